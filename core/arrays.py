@@ -1,0 +1,30 @@
+"""Array type names, and the small vector helpers that NumPy lacks."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+Vec3: TypeAlias = tuple[float, float, float]
+
+
+def vec3(values: ArrayLike) -> Vec3:
+    """Three plain floats, which can be compared, hashed and written as JSON."""
+    x, y, z = np.asarray(values, float).tolist()
+    return x, y, z
+
+
+def unit(vectors: ArrayLike) -> Floats:
+    """Vectors (..., N) scaled to length one. Zero stays zero."""
+    array = np.asarray(vectors, float)
+    return array / np.maximum(np.linalg.norm(array, axis=-1, keepdims=True), 1e-30)
+
+
+def read_only(values: ArrayLike, dtype: type) -> NDArray[Any]:
+    """A contiguous copy that cannot be changed, so that whatever is cached from it stays true."""
+    array: NDArray[Any] = np.array(values, dtype=dtype, order="C")
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,1 @@
+"""Skeletons, forward and inverse kinematics, and collision shapes."""

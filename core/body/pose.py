@@ -1,0 +1,84 @@
+"""One pose of a skeleton, and its forward kinematics in double precision."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..arrays import Floats
+from ..coordinates import front_from_hips, transform_points
+from .skeleton import Skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """The root's position (3,) and each joint's rotation (J, 3, 3) in its parent's frame.
+
+    The root's rotation takes the body's axes to the frame that the pose is in: the world, unless a name says otherwise.
+    """
+
+    skeleton: Skeleton
+    root_position: Floats
+    local_rotations: Floats
+
+    @classmethod
+    def from_rotation_vectors(cls, skeleton: Skeleton, root_position: Floats, vectors: Floats) -> "Pose":
+        return cls(skeleton, np.array(root_position, float), Rotation.from_rotvec(vectors).as_matrix())
+
+    @classmethod
+    def from_global_rotations(cls, skeleton: Skeleton, root_position: Floats, rotations: Floats) -> "Pose":
+        parents = np.array([rotations[joint.parent] if joint.parent >= 0 else np.eye(3) for joint in skeleton.joints])
+        local = Rotation.from_matrix(parents.transpose(0, 2, 1) @ rotations).as_matrix()
+        return cls(skeleton, np.array(root_position, float), local)
+
+    @cached_property
+    def global_rotations(self) -> Floats:
+        """(J, 3, 3)"""
+        rotations = np.array(self.local_rotations, float)
+        for index, joint in enumerate(self.skeleton.joints[1:], 1):
+            rotations[index] = rotations[joint.parent] @ rotations[index]
+        return rotations
+
+    @cached_property
+    def positions(self) -> Floats:
+        """(J, 3)"""
+        positions = np.tile(np.asarray(self.root_position, float), (len(self.skeleton.joints), 1))
+        for index, joint in enumerate(self.skeleton.joints[1:], 1):
+            reach = self.global_rotations[joint.parent] @ self.skeleton.offsets[index]
+            positions[index] = positions[joint.parent] + reach
+        return positions
+
+    @property
+    def sphere_centres(self) -> Floats:
+        """(S, 3)"""
+        spheres = self.skeleton.spheres
+        reach = np.einsum("sij,sj->si", self.global_rotations[spheres.joints], spheres.centres)
+        return self.positions[spheres.joints] + reach
+
+    @property
+    def front(self) -> Floats:
+        """The horizontal direction that a pose in the world faces."""
+        left, right = (self.positions[self.skeleton.limbs[limb].upper] for limb in ("left_foot", "right_foot"))
+        return front_from_hips(left, right)
+
+    def at(self, joint: str) -> Floats:
+        return self.positions[self.skeleton.index(joint)]
+
+    def rotation_vectors(self) -> Floats:
+        """The local rotations (J, 3) as Kimodo stores them."""
+        return Rotation.from_matrix(self.local_rotations).as_rotvec()
+
+    def hinge_angles(self, index: int) -> Floats:
+        """Radians, one for each of a joint's hinges."""
+        axes = [hinge.axis for hinge in self.skeleton.joints[index].hinges]
+        rotation = Rotation.from_matrix(self.local_rotations[index])
+        if len(axes) == 3:
+            return rotation.as_euler("".join("XYZ"[axis] for axis in axes))
+        return rotation.as_rotvec()[axes]
+
+    def transformed(self, a_to_b: Floats) -> "Pose":
+        """The same pose in frame b. The matrix must be rigid."""
+        local = np.array(self.local_rotations)
+        local[0] = a_to_b[:3, :3] @ local[0]
+        return Pose(self.skeleton, transform_points(a_to_b, self.root_position), local)

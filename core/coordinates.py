@@ -1,0 +1,97 @@
+"""The only place where axes, headings and handedness are converted.
+
+Frames:
+
+- **world**: Blender's and SAGE's. Metres, right-handed, Z up.
+- **object**: an object's own coordinates, Z up as Blender's importers leave them.
+- **stance**: stands on the floor at a spot and looks along a heading, with Kimodo's axes: +X left, +Y up, +Z ahead.
+  Poses are solved in a stance frame, so that a result depends neither on where a room is nor on how it is turned.
+  A clip's Kimodo space is the stance frame of its first frame.
+- **plan**: a map seen from above. Z up, like the world, but turned and moved to suit what it maps.
+
+Matrices are 4 x 4, act on column vectors and are named `a_to_b`.
+"""
+
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Floats, unit
+
+UP_WORLD = np.array([0.0, 0.0, 1.0])
+LEFT_STANCE, UP_STANCE, AHEAD_STANCE = np.eye(3)
+
+Y_UP_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+X_UP_TO_Z_UP = np.array([[0.0, 0, -1, 0], [0, 1, 0, 0], [1, 0, 0, 0], [0, 0, 0, 1]])
+UP_AXIS_TO_Z_UP = {"x": X_UP_TO_Z_UP, "y": Y_UP_TO_Z_UP, "z": np.eye(4)}
+
+
+class Frame(StrEnum):
+    """The frame that a stored point is given in."""
+
+    OBJECT = "object_local"
+    WORLD = "sage_world"
+    KIMODO = "kimodo_world"
+
+
+def transform_points(a_to_b: Floats, points_a: ArrayLike) -> Floats:
+    """Points (..., 3) in frame b."""
+    return np.asarray(points_a, float) @ a_to_b[:3, :3].T + a_to_b[:3, 3]
+
+
+def transform_directions(a_to_b: Floats, directions_a: ArrayLike) -> Floats:
+    """Directions (..., 3) in frame b, not normalised."""
+    return np.asarray(directions_a, float) @ a_to_b[:3, :3].T
+
+
+def level(directions_world: ArrayLike) -> Floats:
+    """Unit horizontal directions (..., 3). A vertical direction gives zero."""
+    return unit(np.asarray(directions_world, float) * (1.0, 1.0, 0.0))
+
+
+def right_of(front_world: ArrayLike) -> Floats:
+    """The right-hand side of someone who faces `front_world`."""
+    return np.cross(level(front_world), UP_WORLD)
+
+
+def yaw_of(front_world: ArrayLike) -> Floats:
+    """Radians from +X to the directions (..., 2 or 3), anticlockwise from above."""
+    front = np.asarray(front_world, float)
+    return np.arctan2(front[..., 1], front[..., 0])
+
+
+def front_at(yaw: ArrayLike) -> Floats:
+    """The inverse of `yaw_of`: unit directions (..., 3)."""
+    return np.stack([np.cos(yaw), np.sin(yaw), np.zeros_like(yaw, float)], axis=-1)
+
+
+def stance_to_world(origin_world: ArrayLike, front_world: ArrayLike) -> Floats:
+    """The stance frame at a point of the floor."""
+    return _frame(-right_of(front_world), UP_WORLD, level(front_world), origin_world)
+
+
+def plan_to_world(origin_world: ArrayLike, x_axis_world: ArrayLike) -> Floats:
+    """The plan frame whose +X runs along a horizontal direction."""
+    return _frame(level(x_axis_world), -right_of(x_axis_world), UP_WORLD, origin_world)
+
+
+def kimodo_ground(points_kimodo: Floats) -> Floats:
+    """Kimodo's `smooth_root_2d` (..., 2) of points (..., 3)."""
+    return points_kimodo[..., [0, 2]]
+
+
+def kimodo_heading(fronts_kimodo: Floats) -> Floats:
+    """Kimodo's `global_root_heading` (..., 2) of directions (..., 3). Its order is the reverse of the ground's."""
+    return unit(fronts_kimodo[..., [2, 0]])
+
+
+def front_from_hips(left_hip_world: Floats, right_hip_world: Floats) -> Floats:
+    """The way that a body faces, as Kimodo defines it: square to the line between its hip joints."""
+    return np.cross(level(left_hip_world - right_hip_world), UP_WORLD)
+
+
+def _frame(x_axis: ArrayLike, y_axis: ArrayLike, z_axis: ArrayLike, origin: ArrayLike) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3] = np.array([x_axis, y_axis, z_axis, origin], float).T
+    return matrix

@@ -1,0 +1,117 @@
+"""Reading users' files with clear errors, and writing ours atomically."""
+
+import json
+import re
+import shutil
+import unicodedata
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from .errors import FileError
+from .input_limits import MAX_JSON_BYTES, MAX_NESTING
+
+_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_MAX_NAME_BYTES = 120
+
+
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    """The content of a plain file that is neither empty nor past the limit."""
+    try:
+        if not path.is_file():
+            raise FileError(path, "is not a plain file" if path.exists() else "no such file")
+        size = path.stat().st_size
+        if size == 0:
+            raise FileError(path, "the file is empty")
+        if size > max_bytes:
+            raise FileError(path, f"the file has {size / 2**20:,.0f} MB, past the limit of {max_bytes // 2**20:,} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise FileError(path, f"cannot be read ({error.strerror})") from error
+
+
+def read_json(path: Path) -> Any:
+    """A JSON file in UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
+    return parse_json(read_bytes(path, MAX_JSON_BYTES), path)
+
+
+def parse_json(content: bytes, path: Path) -> Any:
+    """As `read_json`, for content that was already read from `path`."""
+    too_deep = f"the JSON is nested past the limit of {MAX_NESTING} levels"
+    try:
+        document = json.loads(content)
+    except json.JSONDecodeError as error:
+        raise FileError(path, f"invalid JSON at line {error.lineno}, column {error.colno}: {error.msg}") from error
+    except UnicodeDecodeError as error:
+        raise FileError(path, f"byte {error.start} is not UTF-8 or UTF-16 text; save the file as UTF-8") from error
+    except ValueError as error:
+        raise FileError(path, "the JSON holds a number with thousands of digits") from error
+    except RecursionError as error:
+        raise FileError(path, too_deep) from error
+    values = [document]
+    for _ in range(MAX_NESTING + 1):
+        groups = [value.values() if isinstance(value, dict) else value for value in values if type(value) in (dict, list)]
+        values = [value for group in groups for value in group]
+    if values:
+        raise FileError(path, too_deep)
+    return document
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    """Write a file whole or not at all."""
+    draft = _draft_beside(path)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(path, f"cannot be written ({error.strerror})") from error
+
+
+def write_json(path: Path, document: Any) -> None:
+    """Write indented JSON, with each innermost list of numbers on one line."""
+    text = json.dumps(document, indent=1, allow_nan=False)
+    text = re.sub(r"\[\n[-+.,\de\s]+\]", lambda match: "[" + " ".join(match[0][1:-1].split()) + "]", text)
+    write_bytes(path, text.encode() + b"\n")
+
+
+@contextmanager
+def draft_folder(destination: Path) -> Iterator[Path]:
+    """A new hidden folder beside `destination`. It is removed at the end unless it was renamed."""
+    draft = _draft_beside(destination)
+    try:
+        draft.mkdir(parents=True)
+        yield draft
+    except OSError as error:
+        raise FileError(destination, f"cannot be written ({error.strerror})") from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _draft_beside(path: Path) -> Path:
+    return path.with_name(f".draft-{uuid.uuid4().hex[:12]}")
+
+
+class FileNames:
+    """Turns users' names into file names that every system accepts, and that differ even where case is ignored."""
+
+    def __init__(self, *reserved: str) -> None:
+        self._taken = {name.casefold() for name in reserved}
+
+    def claim(self, wanted: str, keep: str = "") -> str:
+        """Letters, digits, `-`, `_` and the characters in `keep` stay; the rest become `_`."""
+        base = re.sub(rf"[^\w{re.escape(keep)}-]", "_", unicodedata.normalize("NFC", wanted))
+        base = base.encode()[:_MAX_NAME_BYTES].decode(errors="ignore").strip(". ") or "_"
+        if _RESERVED_ON_WINDOWS.fullmatch(base):
+            base = f"_{base}"
+        name, number = base, 1
+        while name.casefold() in self._taken:
+            number += 1
+            name = f"{base}-{number}"
+        self._taken.add(name.casefold())
+        return name

@@ -1,0 +1,1 @@
+"""Steps, and the timeline that ties them to frames."""

@@ -1,0 +1,1 @@
+"""MuJoCo models of the scene and the posed humanoid."""

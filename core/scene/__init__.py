@@ -1,0 +1,1 @@
+"""Meshes, distance queries, floors, walking routes and file readers."""

@@ -1,0 +1,172 @@
+"""A scene is shared meshes plus instance matrices, so that moving an object rebuilds nothing."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats, Ints, read_only
+from ..coordinates import transform_points
+from ..errors import SmartSocketsError, UnknownNameError
+from ..input_limits import MAX_COORDINATE, MAX_NESTING, MAX_OBJECTS, MAX_TRIANGLES
+from ..schemas import Slot
+
+_BOX_CORNERS = np.array(list(product((0, 1), repeat=3)))
+
+
+class Mesh:
+    """A triangle soup in object coordinates. It may be open, doubled or inside out: nothing reads its normals.
+
+    Faces with no area and vertices that no face uses are dropped. A mesh is equal only to itself, which is how its
+    instances come to share one search tree.
+    """
+
+    vertices: Floats
+    faces: Ints
+
+    def __init__(self, vertices: ArrayLike, faces: ArrayLike) -> None:
+        points = np.asarray(vertices, float).reshape(-1, 3)
+        triangles = np.asarray(faces, np.int64).reshape(-1, 3)
+        if len(triangles) and not 0 <= triangles.min() <= triangles.max() < len(points):
+            raise SmartSocketsError("a face refers to a vertex that does not exist")
+        if not np.isfinite(points).all():
+            raise SmartSocketsError("a vertex is NaN or infinite")
+        first = points[triangles[:, 0]]
+        triangles = triangles[np.cross(points[triangles[:, 1]] - first, points[triangles[:, 2]] - first).any(axis=1)]
+        used = np.zeros(len(points), bool)
+        used[triangles] = True
+        self.vertices = read_only(points[used], float)
+        self.faces = read_only((np.cumsum(used) - 1)[triangles], np.int32)
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """The lowest and highest corner (2, 3)."""
+        return np.array([self.vertices.min(axis=0), self.vertices.max(axis=0)])
+
+
+@dataclass(frozen=True, eq=False)
+class SceneObject:
+    """A named instance of a mesh, or an empty that others hang from. `parent` moves nothing: the matrix is final."""
+
+    name: str
+    mesh: Mesh | None = None
+    object_to_world: Floats = field(default_factory=lambda: np.eye(4))
+    parent: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "object_to_world", read_only(self.object_to_world, float))
+        if self.object_to_world.shape != (4, 4) or not np.isfinite(self.object_to_world).all():
+            raise SmartSocketsError(f"the transform of {self.name!r} is NaN, infinite or not a 4 x 4 matrix")
+        if self.mesh is not None and (not len(self.mesh.faces) or np.linalg.matrix_rank(self.linear) < 2):
+            object.__setattr__(self, "mesh", None)
+        if np.abs(self.bounds_world).max() > MAX_COORDINATE:
+            raise SmartSocketsError(f"{self.name!r} is past the limit of {MAX_COORDINATE:,.0f} m from the origin")
+
+    @property
+    def linear(self) -> Floats:
+        """Rotation and scale (3, 3)."""
+        return self.object_to_world[:3, :3]
+
+    @cached_property
+    def corners_world(self) -> Floats:
+        """The corners (8, 3) of the object's own bounding box."""
+        bounds = np.zeros((2, 3)) if self.mesh is None else self.mesh.bounds
+        return transform_points(self.object_to_world, bounds[_BOX_CORNERS, (0, 1, 2)])
+
+    @cached_property
+    def bounds_world(self) -> Floats:
+        """A box (2, 3) on the world's axes that holds the object. It is loose if the object is turned."""
+        return np.array([self.corners_world.min(axis=0), self.corners_world.max(axis=0)])
+
+    def vertices_world(self) -> Floats:
+        return np.zeros((0, 3)) if self.mesh is None else transform_points(self.object_to_world, self.mesh.vertices)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Objects with unique names, in metres with Z up, and the slots that came with them."""
+
+    name: str
+    objects: tuple[SceneObject, ...]
+    slots: tuple[Slot, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.objects) > MAX_OBJECTS:
+            raise SmartSocketsError(f"{len(self.objects):,} objects are past the limit of {MAX_OBJECTS:,}")
+        if self.triangle_count > MAX_TRIANGLES:
+            raise SmartSocketsError(f"{self.triangle_count:,} triangles are past the limit of {MAX_TRIANGLES:,}")
+        if len(self._by_name) < len(self.objects):
+            twice = next(item.name for item in self.objects if self._by_name[item.name] is not item)
+            raise SmartSocketsError(f"two objects are named {twice!r}")
+        for item in self.objects:
+            self.ancestors(item.name)
+
+    def __getitem__(self, name: str) -> SceneObject:
+        if name not in self._by_name:
+            raise UnknownNameError("object", name, self._by_name)
+        return self._by_name[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._by_name
+
+    @cached_property
+    def _by_name(self) -> dict[str, SceneObject]:
+        return {item.name: item for item in self.objects}
+
+    @cached_property
+    def _children(self) -> dict[str | None, list[str]]:
+        children = defaultdict(list)
+        for item in self.objects:
+            children[item.parent].append(item.name)
+        return dict(children)
+
+    @cached_property
+    def solids(self) -> tuple[SceneObject, ...]:
+        """The objects that have faces."""
+        return tuple(item for item in self.objects if item.mesh is not None)
+
+    @cached_property
+    def solid_bounds_world(self) -> Floats:
+        """The box (N, 2, 3) of each of `solids`."""
+        return np.array([item.bounds_world for item in self.solids]).reshape(-1, 2, 3)
+
+    @property
+    def triangle_count(self) -> int:
+        return sum(len(item.mesh.faces) for item in self.objects if item.mesh is not None)
+
+    def solids_within(self, low_world: ArrayLike, high_world: ArrayLike) -> list[SceneObject]:
+        """The solids whose boxes meet a box."""
+        bounds = self.solid_bounds_world
+        meets = ((bounds[:, 0] <= np.asarray(high_world)) & (bounds[:, 1] >= np.asarray(low_world))).all(axis=1)
+        return [self.solids[index] for index in np.flatnonzero(meets)]
+
+    def ancestors(self, name: str) -> list[str]:
+        """An object's parent, its parent's parent, and so on."""
+        chain: list[str] = []
+        parent = self[name].parent
+        while parent is not None:
+            if len(chain) == MAX_NESTING:
+                raise SmartSocketsError(f"{name!r} is parented in a circle, or past the limit of {MAX_NESTING} levels")
+            chain.append(parent)
+            parent = self[parent].parent
+        return chain
+
+    def family(self, name: str) -> list[str]:
+        """An object and everything that hangs from it."""
+        members = [self[name].name]
+        for member in members:
+            members.extend(self._children.get(member, ()))
+        return members
+
+    def transformed(self, world_to_world: Floats, name: str | None = None) -> "Scene":
+        """The scene with one object's family, or everything, moved. Meshes stay shared."""
+        moved = set(self._by_name if name is None else self.family(name))
+        objects = tuple(
+            replace(item, object_to_world=world_to_world @ item.object_to_world) if item.name in moved else item
+            for item in self.objects
+        )
+        return replace(self, objects=objects)

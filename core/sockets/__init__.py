@@ -1,0 +1,1 @@
+"""Finding sockets on geometry, and reading them from files."""

@@ -1,0 +1,1 @@
+"""Checks, rejection reasons and the candidate search."""
