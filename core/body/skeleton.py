@@ -120,10 +120,9 @@ class Skeleton:
 
     @cached_property
     def sitting_height(self) -> float:
-        """Of the root above the underside of the buttocks, once the thighs are raised."""
-        hip, thigh = self.rest[self.limbs["left_foot"].upper], self.spheres_of("left_thigh")
-        near_hip = thigh[np.linalg.norm(self.spheres.centres[thigh], axis=1) < self.bone_length("left_foot", 0) / 3]
-        return float((self.spheres.radii[near_hip] - self.spheres.centres[near_hip, 2]).max() - hip[1])
+        """Of the root above the underside of the buttocks."""
+        pelvis = self.spheres_of("pelvis")
+        return float((self.spheres.radii[pelvis] - self.spheres.centres[pelvis, 1]).max())
 
     def bone_length(self, limb: str, bone: int) -> float:
         """Of a limb's upper (0) or lower (1) bone."""

@@ -1,0 +1,64 @@
+"""Kimodo's own SOMA skin, posed by one of our poses. It is the yardstick for the collision body."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import trimesh
+import warp as wp
+from scipy.spatial.transform import Rotation
+
+from smart_sockets.core.arrays import Floats, Ints
+from smart_sockets.core.body.pose import Pose
+
+wp.set_module_options({"enable_backward": False})
+
+
+@wp.kernel
+def _depth_under(skin: wp.uint64, points: wp.array[wp.vec3], depths: wp.array[float]) -> None:
+    i = wp.tid()
+    hit = wp.mesh_query_point_sign_winding_number(skin, points[i], 10.0)
+    depths[i] = -hit.sign * wp.length(points[i] - wp.mesh_eval_position(skin, hit.face, hit.u, hit.v))
+
+
+class SomaSkin:
+    """Reads `skin_standard.npz` and `skeletons.json` from a folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self._skin = dict(np.load(folder / "skin_standard.npz"))
+        self._table = json.loads((folder / "skeletons.json").read_bytes())["somaskel77"]
+
+    def face_joints(self, joints: list[str]) -> Ints:
+        """For each face, the one of `joints` that moves it most, itself or through its children. -1 for none."""
+        carrier: list[int] = []
+        for name, parent in zip(self._table["joint_names"], self._table["parents"], strict=True):
+            inherited = carrier[parent] if parent >= 0 and not name.startswith("Right") else -1
+            carrier.append(joints.index(name) if name in joints else inherited)
+        strongest = np.take_along_axis(self._skin["lbs_indices"], self._skin["lbs_weights"].argmax(1)[:, None], 1)
+        return np.array(carrier)[strongest[self._skin["faces"][:, 0], 0]]
+
+    def posed(self, pose: Pose) -> trimesh.Trimesh:
+        """Fingers take the relaxed curl that Kimodo gives every 30-joint pose."""
+        local = Rotation.from_rotvec(self._table["relaxed_hands_local_axis_angle"]).as_matrix()
+        local[[self._table["joint_names"].index(name) for name in pose.skeleton.names]] = pose.local_rotations
+        rest = np.array(self._table["neutral_joints"])
+        frames = np.tile(np.eye(4), (len(rest), 1, 1))
+        frames[:, :3, :3], frames[0, :3, 3] = local, pose.root_position
+        for joint, parent in enumerate(self._table["parents"]):
+            if parent >= 0:
+                frames[joint, :3, 3] = rest[joint] - rest[parent]
+                frames[joint] = frames[parent] @ frames[joint]
+        moves = (frames @ np.linalg.inv(self._skin["bind_rig_transform"]))[self._skin["lbs_indices"], :3]
+        blended = (moves * self._skin["lbs_weights"][..., None, None]).sum(axis=1)
+        vertices = np.einsum("vij,vj->vi", blended[..., :3], self._skin["bind_vertices"]) + blended[..., 3]
+        return trimesh.Trimesh(vertices, self._skin["faces"], process=False)
+
+
+def depth_under(skin: trimesh.Trimesh, points: Floats) -> Floats:
+    """How far each point (N, 3) is inside the skin. Outside is negative."""
+    with wp.ScopedDevice("cpu"):
+        corners = wp.array(skin.faces.ravel(), dtype=int)
+        mesh = wp.Mesh(wp.array(skin.vertices, dtype=wp.vec3), corners, support_winding_number=True)
+        depths = wp.zeros(len(points))
+        wp.launch(_depth_under, len(points), [mesh.id, wp.array(points, dtype=wp.vec3), depths])
+        return np.array(depths.numpy(), float)
