@@ -1,0 +1,126 @@
+"""A glTF or GLB file's JSON and buffers."""
+
+import base64
+import re
+import struct
+from pathlib import Path
+from urllib.parse import unquote
+
+from ...errors import FileError, SmartSocketsError
+from ...files import parse_json
+from ...input_limits import MAX_JSON_BYTES
+from .content import check_count, read_content
+from .gltf_json import Entry
+
+_GLB_HEADER, _CHUNK_HEADER = struct.Struct("<4sII"), struct.Struct("<I4s")
+_EMBEDDED_FILE = re.compile(rb'"data:[^"]*"')
+_SCHEME_OR_ROOT = re.compile(r"[a-z][a-z0-9+.-]*:|/", re.IGNORECASE)
+
+# Any other extension may be ignored, since it changes only how things look or move.
+_REFUSED_EXTENSIONS = {
+    "KHR_draco_mesh_compression": "Draco compression",
+    "EXT_meshopt_compression": "meshopt compression",
+    "KHR_meshopt_compression": "meshopt compression",
+    "EXT_mesh_gpu_instancing": "GPU instancing",
+}
+
+
+class GltfFile:
+    """A buffer is opened when a mesh first needs it."""
+
+    def __init__(self, path: Path) -> None:
+        content = read_content(path)
+        # The content decides, since files get renamed from one suffix to the other.
+        is_binary = content.startswith(b"glTF")
+        if not is_binary and path.suffix.lower() == ".glb" and b"{" not in content[:16]:
+            raise SmartSocketsError("not a GLB file: it does not begin with `glTF`")
+        text, self._binary_chunk = _split_glb(content) if is_binary else (content, None)
+        self.root = _parse_root(text, path)
+        self._folder = path.parent
+        self._buffers: dict[int, memoryview] = {}
+
+    def view_bytes(self, index: int) -> memoryview:
+        view = self.root.item("bufferViews", index)
+        buffer_index, start, length = view.integer("buffer"), view.integer("byteOffset", 0), view.integer("byteLength")
+        if buffer_index not in self._buffers:
+            self._buffers[buffer_index] = self._read_buffer(buffer_index)
+        if start + length > len(self._buffers[buffer_index]):
+            raise SmartSocketsError(f"{view.place} reaches past the end of its buffer")
+        return self._buffers[buffer_index][start : start + length]
+
+    def _read_buffer(self, index: int) -> memoryview:
+        buffer = self.root.item("buffers", index)
+        uri, length, name = buffer.text("uri"), buffer.integer("byteLength"), buffer.place
+        if uri.startswith("data:"):
+            try:
+                content = memoryview(base64.b64decode(unquote(uri.partition(",")[2]) + "=="))
+            except ValueError as error:
+                raise buffer.error("uri", "is not valid base64") from error
+        elif uri:
+            name = f"the buffer {unquote(uri)!r}"
+            try:
+                content = memoryview(read_content(_path_inside(self._folder, uri)))
+            except FileError as error:
+                raise SmartSocketsError(f"{name}: {error.cause}") from error
+        elif index == 0 and self._binary_chunk is not None:
+            content = self._binary_chunk
+        else:
+            raise SmartSocketsError(f"{name} has no data: it names no file and there is no binary chunk")
+        if len(content) < length:
+            raise SmartSocketsError(f"{name} is cut short: it has {len(content):,} of {length:,} bytes")
+        return content
+
+
+def _split_glb(content: bytes) -> tuple[bytes, memoryview | None]:
+    if len(content) < _GLB_HEADER.size:
+        raise SmartSocketsError("the file is cut short within its header")
+    _, version, length = _GLB_HEADER.unpack_from(content)
+    if version != 2:
+        raise SmartSocketsError(f"GLB version {version} is not supported; export the scene as glTF 2.0")
+    if len(content) < length:
+        raise SmartSocketsError(f"the file is cut short: it has {len(content):,} of {length:,} bytes")
+    chunks: dict[bytes, memoryview] = {}
+    rest = memoryview(content)[_GLB_HEADER.size :]
+    for expected in (b"JSON", b"BIN\0"):
+        if len(rest) < _CHUNK_HEADER.size:
+            break
+        size, kind = _CHUNK_HEADER.unpack_from(rest)
+        rest = rest[_CHUNK_HEADER.size :]
+        if kind != expected:
+            break
+        if size > len(rest):
+            raise SmartSocketsError("the file is cut short or damaged: a chunk reaches past its end")
+        chunks[kind], rest = rest[:size], rest[size:]
+    if b"JSON" not in chunks:
+        raise SmartSocketsError("the file is damaged: it has no JSON chunk")
+    return bytes(chunks[b"JSON"]).rstrip(b"\0"), chunks.get(b"BIN\0")
+
+
+def _parse_root(text: bytes, path: Path) -> Entry:
+    if len(text) > MAX_JSON_BYTES:
+        embedded = sum(match.end() - match.start() for match in _EMBEDDED_FILE.finditer(text))
+        check_count(len(text) - embedded, MAX_JSON_BYTES, "bytes of JSON")
+    document = parse_json(text, path)
+    if not isinstance(document, dict) or not document.keys() & {"asset", "meshes"}:
+        raise SmartSocketsError("the file is JSON, but not glTF")
+    root = Entry(document)
+    version = str(root.child("asset").values.get("version", "2.0"))
+    if not version.startswith("2"):
+        raise SmartSocketsError(f"glTF version {version[:10]!r} is not supported; export the scene as glTF 2.0")
+    for extension in root.texts("extensionsRequired") + root.texts("extensionsUsed"):
+        if feature := _REFUSED_EXTENSIONS.get(extension):
+            raise SmartSocketsError(f"{feature} ({extension}) is not supported; export the scene without it")
+    return root
+
+
+def _path_inside(folder: Path, uri: str) -> Path:
+    """The file that a URI names, with links followed. Nothing is opened."""
+    relative = unquote(uri).replace("\\", "/")
+    if not _SCHEME_OR_ROOT.match(relative):
+        try:
+            path = (folder / relative).resolve()
+        except (OSError, RuntimeError, ValueError) as error:
+            raise FileError(uri, "is not a usable file name") from error
+        if path.is_relative_to(folder.resolve()):
+            return path
+    raise FileError(uri, "is outside the scene's folder, so it is not opened; put it beside the scene, or export a GLB")

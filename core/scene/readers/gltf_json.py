@@ -1,0 +1,81 @@
+"""Typed access to a glTF file's JSON, with errors that say where in it the fault lies."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Floats
+from ...errors import SmartSocketsError
+
+_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A JSON object and its place, such as `meshes[2].primitives[0]`. A null counts as a missing value."""
+
+    values: dict[str, Any]
+    place: str = ""
+
+    def __contains__(self, key: str) -> bool:
+        return self.values.get(key) is not None
+
+    def error(self, key: str, fault: str) -> SmartSocketsError:
+        return SmartSocketsError(f"{self._place_of(key)} {fault}")
+
+    def integer(self, key: str, default: int | None = None) -> int:
+        """A whole number from zero up. It is required unless there is a default."""
+        if key not in self and default is not None:
+            return default
+        return self._whole(key, self.values.get(key))
+
+    def integers(self, key: str) -> list[int]:
+        return [self._whole(key, value) for value in self._typed(key, list, "a list")]
+
+    def numbers(self, key: str, default: tuple[float, ...]) -> Floats:
+        """As many numbers as the default has."""
+        values = self._typed(key, list, "a list") or default
+        if len(values) != len(default) or any(type(value) not in (int, float) for value in values):
+            raise self.error(key, f"is not a list of {len(default)} numbers")
+        if not all(abs(value) <= _LARGEST_FLOAT32 for value in values):
+            raise self.error(key, "is NaN or infinite")
+        return np.array(values, float)
+
+    def text(self, key: str) -> str:
+        """JSON can spell half a surrogate pair, which no file or terminal takes, so that is replaced."""
+        return self._typed(key, str, "text").encode(errors="replace").decode()
+
+    def texts(self, key: str) -> list[str]:
+        return [value for value in self._typed(key, list, "a list") if isinstance(value, str)]
+
+    def child(self, key: str) -> "Entry":
+        return Entry(self._typed(key, dict, "an object"), self._place_of(key))
+
+    def count(self, key: str) -> int:
+        return len(self._typed(key, list, "a list"))
+
+    def item(self, key: str, index: int) -> "Entry":
+        if index >= self.count(key):
+            raise self.error(f"{key}[{index}]", "is referred to, but does not exist")
+        if not isinstance(self.values[key][index], dict):
+            raise self.error(f"{key}[{index}]", "is not an object")
+        return Entry(self.values[key][index], self._place_of(f"{key}[{index}]"))
+
+    def items(self, key: str) -> list["Entry"]:
+        return [self.item(key, index) for index in range(self.count(key))]
+
+    def _place_of(self, key: str) -> str:
+        return f"{self.place}.{key}" if self.place else key
+
+    def _typed(self, key: str, kind: type, described: str) -> Any:
+        if key not in self:
+            return kind()
+        if not isinstance(self.values[key], kind):
+            raise self.error(key, f"is not {described}")
+        return self.values[key]
+
+    def _whole(self, key: str, value: Any) -> int:
+        if type(value) not in (int, float) or not 0 <= value < 2**53 or value % 1:
+            raise self.error(key, "is missing" if value is None else "is not a whole number from zero up")
+        return int(value)

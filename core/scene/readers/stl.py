@@ -1,0 +1,71 @@
+"""STL, binary or text. trimesh reads the binary form; in the text form it drops a cut solid without a word."""
+
+from array import array
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+
+from ...arrays import Floats
+from ...coordinates import transform_points
+from ...errors import SmartSocketsError
+from ...input_limits import MAX_TRIANGLES
+from ..model import Mesh, Scene, SceneObject
+from .content import check_count, read_content
+from .options import ReadOptions
+from .text import numbered_lines, parse_numbers, plain_text
+
+_HEADER_BYTES, _TRIANGLE_BYTES = 84, 50
+_BYTES_SNIFFED = 1024
+
+
+def read_stl(path: Path, options: ReadOptions) -> Scene:
+    """One object, named by the file's stem."""
+    content = read_content(path)
+    corners_file = _text_corners(plain_text(content)) if _is_text(content) else _binary_corners(content)
+    mesh = Mesh(transform_points(options.file_to_z_up("z"), corners_file), np.arange(len(corners_file)))
+    return Scene(path.name, (SceneObject(path.stem, mesh, options.units_to_metres),))
+
+
+def _is_text(content: bytes) -> bool:
+    """Binary headers often begin with "solid" too, but the triangle count after them holds a control character."""
+    start = plain_text(content[:_BYTES_SNIFFED])
+    return all(byte >= ord("\t") for byte in start) and b"solid" in start.lower()
+
+
+def _binary_corners(content: bytes) -> Floats:
+    if len(content) < _HEADER_BYTES:
+        raise SmartSocketsError("the file is cut short, or is not STL")
+    count = int.from_bytes(content[_HEADER_BYTES - 4 : _HEADER_BYTES], "little")
+    check_count(count, MAX_TRIANGLES, "triangles in the STL header")
+    held = (len(content) - _HEADER_BYTES) // _TRIANGLE_BYTES
+    if held != count:
+        state = "cut short" if held < count else "damaged"
+        raise SmartSocketsError(f"the file is {state}: its header lists {count:,} triangles, and it holds {held:,}")
+    from trimesh.exchange.stl import load_stl_binary
+
+    loaded = load_stl_binary(BytesIO(content[: _HEADER_BYTES + count * _TRIANGLE_BYTES]))
+    return np.asarray(loaded.get("vertices", ()), float).reshape(-1, 3)
+
+
+def _text_corners(text: bytes) -> Floats:
+    coordinates, facet = array("d"), array("d")
+    is_closed = False
+    for line_number, line in numbered_lines(text.lower()):
+        keyword, *words = line.split() or [b""]
+        if keyword == b"vertex":
+            if len(words) != 3:
+                raise SmartSocketsError(f"line {line_number}: a vertex needs three numbers; is the file cut short?")
+            facet.extend(parse_numbers(words, line_number))
+        elif keyword == b"endfacet":
+            if len(facet) != 9:
+                raise SmartSocketsError(f"line {line_number}: a facet has {len(facet) // 3} vertices, not 3")
+            coordinates.extend(facet)
+            del facet[:]
+        elif keyword in (b"solid", b"facet"):
+            is_closed = False
+        elif keyword.startswith(b"endsolid") or (keyword == b"end" and words[:1] == [b"solid"]):
+            is_closed = True
+    if facet or not is_closed:
+        raise SmartSocketsError("the file is cut short: it does not end with `endfacet` and `endsolid`")
+    return np.array(coordinates).reshape(-1, 3)
