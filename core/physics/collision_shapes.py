@@ -1,0 +1,53 @@
+"""The shapes that stand in for a mesh in contacts."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from .convex_pieces import convex_pieces, part_labels, welded
+from .wrap import wrap
+
+_TINY = 0.03  # metres across, below which a box will do
+_LEAST_BOX_SIDE = 0.001
+_BUILDING_SIZE = 3.0  # metres across, above which a skin turns coarse and slow
+_MOST_FURNITURE_PIECES = 48
+_MOST_BUILDING_PIECES = 600
+
+
+@dataclass(frozen=True, eq=False)
+class CollisionShapes:
+    """Convex pieces as their corners (N, 3), and closed skins as triangles (F, 3, 3) for signed distance fields."""
+
+    convex: list[Floats]
+    skins: list[Floats]
+
+
+def collision_shapes(vertices: Floats, faces: Ints) -> CollisionShapes:
+    """For a triangle soup in metres, with Z up."""
+    size = np.ptp(vertices, axis=0)
+    if size.max() < _TINY:
+        corners = vertices.max(axis=0) - np.maximum(size, _LEAST_BOX_SIDE) * np.array(list(product((0, 1), repeat=3)))
+        return CollisionShapes([corners], [])
+    is_large = size.max() > _BUILDING_SIZE
+    pieces = convex_pieces(vertices, faces, _MOST_BUILDING_PIECES if is_large else _MOST_FURNITURE_PIECES)
+    if pieces is not None:
+        return CollisionShapes(pieces, [])
+    if is_large:
+        # Walls that were joined to the furniture would coarsen its skin.
+        building = _in_large_parts(vertices, faces)
+        if building.any() and not building.all():
+            pieces = convex_pieces(vertices, faces[building], _MOST_BUILDING_PIECES)
+            skins = wrap(vertices[faces[building]]) if pieces is None else []
+            return CollisionShapes(pieces or [], skins + wrap(vertices[faces[~building]]))
+    return CollisionShapes([], wrap(vertices[faces]))
+
+
+def _in_large_parts(vertices: Floats, faces: Ints) -> Bools:
+    labels = part_labels(welded(vertices, faces)[1])
+    low, high = np.full((labels.max() + 1, 3), np.inf), np.full((labels.max() + 1, 3), -np.inf)
+    for corner in faces.T:
+        np.minimum.at(low, labels, vertices[corner])
+        np.maximum.at(high, labels, vertices[corner])
+    return (high - low).max(axis=1)[labels] > _BUILDING_SIZE

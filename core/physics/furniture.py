@@ -1,0 +1,129 @@
+"""A scene's mesh files and `furniture.xml`, written once for all its clips to include.
+
+Each object is a static body. Its true triangles are only drawn, and stand-ins that are not drawn take the contacts.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..coordinates import plan_to_world, transform_directions, transform_points, yaw_of
+from ..files import FileNames, write_bytes
+from ..scene.model import Mesh, Scene, SceneObject
+from .collision_shapes import collision_shapes
+from .convex_pieces import area_vectors
+from .markup import distinct_names, numbers, printable, to_text
+from .stl import MAX_STL_FACES, write_stl
+
+FOLDER_FROM_CLIP = "../meshes"
+FURNITURE_FILE = "furniture.xml"
+BODY_PREFIX = "object:"  # keeps users' names apart from `world` and the joints' names
+
+_DRAWN, _CONVEX, _FIELD = "furniture_drawn", "furniture_convex", "furniture_field"
+# Stiffer than MuJoCo's default, which lets a falling ball sink through a thin seat.
+_CONTACT = {"group": "3", "priority": "1", "solref": "0.008 1"}
+_GEOM_CLASSES = {
+    _DRAWN: {"type": "mesh", "group": "2", "contype": "0", "conaffinity": "0", "rgba": "0.72 0.66 0.58 1"},
+    _CONVEX: {"type": "mesh", **_CONTACT},
+    _FIELD: {"type": "sdf", **_CONTACT},
+}
+
+
+@dataclass(frozen=True, eq=False)
+class MeshFile:
+    """An STL file, relative to the meshes folder, with an object's true triangles. A large object has several."""
+
+    object: str
+    file: str
+    mesh_to_world: Floats
+
+
+@dataclass(frozen=True)
+class _Assets:
+    """What the instances of one shape share: the true triangles' files, and each geom's class by its mesh's name."""
+
+    files: list[str]
+    geoms: dict[str, str]
+
+
+def write_furniture(scene: Scene, folder: Path) -> tuple[MeshFile, ...]:
+    """Fill `folder`, which must be named `meshes` and lie beside the clips' folders. Nothing is compiled."""
+    root = Element("mujoco", model="furniture")
+    defaults, asset, world = (SubElement(root, tag) for tag in ("default", "asset", "worldbody"))
+    for geom_class, attributes in _GEOM_CLASSES.items():
+        SubElement(SubElement(defaults, "default", {"class": geom_class}), "geom", attributes)
+
+    file_names = FileNames()
+    shared: dict[tuple[Mesh, bytes], _Assets] = {}
+    mesh_files = []
+    for item, name in zip(scene.solids, distinct_names(item.name for item in scene.solids), strict=True):
+        assert item.mesh is not None
+        centre = item.mesh.bounds.mean(axis=0)
+        mesh_to_world = _mesh_to_world(item, centre)
+        object_to_mesh = mesh_to_world[:3, :3].T @ item.linear
+        shape = item.mesh, (object_to_mesh.round(7) + 0.0).tobytes()
+        if shape not in shared:
+            vertices = transform_directions(object_to_mesh, item.mesh.vertices - centre)
+            faces = item.mesh.faces[:, ::-1] if np.linalg.det(object_to_mesh) < 0 else item.mesh.faces
+            shared[shape] = _write_shape(vertices, faces, folder, file_names.claim(printable(item.name)), asset)
+        half_yaw = yaw_of(mesh_to_world[:3, 0]) / 2
+        quat = numbers([np.cos(half_yaw), 0, 0, np.sin(half_yaw)])
+        body = SubElement(world, "body", name=BODY_PREFIX + name, pos=numbers(mesh_to_world[:3, 3]), quat=quat)
+        for mesh_name, geom_class in shared[shape].geoms.items():
+            SubElement(body, "geom", {"class": geom_class, "mesh": mesh_name})
+        mesh_files += [MeshFile(item.name, file, mesh_to_world) for file in shared[shape].files]
+    write_bytes(folder / FURNITURE_FILE, to_text(root).encode())
+    return tuple(mesh_files)
+
+
+def _mesh_to_world(item: SceneObject, centre_object: Floats) -> Floats:
+    """An upright frame that turns with the object, at its centre so that single precision is enough for the files.
+
+    Scale, shear, mirroring and tilt go into the vertices: MuJoCo's frames are rigid, and the stand-ins need to know up.
+    """
+    spans = np.linalg.norm(item.linear[:2], axis=0)
+    level_axis = item.linear[:, np.argmax(spans > 0.5 * spans.max())]
+    return plan_to_world(transform_points(item.object_to_world, centre_object), level_axis / spans.max())
+
+
+def _write_shape(vertices: Floats, faces: Ints, folder: Path, stem: str, asset: Element) -> _Assets:
+    """Claimed stems hold no dot, so the dotted names that are made from them cannot clash."""
+    assets = _Assets([], {})
+
+    def declare(name: str, geom_class: str, **source: str) -> None:
+        SubElement(asset, "mesh", source, name=name, inertia="shell")
+        assets.geoms[name] = geom_class
+
+    for number, some_faces in enumerate(np.array_split(faces, -(-len(faces) // MAX_STL_FACES))):
+        name = f"{stem}.{number}" if number else stem
+        triangles = _with_four_corners(vertices[some_faces])
+        write_stl(folder / f"{name}.stl", triangles)
+        assets.files.append(f"{name}.stl")
+        if _has_area(triangles):
+            declare(name, _DRAWN, file=f"{FOLDER_FROM_CLIP}/{name}.stl")
+    shapes = collision_shapes(vertices, faces)
+    for number, corners in enumerate(shapes.convex):
+        declare(f"{stem}.convex{number}", _CONVEX, vertex=numbers(corners))
+    for number, skin in enumerate(shapes.skins):
+        name = f"{stem}.skin{number}"
+        write_stl(folder / f"{name}.stl", skin)
+        declare(name, _FIELD, file=f"{FOLDER_FROM_CLIP}/{name}.stl")
+    return assets
+
+
+def _with_four_corners(triangles: Floats) -> Floats:
+    """MuJoCo needs four distinct vertices, so a lone triangle, however often it is repeated, is cut in two."""
+    if len(np.unique(triangles[:16].reshape(-1, 3).astype(np.float32), axis=0)) > 3:
+        return triangles
+    first, second, third = triangles[0]
+    middle = (second + third) / 2
+    return np.concatenate([[[first, second, middle], [first, middle, third]], triangles[1:]])
+
+
+def _has_area(triangles: Floats) -> bool:
+    """MuJoCo refuses a speck or a needle, whose inertia it cannot find."""
+    area = np.linalg.norm(area_vectors(triangles), axis=1).sum()
+    return bool(area > max(1e-8, 1e-5 * np.ptp(triangles - triangles[0, 0]) ** 2))
