@@ -1,1 +1,44 @@
-"""Smart Sockets."""
+"""Smart Sockets: seat a person on any furniture, and export Kimodo constraints and MuJoCo scenes.
+
+    scene = smart_sockets.read_scene("room.glb")
+    result = smart_sockets.plan_scene(scene, smart_sockets.Settings(seed=1))
+    smart_sockets.write_scene(result, "out/room")
+
+The names in `__all__` are the public API. They load on first use, so importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .core.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from .core.api import *  # noqa: F403
+
+__all__ = [  # noqa: F405
+    "Mesh",
+    "ObjectSocket",
+    "Overrides",
+    "Pose",
+    "ReadOptions",
+    "Reason",
+    "Scene",
+    "SceneObject",
+    "SceneResult",
+    "Settings",
+    "Slot",
+    "SlotResult",
+    "SmartSocketsError",
+    "__version__",
+    "find_slots",
+    "plan_scene",
+    "read_scene",
+    "read_slots",
+    "write_scene",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(".core.api", __name__), name)

@@ -13,7 +13,7 @@ from typing import Any
 from .errors import FileError
 from .input_limits import MAX_JSON_BYTES, MAX_NESTING
 
-_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECASE)
 _MAX_NAME_BYTES = 120
 
 
@@ -52,7 +52,9 @@ def parse_json(content: bytes, path: Path) -> Any:
         raise FileError(path, too_deep) from error
     values = [document]
     for _ in range(MAX_NESTING + 1):
-        groups = [value.values() if isinstance(value, dict) else value for value in values if type(value) in (dict, list)]
+        groups = [
+            value.values() if isinstance(value, dict) else value for value in values if type(value) in (dict, list)
+        ]
         values = [value for group in groups for value in group]
     if values:
         raise FileError(path, too_deep)
@@ -103,12 +105,17 @@ class FileNames:
     def __init__(self, *reserved: str) -> None:
         self._taken = {name.casefold() for name in reserved}
 
-    def claim(self, wanted: str, keep: str = "") -> str:
-        """Letters, digits, `-`, `_` and the characters in `keep` stay; the rest become `_`."""
-        base = re.sub(rf"[^\w{re.escape(keep)}-]", "_", unicodedata.normalize("NFC", wanted))
-        base = base.encode()[:_MAX_NAME_BYTES].decode(errors="ignore").strip(". ") or "_"
+    def claim(self, wanted: str) -> str:
+        """Letters, digits and `-` stay; the rest become `_`."""
+        base = re.sub(r"[^\w-]", "_", unicodedata.normalize("NFC", wanted))
+        base = base.encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
         if _RESERVED_ON_WINDOWS.fullmatch(base):
             base = f"_{base}"
+        return self.distinct(base)
+
+    def distinct(self, base: str) -> str:
+        """A name that is already a file's, unchanged unless it is taken."""
+        base = base if base.strip(".") else "_"
         name, number = base, 1
         while name.casefold() in self._taken:
             number += 1

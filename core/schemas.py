@@ -7,12 +7,14 @@ body goes. A constraint bundle ties those to frames. Lengths are metres.
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from .arrays import Floats, Vec3, unit, vec3
 from .coordinates import Frame, transform_directions, transform_points
+
+PINNABLE = ("pelvis", "left_foot", "right_foot", "left_hand", "right_hand")
 
 
 class KimodoType(StrEnum):
@@ -58,7 +60,7 @@ class Overrides:
     """What a user has decided for one slot. The export records it."""
 
     pins: Mapping[str, Vec3] = field(default_factory=dict)
-    """Object-local positions that `pelvis`, `left_foot`, `right_foot`, `left_hand` or `right_hand` must take."""
+    """Object-local positions that any of `PINNABLE` must take."""
     ignored_obstacles: tuple[str, ...] = ()
     limits: Mapping[str, float] = field(default_factory=dict)
     """By a criterion's code, or by `code:part`. They win over the limits in the settings."""
@@ -84,6 +86,13 @@ class Slot:
     @property
     def id(self) -> str:
         return f"{self.action}:{self.object}:{self.name}"
+
+
+class Proposal(NamedTuple):
+    """The slots found on a piece of furniture or, if there are none, why not."""
+
+    slots: tuple[Slot, ...]
+    refusal: str | None
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,15 @@
-"""x"""
+"""One binding rule an action. A new action is a module with an `Action`, and a line in this table."""
+
+from collections.abc import Mapping
+
+from ..errors import UnknownNameError
+from .protocol import Action
+from .sit import Sit
+
+ACTIONS: Mapping[str, Action] = {"sit": Sit()}
+
+
+def action_named(name: str) -> Action:
+    if name not in ACTIONS:
+        raise UnknownNameError("action", name, ACTIONS)
+    return ACTIONS[name]

@@ -119,6 +119,11 @@ class Skeleton:
         return self.standing_height + float(self.rest[self.limbs["left_foot"].end, 1])
 
     @cached_property
+    def stature(self) -> float:
+        tops = self.rest[self.spheres.joints, 1] + self.spheres.centres[:, 1] + self.spheres.radii
+        return self.standing_height + float(tops.max())
+
+    @cached_property
     def sitting_height(self) -> float:
         """Of the root above the underside of the buttocks."""
         pelvis = self.spheres_of("pelvis")

@@ -14,7 +14,7 @@ from ..errors import SmartSocketsError, UnknownNameError
 from ..input_limits import MAX_COORDINATE, MAX_NESTING, MAX_OBJECTS, MAX_TRIANGLES
 from ..schemas import Slot
 
-_BOX_CORNERS = np.array(list(product((0, 1), repeat=3)))
+BOX_CORNERS = np.array(list(product((0, 1), repeat=3)))
 
 
 class Mesh:
@@ -74,7 +74,7 @@ class SceneObject:
     def corners_world(self) -> Floats:
         """The corners (8, 3) of the object's own bounding box."""
         bounds = np.zeros((2, 3)) if self.mesh is None else self.mesh.bounds
-        return transform_points(self.object_to_world, bounds[_BOX_CORNERS, (0, 1, 2)])
+        return transform_points(self.object_to_world, bounds[BOX_CORNERS, (0, 1, 2)])
 
     @cached_property
     def bounds_world(self) -> Floats:

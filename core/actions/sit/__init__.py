@@ -1,1 +1,28 @@
-"""x"""
+"""Sitting down: a walk, a turn and a seated key pose."""
+
+from collections.abc import Iterator
+
+from ...scene.pieces import Piece
+from ...schemas import Proposal
+from ...sockets.seats import find_seats
+from ...validation.reasons import Reason
+from ..protocol import Attempt, Situation
+from .attempt import SitAttempt
+from .survey import Seat, room_ahead, survey
+
+
+class Sit:
+    def propose(self, piece: Piece) -> Proposal:
+        return find_seats(piece)
+
+    def attempts(self, situation: Situation) -> Iterator[Attempt | Reason]:
+        slot = situation.slot
+        sides = list(enumerate(map(situation.sockets_world, (slot.sockets, *slot.alternatives))))
+        if len(sides) > 1 and slot.source == "geometry":
+            sides.sort(key=lambda side: -room_ahead(situation, side[1]))
+        for number, sockets in sides:
+            seat = survey(situation, sockets)
+            if isinstance(seat, Seat):
+                yield from (SitAttempt(situation, seat, feet, f"side{number}:{feet}") for feet in seat.foot_rests)
+            else:
+                yield seat

@@ -37,9 +37,10 @@ _AS_THE_FORMAT_SAYS = ReadOptions()
 
 
 def read_scene(
-    path: Path, options: ReadOptions = _AS_THE_FORMAT_SAYS, readers: Mapping[str, Reader] = READERS
+    path: str | os.PathLike[str], options: ReadOptions = _AS_THE_FORMAT_SAYS, readers: Mapping[str, Reader] = READERS
 ) -> Scene:
     """The scene in a file, in metres with Z up. Whatever is wrong with the file raises `FileError`."""
+    path = Path(path)
     reader = readers.get(path.suffix.lower())
     if reader is None:
         cause = f"not a known kind of scene file (supported: {', '.join(sorted(readers))})"

@@ -7,10 +7,10 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import SmartSocketsError
 from ...input_limits import MAX_NESTING, MAX_OBJECTS, MAX_TRIANGLES
+from ...json_entry import Entry
 from ..model import Scene, SceneObject
 from .content import check_count
 from .gltf_file import GltfFile
-from .gltf_json import Entry
 from .gltf_meshes import count_triangles, read_mesh
 from .names import unique_names
 from .options import ReadOptions

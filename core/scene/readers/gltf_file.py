@@ -9,8 +9,8 @@ from urllib.parse import unquote
 from ...errors import FileError, SmartSocketsError
 from ...files import parse_json
 from ...input_limits import MAX_JSON_BYTES
+from ...json_entry import Entry
 from .content import check_count, read_content
-from .gltf_json import Entry
 
 _GLB_HEADER, _CHUNK_HEADER = struct.Struct("<4sII"), struct.Struct("<I4s")
 _EMBEDDED_FILE = re.compile(rb'"data:[^"]*"')

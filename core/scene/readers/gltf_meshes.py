@@ -9,10 +9,10 @@ from ...arrays import Floats, Ints
 from ...coordinates import transform_points
 from ...errors import SmartSocketsError
 from ...input_limits import MAX_TRIANGLES
+from ...json_entry import Entry
 from ..model import Mesh
 from .content import check_count
 from .gltf_file import GltfFile
-from .gltf_json import Entry
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _COMPONENT_TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5124: "<i4", 5125: "<u4", 5126: "<f4"}

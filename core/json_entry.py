@@ -1,12 +1,13 @@
-"""Typed access to a glTF file's JSON, with errors that say where in it the fault lies."""
+"""Typed access to parsed JSON, with errors that say where in it the fault lies."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats
-from ...errors import SmartSocketsError
+from .arrays import Floats
+from .errors import SmartSocketsError, UnknownNameError
 
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
@@ -41,6 +42,21 @@ class Entry:
         if not all(abs(value) <= _LARGEST_FLOAT32 for value in values):
             raise self.error(key, "is NaN or infinite")
         return np.array(values, float)
+
+    def number(self, key: str, default: float | None = None) -> float:
+        """It is required unless there is a default."""
+        value = self.values[key] if key in self else default
+        if type(value) not in (int, float) or not abs(value) <= _LARGEST_FLOAT32:  # type: ignore[arg-type]
+            raise self.error(key, "is missing" if value is None else "is not a finite number")
+        return float(value)  # type: ignore[arg-type]
+
+    def flag(self, key: str, default: bool) -> bool:
+        return self._typed(key, bool, "true or false") if key in self else default
+
+    def allow_only(self, keys: Collection[str]) -> None:
+        """A misspelt key would otherwise be passed over in silence."""
+        for key in self.values.keys() - set(keys):
+            raise UnknownNameError(f"key of {self.place or 'the file'}", key, keys)
 
     def text(self, key: str) -> str:
         """JSON can spell half a surrogate pair, which no file or terminal takes, so that is replaced."""

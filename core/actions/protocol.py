@@ -1,0 +1,96 @@
+"""What an action gives the pipeline: slots on furniture, ways to pose in a slot, and the steps around the pose."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from ..arrays import Floats
+from ..body.catalogue import load_skeleton
+from ..body.rig import Rig, rig_of
+from ..coordinates import transform_points
+from ..motion.timeline import Step
+from ..scene.model import Scene
+from ..scene.obstacles import Obstacles
+from ..scene.pieces import Piece, piece_containing
+from ..schemas import Proposal, Slot, SmartObjectBinding, Sockets
+from ..settings import Settings
+from ..validation.candidates import Candidate
+from ..validation.limits import Limits
+from ..validation.problem import Problem
+from ..validation.reasons import Reason
+
+
+@dataclass(frozen=True, eq=False)
+class Situation:
+    """One slot in its scene, with what every action derives from that."""
+
+    scene: Scene
+    slot: Slot
+    settings: Settings
+
+    @cached_property
+    def rig(self) -> Rig:
+        return rig_of(load_skeleton(self.settings.skeleton), self.settings.device)
+
+    @cached_property
+    def limits(self) -> Limits:
+        return Limits(self.settings.limits, self.slot.overrides.limits)
+
+    @cached_property
+    def piece(self) -> Piece:
+        return piece_containing(self.scene, self.slot.object)
+
+    @cached_property
+    def own(self) -> set[str]:
+        """The objects that are the furniture itself, and not merely on it."""
+        return set(self.scene.family(self.slot.object))
+
+    @cached_property
+    def ignored(self) -> set[str]:
+        names = (name for name in self.slot.overrides.ignored_obstacles if name in self.scene)
+        return {member for name in names for member in self.scene.family(name)}
+
+    @cached_property
+    def pins_world(self) -> Mapping[str, Floats]:
+        to_world = self.scene[self.slot.object].object_to_world
+        return {name: transform_points(to_world, pin) for name, pin in self.slot.overrides.pins.items()}
+
+    def sockets_world(self, sockets: Sockets) -> Sockets:
+        to_world = self.scene[self.slot.object].object_to_world
+        return {name: socket.to_world(to_world) for name, socket in sockets.items()}
+
+    def obstacles(self, stance_to_world: Floats, reach: float, without: frozenset[str] = frozenset()) -> Obstacles:
+        """What a person within `reach` of the stance frame's origin could touch."""
+        origin = stance_to_world[:3, 3]
+        near = self.scene.solids_within(origin - (reach, reach, 0.3), origin + (reach, reach, 2.2))
+        kept = [item for item in near if item.name not in self.ignored and item.name not in without]
+        # Nearer objects first, since each query is bounded by the best hit before it.
+        return Obstacles(sorted(kept, key=lambda item: item.name not in self.own), stance_to_world, self.rig.device)
+
+
+class Plan(NamedTuple):
+    """The steps that lead through a key pose, and what stands in their way. With no route there are no steps."""
+
+    binding: SmartObjectBinding
+    steps: tuple[Step, ...]
+    reasons: tuple[Reason, ...]
+
+
+class Attempt(Protocol):
+    """One way to use a slot, such as from one side of a bench."""
+
+    name: str
+    problem: Problem
+
+    def bind(self, candidate: Candidate) -> SmartObjectBinding:
+        """Quick enough for every frame of a drag."""
+
+    def plan(self, candidate: Candidate) -> Plan: ...
+
+
+class Action(Protocol):
+    def propose(self, piece: Piece) -> Proposal: ...
+
+    def attempts(self, situation: Situation) -> Iterator[Attempt | Reason]:
+        """The likeliest first. A reason stands for a way that is not worth a search."""

@@ -1,0 +1,51 @@
+"""The way down from standing to seated."""
+
+from math import radians
+
+import numpy as np
+
+from ...arrays import Floats
+from ...body.goals import Goals
+from ...body.ik import solve
+from ...body.pose import Pose
+from ...motion.timeline import smooth_step
+from ...validation.checks.surfaces import Penetration
+from ...validation.judge import Judge
+from ...validation.reasons import Reason
+from ..protocol import Situation
+from ..standing import core_parts, standing_goals
+
+# Recorded sitters bow by 37 to 71 degrees on the way. With a table in front, they manage on less.
+_BOWS = radians(45), radians(22)
+_SHARES = np.linspace(0.15, 0.85, 6)
+
+
+def lowering_goals(seated_stance: Pose, spot_stance: Floats, shares: Floats, bow: float) -> Goals:
+    """Poses at shares (N,) of the way. The hips go back before they go down, and the feet shift last."""
+    skeleton = seated_stance.skeleton
+    goals = standing_goals(skeleton, np.tile(spot_stance, (len(shares), 1)))
+    progress = np.c_[smooth_step(1.15 * shares), smooth_step(shares), smooth_step(1.15 * shares)]
+    goals.root.position[:] += progress * (seated_stance.root_position - goals.root.position)
+    bowing = bow * np.sin(np.pi * shares)
+    goals.root.angles[:, 1], goals.root.spine[:, 0], goals.root.neck[:, 0] = 0.65 * bowing, 0.4 * bowing, -0.5 * bowing
+    for name in ("left_foot", "right_foot"):
+        foot, ankle = goals.limbs[name], seated_stance.positions[skeleton.limbs[name].end]
+        foot.position[:] += smooth_step(3 * shares - 2)[:, None] * (ankle - foot.position)
+    return goals
+
+
+def blocked_way_down(situation: Situation, stance_to_world: Floats, seated: Pose, spot_stance: Floats) -> Reason | None:
+    """The seat itself is left out, since sitting down is a slide onto it."""
+    rig = situation.rig
+    seat = frozenset(item.name for item in situation.piece.members)
+    obstacles = situation.obstacles(stance_to_world, 1.5, seat)
+    judge = Judge(
+        [Penetration(rig, obstacles, situation.limits, "way_down", core_parts(rig.skeleton))], obstacles, seat
+    )
+    seated_stance = seated.transformed(np.linalg.inv(stance_to_world))
+    for bow in _BOWS:
+        readings = judge.measure(solve(rig, lowering_goals(seated_stance, spot_stance, _SHARES, bow)))
+        misses = judge.excess(readings.values).max(axis=1)
+        if not misses.any():
+            return None
+    return judge.reasons(readings, int(misses.argmax()))[0]

@@ -1,0 +1,161 @@
+"""What a sitter would feel around a socket: the floor, the front edge, a backrest, armrests and a footrest.
+
+Found and hand-placed sockets are surveyed alike, so a socket needs only a point and a front.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats, vec3
+from ...coordinates import AHEAD_STANCE, UP_STANCE, level, stance_to_world
+from ...scene.obstacles import Obstacles
+from ...scene.pieces import is_furniture_sized
+from ...scene.routes import STEP_OVER
+from ...schemas import Sockets
+from ...validation.reasons import Reason
+from ..protocol import Situation
+
+SIDES = {"left": 1.0, "right": -1.0}
+_REACH = 1.5
+_SURFACE_WITHIN = 0.12
+_LOWEST, _HIGHEST = 0.1, 1.1
+_FLOOR_UP_TO, _RAISED_FROM = 0.6, 0.55  # seat heights, as shares of the standing height
+
+
+class Feet(StrEnum):
+    FLOOR = "floor"
+    FOOTREST = "footrest"
+    HANGING = "hanging"
+
+
+class Armrest(NamedTuple):
+    """Its top at several distances ahead of the socket, and how far to the side a wrist lies on it."""
+
+    ahead: Floats
+    heights: Floats
+    sideways: float
+
+
+@dataclass(frozen=True, eq=False)
+class Seat:
+    """In the stance frame on the floor under the socket. `backrest` has rows of a height and how far ahead it is."""
+
+    sockets_world: Sockets
+    obstacles: Obstacles
+    height: float
+    front_edge: float
+    backrest: Floats
+    armrests: Mapping[str, Armrest]
+    footrest: Floats | None
+    foot_rests: tuple[Feet, ...]
+
+    @property
+    def stance_to_world(self) -> Floats:
+        return self.obstacles.frame_to_world
+
+
+def survey(situation: Situation, sockets_world: Sockets) -> Seat | Reason:
+    centre = sockets_world["seat_center"]
+    floor = _floor_in_front(situation, sockets_world)
+    obstacles = situation.obstacles(_frame_at(sockets_world, floor), _REACH)
+    socket_height, stature = centre.position[2] - floor, situation.rig.skeleton.standing_height
+    height = _surface_height(obstacles, socket_height)
+    if height is None:
+        return Reason.of("no_surface", None, None, centre.position, None, _SURFACE_WITHIN)
+    if not _LOWEST * stature <= height <= _HIGHEST * stature:
+        limit = float(np.clip(height, _LOWEST * stature, _HIGHEST * stature))
+        return Reason.of("seat_height", None, None, centre.position, height, limit)
+    edge = _front_edge(obstacles, height)
+    raised = height > _RAISED_FROM * stature
+    footrest = _footrest(obstacles, height, edge) if raised else None
+    usable = {Feet.FLOOR: height < _FLOOR_UP_TO * stature, Feet.FOOTREST: footrest is not None, Feet.HANGING: raised}
+    armrests = {side: found for side, sign in SIDES.items() if (found := _armrest(obstacles, height, sign))}
+    feet = tuple(kind for kind in Feet if usable[kind])
+    return Seat(sockets_world, obstacles, height, edge, _backrest(obstacles, height), armrests, footrest, feet)
+
+
+def room_ahead(situation: Situation, sockets_world: Sockets) -> float:
+    """How far legs could stretch from a socket before they met something else, up to what is plenty."""
+    members = frozenset(item.name for item in situation.piece.members)
+    obstacles = situation.obstacles(_frame_at(sockets_world, situation.piece.floor), _REACH, members)
+    origins = _lattice((-0.15, 0.0, 0.15), (0.15, 0.3, 0.4, 0.72, 1.0), 0.0)
+    return round(float(obstacles.cast(origins, AHEAD_STANCE, 1.1).distances.min()), 1)
+
+
+def _frame_at(sockets_world: Sockets, floor: float) -> Floats:
+    centre = sockets_world["seat_center"]
+    assert centre.front is not None
+    return stance_to_world((*centre.position[:2], floor), level(centre.front))
+
+
+def _lattice(x: object, y: object, z: object) -> Floats:
+    """Points (X, Y, Z, 3) of the stance frame."""
+    return np.stack(np.meshgrid(*map(np.atleast_1d, (x, y, z)), indexing="ij"), axis=-1).astype(float)
+
+
+def _floor_in_front(situation: Situation, sockets_world: Sockets) -> float:
+    """Where the feet will be there may be a rug, a step down or, for a ledge of a building, another storey."""
+    piece, seat = situation.piece, sockets_world["seat_center"].position[2]
+    furniture = frozenset(item.name for item in piece.members if is_furniture_sized(item))
+    top, reach = (piece.floor + STEP_OVER, 0.3) if seat - piece.floor < 1.3 else (seat - 0.15, 1.1)
+    obstacles = situation.obstacles(_frame_at(sockets_world, top - reach), _REACH, furniture)
+    hits = obstacles.cast(_lattice((-0.16, -0.1, 0.1, 0.16), reach, (0.45, 0.55, 0.65)), -UP_STANCE, reach)
+    found = hits.obstacles >= 0
+    return top - float(np.percentile(hits.distances[found], 30)) if found.mean() > 0.5 else piece.floor
+
+
+def _surface_height(obstacles: Obstacles, socket_height: float) -> float | None:
+    """What bears the buttocks: the higher of the surfaces there, so that slats and rims count and gaps do not."""
+    origins = _lattice(np.linspace(-0.15, 0.15, 11), socket_height + _SURFACE_WITHIN, np.linspace(-0.04, 0.1, 7))
+    hits = obstacles.cast(origins, -UP_STANCE, 2 * _SURFACE_WITHIN)
+    for under in (np.abs(origins[..., 0]) < 0.1, True):
+        if (found := (hits.obstacles >= 0) & under).sum() >= 8:
+            return float(np.percentile(hits.points[found, 1], 60))
+    return None
+
+
+def _front_edge(obstacles: Obstacles, height: float) -> float:
+    ahead = np.arange(0.0, 0.9, 0.015)
+    hits = obstacles.cast(_lattice((-0.11, 0.11), height + 0.15, ahead), -UP_STANCE, 0.25)
+    solid = ahead[(hits.obstacles >= 0).any(axis=(0, 1))]
+    ends = np.r_[0.0, solid]
+    return float(ends[(np.diff(ends, append=np.inf) > 0.1).argmax()])
+
+
+def _backrest(obstacles: Obstacles, height: float) -> Floats:
+    heights = height + np.arange(0.14, 0.56, 0.025)
+    hits = obstacles.cast(_lattice(np.linspace(-0.08, 0.08, 5), heights, 0.1), -AHEAD_STANCE, 0.62)
+    found = (hits.obstacles >= 0).any(axis=(0, 2))
+    return np.c_[heights, hits.points[..., 2].max(axis=(0, 2))][found]
+
+
+def _armrest(obstacles: Obstacles, height: float, sign: float) -> Armrest | None:
+    sideways, ahead = np.arange(0.2, 0.47, 0.015), np.arange(-0.05, 0.45, 0.04)
+    hits = obstacles.cast(_lattice(sign * sideways, height + 0.5, ahead), -UP_STANCE, 0.37)
+    tops = np.where(hits.obstacles >= 0, hits.points[..., 1], np.nan)[:, 0]
+    under_hand = np.nan_to_num(tops[:, (ahead > 0.1) & (ahead < 0.3)]).max(axis=1)
+    if not height + 0.13 < under_hand.max() < height + 0.38:
+        return None
+    crown = sideways[under_hand > under_hand.max() - 0.02]
+    wrist = min(crown.mean(), crown.min() + 0.03)
+    heights = np.nan_to_num(tops[np.abs(sideways - wrist) < 0.035]).max(axis=0)
+    present = heights > height + 0.1
+    if wrist > 0.42 or present.sum() < 3 or ahead[present].max() < 0.14:
+        return None
+    return Armrest(ahead[present], heights[present], float(wrist))
+
+
+def _footrest(obstacles: Obstacles, height: float, edge: float) -> Floats | None:
+    """The foremost bar at about a shin's length under the seat that both feet can stand on."""
+    ahead = np.arange(edge + 0.25, max(edge - 0.12, 0.15), -0.008)
+    hits = obstacles.cast(_lattice((-0.09, 0.09), height - 0.3, ahead), -UP_STANCE, 0.27)
+    tops = np.where(hits.obstacles >= 0, hits.points[..., 1], np.nan)[:, 0]
+    level_with_other = (np.abs(tops[0] - tops[1]) < 0.02) & (tops[0] > 0.1)
+    if not level_with_other.any():
+        return None
+    bar = np.flatnonzero(level_with_other)[:3]
+    return np.array(vec3((0.0, tops[:, bar].max(), ahead[bar].mean())))

@@ -1,0 +1,59 @@
+"""Standing in front of a slot: the pose, and the spots that have room for it."""
+
+from math import radians
+
+import numpy as np
+
+from ..arrays import Floats
+from ..body.goals import RELAXED, Goals
+from ..body.ik import solve
+from ..body.skeleton import Skeleton
+from ..coordinates import transform_points
+from ..scene.obstacles import Obstacles
+from ..validation.checks.placement import Balance
+from ..validation.checks.surfaces import Penetration
+from ..validation.judge import Judge
+from ..validation.reasons import Reason
+from .protocol import Situation
+
+_SPOT_SPACING = 0.05
+_KNEES_UNLOCKED = 0.008
+
+
+def standing_goals(skeleton: Skeleton, spots_stance: Floats) -> Goals:
+    """At ease on spots (N, 3) of the floor, facing ahead."""
+    goals = Goals.zeros(len(spots_stance))
+    goals.root.position[:] = spots_stance + np.array([0.0, skeleton.standing_height - _KNEES_UNLOCKED, 0.0])
+    for side, sign in (("left", 1), ("right", -1)):
+        foot = goals.limbs[f"{side}_foot"]
+        hip = skeleton.rest[skeleton.limbs[f"{side}_foot"].upper]
+        foot.position[:] = spots_stance + np.array([1.15 * hip[0], skeleton.ankle_height, -0.03])
+        foot.angles[:, 0], foot.pole[:] = sign * radians(7), (sign * 0.12, 0.3, 1.0)
+        goals.limbs[f"{side}_hand"].anchor[:] = RELAXED
+    return goals
+
+
+def core_parts(skeleton: Skeleton) -> list[str]:
+    """All but the arms, which a moving person simply lifts out of the way."""
+    return [part for part in skeleton.parts if not part.endswith(("arm", "hand"))]
+
+
+def spots_within(centre_stance: Floats, radius: float) -> Floats:
+    """Spots (N, 3) of a circle on the floor, nearest to its centre first. A step aside counts for more."""
+    steps = np.linspace(-radius, radius, 2 * min(round(radius / _SPOT_SPACING), 8) + 1) if radius > 0.03 else [0.0]
+    left, ahead = (grid.ravel() for grid in np.meshgrid(steps, steps))
+    order = np.argsort(np.hypot(2 * left, ahead), kind="stable")
+    offsets = np.c_[left, np.zeros_like(left), ahead][order[np.hypot(left, ahead)[order] <= radius + 1e-9]]
+    return centre_stance * (1, 0, 1) + offsets
+
+
+def spots_with_room(situation: Situation, obstacles: Obstacles, spots_stance: Floats) -> Floats | Reason:
+    """Those of the spots where a person can stand, in the world, or what is in the way at the best of them."""
+    rig, limits = situation.rig, situation.limits
+    room = Penetration(rig, obstacles, limits, "standing_room", core_parts(rig.skeleton))
+    judge = Judge([room, Balance(rig.skeleton, limits)], obstacles, situation.own)
+    readings = judge.measure(solve(rig, standing_goals(rig.skeleton, spots_stance)))
+    misses = judge.excess(readings.values).sum(axis=1)
+    if misses.min() > 0:
+        return judge.reasons(readings, int(misses.argmin()))[0]
+    return transform_points(obstacles.frame_to_world, spots_stance[misses == 0])

@@ -1,0 +1,20 @@
+"""The names that the package offers at its top level."""
+
+from .body.pose import Pose as Pose
+from .errors import SmartSocketsError as SmartSocketsError
+from .export.folder import write_scene as write_scene
+from .pipeline import find_slots as find_slots
+from .pipeline import plan_scene as plan_scene
+from .results import SceneResult as SceneResult
+from .results import SlotResult as SlotResult
+from .scene.model import Mesh as Mesh
+from .scene.model import Scene as Scene
+from .scene.model import SceneObject as SceneObject
+from .scene.readers import ReadOptions as ReadOptions
+from .scene.readers import read_scene as read_scene
+from .schemas import ObjectSocket as ObjectSocket
+from .schemas import Overrides as Overrides
+from .schemas import Slot as Slot
+from .settings import Settings as Settings
+from .sockets.socket_file import read_slots as read_slots
+from .validation.reasons import Reason as Reason

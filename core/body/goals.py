@@ -1,0 +1,56 @@
+"""What the solver is asked for: where the root, feet and hands of each pose in a batch should be."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from .skeleton import LIMBS
+
+IN_STANCE, ON_LAP, RELAXED = 0, 1, 2
+
+
+@dataclass(frozen=True, eq=False)
+class RootGoal:
+    """Views (N, 3) to write into. `angles` are yaw to the left, pitch forward and roll to the right, in radians.
+
+    `spine` and `neck` are bends about the body's x, y and z axes, added to the relaxed posture.
+    """
+
+    position: Floats
+    angles: Floats
+    spine: Floats
+    neck: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class LimbGoal:
+    """Views to write into. At zero `angles`, toes or fingers point ahead and the sole or palm faces down.
+
+    `anchor` (N,) says what `position` and `angles` are relative to: the stance frame, or the lap on that side, whose
+    origin is the hip joint and whose +Z runs along the thigh. A `RELAXED` limb just hangs.
+    `pole` is where the knee or elbow points, in the stance frame. `follow` (N,) adds that share of the lower bone's own
+    yaw, which keeps a wrist straight. `toe` (N,) bends the toes.
+    """
+
+    position: Floats
+    angles: Floats
+    pole: Floats
+    anchor: Floats
+    follow: Floats
+    toe: Floats
+
+
+class Goals:
+    """Goals for N poses, in one array (N, 5, 4, 3) that goes to the kernel whole and can be blended."""
+
+    def __init__(self, table: Floats) -> None:
+        self.table = table
+        self.root = RootGoal(*table[:, 0].swapaxes(0, 1))
+        self.limbs = {
+            limb: LimbGoal(*table[:, row, :3].swapaxes(0, 1), *table[:, row, 3].T) for row, limb in enumerate(LIMBS, 1)
+        }
+
+    @classmethod
+    def zeros(cls, count: int) -> "Goals":
+        return cls(np.zeros((count, 1 + len(LIMBS), 4, 3)))

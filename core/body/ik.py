@@ -1,0 +1,174 @@
+"""Closed-form inverse kinematics for a batch of poses. No joint leaves its range: a goal out of reach is missed."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import warp as wp
+
+from ..arrays import Floats
+from ..compute import KERNEL_OPTIONS, upload
+from .goals import ON_LAP, RELAXED, Goals
+from .pose import Pose
+from .rig import Rig, RigJoint, RigLimb, hinge_angles, hinge_rotation, turn_about
+
+wp.set_module_options(KERNEL_OPTIONS)
+
+
+@wp.func
+def _yaw_pitch_roll(angles: wp.vec3) -> wp.mat33:
+    return turn_about(1, angles[0]) @ turn_about(0, angles[1]) @ turn_about(2, angles[2])
+
+
+@wp.func
+def _within_range(joint: RigJoint, rotation: wp.mat33) -> wp.mat33:
+    angles = hinge_angles(joint, rotation)
+    if wp.min(angles - joint.low) >= 0.0 and wp.min(joint.high - angles) >= 0.0:
+        return rotation
+    return hinge_rotation(joint, angles)
+
+
+@wp.func
+def _frame_along(line: wp.vec3, pole: wp.vec3) -> wp.mat33:
+    first = wp.normalize(line)
+    third = wp.cross(first, pole)
+    if wp.length_sq(third) < 1e-10:
+        third = wp.cross(first, wp.vec3(0.36, 0.48, 0.8))
+    third = wp.normalize(third)
+    return wp.matrix_from_cols(first, wp.cross(third, first), third)
+
+
+@wp.func
+def _place(
+    index: int, joint: RigJoint, local: wp.mat33, rotations: wp.array[wp.mat33], positions: wp.array[wp.vec3]
+) -> None:
+    positions[index] = positions[joint.parent] + rotations[joint.parent] @ joint.offset
+    rotations[index] = rotations[joint.parent] @ local
+
+
+@wp.func
+def _reach(
+    joints: wp.array[RigJoint],
+    limb: RigLimb,
+    goal: wp.array[wp.vec3],
+    rotations: wp.array[wp.mat33],
+    positions: wp.array[wp.vec3],
+) -> None:
+    upper, lower, end = joints[limb.upper], joints[limb.lower], joints[limb.end]
+    anchor, follow = int(goal[3][0]), goal[3][1]
+    if anchor == RELAXED:
+        _place(limb.upper, upper, hinge_rotation(upper, upper.relaxed), rotations, positions)
+        _place(limb.lower, lower, hinge_rotation(lower, lower.relaxed), rotations, positions)
+        _place(limb.end, end, hinge_rotation(end, end.relaxed), rotations, positions)
+        return
+    anchor_rotation = wp.identity(3, dtype=float)
+    target = goal[0]
+    if anchor == ON_LAP:
+        anchor_rotation = rotations[limb.lap] @ wp.mat33(1.0, 0.0, 0.0, 0.0, 0.0, -1.0, 0.0, 1.0, 0.0)
+        target = positions[limb.lap] + anchor_rotation @ target
+    parent_rotation = rotations[upper.parent]
+    line = target - positions[upper.parent] - parent_rotation @ upper.offset
+
+    # The law of cosines, for bones that need be neither in line at rest nor square to the hinge.
+    axis = wp.identity(3, dtype=float)[lower.axes[0]]
+    first, second = lower.offset, end.offset
+    along_axis = wp.dot(first, axis) * wp.dot(second, axis)
+    cosine_part, sine_part = wp.dot(first, second) - along_axis, wp.dot(first, wp.cross(axis, second))
+    wanted = 0.5 * (wp.length_sq(line) - wp.length_sq(first) - wp.length_sq(second)) - along_axis
+    bend_sign = wp.sign(lower.low[0] + lower.high[0])
+    opening = wp.acos(wp.clamp(wanted / wp.length(wp.vec2(cosine_part, sine_part)), -1.0, 1.0))
+    bend = hinge_rotation(lower, wp.vec3(wp.atan2(sine_part, cosine_part) + bend_sign * opening, 0.0, 0.0))
+
+    span = first + bend @ second
+    aimed = _frame_along(line, goal[2]) @ wp.transpose(_frame_along(span, bend_sign * wp.cross(span, axis)))
+    _place(limb.upper, upper, _within_range(upper, wp.transpose(parent_rotation) @ aimed), rotations, positions)
+    _place(limb.lower, lower, bend, rotations, positions)
+
+    bone = (rotations[limb.lower] @ second) @ anchor_rotation
+    angles = goal[1] + wp.vec3(follow * wp.atan2(bone[0], bone[2]), 0.0, 0.0)
+    turned = anchor_rotation @ _yaw_pitch_roll(angles) @ limb.end_to_effector
+    _place(limb.end, end, _within_range(end, wp.transpose(rotations[limb.lower]) @ turned), rotations, positions)
+
+
+@wp.kernel
+def _solve(
+    joints: wp.array[RigJoint],
+    limbs: wp.array[RigLimb],
+    order: wp.array[int],
+    goals: wp.array3d[wp.vec3],
+    all_rotations: wp.array2d[wp.mat33],
+    all_positions: wp.array2d[wp.vec3],
+) -> None:
+    n = wp.tid()
+    rotations, positions = all_rotations[n], all_positions[n]
+    positions[0] = goals[n, 0, 0]
+    rotations[0] = _yaw_pitch_roll(goals[n, 0, 1])
+    for step in range(order.shape[0]):
+        index = order[step]
+        if index >= 0:
+            joint = joints[index]
+            bend = joint.spine_share * goals[n, 0, 2] + joint.neck_share * goals[n, 0, 3]
+            angles = joint.relaxed + wp.vec3(bend[joint.axes[0]], bend[joint.axes[1]], bend[joint.axes[2]])
+            _place(index, joint, hinge_rotation(joint, angles), rotations, positions)
+        else:
+            limb = limbs[-1 - index]
+            _reach(joints, limb, goals[n, -index], rotations, positions)
+            if limb.toe >= 0:
+                toe = joints[limb.toe]
+                _place(limb.toe, toe, hinge_rotation(toe, wp.vec3(goals[n, -index, 3][2])), rotations, positions)
+
+
+@wp.kernel
+def _carry_spheres(
+    joints: wp.array[int],
+    local_centres: wp.array[wp.vec3],
+    rotations: wp.array2d[wp.mat33],
+    positions: wp.array2d[wp.vec3],
+    centres: wp.array2d[wp.vec3],
+) -> None:
+    n = wp.tid()
+    for sphere in range(joints.shape[0]):
+        centres[n, sphere] = positions[n, joints[sphere]] + rotations[n, joints[sphere]] @ local_centres[sphere]
+
+
+class PoseBatch:
+    """N poses in a stance frame, on a device: global rotations (N, J), positions (N, J) and sphere centres (N, S)."""
+
+    def __init__(self, rig: Rig, rotations: wp.array, positions: wp.array) -> None:
+        self.rig, self.rotations, self.positions = rig, rotations, positions
+        self.centres = wp.empty((len(self), len(rig.sphere_radii)), dtype=wp.vec3, device=rig.device)
+        inputs = [rig.sphere_joints, rig.sphere_centres, rotations, positions, self.centres]
+        wp.launch(_carry_spheres, len(self), inputs, device=rig.device)
+
+    @classmethod
+    def of(cls, rig: Rig, poses_stance: Sequence[Pose]) -> "PoseBatch":
+        rotations = upload([pose.global_rotations for pose in poses_stance], wp.mat33, rig.device)
+        return cls(rig, rotations, upload([pose.positions for pose in poses_stance], wp.vec3, rig.device))
+
+    def __len__(self) -> int:
+        return int(self.positions.shape[0])
+
+    @cached_property
+    def host_positions(self) -> Floats:
+        return self.positions.numpy()
+
+    @cached_property
+    def host_rotations(self) -> Floats:
+        return self.rotations.numpy()
+
+    @cached_property
+    def host_centres(self) -> Floats:
+        return self.centres.numpy()
+
+    def pose(self, index: int) -> Pose:
+        rotations = np.asarray(self.host_rotations[index], float)
+        return Pose.from_global_rotations(self.rig.skeleton, self.host_positions[index, 0], rotations)
+
+
+def solve(rig: Rig, goals: Goals) -> PoseBatch:
+    shape = len(goals.table), len(rig.skeleton.joints)
+    rotations = wp.empty(shape, dtype=wp.mat33, device=rig.device)
+    positions = wp.empty(shape, dtype=wp.vec3, device=rig.device)
+    inputs = [rig.joints, rig.limbs, rig.order, upload(goals.table, wp.vec3, rig.device), rotations, positions]
+    wp.launch(_solve, shape[0], inputs, device=rig.device)
+    return PoseBatch(rig, rotations, positions)

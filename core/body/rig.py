@@ -1,0 +1,123 @@
+"""A skeleton's tables on a device, and the hinge arithmetic that kernels share."""
+
+from functools import cache
+
+import numpy as np
+import warp as wp
+
+from ..compute import KERNEL_OPTIONS, upload
+from .skeleton import LIMBS, Skeleton
+
+wp.set_module_options(KERNEL_OPTIONS)
+
+
+@wp.struct
+class RigJoint:
+    parent: int
+    offset: wp.vec3
+    hinge_count: int
+    axes: wp.vec3i
+    low: wp.vec3
+    high: wp.vec3
+    relaxed: wp.vec3
+    spine_share: float
+    neck_share: float
+
+
+@wp.struct
+class RigLimb:
+    """`end_to_effector` turns the end joint's frame into one with the toes or fingers along +Z and the back up."""
+
+    upper: int
+    lower: int
+    end: int
+    toe: int
+    lap: int
+    end_to_effector: wp.mat33
+
+
+@wp.func
+def turn_about(axis: int, angle: float) -> wp.mat33:
+    c, s = wp.cos(angle), wp.sin(angle)
+    if axis == 0:
+        return wp.mat33(1.0, 0.0, 0.0, 0.0, c, -s, 0.0, s, c)
+    if axis == 1:
+        return wp.mat33(c, 0.0, s, 0.0, 1.0, 0.0, -s, 0.0, c)
+    return wp.mat33(c, -s, 0.0, s, c, 0.0, 0.0, 0.0, 1.0)
+
+
+@wp.func
+def hinge_rotation(joint: RigJoint, angles: wp.vec3) -> wp.mat33:
+    """The joint's local rotation, with each angle held to its range."""
+    rotation = wp.identity(3, dtype=float)
+    for hinge in range(joint.hinge_count):
+        rotation = rotation @ turn_about(
+            joint.axes[hinge], wp.clamp(angles[hinge], joint.low[hinge], joint.high[hinge])
+        )
+    return rotation
+
+
+@wp.func
+def hinge_angles(joint: RigJoint, rotation: wp.mat33) -> wp.vec3:
+    """Angles about the joint's three axes. For a single hinge, the last two are what it should not have."""
+    a, b, c = joint.axes[0], joint.axes[1], joint.axes[2]
+    sign = wp.where(b == (a + 1) % 3, 1.0, -1.0)
+    return wp.vec3(
+        wp.atan2(-sign * rotation[b, c], rotation[c, c]),
+        wp.asin(wp.clamp(sign * rotation[a, c], -1.0, 1.0)),
+        wp.atan2(-sign * rotation[a, b], rotation[a, a]),
+    )
+
+
+class Rig:
+    """`order` lists joints so that each follows its parent and arms follow legs, since a hand may rest on a lap.
+
+    A limb stands in it as `-1 - limb`, for all three of its joints.
+    """
+
+    def __init__(self, skeleton: Skeleton, device: str) -> None:
+        self.skeleton, self.device = skeleton, device
+        self.joints = wp.array(_joint_rows(skeleton), dtype=RigJoint, device=device)
+        self.limbs = wp.array(_limb_rows(skeleton), dtype=RigLimb, device=device)
+        self.order = upload(_solving_order(skeleton), int, device)
+        self.sphere_joints = upload(skeleton.spheres.joints, int, device)
+        self.sphere_centres = upload(skeleton.spheres.centres, wp.vec3, device)
+        self.sphere_radii = upload(skeleton.spheres.radii, float, device)
+
+
+@cache
+def rig_of(skeleton: Skeleton, device: str) -> Rig:
+    return Rig(skeleton, device)
+
+
+def _joint_rows(skeleton: Skeleton) -> np.ndarray:
+    rows = np.zeros(len(skeleton.joints), RigJoint.numpy_dtype())
+    for index, joint in enumerate(skeleton.joints):
+        axes = list(dict.fromkeys([*(hinge.axis for hinge in joint.hinges), 0, 1, 2]))
+        ranges = np.zeros((3, 3))
+        for number, hinge in enumerate(joint.hinges):
+            ranges[:, number] = hinge.low, hinge.high, hinge.relaxed
+        shares = skeleton.spine.get(index, 0.0), skeleton.neck.get(index, 0.0)
+        rows[index] = joint.parent, skeleton.offsets[index], len(joint.hinges), axes, *ranges, *shares
+    return rows
+
+
+def _limb_rows(skeleton: Skeleton) -> np.ndarray:
+    rows = np.zeros(len(LIMBS), RigLimb.numpy_dtype())
+    for index, name in enumerate(LIMBS):
+        limb, leg = skeleton.limbs[name], skeleton.limbs[name.replace("hand", "foot")]
+        end_to_effector = np.array([np.cross(limb.up, limb.ahead), limb.up, limb.ahead])
+        rows[index] = limb.upper, limb.lower, limb.end, limb.toe or -1, leg.upper, end_to_effector
+    return rows
+
+
+def _solving_order(skeleton: Skeleton) -> list[int]:
+    limbs = skeleton.limbs.values()
+    solved = {joint for limb in limbs for joint in (limb.upper, limb.lower, limb.end, limb.toe)}
+    beyond = set(solved)
+    for index, joint in enumerate(skeleton.joints):
+        if joint.parent in beyond:
+            beyond.add(index)
+    others = [index for index in range(1, len(skeleton.joints)) if index not in solved]
+    trunk, tips = [index for index in others if index not in beyond], [index for index in others if index in beyond]
+    return [*trunk, *(-1 - limb for limb in range(len(LIMBS))), *tips]

@@ -1,0 +1,103 @@
+"""The command line, shared by `smart-sockets` and `blender --command smart_sockets`."""
+
+import argparse
+import math
+import re
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from .commands.host import Host, Status
+from .errors import SmartSocketsError
+from .settings import KEYFRAME_STYLES
+from .version import VERSION
+
+_STATUSES = """exit status:
+  0  done
+  1  an input could not be processed (the others still were)
+  2  wrong usage
+  3  processed, but some scene had nothing accepted"""
+
+
+def main(arguments: Sequence[str] | None = None, host: Host | None = None) -> int:
+    host = host or Host()
+    try:
+        options = _parser(host).parse_args(arguments)
+    except SystemExit as end:  # Blender wants the status returned
+        return int(end.code or 0)
+    try:
+        return int(import_module(f".commands.{options.command}", __package__).run(options, host))
+    except SmartSocketsError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return Status.BAD_INPUT
+    except KeyboardInterrupt:
+        print("Interrupted. Finished scenes are complete, and the others untouched.", file=sys.stderr)
+        return Status.INTERRUPTED
+
+
+def _parser(host: Host) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(host.program, description="Seat a person on furniture, for Kimodo and MuJoCo.")
+    parser.add_argument("--version", action="version", version=f"Smart Sockets {VERSION}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    summary = "find sockets, solve and check poses, and write Kimodo and MJCF files"
+    export = commands.add_parser(
+        "export", help=summary, description=summary, epilog=_STATUSES, formatter_class=argparse.RawTextHelpFormatter
+    )
+    export._negative_number_matcher = re.compile(r"-\.?\d")  # so that `--start -1,2` is a value, not a flag
+    add = export.add_argument
+    if host.default_scene is None:
+        add("scenes", nargs="+", type=Path, metavar="SCENE", help="glTF, GLB, OBJ, PLY or STL files")
+    else:
+        add(
+            "scenes", nargs="*", type=Path, metavar="SCENE", default=[host.default_scene], help="default: the open file"
+        )
+    add("--out", required=True, type=Path, metavar="DIR", help="each scene gets a folder in here")
+    add("--action", choices=["sit"], help="default: what the scene's sockets ask for, else sit")
+    add("--object", metavar="NAME", help="use only this object")
+    add("--sockets", type=Path, metavar="FILE", help="JSON sockets, which win over found ones")
+    add("--start", type=_point, metavar="X,Y", help="where walks begin (default: a free spot 1.5 to 3 m away)")
+    add("--skeleton", choices=["soma"], help="default: soma")
+    add("--keyframe", choices=KEYFRAME_STYLES, help="Kimodo's type for the key pose (default: fullbody)")
+    add("--seed", type=_seed, metavar="N", help="for the search and for Kimodo (default: 0)")
+    add(
+        "--limit", type=_limit, action="append", default=[], metavar="CHECK=VALUE", help="such as penetration:shin=0.03"
+    )
+    add("--device", metavar="D", help="cpu (default), cuda or cuda:N")
+    add(
+        "--up", choices=["x", "y", "z"], type=str.lower, help="the files' up axis (default: y for glTF and OBJ, else z)"
+    )
+    add("--scale", type=_positive, default=1.0, metavar="FACTOR", help="metres per unit of the files (default: 1)")
+    add("--quiet", action="store_true", help="print only errors, warnings and the totals")
+
+    doctor = commands.add_parser("doctor", help="check the installation, and compile the kernels")
+    doctor.add_argument("--device", default="cpu", metavar="D", help="cpu (default), cuda or cuda:N")
+    return parser
+
+
+def _checked(convert: Callable[[str], Any], valid: Callable[[Any], bool], expected: str) -> Callable[[str], Any]:
+    def parse(text: str) -> Any:
+        try:
+            if valid(value := convert(text)):
+                return value
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"expected {expected}, not {text!r}")
+
+    return parse
+
+
+_point = _checked(
+    lambda text: tuple(map(float, text.split(","))),
+    lambda point: len(point) == 2 and all(map(math.isfinite, point)),
+    "two numbers, as in 1.5,-2",
+)
+_positive = _checked(float, lambda number: 0 < number < math.inf, "a number above zero")
+_seed = _checked(int, lambda number: 0 <= number < 2**31, "a whole number from 0 to 2147483647")
+_limit = _checked(
+    lambda text: (text.partition("=")[0], float(text.partition("=")[2])),
+    lambda limit: 0 <= limit[1] < math.inf,
+    "a check and a number of metres or radians, as in penetration:shin=0.03",
+)

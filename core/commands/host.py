@@ -1,0 +1,41 @@
+"""What every command shares: the program that it runs in, the terminal and the exit statuses."""
+
+import io
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+class Status(IntEnum):
+    DONE = 0
+    BAD_INPUT = 1
+    WRONG_USAGE = 2
+    NOTHING_ACCEPTED = 3
+    INTERRUPTED = 130
+
+
+@dataclass(frozen=True)
+class Host:
+    """What the program around the command line adds to it."""
+
+    program: str = "smart-sockets"
+    readers: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    """More scene readers, by suffix."""
+    default_scene: Path | None = None
+    kernel_cache: Path | None = None
+
+
+def console(stderr: bool = False) -> "Console":
+    """Users' names pass through it, so it reads no markup and survives what the terminal cannot spell."""
+    from rich.console import Console
+
+    stream = sys.stderr if stderr else sys.stdout
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(errors="backslashreplace")
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 160)

@@ -1,0 +1,109 @@
+"""One scene's output folder, which appears whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import FileError
+from ..files import FileNames, draft_folder, read_json, write_bytes, write_json
+from ..physics.furniture import MeshFile, write_furniture
+from ..physics.mjcf import clip_mjcf
+from ..physics.pressed import flesh_pressed
+from ..results import SceneResult, SlotResult
+from ..sockets.socket_file import slots_document
+from ..version import FORMAT, VERSION
+from .documents import primitive_document, report_entry
+from .kimodo import bundle
+from .near_misses import CANDIDATES_FILE, near_misses_file
+
+REPORT_FILE = "report.json"
+SOCKETS_FILE = "sockets.json"
+_GENERATOR = "smart-sockets"
+
+
+def write_scene(result: SceneResult, folder: str | os.PathLike[str]) -> dict[str, Any]:
+    """Write every file for a scene, and return its report.
+
+    An earlier export there is replaced. Files that were added to it since, such as Kimodo's motions, are kept.
+    """
+    folder = Path(os.path.realpath(folder))
+    added = files_added_to(folder)
+    with draft_folder(folder) as draft:
+        fresh, old = draft / "new", draft / "old"
+        report = _write_files(result, fresh)
+        for name in added:
+            if os.path.lexists(fresh / name):
+                raise FileError(folder / name, "was not written by an export, and would be overwritten; move it")
+            (fresh / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(folder / name, fresh / name, follow_symlinks=False)
+        if folder.exists():
+            folder.rename(old)
+        try:
+            fresh.rename(folder)
+        finally:
+            if old.exists() and not folder.exists():
+                old.rename(folder)
+    return report
+
+
+def files_added_to(folder: Path) -> list[str]:
+    """What a folder holds besides its export. A folder that is not an export is refused, unless it is empty."""
+    try:
+        if not folder.exists() or not any(folder.iterdir()):
+            return []
+        present = _files_in(folder)
+    except OSError as error:
+        raise FileError(folder, f"cannot be used as the output folder ({error.strerror})") from error
+    report = read_json(folder / REPORT_FILE) if REPORT_FILE in present else None
+    if not (
+        isinstance(report, dict) and report.get("generator") == _GENERATOR and isinstance(report.get("files"), list)
+    ):
+        raise FileError(folder, "holds files that are not an earlier export; choose another output folder")
+    ours = {REPORT_FILE, *map(str, report["files"])}
+    return [name for name in present if name not in ours]
+
+
+def _files_in(folder: Path) -> list[str]:
+    paths = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
+    return sorted(path.relative_to(folder).as_posix() for path in paths)
+
+
+def _write_files(result: SceneResult, folder: Path) -> dict[str, Any]:
+    meshes = write_furniture(result.scene, folder / "meshes") if result.accepted else ()
+    names = FileNames("meshes")
+    primitives = []
+    for slot_result in result.slots:
+        primitives.append(report_entry(slot_result))
+        if slot_result.accepted:
+            slot = slot_result.slot
+            clip = folder / names.claim(f"{slot.action}_{slot.object}_{slot.name}")
+            primitives[-1] |= _write_clip(result, slot_result, meshes, clip)
+    write_json(folder / SOCKETS_FILE, slots_document(result.proposals.slots))
+    write_bytes(folder / CANDIDATES_FILE, near_misses_file(result.slots, result.settings.skeleton))
+    report = {
+        "format": FORMAT,
+        "generator": _GENERATOR,
+        "version": VERSION,
+        "scene": result.scene.name,
+        "warnings": list(result.warnings),
+        "primitives": primitives,
+        "objects_without_sockets": dict(result.proposals.refusals),
+        "files": _files_in(folder),
+    }
+    write_json(folder / REPORT_FILE, report)
+    return report
+
+
+def _write_clip(scene: SceneResult, result: SlotResult, meshes: Sequence[MeshFile], folder: Path) -> dict[str, Any]:
+    assert result.binding is not None and result.timeline is not None and result.pose is not None
+    clip = bundle(result.binding, result.timeline, scene.settings)
+    sites = {name: socket.position for name, socket in result.binding.sockets.items()}
+    sites |= {f"target_{name}": target.position for name, target in result.binding.targets.items()}
+    floor, pressed = float(clip.kimodo_to_world[2, 3]), flesh_pressed(scene.scene, result.pose)
+    write_json(folder / "constraints.json", clip.constraints)
+    write_json(folder / "meta.json", clip.meta)
+    write_json(folder / "primitive_constraints.json", primitive_document(result, clip, scene.settings, meshes))
+    write_bytes(folder / "scene.xml", clip_mjcf(result.pose, sites, floor, result.slot.id, pressed).encode())
+    return {"folder": folder.name, "key_frame": clip.key_frame, "kimodo_to_world": clip.kimodo_to_world.tolist()}

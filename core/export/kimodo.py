@@ -1,0 +1,76 @@
+"""A timeline as Kimodo's `constraints.json` and `meta.json`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..coordinates import kimodo_ground, kimodo_heading, stance_to_world, transform_directions, transform_points
+from ..motion.timeline import FPS, PoseKey, RootKey, Timeline
+from ..schemas import KimodoType, PrimitiveConstraintBundle, SmartObjectBinding
+from ..settings import Settings
+
+_DIGITS = 7
+_TYPES_BY_STYLE = {
+    "fullbody": (KimodoType.FULL_BODY,),
+    "end-effector": (KimodoType.END_EFFECTOR,),
+    "limbs": (KimodoType.LEFT_FOOT, KimodoType.RIGHT_FOOT, KimodoType.LEFT_HAND, KimodoType.RIGHT_HAND),
+}
+
+
+def bundle(binding: SmartObjectBinding, timeline: Timeline, settings: Settings) -> PrimitiveConstraintBundle:
+    """Kimodo starts every clip at its origin, facing +Z, so the whole plan is moved there."""
+    first = timeline.root_keys[0]
+    kimodo_to_world = stance_to_world(first.position, first.front)
+    world_to_kimodo = np.linalg.inv(kimodo_to_world)
+    constraints = [_root_path(timeline.root_keys, world_to_kimodo)]
+    constraints += [_poses(kind, timeline.pose_keys, world_to_kimodo) for kind in _TYPES_BY_STYLE[settings.keyframe]]
+    key_frame, meta = timeline.pose_keys[-1].frame, _meta(timeline, settings)
+    return PrimitiveConstraintBundle(binding, timeline.stages, key_frame, tuple(constraints), meta, kimodo_to_world)
+
+
+def _root_path(keys: Sequence[RootKey], world_to_kimodo: Floats) -> dict[str, Any]:
+    frames, positions, fronts = zip(*keys, strict=True)
+    return {
+        "type": str(KimodoType.ROOT_2D),
+        "frame_indices": list(frames),
+        "smooth_root_2d": _floats(kimodo_ground(transform_points(world_to_kimodo, positions))),
+        "global_root_heading": _floats(kimodo_heading(transform_directions(world_to_kimodo, fronts))),
+    }
+
+
+def _poses(kind: KimodoType, keys: Sequence[PoseKey], world_to_kimodo: Floats) -> dict[str, Any]:
+    """Every type but the root path travels on whole carrier poses."""
+    poses = [key.pose.transformed(world_to_kimodo) for key in keys]
+    roots = np.array([pose.root_position for pose in poses])
+    named = {"joint_names": ["Hips", "LeftFoot", "RightFoot"]} if kind is KimodoType.END_EFFECTOR else {}
+    return {
+        "type": str(kind),
+        "frame_indices": [key.frame for key in keys],
+        **named,
+        "local_joints_rot": _floats(np.array([pose.rotation_vectors() for pose in poses])),
+        "root_positions": _floats(roots),
+        "smooth_root_2d": _floats(kimodo_ground(roots)),
+    }
+
+
+def _meta(timeline: Timeline, settings: Settings) -> dict[str, Any]:
+    generation = settings.generation
+    return {
+        "texts": [stage.prompt for stage in timeline.stages],
+        # Kimodo rounds `duration * 30` down, which would lose a frame to floating point.
+        "durations": [round((stage.frame_count + 0.01) / FPS, 5) for stage in timeline.stages],
+        "num_samples": generation.samples,
+        "seed": settings.seed,
+        "diffusion_steps": generation.diffusion_steps,
+        "cfg": {
+            "enabled": True,
+            "text_weight": float(generation.text_weight),
+            "constraint_weight": float(generation.constraint_weight),
+        },
+    }
+
+
+def _floats(values: Floats) -> Any:
+    return (values.round(_DIGITS) + 0.0).tolist()

@@ -1,0 +1,35 @@
+"""`candidates.npz`: each slot's nearest misses, with their poses, parameters and reasons. It holds no pickles."""
+
+import io
+import json
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..results import SlotResult
+from ..version import FORMAT
+
+CANDIDATES_FILE = "candidates.npz"
+
+
+def near_misses_file(results: Sequence[SlotResult], skeleton: str) -> bytes:
+    """Row i of every array is one candidate, and `slot[i]` is its place among the report's primitives."""
+    rows = [(number, miss) for number, result in enumerate(results) for miss in result.candidates.nearest_misses()]
+    rotations = np.array([miss.pose.local_rotations for _, miss in rows]).reshape(-1, 3, 3)
+    vectors = Rotation.from_matrix(rotations).as_rotvec().reshape(len(rows), -1, 3) if rows else np.zeros((0, 0, 3))
+    details = [
+        {"parameters": miss.parameters, "reasons": [vars(reason) for reason in miss.reasons]} for _, miss in rows
+    ]
+    buffer = io.BytesIO()
+    np.savez_compressed(
+        buffer,
+        format=FORMAT,
+        skeleton=skeleton,
+        slot=np.array([number for number, _ in rows], np.int32),
+        miss=np.array([miss.miss for _, miss in rows], np.float32),
+        root_positions=np.array([miss.pose.root_position for _, miss in rows]).reshape(-1, 3),
+        local_joints_rot=vectors.astype(np.float32),
+        details_json=np.frombuffer(json.dumps(details).encode(), np.uint8),
+    )
+    return buffer.getvalue()

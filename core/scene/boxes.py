@@ -1,0 +1,24 @@
+"""Meshes made of boxes."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .model import BOX_CORNERS, Mesh, Scene, SceneObject
+
+_BOX_FACES = np.array([
+    (0, 1, 3), (0, 3, 2), (4, 6, 7), (4, 7, 5), (0, 4, 5), (0, 5, 1),
+    (2, 3, 7), (2, 7, 6), (0, 2, 6), (0, 6, 4), (1, 5, 7), (1, 7, 3),
+])  # fmt: skip
+
+
+def boxes(bounds: ArrayLike) -> Mesh:
+    """One mesh from the lowest and highest corners (N, 2, 3) of boxes."""
+    corners = np.asarray(bounds, float).reshape(-1, 2, 3)[:, BOX_CORNERS, (0, 1, 2)]
+    return Mesh(corners, _BOX_FACES + 8 * np.arange(len(corners))[:, None, None])
+
+
+def plain_chair_scene() -> Scene:
+    """A seat, a back and four legs, facing -Y. Seating someone on it runs every kernel."""
+    legs = [((x, y, 0.0), (x + 0.04, y + 0.04, 0.42)) for x in (-0.23, 0.19) for y in (-0.23, 0.19)]
+    seat, back = ((-0.23, -0.23, 0.42), (0.23, 0.23, 0.45)), ((-0.23, 0.19, 0.45), (0.23, 0.23, 0.9))
+    return Scene("chair", (SceneObject("Chair", boxes([seat, back, *legs])),))

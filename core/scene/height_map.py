@@ -1,0 +1,138 @@
+"""The highest surface over each cell of a plan, within a band of heights.
+
+Triangles are drawn rather than probed with rays, so that walls and wires, which no ray from above would hit, show.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import warp as wp
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats
+from ..compute import CPU, KERNEL_OPTIONS
+from ..coordinates import transform_points
+from .model import SceneObject
+from .shapes import placed_shape
+
+wp.set_module_options(KERNEL_OPTIONS)
+
+
+@wp.func
+def _draw_segment(tops: wp.array2d[float], a: wp.vec3, b: wp.vec3, low: wp.vec3, high: wp.vec3) -> None:
+    enter = float(0.0)
+    leave = float(1.0)
+    along = b - a
+    for axis in range(3):
+        if wp.abs(along[axis]) > 1e-9:
+            at_low = (low[axis] - a[axis]) / along[axis]
+            at_high = (high[axis] - a[axis]) / along[axis]
+            enter = wp.max(enter, wp.min(at_low, at_high))
+            leave = wp.min(leave, wp.max(at_low, at_high))
+        elif a[axis] < low[axis] or a[axis] > high[axis]:
+            return
+    if enter <= leave:
+        steps = int(2.0 * (leave - enter) * wp.length(wp.vec2(along[0], along[1]))) + 1
+        for step in range(steps + 1):
+            point = a + along * wp.lerp(enter, leave, float(step) / float(steps))
+            i = wp.clamp(int(point[0]), 0, tops.shape[0] - 1)
+            j = wp.clamp(int(point[1]), 0, tops.shape[1] - 1)
+            if point[2] > tops[i, j]:
+                wp.atomic_max(tops, i, j, point[2])
+
+
+@wp.func
+def _at_height(a: wp.vec3, b: wp.vec3, height: float) -> wp.vec3:
+    point = wp.lerp(a, b, (height - a[2]) / (b[2] - a[2]))
+    return wp.vec3(point[0], point[1], height)
+
+
+@wp.func
+def _draw_cut(tops: wp.array2d[float], corners: wp.mat33, height: float, low: wp.vec3, high: wp.vec3) -> None:
+    for lone in range(3):
+        a, b, c = corners[lone], corners[(lone + 1) % 3], corners[(lone + 2) % 3]
+        if (a[2] > height) != (b[2] > height) and (a[2] > height) != (c[2] > height):
+            _draw_segment(tops, _at_height(a, b, height), _at_height(a, c, height), low, high)
+
+
+@wp.kernel
+def _draw_triangles(
+    vertices: wp.array[wp.vec3],
+    corners: wp.array[int],
+    shape_to_cells: wp.mat44,
+    low: wp.vec3,
+    high: wp.vec3,
+    tops: wp.array2d[float],
+) -> None:
+    face = wp.tid()
+    a = wp.transform_point(shape_to_cells, vertices[corners[3 * face]])
+    b = wp.transform_point(shape_to_cells, vertices[corners[3 * face + 1]])
+    c = wp.transform_point(shape_to_cells, vertices[corners[3 * face + 2]])
+    first = wp.max(wp.min(a, wp.min(b, c)), low)
+    last = wp.min(wp.max(a, wp.max(b, c)), high)
+    if wp.min(last - first) < 0.0:
+        return
+    triangle = wp.matrix_from_rows(a, b, c)
+    for edge in range(3):
+        _draw_segment(tops, triangle[edge], triangle[(edge + 1) % 3], low, high)
+    _draw_cut(tops, triangle, low[2], low, high)
+    _draw_cut(tops, triangle, high[2], low, high)
+    ab, ac = b - a, c - a
+    twice_area = ab[0] * ac[1] - ab[1] * ac[0]
+    if wp.abs(twice_area) < 0.25 * wp.max(last[0] - first[0], last[1] - first[1]):
+        return  # so narrow from above that its edges cover it
+    for i in range(int(first[0]), wp.min(int(last[0]) + 1, tops.shape[0])):
+        for j in range(int(first[1]), wp.min(int(last[1]) + 1, tops.shape[1])):
+            x, y = float(i) + 0.5 - a[0], float(j) + 0.5 - a[1]
+            u, v = (x * ac[1] - y * ac[0]) / twice_area, (y * ab[0] - x * ab[1]) / twice_area
+            z = a[2] + u * ab[2] + v * ac[2]
+            if u >= 0.0 and v >= 0.0 and u + v <= 1.0 and z >= low[2] and z <= high[2] and z > tops[i, j]:
+                wp.atomic_max(tops, i, j, z)
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Square cells over a plan frame. `corner` (2,) is the lowest corner of cell (0, 0)."""
+
+    plan_to_world: Floats
+    corner: Floats
+    shape: tuple[int, int]
+    cell: float
+
+    @classmethod
+    def covering(cls, plan_to_world: Floats, low: ArrayLike, high: ArrayLike, cell: float) -> "Grid":
+        """Centred on the rectangle from `low` to `high`, so that a mirrored scene gives a mirrored map."""
+        rows, columns = (np.subtract(high, low) / cell + 1.25).astype(int).tolist()
+        return cls(plan_to_world, (np.add(low, high) - np.array([rows, columns]) * cell) / 2, (rows, columns), cell)
+
+    def to_plan(self, cells: ArrayLike) -> Floats:
+        """The centres (..., 2) of cells, whose indices may be fractions."""
+        return self.corner + (np.asarray(cells, float) + 0.5) * self.cell
+
+    def to_cells(self, points_plan: ArrayLike) -> Floats:
+        return (np.asarray(points_plan, float) - self.corner) / self.cell - 0.5
+
+    def to_world(self, points_plan: ArrayLike, height: float = 0.0) -> Floats:
+        points = np.asarray(points_plan, float)
+        return transform_points(self.plan_to_world, np.insert(points, 2, height, axis=-1))
+
+    def bounds_world(self, bottom: float, top: float) -> Floats:
+        """A box (2, 3) on the world's axes around the grid."""
+        corners = self.corner + np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) * self.shape * self.cell
+        points = np.r_[self.to_world(corners, bottom), self.to_world(corners, top)]
+        return np.array([points.min(axis=0), points.max(axis=0)])
+
+
+def height_map(objects: Iterable[SceneObject], grid: Grid, bottom: float, top: float) -> Floats:
+    """Heights in the plan frame, with `grid.shape`. A cell with nothing between `bottom` and `top` holds -inf."""
+    plan_to_cells = np.diag([1 / grid.cell, 1 / grid.cell, 1.0, 1.0])
+    plan_to_cells[:2, 3] = -grid.corner / grid.cell
+    world_to_cells = plan_to_cells @ np.linalg.inv(grid.plan_to_world)
+    tops = wp.full(grid.shape, -np.inf, dtype=float, device=CPU)
+    low, high = wp.vec3(0.0, 0.0, bottom), wp.vec3(*map(float, grid.shape), top)
+    for item in objects:
+        shape, shape_to_world = placed_shape(item, CPU)
+        inputs = [shape.vertices, shape.corners, wp.mat44(world_to_cells @ shape_to_world), low, high, tops]
+        wp.launch(_draw_triangles, len(shape.corners) // 3, inputs, device=CPU)
+    return np.array(tops.numpy(), float)

@@ -1,0 +1,172 @@
+"""Walking routes over a clearance map of one floor."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import ndimage
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import dijkstra
+
+from ..arrays import Bools, Floats, Ints
+from .height_map import Grid, height_map
+from .model import Scene
+
+CLEARANCE = 0.2
+END_CLEARANCE = 0.1
+SHORTEST_ROUTE = 0.5
+START_FROM, START_TO = 1.5, 3.0
+CELL = 0.025
+STEP_OVER = 0.07  # rugs and thresholds are lower
+_ROOMY = 0.5
+_END_ZONE = 0.22
+_MOVES = ((0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1))
+_PATH_STEP = 0.04
+
+
+@dataclass(frozen=True, eq=False)
+class FloorMap:
+    """How far each cell is from anything that a walker would hit, in a plan frame whose origin is on the floor."""
+
+    grid: Grid
+    blocked: Bools
+    floored: Bools
+
+    @classmethod
+    def draw(cls, scene: Scene, grid: Grid, body_height: float, ignored: Collection[str] = ()) -> "FloorMap":
+        objects = scene.solids_within(*grid.bounds_world(-STEP_OVER, body_height))
+        obstacles = [item for item in objects if item.name not in ignored]
+        blocked = np.isfinite(height_map(obstacles, grid, STEP_OVER, body_height))
+        return cls(grid, blocked, np.isfinite(height_map(objects, grid, -STEP_OVER, STEP_OVER)))
+
+    def on_endless_ground(self) -> "FloorMap":
+        return FloorMap(self.grid, self.blocked, np.ones_like(self.floored))
+
+    @cached_property
+    def clearance(self) -> Floats:
+        """To the near side of the nearest cell that is blocked, has no floor, or is off the map."""
+        free = np.pad(self.floored & ~self.blocked, 1)
+        return np.maximum(ndimage.distance_transform_edt(free)[1:-1, 1:-1] - 0.6, 0.0) * self.grid.cell
+
+    def clearance_at(self, points_plan: ArrayLike) -> Floats:
+        cells = self.grid.to_cells(np.reshape(points_plan, (-1, 2)))
+        return ndimage.map_coordinates(self.clearance, cells.T, order=1)
+
+
+class Routes:
+    """Every route to one goal. They keep `CLEARANCE` from obstacles, less at the ends, and more where there is room."""
+
+    def __init__(self, floor: FloorMap, goal_plan: Floats, start_plan: Floats | None = None) -> None:
+        self.floor, self.goal, self.start = floor, goal_plan, start_plan
+        self._ends = np.array([goal_plan] if start_plan is None else [goal_plan, start_plan])
+        # Every other cell is a node: a quarter of the work, and the clearances stay as exact.
+        self._clearance = floor.clearance[::2, ::2]
+        self._points = floor.grid.to_plan(2 * np.stack(np.indices(self._clearance.shape), axis=-1))
+        self._needed = self._needed_at(self._points)
+
+    def path(self) -> Floats | None:
+        """Points (N, 2) from the start, or from a free spot that is chosen here, to the goal. None if there is none."""
+        costs, parents = self._spread()
+        reached = np.isfinite(costs) & self._possible_starts()
+        if not reached.any():
+            return None
+        node = int(np.where(reached, self._start_costs(costs), np.inf).argmin())
+        nodes = [node]
+        while parents[nodes[-1]] >= 0:
+            nodes.append(parents[nodes[-1]])
+        points = self._points.reshape(-1, 2)[nodes]
+        return self._smooth(np.r_[[points[0] if self.start is None else self.start], points[1:-1], [self.goal]])
+
+    def narrowest(self) -> tuple[Floats, float] | None:
+        """Where the widest way is narrowest, and its clearance there. None if no way is open at all."""
+        margins, goal = self._clearance - self._needed + CLEARANCE, self._node(self.goal)
+        starts = self._possible_starts()
+
+        def region(clearance: float) -> Bools:
+            labels = ndimage.label((margins >= clearance) & (self._clearance > CELL), np.ones((3, 3)))[0]
+            return (labels == labels[goal]) & (labels > 0)
+
+        low, high = 2 * CELL, CLEARANCE
+        if not (region(low) & starts).any():
+            return None
+        for _ in range(6):
+            middle = (low + high) / 2
+            low, high = (middle, high) if (region(middle) & starts).any() else (low, middle)
+        # The pinch is on the way out that the lower clearance opens.
+        costs, parents = self._spread(region(low))
+        nodes = [int(np.where(starts, costs, np.inf).argmin())]
+        while parents[nodes[-1]] >= 0:
+            nodes.append(parents[nodes[-1]])
+        pinch = nodes[int(margins.ravel()[nodes].argmin())]
+        return self._points.reshape(-1, 2)[pinch], float(self._clearance.ravel()[pinch])
+
+    def _needed_at(self, points: Floats) -> Floats:
+        to_end = np.linalg.norm(points[..., None, :] - self._ends, axis=-1).min(axis=-1)
+        return np.interp(to_end, (_END_ZONE / 2, _END_ZONE), (END_CLEARANCE - CELL, CLEARANCE))
+
+    def _node(self, point_plan: Floats) -> tuple[int, int]:
+        row, column = np.clip(np.round(self.floor.grid.to_cells(point_plan) / 2), 0, np.array(self._needed.shape) - 1)
+        return int(row), int(column)
+
+    def _possible_starts(self) -> Bools:
+        if self.start is None:
+            away = np.linalg.norm(self._points, axis=-1)
+            return (away >= START_FROM) & (away <= START_TO) & (self._clearance >= CLEARANCE)
+        chosen = np.zeros(self._needed.shape, bool)
+        chosen[self._node(self.start)] = True
+        return chosen
+
+    def _start_costs(self, costs: Floats) -> Floats:
+        """A good start is roomy, about 2 m off, more in front than not, and a direct walk away."""
+        away = np.maximum(np.linalg.norm(self._points, axis=-1), 1e-9)
+        detour = np.minimum(costs, 1e3) - np.linalg.norm(self._points - self.goal, axis=-1)
+        cramped = np.maximum(_ROOMY - self._clearance, 0.0)
+        return np.abs(away - 2.3) + 0.5 * detour + 4 * cramped - 0.4 * self._points[..., 0] / away
+
+    def _spread(self, allowed: Bools | None = None) -> tuple[Floats, Ints]:
+        """Each node's cost to the goal, and the next node on its way there."""
+        allowed = self._clearance >= self._needed if allowed is None else allowed
+        toll = np.where(
+            allowed, 1 + 3 * (np.maximum(_ROOMY - self._clearance, 0.0) / (_ROOMY - CLEARANCE)) ** 2, np.inf
+        )
+        index = np.arange(toll.size).reshape(toll.shape)
+        edges = []
+        for down, right in _MOVES:
+            tail = np.s_[: toll.shape[0] - down, max(-right, 0) : toll.shape[1] - max(right, 0)]
+            head = np.s_[down:, max(right, 0) : toll.shape[1] - max(-right, 0)]
+            weights = (toll[tail] + toll[head]) * np.hypot(down, right) * self.floor.grid.cell
+            kept = np.isfinite(weights)
+            edges.append((weights[kept], index[tail][kept], index[head][kept]))
+        weights, tails, heads = map(np.concatenate, zip(*edges, strict=True))
+        graph = coo_array((weights, (tails.astype(np.int32), heads.astype(np.int32))), (toll.size,) * 2).tocsr()
+        costs, parents = dijkstra(graph, False, index[self._node(self.goal)], return_predecessors=True)
+        return costs.reshape(toll.shape), parents
+
+    def _smooth(self, points: Floats) -> Floats:
+        """The smoothest version of a path that keeps its clearance."""
+        even = resample(points, _PATH_STEP)
+        floor = np.minimum(self._needed_at(even), self.floor.clearance_at(even))
+        for sigma in (10.0, 6.0, 3.5, 2.0, 1.0):
+            reach = int(4 * sigma) + 1
+            padded = np.pad(even, ((reach, reach), (0, 0)), "reflect", reflect_type="odd")  # which pins both ends
+            smooth = ndimage.gaussian_filter1d(padded, sigma, axis=0)[reach:-reach]
+            roomy = np.maximum(floor, np.minimum(self.floor.clearance_at(even) - 0.06, 0.3))
+            if (self.floor.clearance_at(smooth) >= roomy - 0.005).all():
+                return smooth
+        return even
+
+
+def distances_along(points: Floats) -> Floats:
+    return np.r_[0.0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))]
+
+
+def points_at(points: Floats, distances: ArrayLike) -> Floats:
+    walked = distances_along(points)
+    return np.stack([np.interp(distances, walked, axis) for axis in points.T], axis=-1)
+
+
+def resample(points: Floats, step: float) -> Floats:
+    length = distances_along(points)[-1]
+    return points_at(points, np.linspace(0, length, max(round(length / step), 2) + 1))

@@ -1,0 +1,55 @@
+"""Each mesh's arrays and search tree on a device, built once and shared by all its instances."""
+
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import warp as wp
+
+from ..arrays import Floats
+from ..compute import upload
+from ..coordinates import transform_points
+from .model import Mesh, SceneObject
+
+_STRETCHES_KEPT_A_MESH = 64
+_SIGNIFICANT_DIGITS = 5
+
+
+class Shape:
+    """A mesh in metres about its own centre, so that single precision serves however far away it stands."""
+
+    def __init__(self, mesh: Mesh, stretch: Floats, device: str) -> None:
+        vertices = (mesh.vertices - mesh.bounds.mean(axis=0)) @ stretch
+        self.bounds = np.array([vertices.min(axis=0), vertices.max(axis=0)])
+        self.vertices = upload(vertices, wp.vec3, device)
+        self.corners = upload(mesh.faces.ravel(), int, device)
+
+    @cached_property
+    def tree(self) -> wp.Mesh:
+        return wp.Mesh(self.vertices, self.corners)
+
+
+_shapes: WeakKeyDictionary[Mesh, dict[tuple[bytes, str], Shape]] = WeakKeyDictionary()
+_placed: WeakKeyDictionary[SceneObject, dict[str, tuple[Shape, Floats]]] = WeakKeyDictionary()
+
+
+def placed_shape(item: SceneObject, device: str) -> tuple[Shape, Floats]:
+    """An object's shape, and a `shape_to_world` that keeps distances, though it may mirror.
+
+    Scale and shear change which point is nearest, so they are part of the shape. Only they cause a rebuild.
+    """
+    assert item.mesh is not None
+    placed = _placed.setdefault(item, {})
+    if device not in placed:
+        left, scales, right = np.linalg.svd(item.linear)
+        digits = _SIGNIFICANT_DIGITS - int(np.log10(scales[0]).round())
+        stretch = ((right.T * scales) @ right).round(digits) + 0.0  # adding zero turns -0.0 into 0.0
+        shapes, key = _shapes.setdefault(item.mesh, {}), (stretch.tobytes(), device)
+        if key not in shapes:
+            if len(shapes) == _STRETCHES_KEPT_A_MESH:
+                del shapes[next(iter(shapes))]
+            shapes[key] = Shape(item.mesh, stretch, device)
+        shape_to_world = np.eye(4)
+        shape_to_world[:3] = np.c_[left @ right, transform_points(item.object_to_world, item.mesh.bounds.mean(axis=0))]
+        placed[device] = shapes[key], shape_to_world
+    return placed[device]

@@ -1,0 +1,85 @@
+"""Everything that a user can tune. Lengths are metres, angles radians and times seconds.
+
+Each field carries its own label, help and range, from which the errors here and the controls in Blender are made.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from math import radians
+from typing import Any
+
+from .errors import SmartSocketsError, UnknownNameError
+
+KEYFRAME_STYLES = ("fullbody", "end-effector", "limbs")
+
+
+def _setting(default: Any, help: str, low: float | None = None, high: float | None = None, unit: str = "") -> Any:
+    return field(default=default, metadata={"help": help, "low": low, "high": high, "unit": unit})
+
+
+class _Ranged:
+    def __post_init__(self: Any) -> None:
+        for entry in fields(self):
+            low, high, value = entry.metadata.get("low"), entry.metadata.get("high"), getattr(self, entry.name)
+            # Blender stores single precision, so a value at the very end of its range may come back a hair past it.
+            if low is not None and not low - 1e-6 <= value <= high + 1e-6:
+                raise SmartSocketsError(f"{entry.name} must be from {low:g} to {high:g}, not {value}")
+
+
+@dataclass(frozen=True)
+class SearchBudget(_Ranged):
+    population: int = _setting(64, "Poses tried at once", 8, 65536)
+    iterations: int = _setting(12, "Batches in one round of the search", 1, 200)
+    rounds: int = _setting(3, "Rounds before a slot is rejected. Each looks further afield", 1, 10)
+
+
+@dataclass(frozen=True)
+class SitRule(_Ranged):
+    settle: float = _setting(0.12, "How far the hips may slide from the socket, forward or back", 0, 0.18, "m")
+    sink: float = _setting(0.02, "How far the body presses into the seat", 0, 0.03, "m")
+    recline: float = _setting(radians(9), "How far the trunk would like to lean on a backrest", 0, radians(30), "rad")
+    stance_width: float = _setting(0.29, "Distance between the ankles", 0.16, 0.5, "m")
+    use_armrests: bool = _setting(True, "Rest the hands on armrests where there are any, else on the thighs")
+
+
+@dataclass(frozen=True)
+class Timing(_Ranged):
+    walk_speed: float = _setting(1.0, "Walking speed", 0.2, 1.6, "m/s")
+    turn_time: float = _setting(1.6, "Time for a half turn. Smaller turns take less", 0.5, 9.0, "s")
+    sit_time: float = _setting(2.0, "Time from standing to seated", 0.8, 9.0, "s")
+
+
+@dataclass(frozen=True)
+class Prompts:
+    walk: str = _setting("A person walks toward the {noun}.", "Prompt for the walk. {noun} is chair, sofa and so on")
+    turn: str = _setting("A person turns around in place.", "Prompt for the turn")
+    sit: str = _setting("A person sits down on the {noun}.", "Prompt for sitting down")
+
+
+@dataclass(frozen=True)
+class Generation(_Ranged):
+    diffusion_steps: int = _setting(100, "Kimodo's denoising steps", 1, 1000)
+    samples: int = _setting(1, "Motions that Kimodo generates for each clip", 1, 64)
+    text_weight: float = _setting(2.0, "How closely Kimodo follows the prompts", 0, 20)
+    constraint_weight: float = _setting(2.0, "How closely Kimodo follows the path and the key pose", 0, 20)
+
+
+@dataclass(frozen=True)
+class Settings(_Ranged):
+    skeleton: str = "soma"
+    keyframe: str = "fullbody"
+    seed: int = _setting(0, "Seeds the search, and is passed on to Kimodo", 0, 2**31 - 1)
+    device: str = "cpu"
+    start: tuple[float, float] | None = None
+    """Where walks begin, as world x and y. Without it, each begins at a free spot near its slot."""
+    limits: Mapping[str, float] = field(default_factory=dict)
+    search: SearchBudget = SearchBudget()
+    sit: SitRule = SitRule()
+    timing: Timing = Timing()
+    prompts: Prompts = Prompts()
+    generation: Generation = Generation()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.keyframe not in KEYFRAME_STYLES:
+            raise UnknownNameError("keyframe style", self.keyframe, KEYFRAME_STYLES)

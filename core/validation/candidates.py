@@ -1,0 +1,87 @@
+"""The record of a search: its best pose, how many failed for each reason, and those that came closest."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..body.ik import PoseBatch
+from ..body.pose import Pose
+from .check import Readings
+from .problem import Problem
+from .reasons import Reason
+
+NEAREST_MISSES_KEPT = 200
+
+
+class Trial(NamedTuple):
+    """One batch: parameter values (N, P), the poses that they gave, the readings on those, and total costs (N,)."""
+
+    values: Floats
+    poses: PoseBatch
+    readings: Readings
+    costs: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A pose in the world. `miss` sums how far it is past each limit, in each criterion's scale: zero if it passes."""
+
+    pose: Pose
+    parameters: Mapping[str, float]
+    reasons: tuple[Reason, ...]
+    miss: float
+    measured: Mapping[str, tuple[float, float]]
+    """Each `code:part` that has a limit, with its value and that limit."""
+
+
+class Candidates:
+    """Every pose that was tried for a slot, over all its attempts. Poses are unpacked only when asked for."""
+
+    def __init__(self, trials: Sequence[tuple[Problem, Trial]] = ()) -> None:
+        self.trials = tuple(trials)
+
+    def __len__(self) -> int:
+        return sum(len(trial.values) for _, trial in self.trials)
+
+    @cached_property
+    def _misses(self) -> list[Floats]:
+        return [problem.judge.excess(trial.readings.values) for problem, trial in self.trials]
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """Rejected candidates by the `code:part` that each fails worst, commonest first."""
+        counter: Counter[str] = Counter()
+        for (problem, _), excess in zip(self.trials, self._misses, strict=True):
+            worst = (problem.judge.criteria[k] for k in excess.argmax(axis=1)[excess.any(axis=1)])
+            counter.update(f"{criterion.code}:{criterion.part}" for criterion in worst)
+        return dict(counter.most_common())
+
+    def nearest_misses(self, count: int = NEAREST_MISSES_KEPT) -> list[Candidate]:
+        ranked = sorted(
+            (miss, number, index)
+            for number, excess in enumerate(self._misses)
+            for index, miss in enumerate(excess.sum(axis=1).tolist())
+            if miss > 0
+        )
+        unique = {miss: (number, index) for miss, number, index in ranked}  # the best so far is in every batch
+        return [unpack(*self.trials[number], index) for number, index in list(unique.values())[:count]]
+
+
+def unpack(problem: Problem, trial: Trial, index: int) -> Candidate:
+    judge, values = problem.judge, trial.readings.values[index]
+    return Candidate(
+        trial.poses.pose(index).transformed(problem.stance_to_world),
+        dict(zip(problem.names, trial.values[index].tolist(), strict=False)),
+        judge.reasons(trial.readings, index),
+        float(judge.excess(values).sum()),
+        {
+            f"{criterion.code}:{criterion.part}": (value, criterion.limit)
+            for criterion, value in zip(judge.criteria, values.tolist(), strict=True)
+            if criterion.limit < np.inf
+        },
+    )

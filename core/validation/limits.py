@@ -1,0 +1,58 @@
+"""How much each check tolerates, in metres or radians."""
+
+from collections.abc import Mapping
+from math import isfinite, radians
+
+from ..errors import SmartSocketsError, UnknownNameError
+
+# Depths are under what a viewer would notice by about the collision body's own error.
+DEFAULT_LIMITS: Mapping[str, float] = {
+    "penetration": 0.014,
+    "penetration:pelvis": 0.033,
+    "penetration:thigh": 0.033,
+    "penetration:torso": 0.024,
+    "penetration:shin": 0.02,
+    "penetration:foot": 0.016,
+    "penetration:hand": 0.006,
+    "self_collision": 0.02,
+    "self_collision:arm": 0.04,
+    "joint_limit": radians(5),
+    "support": 0.002,
+    "foot_contact": 0.012,
+    "foot_region": 0.0,
+    "root_offset": 0.2,
+    "heading": radians(20),
+    "lean": radians(38),
+    "lean:forward": radians(28),
+    "pin": 0.02,
+    "balance": 0.0,
+    "spacing": 0.45,
+    "standing_room": 0.02,
+    "way_down": 0.035,
+}
+
+
+class Limits:
+    """The defaults under any number of tables, of which later ones win.
+
+    A key is a code, `code:shin` for both sides, or `code:left_shin`. Within one table the most exact key wins.
+    """
+
+    def __init__(self, *tables: Mapping[str, float]) -> None:
+        self._tables = (*reversed(tables), DEFAULT_LIMITS)
+
+    def of(self, code: str, part: str = "") -> float:
+        keys = f"{code}:{part}", f"{code}:{part.removeprefix('left_').removeprefix('right_')}", code
+        return next(table[key] for table in self._tables for key in keys if key in table)
+
+
+def require_known_limits(table: Mapping[str, float]) -> None:
+    parts = ("pelvis", "torso", "head", "forward", "backward")
+    sided = ("thigh", "shin", "foot", "arm", "forearm", "hand", "buttock")
+    known_parts = {"", *parts, *(side + part for part in sided for side in ("", "left_", "right_"))}
+    for key, value in table.items():
+        code, _, part = key.partition(":")
+        if code not in DEFAULT_LIMITS or part not in known_parts:
+            raise UnknownNameError("limit", key, DEFAULT_LIMITS)
+        if not (isfinite(value) and value >= 0):
+            raise SmartSocketsError(f"the limit {key!r} must be zero or more, not {value}")

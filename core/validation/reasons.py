@@ -1,0 +1,202 @@
+"""Why something was rejected, as data and as a sentence."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Vec3
+
+
+class Cause(StrEnum):
+    """What to mend."""
+
+    BAD_SOCKET = "bad_socket"
+    BLOCKED = "blocked"
+    UNREACHABLE = "unreachable"
+    BAD_MESH = "bad_mesh"
+
+
+class Wording(NamedTuple):
+    """Templates may use `part`, `obstacle`, `value` and `limit`. `excess` is how far the value is past the limit."""
+
+    cause: Cause
+    sentence: str
+    suggestion: str
+    is_angle: bool = False
+
+
+WORDINGS = {
+    "penetration": Wording(
+        Cause.BLOCKED,
+        "{part} is {value} inside {obstacle} (limit {limit})",
+        "Move {obstacle} at least {excess} away, move the socket, or ignore this obstacle.",
+    ),
+    "self_collision": Wording(
+        Cause.BAD_SOCKET,
+        "{part} is {value} inside the rest of the body (limit {limit})",
+        "Move or release a pinned hand or foot, or give the person more room.",
+    ),
+    "joint_limit": Wording(
+        Cause.BAD_SOCKET,
+        "{part} is bent {value} past its joint's range (limit {limit})",
+        "Ease that joint back by {excess}.",
+        is_angle=True,
+    ),
+    "support": Wording(
+        Cause.BAD_SOCKET,
+        "{part} is {value} or more above any support (limit {limit})",
+        "Put the socket on the seat's surface, further from its edge.",
+    ),
+    "foot_contact": Wording(
+        Cause.BAD_SOCKET,
+        "{part} is {value} above what should bear it (limit {limit})",
+        "Move the socket towards the front edge, or check the seat's height.",
+    ),
+    "foot_region": Wording(
+        Cause.BAD_SOCKET,
+        "{part} is {value} outside the floor region (limit {limit})",
+        "Move the floor region in front of the seat, or make it larger.",
+    ),
+    "root_offset": Wording(
+        Cause.BAD_SOCKET,
+        "{part} is {value} from the socket (limit {limit})",
+        "Move the socket to where the person should be.",
+    ),
+    "heading": Wording(
+        Cause.BAD_SOCKET,
+        "{part} is turned {value} from the socket's front (limit {limit})",
+        "Turn the socket the way that the person should face.",
+        is_angle=True,
+    ),
+    "lean": Wording(
+        Cause.BAD_SOCKET,
+        "The trunk leans {value} {part} (limit {limit})",
+        "Bring the trunk nearer to upright.",
+        is_angle=True,
+    ),
+    "pin": Wording(
+        Cause.BAD_SOCKET,
+        "{part} falls {value} short of its pin (limit {limit})",
+        "Move the pin within reach, or release it.",
+    ),
+    "balance": Wording(
+        Cause.BAD_SOCKET,
+        "The centre of mass is {value} outside the feet (limit {limit})",
+        "Bring the feet under the body.",
+    ),
+    "spacing": Wording(
+        Cause.BAD_SOCKET,
+        "The hips are {value} from those of {obstacle} (at least {limit})",
+        "Move the sockets {excess} further apart, or disable one.",
+    ),
+    "no_surface": Wording(
+        Cause.BAD_SOCKET,
+        "There is no surface within {limit} of the socket",
+        "Put the socket on the seat's surface.",
+    ),
+    "seat_height": Wording(
+        Cause.BAD_SOCKET,
+        "The socket is {value} above the floor, and no seat for this body is past {limit}",
+        "Put the socket on the seat's surface, and check the scene's scale.",
+    ),
+    "no_faces": Wording(
+        Cause.BAD_MESH,
+        "{obstacle} has no faces",
+        "Give it a mesh, or put the socket on another object.",
+    ),
+    "nothing_found": Wording(
+        Cause.BAD_MESH,
+        "No socket was found on {obstacle}: {part}",
+        "Check its scale and up axis, or place a socket yourself.",
+    ),
+    "approach_region": Wording(
+        Cause.BAD_SOCKET,
+        "The approach region has no spot within a step in front of the seat",
+        "Move the approach region in front of the seat, or make it larger.",
+    ),
+    "standing_room": Wording(
+        Cause.BLOCKED,
+        "Standing in front, the {part} is {value} inside {obstacle} (limit {limit})",
+        "Clear the floor in front, or move the approach region.",
+    ),
+    "way_down": Wording(
+        Cause.BLOCKED,
+        "On the way down, the {part} is {value} inside {obstacle} (limit {limit})",
+        "Move {obstacle} at least {excess} away, or ignore this obstacle.",
+    ),
+    "narrow_gap": Wording(
+        Cause.UNREACHABLE,
+        "The widest way in is {value} wide, beside {obstacle} (at least {limit})",
+        "Widen the gap by {excess}, or start the walk on this side of it.",
+    ),
+    "no_route": Wording(
+        Cause.UNREACHABLE,
+        "No way leads in over free floor: {part}",
+        "Clear a way 60 cm wide, or move the start point.",
+    ),
+    "start_blocked": Wording(
+        Cause.UNREACHABLE,
+        "The start point is {value} from {obstacle} (at least {limit})",
+        "Move the start point onto free floor.",
+    ),
+    "start_distance": Wording(
+        Cause.UNREACHABLE,
+        "The start point is {value} from the end of the walk (limit {limit})",
+        "Put the start point a few steps away.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Reason:
+    """`value` and `limit` are metres or radians. `obstacle` is an object's name, or None for the floor or nothing."""
+
+    code: str
+    cause: Cause
+    part: str | None = None
+    obstacle: str | None = None
+    point_world: Vec3 | None = None
+    value: float | None = None
+    limit: float | None = None
+
+    @classmethod
+    def of(
+        cls,
+        code: str,
+        part: str | None = None,
+        obstacle: str | None = None,
+        point_world: Vec3 | None = None,
+        value: float | None = None,
+        limit: float | None = None,
+    ) -> "Reason":
+        """With the code's usual cause."""
+        return cls(code, WORDINGS[code].cause, part, obstacle, point_world, value, limit)
+
+    @property
+    def sentence(self) -> str:
+        template = WORDINGS[self.code].sentence
+        text = self._fill(template)
+        return text[0].upper() + text[1:] if template.startswith("{part}") else text
+
+    @property
+    def suggestion(self) -> str:
+        if self.code == "penetration" and self.cause is not Cause.BLOCKED:
+            return "Move or turn the socket to where a body fits, or check the object's scale."
+        return self._fill(WORDINGS[self.code].suggestion)
+
+    def _fill(self, template: str) -> str:
+        value, limit = self.value or 0.0, self.limit or 0.0
+        return template.format(
+            part=(self.part or "").replace("_", " "),
+            obstacle=self.obstacle or ("the floor's edge" if self.cause is Cause.UNREACHABLE else "the floor"),
+            value=self._quantity(value),
+            limit=self._quantity(limit),
+            excess=self._quantity(abs(value - limit)),
+        )
+
+    def _quantity(self, amount: float) -> str:
+        if WORDINGS[self.code].is_angle:
+            return f"{np.degrees(amount):.0f}°"
+        return f"{amount:.2f} m" if abs(amount) >= 1 else f"{amount * 100:.1f} cm"
