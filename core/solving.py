@@ -20,6 +20,8 @@ from .validation.problem import Problem
 from .validation.reasons import Reason
 from .validation.search import Search
 
+_STRAINED = 16.0  # a pose that passes at this cost is worth comparing with the next way to use the slot
+
 Answer = TypeVar("Answer")
 Stepwise = Generator[None, None, Answer]
 """Work that yields between small steps, and returns its answer. `finish` runs it to its end."""
@@ -41,7 +43,7 @@ def solve_slot(
     warm_start: WarmStart | None = None,
     pose_only: bool = False,
 ) -> Stepwise[SlotResult]:
-    """Try each way to use a slot until one works.
+    """Try each way to use a slot until one works well.
 
     `neighbours` are results on the same object, which this one must keep its distance from. With `pose_only`, only
     the first way is tried and no route is planned, which is what a drag in the viewport has time for.
@@ -62,7 +64,7 @@ def solve_slot(
             yield
         trials += [(attempt.problem, trial) for trial in search.trials]
         results.append(_conclude(situation, attempt, search.best(), neighbours, pose_only))
-        if pose_only or results[-1].accepted:
+        if pose_only or (results[-1].accepted and search.best().cost < _STRAINED):
             break
     return replace(min(results, key=_distance_from_success), candidates=Candidates(trials))
 
@@ -93,5 +95,6 @@ def _crowding(situation: Situation, pose: Pose, neighbours: Sequence[SlotResult]
     )
 
 
-def _distance_from_success(result: SlotResult) -> tuple[bool, float]:
-    return not result.accepted, np.inf if result.best is None else result.best.miss
+def _distance_from_success(result: SlotResult) -> tuple[bool, float, float]:
+    best = result.best
+    return (True, np.inf, np.inf) if best is None else (not result.accepted, best.miss, best.cost)

@@ -28,8 +28,8 @@ class Pose:
 
     @classmethod
     def from_global_rotations(cls, skeleton: Skeleton, root_position: Floats, rotations: Floats) -> "Pose":
-        parents = np.array([rotations[joint.parent] if joint.parent >= 0 else np.eye(3) for joint in skeleton.joints])
-        local = Rotation.from_matrix(parents.transpose(0, 2, 1) @ rotations).as_matrix()
+        local = rotations[skeleton.parents].transpose(0, 2, 1) @ rotations
+        local[0] = rotations[0]
         return cls(skeleton, np.array(root_position, float), local)
 
     @cached_property

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from ..arrays import Floats, Ints, Vec3
 from ..errors import UnknownNameError
@@ -95,9 +96,14 @@ class Skeleton:
         return np.array([joint.rest for joint in self.joints])
 
     @cached_property
+    def parents(self) -> Ints:
+        """(J,), with the root as its own."""
+        return np.array([max(joint.parent, 0) for joint in self.joints])
+
+    @cached_property
     def offsets(self) -> Floats:
         """Each joint (J, 3) in its parent's frame."""
-        return self.rest - self.rest[[max(joint.parent, 0) for joint in self.joints]]
+        return self.rest - self.rest[self.parents]
 
     @cached_property
     def sphere_masses(self) -> Floats:
@@ -105,7 +111,7 @@ class Skeleton:
         centres, radii = self.rest[self.spheres.joints] + self.spheres.centres, self.spheres.radii
         lattice = np.stack(np.meshgrid(*[np.linspace(-0.8, 0.8, 5)] * 3), axis=-1).reshape(-1, 3)
         samples = centres[:, None] + radii[:, None, None] * lattice[np.linalg.norm(lattice, axis=1) < 1]
-        sharing = (np.linalg.norm(samples[:, :, None] - centres, axis=-1) <= radii).sum(axis=-1)
+        sharing = (cdist(samples.reshape(-1, 3), centres) <= radii).sum(axis=1).reshape(len(radii), -1)
         volumes = radii**3 * (1 / sharing).mean(axis=1)
         return self.mass * volumes / volumes.sum()
 

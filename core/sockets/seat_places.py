@@ -15,7 +15,7 @@ _MEASURING_SLACK = 0.06  # a cushion's rounded ends do not count as level, but a
 _NARROWEST_SEAT = 0.28
 _SHALLOWEST_SEAT = 0.24
 _HIPS_HALF_WIDTH = 0.19
-_DEEPEST_HIPS = 0.33  # behind the front edge, where the calves meet it
+_DEEPEST_HIPS = 0.35  # behind the front edge, where the calves meet it
 _HIPS_TO_BACKREST = 0.15
 _CURVED_FROM = np.radians(10)
 

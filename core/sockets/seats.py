@@ -1,7 +1,6 @@
 """Sit slots from geometry alone. A name is only ever a hint."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -51,13 +50,13 @@ def find_seats(piece: Piece) -> Proposal:
 def _seats_of(piece: Piece) -> list[_Seat]:
     """Loose cushions belong to a seat, but a box left on it must not hide it: that seat is blocked, not missing."""
     if len(piece.members) == 1:
-        return list(_search(piece))
+        return _search(piece)
     try:
-        bare = list(_search(Piece(piece.owner, (piece.largest,), piece.floor)))
+        bare = _search(Piece(piece.owner, (piece.largest,), piece.floor))
     except _NotASeatError:
-        return list(_search(piece))
+        return _search(piece)
     try:
-        dressed = list(_search(piece))
+        dressed = _search(piece)
     except _NotASeatError:
         if not bare[0].sides[0].backed:
             raise
@@ -65,27 +64,39 @@ def _seats_of(piece: Piece) -> list[_Seat]:
     return bare if bare[0].sides[0].backed and dressed[0].surface.height > bare[0].surface.height + 0.22 else dressed
 
 
-def _search(piece: Piece) -> Iterator[_Seat]:
+def _search(piece: Piece) -> list[_Seat]:
     size = np.ptp(piece.bounds_world, axis=0)
     if size[:2].min() < 0.25 or piece.bounds_world[1, 2] < piece.floor + _LOWEST_WITH_BACK:
         raise _NotASeatError("it is too small, narrow or low")
     if size[:2].max() > _LARGEST_MAPPED:
         raise _NotASeatError(f"it is over {_LARGEST_MAPPED:.0f} m across; split the furniture from it")
     surfaces = find_surfaces(relief_of(piece))
-    used: list[Surface] = []
+    usable: list[list[_Seat]] = []
     refusals = []
-    # Low before high: a seat's own arms and back may be level and wide too.
-    for surface in sorted(surfaces, key=lambda surface: surface.height >= _HIGH_FROM_BACKLESS):
+    for surface in surfaces:
         try:
-            seats = _seats_on(piece, surface, surfaces)
+            usable.append(_seats_on(piece, surface, surfaces))
         except _NotASeatError as refusal:
             refusals.append(refusal)
-            continue
-        if (seats[0].sides[0].backed and surface.height < _HIGH_FROM_WITH_BACK) or not _beside(surface, used, 0.3):
-            used.append(surface)
-            yield from seats
-    if not used:
+    if not usable:
         raise refusals[0] if refusals else _NotASeatError("it has no level surface at sitting height")
+    return _without_arms_and_ledges(usable)
+
+
+def _without_arms_and_ledges(usable: list[list[_Seat]]) -> list[_Seat]:
+    """Arms and backs may be level and wide too. Of neighbours at different heights, the low, roomy one is the seat."""
+
+    def likelihood(seats: list[_Seat]) -> float:
+        surface = seats[0].surface
+        return min(surface.radius, 0.25) - 0.4 * surface.height + 0.1 * seats[0].sides[0].backed
+
+    kept: list[_Seat] = []
+    for seats in sorted(usable, key=likelihood, reverse=True):
+        surface, backed = seats[0].surface, seats[0].sides[0].backed
+        rivals = [seat.surface for seat in kept if not backed or abs(seat.surface.height - surface.height) > 0.06]
+        if not _beside(surface, rivals, 0.4):
+            kept += seats
+    return kept
 
 
 def _seats_on(piece: Piece, surface: Surface, surfaces: list[Surface]) -> list[_Seat]:

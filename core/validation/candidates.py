@@ -35,6 +35,7 @@ class Candidate:
     parameters: Mapping[str, float]
     reasons: tuple[Reason, ...]
     miss: float
+    cost: float
     measured: Mapping[str, tuple[float, float]]
     """Each `code:part` that has a limit, with its value and that limit."""
 
@@ -79,6 +80,7 @@ def unpack(problem: Problem, trial: Trial, index: int) -> Candidate:
         dict(zip(problem.names, trial.values[index].tolist(), strict=False)),
         judge.reasons(trial.readings, index),
         float(judge.excess(values).sum()),
+        float(trial.costs[index]),
         {
             f"{criterion.code}:{criterion.part}": (value, criterion.limit)
             for criterion, value in zip(judge.criteria, values.tolist(), strict=True)

@@ -1,6 +1,7 @@
 """Sitting down: a walk, a turn and a seated key pose."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from ...scene.pieces import Piece
 from ...schemas import Proposal
@@ -8,7 +9,8 @@ from ...sockets.seats import find_seats
 from ...validation.reasons import Reason
 from ..protocol import Attempt, Situation
 from .attempt import SitAttempt
-from .survey import Seat, room_ahead, survey
+from .posture import ways_to_sit
+from .survey import room_ahead, survey
 
 
 class Sit:
@@ -22,7 +24,11 @@ class Sit:
             sides.sort(key=lambda side: -room_ahead(situation, side[1]))
         for number, sockets in sides:
             seat = survey(situation, sockets)
-            if isinstance(seat, Seat):
-                yield from (SitAttempt(situation, seat, feet, f"side{number}:{feet}") for feet in seat.foot_rests)
-            else:
+            if isinstance(seat, Reason):
                 yield seat
+                continue
+            for feet, trunk in product(
+                seat.foot_rests, ways_to_sit(situation.rig.skeleton, seat, situation.settings.sit)
+            ):
+                name = f"side{number}:{feet}:{'leaning' if trunk.leans_on_backrest else 'upright'}"
+                yield SitAttempt(situation, seat, feet, trunk, name)

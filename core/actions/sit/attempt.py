@@ -17,7 +17,7 @@ from ..protocol import Plan, Situation
 from ..standing import spots_with_room, spots_within
 from .checks import group_of, seated_checks
 from .lowering import blocked_way_down
-from .posture import ARMREST, SeatedPosture
+from .posture import ARMREST, SeatedPosture, Trunk
 from .survey import SIDES, Feet, Seat
 
 NOUNS = ("chair", "armchair", "sofa", "couch", "bench", "stool", "pouf", "bed", "seat")
@@ -26,14 +26,16 @@ _SEAT_TAKES_WEIGHT_AT = 0.7
 
 
 class SitAttempt:
-    def __init__(self, situation: Situation, seat: Seat, feet: Feet, name: str) -> None:
+    def __init__(self, situation: Situation, seat: Seat, feet: Feet, trunk: Trunk, name: str) -> None:
         self.name, self._situation, self._seat, self._feet = name, situation, seat, feet
         self._world_to_stance = np.linalg.inv(seat.stance_to_world)
         self._sockets = self._complete_sockets()
         pins = {part: transform_points(self._world_to_stance, pin) for part, pin in situation.pins_world.items()}
         floor_region = self._region("front_floor_region")
         asked = floor_region[0] if "front_floor_region" in seat.sockets_world else None
-        self._posture = posture = SeatedPosture(situation.rig.skeleton, seat, feet, situation.settings.sit, pins, asked)
+        self._posture = posture = SeatedPosture(
+            situation.rig.skeleton, seat, feet, trunk, situation.settings.sit, pins, asked
+        )
         checks = seated_checks(situation, seat, feet, pins, floor_region, posture.leans_on_backrest)
         judge = Judge(checks, seat.obstacles, situation.own)
         self.problem = Problem(situation.rig, posture.parameters(), posture.choices(), posture.goals, judge, group_of)

@@ -68,6 +68,6 @@ def _buttocks(skeleton: Skeleton, limits: Limits, sink: float) -> Iterator[Touch
 def _back(skeleton: Skeleton) -> Touch:
     rest = skeleton.rest[skeleton.spheres.joints] + skeleton.spheres.centres
     spheres = skeleton.spheres_of("pelvis", "torso")
-    spheres = spheres[rest[spheres, 1] > 0]
+    spheres = spheres[(rest[spheres, 1] > 0) & (np.abs(rest[spheres, 0]) > 0.03)]
     rearmost = spheres[np.argsort(rest[spheres, 2] - skeleton.spheres.radii[spheres])]
     return Touch(Criterion("backrest", "torso", np.inf, -0.004, 0.009), rearmost, -AHEAD_STANCE, radians(60))

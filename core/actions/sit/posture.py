@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from math import radians
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,11 +17,42 @@ LAP, ARMREST = 0, 1
 CLOSEST_HIPS = 0.46
 _HIPS_TO_BACK = 0.115
 _LEAST_THIGH_ON_SEAT = 0.14
-_TOE_OUT = radians(9)
+_MOST_THIGH_ON_SEAT = 0.92
+_TOE_OUT = radians(11)
 _SLUMP_SHOWS_AS_LEAN = 0.85  # the spine bends above the hips, so the trunk leans by less than the bend
 _LAP_INSTEAD_OF_ARMREST = 3.0
+_UPRIGHT_BY_A_BACKREST = 15.0
+_SHORTEST_ARMREST = 0.2  # ahead of the hips; any shorter, and the hand would hang in the air
 _WRIST_OVER_SURFACE = 0.04
 _THIGH_RADIUS = 0.072
+
+
+class Trunk(NamedTuple):
+    """Where the hips start out and how far the trunk reclines. `handicap` is a cost for being the second-best way."""
+
+    hips_ahead: float
+    recline: float
+    leans_on_backrest: bool
+    handicap: float = 0.0
+
+
+def ways_to_sit(skeleton: Skeleton, seat: Seat, rule: SitRule) -> list[Trunk]:
+    """As far back as the legs allow, leaning as far as it takes to meet a backrest. If that is far, also upright."""
+    deepest = max(seat.front_edge - _MOST_THIGH_ON_SEAT * skeleton.bone_length("left_foot", 0), -rule.settle)
+    if not len(seat.backrest):
+        return [Trunk(min(max(deepest, 0.0), rule.settle), radians(-2), False)]
+    upright = Trunk(min(deepest + 0.02, rule.settle), radians(3), False)
+    heights, aheads = seat.backrest.T
+    slope = -np.polyfit(heights, aheads, 1)[0] if np.ptp(heights) > 0.15 else 0.0
+    reclines = np.linspace(np.clip((rule.recline + np.arctan(slope)) / 2, 0, 0.5), radians(32), 16)
+    over_hips = heights - seat.height - skeleton.sitting_height + rule.sink
+    hips = (aheads + _HIPS_TO_BACK + np.tan(reclines)[:, None] * over_hips).max(axis=1)
+    if hips.max() < deepest - 0.1:
+        return [upright]
+    first = int((hips >= min(deepest - 0.02, hips.max() - 0.01)).argmax())
+    leaning = Trunk(float(np.clip(hips[first], deepest, rule.settle)), float(reclines[first]), True)
+    is_easy = leaning.recline < radians(22) and hips[first] > deepest - 0.02
+    return [leaning] if is_easy else [leaning, upright._replace(handicap=_UPRIGHT_BY_A_BACKREST)]
 
 
 class SeatedPosture:
@@ -31,6 +63,7 @@ class SeatedPosture:
         skeleton: Skeleton,
         seat: Seat,
         feet: Feet,
+        trunk: Trunk,
         rule: SitRule,
         pins: Mapping[str, Floats],
         feet_centre: Floats | None,
@@ -38,17 +71,22 @@ class SeatedPosture:
         self._skeleton, self._seat, self._feet, self._rule, self._pins = skeleton, seat, feet, rule, pins
         self._feet_centre = feet_centre
         self._thigh, self._shin = (skeleton.bone_length("left_foot", bone) for bone in (0, 1))
-        self._armrests = {
-            side: rest for side, rest in seat.armrests.items() if rule.use_armrests and f"{side}_hand" not in pins
-        }
         self._hips_height = seat.height + skeleton.sitting_height - rule.sink - 0.004
-        self._hips_ahead, self._recline, self.leans_on_backrest = self._settle()
+        self._hips_ahead, self._recline, self.leans_on_backrest, self._handicap = trunk
+        self._armrests = {
+            side: rest
+            for side, rest in seat.armrests.items()
+            if rule.use_armrests
+            and f"{side}_hand" not in pins
+            and rest.ahead.max() > self._hips_ahead + _SHORTEST_ARMREST
+        }
 
     def parameters(self) -> list[Parameter]:
         return [*self._trunk(), *self._legs(), *(parameter for side in SIDES for parameter in self._arm(side))]
 
     def choices(self) -> list[Choice]:
-        return [Choice(f"{side}_arm_on", (_LAP_INSTEAD_OF_ARMREST, 0.0), f"{side}_arm") for side in self._armrests]
+        arms = (Choice(f"{side}_arm_on", (_LAP_INSTEAD_OF_ARMREST, 0.0), f"{side}_arm") for side in self._armrests)
+        return [Choice("trunk", (self._handicap,)), *arms]
 
     def goals(self, values: Mapping[str, Floats]) -> Goals:
         goals = Goals.zeros(len(values["yaw"]))
@@ -61,24 +99,6 @@ class SeatedPosture:
             self._place_foot(goals.limbs[f"{side}_foot"], side, sign, values)
             self._place_hand(goals.limbs[f"{side}_hand"], side, sign, values)
         return goals
-
-    def _settle(self) -> tuple[float, float, bool]:
-        """As far back as the legs allow, then leaning as far as it takes to meet a backrest, if that is not too far."""
-        seat, rule = self._seat, self._rule
-        deepest = max(seat.front_edge - 0.83 * self._thigh, -rule.settle)
-        if not len(seat.backrest):
-            return min(max(deepest, 0.0), rule.settle), radians(-2), False
-        heights, aheads = seat.backrest.T
-
-        def hips_when_touching(recline: float) -> float:
-            return float((aheads + _HIPS_TO_BACK + np.tan(recline) * (heights - self._hips_height)).max())
-
-        slope = -np.polyfit(heights, aheads, 1)[0] if np.ptp(heights) > 0.15 else 0.0
-        reclines = np.arange(np.clip((rule.recline + np.arctan(slope)) / 2, 0, 0.5), radians(31), radians(2))
-        for recline in reclines:
-            if hips_when_touching(recline) > deepest - 0.03:
-                return float(np.clip(hips_when_touching(recline), deepest, rule.settle)), float(recline), True
-        return min(deepest, rule.settle), radians(2), False
 
     def _trunk(self) -> Iterator[Parameter]:
         seat, settle, ahead = self._seat, self._rule.settle, self._hips_ahead
@@ -95,7 +115,7 @@ class SeatedPosture:
         yield from hips
         yield _angle("yaw", 0, -15, 15, 0.7, 2)
         liked = np.degrees((self._rule.recline + self._recline) / 2 if self.leans_on_backrest else self._recline)
-        yield _angle("recline", liked, -18, 35, 3.5, 7, start=np.degrees(self._recline))
+        yield _angle("recline", liked, -18, 34, 3.5, 7, start=np.degrees(self._recline))
         yield _angle("slump", 11, -6, 30, 3, 6)
 
     def _legs(self) -> Iterator[Parameter]:
@@ -138,7 +158,7 @@ class SeatedPosture:
         yield searched("lap_elbow_out", *np.radians([28, -15, 100, 12, 25]))
         if rest is not None:
             when = f"{side}_arm_on", ARMREST
-            furthest = float(rest.ahead.max()) - 0.03
+            furthest = float(rest.ahead.max()) - 0.06
             liked = min(self._hips_ahead + 0.23 - 0.3 * self._recline, furthest)
             yield searched("rest_ahead", liked, min(liked, 0.06), max(furthest, liked + 0.01), 0.025, 0.06, when=when)
             yield searched("rest_out", 0.0, -0.025, 0.025, 0.008, 0.015, when=when)
@@ -160,7 +180,7 @@ class SeatedPosture:
         foot.position[:, 2] = values["hips_ahead"] + ahead * np.cos(yaw) - left * np.sin(yaw)
         foot.angles[:, 0], foot.angles[:, 1] = yaw + sign * _TOE_OUT, lift
         foot.toe[:] = 0.0 if self._feet is Feet.HANGING else -lift
-        foot.pole[:] = np.c_[np.sin(yaw) + sign * 0.16, np.full_like(yaw, 0.8), np.cos(yaw)]
+        foot.pole[:] = np.c_[np.sin(yaw) + sign * 0.24, np.full_like(yaw, 0.8), np.cos(yaw)]
         if f"{side}_foot" in self._pins:
             foot.position[:] = self._pins[f"{side}_foot"]
 

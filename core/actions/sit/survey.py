@@ -138,13 +138,13 @@ def _armrest(obstacles: Obstacles, height: float, sign: float) -> Armrest | None
     hits = obstacles.cast(_lattice(sign * sideways, height + 0.5, ahead), -UP_STANCE, 0.37)
     tops = np.where(hits.obstacles >= 0, hits.points[..., 1], np.nan)[:, 0]
     under_hand = np.nan_to_num(tops[:, (ahead > 0.1) & (ahead < 0.3)]).max(axis=1)
-    if not height + 0.13 < under_hand.max() < height + 0.38:
+    if not height + 0.13 < under_hand.max() < height + 0.35:
         return None
     crown = sideways[under_hand > under_hand.max() - 0.02]
     wrist = min(crown.mean(), crown.min() + 0.03)
     heights = np.nan_to_num(tops[np.abs(sideways - wrist) < 0.035]).max(axis=0)
     present = heights > height + 0.1
-    if wrist > 0.42 or present.sum() < 3 or ahead[present].max() < 0.14:
+    if wrist > 0.42 or present.sum() < 3:
         return None
     return Armrest(ahead[present], heights[present], float(wrist))
 
