@@ -39,6 +39,11 @@ def require_device(name: str) -> None:
         raise UnknownNameError("device on this machine", name, device_names())
 
 
+def struct_rows(struct: Any, count: int) -> np.ndarray:
+    """Zeroed rows with the memory layout of a Warp struct."""
+    return np.zeros(count, struct.numpy_dtype())
+
+
 def upload(values: ArrayLike, dtype: Any, device: str) -> wp.array:
     """An array that kernels can read. `dtype` is `int`, `float`, or a Warp vector or matrix of floats."""
     host = np.array(values, np.int32 if dtype is int else np.float32, order="C")

@@ -22,7 +22,7 @@ class _Ranged:
         for entry in fields(self):
             low, high, value = entry.metadata.get("low"), entry.metadata.get("high"), getattr(self, entry.name)
             # Blender stores single precision, so a value at the very end of its range may come back a hair past it.
-            if low is not None and not low - 1e-6 <= value <= high + 1e-6:
+            if low is not None and high is not None and not low - 1e-6 <= value <= high + 1e-6:
                 raise SmartSocketsError(f"{entry.name} must be from {low:g} to {high:g}, not {value}")
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from ..arrays import Floats
 from ..body.catalogue import load_skeleton
 from ..body.rig import Rig, rig_of
@@ -63,7 +65,7 @@ class Situation:
     def obstacles(self, stance_to_world: Floats, reach: float, without: frozenset[str] = frozenset()) -> Obstacles:
         """What a person within `reach` of the stance frame's origin could touch."""
         origin = stance_to_world[:3, 3]
-        near = self.scene.solids_within(origin - (reach, reach, 0.3), origin + (reach, reach, 2.2))
+        near = self.scene.solids_within(origin - np.array([reach, reach, 0.3]), origin + np.array([reach, reach, 2.2]))
         kept = [item for item in near if item.name not in self.ignored and item.name not in without]
         # Nearer objects first, since each query is bounded by the best hit before it.
         return Obstacles(sorted(kept, key=lambda item: item.name not in self.own), stance_to_world, self.rig.device)

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import warp as wp
 
-from ..compute import KERNEL_OPTIONS, upload
+from ..compute import KERNEL_OPTIONS, struct_rows, upload
 from .skeleton import LIMBS, Skeleton
 
 wp.set_module_options(KERNEL_OPTIONS)
@@ -91,7 +91,7 @@ def rig_of(skeleton: Skeleton, device: str) -> Rig:
 
 
 def _joint_rows(skeleton: Skeleton) -> np.ndarray:
-    rows = np.zeros(len(skeleton.joints), RigJoint.numpy_dtype())
+    rows = struct_rows(RigJoint, len(skeleton.joints))
     for index, joint in enumerate(skeleton.joints):
         axes = list(dict.fromkeys([*(hinge.axis for hinge in joint.hinges), 0, 1, 2]))
         ranges = np.zeros((3, 3))
@@ -103,7 +103,7 @@ def _joint_rows(skeleton: Skeleton) -> np.ndarray:
 
 
 def _limb_rows(skeleton: Skeleton) -> np.ndarray:
-    rows = np.zeros(len(LIMBS), RigLimb.numpy_dtype())
+    rows = struct_rows(RigLimb, len(LIMBS))
     for index, name in enumerate(LIMBS):
         limb, leg = skeleton.limbs[name], skeleton.limbs[name.replace("hand", "foot")]
         end_to_effector = np.array([np.cross(limb.up, limb.ahead), limb.up, limb.ahead])

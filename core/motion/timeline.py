@@ -101,7 +101,7 @@ class Turn:
 
     def lay_out(self, first_frame: int, frame_count: int | None) -> Timeline:
         first_yaw = yaw_of(self.from_front)
-        angle = (yaw_of(self.to_front) - first_yaw + np.pi) % (2 * np.pi) - np.pi
+        angle = float(yaw_of(self.to_front) - first_yaw + np.pi) % (2 * np.pi) - np.pi
         count = _one_stage(frame_count or self.half_turn_seconds * (0.4 + 0.6 * abs(angle) / np.pi) * FPS)
         arrival = int(_ARRIVES_AT * count) - 1
         frames = _key_frames(count, arrival)

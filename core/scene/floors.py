@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from .model import Scene, SceneObject
 
-_SMALLEST_FLOOR = 4.0  # m², more than a table top
+SMALLEST_FLOOR, NARROWEST_FLOOR = 2.5, 1.4  # m² and m, more than a table top
 _SMALLEST_OWN_FLOOR = 6.0  # m², more than a bed: a whole room may come as one mesh
 _LEVEL_STEP = 0.01
 _SUNK_AT_MOST = 0.12
@@ -36,7 +36,7 @@ def floor_height(scene: Scene, bounds_world: Floats, own: Collection[str] = ()) 
         for item in scene.solids_within((*centre, bottom - _STOREY_AT_LEAST), (*centre, bottom + _SLAB_AT_MOST))
         for level in _large_levels(item)
         if (level.low_xy <= centre).all() and (centre <= level.high_xy).all()
-        if level.area >= (_SMALLEST_OWN_FLOOR if item.name in own else _SMALLEST_FLOOR)
+        if level.area >= (_SMALLEST_OWN_FLOOR if item.name in own else SMALLEST_FLOOR)
         if -_STOREY_AT_LEAST <= level.height - bottom <= (_SLAB_AT_MOST if item.name in own else _SUNK_AT_MOST)
     ]
     if heights:
@@ -54,7 +54,7 @@ def _large_levels(item: SceneObject) -> list[_Level]:
     """An object's large horizontal surfaces, whichever way their faces are wound."""
     if item not in _levels:
         _levels[item] = []
-        if item.mesh is not None and np.ptp(item.bounds_world[:, :2], axis=0).prod() >= _SMALLEST_FLOOR:
+        if item.mesh is not None and np.ptp(item.bounds_world[:, :2], axis=0).prod() >= SMALLEST_FLOOR:
             _levels[item] = _measure_levels(item.vertices_world()[item.mesh.faces])
     return _levels[item]
 
@@ -66,10 +66,11 @@ def _measure_levels(triangles: Floats) -> list[_Level]:
     heights = triangles[:, :, 2].mean(axis=1)
     _, steps = np.unique(np.round(heights / _LEVEL_STEP), return_inverse=True)
     levels = []
-    for step in np.flatnonzero(np.bincount(steps, areas) >= _SMALLEST_FLOOR):
+    for step in np.flatnonzero(np.bincount(steps, areas) >= SMALLEST_FLOOR):
         on_level = steps == step
         points = triangles[on_level, :, :2].reshape(-1, 2)
         low, high = points.min(axis=0), points.max(axis=0)
         area = min(areas[on_level].sum(), (high - low).prod())  # doubled faces count once
-        levels.append(_Level(float(np.average(heights[on_level], weights=areas[on_level])), area, low, high))
+        if (high - low).min() >= NARROWEST_FLOOR:
+            levels.append(_Level(float(np.average(heights[on_level], weights=areas[on_level])), area, low, high))
     return levels

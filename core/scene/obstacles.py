@@ -12,7 +12,7 @@ import warp as wp
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints
-from ..compute import CPU, KERNEL_OPTIONS, upload
+from ..compute import CPU, KERNEL_OPTIONS, struct_rows, upload
 from .model import SceneObject
 from .shapes import placed_shape
 
@@ -106,7 +106,7 @@ class Obstacles:
     def __init__(self, objects: Sequence[SceneObject], frame_to_world: Floats, device: str = CPU) -> None:
         self.objects, self.frame_to_world, self.device = tuple(objects), frame_to_world, device
         self._placed = [placed_shape(item, device) for item in objects]  # keeps the trees alive
-        rows = np.zeros(len(objects), Instance.numpy_dtype())
+        rows = struct_rows(Instance, len(objects))
         for index, (shape, shape_to_world) in enumerate(self._placed):
             turn = shape_to_world[:3, :3].T
             shift = turn @ (frame_to_world[:3, 3] - shape_to_world[:3, 3])

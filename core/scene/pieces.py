@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from ..arrays import Floats
-from .floors import floor_height
+from .floors import NARROWEST_FLOOR, SMALLEST_FLOOR, floor_height
 from .model import Scene, SceneObject
 
 _TOUCH = 0.02
@@ -170,7 +170,7 @@ def _floor_of(scene: Scene, group: Iterable[SceneObject]) -> float:
 
 def is_furniture_sized(item: SceneObject) -> bool:
     size = np.ptp(item.bounds_world, axis=0)
-    is_flooring = size[2] < 0.15 and size[:2].prod() > 4.0
+    is_flooring = size[2] < 0.15 and size[:2].prod() >= SMALLEST_FLOOR and size[:2].min() >= NARROWEST_FLOOR
     return bool((size <= _LARGEST_FURNITURE).all() and not is_flooring)
 
 

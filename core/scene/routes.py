@@ -63,7 +63,7 @@ class Routes:
         self._ends = np.array([goal_plan] if start_plan is None else [goal_plan, start_plan])
         # Every other cell is a node: a quarter of the work, and the clearances stay as exact.
         self._clearance = floor.clearance[::2, ::2]
-        self._points = floor.grid.to_plan(2 * np.stack(np.indices(self._clearance.shape), axis=-1))
+        self._points = floor.grid.to_plan(2 * np.indices(self._clearance.shape).transpose(1, 2, 0))
         self._needed = self._needed_at(self._points)
 
     def path(self) -> Floats | None:
@@ -162,7 +162,7 @@ def distances_along(points: Floats) -> Floats:
     return np.r_[0.0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))]
 
 
-def points_at(points: Floats, distances: ArrayLike) -> Floats:
+def points_at(points: Floats, distances: Floats) -> Floats:
     walked = distances_along(points)
     return np.stack([np.interp(distances, walked, axis) for axis in points.T], axis=-1)
 

@@ -11,7 +11,7 @@ from .seats import find_seats
 
 _USUAL_FACTORS = np.array([0.001, 0.01, 0.0254, 0.1, 0.3048, 10, 39.37, 100, 1000])
 _USUAL_SEAT_HEIGHT = 0.45
-_CHAIR_HEIGHTS = (0.85, 1.1)
+_CHAIR_HEIGHTS = (0.85, 1.1, 0.45)
 _PLAUSIBLE = (0.68, 1.55)
 _GIANT = 6.0
 _MOST_TRIED = 6
@@ -39,14 +39,15 @@ def _factors_that_make_a_seat(piece: Piece) -> Iterator[float]:
     for height in _CHAIR_HEIGHTS:
         trial = height / max(_height(piece), 1e-9)
         if _PLAUSIBLE[0] < trial < _PLAUSIBLE[1] or np.ptp(piece.bounds_world, axis=0).max() * trial > 5:
-            return
+            continue
         resize = np.diag([trial, trial, trial, 1.0])
         resize[:3, 3] = -trial * piece.bounds_world[0]
         members = [SceneObject(item.name, item.mesh, resize @ item.object_to_world) for item in piece.members]
         resized = Piece(members[0], tuple(members), 0.0)
         for slot in find_seats(resized).slots:
             seat_height = transform_points(members[0].object_to_world, slot.sockets["seat_center"].position)[2]
-            factor = trial * _USUAL_SEAT_HEIGHT / seat_height
+            is_bar_stool = seat_height > 0.85 * height > 0.6
+            factor = trial if is_bar_stool else trial * _USUAL_SEAT_HEIGHT / seat_height
             if slot.confidence > 0.7 and not _PLAUSIBLE[0] < factor < _PLAUSIBLE[1]:
                 usual = _USUAL_FACTORS[np.abs(np.log(_USUAL_FACTORS / factor)).argmin()]
                 yield float(usual if abs(np.log(usual / factor)) < 0.2 else factor)

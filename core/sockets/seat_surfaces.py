@@ -65,6 +65,11 @@ class Surface:
         return float((self.relief.bridged - self.relief.heights < 0.025)[self.mask].mean())
 
     @property
+    def flat_share(self) -> float:
+        """How much of it is dead level, as a table top is and upholstery is not."""
+        return float((np.abs(self.relief.heights - self.height) < 0.002)[self.mask].mean())
+
+    @property
     def smooth_share(self) -> float:
         """How much of it runs on evenly in some direction, as cushions and slats do and leaves do not."""
         heights = self.relief.heights

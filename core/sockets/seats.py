@@ -17,7 +17,7 @@ from .seat_places import Place, places_along
 from .seat_surfaces import CELL, Surface, find_surfaces, rectangle_of, relief_of
 
 _LOWEST_WITH_BACK, _LOWEST_BACKLESS = 0.25, 0.33
-_HIGH_FROM_WITH_BACK, _HIGH_FROM_BACKLESS, _HIGHEST = 0.62, 0.58, 0.87
+_HIGH_FROM, _HIGH_FROM_HARD_TOP, _HIGHEST = 0.63, 0.58, 0.87
 _WIDEST_HIGH_WITH_BACK, _WIDEST_HIGH_BACKLESS = 0.62, 0.5
 _LARGEST_MAPPED = 40.0
 _SEAT_WORDS = {"chair", "armchair", "sofa", "couch", "settee", "bench", "stool", "pouf", "ottoman", "seat"}
@@ -113,11 +113,12 @@ def _seats_on(piece: Piece, surface: Surface, surfaces: list[Surface]) -> list[_
         raise _NotASeatError(f"{top} is too narrow or has no side that is open to legs")
     if surface.solid_share < (0.35 if front is not None and surface.height > 0.35 else 0.7):
         raise _NotASeatError(f"{top} is hollow or full of holes")
-    if surface.smooth_share < 0.5:
+    if surface.smooth_share < 0.72:
         raise _NotASeatError(f"{top} is as uneven as foliage")
     if front is None and surface.height < _LOWEST_BACKLESS:
         raise _NotASeatError(f"{top} is too low for a seat with no back")
-    if surface.height > (_HIGH_FROM_BACKLESS if front is None else _HIGH_FROM_WITH_BACK):
+    is_hard_top = front is None and surface.flat_share > 0.4
+    if surface.height > (_HIGH_FROM_HARD_TOP if is_hard_top else _HIGH_FROM):
         widest = _WIDEST_HIGH_BACKLESS if front is None else _WIDEST_HIGH_WITH_BACK
         if rectangle_of(surface.points_plan)[1].max() > widest or _is_boxed_in(piece, surface):
             raise _NotASeatError(f"{top} is a table's or a cabinet's rather than a bar stool's")
@@ -162,7 +163,7 @@ def _backless_seats(piece: Piece, surface: Surface, sides: list[Lanes]) -> list[
     # The most people, then a clearly longer edge, then the object's own front.
     longest = max(side.open.sum() for side in sides)
     ranks = [
-        (len(places), side.open.sum() > 0.8 * longest, round(side.front @ hinted, 2))
+        (len(places), side.open.sum() > 0.8 * longest, round(float(side.front @ hinted), 2))
         for side, places in zip(sides, by_side, strict=True)
     ]
     order = sorted(range(len(sides)), key=ranks.__getitem__, reverse=True)

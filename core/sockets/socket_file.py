@@ -25,8 +25,8 @@ _FRAMES = {
 _REGIONS = ("front_floor_region", "approach_region")
 _SOCKET_KEYS = ("seat_center", "seat_front_axis", "seat_right_axis", "seat_surface", *_REGIONS)
 _SLOT_KEYS = (
-    "format", "object_id", "action", "slot", "object_sockets", "alternatives", "tags", "enabled", "confidence", "source",
-    "overrides",
+    "format", "object_id", "action", "slot", "object_sockets", "alternatives", "tags", "enabled", "confidence",
+    "source", "overrides",
 )  # fmt: skip
 _LARGEST_RADIUS = 10.0
 

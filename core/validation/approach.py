@@ -52,7 +52,7 @@ class Approach:
         corners = np.array([(-reach, -reach), (reach, reach)])
         if start is not None:
             corners = np.array([np.minimum(start, 0) - detour - 1, np.maximum(start, 0) + detour + 1])
-        grid = Grid.covering(self._plan_to_world, *corners, CELL)
+        grid = Grid.covering(self._plan_to_world, corners[0], corners[1], CELL)
         floor = FloorMap.draw(self._scene, grid, self._height, self._ignored)
         if self._plan_to_world[2, 3] - lowest_point(self._scene) > _GROUND_LEVEL:
             return [floor]
@@ -74,7 +74,7 @@ class Approach:
         """A reason that names what stands nearest to a walker at a point."""
         point = np.array(self._world(point_plan))
         reach = CLEARANCE + 0.1
-        near = self._scene.solids_within(point - reach, point + (reach, reach, self._height))
+        near = self._scene.solids_within(point - reach, point + np.array([reach, reach, self._height]))
         obstacles = Obstacles([item for item in near if item.name not in self._ignored], self._plan_to_world)
         column = np.array([(*point_plan, height) for height in np.arange(reach + 0.02, self._height, 0.05)])
         hits = obstacles.nearest(column, reach)

@@ -44,6 +44,7 @@ class Readings(NamedTuple):
 
 
 class Check(Protocol):
-    criteria: Sequence[Criterion]
+    @property
+    def criteria(self) -> Sequence[Criterion]: ...
 
     def measure(self, poses: PoseBatch) -> Readings: ...

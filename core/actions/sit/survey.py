@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...arrays import Floats, vec3
 from ...coordinates import AHEAD_STANCE, UP_STANCE, level, stance_to_world
@@ -92,9 +93,9 @@ def _frame_at(sockets_world: Sockets, floor: float) -> Floats:
     return stance_to_world((*centre.position[:2], floor), level(centre.front))
 
 
-def _lattice(x: object, y: object, z: object) -> Floats:
+def _lattice(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Floats:
     """Points (X, Y, Z, 3) of the stance frame."""
-    return np.stack(np.meshgrid(*map(np.atleast_1d, (x, y, z)), indexing="ij"), axis=-1).astype(float)
+    return np.stack(np.meshgrid(x, y, z, indexing="ij"), axis=-1).astype(float)
 
 
 def _floor_in_front(situation: Situation, sockets_world: Sockets) -> float:

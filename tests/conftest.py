@@ -1,0 +1,22 @@
+import pytest
+from hypothesis import settings
+
+import smart_sockets
+from smart_sockets.core.compute import start_quietly
+from support import SAMPLE_ROOM
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+start_quietly()
+
+
+@pytest.fixture(scope="session")
+def sample_result():
+    return smart_sockets.plan_scene(smart_sockets.read_scene(SAMPLE_ROOM))
+
+
+@pytest.fixture(scope="session")
+def sample_export(sample_result, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("export") / "living_room"
+    smart_sockets.write_scene(sample_result, folder)
+    return folder

@@ -1,0 +1,85 @@
+"""Furniture made of boxes, and other things that several test files need. Seats face -Y."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+from scipy.spatial.transform import Rotation
+
+from smart_sockets import Scene, SceneObject
+from smart_sockets.core.scene.boxes import boxes
+
+ROOT = Path(__file__).parents[1]
+SAMPLE_ROOM = ROOT / "sample_scenes" / "living_room.glb"
+SHARED = ROOT.parent / "shared" / "data"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference data is not beside the checkout")
+
+
+def placed(x=0.0, y=0.0, z=0.0, yaw=0.0, scale=(1, 1, 1)):
+    matrix = np.eye(4)
+    matrix[:3] = np.c_[Rotation.from_euler("z", yaw).as_matrix() * scale, (x, y, z)]
+    return matrix
+
+
+def legs(width, depth, height):
+    xs, ys = (-width / 2, width / 2 - 0.04), (-depth / 2, depth / 2 - 0.04)
+    return [((x, y, 0), (x + 0.04, y + 0.04, height)) for x in xs for y in ys]
+
+
+def table(width=1.4, depth=0.8, height=0.75):
+    return [
+        ((-width / 2, -depth / 2, height - 0.03), (width / 2, depth / 2, height)),
+        *legs(width, depth, height - 0.03),
+    ]
+
+
+def chair(width=0.46, depth=0.46, height=0.45):
+    return [
+        *table(width, depth, height),
+        ((-width / 2, depth / 2 - 0.04, height), (width / 2, depth / 2, height + 0.45)),
+    ]
+
+
+def sofa(inner=1.8, arm_height=0.66, arm_width=0.18, back_height=0.85):
+    half = inner / 2
+    return [
+        ((-half, -0.35, 0.05), (half, 0.17, 0.43)),
+        ((-half, 0.17, 0.0), (half, 0.4, back_height)),
+        ((-half - arm_width, -0.35, 0.0), (-half, 0.4, arm_height)),
+        ((half, -0.35, 0.0), (half + arm_width, 0.4, arm_height)),
+    ]
+
+
+def slab(size=8.0, top=0.0):
+    return [((-size / 2, -size / 2, top - 0.1), (size / 2, size / 2, top))]
+
+
+def thing(name, bounds, matrix=None, parent=None):
+    return SceneObject(name, boxes(bounds), np.eye(4) if matrix is None else matrix, parent)
+
+
+def scene_of(*objects, **named):
+    return Scene("test", (*objects, *(thing(name, bounds) for name, bounds in named.items())))
+
+
+def write_glb(scene, path):
+    to_gltf = trimesh.transformations.rotation_matrix(-np.pi / 2, (1, 0, 0))
+    out = trimesh.Scene()
+    for number, item in enumerate(scene.solids):
+        mesh = trimesh.Trimesh(item.vertices_world(), item.mesh.faces, process=False).apply_transform(to_gltf)
+        out.add_geometry(mesh, node_name=item.name, geom_name=f"mesh{number}")
+    path.write_bytes(out.export(file_type="glb"))
+    return path
+
+
+def load(path):
+    return json.loads(path.read_bytes())
+
+
+def brute_force_distances(objects, points):
+    triangles = np.concatenate([item.vertices_world()[item.mesh.faces] for item in objects])
+    pairs = np.repeat(points, len(triangles), axis=0)
+    nearest = trimesh.triangles.closest_point(np.tile(triangles, (len(points), 1, 1)), pairs)
+    return np.linalg.norm(nearest - pairs, axis=1).reshape(len(points), -1).min(axis=1)
