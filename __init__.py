@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from .core.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from .addon.scene_reader import scene_from_blender
     from .core.api import *  # noqa: F403
 
 __all__ = [  # noqa: F405
@@ -34,11 +35,25 @@ __all__ = [  # noqa: F405
     "plan_scene",
     "read_scene",
     "read_slots",
+    "register",
+    "scene_from_blender",
+    "unregister",
     "write_scene",
 ]
+
+
+def register() -> None:
+    """Called by Blender when the extension is enabled."""
+    import_module(".addon.registration", __name__).register()
+
+
+def unregister() -> None:
+    import_module(".addon.registration", __name__).unregister()
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(".core.api", __name__), name)
+    return getattr(
+        import_module(".addon.scene_reader" if name == "scene_from_blender" else ".core.api", __name__), name
+    )

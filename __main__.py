@@ -2,11 +2,13 @@
 
 import sys
 
+from .addon.file_readers import BLENDER_READERS
 from .core import cli
+from .core.commands.host import Host
 
 
 def main() -> int:
-    return cli.main()
+    return cli.main(host=Host(readers=BLENDER_READERS))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,6 @@ from .export.folder import files_added_to, write_scene
 from .files import FileNames
 from .pipeline import plan_scene
 from .scene.readers import READERS, Reader, ReadOptions, read_scene
-from .settings import Settings
 from .sockets.socket_file import read_slots
 
 
@@ -20,7 +19,8 @@ class ExportRequest:
     """What to do with each scene of a batch."""
 
     out: Path
-    settings: Settings = field(default_factory=Settings)
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    """Fields of `Settings` that win over a scene's own. Limits are added to the scene's."""
     read_options: ReadOptions = field(default_factory=ReadOptions)
     action: str | None = None
     object_name: str | None = None
@@ -59,9 +59,9 @@ def export_scene(path: Path, folder: Path, request: ExportRequest) -> Outcome:
         files_added_to(folder)
         scene = read_scene(path, request.read_options, request.readers)
         slots = read_slots(request.sockets_file, scene) if request.sockets_file else ()
-        result = plan_scene(
-            scene, request.settings, action=request.action, object_name=request.object_name, slots=slots
-        )
+        limits = {**scene.settings.limits, **request.changes.get("limits", {})}
+        settings = replace(scene.settings, **{**request.changes, "limits": limits})
+        result = plan_scene(scene, settings, action=request.action, object_name=request.object_name, slots=slots)
         report = write_scene(result, folder)
     except FileError as error:
         cause = str(error) if Path(error.path) == path else f"{path}: {error}"

@@ -49,7 +49,9 @@ def _parser(host: Host) -> argparse.ArgumentParser:
     export._negative_number_matcher = re.compile(r"-\.?\d")  # so that `--start -1,2` is a value, not a flag
     add = export.add_argument
     if host.default_scene is None:
-        add("scenes", nargs="+", type=Path, metavar="SCENE", help="glTF, GLB, OBJ, PLY or STL files")
+        add(
+            "scenes", nargs="+", type=Path, metavar="SCENE", help="glTF, GLB, OBJ, PLY, STL; with bpy, .blend, FBX, USD"
+        )
     else:
         add(
             "scenes", nargs="*", type=Path, metavar="SCENE", default=[host.default_scene], help="default: the open file"

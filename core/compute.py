@@ -1,6 +1,5 @@
 """Warp devices, and the hand-over of arrays between NumPy and kernels."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ import warp as wp
 from numpy.typing import ArrayLike
 
 from .errors import UnknownNameError
+from .files import silenced
 
 CPU = "cpu"
 KERNEL_OPTIONS = {"enable_backward": False}
@@ -20,14 +20,8 @@ def start_quietly(cache_folder: Path | None = None) -> None:
     if cache_folder is not None:
         wp.config.kernel_cache_dir = str(cache_folder)
     # Warp's native library tells standard error that there is no GPU, which nobody needs to hear on every run.
-    with Path(os.devnull).open("w") as nowhere:
-        standard_error = os.dup(2)
-        os.dup2(nowhere.fileno(), 2)
-        try:
-            wp.init()
-        finally:
-            os.dup2(standard_error, 2)
-            os.close(standard_error)
+    with silenced(2):
+        wp.init()
 
 
 def device_names() -> list[str]:

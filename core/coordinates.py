@@ -45,6 +45,13 @@ def transform_directions(a_to_b: Floats, directions_a: ArrayLike) -> Floats:
     return np.asarray(directions_a, float) @ a_to_b[:3, :3].T
 
 
+def inverted(a_to_b: Floats) -> Floats:
+    """`b_to_a`, for a matrix that keeps distances. LAPACK's general inverse would wake a pool of threads."""
+    b_to_a = np.eye(4)
+    b_to_a[:3, :3], b_to_a[:3, 3] = a_to_b[:3, :3].T, -a_to_b[:3, 3] @ a_to_b[:3, :3]
+    return b_to_a
+
+
 def level(directions_world: ArrayLike) -> Floats:
     """Unit horizontal directions (..., 3). A vertical direction gives zero."""
     return unit(np.asarray(directions_world, float) * (1.0, 1.0, 0.0))

@@ -1,8 +1,10 @@
 """Reading users' files with clear errors, and writing ours atomically."""
 
 import json
+import os
 import re
 import shutil
+import sys
 import unicodedata
 import uuid
 from collections.abc import Iterator
@@ -17,16 +19,23 @@ _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECAS
 _MAX_NAME_BYTES = 120
 
 
-def read_bytes(path: Path, max_bytes: int) -> bytes:
-    """The content of a plain file that is neither empty nor past the limit."""
+def require_readable(path: Path, max_bytes: int) -> None:
+    """It must be a plain file, neither empty nor past the limit."""
     try:
         if not path.is_file():
             raise FileError(path, "is not a plain file" if path.exists() else "no such file")
         size = path.stat().st_size
-        if size == 0:
-            raise FileError(path, "the file is empty")
-        if size > max_bytes:
-            raise FileError(path, f"the file has {size / 2**20:,.0f} MB, past the limit of {max_bytes // 2**20:,} MB")
+    except OSError as error:
+        raise FileError(path, f"cannot be read ({error.strerror})") from error
+    if size == 0:
+        raise FileError(path, "the file is empty")
+    if size > max_bytes:
+        raise FileError(path, f"the file has {size / 2**20:,.0f} MB, past the limit of {max_bytes // 2**20:,} MB")
+
+
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    require_readable(path, max_bytes)
+    try:
         return path.read_bytes()
     except OSError as error:
         raise FileError(path, f"cannot be read ({error.strerror})") from error
@@ -93,6 +102,21 @@ def draft_folder(destination: Path) -> Iterator[Path]:
         raise FileError(destination, f"cannot be written ({error.strerror})") from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+@contextmanager
+def silenced(descriptor: int) -> Iterator[None]:
+    """Drop what is written to standard output (1) or error (2), even by native code."""
+    with Path(os.devnull).open("w") as nowhere:
+        sys.stdout.flush()
+        saved = os.dup(descriptor)
+        os.dup2(nowhere.fileno(), descriptor)
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+            os.dup2(saved, descriptor)
+            os.close(saved)
 
 
 def _draft_beside(path: Path) -> Path:

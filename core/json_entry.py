@@ -53,6 +53,10 @@ class Entry:
     def flag(self, key: str, default: bool) -> bool:
         return self._typed(key, bool, "true or false") if key in self else default
 
+    def require_format(self, newest: int) -> None:
+        if self.integer("format", newest) > newest:
+            raise self.error("format", f"is {self.integer('format')}, but this release reads up to {newest}")
+
     def allow_only(self, keys: Collection[str]) -> None:
         """A misspelt key would otherwise be passed over in silence."""
         for key in self.values.keys() - set(keys):

@@ -11,17 +11,22 @@ from .scene.pieces import Piece, find_pieces
 from .schemas import Slot
 from .settings import Settings
 from .sockets.scale import scale_warnings
-from .solving import Stepwise, finish, solve_slot
+from .solving import solve_slot
+from .stepwise import Stepwise, finish
 from .validation.limits import require_known_limits
 from .validation.reasons import Reason
-
-_DEFAULTS = Settings()
 
 
 def find_slots(
     scene: Scene, action: str = "sit", objects: Iterable[str] | None = None, skip: Iterable[str] = ()
 ) -> Proposals:
     """Propose slots from geometry alone, on the named objects or on all, but not on a piece with any part in `skip`."""
+    return finish(find_slots_stepwise(scene, action, objects, skip))
+
+
+def find_slots_stepwise(
+    scene: Scene, action: str = "sit", objects: Iterable[str] | None = None, skip: Iterable[str] = ()
+) -> Stepwise[Proposals]:
     wanted, skipped = None if objects is None else _with_families(scene, objects), _with_families(scene, skip)
     slots: list[Slot] = []
     refusals: dict[str, str] = {}
@@ -29,6 +34,7 @@ def find_slots(
     for piece in find_pieces(scene):
         names = {item.name for item in piece.members}
         if (wanted is None or names & wanted) and not names & skipped:
+            yield f"Looking at {piece.owner.name}"
             found, refusal = action_named(action).propose(piece)
             slots += found
             if refusal:
@@ -39,13 +45,13 @@ def find_slots(
 
 def plan_scene(
     scene: Scene,
-    settings: Settings = _DEFAULTS,
+    settings: Settings | None = None,
     *,
     action: str | None = None,
     object_name: str | None = None,
     slots: Sequence[Slot] = (),
 ) -> SceneResult:
-    """Solve and check every slot of a scene.
+    """Solve and check every slot of a scene, with its own settings unless others are given.
 
     `slots` replace the scene's own on the same objects. If the scene has slots for the action, they are all that is
     used; otherwise more are found on the other objects. `object_name` narrows the work to one object.
@@ -55,14 +61,15 @@ def plan_scene(
 
 def plan_scene_stepwise(
     scene: Scene,
-    settings: Settings = _DEFAULTS,
+    settings: Settings | None = None,
     *,
     action: str | None = None,
     object_name: str | None = None,
     slots: Sequence[Slot] = (),
 ) -> Stepwise[SceneResult]:
     """`plan_scene`, a batch at a time."""
-    proposals = _gather(scene, action, object_name, slots)
+    settings = settings or scene.settings
+    proposals = yield from _gather(scene, action, object_name, slots)
     require_valid(settings, proposals.slots)
     results: list[SlotResult] = []
     for slot in proposals.slots:
@@ -85,7 +92,7 @@ def require_valid(settings: Settings, slots: Iterable[Slot] = ()) -> None:
         require_known_limits(slot.overrides.limits)
 
 
-def _gather(scene: Scene, action: str | None, object_name: str | None, given: Sequence[Slot]) -> Proposals:
+def _gather(scene: Scene, action: str | None, object_name: str | None, given: Sequence[Slot]) -> Stepwise[Proposals]:
     wanted = None if object_name is None else _with_families(scene, [object_name])
     replaced = {slot.object for slot in given}
     stored, given = (
@@ -95,7 +102,7 @@ def _gather(scene: Scene, action: str | None, object_name: str | None, given: Se
     known = (*(slot for slot in stored if slot.object not in replaced), *given)
     if stored:
         return Proposals(known)
-    found = find_slots(scene, action or "sit", wanted, skip=replaced)
+    found = yield from find_slots_stepwise(scene, action or "sit", wanted, skip=replaced)
     return Proposals(known + found.slots, found.refusals, found.warnings)
 
 

@@ -14,10 +14,10 @@ from .validation.reasons import Reason
 
 
 class WarmStart(NamedTuple):
-    """Where an earlier search of the same slot ended."""
+    """Where an earlier search of the same slot ended, relative to where it began."""
 
     attempt: str
-    parameters: Mapping[str, float]
+    offsets: Mapping[str, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class SlotResult:
 
     @property
     def accepted(self) -> bool:
-        return self.timeline is not None and not self.reasons
+        return self.timeline is not None and (not self.reasons or self.slot.overrides.accept_anyway)
 
     @property
     def pose(self) -> Pose | None:

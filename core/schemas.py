@@ -14,6 +14,9 @@ import numpy as np
 from .arrays import Floats, Vec3, unit, vec3
 from .coordinates import Frame, transform_directions, transform_points
 
+ANCHOR = "seat_center"
+"""The socket that a slot cannot do without, and that the others move with."""
+START = "start_point"
 PINNABLE = ("pelvis", "left_foot", "right_foot", "left_hand", "right_hand")
 
 
@@ -56,6 +59,15 @@ Sockets: TypeAlias = Mapping[str, ObjectSocket]
 
 
 @dataclass(frozen=True)
+class KeyPose:
+    """A whole pose, relative to a slot's main socket: +X left, +Y up, +Z along its front."""
+
+    skeleton: str
+    root_position: Vec3
+    rotation_vectors: tuple[Vec3, ...]
+
+
+@dataclass(frozen=True)
 class Overrides:
     """What a user has decided for one slot. The export records it."""
 
@@ -64,6 +76,11 @@ class Overrides:
     ignored_obstacles: tuple[str, ...] = ()
     limits: Mapping[str, float] = field(default_factory=dict)
     """By a criterion's code, or by `code:part`. They win over the limits in the settings."""
+    stage_frames: Mapping[str, int] = field(default_factory=dict)
+    """How many frames a step takes, by its name."""
+    key_pose: KeyPose | None = None
+    """Checked and used as it is, in place of a search."""
+    accept_anyway: bool = False
 
 
 @dataclass(frozen=True)

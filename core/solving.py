@@ -1,8 +1,7 @@
 """From one slot to a checked pose and a timeline, a batch at a time."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,24 +14,14 @@ from .results import SlotResult, WarmStart
 from .scene.model import Scene
 from .schemas import Slot
 from .settings import Settings
-from .validation.candidates import Candidate, Candidates, Trial
+from .sockets.editing import key_pose_of
+from .stepwise import Stepwise
+from .validation.candidates import Candidate, Candidates, Trial, trial_of, unpack
 from .validation.problem import Problem
 from .validation.reasons import Reason
 from .validation.search import Search
 
 _STRAINED = 16.0  # a pose that passes at this cost is worth comparing with the next way to use the slot
-
-Answer = TypeVar("Answer")
-Stepwise = Generator[None, None, Answer]
-"""Work that yields between small steps, and returns its answer. `finish` runs it to its end."""
-
-
-def finish(work: Stepwise[Answer]) -> Answer:
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            return end.value
 
 
 def solve_slot(
@@ -45,40 +34,51 @@ def solve_slot(
 ) -> Stepwise[SlotResult]:
     """Try each way to use a slot until one works well.
 
-    `neighbours` are results on the same object, which this one must keep its distance from. With `pose_only`, only
-    the first way is tried and no route is planned, which is what a drag in the viewport has time for.
+    `neighbours` are results on the same object, which this one must keep its distance from. With `pose_only`, one
+    way is tried and no route is planned, which is what a drag in the viewport has time for.
     """
     if all(scene[name].mesh is None for name in scene.family(slot.object)):
         return SlotResult(slot, (Reason.of("no_faces", obstacle=slot.object),))
-    situation = Situation(scene, slot, settings)
+    situation, key_pose = Situation(scene, slot, settings), key_pose_of(slot, scene)
+    attempts: Iterable[Attempt | Reason] = action_named(slot.action).attempts(situation)
+    if pose_only and key_pose is None:
+        attempts = [min(attempts, key=lambda attempt: not _resumes(attempt, warm_start))]
     trials: list[tuple[Problem, Trial]] = []
     results = []
-    for attempt in action_named(slot.action).attempts(situation):
+    for attempt in attempts:
         if isinstance(attempt, Reason):
             results.append(SlotResult(slot, (attempt,)))
             continue
-        known = warm_start.parameters if warm_start and warm_start.attempt == attempt.name else None
-        search = Search(attempt.problem, settings.search, settings.seed, known)
-        while not search.done:
-            search.step()
-            yield
-        trials += [(attempt.problem, trial) for trial in search.trials]
-        results.append(_conclude(situation, attempt, search.best(), neighbours, pose_only))
-        if pose_only or (results[-1].accepted and search.best().cost < _STRAINED):
+        if key_pose is None:
+            known = warm_start.offsets if warm_start and _resumes(attempt, warm_start) else None
+            search = Search(attempt.problem, settings.search, settings.seed, known)
+            while not search.done:
+                search.step()
+                yield f"Solving {slot.id}"
+            tried, best, offsets = search.trials, search.best(), search.offsets()
+        else:
+            tried, offsets = [trial_of(attempt.problem, key_pose)], {}
+            best = unpack(attempt.problem, tried[0], 0)
+        trials += [(attempt.problem, trial) for trial in tried]
+        result = SlotResult(slot, best.reasons or _crowding(situation, best.pose, neighbours), best)
+        result = replace(result, warm_start=WarmStart(attempt.name, offsets))
+        results.append(_concluded(result, attempt, best, pose_only))
+        if not results[-1].reasons and best.cost < _STRAINED:
             break
     return replace(min(results, key=_distance_from_success), candidates=Candidates(trials))
 
 
-def _conclude(
-    situation: Situation, attempt: Attempt, best: Candidate, neighbours: Sequence[SlotResult], pose_only: bool
-) -> SlotResult:
-    reasons = best.reasons or _crowding(situation, best.pose, neighbours)
-    result = SlotResult(situation.slot, reasons, best, warm_start=WarmStart(attempt.name, best.parameters))
-    if reasons or pose_only:
+def _resumes(attempt: Attempt | Reason, warm_start: WarmStart | None) -> bool:
+    return warm_start is not None and not isinstance(attempt, Reason) and attempt.name == warm_start.attempt
+
+
+def _concluded(result: SlotResult, attempt: Attempt, best: Candidate, pose_only: bool) -> SlotResult:
+    overrides = result.slot.overrides
+    if pose_only or (result.reasons and not overrides.accept_anyway):
         return replace(result, binding=attempt.bind(best))
     plan = attempt.plan(best)
-    timeline = lay_out(plan.steps) if plan.steps else None
-    return replace(result, binding=plan.binding, timeline=timeline, reasons=plan.reasons)
+    timeline = lay_out(plan.steps, overrides.stage_frames) if plan.steps else None
+    return replace(result, binding=plan.binding, timeline=timeline, reasons=result.reasons + plan.reasons)
 
 
 def _crowding(situation: Situation, pose: Pose, neighbours: Sequence[SlotResult]) -> tuple[Reason, ...]:
@@ -97,4 +97,4 @@ def _crowding(situation: Situation, pose: Pose, neighbours: Sequence[SlotResult]
 
 def _distance_from_success(result: SlotResult) -> tuple[bool, float, float]:
     best = result.best
-    return (True, np.inf, np.inf) if best is None else (not result.accepted, best.miss, best.cost)
+    return (True, np.inf, np.inf) if best is None else (bool(result.reasons), best.miss, best.cost)

@@ -12,7 +12,7 @@ from support import ROOT
 
 # A module may import from its own line, and from those above it.
 LAYERS = [
-    "core.version core.errors core.arrays core.input_limits",
+    "core.version core.errors core.arrays core.input_limits core.stepwise",
     "core.coordinates core.files core.json_entry core.compute",
     "core.schemas core.settings",
     "core.scene",
@@ -24,7 +24,7 @@ LAYERS = [
     "core.results",
     "core.solving core.export",
     "core.pipeline",
-    "core.batch core.api",
+    "core.batch core.api core.warm_up",
     "core.commands",
     "core.cli",
     "addon",

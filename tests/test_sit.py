@@ -10,7 +10,8 @@ from smart_sockets.core.compute import device_names
 from smart_sockets.core.coordinates import transform_points
 from smart_sockets.core.scene.routes import distances_along
 from smart_sockets.core.settings import SearchBudget
-from smart_sockets.core.solving import finish, solve_slot
+from smart_sockets.core.solving import solve_slot
+from smart_sockets.core.stepwise import finish
 from support import brute_force_distances, chair, placed, scene_of, slab, sofa, table, thing
 
 CHAIR = thing("Chair", chair())

@@ -15,7 +15,7 @@ from ..motion.timeline import Step
 from ..scene.model import Scene
 from ..scene.obstacles import Obstacles
 from ..scene.pieces import Piece, piece_containing
-from ..schemas import Proposal, Slot, SmartObjectBinding, Sockets
+from ..schemas import START, Proposal, Slot, SmartObjectBinding, Sockets
 from ..settings import Settings
 from ..validation.candidates import Candidate
 from ..validation.limits import Limits
@@ -58,6 +58,12 @@ class Situation:
         to_world = self.scene[self.slot.object].object_to_world
         return {name: transform_points(to_world, pin) for name, pin in self.slot.overrides.pins.items()}
 
+    @property
+    def start(self) -> tuple[float, float] | None:
+        """Where the walk begins: the settings' point, else the slot's own, else wherever suits."""
+        own = self.sockets_world(self.slot.sockets).get(START)
+        return self.settings.start or (own and own.position[:2])
+
     def sockets_world(self, sockets: Sockets) -> Sockets:
         to_world = self.scene[self.slot.object].object_to_world
         return {name: socket.to_world(to_world) for name, socket in sockets.items()}
@@ -72,7 +78,9 @@ class Situation:
 
 
 class Plan(NamedTuple):
-    """The steps that lead through a key pose, and what stands in their way. With no route there are no steps."""
+    """The steps that lead through a key pose, and what stands in their way. With no route there are no steps,
+    unless the slot is to be accepted anyway.
+    """
 
     binding: SmartObjectBinding
     steps: tuple[Step, ...]
@@ -83,7 +91,9 @@ class Attempt(Protocol):
     """One way to use a slot, such as from one side of a bench."""
 
     name: str
-    problem: Problem
+
+    @property
+    def problem(self) -> Problem: ...
 
     def bind(self, candidate: Candidate) -> SmartObjectBinding:
         """Quick enough for every frame of a drag."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from ..arrays import Floats
@@ -23,8 +24,12 @@ class Pose:
     local_rotations: Floats
 
     @classmethod
-    def from_rotation_vectors(cls, skeleton: Skeleton, root_position: Floats, vectors: Floats) -> "Pose":
-        return cls(skeleton, np.array(root_position, float), Rotation.from_rotvec(vectors).as_matrix())
+    def from_rotation_vectors(cls, skeleton: Skeleton, root_position: ArrayLike, vectors: ArrayLike) -> "Pose":
+        return cls(
+            skeleton,
+            np.array(root_position, float),
+            Rotation.from_rotvec(np.reshape(vectors, (len(skeleton.joints), 3))).as_matrix(),
+        )
 
     @classmethod
     def from_global_rotations(cls, skeleton: Skeleton, root_position: Floats, rotations: Floats) -> "Pose":

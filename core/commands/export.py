@@ -22,13 +22,11 @@ _MOST_REFUSALS_SHOWN = 5
 def run(options: Namespace, host: Host) -> Status:
     start_quietly(host.kernel_cache)
     given = {name: getattr(options, name) for name in ("skeleton", "keyframe", "seed", "device", "start")}
-    settings = Settings(
-        limits=dict(options.limit), **{name: value for name, value in given.items() if value is not None}
-    )
-    require_valid(settings)
+    changes = {name: value for name, value in given.items() if value is not None} | {"limits": dict(options.limit)}
+    require_valid(Settings(**changes))
     read_options, readers = ReadOptions(options.up, options.scale), {**READERS, **host.readers}
     request = ExportRequest(
-        options.out, settings, read_options, options.action, options.object, options.sockets, readers
+        options.out, changes, read_options, options.action, options.object, options.sockets, readers
     )
 
     out, errors = console(), console(stderr=True)
@@ -61,7 +59,9 @@ def _show(outcome: Outcome, out: Console, errors: Console, quiet: bool) -> None:
         for entry in outcome.report["primitives"]:
             if entry["status"] == "accepted":
                 table.add_row(
-                    Text("accepted", "green"), Text(entry["id"]), Text(f"seated at frame {entry['key_frame']}")
+                    Text("accepted", "green"),
+                    Text(entry["id"]),
+                    Text(f"seated at frame {entry['key_frame']}" + (", accepted anyway" if "reasons" in entry else "")),
                 )
             else:
                 why = Text.assemble(entry["reason"], "\n", (entry["reasons"][0]["suggestion"], "dim"))

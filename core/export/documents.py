@@ -12,7 +12,7 @@ from ..physics.furniture import FOLDER_FROM_CLIP, MeshFile
 from ..results import SlotResult
 from ..schemas import KeyframeTarget, PrimitiveConstraintBundle
 from ..settings import Settings
-from ..sockets.socket_file import slot_document, sockets_document
+from ..sockets.socket_file import overrides_document, slot_document, sockets_document
 from ..validation.reasons import Reason
 from ..version import FORMAT
 
@@ -27,7 +27,7 @@ def report_entry(result: SlotResult) -> dict[str, Any]:
     entry |= {"status": "accepted" if result.accepted else "rejected"}
     if result.reasons:
         entry |= {"reason": result.reasons[0].sentence, "reasons": [reason_document(r) for r in result.reasons]}
-    entry |= {"source": slot.source, "confidence": slot.confidence, "overrides": slot_document(slot)["overrides"]}
+    entry |= {"source": slot.source, "confidence": slot.confidence, "overrides": overrides_document(slot.overrides)}
     return entry | {"candidates": {"tried": len(result.candidates), "rejected": result.candidates.counts}}
 
 
@@ -62,6 +62,7 @@ def primitive_document(
             }
             for contact in binding.contacts
         ],
+        "accepted_despite": [reason_document(reason) for reason in result.reasons],
         "checks": {name: {"value": value, "limit": limit} for name, (value, limit) in result.best.measured.items()},
         "parameters": result.best.parameters,
         "settings": asdict(settings),

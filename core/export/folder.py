@@ -8,11 +8,12 @@ from typing import Any
 
 from ..errors import FileError
 from ..files import FileNames, draft_folder, read_json, write_bytes, write_json
-from ..physics.furniture import MeshFile, write_furniture
+from ..physics.furniture import MeshFile, write_furniture_stepwise
 from ..physics.mjcf import clip_mjcf
 from ..physics.pressed import flesh_pressed
 from ..results import SceneResult, SlotResult
 from ..sockets.socket_file import slots_document
+from ..stepwise import Stepwise, finish
 from ..version import FORMAT, VERSION
 from .documents import primitive_document, report_entry
 from .kimodo import bundle
@@ -28,11 +29,16 @@ def write_scene(result: SceneResult, folder: str | os.PathLike[str]) -> dict[str
 
     An earlier export there is replaced. Files that were added to it since, such as Kimodo's motions, are kept.
     """
+    return finish(write_scene_stepwise(result, folder))
+
+
+def write_scene_stepwise(result: SceneResult, folder: str | os.PathLike[str]) -> Stepwise[dict[str, Any]]:
+    """Closing it before its end leaves the folder as it was."""
     folder = Path(os.path.realpath(folder))
     added = files_added_to(folder)
     with draft_folder(folder) as draft:
         fresh, old = draft / "new", draft / "old"
-        report = _write_files(result, fresh)
+        report = yield from _write_files(result, fresh)
         for name in added:
             if os.path.lexists(fresh / name):
                 raise FileError(folder / name, "was not written by an export, and would be overwritten; move it")
@@ -70,14 +76,15 @@ def _files_in(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in paths)
 
 
-def _write_files(result: SceneResult, folder: Path) -> dict[str, Any]:
-    meshes = write_furniture(result.scene, folder / "meshes") if result.accepted else ()
+def _write_files(result: SceneResult, folder: Path) -> Stepwise[dict[str, Any]]:
+    meshes = (yield from write_furniture_stepwise(result.scene, folder / "meshes")) if result.accepted else ()
     names = FileNames("meshes")
     primitives = []
     for slot_result in result.slots:
         primitives.append(report_entry(slot_result))
         if slot_result.accepted:
             slot = slot_result.slot
+            yield f"Writing {slot.id}"
             clip = folder / names.claim(f"{slot.action}_{slot.object}_{slot.name}")
             primitives[-1] |= _write_clip(result, slot_result, meshes, clip)
     write_json(folder / SOCKETS_FILE, slots_document(result.proposals.slots))

@@ -6,7 +6,14 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
-from ..coordinates import kimodo_ground, kimodo_heading, stance_to_world, transform_directions, transform_points
+from ..coordinates import (
+    inverted,
+    kimodo_ground,
+    kimodo_heading,
+    stance_to_world,
+    transform_directions,
+    transform_points,
+)
 from ..motion.timeline import FPS, PoseKey, RootKey, Timeline
 from ..schemas import KimodoType, PrimitiveConstraintBundle, SmartObjectBinding
 from ..settings import Settings
@@ -23,7 +30,7 @@ def bundle(binding: SmartObjectBinding, timeline: Timeline, settings: Settings) 
     """Kimodo starts every clip at its origin, facing +Z, so the whole plan is moved there."""
     first = timeline.root_keys[0]
     kimodo_to_world = stance_to_world(first.position, first.front)
-    world_to_kimodo = np.linalg.inv(kimodo_to_world)
+    world_to_kimodo = inverted(kimodo_to_world)
     constraints = [_root_path(timeline.root_keys, world_to_kimodo)]
     constraints += [_poses(kind, timeline.pose_keys, world_to_kimodo) for kind in _TYPES_BY_STYLE[settings.keyframe]]
     key_frame, meta = timeline.pose_keys[-1].frame, _meta(timeline, settings)

@@ -44,6 +44,10 @@ class Timeline:
     def frame_count(self) -> int:
         return sum(stage.frame_count for stage in self.stages)
 
+    @property
+    def seconds(self) -> float:
+        return self.frame_count / FPS
+
     def __add__(self, later: "Timeline") -> "Timeline":
         return Timeline(self.stages + later.stages, self.root_keys + later.root_keys, self.pose_keys + later.pose_keys)
 

@@ -13,6 +13,7 @@ from ..arrays import Floats, Ints
 from ..coordinates import plan_to_world, transform_directions, transform_points, yaw_of
 from ..files import FileNames, write_bytes
 from ..scene.model import Mesh, Scene, SceneObject
+from ..stepwise import Stepwise, finish
 from .collision_shapes import collision_shapes
 from .convex_pieces import area_vectors
 from .markup import distinct_names, numbers, printable, to_text
@@ -51,6 +52,10 @@ class _Assets:
 
 def write_furniture(scene: Scene, folder: Path) -> tuple[MeshFile, ...]:
     """Fill `folder`, which must be named `meshes` and lie beside the clips' folders. Nothing is compiled."""
+    return finish(write_furniture_stepwise(scene, folder))
+
+
+def write_furniture_stepwise(scene: Scene, folder: Path) -> Stepwise[tuple[MeshFile, ...]]:
     root = Element("mujoco", model="furniture")
     defaults, asset, world = (SubElement(root, tag) for tag in ("default", "asset", "worldbody"))
     for geom_class, attributes in _GEOM_CLASSES.items():
@@ -66,6 +71,7 @@ def write_furniture(scene: Scene, folder: Path) -> tuple[MeshFile, ...]:
         object_to_mesh = mesh_to_world[:3, :3].T @ item.linear
         shape = item.mesh, (object_to_mesh.round(7) + 0.0).tobytes()
         if shape not in shared:
+            yield f"Writing {item.name}"
             vertices = transform_directions(object_to_mesh, item.mesh.vertices - centre)
             faces = item.mesh.faces[:, ::-1] if np.linalg.det(object_to_mesh) < 0 else item.mesh.faces
             shared[shape] = _write_shape(vertices, faces, folder, file_names.claim(printable(item.name)), asset)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats
 from ..compute import CPU, KERNEL_OPTIONS
-from ..coordinates import transform_points
+from ..coordinates import inverted, transform_points
 from .model import SceneObject
 from .shapes import placed_shape
 
@@ -128,7 +128,7 @@ def height_map(objects: Iterable[SceneObject], grid: Grid, bottom: float, top: f
     """Heights in the plan frame, with `grid.shape`. A cell with nothing between `bottom` and `top` holds -inf."""
     plan_to_cells = np.diag([1 / grid.cell, 1 / grid.cell, 1.0, 1.0])
     plan_to_cells[:2, 3] = -grid.corner / grid.cell
-    world_to_cells = plan_to_cells @ np.linalg.inv(grid.plan_to_world)
+    world_to_cells = plan_to_cells @ inverted(grid.plan_to_world)
     tops = wp.full(grid.shape, -np.inf, dtype=float, device=CPU)
     low, high = wp.vec3(0.0, 0.0, bottom), wp.vec3(*map(float, grid.shape), top)
     for item in objects:

@@ -13,6 +13,7 @@ from ..coordinates import transform_points
 from ..errors import SmartSocketsError, UnknownNameError
 from ..input_limits import MAX_COORDINATE, MAX_NESTING, MAX_OBJECTS, MAX_TRIANGLES
 from ..schemas import Slot
+from ..settings import Settings
 
 BOX_CORNERS = np.array(list(product((0, 1), repeat=3)))
 
@@ -87,12 +88,13 @@ class SceneObject:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """Objects with unique names, in metres with Z up, and the slots that came with them."""
+    """Objects with unique names, in metres with Z up, and the slots and settings that came with them."""
 
     name: str
     objects: tuple[SceneObject, ...]
     slots: tuple[Slot, ...] = ()
     warnings: tuple[str, ...] = ()
+    settings: Settings = field(default_factory=Settings)
 
     def __post_init__(self) -> None:
         if len(self.objects) > MAX_OBJECTS:

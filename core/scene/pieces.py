@@ -7,6 +7,7 @@ alone join what they touch. Things that can, such as a table and the chair pushe
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -44,6 +45,9 @@ class Piece:
         return _largest(self.members)
 
 
+_pieces: WeakKeyDictionary[Scene, dict[str, Piece]] = WeakKeyDictionary()
+
+
 def bounds_of(objects: Iterable[SceneObject]) -> Floats:
     corners = np.concatenate([item.bounds_world for item in objects])
     return np.array([corners.min(axis=0), corners.max(axis=0)])
@@ -61,6 +65,13 @@ def find_pieces(scene: Scene) -> list[Piece]:
 
 def piece_containing(scene: Scene, name: str) -> Piece:
     """The piece that an object, or the largest solid under it, is part of. It looks at its neighbourhood alone."""
+    known = _pieces.setdefault(scene, {})
+    if name not in known:
+        known[name] = _piece_around(scene, name)
+    return known[name]
+
+
+def _piece_around(scene: Scene, name: str) -> Piece:
     family = [scene[member] for member in scene.family(name) if scene[member].mesh is not None]
     largest, (low, high) = _largest(family), bounds_of(family)
     near = (

@@ -8,7 +8,7 @@ from scipy import ndimage
 from scipy.spatial import ConvexHull
 
 from ..arrays import Bools, Floats
-from ..coordinates import front_at, plan_to_world, transform_points, yaw_of
+from ..coordinates import front_at, inverted, plan_to_world, transform_points, yaw_of
 from ..scene.height_map import Grid, height_map
 from ..scene.pieces import Piece
 
@@ -93,7 +93,7 @@ def relief_of(piece: Piece) -> Relief:
     vertices = np.r_[vertices, vertices[:1]]  # a hull needs four points, and a lone triangle has three
     origin = (*vertices[:, :2].mean(axis=0), piece.floor)
     to_world = plan_to_world(origin, front_at(rectangle_of(vertices[:, :2])[0]))
-    outline = transform_points(np.linalg.inv(to_world), vertices)[:, :2]
+    outline = transform_points(inverted(to_world), vertices)[:, :2]
     grid = Grid.covering(to_world, outline.min(axis=0) - _MARGIN, outline.max(axis=0) + _MARGIN, CELL)
     heights = np.maximum(height_map(piece.members, grid, 0.0, _SEEN_UP_TO), 0.0)
     return Relief(grid, heights, _fill_bowls(ndimage.grey_closing(heights, _SLAT_GAP_CELLS, mode="constant")))

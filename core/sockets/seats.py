@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..arrays import Floats, vec3
-from ..coordinates import UP_WORLD, Frame, level, transform_directions
+from ..coordinates import UP_WORLD, Frame, inverted, level, transform_directions
 from ..scene.height_map import height_map
 from ..scene.obstacles import Obstacles
 from ..scene.pieces import Piece
@@ -158,7 +158,7 @@ def _with_wing_place(places: list[Place], new: Place) -> list[Place]:
 
 
 def _backless_seats(piece: Piece, surface: Surface, sides: list[Lanes]) -> list[_Seat]:
-    hinted = np.linalg.inv(surface.relief.grid.plan_to_world)[:2, :3] @ level(-piece.owner.linear[:, 1])
+    hinted = inverted(surface.relief.grid.plan_to_world)[:2, :3] @ level(-piece.owner.linear[:, 1])
     by_side = [[place for run in side.runs() for place in places_along(side, run)] for side in sides]
     # The most people, then a clearly longer edge, then the object's own front.
     longest = max(side.open.sum() for side in sides)

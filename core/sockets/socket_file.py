@@ -9,26 +9,28 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Vec3, vec3
+from ..body.catalogue import load_skeleton
 from ..coordinates import UP_WORLD, Frame, level, transform_directions, transform_points
 from ..errors import FileError, SmartSocketsError, UnknownNameError
 from ..files import read_json
 from ..input_limits import MAX_COORDINATE, MAX_SLOTS
 from ..json_entry import Entry
 from ..scene.model import Scene
-from ..schemas import PINNABLE, ObjectSocket, Overrides, Slot, Sockets
+from ..schemas import PINNABLE, KeyPose, ObjectSocket, Overrides, Slot, Sockets
 from ..version import FORMAT
 
 _FRAMES = {
     "object": Frame.OBJECT, "object_local": Frame.OBJECT, "world_or_object": Frame.OBJECT,
     "world": Frame.WORLD, "sage_world": Frame.WORLD,
 }  # fmt: skip
-_REGIONS = ("front_floor_region", "approach_region")
+_REGIONS = ("front_floor_region", "approach_region", "start_point")
 _SOCKET_KEYS = ("seat_center", "seat_front_axis", "seat_right_axis", "seat_surface", *_REGIONS)
 _SLOT_KEYS = (
     "format", "object_id", "action", "slot", "object_sockets", "alternatives", "tags", "enabled", "confidence",
     "source", "overrides",
 )  # fmt: skip
 _LARGEST_RADIUS = 10.0
+_MOST_FRAMES = 10_000
 
 
 def slots_document(slots: Iterable[Slot]) -> dict[str, Any]:
@@ -46,8 +48,12 @@ def slot_document(slot: Slot) -> dict[str, Any]:
         "enabled": slot.enabled,
         "confidence": slot.confidence,
         "source": slot.source,
-        "overrides": {key: value for key, value in asdict(slot.overrides).items() if value},
+        "overrides": overrides_document(slot.overrides),
     }
+
+
+def overrides_document(overrides: Overrides) -> dict[str, Any]:
+    return {key: value for key, value in asdict(overrides).items() if value}
 
 
 def sockets_document(sockets: Sockets) -> dict[str, Any]:
@@ -71,8 +77,7 @@ def read_slots(path: str | PathLike[str], scene: Scene) -> tuple[Slot, ...]:
 
 def parse_slots(document: Any, scene: Scene) -> tuple[Slot, ...]:
     root = Entry(document if isinstance(document, dict) else {"slots": document})
-    if root.integer("format", FORMAT) > FORMAT:
-        raise root.error("format", f"is {root.integer('format')}, but this release reads up to {FORMAT}")
+    root.require_format(FORMAT)
     if root.count("slots") > MAX_SLOTS:
         raise root.error("slots", f"holds more than the limit of {MAX_SLOTS:,}")
     slots: dict[str, Slot] = {}
@@ -100,19 +105,31 @@ def _slot(entry: Entry, scene: Scene, usual_name: str) -> Slot:
         enabled=entry.flag("enabled", True),
         confidence=entry.number("confidence", 1.0),
         source=entry.text("source") or "artist",
-        overrides=_overrides(entry.child("overrides")),
+        overrides=parse_overrides(entry.child("overrides")),
     )
 
 
-def _overrides(entry: Entry) -> Overrides:
+def parse_overrides(entry: Entry) -> Overrides:
     entry.allow_only(asdict(Overrides()))
-    pins, limits = entry.child("pins"), entry.child("limits")
+    pins, limits, frames = (entry.child(key) for key in ("pins", "limits", "stage_frames"))
     pins.allow_only(PINNABLE)
     return Overrides(
         pins={part: vec3(pins.numbers(part, (0, 0, 0))) for part in pins.values if part in pins},
         ignored_obstacles=tuple(entry.texts("ignored_obstacles")),
         limits={key: limits.number(key) for key in limits.values},
+        stage_frames={key: min(frames.integer(key), _MOST_FRAMES) for key in frames.values},
+        key_pose=_key_pose(entry.child("key_pose")) if "key_pose" in entry else None,
+        accept_anyway=entry.flag("accept_anyway", False),
     )
+
+
+def _key_pose(entry: Entry) -> KeyPose:
+    skeleton = load_skeleton(entry.text("skeleton"))
+    if entry.count("rotation_vectors") != len(skeleton.joints):
+        raise entry.error("rotation_vectors", f"must have a row for each of {len(skeleton.joints)} joints")
+    rows = Entry(dict(zip(skeleton.names, entry.values["rotation_vectors"], strict=True)), entry.place)
+    vectors = tuple(vec3(rows.numbers(joint, (0, 0, 0))) for joint in skeleton.names)
+    return KeyPose(skeleton.name, vec3(entry.numbers("root_position", (0, 0, 0))), vectors)
 
 
 class _SocketReader:

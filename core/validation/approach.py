@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ..arrays import Floats, vec3
-from ..coordinates import plan_to_world, transform_points
+from ..coordinates import inverted, plan_to_world, transform_points
 from ..input_limits import MAX_ROUTE_METRES
 from ..scene.floors import lowest_point
 from ..scene.height_map import Grid
@@ -26,7 +26,7 @@ class Approach:
     ) -> None:
         self._scene, self._height, self._ignored = scene, body_height, ignored
         self._plan_to_world = plan_to_world(stance_to_world[:3, 3], stance_to_world[:3, 2])
-        self._world_to_plan = np.linalg.inv(self._plan_to_world)
+        self._world_to_plan = inverted(self._plan_to_world)
 
     def walk(self, goals_world: Floats, start_xy: tuple[float, float] | None) -> Floats | Reason:
         """A path (N, 3) on the floor, to the first of the goals (G, 3) that has room."""

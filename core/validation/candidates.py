@@ -11,6 +11,7 @@ import numpy as np
 from ..arrays import Floats
 from ..body.ik import PoseBatch
 from ..body.pose import Pose
+from ..coordinates import inverted
 from .check import Readings
 from .problem import Problem
 from .reasons import Reason
@@ -71,6 +72,13 @@ class Candidates:
         )
         unique = {miss: (number, index) for miss, number, index in ranked}  # the best so far is in every batch
         return [unpack(*self.trials[number], index) for number, index in list(unique.values())[:count]]
+
+
+def trial_of(problem: Problem, pose: Pose) -> Trial:
+    """A pose from elsewhere, in the world, put to a problem's checks. It has no parameters."""
+    poses = PoseBatch.of(problem.rig, [pose.transformed(inverted(problem.stance_to_world))])
+    readings = problem.judge.measure(poses)
+    return Trial(np.zeros((1, 0)), poses, readings, problem.judge.costs(readings.values).sum(axis=1))
 
 
 def unpack(problem: Problem, trial: Trial, index: int) -> Candidate:

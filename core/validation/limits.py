@@ -1,7 +1,7 @@
 """How much each check tolerates, in metres or radians."""
 
 from collections.abc import Mapping
-from math import isfinite, radians
+from math import degrees, isfinite, radians
 
 from ..errors import SmartSocketsError, UnknownNameError
 
@@ -30,6 +30,37 @@ DEFAULT_LIMITS: Mapping[str, float] = {
     "standing_room": 0.02,
     "way_down": 0.035,
 }
+
+
+_MEANINGS = {
+    "penetration": ("Collision", "How far the scene may reach into a body part"),
+    "self_collision": ("Self Collision", "How far a limb may be inside the body or another limb"),
+    "joint_limit": ("Joint Range", "How far a joint may go past its range"),
+    "support": ("Support", "The largest gap under a buttock"),
+    "foot_contact": ("Foot Contact", "The largest gap under a foot"),
+    "foot_region": ("Foot Region", "How far an ankle may be outside the floor region"),
+    "root_offset": ("Hips Offset", "How far the hips may be from the socket, seen from above"),
+    "heading": ("Heading", "How far the hips may turn from the socket's front"),
+    "lean": ("Lean", "How far the trunk may lean"),
+    "pin": ("Pin", "How far a pinned joint may be from its pin"),
+    "balance": ("Balance", "How far the centre of mass may be outside the feet when standing"),
+    "spacing": ("Spacing", "The least distance between two people's hips on one object"),
+    "standing_room": ("Standing Room", "How far the scene may reach into a person who stands in front"),
+    "way_down": ("Way Down", "How far other objects may reach into the body on the way down"),
+}
+_ANGLES = ("joint_limit", "heading", "lean")
+
+
+def describe_limit(key: str) -> tuple[str, str, bool]:
+    """A label, a line of help, and whether the limit is an angle."""
+    code, _, part = key.partition(":")
+    label, meaning = _MEANINGS.get(code, (code, ""))
+    return (f"{label}: {part.replace('_', ' ').title()}" if part else label), meaning, code in _ANGLES
+
+
+def limit_in_words(key: str, value: float) -> str:
+    label, _, is_angle = describe_limit(key)
+    return f"{label} {degrees(value):.0f}°" if is_angle else f"{label} {value * 100:.1f} cm"
 
 
 class Limits:

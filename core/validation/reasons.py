@@ -191,12 +191,12 @@ class Reason:
         return template.format(
             part=(self.part or "").replace("_", " "),
             obstacle=self.obstacle or ("the floor's edge" if self.cause is Cause.UNREACHABLE else "the floor"),
-            value=self._quantity(value),
-            limit=self._quantity(limit),
-            excess=self._quantity(abs(value - limit)),
+            value=self.quantity(value),
+            limit=self.quantity(limit),
+            excess=self.quantity(abs(value - limit)),
         )
 
-    def _quantity(self, amount: float) -> str:
+    def quantity(self, amount: float) -> str:
         if WORDINGS[self.code].is_angle:
             return f"{np.degrees(amount):.0f}°"
         return f"{amount:.2f} m" if abs(amount) >= 1 else f"{amount * 100:.1f} cm"

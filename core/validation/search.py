@@ -40,7 +40,7 @@ class Search:
     """Call `step` until `done`. If no pose passes in a round, the next one looks further afield."""
 
     def __init__(
-        self, problem: Problem, budget: SearchBudget, seed: int, warm_start: Mapping[str, float] | None = None
+        self, problem: Problem, budget: SearchBudget, seed: int, offsets: Mapping[str, float] | None = None
     ) -> None:
         self.problem, self.budget = problem, budget
         self.trials: list[Trial] = []
@@ -54,10 +54,11 @@ class Search:
         self._membership = (np.array(owners)[:, None] == self._groups).astype(float)
         self._best: tuple[tuple[bool, float], Trial, int] | None = None
 
-        known = warm_start or {}
-        self._start = np.array([known.get(p.name, p.preferred if p.start is None else p.start) for p in parameters])
-        self._first_choices = [min(known.get(c.name, np.argmin(c.costs)), len(c.costs) - 1) for c in choices]
-        self._beliefs = self._new_beliefs(self._start, _WARM_SPREAD if known else 1.0)
+        usual = [p.preferred if p.start is None else p.start for p in parameters]
+        self._usual = np.array([*usual, *(np.argmin(choice.costs) for choice in choices)], float)
+        first = self._usual + [(offsets or {}).get(name, 0.0) for name in problem.names]
+        self._start, self._first_choices = first[: len(parameters)], first[len(parameters) :]
+        self._beliefs = self._new_beliefs(self._start, _WARM_SPREAD if offsets else 1.0)
 
     @property
     def passed(self) -> bool:
@@ -72,6 +73,11 @@ class Search:
         """The cheapest pose that passes or, while there is none, the cheapest of all."""
         assert self._best is not None
         return unpack(self.problem, *self._best[1:])
+
+    def offsets(self) -> dict[str, float]:
+        """The best pose, relative to where a cold search begins. That stays a good start when the socket moves."""
+        assert self._best is not None
+        return dict(zip(self.problem.names, (self._best[1].values[self._best[2]] - self._usual).tolist(), strict=True))
 
     def step(self) -> None:
         retries, iteration = divmod(len(self.trials), self.budget.iterations)

@@ -1,12 +1,15 @@
 """The sit binding rule: from one side of one slot to a search problem, and from its answer to targets and steps."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from ...arrays import Floats, vec3
-from ...coordinates import UP_WORLD, Frame, transform_points
+from ...coordinates import AHEAD_STANCE, UP_WORLD, Frame, inverted, transform_points
+from ...input_limits import MAX_ROUTE_METRES
 from ...motion.timeline import Act, Turn, Walk
+from ...scene.routes import SHORTEST_ROUTE
 from ...schemas import Contact, KeyframeTarget, KimodoType, ObjectSocket, SmartObjectBinding, Sockets
 from ...validation.approach import Approach
 from ...validation.candidates import Candidate
@@ -23,39 +26,43 @@ from .survey import SIDES, Feet, Seat
 NOUNS = ("chair", "armchair", "sofa", "couch", "bench", "stool", "pouf", "bed", "seat")
 FLOOR_REGION_AHEAD, FLOOR_REGION_RADIUS, APPROACH_RADIUS = 0.5, 0.33, 0.35
 _SEAT_TAKES_WEIGHT_AT = 0.7
+_UNCHECKED_WALK = 1.5
 
 
 class SitAttempt:
     def __init__(self, situation: Situation, seat: Seat, feet: Feet, trunk: Trunk, name: str) -> None:
         self.name, self._situation, self._seat, self._feet = name, situation, seat, feet
-        self._world_to_stance = np.linalg.inv(seat.stance_to_world)
-        self._sockets = self._complete_sockets()
+        self._trunk, self._world_to_stance = trunk, inverted(seat.stance_to_world)
+
+    @cached_property
+    def problem(self) -> Problem:
+        situation, seat, feet, trunk = self._situation, self._seat, self._feet, self._trunk
         pins = {part: transform_points(self._world_to_stance, pin) for part, pin in situation.pins_world.items()}
         floor_region = self._region("front_floor_region")
         asked = floor_region[0] if "front_floor_region" in seat.sockets_world else None
-        self._posture = posture = SeatedPosture(
-            situation.rig.skeleton, seat, feet, trunk, situation.settings.sit, pins, asked
-        )
-        checks = seated_checks(situation, seat, feet, pins, floor_region, posture.leans_on_backrest)
+        posture = SeatedPosture(situation.rig.skeleton, seat, feet, trunk, situation.settings.sit, pins, asked)
+        checks = seated_checks(situation, seat, feet, pins, floor_region, trunk.leans_on_backrest)
         judge = Judge(checks, seat.obstacles, situation.own)
-        self.problem = Problem(situation.rig, posture.parameters(), posture.choices(), posture.goals, judge, group_of)
+        return Problem(situation.rig, posture.parameters(), posture.choices(), posture.goals, judge, group_of)
 
     def bind(self, candidate: Candidate) -> SmartObjectBinding:
         return self._binding(candidate, np.array(self._sockets["approach_region"].position))
 
     def plan(self, candidate: Candidate) -> Plan:
         situation, to_world = self._situation, self._seat.stance_to_world
-        path = self._walk_in()
+        path, reasons = self._walk_in(), []
         if isinstance(path, Reason):
-            return Plan(self.bind(candidate), (), (path,))
-        blocked = blocked_way_down(
-            situation, to_world, candidate.pose, transform_points(self._world_to_stance, path[-1])
-        )
+            if not situation.slot.overrides.accept_anyway:
+                return Plan(self.bind(candidate), (), (path,))
+            path, reasons = self._straight_in(), [path]
+        spot = transform_points(self._world_to_stance, path[-1])
+        if blocked := blocked_way_down(situation, to_world, candidate.pose, spot):
+            reasons.append(blocked)
         timing, prompts = situation.settings.timing, situation.settings.prompts
         walk = Walk(self._prompt(prompts.walk), path, timing.walk_speed)
         turn = Turn(self._prompt(prompts.turn), path[-1], walk.last_front, candidate.pose.front, timing.turn_time)
         sit = Act("sit", self._prompt(prompts.sit), timing.sit_time, {1.0: candidate.pose})
-        return Plan(self._binding(candidate, path[-1]), (walk, turn, sit), (blocked,) if blocked else ())
+        return Plan(self._binding(candidate, path[-1]), (walk, turn, sit), tuple(reasons))
 
     def _walk_in(self) -> Floats | Reason:
         situation, seat = self._situation, self._seat
@@ -68,9 +75,19 @@ class SitAttempt:
         if isinstance(goals, Reason):
             return goals
         approach = Approach(situation.scene, seat.stance_to_world, situation.rig.skeleton.stature, situation.ignored)
-        return approach.walk(goals, situation.settings.start)
+        return approach.walk(goals, situation.start)
 
-    def _complete_sockets(self) -> Sockets:
+    def _straight_in(self) -> Floats:
+        """The walk of a slot that is accepted with no route: through whatever is there."""
+        end = self._region("approach_region")[0] * (1, 0, 1)
+        path = transform_points(self._seat.stance_to_world, [end + _UNCHECKED_WALK * AHEAD_STANCE, end])
+        start = self._situation.start
+        if start is not None and SHORTEST_ROUTE <= np.linalg.norm(path[1, :2] - start) <= MAX_ROUTE_METRES:
+            path[0, :2] = start
+        return path
+
+    @cached_property
+    def _sockets(self) -> Sockets:
         """The slot's sockets in the world, with the usual ones for any that it lacks."""
         seat = self._seat
 
@@ -112,12 +129,14 @@ class SitAttempt:
             targets[name] = KeyframeTarget(skeleton.names[limb.end], vec3(pose.positions[limb.end]), kind)
 
         contacts = [Contact("pelvis", slot.object, _SEAT_TAKES_WEIGHT_AT)]
-        if self._posture.leans_on_backrest:
+        if self._trunk.leans_on_backrest:
             contacts.append(Contact("torso", slot.object))
         for side in SIDES:
-            if self._feet is not Feet.HANGING and f"{side}_foot" not in slot.overrides.pins:
-                foot = f"{side}_foot"
-                contacts.append(Contact(foot, None, 0.0) if self._feet is Feet.FLOOR else Contact(foot, slot.object))
+            foot = f"{side}_foot"
+            if targets[foot].position[2] - self._seat.stance_to_world[2, 3] < 2.1 * skeleton.ankle_height:
+                contacts.append(Contact(foot, None, 0.0))
+            elif self._feet is Feet.FOOTREST and foot not in slot.overrides.pins:
+                contacts.append(Contact(foot, slot.object))
             if candidate.parameters.get(f"{side}_arm_on") == ARMREST:
                 contacts.append(Contact(f"{side}_hand", slot.object))
         return SmartObjectBinding(slot, self._sockets, targets, tuple(contacts))

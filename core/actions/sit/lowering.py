@@ -8,6 +8,7 @@ from ...arrays import Floats
 from ...body.goals import Goals
 from ...body.ik import solve
 from ...body.pose import Pose
+from ...coordinates import inverted
 from ...motion.timeline import smooth_step
 from ...validation.checks.surfaces import Penetration
 from ...validation.judge import Judge
@@ -42,7 +43,7 @@ def blocked_way_down(situation: Situation, stance_to_world: Floats, seated: Pose
     judge = Judge(
         [Penetration(rig, obstacles, situation.limits, "way_down", core_parts(rig.skeleton))], obstacles, seat
     )
-    seated_stance = seated.transformed(np.linalg.inv(stance_to_world))
+    seated_stance = seated.transformed(inverted(stance_to_world))
     for bow in _BOWS:
         readings = judge.measure(solve(rig, lowering_goals(seated_stance, spot_stance, _SHARES, bow)))
         misses = judge.excess(readings.values).max(axis=1)

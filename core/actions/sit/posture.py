@@ -72,7 +72,7 @@ class SeatedPosture:
         self._feet_centre = feet_centre
         self._thigh, self._shin = (skeleton.bone_length("left_foot", bone) for bone in (0, 1))
         self._hips_height = seat.height + skeleton.sitting_height - rule.sink - 0.004
-        self._hips_ahead, self._recline, self.leans_on_backrest, self._handicap = trunk
+        self._hips_ahead, self._recline, self._leans, self._handicap = trunk
         self._armrests = {
             side: rest
             for side, rest in seat.armrests.items()
@@ -108,13 +108,13 @@ class SeatedPosture:
         hips = [
             Parameter("hips_left", 0.0, -slack, slack, 0.005, 0.015),
             Parameter("hips_up", self._hips_height, self._hips_height - 0.07, self._hips_height + 0.07, 0.007, 0.1),
-            Parameter("hips_ahead", ahead, -settle, foremost, 0.02, 0.05 if self.leans_on_backrest else 0.03),
+            Parameter("hips_ahead", ahead, -settle, foremost, 0.02, 0.05 if self._leans else 0.03),
         ]
         if "pelvis" in self._pins:
             hips = [_fixed(free.name, value) for free, value in zip(hips, self._pins["pelvis"], strict=True)]
         yield from hips
         yield _angle("yaw", 0, -15, 15, 0.7, 2)
-        liked = np.degrees((self._rule.recline + self._recline) / 2 if self.leans_on_backrest else self._recline)
+        liked = np.degrees((self._rule.recline + self._recline) / 2 if self._leans else self._recline)
         yield _angle("recline", liked, -18, 34, 3.5, 7, start=np.degrees(self._recline))
         yield _angle("slump", 11, -6, 30, 3, 6)
 

@@ -1,0 +1,1 @@
+"""The Blender half: stored properties, reading the scene, the mannequin, gizmos and the overlay."""

@@ -1,0 +1,113 @@
+"""Getting Warp's kernels ready without freezing the window: they are first compiled in another process."""
+
+import hashlib
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from importlib import import_module, metadata
+from pathlib import Path
+
+import bpy
+
+from ..core.errors import SmartSocketsError
+from ..core.stepwise import WAITING, Stepwise
+
+PACKAGE = __name__.rsplit(".", 2)[0]
+_ROOT = Path(__file__).parents[1]
+# Imported one a slice, since together they take a second or two.
+_HEAVY = ("numpy", "scipy.linalg", "scipy.sparse.csgraph", "scipy.ndimage", "scipy.spatial", "warp")
+
+ready = False
+_compiler: "_Compiler | None" = None
+
+
+def cache_folder() -> Path | None:
+    """None outside an installed extension, where Warp's own default serves."""
+    if not PACKAGE.startswith("bl_ext."):
+        return None
+    return Path(bpy.utils.extension_path_user(PACKAGE, path="kernels", create=True))
+
+
+def get_ready(in_process: bool = False) -> Stepwise[None]:
+    """Any number of callers may wait at once. With `in_process` there is no window to keep alive."""
+    global ready, _compiler
+    if ready:
+        return
+    if not in_process and not _is_compiled():
+        compiler = _compiler = _compiler or _Compiler()
+        while compiler.process.poll() is None:
+            yield f"{WAITING} the first compile ({time.monotonic() - compiler.started:.0f} s)"
+        _compiler = None
+        compiler.conclude()
+    try:
+        for module in _HEAVY:
+            import_module(module)
+            yield "Loading"
+        import_module(".core.compute", PACKAGE).start_quietly(cache_folder())
+    except ImportError as error:
+        raise SmartSocketsError(f"{error}. Install the zip that matches this Blender: {_zip_tag()}") from error
+    if not in_process:
+        yield "Loading"
+        yield from import_module(".core.warm_up", PACKAGE).warm_up()
+    ready = True
+
+
+def stop() -> None:
+    global _compiler
+    if _compiler is not None:
+        _compiler.process.kill()
+        _compiler.process.wait()
+        _compiler = None
+
+
+class _Compiler:
+    def __init__(self) -> None:
+        self.started, self._log = time.monotonic(), tempfile.TemporaryFile()  # noqa: SIM115
+        command = [
+            sys.executable,
+            "-P",
+            str(_ROOT / "addon" / "compile_kernels.py"),
+            PACKAGE,
+            str(cache_folder() or ""),
+        ]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        quiet = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+        try:
+            self.process = subprocess.Popen(
+                command, env=environment, stdout=self._log, stderr=self._log, creationflags=quiet
+            )
+        except OSError as error:
+            raise SmartSocketsError(
+                f"Blender's Python could not be started to compile the kernels ({error})"
+            ) from error
+
+    def conclude(self) -> None:
+        if self.process.returncode:
+            self._log.seek(0)
+            last = (self._log.read().decode(errors="replace").strip().splitlines() or ["no message"])[-1]
+            raise SmartSocketsError(f"The kernels did not compile ({last}). Is this the {_zip_tag()} zip?")
+        if (stamp := _stamp()) is not None:
+            stamp.touch()
+
+
+def _is_compiled() -> bool:
+    return (stamp := _stamp()) is not None and stamp.exists()
+
+
+def _stamp() -> Path | None:
+    """A file whose name changes with anything that would make Warp compile again."""
+    folder = cache_folder()
+    if folder is None:
+        return None
+    warp = next((found.version for found in metadata.distributions(name="warp-lang")), "")
+    digest = hashlib.sha256(f"{warp} {sys.version} {platform.node()}".encode())
+    for source in sorted((_ROOT / "core").rglob("*.py")):
+        digest.update(source.read_bytes())
+    return folder / f"compiled-{digest.hexdigest()[:16]}"
+
+
+def _zip_tag() -> str:
+    return f"cp{sys.version_info.major}{sys.version_info.minor}"

@@ -1,0 +1,212 @@
+"""Keeps results, mannequin, markers, lists and overlay in step with the open scene. It holds only plain data."""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+from bpy.types import Context
+
+from ..core.body.pose import Pose
+from ..core.errors import SmartSocketsError, UnknownNameError
+from ..core.pipeline import require_valid
+from ..core.results import SlotResult
+from ..core.schemas import Slot
+from ..core.sockets import editing
+from . import lists, mannequin, markers, state, storage, watch
+from .handle_kinds import Handle
+from .handles import handles_of, side_in_use
+from .inspector import Inspector
+from .picture import Picture, Sketcher, offending_parts
+from .results import Results
+from .scene_reader import Key, Reading, SceneReader
+
+_QUIET_SECONDS = 0.2  # before the full solve starts, so that it does not compete with moving furniture
+_SLICE_SECONDS = 0.02
+
+
+def current(context: Context) -> "Live":
+    """The one `Live`, with a current reading of the scene. The kernels must be ready."""
+    if state.live is None:
+        state.live = Live(context)
+    else:
+        state.live.refresh(context)
+    return state.live
+
+
+class Live:
+    """`draft` is the active slot as it is being dragged, and `edited` the verdict on a pose made by hand."""
+
+    reading: Reading
+
+    def __init__(self, context: Context) -> None:
+        self.results, self.inspector, self.picture = Results(), Inspector(), Picture()
+        self.slots: dict[str, Slot] = {}
+        self.handles: dict[Handle, np.ndarray] = {}
+        self.active_id: str | None = None
+        self.draft: Slot | None = None
+        self.edited: SlotResult | None = None
+        self._reader, self._sketcher = SceneReader(), Sketcher()
+        self._posed: Pose | None = None
+        self._followed: Key | None = None
+        self._changed_at = 0.0
+        self._needs_quick = self.has_mannequin = False
+        state.changed_meshes = None
+        self.refresh(context)
+
+    @property
+    def active(self) -> Slot | None:
+        return self.draft or self.slots.get(self.active_id or "")
+
+    @property
+    def shown(self) -> SlotResult | None:
+        """The result that the panel and the mannequin show."""
+        return self.edited or self.results.latest.get(self.active_id or "")
+
+    def slot(self, slot_id: str = "") -> Slot:
+        """By its id, or the active one. A backless seat is given as seen from the side that the sitter uses."""
+        slot = self.slots.get(slot_id) if slot_id else self.active
+        if slot is None:
+            raise (
+                UnknownNameError("socket", slot_id, self.slots) if slot_id else SmartSocketsError("No socket is active")
+            )
+        return side_in_use(slot, self.results.latest.get(slot.id), self.reading.geometry)
+
+    def refresh(self, context: Context) -> None:
+        context.evaluated_depsgraph_get()  # runs the handler that notes which meshes have changed
+        changed, state.changed_meshes = state.changed_meshes, None
+        state.scene_changed = False
+        self.reading = reading = self._reader.read(context, changed)
+        state.changed_meshes = set()
+        require_valid(reading.scene.settings, reading.scene.slots)
+        previous, self.slots = self.active, {slot.id: slot for slot in reading.scene.slots}
+        if self.results.want(reading.geometry, reading.scene.settings, reading.scene.slots):
+            self._changed_at, self._needs_quick = time.perf_counter(), True
+        self._follow_selection(context, previous)
+        state.problem = None
+
+    def activate(self, slot_id: str | None) -> None:
+        if slot_id != self.active_id:
+            self.active_id, self.edited, self._needs_quick = slot_id, None, True
+
+    def require_editable(self, object_name: str) -> None:
+        storage.require_editable(self.reading.homes[object_name].find())
+
+    def store(self, context: Context, object_name: str, slots: Sequence[Slot]) -> None:
+        """Replace the slots of one object."""
+        storage.write_slots(self.reading.homes[object_name].find(), slots)
+        self.draft = None
+        self.refresh(context)
+
+    def store_slot(self, context: Context, slot: Slot) -> None:
+        """Replace or add one slot, and make it the active one."""
+        siblings = {other.id: other for other in self.slots.values() if other.object == slot.object}
+        self.store(context, slot.object, list((siblings | {slot.id: slot}).values()))
+        self.activate(slot.id)
+        self.release_mannequin()
+
+    def preview(self, context: Context, slot: Slot) -> None:
+        """One update of a drag: solve, check, and pose the mannequin. Nothing is stored."""
+        self.draft, self.edited = slot, None
+        if slot.enabled:
+            self.results.keep_draft(
+                self.results.solve_quickly(self.reading.geometry, self.reading.scene.settings, slot)
+            )
+        self._show_mannequin(context)
+
+    def end_preview(self) -> None:
+        self.draft, self._needs_quick = None, True
+        state.mark_changed()
+
+    def release_mannequin(self) -> None:
+        """Let go of a pose that was made by hand, or that an undo brought back."""
+        self.edited = self._posed = None
+
+    def hand_made_pose(self, context: Context) -> Pose:
+        if (pose := mannequin.read_pose(context, self.reading.metres_per_unit)) is None:
+            raise SmartSocketsError("The scene has no mannequin")
+        return pose
+
+    def check_mannequin(self, context: Context) -> SlotResult:
+        slot = editing.with_key_pose(self.slot(), self.reading.geometry, self.hand_made_pose(context))
+        self.edited = self.results.solve_quickly(self.reading.geometry, self.reading.scene.settings, slot)
+        return self.edited
+
+    def tick(self, context: Context, user_is_busy: bool) -> bool:
+        """A slice of whatever is due. True if there is more to do."""
+        if self.draft is not None:
+            return False
+        changed, hand_moved, state.mannequin_changed = state.scene_changed, state.mannequin_changed, False
+        if not user_is_busy and (moved := markers.moved_stages(context.scene)) and moved[0] in self.slots:
+            self.refresh(context)
+            self.store_slot(context, editing.overridden(self.slots[moved[0]], stage_frames=moved[1]))
+            changed = True
+        if state.scene_changed:
+            self.refresh(context)
+        if (hand_moved or (changed and self.edited)) and self._is_hand_made(context):
+            self.check_mannequin(context)
+            changed = True
+        stale = self.results.stale if context.scene.smart_sockets.live else []
+        if self._needs_quick and self.active is not None and self.active.id in stale:
+            self.results.keep_draft(
+                self.results.solve_quickly(self.reading.geometry, self.reading.scene.settings, self.active)
+            )
+        elif stale and time.perf_counter() > self._changed_at + _QUIET_SECONDS:
+            self.results.work(_SLICE_SECONDS, self.active_id)
+        if changed or self._needs_quick or (stale and stale != self.results.stale):
+            self.show(context, user_is_busy)
+        self._needs_quick = False
+        return bool(stale)
+
+    def show(self, context: Context, user_is_busy: bool = False) -> None:
+        """Bring everything that the user sees up to date."""
+        self._show_mannequin(context)
+        if self.draft is None:
+            result = self.results.latest.get(self.active_id or "")
+            if result is None or self.results.is_fresh(result.slot.id):
+                self.inspector.follow(result)
+                if not user_is_busy:
+                    markers.place(context.scene, result if self.has_mannequin else None)
+            lists.fill(context.window_manager, self)
+        self.sketch(context)
+
+    def sketch(self, context: Context) -> None:
+        active = self.active and self.slot()
+        self.handles = handles_of(active, self.shown, self.reading.geometry) if active else {}
+        self.picture = self._sketcher.sketch(self, context.scene.smart_sockets.show_others, self.has_mannequin)
+        watch.redraw()
+
+    def _show_mannequin(self, context: Context) -> None:
+        result, rig = self.shown, mannequin.find(context.scene)
+        self.has_mannequin = rig is not None
+        if rig is None:
+            return
+        pose = result and result.pose
+        if pose is not None and pose is not self._posed and self.edited is None:
+            mannequin.set_pose(rig, pose, self.reading.metres_per_unit)
+            self._posed = pose
+        mannequin.set_look(rig, offending_parts(result.reasons if result else ()), visible=pose is not None)
+
+    def _is_hand_made(self, context: Context) -> bool:
+        rig = mannequin.find(context.scene)
+        if rig is None or self.active is None or (rig.mode != "POSE" and self.edited is None):
+            return False
+        if self.edited is not None or self._posed is None:
+            return True
+        return not np.allclose(
+            self.hand_made_pose(context).local_rotations, self._posed.local_rotations, atol=2e-3
+        ) or not (np.allclose(self.hand_made_pose(context).root_position, self._posed.root_position, atol=2e-3, rtol=0))
+
+    def _follow_selection(self, context: Context, previous: Slot | None) -> None:
+        """Selecting furniture activates a socket of it. After a rename, the same slot is found under its new id."""
+        selected = context.view_layer.objects.active
+        key = selected and Key.of(selected)
+        lost, newly_selected, self._followed = self.active_id not in self.slots, key != self._followed, key
+        if lost or newly_selected:
+            geometry, name = self.reading.geometry, self.reading.names.get(key)
+            related = {*geometry.family(name), *geometry.ancestors(name)} if name else set()
+            own = [slot for slot in self.slots.values() if slot.object in related]
+            if lost or (own and self.slots[self.active_id or ""] not in own):
+                ranked = sorted(
+                    own or self.slots.values(), key=lambda slot: not (lost and previous and slot.name == previous.name)
+                )
+                self.activate(ranked[0].id if ranked else None)

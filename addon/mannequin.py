@@ -1,0 +1,165 @@
+"""The mannequin: a real armature with a bone for each joint, and a mesh with a material slot for each body part."""
+
+from collections.abc import Collection
+
+import bpy
+import numpy as np
+from bpy.types import Context, Material, Object, Scene
+from mathutils import Matrix
+from scipy.spatial.transform import Rotation
+
+from ..core.arrays import Floats, unit
+from ..core.body.catalogue import load_skeleton
+from ..core.body.figure import figure_of
+from ..core.body.pose import Pose
+from ..core.body.skeleton import Skeleton
+from ..core.coordinates import Y_UP_TO_Z_UP, stance_to_world
+from ..core.errors import SmartSocketsError
+from .properties import MANNEQUIN_MARK
+
+_BODY_TO_RIG = Y_UP_TO_Z_UP[:3, :3]  # the rig rests as Blender's characters do: Z up, facing -Y
+_SKIN, _OFFENDING = "Smart Sockets Skin", "Smart Sockets Offending"
+_COLOURS = {_SKIN: (0.86, 0.84, 0.8, 1.0), _OFFENDING: (0.9, 0.03, 0.02, 1.0)}
+
+
+def find(scene: Scene) -> Object | None:
+    rig = scene.smart_sockets.mannequin
+    return rig if rig is not None and rig.library is None and scene in rig.users_scene else None
+
+
+def ensure(context: Context) -> Object:
+    """Make one, in a collection of its own, unless the scene has it."""
+    if (rig := find(context.scene)) is None:
+        skeleton, collection = load_skeleton(), bpy.data.collections.new("Smart Sockets")
+        context.scene.collection.children.link(collection)
+        rig = bpy.data.objects.new("Mannequin", bpy.data.armatures.new("Mannequin"))
+        body = _body(skeleton, rig)
+        for item in (rig, body):
+            item[MANNEQUIN_MARK], item.hide_render = skeleton.name, True
+            collection.objects.link(item)
+        _add_bones(context, skeleton, rig)
+        context.scene.smart_sockets.mannequin = rig
+    return rig
+
+
+def start_posing(context: Context, rig: Object) -> None:
+    if not rig.visible_get():
+        raise SmartSocketsError("The mannequin is hidden, or the socket has no pose yet")
+    context.view_layer.objects.active = rig
+    with context.temp_override(active_object=rig, object=rig):
+        bpy.ops.object.mode_set(mode="POSE")
+
+
+def set_pose(rig: Object, pose: Pose, metres_per_unit: float) -> None:
+    """The object stands at the hips and faces the pose's way, so that bones hold only small numbers."""
+    skeleton, rests = pose.skeleton, _rest_rotations(rig, pose.skeleton)
+    stance = stance_to_world(pose.root_position, pose.front if pose.front.any() else (0.0, -1.0, 0.0))
+    local = np.array(pose.local_rotations)
+    local[0] = stance[:3, :3].T @ local[0]
+    turns = Rotation.from_matrix(rests.transpose(0, 2, 1) @ local @ rests).as_quat()[:, (3, 0, 1, 2)]
+    bones = rig.pose.bones
+    order = [skeleton.names.index(name) if name in skeleton.names else -1 for name in bones.keys()]  # noqa: SIM118
+    bones.foreach_set("rotation_quaternion", np.r_[turns, [(1, 0, 0, 0)]][order].astype("f").ravel())
+    bones.foreach_set("location", np.zeros(3 * len(bones), "f"))
+    to_world = stance @ Y_UP_TO_Z_UP.T
+    to_world[:3] /= metres_per_unit
+    rig.matrix_world = Matrix(to_world.tolist())
+    rig.update_tag(refresh={"OBJECT", "DATA"})
+
+
+def read_pose(context: Context, metres_per_unit: float) -> Pose | None:
+    """As evaluated, so that an animator's own constraints count. Bone lengths stay the skeleton's."""
+    if (rig := find(context.scene)) is None:
+        return None
+    skeleton = load_skeleton(rig[MANNEQUIN_MARK])
+    rests, evaluated = _rest_rotations(rig, skeleton), rig.evaluated_get(context.evaluated_depsgraph_get())
+    frames = [evaluated.matrix_world @ evaluated.pose.bones[name].matrix for name in skeleton.names]
+    turns = np.array([frame.to_quaternion().to_matrix() for frame in frames]) @ rests.transpose(0, 2, 1)
+    return Pose.from_global_rotations(skeleton, np.array(frames[0].translation) * metres_per_unit, turns)
+
+
+def set_look(rig: Object, offending_parts: Collection[str], visible: bool) -> None:
+    """Touches only what changes, since every write makes Blender evaluate the mesh again."""
+    parts = load_skeleton(rig[MANNEQUIN_MARK]).parts
+    if rig.show_in_front != (rig.mode == "POSE"):
+        rig.show_in_front = rig.mode == "POSE"
+    for item in (rig, *(child for child in rig.children if MANNEQUIN_MARK in child)):
+        if item.hide_viewport == visible and item.mode == "OBJECT":
+            item.hide_viewport = not visible
+        for part, slot in zip(parts, item.material_slots, strict=False):
+            name = _OFFENDING if part in offending_parts else _SKIN
+            if slot.material is None or slot.material.name != name:
+                slot.material = _material(name)
+
+
+def _rest_rotations(rig: Object, skeleton: Skeleton) -> Floats:
+    """Each bone's axes (J, 3, 3) in the body's frame."""
+    try:
+        rests = np.array([rig.data.bones[name].matrix_local for name in skeleton.names])
+    except KeyError as error:
+        raise SmartSocketsError("A bone of the mannequin is gone or renamed; delete it and add a new one") from error
+    return _BODY_TO_RIG.T @ rests[:, :3, :3]
+
+
+def _material(name: str) -> Material:
+    material = bpy.data.materials.get((name, None))
+    if material is None:
+        material = bpy.data.materials.new(name)
+        material.diffuse_color, material.roughness = _COLOURS[name], 0.55
+        for node in material.node_tree.nodes if material.node_tree else ():
+            if node.type == "BSDF_PRINCIPLED":
+                node.inputs["Base Color"].default_value = _COLOURS[name]
+    return material
+
+
+def _body(skeleton: Skeleton, rig: Object) -> Object:
+    figure, mesh = figure_of(skeleton), bpy.data.meshes.new("Mannequin Body")
+    mesh.from_pydata(
+        ((skeleton.rest[figure.joints] + figure.vertices) @ _BODY_TO_RIG.T).tolist(), [], figure.faces.tolist()
+    )
+    mesh.shade_smooth()
+    mesh.normals_split_custom_set_from_vertices((figure.normals @ _BODY_TO_RIG.T).tolist())
+    for _ in skeleton.parts:
+        mesh.materials.append(_material(_SKIN))
+    parts = [skeleton.parts.index(skeleton.joints[joint].part or "") for joint in figure.joints[figure.faces[:, 0]]]
+    mesh.polygons.foreach_set("material_index", parts)
+    body = bpy.data.objects.new("Mannequin Body", mesh)
+    for joint in np.unique(figure.joints):
+        group = body.vertex_groups.new(name=skeleton.names[joint])
+        group.add(np.flatnonzero(figure.joints == joint).tolist(), 1.0, "REPLACE")
+    body.modifiers.new("Armature", "ARMATURE").object = rig
+    body.parent, body.hide_select = rig, True
+    return body
+
+
+def _add_bones(context: Context, skeleton: Skeleton, rig: Object) -> None:
+    """Bones can be made only in Edit Mode, so the active object is borrowed for a moment."""
+    objects, rest = context.view_layer.objects, skeleton.rest @ _BODY_TO_RIG.T
+    active, objects.active = objects.active, rig
+    with context.temp_override(active_object=rig, object=rig):
+        bpy.ops.object.mode_set(mode="EDIT")
+        for index, joint in enumerate(skeleton.joints):
+            bone = rig.data.edit_bones.new(joint.name)
+            bone.head, bone.tail = rest[index], rest[index] + _BODY_TO_RIG @ _bone_vector(skeleton, index)
+            bone.parent = rig.data.edit_bones[skeleton.names[joint.parent]] if index else None
+            bone.use_deform = joint.part is not None
+        bpy.ops.object.mode_set(mode="OBJECT")
+    objects.active = active
+    rig.select_set(False)
+    rig.data.display_type = "STICK"
+    points = rig.data.collections.new("End Points")
+    points.is_visible = False
+    for index, joint in enumerate(skeleton.joints):
+        rig.pose.bones[joint.name].lock_scale = (True,) * 3
+        rig.pose.bones[joint.name].lock_location = (index > 0,) * 3
+        if joint.part is None:
+            points.assign(rig.data.bones[joint.name])
+
+
+def _bone_vector(skeleton: Skeleton, index: int) -> Floats:
+    """To the next joint that has flesh, else most of the way to the far end of the joint's own."""
+    for child, joint in enumerate(skeleton.joints):
+        if joint.parent == index and joint.part:
+            return skeleton.offsets[child]
+    own = skeleton.spheres.centres[skeleton.spheres.joints == index]
+    return 1.3 * own.mean(axis=0) if len(own) else 0.02 * unit(skeleton.offsets[index])

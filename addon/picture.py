@@ -1,0 +1,152 @@
+"""What the overlay shows, as arrays of world metres. It is made on a change, so that drawing is only drawing."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Floats, Ints, unit
+from ..core.body.figure import figure_of
+from ..core.body.pose import Pose
+from ..core.coordinates import UP_WORLD, front_at, right_of
+from ..core.results import SlotResult
+from ..core.scene.routes import resample
+from ..core.sockets.editing import anchor_to_world
+from ..core.validation.reasons import Reason
+from .handle_kinds import ACCEPTED, FLOOR, JOINT, PINNED, REGION_OF, REJECTED, ROUTE, SOCKET, STALE, Colour, Handle
+from .handles import follows
+
+if TYPE_CHECKING:
+    from .live import Live
+
+_OFF_SURFACE = 0.012 * UP_WORLD
+_GHOST: Colour = (0.8, 0.88, 1.0)
+_LIGHT = unit((0.35, -0.45, 0.82))
+_MOST_GHOSTS = 30
+
+
+class Lines(NamedTuple):
+    """Pairs of points (2N, 3)."""
+
+    points: Floats
+    colour: Colour
+    width: float
+
+
+@dataclass(eq=False)
+class Ghost:
+    points: Floats
+    colours: Floats
+    faces: Ints
+    batch: Any = None
+
+
+class Label(NamedTuple):
+    point: Floats
+    text: str
+    colour: Colour
+
+
+@dataclass(eq=False)
+class Picture:
+    metres_per_unit: float = 1.0
+    lines: list[Lines] = field(default_factory=list)
+    ghosts: list[Ghost] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
+    batches: list[Any] | None = None
+    """The lines on the GPU, which the overlay fills in when it first draws them."""
+
+
+class Sketcher:
+    """Remembers ghosts, since most stay the same from one picture to the next."""
+
+    def __init__(self) -> None:
+        self._ghosts: dict[tuple[Pose, float], Ghost] = {}
+
+    def sketch(self, live: "Live", show_others: bool, has_mannequin: bool) -> Picture:
+        picture, geometry = Picture(live.reading.metres_per_unit), live.reading.geometry
+        people: list[tuple[Pose, Collection[Reason], float]] = []
+        strokes: dict[Colour, list[Floats]] = {}
+        for slot_id in live.slots.keys() - {live.active_id}:
+            slot, result = live.slot(slot_id), live.results.latest.get(slot_id)
+            anchor = anchor_to_world(slot, geometry)
+            colour = (ACCEPTED if result.accepted else REJECTED) if result and live.results.is_fresh(slot_id) else STALE
+            strokes.setdefault(colour, []).extend(
+                [_ring(anchor[:3, 3], 0.1), _arrow(anchor[:3, 3], anchor[:3, 2], 0.1, 0.3)]
+            )
+            if show_others and result and result.accepted and result.pose and follows(result, slot, geometry):
+                people.append((result.pose, result.reasons, 0.4))
+        picture.lines += [Lines(np.concatenate(parts), colour, 2.0) for colour, parts in strokes.items()]
+        people = people[:_MOST_GHOSTS]
+
+        result, miss = live.shown, live.inspector.selected
+        if live.active is not None:
+            picture.lines += _active_lines(live, result)
+            if result and result.pose and not has_mannequin:
+                people.append((result.pose, result.reasons, 1.0))
+        if miss is not None and live.draft is None:
+            people.append((miss.pose, miss.reasons, 0.7))
+        reasons = miss.reasons if miss and live.draft is None else result.reasons if result else ()
+        if reasons and reasons[0].point_world is not None:
+            picture.labels.append(Label(np.array(reasons[0].point_world), reasons[0].sentence, REJECTED))
+        self._ghosts = {
+            (pose, alpha): self._ghosts.get((pose, alpha)) or _ghost(pose, why, alpha) for pose, why, alpha in people
+        }
+        picture.ghosts = list(self._ghosts.values())
+        return picture
+
+
+def _active_lines(live: "Live", result: SlotResult | None) -> Iterator[Lines]:
+    handles = live.handles
+    seat, front = handles[Handle.SEAT], handles[Handle.FACING] - handles[Handle.SEAT]
+    length = float(np.linalg.norm(front))
+    yield Lines(np.r_[_ring(seat, 0.13), _arrow(seat, front / length, 0.13, length - 0.04)], SOCKET, 2.5)
+    if Handle.PELVIS not in handles or result is None or result.binding is None:
+        return
+    regions = [result.binding.sockets[name] for name in REGION_OF.values()]
+    for region, colour in zip(regions, (FLOOR, ROUTE), strict=True):
+        yield Lines(_ring(region.position, region.radius or 0.0), colour, 2.0)
+    pins = [[handles[Handle(part)], result.binding.targets[part].position] for part in live.slot().overrides.pins]
+    if pins:
+        yield Lines(np.concatenate(pins), PINNED, 1.5)
+    if result.timeline is not None:
+        _, places, fronts = map(np.array, zip(*result.timeline.root_keys, strict=True))
+        path = resample(places, 0.05) + _OFF_SURFACE
+        chevrons = [_arrow(path[i], unit(path[i + 1] - path[i]), 0.0, 0.0) for i in range(8, len(path) - 4, 8)]
+        yield Lines(np.concatenate([_segments(path), _ring(places[0], 0.14), *chevrons]), ROUTE, 3.0)
+        yield Lines(_arrow(places[-1], fronts[-1], 0.0, 0.2), JOINT, 2.5)
+    elif Handle.START in handles:
+        dashes = resample(np.array([handles[Handle.START], regions[1].position]), 0.06) + _OFF_SURFACE
+        yield Lines(dashes[: len(dashes) // 2 * 2], ROUTE, 2.0)
+
+
+def _ghost(pose: Pose, reasons: Collection[Reason], alpha: float) -> Ghost:
+    figure = figure_of(pose.skeleton, 130)
+    points, normals = figure.posed(pose)
+    offending = np.array([joint.part in offending_parts(reasons) for joint in pose.skeleton.joints])[figure.joints]
+    colours = np.where(offending[:, None], REJECTED, _GHOST) * (0.68 + 0.32 * normals @ _LIGHT)[:, None]
+    return Ghost(points, np.c_[colours, np.where(offending, max(alpha, 0.85), alpha)], figure.faces)
+
+
+def offending_parts(reasons: Collection[Reason]) -> set[str]:
+    """A reason may name what is no part of its own, such as a buttock."""
+    stand_ins = {"left_buttock": "pelvis", "right_buttock": "pelvis", "forward": "torso", "backward": "torso"}
+    return {stand_ins.get(reason.part, reason.part) for reason in reasons if reason.part}
+
+
+def _segments(points: Floats) -> Floats:
+    return np.repeat(points, 2, axis=0)[1:-1]
+
+
+def _ring(centre: ArrayLike, radius: float) -> Floats:
+    return _segments(np.add(centre, _OFF_SURFACE) + radius * front_at(np.linspace(0, 2 * np.pi, 49)))
+
+
+def _arrow(origin: Floats, front: Floats, start: float, end: float) -> Floats:
+    tip, barb = origin + end * front, 0.05 * right_of(front)
+    return (
+        np.array([origin + start * front, tip, tip, tip - 0.07 * front + barb, tip, tip - 0.07 * front - barb])
+        + _OFF_SURFACE
+    )

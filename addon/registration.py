@@ -1,0 +1,66 @@
+"""Enabling and disabling the extension. It compiles nothing and loads no heavy library."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import PointerProperty
+
+from . import gizmos, kernels, lists, overlay, properties, scene_settings, watch
+
+_DATA_CLASSES = (*properties.CLASSES, *scene_settings.CLASSES)
+# These two are layers above this one, so they are looked up by name when Blender calls.
+_INTERFACE = (".operators", ".panels")
+
+_command: list[Any] = []
+
+
+def register_data() -> None:
+    """Only what it takes to read sockets and settings from a file."""
+    if not properties.ObjectSockets.is_registered:
+        for kind in _DATA_CLASSES:
+            bpy.utils.register_class(kind)
+        bpy.types.Object.smart_sockets = PointerProperty(type=properties.ObjectSockets, **properties.OVERRIDABLE)
+        bpy.types.Scene.smart_sockets = PointerProperty(type=scene_settings.SceneSettings)
+
+
+def register() -> None:
+    register_data()
+    for kind in _interface_classes():
+        bpy.utils.register_class(kind)
+    bpy.types.WindowManager.smart_sockets = PointerProperty(type=lists.Lists)
+    bpy.types.TOPBAR_MT_file_export.append(_export_entry)
+    _command.append(bpy.utils.register_cli_command("smart_sockets", _run_command))
+    overlay.register()
+    watch.register()
+
+
+def unregister() -> None:
+    watch.unregister()
+    overlay.unregister()
+    bpy.utils.unregister_cli_command(_command.pop())
+    bpy.types.TOPBAR_MT_file_export.remove(_export_entry)
+    for owner in (bpy.types.WindowManager, bpy.types.Scene, bpy.types.Object):
+        del owner.smart_sockets
+    for kind in reversed((*_DATA_CLASSES, *_interface_classes())):
+        bpy.utils.unregister_class(kind)
+
+
+def _interface_classes() -> list[type]:
+    above = [kind for name in _INTERFACE for kind in import_module(name, kernels.PACKAGE).CLASSES]
+    return [*lists.CLASSES, *above, *gizmos.CLASSES]
+
+
+def _export_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
+    menu.layout.operator("smart_sockets.export", text="Smart Sockets (Kimodo, MJCF)").choose_folder = True
+
+
+def _run_command(arguments: list[str]) -> int:
+    from ..core import cli
+    from ..core.commands.host import Host
+    from .file_readers import BLENDER_READERS
+
+    open_file = Path(bpy.data.filepath) if bpy.data.filepath else None
+    program = "blender -b [FILE.blend] --command smart_sockets"
+    return cli.main(arguments, Host(program, BLENDER_READERS, open_file, kernels.cache_folder()))

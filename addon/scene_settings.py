@@ -1,0 +1,161 @@
+"""The settings that a Blender scene stores. The controls are made from `core.settings`, so the two cannot drift."""
+
+from dataclasses import Field, fields
+from math import isclose, pi
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import Context, Object, PropertyGroup, Scene
+
+from ..core.settings import Settings
+from ..core.validation.limits import DEFAULT_LIMITS, describe_limit
+from ..core.version import FORMAT
+from . import state
+
+GROUPS = ("sit", "timing", "prompts", "generation", "search")
+_UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "rad": "ROTATION", "s": "TIME_ABSOLUTE", "": "NONE"}
+_SHOWN = "_shown"
+_DEFAULTS = Settings()
+
+
+def metres_per_unit(scene: Scene) -> float:
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")
+
+
+def read_settings(scene: Scene) -> Settings:
+    stored = scene.smart_sockets
+    groups = {}
+    for name in GROUPS:
+        usual = getattr(_DEFAULTS, name)
+        values = {f.name: _exact(getattr(getattr(stored, name), f.name), f.default) for f in fields(usual)}
+        groups[name] = type(usual)(**values)
+    limits = {key: _exact(getattr(stored.limits, _identifier(key)), usual) for key, usual in DEFAULT_LIMITS.items()}
+    if limits == DEFAULT_LIMITS:  # otherwise all are kept, or a changed `code` would hide each `code:part`
+        limits = {}
+    return Settings(keyframe=stored.keyframe, seed=stored.seed, limits=limits, **groups)
+
+
+def shown_properties(group: PropertyGroup) -> list[str]:
+    """The properties to draw, in order."""
+    names = list(type(group).__annotations__)
+    return [name for name in names if name + _SHOWN not in names]
+
+
+def _exact(stored: Any, usual: Any) -> Any:
+    """Single precision must not make a default differ from the command line's."""
+    if isinstance(stored, float):
+        return usual if isclose(stored, usual, rel_tol=1e-6) else float(f"{stored:.7g}")
+    return stored
+
+
+def _changed(group: PropertyGroup, context: Context) -> None:
+    group.id_data.smart_sockets.format = FORMAT
+    state.mark_changed()
+
+
+def _identifier(limit_key: str) -> str:
+    return limit_key.replace(":", "_")
+
+
+def _number(name: str, label: str, help: str, default: float, low: float, high: float, unit: str) -> dict[str, Any]:
+    common: dict[str, Any] = {"name": label, "description": help, "update": _changed, "options": set()}
+    shown: dict[str, Any] = {
+        "unit": _UNITS[unit],
+        "precision": 3 if unit == "m" else 2,
+        "step": 100 if unit == "rad" else 1,
+    }
+    stored = FloatProperty(default=default, min=low, max=high, **common, **shown)
+    if not unit.startswith("m"):
+        return {name: stored}
+
+    # Blender shows a length in the scene's unit scale, but a person's size does not depend on that.
+    def get(group: PropertyGroup) -> float:
+        return float(getattr(group, name)) / metres_per_unit(group.id_data)
+
+    def put(group: PropertyGroup, value: float) -> None:
+        setattr(group, name, value * metres_per_unit(group.id_data))
+
+    return {name: stored, name + _SHOWN: FloatProperty(default=default, min=0.0, get=get, set=put, **common, **shown)}
+
+
+def _controls(entry: Field[Any]) -> dict[str, Any]:
+    label, (help, low, high, unit) = entry.name.replace("_", " ").title(), entry.metadata.values()
+    common = {"name": label, "description": help, "default": entry.default, "update": _changed, "options": set()}
+    if entry.type is bool:
+        return {entry.name: BoolProperty(**common)}
+    if entry.type is str:
+        return {entry.name: StringProperty(**common)}
+    if entry.type is int:
+        return {entry.name: IntProperty(min=low, max=high, **common)}
+    return _number(entry.name, label, help, entry.default, low, high, unit)
+
+
+def _group(name: str, controls: list[dict[str, Any]]) -> type[PropertyGroup]:
+    annotations = {key: value for control in controls for key, value in control.items()}
+    return type(
+        f"SmartSockets{name.title()}", (PropertyGroup,), {"__annotations__": annotations, "__module__": __name__}
+    )
+
+
+def _limit_controls(key: str) -> dict[str, Any]:
+    label, help, is_angle = describe_limit(key)
+    return _number(
+        _identifier(key), label, help, DEFAULT_LIMITS[key], 0.0, pi if is_angle else 2.0, "rad" if is_angle else "m"
+    )
+
+
+_GROUP_TYPES = {name: _group(name, list(map(_controls, fields(getattr(_DEFAULTS, name))))) for name in GROUPS}
+_GROUP_TYPES["limits"] = _group("limits", list(map(_limit_controls, DEFAULT_LIMITS)))
+_RELATIVE_PATHS = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
+
+
+class SceneSettings(PropertyGroup):
+    format: IntProperty(default=1)
+    keyframe: EnumProperty(
+        name="Key Pose As",
+        description="The Kimodo constraint that carries the key pose",
+        items=[
+            ("fullbody", "Full Body", "Every joint. Kimodo's post-processing then meets the pose exactly"),
+            ("end-effector", "Hips and Feet", "Leaves the upper body free, but Kimodo's post-processing ignores it"),
+            ("limbs", "Hands and Feet", "One constraint for each hand and foot"),
+        ],
+        update=_changed,
+        options=set(),
+    )
+    out: StringProperty(
+        name="Folder",
+        description="Each export goes to a folder in here, named after the .blend file",
+        default="//exports",
+        subtype="DIR_PATH",
+        options=_RELATIVE_PATHS,
+    )
+    live: BoolProperty(
+        name="Live",
+        description="Solve again whenever something changes. Otherwise results are only marked as stale",
+        default=True,
+        update=_changed,
+        options=set(),
+    )
+    show_overlay: BoolProperty(
+        name="Overlay", description="Draw sockets, routes and handles in the viewport", default=True, options=set()
+    )
+    show_others: BoolProperty(
+        name="Everyone", description="Draw a ghost on every other socket", default=True, update=_changed, options=set()
+    )
+    show_markers: BoolProperty(
+        name="Markers",
+        description="Show the active socket's stages and key pose on the timeline. Move them to change the timing",
+        default=True,
+        update=_changed,
+        options=set(),
+    )
+    mannequin: PointerProperty(type=Object)
+    marker_record: StringProperty(description="The markers as they were last placed, to notice when one is moved")
+
+
+SceneSettings.__annotations__.update(_controls(next(entry for entry in fields(Settings) if entry.name == "seed")))
+SceneSettings.__annotations__.update({name: PointerProperty(type=kind) for name, kind in _GROUP_TYPES.items()})
+
+CLASSES = (*_GROUP_TYPES.values(), SceneSettings)

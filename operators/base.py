@@ -1,0 +1,133 @@
+"""What operators share: errors become reports, and long work runs in slices that Esc can stop."""
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import StringProperty
+from bpy.types import Context, Event, Operator
+
+from ..addon import kernels, state, watch
+from ..core.errors import SmartSocketsError
+from ..core.stepwise import WAITING, Stepwise, finish
+
+if TYPE_CHECKING:
+    from ..addon.live import Live
+
+NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
+_SLICE_SECONDS = 0.04
+
+
+def live_for(context: Context) -> "Live":
+    finish(kernels.get_ready(in_process=True))
+    from ..addon.live import current
+
+    return current(context)
+
+
+def attempt(operator: Operator, work: Callable[[], set[str] | None]) -> set[str]:
+    try:
+        return work() or {"FINISHED"}
+    except SmartSocketsError as error:
+        operator.report({"ERROR"}, str(error)[0].upper() + str(error)[1:])
+        return {"CANCELLED"}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+class LiveOperator:
+    """A quick change through `run`. In the window it waits until the scene has been read."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.mode in ("OBJECT", "POSE") and (bpy.app.background or state.live is not None)
+
+    def run(self, context: Context, live: "Live") -> None:
+        raise NotImplementedError
+
+    def execute(self: Any, context: Context) -> set[str]:
+        def work() -> None:
+            self.run(context, live := live_for(context))
+            live.show(context)
+
+        return attempt(self, work)
+
+
+class SlotOperator(LiveOperator):
+    slot_id: StringProperty(
+        description="Such as sit:Sofa:slot0. Empty for the active one", options={"HIDDEN", "SKIP_SAVE"}
+    )
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return super().poll(context) and (bpy.app.background or bool(state.live and state.live.active))
+
+
+class SlicedOperator:
+    """Long work through `steps`. A click runs it in slices; a script runs it to its end.
+
+    Only view navigation gets through meanwhile, so the scene cannot change under it.
+    """
+
+    def steps(self, live: "Live") -> Stepwise[None]:
+        raise NotImplementedError
+
+    def _all_steps(self, in_process: bool) -> Stepwise[None]:
+        yield from kernels.get_ready(in_process)
+        yield from self.steps(live := live_for(bpy.context))
+        live.show(bpy.context)
+
+    def execute(self: Any, context: Context) -> set[str]:
+        return attempt(self, lambda: finish(self._all_steps(in_process=True)))
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        return self.start(context)
+
+    def start(self: Any, context: Context) -> set[str]:
+        self._work = self._all_steps(in_process=False)
+        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def restart(self: Any, **properties: Any) -> set[str]:
+        """The file browser ends in `execute`, which cannot go modal, so the slices run as a second call."""
+        group, name = self.bl_idname.replace("_OT_", ".").lower().split(".")
+        getattr(getattr(bpy.ops, group), name)("INVOKE_DEFAULT", **properties)
+        return {"FINISHED"}
+
+    def modal(self: Any, context: Context, event: Event) -> set[str]:
+        if event.type in NAVIGATION:
+            return {"PASS_THROUGH"}
+        outcome = {"CANCELLED"}
+        try:
+            if event.type != "ESC":
+                outcome = attempt(self, lambda: self._slice(context)) if event.type == "TIMER" else {"RUNNING_MODAL"}
+        finally:
+            if "RUNNING_MODAL" not in outcome:
+                self.cancel(context)
+        return outcome
+
+    def cancel(self: Any, context: Context) -> None:
+        self._work.close()
+        context.window_manager.event_timer_remove(self._timer)
+        _announce(context, None)
+
+    def _slice(self: Any, context: Context) -> set[str]:
+        deadline = time.perf_counter() + _SLICE_SECONDS
+        for activity in self._work:
+            if activity.startswith(WAITING) or time.perf_counter() > deadline:
+                _announce(context, activity)
+                return {"RUNNING_MODAL"}
+        return {"FINISHED"}
+
+
+def _announce(context: Context, activity: str | None) -> None:
+    if activity != state.activity:
+        state.activity = activity
+        context.workspace.status_text_set(activity and f"Smart Sockets: {activity}. Esc to stop")
+        watch.redraw()

@@ -1,0 +1,62 @@
+"""File > Export, and the panel's button."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Event, Operator
+
+from ..core.errors import SmartSocketsError
+from ..core.stepwise import Stepwise
+from .base import SlicedOperator, counted
+
+if TYPE_CHECKING:
+    from ..addon.live import Live
+
+
+class Export(SlicedOperator, Operator):
+    """Write Kimodo constraints and a MuJoCo scene for every socket that passes, and a report on all of them"""
+
+    bl_idname = "smart_sockets.export"
+    bl_label = "Export Smart Sockets"
+
+    directory: StringProperty(subtype="DIR_PATH", description="Empty for the scene's own", options={"SKIP_SAVE"})
+    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+    choose_folder: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if self.choose_folder or self._folder(context) is None:
+            context.window_manager.fileselect_add(self)
+            return {"RUNNING_MODAL"}
+        return self.start(context)
+
+    def execute(self, context: Context) -> set[str]:
+        return self.restart(directory=self.directory) if self.options.is_invoke else super().execute(context)
+
+    def steps(self, live: "Live") -> Stepwise[None]:
+        from ..core.export.folder import write_scene_stepwise
+        from ..core.files import FileNames
+        from ..core.pipeline import plan_scene_stepwise
+
+        if (out := self._folder(bpy.context)) is None:
+            raise SmartSocketsError("Save the file first, or choose a folder")
+        scene = live.reading.scene
+        folder = out / FileNames().distinct(Path(scene.name).stem)
+        result = yield from plan_scene_stepwise(scene)
+        yield from write_scene_stepwise(result, folder)
+        for warning in result.warnings:
+            self.report({"WARNING"}, warning)
+        rejected = len(result.slots) - len(result.accepted)
+        summary = f"Exported {counted(len(result.accepted), 'clip')} to {folder}" + (
+            f"; {rejected} rejected" if rejected else ""
+        )
+        self.report({"INFO" if result.accepted else "WARNING"}, summary)
+
+    def _folder(self, context: Context) -> Path | None:
+        """None if it is relative to a file that has not been saved."""
+        wanted = self.directory or context.scene.smart_sockets.out
+        return Path(bpy.path.abspath(wanted)) if wanted and (bpy.data.filepath or not wanted.startswith("//")) else None
+
+
+CLASSES = (Export,)

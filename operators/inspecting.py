@@ -1,0 +1,121 @@
+"""The inspector's remedies, and opening a report from a batch."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import bpy
+from bpy.props import StringProperty
+from bpy.types import Context, Event, Operator
+
+from ..core.errors import SmartSocketsError
+from ..core.stepwise import Stepwise
+from .base import LiveOperator, SlicedOperator
+
+if TYPE_CHECKING:
+    from ..addon.live import Live
+    from ..core.export.inspection import Miss
+    from ..core.schemas import Slot
+
+
+class _Remedy(LiveOperator):
+    """Acts on the selected candidate, or on the nearest miss if none is selected."""
+
+    def remedied(self, live: "Live", slot: "Slot", miss: "Miss") -> "Slot":
+        raise NotImplementedError
+
+    def run(self, context: Context, live: "Live") -> None:
+        from ..addon import placing
+
+        if (miss := live.inspector.focus) is None:
+            raise SmartSocketsError("There is no rejected candidate; solve first")
+        slot = self.remedied(live, placing.inspected_slot(live), miss)
+        live.inspector.close_report()
+        live.store_slot(context, slot)
+
+
+class AcceptAnyway(_Remedy, Operator):
+    """Use this candidate as the key pose, whatever the checks say. The export lists what it fails"""
+
+    bl_idname = "smart_sockets.accept_anyway"
+    bl_label = "Accept Anyway"
+
+    def remedied(self, live: "Live", slot: "Slot", miss: "Miss") -> "Slot":
+        from ..core.sockets import editing
+
+        return editing.with_key_pose(slot, live.reading.geometry, miss.pose, accept_anyway=True)
+
+
+class IgnoreObstacle(_Remedy, Operator):
+    """Leave this obstacle out of this socket's checks and route. The export records it"""
+
+    bl_idname = "smart_sockets.ignore_obstacle"
+    bl_label = "Ignore Obstacle"
+
+    def remedied(self, live: "Live", slot: "Slot", miss: "Miss") -> "Slot":
+        from ..core.validation.remedies import ignoring
+
+        return ignoring(slot, miss.reasons[0])
+
+
+class LoosenLimit(_Remedy, Operator):
+    """Loosen this limit, for this socket only, just enough for the candidate. The export records it"""
+
+    bl_idname = "smart_sockets.loosen_limit"
+    bl_label = "Loosen Limit"
+
+    def remedied(self, live: "Live", slot: "Slot", miss: "Miss") -> "Slot":
+        from ..core.validation.remedies import loosening
+
+        return loosening(slot, miss.reasons[0])
+
+
+class FilterCandidates(Operator):
+    """Show only the candidates that fail this check. Click again to show all"""
+
+    bl_idname = "smart_sockets.filter_candidates"
+    bl_label = "Filter by Reason"
+    bl_options = {"INTERNAL"}
+
+    reason: StringProperty()
+
+    def execute(self, context: Context) -> set[str]:
+        lists = context.window_manager.smart_sockets
+        lists.reason_filter = "" if lists.reason_filter == self.reason else self.reason
+        return {"FINISHED"}
+
+
+class OpenReport(SlicedOperator, Operator):
+    """Inspect the report.json of an export. Its poses are drawn in the open scene, so open the same one"""
+
+    bl_idname = "smart_sockets.open_report"
+    bl_label = "Open Report"
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
+    filter_glob: StringProperty(default="report.json", options={"HIDDEN"})
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if self.filepath:
+            return self.start(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Context) -> set[str]:
+        return self.restart(filepath=self.filepath) if self.options.is_invoke else super().execute(context)
+
+    def steps(self, live: "Live") -> Stepwise[None]:
+        yield "Reading the report"
+        live.inspector.open_report(Path(bpy.path.abspath(self.filepath)))
+
+
+class CloseReport(LiveOperator, Operator):
+    """Go back to the active socket's own candidates"""
+
+    bl_idname = "smart_sockets.close_report"
+    bl_label = "Close Report"
+    bl_options = {"INTERNAL"}
+
+    def run(self, context: Context, live: "Live") -> None:
+        live.inspector.close_report()
+
+
+CLASSES = (AcceptAnyway, IgnoreObstacle, LoosenLimit, FilterCandidates, OpenReport, CloseReport)

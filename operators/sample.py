@@ -1,0 +1,54 @@
+"""Opening a sample scene."""
+
+from math import radians
+from pathlib import Path
+
+import bpy
+from bpy.props import EnumProperty
+from bpy.types import Context, Operator, SpaceView3D
+from mathutils import Euler
+
+_FOLDER = Path(__file__).parents[1] / "sample_scenes"
+
+
+def frame_sample(space: SpaceView3D) -> None:
+    view = space.region_3d
+    view.view_perspective, view.view_location, view.view_distance = "PERSP", (0.3, 0.9, 0.3), 10.0
+    view.view_rotation = Euler((radians(60), 0, radians(25))).to_quaternion()
+
+
+class OpenSample(Operator):
+    """Add a sample scene with sockets to this file and switch to it. Your own scenes stay as they are"""
+
+    bl_idname = "smart_sockets.open_sample"
+    bl_label = "Open Sample"
+    bl_options = {"UNDO"}
+
+    sample: EnumProperty(
+        name="Sample",
+        items=[
+            ("living_room", "Living Room", "A sofa, chairs, a pouf and a bench, and one chair that is blocked"),
+            ("waiting_room", "Waiting Room", "Instances of one chair, which all share its socket"),
+        ],
+    )
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.mode == "OBJECT"
+
+    def execute(self, context: Context) -> set[str]:
+        path = _FOLDER / f"{self.sample}.blend"
+        if not path.is_file():
+            self.report({"ERROR"}, f"{path}: no such file; the samples come with the extension's zip")
+            return {"CANCELLED"}
+        with bpy.data.libraries.load(str(path)) as (available, wanted):
+            wanted.scenes = available.scenes[:1]
+        context.window.scene = scene = wanted.scenes[0]
+        for area in context.window.screen.areas:
+            if area.type == "VIEW_3D":
+                frame_sample(area.spaces.active)
+        self.report({"INFO"}, f"Added the scene {scene.name}. Drag the orange dot on a seat")
+        return {"FINISHED"}
+
+
+CLASSES = (OpenSample,)

@@ -1,0 +1,140 @@
+"""Adding, removing, flipping and copying sockets."""
+
+from typing import TYPE_CHECKING
+
+import bpy
+from bpy.props import FloatVectorProperty, StringProperty
+from bpy.types import Context, Event, Operator
+
+from ..addon import kernels
+from ..core.stepwise import Stepwise
+from .base import NAVIGATION, SlicedOperator, SlotOperator, attempt, counted, live_for
+from .mouse import ray_through
+
+if TYPE_CHECKING:
+    from ..addon.live import Live
+
+
+class AddSocket(SlicedOperator, Operator):
+    """Click a surface to put a sit socket there"""
+
+    bl_idname = "smart_sockets.add"
+    bl_label = "Add Socket"
+    bl_options = {"REGISTER", "UNDO"}
+
+    object_name: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
+    location: FloatVectorProperty(name="Location", subtype="TRANSLATION", description="In the world")
+    front: FloatVectorProperty(name="Front", subtype="XYZ", default=(0, -1, 0), description="The way the person faces")
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.mode == "OBJECT"
+
+    def steps(self, live: "Live") -> Stepwise[None]:
+        import numpy as np
+
+        from ..addon import mannequin, placing
+
+        yield "Adding"
+        point = np.array(self.location) * live.reading.metres_per_unit
+        placing.add_slot(bpy.context, live, self.object_name, point, np.array(self.front))
+        mannequin.ensure(bpy.context)
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        self._picking = False
+        return self.start(context)
+
+    def _all_steps(self, in_process: bool) -> Stepwise[None]:
+        """In the window the slices only get the kernels ready. Then it waits for the click."""
+        yield from super()._all_steps(in_process) if in_process else kernels.get_ready()
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        if not self._picking:
+            if (outcome := super().modal(context, event)) != {"FINISHED"}:
+                return outcome
+            self._picking = True
+            context.window.cursor_modal_set("CROSSHAIR")
+            context.workspace.status_text_set("Click a surface to sit on. Esc or right-click to cancel")
+        elif event.type in NAVIGATION:
+            return {"PASS_THROUGH"}
+        elif event.type in ("ESC", "RIGHTMOUSE"):
+            self.cancel(context)
+            return {"CANCELLED"}
+        elif event.type == "LEFTMOUSE" and event.value == "PRESS":
+            if (outcome := attempt(self, lambda: self._click(context, event))) != {"RUNNING_MODAL"}:
+                self.cancel(context)
+            return outcome
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Context) -> None:
+        if not self._picking:
+            super().cancel(context)
+        context.window.cursor_modal_restore()
+        context.workspace.status_text_set(None)
+
+    def _click(self, context: Context, event: Event) -> set[str]:
+        from ..addon.picking import seat_at
+
+        live = live_for(context)
+        for region in (r for area in context.screen.areas if area.type == "VIEW_3D" for r in area.regions):
+            pixel = event.mouse_x - region.x, event.mouse_y - region.y
+            if region.type == "WINDOW" and 0 <= pixel[0] < region.width and 0 <= pixel[1] < region.height:
+                scale = live.reading.metres_per_unit
+                if picked := seat_at(live.reading.geometry, ray_through(region, pixel, scale)):
+                    self.object_name, self.location, self.front = picked[0], picked[1] / scale, picked[2]
+                    return self.execute(context)
+        return {"RUNNING_MODAL"}
+
+
+class RemoveSocket(SlotOperator, Operator):
+    """Remove the socket. Finding again will not bring it back"""
+
+    bl_idname = "smart_sockets.remove"
+    bl_label = "Remove Socket"
+
+    def run(self, context: Context, live: "Live") -> None:
+        from ..addon import placing
+
+        placing.remove_slot(context, live, live.slot(self.slot_id))
+
+
+class FlipSocket(SlotOperator, Operator):
+    """Make the person face the other way"""
+
+    bl_idname = "smart_sockets.flip"
+    bl_label = "Flip Socket"
+
+    def run(self, context: Context, live: "Live") -> None:
+        from ..core.sockets import editing
+
+        live.store_slot(context, editing.flipped(live.slot(self.slot_id), live.reading.geometry))
+
+
+class CopyToSimilar(SlotOperator, Operator):
+    """Give this object's sockets to every object of the same shape. Sockets that were edited there are kept"""
+
+    bl_idname = "smart_sockets.copy_to_similar"
+    bl_label = "Copy to Similar"
+
+    def run(self, context: Context, live: "Live") -> None:
+        from ..addon import placing
+
+        if copied := placing.copy_to_similar(context, live, live.slot(self.slot_id).object):
+            self.report({"INFO"}, f"Copied to {counted(len(copied), 'object')}")
+        else:
+            self.report({"WARNING"}, "No other object has this shape")
+
+
+class ResetObject(SlotOperator, Operator):
+    """Remove all of this object's sockets and forget your edits, so that finding starts afresh"""
+
+    bl_idname = "smart_sockets.reset"
+    bl_label = "Clear Object's Sockets"
+
+    def run(self, context: Context, live: "Live") -> None:
+        name = live.slot(self.slot_id).object
+        live.store(context, name, [])
+        live.reading.homes[name].find().smart_sockets.claimed.clear()
+
+
+CLASSES = (AddSocket, RemoveSocket, FlipSocket, CopyToSimilar, ResetObject)

@@ -1,0 +1,84 @@
+"""The candidate inspector."""
+
+from typing import TYPE_CHECKING, Any
+
+from bpy.types import Context, Panel, UI_UL_list, UILayout, UIList
+
+from ..addon import state
+from ..core.validation.limits import describe_limit
+from .common import InSidebar, Rows, draw_reason, paragraph
+
+if TYPE_CHECKING:
+    from ..addon.inspector import Inspector
+
+_MOST_COUNTS = 6
+
+
+class SMART_SOCKETS_UL_candidates(Rows, UIList):
+    def filter_items(self, context: Context, data: Any, property_name: str) -> tuple[list[int], list[int]]:
+        rows, text = getattr(data, property_name), self.filter_name.casefold()
+        shown = [text in row.name.casefold() and f" {data.reason_filter}" in row.codes for row in rows]
+        flags = [self.bitflag_filter_item * row for row in shown]
+        return flags, [] if data.sort_by == "miss" else UI_UL_list.sort_items_by_name(rows, data.sort_by)
+
+    def draw_filter(self, context: Context, layout: UILayout) -> None:
+        layout.prop(self, "filter_name", text="", icon="VIEWZOOM")
+
+
+class SMART_SOCKETS_PT_inspector(InSidebar, Panel):
+    bl_label = "Candidates"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header_preset(self, context: Context) -> None:
+        self.layout.operator("smart_sockets.open_report", text="", icon="FILE_FOLDER", emboss=False)
+
+    def draw(self, context: Context) -> None:
+        layout, live, lists = self.layout, state.live, context.window_manager.smart_sockets
+        if live is not None and (report := live.inspector.report) is not None:
+            row = layout.row()
+            row.label(text=f"Report on {report.scene}", icon="TEXT", translate=False)
+            row.operator("smart_sockets.close_report", text="", icon="X", emboss=False)
+            layout.template_list("SMART_SOCKETS_UL_rows", "report", lists, "report", lists, "report_index", rows=3)
+        if live is None or (inspection := live.inspector.inspection) is None:
+            paragraph(context, layout, "Solve a socket, or open the report of an export.", dim=True)
+            return
+        if live.inspector.report is None and not live.results.is_fresh(inspection.slot_id):
+            layout.label(text="Stale: the scene has changed", icon="TIME")
+        layout.label(text=f"{sum(inspection.counts.values()):,} of {inspection.tried:,} poses rejected")
+        counts = layout.column(align=True)
+        for key, count in list(inspection.counts.items())[:_MOST_COUNTS]:
+            row = counts.split(factor=0.74, align=True)
+            chosen = lists.reason_filter == key
+            row.operator("smart_sockets.filter_candidates", text=describe_limit(key)[0], depress=chosen).reason = key
+            row.progress(factor=count / max(inspection.tried, 1), text=f"{count:,}")
+        if rest := sum(list(inspection.counts.values())[_MOST_COUNTS:]):
+            paragraph(context, layout, f"and {rest:,} for other reasons", dim=True)
+        if inspection.misses:
+            layout.prop(lists, "sort_by", text="")
+            layout.template_list(
+                "SMART_SOCKETS_UL_candidates", "", lists, "candidates", lists, "candidate_index", rows=4, maxrows=4
+            )
+            _draw_focus(context, layout, live.inspector)
+        elif inspection.reasons:
+            draw_reason(context, layout.box(), inspection.reasons[0])
+
+
+def _draw_focus(context: Context, layout: UILayout, inspector: "Inspector") -> None:
+    from ..core.validation.remedies import can_ignore, can_loosen
+
+    if (miss := inspector.focus) is None:
+        return
+    box, (worst, *others) = layout.box(), miss.reasons
+    draw_reason(context, box, worst)
+    if others:
+        paragraph(context, box, f"It fails {len(others)} more check{'s' * (len(others) > 1)}.", "BLANK1", dim=True)
+    buttons = layout.column(align=True)
+    pair = buttons.row(align=True)
+    for name, possible in (("ignore_obstacle", can_ignore(worst)), ("loosen_limit", can_loosen(worst))):
+        button = pair.row(align=True)
+        button.enabled = possible
+        button.operator(f"smart_sockets.{name}")
+    buttons.operator("smart_sockets.accept_anyway")
+
+
+CLASSES = (SMART_SOCKETS_UL_candidates, SMART_SOCKETS_PT_inspector)

@@ -1,0 +1,48 @@
+"""The settings, one sub-panel a group, and the export."""
+
+from bpy.types import Context, Panel
+
+from ..addon.scene_settings import shown_properties
+from .common import InSidebar
+
+_GROUPS = {
+    "sit": "Posture",
+    "timing": "Timing",
+    "prompts": "Prompts",
+    "generation": "Kimodo",
+    "search": "Search",
+    "limits": "Limits",
+}
+
+
+class SMART_SOCKETS_PT_settings(InSidebar, Panel):
+    bl_label = "Settings"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, stored = self.layout, context.scene.smart_sockets
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(stored, "seed")
+        for name, label in _GROUPS.items():
+            header, body = layout.panel(f"smart_sockets_{name}", default_closed=name != "sit")
+            header.label(text=label)
+            if body is not None:
+                group, column = getattr(stored, name), body.column(align=name == "limits")
+                # Prompts and the limits' names are too long to share a line with anything.
+                column.use_property_split = name not in ("prompts", "limits")
+                for shown in shown_properties(group):
+                    column.prop(group, shown, **({"text": ""} if name == "prompts" else {}))
+
+
+class SMART_SOCKETS_PT_export(InSidebar, Panel):
+    bl_label = "Export"
+
+    def draw(self, context: Context) -> None:
+        layout, stored = self.layout, context.scene.smart_sockets
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(stored, "out")
+        layout.prop(stored, "keyframe", text="Key Pose")
+        layout.operator("smart_sockets.export", text="Export", icon="EXPORT")
+
+
+CLASSES = (SMART_SOCKETS_PT_settings, SMART_SOCKETS_PT_export)

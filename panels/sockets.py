@@ -1,0 +1,146 @@
+"""The list of sockets, and the active one."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from bpy.types import Context, Menu, Panel, UILayout
+
+from ..addon import state
+from .common import InSidebar, SMART_SOCKETS_UL_rows, draw_reason, paragraph
+
+if TYPE_CHECKING:
+    from ..addon.live import Live
+    from ..core.schemas import Slot
+
+_SOCKET_LABELS = {
+    "front_floor_region": "Floor region",
+    "approach_region": "Approach region",
+    "start_point": "Start point",
+}
+
+
+class SMART_SOCKETS_MT_more(Menu):
+    bl_label = "Sockets"
+
+    def draw(self, context: Context) -> None:
+        self.layout.operator("smart_sockets.copy_to_similar", icon="DUPLICATE")
+        self.layout.operator("smart_sockets.reset", icon="TRASH")
+        self.layout.separator()
+        self.layout.operator_menu_enum("smart_sockets.open_sample", "sample", icon="FILE_3D")
+
+
+class SMART_SOCKETS_PT_sockets(InSidebar, Panel):
+    bl_label = "Smart Sockets"
+
+    def draw(self, context: Context) -> None:
+        layout, live, stored = self.layout, state.live, context.scene.smart_sockets
+        big = layout.row()
+        big.scale_y = 1.4
+        big.operator("smart_sockets.find", icon="VIEWZOOM")
+        if state.activity:
+            paragraph(context, layout.box(), state.activity, "TIME")
+        if state.problem:
+            paragraph(context, layout.box(), state.problem, "ERROR")
+            return
+        if live is None or not live.slots:
+            row = layout.row()
+            row.operator("smart_sockets.add", text="Add by Click", icon="ADD")
+            row.operator("smart_sockets.open_sample", icon="FILE_3D")
+            paragraph(context, layout, "Select a chair or a sofa, then Find Sockets.", dim=True)
+            return
+        lists, row = context.window_manager.smart_sockets, layout.row()
+        row.template_list("SMART_SOCKETS_UL_rows", "slots", lists, "slots", lists, "slot_index", rows=5)
+        side = row.column(align=True)
+        side.operator("smart_sockets.add", text="", icon="ADD")
+        side.operator("smart_sockets.remove", text="", icon="REMOVE")
+        side.separator()
+        side.operator("smart_sockets.flip", text="", icon="ARROW_LEFTRIGHT")
+        side.separator()
+        side.menu("SMART_SOCKETS_MT_more", text="", icon="DOWNARROW_HLT")
+        toggles = layout.row(align=True)
+        for name in ("live", "show_overlay", "show_others", "show_markers"):
+            toggles.prop(stored, name, toggle=True)
+        if not stored.live and (stale := len(live.results.stale)):
+            layout.operator("smart_sockets.solve", text=f"Solve {stale} Stale", icon="FILE_REFRESH")
+        for warning in live.reading.scene.warnings:
+            paragraph(context, layout, warning, "INFO", dim=True)
+
+
+class SMART_SOCKETS_PT_active(InSidebar, Panel):
+    bl_label = "Active Socket"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(state.live and state.live.active and not state.problem)
+
+    def draw(self, context: Context) -> None:
+        layout, live = self.layout, state.live
+        assert live is not None and live.active is not None
+        slot = live.active
+        _draw_verdict(context, layout.box(), live, slot)
+        home = live.reading.homes[slot.object].find_if_there()
+        if home is not None and (stored := home.smart_sockets.slots.get(slot.name)) is not None:
+            row = layout.row()
+            row.prop(stored, "enabled")
+            row.prop(stored, "tags", text="", icon="BOOKMARKS", placeholder="Tags")
+        if live.edited is not None or context.mode == "POSE":
+            row = layout.row(align=True)
+            row.operator("smart_sockets.check_pose", text="Check")
+            row.operator("smart_sockets.discard_pose")
+            layout.operator("smart_sockets.use_pose", icon="KEY_HLT")
+        elif live.has_mannequin:
+            layout.operator("smart_sockets.edit_pose", icon="POSE_HLT")
+        else:
+            layout.operator("smart_sockets.add_mannequin", icon="OUTLINER_OB_ARMATURE")
+        column = layout.column(align=True)
+        for kind, key, label, icon in _overrides(live, slot):
+            row = column.box().row()
+            row.scale_y = 0.7
+            row.label(text=label, icon=icon, translate=False)
+            clear = row.operator("smart_sockets.clear_override", text="", icon="X", emboss=False)
+            clear.kind, clear.key = kind, key
+
+
+def _draw_verdict(context: Context, box: UILayout, live: "Live", slot: "Slot") -> None:
+    result, fresh = live.shown, live.results.is_fresh(slot.id) and live.edited is None
+    if not slot.enabled:
+        box.label(text="Disabled", icon="HIDE_ON")
+        return
+    if not context.scene.smart_sockets.live and not fresh and not (live.edited or live.draft):
+        box.label(text="Stale: the scene has changed" if result else "Not solved yet", icon="TIME")
+        box = box.column()
+        box.active = False
+    elif result is None:
+        box.label(text="Solving", icon="TIME")
+    if result is None:
+        return
+    if result.accepted and result.timeline is not None:
+        verdict = "Accepted anyway" if result.reasons else "Accepted"
+        box.label(text=f"{verdict}: seated after {result.timeline.seconds:.1f} s", icon="CHECKMARK")
+    elif not result.reasons:
+        box.label(text="The pose passes", icon="CHECKMARK")
+    if result.reasons:
+        draw_reason(context, box, result.reasons[0])
+
+
+def _overrides(live: "Live", slot: "Slot") -> Iterator[tuple[str, str, str, str]]:
+    """What the user has decided for a slot: kind, key, label and icon."""
+    from ..core.validation.limits import limit_in_words
+
+    overrides = slot.overrides
+    for part in overrides.pins:
+        yield "pins", part, f"{part.replace('_', ' ').capitalize()} pinned", "PINNED"
+    for name, label in _SOCKET_LABELS.items():
+        if name in slot.sockets:
+            yield "sockets", name, label, "MESH_CIRCLE"
+    if overrides.stage_frames:
+        yield "stage_frames", "", "Timing from markers", "MARKER_HLT"
+    if overrides.key_pose is not None:
+        yield "key_pose", "", "Pose accepted anyway" if overrides.accept_anyway else "Key pose set by hand", "KEY_HLT"
+    for name in overrides.ignored_obstacles:
+        yield "ignored_obstacles", name, f"Ignores {name}", "GHOST_ENABLED"
+    for key, value in overrides.limits.items():
+        yield "limits", key, limit_in_words(key, value), "DRIVER_DISTANCE"
+
+
+CLASSES = (SMART_SOCKETS_UL_rows, SMART_SOCKETS_MT_more, SMART_SOCKETS_PT_sockets, SMART_SOCKETS_PT_active)

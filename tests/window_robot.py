@@ -1,0 +1,131 @@
+"""Works a real Blender window with simulated events. It runs inside Blender, which has no pytest.
+
+A script is a generator that `run` advances from a timer, so that Blender handles events and draws between its steps.
+"""
+
+import os
+import subprocess
+import sys
+import time
+import traceback
+from importlib import import_module
+
+import bpy
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Euler, Vector
+
+PACKAGE = "bl_ext.user_default.smart_sockets"
+longest_pause = 0.0
+
+
+def run(script):
+    last = time.monotonic()
+
+    def step():
+        global longest_pause
+        nonlocal last
+        longest_pause = max(longest_pause, time.monotonic() - last)
+        try:
+            next(script)
+        except StopIteration:
+            leave(0)
+        except BaseException:
+            traceback.print_exc()
+            leave(1)
+        last = time.monotonic()
+        return 0.02
+
+    bpy.app.timers.register(step, first_interval=0.5, persistent=True)
+
+
+def leave(status):
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
+
+
+def module(name):
+    return import_module(f"{PACKAGE}.{name}")
+
+
+def live():
+    return module("addon.state").live
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def viewport():
+    area = next(area for area in window().screen.areas if area.type == "VIEW_3D")
+    return area, next(region for region in area.regions if region.type == "WINDOW")
+
+
+def call(operator, *arguments, **properties):
+    """As a click in the viewport would, with an undo step."""
+    area, region = viewport()
+    with bpy.context.temp_override(window=window(), area=area, region=region):
+        return operator(*(arguments or ("EXEC_DEFAULT",)), True, **properties)
+
+
+def look_at(point, distance, pitch=1.1, yaw=0.5):
+    view = viewport()[0].spaces.active.region_3d
+    view.view_location, view.view_distance, view.view_rotation = point, distance, Euler((pitch, 0, yaw)).to_quaternion()
+    yield from pause()
+
+
+def pause(steps=4):
+    for _ in range(steps):
+        yield
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, f"timed out; the panel says: {module('addon.state').problem}"
+        yield
+
+
+def settled(seconds=60):
+    state = module("addon.state")
+    yield from pause()
+    yield from until(
+        lambda: state.live and not (state.scene_changed or state.live.results.stale or window().modal_operators),
+        seconds,
+    )
+    yield from pause()
+    assert state.problem is None, state.problem
+
+
+def pixel_of(point):
+    region = viewport()[1]
+    return location_3d_to_region_2d(region, region.data, Vector(point)) + Vector((region.x, region.y))
+
+
+def send(kind, value="NOTHING", pixel=(600, 500), **modifiers):
+    window().event_simulate(kind, value, x=round(pixel[0]), y=round(pixel[1]), **modifiers)
+    yield from pause(2)
+
+
+def press(key, pixel=(600, 500), **modifiers):
+    yield from send("MOUSEMOVE", pixel=pixel)
+    yield from send(key, "PRESS", pixel, **modifiers)
+    yield from send(key, "RELEASE", pixel, **modifiers)
+
+
+def grab_and_move(point, to_point, steps=6):
+    start, end = pixel_of(point), pixel_of(to_point)
+    yield from send("MOUSEMOVE", pixel=start + Vector((2, 0)))
+    yield from send("MOUSEMOVE", pixel=start)
+    yield from send("LEFTMOUSE", "PRESS", start)
+    for step in range(1, steps + 1):
+        yield from send("MOUSEMOVE", pixel=start.lerp(end, step / steps))
+
+
+def release(point):
+    yield from send("LEFTMOUSE", "RELEASE", pixel_of(point))
+
+
+def screenshot(path):
+    yield from pause(8)
+    subprocess.run(["import", "-window", "root", str(path)], check=True)

@@ -1,0 +1,187 @@
+"""What `test_window.py` runs inside Blender, with the extension installed from its zip."""
+
+import json
+import sys
+from pathlib import Path
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+sys.path.insert(0, str(Path(__file__).parent))
+import window_robot as robot
+from window_robot import call, live, settled
+
+OUT = Path(sys.argv[-1])
+SLOT = "sit:Sofa:slot1"
+MOVES = {
+    "seat": (0.12, -0.04, 0),
+    "facing": (0.13, 0, 0),
+    "floor_radius": (-0.1, 0, 0),
+    "approach_radius": (0.1, 0, 0),
+    "start": (0.1, -0.3, 0),
+    "pelvis": (0, -0.08, 0),
+    "left_foot": (0.1, 0, 0),
+    "right_foot": (-0.1, 0, 0),
+    "left_hand": (0.1, 0, 0.1),
+    "right_hand": (-0.1, 0, 0.1),
+}
+BONES = {
+    "pelvis": "Hips",
+    "left_foot": "LeftFoot",
+    "right_foot": "RightFoot",
+    "left_hand": "LeftHand",
+    "right_hand": "RightHand",
+}
+
+
+def stored():
+    """Straight from Blender's data, and not through the extension."""
+    slot = bpy.data.objects["Sofa"].smart_sockets.slots["slot1"]
+    return [(s.name, s.position[:], s.front[:], s.radius) for s in slot.sockets], slot.overrides_json
+
+
+def bones():
+    rig = bpy.context.scene.smart_sockets.mannequin
+    return {bone.name: np.array(rig.matrix_world @ bone.head) for bone in rig.pose.bones}
+
+
+def furthest(a, b):
+    return max(np.linalg.norm(a[name] - b[name]) for name in a)
+
+
+def handle(name):
+    return Vector(live().handles[name])
+
+
+def first_start():
+    call(bpy.ops.smart_sockets.open_sample)
+    yield from robot.pause(20)
+    robot.longest_pause, activities = 0.0, set()
+    yield from robot.until(lambda: activities.add(robot.module("addon.state").activity) or live(), 400)
+    waits = [activity for activity in activities if activity and "compile" in activity]
+    print(f"compiled for {len(waits)} s; the window's longest pause was {robot.longest_pause:.2f} s")
+    assert len(waits) > 1, "the window did not run while the kernels compiled"
+    yield from settled()
+    rows = bpy.context.window_manager.smart_sockets
+    assert len(rows.slots) == 9
+    rows.slot_index = rows.slots.find(SLOT)
+    robot.viewport()[0].spaces.active.show_region_ui = True
+    yield from settled()
+    call(bpy.ops.ed.undo_push, message="Ready")
+
+
+def drag_and_undo(name, move):
+    yield from robot.look_at(handle(name), 3.2, yaw=0.25)
+    before, posed, goal = stored(), bones(), handle(name) + Vector(move)
+    yield from robot.grab_and_move(handle(name), goal)
+    assert stored() == before, "a drag stores nothing until it ends"
+    during = bones()
+    yield from robot.release(goal)
+    yield from settled()
+    assert stored() != before, f"{name}: nothing was stored"
+    if name.endswith("hand"):
+        assert (robot.pixel_of(handle(name)) - robot.pixel_of(goal)).length < 3
+    elif name == "facing":
+        assert (handle(name) - handle("seat")).angle(goal - handle("seat")) < 0.03
+    else:
+        assert (handle(name) - goal).length < 0.03, f"{name} is at {handle(name)}, not {goal}"
+    if name in BONES:
+        assert np.linalg.norm(bones()[BONES[name]] - handle(name)) < 0.02
+    if name in (*BONES, "seat", "facing"):
+        assert furthest(during, posed) > 0.04, f"{name}: the mannequin did not follow during the drag"
+        assert furthest(bones(), posed) > 0.04
+    if name == "start":
+        assert np.linalg.norm(live().shown.timeline.root_keys[0].position - goal) < 0.03
+    yield from robot.press("Z", ctrl=True)
+    yield from settled()
+    assert stored() == before, f"{name}: one undo did not restore the socket"
+    assert furthest(bones(), posed) < 1e-4, f"{name}: undo did not restore the pose"
+    print(f"{name}: dragged and undone")
+
+
+def escape_cancels():
+    before, posed = stored(), bones()
+    yield from robot.grab_and_move(handle("seat"), handle("seat") + Vector((0.15, 0, 0)))
+    yield from robot.press("ESC")
+    yield from robot.release(handle("seat"))
+    yield from settled()
+    assert stored() == before
+    assert furthest(bones(), posed) < 1e-4
+
+
+def furniture_carries_the_person():
+    sofa, posed = bpy.data.objects["Sofa"], bones()
+    for item in bpy.context.scene.objects:
+        item.select_set(item == sofa)
+    yield from robot.press("G")
+    yield from robot.press("X")
+    for x in range(610, 700, 15):
+        yield from robot.send("MOUSEMOVE", pixel=(x, 500))
+    yield from robot.pause(6)
+    assert robot.window().modal_operators
+    assert abs(bones()["Hips"][0] - posed["Hips"][0] - (sofa.location.x + 1.18)) < 0.02 < sofa.location.x + 1.18
+    yield from robot.press("ESC")
+    yield from settled()
+    assert furthest(bones(), posed) < 1e-4
+
+
+def markers_set_the_timing():
+    markers = {marker.name[2:]: marker for marker in bpy.context.scene.timeline_markers}
+    assert set(markers) == {"walk", "turn", "sit", "key pose"}
+    markers["key pose"].frame += 20
+    yield from robot.pause(10)
+    yield from settled()
+    assert live().shown.timeline.stages[-1].frame_count == 80
+
+
+def pose_mode_is_checked_live():
+    call(bpy.ops.smart_sockets.edit_pose)
+    yield from robot.pause(10)
+    bpy.context.scene.smart_sockets.mannequin.pose.bones["LeftShin"].rotation_quaternion = (1, 0, 0, 0)
+    yield from robot.until(lambda: live().edited and live().edited.reasons, 10)
+    call(bpy.ops.smart_sockets.discard_pose)
+    yield from settled()
+    assert live().edited is None
+
+
+def a_click_adds_a_socket():
+    yield from robot.look_at((-1.18, 0.78, 0.37), 3.0)
+    call(bpy.ops.smart_sockets.add, "INVOKE_DEFAULT")
+    yield from robot.pause(10)
+    yield from robot.press("LEFTMOUSE", robot.pixel_of((-1.5, 0.7, 0.368)))
+    yield from settled()
+    assert live().active_id == "sit:CoffeeTable:slot0"
+    assert (handle("seat") - Vector((-1.5, 0.7, 0.368))).length < 0.02
+    yield from robot.press("Z", ctrl=True)
+    yield from settled()
+    assert not bpy.data.objects["CoffeeTable"].smart_sockets.slots
+
+
+def export_runs_in_slices_and_escape_stops_it():
+    bpy.context.scene.smart_sockets.out = str(OUT)
+    assert call(bpy.ops.smart_sockets.export, "INVOKE_DEFAULT") == {"RUNNING_MODAL"}
+    yield from robot.press("ESC")
+    yield from settled()
+    assert not (OUT / "untitled").exists()
+    call(bpy.ops.smart_sockets.export, "INVOKE_DEFAULT")
+    yield from settled()
+    clip = json.loads((OUT / "untitled" / "sit_Sofa_slot1" / "primitive_constraints.json").read_bytes())
+    assert np.allclose(clip["keyframe_targets"]["left_hand"]["xyz"], live().results.latest[SLOT].pose.at("LeftHand"))
+
+
+def script():
+    yield from robot.press("ESC")  # the splash screen
+    yield from first_start()
+    for name, move in MOVES.items():
+        yield from drag_and_undo(name, move)
+    yield from escape_cancels()
+    yield from furniture_carries_the_person()
+    yield from markers_set_the_timing()
+    yield from pose_mode_is_checked_live()
+    yield from a_click_adds_a_socket()
+    yield from export_runs_in_slices_and_escape_stops_it()
+    print("every window check passed")
+
+
+robot.run(script())
