@@ -20,3 +20,13 @@ def sample_export(sample_result, tmp_path_factory):
     folder = tmp_path_factory.mktemp("export") / "living_room"
     smart_sockets.write_scene(sample_result, folder)
     return folder
+
+
+@pytest.fixture
+def blender():
+    """Real bpy with the extension enabled, on an empty file."""
+    bpy = pytest.importorskip("bpy", reason="bpy has wheels only for Python 3.11 and 3.13")
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    smart_sockets.register()
+    yield bpy
+    smart_sockets.unregister()

@@ -83,3 +83,14 @@ def brute_force_distances(objects, points):
     pairs = np.repeat(points, len(triangles), axis=0)
     nearest = trimesh.triangles.closest_point(np.tile(triangles, (len(points), 1, 1)), pairs)
     return np.linalg.norm(nearest - pairs, axis=1).reshape(len(points), -1).min(axis=1)
+
+
+def blender_thing(bpy, name, bounds, collection=None, **properties):
+    """A Blender object made of boxes, in the scene unless a collection is given."""
+    source, mesh = boxes(bounds), bpy.data.meshes.new(name)
+    mesh.from_pydata(source.vertices.tolist(), [], source.faces.tolist())
+    item = bpy.data.objects.new(name, mesh)
+    (collection or bpy.context.scene.collection).objects.link(item)
+    for key, value in properties.items():
+        setattr(item, key, value)
+    return item

@@ -19,6 +19,7 @@ longest_pause = 0.0
 
 
 def run(script):
+    bpy.context.preferences.system.viewport_aa = "OFF"  # software OpenGL is slow enough without it
     last = time.monotonic()
 
     def step():

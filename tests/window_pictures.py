@@ -1,0 +1,86 @@
+"""Takes the manual's screenshots in a real window: `make pictures`."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import bpy
+from mathutils import Vector
+
+sys.path.insert(0, str(Path(__file__).parent))
+import window_robot as robot
+from window_robot import call, live, settled
+
+OUT = Path(sys.argv[-1])
+
+
+def picture(name, crop=None):
+    area = robot.viewport()[0]
+    path = OUT / f"{name}.png"
+    yield from robot.screenshot(path)
+    crop = crop or f"{area.width}x{area.height - 26}+{area.x}+{robot.window().height - area.y - area.height + 26}"
+    subprocess.run(["convert", path, "-crop", crop, "+repage", "-strip", path], check=True)
+
+
+def open_only(*names):
+    """A panel's open state is kept by its id, so each is registered again under a new one."""
+    for panel in robot.module("panels").CLASSES:
+        if issubclass(panel, bpy.types.Panel):
+            bpy.utils.unregister_class(panel)
+            panel.bl_options = set() if panel.__name__.rpartition("_")[2] in names else {"DEFAULT_CLOSED"}
+            panel.bl_idname = f"{panel.__name__}_{'_'.join(name[:3] for name in names)}"
+            bpy.utils.register_class(panel)
+    yield from robot.pause()
+    next(region for region in robot.viewport()[0].regions if region.type == "UI").active_panel_category = "Sockets"
+    robot.viewport()[0].tag_redraw()
+
+
+def choose(slot_id):
+    rows = bpy.context.window_manager.smart_sockets
+    rows.slot_index = rows.slots.find(slot_id)
+    yield from settled()
+
+
+def script():
+    yield from robot.press("ESC")
+    space = robot.viewport()[0].spaces.active
+    space.show_region_ui, space.show_region_toolbar = True, False
+    space.overlay.show_floor = space.overlay.show_axis_x = space.overlay.show_axis_y = False
+    space.overlay.show_cursor = space.overlay.show_text = space.overlay.show_relationship_lines = False
+    yield from open_only("sockets", "active", "export")
+    yield from picture("empty")
+    call(bpy.ops.smart_sockets.open_sample)
+    yield from settled(400)
+    bpy.context.preferences.system.viewport_aa = "8"
+    yield from choose("sit:Armchair:slot0")
+    yield from robot.look_at((-0.35, 0.8, 0.25), 8.4, 1.08, 0.5)
+    yield from picture("room", f"{robot.viewport()[0].width}x{robot.window().height - 70}+0+50")
+
+    yield from choose("sit:Chair:slot0")
+    hand = Vector(live().handles["left_hand"])
+    call(bpy.ops.smart_sockets.drag, handle="left_hand", location=hand + Vector((0.16, -0.08, 0.25)))
+    call(bpy.ops.smart_sockets.drag, handle="start", location=(0.9, -1.3, 0))
+    yield from settled()
+    yield from robot.look_at((2.2, -0.55, 0.5), 4.0, 1.05, 0.35)
+    yield from picture("handles")
+
+    call(bpy.ops.smart_sockets.edit_pose)
+    yield from robot.pause(8)
+    bpy.context.scene.smart_sockets.mannequin.pose.bones["RightShin"].rotation_quaternion = (0.3, 0.95, 0, 0)
+    yield from robot.pause(8)
+    yield from picture("pose-mode")
+    call(bpy.ops.smart_sockets.discard_pose)
+
+    yield from open_only("inspector")
+    yield from choose("sit:BlockedChair:slot0")
+    bpy.context.window_manager.smart_sockets.candidate_index = 3
+    yield from robot.look_at((2.35, 1.5, 0.75), 3.4, 1.2, 0.45)
+    yield from picture("inspector")
+
+    yield from open_only("settings", "export")
+    yield from choose("sit:Sofa:slot0")
+    yield from robot.look_at((-1.0, 1.8, 0.6), 3.6, 1.25, 0.4)
+    yield from picture("settings")
+
+
+robot.run(script())
