@@ -3,7 +3,11 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint test-install
+PLATFORMS ?= linux-x64 windows-x64 macos-arm64
+PYTHONS ?= 3.11 3.13
+BLENDER ?= blender
+
+.PHONY: demo test lint test-install test-window extension pictures
 
 demo: $(VENV)/.product
 	$(BIN)/smart-sockets export sample_scenes/living_room.glb --out build/demo
@@ -23,6 +27,17 @@ lint: $(VENV)/.development
 # Installs a built wheel, and the last commit by its git URL, each into a new environment.
 test-install: $(VENV)/.development
 	$(BIN)/python -m pytest -m install
+
+test-window: $(VENV)/.development
+	BLENDER="$(BLENDER)" $(BIN)/python -m pytest -m window -rP
+
+extension: | $(BIN)/python
+	$(BIN)/python .ci/build_extension.py --platforms $(PLATFORMS) --pythons $(PYTHONS)
+
+# The manual's screenshots, from a Blender in which the extension is installed. It needs Xvfb and ImageMagick.
+pictures:
+	xvfb-run -a -s '-screen 0 1600x1000x24' "$(BLENDER)" --enable-event-simulate \
+		--python tests/window_pictures.py -- "$(CURDIR)/docs/pictures"
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Smart Sockets needs Python 3.11 or later: try make PYTHON=python3.11")'

@@ -2,6 +2,7 @@
 
 from functools import cache
 from math import cos, sin, tau
+from typing import Any
 
 import gpu
 from bpy.types import Context, Gizmo, GizmoGroup
@@ -28,7 +29,7 @@ def _pixel_scale(context: Context) -> float:
 
 
 @cache
-def _polygon(corners: int) -> object:
+def _polygon(corners: int) -> Any:
     rim = [(cos(tau * step / corners), sin(tau * step / corners), 0.0) for step in range(corners + 1)]
     return Gizmo.new_custom_shape("TRIS", [point for i in range(corners) for point in ((0, 0, 0), rim[i], rim[i + 1])])
 

@@ -35,7 +35,7 @@ class Inspector:
     def follow(self, result: SlotResult | None) -> None:
         if self.report is None and result is not self._result:
             self._result = result
-            self._look_at(result and inspect(result))
+            self._look_at(inspect(result) if result else None)
 
     def open_report(self, path: Path) -> None:
         """It opens on the first slot that was rejected."""

@@ -61,7 +61,9 @@ class Lists(PropertyGroup):
     slots: CollectionProperty(type=Row)
     slot_index: IntProperty(name="Socket", get=_slot_index, set=_choose_slot, update=_show)
     candidates: CollectionProperty(type=Row)
-    candidate_index: IntProperty(name="Candidate", get=_candidate_index, set=_choose_candidate, update=_show)
+    candidate_index: IntProperty(
+        name="Candidate", description="Show its ghost", get=_candidate_index, set=_choose_candidate, update=_show
+    )
     report: CollectionProperty(type=Row)
     report_index: IntProperty(name="Socket", get=_report_index, set=_choose_from_report, update=_show)
     reason_filter: StringProperty()
@@ -108,9 +110,11 @@ def _slot_row(live: "Live", slot_id: str) -> dict[str, str]:
         icon = "TIME"
     else:
         icon = "CHECKMARK" if result.accepted else "ERROR"
+    has_siblings = any(other.object == slot.object and other is not slot for other in live.slots.values())
+    label = f"{slot.object} · {slot.name}" if has_siblings else slot.object
     doubt = "? " if slot.confidence < DOUBTFUL_BELOW else ""
     detail = f"{doubt}{slot.confidence:.0%}" if slot.source == "geometry" else "edited"
-    return {"name": slot_id, "label": f"{slot.object} · {slot.name}", "detail": detail, "icon": icon}
+    return {"name": slot_id, "label": label, "detail": detail, "icon": icon}
 
 
 def _candidate_row(miss: "Miss") -> dict[str, str]:

@@ -8,6 +8,7 @@ from bpy.types import Context
 
 from ..core.body.pose import Pose
 from ..core.errors import SmartSocketsError, UnknownNameError
+from ..core.export.inspection import Miss
 from ..core.pipeline import require_valid
 from ..core.results import SlotResult
 from ..core.schemas import Slot
@@ -49,7 +50,7 @@ class Live:
         self._posed: Pose | None = None
         self._followed: Key | None = None
         self._changed_at = 0.0
-        self._needs_quick = self.has_mannequin = False
+        self._needs_quick = self._was_busy = self.has_mannequin = False
         state.changed_meshes = None
         self.refresh(context)
 
@@ -61,6 +62,11 @@ class Live:
     def shown(self) -> SlotResult | None:
         """The result that the panel and the mannequin show."""
         return self.edited or self.results.latest.get(self.active_id or "")
+
+    @property
+    def inspected(self) -> Miss | None:
+        """The candidate whose ghost stands in for the mannequin."""
+        return self.inspector.selected if self.draft is None and self.edited is None else None
 
     def slot(self, slot_id: str = "") -> Slot:
         """By its id, or the active one. A backless seat is given as seen from the side that the sitter uses."""
@@ -85,6 +91,7 @@ class Live:
         state.problem = None
 
     def activate(self, slot_id: str | None) -> None:
+        self.inspector.index = -1 if self.inspector.report is None else self.inspector.index
         if slot_id != self.active_id:
             self.active_id, self.edited, self._needs_quick = slot_id, None, True
 
@@ -136,6 +143,8 @@ class Live:
         if self.draft is not None:
             return False
         changed, hand_moved, state.mannequin_changed = state.scene_changed, state.mannequin_changed, False
+        changed |= self._was_busy and not user_is_busy  # the markers were left alone meanwhile
+        self._was_busy = user_is_busy
         if not user_is_busy and (moved := markers.moved_stages(context.scene)) and moved[0] in self.slots:
             self.refresh(context)
             self.store_slot(context, editing.overridden(self.slots[moved[0]], stage_frames=moved[1]))
@@ -159,20 +168,20 @@ class Live:
 
     def show(self, context: Context, user_is_busy: bool = False) -> None:
         """Bring everything that the user sees up to date."""
+        result = self.results.latest.get(self.active_id or "")
+        is_final = self.draft is None and (result is None or self.results.is_fresh(result.slot.id))
+        if is_final:
+            self.inspector.follow(result)
         self._show_mannequin(context)
-        if self.draft is None:
-            result = self.results.latest.get(self.active_id or "")
-            if result is None or self.results.is_fresh(result.slot.id):
-                self.inspector.follow(result)
-                if not user_is_busy:
-                    markers.place(context.scene, result if self.has_mannequin else None)
-            lists.fill(context.window_manager, self)
+        if is_final and not user_is_busy:
+            markers.place(context.scene, result if self.has_mannequin else None)
+        lists.fill(context.window_manager, self)
         self.sketch(context)
 
     def sketch(self, context: Context) -> None:
-        active = self.active and self.slot()
-        self.handles = handles_of(active, self.shown, self.reading.geometry) if active else {}
-        self.picture = self._sketcher.sketch(self, context.scene.smart_sockets.show_others, self.has_mannequin)
+        shows_handles = self.active is not None and self.inspected is None
+        self.handles = handles_of(self.slot(), self.shown, self.reading.geometry) if shows_handles else {}
+        self.picture = self._sketcher.sketch(self, context.scene.smart_sockets.show_others)
         watch.redraw()
 
     def _show_mannequin(self, context: Context) -> None:
@@ -180,21 +189,18 @@ class Live:
         self.has_mannequin = rig is not None
         if rig is None:
             return
-        pose = result and result.pose
+        pose = result.pose if result else None
         if pose is not None and pose is not self._posed and self.edited is None:
             mannequin.set_pose(rig, pose, self.reading.metres_per_unit)
             self._posed = pose
-        mannequin.set_look(rig, offending_parts(result.reasons if result else ()), visible=pose is not None)
+        visible = pose is not None and self.inspected is None
+        mannequin.set_look(rig, offending_parts(result.reasons if result else ()), visible)
 
     def _is_hand_made(self, context: Context) -> bool:
         rig = mannequin.find(context.scene)
         if rig is None or self.active is None or (rig.mode != "POSE" and self.edited is None):
             return False
-        if self.edited is not None or self._posed is None:
-            return True
-        return not np.allclose(
-            self.hand_made_pose(context).local_rotations, self._posed.local_rotations, atol=2e-3
-        ) or not (np.allclose(self.hand_made_pose(context).root_position, self._posed.root_position, atol=2e-3, rtol=0))
+        return self.edited is not None or self._posed is None or not self.hand_made_pose(context).is_near(self._posed)
 
     def _follow_selection(self, context: Context, previous: Slot | None) -> None:
         """Selecting furniture activates a socket of it. After a rename, the same slot is found under its new id."""

@@ -86,7 +86,7 @@ def _draw_labels() -> None:
     for label in picture.labels:
         pixel = location_3d_to_region_2d(context.region, context.region_data, label.point / picture.metres_per_unit)
         if pixel is not None:
-            _draw_label(label, *pixel, context.preferences.system.ui_scale)
+            _draw_label(label, pixel.x, pixel.y, context.preferences.system.ui_scale)
     gpu.state.blend_set("NONE")
 
 

@@ -25,6 +25,7 @@ _OFF_SURFACE = 0.012 * UP_WORLD
 _GHOST: Colour = (0.8, 0.88, 1.0)
 _LIGHT = unit((0.35, -0.45, 0.82))
 _MOST_GHOSTS = 30
+_CIRCLE = front_at(np.linspace(0, 2 * np.pi, 49))
 
 
 class Lines(NamedTuple):
@@ -59,43 +60,52 @@ class Picture:
     """The lines on the GPU, which the overlay fills in when it first draws them."""
 
 
+class _Person(NamedTuple):
+    pose: Pose
+    reasons: Collection[Reason]
+    alpha: float
+
+
 class Sketcher:
-    """Remembers ghosts, since most stay the same from one picture to the next."""
+    """Remembers ghosts and the other slots, since they stay the same from one picture of a drag to the next."""
 
     def __init__(self) -> None:
         self._ghosts: dict[tuple[Pose, float], Ghost] = {}
+        self._others: tuple[list[Lines], list[_Person]] = [], []
 
-    def sketch(self, live: "Live", show_others: bool, has_mannequin: bool) -> Picture:
-        picture, geometry = Picture(live.reading.metres_per_unit), live.reading.geometry
-        people: list[tuple[Pose, Collection[Reason], float]] = []
-        strokes: dict[Colour, list[Floats]] = {}
-        for slot_id in live.slots.keys() - {live.active_id}:
-            slot, result = live.slot(slot_id), live.results.latest.get(slot_id)
-            anchor = anchor_to_world(slot, geometry)
-            colour = (ACCEPTED if result.accepted else REJECTED) if result and live.results.is_fresh(slot_id) else STALE
-            strokes.setdefault(colour, []).extend(
-                [_ring(anchor[:3, 3], 0.1), _arrow(anchor[:3, 3], anchor[:3, 2], 0.1, 0.3)]
-            )
-            if show_others and result and result.accepted and result.pose and follows(result, slot, geometry):
-                people.append((result.pose, result.reasons, 0.4))
-        picture.lines += [Lines(np.concatenate(parts), colour, 2.0) for colour, parts in strokes.items()]
-        people = people[:_MOST_GHOSTS]
-
-        result, miss = live.shown, live.inspector.selected
-        if live.active is not None:
+    def sketch(self, live: "Live", show_others: bool) -> Picture:
+        if live.draft is None:
+            self._others = _other_slots(live)
+        picture = Picture(live.reading.metres_per_unit, [*self._others[0]])
+        result, miss = live.shown, live.inspected
+        people = [*self._others[1]] if show_others and miss is None else []
+        if live.active is not None and miss is None:
             picture.lines += _active_lines(live, result)
-            if result and result.pose and not has_mannequin:
-                people.append((result.pose, result.reasons, 1.0))
-        if miss is not None and live.draft is None:
-            people.append((miss.pose, miss.reasons, 0.7))
-        reasons = miss.reasons if miss and live.draft is None else result.reasons if result else ()
+        if miss is not None:
+            people.append(_Person(miss.pose, miss.reasons, 0.75))
+        elif result and result.pose and not live.has_mannequin:
+            people.append(_Person(result.pose, result.reasons, 1.0))
+        reasons = miss.reasons if miss else result.reasons if result else ()
         if reasons and reasons[0].point_world is not None:
             picture.labels.append(Label(np.array(reasons[0].point_world), reasons[0].sentence, REJECTED))
         self._ghosts = {
-            (pose, alpha): self._ghosts.get((pose, alpha)) or _ghost(pose, why, alpha) for pose, why, alpha in people
+            (who.pose, who.alpha): self._ghosts.get((who.pose, who.alpha)) or _ghost(*who) for who in people
         }
         picture.ghosts = list(self._ghosts.values())
         return picture
+
+
+def _other_slots(live: "Live") -> tuple[list[Lines], list[_Person]]:
+    geometry, people = live.reading.geometry, []
+    strokes: dict[Colour, list[Floats]] = {}
+    for slot_id in (slot_id for slot_id in live.slots if slot_id != live.active_id):
+        slot, result = live.slot(slot_id), live.results.latest.get(slot_id)
+        _, _, front, centre = anchor_to_world(slot, geometry)[:3].T
+        colour = (ACCEPTED if result.accepted else REJECTED) if result and live.results.is_fresh(slot_id) else STALE
+        strokes.setdefault(colour, []).extend([_ring(centre, 0.1), _arrow(centre, front, 0.1, 0.3)])
+        if result and result.accepted and result.pose and follows(result, slot, geometry):
+            people.append(_Person(result.pose, result.reasons, 0.4))
+    return [Lines(np.concatenate(parts), colour, 2.0) for colour, parts in strokes.items()], people[:_MOST_GHOSTS]
 
 
 def _active_lines(live: "Live", result: SlotResult | None) -> Iterator[Lines]:
@@ -110,7 +120,7 @@ def _active_lines(live: "Live", result: SlotResult | None) -> Iterator[Lines]:
         yield Lines(_ring(region.position, region.radius or 0.0), colour, 2.0)
     pins = [[handles[Handle(part)], result.binding.targets[part].position] for part in live.slot().overrides.pins]
     if pins:
-        yield Lines(np.concatenate(pins), PINNED, 1.5)
+        yield Lines(np.array(pins).reshape(-1, 3), PINNED, 1.5)
     if result.timeline is not None:
         _, places, fronts = map(np.array, zip(*result.timeline.root_keys, strict=True))
         path = resample(places, 0.05) + _OFF_SURFACE
@@ -141,7 +151,7 @@ def _segments(points: Floats) -> Floats:
 
 
 def _ring(centre: ArrayLike, radius: float) -> Floats:
-    return _segments(np.add(centre, _OFF_SURFACE) + radius * front_at(np.linspace(0, 2 * np.pi, 49)))
+    return _segments(np.add(centre, _OFF_SURFACE) + radius * _CIRCLE)
 
 
 def _arrow(origin: Floats, front: Floats, start: float, end: float) -> Floats:

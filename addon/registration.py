@@ -1,5 +1,6 @@
 """Enabling and disabling the extension. It compiles nothing and loads no heavy library."""
 
+import atexit
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -23,9 +24,13 @@ def register_data() -> None:
             bpy.utils.register_class(kind)
         bpy.types.Object.smart_sockets = PointerProperty(type=properties.ObjectSockets, **properties.OVERRIDABLE)
         bpy.types.Scene.smart_sockets = PointerProperty(type=scene_settings.SceneSettings)
+        if not kernels.PACKAGE.startswith("bl_ext."):
+            atexit.register(unregister)  # as a module, bpy hangs on exit while any class is still registered
 
 
 def register() -> None:
+    if _command:
+        return
     register_data()
     for kind in _interface_classes():
         bpy.utils.register_class(kind)
@@ -37,14 +42,19 @@ def register() -> None:
 
 
 def unregister() -> None:
-    watch.unregister()
-    overlay.unregister()
-    bpy.utils.unregister_cli_command(_command.pop())
-    bpy.types.TOPBAR_MT_file_export.remove(_export_entry)
-    for owner in (bpy.types.WindowManager, bpy.types.Scene, bpy.types.Object):
-        del owner.smart_sockets
-    for kind in reversed((*_DATA_CLASSES, *_interface_classes())):
-        bpy.utils.unregister_class(kind)
+    if _command:
+        watch.unregister()
+        overlay.unregister()
+        bpy.utils.unregister_cli_command(_command.pop())
+        bpy.types.TOPBAR_MT_file_export.remove(_export_entry)
+        del bpy.types.WindowManager.smart_sockets
+        for kind in reversed(_interface_classes()):
+            bpy.utils.unregister_class(kind)
+    if properties.ObjectSockets.is_registered:
+        atexit.unregister(unregister)
+        del bpy.types.Scene.smart_sockets, bpy.types.Object.smart_sockets
+        for kind in reversed(_DATA_CLASSES):
+            bpy.utils.unregister_class(kind)
 
 
 def _interface_classes() -> list[type]:

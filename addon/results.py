@@ -11,7 +11,7 @@ from ..core.settings import SearchBudget, Settings
 from ..core.solving import solve_slot
 from ..core.stepwise import Stepwise, finish
 
-DRAG_BUDGET = SearchBudget(population=20, iterations=2, rounds=1)
+DRAG_BUDGET = SearchBudget(population=14, iterations=2, rounds=1)
 
 
 class _Inputs(NamedTuple):
@@ -56,7 +56,9 @@ class Results:
         last = self.latest.get(slot.id)
         neighbours = [result for result in self.latest.values() if result.slot.id != slot.id]
         hurried = replace(settings, search=DRAG_BUDGET)
-        return finish(solve_slot(geometry, slot, hurried, neighbours, last and last.warm_start, pose_only=True))
+        return finish(
+            solve_slot(geometry, slot, hurried, neighbours, last.warm_start if last else None, pose_only=True)
+        )
 
     def keep_draft(self, result: SlotResult) -> None:
         self.latest[result.slot.id] = result

@@ -2,7 +2,7 @@
 
 from dataclasses import Field, fields
 from math import isclose, pi
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
@@ -89,7 +89,7 @@ def _controls(entry: Field[Any]) -> dict[str, Any]:
         return {entry.name: StringProperty(**common)}
     if entry.type is int:
         return {entry.name: IntProperty(min=low, max=high, **common)}
-    return _number(entry.name, label, help, entry.default, low, high, unit)
+    return _number(entry.name, label, help, cast(float, entry.default), low, high, unit)
 
 
 def _group(name: str, controls: list[dict[str, Any]]) -> type[PropertyGroup]:

@@ -24,7 +24,7 @@ from smart_sockets.core.files import write_json
 
 SKELETON = load_skeleton("soma")
 SPHERES_IN_LEFT_HALF = {
-    "Hips": 5, "Spine1": 1, "Spine2": 2, "Chest": 6, "Neck1": 1, "Neck2": 1, "Head": 4, "LeftShoulder": 2,
+    "Hips": 5, "Spine1": 1, "Spine2": 2, "Chest": 6, "Neck1": 1, "Neck2": 1, "Head": 5, "LeftShoulder": 2,
     "LeftArm": 5, "LeftForeArm": 7, "LeftHand": 15, "LeftLeg": 12, "LeftShin": 10, "LeftFoot": 7, "LeftToeBase": 4,
 }  # fmt: skip
 # Hinge angles in degrees, added to the relaxed ones.
@@ -115,6 +115,7 @@ def replant(joints: Ints, rows: Floats, samples: Samples) -> None:
 def fit(joints: Ints, rows: Floats, poses: list[Samples], random: np.random.Generator) -> Floats:
     """Adam on the depth error. Too thin costs more than too thick: it would accept poses that look wrong."""
     mean, square = np.zeros_like(rows), np.zeros_like(rows)
+    on_midline = [not SKELETON.names[joint].startswith("Left") for joint in joints]
     for step in range(STEPS):
         if step % 150 == 149 and step < 0.7 * STEPS:
             replant(joints, rows, poses[1])
@@ -130,6 +131,7 @@ def fit(joints: Ints, rows: Floats, poses: list[Samples], random: np.random.Gene
         mean, square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
         rows = rows - 1.5e-3 * (1 - step / STEPS) * mean / np.sqrt(square + 1e-12)
         rows[:, 3] = np.maximum(rows[:, 3], 0.011)
+        rows[on_midline, 0] = np.maximum(rows[on_midline, 0], 0.0)  # or its mirror image would stick out
     return rows
 
 

@@ -20,7 +20,7 @@ def vec3(values: ArrayLike) -> Vec3:
 def unit(vectors: ArrayLike) -> Floats:
     """Vectors (..., N) scaled to length one. Zero stays zero."""
     array = np.asarray(vectors, float)
-    return array / np.maximum(np.linalg.norm(array, axis=-1, keepdims=True), 1e-30)
+    return array / np.maximum(np.sqrt((array * array).sum(axis=-1, keepdims=True)), 1e-30)
 
 
 def read_only(values: ArrayLike, dtype: type) -> NDArray[Any]:

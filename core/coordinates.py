@@ -59,7 +59,7 @@ def level(directions_world: ArrayLike) -> Floats:
 
 def right_of(front_world: ArrayLike) -> Floats:
     """The right-hand side of someone who faces `front_world`."""
-    return np.cross(level(front_world), UP_WORLD)
+    return level(front_world)[..., (1, 0, 2)] * (1.0, -1.0, 0.0)
 
 
 def yaw_of(front_world: ArrayLike) -> Floats:
@@ -95,7 +95,7 @@ def kimodo_heading(fronts_kimodo: Floats) -> Floats:
 
 def front_from_hips(left_hip_world: Floats, right_hip_world: Floats) -> Floats:
     """The way that a body faces, as Kimodo defines it: square to the line between its hip joints."""
-    return np.cross(level(left_hip_world - right_hip_world), UP_WORLD)
+    return right_of(left_hip_world - right_hip_world)
 
 
 def _frame(x_axis: ArrayLike, y_axis: ArrayLike, z_axis: ArrayLike, origin: ArrayLike) -> Floats:

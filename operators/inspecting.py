@@ -84,6 +84,17 @@ class FilterCandidates(Operator):
         return {"FINISHED"}
 
 
+class HideCandidate(LiveOperator, Operator):
+    """Hide the selected candidate's ghost, and show the mannequin and its handles again"""
+
+    bl_idname = "smart_sockets.hide_candidate"
+    bl_label = "Back to the Mannequin"
+    bl_options = {"INTERNAL"}
+
+    def run(self, context: Context, live: "Live") -> None:
+        live.inspector.index = -1
+
+
 class OpenReport(SlicedOperator, Operator):
     """Inspect the report.json of an export. Its poses are drawn in the open scene, so open the same one"""
 
@@ -118,4 +129,4 @@ class CloseReport(LiveOperator, Operator):
         live.inspector.close_report()
 
 
-CLASSES = (AcceptAnyway, IgnoreObstacle, LoosenLimit, FilterCandidates, OpenReport, CloseReport)
+CLASSES = (AcceptAnyway, IgnoreObstacle, LoosenLimit, FilterCandidates, HideCandidate, OpenReport, CloseReport)

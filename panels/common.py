@@ -45,4 +45,4 @@ def paragraph(context: Context, layout: UILayout, text: str, icon: str = "NONE",
 
 def draw_reason(context: Context, layout: UILayout, reason: "Reason") -> None:
     paragraph(context, layout, reason.sentence, "ERROR")
-    paragraph(context, layout, reason.suggestion, "BLANK1", dim=True)
+    paragraph(context, layout, reason.suggestion, "LIGHT")

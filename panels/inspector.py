@@ -58,6 +58,8 @@ class SMART_SOCKETS_PT_inspector(InSidebar, Panel):
             layout.template_list(
                 "SMART_SOCKETS_UL_candidates", "", lists, "candidates", lists, "candidate_index", rows=4, maxrows=4
             )
+            if live.inspector.selected is not None:
+                layout.operator("smart_sockets.hide_candidate", icon="LOOP_BACK")
             _draw_focus(context, layout, live.inspector)
         elif inspection.reasons:
             draw_reason(context, layout.box(), inspection.reasons[0])

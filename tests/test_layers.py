@@ -61,7 +61,11 @@ def test_every_package_is_listed_for_the_wheel():
     assert set(listed) == found | {"smart_sockets"}
 
 
-def test_every_public_name_resolves():
+def test_the_manifest_has_the_packages_version():
+    assert tomllib.loads((ROOT / "blender_manifest.toml").read_text())["version"] == smart_sockets.__version__
+
+
+def test_every_public_name_resolves(blender):
     assert all(getattr(smart_sockets, name) is not None for name in smart_sockets.__all__)
     with pytest.raises(AttributeError):
         _ = smart_sockets.nothing

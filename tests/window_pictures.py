@@ -47,21 +47,25 @@ def script():
     space.show_region_ui, space.show_region_toolbar = True, False
     space.overlay.show_floor = space.overlay.show_axis_x = space.overlay.show_axis_y = False
     space.overlay.show_cursor = space.overlay.show_text = space.overlay.show_relationship_lines = False
+    area = robot.viewport()[0]
+    yield from robot.send("MOUSEMOVE", pixel=(400, area.y - 2))
+    with bpy.context.temp_override(window=robot.window(), screen=robot.window().screen):
+        bpy.ops.screen.area_move(x=400, y=area.y - 2, delta=32)  # so that the timeline's markers show
     yield from open_only("sockets", "active", "export")
-    yield from picture("empty")
+    yield from picture("empty", f"290x330+{area.width - 288}+80")
     call(bpy.ops.smart_sockets.open_sample)
     yield from settled(400)
     bpy.context.preferences.system.viewport_aa = "8"
     yield from choose("sit:Armchair:slot0")
-    yield from robot.look_at((-0.35, 0.8, 0.25), 8.4, 1.08, 0.5)
+    yield from robot.look_at((0.75, 0.8, 0.55), 9.6, 1.1, 0.5)
     yield from picture("room", f"{robot.viewport()[0].width}x{robot.window().height - 70}+0+50")
 
     yield from choose("sit:Chair:slot0")
     hand = Vector(live().handles["left_hand"])
-    call(bpy.ops.smart_sockets.drag, handle="left_hand", location=hand + Vector((0.16, -0.08, 0.25)))
-    call(bpy.ops.smart_sockets.drag, handle="start", location=(0.9, -1.3, 0))
+    call(bpy.ops.smart_sockets.drag, handle="left_hand", location=hand + Vector((0.2, -0.1, 0.16)))
+    call(bpy.ops.smart_sockets.drag, handle="start", location=(1.15, -1.1, 0))
     yield from settled()
-    yield from robot.look_at((2.2, -0.55, 0.5), 4.0, 1.05, 0.35)
+    yield from robot.look_at((2.3, -0.55, 0.62), 3.5, 1.12, 0.35)
     yield from picture("handles")
 
     call(bpy.ops.smart_sockets.edit_pose)

@@ -62,7 +62,7 @@ class Situation:
     def start(self) -> tuple[float, float] | None:
         """Where the walk begins: the settings' point, else the slot's own, else wherever suits."""
         own = self.sockets_world(self.slot.sockets).get(START)
-        return self.settings.start or (own and own.position[:2])
+        return self.settings.start or (own.position[:2] if own else None)
 
     def sockets_world(self, sockets: Sockets) -> Sockets:
         to_world = self.scene[self.slot.object].object_to_world

@@ -82,6 +82,11 @@ class Pose:
             return rotation.as_euler("".join("XYZ"[axis] for axis in axes))
         return rotation.as_rotvec()[axes]
 
+    def is_near(self, other: "Pose") -> bool:
+        """Whether the two differ by no more than single precision and a millimetre or so."""
+        moved, turned = self.root_position - other.root_position, self.local_rotations - other.local_rotations
+        return bool(max(np.abs(moved).max(), np.abs(turned).max()) < 2e-3)
+
     def transformed(self, a_to_b: Floats) -> "Pose":
         """The same pose in frame b. The matrix must be rigid."""
         local = np.array(self.local_rotations)

@@ -117,7 +117,7 @@ class Skeleton:
 
     def spheres_of(self, *parts: str) -> Ints:
         """Indices into `spheres`."""
-        return np.flatnonzero([self.joints[joint].part in parts for joint in self.spheres.joints])
+        return np.flatnonzero(np.array([joint.part in parts for joint in self.joints])[self.spheres.joints])
 
     @property
     def ankle_height(self) -> float:

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
@@ -22,7 +23,9 @@ _MOST_REFUSALS_SHOWN = 5
 def run(options: Namespace, host: Host) -> Status:
     start_quietly(host.kernel_cache)
     given = {name: getattr(options, name) for name in ("skeleton", "keyframe", "seed", "device", "start")}
-    changes = {name: value for name, value in given.items() if value is not None} | {"limits": dict(options.limit)}
+    changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None} | {
+        "limits": dict(options.limit)
+    }
     require_valid(Settings(**changes))
     read_options, readers = ReadOptions(options.up, options.scale), {**READERS, **host.readers}
     request = ExportRequest(

@@ -113,7 +113,7 @@ class Obstacles:
             rows[index] = shape.tree.id, turn @ frame_to_world[:3, :3], shift, *shape.bounds
         self.instances = wp.array(rows, dtype=Instance, device=device)
 
-    def name(self, obstacle: int) -> str | None:
+    def name(self, obstacle: int | np.integer) -> str | None:
         """None for the floor, and for nothing."""
         return self.objects[obstacle].name if obstacle >= 0 else None
 

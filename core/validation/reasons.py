@@ -31,7 +31,7 @@ WORDINGS = {
     "penetration": Wording(
         Cause.BLOCKED,
         "{part} is {value} inside {obstacle} (limit {limit})",
-        "Move {obstacle} at least {excess} away, move the socket, or ignore this obstacle.",
+        "Move {obstacle} or the seat clear of each other, or ignore this obstacle.",
     ),
     "self_collision": Wording(
         Cause.BAD_SOCKET,
@@ -124,7 +124,7 @@ WORDINGS = {
     "way_down": Wording(
         Cause.BLOCKED,
         "On the way down, the {part} is {value} inside {obstacle} (limit {limit})",
-        "Move {obstacle} at least {excess} away, or ignore this obstacle.",
+        "Move {obstacle} further from the seat, or ignore this obstacle.",
     ),
     "narrow_gap": Wording(
         Cause.UNREACHABLE,

@@ -24,7 +24,7 @@ from .posture import ARMREST, SeatedPosture, Trunk
 from .survey import SIDES, Feet, Seat
 
 NOUNS = ("chair", "armchair", "sofa", "couch", "bench", "stool", "pouf", "bed", "seat")
-FLOOR_REGION_AHEAD, FLOOR_REGION_RADIUS, APPROACH_RADIUS = 0.5, 0.33, 0.35
+FLOOR_REGION_AHEAD, FLOOR_REGION_RADIUS, APPROACH_RADIUS = 0.5, 0.32, 0.42
 _SEAT_TAKES_WEIGHT_AT = 0.7
 _UNCHECKED_WALK = 1.5
 
@@ -50,11 +50,12 @@ class SitAttempt:
 
     def plan(self, candidate: Candidate) -> Plan:
         situation, to_world = self._situation, self._seat.stance_to_world
-        path, reasons = self._walk_in(), []
+        path = self._walk_in()
+        reasons = [path] if isinstance(path, Reason) else []
         if isinstance(path, Reason):
             if not situation.slot.overrides.accept_anyway:
                 return Plan(self.bind(candidate), (), (path,))
-            path, reasons = self._straight_in(), [path]
+            path = self._straight_in()
         spot = transform_points(self._world_to_stance, path[-1])
         if blocked := blocked_way_down(situation, to_world, candidate.pose, spot):
             reasons.append(blocked)
@@ -130,7 +131,7 @@ class SitAttempt:
 
         contacts = [Contact("pelvis", slot.object, _SEAT_TAKES_WEIGHT_AT)]
         if self._trunk.leans_on_backrest:
-            contacts.append(Contact("torso", slot.object))
+            contacts.append(Contact("torso", self._seat.backrest_object))
         for side in SIDES:
             foot = f"{side}_foot"
             if targets[foot].position[2] - self._seat.stance_to_world[2, 3] < 2.1 * skeleton.ankle_height:
@@ -138,5 +139,5 @@ class SitAttempt:
             elif self._feet is Feet.FOOTREST and foot not in slot.overrides.pins:
                 contacts.append(Contact(foot, slot.object))
             if candidate.parameters.get(f"{side}_arm_on") == ARMREST:
-                contacts.append(Contact(f"{side}_hand", slot.object))
+                contacts.append(Contact(f"{side}_hand", self._seat.armrests[side].object))
         return SmartObjectBinding(slot, self._sockets, targets, tuple(contacts))

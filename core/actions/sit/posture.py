@@ -204,6 +204,7 @@ class SeatedPosture:
         hand.pole[:] = np.c_[sign * np.sin(elbow_out), -0.6 * np.cos(elbow_out), -0.8 * np.cos(elbow_out)]
         if f"{side}_hand" in self._pins:
             hand.anchor[:], hand.position[:] = IN_STANCE, self._pins[f"{side}_hand"]
+            hand.pole[:, 1:] = np.cos(elbow_out)[:, None] * (-0.95, -0.3)  # a raised hand lets its elbow hang
 
 
 def _fixed(name: str, value: float) -> Parameter:

@@ -39,6 +39,7 @@ class Armrest(NamedTuple):
     ahead: Floats
     heights: Floats
     sideways: float
+    object: str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,7 @@ class Seat:
     height: float
     front_edge: float
     backrest: Floats
+    backrest_object: str | None
     armrests: Mapping[str, Armrest]
     footrest: Floats | None
     foot_rests: tuple[Feet, ...]
@@ -76,7 +78,7 @@ def survey(situation: Situation, sockets_world: Sockets) -> Seat | Reason:
     usable = {Feet.FLOOR: height < _FLOOR_UP_TO * stature, Feet.FOOTREST: footrest is not None, Feet.HANGING: raised}
     armrests = {side: found for side, sign in SIDES.items() if (found := _armrest(obstacles, height, sign))}
     feet = tuple(kind for kind in Feet if usable[kind])
-    return Seat(sockets_world, obstacles, height, edge, _backrest(obstacles, height), armrests, footrest, feet)
+    return Seat(sockets_world, obstacles, height, edge, *_backrest(obstacles, height), armrests, footrest, feet)
 
 
 def room_ahead(situation: Situation, sockets_world: Sockets) -> float:
@@ -127,11 +129,13 @@ def _front_edge(obstacles: Obstacles, height: float) -> float:
     return float(ends[(np.diff(ends, append=np.inf) > 0.1).argmax()])
 
 
-def _backrest(obstacles: Obstacles, height: float) -> Floats:
+def _backrest(obstacles: Obstacles, height: float) -> tuple[Floats, str | None]:
     heights = height + np.arange(0.14, 0.56, 0.025)
     hits = obstacles.cast(_lattice(np.linspace(-0.08, 0.08, 5), heights, 0.1), -AHEAD_STANCE, 0.62)
     found = (hits.obstacles >= 0).any(axis=(0, 2))
-    return np.c_[heights, hits.points[..., 2].max(axis=(0, 2))][found]
+    return np.c_[heights, hits.points[..., 2].max(axis=(0, 2))][found], obstacles.name(
+        hits.obstacles.flat[hits.distances.argmin()]
+    )
 
 
 def _armrest(obstacles: Obstacles, height: float, sign: float) -> Armrest | None:
@@ -147,7 +151,8 @@ def _armrest(obstacles: Obstacles, height: float, sign: float) -> Armrest | None
     present = heights > height + 0.1
     if wrist > 0.42 or present.sum() < 3:
         return None
-    return Armrest(ahead[present], heights[present], float(wrist))
+    under_wrist = hits.obstacles[np.abs(sideways - wrist) < 0.035].max()
+    return Armrest(ahead[present], heights[present], float(wrist), obstacles.name(under_wrist))
 
 
 def _footrest(obstacles: Obstacles, height: float, edge: float) -> Floats | None:

@@ -1,0 +1,78 @@
+"""The built zip, installed in a real Blender: `$BLENDER`, else `blender` on the path."""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from smart_sockets.core.version import VERSION
+from support import ROOT, load
+
+pytestmark = pytest.mark.window
+BLENDER = os.environ.get("BLENDER") or shutil.which("blender")
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("blender")
+
+
+@pytest.fixture(scope="module")
+def run_blender(home):
+    if not BLENDER:
+        pytest.fail("set BLENDER to a Blender 4.2 or later, or put `blender` on the path")
+
+    def run(*arguments, window=False):
+        screen = ["xvfb-run", "-a", "-s", "-screen 0 1100x760x24"] if window and shutil.which("xvfb-run") else []
+        environment = os.environ | {"BLENDER_USER_RESOURCES": str(home / "user")}
+        command = [*screen, BLENDER, *map(str, arguments)]
+        return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=900, check=False)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def installed(run_blender, home):
+    asked = run_blender("-b", "--python-expr", "import sys; print('PYTHON %d.%d' % sys.version_info[:2])")
+    python = asked.stdout.split("PYTHON ")[1].split()[0]
+    platform = {"linux": "linux-x64", "win32": "windows-x64", "darwin": "macos-arm64"}[sys.platform]
+    build = [sys.executable, ROOT / ".ci" / "build_extension.py", "--platforms", platform, "--pythons", python]
+    subprocess.run([*build, "--out", home], check=True, capture_output=True)
+    archive = home / f"smart_sockets-{VERSION}-{platform}-cp{python.replace('.', '')}.zip"
+    done = run_blender("--offline-mode", "--command", "extension", "install-file", "-r", "user_default", "-e", archive)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return archive
+
+
+def test_blender_finds_the_zip_valid_and_it_brings_no_numpy(installed, run_blender):
+    assert run_blender("--command", "extension", "validate", installed).returncode == 0
+    wheels = {
+        name.split("/")[1].split("-")[0] for name in zipfile.ZipFile(installed).namelist() if name.endswith(".whl")
+    }
+    assert {"warp_lang", "scipy", "mujoco_core"} <= wheels
+    assert "numpy" not in wheels
+
+
+def test_every_gizmo_drags_and_undoes_in_a_real_window(installed, run_blender, home):
+    script = ROOT / "tests" / "window_script.py"
+    done = run_blender("--enable-event-simulate", "--python", script, "--", home / "exports", window=True)
+    print(done.stdout)
+    assert "every window check passed" in done.stdout, done.stderr
+    assert "Traceback" not in done.stdout + done.stderr
+
+
+def test_the_command_inside_blender_gives_real_exit_statuses(installed, run_blender, home):
+    def export(*arguments):
+        room = ROOT / "sample_scenes" / "living_room.blend"
+        return run_blender("-b", room, "--command", "smart_sockets", "export", *arguments).returncode
+
+    assert export("--out", home / "out") == 0
+    statuses = [entry["status"] for entry in load(home / "out" / "living_room" / "report.json")["primitives"]]
+    assert sorted(statuses) == ["accepted"] * 8 + ["rejected"]
+    assert export("--out", home / "out", ROOT / "sample_scenes" / "waiting_room.blend", home / "missing.glb") == 1
+    assert len(load(home / "out" / "waiting_room" / "report.json")["primitives"]) == 6
+    assert export() == 2
+    assert export("--out", home / "out", "--object", "BlockedChair") == 3
