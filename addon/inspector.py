@@ -32,6 +32,9 @@ class Inspector:
         rejected = self.inspection and not self.inspection.accepted and self.inspection.misses
         return self.selected or (rejected[0] if rejected else None)
 
+    def follows(self, result: SlotResult) -> bool:
+        return result is self._result
+
     def follow(self, result: SlotResult | None) -> None:
         if self.report is None and result is not self._result:
             self._result = result

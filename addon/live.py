@@ -35,7 +35,7 @@ def current(context: Context) -> "Live":
 
 
 class Live:
-    """`draft` is the active slot as it is being dragged, and `edited` the verdict on a pose made by hand."""
+    """`draft` is the active slot as it is being dragged, and `edits` the verdicts on poses made by hand."""
 
     reading: Reading
 
@@ -45,11 +45,11 @@ class Live:
         self.handles: dict[Handle, np.ndarray] = {}
         self.active_id: str | None = None
         self.draft: Slot | None = None
-        self.edited: SlotResult | None = None
+        self.edits: dict[str, SlotResult] = {}
         self._reader, self._sketcher = SceneReader(), Sketcher()
         self._posed: Pose | None = None
         self._followed: Key | None = None
-        self._changed_at = 0.0
+        self._changed_at, self._rig_uid = 0.0, 0
         self._needs_quick = self._was_busy = self.has_mannequin = False
         state.changed_meshes = None
         self.refresh(context)
@@ -57,6 +57,19 @@ class Live:
     @property
     def active(self) -> Slot | None:
         return self.draft or self.slots.get(self.active_id or "")
+
+    @property
+    def edited(self) -> SlotResult | None:
+        return self.edits.get(self.active_id or "")
+
+    @property
+    def inspector_is_stale(self) -> bool:
+        inspection = self.inspector.inspection
+        if inspection is None or self.inspector.report is not None:
+            return False
+        return not self.results.is_fresh(inspection.slot_id) or not self.inspector.follows(
+            self.results.latest[inspection.slot_id]
+        )
 
     @property
     def shown(self) -> SlotResult | None:
@@ -87,13 +100,14 @@ class Live:
         previous, self.slots = self.active, {slot.id: slot for slot in reading.scene.slots}
         if self.results.want(reading.geometry, reading.scene.settings, reading.scene.slots):
             self._changed_at, self._needs_quick = time.perf_counter(), True
+        self.edits = {slot_id: result for slot_id, result in self.edits.items() if slot_id in self.slots}
         self._follow_selection(context, previous)
         state.problem = None
 
     def activate(self, slot_id: str | None) -> None:
         self.inspector.index = -1 if self.inspector.report is None else self.inspector.index
         if slot_id != self.active_id:
-            self.active_id, self.edited, self._needs_quick = slot_id, None, True
+            self.active_id, self._needs_quick = slot_id, True
 
     def require_editable(self, object_name: str) -> None:
         storage.require_editable(self.reading.homes[object_name].find())
@@ -113,7 +127,8 @@ class Live:
 
     def preview(self, context: Context, slot: Slot) -> None:
         """One update of a drag: solve, check, and pose the mannequin. Nothing is stored."""
-        self.draft, self.edited = slot, None
+        self.draft = slot
+        self.edits.pop(slot.id, None)
         if slot.enabled:
             self.results.keep_draft(
                 self.results.solve_quickly(self.reading.geometry, self.reading.scene.settings, slot)
@@ -126,7 +141,11 @@ class Live:
 
     def release_mannequin(self) -> None:
         """Let go of a pose that was made by hand, or that an undo brought back."""
-        self.edited = self._posed = None
+        self.edits.pop(self.active_id or "", None)
+        self.pose_again()
+
+    def pose_again(self) -> None:
+        self._posed = None
 
     def hand_made_pose(self, context: Context) -> Pose:
         if (pose := mannequin.read_pose(context, self.reading.metres_per_unit)) is None:
@@ -135,8 +154,11 @@ class Live:
 
     def check_mannequin(self, context: Context) -> SlotResult:
         slot = editing.with_key_pose(self.slot(), self.reading.geometry, self.hand_made_pose(context))
-        self.edited = self.results.solve_quickly(self.reading.geometry, self.reading.scene.settings, slot)
-        return self.edited
+        result = self.edits[slot.id] = self.results.solve_quickly(
+            self.reading.geometry, self.reading.scene.settings, slot
+        )
+        self._posed = result.pose
+        return result
 
     def tick(self, context: Context, user_is_busy: bool) -> bool:
         """A slice of whatever is due. True if there is more to do."""
@@ -147,7 +169,9 @@ class Live:
         self._was_busy = user_is_busy
         if not user_is_busy and (moved := markers.moved_stages(context.scene)) and moved[0] in self.slots:
             self.refresh(context)
+            edits = dict(self.edits)  # new timing is no reason to drop a pose
             self.store_slot(context, editing.overridden(self.slots[moved[0]], stage_frames=moved[1]))
+            self.edits = edits
             changed = True
         if state.scene_changed:
             self.refresh(context)
@@ -186,11 +210,15 @@ class Live:
 
     def _show_mannequin(self, context: Context) -> None:
         result, rig = self.shown, mannequin.find(context.scene)
+        if rig is None and self.has_mannequin:
+            mannequin.remove_remains(context.scene)
         self.has_mannequin = rig is not None
         if rig is None:
             return
+        if rig.session_uid != self._rig_uid:
+            self._rig_uid, self._posed = rig.session_uid, None
         pose = result.pose if result else None
-        if pose is not None and pose is not self._posed and self.edited is None:
+        if pose is not None and pose is not self._posed:
             mannequin.set_pose(rig, pose, self.reading.metres_per_unit)
             self._posed = pose
         visible = pose is not None and self.inspected is None
@@ -200,7 +228,9 @@ class Live:
         rig = mannequin.find(context.scene)
         if rig is None or self.active is None or (rig.mode != "POSE" and self.edited is None):
             return False
-        return self.edited is not None or self._posed is None or not self.hand_made_pose(context).is_near(self._posed)
+        if self._posed is None or self.shown is None or self._posed is not self.shown.pose:
+            return self._posed is None and self.edited is None  # after an undo; otherwise the rig is yet to be posed
+        return self.edited is not None or not self.hand_made_pose(context).is_near(self._posed)
 
     def _follow_selection(self, context: Context, previous: Slot | None) -> None:
         """Selecting furniture activates a socket of it. After a rename, the same slot is found under its new id."""

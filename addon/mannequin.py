@@ -29,8 +29,14 @@ def find(scene: Scene) -> Object | None:
 
 def ensure(context: Context) -> Object:
     """Make one, in a collection of its own, unless the scene has it."""
-    if (rig := find(context.scene)) is None:
+    rig = find(context.scene)
+    if rig is not None and not any(MANNEQUIN_MARK in child for child in rig.children):
+        rig.users_collection[0].objects.link(body := _body(load_skeleton(rig[MANNEQUIN_MARK]), rig))
+        body[MANNEQUIN_MARK], body.hide_render = rig[MANNEQUIN_MARK], True
+    if rig is None:
+        remove_remains(context.scene)
         skeleton, collection = load_skeleton(), bpy.data.collections.new("Smart Sockets")
+        collection[MANNEQUIN_MARK] = skeleton.name
         context.scene.collection.children.link(collection)
         rig = bpy.data.objects.new("Mannequin", bpy.data.armatures.new("Mannequin"))
         body = _body(skeleton, rig)
@@ -40,6 +46,16 @@ def ensure(context: Context) -> Object:
         _add_bones(context, skeleton, rig)
         context.scene.smart_sockets.mannequin = rig
     return rig
+
+
+def remove_remains(scene: Scene) -> None:
+    """The body cannot be selected, so deleting the rig in the viewport would leave it lying there."""
+    for collection in [child for child in scene.collection.children if MANNEQUIN_MARK in child and not child.library]:
+        for body in [item for item in collection.objects if MANNEQUIN_MARK in item and item.type == "MESH"]:
+            if body.parent is None or scene not in body.parent.users_scene:
+                bpy.data.objects.remove(body)
+        if not collection.objects and not collection.children:
+            bpy.data.collections.remove(collection)
 
 
 def start_posing(context: Context, rig: Object) -> None:

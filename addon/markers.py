@@ -12,11 +12,12 @@ KEY = "key pose"
 
 
 def place(scene: Scene, result: SlotResult | None) -> None:
-    """The clip starts where its first marker is, or else on the scene's first frame."""
+    """The clip starts where the user put its first marker, or else on the scene's first frame."""
     stored, existing = scene.smart_sockets, _frames(scene)
     frames: dict[str, int] = {}
+    chosen_start = _record(scene)[2]
     if stored.show_markers and result is not None and result.timeline is not None:
-        start = existing.get(result.timeline.stages[0].name, scene.frame_start)
+        start = scene.frame_start if chosen_start is None else chosen_start
         for stage in result.timeline.stages:
             frames.setdefault(stage.name, start + stage.first_frame)
         frames[KEY] = start + result.timeline.pose_keys[-1].frame
@@ -30,25 +31,29 @@ def place(scene: Scene, result: SlotResult | None) -> None:
     for name in frames.keys() - existing.keys():
         scene.timeline_markers.new(PREFIX + name, frame=frames[name]).select = False
     # Kept in the scene, so that an undo restores it together with the markers.
-    record = json.dumps([result.slot.id, frames]) if frames and result else ""
-    if stored.marker_record != record:
-        stored.marker_record = record
+    record = (result.slot.id if frames and result else "", frames, chosen_start)
+    if record != _record(scene):
+        stored.marker_record = json.dumps(record)
 
 
 def moved_stages(scene: Scene) -> tuple[str, dict[str, int]] | None:
     """If the user has moved a marker: the slot's id, and how many frames each of its steps now has."""
-    slot_id, placed = _record(scene)
-    frames = _frames(scene)
-    if frames.keys() != placed.keys() or frames == placed:
+    slot_id, placed, _ = _record(scene)
+    frames = placed | _frames(scene)
+    if frames == placed:
         return None
-    scene.smart_sockets.marker_record = json.dumps([slot_id, {name: frames[name] for name in placed}])
-    frames[KEY] += 1  # it is on the last frame of its stage
-    return slot_id, {name: max(frames[later] - frames[name], 1) for name, later in pairwise(placed)}
+    scene.smart_sockets.marker_record = json.dumps([slot_id, frames, next(iter(frames.values()))])
+    return None if _lengths(frames) == _lengths(placed) else (slot_id, _lengths(frames))
 
 
-def _record(scene: Scene) -> tuple[str, dict[str, int]]:
-    slot_id, placed = json.loads(scene.smart_sockets.marker_record or '["", {}]')
-    return slot_id, placed
+def _lengths(frames: dict[str, int]) -> dict[str, int]:
+    """The key pose is on the last frame of its stage, and the others on the first of theirs."""
+    return {name: max(frames[later] + (later == KEY) - frames[name], 1) for name, later in pairwise(frames)}
+
+
+def _record(scene: Scene) -> tuple[str, dict[str, int], int | None]:
+    slot_id, placed, start = json.loads(scene.smart_sockets.marker_record or '["", {}, null]')
+    return slot_id, placed, start
 
 
 def _frames(scene: Scene) -> dict[str, int]:

@@ -94,7 +94,7 @@ def _draw_label(label: "Label", x: float, y: float, scale: float) -> None:
     """A ring on the contact point, and a line from it up to the sentence."""
     blf.size(0, 12 * scale)
     width, pad, height = blf.dimensions(0, label.text)[0], 7 * scale, 24 * scale
-    left, bottom = max(x - width / 2 - pad, 4.0), y + 110 * scale
+    left, bottom = max(x - width / 2 - pad, 4.0), min(y + 190 * scale, bpy.context.region.height - 90 * scale)
     corners = [(left + dx * (width + 2 * pad), bottom + dy * height, 0) for dx, dy in ((0, 0), (1, 0), (1, 1), (0, 1))]
     ring = [(x + 7 * scale * sin(tau * i / 20), y + 7 * scale * cos(tau * i / 20), 0) for i in range(21)]
     fill, stroke = gpu.shader.from_builtin("UNIFORM_COLOR"), gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")

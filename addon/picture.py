@@ -112,7 +112,7 @@ def _active_lines(live: "Live", result: SlotResult | None) -> Iterator[Lines]:
     handles = live.handles
     seat, front = handles[Handle.SEAT], handles[Handle.FACING] - handles[Handle.SEAT]
     length = float(np.linalg.norm(front))
-    yield Lines(np.r_[_ring(seat, 0.13), _arrow(seat, front / length, 0.13, length - 0.04)], SOCKET, 2.5)
+    yield Lines(np.r_[_ring(seat, 0.13), _arrow(seat, unit(front), 0.13, length - 0.04)], SOCKET, 2.5)
     if Handle.PELVIS not in handles or result is None or result.binding is None:
         return
     regions = [result.binding.sockets[name] for name in REGION_OF.values()]

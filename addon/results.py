@@ -54,11 +54,15 @@ class Results:
     def solve_quickly(self, geometry: Scene, settings: Settings, slot: Slot) -> SlotResult:
         """A warm start and a small budget, with no route."""
         last = self.latest.get(slot.id)
-        neighbours = [result for result in self.latest.values() if result.slot.id != slot.id]
         hurried = replace(settings, search=DRAG_BUDGET)
         return finish(
-            solve_slot(geometry, slot, hurried, neighbours, last.warm_start if last else None, pose_only=True)
+            solve_slot(
+                geometry, slot, hurried, self.neighbours(slot), last.warm_start if last else None, pose_only=True
+            )
         )
+
+    def neighbours(self, slot: Slot) -> list[SlotResult]:
+        return [result for result in self.latest.values() if result.slot.id != slot.id]
 
     def keep_draft(self, result: SlotResult) -> None:
         self.latest[result.slot.id] = result

@@ -38,6 +38,7 @@ def _on_frame(*_: Any) -> None:
             item for item in bpy.context.scene.objects if item.modifiers or getattr(item.data, "shape_keys", None)
         )
         state.changed_meshes.update(item.session_uid for item in moving)
+        state.live.pose_again()  # a stray keyframe on the mannequin must not win over the solver
         state.mark_changed()
 
 

@@ -34,7 +34,7 @@ class SlotResult:
 
     @property
     def accepted(self) -> bool:
-        return self.timeline is not None and (not self.reasons or self.slot.overrides.accept_anyway)
+        return self.timeline is not None and all(r.is_among(self.slot.overrides.accept_anyway) for r in self.reasons)
 
     @property
     def pose(self) -> Pose | None:

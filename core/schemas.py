@@ -80,7 +80,8 @@ class Overrides:
     """How many frames a step takes, by its name."""
     key_pose: KeyPose | None = None
     """Checked and used as it is, in place of a search."""
-    accept_anyway: bool = False
+    accept_anyway: tuple[str, ...] = ()
+    """Failures that do not reject the slot, each as `code:obstacle` or `code:`. `*` stands for any."""
 
 
 @dataclass(frozen=True)

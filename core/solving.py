@@ -78,7 +78,8 @@ def _concluded(result: SlotResult, attempt: Attempt, best: Candidate, pose_only:
         return replace(result, binding=attempt.bind(best))
     plan = attempt.plan(best)
     timeline = lay_out(plan.steps, overrides.stage_frames) if plan.steps else None
-    return replace(result, binding=plan.binding, timeline=timeline, reasons=result.reasons + plan.reasons)
+    reasons = sorted(result.reasons + plan.reasons, key=lambda reason: reason.is_among(overrides.accept_anyway))
+    return replace(result, binding=plan.binding, timeline=timeline, reasons=tuple(reasons))
 
 
 def _crowding(situation: Situation, pose: Pose, neighbours: Sequence[SlotResult]) -> tuple[Reason, ...]:

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Event, Operator, Scene
 
 from ..core.errors import SmartSocketsError
+from ..core.files import FileNames
 from ..core.stepwise import Stepwise
 from .base import SlicedOperator, counted
 
@@ -36,16 +37,18 @@ class Export(SlicedOperator, Operator):
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..core.export.folder import write_scene_stepwise
-        from ..core.files import FileNames
         from ..core.pipeline import plan_scene_stepwise
 
         if (out := self._folder(bpy.context)) is None:
             raise SmartSocketsError("Save the file first, or choose a folder")
         scene = live.reading.scene
-        folder = out / FileNames().distinct(Path(scene.name).stem)
+        folder = out / _folder_name(Path(scene.name).stem, bpy.context.scene)
         result = yield from plan_scene_stepwise(scene)
         yield from write_scene_stepwise(result, folder)
-        for warning in result.warnings:
+        pending = [
+            f"The pose made by hand for {slot_id} was not exported: click Use as Key Pose" for slot_id in live.edits
+        ]
+        for warning in (*result.warnings, *pending):
             self.report({"WARNING"}, warning)
         rejected = len(result.slots) - len(result.accepted)
         summary = f"Exported {counted(len(result.accepted), 'clip')} to {folder}" + (
@@ -57,6 +60,12 @@ class Export(SlicedOperator, Operator):
         """None if it is relative to a file that has not been saved."""
         wanted = self.directory or context.scene.smart_sockets.out
         return Path(bpy.path.abspath(wanted)) if wanted and (bpy.data.filepath or not wanted.startswith("//")) else None
+
+
+def _folder_name(stem: str, scene: Scene) -> str:
+    """As on the command line, unless the file has several scenes, whose exports must not replace each other."""
+    names = FileNames()
+    return names.distinct(stem if len(bpy.data.scenes) == 1 else f"{stem}_{names.claim(scene.name)}")
 
 
 CLASSES = (Export,)

@@ -8,7 +8,7 @@ from bpy.props import StringProperty
 from bpy.types import Context, Event, Operator
 
 from ..core.errors import SmartSocketsError
-from ..core.stepwise import Stepwise
+from ..core.stepwise import Stepwise, finish
 from .base import LiveOperator, SlicedOperator
 
 if TYPE_CHECKING:
@@ -28,21 +28,29 @@ class _Remedy(LiveOperator):
 
         if (miss := live.inspector.focus) is None:
             raise SmartSocketsError("There is no rejected candidate; solve first")
+        if live.inspector_is_stale:
+            raise SmartSocketsError("The scene has changed since these candidates were found; solve again first")
         slot = self.remedied(live, placing.inspected_slot(live), miss)
         live.inspector.close_report()
         live.store_slot(context, slot)
 
 
 class AcceptAnyway(_Remedy, Operator):
-    """Use this candidate as the key pose, whatever the checks say. The export lists what it fails"""
+    """Use this candidate as the key pose despite what it fails now. The export lists that"""
 
     bl_idname = "smart_sockets.accept_anyway"
     bl_label = "Accept Anyway"
 
     def remedied(self, live: "Live", slot: "Slot", miss: "Miss") -> "Slot":
         from ..core.sockets import editing
+        from ..core.solving import solve_slot
 
-        return editing.with_key_pose(slot, live.reading.geometry, miss.pose, accept_anyway=True)
+        scene = live.reading.geometry
+        everything = editing.with_key_pose(slot, scene, miss.pose, ("*",))
+        failures = finish(
+            solve_slot(scene, everything, live.reading.scene.settings, live.results.neighbours(slot))
+        ).reasons
+        return editing.overridden(everything, accept_anyway=tuple(dict.fromkeys(reason.key for reason in failures)))
 
 
 class IgnoreObstacle(_Remedy, Operator):

@@ -42,7 +42,7 @@ class SMART_SOCKETS_PT_inspector(InSidebar, Panel):
         if live is None or (inspection := live.inspector.inspection) is None:
             paragraph(context, layout, "Solve a socket, or open the report of an export.", dim=True)
             return
-        if live.inspector.report is None and not live.results.is_fresh(inspection.slot_id):
+        if live.inspector_is_stale:
             layout.label(text="Stale: the scene has changed", icon="TIME")
         layout.label(text=f"{sum(inspection.counts.values()):,} of {inspection.tried:,} poses rejected")
         counts = layout.column(align=True)
@@ -60,7 +60,9 @@ class SMART_SOCKETS_PT_inspector(InSidebar, Panel):
             )
             if live.inspector.selected is not None:
                 layout.operator("smart_sockets.hide_candidate", icon="LOOP_BACK")
-            _draw_focus(context, layout, live.inspector)
+            remedies = layout.column()
+            remedies.enabled = not live.inspector_is_stale
+            _draw_focus(context, remedies, live.inspector)
         elif inspection.reasons:
             draw_reason(context, layout.box(), inspection.reasons[0])
 

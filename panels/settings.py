@@ -28,8 +28,8 @@ class SMART_SOCKETS_PT_settings(InSidebar, Panel):
             header.label(text=label)
             if body is not None:
                 group, column = getattr(stored, name), body.column(align=name == "limits")
-                # Prompts and the limits' names are too long to share a line with anything.
-                column.use_property_split = name not in ("prompts", "limits")
+                # These have texts that are too long for half a line.
+                column.use_property_split = name not in ("prompts", "generation", "limits")
                 for shown in shown_properties(group):
                     column.prop(group, shown, **({"text": ""} if name == "prompts" else {}))
 

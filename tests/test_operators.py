@@ -352,3 +352,57 @@ def test_a_click_faces_a_new_socket_the_natural_way():
         assert name == "Thing"
         np.testing.assert_allclose([*point[:2], *facing], [*spot, *front], atol=0.05)
     assert seat_at(scene_of(Thing=chair()), Ray(np.array([3.0, 0, 9]), down)) is None
+
+
+def test_accepting_anyway_covers_only_what_failed_then(room):
+    look_at_blocked(room)
+    room.ops.smart_sockets.accept_anyway()
+    assert solved(room, "sit:Blocked:slot0").accepted
+    blender_thing(room, "Crate", [((5.8, -0.2, 0.45), (6.2, 0.1, 0.8))])
+    result = solved(room, "sit:Blocked:slot0")
+    assert (result.accepted, result.reasons[0].obstacle) == (False, "Crate")
+
+
+def test_no_remedy_is_taken_from_stale_candidates(room):
+    look_at_blocked(room)
+    room.data.objects["Blocked"].location.x += 0.8
+    with pytest.raises(RuntimeError, match="solve again first"):
+        room.ops.smart_sockets.accept_anyway()
+
+
+def test_a_pose_made_by_hand_waits_while_another_socket_is_looked_at(room):
+    solved(room, CHAIR)
+    room.ops.smart_sockets.edit_pose()
+    room.context.scene.smart_sockets.mannequin.pose.bones["LeftShin"].rotation_quaternion = (1, 0, 0, 0)
+    foot = bone_heads(room, ["LeftFoot"])
+    for slot_id in (CHAIR, "sit:Sofa:slot0"):
+        choose(room, slot_id)
+    assert bone_heads(room, ["LeftFoot"])[0, 0] > 2
+    choose(room, CHAIR)
+    np.testing.assert_allclose(bone_heads(room, ["LeftFoot"]), foot, atol=1e-4)
+
+
+def test_a_deleted_mannequin_leaves_nothing_and_a_new_one_is_posed(room):
+    hips = solved(room, CHAIR).pose.root_position
+    room.data.objects.remove(room.context.scene.smart_sockets.mannequin)
+    choose(room, CHAIR)
+    assert "Mannequin Body" not in room.data.objects
+    assert not room.data.collections
+    room.ops.smart_sockets.add_mannequin()
+    np.testing.assert_allclose(bone_heads(room, ["Hips"])[0], hips, atol=1e-4)
+
+
+def test_sliding_every_marker_changes_no_timing(room):
+    solved(room, CHAIR)
+    for marker in room.context.scene.timeline_markers:
+        marker.frame += 100
+    choose(room, CHAIR)
+    choose(room, "sit:Sofa:slot0")
+    assert not slots()[CHAIR].overrides.stage_frames
+    assert min(marker.frame for marker in room.context.scene.timeline_markers) == 101
+
+
+def test_two_scenes_of_a_file_export_side_by_side(room, tmp_path):
+    room.ops.smart_sockets.open_sample(sample="waiting_room")
+    room.ops.smart_sockets.export(directory=str(tmp_path))
+    assert [path.name for path in tmp_path.iterdir()] == ["untitled_Waiting_Room"]

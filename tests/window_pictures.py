@@ -57,7 +57,7 @@ def script():
     yield from settled(400)
     bpy.context.preferences.system.viewport_aa = "8"
     yield from choose("sit:Armchair:slot0")
-    yield from robot.look_at((0.75, 0.8, 0.55), 9.6, 1.1, 0.5)
+    yield from robot.look_at((0.45, 0.9, 0.62), 8.3, 1.14, 0.5)
     yield from picture("room", f"{robot.viewport()[0].width}x{robot.window().height - 70}+0+50")
 
     yield from choose("sit:Chair:slot0")
@@ -70,7 +70,7 @@ def script():
 
     call(bpy.ops.smart_sockets.edit_pose)
     yield from robot.pause(8)
-    bpy.context.scene.smart_sockets.mannequin.pose.bones["RightShin"].rotation_quaternion = (0.3, 0.95, 0, 0)
+    bpy.context.scene.smart_sockets.mannequin.pose.bones["RightShin"].rotation_quaternion = (1, 0, 0, 0)
     yield from robot.pause(8)
     yield from picture("pose-mode")
     call(bpy.ops.smart_sockets.discard_pose)

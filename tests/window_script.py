@@ -163,10 +163,10 @@ def export_runs_in_slices_and_escape_stops_it():
     assert call(bpy.ops.smart_sockets.export, "INVOKE_DEFAULT") == {"RUNNING_MODAL"}
     yield from robot.press("ESC")
     yield from settled()
-    assert not (OUT / "untitled").exists()
+    assert not (OUT / "untitled_Living_Room").exists()
     call(bpy.ops.smart_sockets.export, "INVOKE_DEFAULT")
     yield from settled()
-    clip = json.loads((OUT / "untitled" / "sit_Sofa_slot1" / "primitive_constraints.json").read_bytes())
+    clip = json.loads((OUT / "untitled_Living_Room" / "sit_Sofa_slot1" / "primitive_constraints.json").read_bytes())
     assert np.allclose(clip["keyframe_targets"]["left_hand"]["xyz"], live().results.latest[SLOT].pose.at("LeftHand"))
 
 

@@ -63,10 +63,10 @@ def pinned(slot: Slot, scene: Scene, part: str, point_world: ArrayLike) -> Slot:
     """A pin asks the solver for a pose, so it replaces a key pose."""
     pins = dict(slot.overrides.pins)
     pins[part] = vec3(transform_points(np.linalg.pinv(scene[slot.object].object_to_world), point_world))
-    return overridden(slot, pins=pins, key_pose=None, accept_anyway=False)
+    return overridden(slot, pins=pins, key_pose=None, accept_anyway=())
 
 
-def with_key_pose(slot: Slot, scene: Scene, pose: Pose, accept_anyway: bool = False) -> Slot:
+def with_key_pose(slot: Slot, scene: Scene, pose: Pose, accept_anyway: tuple[str, ...] = ()) -> Slot:
     local = pose.transformed(inverted(anchor_to_world(slot, scene)))
     key_pose = KeyPose(pose.skeleton.name, vec3(local.root_position), tuple(map(vec3, local.rotation_vectors())))
     return overridden(slot, key_pose=key_pose, accept_anyway=accept_anyway, pins={})
@@ -95,7 +95,7 @@ def without_override(slot: Slot, kind: str, key: str = "") -> Slot:
         return overridden(slot, **{kind: {name: entry for name, entry in value.items() if name != key}})
     if key and isinstance(value, tuple):
         return overridden(slot, **{kind: tuple(name for name in value if name != key)})
-    return overridden(slot, **{kind: usual[kind]} | ({"accept_anyway": False} if kind == "key_pose" else {}))
+    return overridden(slot, **{kind: usual[kind]} | ({"accept_anyway": ()} if kind == "key_pose" else {}))
 
 
 def reassigned(slot: Slot, scene: Scene, object_name: str) -> Slot:

@@ -119,7 +119,7 @@ def parse_overrides(entry: Entry) -> Overrides:
         limits={key: limits.number(key) for key in limits.values},
         stage_frames={key: min(frames.integer(key), _MOST_FRAMES) for key in frames.values},
         key_pose=_key_pose(entry.child("key_pose")) if "key_pose" in entry else None,
-        accept_anyway=entry.flag("accept_anyway", False),
+        accept_anyway=tuple(entry.texts("accept_anyway")),
     )
 
 

@@ -1,5 +1,6 @@
 """Why something was rejected, as data and as a sentence."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -173,6 +174,14 @@ class Reason:
     ) -> "Reason":
         """With the code's usual cause."""
         return cls(code, WORDINGS[code].cause, part, obstacle, point_world, value, limit)
+
+    @property
+    def key(self) -> str:
+        """What a user accepts when accepting this anyway. The depth and the body part may change."""
+        return f"{self.code}:{self.obstacle or ''}"
+
+    def is_among(self, keys: Collection[str]) -> bool:
+        return self.key in keys or "*" in keys
 
     @property
     def sentence(self) -> str:
