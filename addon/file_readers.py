@@ -1,5 +1,6 @@
 """Readers for the files that only Blender opens. Each replaces the open file, so they serve the command line alone."""
 
+import atexit
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -15,10 +16,21 @@ if TYPE_CHECKING:
     from ..core.scene.model import Scene
     from ..core.scene.readers import ReadOptions
 
+_SCRIPTS_SKIPPED = "The file's scripts and Python drivers were not run, so what they move stays as it was saved."
+
 
 def _open_blend(bpy: Any, path: Path) -> None:
     if not bpy.data.filepath or Path(bpy.data.filepath).resolve() != path:
         bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
+        atexit.unregister(_release_drivers)
+        atexit.register(_release_drivers)
+
+
+def _release_drivers() -> None:
+    """As a module, bpy hangs on exit while the namespace of Python drivers still refers to it."""
+    bpy = sys.modules["bpy"]
+    if not bpy.app.binary_path:
+        bpy.app.driver_namespace.clear()
 
 
 def _import_fbx(bpy: Any, path: Path) -> None:
@@ -58,19 +70,24 @@ def _reader(load: Callable[[Any, Path], None]) -> Callable[[Path, "ReadOptions"]
             except RuntimeError as error:
                 raise SmartSocketsError(f"Blender cannot read it: {_last_line(error)}") from error
             scene = replace(scene_from_blender(), name=path.name)
+        if bpy.app.autoexec_fail and path.suffix.lower() == ".blend":
+            scene = replace(scene, warnings=(*scene.warnings, _SCRIPTS_SKIPPED))
+        if not scene.solids and scene.warnings:
+            raise SmartSocketsError(f"no faces are left to read. {' '.join(scene.warnings)}")
         return scene.transformed(options.units_to_metres @ options.file_to_z_up("z"))
 
     return read
 
 
 def _has_bpy() -> bool:
-    return "bpy" in sys.modules or find_spec("bpy") is not None
+    return sys.modules["bpy"] is not None if "bpy" in sys.modules else find_spec("bpy") is not None
 
 
 def _last_line(error: RuntimeError) -> str:
-    """An importer that is written in Python reports its whole traceback."""
+    """An importer that is written in Python reports its whole traceback. The console that some point to is silenced."""
     lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location:")]
-    return lines[-1].removeprefix("Error: ") if lines else "no reason given"
+    last = lines[-1] if lines else "no reason given"
+    return last.removeprefix("Error: ").removesuffix(", see console for detail")
 
 
 BLENDER_READERS: Mapping[str, Callable[[Path, "ReadOptions"], "Scene"]] = {

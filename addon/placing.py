@@ -1,22 +1,22 @@
 """Putting found, new and copied slots onto Blender objects."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from bpy.types import Context, Object
 
-from ..core.arrays import Vec3, vec3
+from ..core.arrays import Floats, Vec3, vec3
 from ..core.coordinates import transform_points
 from ..core.errors import SmartSocketsError
 from ..core.export.folder import SOCKETS_FILE
 from ..core.scene.similarity import similar_objects
-from ..core.schemas import Slot
+from ..core.schemas import ANCHOR, Slot
 from ..core.sockets import editing
 from ..core.sockets.socket_file import read_slots
 from . import storage
 from .live import Live
-from .scene_reader import Key
+from .object_key import Key
 
 
 def names_of(live: Live, objects: Iterable[Object]) -> list[str]:
@@ -25,10 +25,17 @@ def names_of(live: Live, objects: Iterable[Object]) -> list[str]:
 
 def carrier_of(live: Live, name: str) -> str:
     """The object itself or, for an instance of something linked, the nearest ancestor that can store sockets."""
-    for candidate in (name, *live.reading.geometry.ancestors(name)):
-        if candidate in live.reading.homes and storage.is_editable(live.reading.homes[candidate].find()):
-            return candidate
-    raise SmartSocketsError(f"{name!r} is linked from a library; add its sockets there, or make it local")
+    if (carrier := _nearest_editable(live, name)) is None:
+        raise SmartSocketsError(f"{name!r} is linked from a library; add its sockets there, or make it local")
+    return carrier
+
+
+def _nearest_editable(live: Live, name: str) -> str | None:
+    return next((other for other in (name, *live.reading.geometry.ancestors(name)) if _is_editable(live, other)), None)
+
+
+def _is_editable(live: Live, name: str) -> bool:
+    return name in live.reading.homes and storage.is_editable(live.reading.homes[name].find())
 
 
 def store_found(context: Context, live: Live, found: Sequence[Slot], searched: Collection[str]) -> list[str]:
@@ -36,12 +43,9 @@ def store_found(context: Context, live: Live, found: Sequence[Slot], searched: C
 
     `searched` objects that got no proposal lose those that were found on them before.
     """
-    geometry, problems = live.reading.geometry, []
-    by_object: dict[str, list[Slot]] = {
-        name: []
-        for name in searched
-        if name in live.reading.homes and storage.is_editable(live.reading.homes[name].find())
-    }
+    geometry, problems, real = live.reading.geometry, [], set(live.reading.names.values())
+    carriers = (name if name in real else _nearest_editable(live, name) for name in searched)
+    by_object: dict[str, list[Slot]] = {name: [] for name in carriers if name and _is_editable(live, name)}
     for slot in found:
         try:
             carrier = carrier_of(live, slot.object)
@@ -49,19 +53,43 @@ def store_found(context: Context, live: Live, found: Sequence[Slot], searched: C
             problems += [] if any(other.object == slot.object for other in live.slots.values()) else [str(error)]
         else:
             by_object.setdefault(carrier, []).append(editing.reassigned(slot, geometry, carrier))
-    staying = [slot for slot in live.slots.values() if slot.source != "geometry" or slot.object not in by_object]
-    taken = np.array([editing.anchor_to_world(slot, geometry)[:3, 3] for slot in staying]).reshape(-1, 3)
-    for name, slots in by_object.items():
-        claimed = map(vec3, transform_points(np.linalg.pinv(geometry[name].object_to_world), taken))
-        _merge_into(live, name, slots, [*claimed, *storage.claimed_points(live.reading.homes[name].find())])
+    taken = _taken_world(live, by_object)
+    for name in _one_for_each_home(live, by_object):
+        home = live.reading.homes[name].find()
+        if (old := storage.read_slots(home, name)) or by_object[name]:
+            claimed = map(vec3, transform_points(np.linalg.pinv(geometry[name].object_to_world), taken))
+            storage.write_slots(home, editing.merged(geometry, old, by_object[name], claimed, storage.free_names(home)))
     live.refresh(context)
-    return problems
+    return list(dict.fromkeys(problems))
 
 
-def _merge_into(live: Live, name: str, slots: Sequence[Slot], claimed: Sequence[Vec3]) -> None:
-    home = live.reading.homes[name].find()
-    if (old := storage.read_slots(home, name)) or slots:
-        storage.write_slots(home, editing.merged(live.reading.geometry, old, slots, claimed, storage.free_names(home)))
+def _taken_world(live: Live, searched: Collection[str]) -> Floats:
+    """Where (N, 3) a slot stays, or an artist has moved or removed one, be it here or in a library."""
+    staying = (slot for slot in live.slots.values() if slot.source != "geometry" or slot.object not in searched)
+    points = [(slot.object, slot.sockets[ANCHOR].position) for slot in staying]
+    claimed = {key: storage.claimed_points(key.find()) for key in set(live.reading.homes.values())}
+    points += [(name, point) for name, key in live.reading.homes.items() for point in claimed[key]]
+    geometry = live.reading.geometry
+    return np.reshape([transform_points(geometry[name].object_to_world, point) for name, point in points], (-1, 3))
+
+
+def _one_for_each_home(live: Live, by_object: Mapping[str, Sequence[Slot]]) -> list[str]:
+    """Instances share their source's sockets, so the one that has a seat and is nearest the source's size decides.
+
+    If none that was searched has a seat, one that was not searched still may.
+    """
+    geometry, homes = live.reading.geometry, live.reading.homes
+
+    def unsuitability(name: str) -> tuple[bool, float, str]:
+        own_scale = np.abs(homes[name].find().matrix_basis.to_scale()) * live.reading.metres_per_unit
+        stretch = np.abs(np.linalg.norm(geometry[name].linear, axis=0) - own_scale).max() / max(own_scale.max(), 1e-30)
+        return not by_object[name], round(float(stretch), 3), name
+
+    chosen: dict[Key, str] = {}
+    for name in sorted(by_object, key=unsuitability):
+        chosen.setdefault(homes[name], name)
+    unsearched = {key for name, key in homes.items() if name not in by_object}
+    return [name for key, name in chosen.items() if by_object[name] or key not in unsearched]
 
 
 def add_slot(context: Context, live: Live, name: str, point_world: np.ndarray, front_world: np.ndarray) -> Slot:
@@ -80,16 +108,28 @@ def remove_slot(context: Context, live: Live, slot: Slot) -> None:
 
 def copy_to_similar(context: Context, live: Live, name: str) -> list[str]:
     """Give an object's slots to others of its shape, and return their names. Their own manual edits are kept."""
-    source, reading = live.reading.homes[name], live.reading
+    geometry, homes = live.reading.geometry, live.reading.homes
+    similar = [other for other in similar_objects(geometry, name) if _is_editable(live, other)]
+    outer = {ancestor for other in similar for ancestor in geometry.ancestors(other) if geometry[ancestor].mesh is None}
+    targets = {homes[other]: other for other in similar if other not in outer and homes[other] != homes[name]}
     slots = [slot for slot in live.slots.values() if slot.object == name]
-    targets = {
-        reading.homes[other]: other for other in similar_objects(reading.geometry, name) if other in reading.homes
-    }
-    copied = [other for key, other in targets.items() if key != source and storage.is_editable(key.find())]
-    for other in copied:
-        _merge_into(live, other, [replace(slot, object=other) for slot in slots], [])
+    for other in targets.values():
+        _copy_onto(live, other, slots, storage.claimed_points(homes[name].find()))
     live.refresh(context)
-    return copied
+    return list(targets.values())
+
+
+def _copy_onto(live: Live, name: str, slots: Sequence[Slot], claimed: Sequence[Vec3]) -> None:
+    """Earlier copies give way, as found slots do, unless they were edited since."""
+    home = live.reading.homes[name].find()
+    earlier = storage.copied_names(home)
+    old = [
+        replace(slot, source="geometry") if slot.name in earlier else slot for slot in storage.read_slots(home, name)
+    ]
+    own = {slot.name for slot in old if slot.source != "geometry"}
+    copies, own_claims = [replace(slot, object=name) for slot in slots], storage.claimed_points(home, with_copies=False)
+    merged = editing.merged(live.reading.geometry, old, copies, own_claims, storage.free_names(home))
+    storage.write_copies(home, merged, {slot.name for slot in merged} - own, claimed)
 
 
 def inspected_slot(live: Live) -> Slot:

@@ -14,7 +14,7 @@ _LIST: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}}
 
 
 def _edited(slot: "StoredSlot", context: Context) -> None:
-    slot.source = "artist"
+    slot.source, slot.copied = "artist", False
     state.mark_changed()
 
 
@@ -43,10 +43,12 @@ class StoredSlot(PropertyGroup):
     source: StringProperty(default="artist", **OVERRIDABLE)
     sockets: CollectionProperty(type=StoredSocket, **_LIST)
     overrides_json: StringProperty(**OVERRIDABLE)
+    copied: BoolProperty(description="It came from a similar object, and was not edited here since", **OVERRIDABLE)
 
 
 class StoredPoint(PropertyGroup):
     position: FloatVectorProperty(**OVERRIDABLE)
+    copied: BoolProperty(description="It came from a similar object", **OVERRIDABLE)
 
 
 class ObjectSockets(PropertyGroup):

@@ -1,53 +1,75 @@
 """Slots to and from an object's stored properties."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import count
+from math import isfinite
 
 from bpy.types import Object
 
 from ..core.arrays import Vec3, vec3
 from ..core.errors import SmartSocketsError
 from ..core.json_entry import Entry
-from ..core.schemas import ANCHOR, ObjectSocket, Slot
+from ..core.schemas import ANCHOR, ObjectSocket, Overrides, Slot
 from ..core.sockets.socket_file import overrides_document, parse_overrides
 from ..core.version import FORMAT
 from .properties import StoredSlot
 
 
+def has_sockets(home: Object) -> bool:
+    """A newer format may keep them where this release does not look."""
+    return bool(home.smart_sockets.slots) or home.smart_sockets.format > FORMAT
+
+
 def read_slots(home: Object, object_name: str) -> list[Slot]:
     """`object_name` is the scene's name for the object, or for one instance of it."""
     _require_known_format(home)
-    try:
-        return [_read(stored, object_name) for stored in home.smart_sockets.slots]
-    except (SmartSocketsError, ValueError) as error:
-        raise SmartSocketsError(f"the sockets of {home.name!r} are damaged: {error}") from error
+    slots: dict[str, Slot] = {}
+    for stored in home.smart_sockets.slots:
+        try:
+            if stored.name in slots:
+                raise SmartSocketsError("its name is used twice")
+            slots[stored.name] = _read(stored, object_name)
+        except SmartSocketsError as error:
+            raise SmartSocketsError(f"the sockets of {home.name!r} are damaged: {stored.name}: {error}") from error
+    return list(slots.values())
 
 
 def write_slots(home: Object, slots: Sequence[Slot]) -> None:
-    """Replace an object's slots. Where one that was found is moved or removed, the spot is marked as claimed."""
+    """Replace an object's slots. Where the artist first edits one that was found or copied, the spot is claimed."""
+    require_editable(home)
+    copies, by_name = copied_names(home), {slot.name: slot for slot in slots}
+    for old in read_slots(home, home.name):
+        new = by_name.get(old.name)
+        is_edited = new is not None and new.source != "geometry" and replace(new, object=old.object) != old
+        if is_edited and (old.source == "geometry" or old.name in copies):
+            claim(home, old)
+            copies.discard(old.name)
+    _replace_slots(home, slots, copies)
+
+
+def write_copies(home: Object, slots: Sequence[Slot], copies: Collection[str], claimed: Sequence[Vec3]) -> None:
+    """Replace an object's slots. Those named in `copies`, and the `claimed` points, come from a similar object."""
     _require_known_format(home)
     require_editable(home)
-    stored = home.smart_sockets
-    for old in read_slots(home, home.name):
-        new = next((slot for slot in slots if slot.name == old.name), None)
-        if old.source == "geometry" and new is not None and new.source != "geometry":
-            claim(home, old)
-    stored.format = FORMAT
-    stored.slots.clear()
-    for slot in slots:
-        _write(stored.slots.add(), slot)
-        if slot.name.removeprefix("slot").isdecimal():
-            stored.next_number = max(stored.next_number, int(slot.name.removeprefix("slot")[:9]) + 1)
-    home.update_tag()
+    own = claimed_points(home, with_copies=False)
+    home.smart_sockets.claimed.clear()
+    for point in dict.fromkeys((*own, *claimed)):
+        _add_claim(home, point, copied=point not in own)
+    _replace_slots(home, slots, copies)
+
+
+def copied_names(home: Object) -> set[str]:
+    return {stored.name for stored in home.smart_sockets.slots if stored.copied}
 
 
 def claim(home: Object, slot: Slot) -> None:
-    home.smart_sockets.claimed.add().position = slot.sockets[ANCHOR].position
+    _add_claim(home, slot.sockets[ANCHOR].position, copied=False)
 
 
-def claimed_points(home: Object) -> list[Vec3]:
-    return [vec3(point.position[:]) for point in home.smart_sockets.claimed]
+def claimed_points(home: Object, with_copies: bool = True) -> list[Vec3]:
+    return [vec3(point.position[:]) for point in home.smart_sockets.claimed if with_copies or not point.copied]
 
 
 def free_names(home: Object) -> Iterator[str]:
@@ -70,14 +92,35 @@ def _require_known_format(home: Object) -> None:
         raise SmartSocketsError(f"the sockets of {home.name!r} are from a newer Smart Sockets; update the extension")
 
 
+def _add_claim(home: Object, position: Vec3, copied: bool) -> None:
+    claimed = home.smart_sockets.claimed
+    point = claimed.add()
+    point.name = f"point{len(claimed)}"  # a library override saves only one list entry of each name
+    point.position, point.copied = position, copied
+
+
+def _replace_slots(home: Object, slots: Sequence[Slot], copies: Collection[str]) -> None:
+    stored = home.smart_sockets
+    stored.format = FORMAT
+    stored.slots.clear()
+    for slot in slots:
+        _write(entry := stored.slots.add(), slot)
+        entry.copied = slot.name in copies
+        if slot.name.removeprefix("slot").isdecimal():
+            stored.next_number = max(stored.next_number, int(slot.name.removeprefix("slot")[:9]) + 1)
+    home.update_tag()
+
+
 def _read(stored: StoredSlot, object_name: str) -> Slot:
     sides: dict[int, dict[str, ObjectSocket]] = {}
     for socket in stored.sockets:
+        if not all(map(isfinite, (*socket.position, *socket.front, socket.radius))):
+            raise SmartSocketsError(f"{socket.name} is NaN or infinite")
         front = vec3(socket.front[:]) if any(socket.front) else None
         radius = round(socket.radius, 6) or None
         sides.setdefault(socket.side, {})[socket.name] = ObjectSocket(vec3(socket.position[:]), front, radius)
     if 0 not in sides or not all(ANCHOR in side and side[ANCHOR].front for side in sides.values()):
-        raise SmartSocketsError(f"{stored.name} has no {ANCHOR} with a front")
+        raise SmartSocketsError(f"it has no {ANCHOR} with a front")
     first, *alternatives = (sides[side] for side in sorted(sides))
     return Slot(
         stored.action,
@@ -89,8 +132,18 @@ def _read(stored: StoredSlot, object_name: str) -> Slot:
         enabled=stored.enabled,
         confidence=round(stored.confidence, 6),
         source=stored.source,
-        overrides=parse_overrides(Entry(json.loads(stored.overrides_json or "{}"), "overrides")),
+        overrides=_read_overrides(stored.overrides_json or "{}"),
     )
+
+
+def _read_overrides(text: str) -> Overrides:
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise SmartSocketsError("overrides_json is not valid JSON") from error
+    if not isinstance(document, dict):
+        raise SmartSocketsError("overrides_json is not a JSON object")
+    return parse_overrides(Entry(document, "overrides"))
 
 
 def _write(stored: StoredSlot, slot: Slot) -> None:

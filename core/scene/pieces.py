@@ -24,6 +24,7 @@ _SMALLEST_STANDING = (0.28, 0.28, 0.25)
 _ON_FLOOR = 0.05
 _OVERHANG = 0.15
 _NEIGHBOURHOOD = 0.3
+_THICKEST_MAT, _SMALLEST_MAT = 0.03, 0.7  # m and m², more than the base plate of a swivel chair
 
 Group = list[SceneObject]
 
@@ -92,6 +93,8 @@ def _groups(scene: Scene, solids: Sequence[SceneObject]) -> list[Group]:
 
 def _split(scene: Scene, cluster: Group, touching: dict[SceneObject, Group]) -> list[Group]:
     floor = _floor_of(scene, cluster)
+    mats = [item for item in cluster if _is_mat(item, floor)]
+    cluster = [item for item in cluster if item not in mats]
 
     def stands(group: Group) -> bool:
         bounds = bounds_of(group)
@@ -109,7 +112,15 @@ def _split(scene: Scene, cluster: Group, touching: dict[SceneObject, Group]) -> 
             max(hosts, key=lambda host: _shared(bounds_of(group), bounds_of(host)).prod()).extend(group)
         else:
             pieces.append(group)
-    return pieces
+    return pieces + [[mat] for mat in mats]
+
+
+def _is_mat(item: SceneObject, floor: float) -> bool:
+    """A rug too small to count as a floor. Feet rest on it, so it is no part of what stands on it."""
+    if item.mesh is None or abs(item.bounds_world[1, 2] - floor) > _ON_FLOOR:
+        return False
+    thickness, *sides = np.sort(np.ptp(item.mesh.bounds, axis=0) * np.linalg.norm(item.linear, axis=0))
+    return bool(thickness <= _THICKEST_MAT and np.prod(sides) >= _SMALLEST_MAT)
 
 
 def _belongs(bounds: Floats, host: Floats, stands: bool) -> bool:
