@@ -4,7 +4,7 @@ from dataclasses import Field, fields
 from math import isclose, pi
 from typing import Any, cast
 
-import bpy
+from bpy import app  # with `bpy` itself among the globals of an update callback, bpy 4.2 crashes on exit
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Context, Object, PropertyGroup, Scene
 
@@ -13,8 +13,8 @@ from ..core.validation.limits import DEFAULT_LIMITS, describe_limit
 from ..core.version import FORMAT
 from . import state
 
-GROUPS = ("sit", "timing", "prompts", "generation", "search")
-_UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "rad": "ROTATION", "s": "TIME_ABSOLUTE", "": "NONE"}
+GROUPS = ("sit", "handling", "timing", "prompts", "generation", "search")
+_UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "rad": "ROTATION", "s": "TIME_ABSOLUTE", "kg": "NONE", "": "NONE"}
 _SHOWN = "_shown"
 _DEFAULTS = Settings()
 
@@ -108,7 +108,7 @@ def _limit_controls(key: str) -> dict[str, Any]:
 
 _GROUP_TYPES = {name: _group(name, list(map(_controls, fields(getattr(_DEFAULTS, name))))) for name in GROUPS}
 _GROUP_TYPES["limits"] = _group("limits", list(map(_limit_controls, DEFAULT_LIMITS)))
-_RELATIVE_PATHS = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
+_RELATIVE_PATHS = {"PATH_SUPPORTS_BLEND_RELATIVE"} if app.version >= (4, 5, 0) else set()
 
 
 class SceneSettings(PropertyGroup):

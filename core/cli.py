@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from .commands.host import Host, Status
+from .commands.variants_options import add_variants_arguments
 from .errors import SmartSocketsError
-from .settings import KEYFRAME_STYLES
+from .settings import KEYFRAME_STYLES, SKELETON_NAMES
 from .version import VERSION
 
 _STATUSES = """exit status:
@@ -61,7 +62,9 @@ def _parser(host: Host) -> argparse.ArgumentParser:
     add("--object", metavar="NAME", help="use only this object")
     add("--sockets", type=Path, metavar="FILE", help="JSON sockets, which win over found ones")
     add("--start", type=_point, metavar="X,Y", help="where walks begin (default: a free spot 1.5 to 3 m away)")
-    add("--skeleton", choices=["soma"], help="default: soma")
+    add("--skeleton", choices=SKELETON_NAMES, help="default: soma")
+    add("--body-model", metavar="PATH", help="for smpl and smplx: your model's .npz, or your Kimodo folder")
+    add("--betas", type=_numbers, metavar="B1,B2", help="the body shape, for a --body-model that is an .npz")
     add("--keyframe", choices=KEYFRAME_STYLES, help="Kimodo's type for the key pose (default: fullbody)")
     add("--seed", type=_seed, metavar="N", help="for the search and for Kimodo (default: 0)")
     add(
@@ -73,6 +76,11 @@ def _parser(host: Host) -> argparse.ArgumentParser:
     )
     add("--scale", type=_positive, default=1.0, metavar="FACTOR", help="metres per unit of the files (default: 1)")
     add("--quiet", action="store_true", help="print only errors, warnings and the totals")
+
+    summary = "write variants A to D of an existing Kimodo folder, with a solved seated pose"
+    variants = commands.add_parser("variants", help=summary, description=summary)
+    variants._negative_number_matcher = export._negative_number_matcher
+    add_variants_arguments(variants)
 
     doctor = commands.add_parser("doctor", help="check the installation, and compile the kernels")
     doctor.add_argument("--device", default="cpu", metavar="D", help="cpu (default), cuda or cuda:N")
@@ -95,6 +103,11 @@ _point = _checked(
     lambda text: tuple(map(float, text.split(","))),
     lambda point: len(point) == 2 and all(map(math.isfinite, point)),
     "two numbers, as in 1.5,-2",
+)
+_numbers = _checked(
+    lambda text: tuple(map(float, text.split(","))),
+    lambda numbers: all(map(math.isfinite, numbers)),
+    "numbers with commas",
 )
 _positive = _checked(float, lambda number: 0 < number < math.inf, "a number above zero")
 _seed = _checked(int, lambda number: 0 <= number < 2**31, "a whole number from 0 to 2147483647")

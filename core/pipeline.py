@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from .actions import action_named
-from .body.catalogue import load_skeleton
+from .body.catalogue import skeleton_of
 from .compute import require_device
 from .results import Proposals, SceneResult, SlotResult
 from .scene.model import Scene
-from .scene.pieces import Piece, find_pieces
+from .scene.pieces import Piece
 from .schemas import Slot
 from .settings import Settings
 from .sockets.scale import scale_warnings
@@ -18,29 +18,35 @@ from .validation.reasons import Reason
 
 
 def find_slots(
-    scene: Scene, action: str = "sit", objects: Iterable[str] | None = None, skip: Iterable[str] = ()
+    scene: Scene, action: str = "sit", objects: Iterable[str] | None = None, settings: Settings | None = None
 ) -> Proposals:
-    """Propose slots from geometry alone, on the named objects or on all, but not on a piece with any part in `skip`."""
-    return finish(find_slots_stepwise(scene, action, objects, skip))
+    """Propose slots from geometry alone, on the named objects or on all, for the settings' body."""
+    return finish(find_slots_stepwise(scene, action, objects, settings))
 
 
 def find_slots_stepwise(
-    scene: Scene, action: str = "sit", objects: Iterable[str] | None = None, skip: Iterable[str] = ()
+    scene: Scene,
+    action: str = "sit",
+    objects: Iterable[str] | None = None,
+    settings: Settings | None = None,
+    skip: Iterable[str] = (),
 ) -> Stepwise[Proposals]:
+    """A piece with any part in `skip` is left out."""
     wanted, skipped = None if objects is None else _with_families(scene, objects), _with_families(scene, skip)
+    rule, skeleton = action_named(action), skeleton_of(settings or scene.settings)
     slots: list[Slot] = []
     refusals: dict[str, str] = {}
-    seatless: list[Piece] = []
-    for piece in find_pieces(scene):
-        names = {item.name for item in piece.members}
-        if (wanted is None or names & wanted) and not names & skipped:
+    bare: list[Piece] = []
+    for piece in rule.pieces(scene, wanted):
+        if not {item.name for item in piece.members} & skipped:
             yield f"Looking at {piece.owner.name}"
-            found, refusal = action_named(action).propose(piece)
+            found, refusal = rule.propose(scene, piece, skeleton)
             slots += found
             if refusal:
                 refusals[piece.owner.name] = refusal
-                seatless.append(piece)
-    return Proposals(tuple(slots), refusals, tuple(scale_warnings(scene, seatless, bool(slots or skipped))))
+                bare.append(piece)
+    warnings = scale_warnings(scene, bare, bool(slots or skipped)) if action == "sit" else []
+    return Proposals(tuple(slots), refusals, tuple(warnings))
 
 
 def plan_scene(
@@ -69,7 +75,7 @@ def plan_scene_stepwise(
 ) -> Stepwise[SceneResult]:
     """`plan_scene`, a batch at a time."""
     settings = settings or scene.settings
-    proposals = yield from _gather(scene, action, object_name, slots)
+    proposals = yield from _gather(scene, settings, action, object_name, slots)
     require_valid(settings, proposals.slots)
     results: list[SlotResult] = []
     for slot in proposals.slots:
@@ -84,7 +90,7 @@ def plan_scene_stepwise(
 
 def require_valid(settings: Settings, slots: Iterable[Slot] = ()) -> None:
     """Raise for a name that nothing answers to, before any long work."""
-    load_skeleton(settings.skeleton)
+    skeleton_of(settings)
     require_device(settings.device)
     require_known_limits(settings.limits)
     for slot in slots:
@@ -92,7 +98,9 @@ def require_valid(settings: Settings, slots: Iterable[Slot] = ()) -> None:
         require_known_limits(slot.overrides.limits)
 
 
-def _gather(scene: Scene, action: str | None, object_name: str | None, given: Sequence[Slot]) -> Stepwise[Proposals]:
+def _gather(
+    scene: Scene, settings: Settings, action: str | None, object_name: str | None, given: Sequence[Slot]
+) -> Stepwise[Proposals]:
     wanted = None if object_name is None else _with_families(scene, [object_name])
     replaced = {slot.object for slot in given}
     stored, given = (
@@ -102,7 +110,7 @@ def _gather(scene: Scene, action: str | None, object_name: str | None, given: Se
     known = (*(slot for slot in stored if slot.object not in replaced), *given)
     if stored:
         return Proposals(known)
-    found = yield from find_slots_stepwise(scene, action or "sit", wanted, skip=replaced)
+    found = yield from find_slots_stepwise(scene, action or "sit", wanted, settings, skip=replaced)
     return Proposals(known + found.slots, found.refusals, found.warnings)
 
 

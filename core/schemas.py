@@ -14,8 +14,15 @@ import numpy as np
 from .arrays import Floats, Vec3, unit, vec3
 from .coordinates import Frame, transform_directions, transform_points
 
-ANCHOR = "seat_center"
-"""The socket that a slot cannot do without, and that the others move with."""
+ANCHORS = {
+    "sit": "seat_center",
+    "stand": "seat_center",
+    "pickup": "grasp_center",
+    "place": "support_surface_center",
+    "carry": "carry_destination",
+}
+"""For each action, the socket that a slot cannot do without, and that its regions move with."""
+ANCHOR = ANCHORS["sit"]
 START = "start_point"
 PINNABLE = ("pelvis", "left_foot", "right_foot", "left_hand", "right_hand")
 
@@ -80,6 +87,10 @@ class Overrides:
     """How many frames a step takes, by its name."""
     key_pose: KeyPose | None = None
     """Checked and used as it is, in place of a search."""
+    mass: float | None = None
+    """Kilograms, for an object that is picked up. Without it the mass is guessed from the size."""
+    carried: str | None = None
+    """For a slot that needs something in the hands: the object to fetch first."""
     accept_anyway: tuple[str, ...] = ()
     """Failures that do not reject the slot, each as `code:obstacle` or `code:`. `*` stands for any."""
 
@@ -100,6 +111,10 @@ class Slot:
     source: str = "artist"
     """`artist`, `metadata` or `geometry`."""
     overrides: Overrides = Overrides()
+
+    @property
+    def anchor(self) -> str:
+        return ANCHORS[self.action]
 
     @property
     def id(self) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 
 from .errors import SmartSocketsError, UnknownNameError
 
+SKELETON_NAMES = ("soma", "smpl", "smplx", "g1")
 KEYFRAME_STYLES = ("fullbody", "end-effector", "limbs")
 
 
@@ -40,6 +41,14 @@ class SitRule(_Ranged):
     recline: float = _setting(radians(9), "How far the trunk would like to lean on a backrest", 0, radians(30), "rad")
     stance_width: float = _setting(0.29, "Distance between the ankles", 0.16, 0.5, "m")
     use_armrests: bool = _setting(True, "Rest the hands on armrests where there are any, else on the thighs")
+    mid_key: bool = _setting(False, "Also give Kimodo a pose halfway down")
+
+
+@dataclass(frozen=True)
+class Handling(_Ranged):
+    heaviest: float = _setting(25.0, "The most that an adult lifts. A smaller body lifts less", 0, 500, "kg")
+    density: float = _setting(80.0, "Kilograms a cubic metre of bounding box, where no mass is given", 1, 8000)
+    clearance: float = _setting(0.002, "The gap under an object when it is let go", 0, 0.05, "m")
 
 
 @dataclass(frozen=True)
@@ -47,6 +56,9 @@ class Timing(_Ranged):
     walk_speed: float = _setting(1.0, "Walking speed", 0.2, 1.6, "m/s")
     turn_time: float = _setting(1.6, "Time for a half turn. Smaller turns take less", 0.5, 9.0, "s")
     sit_time: float = _setting(2.0, "Time from standing to seated", 0.8, 9.0, "s")
+    reach_time: float = _setting(
+        1.6, "Time to reach for something, or to straighten up. The floor takes longer", 0.6, 6.0, "s"
+    )
 
 
 @dataclass(frozen=True)
@@ -54,6 +66,14 @@ class Prompts:
     walk: str = _setting("A person walks toward the {noun}.", "Prompt for the walk. {noun} is chair, sofa and so on")
     turn: str = _setting("A person turns around in place.", "Prompt for the turn")
     sit: str = _setting("A person sits down on the {noun}.", "Prompt for sitting down")
+    stand: str = _setting("A person stands up from the {noun}.", "Prompt for standing up")
+    bend: str = _setting("A person squats down and grasps the {noun} on the floor.", "Prompt for reaching the floor")
+    reach: str = _setting("A person reaches out and grasps the {noun}.", "Prompt for reaching a table or a shelf")
+    lift: str = _setting("A person lifts the {held} and stands upright.", "Prompt for lifting. {held} is what is held")
+    carry: str = _setting("A person walks while carrying the {held}.", "Prompt for carrying")
+    turn_carrying: str = _setting("A person turns in place while holding the {held}.", "Prompt for turning with a load")
+    place: str = _setting("A person sets the {held} down on the {noun}.", "Prompt for putting something down")
+    release: str = _setting("A person lets go and stands upright.", "Prompt for letting go")
 
 
 @dataclass(frozen=True)
@@ -67,6 +87,9 @@ class Generation(_Ranged):
 @dataclass(frozen=True)
 class Settings(_Ranged):
     skeleton: str = "soma"
+    body_model: str | None = None
+    """For SMPL and SMPL-X: the user's model file or Kimodo install, which has the exact rest joints."""
+    betas: tuple[float, ...] = ()
     keyframe: str = "fullbody"
     seed: int = _setting(0, "Seeds the search, and is passed on to Kimodo", 0, 2**31 - 1)
     device: str = "cpu"
@@ -75,6 +98,7 @@ class Settings(_Ranged):
     limits: Mapping[str, float] = field(default_factory=dict)
     search: SearchBudget = SearchBudget()
     sit: SitRule = SitRule()
+    handling: Handling = Handling()
     timing: Timing = Timing()
     prompts: Prompts = Prompts()
     generation: Generation = Generation()

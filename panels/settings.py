@@ -7,6 +7,7 @@ from .common import InSidebar
 
 _GROUPS = {
     "sit": "Posture",
+    "handling": "Lifting",
     "timing": "Timing",
     "prompts": "Prompts",
     "generation": "Kimodo",

@@ -1,16 +1,18 @@
 """What an action gives the pipeline: slots on furniture, ways to pose in a slot, and the steps around the pose."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..arrays import Floats
-from ..body.catalogue import load_skeleton
+from ..arrays import Floats, vec3
+from ..body.catalogue import skeleton_of
 from ..body.rig import Rig, rig_of
+from ..body.skeleton import Skeleton
 from ..coordinates import transform_points
+from ..motion.carrying import Held
 from ..motion.timeline import Step
 from ..scene.model import Scene
 from ..scene.obstacles import Obstacles
@@ -24,16 +26,31 @@ from ..validation.reasons import Reason
 
 
 @dataclass(frozen=True, eq=False)
+class Progress:
+    """Where earlier steps of a clip left things. A clip begins with all of it unknown.
+
+    `position` is the spot that the person stands on or, if `seated`, will stand up onto.
+    """
+
+    scene: Scene | None = None
+    position: Floats | None = None
+    front: Floats | None = None
+    held: Held | None = None
+    seated: bool = False
+
+
+@dataclass(frozen=True, eq=False)
 class Situation:
     """One slot in its scene, with what every action derives from that."""
 
     scene: Scene
     slot: Slot
     settings: Settings
+    progress: Progress = Progress()
 
     @cached_property
     def rig(self) -> Rig:
-        return rig_of(load_skeleton(self.settings.skeleton), self.settings.device)
+        return rig_of(skeleton_of(self.settings), self.settings.device)
 
     @cached_property
     def limits(self) -> Limits:
@@ -60,9 +77,15 @@ class Situation:
 
     @property
     def start(self) -> tuple[float, float] | None:
-        """Where the walk begins: the settings' point, else the slot's own, else wherever suits."""
+        """Where the walk begins: after the last step, else at the settings' point, the slot's own or wherever suits."""
+        if self.progress.position is not None:
+            return vec3(self.progress.position)[:2]
         own = self.sockets_world(self.slot.sockets).get(START)
         return self.settings.start or (own.position[:2] if own else None)
+
+    def prompt(self, template: str, noun: str, held: str = "") -> str:
+        carried = held or (self.progress.held.noun if self.progress.held else "object")
+        return template.replace("{noun}", noun).replace("{held}", carried)
 
     def sockets_world(self, sockets: Sockets) -> Sockets:
         to_world = self.scene[self.slot.object].object_to_world
@@ -85,6 +108,7 @@ class Plan(NamedTuple):
     binding: SmartObjectBinding
     steps: tuple[Step, ...]
     reasons: tuple[Reason, ...]
+    progress: Progress
 
 
 class Attempt(Protocol):
@@ -102,7 +126,13 @@ class Attempt(Protocol):
 
 
 class Action(Protocol):
-    def propose(self, piece: Piece) -> Proposal: ...
+    needs_load: bool
+    """Whether something must be in the hands first. If not, nothing may be."""
+
+    def pieces(self, scene: Scene, names: Collection[str] | None) -> list[Piece]:
+        """The things to look for slots on: those that have a part among `names`, or all."""
+
+    def propose(self, scene: Scene, piece: Piece, skeleton: Skeleton) -> Proposal: ...
 
     def attempts(self, situation: Situation) -> Iterator[Attempt | Reason]:
         """The likeliest first. A reason stands for a way that is not worth a search."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import read_only, vec3
 from ..errors import UnknownNameError
+from ..settings import Settings
 from .skeleton import LIMBS, Hinge, Joint, Limb, Skeleton, Spheres
 
 SKELETONS = ("soma",)
@@ -33,6 +34,10 @@ def load_skeleton(name: str = "soma") -> Skeleton:
         mass=table["mass"],
         standing_height=table["standing_height"],
     )
+
+
+def skeleton_of(settings: Settings) -> Skeleton:
+    return load_skeleton(settings.skeleton)
 
 
 def _joint(entry: dict[str, Any], index: dict[str, int]) -> Joint:

@@ -74,6 +74,10 @@ class Pose:
         """The local rotations (J, 3) as Kimodo stores them."""
         return Rotation.from_matrix(self.local_rotations).as_rotvec()
 
+    def kimodo_rotation_vectors(self) -> Floats:
+        """Those of the joints that Kimodo's model of this skeleton has."""
+        return self.rotation_vectors()
+
     def hinge_angles(self, index: int) -> Floats:
         """Radians, one for each of a joint's hinges."""
         axes = [hinge.axis for hinge in self.skeleton.joints[index].hinges]

@@ -124,6 +124,11 @@ class Skeleton:
         """Above the sole."""
         return self.standing_height + float(self.rest[self.limbs["left_foot"].end, 1])
 
+    @property
+    def size(self) -> float:
+        """Relative to the adult that the rules' distances are written for."""
+        return self.standing_height / 1.0133
+
     @cached_property
     def stature(self) -> float:
         tops = self.rest[self.spheres.joints, 1] + self.spheres.centres[:, 1] + self.spheres.radii

@@ -22,7 +22,10 @@ _MOST_REFUSALS_SHOWN = 5
 
 def run(options: Namespace, host: Host) -> Status:
     start_quietly(host.kernel_cache)
-    given = {name: getattr(options, name) for name in ("skeleton", "keyframe", "seed", "device", "start")}
+    given = {
+        name: getattr(options, name)
+        for name in ("skeleton", "body_model", "betas", "keyframe", "seed", "device", "start")
+    }
     changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None} | {
         "limits": dict(options.limit)
     }

@@ -105,7 +105,7 @@ def _write_files(result: SceneResult, folder: Path) -> Stepwise[dict[str, Any]]:
 
 def _write_clip(scene: SceneResult, result: SlotResult, meshes: Sequence[MeshFile], folder: Path) -> dict[str, Any]:
     assert result.binding is not None and result.timeline is not None and result.pose is not None
-    clip = bundle(result.binding, result.timeline, scene.settings)
+    clip = bundle(result.binding, result.timeline, result.pose, scene.settings)
     sites = {name: socket.position for name, socket in result.binding.sockets.items()}
     sites |= {f"target_{name}": target.position for name, target in result.binding.targets.items()}
     floor, pressed = float(clip.kimodo_to_world[2, 3]), flesh_pressed(scene.scene, result.pose)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
+from ..body.pose import Pose
 from ..coordinates import (
     inverted,
     kimodo_ground,
@@ -26,14 +27,21 @@ _TYPES_BY_STYLE = {
 }
 
 
-def bundle(binding: SmartObjectBinding, timeline: Timeline, settings: Settings) -> PrimitiveConstraintBundle:
+def bundle(
+    binding: SmartObjectBinding, timeline: Timeline, key_pose: Pose, settings: Settings
+) -> PrimitiveConstraintBundle:
     """Kimodo starts every clip at its origin, facing +Z, so the whole plan is moved there."""
     first = timeline.root_keys[0]
     kimodo_to_world = stance_to_world(first.position, first.front)
     world_to_kimodo = inverted(kimodo_to_world)
-    constraints = [_root_path(timeline.root_keys, world_to_kimodo)]
-    constraints += [_poses(kind, timeline.pose_keys, world_to_kimodo) for kind in _TYPES_BY_STYLE[settings.keyframe]]
-    key_frame, meta = timeline.pose_keys[-1].frame, _meta(timeline, settings)
+    posed = {key.frame for key in timeline.pose_keys}  # on a shared frame, Kimodo lets the last entry win in silence
+    constraints = [_root_path([key for key in timeline.root_keys if key.frame not in posed], world_to_kimodo)]
+    by_kind: dict[KimodoType, list[PoseKey]] = {}
+    for key in timeline.pose_keys:
+        for kind in key.kinds or _TYPES_BY_STYLE[settings.keyframe]:
+            by_kind.setdefault(kind, []).append(key)
+    constraints += [_poses(kind, keys, world_to_kimodo) for kind, keys in by_kind.items()]
+    key_frame, meta = timeline.frame_of(key_pose), _meta(timeline, settings)
     return PrimitiveConstraintBundle(binding, timeline.stages, key_frame, tuple(constraints), meta, kimodo_to_world)
 
 
@@ -56,7 +64,7 @@ def _poses(kind: KimodoType, keys: Sequence[PoseKey], world_to_kimodo: Floats) -
         "type": str(kind),
         "frame_indices": [key.frame for key in keys],
         **named,
-        "local_joints_rot": _floats(np.array([pose.rotation_vectors() for pose in poses])),
+        "local_joints_rot": _floats(np.array([pose.kimodo_rotation_vectors() for pose in poses])),
         "root_positions": _floats(roots),
         "smooth_root_2d": _floats(kimodo_ground(roots)),
     }

@@ -1,8 +1,9 @@
 """Walking routes over a clearance map of one floor."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +25,19 @@ _ROOMY = 0.5
 _END_ZONE = 0.22
 _MOVES = ((0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1))
 _PATH_STEP = 0.04
+_LOAD_MARGIN = 0.04
+
+
+class Bulk(NamedTuple):
+    """A load, with the arms around it: how far it reaches to either side, and how high its underside is."""
+
+    half_width: float
+    bottom: float
+
+    @property
+    def extra(self) -> float:
+        """What it needs on each side beyond a walker's own clearance."""
+        return max(self.half_width + _LOAD_MARGIN - CLEARANCE, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,22 +47,34 @@ class FloorMap:
     grid: Grid
     blocked: Bools
     floored: Bools
+    tall: Bools
+    """Blocked as high up as a load is carried. Those cells count as `extra` nearer than they are."""
+    extra: float
 
     @classmethod
-    def draw(cls, scene: Scene, grid: Grid, body_height: float, ignored: Collection[str] = ()) -> "FloorMap":
+    def draw(
+        cls, scene: Scene, grid: Grid, body_height: float, ignored: Collection[str], bulk: Bulk | None
+    ) -> "FloorMap":
         objects = scene.solids_within(*grid.bounds_world(-STEP_OVER, body_height))
         obstacles = [item for item in objects if item.name not in ignored]
-        blocked = np.isfinite(height_map(obstacles, grid, STEP_OVER, body_height))
-        return cls(grid, blocked, np.isfinite(height_map(objects, grid, -STEP_OVER, STEP_OVER)))
+        tops, floor = (
+            height_map(obstacles, grid, STEP_OVER, body_height),
+            height_map(objects, grid, -STEP_OVER, STEP_OVER),
+        )
+        tall = tops > (bulk.bottom - _LOAD_MARGIN if bulk else np.inf)
+        return cls(grid, np.isfinite(tops), np.isfinite(floor), tall, bulk.extra if bulk else 0.0)
 
     def on_endless_ground(self) -> "FloorMap":
-        return FloorMap(self.grid, self.blocked, np.ones_like(self.floored))
+        return replace(self, floored=np.ones_like(self.floored))
 
     @cached_property
     def clearance(self) -> Floats:
         """To the near side of the nearest cell that is blocked, has no floor, or is off the map."""
         free = np.pad(self.floored & ~self.blocked, 1)
-        return np.maximum(ndimage.distance_transform_edt(free)[1:-1, 1:-1] - 0.6, 0.0) * self.grid.cell
+        cells = ndimage.distance_transform_edt(free)[1:-1, 1:-1]
+        if self.tall.any():
+            cells = np.minimum(cells, ndimage.distance_transform_edt(~self.tall) - self.extra / self.grid.cell)
+        return np.maximum(cells - 0.6, 0.0) * self.grid.cell
 
     def clearance_at(self, points_plan: ArrayLike) -> Floats:
         cells = self.grid.to_cells(np.reshape(points_plan, (-1, 2)))

@@ -35,7 +35,7 @@ class _NotASeatError(Exception):
     pass
 
 
-def find_seats(piece: Piece) -> Proposal:
+def find_seats(piece: Piece, body_size: float = 1.0) -> Proposal:
     words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", piece.owner.name).lower()))
     try:
         seats = _seats_of(piece)

@@ -1,6 +1,7 @@
 """The walk to a slot: a route if there is one, and otherwise the reason."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ..scene.floors import lowest_point
 from ..scene.height_map import Grid
 from ..scene.model import Scene
 from ..scene.obstacles import Obstacles
-from ..scene.routes import CELL, CLEARANCE, END_CLEARANCE, SHORTEST_ROUTE, START_FROM, START_TO, FloorMap, Routes
+from ..scene.routes import CELL, CLEARANCE, END_CLEARANCE, START_FROM, START_TO, Bulk, FloorMap, Routes
 from .reasons import Reason
 
 _DETOURS = (2.0, 12.0)  # how far a route from a given start may stray: a quick try, then a thorough one
@@ -22,29 +23,51 @@ class Approach:
     """Walks to the slot at a stance frame's origin, for a body of some height."""
 
     def __init__(
-        self, scene: Scene, stance_to_world: Floats, body_height: float, ignored: Collection[str] = ()
+        self,
+        scene: Scene,
+        stance_to_world: Floats,
+        body_height: float,
+        ignored: Collection[str] = (),
+        bulk: Bulk | None = None,
     ) -> None:
         self._scene, self._height, self._ignored = scene, body_height, ignored
+        self._bulk = bulk
         self._plan_to_world = plan_to_world(stance_to_world[:3, 3], stance_to_world[:3, 2])
         self._world_to_plan = inverted(self._plan_to_world)
 
-    def walk(self, goals_world: Floats, start_xy: tuple[float, float] | None) -> Floats | Reason:
+    def walk(self, goals_world: Floats, start_xy: tuple[float, float] | None, shortest: float) -> Floats | Reason:
         """A path (N, 3) on the floor, to the first of the goals (G, 3) that has room."""
         goals = transform_points(self._world_to_plan, goals_world)[:, :2]
         start = None if start_xy is None else transform_points(self._world_to_plan, (*start_xy, 0.0))[:2]
         if start is not None:
             distances = np.linalg.norm(goals - start, axis=1)
-            if distances[0] > MAX_ROUTE_METRES or distances.max() < SHORTEST_ROUTE:
-                limit = MAX_ROUTE_METRES if distances[0] > MAX_ROUTE_METRES else SHORTEST_ROUTE
+            if distances[0] > MAX_ROUTE_METRES or distances.max() < shortest:
+                limit = MAX_ROUTE_METRES if distances[0] > MAX_ROUTE_METRES else shortest
                 return Reason.of("start_distance", None, None, self._world(start), float(distances[0]), limit)
-            goals = goals[distances >= SHORTEST_ROUTE]
+            goals = goals[distances >= shortest]
         for detour in _DETOURS[:1] if start is None else _DETOURS:
             for floor in self._floor_maps(start, detour):
                 roomy = floor.clearance_at(goals) >= END_CLEARANCE
                 routes = Routes(floor, goals[roomy.argmax()], start)
                 if roomy.any() and (path := routes.path()) is not None:
                     return floor.grid.to_world(path)
-        return self._explain(routes)
+        return self._explain(routes) if self._bulk is None else self._explain_with_load(routes, self._bulk)
+
+    def _explain_with_load(self, routes: Routes, bulk: Bulk) -> Reason:
+        """If the walker alone would get through, the load is to blame: name the gap beside something tall."""
+        floor = routes.floor
+        unladen = Routes(replace(floor, extra=0.0), routes.goal, routes.start)
+        if unladen.path() is None:
+            return self._explain(unladen)
+        low, high = 0.0, bulk.extra
+        for _ in range(5):
+            middle = (low + high) / 2
+            passes = Routes(replace(floor, extra=middle), routes.goal, routes.start).path() is not None
+            low, high = (middle, high) if passes else (low, middle)
+        widest = Routes(replace(floor, extra=low), routes.goal, routes.start).path()
+        assert widest is not None
+        room = replace(floor, blocked=floor.tall, extra=0.0).on_endless_ground().clearance_at(widest)
+        return self._beside("carry_gap", widest[room.argmin()], 2 * float(room.min()), 2 * (CLEARANCE + bulk.extra))
 
     def _floor_maps(self, start: Floats | None, detour: float) -> list[FloorMap]:
         """The floor as modelled and then, on the lowest storey, the open ground that it is taken to lie on."""
@@ -53,7 +76,7 @@ class Approach:
         if start is not None:
             corners = np.array([np.minimum(start, 0) - detour - 1, np.maximum(start, 0) + detour + 1])
         grid = Grid.covering(self._plan_to_world, corners[0], corners[1], CELL)
-        floor = FloorMap.draw(self._scene, grid, self._height, self._ignored)
+        floor = FloorMap.draw(self._scene, grid, self._height, self._ignored, self._bulk)
         if self._plan_to_world[2, 3] - lowest_point(self._scene) > _GROUND_LEVEL:
             return [floor]
         has_floor = (floor.floored & ~floor.blocked).sum() * CELL**2 > 1.0
@@ -73,7 +96,7 @@ class Approach:
     def _beside(self, code: str, point_plan: Floats, value: float, limit: float) -> Reason:
         """A reason that names what stands nearest to a walker at a point."""
         point = np.array(self._world(point_plan))
-        reach = CLEARANCE + 0.1
+        reach = max(CLEARANCE, value / 2) + 0.1
         near = self._scene.solids_within(point - reach, point + np.array([reach, reach, self._height]))
         obstacles = Obstacles([item for item in near if item.name not in self._ignored], self._plan_to_world)
         column = np.array([(*point_plan, height) for height in np.arange(reach + 0.02, self._height, 0.05)])

@@ -29,6 +29,10 @@ DEFAULT_LIMITS: Mapping[str, float] = {
     "spacing": 0.45,
     "standing_room": 0.02,
     "way_down": 0.035,
+    "grasp": 0.01,
+    "palm": radians(50),
+    "on_the_way": 0.02,
+    "load_clearance": 0.015,
 }
 
 
@@ -47,8 +51,13 @@ _MEANINGS = {
     "spacing": ("Spacing", "The least distance between two people's hips on one object"),
     "standing_room": ("Standing Room", "How far the scene may reach into a person who stands in front"),
     "way_down": ("Way Down", "How far other objects may reach into the body on the way down"),
+    "grasp": ("Grasp", "The largest gap between a hand and what it holds"),
+    "palm": ("Palm", "How far a palm may face away from what it holds"),
+    "on_the_way": ("While Carrying", "How far the scene may reach into the upper body along a route"),
+    "load_clearance": ("Load Clearance", "The least distance between a carried object and the scene"),
 }
-_ANGLES = ("joint_limit", "heading", "lean")
+MINIMUMS = ("spacing", "load_clearance")
+_ANGLES = ("joint_limit", "heading", "lean", "palm")
 
 
 def describe_limit(key: str) -> tuple[str, str, bool]:

@@ -20,12 +20,12 @@ class Cause(StrEnum):
 
 
 class Wording(NamedTuple):
-    """Templates may use `part`, `obstacle`, `value` and `limit`. `excess` is how far the value is past the limit."""
+    """Templates may use `part` (or `name`, unchanged), `obstacle`, `value` and `limit`. `excess` is how far the value is past the limit."""
 
     cause: Cause
     sentence: str
     suggestion: str
-    is_angle: bool = False
+    unit: str = "m"
 
 
 WORDINGS = {
@@ -43,7 +43,7 @@ WORDINGS = {
         Cause.BAD_SOCKET,
         "{part} is bent {value} past its joint's range (limit {limit})",
         "Ease that joint back by {excess}.",
-        is_angle=True,
+        "rad",
     ),
     "support": Wording(
         Cause.BAD_SOCKET,
@@ -69,13 +69,13 @@ WORDINGS = {
         Cause.BAD_SOCKET,
         "{part} is turned {value} from the socket's front (limit {limit})",
         "Turn the socket the way that the person should face.",
-        is_angle=True,
+        "rad",
     ),
     "lean": Wording(
         Cause.BAD_SOCKET,
         "The trunk leans {value} {part} (limit {limit})",
         "Bring the trunk nearer to upright.",
-        is_angle=True,
+        "rad",
     ),
     "pin": Wording(
         Cause.BAD_SOCKET,
@@ -132,6 +132,51 @@ WORDINGS = {
         "The widest way in is {value} wide, beside {obstacle} (at least {limit})",
         "Widen the gap by {excess}, or start the walk on this side of it.",
     ),
+    "carry_gap": Wording(
+        Cause.UNREACHABLE,
+        "The gap beside {obstacle} is {value} wide, too narrow to carry through (at least {limit})",
+        "Widen the gap by {excess}, or carry something smaller.",
+    ),
+    "on_the_way": Wording(
+        Cause.BLOCKED,
+        "While carrying, the {part} is {value} inside {obstacle} (limit {limit})",
+        "Move {obstacle} away from the route, or ignore this obstacle.",
+    ),
+    "load_clearance": Wording(
+        Cause.BLOCKED,
+        "On its way, {name} comes within {value} of {obstacle} (at least {limit})",
+        "Move {obstacle} out of the way, or ignore this obstacle.",
+    ),
+    "grasp": Wording(
+        Cause.UNREACHABLE,
+        "{part} is {value} or more short of its hold (limit {limit})",
+        "Bring the object nearer to an edge, or to a height that is easier to reach.",
+    ),
+    "palm": Wording(
+        Cause.UNREACHABLE,
+        "{part} faces {value} away from the object (limit {limit})",
+        "Turn the object or its socket, or bring it nearer.",
+        "rad",
+    ),
+    "out_of_reach": Wording(
+        Cause.UNREACHABLE,
+        "It is {value} from where a person could reach it, out of reach (limit {limit})",
+        "Bring it nearer to an edge, or lower.",
+    ),
+    "too_heavy": Wording(
+        Cause.BAD_MESH, "{obstacle} weighs {value}, too heavy to lift (limit {limit})", "Give its real mass.", "kg"
+    ),
+    "too_large": Wording(
+        Cause.BAD_MESH,
+        "{obstacle} is {value} across, too large to hold (limit {limit})",
+        "Check its scale, or choose a smaller object.",
+    ),
+    "no_free_spot": Wording(
+        Cause.BLOCKED,
+        "{obstacle} has no free, level spot that is large enough within reach",
+        "Clear a space near its edge, or make the release region larger.",
+    ),
+    "wrong_order": Wording(Cause.BAD_SOCKET, "This step cannot come here: {part}", "Change the order of the steps."),
     "no_route": Wording(
         Cause.UNREACHABLE,
         "No way leads in over free floor: {part}",
@@ -199,6 +244,7 @@ class Reason:
         value, limit = self.value or 0.0, self.limit or 0.0
         return template.format(
             part=(self.part or "").replace("_", " "),
+            name=self.part,
             obstacle=self.obstacle or ("the floor's edge" if self.cause is Cause.UNREACHABLE else "the floor"),
             value=self.quantity(value),
             limit=self.quantity(limit),
@@ -206,6 +252,8 @@ class Reason:
         )
 
     def quantity(self, amount: float) -> str:
-        if WORDINGS[self.code].is_angle:
+        if WORDINGS[self.code].unit == "kg":
+            return f"{amount:.3g} kg"
+        if WORDINGS[self.code].unit == "rad":
             return f"{np.degrees(amount):.0f}°"
         return f"{amount:.2f} m" if abs(amount) >= 1 else f"{amount * 100:.1f} cm"

@@ -5,7 +5,7 @@ from math import ceil, floor
 from ..errors import SmartSocketsError
 from ..schemas import Slot
 from ..sockets.editing import overridden
-from .limits import DEFAULT_LIMITS
+from .limits import DEFAULT_LIMITS, MINIMUMS
 from .reasons import Cause, Reason
 
 _STEP = 0.005  # metres or radians; a loosened limit is rounded outwards to this
@@ -30,7 +30,7 @@ def ignoring(slot: Slot, reason: Reason) -> Slot:
 def loosening(slot: Slot, reason: Reason) -> Slot:
     if not can_loosen(reason) or reason.value is None:
         raise SmartSocketsError("This reason has no limit that can be changed")
-    if reason.code == "spacing":  # the one limit that is a minimum
+    if reason.code in MINIMUMS:
         key, steps = reason.code, max(floor(reason.value / _STEP - 0.5), 0)
     else:
         key, steps = f"{reason.code}:{reason.part}", ceil(reason.value / _STEP + 0.5)

@@ -1,9 +1,11 @@
 """Sitting down: a walk, a turn and a seated key pose."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import product
 
-from ...scene.pieces import Piece
+from ...body.skeleton import Skeleton
+from ...scene.model import Scene
+from ...scene.pieces import Piece, find_pieces
 from ...schemas import Proposal
 from ...sockets.seats import find_seats
 from ...validation.reasons import Reason
@@ -14,8 +16,14 @@ from .survey import room_ahead, survey
 
 
 class Sit:
-    def propose(self, piece: Piece) -> Proposal:
-        return find_seats(piece)
+    needs_load = False
+
+    def pieces(self, scene: Scene, names: Collection[str] | None) -> list[Piece]:
+        pieces = find_pieces(scene)
+        return [piece for piece in pieces if names is None or any(item.name in names for item in piece.members)]
+
+    def propose(self, scene: Scene, piece: Piece, skeleton: Skeleton) -> Proposal:
+        return find_seats(piece, skeleton.size)
 
     def attempts(self, situation: Situation) -> Iterator[Attempt | Reason]:
         slot = situation.slot

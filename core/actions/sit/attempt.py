@@ -6,27 +6,28 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Floats, vec3
-from ...coordinates import AHEAD_STANCE, UP_WORLD, Frame, inverted, transform_points
-from ...input_limits import MAX_ROUTE_METRES
-from ...motion.timeline import Act, Turn, Walk
-from ...scene.routes import SHORTEST_ROUTE
-from ...schemas import Contact, KeyframeTarget, KimodoType, ObjectSocket, SmartObjectBinding, Sockets
-from ...validation.approach import Approach
+from ...coordinates import UP_WORLD, Frame, inverted, transform_points
+from ...motion.timeline import Act
+from ...schemas import Contact, KeyframeTarget, KimodoType, ObjectSocket, Slot, SmartObjectBinding, Sockets
 from ...validation.candidates import Candidate
 from ...validation.judge import Judge
 from ...validation.problem import Problem
 from ...validation.reasons import Reason
-from ..protocol import Plan, Situation
+from ..protocol import Plan, Progress, Situation
 from ..standing import spots_with_room, spots_within
+from ..walking import arrive
 from .checks import group_of, seated_checks
-from .lowering import blocked_way_down
+from .lowering import blocked_way_down, halfway_pose
 from .posture import ARMREST, SeatedPosture, Trunk
 from .survey import SIDES, Feet, Seat
 
 NOUNS = ("chair", "armchair", "sofa", "couch", "bench", "stool", "pouf", "bed", "seat")
 FLOOR_REGION_AHEAD, FLOOR_REGION_RADIUS, APPROACH_RADIUS = 0.5, 0.32, 0.42
 _SEAT_TAKES_WEIGHT_AT = 0.7
-_UNCHECKED_WALK = 1.5
+
+
+def seat_noun(slot: Slot, usual: str = "seat") -> str:
+    return next((tag for tag in slot.tags if tag in NOUNS), usual)
 
 
 class SitAttempt:
@@ -49,43 +50,30 @@ class SitAttempt:
         return self._binding(candidate, np.array(self._sockets["approach_region"].position))
 
     def plan(self, candidate: Candidate) -> Plan:
-        situation, to_world = self._situation, self._seat.stance_to_world
-        path = self._walk_in()
-        reasons = [path] if isinstance(path, Reason) else []
-        if isinstance(path, Reason):
-            if not situation.slot.overrides.accept_anyway:
-                return Plan(self.bind(candidate), (), (path,))
-            path = self._straight_in()
-        spot = transform_points(self._world_to_stance, path[-1])
-        if blocked := blocked_way_down(situation, to_world, candidate.pose, spot):
-            reasons.append(blocked)
-        timing, prompts = situation.settings.timing, situation.settings.prompts
-        walk = Walk(self._prompt(prompts.walk), path, timing.walk_speed)
-        turn = Turn(self._prompt(prompts.turn), path[-1], walk.last_front, candidate.pose.front, timing.turn_time)
-        sit = Act("sit", self._prompt(prompts.sit), timing.sit_time, {1.0: candidate.pose})
-        return Plan(self._binding(candidate, path[-1]), (walk, turn, sit), tuple(reasons))
+        situation, to_world, pose = self._situation, self._seat.stance_to_world, candidate.pose
+        usual = transform_points(to_world, self._region("approach_region")[0] * (1, 0, 1))
+        noun = seat_noun(situation.slot, "chair" if len(self._seat.backrest) else "seat")
+        steps, spot, reasons = arrive(situation, to_world, self._standing_spots(), usual, pose.front, noun)
+        progress = Progress(situation.scene, spot, pose.front, seated=True)
+        if not steps:
+            return Plan(self.bind(candidate), (), reasons, progress)
+        spot_stance, poses = transform_points(self._world_to_stance, spot), {1.0: pose}
+        blocked = blocked_way_down(situation, to_world, pose, spot_stance)
+        if situation.settings.sit.mid_key and (middle := halfway_pose(situation, self._seat, pose, spot_stance)):
+            poses[0.5] = middle
+        sit = Act(
+            "sit", situation.prompt(situation.settings.prompts.sit, noun), situation.settings.timing.sit_time, poses
+        )
+        return Plan(
+            self._binding(candidate, spot), (*steps, sit), (*reasons, blocked) if blocked else reasons, progress
+        )
 
-    def _walk_in(self) -> Floats | Reason:
-        situation, seat = self._situation, self._seat
-        spots = spots_within(*self._region("approach_region"))
-        in_front = (spots[:, 2] > 0.28) & (np.abs(spots[:, 0]) < 0.5 * spots[:, 2]) & (spots[:, 2] < 0.85)
+    def _standing_spots(self) -> Floats | Reason:
+        spots, size = spots_within(*self._region("approach_region")), self._situation.rig.skeleton.size
+        in_front = (spots[:, 2] > 0.28 * size) & (np.abs(spots[:, 0]) < 0.5 * spots[:, 2]) & (spots[:, 2] < 0.85)
         if not in_front.any():
-            point = self._sockets["approach_region"].position
-            return Reason.of("approach_region", point_world=point)
-        goals = spots_with_room(situation, seat.obstacles, spots[in_front])
-        if isinstance(goals, Reason):
-            return goals
-        approach = Approach(situation.scene, seat.stance_to_world, situation.rig.skeleton.stature, situation.ignored)
-        return approach.walk(goals, situation.start)
-
-    def _straight_in(self) -> Floats:
-        """The walk of a slot that is accepted with no route: through whatever is there."""
-        end = self._region("approach_region")[0] * (1, 0, 1)
-        path = transform_points(self._seat.stance_to_world, [end + _UNCHECKED_WALK * AHEAD_STANCE, end])
-        start = self._situation.start
-        if start is not None and SHORTEST_ROUTE <= np.linalg.norm(path[1, :2] - start) <= MAX_ROUTE_METRES:
-            path[0, :2] = start
-        return path
+            return Reason.of("approach_region", point_world=self._sockets["approach_region"].position)
+        return spots_with_room(self._situation, self._seat.obstacles, spots[in_front])
 
     @cached_property
     def _sockets(self) -> Sockets:
@@ -110,10 +98,6 @@ class SitAttempt:
     def _region(self, name: str) -> tuple[Floats, float]:
         socket = self._sockets[name]
         return transform_points(self._world_to_stance, socket.position), socket.radius or 0.0
-
-    def _prompt(self, template: str) -> str:
-        usual = "chair" if len(self._seat.backrest) else "seat"
-        return template.replace("{noun}", next((tag for tag in self._situation.slot.tags if tag in NOUNS), usual))
 
     def _binding(self, candidate: Candidate, spot_world: Floats) -> SmartObjectBinding:
         pose, slot = candidate.pose, self._situation.slot

@@ -5,16 +5,18 @@ from math import radians
 import numpy as np
 
 from ...arrays import Floats
-from ...body.goals import Goals
+from ...body.goals import ON_LAP, Goals
 from ...body.ik import solve
 from ...body.pose import Pose
 from ...coordinates import inverted
 from ...motion.timeline import smooth_step
+from ...validation.checks.self_collision import SelfCollision
 from ...validation.checks.surfaces import Penetration
 from ...validation.judge import Judge
 from ...validation.reasons import Reason
 from ..protocol import Situation
 from ..standing import core_parts, standing_goals
+from .survey import Seat
 
 # Recorded sitters bow by 37 to 71 degrees on the way. With a table in front, they manage on less.
 _BOWS = radians(45), radians(22)
@@ -50,3 +52,25 @@ def blocked_way_down(situation: Situation, stance_to_world: Floats, seated: Pose
         if not misses.any():
             return None
     return judge.reasons(readings, int(misses.argmax()))[0]
+
+
+def halfway_pose(situation: Situation, seat: Seat, seated: Pose, spot_stance: Floats) -> Pose | None:
+    """A pose to export, so all of it must be clear of the seat too. The hands go to the thighs, as sitters' do."""
+    rig, limits, count = situation.rig, situation.limits, 27
+    seated_stance = seated.transformed(inverted(seat.stance_to_world))
+    bows, alongs, lifts = (
+        grid.ravel() for grid in np.meshgrid((0.8, 0.65, 0.45), (0.55, 0.4, 0.7), (0.125, 0.14, 0.16))
+    )
+    goals = Goals(
+        np.concatenate([lowering_goals(seated_stance, spot_stance, np.array([0.5]), bow).table for bow in bows])
+    )
+    for sign, hand in zip((1, -1), (goals.limbs["left_hand"], goals.limbs["right_hand"]), strict=True):
+        hand.anchor[:], hand.follow[:], hand.pole[:] = ON_LAP, 0.75, (0.7 * sign, 0.0, -0.7)
+        hand.position[:] = np.c_[
+            np.zeros(count), lifts * rig.skeleton.size, alongs * rig.skeleton.bone_length("left_foot", 0)
+        ]
+    judge = Judge([Penetration(rig, seat.obstacles, limits), SelfCollision(rig, limits)], seat.obstacles, situation.own)
+    poses = solve(rig, goals)
+    values = judge.measure(poses).values
+    best = int(judge.costs(values).sum(axis=1).argmin())
+    return None if judge.excess(values[best]).any() else poses.pose(best).transformed(seat.stance_to_world)

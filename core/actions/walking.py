@@ -1,0 +1,93 @@
+"""Getting to a slot from wherever the person is, with whatever they carry."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..coordinates import AHEAD_STANCE, transform_points
+from ..input_limits import MAX_ROUTE_METRES
+from ..motion.carrying import Carrying
+from ..motion.timeline import Step, Turn, Walk, lay_out
+from ..scene.routes import SHORTEST_ROUTE
+from ..validation.approach import Approach
+from ..validation.carried import blocked_on_the_way
+from ..validation.reasons import Reason
+from .protocol import Situation
+
+_UNCHECKED_WALK = 1.5
+_NO_TURN = np.cos(np.radians(25))
+_NO_WALK = 0.12
+
+
+class Arrival(NamedTuple):
+    """The steps up to standing on a spot, and what is in their way."""
+
+    steps: tuple[Step, ...]
+    spot: Floats
+    reasons: tuple[Reason, ...]
+
+
+def arrive(
+    situation: Situation,
+    stance_to_world: Floats,
+    spots_world: Floats | Reason,
+    usual_spot: Floats,
+    front: Floats,
+    noun: str,
+) -> Arrival:
+    """Walk to the first of the spots that has room, and face `front`.
+
+    With no route there are no steps, unless the slot may be accepted anyway: then the walk goes straight through.
+    """
+    progress, reasons = situation.progress, []
+    held = progress.held
+    path = spots_world
+    if not isinstance(path, Reason):
+        approach = Approach(
+            situation.scene,
+            stance_to_world,
+            situation.rig.skeleton.stature,
+            situation.ignored | ({*situation.scene.family(held.object)} if held else set()),
+            held.bulk if held else None,
+        )
+        path = approach.walk(path, situation.start, shortest=SHORTEST_ROUTE if progress.position is None else 0.0)
+    if isinstance(path, Reason):
+        if not situation.slot.overrides.accept_anyway:
+            return Arrival((), usual_spot, (path,))
+        reasons.append(path)
+        path = _straight_in(situation, stance_to_world, usual_spot)
+
+    timing, prompts = situation.settings.timing, situation.settings.prompts
+    walking, turning = (prompts.carry, prompts.turn_carrying) if held else (prompts.walk, prompts.turn)
+    walk = Walk(situation.prompt(walking, noun), path, timing.walk_speed, "carry" if held else "walk")
+    steps: list[Step] = []
+    facing = progress.front
+    if facing is None or np.linalg.norm(path - path[0], axis=1).max() > _NO_WALK:
+        if facing is not None and facing @ walk.first_front < _NO_TURN:
+            steps.append(
+                Turn(situation.prompt(turning, noun), path[0], facing, walk.first_front, timing.turn_time, "set off")
+            )
+        steps.append(walk)
+        facing = walk.last_front
+    steps.append(Turn(situation.prompt(turning, noun), path[-1], facing, front, timing.turn_time))
+    if held:
+        if blocked := blocked_on_the_way(
+            situation.scene, situation.rig, situation.limits, situation.ignored, held, lay_out(steps).root_keys
+        ):
+            reasons.append(blocked)
+        steps = [Carrying(step, held) for step in steps]
+    return Arrival(tuple(steps), path[-1], tuple(reasons))
+
+
+def _straight_in(situation: Situation, stance_to_world: Floats, spot: Floats) -> Floats:
+    away = spot - stance_to_world[:3, 3]
+    away = (
+        away / max(float(np.linalg.norm(away)), 1e-9)
+        if away.any()
+        else transform_points(stance_to_world, AHEAD_STANCE) - spot
+    )
+    path = np.array([spot + _UNCHECKED_WALK * away, spot])
+    if situation.start is not None and 0 < np.linalg.norm(spot[:2] - situation.start) <= MAX_ROUTE_METRES:
+        path[0, :2] = situation.start
+    return path

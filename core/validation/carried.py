@@ -1,0 +1,66 @@
+"""A carried thing, and the arms around it, against the scene all along a route."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from ..arrays import Floats, vec3
+from ..body.ik import PoseBatch
+from ..body.rig import Rig
+from ..coordinates import inverted, stance_to_world, transform_points
+from ..motion.carrying import Held
+from ..motion.timeline import RootKey
+from ..scene.model import Scene
+from ..scene.obstacles import Obstacles
+from .checks.surfaces import Penetration
+from .judge import Judge
+from .limits import Limits
+from .reasons import Reason
+
+SPACING = 0.025
+_MOST_SAMPLES = 40_000
+
+
+def surface_points(scene: Scene, name: str) -> Floats:
+    """Points (N, 3) all over an object and what hangs from it, about `SPACING` apart, in its own coordinates."""
+    members = [scene[member] for member in scene.family(name)]
+    triangles = np.concatenate([item.vertices_world()[item.mesh.faces] for item in members if item.mesh is not None])
+    areas = np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1) / 2
+    random, count = np.random.default_rng(0), int(min(6 * areas.sum() / SPACING**2 + 50, _MOST_SAMPLES))
+    chosen = triangles[random.choice(len(triangles), count, p=areas / areas.sum())]
+    points = np.r_[triangles.reshape(-1, 3), np.einsum("nk,nkj->nj", random.dirichlet((1, 1, 1), count), chosen)]
+    _, kept = np.unique(np.floor((points - points.min(axis=0)) / SPACING).astype(int), axis=0, return_index=True)
+    return transform_points(np.linalg.pinv(scene[name].object_to_world), points[kept])
+
+
+def blocked_on_the_way(
+    scene: Scene, rig: Rig, limits: Limits, ignored: Collection[str], held: Held, keys: Sequence[RootKey]
+) -> Reason | None:
+    """Legs are left to the route's own clearance, since the carrying pose does not stride."""
+    places, frame = np.array([key.position for key in keys]), stance_to_world(keys[-1].position, keys[-1].front)
+    near = scene.solids_within(places.min(axis=0) - (1.5, 1.5, 0.0), places.max(axis=0) + np.array([1.5, 1.5, 2.2]))
+    left_out = {*ignored, *scene.family(held.object)}
+    obstacles = Obstacles([item for item in near if item.name not in left_out], frame, rig.device)
+    if reason := touched_by(scene, held.object, [held.object_at(key) for key in keys], obstacles, limits):
+        return reason
+    upper = [part for part in rig.skeleton.parts if not part.endswith(("thigh", "shin", "foot"))]
+    judge = Judge([Penetration(rig, obstacles, limits, "on_the_way", upper)], obstacles, ())
+    readings = judge.measure(PoseBatch.of(rig, [held.pose_at(key).transformed(inverted(frame)) for key in keys]))
+    misses = judge.excess(readings.values).max(axis=1)
+    return judge.reasons(readings, int(misses.argmax()))[0] if misses.any() else None
+
+
+def touched_by(
+    scene: Scene, name: str, matrices: Sequence[Floats], obstacles: Obstacles, limits: Limits
+) -> Reason | None:
+    """Whether an object, at each of some world matrices, comes nearer to an obstacle than it may."""
+    points, limit = surface_points(scene, name), limits.of("load_clearance")
+    moved = np.array([transform_points(inverted(obstacles.frame_to_world) @ matrix, points) for matrix in matrices])
+    hits = obstacles.nearest(moved, max(limit, 1e-6))
+    if (hits.obstacles < 0).all():
+        return None
+    worst = np.unravel_index(hits.distances.argmin(), hits.distances.shape)
+    point = vec3(transform_points(obstacles.frame_to_world, hits.points[worst]))
+    return Reason.of(
+        "load_clearance", name, obstacles.name(hits.obstacles[worst]), point, float(hits.distances[worst]), limit
+    )
