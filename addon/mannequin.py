@@ -12,12 +12,15 @@ from ..core.arrays import Floats, unit
 from ..core.body.catalogue import load_skeleton
 from ..core.body.figure import figure_of
 from ..core.body.pose import Pose
+from ..core.body.proportions import with_rest_joints
 from ..core.body.skeleton import Skeleton
 from ..core.coordinates import Y_UP_TO_Z_UP, stance_to_world
 from ..core.errors import SmartSocketsError
 from .properties import MANNEQUIN_MARK
 
 _BODY_TO_RIG = Y_UP_TO_Z_UP[:3, :3]  # the rig rests as Blender's characters do: Z up, facing -Y
+_OWN_REST = "smart_sockets_rest"  # on a rig whose joints are not the shipped ones
+_SHORTEST_BONE = 0.005
 _SKIN, _OFFENDING = "Smart Sockets Skin", "Smart Sockets Offending"
 _COLOURS = {_SKIN: (0.86, 0.84, 0.8, 1.0), _OFFENDING: (0.9, 0.03, 0.02, 1.0)}
 
@@ -27,15 +30,30 @@ def find(scene: Scene) -> Object | None:
     return rig if rig is not None and rig.library is None and scene in rig.users_scene else None
 
 
-def ensure(context: Context) -> Object:
-    """Make one, in a collection of its own, unless the scene has it."""
+def skeleton_of_rig(rig: Object) -> Skeleton:
+    shipped = load_skeleton(rig[MANNEQUIN_MARK])
+    if _OWN_REST not in rig:
+        return shipped
+    return with_rest_joints(shipped, dict(zip(shipped.names, np.reshape(rig[_OWN_REST], (-1, 3)), strict=True)))
+
+
+def fits(rig: Object, skeleton: Skeleton) -> bool:
+    own = skeleton_of_rig(rig)
+    return own is skeleton or (own.name == skeleton.name and np.allclose(own.rest, skeleton.rest, atol=1e-6))
+
+
+def ensure(context: Context, skeleton: Skeleton | None = None) -> Object:
+    """Make one, in a collection of its own, unless the scene has it. Without a skeleton, any mannequin will do."""
     rig = find(context.scene)
+    if rig is not None and skeleton is not None and not fits(rig, skeleton):
+        _remove(context, rig)
+        rig = None
     if rig is not None and not any(MANNEQUIN_MARK in child for child in rig.children):
-        rig.users_collection[0].objects.link(body := _body(load_skeleton(rig[MANNEQUIN_MARK]), rig))
+        rig.users_collection[0].objects.link(body := _body(skeleton_of_rig(rig), rig))
         body[MANNEQUIN_MARK], body.hide_render = rig[MANNEQUIN_MARK], True
     if rig is None:
         remove_remains(context.scene)
-        skeleton, collection = load_skeleton(), bpy.data.collections.new("Smart Sockets")
+        skeleton, collection = skeleton or load_skeleton(), bpy.data.collections.new("Smart Sockets")
         collection[MANNEQUIN_MARK] = skeleton.name
         context.scene.collection.children.link(collection)
         rig = bpy.data.objects.new("Mannequin", bpy.data.armatures.new("Mannequin"))
@@ -43,9 +61,20 @@ def ensure(context: Context) -> Object:
         for item in (rig, body):
             item[MANNEQUIN_MARK], item.hide_render = skeleton.name, True
             collection.objects.link(item)
+        if skeleton is not load_skeleton(skeleton.name):
+            rig[_OWN_REST] = skeleton.rest.ravel().tolist()
         _add_bones(context, skeleton, rig)
         context.scene.smart_sockets.mannequin = rig
     return rig
+
+
+def _remove(context: Context, rig: Object) -> None:
+    if rig.mode != "OBJECT":
+        with context.temp_override(active_object=rig, object=rig):
+            bpy.ops.object.mode_set(mode="OBJECT")
+    items = [rig, *(child for child in rig.children if MANNEQUIN_MARK in child)]
+    bpy.data.batch_remove([*items, *(item.data for item in items if item.data.users == 1)])
+    context.view_layer.update()
 
 
 def remove_remains(scene: Scene) -> None:
@@ -68,6 +97,8 @@ def start_posing(context: Context, rig: Object) -> None:
 
 def set_pose(rig: Object, pose: Pose, metres_per_unit: float) -> None:
     """The object stands at the hips and faces the pose's way, so that bones hold only small numbers."""
+    if not fits(rig, pose.skeleton):
+        raise SmartSocketsError(f"The mannequin is not this {pose.skeleton.name} body; delete it and add a new one")
     skeleton, rests = pose.skeleton, _rest_rotations(rig, pose.skeleton)
     stance = stance_to_world(pose.root_position, pose.front if pose.front.any() else (0.0, -1.0, 0.0))
     local = np.array(pose.local_rotations)
@@ -87,7 +118,7 @@ def read_pose(context: Context, metres_per_unit: float) -> Pose | None:
     """As evaluated, so that an animator's own constraints count. Bone lengths stay the skeleton's."""
     if (rig := find(context.scene)) is None:
         return None
-    skeleton = load_skeleton(rig[MANNEQUIN_MARK])
+    skeleton = skeleton_of_rig(rig)
     rests, evaluated = _rest_rotations(rig, skeleton), rig.evaluated_get(context.evaluated_depsgraph_get())
     frames = [evaluated.matrix_world @ evaluated.pose.bones[name].matrix for name in skeleton.names]
     turns = np.array([frame.to_quaternion().to_matrix() for frame in frames]) @ rests.transpose(0, 2, 1)
@@ -137,8 +168,7 @@ def _body(skeleton: Skeleton, rig: Object) -> Object:
     mesh.normals_split_custom_set_from_vertices((figure.normals @ _BODY_TO_RIG.T).tolist())
     for _ in skeleton.parts:
         mesh.materials.append(_material(_SKIN))
-    parts = [skeleton.parts.index(skeleton.joints[joint].part or "") for joint in figure.joints[figure.faces[:, 0]]]
-    mesh.polygons.foreach_set("material_index", parts)
+    mesh.polygons.foreach_set("material_index", figure.parts[figure.faces[:, 0]].tolist())
     body = bpy.data.objects.new("Mannequin Body", mesh)
     for joint in np.unique(figure.joints):
         group = body.vertex_groups.new(name=skeleton.names[joint])
@@ -174,8 +204,10 @@ def _add_bones(context: Context, skeleton: Skeleton, rig: Object) -> None:
 
 def _bone_vector(skeleton: Skeleton, index: int) -> Floats:
     """To the next joint that has flesh, else most of the way to the far end of the joint's own."""
-    for child, joint in enumerate(skeleton.joints):
-        if joint.parent == index and joint.part:
-            return skeleton.offsets[child]
+    offsets = skeleton.offsets[[joint.parent == index and joint.part is not None for joint in skeleton.joints]]
+    if len(offsets):
+        aside = np.abs(offsets[:, 0])
+        middle = offsets[aside < aside.min() + 0.001].mean(axis=0)  # up the spine, and not out to a hip or shoulder
+        return middle if np.linalg.norm(middle) > _SHORTEST_BONE else np.array([0.0, 0.03, 0.0])
     own = skeleton.spheres.centres[skeleton.spheres.joints == index]
     return 1.3 * own.mean(axis=0) if len(own) else 0.02 * unit(skeleton.offsets[index])

@@ -26,8 +26,8 @@ def standing_goals(skeleton: Skeleton, spots_stance: Floats) -> Goals:
     goals.root.position[:] = spots_stance + np.array([0.0, skeleton.standing_height - _KNEES_UNLOCKED, 0.0])
     for side, sign in (("left", 1), ("right", -1)):
         foot = goals.limbs[f"{side}_foot"]
-        hip = skeleton.rest[skeleton.limbs[f"{side}_foot"].upper]
-        foot.position[:] = spots_stance + np.array([1.15 * hip[0], skeleton.ankle_height, -0.03])
+        left = 1.15 * skeleton.neutral[skeleton.limbs[f"{side}_foot"].end, 0]
+        foot.position[:] = spots_stance + np.array([left, skeleton.ankle_height, -0.03 * skeleton.size])
         foot.angles[:, 0], foot.pole[:] = sign * radians(7), (sign * 0.12, 0.3, 1.0)
         goals.limbs[f"{side}_hand"].anchor[:] = RELAXED
     return goals

@@ -6,25 +6,30 @@ What is drawn is therefore what is checked, give or take the dips between sphere
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from scipy.spatial import ConvexHull
 
 from ..arrays import Floats, Ints, unit
 from .pose import Pose
-from .skeleton import Skeleton
+from .skeleton import Limb, Skeleton
 
 _SOFTNESS = 0.045  # of a segment's mean radius; rounds the flats that a plain hull would have
 
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """Vertices and normals (V, 3), each in the frame of the joint (V,) that carries it, and triangles (F, 3)."""
+    """Vertices and normals (V, 3), each in the frame of the joint (V,) that carries it, and triangles (F, 3).
+
+    `parts` (V,) are indices into the skeleton's.
+    """
 
     vertices: Floats
     normals: Floats
     joints: Ints
     faces: Ints
+    parts: Ints
 
     def posed(self, pose: Pose) -> tuple[Floats, Floats]:
         """Vertices and normals in the pose's frame."""
@@ -38,7 +43,7 @@ def figure_of(skeleton: Skeleton, vertices_a_segment: int = 420) -> Figure:
     directions, faces = _globe(vertices_a_segment)
     segments = list(_segments(skeleton))
     vertices = []
-    for _, centres, radii in segments:
+    for _, _, centres, radii in segments:
         reach = directions @ centres.T + radii
         weights = np.exp((reach - reach.max(axis=1, keepdims=True)) / (_SOFTNESS * radii.mean()))
         weights /= weights.sum(axis=1, keepdims=True)
@@ -48,34 +53,34 @@ def figure_of(skeleton: Skeleton, vertices_a_segment: int = 420) -> Figure:
         np.tile(directions, (len(segments), 1)),
         np.repeat([joint for joint, *_ in segments], len(directions)),
         np.concatenate([faces + number * len(directions) for number in range(len(segments))]),
+        np.repeat([skeleton.parts.index(part) for _, part, *_ in segments], len(directions)),
     )
 
 
-def _segments(skeleton: Skeleton) -> Iterator[tuple[int, Floats, Floats]]:
+def _segments(skeleton: Skeleton) -> Iterator[tuple[int, str, Floats, Floats]]:
     """Sets of spheres that are each about convex."""
     spheres = skeleton.spheres
-    limbs = {
-        joint: (name, limb) for name, limb in skeleton.limbs.items() for joint in (limb.upper, limb.lower, limb.end)
-    }
-    for joint in np.unique(spheres.joints).tolist():
-        centres, radii = spheres.centres[spheres.joints == joint], spheres.radii[spheres.joints == joint]
-        name, limb = limbs.get(joint, ("", None))
-        if limb is not None and joint != limb.end:  # a ball at the next joint closes the gap when that bends
-            child = limb.lower if joint == limb.upper else limb.end
-            ball = 0.88 * radii[np.linalg.norm(centres - skeleton.offsets[child], axis=1).argmin()]
-            centres, radii = np.r_[centres, [skeleton.offsets[child]]], np.r_[radii, ball]
-        if limb is not None and joint == limb.end and name.endswith("hand"):
-            yield from ((joint, centres[part], 0.85 * radii[part]) for part in _palm_fingers_thumb(centres, limb.ahead))
+    next_in_limb = {joint: child for limb in skeleton.limbs for joint, child in pairwise(skeleton.joints_of(limb))}
+    for (joint, part), members in spheres.clusters().items():
+        centres, radii = spheres.centres[members], spheres.radii[members]
+        if joint in next_in_limb:  # a ball at the next joint closes the gap when that bends
+            offset = skeleton.offsets[next_in_limb[joint]]
+            ball = 0.88 * radii[np.linalg.norm(centres - offset, axis=1).argmin()]
+            centres, radii = np.r_[centres, [offset]], np.r_[radii, ball]
+        if part.endswith("hand"):
+            pieces = _palm_fingers_thumb(centres, skeleton.limbs[part], 1 if part.startswith("left") else -1)
+            yield from ((joint, part, centres[piece], 0.85 * radii[piece]) for piece in pieces)
         else:
-            yield joint, centres, radii
+            yield joint, part, centres, radii
 
 
-def _palm_fingers_thumb(centres: Floats, ahead: tuple[float, float, float]) -> list[np.ndarray]:
-    along, length = centres @ ahead, (centres @ ahead).max()
-    thumb = (centres[:, 2] > 0.15 * length) & (centres[:, 1] < -0.12 * length)
+def _palm_fingers_thumb(centres: Floats, arm: Limb, side: int) -> list[np.ndarray]:
+    along, up, inward = (centres @ axis for axis in (arm.ahead, arm.up, side * np.cross(arm.ahead, arm.up)))
+    length = along.max()
+    thumb = (inward > 0.15 * length) & (up < -0.12 * length)
     spans = ((-1.0, 0.62), (0.45, 0.85), (0.72, 1.1))
     parts = [~thumb & (along > first * length) & (along < last * length) for first, last in spans]
-    return [part for part in (*parts, thumb | ((along < 0.3 * length) & (centres[:, 2] > 0))) if part.any()]
+    return [part for part in (*parts, thumb | ((along < 0.3 * length) & (inward > 0))) if part.any()]
 
 
 def _globe(count: int) -> tuple[Floats, Ints]:

@@ -10,9 +10,11 @@ from ..arrays import Floats
 from ..compute import KERNEL_OPTIONS, upload
 from .goals import ON_LAP, RELAXED, Goals
 from .pose import Pose
-from .rig import Rig, RigJoint, RigLimb, hinge_angles, hinge_rotation, turn_about
+from .rig import Rig, RigJoint, RigLimb, RigRun, euler_angles, hinge_angles, hinge_rotation, turn_about
 
 wp.set_module_options(KERNEL_OPTIONS)
+
+_CHAIN_PASSES = 6
 
 
 @wp.func
@@ -43,7 +45,80 @@ def _place(
     index: int, joint: RigJoint, local: wp.mat33, rotations: wp.array[wp.mat33], positions: wp.array[wp.vec3]
 ) -> None:
     positions[index] = positions[joint.parent] + rotations[joint.parent] @ joint.offset
-    rotations[index] = rotations[joint.parent] @ local
+    rotations[index] = rotations[joint.parent] @ joint.tilt @ local
+
+
+@wp.func
+def _aim(lower: RigJoint, first: wp.vec3, second: wp.vec3, line: wp.vec3, pole: wp.vec3) -> tuple[wp.mat33, wp.mat33]:
+    """The global rotation of the first bone, and the bend of the second, that make them span `line`."""
+    # The law of cosines, for bones that need be neither in line at rest nor square to the hinge.
+    axis = wp.identity(3, dtype=float)[lower.axes[0]]
+    along_axis = wp.dot(first, axis) * wp.dot(second, axis)
+    cosine_part, sine_part = wp.dot(first, second) - along_axis, wp.dot(first, wp.cross(axis, second))
+    wanted = 0.5 * (wp.length_sq(line) - wp.length_sq(first) - wp.length_sq(second)) - along_axis
+    straight = wp.atan2(sine_part, cosine_part)
+    bend_sign = wp.sign(lower.low[0] + lower.high[0] - 2.0 * straight)
+    opening = wp.acos(wp.clamp(wanted / wp.length(wp.vec2(cosine_part, sine_part)), -1.0, 1.0))
+    bend = hinge_rotation(lower, wp.vec3(straight + bend_sign * opening, 0.0, 0.0))
+    span = first + bend @ second
+    return _frame_along(line, pole) @ wp.transpose(_frame_along(span, bend_sign * wp.cross(span, axis))), bend
+
+
+@wp.func
+def _end_rotation(limb: RigLimb, goal: wp.array[wp.vec3], anchor_rotation: wp.mat33, lower_bone: wp.vec3) -> wp.mat33:
+    bone = lower_bone @ anchor_rotation
+    angles = goal[1] + wp.vec3(goal[3][1] * wp.atan2(bone[0], bone[2]), 0.0, 0.0)
+    return anchor_rotation @ _yaw_pitch_roll(angles) @ limb.end_to_effector
+
+
+@wp.func
+def _turn_run(
+    joints: wp.array[RigJoint],
+    run: RigRun,
+    wanted: wp.mat33,
+    rotations: wp.array[wp.mat33],
+    positions: wp.array[wp.vec3],
+) -> None:
+    """An ankle of two hinges keeps the slope of its sole, and gives up its yaw."""
+    mount = rotations[joints[run.first].parent] @ joints[run.first].tilt
+    angles = euler_angles(run.axes, wp.transpose(mount) @ wanted) - run.bias
+    for hinge in range(run.count):
+        joint = joints[run.first + hinge]
+        _place(run.first + hinge, joint, hinge_rotation(joint, wp.vec3(angles[hinge])), rotations, positions)
+
+
+@wp.func
+def _relax(
+    joints: wp.array[RigJoint], limb: RigLimb, rotations: wp.array[wp.mat33], positions: wp.array[wp.vec3]
+) -> None:
+    for index in range(limb.upper, limb.end + 1):
+        if limb.upper_run.count > 0 or index == limb.upper or index == limb.lower or index == limb.end:
+            joint = joints[index]
+            _place(index, joint, hinge_rotation(joint, joint.relaxed), rotations, positions)
+
+
+@wp.func
+def _reach_with_chain(
+    joints: wp.array[RigJoint],
+    limb: RigLimb,
+    goal: wp.array[wp.vec3],
+    anchor_rotation: wp.mat33,
+    line: wp.vec3,
+    rotations: wp.array[wp.mat33],
+    positions: wp.array[wp.vec3],
+) -> None:
+    """The hinges of a run do not meet in a point, so the two bones change a little with the pose. Each pass solves for
+    the bones that the last one left."""
+    lower = joints[limb.lower]
+    _relax(joints, limb, rotations, positions)
+    for _ in range(_CHAIN_PASSES):
+        first = (positions[limb.lower] - positions[limb.upper]) @ (rotations[lower.parent] @ lower.tilt)
+        second = (positions[limb.end] - positions[limb.lower]) @ rotations[limb.lower]
+        aimed, bend = _aim(lower, first, second, line, goal[2])
+        _turn_run(joints, limb.upper_run, aimed @ wp.transpose(lower.tilt), rotations, positions)
+        _place(limb.lower, lower, bend, rotations, positions)
+        turned = _end_rotation(limb, goal, anchor_rotation, rotations[limb.lower] @ second)
+        _turn_run(joints, limb.end_run, turned, rotations, positions)
 
 
 @wp.func
@@ -55,38 +130,24 @@ def _reach(
     positions: wp.array[wp.vec3],
 ) -> None:
     upper, lower, end = joints[limb.upper], joints[limb.lower], joints[limb.end]
-    anchor, follow = int(goal[3][0]), goal[3][1]
+    anchor = int(goal[3][0])
     if anchor == RELAXED:
-        _place(limb.upper, upper, hinge_rotation(upper, upper.relaxed), rotations, positions)
-        _place(limb.lower, lower, hinge_rotation(lower, lower.relaxed), rotations, positions)
-        _place(limb.end, end, hinge_rotation(end, end.relaxed), rotations, positions)
+        _relax(joints, limb, rotations, positions)
         return
     anchor_rotation = wp.identity(3, dtype=float)
     target = goal[0]
     if anchor == ON_LAP:
-        anchor_rotation = rotations[limb.lap] @ wp.mat33(1.0, 0.0, 0.0, 0.0, 0.0, -1.0, 0.0, 1.0, 0.0)
-        target = positions[limb.lap] + anchor_rotation @ target
+        anchor_rotation = rotations[limb.lap] @ limb.lap_axes
+        target = positions[limb.lap] + rotations[limb.lap] @ limb.lap_origin + anchor_rotation @ target
     parent_rotation = rotations[upper.parent]
     line = target - positions[upper.parent] - parent_rotation @ upper.offset
-
-    # The law of cosines, for bones that need be neither in line at rest nor square to the hinge.
-    axis = wp.identity(3, dtype=float)[lower.axes[0]]
-    first, second = lower.offset, end.offset
-    along_axis = wp.dot(first, axis) * wp.dot(second, axis)
-    cosine_part, sine_part = wp.dot(first, second) - along_axis, wp.dot(first, wp.cross(axis, second))
-    wanted = 0.5 * (wp.length_sq(line) - wp.length_sq(first) - wp.length_sq(second)) - along_axis
-    bend_sign = wp.sign(lower.low[0] + lower.high[0])
-    opening = wp.acos(wp.clamp(wanted / wp.length(wp.vec2(cosine_part, sine_part)), -1.0, 1.0))
-    bend = hinge_rotation(lower, wp.vec3(wp.atan2(sine_part, cosine_part) + bend_sign * opening, 0.0, 0.0))
-
-    span = first + bend @ second
-    aimed = _frame_along(line, goal[2]) @ wp.transpose(_frame_along(span, bend_sign * wp.cross(span, axis)))
+    if limb.upper_run.count > 0:
+        _reach_with_chain(joints, limb, goal, anchor_rotation, line, rotations, positions)
+        return
+    aimed, bend = _aim(lower, lower.offset, end.offset, line, goal[2])
     _place(limb.upper, upper, _within_range(upper, wp.transpose(parent_rotation) @ aimed), rotations, positions)
     _place(limb.lower, lower, bend, rotations, positions)
-
-    bone = (rotations[limb.lower] @ second) @ anchor_rotation
-    angles = goal[1] + wp.vec3(follow * wp.atan2(bone[0], bone[2]), 0.0, 0.0)
-    turned = anchor_rotation @ _yaw_pitch_roll(angles) @ limb.end_to_effector
+    turned = _end_rotation(limb, goal, anchor_rotation, rotations[limb.lower] @ end.offset)
     _place(limb.end, end, _within_range(end, wp.transpose(rotations[limb.lower]) @ turned), rotations, positions)
 
 

@@ -76,12 +76,12 @@ class Pose:
 
     def kimodo_rotation_vectors(self) -> Floats:
         """Those of the joints that Kimodo's model of this skeleton has."""
-        return self.rotation_vectors()
+        return self.rotation_vectors()[: self.skeleton.exported]
 
     def hinge_angles(self, index: int) -> Floats:
         """Radians, one for each of a joint's hinges."""
         axes = [hinge.axis for hinge in self.skeleton.joints[index].hinges]
-        rotation = Rotation.from_matrix(self.local_rotations[index])
+        rotation = Rotation.from_matrix(self.skeleton.tilts[index].T @ self.local_rotations[index])
         if len(axes) == 3:
             return rotation.as_euler("".join("XYZ"[axis] for axis in axes))
         return rotation.as_rotvec()[axes]

@@ -1,10 +1,13 @@
 """A skeleton's tables on a device, and the hinge arithmetic that kernels share."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 import warp as wp
+from scipy.spatial.transform import Rotation
 
+from ..arrays import Floats
 from ..compute import KERNEL_OPTIONS, struct_rows, upload
 from .skeleton import LIMBS, Skeleton
 
@@ -15,6 +18,7 @@ wp.set_module_options(KERNEL_OPTIONS)
 class RigJoint:
     parent: int
     offset: wp.vec3
+    tilt: wp.mat33
     hinge_count: int
     axes: wp.vec3i
     low: wp.vec3
@@ -25,15 +29,35 @@ class RigJoint:
 
 
 @wp.struct
+class RigRun:
+    """Two or three joints in a row, of one hinge each, that together turn as a ball joint does.
+
+    A tilt after the first must be about its own hinge or the one before. It then only adds a `bias` to that angle.
+    """
+
+    first: int
+    count: int
+    axes: wp.vec3i
+    bias: wp.vec3
+
+
+@wp.struct
 class RigLimb:
-    """`end_to_effector` turns the end joint's frame into one with the toes or fingers along +Z and the back up."""
+    """`end_to_effector` turns the end joint's frame into one with the toes or fingers along +Z and the back up.
+
+    The lap's origin and axes are in the frame of the joint `lap`. The runs are empty unless the limb is a chain.
+    """
 
     upper: int
     lower: int
     end: int
     toe: int
     lap: int
+    lap_origin: wp.vec3
+    lap_axes: wp.mat33
     end_to_effector: wp.mat33
+    upper_run: RigRun
+    end_run: RigRun
 
 
 @wp.func
@@ -48,7 +72,7 @@ def turn_about(axis: int, angle: float) -> wp.mat33:
 
 @wp.func
 def hinge_rotation(joint: RigJoint, angles: wp.vec3) -> wp.mat33:
-    """The joint's local rotation, with each angle held to its range."""
+    """The joint's local rotation after its tilt, with each angle held to its range."""
     rotation = wp.identity(3, dtype=float)
     for hinge in range(joint.hinge_count):
         rotation = rotation @ turn_about(
@@ -58,9 +82,8 @@ def hinge_rotation(joint: RigJoint, angles: wp.vec3) -> wp.mat33:
 
 
 @wp.func
-def hinge_angles(joint: RigJoint, rotation: wp.mat33) -> wp.vec3:
-    """Angles about the joint's three axes. For a single hinge, the last two are what it should not have."""
-    a, b, c = joint.axes[0], joint.axes[1], joint.axes[2]
+def euler_angles(axes: wp.vec3i, rotation: wp.mat33) -> wp.vec3:
+    a, b, c = axes[0], axes[1], axes[2]
     sign = wp.where(b == (a + 1) % 3, 1.0, -1.0)
     return wp.vec3(
         wp.atan2(-sign * rotation[b, c], rotation[c, c]),
@@ -69,10 +92,16 @@ def hinge_angles(joint: RigJoint, rotation: wp.mat33) -> wp.vec3:
     )
 
 
+@wp.func
+def hinge_angles(joint: RigJoint, rotation: wp.mat33) -> wp.vec3:
+    """Angles about the joint's three axes. For a single hinge, the last two are what it should not have."""
+    return euler_angles(joint.axes, wp.transpose(joint.tilt) @ rotation)
+
+
 class Rig:
     """`order` lists joints so that each follows its parent and arms follow legs, since a hand may rest on a lap.
 
-    A limb stands in it as `-1 - limb`, for all three of its joints.
+    A limb stands in it as `-1 - limb`, for all of its joints.
     """
 
     def __init__(self, skeleton: Skeleton, device: str) -> None:
@@ -93,27 +122,49 @@ def rig_of(skeleton: Skeleton, device: str) -> Rig:
 def _joint_rows(skeleton: Skeleton) -> np.ndarray:
     rows = struct_rows(RigJoint, len(skeleton.joints))
     for index, joint in enumerate(skeleton.joints):
-        axes = list(dict.fromkeys([*(hinge.axis for hinge in joint.hinges), 0, 1, 2]))
+        axes = _three_axes([hinge.axis for hinge in joint.hinges])
         ranges = np.zeros((3, 3))
         for number, hinge in enumerate(joint.hinges):
             ranges[:, number] = hinge.low, hinge.high, hinge.relaxed
         shares = skeleton.spine.get(index, 0.0), skeleton.neck.get(index, 0.0)
-        rows[index] = joint.parent, skeleton.offsets[index], len(joint.hinges), axes, *ranges, *shares
+        mount = joint.parent, skeleton.offsets[index], skeleton.tilts[index]
+        rows[index] = *mount, len(joint.hinges), axes, *ranges, *shares
     return rows
 
 
 def _limb_rows(skeleton: Skeleton) -> np.ndarray:
     rows = struct_rows(RigLimb, len(LIMBS))
     for index, name in enumerate(LIMBS):
-        limb, leg = skeleton.limbs[name], skeleton.limbs[name.replace("hand", "foot")]
+        limb, lap = skeleton.limbs[name], _lap(skeleton, name.replace("hand", "foot"))
+        runs = _run(skeleton, name, limb.upper, limb.lower), _run(skeleton, name, limb.lower + 1, limb.end + 1)
         end_to_effector = np.array([np.cross(limb.up, limb.ahead), limb.up, limb.ahead])
-        rows[index] = limb.upper, limb.lower, limb.end, limb.toe or -1, leg.upper, end_to_effector
+        rows[index] = limb.upper, limb.lower, limb.end, limb.toe or -1, *lap, end_to_effector, *runs
     return rows
 
 
+def _three_axes(first: list[int]) -> list[int]:
+    return list(dict.fromkeys([*first, 0, 1, 2]))
+
+
+def _run(skeleton: Skeleton, limb: str, first: int, stop: int) -> tuple[Any, ...]:
+    joints = skeleton.joints[first:stop] if skeleton.is_chain(limb) else ()
+    axes = _three_axes([joint.hinges[0].axis for joint in joints])
+    return first, len(joints), axes, sum((np.array(joint.tilt) for joint in joints[1:]), np.zeros(3))[axes]
+
+
+def _lap(skeleton: Skeleton, leg: str) -> tuple[int, Floats, Floats]:
+    """It starts level with the hip, and follows a thigh that is set off to the side or splays at rest."""
+    limb = skeleton.limbs[leg]
+    thigh = skeleton.joints[limb.lower].parent
+    origin = np.r_[skeleton.neutral[thigh, 0], skeleton.neutral[limb.upper, 1:]]
+    left, up, _ = skeleton.neutral[limb.lower] - origin
+    axes = Rotation.from_euler("z", np.arctan2(left, -up)).as_matrix() @ np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
+    to_thigh = skeleton.neutral_rotations[thigh].T
+    return thigh, to_thigh @ (origin - skeleton.neutral[thigh]), to_thigh @ axes
+
+
 def _solving_order(skeleton: Skeleton) -> list[int]:
-    limbs = skeleton.limbs.values()
-    solved = {joint for limb in limbs for joint in (limb.upper, limb.lower, limb.end, limb.toe)}
+    solved = {joint for name, limb in skeleton.limbs.items() for joint in (*skeleton.joints_of(name), limb.toe)}
     beyond = set(solved)
     for index, joint in enumerate(skeleton.joints):
         if joint.parent in beyond:

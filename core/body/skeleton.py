@@ -3,14 +3,17 @@
 Body frames are Kimodo's. In the rest pose every joint's frame has +X to the left, +Y up and +Z ahead.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
+from scipy.spatial.transform import Rotation
 
-from ..arrays import Floats, Ints, Vec3
+from ..arrays import Floats, Ints, Vec3, read_only
 from ..errors import UnknownNameError
 
 LIMBS = ("left_foot", "right_foot", "left_hand", "right_hand")
@@ -31,6 +34,7 @@ class Joint:
     """A joint has no hinge, one, or three about different axes: its rotation is their product, first hinge outermost.
 
     `part` names the flesh that it moves, such as `left_shin`. A joint that only marks a point has none.
+    `tilt` is a rotation vector that comes before a single hinge, for a motor that is mounted askew.
     """
 
     name: str
@@ -38,12 +42,17 @@ class Joint:
     rest: Vec3
     hinges: tuple[Hinge, ...]
     part: str | None
+    tilt: Vec3 = (0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True)
 class Limb:
     """Joint indices of a two-bone chain. `ahead` and `up` are the toes' or fingers' direction and the back of the foot
-    or hand, in the end joint's frame."""
+    or hand, in the end joint's frame.
+
+    A robot's hip, shoulder, ankle or wrist is a run of single hinges. `upper` is then the first of its run and `end` the
+    last, and the limb's joints are numbered in a row.
+    """
 
     upper: int
     lower: int
@@ -60,6 +69,32 @@ class Spheres:
     joints: Ints
     centres: Floats
     radii: Floats
+    parts: tuple[str, ...]
+
+    @classmethod
+    def of(cls, joints: ArrayLike, centres: ArrayLike, radii: ArrayLike, parts: Sequence[str]) -> "Spheres":
+        """From spheres in any order."""
+        order = np.argsort(joints, kind="stable")
+        return cls(
+            read_only(np.asarray(joints)[order], np.int32),
+            read_only(np.asarray(centres)[order], float),
+            read_only(np.asarray(radii)[order], float),
+            tuple(parts[sphere] for sphere in order),
+        )
+
+    def clusters(self) -> dict[tuple[int, str], Ints]:
+        """The spheres of each joint and part."""
+        keys = list(zip(self.joints.tolist(), self.parts, strict=True))
+        return {key: np.flatnonzero([other == key for other in keys]) for key in dict.fromkeys(keys)}
+
+
+class Flesh(NamedTuple):
+    """Metres from the thigh bone to the top of the lap, from the wrist to what the palm lies on, and from the root to
+    what the back leans on."""
+
+    thigh: float
+    palm: float
+    back: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +107,15 @@ class Skeleton:
     spine: Mapping[int, float]
     """The joints that bend the trunk, with the share of a bend that each takes."""
     neck: Mapping[int, float]
+    """Likewise. The first marks the top of the trunk, so a body with no neck lists its shoulders, with no share."""
     spheres: Spheres
     mass: float
     standing_height: float
-    """Of the root above the soles, in the rest pose."""
+    """Of the root above the soles, with every hinge at zero."""
+    flesh: Flesh
+    exported: int | None = None
+    """How many of the first joints Kimodo's model has, if not all."""
+    warnings: tuple[str, ...] = ()
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -88,7 +128,7 @@ class Skeleton:
 
     @cached_property
     def parts(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(joint.part for joint in self.joints if joint.part))
+        return tuple(dict.fromkeys([*(joint.part for joint in self.joints if joint.part), *self.spheres.parts]))
 
     @cached_property
     def rest(self) -> Floats:
@@ -106,9 +146,35 @@ class Skeleton:
         return self.rest - self.rest[self.parents]
 
     @cached_property
+    def tilts(self) -> Floats:
+        """Each joint's rotation (J, 3, 3) in its parent's frame, with its hinges at zero."""
+        return Rotation.from_rotvec([joint.tilt for joint in self.joints]).as_matrix()
+
+    @cached_property
+    def neutral_rotations(self) -> Floats:
+        """Global rotations (J, 3, 3) with every hinge at zero."""
+        rotations = np.array(self.tilts)
+        for index, parent in enumerate(self.parents[1:], 1):
+            rotations[index] = rotations[parent] @ rotations[index]
+        return rotations
+
+    @cached_property
+    def neutral(self) -> Floats:
+        """Joint positions (J, 3) with every hinge at zero. Only tilts make them differ from `rest`."""
+        shifts = np.einsum("jab,jb->ja", self.neutral_rotations[self.parents] - np.eye(3), self.offsets)
+        for index, parent in enumerate(self.parents[1:], 1):
+            shifts[index] += shifts[parent]
+        return self.rest + shifts
+
+    @cached_property
+    def rest_centres(self) -> Floats:
+        """Of the spheres (S, 3), in the rest pose."""
+        return self.rest[self.spheres.joints] + self.spheres.centres
+
+    @cached_property
     def sphere_masses(self) -> Floats:
         """The body's mass shared among its spheres (S,), by the volume that each adds."""
-        centres, radii = self.rest[self.spheres.joints] + self.spheres.centres, self.spheres.radii
+        centres, radii = self.rest_centres, self.spheres.radii
         lattice = np.stack(np.meshgrid(*[np.linspace(-0.8, 0.8, 5)] * 3), axis=-1).reshape(-1, 3)
         samples = centres[:, None] + radii[:, None, None] * lattice[np.linalg.norm(lattice, axis=1) < 1]
         sharing = (cdist(samples.reshape(-1, 3), centres) <= radii).sum(axis=1).reshape(len(radii), -1)
@@ -117,12 +183,12 @@ class Skeleton:
 
     def spheres_of(self, *parts: str) -> Ints:
         """Indices into `spheres`."""
-        return np.flatnonzero(np.array([joint.part in parts for joint in self.joints])[self.spheres.joints])
+        return np.flatnonzero([part in parts for part in self.spheres.parts])
 
     @property
     def ankle_height(self) -> float:
         """Above the sole."""
-        return self.standing_height + float(self.rest[self.limbs["left_foot"].end, 1])
+        return self.standing_height + float(self.neutral[self.limbs["left_foot"].end, 1])
 
     @property
     def size(self) -> float:
@@ -142,4 +208,16 @@ class Skeleton:
 
     def bone_length(self, limb: str, bone: int) -> float:
         """Of a limb's upper (0) or lower (1) bone."""
-        return float(np.linalg.norm(self.offsets[(self.limbs[limb].lower, self.limbs[limb].end)[bone]]))
+        joints = self.limbs[limb].upper, self.limbs[limb].lower, self.limbs[limb].end
+        return float(np.linalg.norm(self.neutral[joints[bone + 1]] - self.neutral[joints[bone]]))
+
+    def joints_of(self, limb: str) -> list[int]:
+        """From `upper` to `end`."""
+        joints = [self.limbs[limb].end]
+        while joints[0] != self.limbs[limb].upper:
+            joints.insert(0, self.joints[joints[0]].parent)
+        return joints
+
+    def is_chain(self, limb: str) -> bool:
+        """Whether a limb is made of single hinges."""
+        return len(self.joints_of(limb)) > 3

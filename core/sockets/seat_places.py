@@ -27,6 +27,12 @@ class Place(NamedTuple):
     front: Floats
     width: float
     backed: bool
+    behind_edge: float
+
+    def for_body(self, size: float) -> "Place":
+        """Shorter thighs sit nearer to the front edge."""
+        forward = max(self.behind_edge - _DEEPEST_HIPS * size, 0.0)
+        return self._replace(hips=self.hips + forward * self.front, behind_edge=self.behind_edge - forward)
 
 
 def places_along(lanes: Lanes, run: slice) -> list[Place]:
@@ -69,9 +75,10 @@ def _place(lanes: Lanes, lane: float, width: float, may_curve: bool) -> Place:
     near = lanes.around(round(lane), 0.1)
     depth, backed = float(np.median(lanes.depth[near])), bool(lanes.backed[near].mean() > 0.3)
     behind_edge = depth - _HIPS_TO_BACKREST if backed else max(depth / 2, depth - 0.17)
-    hips = lanes.point(lane, float(np.clip(behind_edge, 0.12, _DEEPEST_HIPS)))
+    behind_edge = float(np.clip(behind_edge, 0.12, _DEEPEST_HIPS))
+    hips = lanes.point(lane, behind_edge)
     yaw = np.arctan2(lanes.front[1], lanes.front[0]) + (_curve(lanes, round(lane)) if may_curve else 0.0)
-    return Place(hips, np.array([np.cos(yaw), np.sin(yaw)]), float(width), backed)
+    return Place(hips, np.array([np.cos(yaw), np.sin(yaw)]), float(width), backed, behind_edge)
 
 
 def _curve(lanes: Lanes, lane: int) -> float:

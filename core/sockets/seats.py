@@ -1,6 +1,7 @@
 """Sit slots from geometry alone. A name is only ever a hint."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import ndimage
 from ..arrays import Floats, vec3
 from ..coordinates import UP_WORLD, Frame, inverted, level, transform_directions
 from ..scene.height_map import height_map
+from ..scene.model import SceneObject
 from ..scene.obstacles import Obstacles
 from ..scene.pieces import Piece
 from ..schemas import ObjectSocket, Proposal, Slot, Sockets
@@ -20,6 +22,7 @@ _LOWEST_WITH_BACK, _LOWEST_BACKLESS = 0.25, 0.33
 _HIGH_FROM, _HIGH_FROM_HARD_TOP, _HIGHEST = 0.63, 0.58, 0.87
 _WIDEST_HIGH_WITH_BACK, _WIDEST_HIGH_BACKLESS = 0.62, 0.5
 _LARGEST_MAPPED = 40.0
+_ADULT_WITHIN = 0.08
 _SEAT_WORDS = {"chair", "armchair", "sofa", "couch", "settee", "bench", "stool", "pouf", "ottoman", "seat"}
 _OTHER_WORDS = {"table", "desk", "shelf", "shelves", "cabinet", "dresser", "nightstand", "box", "plant", "lamp", "bin"}
 
@@ -36,13 +39,45 @@ class _NotASeatError(Exception):
 
 
 def find_seats(piece: Piece, body_size: float = 1.0) -> Proposal:
+    """Any body may use an adult's seat. One of another size may also use a seat that is made to its own scale."""
+    proposal = _propose(piece, body_size)
+    if proposal.slots or abs(body_size - 1) < _ADULT_WITHIN:
+        return proposal
+    # To a child, a coffee table has the shape of a bench, so it takes a backrest or a name to be sure.
+    found = _propose(_resized(piece, 1 / body_size), 1.0, sure_only=True).slots
+    return Proposal(tuple(_with_radii(slot, body_size) for slot in found), None) if found else proposal
+
+
+def _resized(piece: Piece, factor: float) -> Piece:
+    """Sockets are in their object's frame, so those found on the result hold for the piece itself."""
+    resize = np.diag([factor, factor, factor, 1.0])
+
+    def resized(item: SceneObject) -> SceneObject:
+        return SceneObject(item.name, item.mesh, resize @ item.object_to_world)
+
+    return Piece(resized(piece.owner), tuple(map(resized, piece.members)), piece.floor * factor)
+
+
+def _with_radii(slot: Slot, factor: float) -> Slot:
+    first, *alternatives = (
+        {name: replace(one, radius=one.radius and round(one.radius * factor, 3)) for name, one in sockets.items()}
+        for sockets in (slot.sockets, *slot.alternatives)
+    )
+    return replace(slot, sockets=first, alternatives=tuple(alternatives))
+
+
+def _propose(piece: Piece, body_size: float, sure_only: bool = False) -> Proposal:
     words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", piece.owner.name).lower()))
     try:
         seats = _seats_of(piece)
-        if words & _OTHER_WORDS and not words & _SEAT_WORDS and not any(seat.sides[0].backed for seat in seats):
-            raise _NotASeatError(f"it has no backrest, and its name says {min(words & _OTHER_WORDS)}")
+        if not words & _SEAT_WORDS and not any(seat.sides[0].backed for seat in seats):
+            if words & _OTHER_WORDS:
+                raise _NotASeatError(f"it has no backrest, and its name says {min(words & _OTHER_WORDS)}")
+            if sure_only:
+                raise _NotASeatError("it has neither a backrest nor a seat's name")
     except _NotASeatError as refusal:
         return Proposal((), str(refusal))
+    seats = [_Seat(surface, [place.for_body(body_size) for place in sides]) for surface, sides in seats]
     named = bool(words & _SEAT_WORDS)
     return Proposal(tuple(_slot(piece, seats, number, named) for number in range(len(seats))), None)
 

@@ -55,19 +55,20 @@ def group_of(criterion: Criterion) -> str:
 
 
 def _buttocks(skeleton: Skeleton, limits: Limits, sink: float) -> Iterator[Touch]:
-    rest = skeleton.rest[skeleton.spheres.joints] + skeleton.spheres.centres
+    rest = skeleton.rest_centres
     for side, sign in SIDES.items():
         hip = skeleton.rest[skeleton.limbs[f"{side}_foot"].upper]
+        within = max(-0.6 * hip[1], 0.049 * skeleton.size)
         spheres = skeleton.spheres_of("pelvis", f"{side}_thigh")
-        bearing = (sign * rest[spheres, 0] > 0.02) & (np.abs(rest[spheres, 1] - hip[1]) < -0.6 * hip[1])
+        bearing = (sign * rest[spheres, 0] > 0.02 * skeleton.size) & (np.abs(rest[spheres, 1] - hip[1]) < within)
         part = f"{side}_buttock"
         criterion = Criterion("support", part, limits.of("support", part), -sink, 0.006)
         yield Touch(criterion, spheres[bearing], -UP_STANCE, radians(48))
 
 
 def _back(skeleton: Skeleton) -> Touch:
-    rest = skeleton.rest[skeleton.spheres.joints] + skeleton.spheres.centres
+    rest = skeleton.rest_centres
     spheres = skeleton.spheres_of("pelvis", "torso")
-    spheres = spheres[(rest[spheres, 1] > 0) & (np.abs(rest[spheres, 0]) > 0.03)]
+    spheres = spheres[(rest[spheres, 1] > 0) & (np.abs(rest[spheres, 0]) > 0.03 * skeleton.size)]
     rearmost = spheres[np.argsort(rest[spheres, 2] - skeleton.spheres.radii[spheres])]
     return Touch(Criterion("backrest", "torso", np.inf, -0.004, 0.009), rearmost, -AHEAD_STANCE, radians(60))

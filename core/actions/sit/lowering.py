@@ -59,16 +59,15 @@ def halfway_pose(situation: Situation, seat: Seat, seated: Pose, spot_stance: Fl
     rig, limits, count = situation.rig, situation.limits, 27
     seated_stance = seated.transformed(inverted(seat.stance_to_world))
     bows, alongs, lifts = (
-        grid.ravel() for grid in np.meshgrid((0.8, 0.65, 0.45), (0.55, 0.4, 0.7), (0.125, 0.14, 0.16))
+        grid.ravel() for grid in np.meshgrid((0.8, 0.65, 0.45), (0.55, 0.4, 0.7), (0.013, 0.028, 0.048))
     )
     goals = Goals(
         np.concatenate([lowering_goals(seated_stance, spot_stance, np.array([0.5]), bow).table for bow in bows])
     )
+    over_lap = rig.skeleton.flesh.thigh + rig.skeleton.flesh.palm
     for sign, hand in zip((1, -1), (goals.limbs["left_hand"], goals.limbs["right_hand"]), strict=True):
         hand.anchor[:], hand.follow[:], hand.pole[:] = ON_LAP, 0.75, (0.7 * sign, 0.0, -0.7)
-        hand.position[:] = np.c_[
-            np.zeros(count), lifts * rig.skeleton.size, alongs * rig.skeleton.bone_length("left_foot", 0)
-        ]
+        hand.position[:] = np.c_[np.zeros(count), over_lap + lifts, alongs * rig.skeleton.bone_length("left_foot", 0)]
     judge = Judge([Penetration(rig, seat.obstacles, limits), SelfCollision(rig, limits)], seat.obstacles, situation.own)
     poses = solve(rig, goals)
     values = judge.measure(poses).values

@@ -1,4 +1,7 @@
-"""The seated pose as a few numbers: what each would be on an ideal chair, and the goals that they stand for."""
+"""The seated pose as a few numbers: what each would be on an ideal chair, and the goals that they stand for.
+
+Lengths are written for an adult, and shrink with `Skeleton.size`.
+"""
 
 from collections.abc import Iterator, Mapping
 from math import radians
@@ -15,7 +18,6 @@ from .survey import SIDES, Feet, Seat
 
 LAP, ARMREST = 0, 1
 CLOSEST_HIPS = 0.46
-_HIPS_TO_BACK = 0.115
 _LEAST_THIGH_ON_SEAT = 0.14
 _MOST_THIGH_ON_SEAT = 0.92
 _TOE_OUT = radians(11)
@@ -23,8 +25,6 @@ _SLUMP_SHOWS_AS_LEAN = 0.85  # the spine bends above the hips, so the trunk lean
 _LAP_INSTEAD_OF_ARMREST = 3.0
 _UPRIGHT_BY_A_BACKREST = 15.0
 _SHORTEST_ARMREST = 0.2  # ahead of the hips; any shorter, and the hand would hang in the air
-_WRIST_OVER_SURFACE = 0.04
-_THIGH_RADIUS = 0.072
 
 
 class Trunk(NamedTuple):
@@ -46,8 +46,8 @@ def ways_to_sit(skeleton: Skeleton, seat: Seat, rule: SitRule) -> list[Trunk]:
     slope = -np.polyfit(heights, aheads, 1)[0] if np.ptp(heights) > 0.15 else 0.0
     reclines = np.linspace(np.clip((rule.recline + np.arctan(slope)) / 2, 0, 0.5), radians(32), 16)
     over_hips = heights - seat.height - skeleton.sitting_height + rule.sink
-    hips = (aheads + _HIPS_TO_BACK + np.tan(reclines)[:, None] * over_hips).max(axis=1)
-    if hips.max() < deepest - 0.1:
+    hips = (aheads + skeleton.flesh.back + np.tan(reclines)[:, None] * over_hips).max(axis=1)
+    if hips.max() < deepest - 0.1 * skeleton.size:
         return [upright]
     first = int((hips >= min(deepest - 0.02, hips.max() - 0.01)).argmax())
     leaning = Trunk(float(np.clip(hips[first], deepest, rule.settle)), float(reclines[first]), True)
@@ -69,7 +69,7 @@ class SeatedPosture:
         feet_centre: Floats | None,
     ) -> None:
         self._skeleton, self._seat, self._feet, self._rule, self._pins = skeleton, seat, feet, rule, pins
-        self._feet_centre = feet_centre
+        self._feet_centre, self._size = feet_centre, skeleton.size
         self._thigh, self._shin = (skeleton.bone_length("left_foot", bone) for bone in (0, 1))
         self._hips_height = seat.height + skeleton.sitting_height - rule.sink - 0.004
         self._hips_ahead, self._recline, self._leans, self._handicap = trunk
@@ -78,7 +78,7 @@ class SeatedPosture:
             for side, rest in seat.armrests.items()
             if rule.use_armrests
             and f"{side}_hand" not in pins
-            and rest.ahead.max() > self._hips_ahead + _SHORTEST_ARMREST
+            and rest.ahead.max() > self._hips_ahead + _SHORTEST_ARMREST * self._size
         }
 
     def parameters(self) -> list[Parameter]:
@@ -104,7 +104,7 @@ class SeatedPosture:
         seat, settle, ahead = self._seat, self._rule.settle, self._hips_ahead
         surface = seat.sockets_world.get("seat_surface")
         slack = 0.04 if surface is None else float(np.clip((surface.radius or 1.0) - CLOSEST_HIPS / 2, 0.008, 0.04))
-        foremost = float(np.clip(seat.front_edge - _LEAST_THIGH_ON_SEAT, -settle, settle))
+        foremost = float(np.clip(seat.front_edge - _LEAST_THIGH_ON_SEAT * self._size, -settle, settle))
         hips = [
             Parameter("hips_left", 0.0, -slack, slack, 0.005, 0.015),
             Parameter("hips_up", self._hips_height, self._hips_height - 0.07, self._hips_height + 0.07, 0.007, 0.1),
@@ -119,29 +119,31 @@ class SeatedPosture:
         yield _angle("slump", 11, -6, 30, 3, 6)
 
     def _legs(self) -> Iterator[Parameter]:
-        seat, width = self._seat, self._rule.stance_width
+        seat, size, width = self._seat, self._size, self._rule.stance_width * self._size
         hip_joint = self._hips_height + self._skeleton.rest[self._skeleton.limbs["left_foot"].upper, 1]
         knee = self._skeleton.ankle_height + self._shin
         if self._feet is Feet.FLOOR:
             # On a low seat the legs stretch out, on a high one the heels lift.
-            ahead = 0.07 + self._thigh + float(np.clip(0.9 * (knee + 0.03 - hip_joint), -0.04, 0.14))
-            left, lift = 0.0, np.clip((hip_joint - knee - 0.07) * 350, 0, 25)
+            ahead = (
+                0.07 * size + self._thigh + float(np.clip(0.9 * (knee + 0.03 - hip_joint), -0.04 * size, 0.14 * size))
+            )
+            left, lift = 0.0, np.clip(((hip_joint - knee) / size - 0.07) * 350, 0, 25)
             if self._feet_centre is not None:
                 left, ahead = self._feet_centre[0], self._feet_centre[2] - self._hips_ahead
-            yield Parameter("feet_ahead", ahead, 0.15, 0.8, 0.035, 0.06)
+            yield Parameter("feet_ahead", ahead, 0.15 * size, 0.8 * size, 0.035, 0.06)
             yield Parameter("feet_left", left, -0.3, 0.3, 0.006, 0.03)
             yield _fixed("feet_up", 0.0)
             yield _angle("heel_lift", 0, 0, 38, 3 + lift / 4, 9, start=lift)
         else:
-            hanging = hip_joint - knee - 0.04, 0.95 * self._thigh
+            hanging = hip_joint - knee - 0.04 * size, 0.95 * self._thigh
             bar = seat.footrest if self._feet is Feet.FOOTREST else None
-            up, ahead = hanging if bar is None else (bar[1], bar[2] - 0.08 - self._hips_ahead)
+            up, ahead = hanging if bar is None else (bar[1], bar[2] - 0.08 * size - self._hips_ahead)
             yield Parameter("feet_ahead", ahead, max(ahead - 0.1, 0.13), max(ahead + 0.1, 0.2), 0.02, 0.05)
             yield _fixed("feet_left", 0.0)
             yield Parameter("feet_up", up, up - 0.06, up + 0.06, 0.01, 0.03)
             yield _angle("heel_lift", 14 if bar is None else 6, 0, 30, 4, 10)
             width = min(width, 0.22)
-        yield Parameter("stance_width", width, 0.15, 0.5, 0.015, 0.035)
+        yield Parameter("stance_width", width, 0.15 * size, 0.5 * size, 0.015, 0.035)
         yield Parameter("stagger", 0.0, -0.15, 0.15, 0.008, 0.03)
 
     def _arm(self, side: str) -> Iterator[Parameter]:
@@ -158,8 +160,8 @@ class SeatedPosture:
         yield searched("lap_elbow_out", *np.radians([28, -15, 100, 12, 25]))
         if rest is not None:
             when = f"{side}_arm_on", ARMREST
-            furthest = float(rest.ahead.max()) - 0.06
-            liked = min(self._hips_ahead + 0.23 - 0.3 * self._recline, furthest)
+            furthest = float(rest.ahead.max()) - 0.06 * self._size
+            liked = min(self._hips_ahead + 0.23 * self._size - 0.3 * self._size * self._recline, furthest)
             yield searched("rest_ahead", liked, min(liked, 0.06), max(furthest, liked + 0.01), 0.025, 0.06, when=when)
             yield searched("rest_out", 0.0, -0.025, 0.025, 0.008, 0.015, when=when)
             yield searched("rest_lift", -0.015, -0.025, 0.035, 0.008, 0.018, when=when)
@@ -186,7 +188,8 @@ class SeatedPosture:
 
     def _place_hand(self, hand: LimbGoal, side: str, sign: float, values: Mapping[str, Floats]) -> None:
         along, around, elbow_out = (values[f"{side}_lap_{name}"] for name in ("along", "around", "elbow_out"))
-        reach = _THIGH_RADIUS + _WRIST_OVER_SURFACE + values[f"{side}_lap_lift"]
+        flesh = self._skeleton.flesh
+        reach = flesh.thigh + flesh.palm + values[f"{side}_lap_lift"]
         hand.anchor[:], hand.follow[:] = ON_LAP, 0.75
         hand.position[:] = np.c_[sign * reach * np.sin(around), reach * np.cos(around), along]
         hand.angles[:, 1], hand.angles[:, 2] = values[f"{side}_lap_pitch"], -sign * (0.5 * around + radians(8))
@@ -195,10 +198,10 @@ class SeatedPosture:
             ahead, out, lift, pitch = (
                 values[f"{side}_rest_{name}"][rows] for name in ("ahead", "out", "lift", "pitch")
             )
-            top, further = (np.interp(ahead + step, rest.ahead, rest.heights) for step in (0.02, 0.14))
+            top, further = (np.interp(ahead + step * self._size, rest.ahead, rest.heights) for step in (0.02, 0.14))
             hand.anchor[rows], hand.follow[rows] = IN_STANCE, 0.3
-            hand.position[rows] = np.c_[sign * (rest.sideways + out), top + _WRIST_OVER_SURFACE + lift, ahead]
-            slope = np.clip(np.arctan2(top - further, 0.12), -0.4, 0.4)
+            hand.position[rows] = np.c_[sign * (rest.sideways + out), top + flesh.palm + lift, ahead]
+            slope = np.clip(np.arctan2(top - further, 0.12 * self._size), -0.4, 0.4)
             hand.angles[rows, 1], hand.angles[rows, 2] = pitch + slope, -sign * radians(6)
             elbow_out = np.where(rows, values[f"{side}_rest_elbow_out"], elbow_out)
         hand.pole[:] = np.c_[sign * np.sin(elbow_out), -0.6 * np.cos(elbow_out), -0.8 * np.cos(elbow_out)]

@@ -45,7 +45,7 @@ def _overlaps(
     pairs: wp.array[int],
     hits: wp.array2d[Hit],
 ) -> None:
-    """A cluster is the spheres of one joint. All of it lies within its span of its hub, which is one of them."""
+    """A cluster is the spheres of one joint and part. All of it lies within its span of its hub, which is one of them."""
     n, k = wp.tid()
     best = Hit()
     best.obstacle = NOTHING
@@ -82,10 +82,10 @@ class SelfCollision:
 @cache
 def _tables(rig: Rig) -> tuple[wp.array, ...]:
     skeleton, spheres = rig.skeleton, rig.skeleton.spheres
-    joints = np.unique(spheres.joints)
-    whole = [np.flatnonzero(spheres.joints == joint) for joint in joints]
-    clusters = [*whole, *(_free_spheres(skeleton, members) for members in whole)]
-    parts = [skeleton.joints[joint].part for joint in joints]
+    whole = list(spheres.clusters().values())
+    free = [kept for members in whole if len(kept := _free_spheres(skeleton, members))]
+    clusters = [*whole, *free]
+    whole_parts, free_parts = ([spheres.parts[members[0]] for members in group] for group in (whole, free))
     hubs, spans = [], []
     for members in clusters:
         centres = spheres.centres[members]
@@ -93,7 +93,7 @@ def _tables(rig: Rig) -> tuple[wp.array, ...]:
         hubs.append(members[reach.argmin()])
         spans.append(reach.min())
     pairs = [
-        (np.argwhere(np.isin(parts, part)[:, None] & np.isin(parts, others)) + np.array([len(whole), 0])).ravel()
+        np.add(np.argwhere(np.isin(free_parts, part)[:, None] & np.isin(whole_parts, others)), (len(whole), 0)).ravel()
         for part, others in _AGAINST.items()
     ]
     bounds = upload(hubs, int, rig.device), upload(spans, float, rig.device)
@@ -103,7 +103,7 @@ def _tables(rig: Rig) -> tuple[wp.array, ...]:
 def _free_spheres(skeleton: Skeleton, members: Ints) -> Ints:
     """One joint's spheres, less those of an upper arm or thigh that merge with their neighbours in any pose."""
     for name, limb in skeleton.limbs.items():
-        if limb.upper == skeleton.spheres.joints[members[0]]:
-            along = np.linalg.norm(skeleton.spheres.centres[members], axis=1)
+        if skeleton.joints[limb.upper].part == skeleton.spheres.parts[members[0]]:
+            along = np.linalg.norm(skeleton.rest_centres[members] - skeleton.rest[limb.upper], axis=1)
             return members[along > skeleton.bone_length(name, 0) / 2]
     return members
