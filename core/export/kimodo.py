@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from ..arrays import Floats
 from ..body.pose import Pose
 from ..coordinates import (
@@ -16,10 +14,11 @@ from ..coordinates import (
     transform_points,
 )
 from ..motion.timeline import FPS, PoseKey, RootKey, Timeline
-from ..schemas import KimodoType, PrimitiveConstraintBundle, SmartObjectBinding
+from ..schemas import KimodoType, PrimitiveConstraintBundle, SmartObjectBinding, Stage
 from ..settings import Settings
+from .kimodo_entries import pose_constraint, rounded
 
-_DIGITS = 7
+SEATED_EFFECTORS = ("Hips", "LeftFoot", "RightFoot")
 _TYPES_BY_STYLE = {
     "fullbody": (KimodoType.FULL_BODY,),
     "end-effector": (KimodoType.END_EFFECTOR,),
@@ -41,7 +40,7 @@ def bundle(
         for kind in key.kinds or _TYPES_BY_STYLE[settings.keyframe]:
             by_kind.setdefault(kind, []).append(key)
     constraints += [_poses(kind, keys, world_to_kimodo) for kind, keys in by_kind.items()]
-    key_frame, meta = timeline.frame_of(key_pose), _meta(timeline, settings)
+    key_frame, meta = timeline.frame_of(key_pose), meta_document(timeline.stages, settings)
     return PrimitiveConstraintBundle(binding, timeline.stages, key_frame, tuple(constraints), meta, kimodo_to_world)
 
 
@@ -50,32 +49,22 @@ def _root_path(keys: Sequence[RootKey], world_to_kimodo: Floats) -> dict[str, An
     return {
         "type": str(KimodoType.ROOT_2D),
         "frame_indices": list(frames),
-        "smooth_root_2d": _floats(kimodo_ground(transform_points(world_to_kimodo, positions))),
-        "global_root_heading": _floats(kimodo_heading(transform_directions(world_to_kimodo, fronts))),
+        "smooth_root_2d": rounded(kimodo_ground(transform_points(world_to_kimodo, positions))).tolist(),
+        "global_root_heading": rounded(kimodo_heading(transform_directions(world_to_kimodo, fronts))).tolist(),
     }
 
 
 def _poses(kind: KimodoType, keys: Sequence[PoseKey], world_to_kimodo: Floats) -> dict[str, Any]:
-    """Every type but the root path travels on whole carrier poses."""
-    poses = [key.pose.transformed(world_to_kimodo) for key in keys]
-    roots = np.array([pose.root_position for pose in poses])
-    named = {"joint_names": ["Hips", "LeftFoot", "RightFoot"]} if kind is KimodoType.END_EFFECTOR else {}
-    return {
-        "type": str(kind),
-        "frame_indices": [key.frame for key in keys],
-        **named,
-        "local_joints_rot": _floats(np.array([pose.kimodo_rotation_vectors() for pose in poses])),
-        "root_positions": _floats(roots),
-        "smooth_root_2d": _floats(kimodo_ground(roots)),
-    }
+    poses = {key.frame: key.pose.transformed(world_to_kimodo) for key in keys}
+    return pose_constraint(kind, poses, SEATED_EFFECTORS).document()
 
 
-def _meta(timeline: Timeline, settings: Settings) -> dict[str, Any]:
+def meta_document(stages: Sequence[Stage], settings: Settings) -> dict[str, Any]:
     generation = settings.generation
     return {
-        "texts": [stage.prompt for stage in timeline.stages],
+        "texts": [stage.prompt for stage in stages],
         # Kimodo rounds `duration * 30` down, which would lose a frame to floating point.
-        "durations": [round((stage.frame_count + 0.01) / FPS, 5) for stage in timeline.stages],
+        "durations": [round((stage.frame_count + 0.01) / FPS, 5) for stage in stages],
         "num_samples": generation.samples,
         "seed": settings.seed,
         "diffusion_steps": generation.diffusion_steps,
@@ -85,7 +74,3 @@ def _meta(timeline: Timeline, settings: Settings) -> dict[str, Any]:
             "constraint_weight": float(generation.constraint_weight),
         },
     }
-
-
-def _floats(values: Floats) -> Any:
-    return (values.round(_DIGITS) + 0.0).tolist()

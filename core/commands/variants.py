@@ -1,0 +1,55 @@
+"""`variants`: say where the clip was put, which seat it got and what was written."""
+
+from argparse import Namespace
+from dataclasses import replace
+
+from ..compute import start_quietly
+from ..errors import FileError, SmartSocketsError
+from ..export.kimodo_folder import CONSTRAINTS_FILE, read_kimodo_folder
+from ..scene.readers import READERS, ReadOptions, read_scene
+from ..sockets.socket_file import read_slots
+from ..variants import PLACEMENTS, Origin, last_pose, plan_variants, require_free, write_variants
+from .host import Host, Status, console
+
+
+def run(options: Namespace, host: Host) -> Status:
+    clip = read_kimodo_folder(options.folder)
+    try:
+        last_pose(clip)
+    except SmartSocketsError as error:
+        raise FileError(options.folder / CONSTRAINTS_FILE, str(error)) from error
+    source = options.folder.resolve()
+    if options.out.resolve() in (source, source.parent) and options.out.exists():
+        raise FileError(options.out, "holds the input; choose another output folder")
+    require_free(options.out)
+
+    start_quietly(host.kernel_cache)
+    scene = read_scene(options.scene, ReadOptions(options.up, options.scale), {**READERS, **host.readers})
+    variants = plan_variants(
+        clip,
+        scene,
+        options.object,
+        replace(scene.settings, body_model=options.body_model or scene.settings.body_model),
+        origin=options.origin and Origin(*options.origin),
+        slot_name=options.slot,
+        slots=read_slots(options.sockets, scene) if options.sockets else (),
+    )
+    out, errors = console(), console(stderr=True)
+    for result in variants.slots:
+        if not result.accepted:
+            reason = result.reasons[0]
+            out.print(f"rejected {result.slot.id}: {reason.sentence} {reason.suggestion}", soft_wrap=True)
+    for warning in variants.warnings:
+        errors.print(f"warning: {warning}", style="yellow", soft_wrap=True)
+    if variants.chosen is None:
+        out.print("Nothing was accepted, so nothing was written", style="bold")
+        return Status.NOTHING_ACCEPTED
+
+    write_variants(variants, options.out)
+    seat = f"{variants.chosen.slot.id} at frame {variants.key_frame}"
+    out.print(f"Placed the clip {PLACEMENTS[variants.placement]}", soft_wrap=True)
+    out.print(f"Seated on {seat}, {variants.hips_moved:.2f} m from the old pose's hips", soft_wrap=True)
+    out.print(
+        f"{len(variants.clips)} clips in {options.out}: {', '.join(variants.clips)}", style="bold", soft_wrap=True
+    )
+    return Status.DONE
