@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from .core.api import *  # noqa: F403
 
 __all__ = [  # noqa: F405
+    "KeyframeTarget",
+    "KimodoType",
     "Mesh",
     "ObjectSocket",
     "Overrides",
@@ -31,13 +33,16 @@ __all__ = [  # noqa: F405
     "SlotResult",
     "SmartSocketsError",
     "__version__",
+    "clip_from_targets",
     "find_slots",
     "plan_scene",
+    "read_kimodo_folder",
     "read_scene",
     "read_slots",
     "register",
     "scene_from_blender",
     "unregister",
+    "write_kimodo_folder",
     "write_scene",
 ]
 

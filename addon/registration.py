@@ -35,6 +35,7 @@ def register() -> None:
     for kind in _interface_classes():
         bpy.utils.register_class(kind)
     bpy.types.WindowManager.smart_sockets = PointerProperty(type=lists.Lists)
+    bpy.types.TOPBAR_MT_file_import.append(_import_entry)
     bpy.types.TOPBAR_MT_file_export.append(_export_entry)
     _command.append(bpy.utils.register_cli_command("smart_sockets", _run_command))
     overlay.register()
@@ -47,6 +48,7 @@ def unregister() -> None:
         overlay.unregister()
         bpy.utils.unregister_cli_command(_command.pop())
         bpy.types.TOPBAR_MT_file_export.remove(_export_entry)
+        bpy.types.TOPBAR_MT_file_import.remove(_import_entry)
         del bpy.types.WindowManager.smart_sockets
         for kind in reversed(_interface_classes()):
             bpy.utils.unregister_class(kind)
@@ -60,6 +62,10 @@ def unregister() -> None:
 def _interface_classes() -> list[type]:
     above = [kind for name in _INTERFACE for kind in import_module(name, kernels.PACKAGE).CLASSES]
     return [*lists.CLASSES, *above, *gizmos.CLASSES]
+
+
+def _import_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
+    menu.layout.operator("smart_sockets.import_kimodo", text="Kimodo Folder (constraints.json)")
 
 
 def _export_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:

@@ -3,6 +3,9 @@
 from .body.pose import Pose as Pose
 from .errors import SmartSocketsError as SmartSocketsError
 from .export.folder import write_scene as write_scene
+from .export.kimodo_folder import read_kimodo_folder as read_kimodo_folder
+from .export.kimodo_folder import write_kimodo_folder as write_kimodo_folder
+from .export.kimodo_targets import clip_from_targets as clip_from_targets
 from .pipeline import find_slots as find_slots
 from .pipeline import plan_scene as plan_scene
 from .results import SceneResult as SceneResult
@@ -12,6 +15,8 @@ from .scene.model import Scene as Scene
 from .scene.model import SceneObject as SceneObject
 from .scene.readers import ReadOptions as ReadOptions
 from .scene.readers import read_scene as read_scene
+from .schemas import KeyframeTarget as KeyframeTarget
+from .schemas import KimodoType as KimodoType
 from .schemas import ObjectSocket as ObjectSocket
 from .schemas import Overrides as Overrides
 from .schemas import Slot as Slot

@@ -205,23 +205,26 @@ def _middle_frame(clip: KimodoFolder, key_frame: int, settings: Settings) -> int
 def _clips(
     clip: KimodoFolder, last: Constraint, seated: Constraint, middle: Constraint | None
 ) -> dict[str, KimodoFolder]:
-    types = {entry.type for entry in clip.constraints if entry.has_poses and last.frames[0] in entry.frames}
-    clips = {}
+    final = [entry for entry in clip.constraints if entry.has_poses and last.frames[0] in entry.frames]
+    # The input's own joint names are kept, so that B differs from A in nothing but the pose.
+    own = [name for entry in final if entry.type == KimodoType.END_EFFECTOR for name in entry.others["joint_names"]]
+    names, clips = list(dict.fromkeys(own or SEATED_EFFECTORS)), {}
     for style in _STYLES:
-        as_it_came = types == {style}
-        clips[f"A_{style}"] = clip if as_it_came else _with(clip, last, style)
-        # A's own joint names are kept, so that B differs from it in nothing but the pose.
-        clips[f"B_{style}"] = _with(clip, seated, style, keep_names=as_it_came)
+        as_it_came = all(entry.type == style for entry in final)
+        clips[f"A_{style}"] = clip if as_it_came else _with(clip, last, style, names)
+        clips[f"B_{style}"] = _with(clip, seated, style, names)
         clips[f"C_{style}"] = native = clips[f"B_{style}"].without_root3d()
         if middle is not None:
-            clips[f"D_{style}"] = _with(native, middle, style, keep_names=as_it_came)
+            clips[f"D_{style}"] = _with(native, middle, style, names)
     if not any(one is clip for one in clips.values()):
         clips["A_original"] = clip
     return {name: clips[name] for name in _NAMES if name in clips}
 
 
-def _with(clip: KimodoFolder, key: Constraint, style: KimodoType, keep_names: bool = False) -> KimodoFolder:
+def _with(clip: KimodoFolder, key: Constraint, style: KimodoType, joint_names: list[str]) -> KimodoFolder:
     """The key replaces any pose on its frame, and comes last so that it wins over a root key there."""
-    names = {"joint_names": list(SEATED_EFFECTORS)} if style is KimodoType.END_EFFECTOR else {}
-    entry = key if keep_names else replace(key, type=str(style), others=names)
+    others = {name: value for name, value in key.others.items() if name != "joint_names"}
+    if style is KimodoType.END_EFFECTOR:
+        others["joint_names"] = joint_names
+    entry = replace(key, type=str(style), others=others)
     return replace(clip, constraints=(*without_frames(clip.constraints, key.frames, _POSE_TYPES), entry))

@@ -1,5 +1,5 @@
 """The sidebar's Sockets tab. Panels only draw."""
 
-from . import inspector, settings, sockets
+from . import inspector, kimodo, settings, sockets
 
-CLASSES = (*sockets.CLASSES, *inspector.CLASSES, *settings.CLASSES)
+CLASSES = (*sockets.CLASSES, *inspector.CLASSES, *settings.CLASSES, *kimodo.CLASSES)

@@ -1,0 +1,98 @@
+"""File > Import of a Kimodo folder, and writing it back after its markers were moved."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Event, Operator
+
+from ..addon import kernels
+from ..addon.kimodo_lookup import active_clip
+from ..core.errors import SmartSocketsError
+from ..core.stepwise import finish
+from .base import attempt, counted
+
+
+class _OnFolder:
+    directory: StringProperty(
+        subtype="DIR_PATH", description="The folder of constraints.json and meta.json", options={"SKIP_SAVE"}
+    )
+    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self: Any, context: Context) -> set[str]:
+        def work() -> None:
+            if not self.directory:
+                raise SmartSocketsError("choose a folder")
+            self.run(context, Path(bpy.path.abspath(self.directory)).absolute())
+
+        return attempt(self, work)
+
+
+class ImportKimodo(_OnFolder, Operator):
+    """Show the root path and the pelvis, hand and foot targets of a Kimodo folder as empties that can be moved"""
+
+    bl_idname = "smart_sockets.import_kimodo"
+    bl_label = "Import Kimodo Folder"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.mode == "OBJECT"
+
+    def run(self, context: Context, folder: Path) -> None:
+        from ..addon.kimodo_clips import add_clip
+        from ..core.export.kimodo_folder import read_kimodo_folder
+
+        clip = read_kimodo_folder(folder)
+        parent = add_clip(context, clip, folder)
+        for item in context.selected_objects:
+            item.select_set(False)
+        parent.select_set(True)
+        context.view_layer.objects.active = parent
+        for warning in clip.warnings:
+            self.report({"WARNING"}, f"{folder.name}: {warning}")
+        self.report({"INFO"}, f"Imported {counted(len(parent.children), 'marker')} under {parent.name}")
+
+
+class WriteKimodo(_OnFolder, Operator):
+    """Write the selected Kimodo clip to a folder. Only poses whose markers have moved are solved again"""
+
+    bl_idname = "smart_sockets.write_kimodo"
+    bl_label = "Write Kimodo Folder"
+
+    overwrite: BoolProperty(
+        name="Overwrite",
+        description="Replace a constraints.json and meta.json that are in the folder, even the imported ones",
+        options={"SKIP_SAVE"},
+    )
+    root3d: BoolProperty(name="Keep root3d", description="Write root3d height guides, which stock Kimodo refuses")
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Select an imported Kimodo clip, or one of its markers")
+        return active_clip(context) is not None
+
+    def run(self, context: Context, folder: Path) -> None:
+        finish(kernels.get_ready(in_process=True))
+        from ..addon.kimodo_clips import marker_places, skeleton_for, stored_clip
+        from ..core.export.kimodo_folder import write_kimodo_folder
+        from ..core.export.kimodo_markers import markers_of, moved_markers, with_markers_at
+
+        context.view_layer.update()
+        parent = active_clip(context)
+        clip, places = stored_clip(parent), marker_places(parent)
+        markers = markers_of(clip, skeleton := skeleton_for(clip))
+        edited = with_markers_at(clip, skeleton, places)
+        for warning in write_kimodo_folder(edited, folder, root3d=self.root3d, overwrite=self.overwrite):
+            self.report({"WARNING"}, f"{folder.name}: {warning}")
+        if missing := sum(marker.key not in places for marker in markers):
+            self.report({"WARNING"}, f"Kept the keys of {counted(missing, 'deleted marker')} as they were imported")
+        self.report({"INFO"}, f"Wrote {folder}, with {counted(len(moved_markers(markers, places)), 'moved marker')}")
+
+
+CLASSES = (ImportKimodo, WriteKimodo)
