@@ -28,6 +28,7 @@ class _OnFolder:
         def work() -> None:
             if not self.directory:
                 raise SmartSocketsError("choose a folder")
+            finish(kernels.get_ready(in_process=True))
             self.run(context, Path(bpy.path.abspath(self.directory)).absolute())
 
         return attempt(self, work)
@@ -78,7 +79,6 @@ class WriteKimodo(_OnFolder, Operator):
         return active_clip(context) is not None
 
     def run(self, context: Context, folder: Path) -> None:
-        finish(kernels.get_ready(in_process=True))
         from ..addon.kimodo_clips import marker_places, skeleton_for, stored_clip
         from ..core.export.kimodo_folder import write_kimodo_folder
         from ..core.export.kimodo_markers import markers_of, moved_markers, with_markers_at
