@@ -37,12 +37,19 @@ class Look(NamedTuple):
     tooltip: str
 
 
-REGION_OF = {Handle.FLOOR_RADIUS: "front_floor_region", Handle.APPROACH_RADIUS: "approach_region"}
+REGIONS_OF: dict[str, dict[Handle, str]] = {
+    "sit": {Handle.FLOOR_RADIUS: "front_floor_region", Handle.APPROACH_RADIUS: "approach_region"},
+    "pickup": {Handle.APPROACH_RADIUS: "approach_region"},
+    "place": {Handle.FLOOR_RADIUS: "release_region", Handle.APPROACH_RADIUS: "front_approach_region"},
+    "carry": {},
+}
 _LIFT = "Shift lifts it, and Ctrl snaps it to a surface"
 LOOKS = {
-    Handle.SEAT: Look(24, 9, SOCKET, "Move the socket over the furniture's surface. Shift leaves the surface"),
+    Handle.SEAT: Look(24, 9, SOCKET, "Move the socket. On furniture it follows the surface. Shift moves it freely"),
     Handle.FACING: Look(24, 6.5, SOCKET, "Turn the way that the person faces. Ctrl turns in steps of 5°"),
-    Handle.FLOOR_RADIUS: Look(24, 5.5, FLOOR, "Size the region that the feet must stay in"),
+    Handle.FLOOR_RADIUS: Look(
+        24, 5.5, FLOOR, "Size the region that the feet stay in, or that an object is put down in"
+    ),
     Handle.APPROACH_RADIUS: Look(24, 5.5, ROUTE, "Size the region in which the walk may end"),
     Handle.START: Look(24, 8, ROUTE, "Move the start of the walk"),
     Handle.PELVIS: Look(4, 7.5, JOINT, f"Move and pin the pelvis. {_LIFT}"),

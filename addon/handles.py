@@ -10,10 +10,10 @@ from ..core.errors import SmartSocketsError
 from ..core.results import SlotResult
 from ..core.scene.model import Scene
 from ..core.scene.pieces import piece_containing
-from ..core.schemas import ANCHOR, PINNABLE, START, ObjectSocket, Slot
+from ..core.schemas import PINNABLE, START, ObjectSocket, Slot
 from ..core.settings import Settings
 from ..core.sockets import editing
-from .handle_kinds import REGION_OF, Handle
+from .handle_kinds import REGIONS_OF, Handle
 from .picking import Ray, level_surface
 from .results import Results
 
@@ -28,10 +28,10 @@ def side_in_use(slot: Slot, result: SlotResult | None, scene: Scene) -> Slot:
     """The slot with the side that its sitter took put first."""
     if not slot.alternatives or result is None or result.binding is None:
         return slot
-    front, to_world = result.binding.sockets[ANCHOR].front or (0, 0, 0), scene[slot.object].object_to_world
+    front, to_world = result.binding.sockets[slot.anchor].front or (0, 0, 0), scene[slot.object].object_to_world
     sides = sorted(
         (slot.sockets, *slot.alternatives),
-        key=lambda side: -np.dot(side[ANCHOR].to_world(to_world).front or front, front),
+        key=lambda side: -np.dot(side[slot.anchor].to_world(to_world).front or front, front),
     )
     return replace(slot, sockets=sides[0], alternatives=tuple(sides[1:]))
 
@@ -40,8 +40,8 @@ def follows(result: SlotResult | None, slot: Slot, scene: Scene) -> bool:
     """Whether a result is for the socket where it is now."""
     if result is None or result.binding is None:
         return False
-    here = slot.sockets[ANCHOR].to_world(scene[slot.object].object_to_world).position
-    return bool(np.allclose(result.binding.sockets[ANCHOR].position, here, atol=1e-3, rtol=0))
+    here = slot.sockets[slot.anchor].to_world(scene[slot.object].object_to_world).position
+    return bool(np.allclose(result.binding.sockets[slot.anchor].position, here, atol=1e-3, rtol=0))
 
 
 def handles_of(slot: Slot, result: SlotResult | None, scene: Scene) -> dict[Handle, Floats]:
@@ -51,10 +51,10 @@ def handles_of(slot: Slot, result: SlotResult | None, scene: Scene) -> dict[Hand
         handles[Handle.START] = np.array(slot.sockets[START].to_world(to_world).position)
     if result is None or result.binding is None or not follows(result, slot, scene):
         return handles
-    for sign, (handle, name) in zip((1, -1), REGION_OF.items(), strict=True):
-        region = result.binding.sockets[name]
+    for handle, name in REGIONS_OF[slot.action].items():
+        region, sign = result.binding.sockets[name], 1 if handle is Handle.FLOOR_RADIUS else -1
         handles[handle] = region.position + sign * (region.radius or 0.0) * right_of(anchor[:3, 2])
-    if result.timeline is not None:
+    if result.timeline is not None and result.after is None:
         handles.setdefault(Handle.START, result.timeline.root_keys[0].position)
     for part in PINNABLE:
         pin = slot.overrides.pins.get(part)
@@ -69,33 +69,37 @@ class Grip:
     def __init__(self, slot: Slot, scene: Scene, settings: Settings, results: Results, handle: Handle) -> None:
         self._slot, self._scene, self._handle = slot, scene, handle
         self._anchor = editing.anchor_to_world(slot, scene)[:3, 3]
-        if handle in REGION_OF:
+        if handle in REGIONS_OF[slot.action]:
             result = results.latest.get(slot.id)
             binding = (
                 result if result and follows(result, slot, scene) else results.solve_quickly(scene, settings, slot)
             ).binding
             if binding is None:
                 raise SmartSocketsError("Put the socket on a surface before sizing its regions")
-            self._region = binding.sockets[REGION_OF[handle]]
+            self._region = binding.sockets[REGIONS_OF[slot.action][handle]]
 
     def moved_to(self, point: Floats) -> Slot:
         slot, scene, handle = self._slot, self._scene, self._handle
+        if handle.name.endswith("RADIUS") and handle not in REGIONS_OF[slot.action]:
+            raise SmartSocketsError(f"A {slot.action} socket has no such region")
         if handle is Handle.SEAT:
             return editing.moved(slot, scene, point)
         if handle is Handle.FACING:
             return editing.moved(slot, scene, None, point - self._anchor)
         if handle is Handle.START:
             return editing.with_socket(slot, scene, START, ObjectSocket(vec3(point), frame=Frame.WORLD))
-        if handle in REGION_OF:
+        if handle in REGIONS_OF[slot.action]:
             radius = float(np.clip(np.linalg.norm((point - self._region.position)[:2]), *_RADII))
-            return editing.with_socket(slot, scene, REGION_OF[handle], replace(self._region, radius=radius))
+            return editing.with_socket(
+                slot, scene, REGIONS_OF[slot.action][handle], replace(self._region, radius=radius)
+            )
         return editing.pinned(slot, scene, handle.value, point)
 
     def point_under(self, ray: Ray, grabbed: Floats, free: bool, snap: bool) -> Floats | None:
         """The socket follows its furniture's surface, hands the view's plane, and the rest a level plane."""
         scene, handle = self._scene, self._handle
         is_joint = handle.value in PINNABLE
-        if handle is Handle.SEAT and not free:
+        if handle is Handle.SEAT and not free and self._slot.action in ("sit", "place"):
             # Through several layers, so that it can go behind the side of an armrest.
             hit = level_surface(ray, piece_containing(scene, self._slot.object).members, grabbed, 8)
             return hit[1] if hit else None

@@ -7,12 +7,14 @@ from bpy.props import CollectionProperty, EnumProperty, IntProperty, StringPrope
 from bpy.types import Context, PropertyGroup, WindowManager
 
 from . import state
+from .state import STEPS
 
 if TYPE_CHECKING:
     from ..core.export.inspection import Miss
     from .live import Live
 
 DOUBTFUL_BELOW = 0.7
+_VERBS = {"sit": "", "pickup": "Pick up ", "place": "Place on ", "carry": "Carry: "}
 _filled: dict[str, Sequence[dict[str, str]]] = {}
 
 
@@ -81,7 +83,8 @@ class Lists(PropertyGroup):
 def fill(window_manager: WindowManager, live: "Live") -> None:
     lists, inspection, report = window_manager.smart_sockets, live.inspector.inspection, live.inspector.report
     slots = sorted(live.slots.values(), key=lambda slot: slot.confidence if slot.source == "geometry" else 2)
-    _replace(lists, "slots", [_slot_row(live, slot.id) for slot in slots])
+    steps = [{"name": STEPS, "label": "Steps", "icon": _icon(live, STEPS)}] if live.reading.scene.settings.steps else []
+    _replace(lists, "slots", [*steps, *(_slot_row(live, slot.id) for slot in slots)])
     _replace(lists, "candidates", [_candidate_row(miss) for miss in inspection.misses] if inspection else [])
     verdicts = [(slot.slot_id, "CHECKMARK" if slot.accepted else "ERROR") for slot in report.slots] if report else []
     _replace(
@@ -103,18 +106,26 @@ def _replace(lists: Lists, name: str, rows: Sequence[dict[str, str]]) -> None:
 
 
 def _slot_row(live: "Live", slot_id: str) -> dict[str, str]:
-    slot, result = live.slots[slot_id], live.results.latest.get(slot_id)
-    if not slot.enabled:
-        icon = "HIDE_ON"
-    elif result is None or not live.results.is_fresh(slot_id):
-        icon = "TIME"
-    else:
-        icon = "CHECKMARK" if result.accepted else "ERROR"
-    has_siblings = any(other.object == slot.object and other is not slot for other in live.slots.values())
-    label = f"{slot.object} · {slot.name}" if has_siblings else slot.object
+    slot = live.slots[slot_id]
+    has_siblings = any(
+        (other.object, other.action) == (slot.object, slot.action) and other is not slot
+        for other in live.slots.values()
+    )
+    label = _VERBS[slot.action] + (f"{slot.object} · {slot.name}" if has_siblings else slot.object)
     doubt = "? " if slot.confidence < DOUBTFUL_BELOW else ""
     detail = f"{doubt}{slot.confidence:.0%}" if slot.source == "geometry" else "edited"
-    return {"name": slot_id, "label": label, "detail": detail, "icon": icon}
+    return {
+        "name": slot_id,
+        "label": label,
+        "detail": detail,
+        "icon": _icon(live, slot_id) if slot.enabled else "HIDE_ON",
+    }
+
+
+def _icon(live: "Live", result_id: str) -> str:
+    if not live.results.is_fresh(result_id):
+        return "TIME"
+    return "CHECKMARK" if live.results.latest[result_id].accepted else "ERROR"
 
 
 def _candidate_row(miss: "Miss") -> dict[str, str]:

@@ -4,8 +4,9 @@ import time
 from collections.abc import Sequence
 
 import numpy as np
-from bpy.types import Context
+from bpy.types import Context, Object
 
+from ..core.body.catalogue import skeleton_of
 from ..core.body.pose import Pose
 from ..core.errors import SmartSocketsError, UnknownNameError
 from ..core.export.inspection import Miss
@@ -20,6 +21,7 @@ from .inspector import Inspector
 from .picture import Picture, Sketcher, offending_parts
 from .results import Results
 from .scene_reader import Key, Reading, SceneReader
+from .state import STEPS
 
 _QUIET_SECONDS = 0.2  # before the full solve starts, so that it does not compete with moving furniture
 _SLICE_SECONDS = 0.02
@@ -50,7 +52,7 @@ class Live:
         self._posed: Pose | None = None
         self._followed: Key | None = None
         self._changed_at, self._rig_uid = 0.0, 0
-        self._needs_quick = self._was_busy = self.has_mannequin = False
+        self._needs_quick = self._was_busy = self._has_rig = self.has_mannequin = False
         state.changed_meshes = None
         self.refresh(context)
 
@@ -64,12 +66,10 @@ class Live:
 
     @property
     def inspector_is_stale(self) -> bool:
-        inspection = self.inspector.inspection
-        if inspection is None or self.inspector.report is not None:
+        if self.inspector.inspection is None or self.inspector.report is not None:
             return False
-        return not self.results.is_fresh(inspection.slot_id) or not self.inspector.follows(
-            self.results.latest[inspection.slot_id]
-        )
+        active = self.active_id or ""
+        return not self.results.is_fresh(active) or not self.inspector.follows(self.results.latest[active])
 
     @property
     def shown(self) -> SlotResult | None:
@@ -147,6 +147,9 @@ class Live:
     def pose_again(self) -> None:
         self._posed = None
 
+    def ensure_mannequin(self, context: Context) -> Object:
+        return mannequin.ensure(context, skeleton_of(self.reading.scene.settings))
+
     def hand_made_pose(self, context: Context) -> Pose:
         if (pose := mannequin.read_pose(context, self.reading.metres_per_unit)) is None:
             raise SmartSocketsError("The scene has no mannequin")
@@ -193,7 +196,7 @@ class Live:
     def show(self, context: Context, user_is_busy: bool = False) -> None:
         """Bring everything that the user sees up to date."""
         result = self.results.latest.get(self.active_id or "")
-        is_final = self.draft is None and (result is None or self.results.is_fresh(result.slot.id))
+        is_final = self.draft is None and (result is None or self.results.is_fresh(self.active_id or ""))
         if is_final:
             self.inspector.follow(result)
         self._show_mannequin(context)
@@ -210,14 +213,15 @@ class Live:
 
     def _show_mannequin(self, context: Context) -> None:
         result, rig = self.shown, mannequin.find(context.scene)
-        if rig is None and self.has_mannequin:
+        if rig is None and self._has_rig:
             mannequin.remove_remains(context.scene)
-        self.has_mannequin = rig is not None
+        self._has_rig = rig is not None
+        self.has_mannequin = rig is not None and mannequin.fits(rig, skeleton_of(self.reading.scene.settings))
         if rig is None:
             return
         if rig.session_uid != self._rig_uid:
             self._rig_uid, self._posed = rig.session_uid, None
-        pose = result.pose if result else None
+        pose = result.pose if result and self.has_mannequin else None
         if pose is not None and pose is not self._posed:
             mannequin.set_pose(rig, pose, self.reading.metres_per_unit)
             self._posed = pose
@@ -236,12 +240,17 @@ class Live:
         """Selecting furniture activates a socket of it. After a rename, the same slot is found under its new id."""
         selected = context.view_layer.objects.active
         key = selected and Key.of(selected)
-        lost, newly_selected, self._followed = self.active_id not in self.slots, key != self._followed, key
+        shows_steps = self.active_id == STEPS and bool(self.reading.scene.settings.steps)
+        lost, newly_selected, self._followed = (
+            self.active_id not in self.slots and not shows_steps,
+            key != self._followed,
+            key,
+        )
         if lost or newly_selected:
             geometry, name = self.reading.geometry, self.reading.names.get(key)
             related = {*geometry.family(name), *geometry.ancestors(name)} if name else set()
             own = [slot for slot in self.slots.values() if slot.object in related]
-            if lost or (own and self.slots[self.active_id or ""] not in own):
+            if lost or (own and self.slots.get(self.active_id or "") not in own):
                 ranked = sorted(
                     own or self.slots.values(), key=lambda slot: not (lost and previous and slot.name == previous.name)
                 )

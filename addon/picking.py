@@ -10,7 +10,6 @@ from ..core.coordinates import UP_WORLD, front_at, level, plan_to_world
 from ..core.scene.model import Scene, SceneObject
 from ..core.scene.obstacles import Obstacles
 from ..core.scene.pieces import piece_containing
-from ..core.schemas import ANCHOR
 from ..core.sockets.seats import find_seats
 
 _STEEPEST = 0.6
@@ -58,7 +57,7 @@ def seat_at(scene: Scene, ray: Ray) -> tuple[str, Floats, Floats] | None:
         return None
     name, point = hit
     piece = piece_containing(scene, name)
-    found = [slot.sockets[ANCHOR].to_world(piece.owner.object_to_world) for slot in find_seats(piece).slots]
+    found = [slot.sockets[slot.anchor].to_world(piece.owner.object_to_world) for slot in find_seats(piece).slots]
     nearest = min(found, key=lambda socket: float(np.linalg.norm(socket.position - point)), default=None)
     if nearest is not None and np.linalg.norm(nearest.position - point) < 0.4:
         return name, point, np.array(nearest.front)

@@ -10,13 +10,27 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Floats, Ints, unit
 from ..core.body.figure import figure_of
 from ..core.body.pose import Pose
-from ..core.coordinates import UP_WORLD, front_at, right_of
+from ..core.coordinates import UP_WORLD, front_at, right_of, transform_points
 from ..core.results import SlotResult
+from ..core.scene.model import Scene
 from ..core.scene.routes import resample
 from ..core.sockets.editing import anchor_to_world
 from ..core.validation.reasons import Reason
-from .handle_kinds import ACCEPTED, FLOOR, JOINT, PINNED, REGION_OF, REJECTED, ROUTE, SOCKET, STALE, Colour, Handle
+from .handle_kinds import (
+    ACCEPTED,
+    JOINT,
+    LOOKS,
+    PINNED,
+    REGIONS_OF,
+    REJECTED,
+    ROUTE,
+    SOCKET,
+    STALE,
+    Colour,
+    Handle,
+)
 from .handles import follows
+from .state import STEPS
 
 if TYPE_CHECKING:
     from .live import Live
@@ -25,6 +39,7 @@ _OFF_SURFACE = 0.012 * UP_WORLD
 _GHOST: Colour = (0.8, 0.88, 1.0)
 _LIGHT = unit((0.35, -0.45, 0.82))
 _MOST_GHOSTS = 30
+_BOX_EDGES = [end for corner in range(8) for bit in (1, 2, 4) if not corner & bit for end in (corner, corner | bit)]
 _CIRCLE = front_at(np.linspace(0, 2 * np.pi, 49))
 
 
@@ -78,9 +93,12 @@ class Sketcher:
             self._others = _other_slots(live)
         picture = Picture(live.reading.metres_per_unit, [*self._others[0]])
         result, miss = live.shown, live.inspected
-        people = [*self._others[1]] if show_others and miss is None else []
+        people = [*self._others[1]] if show_others and miss is None and live.active_id != STEPS else []
         if live.active is not None and miss is None:
             picture.lines += _active_lines(live, result)
+        if result is not None and miss is None:
+            picture.lines += _clip_lines(result, live.reading.geometry)
+            people += [_Person(part.pose, (), 0.6) for part in result.chain[:-1] if part.pose]
         if miss is not None:
             people.append(_Person(miss.pose, miss.reasons, 0.75))
         elif result and result.pose and not live.has_mannequin:
@@ -115,21 +133,30 @@ def _active_lines(live: "Live", result: SlotResult | None) -> Iterator[Lines]:
     yield Lines(np.r_[_ring(seat, 0.13), _arrow(seat, unit(front), 0.13, length - 0.04)], SOCKET, 2.5)
     if Handle.PELVIS not in handles or result is None or result.binding is None:
         return
-    regions = [result.binding.sockets[name] for name in REGION_OF.values()]
-    for region, colour in zip(regions, (FLOOR, ROUTE), strict=True):
-        yield Lines(_ring(region.position, region.radius or 0.0), colour, 2.0)
+    for handle, name in REGIONS_OF[result.slot.action].items():
+        region = result.binding.sockets[name]
+        yield Lines(_ring(region.position, region.radius or 0.0), LOOKS[handle].colour, 2.0)
     pins = [[handles[Handle(part)], result.binding.targets[part].position] for part in live.slot().overrides.pins]
     if pins:
         yield Lines(np.array(pins).reshape(-1, 3), PINNED, 1.5)
+    if result.timeline is None and Handle.START in handles:
+        standing = next(iter(result.binding.targets.values())).position
+        dashes = resample(np.array([handles[Handle.START], (*standing[:2], handles[Handle.START][2])]), 0.06)
+        yield Lines(dashes[: len(dashes) // 2 * 2] + _OFF_SURFACE, ROUTE, 2.0)
+
+
+def _clip_lines(result: SlotResult, geometry: Scene) -> Iterator[Lines]:
+    """The route, and a box around each object where it will be."""
     if result.timeline is not None:
         _, places, fronts = map(np.array, zip(*result.timeline.root_keys, strict=True))
         path = resample(places, 0.05) + _OFF_SURFACE
         chevrons = [_arrow(path[i], unit(path[i + 1] - path[i]), 0.0, 0.0) for i in range(8, len(path) - 4, 8)]
         yield Lines(np.concatenate([_segments(path), _ring(places[0], 0.14), *chevrons]), ROUTE, 3.0)
         yield Lines(_arrow(places[-1], fronts[-1], 0.0, 0.2), JOINT, 2.5)
-    elif Handle.START in handles:
-        dashes = resample(np.array([handles[Handle.START], regions[1].position]), 0.06) + _OFF_SURFACE
-        yield Lines(dashes[: len(dashes) // 2 * 2], ROUTE, 2.0)
+    for name, matrix in (pair for part in result.chain if part.binding for pair in part.binding.moved.items()):
+        for member in geometry.family(name) if name in geometry else ():
+            move = matrix @ np.linalg.pinv(geometry[name].object_to_world)
+            yield Lines(transform_points(move, geometry[member].corners_world)[_BOX_EDGES], SOCKET, 2.0)
 
 
 def _ghost(pose: Pose, reasons: Collection[Reason], alpha: float) -> Ghost:

@@ -11,7 +11,7 @@ from ..core.coordinates import transform_points
 from ..core.errors import SmartSocketsError
 from ..core.export.folder import SOCKETS_FILE
 from ..core.scene.similarity import similar_objects
-from ..core.schemas import ANCHOR, Slot
+from ..core.schemas import Slot
 from ..core.sockets import editing
 from ..core.sockets.socket_file import read_slots
 from . import storage
@@ -38,7 +38,9 @@ def _is_editable(live: Live, name: str) -> bool:
     return name in live.reading.homes and storage.is_editable(live.reading.homes[name].find())
 
 
-def store_found(context: Context, live: Live, found: Sequence[Slot], searched: Collection[str]) -> list[str]:
+def store_found(
+    context: Context, live: Live, found: Sequence[Slot], searched: Collection[str], action: str
+) -> list[str]:
     """Merge proposals into what the objects have, and return the problems of those that cannot take them.
 
     `searched` objects that got no proposal lose those that were found on them before.
@@ -53,21 +55,23 @@ def store_found(context: Context, live: Live, found: Sequence[Slot], searched: C
             problems += [] if any(other.object == slot.object for other in live.slots.values()) else [str(error)]
         else:
             by_object.setdefault(carrier, []).append(editing.reassigned(slot, geometry, carrier))
-    taken = _taken_world(live, by_object)
+    taken = _taken_world(live, by_object, action)
     for name in _one_for_each_home(live, by_object):
         home = live.reading.homes[name].find()
         if (old := storage.read_slots(home, name)) or by_object[name]:
             claimed = map(vec3, transform_points(np.linalg.pinv(geometry[name].object_to_world), taken))
-            storage.write_slots(home, editing.merged(geometry, old, by_object[name], claimed, storage.free_names(home)))
+            same = [slot for slot in old if slot.action == action]
+            merged = editing.merged(geometry, same, by_object[name], claimed, storage.free_names(home))
+            storage.write_slots(home, [*(slot for slot in old if slot.action != action), *merged])
     live.refresh(context)
     return list(dict.fromkeys(problems))
 
 
-def _taken_world(live: Live, searched: Collection[str]) -> Floats:
+def _taken_world(live: Live, searched: Collection[str], action: str) -> Floats:
     """Where (N, 3) a slot stays, or an artist has moved or removed one, be it here or in a library."""
     staying = (slot for slot in live.slots.values() if slot.source != "geometry" or slot.object not in searched)
-    points = [(slot.object, slot.sockets[ANCHOR].position) for slot in staying]
-    claimed = {key: storage.claimed_points(key.find()) for key in set(live.reading.homes.values())}
+    points = [(slot.object, slot.sockets[slot.anchor].position) for slot in staying if slot.action == action]
+    claimed = {key: storage.claimed_points(key.find(), action=action) for key in set(live.reading.homes.values())}
     points += [(name, point) for name, key in live.reading.homes.items() for point in claimed[key]]
     geometry = live.reading.geometry
     return np.reshape([transform_points(geometry[name].object_to_world, point) for name, point in points], (-1, 3))
@@ -92,12 +96,22 @@ def _one_for_each_home(live: Live, by_object: Mapping[str, Sequence[Slot]]) -> l
     return [name for key, name in chosen.items() if by_object[name] or key not in unsearched]
 
 
-def add_slot(context: Context, live: Live, name: str, point_world: np.ndarray, front_world: np.ndarray) -> Slot:
+def add_slot(
+    context: Context, live: Live, name: str, point_world: np.ndarray, front_world: np.ndarray, action: str
+) -> Slot:
     carrier = carrier_of(live, name)
     free_name = next(storage.free_names(live.reading.homes[carrier].find()))
-    slot = editing.new_slot(live.reading.geometry, carrier, free_name, point_world, front_world)
-    live.store_slot(context, slot)
+    slot = editing.new_slot(live.reading.geometry, carrier, free_name, point_world, front_world, action)
+    live.store_slot(context, with_usual_load(live, slot))
     return slot
+
+
+def with_usual_load(live: Live, slot: Slot) -> Slot:
+    """A place or carry slot fetches the first other object that has a pick-up socket, until the artist names one."""
+    loads = [other.object for other in live.slots.values() if other.action == "pickup"]
+    if slot.action not in ("place", "carry") or not loads or (slot.action == "carry" and slot.object in loads):
+        return slot
+    return replace(slot, overrides=replace(slot.overrides, carried=next((n for n in loads if n != slot.object), None)))
 
 
 def remove_slot(context: Context, live: Live, slot: Slot) -> None:

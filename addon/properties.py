@@ -47,6 +47,7 @@ class StoredSlot(PropertyGroup):
 
 
 class StoredPoint(PropertyGroup):
+    action: StringProperty(default="sit", **OVERRIDABLE)
     position: FloatVectorProperty(**OVERRIDABLE)
     copied: BoolProperty(description="It came from a similar object", **OVERRIDABLE)
 
@@ -54,6 +55,7 @@ class StoredPoint(PropertyGroup):
 class ObjectSockets(PropertyGroup):
     format: IntProperty(**OVERRIDABLE)
     slots: CollectionProperty(type=StoredSlot, **_LIST)
+    landmarks_json: StringProperty(description="Some vertices, where they were when this was stored", **OVERRIDABLE)
     next_number: IntProperty(description="No slot's name is ever used twice", **OVERRIDABLE)
     claimed: CollectionProperty(
         type=StoredPoint, description="Where the artist moved or removed a socket, so that none is found again", **_LIST

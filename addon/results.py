@@ -4,12 +4,15 @@ import time
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..core.actions import ACTIONS
+from ..core.pipeline import plan_scene_stepwise
 from ..core.results import SlotResult
 from ..core.scene.model import Scene
 from ..core.schemas import Slot
 from ..core.settings import SearchBudget, Settings
 from ..core.solving import solve_slot
 from ..core.stepwise import Stepwise, finish
+from .state import STEPS
 
 DRAG_BUDGET = SearchBudget(population=14, iterations=2, rounds=1)
 
@@ -20,6 +23,16 @@ class _Inputs(NamedTuple):
     geometry: Scene
     settings: Settings
     slots: tuple[Slot, ...]
+    others: tuple[Slot, ...] = ()
+    """Slots of the actions that may come before it."""
+
+    @property
+    def scene(self) -> Scene:
+        return replace(self.geometry, slots=self.others) if self.others else self.geometry
+
+
+def _chain(inputs: _Inputs) -> Stepwise[SlotResult]:
+    return (yield from plan_scene_stepwise(inputs.scene, inputs.settings)).slots[0]
 
 
 class Results:
@@ -35,10 +48,15 @@ class Results:
         """Take a new reading of the scene, and say whether it changes anything."""
         wanted: dict[str, _Inputs] = {}
         by_object: dict[str, tuple[Slot, ...]] = {}
+        pickups, alone = tuple(slot for slot in slots if slot.action == "pickup"), replace(settings, steps="")
         for slot in slots:
             if slot.enabled:
                 by_object[slot.object] = (*by_object.get(slot.object, ()), slot)
-                wanted[slot.id] = _Inputs(geometry, settings, by_object[slot.object])
+                wanted[slot.id] = _Inputs(
+                    geometry, alone, by_object[slot.object], pickups if ACTIONS[slot.action].needs_load else ()
+                )
+        if settings.steps:
+            wanted[STEPS] = _Inputs(geometry, settings, (), slots)
         changed, self._wanted = wanted != self._wanted, wanted
         self.latest = {slot_id: result for slot_id, result in self.latest.items() if slot_id in wanted}
         self._solved = {slot_id: inputs for slot_id, inputs in self._solved.items() if slot_id in wanted}
@@ -54,15 +72,14 @@ class Results:
     def solve_quickly(self, geometry: Scene, settings: Settings, slot: Slot) -> SlotResult:
         """A warm start and a small budget, with no route."""
         last = self.latest.get(slot.id)
-        hurried = replace(settings, search=DRAG_BUDGET)
-        return finish(
-            solve_slot(
-                geometry, slot, hurried, self.neighbours(slot), last.warm_start if last else None, pose_only=True
-            )
-        )
+        hurried, warm = replace(settings, search=DRAG_BUDGET), last.warm_start if last else None
+        after = last.after if last and last.slot.overrides.carried == slot.overrides.carried else None
+        if ACTIONS[slot.action].needs_load and after is None:  # fetching the load needs the full budget
+            hurried = settings
+        return finish(solve_slot(geometry, slot, hurried, self.neighbours(slot), warm, pose_only=True, after=after))
 
     def neighbours(self, slot: Slot) -> list[SlotResult]:
-        return [result for result in self.latest.values() if result.slot.id != slot.id]
+        return [result for key, result in self.latest.items() if key not in (slot.id, STEPS)]
 
     def keep_draft(self, result: SlotResult) -> None:
         self.latest[result.slot.id] = result
@@ -86,10 +103,12 @@ class Results:
                 raise
 
     def _next_job(self, first: str | None) -> tuple[str, _Inputs, Stepwise[SlotResult]] | None:
-        urgent = [slot.id for slot in self._wanted[first].slots] if first in self._wanted else []
+        urgent = [*(slot.id for slot in self._wanted[first].slots), first] if first in self._wanted else []
         slot_id = next((slot_id for slot_id in (*urgent, *self._wanted) if not self.is_fresh(slot_id)), None)
         if slot_id is None:
             return None
         inputs = self._wanted[slot_id]
+        if slot_id == STEPS:
+            return slot_id, inputs, _chain(inputs)
         *before, slot = inputs.slots
-        return slot_id, inputs, solve_slot(inputs.geometry, slot, inputs.settings, [self.latest[s.id] for s in before])
+        return slot_id, inputs, solve_slot(inputs.scene, slot, inputs.settings, [self.latest[s.id] for s in before])

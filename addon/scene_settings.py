@@ -4,7 +4,7 @@ from dataclasses import Field, fields
 from math import isclose, pi
 from typing import Any, cast
 
-from bpy import app  # with `bpy` itself among the globals of an update callback, bpy 4.2 crashes on exit
+from bpy import app, path  # with `bpy` itself among the globals of an update callback, bpy 4.2 crashes on exit
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Context, Object, PropertyGroup, Scene
 
@@ -34,7 +34,16 @@ def read_settings(scene: Scene) -> Settings:
     limits = {key: _exact(getattr(stored.limits, _identifier(key)), usual) for key, usual in DEFAULT_LIMITS.items()}
     if limits == DEFAULT_LIMITS:  # otherwise all are kept, or a changed `code` would hide each `code:part`
         limits = {}
-    return Settings(keyframe=stored.keyframe, seed=stored.seed, limits=limits, **groups)
+    model = path.abspath(stored.body_model) if stored.body_model and stored.skeleton.startswith("smpl") else None
+    return Settings(
+        skeleton=stored.skeleton,
+        body_model=model,
+        steps=stored.steps.strip(),
+        keyframe=stored.keyframe,
+        seed=stored.seed,
+        limits=limits,
+        **groups,
+    )
 
 
 def shown_properties(group: PropertyGroup) -> list[str]:
@@ -123,6 +132,42 @@ class SceneSettings(PropertyGroup):
         ],
         update=_changed,
         options=set(),
+    )
+    action: EnumProperty(
+        name="Action",
+        description="The kind of socket to find or add",
+        items=[
+            ("sit", "Sit", "Sit down on it"),
+            ("pickup", "Pick Up", "Lift it with one hand or two"),
+            ("place", "Place", "Put something down on it"),
+            ("carry", "Carry", "Carry something up to it or, if it is small, carry it away"),
+        ],
+        options=set(),
+    )
+    steps: StringProperty(
+        name="Steps",
+        description="Export one clip of several actions, such as pickup:Box,place:Table,sit:Sofa,stand",
+        update=_changed,
+        options=set(),
+    )
+    skeleton: EnumProperty(
+        name="Skeleton",
+        description="The body that is posed, and that Kimodo's model must match",
+        items=[
+            ("soma", "SOMA", "Kimodo's own human"),
+            ("smpl", "SMPL", "24 joints, of which the first 22 are exported"),
+            ("smplx", "SMPL-X", "22 joints"),
+            ("g1", "Unitree G1", "A humanoid robot"),
+        ],
+        update=_changed,
+        options=set(),
+    )
+    body_model: StringProperty(
+        name="Body Model",
+        description="Your SMPL model's .npz, or your Kimodo folder. Without it, the proportions are approximate",
+        subtype="FILE_PATH",
+        update=_changed,
+        options=_RELATIVE_PATHS,
     )
     out: StringProperty(
         name="Folder",

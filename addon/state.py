@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .live import Live
 
+STEPS = "steps"
+"""The id of the clip that the settings' steps describe."""
+
 live: "Live | None" = None
 """Exists once a scene with sockets has been seen and the kernels are ready."""
 activity: str | None = None

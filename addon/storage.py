@@ -9,11 +9,14 @@ from math import isfinite
 from bpy.types import Object
 
 from ..core.arrays import Vec3, vec3
-from ..core.errors import SmartSocketsError
+from ..core.coordinates import transform_points
+from ..core.errors import SmartSocketsError, UnknownNameError
 from ..core.json_entry import Entry
-from ..core.schemas import ANCHOR, ObjectSocket, Overrides, Slot
+from ..core.schemas import ANCHORS, ObjectSocket, Overrides, Slot
+from ..core.sockets.editing import transformed
 from ..core.sockets.socket_file import overrides_document, parse_overrides
 from ..core.version import FORMAT
+from . import landmarks
 from .properties import StoredSlot
 
 
@@ -33,14 +36,17 @@ def read_slots(home: Object, object_name: str) -> list[Slot]:
             slots[stored.name] = _read(stored, object_name)
         except SmartSocketsError as error:
             raise SmartSocketsError(f"the sockets of {home.name!r} are damaged: {stored.name}: {error}") from error
-    return list(slots.values())
+    matrix = landmarks.stored_to_current(home)
+    return [slot if matrix is None else transformed(slot, matrix) for slot in slots.values()]
 
 
 def write_slots(home: Object, slots: Sequence[Slot]) -> None:
     """Replace an object's slots. Where the artist first edits one that was found or copied, the spot is claimed."""
     require_editable(home)
     copies, by_name = copied_names(home), {slot.name: slot for slot in slots}
-    for old in read_slots(home, home.name):
+    before = read_slots(home, home.name)
+    _catch_up(home)
+    for old in before:
         new = by_name.get(old.name)
         is_edited = new is not None and new.source != "geometry" and replace(new, object=old.object) != old
         if is_edited and (old.source == "geometry" or old.name in copies):
@@ -53,8 +59,11 @@ def write_copies(home: Object, slots: Sequence[Slot], copies: Collection[str], c
     """Replace an object's slots. Those named in `copies`, and the `claimed` points, come from a similar object."""
     _require_known_format(home)
     require_editable(home)
+    _catch_up(home)
     own = claimed_points(home, with_copies=False)
-    home.smart_sockets.claimed.clear()
+    for index, point in reversed(list(enumerate(home.smart_sockets.claimed))):
+        if point.action == "sit":
+            home.smart_sockets.claimed.remove(index)
     for point in dict.fromkeys((*own, *claimed)):
         _add_claim(home, point, copied=point not in own)
     _replace_slots(home, slots, copies)
@@ -65,11 +74,13 @@ def copied_names(home: Object) -> set[str]:
 
 
 def claim(home: Object, slot: Slot) -> None:
-    _add_claim(home, slot.sockets[ANCHOR].position, copied=False)
+    _add_claim(home, slot.sockets[slot.anchor].position, copied=False, action=slot.action)
 
 
-def claimed_points(home: Object, with_copies: bool = True) -> list[Vec3]:
-    return [vec3(point.position[:]) for point in home.smart_sockets.claimed if with_copies or not point.copied]
+def claimed_points(home: Object, with_copies: bool = True, action: str = "sit") -> list[Vec3]:
+    points = [p.position[:] for p in home.smart_sockets.claimed if p.action == action and (with_copies or not p.copied)]
+    matrix = landmarks.stored_to_current(home) if points else None
+    return [vec3(point if matrix is None else transform_points(matrix, point)) for point in points]
 
 
 def free_names(home: Object) -> Iterator[str]:
@@ -92,11 +103,19 @@ def _require_known_format(home: Object) -> None:
         raise SmartSocketsError(f"the sockets of {home.name!r} are from a newer Smart Sockets; update the extension")
 
 
-def _add_claim(home: Object, position: Vec3, copied: bool) -> None:
+def _catch_up(home: Object) -> None:
+    """Before a write: bring the claims into the mesh's present coordinates, which the new slots are already in."""
+    if (matrix := landmarks.stored_to_current(home)) is not None:
+        for point in home.smart_sockets.claimed:
+            point.position = transform_points(matrix, point.position[:])
+    landmarks.note(home)
+
+
+def _add_claim(home: Object, position: Vec3, copied: bool, action: str = "sit") -> None:
     claimed = home.smart_sockets.claimed
     point = claimed.add()
-    point.name = f"point{len(claimed)}"  # a library override saves only one list entry of each name
-    point.position, point.copied = position, copied
+    point.name = f"{action}{len(claimed)}"  # a library override saves only one list entry of each name
+    point.position, point.copied, point.action = position, copied, action
 
 
 def _replace_slots(home: Object, slots: Sequence[Slot], copies: Collection[str]) -> None:
@@ -119,8 +138,10 @@ def _read(stored: StoredSlot, object_name: str) -> Slot:
         front = vec3(socket.front[:]) if any(socket.front) else None
         radius = round(socket.radius, 6) or None
         sides.setdefault(socket.side, {})[socket.name] = ObjectSocket(vec3(socket.position[:]), front, radius)
-    if 0 not in sides or not all(ANCHOR in side and side[ANCHOR].front for side in sides.values()):
-        raise SmartSocketsError(f"it has no {ANCHOR} with a front")
+    if (anchor := ANCHORS.get(stored.action)) is None:
+        raise UnknownNameError("action", stored.action, ANCHORS)
+    if 0 not in sides or not all(anchor in side and side[anchor].front for side in sides.values()):
+        raise SmartSocketsError(f"it has no {anchor} with a front")
     first, *alternatives = (sides[side] for side in sorted(sides))
     return Slot(
         stored.action,

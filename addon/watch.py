@@ -122,10 +122,11 @@ def _start_if_needed() -> float:
     """Nothing heavy is loaded until a file has sockets."""
     global _loading, _objects_when_last_searched
     if _loading is None:
-        if len(bpy.data.objects) == _objects_when_last_searched and not state.problem:
+        steps = bpy.context.scene.smart_sockets.steps
+        if len(bpy.data.objects) == _objects_when_last_searched and not (state.problem or steps):
             return _IDLE_SECONDS
         _objects_when_last_searched = len(bpy.data.objects)
-        if not any(item.smart_sockets.slots for item in bpy.data.objects):
+        if not steps and not any(item.smart_sockets.slots for item in bpy.data.objects):
             return _IDLE_SECONDS
         _loading = kernels.get_ready()
     before, state.activity = state.activity, next(_loading, None)

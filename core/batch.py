@@ -24,6 +24,7 @@ class ExportRequest:
     read_options: ReadOptions = field(default_factory=ReadOptions)
     action: str | None = None
     object_name: str | None = None
+    target: str | None = None
     sockets_file: Path | None = None
     readers: Mapping[str, Reader] = field(default_factory=lambda: READERS)
 
@@ -61,7 +62,9 @@ def export_scene(path: Path, folder: Path, request: ExportRequest) -> Outcome:
         slots = read_slots(request.sockets_file, scene) if request.sockets_file else ()
         limits = {**scene.settings.limits, **request.changes.get("limits", {})}
         settings = replace(scene.settings, **{**request.changes, "limits": limits})
-        result = plan_scene(scene, settings, action=request.action, object_name=request.object_name, slots=slots)
+        result = plan_scene(
+            scene, settings, action=request.action, object_name=request.object_name, target=request.target, slots=slots
+        )
         report = write_scene(result, folder)
     except FileError as error:
         cause = str(error) if Path(error.path) == path else f"{path}: {error}"

@@ -58,8 +58,14 @@ def _parser(host: Host) -> argparse.ArgumentParser:
             "scenes", nargs="*", type=Path, metavar="SCENE", default=[host.default_scene], help="default: the open file"
         )
     add("--out", required=True, type=Path, metavar="DIR", help="each scene gets a folder in here")
-    add("--action", choices=["sit"], help="default: what the scene's sockets ask for, else sit")
-    add("--object", metavar="NAME", help="use only this object")
+    add(
+        "--action",
+        choices=["sit", "pickup", "place", "carry"],
+        help="default: what the scene's sockets ask for, else sit",
+    )
+    add("--object", metavar="NAME", help="use only this object; for place and carry, what is moved")
+    add("--target", metavar="NAME", help="for place and carry: where to")
+    add("--steps", metavar="STEPS", help="one clip of several actions, as in pickup:Box,place:Table,sit:Sofa,stand")
     add("--sockets", type=Path, metavar="FILE", help="JSON sockets, which win over found ones")
     add("--start", type=_point, metavar="X,Y", help="where walks begin (default: a free spot 1.5 to 3 m away)")
     add("--skeleton", choices=SKELETON_NAMES, help="default: soma")

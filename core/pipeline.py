@@ -4,11 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from .actions import action_named
 from .body.catalogue import skeleton_of
+from .chains import Request, parse_steps, solve_chain
 from .compute import require_device
+from .errors import SmartSocketsError
 from .results import Proposals, SceneResult, SlotResult
 from .scene.model import Scene
 from .scene.pieces import Piece
-from .schemas import Slot
+from .schemas import Proposal, Slot
 from .settings import Settings
 from .sockets.scale import scale_warnings
 from .solving import solve_slot
@@ -55,14 +57,19 @@ def plan_scene(
     *,
     action: str | None = None,
     object_name: str | None = None,
+    target: str | None = None,
     slots: Sequence[Slot] = (),
 ) -> SceneResult:
     """Solve and check every slot of a scene, with its own settings unless others are given.
 
     `slots` replace the scene's own on the same objects. If the scene has slots for the action, they are all that is
     used; otherwise more are found on the other objects. `object_name` narrows the work to one object.
+
+    To place or carry, `object_name` is what is moved and `target` where to. `settings.steps` gives one clip.
     """
-    return finish(plan_scene_stepwise(scene, settings, action=action, object_name=object_name, slots=slots))
+    return finish(
+        plan_scene_stepwise(scene, settings, action=action, object_name=object_name, target=target, slots=slots)
+    )
 
 
 def plan_scene_stepwise(
@@ -71,10 +78,13 @@ def plan_scene_stepwise(
     *,
     action: str | None = None,
     object_name: str | None = None,
+    target: str | None = None,
     slots: Sequence[Slot] = (),
 ) -> Stepwise[SceneResult]:
     """`plan_scene`, a batch at a time."""
     settings = settings or scene.settings
+    if settings.steps or (action in ("place", "carry") and object_name is not None):
+        return (yield from _plan_chain(scene, settings, _requests(settings, action, object_name, target), slots))
     proposals = yield from _gather(scene, settings, action, object_name, slots)
     require_valid(settings, proposals.slots)
     results: list[SlotResult] = []
@@ -86,6 +96,31 @@ def plan_scene_stepwise(
         reason = Reason.of("nothing_found" if why else "no_faces", why, object_name)
         results.append(SlotResult(Slot(action or "sit", object_name, "slot0", {}, source="geometry"), (reason,)))
     return SceneResult(scene, settings, proposals, tuple(results))
+
+
+def _requests(settings: Settings, action: str | None, name: str | None, target: str | None) -> tuple[Request, ...]:
+    if settings.steps and action is None and name is None:
+        return parse_steps(settings.steps)
+    if settings.steps:
+        raise SmartSocketsError("steps name their own actions and objects, so leave those out")
+    if action == "place" and target is None:
+        raise SmartSocketsError("to place something, name a target to put it on")
+    return Request("pickup", name), Request(action or "", target or name)
+
+
+def _plan_chain(
+    scene: Scene, settings: Settings, requests: Sequence[Request], given: Sequence[Slot]
+) -> Stepwise[SceneResult]:
+    used: dict[str, Slot] = {}
+
+    def slots_for(now: Scene, request: Request) -> Stepwise[Proposal]:
+        proposals = yield from _gather(now, settings, request.action, request.object, given)
+        used.update({slot.id: slot for slot in proposals.slots})
+        return Proposal(proposals.slots, next(iter(proposals.refusals.values()), None))
+
+    require_valid(settings, (*scene.slots, *given))
+    result = yield from solve_chain(scene, settings, requests, slots_for)
+    return SceneResult(scene, settings, Proposals(tuple(used.values())), (result,))
 
 
 def require_valid(settings: Settings, slots: Iterable[Slot] = ()) -> None:
@@ -102,14 +137,16 @@ def _gather(
     scene: Scene, settings: Settings, action: str | None, object_name: str | None, given: Sequence[Slot]
 ) -> Stepwise[Proposals]:
     wanted = None if object_name is None else _with_families(scene, [object_name])
-    replaced = {slot.object for slot in given}
+    replaced = {slot.object for slot in given if action in (None, slot.action)}
     stored, given = (
         [slot for slot in slots if action in (None, slot.action) and (wanted is None or slot.object in wanted)]
         for slots in (scene.slots, given)
     )
     known = (*(slot for slot in stored if slot.object not in replaced), *given)
-    if stored:
+    if stored or (action in ("place", "carry") and known):
         return Proposals(known)
+    if action in ("place", "carry") and object_name is None:
+        raise SmartSocketsError(f"to {action} something, name the object")
     found = yield from find_slots_stepwise(scene, action or "sit", wanted, settings, skip=replaced)
     return Proposals(known + found.slots, found.refusals, found.warnings)
 

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from .actions.protocol import Progress
+from .body.catalogue import skeleton_of
 from .body.pose import Pose
-from .motion.timeline import Timeline
+from .motion.timeline import Step, Timeline
 from .scene.model import Scene
 from .schemas import Slot, SmartObjectBinding
 from .settings import Settings
@@ -31,6 +33,16 @@ class SlotResult:
     timeline: Timeline | None = None
     candidates: Candidates = field(default_factory=Candidates)
     warm_start: WarmStart | None = None
+    steps: tuple[Step, ...] = ()
+    """All of the clip so far, which `timeline` lays out."""
+    progress: Progress = field(default_factory=Progress)
+    after: "SlotResult | None" = None
+    """The action before this one in the same clip."""
+
+    @property
+    def chain(self) -> tuple["SlotResult", ...]:
+        """Every action of the clip, ending with this one."""
+        return (*(self.after.chain if self.after else ()), self)
 
     @property
     def accepted(self) -> bool:
@@ -65,4 +77,4 @@ class SceneResult:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return self.scene.warnings + self.proposals.warnings
+        return self.scene.warnings + self.proposals.warnings + skeleton_of(self.settings).warnings

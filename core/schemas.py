@@ -22,7 +22,6 @@ ANCHORS = {
     "carry": "carry_destination",
 }
 """For each action, the socket that a slot cannot do without, and that its regions move with."""
-ANCHOR = ANCHORS["sit"]
 START = "start_point"
 PINNABLE = ("pelvis", "left_foot", "right_foot", "left_hand", "right_hand")
 
@@ -148,7 +147,7 @@ class Contact:
     start: float = 1.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SmartObjectBinding:
     """A slot bound to a body: its sockets in the world, and the targets and contacts that follow from them."""
 
@@ -156,6 +155,8 @@ class SmartObjectBinding:
     sockets: Sockets
     targets: Mapping[str, KeyframeTarget]
     contacts: tuple[Contact, ...]
+    moved: Mapping[str, Floats] = field(default_factory=dict)
+    """Objects that are somewhere else by the key pose, with their matrices."""
 
 
 @dataclass(frozen=True)

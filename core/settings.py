@@ -72,6 +72,7 @@ class Prompts:
     lift: str = _setting("A person lifts the {held} and stands upright.", "Prompt for lifting. {held} is what is held")
     carry: str = _setting("A person walks while carrying the {held}.", "Prompt for carrying")
     turn_carrying: str = _setting("A person turns in place while holding the {held}.", "Prompt for turning with a load")
+    hold: str = _setting("A person stands still, holding the {held}.", "Prompt for the end of a carry")
     place: str = _setting("A person sets the {held} down on the {noun}.", "Prompt for putting something down")
     release: str = _setting("A person lets go and stands upright.", "Prompt for letting go")
 
@@ -90,6 +91,8 @@ class Settings(_Ranged):
     body_model: str | None = None
     """For SMPL and SMPL-X: the user's model file or Kimodo install, which has the exact rest joints."""
     betas: tuple[float, ...] = ()
+    steps: str = ""
+    """Actions to chain into one clip, as in `pickup:Box,place:Table,sit:Sofa,stand`."""
     keyframe: str = "fullbody"
     seed: int = _setting(0, "Seeds the search, and is passed on to Kimodo", 0, 2**31 - 1)
     device: str = "cpu"

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from .actions import action_named
-from .actions.protocol import Attempt, Situation
+from .actions.protocol import Attempt, Progress, Situation
 from .arrays import vec3
+from .body.catalogue import skeleton_of
 from .body.pose import Pose
 from .motion.timeline import lay_out
 from .results import SlotResult, WarmStart
@@ -31,15 +32,27 @@ def solve_slot(
     neighbours: Sequence[SlotResult] = (),
     warm_start: WarmStart | None = None,
     pose_only: bool = False,
+    after: SlotResult | None = None,
 ) -> Stepwise[SlotResult]:
     """Try each way to use a slot until one works well.
 
     `neighbours` are results on the same object, which this one must keep its distance from. With `pose_only`, one
-    way is tried and no route is planned, which is what a drag in the viewport has time for.
+    way is tried and no route is planned, which is what a drag in the viewport has time for. `after` is the
+    accepted action before this one. Without it, a slot that needs a load first fetches the one that it names.
     """
     if all(scene[name].mesh is None for name in scene.family(slot.object)):
         return SlotResult(slot, (Reason.of("no_faces", obstacle=slot.object),))
-    situation, key_pose = Situation(scene, slot, settings), key_pose_of(slot, scene)
+    needs_load = action_named(slot.action).needs_load
+    if needs_load and after is None:
+        after = yield from _fetched(scene, slot, settings)
+        if not after.accepted:
+            return replace(after, slot=slot, binding=None, timeline=None, warm_start=None)
+    progress = after.progress if after else Progress()
+    if needs_load != (progress.held is not None):
+        return SlotResult(
+            slot, (Reason.of("wrong_order", "the hands are " + ("empty" if needs_load else "full")),), after=after
+        )
+    situation, key_pose = Situation(scene, slot, settings, progress), key_pose_of(slot, scene, skeleton_of(settings))
     attempts: Iterable[Attempt | Reason] = action_named(slot.action).attempts(situation)
     if pose_only and key_pose is None:
         attempts = [min(attempts, key=lambda attempt: not _resumes(attempt, warm_start))]
@@ -47,7 +60,7 @@ def solve_slot(
     results = []
     for attempt in attempts:
         if isinstance(attempt, Reason):
-            results.append(SlotResult(slot, (attempt,)))
+            results.append(SlotResult(slot, (attempt,), after=after))
             continue
         if key_pose is None:
             known = warm_start.offsets if warm_start and _resumes(attempt, warm_start) else None
@@ -60,12 +73,25 @@ def solve_slot(
             tried, offsets = [trial_of(attempt.problem, key_pose)], {}
             best = unpack(attempt.problem, tried[0], 0)
         trials += [(attempt.problem, trial) for trial in tried]
-        result = SlotResult(slot, best.reasons or _crowding(situation, best.pose, neighbours), best)
+        result = SlotResult(slot, best.reasons or _crowding(situation, best.pose, neighbours), best, after=after)
         result = replace(result, warm_start=WarmStart(attempt.name, offsets))
         results.append(_concluded(result, attempt, best, pose_only))
-        if not results[-1].reasons and best.cost < _STRAINED:
+        if not results[-1].reasons and best.cost < _STRAINED * attempt.problem.effort:
             break
-    return replace(min(results, key=_distance_from_success), candidates=Candidates(trials))
+    return replace(min(results, key=distance_from_success), candidates=Candidates(trials))
+
+
+def _fetched(scene: Scene, slot: Slot, settings: Settings) -> Stepwise[SlotResult]:
+    """Picking up what a slot names, or else the slot's own object, by its stored pick-up slot or a found one."""
+    name, pickup = slot.overrides.carried or slot.object, action_named("pickup")
+    if name not in scene or (slot.action == "place" and name == slot.object):
+        return SlotResult(slot, (Reason.of("nothing_carried"),))
+    slots = [other for other in scene.slots if (other.action, other.object, other.enabled) == ("pickup", name, True)]
+    pieces = [] if slots else pickup.pieces(scene, set(scene.family(name)))
+    slots += [found for piece in pieces for found in pickup.propose(scene, piece, skeleton_of(settings)).slots]
+    if not slots:
+        return SlotResult(slot, (Reason.of("nothing_found", "it cannot be held", name),))
+    return (yield from solve_slot(scene, slots[0], settings))
 
 
 def _resumes(attempt: Attempt | Reason, warm_start: WarmStart | None) -> bool:
@@ -77,9 +103,12 @@ def _concluded(result: SlotResult, attempt: Attempt, best: Candidate, pose_only:
     if pose_only or (result.reasons and not overrides.accept_anyway):
         return replace(result, binding=attempt.bind(best))
     plan = attempt.plan(best)
-    timeline = lay_out(plan.steps, overrides.stage_frames) if plan.steps else None
+    steps = (result.after.steps if result.after else ()) + plan.steps if plan.steps else ()
+    timeline = lay_out(steps, overrides.stage_frames) if steps else None
     reasons = sorted(result.reasons + plan.reasons, key=lambda reason: reason.is_among(overrides.accept_anyway))
-    return replace(result, binding=plan.binding, timeline=timeline, reasons=tuple(reasons))
+    return replace(
+        result, binding=plan.binding, timeline=timeline, reasons=tuple(reasons), steps=steps, progress=plan.progress
+    )
 
 
 def _crowding(situation: Situation, pose: Pose, neighbours: Sequence[SlotResult]) -> tuple[Reason, ...]:
@@ -88,6 +117,7 @@ def _crowding(situation: Situation, pose: Pose, neighbours: Sequence[SlotResult]
         other.slot.id: float(np.linalg.norm(other.pose.root_position - hips))
         for other in neighbours
         if other.accepted
+        and other.slot.action == "sit"
         and other.pose
         and (other.slot.object, other.slot.action) == (situation.slot.object, situation.slot.action)
     }
@@ -96,6 +126,6 @@ def _crowding(situation: Situation, pose: Pose, neighbours: Sequence[SlotResult]
     )
 
 
-def _distance_from_success(result: SlotResult) -> tuple[bool, float, float]:
+def distance_from_success(result: SlotResult) -> tuple[bool, float, float]:
     best = result.best
     return (True, np.inf, np.inf) if best is None else (bool(result.reasons), best.miss, best.cost)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import bpy
 from bpy.types import Context, Operator
 
+from ..core.errors import SmartSocketsError
 from ..core.stepwise import Stepwise
 from .base import SlicedOperator, counted
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class FindSockets(SlicedOperator, Operator):
-    """Propose sit sockets on the selected objects, or on everything if nothing is selected. Your own edits are kept"""
+    """Propose sockets on the selected objects, or on everything if nothing is selected. Your own edits are kept"""
 
     bl_idname = "smart_sockets.find"
     bl_label = "Find Sockets"
@@ -24,26 +25,36 @@ class FindSockets(SlicedOperator, Operator):
         return context.mode == "OBJECT"
 
     def steps(self, live: "Live") -> Stepwise[None]:
-        from ..addon import mannequin, placing
+        from ..addon import placing
         from ..core.pipeline import find_slots_stepwise
 
-        geometry = live.reading.geometry
+        geometry, action = live.reading.geometry, bpy.context.scene.smart_sockets.action
         selected = placing.names_of(live, bpy.context.view_layer.objects.selected) or None
-        proposals = yield from find_slots_stepwise(geometry, "sit", selected)
+        if selected is None and action in ("place", "carry"):
+            raise SmartSocketsError("Select the furniture to go to first")
+        proposals = yield from find_slots_stepwise(geometry, action, selected, live.reading.scene.settings)
         searched = {slot.object for slot in proposals.slots} | proposals.refusals.keys()
-        problems = placing.store_found(bpy.context, live, proposals.slots, searched)
+        found = [placing.with_usual_load(live, slot) for slot in proposals.slots]
+        problems = placing.store_found(bpy.context, live, found, searched, action)
         if proposals.slots and live.slots:
-            mannequin.ensure(bpy.context)
+            live.ensure_mannequin(bpy.context)
             likeliest = max(proposals.slots, key=lambda slot: slot.confidence).object
-            live.activate(next((key for key, slot in live.slots.items() if slot.object == likeliest), live.active_id))
+            live.activate(
+                next(
+                    (key for key, slot in live.slots.items() if (slot.object, slot.action) == (likeliest, action)),
+                    live.active_id,
+                )
+            )
             seated = {slot.object for slot in proposals.slots}
-            self.report({"INFO"}, f"Found {counted(len(proposals.slots), 'seat')} on {counted(len(seated), 'object')}")
+            self.report(
+                {"INFO"}, f"Found {counted(len(proposals.slots), 'socket')} on {counted(len(seated), 'object')}"
+            )
         elif not proposals.warnings:
             why = next(
-                (f"No seat on {name}: {why}" for name, why in proposals.refusals.items()), "Nothing here has faces"
+                (f"No socket on {name}: {why}" for name, why in proposals.refusals.items()), "Nothing here has faces"
             )
             problems.append(
-                why if len(proposals.refusals) < 2 else f"No seat on any of {len(proposals.refusals)} objects"
+                why if len(proposals.refusals) < 2 else f"No socket on any of {len(proposals.refusals)} objects"
             )
         for warning in (*problems, *proposals.warnings):
             self.report({"WARNING"}, warning)

@@ -19,9 +19,8 @@ class AddMannequin(LiveOperator, Operator):
     bl_label = "Add Mannequin"
 
     def run(self, context: Context, live: "Live") -> None:
-        from ..addon import mannequin
 
-        mannequin.ensure(context)
+        live.ensure_mannequin(context)
         live.release_mannequin()
 
 
@@ -34,7 +33,7 @@ class EditPose(SlotOperator, Operator):
     def run(self, context: Context, live: "Live") -> None:
         from ..addon import mannequin
 
-        rig = mannequin.ensure(context)
+        rig = live.ensure_mannequin(context)
         live.show(context)
         mannequin.start_posing(context, rig)
 

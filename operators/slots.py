@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 import bpy
-from bpy.props import FloatVectorProperty, StringProperty
+from bpy.props import FloatProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
-from ..addon import kernels
+from ..addon import kernels, state
 from ..core.stepwise import Stepwise
 from .base import NAVIGATION, SlicedOperator, SlotOperator, attempt, counted, live_for
 from .mouse import ray_through
@@ -15,8 +15,12 @@ if TYPE_CHECKING:
     from ..addon.live import Live
 
 
+def _object_names(operator: Operator, context: Context, text: str) -> list[str]:
+    return [item.name for item in state.live.reading.geometry.objects] if state.live else []
+
+
 class AddSocket(SlicedOperator, Operator):
-    """Click a surface to put a sit socket there"""
+    """Click a surface to put a socket there"""
 
     bl_idname = "smart_sockets.add"
     bl_label = "Add Socket"
@@ -33,12 +37,14 @@ class AddSocket(SlicedOperator, Operator):
     def steps(self, live: "Live") -> Stepwise[None]:
         import numpy as np
 
-        from ..addon import mannequin, placing
+        from ..addon import placing
 
         yield "Adding"
         point = np.array(self.location) * live.reading.metres_per_unit
-        placing.add_slot(bpy.context, live, self.object_name, point, np.array(self.front))
-        mannequin.ensure(bpy.context)
+        placing.add_slot(
+            bpy.context, live, self.object_name, point, np.array(self.front), bpy.context.scene.smart_sockets.action
+        )
+        live.ensure_mannequin(bpy.context)
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         self._picking = False
@@ -54,7 +60,7 @@ class AddSocket(SlicedOperator, Operator):
                 return outcome
             self._picking = True
             context.window.cursor_modal_set("CROSSHAIR")
-            context.workspace.status_text_set("Click a surface to sit on. Esc or right-click to cancel")
+            context.workspace.status_text_set("Click a surface. Esc or right-click to cancel")
         elif event.type in NAVIGATION:
             return {"PASS_THROUGH"}
         elif event.type in ("ESC", "RIGHTMOUSE"):
@@ -82,6 +88,8 @@ class AddSocket(SlicedOperator, Operator):
                 scale = live.reading.metres_per_unit
                 if picked := seat_at(live.reading.geometry, ray_through(region, pixel, scale)):
                     self.object_name, self.location, self.front = picked[0], picked[1] / scale, picked[2]
+                    if context.scene.smart_sockets.action != "sit":  # a sitter has their back to it, and others face it
+                        self.front = -picked[2]
                     return self.execute(context)
         return {"RUNNING_MODAL"}
 
@@ -125,6 +133,34 @@ class CopyToSimilar(SlotOperator, Operator):
             self.report({"WARNING"}, "No other object has this shape")
 
 
+class SetLoad(SlotOperator, Operator):
+    """Say what is fetched and carried to this socket or, for a pick-up socket, what the object weighs"""
+
+    bl_idname = "smart_sockets.set_load"
+    bl_label = "Set Load"
+
+    carried: StringProperty(name="Object", description="What is carried", search=_object_names)
+    mass: FloatProperty(name="Kilograms", description="Zero guesses it from the size", min=0.0)
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        overrides = live_for(context).slot().overrides
+        self.carried, self.mass = overrides.carried or "", overrides.mass or 0.0
+        return context.window_manager.invoke_props_dialog(self)
+
+    def draw(self, context: Context) -> None:
+        is_pickup = state.live and state.live.active and state.live.active.action == "pickup"
+        self.layout.prop(self, "mass" if is_pickup else "carried")
+
+    def run(self, context: Context, live: "Live") -> None:
+        from ..core.sockets import editing
+
+        slot = live.slot(self.slot_id)
+        if slot.action == "pickup":
+            live.store_slot(context, editing.overridden(slot, mass=round(self.mass, 4) or None))
+        else:
+            live.store_slot(context, editing.overridden(slot, carried=live.reading.geometry[self.carried].name))
+
+
 class ResetObject(SlotOperator, Operator):
     """Remove all of this object's sockets and forget your edits, so that finding starts afresh"""
 
@@ -137,4 +173,4 @@ class ResetObject(SlotOperator, Operator):
         live.reading.homes[name].find().smart_sockets.claimed.clear()
 
 
-CLASSES = (AddSocket, RemoveSocket, FlipSocket, CopyToSimilar, ResetObject)
+CLASSES = (AddSocket, RemoveSocket, FlipSocket, CopyToSimilar, SetLoad, ResetObject)

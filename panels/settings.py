@@ -23,6 +23,9 @@ class SMART_SOCKETS_PT_settings(InSidebar, Panel):
     def draw(self, context: Context) -> None:
         layout, stored = self.layout, context.scene.smart_sockets
         layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(stored, "skeleton")
+        if stored.skeleton.startswith("smpl"):
+            layout.prop(stored, "body_model")
         layout.prop(stored, "seed")
         for name, label in _GROUPS.items():
             header, body = layout.panel(f"smart_sockets_{name}", default_closed=name != "sit")
@@ -41,6 +44,7 @@ class SMART_SOCKETS_PT_export(InSidebar, Panel):
     def draw(self, context: Context) -> None:
         layout, stored = self.layout, context.scene.smart_sockets
         layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(stored, "steps", placeholder="One clip a socket")
         layout.prop(stored, "out")
         layout.prop(stored, "keyframe", text="Key Pose")
         layout.operator("smart_sockets.export", text="Export", icon="EXPORT")

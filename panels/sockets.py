@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 _SOCKET_LABELS = {
     "front_floor_region": "Floor region",
     "approach_region": "Approach region",
+    "release_region": "Release region",
+    "front_approach_region": "Approach region",
     "start_point": "Start point",
 }
 
@@ -34,6 +36,7 @@ class SMART_SOCKETS_PT_sockets(InSidebar, Panel):
 
     def draw(self, context: Context) -> None:
         layout, live, stored = self.layout, state.live, context.scene.smart_sockets
+        layout.row().prop(stored, "action", expand=True)
         big = layout.row()
         big.scale_y = 1.4
         big.operator("smart_sockets.find", icon="VIEWZOOM")
@@ -42,7 +45,7 @@ class SMART_SOCKETS_PT_sockets(InSidebar, Panel):
         if state.problem:
             paragraph(context, layout.box(), state.problem, "ERROR")
             return
-        if live is None or not live.slots:
+        if live is None or not (live.slots or stored.steps):
             row = layout.row()
             row.operator("smart_sockets.add", text="Add by Click", icon="ADD")
             row.operator("smart_sockets.open_sample", icon="FILE_3D")
@@ -71,18 +74,30 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool(state.live and state.live.active and not state.problem)
+        return bool(state.live and state.live.active_id and not state.problem)
 
     def draw(self, context: Context) -> None:
         layout, live = self.layout, state.live
-        assert live is not None and live.active is not None
-        slot = live.active
-        _draw_verdict(context, layout.box(), live, slot)
+        assert live is not None
+        _draw_verdict(context, layout.box(), live)
+        if (slot := live.active) is None:
+            return
         home = live.reading.homes[slot.object].find_if_there()
         if home is not None and (stored := home.smart_sockets.slots.get(slot.name)) is not None:
             row = layout.row()
             row.prop(stored, "enabled")
             row.prop(stored, "tags", text="", icon="BOOKMARKS", placeholder="Tags")
+        if slot.action != "sit":
+            load = slot.overrides
+            weighs = f"Weighs {load.mass:g} kg" if load.mass else "Mass: guessed from its size"
+            text = (
+                weighs
+                if slot.action == "pickup"
+                else f"Carries {load.carried}"
+                if load.carried
+                else "Choose What to Carry"
+            )
+            layout.operator("smart_sockets.set_load", text=text, icon="PACKAGE", translate=False)
         if live.edited is not None or context.mode == "POSE":
             row = layout.row(align=True)
             row.operator("smart_sockets.check_pose", text="Check")
@@ -101,9 +116,9 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
             clear.kind, clear.key = kind, key
 
 
-def _draw_verdict(context: Context, box: UILayout, live: "Live", slot: "Slot") -> None:
-    result, fresh = live.shown, live.results.is_fresh(slot.id) and live.edited is None
-    if not slot.enabled:
+def _draw_verdict(context: Context, box: UILayout, live: "Live") -> None:
+    result, fresh = live.shown, live.results.is_fresh(live.active_id or "") and live.edited is None
+    if live.active is not None and not live.active.enabled:
         box.label(text="Disabled", icon="HIDE_ON")
         return
     if not context.scene.smart_sockets.live and not fresh and not (live.edited or live.draft):
@@ -116,7 +131,7 @@ def _draw_verdict(context: Context, box: UILayout, live: "Live", slot: "Slot") -
         return
     if result.accepted and result.timeline is not None:
         verdict = "Accepted anyway" if result.reasons else "Accepted"
-        box.label(text=f"{verdict}: seated after {result.timeline.seconds:.1f} s", icon="CHECKMARK")
+        box.label(text=f"{verdict}: a clip of {result.timeline.seconds:.1f} s", icon="CHECKMARK")
     elif not result.reasons:
         box.label(text="The pose passes", icon="CHECKMARK")
     if result.reasons:

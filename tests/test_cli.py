@@ -45,7 +45,7 @@ def test_each_bad_file_gets_one_line_and_the_others_finish(chair_file, tmp_path)
 
 def test_nothing_accepted_is_status_3_with_a_report(tmp_path, capsys):
     assert export(tmp_path, write_glb(scene_of(Thing=table()), tmp_path / "table.glb")) == 3
-    assert "no seat" in capsys.readouterr().out
+    assert "no socket" in capsys.readouterr().out
     assert load(tmp_path / "out" / "table" / "report.json")["primitives"] == []
 
 

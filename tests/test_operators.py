@@ -135,6 +135,7 @@ CHANGES = {
     "copy_to_similar": (None, {"slot_id": CHAIR}),
     "reset": (None, {"slot_id": CHAIR}),
     "drag": (None, {"slot_id": CHAIR, "handle": "floor_radius", "location": (0.45, -0.5, 0)}),
+    "set_load": (None, {"slot_id": CHAIR, "carried": "Beam"}),
     "use_pose": (pose_by_hand, {}),
     "clear_override": (pin_hand, {"slot_id": CHAIR, "kind": "pins", "key": "left_hand"}),
     "accept_anyway": (look_at_blocked, {}),
@@ -406,3 +407,75 @@ def test_two_scenes_of_a_file_export_side_by_side(room, tmp_path):
     room.ops.smart_sockets.open_sample(sample="waiting_room")
     room.ops.smart_sockets.export(directory=str(tmp_path))
     assert [path.name for path in tmp_path.iterdir()] == ["untitled_Waiting_Room"]
+
+
+@pytest.mark.parametrize("change", ["apply", "origin"])
+def test_sockets_stay_put_through_apply_transform_and_set_origin(blender, change):
+    item = blender_thing(
+        blender, "Chair", np.array(chair()) / 2, location=(1, 2, 0), rotation_euler=(0, 0, 1), scale=(2, 2, 2)
+    )
+    blender.ops.smart_sockets.find()
+    blender.ops.smart_sockets.drag(
+        slot_id=CHAIR, handle="left_foot", location=solved(blender, CHAIR).pose.at("LeftFoot")
+    )
+    before = solved(blender, CHAIR).pose
+    item.select_set(True)
+    blender.context.view_layer.objects.active = item
+    blender.ops.object.transform_apply() if change == "apply" else blender.ops.object.origin_set(type="ORIGIN_GEOMETRY")
+    for _ in range(2):  # as read, and again once they have been stored anew
+        np.testing.assert_allclose(solved(blender, CHAIR).pose.positions, before.positions, atol=0.01)
+        blender.ops.smart_sockets.find()
+    assert list(slots()) == [CHAIR]
+
+
+@pytest.fixture
+def workshop(blender):
+    blender_thing(blender, "Box", [((-0.2, -0.15, 0), (0.2, 0.15, 0.3))])
+    blender_thing(blender, "Table", table(), location=(0, 3, 0))
+    blender_thing(blender, "Chair", chair(), location=(3, 3, 0))
+    for action, name in (("pickup", "Box"), ("place", "Table"), ("carry", "Table"), ("sit", "Chair")):
+        blender.context.scene.smart_sockets.action = action
+        for item in blender.data.objects:
+            item.select_set(item.name == name)
+        blender.ops.smart_sockets.find()
+    return blender
+
+
+def test_every_action_is_solved_live_as_it_is_exported(workshop, tmp_path):
+    assert set(slots()) == {"pickup:Box:slot0", "place:Table:slot0", "carry:Table:slot1", CHAIR}
+    workshop.ops.smart_sockets.solve()
+    workshop.ops.smart_sockets.export(directory=str(tmp_path))
+    for entry in load(tmp_path / "untitled" / "report.json")["primitives"]:
+        pose = solved(workshop, entry["id"]).pose
+        targets = load(tmp_path / "untitled" / entry["folder"] / "primitive_constraints.json")["keyframe_targets"]
+        assert targets["left_hand"]["xyz"] == pose.at("LeftHand").tolist()
+        np.testing.assert_allclose(bone_heads(workshop, pose.skeleton.names), pose.positions, atol=1e-4)
+        assert {"seat", "facing", "pelvis", "right_hand"} <= set(state.live.handles)
+
+
+def test_dragging_a_place_socket_moves_where_the_load_lands(workshop):
+    solved(workshop, "place:Table:slot0")
+    spot = state.live.handles["seat"] + np.array([0.3, 0.0, 0.0])
+    workshop.ops.smart_sockets.drag(handle="seat", location=spot)
+    landed = solved(workshop, "place:Table:slot0").binding.moved["Box"][:3, 3]
+    np.testing.assert_allclose(landed[::2], (spot[0], 0.752), atol=0.02)
+    workshop.ops.smart_sockets.set_load(slot_id="pickup:Box:slot0", mass=60)
+    assert solved(workshop, "place:Table:slot0").reasons[0].code == "too_heavy"
+
+
+def test_steps_show_as_one_row_and_export_as_one_clip(workshop, tmp_path):
+    workshop.context.scene.smart_sockets.steps = "pickup:Box,place:Table,sit:Chair"
+    result = solved(workshop, "steps")
+    assert [part.slot.action for part in result.chain] == ["pickup", "place", "sit"]
+    assert len(state.live.picture.ghosts) == 2
+    entry, clip = exported(workshop, tmp_path, CHAIR)
+    assert entry["after"] == ["pickup:Box:slot0", "place:Table:slot0"]
+    assert clip["keyframe_targets"]["pelvis"]["xyz"] == result.pose.root_position.tolist()
+
+
+def test_the_mannequin_is_made_again_for_another_skeleton(workshop):
+    workshop.context.scene.smart_sockets.skeleton = "g1"
+    workshop.ops.smart_sockets.add_mannequin()
+    pose = solved(workshop, CHAIR).pose
+    assert pose.skeleton.name == "g1"
+    np.testing.assert_allclose(bone_heads(workshop, pose.skeleton.names), pose.positions, atol=1e-4)

@@ -86,5 +86,15 @@ def script():
     yield from robot.look_at((-1.0, 1.8, 0.6), 3.6, 1.25, 0.4)
     yield from picture("settings")
 
+    stored = bpy.context.scene.smart_sockets
+    stored.action, stored.steps = "pickup", "pickup:Box,place:Table,sit:Sofa"
+    bpy.data.objects["Box"].select_set(True)
+    call(bpy.ops.smart_sockets.find)
+    yield from open_only("sockets", "active", "export", "steps")
+    yield from settled()
+    yield from choose("steps")
+    yield from robot.look_at((1.4, 0.2, 0.5), 8.6, 1.0, 0.5)
+    yield from picture("steps")
+
 
 robot.run(script())

@@ -170,6 +170,25 @@ def export_runs_in_slices_and_escape_stops_it():
     assert np.allclose(clip["keyframe_targets"]["left_hand"]["xyz"], live().results.latest[SLOT].pose.at("LeftHand"))
 
 
+def a_pick_up_socket_drags_too():
+    bpy.context.scene.smart_sockets.action = "pickup"
+    for item in bpy.context.scene.objects:
+        item.select_set(item.name == "Box")
+    call(bpy.ops.smart_sockets.find)
+    yield from settled()
+    assert live().active_id == "pickup:Box:slot0"
+    yield from robot.look_at(handle("seat"), 3.2, yaw=1.2)
+    posed, goal = bones(), handle("left_foot") + Vector((-0.08, -0.05, 0))
+    yield from robot.grab_and_move(handle("left_foot"), goal)
+    assert np.linalg.norm(bones()["LeftFoot"] - goal) < 0.03
+    yield from robot.release(goal)
+    yield from settled()
+    assert "left_foot" in bpy.data.objects["Box"].smart_sockets.slots[0].overrides_json
+    yield from robot.press("Z", ctrl=True)
+    yield from settled()
+    assert furthest(bones(), posed) < 1e-4
+
+
 def script():
     yield from robot.press("ESC")  # the splash screen
     yield from first_start()
@@ -181,6 +200,7 @@ def script():
     yield from pose_mode_is_checked_live()
     yield from a_click_adds_a_socket()
     yield from export_runs_in_slices_and_escape_stops_it()
+    yield from a_pick_up_socket_drags_too()
     print("every window check passed")
 
 

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 
 from ..errors import UnknownNameError
+from .handling.carry import Carry
+from .handling.pickup import Pickup
+from .handling.place import Place
 from .protocol import Action
 from .sit import Sit
 
-ACTIONS: Mapping[str, Action] = {"sit": Sit()}
+ACTIONS: Mapping[str, Action] = {"sit": Sit(), "pickup": Pickup(), "place": Place(), "carry": Carry()}
 
 
 def action_named(name: str) -> Action:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, vec3
 from ..body.catalogue import skeleton_of
+from ..body.pose import Pose
 from ..body.rig import Rig, rig_of
 from ..body.skeleton import Skeleton
 from ..coordinates import transform_points
@@ -17,7 +18,7 @@ from ..motion.timeline import Step
 from ..scene.model import Scene
 from ..scene.obstacles import Obstacles
 from ..scene.pieces import Piece, piece_containing
-from ..schemas import START, Proposal, Slot, SmartObjectBinding, Sockets
+from ..schemas import START, KeyframeTarget, KimodoType, Proposal, Slot, SmartObjectBinding, Sockets
 from ..settings import Settings
 from ..validation.candidates import Candidate
 from ..validation.limits import Limits
@@ -100,6 +101,17 @@ class Situation:
         return Obstacles(sorted(kept, key=lambda item: item.name not in self.own), stance_to_world, self.rig.device)
 
 
+def joint_targets(pose: Pose) -> dict[str, KeyframeTarget]:
+    """Where a pose has its pelvis, feet and hands."""
+    names = pose.skeleton.names
+    targets = {"pelvis": KeyframeTarget(names[0], vec3(pose.root_position), KimodoType.END_EFFECTOR, vec3(pose.front))}
+    for name, limb in pose.skeleton.limbs.items():
+        targets[name] = KeyframeTarget(
+            names[limb.end], vec3(pose.positions[limb.end]), KimodoType(name.replace("_", "-"))
+        )
+    return targets
+
+
 class Plan(NamedTuple):
     """The steps that lead through a key pose, and what stands in their way. With no route there are no steps,
     unless the slot is to be accepted anyway.
@@ -114,7 +126,8 @@ class Plan(NamedTuple):
 class Attempt(Protocol):
     """One way to use a slot, such as from one side of a bench."""
 
-    name: str
+    @property
+    def name(self) -> str: ...
 
     @property
     def problem(self) -> Problem: ...

@@ -40,6 +40,22 @@ def arrive(
 
     With no route there are no steps, unless the slot may be accepted anyway: then the walk goes straight through.
     """
+    first = arrival = _arrive(situation, stance_to_world, spots_world, usual_spot, front, noun)
+    # A load sticks out ahead. If it would sweep something off a table, stop short, and step in while reaching.
+    for skipped in range(2, 0 if isinstance(spots_world, Reason) else len(spots_world)):
+        if arrival.steps and arrival.reasons and situation.progress.held:
+            arrival = _arrive(situation, stance_to_world, np.asarray(spots_world)[skipped:], usual_spot, front, noun)
+    return first if arrival.reasons else arrival
+
+
+def _arrive(
+    situation: Situation,
+    stance_to_world: Floats,
+    spots_world: Floats | Reason,
+    usual_spot: Floats,
+    front: Floats,
+    noun: str,
+) -> Arrival:
     progress, reasons = situation.progress, []
     held = progress.held
     path = spots_world

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..batch import ExportRequest, Outcome, export_scenes
+from ..chains import parse_steps
 from ..compute import start_quietly
 from ..pipeline import require_valid
 from ..scene.readers import READERS, ReadOptions
@@ -24,15 +25,17 @@ def run(options: Namespace, host: Host) -> Status:
     start_quietly(host.kernel_cache)
     given = {
         name: getattr(options, name)
-        for name in ("skeleton", "body_model", "betas", "keyframe", "seed", "device", "start")
+        for name in ("skeleton", "body_model", "betas", "steps", "keyframe", "seed", "device", "start")
     }
     changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None} | {
         "limits": dict(options.limit)
     }
     require_valid(Settings(**changes))
+    if options.steps:
+        parse_steps(options.steps)
     read_options, readers = ReadOptions(options.up, options.scale), {**READERS, **host.readers}
     request = ExportRequest(
-        options.out, changes, read_options, options.action, options.object, options.sockets, readers
+        options.out, changes, read_options, options.action, options.object, options.target, options.sockets, readers
     )
 
     out, errors = console(), console(stderr=True)
@@ -67,14 +70,16 @@ def _show(outcome: Outcome, out: Console, errors: Console, quiet: bool) -> None:
                 table.add_row(
                     Text("accepted", "green"),
                     Text(entry["id"]),
-                    Text(f"seated at frame {entry['key_frame']}" + (", accepted anyway" if "reasons" in entry else "")),
+                    Text(
+                        f"key pose at frame {entry['key_frame']}" + (", accepted anyway" if "reasons" in entry else "")
+                    ),
                 )
             else:
                 why = Text.assemble(entry["reason"], "\n", (entry["reasons"][0]["suggestion"], "dim"))
                 table.add_row(Text("rejected", "yellow"), Text(entry["id"]), why)
         if not outcome.report["primitives"]:
             for name, why in list(outcome.report["objects_without_sockets"].items())[:_MOST_REFUSALS_SHOWN]:
-                table.add_row(Text("no seat", "yellow"), Text(name), Text(why))
+                table.add_row(Text("no socket", "yellow"), Text(name), Text(why))
         out.print(table)
     for warning in outcome.report["warnings"]:
         errors.print(f"warning: {outcome.scene}: {warning}", style="yellow", soft_wrap=True)

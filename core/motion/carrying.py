@@ -3,6 +3,9 @@
 from dataclasses import dataclass, replace
 from math import ceil
 
+import numpy as np
+from scipy.spatial.transform import Rotation, Slerp
+
 from ..arrays import Floats
 from ..body.pose import Pose
 from ..coordinates import stance_to_world
@@ -57,3 +60,17 @@ class Carrying:
             pose_keys=tuple(PoseKey(key.frame, held.pose_at(key), kinds) for key in chosen),
             object_keys=tuple(ObjectKey(key.frame, held.object, held.object_at(key)) for key in keys),
         )
+
+
+def trajectories(timeline: Timeline) -> dict[str, Floats]:
+    """Each moved object's matrix (T, 4, 4) on every frame. It rests before its first key and after its last."""
+    paths, frames = {}, np.arange(timeline.frame_count)
+    for name in dict.fromkeys(key.object for key in timeline.object_keys):
+        keys = {key.frame: key.object_to_world for key in timeline.object_keys if key.object == name}
+        times, matrices = np.array(list(keys)), np.array(list(keys.values()))
+        turns = Rotation.from_matrix(matrices[:, :3, :3] @ np.linalg.pinv(matrices[0, :3, :3]))
+        path = np.tile(np.eye(4), (len(frames), 1, 1))
+        path[:, :3, :3] = Slerp(times, turns)(np.clip(frames, times[0], times[-1])).as_matrix() @ matrices[0, :3, :3]
+        path[:, :3, 3] = np.stack([np.interp(frames, times, axis) for axis in matrices[:, :3, 3].T], axis=1)
+        paths[name] = path
+    return paths

@@ -16,15 +16,26 @@ from ..files import read_json
 from ..input_limits import MAX_COORDINATE, MAX_SLOTS
 from ..json_entry import Entry
 from ..scene.model import Scene
-from ..schemas import PINNABLE, KeyPose, ObjectSocket, Overrides, Slot, Sockets
+from ..schemas import ANCHORS, PINNABLE, START, KeyPose, ObjectSocket, Overrides, Slot, Sockets
 from ..version import FORMAT
 
 _FRAMES = {
     "object": Frame.OBJECT, "object_local": Frame.OBJECT, "world_or_object": Frame.OBJECT,
     "world": Frame.WORLD, "sage_world": Frame.WORLD,
 }  # fmt: skip
-_REGIONS = ("front_floor_region", "approach_region", "start_point")
-_SOCKET_KEYS = ("seat_center", "seat_front_axis", "seat_right_axis", "seat_surface", *_REGIONS)
+_AXES = {
+    "seat_center": "seat_front_axis",
+    "grasp_center": "grasp_front_axis",
+    "support_surface_center": "support_front_axis",
+    "carry_destination": "carry_front_axis",
+}
+# Each action's sockets, besides its anchor, its axis and the start point.
+_OTHER_SOCKETS = {
+    "sit": ("seat_surface", "front_floor_region", "approach_region"),
+    "pickup": ("top_surface", "left_grasp_side", "right_grasp_side", "approach_region"),
+    "place": ("release_region", "front_approach_region"),
+    "carry": (),
+}
 _SLOT_KEYS = (
     "format", "object_id", "action", "slot", "object_sockets", "alternatives", "tags", "enabled", "confidence",
     "source", "overrides",
@@ -62,7 +73,7 @@ def sockets_document(sockets: Sockets) -> dict[str, Any]:
         radius = {} if socket.radius is None else {"radius": socket.radius}
         document[name] = {"xyz": socket.position, **radius, "frame": socket.frame}
         if socket.front is not None:
-            document["seat_front_axis"] = {"xyz": socket.front, "frame": socket.frame}
+            document[_AXES[name]] = {"xyz": socket.front, "frame": socket.frame}
     return document
 
 
@@ -94,13 +105,15 @@ def _slot(entry: Entry, scene: Scene, usual_name: str) -> Slot:
     entry.allow_only(_SLOT_KEYS)
     if "object_id" not in entry:
         raise entry.error("object_id", "is missing")
+    if (action := entry.text("action") or "sit") not in _OTHER_SOCKETS:
+        raise UnknownNameError("action", action, _OTHER_SOCKETS)
     to_world = scene[entry.text("object_id")].object_to_world
     return Slot(
-        action=entry.text("action") or "sit",
+        action=action,
         object=entry.text("object_id"),
         name=entry.text("slot") or usual_name,
-        sockets=_SocketReader(entry.child("object_sockets"), to_world).sockets(),
-        alternatives=tuple(_SocketReader(other, to_world).sockets() for other in entry.items("alternatives")),
+        sockets=_SocketReader(entry.child("object_sockets"), action, to_world).sockets(),
+        alternatives=tuple(_SocketReader(other, action, to_world).sockets() for other in entry.items("alternatives")),
         tags=tuple(entry.texts("tags")),
         enabled=entry.flag("enabled", True),
         confidence=entry.number("confidence", 1.0),
@@ -119,6 +132,8 @@ def parse_overrides(entry: Entry) -> Overrides:
         limits={key: limits.number(key) for key in limits.values},
         stage_frames={key: min(frames.integer(key), _MOST_FRAMES) for key in frames.values},
         key_pose=_key_pose(entry.child("key_pose")) if "key_pose" in entry else None,
+        mass=max(entry.number("mass"), 0.0) if "mass" in entry else None,
+        carried=entry.text("carried") or None,
         accept_anyway=tuple(entry.texts("accept_anyway")),
     )
 
@@ -135,39 +150,37 @@ def _key_pose(entry: Entry) -> KeyPose:
 class _SocketReader:
     """Reads one set of sockets, each of which may be in the object's frame or the world's."""
 
-    def __init__(self, entry: Entry, object_to_world: Floats) -> None:
-        entry.allow_only(_SOCKET_KEYS)
+    def __init__(self, entry: Entry, action: str, object_to_world: Floats) -> None:
+        self._anchor, self._others = ANCHORS[action], (*_OTHER_SOCKETS[action], START)
+        self._axis = _AXES[self._anchor]
+        entry.allow_only((self._anchor, self._axis, *self._others, *(["seat_right_axis"] if action == "sit" else [])))
         self._entry, self._object_to_world = entry, object_to_world
 
     def sockets(self) -> Sockets:
-        centre = self._point("seat_center", None)
+        centre = self._point(self._anchor, None)
         surface = self._entry.child("seat_surface")
         if "height" in surface:
             height = transform_points(self._to_world(surface), (0, 0, surface.number("height")))[2]
             centre = (centre[0], centre[1], float(height))
-        sockets = {"seat_center": ObjectSocket(centre, self._front(), frame=Frame.WORLD), **dict(self._regions(centre))}
+        sockets = {self._anchor: ObjectSocket(centre, self._front(), frame=Frame.WORLD), **dict(self._regions(centre))}
         return {name: socket.to_object(self._object_to_world) for name, socket in sockets.items()}
 
     def _regions(self, centre: Vec3) -> Iterator[tuple[str, ObjectSocket]]:
-        for name in ("seat_surface", *_REGIONS):
+        for name in self._others:
             if name in self._entry:
                 region = self._entry.child(name)
                 radius = region.number("radius") if "radius" in region else None
                 if radius is not None and not 0 < radius <= _LARGEST_RADIUS:
                     raise region.error("radius", f"must be above 0 and at most {_LARGEST_RADIUS:g} m")
-                position = self._point(name, "center_xy") if name in _REGIONS else centre
+                position = centre if name == "seat_surface" else self._point(name, "center_xy")
                 yield name, ObjectSocket(position, radius=radius, frame=Frame.WORLD)
 
     def _front(self) -> Vec3:
-        name = (
-            "seat_right_axis"
-            if "seat_front_axis" not in self._entry and "seat_right_axis" in self._entry
-            else "seat_front_axis"
-        )
+        name = "seat_right_axis" if self._axis not in self._entry and "seat_right_axis" in self._entry else self._axis
         axis = level(transform_directions(self._to_world(self._entry.child(name)), self._vector(name, "xy")))
         if not np.linalg.norm(axis) > 0.5:
             raise self._entry.error(name, "must point sideways, not up, down or nowhere")
-        return vec3(axis if name == "seat_front_axis" else np.cross(UP_WORLD, axis))
+        return vec3(axis if name == self._axis else np.cross(UP_WORLD, axis))
 
     def _point(self, name: str, flat_key: str | None) -> Vec3:
         point = transform_points(self._to_world(self._entry.child(name)), self._vector(name, flat_key))

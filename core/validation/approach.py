@@ -75,6 +75,9 @@ class Approach:
         corners = np.array([(-reach, -reach), (reach, reach)])
         if start is not None:
             corners = np.array([np.minimum(start, 0) - detour - 1, np.maximum(start, 0) + detour + 1])
+            # A detour is of no use far beyond everything that there is to walk around.
+            ends = np.r_[transform_points(self._world_to_plan, self._scene_corners())[:, :2], [start, (0.0, 0.0)]]
+            corners = np.clip(corners, ends.min(axis=0) - 1.5, ends.max(axis=0) + 1.5)
         grid = Grid.covering(self._plan_to_world, corners[0], corners[1], CELL)
         floor = FloorMap.draw(self._scene, grid, self._height, self._ignored, self._bulk)
         if self._plan_to_world[2, 3] - lowest_point(self._scene) > _GROUND_LEVEL:
@@ -102,6 +105,9 @@ class Approach:
         column = np.array([(*point_plan, height) for height in np.arange(reach + 0.02, self._height, 0.05)])
         hits = obstacles.nearest(column, reach)
         return Reason.of(code, None, obstacles.name(hits.obstacles[hits.distances.argmin()]), vec3(point), value, limit)
+
+    def _scene_corners(self) -> Floats:
+        return np.concatenate([item.corners_world for item in self._scene.solids])
 
     def _world(self, point_plan: Floats) -> tuple[float, float, float]:
         return vec3(transform_points(self._plan_to_world, (*point_plan, 0.0)))

@@ -12,25 +12,11 @@ from ..motion.carrying import Held
 from ..motion.timeline import RootKey
 from ..scene.model import Scene
 from ..scene.obstacles import Obstacles
+from ..scene.samples import surface_points_world
 from .checks.surfaces import Penetration
 from .judge import Judge
 from .limits import Limits
 from .reasons import Reason
-
-SPACING = 0.025
-_MOST_SAMPLES = 40_000
-
-
-def surface_points(scene: Scene, name: str) -> Floats:
-    """Points (N, 3) all over an object and what hangs from it, about `SPACING` apart, in its own coordinates."""
-    members = [scene[member] for member in scene.family(name)]
-    triangles = np.concatenate([item.vertices_world()[item.mesh.faces] for item in members if item.mesh is not None])
-    areas = np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1) / 2
-    random, count = np.random.default_rng(0), int(min(6 * areas.sum() / SPACING**2 + 50, _MOST_SAMPLES))
-    chosen = triangles[random.choice(len(triangles), count, p=areas / areas.sum())]
-    points = np.r_[triangles.reshape(-1, 3), np.einsum("nk,nkj->nj", random.dirichlet((1, 1, 1), count), chosen)]
-    _, kept = np.unique(np.floor((points - points.min(axis=0)) / SPACING).astype(int), axis=0, return_index=True)
-    return transform_points(np.linalg.pinv(scene[name].object_to_world), points[kept])
 
 
 def blocked_on_the_way(
@@ -54,7 +40,8 @@ def touched_by(
     scene: Scene, name: str, matrices: Sequence[Floats], obstacles: Obstacles, limits: Limits
 ) -> Reason | None:
     """Whether an object, at each of some world matrices, comes nearer to an obstacle than it may."""
-    points, limit = surface_points(scene, name), limits.of("load_clearance")
+    points = transform_points(np.linalg.pinv(scene[name].object_to_world), surface_points_world(scene, name))
+    limit = limits.of("load_clearance")
     moved = np.array([transform_points(inverted(obstacles.frame_to_world) @ matrix, points) for matrix in matrices])
     hits = obstacles.nearest(moved, max(limit, 1e-6))
     if (hits.obstacles < 0).all():

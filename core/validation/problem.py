@@ -54,6 +54,8 @@ class Problem:
     goals: Callable[[Mapping[str, Floats]], Goals]
     judge: Judge
     group_of: Callable[[Criterion], str]
+    effort: int = 1
+    """Multiplies the number of batches, for a problem with many parameters in one group."""
 
     @property
     def names(self) -> list[str]:

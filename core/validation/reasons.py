@@ -20,7 +20,7 @@ class Cause(StrEnum):
 
 
 class Wording(NamedTuple):
-    """Templates may use `part` (or `name`, unchanged), `obstacle`, `value` and `limit`. `excess` is how far the value is past the limit."""
+    """Templates may use `part` (or `name`, unchanged), `obstacle`, `value`, `limit` and their difference, `excess`."""
 
     cause: Cause
     sentence: str
@@ -176,6 +176,7 @@ WORDINGS = {
         "{obstacle} has no free, level spot that is large enough within reach",
         "Clear a space near its edge, or make the release region larger.",
     ),
+    "nothing_carried": Wording(Cause.BAD_SOCKET, "No object is named to be carried here", "Choose one."),
     "wrong_order": Wording(Cause.BAD_SOCKET, "This step cannot come here: {part}", "Change the order of the steps."),
     "no_route": Wording(
         Cause.UNREACHABLE,

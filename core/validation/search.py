@@ -1,6 +1,7 @@
 """The cross-entropy method, one batch a step, so that a caller can show progress or stop early."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -42,7 +43,10 @@ class Search:
     def __init__(
         self, problem: Problem, budget: SearchBudget, seed: int, offsets: Mapping[str, float] | None = None
     ) -> None:
-        self.problem, self.budget = problem, budget
+        self.problem, self.budget = (
+            problem,
+            budget if offsets else replace(budget, iterations=min(budget.iterations * problem.effort, 200)),
+        )
         self.trials: list[Trial] = []
         self._random = np.random.default_rng(seed)
         parameters, choices = problem.parameters, problem.choices

@@ -13,7 +13,7 @@ from ...validation.candidates import Candidate
 from ...validation.judge import Judge
 from ...validation.problem import Problem
 from ...validation.reasons import Reason
-from ..protocol import Plan, Progress, Situation
+from ..protocol import Plan, Progress, Situation, joint_targets
 from ..standing import spots_with_room, spots_within
 from ..walking import arrive
 from .checks import group_of, seated_checks
@@ -107,12 +107,8 @@ class SitAttempt:
         targets = {
             "pre_sit_root": KeyframeTarget(root, vec3(standing), KimodoType.ROOT_2D, front),
             "final_sit_root": KeyframeTarget(root, hips, KimodoType.FULL_BODY, front),
-            "pelvis": KeyframeTarget(root, hips, KimodoType.END_EFFECTOR, front),
+            **joint_targets(pose),
         }
-        for name, limb in skeleton.limbs.items():
-            kind = KimodoType(name.replace("_", "-"))
-            targets[name] = KeyframeTarget(skeleton.names[limb.end], vec3(pose.positions[limb.end]), kind)
-
         contacts = [Contact("pelvis", slot.object, _SEAT_TAKES_WEIGHT_AT)]
         if self._trunk.leans_on_backrest:
             contacts.append(Contact("torso", self._seat.backrest_object))

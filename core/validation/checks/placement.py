@@ -67,11 +67,11 @@ class Pins:
 class LooseArms:
     """A preference for bent elbows: an arm at full stretch looks braced."""
 
-    def __init__(self, skeleton: Skeleton) -> None:
+    def __init__(self, skeleton: Skeleton, easy_share: float = 0.86) -> None:
         arms = [skeleton.limbs[limb] for limb in ("left_hand", "right_hand")]
         self._shoulders, self._wrists = [arm.upper for arm in arms], [arm.end for arm in arms]
         self._length = skeleton.bone_length("left_hand", 0) + skeleton.bone_length("left_hand", 1)
-        self.criteria = [Criterion("stretch", part, np.inf, 0.86, 0.04) for part in ("left_arm", "right_arm")]
+        self.criteria = [Criterion("stretch", part, np.inf, easy_share, 0.04) for part in ("left_arm", "right_arm")]
 
     def measure(self, poses: PoseBatch) -> Readings:
         wrists = poses.host_positions[:, self._wrists]
@@ -79,17 +79,34 @@ class LooseArms:
         return Readings.on_body(spans / self._length, wrists)
 
 
-class Balance:
-    """The centre of mass is over the ground that the feet span."""
+class Palms:
+    """Each palm faces about the way that it should."""
 
-    def __init__(self, skeleton: Skeleton, limits: Limits) -> None:
-        self._weights = skeleton.sphere_masses / skeleton.mass
+    def __init__(self, skeleton: Skeleton, directions: Mapping[str, Floats], limits: Limits) -> None:
+        limbs = [skeleton.limbs[hand] for hand in directions]
+        self._wrists, self._palms = [limb.end for limb in limbs], -np.array([limb.up for limb in limbs])
+        self._directions = np.array(list(directions.values()))
+        self.criteria = [Criterion("palm", hand, limits.of("palm", hand), 0.3, 0.15) for hand in directions]
+
+    def measure(self, poses: PoseBatch) -> Readings:
+        cosines = np.einsum("nkij,kj,ki->nk", poses.host_rotations[:, self._wrists], self._palms, self._directions)
+        return Readings.on_body(np.arccos(np.clip(cosines, -1, 1)), poses.host_positions[:, self._wrists])
+
+
+class Balance:
+    """The centre of mass is over the ground that the feet span, with `load` kilograms at a point counted in."""
+
+    def __init__(
+        self, skeleton: Skeleton, limits: Limits, load: float = 0.0, load_centre: Floats | None = None
+    ) -> None:
+        self._weights = skeleton.sphere_masses / (skeleton.mass + load)
+        self._pull = 0.0 if load_centre is None else load_centre * load / (skeleton.mass + load)
         self._feet = skeleton.spheres_of("left_foot", "right_foot")
         angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
         self._directions = np.array([np.cos(angles), np.zeros_like(angles), np.sin(angles)])
-        self.criteria = [_hard("balance", "pelvis", limits, 0.02)]
+        self.criteria = [Criterion("balance", "pelvis", limits.of("balance"), -0.035, 0.012)]
 
     def measure(self, poses: PoseBatch) -> Readings:
-        centre = self._weights @ poses.host_centres
+        centre = self._weights @ poses.host_centres + self._pull
         outside = centre @ self._directions - (poses.host_centres[:, self._feet] @ self._directions).max(axis=1)
         return Readings.on_body(outside.max(axis=1, keepdims=True), centre[:, None])

@@ -32,6 +32,7 @@ def _deepest(
     members: wp.array[int],
     cones: wp.array[wp.vec4],
     margin: float,
+    with_floor: bool,
     hits: wp.array2d[Hit],
 ) -> None:
     """The deepest that a surface reaches into a set of spheres from within a cone, and at least `-margin`."""
@@ -43,7 +44,7 @@ def _deepest(
     best.obstacle = NOTHING
     for member in range(starts[k], starts[k + 1]):
         centre, radius = centres[n, members[member]], radii[members[member]]
-        if radius - centre[1] > best.distance and -direction[1] >= least_cosine:
+        if with_floor and radius - centre[1] > best.distance and -direction[1] >= least_cosine:
             best.distance = radius - centre[1]
             best.point = wp.vec3(centre[0], 0.0, centre[2])
             best.obstacle = FLOOR
@@ -56,14 +57,25 @@ def _deepest(
 
 
 class _Probe:
-    def __init__(self, obstacles: Obstacles, sets: Sequence[Ints], cones: ArrayLike, margin: float) -> None:
+    def __init__(
+        self, obstacles: Obstacles, sets: Sequence[Ints], cones: ArrayLike, margin: float, floor: bool = True
+    ) -> None:
         self._obstacles, self._count, self._margin = obstacles, len(sets), margin
+        self._floor = floor
         self._tables = *pack(sets, obstacles.device), upload(cones, wp.vec4, obstacles.device)
 
     def depths(self, poses: PoseBatch) -> Readings:
         device = self._obstacles.device
         hits = wp.empty((len(poses), self._count), dtype=Hit, device=device)
-        inputs = [self._obstacles.instances, poses.centres, poses.rig.sphere_radii, *self._tables, self._margin, hits]
+        inputs = [
+            self._obstacles.instances,
+            poses.centres,
+            poses.rig.sphere_radii,
+            *self._tables,
+            self._margin,
+            self._floor,
+            hits,
+        ]
         wp.launch(_deepest, (self._count, len(poses)), inputs, device=device)
         return Readings(*Hits.download(hits))
 
@@ -96,13 +108,20 @@ class Touch(NamedTuple):
 
 
 class Touching:
-    """The gap between each set of spheres and the scene: negative when pressing, and at most `reach`."""
+    """The gap between each set of spheres and the scene: negative when pressing, and at most `reach`.
 
-    def __init__(self, obstacles: Obstacles, touches: Sequence[Touch], reach: float) -> None:
+    With `among`, only `obstacles` count and the floor does not, and they are reported by their numbers in `among`.
+    """
+
+    def __init__(
+        self, obstacles: Obstacles, touches: Sequence[Touch], reach: float, among: Obstacles | None = None
+    ) -> None:
         self.criteria = [touch.criterion for touch in touches]
         cones = [np.r_[touch.direction, np.cos(touch.spread)] for touch in touches]
-        self._probe = _Probe(obstacles, [touch.spheres for touch in touches], cones, reach)
+        self._probe = _Probe(obstacles, [touch.spheres for touch in touches], cones, reach, among is None)
+        numbers = {item: number for number, item in enumerate((among or obstacles).objects)}
+        self._numbers = np.array([*(numbers.get(item, NOTHING) for item in obstacles.objects), FLOOR, NOTHING])
 
     def measure(self, poses: PoseBatch) -> Readings:
         depths, points, obstacles = self._probe.depths(poses)
-        return Readings(-depths, points, obstacles)
+        return Readings(-depths, points, self._numbers[obstacles])

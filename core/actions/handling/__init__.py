@@ -1,0 +1,1 @@
+"""Picking up, carrying and placing. All three are one whole-body reach for an object, wherever it is."""

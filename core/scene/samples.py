@@ -1,0 +1,37 @@
+"""Points all over an object, for measuring its shape and for checking it against the scene as it moves."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..arrays import Floats
+from ..compute import CPU
+from ..coordinates import transform_points
+from .model import Scene
+from .shapes import Shape, placed_shape
+
+SPACING = 0.02
+_MOST_SAMPLES = 40_000
+
+_samples: WeakKeyDictionary[Shape, Floats] = WeakKeyDictionary()
+
+
+def surface_points_world(scene: Scene, name: str) -> Floats:
+    """Points (N, 3) about `SPACING` apart on an object and what hangs from it. Its extremes are among them."""
+    points = []
+    for item in (scene[member] for member in scene.family(name) if scene[member].mesh is not None):
+        shape, shape_to_world = placed_shape(item, CPU)
+        if shape not in _samples:
+            _samples[shape] = _spread_over(shape.vertices.numpy().astype(float)[shape.corners.numpy().reshape(-1, 3)])
+        points.append(transform_points(shape_to_world, _samples[shape]))
+    return np.concatenate(points)
+
+
+def _spread_over(triangles: Floats) -> Floats:
+    areas = np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1) / 2
+    random, count = np.random.default_rng(0), int(min(6 * areas.sum() / SPACING**2 + 50, _MOST_SAMPLES))
+    chosen = triangles[random.choice(len(triangles), count, p=(areas + 1e-30) / (areas + 1e-30).sum())]
+    points = np.r_[triangles.reshape(-1, 3), np.einsum("nk,nkj->nj", random.dirichlet((1, 1, 1), count), chosen)]
+    cells = np.floor((points - points.min(axis=0)) / SPACING).astype(np.int64)
+    _, kept = np.unique(cells @ (1, 2**20, 2**40), return_index=True)
+    return points[np.r_[kept, points.argmin(axis=0), points.argmax(axis=0)]]
