@@ -25,7 +25,7 @@ PARTS = {
 }  # fmt: skip
 RELAXED = {"left_shoulder_roll": 13, "right_shoulder_roll": -13, "left_elbow": 62, "right_elbow": 62}
 # Rows of spheres in each joint's frame: from, to, radius and count. Limbs are given for the left side.
-TRUNK = {
+TRUNK: dict[str, list[Any]] = {
     "pelvis": [((0, -0.08, 0), (0, -0.08, 0), 0.07, 1), ((-0.06, -0.1027, 0), (0.06, -0.1027, 0), 0.05, 2)],
     "waist_yaw": [((0, 0.005, 0), (0, 0.005, 0), 0.055, 1)],
     "waist_pitch": [
@@ -36,7 +36,7 @@ TRUNK = {
     ],
 }
 HEAD = [((0, 0.415, 0.01), (0, 0.415, 0.01), 0.07, 1), ((0, 0.32, 0.005), (0, 0.37, 0.01), 0.042, 2)]
-LIMBS = {
+LIMBS: dict[str, list[Any]] = {
     "hip_pitch": [((0.045, -0.005, 0), (0.045, -0.005, 0), 0.048, 1)],
     "hip_roll": [((0, 0, 0.02), (0, -0.1, 0.02), 0.05, 3)],
     "hip_yaw": [((0, -0.02, -0.007), (0.002, -0.165, -0.068), 0.048, 5)],

@@ -14,7 +14,7 @@ from .rig import Rig, RigJoint, RigLimb, RigRun, euler_angles, hinge_angles, hin
 
 wp.set_module_options(KERNEL_OPTIONS)
 
-_CHAIN_PASSES = 6
+_CHAIN_PASSES, _PASSES_THAT_TURN_THE_END = 8, 6
 
 
 @wp.func
@@ -72,16 +72,20 @@ def _end_rotation(limb: RigLimb, goal: wp.array[wp.vec3], anchor_rotation: wp.ma
 
 
 @wp.func
-def _turn_run(
+def _run_angles(joints: wp.array[RigJoint], run: RigRun, wanted: wp.mat33, rotations: wp.array[wp.mat33]) -> wp.vec3:
+    """An ankle of two hinges keeps the slope of its sole, and gives up its yaw."""
+    mount = rotations[joints[run.first].parent] @ joints[run.first].tilt
+    return euler_angles(run.axes, wp.transpose(mount) @ wanted) - run.bias
+
+
+@wp.func
+def _place_run(
     joints: wp.array[RigJoint],
     run: RigRun,
-    wanted: wp.mat33,
+    angles: wp.vec3,
     rotations: wp.array[wp.mat33],
     positions: wp.array[wp.vec3],
 ) -> None:
-    """An ankle of two hinges keeps the slope of its sole, and gives up its yaw."""
-    mount = rotations[joints[run.first].parent] @ joints[run.first].tilt
-    angles = euler_angles(run.axes, wp.transpose(mount) @ wanted) - run.bias
     for hinge in range(run.count):
         joint = joints[run.first + hinge]
         _place(run.first + hinge, joint, hinge_rotation(joint, wp.vec3(angles[hinge])), rotations, positions)
@@ -108,17 +112,21 @@ def _reach_with_chain(
     positions: wp.array[wp.vec3],
 ) -> None:
     """The hinges of a run do not meet in a point, so the two bones change a little with the pose. Each pass solves for
-    the bones that the last one left."""
+    the bones that the last one left. The final passes hold the wrist or ankle still, since position comes first."""
     lower = joints[limb.lower]
     _relax(joints, limb, rotations, positions)
-    for _ in range(_CHAIN_PASSES):
+    end_angles = wp.vec3()
+    for number in range(_CHAIN_PASSES):
         first = (positions[limb.lower] - positions[limb.upper]) @ (rotations[lower.parent] @ lower.tilt)
         second = (positions[limb.end] - positions[limb.lower]) @ rotations[limb.lower]
         aimed, bend = _aim(lower, first, second, line, goal[2])
-        _turn_run(joints, limb.upper_run, aimed @ wp.transpose(lower.tilt), rotations, positions)
+        upper_angles = _run_angles(joints, limb.upper_run, aimed @ wp.transpose(lower.tilt), rotations)
+        _place_run(joints, limb.upper_run, upper_angles, rotations, positions)
         _place(limb.lower, lower, bend, rotations, positions)
-        turned = _end_rotation(limb, goal, anchor_rotation, rotations[limb.lower] @ second)
-        _turn_run(joints, limb.end_run, turned, rotations, positions)
+        if number < _PASSES_THAT_TURN_THE_END:
+            turned = _end_rotation(limb, goal, anchor_rotation, rotations[limb.lower] @ second)
+            end_angles = _run_angles(joints, limb.end_run, turned, rotations)
+        _place_run(joints, limb.end_run, end_angles, rotations, positions)
 
 
 @wp.func

@@ -50,8 +50,8 @@ class Limb:
     """Joint indices of a two-bone chain. `ahead` and `up` are the toes' or fingers' direction and the back of the foot
     or hand, in the end joint's frame.
 
-    A robot's hip, shoulder, ankle or wrist is a run of single hinges. `upper` is then the first of its run and `end` the
-    last, and the limb's joints are numbered in a row.
+    A robot's hip, shoulder, ankle or wrist is a run of single hinges. `upper` is then the first of its run and `end`
+    the last, and the limb's joints are numbered in a row.
     """
 
     upper: int

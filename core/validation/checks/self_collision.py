@@ -45,7 +45,7 @@ def _overlaps(
     pairs: wp.array[int],
     hits: wp.array2d[Hit],
 ) -> None:
-    """A cluster is the spheres of one joint and part. All of it lies within its span of its hub, which is one of them."""
+    """A cluster is the spheres of one joint and part. They lie within its span of its hub, which is one of them."""
     n, k = wp.tid()
     best = Hit()
     best.obstacle = NOTHING
