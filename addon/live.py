@@ -8,6 +8,7 @@ from bpy.types import Context, Object
 
 from ..core.body.catalogue import skeleton_of
 from ..core.body.pose import Pose
+from ..core.body.skeleton import Skeleton
 from ..core.errors import SmartSocketsError, UnknownNameError
 from ..core.export.inspection import Miss
 from ..core.pipeline import require_valid
@@ -59,6 +60,10 @@ class Live:
     @property
     def active(self) -> Slot | None:
         return self.draft or self.slots.get(self.active_id or "")
+
+    @property
+    def skeleton(self) -> Skeleton:
+        return skeleton_of(self.reading.scene.settings)
 
     @property
     def edited(self) -> SlotResult | None:
@@ -148,7 +153,7 @@ class Live:
         self._posed = None
 
     def ensure_mannequin(self, context: Context) -> Object:
-        return mannequin.ensure(context, skeleton_of(self.reading.scene.settings))
+        return mannequin.ensure(context, self.skeleton)
 
     def hand_made_pose(self, context: Context) -> Pose:
         if (pose := mannequin.read_pose(context, self.reading.metres_per_unit)) is None:
@@ -216,7 +221,7 @@ class Live:
         if rig is None and self._has_rig:
             mannequin.remove_remains(context.scene)
         self._has_rig = rig is not None
-        self.has_mannequin = rig is not None and mannequin.fits(rig, skeleton_of(self.reading.scene.settings))
+        self.has_mannequin = rig is not None and mannequin.fits(rig, self.skeleton)
         if rig is None:
             return
         if rig.session_uid != self._rig_uid:

@@ -44,7 +44,7 @@ def level_surface(ray: Ray, objects: Sequence[SceneObject], near: Floats, layers
     return None
 
 
-def seat_at(scene: Scene, ray: Ray) -> tuple[str, Floats, Floats] | None:
+def seat_at(scene: Scene, ray: Ray, body_size: float = 1.0) -> tuple[str, Floats, Floats] | None:
     """The object that should carry a new socket, the point, and a front: that of a seat found there, else towards the
     nearest edge."""
     bounds = (scene.solid_bounds_world - ray.origin) / np.where(ray.direction == 0, 1e-12, ray.direction)
@@ -57,7 +57,9 @@ def seat_at(scene: Scene, ray: Ray) -> tuple[str, Floats, Floats] | None:
         return None
     name, point = hit
     piece = piece_containing(scene, name)
-    found = [slot.sockets[slot.anchor].to_world(piece.owner.object_to_world) for slot in find_seats(piece).slots]
+    found = [
+        slot.sockets[slot.anchor].to_world(piece.owner.object_to_world) for slot in find_seats(piece, body_size).slots
+    ]
     nearest = min(found, key=lambda socket: float(np.linalg.norm(socket.position - point)), default=None)
     if nearest is not None and np.linalg.norm(nearest.position - point) < 0.4:
         return name, point, np.array(nearest.front)

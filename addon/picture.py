@@ -162,7 +162,7 @@ def _clip_lines(result: SlotResult, geometry: Scene) -> Iterator[Lines]:
 def _ghost(pose: Pose, reasons: Collection[Reason], alpha: float) -> Ghost:
     figure = figure_of(pose.skeleton, 130)
     points, normals = figure.posed(pose)
-    offending = np.array([joint.part in offending_parts(reasons) for joint in pose.skeleton.joints])[figure.joints]
+    offending = np.isin(pose.skeleton.parts, list(offending_parts(reasons)))[figure.parts]
     colours = np.where(offending[:, None], REJECTED, _GHOST) * (0.68 + 0.32 * normals @ _LIGHT)[:, None]
     return Ghost(points, np.c_[colours, np.where(offending, max(alpha, 0.85), alpha)], figure.faces)
 

@@ -24,7 +24,7 @@ def register_data() -> None:
             bpy.utils.register_class(kind)
         bpy.types.Object.smart_sockets = PointerProperty(type=properties.ObjectSockets, **properties.OVERRIDABLE)
         bpy.types.Scene.smart_sockets = PointerProperty(type=scene_settings.SceneSettings)
-        if not kernels.PACKAGE.startswith("bl_ext."):
+        if not bpy.app.binary_path:
             atexit.register(unregister)  # as a module, bpy hangs on exit while any class is still registered
 
 

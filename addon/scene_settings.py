@@ -5,13 +5,24 @@ from math import isclose, pi
 from typing import Any, cast
 
 from bpy import app, path  # with `bpy` itself among the globals of an update callback, bpy 4.2 crashes on exit
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 from bpy.types import Context, Object, PropertyGroup, Scene
 
+from ..core.arrays import vec3
+from ..core.coordinates import body_axes
 from ..core.settings import Settings
 from ..core.validation.limits import DEFAULT_LIMITS, describe_limit
 from ..core.version import FORMAT
 from . import state
+from .properties import MANNEQUIN_MARK
 
 GROUPS = ("sit", "handling", "timing", "prompts", "generation", "search")
 _UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "rad": "ROTATION", "s": "TIME_ABSOLUTE", "kg": "NONE", "": "NONE"}
@@ -34,16 +45,22 @@ def read_settings(scene: Scene) -> Settings:
     limits = {key: _exact(getattr(stored.limits, _identifier(key)), usual) for key, usual in DEFAULT_LIMITS.items()}
     if limits == DEFAULT_LIMITS:  # otherwise all are kept, or a changed `code` would hide each `code:part`
         limits = {}
-    model = path.abspath(stored.body_model) if stored.body_model and stored.skeleton.startswith("smpl") else None
-    return Settings(
-        skeleton=stored.skeleton,
-        body_model=model,
-        steps=stored.steps.strip(),
-        keyframe=stored.keyframe,
-        seed=stored.seed,
-        limits=limits,
-        **groups,
-    )
+    body = _smpl_body(scene) if stored.skeleton.startswith("smpl") else {}
+    named = {"skeleton": stored.skeleton, "steps": stored.steps.strip(), "keyframe": stored.keyframe}
+    return Settings(seed=stored.seed, limits=limits, **named, **body, **groups)
+
+
+def _smpl_body(scene: Scene) -> dict[str, Any]:
+    stored, scale = scene.smart_sockets, metres_per_unit(scene)
+    if (rig := stored.body_armature) is not None:
+        heads = {
+            bone.name: rig.matrix_world @ bone.head_local - rig.matrix_world.translation for bone in rig.data.bones
+        }
+        return {"rest_joints": tuple((name, vec3(body_axes(head[:]) * scale)) for name, head in heads.items())}
+    if not stored.body_model:
+        return {}
+    betas = tuple(_exact(beta, 0.0) for beta in stored.betas) if any(stored.betas) else ()
+    return {"body_model": path.abspath(stored.body_model), "betas": betas}
 
 
 def shown_properties(group: PropertyGroup) -> list[str]:
@@ -168,6 +185,16 @@ class SceneSettings(PropertyGroup):
         subtype="FILE_PATH",
         update=_changed,
         options=_RELATIVE_PATHS,
+    )
+    betas: FloatVectorProperty(
+        name="Betas", description="The body's shape, for an .npz model", size=10, update=_changed, options=set()
+    )
+    body_armature: PointerProperty(
+        type=Object,
+        name="Armature",
+        description="Take the joints from a rig with SMPL's bone names, at rest in a T-pose that faces -Y",
+        poll=lambda settings, item: item.type == "ARMATURE" and MANNEQUIN_MARK not in item,
+        update=_changed,
     )
     out: StringProperty(
         name="Folder",

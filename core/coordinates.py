@@ -83,6 +83,11 @@ def plan_to_world(origin_world: ArrayLike, x_axis_world: ArrayLike) -> Floats:
     return _frame(level(x_axis_world), -right_of(x_axis_world), UP_WORLD, origin_world)
 
 
+def body_axes(points_world: ArrayLike) -> Floats:
+    """Points (..., 3) of a character that stands as Blender's do, facing -Y, on a body's own axes."""
+    return np.asarray(points_world, float) @ Y_UP_TO_Z_UP[:3, :3]
+
+
 def kimodo_ground(points_kimodo: Floats) -> Floats:
     """Kimodo's `smooth_root_2d` (..., 2) of points (..., 3)."""
     return points_kimodo[..., [0, 2]]

@@ -91,6 +91,8 @@ class Settings(_Ranged):
     body_model: str | None = None
     """For SMPL and SMPL-X: the user's model file or Kimodo install, which has the exact rest joints."""
     betas: tuple[float, ...] = ()
+    rest_joints: tuple[tuple[str, tuple[float, float, float]], ...] = ()
+    """In place of a body model: each joint's name and place in a T-pose, with +X left, +Y up and +Z ahead."""
     steps: str = ""
     """Actions to chain into one clip, as in `pickup:Box,place:Table,sit:Sofa,stand`."""
     keyframe: str = "fullbody"

@@ -86,7 +86,7 @@ class AddSocket(SlicedOperator, Operator):
             pixel = event.mouse_x - region.x, event.mouse_y - region.y
             if region.type == "WINDOW" and 0 <= pixel[0] < region.width and 0 <= pixel[1] < region.height:
                 scale = live.reading.metres_per_unit
-                if picked := seat_at(live.reading.geometry, ray_through(region, pixel, scale)):
+                if picked := seat_at(live.reading.geometry, ray_through(region, pixel, scale), live.skeleton.size):
                     self.object_name, self.location, self.front = picked[0], picked[1] / scale, picked[2]
                     if context.scene.smart_sockets.action != "sit":  # a sitter has their back to it, and others face it
                         self.front = -picked[2]

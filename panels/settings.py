@@ -25,7 +25,11 @@ class SMART_SOCKETS_PT_settings(InSidebar, Panel):
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(stored, "skeleton")
         if stored.skeleton.startswith("smpl"):
-            layout.prop(stored, "body_model")
+            layout.prop(stored, "body_armature")
+            if stored.body_armature is None:
+                layout.prop(stored, "body_model")
+                if stored.body_model.lower().endswith(".npz"):
+                    layout.column(align=True).prop(stored, "betas")
         layout.prop(stored, "seed")
         for name, label in _GROUPS.items():
             header, body = layout.panel(f"smart_sockets_{name}", default_closed=name != "sit")

@@ -244,3 +244,11 @@ def test_every_action_exports_for_every_skeleton(skeleton, request_, tmp_path):
     )
     (clip,) = tmp_path.glob("*/*/constraints.json")
     assert len(load(clip)[1]["local_joints_rot"][0]) == {"soma": 30, "smpl": 22, "smplx": 22, "g1": 34}[skeleton]
+
+
+def test_a_box_goes_from_a_table_up_onto_a_shelf():
+    scene = scene_of(
+        thing("Box", BOX, placed(y=-2.2, z=0.75)), thing("Table", table(), placed(y=-2)), Shelf=table(1, 0.45, 1.25)
+    )
+    (result,) = plan_scene(scene, action="place", object_name="Box", target="Shelf").accepted
+    assert result.binding.moved["Box"][2, 3] == pytest.approx(1.252, abs=1e-3)

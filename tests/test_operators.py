@@ -148,7 +148,7 @@ def test_every_operator_that_can_be_undone_is_covered(blender):
     undoable = {
         name for name in dir(blender.ops.smart_sockets) if "UNDO" in getattr(blender.ops.smart_sockets, name).bl_options
     }
-    assert undoable == {*CHANGES, "open_sample", "add_mannequin", "edit_pose", "discard_pose"}
+    assert undoable == {*CHANGES, "import_kimodo", "open_sample", "add_mannequin", "edit_pose", "discard_pose"}
 
 
 @pytest.mark.parametrize("name", CHANGES)
@@ -479,3 +479,17 @@ def test_the_mannequin_is_made_again_for_another_skeleton(workshop):
     pose = solved(workshop, CHAIR).pose
     assert pose.skeleton.name == "g1"
     np.testing.assert_allclose(bone_heads(workshop, pose.skeleton.names), pose.positions, atol=1e-4)
+
+
+def test_smpl_takes_its_joints_from_an_armature(workshop):
+    stored = workshop.context.scene.smart_sockets
+    stored.skeleton = "smplx"
+    workshop.ops.smart_sockets.add_mannequin()
+    usual = solved(workshop, CHAIR).pose.skeleton
+    rig = workshop.data.objects.new("Tall", stored.mannequin.data.copy())
+    workshop.context.scene.collection.objects.link(rig)
+    rig.scale, rig.location = (1.06,) * 3, (9, 9, 0)
+    stored.body_armature = rig
+    result = solved(workshop, CHAIR)
+    assert result.accepted
+    np.testing.assert_allclose(result.pose.skeleton.rest, 1.06 * usual.rest, atol=1e-4)

@@ -42,7 +42,7 @@ def arrive(
     """
     first = arrival = _arrive(situation, stance_to_world, spots_world, usual_spot, front, noun)
     # A load sticks out ahead. If it would sweep something off a table, stop short, and step in while reaching.
-    for skipped in range(2, 0 if isinstance(spots_world, Reason) else len(spots_world)):
+    for skipped in range(1, 0 if isinstance(spots_world, Reason) else len(spots_world)):
         if arrival.steps and arrival.reasons and situation.progress.held:
             arrival = _arrive(situation, stance_to_world, np.asarray(spots_world)[skipped:], usual_spot, front, noun)
     return first if arrival.reasons else arrival

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import vec3
+from ..arrays import Vec3, vec3
 from ..errors import FileError, SmartSocketsError, UnknownNameError
 from ..settings import SKELETON_NAMES, Settings
 from .model_files import model_file, read_rest_joints
@@ -30,14 +30,21 @@ def load_skeleton(name: str = "soma") -> Skeleton:
 
 def skeleton_of(settings: Settings) -> Skeleton:
     skeleton = load_skeleton(settings.skeleton)
-    if not settings.body_model and not any(settings.betas):
+    if not (settings.body_model or any(settings.betas) or settings.rest_joints):
         return skeleton
     if skeleton.name not in _SMPL_FAMILY:
-        raise SmartSocketsError(f"a body model and betas are for smpl and smplx, not for {skeleton.name}")
+        raise SmartSocketsError(f"a body model, an armature and betas are for smpl and smplx, not for {skeleton.name}")
+    if settings.rest_joints:
+        return _from_joints(skeleton, settings.rest_joints)
     if not settings.body_model:
         raise SmartSocketsError("betas need the model file that they belong to (--body-model)")
     path = model_file(Path(settings.body_model).expanduser())
     return _from_file(skeleton, path.absolute(), path.stat().st_mtime_ns, tuple(settings.betas))
+
+
+@cache
+def _from_joints(template: Skeleton, joints: tuple[tuple[str, Vec3], ...]) -> Skeleton:
+    return with_rest_joints(template, dict(joints))
 
 
 @cache

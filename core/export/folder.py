@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..body.catalogue import skeleton_of
 from ..errors import FileError
 from ..files import FileNames, draft_folder, read_json, write_bytes, write_json
 from ..physics.furniture import MeshFile, write_furniture_stepwise
@@ -88,7 +89,7 @@ def _write_files(result: SceneResult, folder: Path) -> Stepwise[dict[str, Any]]:
             clip = folder / names.claim(f"{slot.action}_{slot.object}_{slot.name}")
             primitives[-1] |= _write_clip(result, slot_result, meshes, clip)
     write_json(folder / SOCKETS_FILE, slots_document(result.proposals.slots))
-    write_bytes(folder / CANDIDATES_FILE, near_misses_file(result.slots, result.settings.skeleton))
+    write_bytes(folder / CANDIDATES_FILE, near_misses_file(result.slots, skeleton_of(result.settings)))
     report = {
         "format": FORMAT,
         "generator": _GENERATOR,

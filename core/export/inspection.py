@@ -12,6 +12,7 @@ import numpy as np
 from ..arrays import vec3
 from ..body.catalogue import load_skeleton
 from ..body.pose import Pose
+from ..body.proportions import with_rest_joints
 from ..errors import FileError, SmartSocketsError, UnknownNameError
 from ..files import parse_json, read_json
 from ..input_limits import MAX_SCENE_FILE_BYTES
@@ -94,6 +95,8 @@ def _read_misses(path: Path) -> dict[int, list[Miss]]:
                 raise SmartSocketsError(f"unpacks past the limit of {MAX_SCENE_FILE_BYTES // 2**20:,} MB")
         with np.load(path, allow_pickle=False) as table:
             skeleton = load_skeleton(str(table["skeleton"]))
+            if not np.array_equal(rest := table["rest_joints"], skeleton.rest):
+                skeleton = with_rest_joints(skeleton, dict(zip(skeleton.names, rest, strict=True)))
             details = Entry({"details": parse_json(table["details_json"].tobytes(), path)}).items("details")
             columns = (table[name] for name in ("slot", "miss", "root_positions", "local_joints_rot"))
             for slot, miss, root, vectors, detail in zip(*columns, details, strict=True):

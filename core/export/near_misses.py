@@ -7,13 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from ..body.skeleton import Skeleton
 from ..results import SlotResult
 from ..version import FORMAT
 
 CANDIDATES_FILE = "candidates.npz"
 
 
-def near_misses_file(results: Sequence[SlotResult], skeleton: str) -> bytes:
+def near_misses_file(results: Sequence[SlotResult], skeleton: Skeleton) -> bytes:
     """Row i of every array is one candidate, and `slot[i]` is its place among the report's primitives."""
     rows = [(number, miss) for number, result in enumerate(results) for miss in result.candidates.nearest_misses()]
     rotations = np.array([miss.pose.local_rotations for _, miss in rows]).reshape(-1, 3, 3)
@@ -25,7 +26,8 @@ def near_misses_file(results: Sequence[SlotResult], skeleton: str) -> bytes:
     np.savez_compressed(
         buffer,
         format=FORMAT,
-        skeleton=skeleton,
+        skeleton=skeleton.name,
+        rest_joints=skeleton.rest,
         slot=np.array([number for number, _ in rows], np.int32),
         miss=np.array([miss.miss for _, miss in rows], np.float32),
         root_positions=np.array([miss.pose.root_position for _, miss in rows]).reshape(-1, 3),

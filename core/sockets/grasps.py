@@ -35,7 +35,7 @@ def find_grasps(scene: Scene, name: str, body_size: float) -> Proposal:
     size = size_of(points)
     thinnest, middle, _ = np.sort(size) / body_size
     if middle >= _TWO_HANDS_FROM_MIDDLE or thinnest > _TWO_HANDS_FROM_THICKNESS:
-        styles = [("left", "right")]
+        styles: list[tuple[str, ...]] = [("left", "right")]
     else:
         styles = [("right",), ()] if size[2] > _HELD_FROM_THE_SIDE_FROM * body_size else [()]
     long_side, own_front = rectangle_of(points[:, :2])[0], level(scene[name].linear[:, 1])

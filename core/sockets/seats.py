@@ -96,7 +96,8 @@ def _seats_of(piece: Piece) -> list[_Seat]:
         if not bare[0].sides[0].backed:
             raise
         return bare
-    return bare if bare[0].sides[0].backed and dressed[0].surface.height > bare[0].surface.height + 0.22 else dressed
+    is_on_top = dressed[0].surface.height > bare[0].surface.height + 0.22
+    return bare if is_on_top and (bare[0].sides[0].backed or not dressed[0].sides[0].backed) else dressed
 
 
 def _search(piece: Piece) -> list[_Seat]:

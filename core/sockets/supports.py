@@ -91,7 +91,7 @@ def _levels(triangles: Floats, floor: float, body_size: float) -> list[float]:
 def _sides(piece: Piece, grid: Grid, points_plan: Floats, height: float) -> list[Sockets]:
     """The long sides first, since the grid's x runs along the piece."""
     centre, half = (points_plan.min(axis=0) + points_plan.max(axis=0)) / 2, np.ptp(points_plan, axis=0) / 2
-    sides = []
+    sides: list[Sockets] = []
     for front in np.array([(0.0, 1.0), (0.0, -1.0), (1.0, 0.0), (-1.0, 0.0)]):
         wanted = centre - front * max(half @ np.abs(front) - _INSIDE_EDGE, 0.0)
         spot = vec3(grid.to_world(points_plan[np.linalg.norm(points_plan - wanted, axis=1).argmin()], height))

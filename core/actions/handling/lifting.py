@@ -15,10 +15,11 @@ from ...schemas import Sockets
 from ...validation.carried import touched_by
 from ...validation.reasons import Reason
 from ...validation.search import Search
+from .posture import SIGNS
 from .reach import Reach
 
 LIFT_OFF = 0.05
-_STEPS_BACK = (0.0, 0.15, 0.3)
+_STEPS_BACK = (0.0, 0.15, 0.3, 0.45)
 # For an adult: the belly, the hands' height, and the least height that clears a table.
 _BELLY, _HANDS_UP, _OVER_TABLES = 0.17, 1.03, 0.81
 
@@ -32,13 +33,12 @@ def translation(offset: Floats) -> Floats:
 def lift(reach: Reach, grip: Sockets, spot: Floats, noun: str, mass: float) -> tuple[Held, Floats] | Reason:
     """How the object is carried, and the spot on which the person then stands. That is a step back from a shelf."""
     situation, failures = reach.situation, []
-    family = frozenset(situation.scene.family(reach.thing))
+    resting = situation.scene[reach.thing].object_to_world
     for step_back in _STEPS_BACK:
         standing = spot - step_back * reach.front
         move = translation(_offset_to_carry(reach, grip, standing))
         scene = situation.scene.transformed(move, reach.thing)
-        others = situation.obstacles(reach.stance_to_world, 1.6, family)
-        if blocked := touched_by(scene, reach.thing, [scene[reach.thing].object_to_world], others, situation.limits):
+        if blocked := way_to_hands(reach, resting, scene[reach.thing].object_to_world)[1]:
             failures.append(blocked)
             continue
         holding = Reach(
@@ -70,7 +70,7 @@ def _offset_to_carry(reach: Reach, grip: Sockets, standing: Floats) -> Floats:
     points = transform_points(inverted(to_world), surface_points_world(scene, reach.thing))
     grasp = transform_points(inverted(to_world) @ scene[reach.thing].object_to_world, grip["grasp_center"].position)
     bottom, nearest = points[:, 1].min(), points[:, 2].min()
-    aside = {("left_hand",): 0.17, ("right_hand",): -0.17}.get(reach.hands, 0.0) * size
+    aside = 0.17 * size * sum(SIGNS[hand] for hand in reach.hands)
     up = max(_HANDS_UP * size - grasp[1], min(_OVER_TABLES - bottom, 1.25 * size - grasp[1]))
     ahead = max(_BELLY * size - nearest, 0.33 * size - grasp[2])
     return to_world[:3, :3] @ (aside - grasp[0], up, ahead)

@@ -76,7 +76,7 @@ def awkwardness(reach: Reach) -> float:
     """A side is better for a short reach, hands not too far apart, and facing the way that the person comes."""
     grasp, start = reach.grasp_world, reach.situation.start
     ends = [grasp[name].position for name in ("left_grasp_side", "right_grasp_side") if name in grasp]
-    span = float(np.linalg.norm(np.subtract(*ends))) if len(ends) == 2 else 0.4
+    span = float(np.linalg.norm(np.subtract(ends[0], ends[1]))) if len(ends) == 2 else 0.4
     coming = 0.0 if start is None else np.subtract(grasp["grasp_center"].position[:2], start) @ reach.front[:2]
     return round(
         reach.edge_distance + 0.6 * max(span - 0.5, 0.25 - span, 0.0) - 0.03 * np.sign(coming) + 0.1 * (not ends), 2
@@ -120,9 +120,8 @@ class PickupAttempt:
         key, resting = RootKey(0, standing, reach.front), situation.scene[reach.thing].object_to_world
         prompt = situation.prompt(prompts.bend if reach.is_low else prompts.reach, noun)
         grasp = Act("pickup", prompt, reach_seconds(reach), {1.0: pose})
-        places, blocked = way_to_hands(reach, resting, held.object_at(key))
+        places = way_to_hands(reach, resting, held.object_at(key))[0]
         objects = {share: (reach.thing, place) for share, place in zip((0.0, 0.2, 0.55, 1.0), places, strict=True)}
-        reasons = (*reasons, blocked) if blocked else reasons
         rise = Act(
             "lift", situation.prompt(prompts.lift, noun, noun), reach_seconds(reach), {1.0: held.pose_at(key)}, objects
         )

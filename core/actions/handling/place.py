@@ -150,16 +150,17 @@ class PlaceAttempt:
         reach, situation, pose, thing = self.reach, self.situation, candidate.pose, self.held.object
         noun = next((tag for tag in situation.slot.tags if tag in SUPPORT_NOUNS), "surface")
         spot, prompts = reach.spot_under(pose), situation.settings.prompts
-        steps, arrival, reasons = arrive(
-            situation, reach.stance_to_world, reach.standing_spots(pose), spot, reach.front, noun
-        )
+        resting, spots = reach.moved[thing], reach.standing_spots(pose)
+
+        def way_from(standing: Floats) -> tuple[list[Floats], Reason | None]:
+            return way_to_hands(reach, resting, self.held.object_at(RootKey(0, standing, reach.front)))
+
+        if not isinstance(spots, Reason) and (clear := [way_from(each)[1] is None for each in spots]).count(True):
+            spots = spots[clear]
+        steps, arrival, reasons = arrive(situation, reach.stance_to_world, spots, spot, reach.front, noun)
         if not steps:
             return Plan(self.bind(candidate), (), reasons, situation.progress)
-        resting, carried = (
-            reach.situation.scene[thing].object_to_world,
-            self.held.object_at(RootKey(0, arrival, reach.front)),
-        )
-        places, blocked = way_to_hands(reach, resting, carried)
+        places, blocked = way_from(arrival)
         objects = {share: (thing, place) for share, place in zip((1.0, 0.68, 0.35, 0.0), places, strict=True)}
         reasons = (*reasons, blocked) if blocked else reasons
         lower = Act("place", situation.prompt(prompts.place, noun), reach_seconds(reach), {1.0: pose}, objects)

@@ -106,9 +106,13 @@ class ReachingPosture:
         room, tallest = footing.elsewhere, self._skeleton.standing_height - 0.006
         yield Parameter("feet_ahead", footing.ahead, footing.ahead - room, footing.ahead + footing.forward, 0.03, 0.08)
         yield Parameter("feet_left", footing.left, footing.left - room, footing.left + room, 0.02, 0.06)
-        yield Parameter("hips_up", min(hips, tallest), 0.33 * size, tallest, 0.01 + 0.04 * crouch, 0.03 + 0.07 * crouch)
+        yield Parameter(
+            "hips_up", min(float(hips), tallest), 0.33 * size, tallest, 0.01 + 0.04 * crouch, 0.03 + 0.07 * crouch
+        )
         yield Parameter("hips_ahead", 0.0, -0.15, 0.15, 0.02, 0.06)
-        yield Parameter("bow", min(bow, radians(70)), radians(-10), radians(88), radians(3 + 4 * crouch), radians(9))
+        yield Parameter(
+            "bow", min(float(bow), radians(70)), radians(-10), radians(88), radians(3 + 4 * crouch), radians(9)
+        )
         yield Parameter("curl", 0.5, 0.15, 0.9, 0.08, 0.15)
         one_sided = -sum(SIGNS[hand] for hand in self._holds)
         yield Parameter(

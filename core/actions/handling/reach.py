@@ -36,7 +36,7 @@ from ...validation.problem import BODY, Problem
 from ...validation.reasons import Reason
 from ..protocol import Situation, joint_targets
 from ..standing import spots_with_room
-from .posture import Footing, Hold, ReachingPosture
+from .posture import SIGNS, Footing, Hold, ReachingPosture
 
 ROOT_AHEAD_OF_ANKLES = 0.03
 APPROACH_RADIUS = 0.25
@@ -222,9 +222,7 @@ class Reach:
     @property
     def _aside(self) -> float:
         """One hand works in front of its own shoulder."""
-        return (
-            0.13 * self.situation.rig.skeleton.size * (len(self.hands) == 1) * (1 if "right_hand" in self.hands else -1)
-        )
+        return -0.13 * self.situation.rig.skeleton.size * sum(SIGNS[hand] for hand in self.hands)
 
     @cached_property
     def _footing(self) -> Footing:
