@@ -63,20 +63,30 @@ def handles_of(slot: Slot, result: SlotResult | None, scene: Scene) -> dict[Hand
     return handles
 
 
+def grasp_socket_of(slot: Slot, hand: str) -> str | None:
+    """The socket of a pick-up slot that a hand holds on to."""
+    sides = [name for name in slot.sockets if name.endswith("_grasp_side")]
+    if slot.action != "pickup" or not hand.endswith("hand"):
+        return None
+    if not sides:
+        return slot.anchor if hand == "right_hand" else None
+    return next((name for name in sides if name == hand.replace("hand", "grasp_side")), None)
+
+
 class Grip:
     """One handle of a slot, as it was when it was taken hold of."""
 
     def __init__(self, slot: Slot, scene: Scene, settings: Settings, results: Results, handle: Handle) -> None:
         self._slot, self._scene, self._handle = slot, scene, handle
         self._anchor = editing.anchor_to_world(slot, scene)[:3, 3]
-        if handle in REGIONS_OF[slot.action]:
+        self._grasp = grasp_socket_of(slot, handle.value)
+        if handle in REGIONS_OF[slot.action] or self._grasp:
             result = results.latest.get(slot.id)
-            binding = (
-                result if result and follows(result, slot, scene) else results.solve_quickly(scene, settings, slot)
-            ).binding
-            if binding is None:
-                raise SmartSocketsError("Put the socket on a surface before sizing its regions")
-            self._region = binding.sockets[REGIONS_OF[slot.action][handle]]
+            if result is None or not follows(result, slot, scene):
+                result = results.solve_quickly(scene, settings, slot)
+            if result.binding is None:
+                raise SmartSocketsError("This socket has no pose yet: put it on a surface, within reach")
+            self._binding = result.binding
 
     def moved_to(self, point: Floats) -> Slot:
         slot, scene, handle = self._slot, self._scene, self._handle
@@ -88,11 +98,16 @@ class Grip:
             return editing.moved(slot, scene, None, point - self._anchor)
         if handle is Handle.START:
             return editing.with_socket(slot, scene, START, ObjectSocket(vec3(point), frame=Frame.WORLD))
-        if handle in REGIONS_OF[slot.action]:
-            radius = float(np.clip(np.linalg.norm((point - self._region.position)[:2]), *_RADII))
+        if self._grasp:  # a pin would hold only until the lift, but a grasp socket is kept for the whole clip
+            shift = point - self._binding.targets[handle.value].position
+            socket = self._binding.sockets[self._grasp]
             return editing.with_socket(
-                slot, scene, REGIONS_OF[slot.action][handle], replace(self._region, radius=radius)
+                slot, scene, self._grasp, replace(socket, position=vec3(socket.position + shift))
             )
+        if handle in REGIONS_OF[slot.action]:
+            region = self._binding.sockets[REGIONS_OF[slot.action][handle]]
+            radius = float(np.clip(np.linalg.norm((point - region.position)[:2]), *_RADII))
+            return editing.with_socket(slot, scene, REGIONS_OF[slot.action][handle], replace(region, radius=radius))
         return editing.pinned(slot, scene, handle.value, point)
 
     def point_under(self, ray: Ray, grabbed: Floats, free: bool, snap: bool) -> Floats | None:

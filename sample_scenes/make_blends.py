@@ -50,6 +50,9 @@ def finish(stem: str, active: str) -> None:
     bpy.data.orphans_purge(do_recursive=True)
     for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"):
         frame_sample(area.spaces.active)
+    for space in (space for screen in bpy.data.screens for area in screen.areas for space in area.spaces):
+        if space.type == "FILE_BROWSER" and space.params:
+            space.params.directory = b"//"  # or the file would name the home folder of whoever made it
     bpy.context.preferences.filepaths.save_version = 0
     bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / f"{stem}.blend"), compress=True, copy=True)
 

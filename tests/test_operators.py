@@ -493,3 +493,14 @@ def test_smpl_takes_its_joints_from_an_armature(workshop):
     result = solved(workshop, CHAIR)
     assert result.accepted
     np.testing.assert_allclose(result.pose.skeleton.rest, 1.06 * usual.rest, atol=1e-4)
+
+
+def test_dragging_a_holding_hand_moves_its_grasp_for_the_whole_clip(workshop):
+    before = solved(workshop, "pickup:Box:slot0")
+    workshop.ops.smart_sockets.drag(handle="left_hand", location=before.pose.at("LeftHand") + np.array([0, 0, 0.06]))
+    after = solved(workshop, "pickup:Box:slot0")
+    assert after.accepted
+    assert not after.slot.overrides.pins
+    for result, rise in ((before, 0.0), (after, 0.06)):
+        left, right = (result.progress.held.grasp[f"{side}_grasp_side"].position[2] for side in ("left", "right"))
+        assert left - right == pytest.approx(rise, abs=1e-3)
