@@ -159,8 +159,9 @@ def main() -> None:
         credit = "Centre and radius in each joint's frame, fitted to the SOMA skin of NVIDIA Kimodo (Apache-2.0)."
         spheres = mirrored(joints, fit(joints, rows, poses, random))
         write_json(DATA / "soma_spheres.json", {"format": 1, "credit": credit, "spheres": spheres})
-        load_skeleton.cache_clear()
-    body = load_skeleton("soma").spheres
+        print("Written. Run it again without --write to measure the new spheres.")
+        return
+    body = SKELETON.spheres
     rows = np.c_[body.centres, body.radii]
     errors = np.concatenate([samples.reach(body.joints, rows).max(axis=1) - samples.depths for samples in poses])
     parts = np.array([SKELETON.joints[joint].part for samples in poses for joint in samples.joints])
