@@ -14,7 +14,7 @@ from ..core.solving import solve_slot
 from ..core.stepwise import Stepwise, finish
 from .state import STEPS
 
-DRAG_BUDGET = SearchBudget(population=14, iterations=2, rounds=1)
+DRAG_BUDGET = SearchBudget(population=26, iterations=1, rounds=1)
 
 
 class _Inputs(NamedTuple):

@@ -2,7 +2,8 @@
 
     python benchmarks/drag.py
 
-A socket is dragged along the sofa of the sample room, and then of the same room subdivided to a million triangles.
+A socket is dragged along the sofa of the sample room, and then of the same room subdivided to over a million
+triangles. The box's pick-up socket is dragged too.
 """
 
 import time
@@ -22,11 +23,11 @@ ROOM = Path(__file__).parents[1] / "sample_scenes" / "living_room.blend"
 UPDATES = 300
 
 
-def time_drag() -> tuple[float, float, int]:
+def time_drag(slot_id: str = "sit:Sofa:slot1", sweep: float = 0.65) -> tuple[float, float, int]:
     """The median and 95th percentile in milliseconds, and the scene's triangles."""
     live = live_for(bpy.context)
     live.results.work(60.0)
-    live.activate("sit:Sofa:slot1")
+    live.activate(slot_id)
     live.show(bpy.context)
     start, geometry = live.handles[Handle.SEAT], live.reading.geometry
     grip, eye = (
@@ -35,7 +36,7 @@ def time_drag() -> tuple[float, float, int]:
     )
     seconds = []
     for step in range(UPDATES):
-        aim = start + np.array([0.65 * np.sin(step / 25), 0.07 * np.sin(step / 9), 0.0])
+        aim = start + np.array([sweep * np.sin(step / 25), sweep / 9 * np.sin(step / 9), 0.0])
         began = time.perf_counter()
         point = grip.point_under(Ray(eye, unit(aim - eye)), start, free=False, snap=False)
         assert point is not None
@@ -46,6 +47,12 @@ def time_drag() -> tuple[float, float, int]:
     live.end_preview()
     median, slow = np.percentile(seconds, (50, 95)) * 1000
     return median, slow, geometry.triangle_count
+
+
+def add_pickup_socket() -> None:
+    bpy.context.scene.smart_sockets.action = "pickup"
+    bpy.data.objects["Box"].select_set(True)
+    bpy.ops.smart_sockets.find()
 
 
 def subdivide_room() -> None:
@@ -60,10 +67,12 @@ def main() -> None:
     smart_sockets.register()
     bpy.ops.wm.open_mainfile(filepath=str(ROOM))
     plain = time_drag()
+    add_pickup_socket()
+    pickup = time_drag("pickup:Box:slot0", 0.03)
     subdivide_room()
     dense = time_drag()
-    for median, slow, triangles in (plain, dense):
-        print(f"{triangles:>9,} triangles: median {median:.1f} ms, 95th percentile {slow:.1f} ms")
+    for name, (median, slow, triangles) in ("sit", plain), ("sit", dense), ("pick up", pickup):
+        print(f"{name:8}{triangles:>9,} triangles: median {median:.1f} ms, 95th percentile {slow:.1f} ms")
     print(f"dense / plain: median {dense[0] / plain[0]:.2f}, 95th percentile {dense[1] / plain[1]:.2f}")
     smart_sockets.unregister()
 

@@ -1,5 +1,6 @@
 """Warp devices, and the hand-over of arrays between NumPy and kernels."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -33,12 +34,52 @@ def require_device(name: str) -> None:
         raise UnknownNameError("device on this machine", name, device_names())
 
 
+class _SharedArray(wp.array):
+    """A CPU array over NumPy's memory, which it keeps alive.
+
+    Warp's own conversions work out the layout anew on every call, which costs more than a small kernel does.
+    """
+
+    host: np.ndarray
+
+
+@cache
+def _layout(dtype: Any) -> tuple[np.dtype, tuple[int, ...]]:
+    """NumPy's type for a Warp type, and the axes that one element takes."""
+    if hasattr(dtype, "numpy_dtype"):
+        return np.dtype(dtype.numpy_dtype()), ()
+    return np.dtype(np.int32 if dtype is int else np.float32), {wp.vec3: (3,), wp.vec4: (4,), wp.mat33: (3, 3)}.get(
+        dtype, ()
+    )
+
+
 def struct_rows(struct: Any, count: int) -> np.ndarray:
     """Zeroed rows with the memory layout of a Warp struct."""
-    return np.zeros(count, struct.numpy_dtype())
+    return np.zeros(count, _layout(struct)[0])
 
 
 def upload(values: ArrayLike, dtype: Any, device: str) -> wp.array:
-    """An array that kernels can read. `dtype` is `int`, `float`, or a Warp vector or matrix of floats."""
-    host = np.array(values, np.int32 if dtype is int else np.float32, order="C")
-    return wp.array(host, dtype=dtype, device=device, copy=device != CPU)
+    """A copy that kernels can read. `dtype` is `int`, `float`, `vec3`, `vec4`, `mat33` or a struct."""
+    host = np.array(values, _layout(dtype)[0], order="C")
+    return _shared(host, dtype) if device == CPU else wp.array(host, dtype=dtype, device=device)
+
+
+def empty(shape: tuple[int, ...], dtype: Any, device: str) -> wp.array:
+    """An array for a kernel to fill."""
+    kind, axes = _layout(dtype)
+    return (
+        _shared(np.empty((*shape, *axes), kind), dtype)
+        if device == CPU
+        else wp.empty(shape, dtype=dtype, device=device)
+    )
+
+
+def download(array: wp.array) -> np.ndarray:
+    return array.host if isinstance(array, _SharedArray) else array.numpy()
+
+
+def _shared(host: np.ndarray, dtype: Any) -> wp.array:
+    shape = host.shape[: host.ndim - len(_layout(dtype)[1])]
+    array = _SharedArray(ptr=host.ctypes.data, dtype=dtype, shape=shape, device=CPU)
+    array.host = host
+    return array

@@ -7,7 +7,7 @@ import numpy as np
 import warp as wp
 
 from ..arrays import Floats
-from ..compute import KERNEL_OPTIONS, upload
+from ..compute import KERNEL_OPTIONS, download, empty, upload
 from .goals import ON_LAP, RELAXED, Goals
 from .pose import Pose
 from .rig import Rig, RigJoint, RigLimb, RigRun, euler_angles, hinge_angles, hinge_rotation, turn_about
@@ -205,7 +205,7 @@ class PoseBatch:
 
     def __init__(self, rig: Rig, rotations: wp.array, positions: wp.array) -> None:
         self.rig, self.rotations, self.positions = rig, rotations, positions
-        self.centres = wp.empty((len(self), len(rig.sphere_radii)), dtype=wp.vec3, device=rig.device)
+        self.centres = empty((len(self), len(rig.sphere_radii)), wp.vec3, rig.device)
         inputs = [rig.sphere_joints, rig.sphere_centres, rotations, positions, self.centres]
         wp.launch(_carry_spheres, len(self), inputs, device=rig.device)
 
@@ -219,15 +219,15 @@ class PoseBatch:
 
     @cached_property
     def host_positions(self) -> Floats:
-        return self.positions.numpy()
+        return download(self.positions)
 
     @cached_property
     def host_rotations(self) -> Floats:
-        return self.rotations.numpy()
+        return download(self.rotations)
 
     @cached_property
     def host_centres(self) -> Floats:
-        return self.centres.numpy()
+        return download(self.centres)
 
     def pose(self, index: int) -> Pose:
         rotations = np.asarray(self.host_rotations[index], float)
@@ -236,8 +236,8 @@ class PoseBatch:
 
 def solve(rig: Rig, goals: Goals) -> PoseBatch:
     shape = len(goals.table), len(rig.skeleton.joints)
-    rotations = wp.empty(shape, dtype=wp.mat33, device=rig.device)
-    positions = wp.empty(shape, dtype=wp.vec3, device=rig.device)
+    rotations = empty(shape, wp.mat33, rig.device)
+    positions = empty(shape, wp.vec3, rig.device)
     inputs = [rig.joints, rig.limbs, rig.order, upload(goals.table, wp.vec3, rig.device), rotations, positions]
     wp.launch(_solve, shape[0], inputs, device=rig.device)
     return PoseBatch(rig, rotations, positions)

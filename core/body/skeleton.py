@@ -181,9 +181,17 @@ class Skeleton:
         volumes = radii**3 * (1 / sharing).mean(axis=1)
         return self.mass * volumes / volumes.sum()
 
+    @cached_property
+    def _spheres_by_parts(self) -> dict[tuple[str, ...], Ints]:
+        return {}
+
     def spheres_of(self, *parts: str) -> Ints:
         """Indices into `spheres`."""
-        return np.flatnonzero([part in parts for part in self.spheres.parts])
+        if parts not in self._spheres_by_parts:
+            self._spheres_by_parts[parts] = read_only(
+                np.flatnonzero([part in parts for part in self.spheres.parts]), int
+            )
+        return self._spheres_by_parts[parts]
 
     @property
     def ankle_height(self) -> float:

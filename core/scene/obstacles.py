@@ -12,7 +12,7 @@ import warp as wp
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints
-from ..compute import CPU, KERNEL_OPTIONS, struct_rows, upload
+from ..compute import CPU, KERNEL_OPTIONS, download, empty, struct_rows, upload
 from .model import SceneObject
 from .shapes import placed_shape
 
@@ -96,7 +96,7 @@ class Hits(NamedTuple):
 
     @classmethod
     def download(cls, hits: wp.array) -> "Hits":
-        rows = hits.numpy()
+        rows = download(hits)
         return cls(rows["distance"].astype(float), rows["point"].astype(float), np.array(rows["obstacle"]))
 
 
@@ -111,7 +111,7 @@ class Obstacles:
             turn = shape_to_world[:3, :3].T
             shift = turn @ (frame_to_world[:3, 3] - shape_to_world[:3, 3])
             rows[index] = shape.tree.id, turn @ frame_to_world[:3, :3], shift, *shape.bounds
-        self.instances = wp.array(rows, dtype=Instance, device=device)
+        self.instances = upload(rows, Instance, device)
 
     def name(self, obstacle: int | np.integer) -> str | None:
         """None for the floor, and for nothing."""
@@ -127,7 +127,7 @@ class Obstacles:
 
     def _query(self, kernel: wp.Kernel, vectors: Sequence[Floats], reach: float) -> Hits:
         arrays = [upload(array.reshape(-1, 3), wp.vec3, self.device) for array in vectors]
-        hits = wp.empty(len(arrays[0]), dtype=Hit, device=self.device)
+        hits = empty((len(arrays[0]),), Hit, self.device)
         wp.launch(kernel, len(hits), [self.instances, *arrays, reach, hits], device=self.device)
         distances, points, obstacles = Hits.download(hits)
         shape = vectors[0].shape[:-1]

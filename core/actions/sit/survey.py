@@ -102,7 +102,9 @@ def _frame_at(sockets_world: Sockets, floor: float) -> Floats:
 
 def _lattice(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Floats:
     """Points (X, Y, Z, 3) of the stance frame."""
-    return np.stack(np.meshgrid(x, y, z, indexing="ij"), axis=-1).astype(float)
+    points = np.empty((np.size(x), np.size(y), np.size(z), 3))
+    points[..., 0], points[..., 1], points[..., 2] = np.reshape(x, (-1, 1, 1)), np.reshape(y, (-1, 1)), z
+    return points
 
 
 def _floor_in_front(situation: Situation, sockets_world: Sockets) -> float:

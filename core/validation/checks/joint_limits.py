@@ -7,7 +7,7 @@ import warp as wp
 
 from ...body.ik import PoseBatch
 from ...body.rig import Rig, RigJoint, hinge_angles
-from ...compute import KERNEL_OPTIONS
+from ...compute import KERNEL_OPTIONS, empty
 from ...scene.obstacles import NOTHING, Hit, Hits
 from ..check import Criterion, Readings
 from ..limits import Limits
@@ -53,7 +53,7 @@ class JointLimits:
 
     def measure(self, poses: PoseBatch) -> Readings:
         rig = poses.rig
-        hits = wp.empty((len(poses), len(self.criteria)), dtype=Hit, device=rig.device)
+        hits = empty((len(poses), len(self.criteria)), Hit, rig.device)
         inputs = [rig.joints, poses.rotations, poses.positions, *_tables(rig)[1], hits]
         wp.launch(_excess, hits.shape, inputs, device=rig.device)
         return Readings(*Hits.download(hits))

@@ -9,7 +9,7 @@ from ...arrays import Ints
 from ...body.ik import PoseBatch
 from ...body.rig import Rig
 from ...body.skeleton import Skeleton
-from ...compute import KERNEL_OPTIONS, upload
+from ...compute import KERNEL_OPTIONS, empty, upload
 from ...scene.obstacles import NOTHING, Hit, Hits
 from ..check import Criterion, Readings
 from ..limits import Limits
@@ -74,7 +74,7 @@ class SelfCollision:
 
     def measure(self, poses: PoseBatch) -> Readings:
         rig = poses.rig
-        hits = wp.empty((len(poses), len(_AGAINST)), dtype=Hit, device=rig.device)
+        hits = empty((len(poses), len(_AGAINST)), Hit, rig.device)
         wp.launch(_overlaps, hits.shape, [poses.centres, rig.sphere_radii, *_tables(rig), hits], device=rig.device)
         return Readings(*Hits.download(hits))
 

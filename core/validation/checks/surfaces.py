@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ...arrays import Ints
 from ...body.ik import PoseBatch
 from ...body.rig import Rig
-from ...compute import KERNEL_OPTIONS, upload
+from ...compute import KERNEL_OPTIONS, empty, upload
 from ...scene.obstacles import FLOOR, NOTHING, Hit, Hits, Instance, Obstacles, nearest_surface
 from ..check import Criterion, Readings
 from ..limits import Limits
@@ -66,7 +66,7 @@ class _Probe:
 
     def depths(self, poses: PoseBatch) -> Readings:
         device = self._obstacles.device
-        hits = wp.empty((len(poses), self._count), dtype=Hit, device=device)
+        hits = empty((len(poses), self._count), Hit, device)
         inputs = [
             self._obstacles.instances,
             poses.centres,
