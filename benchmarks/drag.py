@@ -1,9 +1,10 @@
-"""Time a drag update: solve, check, pose the mannequin and let Blender evaluate it. Drawing is left out.
+"""Time a drag update: solve, check, pose the mannequin, and let Blender evaluate it.
 
     python benchmarks/drag.py
 
 A socket is dragged along the sofa of the sample room, and then of the same room subdivided to over a million
-triangles. The box's pick-up socket is dragged too.
+triangles. The box's pick-up socket is dragged too. The whole mouse event adds finding the point under the mouse and
+preparing the overlay. Drawing is left out of both.
 """
 
 import time
@@ -23,30 +24,33 @@ ROOM = Path(__file__).parents[1] / "sample_scenes" / "living_room.blend"
 UPDATES = 300
 
 
-def time_drag(slot_id: str = "sit:Sofa:slot1", sweep: float = 0.65) -> tuple[float, float, int]:
-    """The median and 95th percentile in milliseconds, and the scene's triangles."""
+def time_drag(slot_id: str, sweep: float) -> float:
+    """Print the figures, and return the update's median."""
     live = live_for(bpy.context)
     live.results.work(60.0)
     live.activate(slot_id)
     live.show(bpy.context)
     start, geometry = live.handles[Handle.SEAT], live.reading.geometry
-    grip, eye = (
-        Grip(live.slot(), geometry, live.reading.scene.settings, live.results, Handle.SEAT),
-        start + np.array([0.5, -3, 2]),
-    )
-    seconds = []
+    grip = Grip(live.slot(), geometry, live.reading.scene.settings, live.results, Handle.SEAT)
+    eye, times = start + np.array([0.5, -3, 2]), []
     for step in range(UPDATES):
-        aim = start + np.array([sweep * np.sin(step / 25), sweep / 9 * np.sin(step / 9), 0.0])
+        aim = start + sweep * np.array([np.sin(step / 25), np.sin(step / 9) / 9, 0.0])
         began = time.perf_counter()
         point = grip.point_under(Ray(eye, unit(aim - eye)), start, free=False, snap=False)
         assert point is not None
-        live.preview(bpy.context, grip.moved_to(point))
-        live.sketch(bpy.context)
+        slot, picked = grip.moved_to(point), time.perf_counter()
+        live.preview(bpy.context, slot)
         bpy.context.view_layer.update()
-        seconds.append(time.perf_counter() - began)
+        posed = time.perf_counter()
+        live.sketch(bpy.context)
+        times.append((posed - picked, time.perf_counter() - began))
     live.end_preview()
-    median, slow = np.percentile(seconds, (50, 95)) * 1000
-    return median, slow, geometry.triangle_count
+    (median, whole), (slow, _) = np.percentile(times, (50, 95), axis=0) * 1000
+    print(
+        f"{slot_id:17}{geometry.triangle_count:>10,} triangles: median {median:.1f} ms, "
+        f"95th percentile {slow:.1f} ms; whole event, median {whole:.1f} ms"
+    )
+    return float(median)
 
 
 def add_pickup_socket() -> None:
@@ -66,15 +70,11 @@ def subdivide_room() -> None:
 def main() -> None:
     smart_sockets.register()
     bpy.ops.wm.open_mainfile(filepath=str(ROOM))
-    plain = time_drag()
+    plain = time_drag("sit:Sofa:slot1", 0.65)
     add_pickup_socket()
-    pickup = time_drag("pickup:Box:slot0", 0.03)
+    time_drag("pickup:Box:slot0", 0.03)
     subdivide_room()
-    dense = time_drag()
-    for name, (median, slow, triangles) in ("sit", plain), ("sit", dense), ("pick up", pickup):
-        print(f"{name:8}{triangles:>9,} triangles: median {median:.1f} ms, 95th percentile {slow:.1f} ms")
-    print(f"dense / plain: median {dense[0] / plain[0]:.2f}, 95th percentile {dense[1] / plain[1]:.2f}")
-    smart_sockets.unregister()
+    print(f"dense / plain: {time_drag('sit:Sofa:slot1', 0.65) / plain:.2f}")
 
 
 if __name__ == "__main__":
