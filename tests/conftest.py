@@ -25,7 +25,8 @@ def sample_export(sample_result, tmp_path_factory):
 @pytest.fixture
 def blender():
     """Real bpy with the extension enabled, on an empty file."""
-    bpy = pytest.importorskip("bpy", reason="bpy has wheels only for Python 3.11 and 3.13")
+    why = "bpy needs Python 3.11 or 3.13, and the system libraries that .ci/run lists"
+    bpy = pytest.importorskip("bpy", reason=why, exc_type=ImportError)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     smart_sockets.register()
     yield bpy
