@@ -34,10 +34,6 @@ def attempt(operator: Operator, work: Callable[[], set[str] | None]) -> set[str]
         return {"CANCELLED"}
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 class LiveOperator:
     """A quick change through `run`. In the window it waits until the scene has been read."""
 

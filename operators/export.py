@@ -10,7 +10,8 @@ from bpy.types import Context, Event, Operator, Scene
 from ..core.errors import SmartSocketsError
 from ..core.files import FileNames
 from ..core.stepwise import Stepwise
-from .base import SlicedOperator, counted
+from ..core.words import counted
+from .base import SlicedOperator
 
 if TYPE_CHECKING:
     from ..addon.live import Live

@@ -7,7 +7,8 @@ from bpy.types import Context, Operator
 
 from ..core.errors import SmartSocketsError
 from ..core.stepwise import Stepwise
-from .base import SlicedOperator, counted
+from ..core.words import counted
+from .base import SlicedOperator
 
 if TYPE_CHECKING:
     from ..addon.live import Live

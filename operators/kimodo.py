@@ -11,7 +11,8 @@ from ..addon import kernels
 from ..addon.kimodo_lookup import active_clip
 from ..core.errors import SmartSocketsError
 from ..core.stepwise import finish
-from .base import attempt, counted
+from ..core.words import counted
+from .base import attempt
 
 
 class _OnFolder:

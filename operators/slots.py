@@ -8,7 +8,8 @@ from bpy.types import Context, Event, Operator
 
 from ..addon import kernels, state
 from ..core.stepwise import Stepwise
-from .base import NAVIGATION, SlicedOperator, SlotOperator, attempt, counted, live_for
+from ..core.words import counted
+from .base import NAVIGATION, SlicedOperator, SlotOperator, attempt, live_for
 from .mouse import ray_through
 
 if TYPE_CHECKING:

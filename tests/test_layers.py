@@ -12,7 +12,7 @@ from support import ROOT
 
 # A module may import from its own line, and from those above it.
 LAYERS = [
-    "core.version core.errors core.arrays core.input_limits core.stepwise",
+    "core.version core.errors core.arrays core.input_limits core.stepwise core.words",
     "core.coordinates core.files core.json_entry core.compute",
     "core.schemas core.settings",
     "core.scene",

@@ -7,8 +7,10 @@ import numpy as np
 from ..arrays import Floats
 from ..body.goals import RELAXED, Goals
 from ..body.ik import solve
+from ..body.pose import Pose
+from ..body.rig import Rig
 from ..body.skeleton import Skeleton
-from ..coordinates import transform_points
+from ..coordinates import stance_to_world, transform_points
 from ..scene.obstacles import Obstacles
 from ..validation.checks.placement import Balance
 from ..validation.checks.surfaces import Penetration
@@ -31,6 +33,11 @@ def standing_goals(skeleton: Skeleton, spots_stance: Floats) -> Goals:
         foot.angles[:, 0], foot.pole[:] = sign * radians(7), (sign * 0.12, 0.3, 1.0)
         goals.limbs[f"{side}_hand"].anchor[:] = RELAXED
     return goals
+
+
+def standing_pose(rig: Rig, spot_world: Floats, front_world: Floats) -> Pose:
+    upright = solve(rig, standing_goals(rig.skeleton, np.zeros((1, 3)))).pose(0)
+    return upright.transformed(stance_to_world(spot_world, front_world))
 
 
 def core_parts(skeleton: Skeleton) -> list[str]:

@@ -16,6 +16,7 @@ from ..compute import start_quietly
 from ..pipeline import require_valid
 from ..scene.readers import READERS, ReadOptions
 from ..settings import Settings
+from ..words import counted
 from .host import Host, Status, console
 
 _MOST_REFUSALS_SHOWN = 5
@@ -88,11 +89,7 @@ def _show(outcome: Outcome, out: Console, errors: Console, quiet: bool) -> None:
 def _conclude(rows: Sequence[tuple[bool, int]], out: Console, folder: Path) -> Status:
     """Each row is whether a scene failed, and how many clips it gave."""
     failed, empty = sum(error for error, _ in rows), sum(not error and not clips for error, clips in rows)
-    parts = [f"{_counted(sum(clips for _, clips in rows), 'clip')} from {_counted(len(rows), 'scene')} in {folder}"]
+    parts = [f"{counted(sum(clips for _, clips in rows), 'clip')} from {counted(len(rows), 'scene')} in {folder}"]
     parts += [f"{count} {what}" for count, what in ((empty, "with nothing accepted"), (failed, "failed")) if count]
     out.print("; ".join(parts), style="bold", soft_wrap=True)
     return Status.BAD_INPUT if failed else Status.NOTHING_ACCEPTED if empty else Status.DONE
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

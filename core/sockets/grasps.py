@@ -1,7 +1,5 @@
 """Pick-up slots from geometry: where the hands go on a thing, from each side that a person may come from."""
 
-import re
-
 import numpy as np
 
 from ..arrays import Floats, vec3
@@ -9,6 +7,7 @@ from ..coordinates import Frame, front_at, inverted, level, stance_to_world, tra
 from ..scene.model import Scene
 from ..scene.samples import surface_points_world
 from ..schemas import ObjectSocket, Proposal, Slot, Sockets
+from ..words import words_in
 from .seat_surfaces import rectangle_of
 
 WIDEST_HOLD = 0.8
@@ -20,8 +19,7 @@ _HANDS_PAST_NEAR_FACE = 0.13
 
 def noun_in(name: str, nouns: tuple[str, ...]) -> tuple[str, ...]:
     """A tag for the prompts, if a name holds one of some plain nouns."""
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    return tuple(word for word in reversed(words) if word in nouns)[:1]
+    return tuple(word for word in reversed(words_in(name)) if word in nouns)[:1]
 
 
 def size_of(points_world: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """Sit slots from geometry alone. A name is only ever a hint."""
 
-import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from ..scene.model import SceneObject
 from ..scene.obstacles import Obstacles
 from ..scene.pieces import Piece
 from ..schemas import ObjectSocket, Proposal, Slot, Sockets
+from ..words import words_in
 from .seat_lanes import Lanes, lanes_of, mirror_yaw, side_yaws
 from .seat_places import Place, places_along
 from .seat_surfaces import CELL, Surface, find_surfaces, rectangle_of, relief_of
@@ -67,7 +67,7 @@ def _with_radii(slot: Slot, factor: float) -> Slot:
 
 
 def _propose(piece: Piece, body_size: float, sure_only: bool = False) -> Proposal:
-    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", piece.owner.name).lower()))
+    words = set(words_in(piece.owner.name))
     try:
         seats = _seats_of(piece)
         if not words & _SEAT_WORDS and not any(seat.sides[0].backed for seat in seats):

@@ -7,7 +7,6 @@ import numpy as np
 from scipy import ndimage
 
 from ...arrays import Floats, vec3
-from ...body.ik import solve
 from ...body.skeleton import Skeleton
 from ...coordinates import Frame, inverted, plan_to_world, stance_to_world, transform_points
 from ...motion.carrying import Held
@@ -22,7 +21,7 @@ from ...validation.candidates import Candidate
 from ...validation.problem import Problem
 from ...validation.reasons import Reason
 from ..protocol import Attempt, Plan, Progress, Situation
-from ..standing import standing_goals
+from ..standing import standing_pose
 from ..walking import arrive
 from .lifting import LIFT_OFF, translation, way_to_hands
 from .pickup import MOST_ATTEMPTS, awkwardness, reach_seconds
@@ -164,8 +163,7 @@ class PlaceAttempt:
         objects = {share: (thing, place) for share, place in zip((1.0, 0.68, 0.35, 0.0), places, strict=True)}
         reasons = (*reasons, blocked) if blocked else reasons
         lower = Act("place", situation.prompt(prompts.place, noun), reach_seconds(reach), {1.0: pose}, objects)
-        upright = solve(situation.rig, standing_goals(pose.skeleton, np.zeros((1, 3)))).pose(0)
-        standing = {1.0: upright.transformed(stance_to_world(arrival, reach.front))}
+        standing = {1.0: standing_pose(situation.rig, arrival, reach.front)}
         release = Act("release", situation.prompt(prompts.release, noun), reach_seconds(reach), standing)
         return Plan(
             self.bind(candidate),
