@@ -22,6 +22,7 @@ LAYERS = [
     "core.validation",
     "core.actions",
     "core.results",
+    "core.reporting",
     "core.solving core.export",
     "core.chains",
     "core.pipeline",

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,21 +25,25 @@ SOCKETS_FILE = "sockets.json"
 _GENERATOR = "smart-sockets"
 
 
-def write_scene(result: SceneResult, folder: str | os.PathLike[str]) -> dict[str, Any]:
-    """Write every file for a scene, and return its report.
+def write_scene(
+    result: SceneResult, folder: str | os.PathLike[str], *, stamp: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """Write every file for a scene, and return its report, which holds `stamp` as its "inputs".
 
     An earlier export there is replaced. Files that were added to it since, such as Kimodo's motions, are kept.
     """
-    return finish(write_scene_stepwise(result, folder))
+    return finish(write_scene_stepwise(result, folder, stamp=stamp))
 
 
-def write_scene_stepwise(result: SceneResult, folder: str | os.PathLike[str]) -> Stepwise[dict[str, Any]]:
+def write_scene_stepwise(
+    result: SceneResult, folder: str | os.PathLike[str], *, stamp: Mapping[str, Any] | None = None
+) -> Stepwise[dict[str, Any]]:
     """Closing it before its end leaves the folder as it was."""
     folder = Path(os.path.realpath(folder))
     added = files_added_to(folder)
     with draft_folder(folder) as draft:
         fresh, old = draft / "new", draft / "old"
-        report = yield from _write_files(result, fresh)
+        report = yield from _write_files(result, fresh, stamp)
         for name in added:
             if os.path.lexists(fresh / name):
                 raise FileError(folder / name, "was not written by an export, and would be overwritten; move it")
@@ -77,7 +81,7 @@ def _files_in(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in paths)
 
 
-def _write_files(result: SceneResult, folder: Path) -> Stepwise[dict[str, Any]]:
+def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | None) -> Stepwise[dict[str, Any]]:
     meshes = (yield from write_furniture_stepwise(result.scene, folder / "meshes")) if result.accepted else ()
     names = FileNames("meshes")
     primitives = []
@@ -95,6 +99,7 @@ def _write_files(result: SceneResult, folder: Path) -> Stepwise[dict[str, Any]]:
         "generator": _GENERATOR,
         "version": VERSION,
         "scene": result.scene.name,
+        **({} if stamp is None else {"inputs": dict(stamp)}),
         "warnings": list(result.warnings),
         "primitives": primitives,
         "objects_without_sockets": dict(result.proposals.refusals),
