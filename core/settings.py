@@ -87,15 +87,15 @@ class Generation(_Ranged):
 
 @dataclass(frozen=True)
 class Settings(_Ranged):
-    skeleton: str = "soma"
-    body_model: str | None = None
+    skeleton: str = field(default="soma", metadata={"choices": SKELETON_NAMES})
+    body_model: str | None = field(default=None, metadata={"path": True})
     """For SMPL and SMPL-X: the user's model file or Kimodo install, which has the exact rest joints."""
     betas: tuple[float, ...] = ()
     rest_joints: tuple[tuple[str, tuple[float, float, float]], ...] = ()
     """In place of a body model: each joint's name and place in a T-pose, with +X left, +Y up and +Z ahead."""
     steps: str = ""
     """Actions to chain into one clip, as in `pickup:Box,place:Table,sit:Sofa,stand`."""
-    keyframe: str = "fullbody"
+    keyframe: str = field(default="fullbody", metadata={"choices": KEYFRAME_STYLES})
     seed: int = _setting(0, "Seeds the search, and is passed on to Kimodo", 0, 2**31 - 1)
     device: str = "cpu"
     start: tuple[float, float] | None = None

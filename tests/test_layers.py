@@ -20,6 +20,7 @@ LAYERS = [
     "core.sockets",
     "core.motion core.physics",
     "core.validation",
+    "core.settings_file",
     "core.actions",
     "core.results",
     "core.reporting",
