@@ -26,6 +26,9 @@ Y_UP_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 
 X_UP_TO_Z_UP = np.array([[0.0, 0, -1, 0], [0, 1, 0, 0], [1, 0, 0, 0], [0, 0, 0, 1]])
 UP_AXIS_TO_Z_UP = {"x": X_UP_TO_Z_UP, "y": Y_UP_TO_Z_UP, "z": np.eye(4)}
 
+SAGE_FRONT_OBJECT = (0.0, 1.0, 0.0)
+_CLEARLY_BEHIND = 0.25
+
 
 class Frame(StrEnum):
     """The frame that a stored point is given in."""
@@ -81,6 +84,24 @@ def stance_to_world(origin_world: ArrayLike, front_world: ArrayLike) -> Floats:
 def plan_to_world(origin_world: ArrayLike, x_axis_world: ArrayLike) -> Floats:
     """The plan frame whose +X runs along a horizontal direction."""
     return _frame(level(x_axis_world), -right_of(x_axis_world), UP_WORLD, origin_world)
+
+
+def sage_object_to_world(position_world: ArrayLike, rotation_degrees: ArrayLike) -> Floats:
+    """SAGE turns an object about X, then Y, then Z, all of them the world's."""
+    radians = np.radians(np.asarray(rotation_degrees, float))
+    (cos_x, cos_y, cos_z), (sin_x, sin_y, sin_z) = np.cos(radians), np.sin(radians)
+    about_x = np.array([[1, 0, 0], [0, cos_x, -sin_x], [0, sin_x, cos_x]])
+    about_y = np.array([[cos_y, 0, sin_y], [0, 1, 0], [-sin_y, 0, cos_y]])
+    about_z = np.array([[cos_z, -sin_z, 0], [sin_z, cos_z, 0], [0, 0, 1]])
+    x_axis, y_axis, z_axis = (about_z @ about_y @ about_x).T
+    return _frame(x_axis, y_axis, z_axis, position_world)
+
+
+def settled_front(front_world: ArrayLike, open_side_world: ArrayLike) -> tuple[Floats, bool]:
+    """A hinted front of unknown sign, pointed at the side that a sitter comes from, and whether that flipped it."""
+    front = level(front_world)
+    flipped = bool(front @ level(open_side_world) < -_CLEARLY_BEHIND)
+    return (0.0 - front if flipped else front), flipped
 
 
 def body_axes(points_world: ArrayLike) -> Floats:

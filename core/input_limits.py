@@ -1,10 +1,15 @@
 """How much input is taken. Each limit is far above real use, and input past it is refused before any long work."""
 
-MAX_SCENE_FILE_BYTES = 2 * 1024**3
+MAX_SCENE_FILE_BYTES = 2 * 1024**3  # also all that is read of one folder or zip, unpacked
 MAX_JSON_BYTES = 64 * 1024**2
 MAX_TRIANGLES = 20_000_000  # counting every instance
 MAX_OBJECTS = 100_000
 MAX_NESTING = 100  # of parented objects, and of JSON values
 MAX_COORDINATE = 1e7  # metres from the origin
+MAX_ZIP_MEMBERS = 20_000
+MAX_ZIP_INDEX_BYTES = 8 * 1024**2  # the list of its members
+MAX_ZIP_RATIO = 100  # unpacked to packed; meshes reach about 5
+MAX_ROOMS, MAX_WALLS, MAX_DOORS, MAX_DOORS_A_WALL = 1_000, 5_000, 2_000, 50
+MAX_PATH_POINTS = 10_000
 MAX_SLOTS = 10_000
 MAX_ROUTE_METRES = 50.0  # from the start point to the seat, in a straight line

@@ -50,6 +50,20 @@ class Entry:
             raise self.error(key, "is missing" if value is None else "is not a finite number")
         return float(value)  # type: ignore[arg-type]
 
+    def point(self, key: str, flat: bool = False) -> Floats:
+        """A point (3,) given as a list or as {x, y, z}. If it is `flat`, it may lack z, which is then zero."""
+        value = self.values.get(key)
+        if isinstance(value, dict):
+            point = self.child(key)
+            return np.array([point.number("x"), point.number("y"), point.number("z", 0.0 if flat else None)])
+        if not isinstance(value, list) or not value:
+            raise self.error(key, "is missing" if value is None else "is neither a list of numbers nor {x, y, z}")
+        return np.r_[self.numbers(key, (0, 0)), 0.0] if flat and len(value) < 3 else self.numbers(key, (0, 0, 0))
+
+    def identifier(self, key: str) -> str:
+        """Text, or a whole number as text."""
+        return str(self.values[key]) if type(self.values.get(key)) is int else self.text(key)
+
     def flag(self, key: str, default: bool) -> bool:
         return self._typed(key, bool, "true or false") if key in self else default
 

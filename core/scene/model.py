@@ -2,18 +2,20 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import cached_property
 from itertools import product
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints, read_only
-from ..coordinates import transform_points
+from ..arrays import Floats, Ints, Vec3, read_only
+from ..coordinates import level, transform_directions, transform_points
 from ..errors import SmartSocketsError, UnknownNameError
 from ..input_limits import MAX_COORDINATE, MAX_NESTING, MAX_OBJECTS, MAX_TRIANGLES
 from ..schemas import Slot
 from ..settings import Settings
+from .annotations import Hint, Room
 
 BOX_CORNERS = np.array(list(product((0, 1), repeat=3)))
 
@@ -48,6 +50,15 @@ class Mesh:
         return np.array([self.vertices.min(axis=0), self.vertices.max(axis=0)])
 
 
+class Role(StrEnum):
+    """What a file says that an object is. Most formats do not say."""
+
+    UNKNOWN = "unknown"  # perhaps only one part of a piece of furniture
+    WHOLE = "whole"  # a thing by itself, which joins nothing that it touches
+    STAND_IN = "stand_in"  # boxes in place of a missing mesh: an obstacle, but no guide to sockets
+    STRUCTURE = "structure"  # a floor, wall or door
+
+
 @dataclass(frozen=True, eq=False)
 class SceneObject:
     """A named instance of a mesh, or an empty that others hang from. `parent` moves nothing: the matrix is final."""
@@ -56,6 +67,14 @@ class SceneObject:
     mesh: Mesh | None = None
     object_to_world: Floats = field(default_factory=lambda: np.eye(4))
     parent: str | None = None
+    role: Role = Role.UNKNOWN
+    kind: str = ""
+    """Such as `armchair`, where the name is only an id."""
+    mass: float | None = None
+    rests_on: str | None = None
+    """The object that bears this one. Unlike a child, it is no part of that object."""
+    front_object: Vec3 = (0.0, -1.0, 0.0)
+    """The way that it probably faces. It only decides between sides that are equally good."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "object_to_world", read_only(self.object_to_world, float))
@@ -70,6 +89,15 @@ class SceneObject:
     def linear(self) -> Floats:
         """Rotation and scale (3, 3)."""
         return self.object_to_world[:3, :3]
+
+    @property
+    def label(self) -> str:
+        """The words that say what it is."""
+        return self.kind or self.name
+
+    @property
+    def front_world(self) -> Floats:
+        return level(transform_directions(self.object_to_world, self.front_object))
 
     @cached_property
     def corners_world(self) -> Floats:
@@ -95,6 +123,8 @@ class Scene:
     slots: tuple[Slot, ...] = ()
     warnings: tuple[str, ...] = ()
     settings: Settings = field(default_factory=Settings)
+    rooms: tuple[Room, ...] = ()
+    hints: tuple[Hint, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.objects) > MAX_OBJECTS:
@@ -167,8 +197,11 @@ class Scene:
     def transformed(self, world_to_world: Floats, name: str | None = None) -> "Scene":
         """The scene with one object's family, or everything, moved. Meshes stay shared."""
         moved = set(self._by_name if name is None else self.family(name))
-        objects = tuple(
-            replace(item, object_to_world=world_to_world @ item.object_to_world) if item.name in moved else item
-            for item in self.objects
-        )
-        return replace(self, objects=objects)
+
+        def after_move(item: SceneObject) -> SceneObject:
+            rests_on = item.rests_on if item.rests_on in moved else None
+            return replace(item, object_to_world=world_to_world @ item.object_to_world, rests_on=rests_on)
+
+        objects = tuple(after_move(item) if item.name in moved else item for item in self.objects)
+        rooms = tuple(room.transformed(world_to_world) for room in self.rooms) if name is None else self.rooms
+        return replace(self, objects=objects, rooms=rooms)

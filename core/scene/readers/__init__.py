@@ -13,13 +13,18 @@ import numpy as np
 
 from ...errors import FileError, SmartSocketsError
 from ..model import Scene
+from .content import is_folder
 from .gltf import read_gltf
+from .gltf_file import buffer_files
+from .hint_files import hint_paths
+from .layout_files import LAYOUT_SUFFIXES, is_scene_folder, layout_files, looks_like_layout
 from .obj import read_obj
 from .options import ReadOptions
 from .ply import read_ply
+from .sage import read_sage
 from .stl import read_stl
 
-__all__ = ["READERS", "ReadOptions", "Reader", "read_scene"]
+__all__ = ["READERS", "ReadOptions", "Reader", "is_scene_file", "is_scene_folder", "read_scene", "scene_files"]
 
 Reader: TypeAlias = Callable[[Path, ReadOptions], Scene]
 
@@ -27,9 +32,11 @@ READERS: Mapping[str, Reader] = MappingProxyType(
     {
         ".glb": read_gltf,
         ".gltf": read_gltf,
+        ".json": read_sage,
         ".obj": read_obj,
         ".ply": read_ply,
         ".stl": read_stl,
+        ".zip": read_sage,
     }
 )
 
@@ -39,9 +46,9 @@ _AS_THE_FORMAT_SAYS = ReadOptions()
 def read_scene(
     path: str | os.PathLike[str], options: ReadOptions = _AS_THE_FORMAT_SAYS, readers: Mapping[str, Reader] = READERS
 ) -> Scene:
-    """The scene in a file, in metres with Z up. Whatever is wrong with the file raises `FileError`."""
+    """The scene in a file or a SAGE folder, in metres with Z up. Whatever is wrong with the file raises `FileError`."""
     path = Path(path)
-    reader = readers.get(path.suffix.lower())
+    reader = read_sage if is_folder(path) else readers.get(path.suffix.lower())
     if reader is None:
         cause = f"not a known kind of scene file (supported: {', '.join(sorted(readers))})"
         raise FileError(path, cause if os.path.lexists(path) else "no such file")
@@ -55,3 +62,19 @@ def read_scene(
     if not scene.solids:
         raise FileError(path, "the file holds no faces (points and lines are not read)")
     return scene
+
+
+def is_scene_file(path: Path, readers: Mapping[str, Reader] = READERS) -> bool:
+    """Whether a file that was met in a folder is meant as a scene. Most JSON and zip files are not."""
+    suffix = path.suffix.lower()
+    return suffix in readers and (suffix not in LAYOUT_SUFFIXES or looks_like_layout(path))
+
+
+def scene_files(path: Path, options: ReadOptions = _AS_THE_FORMAT_SAYS) -> list[Path]:
+    """Every file that reading a scene depends on, whether or not it exists. No mesh is read, and nothing is raised."""
+    suffix = path.suffix.lower()
+    if is_folder(path) or suffix in LAYOUT_SUFFIXES:
+        files = layout_files(path)
+    else:
+        files = [path, *(buffer_files(path) if suffix in (".gltf", ".glb") else ())]
+    return list(dict.fromkeys([*files, *hint_paths(path, options)]))

@@ -8,7 +8,10 @@ from ...input_limits import MAX_SCENE_FILE_BYTES
 
 
 def read_content(path: Path) -> bytes:
-    content = read_bytes(path, MAX_SCENE_FILE_BYTES)
+    return not_a_pointer(read_bytes(path, MAX_SCENE_FILE_BYTES), path)
+
+
+def not_a_pointer(content: bytes, path: Path) -> bytes:
     if content.startswith(b"version https://git-lfs"):
         raise FileError(path, "the file is only a Git LFS pointer; fetch its content with `git lfs pull`")
     return content
@@ -17,3 +20,11 @@ def read_content(path: Path) -> bytes:
 def check_count(count: int, limit: int, things: str) -> None:
     if count > limit:
         raise SmartSocketsError(f"{count:,} {things} are past the limit of {limit:,}")
+
+
+def is_folder(path: Path) -> bool:
+    """False, too, for a path that may not be looked at."""
+    try:
+        return path.is_dir()
+    except OSError:
+        return False

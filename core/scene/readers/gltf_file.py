@@ -7,8 +7,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ...errors import FileError, SmartSocketsError
-from ...files import parse_json
-from ...input_limits import MAX_JSON_BYTES
+from ...files import parse_json, require_readable
+from ...input_limits import MAX_JSON_BYTES, MAX_SCENE_FILE_BYTES
 from ...json_entry import Entry
 from .content import check_count, read_content
 
@@ -69,6 +69,23 @@ class GltfFile:
         if len(content) < length:
             raise SmartSocketsError(f"{name} is cut short: it has {len(content):,} of {length:,} bytes")
         return content
+
+
+def buffer_files(path: Path) -> list[Path]:
+    """The files that a glTF or GLB file takes buffers from, or none if it is damaged."""
+    try:
+        require_readable(path, MAX_SCENE_FILE_BYTES)
+        with path.open("rb") as file:
+            head = file.read(_GLB_HEADER.size + _CHUNK_HEADER.size)
+            if head.startswith(b"glTF"):
+                size = _CHUNK_HEADER.unpack_from(head, _GLB_HEADER.size)[0]
+                text = file.read(min(size, MAX_JSON_BYTES)).rstrip(b"\0")
+            else:
+                text = head + file.read()
+        uris = [buffer.text("uri") for buffer in _parse_root(text, path).items("buffers")]
+        return [_path_inside(path.parent, uri) for uri in uris if uri and not uri.startswith("data:")]
+    except (SmartSocketsError, OSError, struct.error):
+        return []
 
 
 def _split_glb(content: bytes) -> tuple[bytes, memoryview | None]:

@@ -1,7 +1,8 @@
-"""What a user says about a file's axes and units."""
+"""What a user says about a file's axes and units, and which hint files go with it."""
 
 import math
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -16,6 +17,9 @@ class ReadOptions:
 
     up_axis: str | None = None
     scale: float = 1.0
+    scene_context: Path | None = None
+    task_validation: Path | None = None
+    """The user's hint files, in place of any that lie beside the scene."""
 
     def __post_init__(self) -> None:
         if self.up_axis is not None and self.up_axis not in UP_AXIS_TO_Z_UP:

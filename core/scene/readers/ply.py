@@ -18,17 +18,21 @@ from .text import plain_text, unfinished_line_warnings
 
 def read_ply(path: Path, options: ReadOptions) -> Scene:
     """One object, named by the file's stem."""
-    content = read_content(path)
+    mesh, warnings = parse_ply(read_content(path), options.file_to_z_up("z"))
+    return Scene(path.name, (SceneObject(path.stem, mesh, options.units_to_metres),), warnings=warnings)
+
+
+def parse_ply(content: bytes, file_to_z_up: Floats) -> tuple[Mesh, tuple[str, ...]]:
+    """The mesh, and any warnings."""
     if not content.startswith(b"ply"):  # Only text has a byte-order mark or wide characters.
         content = plain_text(content)
     header = parse_header(content)
     if not any(element.name == "face" and element.count for element in header.elements):
         raise SmartSocketsError("the file holds no faces (point clouds and triangle strips are not read)")
     columns = read_columns(content, header)
-    vertices = transform_points(options.file_to_z_up("z"), _vertices(columns))
+    vertices = transform_points(file_to_z_up, _vertices(columns))
     mesh = Mesh(vertices, triangulate(vertices, *_polygons(columns)))
-    warnings = () if header.byte_order else unfinished_line_warnings(plain_text(content))
-    return Scene(path.name, (SceneObject(path.stem, mesh, options.units_to_metres),), warnings=warnings)
+    return mesh, () if header.byte_order else unfinished_line_warnings(plain_text(content))
 
 
 def _vertices(columns: dict[tuple[str, str], Column]) -> Floats:
