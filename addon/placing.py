@@ -58,7 +58,9 @@ def store_found(
     taken = _taken_world(live, by_object, action)
     for name in _one_for_each_home(live, by_object):
         home = live.reading.homes[name].find()
-        if (old := storage.read_slots(home, name)) or by_object[name]:
+        if live.reading.homes[name] in live.reading.damaged:
+            problems.append(f"The sockets of {home.name!r} are damaged, and were left as they are")
+        elif (old := storage.read_slots(home, name)) or by_object[name]:
             claimed = map(vec3, transform_points(np.linalg.pinv(geometry[name].object_to_world), taken))
             same = [slot for slot in old if slot.action == action]
             merged = editing.merged(geometry, same, by_object[name], claimed, storage.free_names(home))
@@ -125,7 +127,8 @@ def copy_to_similar(context: Context, live: Live, name: str) -> list[str]:
     geometry, homes = live.reading.geometry, live.reading.homes
     similar = [other for other in similar_objects(geometry, name) if _is_editable(live, other)]
     outer = {ancestor for other in similar for ancestor in geometry.ancestors(other) if geometry[ancestor].mesh is None}
-    targets = {homes[other]: other for other in similar if other not in outer and homes[other] != homes[name]}
+    spared = {homes[name], *live.reading.damaged}
+    targets = {homes[other]: other for other in similar if other not in outer and homes[other] not in spared}
     slots = [slot for slot in live.slots.values() if slot.object == name]
     for other in targets.values():
         _copy_onto(live, other, slots, storage.claimed_points(homes[name].find()))

@@ -79,4 +79,5 @@ def _run_command(arguments: list[str]) -> int:
 
     open_file = Path(bpy.data.filepath) if bpy.data.filepath else None
     program = "blender -b [FILE.blend] --command smart_sockets"
-    return cli.main(arguments, Host(program, BLENDER_READERS, open_file, kernels.cache_folder()))
+    again = (bpy.app.binary_path, "-b", "--command", "smart_sockets")
+    return cli.main(arguments, Host(program, BLENDER_READERS, open_file, kernels.cache_folder(), again))

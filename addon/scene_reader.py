@@ -9,11 +9,12 @@ import numpy as np
 from bpy.types import Context
 
 from ..core.scene.model import Scene, SceneObject
+from ..core.schemas import Slot
 from .mesh_cache import MeshCache
 from .object_key import Key
 from .scene_settings import metres_per_unit, read_settings
 from .scene_walk import Found, Walk
-from .storage import read_slots
+from .storage import DamagedSocketsError, read_slots
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class Reading:
     """`geometry` is `scene` without slots or settings, and stays the same object for as long as nothing moves.
 
     `homes` has the Blender object that stores each scene object's sockets, and `names` the way back for real objects.
+    `damaged` are the homes whose sockets cannot be read, and are left out.
     """
 
     scene: Scene
@@ -28,6 +30,7 @@ class Reading:
     homes: dict[str, Key]
     names: dict[Key, str]
     metres_per_unit: float
+    damaged: frozenset[Key]
 
 
 def scene_from_blender(context: Context | None = None) -> Scene:
@@ -51,11 +54,18 @@ class SceneReader:
         if objects != self._geometry.objects:
             self._geometry = Scene("", objects)
         homes = {entry.name: entry.home for entry in found if entry.home is not None}
-        slots = tuple(slot for name in sorted(walk.socketed) for slot in read_slots(homes[name].find(), name))
+        slots: list[Slot] = []
+        damaged: dict[Key, str] = {}
+        for name in sorted(walk.socketed):
+            try:
+                slots += read_slots(homes[name].find(), name)
+            except DamagedSocketsError as error:
+                damaged[homes[name]] = f"Left out, since {error}."
+        warnings = (*walk.warnings, *damaged.values())
         name = Path(bpy.data.filepath).name or "untitled.blend"
         settings = read_settings(context.scene)
-        scene = replace(self._geometry, name=name, slots=slots, warnings=walk.warnings, settings=settings)
-        return Reading(scene, self._geometry, homes, walk.names, scale)
+        scene = replace(self._geometry, name=name, slots=tuple(slots), warnings=warnings, settings=settings)
+        return Reading(scene, self._geometry, homes, walk.names, scale, frozenset(damaged))
 
     def _object(self, entry: Found, scale: float) -> SceneObject:
         matrix = entry.matrix * np.array([[scale], [scale], [scale], [1.0]])

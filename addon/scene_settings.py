@@ -1,5 +1,6 @@
 """The settings that a Blender scene stores. The controls are made from `core.settings`, so the two cannot drift."""
 
+import json
 from dataclasses import Field, fields
 from math import isclose, pi
 from typing import Any, cast
@@ -18,7 +19,9 @@ from bpy.types import Context, Object, PropertyGroup, Scene
 
 from ..core.arrays import vec3
 from ..core.coordinates import body_axes
+from ..core.errors import SmartSocketsError
 from ..core.settings import Settings
+from ..core.settings_file import limits_in_full, parse_settings, with_changes
 from ..core.validation.limits import DEFAULT_LIMITS, describe_limit
 from ..core.version import FORMAT
 from . import state
@@ -27,6 +30,7 @@ from .properties import MANNEQUIN_MARK
 GROUPS = ("sit", "handling", "timing", "prompts", "generation", "search")
 _UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "rad": "ROTATION", "s": "TIME_ABSOLUTE", "kg": "NONE", "": "NONE"}
 _SHOWN = "_shown"
+_BODY = ("body_model", "betas", "rest_joints")
 _DEFAULTS = Settings()
 
 
@@ -36,13 +40,32 @@ def metres_per_unit(scene: Scene) -> float:
 
 
 def read_settings(scene: Scene) -> Settings:
+    settings, beside = read_controls(scene), settings_beside(scene)
+    if not beside:
+        return settings
+    if not settings.skeleton.startswith("smpl"):  # as with the controls, another skeleton sets the body aside
+        beside = {name: value for name, value in beside.items() if name not in _BODY}
+    return with_changes(settings, beside | {"limits": limits_in_full(settings.limits) | beside.get("limits", {})})
+
+
+def settings_beside(scene: Scene) -> dict[str, Any]:
+    """Those that came from a file and have no control. They win over the controls."""
+    try:
+        return parse_settings(json.loads(scene.smart_sockets.beside_json or "{}"))
+    except (ValueError, RecursionError, SmartSocketsError) as error:
+        raise SmartSocketsError(f"the loaded settings are damaged ({error}); clear them under Settings") from error
+
+
+def read_controls(scene: Scene) -> Settings:
     stored = scene.smart_sockets
     groups = {}
     for name in GROUPS:
         usual = getattr(_DEFAULTS, name)
         values = {f.name: _exact(getattr(getattr(stored, name), f.name), f.default) for f in fields(usual)}
         groups[name] = type(usual)(**values)
-    limits = {key: _exact(getattr(stored.limits, _identifier(key)), usual) for key, usual in DEFAULT_LIMITS.items()}
+    limits = {
+        key: _exact(getattr(stored.limits, limit_identifier(key)), usual) for key, usual in DEFAULT_LIMITS.items()
+    }
     if limits == DEFAULT_LIMITS:  # otherwise all are kept, or a changed `code` would hide each `code:part`
         limits = {}
     body = _smpl_body(scene) if stored.skeleton.startswith("smpl") else {}
@@ -81,7 +104,7 @@ def _changed(group: PropertyGroup, context: Context) -> None:
     state.mark_changed()
 
 
-def _identifier(limit_key: str) -> str:
+def limit_identifier(limit_key: str) -> str:
     return limit_key.replace(":", "_")
 
 
@@ -128,7 +151,13 @@ def _group(name: str, controls: list[dict[str, Any]]) -> type[PropertyGroup]:
 def _limit_controls(key: str) -> dict[str, Any]:
     label, help, is_angle = describe_limit(key)
     return _number(
-        _identifier(key), label, help, DEFAULT_LIMITS[key], 0.0, pi if is_angle else 2.0, "rad" if is_angle else "m"
+        limit_identifier(key),
+        label,
+        help,
+        DEFAULT_LIMITS[key],
+        0.0,
+        pi if is_angle else 2.0,
+        "rad" if is_angle else "m",
     )
 
 
@@ -223,6 +252,7 @@ class SceneSettings(PropertyGroup):
         update=_changed,
         options=set(),
     )
+    beside_json: StringProperty(description="Settings from a file that have no control", update=_changed)
     mannequin: PointerProperty(type=Object)
     marker_record: StringProperty(description="The markers as they were last placed, to notice when one is moved")
 

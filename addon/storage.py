@@ -15,9 +15,14 @@ from ..core.json_entry import Entry
 from ..core.schemas import ANCHORS, ObjectSocket, Overrides, Slot
 from ..core.sockets.editing import transformed
 from ..core.sockets.socket_file import overrides_document, parse_overrides
+from ..core.validation.limits import require_known_limits
 from ..core.version import FORMAT
 from . import landmarks
 from .properties import StoredSlot
+
+
+class DamagedSocketsError(SmartSocketsError):
+    """What an object stores cannot be understood. Nothing writes over it unless the user asks."""
 
 
 def has_sockets(home: Object) -> bool:
@@ -35,7 +40,7 @@ def read_slots(home: Object, object_name: str) -> list[Slot]:
                 raise SmartSocketsError("its name is used twice")
             slots[stored.name] = _read(stored, object_name)
         except SmartSocketsError as error:
-            raise SmartSocketsError(f"the sockets of {home.name!r} are damaged: {stored.name}: {error}") from error
+            raise DamagedSocketsError(f"the sockets of {home.name!r} are damaged: {stored.name}: {error}") from error
     matrix = landmarks.stored_to_current(home)
     return [slot if matrix is None else transformed(slot, matrix) for slot in slots.values()]
 
@@ -67,6 +72,24 @@ def write_copies(home: Object, slots: Sequence[Slot], copies: Collection[str], c
     for point in dict.fromkeys((*own, *claimed)):
         _add_claim(home, point, copied=point not in own)
     _replace_slots(home, slots, copies)
+
+
+def discard_damaged(home: Object) -> int:
+    """Remove the slots that cannot be read, keep the others, and return how many went."""
+    require_editable(home)
+    slots, names, damaged = home.smart_sockets.slots, set(), []
+    for index, stored in enumerate(slots):
+        try:
+            _read(stored, home.name)
+        except SmartSocketsError:
+            damaged.append(index)
+        else:
+            damaged += [index] * (stored.name in names)
+            names.add(stored.name)
+    for index in reversed(damaged):
+        slots.remove(index)
+    home.update_tag()
+    return len(damaged)
 
 
 def copied_names(home: Object) -> set[str]:
@@ -164,7 +187,9 @@ def _read_overrides(text: str) -> Overrides:
         raise SmartSocketsError("overrides_json is not valid JSON") from error
     if not isinstance(document, dict):
         raise SmartSocketsError("overrides_json is not a JSON object")
-    return parse_overrides(Entry(document, "overrides"))
+    overrides = parse_overrides(Entry(document, "overrides"))
+    require_known_limits(overrides.limits)
+    return overrides
 
 
 def _write(stored: StoredSlot, slot: Slot) -> None:

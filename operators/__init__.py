@@ -3,8 +3,7 @@
 Heavy modules are imported when an operator runs, so that enabling the extension stays quick.
 """
 
-from . import drag, export, finding, inspecting, kimodo, posing, sample, slots
+from . import drag, export, finding, inspecting, kimodo, posing, sample, settings, slots
 
-CLASSES = tuple(
-    kind for module in (finding, slots, drag, posing, inspecting, export, kimodo, sample) for kind in module.CLASSES
-)
+_MODULES = (finding, slots, drag, posing, inspecting, export, kimodo, sample, settings)
+CLASSES = tuple(kind for module in _MODULES for kind in module.CLASSES)

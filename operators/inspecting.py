@@ -104,13 +104,13 @@ class HideCandidate(LiveOperator, Operator):
 
 
 class OpenReport(SlicedOperator, Operator):
-    """Inspect the report.json of an export. Its poses are drawn in the open scene, so open the same one"""
+    """Inspect the open scene in an export: choose a batch's folder or summary.jsonl, or one scene's report.json"""
 
     bl_idname = "smart_sockets.open_report"
     bl_label = "Open Report"
 
     filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
-    filter_glob: StringProperty(default="report.json", options={"HIDDEN"})
+    filter_glob: StringProperty(default="report.json;summary.jsonl", options={"HIDDEN"})
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         if self.filepath:
@@ -122,8 +122,11 @@ class OpenReport(SlicedOperator, Operator):
         return self.restart(filepath=self.filepath) if self.options.is_invoke else super().execute(context)
 
     def steps(self, live: "Live") -> Stepwise[None]:
+        from ..addon.batch_lookup import report_for
+
         yield "Reading the report"
-        live.inspector.open_report(Path(bpy.path.abspath(self.filepath)))
+        sources = [bpy.data.filepath] if bpy.data.filepath else []
+        live.inspector.open_report(report_for(Path(bpy.path.abspath(self.filepath)), sources))
 
 
 class CloseReport(LiveOperator, Operator):

@@ -9,7 +9,7 @@ from bpy.types import Context, Event, Operator
 from ..addon import kernels, state
 from ..core.stepwise import Stepwise
 from ..core.words import counted
-from .base import NAVIGATION, SlicedOperator, SlotOperator, attempt, live_for
+from .base import NAVIGATION, LiveOperator, SlicedOperator, SlotOperator, attempt, live_for
 from .mouse import ray_through
 
 if TYPE_CHECKING:
@@ -174,4 +174,20 @@ class ResetObject(SlotOperator, Operator):
         live.reading.homes[name].find().smart_sockets.claimed.clear()
 
 
-CLASSES = (AddSocket, RemoveSocket, FlipSocket, CopyToSimilar, SetLoad, ResetObject)
+class DiscardDamaged(LiveOperator, Operator):
+    """Remove the sockets that cannot be read. The other sockets of their objects come back"""
+
+    bl_idname = "smart_sockets.discard_damaged"
+    bl_label = "Discard Damaged Sockets"
+
+    def run(self, context: Context, live: "Live") -> None:
+        from ..addon import storage
+
+        homes = [key.find() for key in live.reading.damaged]
+        for home in homes:
+            storage.require_editable(home)
+        self.report({"INFO"}, f"Removed {counted(sum(map(storage.discard_damaged, homes)), 'socket')}")
+        live.refresh(context)
+
+
+CLASSES = (AddSocket, RemoveSocket, FlipSocket, CopyToSimilar, SetLoad, ResetObject, DiscardDamaged)

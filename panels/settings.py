@@ -1,8 +1,9 @@
 """The settings, one sub-panel a group, and the export."""
 
-from bpy.types import Context, Panel
+from bpy.types import Context, Panel, Scene, UILayout
 
-from ..addon.scene_settings import shown_properties
+from ..addon.scene_settings import settings_beside, shown_properties
+from ..core.errors import SmartSocketsError
 from .common import InSidebar
 
 _GROUPS = {
@@ -23,6 +24,11 @@ class SMART_SOCKETS_PT_settings(InSidebar, Panel):
     def draw(self, context: Context) -> None:
         layout, stored = self.layout, context.scene.smart_sockets
         layout.use_property_split, layout.use_property_decorate = True, False
+        row = layout.row(align=True)
+        row.operator("smart_sockets.load_settings", text="Load", icon="FILE_FOLDER")
+        row.operator("smart_sockets.save_settings", text="Save", icon="FILE_TICK")
+        if stored.beside_json:
+            _draw_beside(layout.box().column(align=True), context.scene)
         layout.prop(stored, "skeleton")
         if stored.skeleton.startswith("smpl"):
             layout.prop(stored, "body_armature")
@@ -40,6 +46,19 @@ class SMART_SOCKETS_PT_settings(InSidebar, Panel):
                 column.use_property_split = name not in ("prompts", "generation", "limits")
                 for shown in shown_properties(group):
                     column.prop(group, shown, **({"text": ""} if name == "prompts" else {}))
+
+
+def _draw_beside(column: UILayout, scene: Scene) -> None:
+    row = column.row()
+    row.label(text="Also from the file")
+    row.operator("smart_sockets.clear_loaded_settings", text="", icon="X", emboss=False)
+    try:
+        beside = settings_beside(scene)
+    except SmartSocketsError:
+        column.label(text="Damaged", icon="ERROR")
+        return
+    for name, value in (beside.pop("limits", {}) | beside).items():
+        column.label(text=f"{name} = {value}"[:80], translate=False)
 
 
 class SMART_SOCKETS_PT_export(InSidebar, Panel):

@@ -45,6 +45,11 @@ class SMART_SOCKETS_PT_sockets(InSidebar, Panel):
         if state.problem:
             paragraph(context, layout.box(), state.problem, "ERROR")
             return
+        if live is not None and live.reading.damaged:
+            box = layout.box()
+            names = ", ".join(sorted(key.name for key in live.reading.damaged))
+            paragraph(context, box, f"Damaged sockets are left out: {names}", "ERROR")
+            box.operator("smart_sockets.discard_damaged", icon="TRASH")
         if live is None or not (live.slots or stored.steps):
             row = layout.row()
             row.operator("smart_sockets.add", text="Add by Click", icon="ADD")

@@ -211,29 +211,48 @@ def test_a_blender_without_the_extension_keeps_them(blender, edited, library):
 
 @pytest.mark.parametrize(
     "text",
-    ["{", "[1]", "null", '{"pins": 3}', '{"colour": 1}', '{"pins": {"pelvis": [NaN, 0, 0]}}', "[" * 100_000],
+    [
+        "{",
+        "[1]",
+        "null",
+        '{"pins": 3}',
+        '{"colour": 1}',
+        '{"limits": {"x": 1}}',
+        '{"pins": {"pelvis": [NaN, 0, 0]}}',
+        "[" * 100_000,
+    ],
     ids=lambda text: text[:12],
 )
 def test_damaged_overrides_are_named_and_left_intact(blender, text):
     stored = blender_thing(blender, "Chair", chair()).smart_sockets
     blender.ops.smart_sockets.add(object_name="Chair", location=(0, 0, 0.45))
     stored.slots[0].overrides_json = text
-    with pytest.raises(SmartSocketsError, match=r"sockets of 'Chair' are damaged.*slot0"):
-        slots()
+    blender_thing(blender, "Other", chair(), location=(3, 0, 0))
+    assert blender.ops.smart_sockets.find() == {"FINISHED"}
+    scene = smart_sockets.scene_from_blender()
+    assert [slot.object for slot in scene.slots] == ["Other"]
+    assert "sockets of 'Chair' are damaged: slot0" in scene.warnings[0]
+    blender.ops.smart_sockets.copy_to_similar(slot_id="sit:Other:slot0")
     with pytest.raises(RuntimeError, match="sockets of 'Chair' are damaged"):
-        blender.ops.smart_sockets.find()
+        blender.ops.smart_sockets.add(object_name="Chair", location=(0, 0, 0.45))
     assert [slot.overrides_json for slot in stored.slots] == [text]
 
 
 @pytest.mark.parametrize("damage", ["position", "name"])
-def test_other_damage_is_named(blender, edited, damage):
+def test_other_damage_is_named_and_can_be_discarded(blender, edited, damage):
     stored = blender.data.objects["Sofa"].smart_sockets.slots[1]
     if damage == "position":
         stored.sockets[0].position[0] = float("nan")
     else:
         stored.name = "slot0"
-    with pytest.raises(SmartSocketsError, match=f"sockets of 'Sofa' are damaged.*{stored.name}"):
-        slots()
+    (warning,) = smart_sockets.scene_from_blender().warnings
+    assert f"sockets of 'Sofa' are damaged: {stored.name}" in warning and not slots()
+    blender.ops.ed.undo_push(message="Before")
+    blender.ops.smart_sockets.discard_damaged()
+    blender.ops.ed.undo_push(message="After")
+    assert slots() == edited[:1]
+    blender.ops.ed.undo()
+    assert len(blender.data.objects["Sofa"].smart_sockets.slots) == 2
 
 
 @pytest.mark.parametrize("has_known_fields", [True, False])

@@ -1,0 +1,74 @@
+"""Loading and saving the settings file that the command line also reads."""
+
+from pathlib import Path
+
+import bpy
+from bpy.props import StringProperty
+from bpy.types import Context, Operator
+from bpy_extras.io_utils import ExportHelper, ImportHelper
+
+from ..addon.scene_settings import read_settings
+from ..addon.settings_loading import store_changes
+from ..core import settings_file
+from ..core.errors import SmartSocketsError
+from .base import attempt
+
+
+class _OnSettingsFile:
+    filename_ext = ".json"
+    filepath: StringProperty(subtype="FILE_PATH", description="The settings file")
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+
+    def path(self) -> Path:
+        if not bpy.path.basename(self.filepath):
+            raise SmartSocketsError("choose a file")
+        return Path(bpy.path.abspath(self.filepath))
+
+
+class LoadSettings(_OnSettingsFile, Operator, ImportHelper):
+    """Take settings from a settings file, or from an export's primitive_constraints.json. What it leaves out stays"""
+
+    bl_idname = "smart_sockets.load_settings"
+    bl_label = "Load Settings"
+    bl_options = {"UNDO"}
+
+    def execute(self, context: Context) -> set[str]:
+        def work() -> None:
+            changes = settings_file.read_settings(self.path())
+            if (device := changes.pop("device", "cpu")) != "cpu":
+                self.report({"WARNING"}, f"The device {device} is for the command line; the panel solves on the CPU")
+            store_changes(context.scene, changes)
+            self.report({"INFO"}, f"Loaded {self.path().name}")
+
+        return attempt(self, work)
+
+
+class SaveSettings(_OnSettingsFile, Operator, ExportHelper):
+    """Write these settings to a file, for another scene or for the command line's --settings"""
+
+    bl_idname = "smart_sockets.save_settings"
+    bl_label = "Save Settings"
+
+    filepath: StringProperty(subtype="FILE_PATH", description="The settings file", default="settings.json")
+
+    def execute(self, context: Context) -> set[str]:
+        def work() -> None:
+            settings_file.write_settings(self.path(), read_settings(context.scene))
+            self.report({"INFO"}, f"Saved {self.path()}")
+
+        return attempt(self, work)
+
+
+class ClearLoadedSettings(Operator):
+    """Drop the settings that came from a file and have no control here"""
+
+    bl_idname = "smart_sockets.clear_loaded_settings"
+    bl_label = "Clear Loaded Settings"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    def execute(self, context: Context) -> set[str]:
+        context.scene.smart_sockets.beside_json = ""
+        return {"FINISHED"}
+
+
+CLASSES = (LoadSettings, SaveSettings, ClearLoadedSettings)
