@@ -12,6 +12,9 @@ from ..files import FileNames, draft_folder, read_json, write_bytes, write_json
 from ..physics.furniture import MeshFile, write_furniture_stepwise
 from ..physics.mjcf import clip_mjcf
 from ..physics.pressed import flesh_pressed
+from ..reporting.names import OVERVIEW_FILE, REPORT_FILE, THUMBNAILS_FOLDER, thumbnail_name
+from ..reporting.overview import overview_png
+from ..reporting.thumbnail import thumbnail_webp
 from ..results import SceneResult, SlotResult
 from ..sockets.socket_file import slots_document
 from ..stepwise import Stepwise, finish
@@ -20,7 +23,6 @@ from .documents import primitive_document, report_entry
 from .kimodo import bundle
 from .near_misses import CANDIDATES_FILE, near_misses_file
 
-REPORT_FILE = "report.json"
 SOCKETS_FILE = "sockets.json"
 _GENERATOR = "smart-sockets"
 
@@ -83,7 +85,7 @@ def _files_in(folder: Path) -> list[str]:
 
 def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | None) -> Stepwise[dict[str, Any]]:
     meshes = (yield from write_furniture_stepwise(result.scene, folder / "meshes")) if result.accepted else ()
-    names = FileNames("meshes")
+    names = FileNames("meshes", THUMBNAILS_FOLDER)
     primitives = []
     for slot_result in result.slots:
         primitives.append(report_entry(slot_result))
@@ -94,6 +96,7 @@ def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | N
             primitives[-1] |= _write_clip(result, slot_result, meshes, clip)
     write_json(folder / SOCKETS_FILE, slots_document(result.proposals.slots))
     write_bytes(folder / CANDIDATES_FILE, near_misses_file(result.slots, skeleton_of(result.settings)))
+    yield from _write_pictures(result, folder)
     report = {
         "format": FORMAT,
         "generator": _GENERATOR,
@@ -107,6 +110,15 @@ def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | N
     }
     write_json(folder / REPORT_FILE, report)
     return report
+
+
+def _write_pictures(result: SceneResult, folder: Path) -> Stepwise[None]:
+    for index, slot_result in enumerate(result.slots):
+        yield f"Drawing {slot_result.slot.id}"
+        if thumbnail := thumbnail_webp(result.scene, slot_result):
+            write_bytes(folder / thumbnail_name(index), thumbnail)
+    yield "Drawing the overview"
+    write_bytes(folder / OVERVIEW_FILE, overview_png(result))
 
 
 def _write_clip(scene: SceneResult, result: SlotResult, meshes: Sequence[MeshFile], folder: Path) -> dict[str, Any]:

@@ -1,0 +1,130 @@
+"""`report.html`: a whole batch in one file that needs no other."""
+
+import base64
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from importlib.resources import files
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import quote
+
+from ..errors import FileError
+from ..files import draft_folder, read_bytes, read_json
+from ..version import FORMAT, VERSION
+from .names import OVERVIEW_FILE, PAGE_FILE, REPORT_FILE, thumbnail_name
+
+_MAX_THUMBNAIL_BYTES = 2**16
+_MOST_REFUSALS = 12
+_LONGEST_TEXT = 2000
+
+
+def write_batch_page(out: Path, rows: Iterable[Mapping[str, Any]]) -> Path:
+    """Write the page for the rows of a batch's summary, with the details from each scene's folder under `out`.
+
+    It holds one scene in memory at a time. The thumbnails come last, so that a browser shows the rest without them.
+    """
+    path = Path(out) / PAGE_FILE
+    head, middle, tail = _asset("page.html").split("<!-- cut -->")
+    made = datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %Z")
+    batch = {"format": FORMAT, "version": VERSION, "name": Path(os.path.realpath(out)).name, "made": made}
+    with draft_folder(path) as draft:
+        with (draft / PAGE_FILE).open("wb") as page, tempfile.TemporaryFile(dir=draft) as pictures:
+            page.write(head.replace("/* page.css */", _asset("page.css")).encode())
+            _write_block(page, 'id="batch"', batch)
+            for number, row in enumerate(rows):
+                scene, thumbnails = _scene(Path(out), row)
+                _write_block(page, 'class="scene-data"', scene)
+                if any(thumbnails):
+                    _write_block(pictures, f'id="pictures-{number}"', thumbnails)
+            page.write(middle.replace("/* page.js */", _asset("page.js")).encode())
+            pictures.seek(0)
+            shutil.copyfileobj(pictures, page)
+            page.write(tail.encode())
+        (draft / PAGE_FILE).replace(path)
+    return path
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / name).read_text(encoding="utf-8")
+
+
+def _write_block(page: IO[bytes], attribute: str, content: Any) -> None:
+    """With no `<` left in it, no name can end the block or open a comment."""
+    text = json.dumps(content, separators=(",", ":")).replace("<", "\\u003c")
+    page.write(f'<script type="application/json" {attribute}>{text}</script>\n'.encode())
+
+
+def _scene(out: Path, row: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    scene: dict[str, Any] = {key: _text(row.get(key)) for key in ("scene", "folder", "status", "error", "failure")}
+    scene |= {key: _number(row.get(key)) for key in ("accepted", "rejected", "seconds")}
+    scene["warnings"] = [_text(warning) for warning in _of(list, row.get("warnings"))]
+    thumbnails: list[str] = []
+    if scene["status"] != "failed":
+        folder = out / scene["folder"]
+        try:
+            report = _of(dict, read_json(folder / REPORT_FILE))
+            if not isinstance(report.get("primitives"), list):
+                raise FileError(folder / REPORT_FILE, "lists no primitives")
+        except FileError as error:
+            scene["unread"] = _text(error).replace(f"{out}{os.sep}", "", 1)
+            scene["reasons"] = {code: _number(count) for code, count in _of(dict, row.get("reasons")).items()}
+        else:
+            scene |= _details(report) | {"overview": OVERVIEW_FILE in _of(list, report.get("files"))}
+            thumbnails = [_thumbnail(folder / thumbnail_name(index)) for index in range(len(scene["slots"]))]
+        scene["link"] = _link(scene["folder"])
+    return {key: value for key, value in scene.items() if value}, thumbnails
+
+
+def _details(report: Mapping[str, Any]) -> dict[str, Any]:
+    details: dict[str, Any] = {"slots": [_slot(_of(dict, entry)) for entry in report["primitives"]]}
+    if not any(slot[3] for slot in details["slots"]):
+        refusals = list(_of(dict, report.get("objects_without_sockets")).items())
+        details["refusals"] = [[_text(name), _text(why)] for name, why in refusals[:_MOST_REFUSALS]]
+        details["refused"] = len(refusals)
+    return details
+
+
+def _slot(entry: Mapping[str, Any]) -> list[Any]:
+    """A list, since there may be tens of thousands. `readSlot` in page.js names its items."""
+    reasons = [_of(dict, reason) for reason in _of(list, entry.get("reasons"))]
+    first = reasons[0] if reasons else {}
+    return [
+        _text(entry.get("action")),
+        _text(entry.get("object")),
+        _text(entry.get("id")).rpartition(":")[2],
+        int(entry.get("status") == "accepted"),
+        _link(_text(entry.get("folder"))),
+        _text(first.get("code")),
+        _text(first.get("suggestion")),
+        [_text(reason.get("sentence")) for reason in reasons],
+    ]
+
+
+def _thumbnail(path: Path) -> str:
+    try:
+        return base64.b64encode(read_bytes(path, _MAX_THUMBNAIL_BYTES)).decode()
+    except FileError:
+        return ""
+
+
+def _link(name: str) -> str:
+    try:
+        return quote(os.fsencode(name))
+    except UnicodeEncodeError:
+        return ""
+
+
+def _of(kind: type, value: Any) -> Any:
+    return value if isinstance(value, kind) else kind()
+
+
+def _text(value: Any) -> str:
+    return "" if value is None else str(value)[:_LONGEST_TEXT]
+
+
+def _number(value: Any) -> float:
+    return round(value, 2) if type(value) in (int, float) and 0 <= value < 1e12 else 0

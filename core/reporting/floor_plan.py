@@ -1,0 +1,136 @@
+"""A storey from above: cut below its ceiling, with its furniture shaded."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from ..arrays import Floats
+from ..scene.height_map import Grid, height_map
+from ..scene.pieces import Piece
+from . import palette
+from .relief import NOTHING, lighting, outlines, painted
+
+CUT = 1.85  # above the floor: under lintels and ceilings
+_BELOW, _FLAT, _HANGING = 0.45, 0.05, 1.5
+_THICKEST_WALL = 0.32
+_WIDEST_FURNITURE, _TALLEST_FURNITURE = 3.5, 2.6
+_FURTHEST = 20.0  # from the slots; a stray object must not shrink the room to a dot
+_MARGIN, _FLOOR_MARGIN = 0.35, 3.0
+_PIXELS_A_METRE = 180
+_SIDES = (720, 1400)
+_COLOURS = (palette.PAPER, palette.FLOOR, palette.FURNITURE, palette.SOCKETED, palette.WALL)
+_EMPTY, _FLOOR, _FURNITURE, _SOCKETED, _WALL = range(5)
+
+
+class Shown(NamedTuple):
+    """A piece of furniture that can be seen, with its box (2, 2) in pixels."""
+
+    piece: Piece
+    box: Floats
+
+
+class FloorPlan:
+    """+X is to the right and +Y is up. `focus_world` (N, 3) are points that it must hold."""
+
+    def __init__(self, pieces: Sequence[Piece], floor: float, focus_world: Floats, socketed: Collection[str]) -> None:
+        here = [
+            piece
+            for piece in pieces
+            if piece.bounds_world[0, 2] < floor + _HANGING and piece.bounds_world[1, 2] > floor - _BELOW
+        ]
+        low, high = _extent(here, floor, focus_world[:, :2])
+        longest = float((high - low).max())
+        side = min(longest * _PIXELS_A_METRE, np.clip(longest * 60, *_SIDES))
+        to_world = np.eye(4)
+        to_world[:3, 3] = (*(low + high) / 2, floor)
+        self.grid = Grid.covering(to_world, (low - high) / 2, (high - low) / 2, longest / side)
+        self.furniture: list[Shown] = []
+        self.picture = self._draw(here, socketed)
+
+    def pixels(self, points_world: ArrayLike) -> Floats:
+        """(..., 2), from the top left corner."""
+        cells = self.grid.to_cells(np.asarray(points_world, float)[..., :2] - self.grid.plan_to_world[:2, 3]) + 0.5
+        return cells * (1, -1) + (0, self.grid.shape[1])
+
+    def _draw(self, pieces: Sequence[Piece], socketed: Collection[str]) -> Image.Image:
+        grid, floor = self.grid, self.grid.plan_to_world[2, 3]
+        heights, owners = np.full(grid.shape, NOTHING, np.float32), np.full(grid.shape, -1, np.int32)
+        materials, cut = np.zeros(grid.shape, np.uint8), np.zeros(grid.shape, bool)
+        windows = {}
+        for number, piece in enumerate(pieces):
+            cells = grid.to_cells(piece.bounds_world[:, :2] - grid.plan_to_world[:2, 3])
+            first, last = np.clip(np.add(cells, [[-1], [3]]), 0, grid.shape).astype(int)
+            if (last <= first).any():
+                continue
+            window = np.s_[first[0] : last[0], first[1] : last[1]]
+            part = Grid(grid.plan_to_world, grid.corner + first * grid.cell, tuple((last - first).tolist()), grid.cell)
+            whole = _is_furniture(piece, floor)
+            tops = height_map(piece.members, part, -_BELOW, _TALLEST_FURNITURE if whole else CUT).astype(np.float32)
+            higher = tops > heights[window]
+            has_socket = whole and any(item.name in socketed for item in (piece.owner, *piece.members))
+            np.copyto(heights[window], tops, where=higher)
+            np.copyto(owners[window], number, where=higher)
+            np.copyto(materials[window], _SOCKETED if has_socket else _FURNITURE, where=higher)
+            if whole:
+                windows[number] = window
+            else:
+                np.copyto(materials[window], _FLOOR, where=higher & (tops < _FLAT))
+                cut[window] |= tops > CUT - 1e-3
+        for number, window in windows.items():
+            seen = owners[window] == number
+            if seen.any():
+                ends = np.array([np.flatnonzero(seen.any(axis=axis))[[0, -1]] for axis in (1, 0)]).T
+                box = (ends + [side.start for side in window]) * (1, -1) + (0, grid.shape[1])
+                self.furniture.append(Shown(pieces[number], np.sort(box, axis=0)))
+        walls = _closed(cut, round(_THICKEST_WALL / 2 / grid.cell))
+        materials[walls] = _WALL
+        shaded = (materials == _FURNITURE) | (materials == _SOCKETED)
+        light = np.where(shaded, np.minimum(lighting(heights, grid.cell) * 1.15, 1), np.float32(1))
+        edges = outlines(heights, owners, max(0.05, 4 * grid.cell)) & ~walls
+        return painted(materials, light, edges, _COLOURS)
+
+
+def _is_furniture(piece: Piece, floor: float) -> bool:
+    """As against floors, walls and whole rooms, which are cut."""
+    size, top = np.ptp(piece.bounds_world[:, :2], axis=0), piece.bounds_world[1, 2] - floor
+    if top < CUT:
+        return bool(top > _FLAT and size.max() < 2 * _WIDEST_FURNITURE)
+    return bool(top < _TALLEST_FURNITURE and size.min() > _THICKEST_WALL and size.prod() < _WIDEST_FURNITURE)
+
+
+def _extent(pieces: Sequence[Piece], floor: float, focus: Floats) -> tuple[Floats, Floats]:
+    """Everything that stands near the focus, and the floor too unless that is a far wider ground."""
+    bounds = np.array([piece.bounds_world for piece in pieces]).reshape(-1, 2, 3)
+    standing, boxes = bounds[:, 1, 2] > floor + _FLAT, bounds[:, :, :2]
+    if not len(focus):
+        centres = boxes[standing if standing.any() else slice(None)].mean(axis=1) if len(boxes) else np.zeros((1, 2))
+        focus = centres[[np.abs(centres - np.median(centres, axis=0)).sum(axis=1).argmin()]]
+    low, high = focus.min(axis=0), focus.max(axis=0)
+    for group, reach in ((boxes[standing], _FURTHEST), (boxes[~standing], _FLOOR_MARGIN)):
+        near = group[((group[:, 0] > low - reach) & (group[:, 1] < high + reach)).all(axis=1)]
+        points = np.r_[near.reshape(-1, 2), [low, high]]
+        low, high = points.min(axis=0), points.max(axis=0)
+    margin = np.maximum(_MARGIN, (2.4 - (high - low)) / 2)
+    return low - margin, high + margin
+
+
+def _closed(mask: np.ndarray, radius: int) -> np.ndarray:
+    """With narrow gaps filled, since a cut through a wall meets only its two faces."""
+    if radius < 1 or not mask.any():
+        return mask
+    return ~_grown(~_grown(np.pad(mask, radius), radius), radius)[radius:-radius, radius:-radius]
+
+
+def _grown(mask: np.ndarray, radius: int) -> np.ndarray:
+    """Doubling shifts take a tenth of the time of SciPy's filters."""
+    mask, reached = mask.copy(), 0
+    while reached < radius:
+        step = min(reached + 1, radius - reached)
+        for first, second in ((np.s_[:-step], np.s_[step:]), (np.s_[:, :-step], np.s_[:, step:])):
+            mask[first] |= mask[second]
+            mask[second] |= mask[first]
+        reached += step
+    return mask
