@@ -11,6 +11,7 @@ from ..motion.carrying import Held, trajectories
 from ..motion.timeline import FPS, Timeline
 from ..physics.furniture import FOLDER_FROM_CLIP, MeshFile
 from ..results import SlotResult
+from ..scene.model import Scene
 from ..schemas import KeyframeTarget, PrimitiveConstraintBundle
 from ..settings import Settings
 from ..sockets.socket_file import overrides_document, slot_document, sockets_document
@@ -22,9 +23,11 @@ def reason_document(reason: Reason) -> dict[str, Any]:
     return {**asdict(reason), "sentence": reason.sentence, "suggestion": reason.suggestion}
 
 
-def report_entry(result: SlotResult) -> dict[str, Any]:
+def report_entry(result: SlotResult, scene: Scene) -> dict[str, Any]:
     slot = result.slot
     entry: dict[str, Any] = {"id": slot.id, "action": slot.action, "object": slot.object}
+    if slot.object in scene and scene[slot.object].kind:
+        entry["kind"] = scene[slot.object].kind
     entry |= {"status": "accepted" if result.accepted else "rejected"}
     if result.after is not None:
         entry["after"] = [earlier.slot.id for earlier in result.after.chain]

@@ -88,7 +88,7 @@ def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | N
     names = FileNames("meshes", THUMBNAILS_FOLDER)
     primitives = []
     for slot_result in result.slots:
-        primitives.append(report_entry(slot_result))
+        primitives.append(report_entry(slot_result, result.scene))
         if slot_result.accepted:
             slot = slot_result.slot
             yield f"Writing {slot.id}"

@@ -101,6 +101,7 @@ def _slot(entry: Mapping[str, Any]) -> list[Any]:
         _text(first.get("code")),
         _text(first.get("suggestion")),
         [_text(reason.get("sentence")) for reason in reasons],
+        _text(entry.get("kind")),
     ]
 
 

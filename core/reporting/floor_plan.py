@@ -9,18 +9,21 @@ from PIL import Image
 
 from ..arrays import Floats
 from ..scene.height_map import Grid, height_map
+from ..scene.model import Role
 from ..scene.pieces import Piece
 from . import palette
-from .relief import NOTHING, lighting, outlines, painted
+from .depth import NOTHING, depth_map, surfaces_of
+from .relief import lighting, outlines, painted
 
 CUT = 1.85  # above the floor: under lintels and ceilings
 _BELOW, _FLAT, _HANGING = 0.45, 0.05, 1.5
 _THICKEST_WALL = 0.32
-_WIDEST_FURNITURE, _TALLEST_FURNITURE = 3.5, 2.6
+_PLAIN_FACES = 200
+_LONGEST_FURNITURE, _TALLEST_FURNITURE, _LARGEST_WARDROBE = 5.0, 2.6, 3.5  # m, m and m²
 _FURTHEST = 20.0  # from the slots; a stray object must not shrink the room to a dot
 _MARGIN, _FLOOR_MARGIN = 0.35, 3.0
 _PIXELS_A_METRE = 180
-_SIDES = (720, 1400)
+_SIDES = (680, 1400)
 _COLOURS = (palette.PAPER, palette.FLOOR, palette.FURNITURE, palette.SOCKETED, palette.WALL)
 _EMPTY, _FLOOR, _FURNITURE, _SOCKETED, _WALL = range(5)
 
@@ -68,7 +71,7 @@ class FloorPlan:
             window = np.s_[first[0] : last[0], first[1] : last[1]]
             part = Grid(grid.plan_to_world, grid.corner + first * grid.cell, tuple((last - first).tolist()), grid.cell)
             whole = _is_furniture(piece, floor)
-            tops = height_map(piece.members, part, -_BELOW, _TALLEST_FURNITURE if whole else CUT).astype(np.float32)
+            tops = _tops(piece, part, whole)
             higher = tops > heights[window]
             has_socket = whole and any(item.name in socketed for item in (piece.owner, *piece.members))
             np.copyto(heights[window], tops, where=higher)
@@ -93,12 +96,23 @@ class FloorPlan:
         return painted(materials, light, edges, _COLOURS)
 
 
+def _tops(piece: Piece, grid: Grid, whole: bool) -> Floats:
+    """Only a height map shows upright sheets, such as a screen or the faces of a cut wall."""
+    if whole and sum(len(item.mesh.faces) for item in piece.members if item.mesh) > _PLAIN_FACES:
+        return depth_map(surfaces_of(piece.members), grid, -_BELOW, _TALLEST_FURNITURE)
+    if piece.bounds_world[1, 2] < grid.plan_to_world[2, 3] + _FLAT:
+        return depth_map(surfaces_of(piece.members), grid, -_BELOW, _FLAT)
+    return height_map(piece.members, grid, -_BELOW, _TALLEST_FURNITURE if whole else CUT).astype(np.float32)
+
+
 def _is_furniture(piece: Piece, floor: float) -> bool:
     """As against floors, walls and whole rooms, which are cut."""
     size, top = np.ptp(piece.bounds_world[:, :2], axis=0), piece.bounds_world[1, 2] - floor
+    if piece.owner.role is Role.STRUCTURE:
+        return False
     if top < CUT:
-        return bool(top > _FLAT and size.max() < 2 * _WIDEST_FURNITURE)
-    return bool(top < _TALLEST_FURNITURE and size.min() > _THICKEST_WALL and size.prod() < _WIDEST_FURNITURE)
+        return bool(top > _FLAT and size.max() < _LONGEST_FURNITURE)
+    return bool(top < _TALLEST_FURNITURE and size.min() > _THICKEST_WALL and size.prod() < _LARGEST_WARDROBE)
 
 
 def _extent(pieces: Sequence[Piece], floor: float, focus: Floats) -> tuple[Floats, Floats]:

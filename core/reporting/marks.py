@@ -19,7 +19,7 @@ from .lettering import lettered, shortened
 from .pen import Pen
 
 VERTICES_A_SEGMENT = 60
-_MISSES_DRAWN = 24
+_MISSES_DRAWN = 12
 _MOST_NAMES = 80
 _AROUND = front_at(np.linspace(0, 2 * np.pi, 20, endpoint=False))
 
@@ -74,11 +74,13 @@ class Marker:
         self._pen, self._plan, self._corner = pen, plan, np.array(corner)
         self._taken = np.zeros((0, 2, 2))
 
-    def draw(self, slots: list[SlotMarks]) -> None:
+    def draw(self, slots: list[SlotMarks], doors_world: Floats) -> None:
         for layer in (self._regions, self._route, self._poses, self._points, self._badge):
             for slot in slots:
                 layer(slot)
         self._names({slot.result.slot.object for slot in slots})
+        for spot in self._at(doors_world):
+            self._label("door", spot[None])
 
     def _at(self, points_world: Floats | tuple[float, ...]) -> Floats:
         return self._plan.pixels(points_world) + self._corner
@@ -145,16 +147,20 @@ class Marker:
         )
         for piece, box in ranked[:_MOST_NAMES]:
             extent = np.ptp(box, axis=0)
-            if extent.max() < 14 and piece.owner.name not in first:
+            if extent.max() < 9 and piece.owner.name not in first:
                 continue
             text = shortened(piece.owner.label, 24)
-            half = np.array(lettered(text, 11).size) / 2 + (2, 0)
-            ways = np.array([(0, 0), (0, 1), (0, -1), (1, 0), (-1, 0)])
-            offsets = [ways * reach for reach in (np.maximum(extent / 2 - half, 0), extent / 2 + half + 1)]
-            at = self._claim(box.mean(axis=0) + self._corner + np.concatenate(offsets), half)
-            if at is not None:
-                self._pen.box([at - half, at + half], palette.PAPER)
-                self._pen.text(at - half + (3, 0), text, 11)
+            half = _half_size(text)
+            ways = np.array([(0, 0), (0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)])
+            outside = [ways[1:] * (extent / 2 + half + gap) for gap in (1, 12)]
+            inside = [ways[:5] * np.maximum(extent / 2 - half - 3, 0)] if extent.prod() > 12 * half.prod() else []
+            self._label(text, box.mean(axis=0) + self._corner + np.concatenate([*inside, *outside]))
+
+    def _label(self, text: str, centres: Floats) -> None:
+        half = _half_size(text)
+        if (at := self._claim(centres, half)) is not None:
+            self._pen.box([at - half, at + half], palette.PAPER)
+            self._pen.text(at - half + (3, 0), text, 11)
 
     def _claim(self, centres: Floats, half: Floats) -> Floats | None:
         """The first spot where a box is on the plan and covers nothing."""
@@ -169,6 +175,10 @@ class Marker:
 
     def _take(self, low: Floats, high: Floats) -> None:
         self._taken = np.r_[self._taken, [(low, high)]]
+
+
+def _half_size(label: str) -> Floats:
+    return np.array(lettered(label, 11).size) / 2 + (2, 0)
 
 
 def _silhouettes(pose: Pose) -> Floats:

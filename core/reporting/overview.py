@@ -69,8 +69,10 @@ def draw_overview(result: SceneResult) -> Image.Image:
     for storey, corner in zip(storeys, corners, strict=True):
         picture.paste(storey.plan.picture, corner)
     pen = Pen(picture)
+    doorways = [door for room in result.scene.rooms for door in room.doorways if door.leads_outside]
+    doors = np.array([np.subtract(d.position_world, np.multiply(d.inward_world, 0.3)) for d in doorways]).reshape(-1, 3)
     for storey, (x, y) in zip(storeys, corners, strict=True):
-        Marker(pen, storey.plan, (x, y)).draw(storey.slots)
+        Marker(pen, storey.plan, (x, y)).draw(storey.slots, doors[np.abs(doors[:, 2] - storey.floor) < _STOREYS_APART])
         _scale_bar(pen, storey, x, y + storey.plan.picture.height + _FOOT // 2)
     legend_top = picture.height - _PAD - _KEY_ROW * len(_LEGEND) // 2
     notes = [f"{counted(left_out, 'storey')} with fewer slots not drawn"] if left_out else []
@@ -138,6 +140,11 @@ def _scale_bar(pen: Pen, storey: Storey, x: int, y: int) -> None:
     pen.text((end + 20 + lettered(f"{metres:g} m", 12).width, y - 8), caption, 12, palette.FAINT)
 
 
+def _called(result: SceneResult, name: str) -> str:
+    kind = result.scene[name].kind if name in result.scene else ""
+    return f"{shortened(kind, 18)} ({shortened(name, 16)})" if kind else shortened(name, 30)
+
+
 def _slot_list(pen: Pen, result: SceneResult, notes: Sequence[str], x: int, bottom: int) -> None:
     accepted = len(result.accepted)
     total = f"{accepted} accepted, {len(result.slots) - accepted} rejected" if result.slots else "No socket was found"
@@ -147,12 +154,12 @@ def _slot_list(pen: Pen, result: SceneResult, notes: Sequence[str], x: int, bott
         pen.text((x, y), line, 12, palette.FAINT)
         y += _LINE
     entries = [
-        (number, slot.accepted, f"{slot.slot.action} {shortened(slot.slot.object, 28)} {slot.slot.name}", why)
+        (number, slot.accepted, f"{slot.slot.action} {_called(result, slot.slot.object)} {slot.slot.name}", why)
         for number, slot in enumerate(result.slots, 1)
         for why in [slot.reasons[0].sentence if slot.reasons else ""]
     ]
     entries.sort(key=lambda entry: entry[1])  # rejections first: they have something to say
-    entries = entries or [(0, False, name, why) for name, why in result.proposals.refusals.items()]
+    entries = entries or [(0, False, _called(result, name), why) for name, why in result.proposals.refusals.items()]
     y += 10
     for done, (number, good, title, why) in enumerate(entries):
         lines, indent = wrapped(why, 12, _PANEL - 26, 4) if why else [], 26 if number else 0

@@ -36,8 +36,8 @@ function duration(seconds) {
 
 // Reading
 
-function readSlot([action, object, name, accepted, link, code, suggestion, sentences], index) {
-  return { index, action, object, name, accepted, link, code: accepted ? "" : code, suggestion, sentences };
+function readSlot([action, object, name, accepted, link, code, suggestion, sentences, kind], index) {
+  return { index, action, object, name, accepted, link, code: accepted ? "" : code, suggestion, sentences, kind };
 }
 
 function readScene(block, index) {
@@ -104,7 +104,7 @@ function matches() {
     const slots = scene.slots.filter((slot) =>
       (!reason || slot.code === reason) && (!state.action || slot.action === state.action) &&
       (slotStatus === undefined || slot.accepted === slotStatus) &&
-      missing.every((word) => (slot.text ??= folded([slot.action, slot.object, slot.name, slot.code, ...slot.sentences].join("\n"))).includes(word)));
+      missing.every((word) => (slot.text ??= folded([slot.action, slot.object, slot.kind, slot.name, slot.code, ...slot.sentences].join("\n"))).includes(word)));
     if (slots.length) result.push({ scene, slots });
   }
   return Object.hasOwn(ORDERS, state.order) ? result.sort((a, b) => ORDERS[state.order](a.scene, b.scene)) : result;
@@ -182,11 +182,13 @@ function slotView(scene, slot, pictures) {
   const picture = pictures[slot.index] && element("img", { src: `data:image/webp;base64,${pictures[slot.index]}`, alt: `${slot.action} ${slot.object}` });
   const [sentence, ...others] = slot.sentences;
   const verdict = slot.accepted ? (sentence ? "✓ Accepted anyway" : "✓ Accepted") : `✕ ${plain(slot.code || "rejected")}`;
-  const object = slot.link ? element("a", { href: `./${scene.link}/${slot.link}/`, title: "Open the clip's folder" }, slot.object) : slot.object;
+  const title = slot.kind || slot.object;
+  const object = slot.link ? element("a", { href: `./${scene.link}/${slot.link}/`, title: "Open the clip's folder" }, title) : title;
   return element("div", `slot ${slot.accepted ? "accepted" : "rejected"}${sentence ? " explained" : ""}`,
     element("div", "picture", picture),
     element("div", "words",
       element("p", "object", object),
+      slot.kind && element("p", "faint", slot.object),
       element("p", "faint", `${slot.index + 1} · ${slot.action} · ${slot.name}`),
       element("p", "verdict", verdict),
       sentence && element("p", "sentence", sentence),

@@ -78,4 +78,4 @@ class Pen:
 
 
 def _fine(points: ArrayLike) -> list[float]:
-    return (np.clip(points, -1e4, 1e4) * _FINER).ravel().tolist()
+    return (np.asarray(points).clip(-1e4, 1e4) * _FINER).ravel().tolist()

@@ -8,8 +8,6 @@ from PIL import Image
 from ..arrays import Floats
 from .palette import Colour
 
-NOTHING = -1e3
-"""The height of an empty cell."""
 _TONES = 16
 _OUTLINE = 0.55
 _LIGHT = (-0.35, 0.45, 0.82)

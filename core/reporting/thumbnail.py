@@ -5,20 +5,20 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
-from PIL import Image
+from PIL import Image, WebPImagePlugin  # noqa: F401  (or saving would load every plugin in search of it)
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..body.figure import figure_of
-from ..body.pose import Pose
 from ..coordinates import front_at, inverted, plan_to_world, transform_points, yaw_of
 from ..results import SlotResult
-from ..scene.height_map import Grid, height_map
-from ..scene.model import Mesh, Scene, SceneObject
+from ..scene.height_map import Grid
+from ..scene.model import Scene, SceneObject
 from ..scene.pieces import piece_containing
 from . import palette
+from .depth import NOTHING, depth_map, surfaces_of
 from .marks import VERTICES_A_SEGMENT, sockets_world
 from .pen import Pen
-from .relief import NOTHING, lighting, outlines, painted
+from .relief import lighting, outlines, painted
 
 SIDE = 112
 _FINER = 2
@@ -46,7 +46,7 @@ def draw_thumbnail(scene: Scene, result: SlotResult) -> Image.Image | None:
     own = _piece(scene, result.slot.object)
     blockers = [item for item in _piece(scene, reason.obstacle if reason else None) if item not in own]
     own = _as_moved(scene, own, result)
-    body = [] if result.pose is None else [_body(result.pose)]
+    body = _body(result)
     if not body and not own:
         return None
     anchor = sockets_world(result, scene).get(result.slot.anchor)
@@ -55,10 +55,7 @@ def draw_thumbnail(scene: Scene, result: SlotResult) -> Image.Image | None:
     grid = _frame(body, own, np.array(front), np.array(failure).reshape(-1, 3))
     depth = max(_DEPTH, grid.cell * grid.shape[0] * 0.7)
     layers = [np.full(grid.shape, NOTHING, np.float32)]
-    layers += [
-        np.maximum(height_map(group, grid, -depth, depth), NOTHING).astype(np.float32)
-        for group in (own, blockers, body)
-    ]
+    layers += [depth_map(group, grid, -depth, depth) for group in (surfaces_of(own), surfaces_of(blockers), body)]
     skin = palette.ACCEPTED_BODY if result.accepted else palette.REJECTED_BODY
     colours = (palette.PAPER, palette.SOCKETED, palette.OBSTACLE, skin)
     picture = _shade(layers, grid.cell, colours)
@@ -100,15 +97,17 @@ def _as_moved(scene: Scene, items: Iterable[SceneObject], result: SlotResult) ->
     return [item for item in placed.values() if item.mesh is not None]
 
 
-def _body(pose: Pose) -> SceneObject:
-    figure = figure_of(pose.skeleton, VERTICES_A_SEGMENT)
-    return SceneObject("body", Mesh(figure.posed(pose)[0], figure.faces))
+def _body(result: SlotResult) -> list[tuple[Floats, Ints]]:
+    if result.pose is None:
+        return []
+    figure = figure_of(result.pose.skeleton, VERTICES_A_SEGMENT)
+    return [(figure.posed(result.pose)[0], figure.faces)]
 
 
-def _frame(body: list[SceneObject], own: list[SceneObject], front: Floats, failure: Floats) -> Grid:
+def _frame(body: list[tuple[Floats, Ints]], own: list[SceneObject], front: Floats, failure: Floats) -> Grid:
     """A square view from ahead and to one side, around the body and as much of its furniture as is near."""
     corners = np.concatenate([np.zeros((0, 3)), *(item.corners_world for item in own)])
-    points = body[0].vertices_world() if body else corners
+    points = body[0][0] if body else corners
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
     to_world = plan_to_world(centre, front_at(yaw_of(front) + _TURN + np.pi / 2)) @ _VIEW_TO_PLAN
     to_view = inverted(to_world)
