@@ -34,7 +34,7 @@ def main(arguments: Sequence[str] | None = None, host: Host | None = None) -> in
         print(f"error: {error}", file=sys.stderr)
         return Status.BAD_INPUT
     except KeyboardInterrupt:
-        print("Interrupted. Finished scenes are complete, and the others untouched.", file=sys.stderr)
+        print("Interrupted. What was finished is complete, and the rest untouched.", file=sys.stderr)
         return Status.INTERRUPTED
 
 
@@ -49,14 +49,11 @@ def _parser(host: Host) -> argparse.ArgumentParser:
     )
     export._negative_number_matcher = re.compile(r"-\.?\d")  # so that `--start -1,2` is a value, not a flag
     add = export.add_argument
+    scenes = "files, folders or patterns: glTF, OBJ, PLY, STL, SAGE; with bpy, .blend, FBX, USD"
     if host.default_scene is None:
-        add(
-            "scenes", nargs="+", type=Path, metavar="SCENE", help="glTF, GLB, OBJ, PLY, STL; with bpy, .blend, FBX, USD"
-        )
+        add("scenes", nargs="+", metavar="SCENE", help=scenes)
     else:
-        add(
-            "scenes", nargs="*", type=Path, metavar="SCENE", default=[host.default_scene], help="default: the open file"
-        )
+        add("scenes", nargs="*", metavar="SCENE", help=f"{scenes} (default: the open file)")
     add("--out", required=True, type=Path, metavar="DIR", help="each scene gets a folder in here")
     add(
         "--action",
@@ -66,7 +63,10 @@ def _parser(host: Host) -> argparse.ArgumentParser:
     add("--object", metavar="NAME", help="use only this object; for place and carry, what is moved")
     add("--target", metavar="NAME", help="for place and carry: where to")
     add("--steps", metavar="STEPS", help="one clip of several actions, as in pickup:Box,place:Table,sit:Sofa,stand")
-    add("--sockets", type=Path, metavar="FILE", help="JSON sockets, which win over found ones")
+    add("--sockets", metavar="FILE", help="JSON sockets, which win over found ones")
+    add("--scene-context", metavar="FILE", help="your seat hints (default: the scene's own scene_context.json)")
+    add("--task-validation", metavar="FILE", help="your path (default: the scene's own task_validation.json)")
+    add("--settings", type=Path, metavar="FILE", help="a settings file, which wins over a scene's own; flags win over it")
     add("--start", type=_point, metavar="X,Y", help="where walks begin (default: a free spot 1.5 to 3 m away)")
     add("--skeleton", choices=SKELETON_NAMES, help="default: soma")
     add("--body-model", metavar="PATH", help="for smpl and smplx: your model's .npz, or your Kimodo folder")
@@ -81,12 +81,23 @@ def _parser(host: Host) -> argparse.ArgumentParser:
         "--up", choices=["x", "y", "z"], type=str.lower, help="the files' up axis (default: y for glTF and OBJ, else z)"
     )
     add("--scale", type=_positive, default=1.0, metavar="FACTOR", help="metres per unit of the files (default: 1)")
+    add = export.add_argument_group("batches").add_argument
+    add("--jobs", type=_count, default=1, metavar="N", help="worker processes (default: 1; 0 works in this process)")
+    add("--scheduler", metavar="ADDRESS", help="run on a dask.distributed cluster that shares these files")
+    add("--timeout", type=_positive, default=600.0, metavar="SECONDS", help="the most for one scene (default: 600)")
+    add("--force", action="store_true", help="also export scenes whose input and settings are unchanged")
+    add("--cache", metavar="DIR", help="where work on furniture is kept (default: beside the kernels)")
+    add("--no-cache", dest="cache", action="store_const", const="", help="keep none")
     add("--quiet", action="store_true", help="print only errors, warnings and the totals")
 
     summary = "write variants A to D of an existing Kimodo folder, with a solved seated pose"
     variants = commands.add_parser("variants", help=summary, description=summary)
     variants._negative_number_matcher = export._negative_number_matcher
     add_variants_arguments(variants)
+
+    summary = "write a settings file with every default, to edit and pass to export"
+    commands.add_parser("settings", help=summary, description=summary).add_argument("file", type=Path, metavar="FILE")
+    commands.add_parser("worker")  # with no help, so that it is not listed
 
     doctor = commands.add_parser("doctor", help="check the installation, and compile the kernels")
     doctor.add_argument("--device", default="cpu", metavar="D", help="cpu (default), cuda or cuda:N")
@@ -116,6 +127,7 @@ _numbers = _checked(
     "numbers with commas",
 )
 _positive = _checked(float, lambda number: 0 < number < math.inf, "a number above zero")
+_count = _checked(int, lambda number: 0 <= number <= 1024, "a whole number from 0 to 1024")
 _seed = _checked(int, lambda number: 0 <= number < 2**31, "a whole number from 0 to 2147483647")
 _limit = _checked(
     lambda text: (text.partition("=")[0], float(text.partition("=")[2])),

@@ -3,15 +3,15 @@
 import json
 import os
 import re
-import shutil
 import sys
 import unicodedata
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from .drafts import draft_beside
+from .drafts import draft_folder as draft_folder
 from .errors import FileError
 from .input_limits import MAX_JSON_BYTES, MAX_NESTING
 
@@ -72,7 +72,7 @@ def parse_json(content: bytes, path: Path) -> Any:
 
 def write_bytes(path: Path, content: bytes) -> None:
     """Write a file whole or not at all."""
-    draft = _draft_beside(path)
+    draft = draft_beside(path)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -92,19 +92,6 @@ def write_json(path: Path, document: Any) -> None:
 
 
 @contextmanager
-def draft_folder(destination: Path) -> Iterator[Path]:
-    """A new hidden folder beside `destination`. It is removed at the end unless it was renamed."""
-    draft = _draft_beside(destination)
-    try:
-        draft.mkdir(parents=True)
-        yield draft
-    except OSError as error:
-        raise FileError(destination, f"cannot be written ({error.strerror})") from error
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-
-
-@contextmanager
 def silenced(descriptor: int) -> Iterator[None]:
     """Drop what is written to standard output (1) or error (2), even by native code."""
     with Path(os.devnull).open("w") as nowhere:
@@ -117,10 +104,6 @@ def silenced(descriptor: int) -> Iterator[None]:
             sys.stdout.flush()
             os.dup2(saved, descriptor)
             os.close(saved)
-
-
-def _draft_beside(path: Path) -> Path:
-    return path.with_name(f".draft-{uuid.uuid4().hex[:12]}")
 
 
 class FileNames:

@@ -6,6 +6,6 @@ from .settings import SearchBudget, Settings
 from .stepwise import Stepwise
 
 
-def warm_up() -> Stepwise[None]:
-    for _ in plan_scene_stepwise(plain_chair_scene(), Settings(search=SearchBudget(32, 4, 3))):
+def warm_up(device: str = "cpu") -> Stepwise[None]:
+    for _ in plan_scene_stepwise(plain_chair_scene(), Settings(device=device, search=SearchBudget(32, 4, 3))):
         yield "Loading"

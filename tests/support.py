@@ -94,3 +94,13 @@ def blender_thing(bpy, name, bounds, collection=None, **properties):
     for key, value in properties.items():
         setattr(item, key, value)
     return item
+
+
+def files_in(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def summary_rows(out):
+    rows = [json.loads(line) for line in Path(out, "summary.jsonl").read_text().splitlines()]
+    assert len({row["folder"] for row in rows}) == len(rows)
+    return {row["folder"]: row for row in rows}

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -16,13 +17,15 @@ def chair_file(tmp_path):
 
 
 def export(tmp_path, *arguments):
-    return main(["export", *map(str, arguments), "--out", str(tmp_path / "out")])
+    return main(["export", *map(str, arguments), "--out", str(tmp_path / "out"), "--jobs", "0"])
 
 
 def test_the_command_and_the_api_write_the_same_files(sample_export, tmp_path, capsys):
     assert export(tmp_path, SAMPLE_ROOM) == 0
     assert "inside Table" in capsys.readouterr().out
-    for name in ["report.json", *load(sample_export / "report.json")["files"]]:
+    report = load(tmp_path / "out" / "living_room" / "report.json")
+    assert report == load(sample_export / "report.json") | {"inputs": report["inputs"]}
+    for name in report["files"]:
         assert (tmp_path / "out" / "living_room" / name).read_bytes() == (sample_export / name).read_bytes(), name
 
 
@@ -40,7 +43,7 @@ def test_each_bad_file_gets_one_line_and_the_others_finish(chair_file, tmp_path)
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert run.returncode == 1
     assert [line.split(":")[:2] for line in run.stderr.splitlines()] == [["error", f" {name}"] for name in names]
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["my chair.v2"]
+    assert [path.name for path in (tmp_path / "out").iterdir() if path.is_dir()] == ["my chair.v2"]
 
 
 def test_nothing_accepted_is_status_3_with_a_report(tmp_path, capsys):
@@ -57,7 +60,9 @@ def test_the_offered_scale_mends_a_giant_chair(tmp_path, capsys):
 
 
 def test_a_start_may_be_negative_and_scenes_may_share_a_name(chair_file, tmp_path):
-    assert export(tmp_path, chair_file, chair_file, "--start", "-1.5,-2") == 0
+    (tmp_path / "more").mkdir()
+    twin = shutil.copy(chair_file, tmp_path / "more")
+    assert export(tmp_path, chair_file, twin, "--start", "-1.5,-2") == 0
     for folder in ("my chair.v2", "my chair.v2-2"):
         to_world = np.array(load(tmp_path / "out" / folder / "report.json")["primitives"][0]["kimodo_to_world"])
         np.testing.assert_allclose(to_world[:3, 3], (-1.5, -2, 0), atol=1e-6)

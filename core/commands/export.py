@@ -1,95 +1,138 @@
 """`export`: a progress bar while it works, and a summary that a person can read."""
 
+import signal
+import threading
 from argparse import Namespace
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
-from ..batch import ExportRequest, Outcome, export_scenes
-from ..chains import parse_steps
-from ..compute import start_quietly
-from ..pipeline import require_valid
-from ..scene.readers import READERS, ReadOptions
-from ..settings import Settings
+from ..batch.processes import PYTHON_COMMAND, in_processes
+from ..batch.request import ExportRequest, Job
+from ..batch.run import PAGE_FILE, Batch, Runner
+from ..batch.summary import Outcome
+from ..files import read_json
 from ..words import counted
 from .host import Host, Status, console
 
+_SETTING_FLAGS = ("skeleton", "body_model", "betas", "steps", "keyframe", "seed", "device", "start")
 _MOST_REFUSALS_SHOWN = 5
+_MOST_SCENES_IN_DETAIL = 20
 
 
 def run(options: Namespace, host: Host) -> Status:
-    start_quietly(host.kernel_cache)
-    given = {
-        name: getattr(options, name)
-        for name in ("skeleton", "body_model", "betas", "steps", "keyframe", "seed", "device", "start")
-    }
-    changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None} | {
-        "limits": dict(options.limit)
-    }
-    require_valid(Settings(**changes))
-    if options.steps:
-        parse_steps(options.steps)
-    read_options, readers = ReadOptions(options.up, options.scale), {**READERS, **host.readers}
-    request = ExportRequest(
-        options.out, changes, read_options, options.action, options.object, options.target, options.sockets, readers
+    out, errors = console(), console(stderr=True)
+    errors = out if out.is_terminal and errors.is_terminal else errors
+    runner = _runner(options, _request(options, host), host)
+    batch = Batch(map(str, options.scenes or [host.default_scene]), options.out, host.readers)
+    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    counts: Counter[str] = Counter()
+    with (
+        Progress(*columns, TimeRemainingColumn(), console=out, transient=True, disable=not out.is_terminal) as progress,
+        _interrupted_by_sigterm(),
+        closing(batch.run(runner)) as outcomes,
+    ):
+        task = progress.add_task("Starting (the first run ever also compiles kernels)", total=len(batch.jobs))
+        for outcome in outcomes:
+            row = outcome.row
+            if row.error is not None:
+                errors.print(f"error: {row.error}", style="red", soft_wrap=True)
+            elif not options.quiet:
+                _show(outcome, options.out / row.folder, out, len(batch.jobs) <= _MOST_SCENES_IN_DETAIL)
+            for warning in row.warnings:
+                errors.print(f"warning: {row.scene}: {warning}", style="yellow", soft_wrap=True)
+            counts.update({"scenes": 1, "clips": row.accepted, row.status: 1, "unchanged": outcome.unchanged})
+            progress.update(task, advance=1, description=f"{counted(counts['clips'], 'clip')}")
+    return _conclude(counts, out, options.out)
+
+
+def _request(options: Namespace, host: Host) -> ExportRequest:
+    flags = {name: getattr(options, name) for name in _SETTING_FLAGS if getattr(options, name) is not None}
+    changes = [flags | ({"limits": dict(options.limit)} if options.limit else {})]
+    if options.settings is not None:
+        from ..settings_file import read_settings
+
+        changes.insert(0, read_settings(options.settings))
+    return ExportRequest(
+        str(options.out),
+        [*changes],
+        up_axis=options.up,
+        scale=options.scale,
+        scene_context=options.scene_context,
+        task_validation=options.task_validation,
+        sockets_file=options.sockets,
+        action=options.action,
+        object_name=options.object,
+        target=options.target,
+        force=options.force or not options.scenes,  # a script may have changed the open file since it was saved
+        cache=options.cache,
     )
 
-    out, errors = console(), console(stderr=True)
-    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-    rows: list[tuple[bool, int]] = []
-    with Progress(*columns, TimeElapsedColumn(), console=out, transient=True, disable=not out.is_terminal) as progress:
-        task = progress.add_task("", total=len(options.scenes))
 
-        def announce(scene: Path) -> None:
-            first = " (the first run ever also compiles kernels)" if not rows else ""
-            progress.update(task, description=scene.name + first)
+def _runner(options: Namespace, request: ExportRequest, host: Host) -> Runner:
+    if options.scheduler is not None:
+        from ..batch.cluster import on_cluster
 
-        for outcome in export_scenes(options.scenes, request, announce):
-            _show(outcome, out, out if out.is_terminal and errors.is_terminal else errors, options.quiet)
-            rows.append((outcome.error is not None, outcome.accepted_count))
-            progress.advance(task)
-    return _conclude(rows, out, options.out)
+        return partial(on_cluster, request=request, address=options.scheduler, timeout=options.timeout)
+    if options.jobs == 0 or not options.scenes:
+        return partial(_in_this_process, request=request, host=host)
+    command = host.command or PYTHON_COMMAND
+    return partial(in_processes, request=request, command=command, count=options.jobs, timeout=options.timeout)
 
 
-def _show(outcome: Outcome, out: Console, errors: Console, quiet: bool) -> None:
-    if outcome.report is None:
-        errors.print(f"error: {outcome.error}", style="red", soft_wrap=True)
+def _in_this_process(jobs: Sequence[Job], request: ExportRequest, host: Host) -> Generator[Outcome, None, None]:
+    from ..batch.exporter import Exporter
+
+    yield from map(Exporter(request, host.readers, host.kernel_cache).export, jobs)
+
+
+@contextmanager
+def _interrupted_by_sigterm() -> Iterator[None]:
+    """A queueing system ends a job with it, and the report should still be written."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
         return
-    if not quiet:
-        out.print(
-            Text.assemble((outcome.scene.name, "bold"), f" -> {outcome.folder} ({outcome.seconds:.1f} s)"),
-            soft_wrap=True,
-        )
-        table = Table.grid("", "", "", padding=(0, 2), pad_edge=True)
-        for entry in outcome.report["primitives"]:
-            if entry["status"] == "accepted":
-                table.add_row(
-                    Text("accepted", "green"),
-                    Text(entry["id"]),
-                    Text(
-                        f"key pose at frame {entry['key_frame']}" + (", accepted anyway" if "reasons" in entry else "")
-                    ),
-                )
-            else:
-                why = Text.assemble(entry["reason"], "\n", (entry["reasons"][0]["suggestion"], "dim"))
-                table.add_row(Text("rejected", "yellow"), Text(entry["id"]), why)
-        if not outcome.report["primitives"]:
-            for name, why in list(outcome.report["objects_without_sockets"].items())[:_MOST_REFUSALS_SHOWN]:
-                table.add_row(Text("no socket", "yellow"), Text(name), Text(why))
-        out.print(table)
-    for warning in outcome.report["warnings"]:
-        errors.print(f"warning: {outcome.scene}: {warning}", style="yellow", soft_wrap=True)
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL if before is None else before)
 
 
-def _conclude(rows: Sequence[tuple[bool, int]], out: Console, folder: Path) -> Status:
-    """Each row is whether a scene failed, and how many clips it gave."""
-    failed, empty = sum(error for error, _ in rows), sum(not error and not clips for error, clips in rows)
-    parts = [f"{counted(sum(clips for _, clips in rows), 'clip')} from {counted(len(rows), 'scene')} in {folder}"]
-    parts += [f"{count} {what}" for count, what in ((empty, "with nothing accepted"), (failed, "failed")) if count]
+def _show(outcome: Outcome, folder: Path, out: Console, in_detail: bool) -> None:
+    row = outcome.row
+    note = "unchanged" if outcome.unchanged else f"{row.seconds:.1f} s"
+    totals = "" if in_detail else f": {row.accepted} accepted, {row.rejected} rejected"
+    out.print(Text.assemble((Path(row.scene).name, "bold"), f" -> {folder} ({note}){totals}"), soft_wrap=True)
+    if not in_detail:
+        return
+    report, table = read_json(folder / "report.json"), Table.grid("", "", "", padding=(0, 2), pad_edge=True)
+    for entry in report["primitives"]:
+        if entry["status"] == "accepted":
+            where = f"key pose at frame {entry['key_frame']}" + (", accepted anyway" if "reasons" in entry else "")
+            table.add_row(Text("accepted", "green"), Text(entry["id"]), Text(where))
+        else:
+            why = Text.assemble(entry["reason"], "\n", (entry["reasons"][0]["suggestion"], "dim"))
+            table.add_row(Text("rejected", "yellow"), Text(entry["id"]), why)
+    if not report["primitives"]:
+        for name, why in list(report["objects_without_sockets"].items())[:_MOST_REFUSALS_SHOWN]:
+            table.add_row(Text("no socket", "yellow"), Text(name), Text(why))
+    out.print(table)
+
+
+def _conclude(counts: Counter[str], out: Console, folder: Path) -> Status:
+    parts = [f"{counted(counts['clips'], 'clip')} from {counted(counts['scenes'], 'scene')} in {folder}"]
+    kinds = {"unchanged": "unchanged", "nothing_accepted": "with nothing accepted", "failed": "failed"}
+    parts += [f"{counts[kind]:,} {words}" for kind, words in kinds.items() if counts[kind]]
     out.print("; ".join(parts), style="bold", soft_wrap=True)
-    return Status.BAD_INPUT if failed else Status.NOTHING_ACCEPTED if empty else Status.DONE
+    out.print(f"Report: {folder / PAGE_FILE}", soft_wrap=True)
+    if counts["failed"]:
+        return Status.BAD_INPUT
+    return Status.NOTHING_ACCEPTED if counts["nothing_accepted"] else Status.DONE

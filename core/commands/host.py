@@ -29,6 +29,8 @@ class Host:
     """More scene readers, by suffix."""
     default_scene: Path | None = None
     kernel_cache: Path | None = None
+    command: tuple[str, ...] = ()
+    """What starts the same command line in another process, if Python's `-m smart_sockets` does not."""
 
 
 def console(stderr: bool = False) -> "Console":

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..asset_cache import Arrays, cached
 from .convex_pieces import convex_pieces, part_labels, welded
 from .wrap import wrap
 
@@ -26,6 +27,16 @@ class CollisionShapes:
 
 def collision_shapes(vertices: Floats, faces: Ints) -> CollisionShapes:
     """For a triangle soup in metres, with Z up."""
+
+    def work() -> Arrays:
+        shapes = _shapes_of(vertices, faces)
+        return {f"{kind} {at}": shape for kind, group in vars(shapes).items() for at, shape in enumerate(group)}
+
+    found = cached("shapes", (vertices, faces), work)
+    return CollisionShapes(*([found[name] for name in found if name.startswith(kind)] for kind in ("convex", "skins")))
+
+
+def _shapes_of(vertices: Floats, faces: Ints) -> CollisionShapes:
     size = np.ptp(vertices, axis=0)
     if size.max() < _TINY:
         corners = vertices.max(axis=0) - np.maximum(size, _LEAST_BOX_SIDE) * np.array(list(product((0, 1), repeat=3)))

@@ -69,7 +69,9 @@ def write_furniture_stepwise(scene: Scene, folder: Path) -> Stepwise[tuple[MeshF
         centre = item.mesh.bounds.mean(axis=0)
         mesh_to_world = _mesh_to_world(item, centre)
         object_to_mesh = mesh_to_world[:3, :3].T @ item.linear
-        shape = item.mesh, (object_to_mesh.round(7) + 0.0).tobytes()
+        # Rounded so that copies that differ only in their place match, here and in the cache.
+        object_to_mesh = object_to_mesh.round(7 - int(np.log10(np.abs(object_to_mesh).max()).round())) + 0.0
+        shape = item.mesh, object_to_mesh.tobytes()
         if shape not in shared:
             yield f"Writing {item.name}"
             vertices = transform_directions(object_to_mesh, item.mesh.vertices - centre)

@@ -1,0 +1,1 @@
+"""Many scenes in worker processes. The process that hands them out loads no heavy library."""

@@ -1,0 +1,115 @@
+"""Scenes on a dask.distributed cluster whose machines share the files and have this package installed.
+
+Each Dask thread keeps a worker process of its own, so a crash or a time-out is handled just as on one machine.
+"""
+
+import logging
+import threading
+import uuid
+from collections.abc import Generator, Sequence
+from contextlib import suppress
+from importlib.metadata import version
+from itertools import islice
+from typing import Any
+
+from ..errors import SmartSocketsError
+from ..extras import import_extra
+from ..version import VERSION
+from .processes import PYTHON_COMMAND, Worker
+from .request import ExportRequest, Job
+from .summary import Failure, Outcome, Row
+
+_SECONDS_TO_CONNECT = 10
+_JOBS_IN_FLIGHT = 2000
+
+_workers: dict[int, tuple[str, Worker]] = {}  # by Dask thread, each with the run that it serves
+
+
+def on_cluster(
+    jobs: Sequence[Job], request: ExportRequest, address: str, timeout: float
+) -> Generator[Outcome, None, None]:
+    """In the order in which they finish. Nothing is started or listened on here."""
+    if __name__.split(".")[0] != "smart_sockets":
+        raise SmartSocketsError("--scheduler needs the pip command, `smart-sockets`; inside Blender, use --jobs")
+    distributed = import_extra("distributed", "cluster", "--scheduler")
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise SmartSocketsError(f"no Dask scheduler answers at {address} ({error})") from error
+    run = uuid.uuid4().hex
+    with client:
+        try:
+            _prepare_machines(client, run, request, timeout)
+            yield from _outcomes(distributed, client, run, jobs, request, timeout)
+        except (OSError, distributed.CancelledError, distributed.client.ClosedClientError) as error:
+            raise SmartSocketsError(f"the Dask scheduler at {address} was lost; run again to resume") from error
+        finally:
+            with suppress(Exception):  # the cluster may be gone
+                client.run(_dismiss, run, on_error="ignore")
+
+
+def _prepare_machines(client: Any, run: str, request: ExportRequest, timeout: float) -> None:
+    try:
+        client.wait_for_workers(1, timeout=timeout)
+    except TimeoutError as error:
+        raise SmartSocketsError(f"the Dask cluster has had no worker for {timeout:g} s") from error
+    # A function of the standard library, which a machine can run whether or not it has this package.
+    found = client.run(version, "smart-sockets", on_error="return")
+    for address, release in found.items():
+        if release != VERSION:
+            has = f"Smart Sockets {release}" if isinstance(release, str) else "no Smart Sockets"
+            raise SmartSocketsError(f"the Dask worker at {address} has {has}; install {VERSION} there")
+    one_a_machine = {address.rpartition(":")[0]: address for address in found}.values()
+    compiling = [
+        client.submit(_compile, run, request, timeout, key=f"compile-{run}-{address}", workers=[address])
+        for address in one_a_machine
+    ]
+    client.gather(compiling)
+
+
+def _outcomes(
+    distributed: Any, client: Any, run: str, jobs: Sequence[Job], request: ExportRequest, timeout: float
+) -> Generator[Outcome, None, None]:
+    waiting, finishing = enumerate(jobs), distributed.as_completed(loop=client.loop)
+    running: dict[Any, Job] = {}
+
+    def submit(count: int) -> None:
+        for number, job in islice(waiting, count):
+            future = client.submit(_export, run, request, timeout, job, key=f"export-{run}-{number}")
+            running[future] = job
+            finishing.add(future)
+
+    try:
+        submit(_JOBS_IN_FLIGHT)
+        for future in finishing:
+            job = running.pop(future)
+            try:
+                yield future.result()
+            except distributed.KilledWorker:
+                yield Outcome(Row.failed(job, Failure.CRASH, f"{job.scene}: every Dask worker that took it died"))
+            submit(1)
+    finally:
+        with suppress(Exception):
+            client.cancel(list(running))
+
+
+def _worker_for(run: str, request: ExportRequest, timeout: float) -> Worker:
+    thread = threading.get_ident()
+    if thread in _workers and _workers[thread][0] != run:
+        _workers.pop(thread)[1].dismiss()
+    return _workers.setdefault(thread, (run, Worker(PYTHON_COMMAND, request, timeout)))[1]
+
+
+def _compile(run: str, request: ExportRequest, timeout: float) -> None:
+    _worker_for(run, request, timeout).start(compile_kernels=True)
+
+
+def _export(run: str, request: ExportRequest, timeout: float, job: Job) -> Outcome:
+    return _worker_for(run, request, timeout).export(job)
+
+
+def _dismiss(run: str) -> None:
+    for served, worker in list(_workers.values()):
+        if served == run:
+            worker.dismiss()

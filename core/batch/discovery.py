@@ -1,0 +1,91 @@
+"""From the files, folders and patterns that a user names to jobs, each with an output folder of its own."""
+
+import glob
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..files import FileNames
+from .request import Job
+from .summary import Row
+
+Readers = Mapping[str, Callable[..., Any]]
+
+
+def find_scenes(named: Iterable[str], more_readers: Readers) -> list[Path]:
+    """Each scene once, in the order given. What holds or matches no scene stays in, to be reported with the rest."""
+    found: dict[str, Path] = {}
+    for name in named:
+        path = Path(name)
+        if os.path.isdir(path):  # noqa: PTH112, which unlike Path's never raises
+            scenes = list(_scenes_among([path], more_readers))
+        elif is_pattern(name):
+            matches = sorted(glob.glob(name, recursive=True))  # noqa: PTH207, which takes absolute patterns
+            scenes = list(_scenes_among(map(Path, matches), more_readers))
+        else:
+            scenes = []
+        for scene in scenes or [path]:
+            found.setdefault(os.path.abspath(scene), scene)  # noqa: PTH100, since links keep their own names
+    return list(found.values())
+
+
+def is_pattern(name: str) -> bool:
+    return glob.escape(name) != name and not os.path.lexists(name)
+
+
+def _scenes_among(paths: Iterable[Path], more_readers: Readers) -> Iterator[Path]:
+    from ..scene.readers import READERS, is_scene_file, is_scene_folder
+
+    readers, visited = {**READERS, **more_readers}, set()
+    scene_folders: set[Path] = set()
+
+    def visit(path: Path) -> Iterator[Path]:
+        if not os.path.isdir(path):  # noqa: PTH112
+            if is_scene_file(path, readers):
+                yield path
+        elif is_scene_folder(path):
+            scene_folders.add(path)
+            yield path
+        elif (real := os.path.realpath(path)) not in visited and not _is_export(path):
+            visited.add(real)
+            try:
+                inside = sorted(child for child in path.iterdir() if not child.name.startswith("."))
+            except OSError:
+                yield path
+                return
+            for child in inside:
+                yield from visit(child)
+
+    for path in paths:
+        # A pattern such as `**` also matches the meshes of a scene, and those of an earlier export.
+        if scene_folders.isdisjoint(path.parents) and not (path.is_file() and _is_export(path.parent.parent)):
+            yield from visit(path)
+
+
+def _is_export(folder: Path) -> bool:
+    return all(os.path.lexists(folder / name) for name in ("report.json", "candidates.npz"))
+
+
+def assign_folders(scenes: Iterable[Path], out: Path, earlier: Mapping[str, Row], reserved: Iterable[str]) -> list[Job]:
+    """A scene keeps the folder that it had. Otherwise it gets its stem, with a number if another scene has that."""
+    real_out = Path(os.path.realpath(out))
+    by_source = {row.source: row for row in earlier.values()}
+    owned = (row.folder for row in earlier.values() if os.path.lexists(real_out / row.source))
+    names, jobs = FileNames(*reserved, *owned), []
+    for scene in scenes:
+        whole = Path(os.path.realpath(scene.parent)) / scene.name if scene.name.strip(".") else scene.resolve()
+        source = _way_to(whole, real_out)
+        if source in by_source and os.path.lexists(whole):
+            jobs.append(Job(str(scene), source, by_source[source].folder, by_source[source].signature))
+        else:
+            stem = whole.name if os.path.isdir(whole) else whole.stem  # noqa: PTH112
+            jobs.append(Job(str(scene), source, names.distinct(stem)))
+    return jobs
+
+
+def _way_to(path: Path, start: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, start)).as_posix()
+    except ValueError:  # another drive
+        return path.as_posix()

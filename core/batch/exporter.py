@@ -1,0 +1,123 @@
+"""One scene after another in this process, which is what a worker does."""
+
+import errno
+import os
+import time
+from collections.abc import Mapping
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from .. import asset_cache
+from ..chains import parse_steps
+from ..compute import start_quietly
+from ..errors import FileError, SmartSocketsError
+from ..export.folder import files_added_to, write_scene
+from ..pipeline import plan_scene, require_valid
+from ..results import SceneResult
+from ..scene.model import Scene
+from ..scene.readers import READERS, Reader, ReadOptions, is_scene_folder, read_scene, scene_files
+from ..settings import Settings
+from ..settings_file import with_changes
+from ..sockets.socket_file import read_slots
+from ..stepwise import finish
+from ..warm_up import warm_up
+from .discovery import is_pattern
+from .freshness import Inputs, complete_report, content_digest
+from .request import ExportRequest, Job
+from .summary import Failure, Outcome, Row
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
+
+
+class Exporter:
+    """Making one raises for a mistake that every scene would share."""
+
+    def __init__(self, request: ExportRequest, more_readers: Mapping[str, Reader], kernel_cache: Path | None) -> None:
+        start_quietly(kernel_cache)
+        self._request, self._readers = request, {**READERS, **more_readers}
+        self._settings = self._changed(Settings())
+        require_valid(self._settings)
+        if self._settings.steps:
+            parse_steps(self._settings.steps)
+        hints = (Path(name) if name else None for name in (request.scene_context, request.task_validation))
+        self._options = ReadOptions(request.up_axis, request.scale, *hints)
+
+    def compile_kernels(self) -> None:
+        finish(warm_up(self._settings.device))
+
+    def export(self, job: Job) -> Outcome:
+        """Never raises: whatever goes wrong costs this scene alone."""
+        started, disk_full = time.perf_counter(), False
+        path, folder = Path(job.scene), Path(self._request.out) / job.folder
+        failure = Failure.BAD_INPUT
+        try:
+            _require_scene(path)
+            inputs = Inputs.of(scene_files(path, self._options), self._request)
+            if (kept := self._kept(job, inputs, folder)) is not None:
+                return kept
+            failure = Failure.CANNOT_WRITE
+            files_added_to(folder)
+            failure = Failure.BAD_INPUT
+            signature, stamp = inputs.signature(), inputs.stamp()  # before reading, so that a later edit shows
+            with asset_cache.kept_in(self._request.cache):
+                scene = read_scene(path, self._options, self._readers)
+                result = self._plan(scene)
+                failure = Failure.CANNOT_WRITE
+                if getattr(scene, "linked_files", ()):
+                    signature = inputs.signature(scene.linked_files)
+                    stamp["linked"] = {_from_scene(file, path): content_digest(file) for file in scene.linked_files}
+                report = write_scene(result, folder, stamp=stamp)
+        except FileError as error:
+            cause = str(error) if Path(error.path) == path else f"{path}: {error}"
+            if failure is Failure.CANNOT_WRITE and isinstance(refusal := error.__cause__, OSError):
+                cause, disk_full = f"{folder}: cannot be written ({refusal.strerror})", refusal.errno in _NO_ROOM
+        except SmartSocketsError as error:
+            cause = f"{path}: {error}"
+        except MemoryError:
+            failure, cause = Failure.CRASH, f"{path}: the worker ran out of memory"
+        except Exception as error:  # one odd scene must not end a night's batch
+            failure = Failure.BUG
+            cause = f"{path}: unexpected {type(error).__name__}, which is a bug in Smart Sockets: {error}"
+        else:
+            return Outcome(Row.of_report(job, report, time.perf_counter() - started, signature))
+        return Outcome(Row.failed(job, failure, cause, time.perf_counter() - started), disk_full=disk_full)
+
+    def _kept(self, job: Job, inputs: Inputs, folder: Path) -> Outcome | None:
+        report = None if self._request.force else complete_report(folder)
+        if report is None or report["inputs"].get("settings") != inputs.settings:
+            return None
+        recorded: dict[str, Any] = dict(report["inputs"])
+        linked = {Path(job.scene).parent / name: digest for name, digest in recorded.pop("linked", {}).items()}
+        signature = inputs.signature(linked)
+        if signature != job.signature and (
+            recorded != inputs.stamp() or any(content_digest(file) != digest for file, digest in linked.items())
+        ):
+            return None
+        return Outcome(Row.of_report(job, report, 0.0, signature), unchanged=True)
+
+    def _plan(self, scene: Scene) -> SceneResult:
+        request = self._request
+        return plan_scene(
+            scene,
+            self._changed(scene.settings),
+            action=request.action,
+            object_name=request.object_name,
+            target=request.target,
+            slots=read_slots(request.sockets_file, scene) if request.sockets_file else (),
+        )
+
+    def _changed(self, settings: Settings) -> Settings:
+        return reduce(with_changes, self._request.changes, settings)
+
+
+def _require_scene(path: Path) -> None:
+    if is_pattern(str(path)):
+        raise FileError(path, "no scene matches this name")
+    if os.path.isdir(path) and not is_scene_folder(path):  # noqa: PTH112
+        raise FileError(path, "the folder holds no scene" if os.access(path, os.R_OK) else "cannot be read")
+
+
+def _from_scene(file: Path, scene: Path) -> str:
+    folder = scene.resolve().parent
+    return os.path.relpath(file, folder) if file.anchor == folder.anchor else str(file)

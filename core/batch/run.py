@@ -1,0 +1,76 @@
+"""A batch from start to end: what there is to do, the summary as it grows, and the page to read in the morning."""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from ..drafts import sweep_drafts
+from ..errors import FileError, SmartSocketsError
+from .discovery import Readers, assign_folders, find_scenes
+from .request import Job
+from .summary import SUMMARY_FILE, Outcome, Summary
+
+PAGE_FILE = "report.html"
+_PAGE_HEAD_BYTES = 2000
+
+Runner = Callable[[Sequence[Job]], Generator[Outcome, None, None]]
+
+
+class Batch:
+    def __init__(self, named: Iterable[str], out: Path, more_readers: Readers) -> None:
+        self.out, self._summary = out, Summary(out)
+        self._earlier = self._summary.rows()
+        _require_our_page(out / PAGE_FILE)
+        self.jobs = assign_folders(find_scenes(named, more_readers), out, self._earlier, (SUMMARY_FILE, PAGE_FILE))
+
+    def run(self, runner: Runner) -> Generator[Outcome, None, None]:
+        """Each outcome is in the summary before it is given. However this ends, the page shows what was done."""
+        sweep_drafts(self.out)
+        done = 0
+        try:
+            with closing(runner(self.jobs)) as outcomes:
+                for outcome in outcomes:
+                    if outcome.disk_full:
+                        left = f"{len(self.jobs) - done:,} of {len(self.jobs):,} scenes are left"
+                        raise SmartSocketsError(f"{outcome.row.error}. {left}; make room, and run again to resume")
+                    self._record(outcome)
+                    done += 1
+                    yield outcome
+        except BaseException:
+            self._conclude_if_possible(done)
+            raise
+        self._conclude()
+
+    def _record(self, outcome: Outcome) -> None:
+        row, earlier = outcome.row, self._earlier.get(outcome.row.folder)
+        if outcome.unchanged and earlier is not None and earlier.status == row.status:
+            row = replace(row, seconds=earlier.seconds)
+        if row != earlier:
+            self._summary.append(row)
+
+    def _conclude(self) -> None:
+        from ..reporting.batch_page import write_batch_page
+
+        sweep_drafts(self.out)
+        with self._summary.locked():
+            write_batch_page(self.out, (row.document() for row in self._summary.tidy()))
+
+    def _conclude_if_possible(self, done: int) -> None:
+        """What ended the run is the error to show, and may well keep the page from being written too."""
+        try:
+            self._conclude() if done else sweep_drafts(self.out)
+        except FileError:
+            return
+
+
+def _require_our_page(path: Path) -> None:
+    try:
+        with path.open("rb") as page:
+            ours = b"smart sockets" in page.read(_PAGE_HEAD_BYTES).lower().replace(b"-", b" ")
+    except FileNotFoundError:
+        return
+    except OSError:
+        ours = False
+    if not ours:
+        raise FileError(path, "was not written by an export, and would be overwritten; move it")

@@ -1,0 +1,154 @@
+"""`summary.jsonl`: one row a scene. Rows are appended as scenes finish, so a run that is killed keeps them."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, fields
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from ..errors import FileError, SmartSocketsError
+from ..files import write_bytes
+from ..version import FORMAT
+from .request import Job
+
+SUMMARY_FILE = "summary.jsonl"
+_LOCK_FILE = ".summary.lock"
+_ROW_START = b'{"format": '
+
+
+class Failure(StrEnum):
+    BAD_INPUT = "bad_input"
+    CRASH = "crash"
+    TIMEOUT = "timeout"
+    CANNOT_WRITE = "cannot_write"
+    BUG = "bug"
+
+
+@dataclass(frozen=True)
+class Row:
+    """`status` is `accepted`, `nothing_accepted` (the scene was read, and has no usable place) or `failed`."""
+
+    scene: str
+    folder: str
+    status: str
+    accepted: int = 0
+    rejected: int = 0
+    seconds: float = 0.0
+    failure: str | None = None
+    error: str | None = None
+    reasons: dict[str, int] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    source: str = ""
+    signature: str | None = None
+
+    @classmethod
+    def of_report(cls, job: Job, report: Mapping[str, Any], seconds: float, signature: str) -> "Row":
+        rejected = [entry for entry in report["primitives"] if entry["status"] != "accepted"]
+        accepted = len(report["primitives"]) - len(rejected)
+        return cls(
+            job.scene,
+            job.folder,
+            "accepted" if accepted else "nothing_accepted",
+            accepted,
+            len(rejected),
+            round(seconds, 3),
+            reasons=dict(Counter(entry["reasons"][0]["code"] for entry in rejected)),
+            warnings=list(report["warnings"]),
+            source=job.source,
+            signature=signature,
+        )
+
+    @classmethod
+    def failed(cls, job: Job, failure: Failure, error: str, seconds: float = 0.0) -> "Row":
+        line = " ".join(error.splitlines())
+        return cls(job.scene, job.folder, "failed", 0, 0, round(seconds, 3), failure, line, source=job.source)
+
+    def document(self) -> dict[str, Any]:
+        return {"format": FORMAT, **asdict(self)}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    row: Row
+    unchanged: bool = False
+    """The scene's earlier export was kept."""
+    disk_full: bool = False
+
+    @classmethod
+    def parse(cls, document: Mapping[str, Any]) -> "Outcome":
+        return cls(**{**document, "row": Row(**document["row"])})
+
+
+class Summary:
+    """Several runs may share an output folder, so every use of the file takes a lock."""
+
+    def __init__(self, out: Path) -> None:
+        self.path, self._lock = out / SUMMARY_FILE, FileLock(out / _LOCK_FILE)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with self._lock:
+                yield
+        except OSError as error:
+            raise FileError(self.path.parent, f"cannot be written ({error.strerror})") from error
+
+    def rows(self) -> dict[str, Row]:
+        """The last row of each folder. A line that was cut short is passed over, and its scene is looked at again."""
+        rows: dict[str, Row] = {}
+        with self.locked():
+            if not self.path.exists():
+                return rows
+            with self.path.open("rb") as lines:
+                if not _ROW_START.startswith(lines.read(len(_ROW_START))):
+                    raise FileError(self.path, "was not written by an export, and would be overwritten; move it")
+                lines.seek(0)
+                for line in lines:
+                    if (row := self._parse(line)) is not None:
+                        rows[row.folder] = row
+        return rows
+
+    def append(self, row: Row) -> None:
+        with self.locked(), self.path.open("a+b", buffering=0) as file:
+            end = file.seek(0, os.SEEK_END)
+            file.seek(max(end - 1, 0))
+            rest = memoryview((b"" if file.read(1) in (b"", b"\n") else b"\n") + _line(row))
+            try:
+                while rest:
+                    rest = rest[file.write(rest) :]
+            except OSError:
+                file.truncate(end)
+                raise
+
+    def tidy(self) -> list[Row]:
+        """Leave one row a folder, in the order of their names, and none for an export that was deleted."""
+        with self.locked():
+            rows = [
+                row
+                for folder, row in sorted(self.rows().items())
+                if row.status == "failed" or (self.path.parent / folder).is_dir()
+            ]
+            write_bytes(self.path, b"".join(map(_line, rows)))
+        return rows
+
+    def _parse(self, line: bytes) -> Row | None:
+        try:
+            document = json.loads(line)
+            if document["format"] > FORMAT:
+                raise SmartSocketsError(f"{self.path}: its format is newer than this release reads, which is {FORMAT}")
+            row = Row(**{entry.name: document[entry.name] for entry in fields(Row)})
+        except (ValueError, TypeError, KeyError, RecursionError):
+            return None
+        texts = all(isinstance(text, str) for text in (row.scene, row.folder, row.status, row.source))
+        return row if texts and Path(row.folder).name == row.folder and row.folder.strip(".") else None
+
+
+def _line(row: Row) -> bytes:
+    return json.dumps(row.document()).encode() + b"\n"

@@ -1,0 +1,10 @@
+"""`worker`: what `export` starts for itself."""
+
+from argparse import Namespace
+
+from ..batch.worker import serve
+from .host import Host
+
+
+def run(options: Namespace, host: Host) -> None:
+    serve(host.readers, host.kernel_cache)
