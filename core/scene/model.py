@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -125,6 +126,8 @@ class Scene:
     settings: Settings = field(default_factory=Settings)
     rooms: tuple[Room, ...] = ()
     hints: tuple[Hint, ...] = ()
+    linked_files: tuple[Path, ...] = ()
+    """Other files that it was read from, such as Blender libraries."""
 
     def __post_init__(self) -> None:
         if len(self.objects) > MAX_OBJECTS:
