@@ -66,7 +66,12 @@ def _parser(host: Host) -> argparse.ArgumentParser:
     add("--sockets", metavar="FILE", help="JSON sockets, which win over found ones")
     add("--scene-context", metavar="FILE", help="your seat hints (default: the scene's own scene_context.json)")
     add("--task-validation", metavar="FILE", help="your path (default: the scene's own task_validation.json)")
-    add("--settings", type=Path, metavar="FILE", help="a settings file, which wins over a scene's own; flags win over it")
+    add(
+        "--settings",
+        type=Path,
+        metavar="FILE",
+        help="a settings file, which wins over a scene's own; flags win over it",
+    )
     add("--start", type=_point, metavar="X,Y", help="where walks begin (default: a free spot 1.5 to 3 m away)")
     add("--skeleton", choices=SKELETON_NAMES, help="default: soma")
     add("--body-model", metavar="PATH", help="for smpl and smplx: your model's .npz, or your Kimodo folder")

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from .drafts import draft_beside
-from .drafts import draft_folder as draft_folder
 from .errors import FileError
 from .input_limits import MAX_JSON_BYTES, MAX_NESTING
 

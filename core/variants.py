@@ -16,11 +16,12 @@ from .arrays import Floats
 from .body.catalogue import skeleton_of
 from .body.pose import Pose
 from .coordinates import Y_UP_TO_Z_UP, front_at, inverted, stance_to_world, transform_points
+from .drafts import draft_folder
 from .errors import FileError, SmartSocketsError, UnknownNameError
 from .export.kimodo import SEATED_EFFECTORS
 from .export.kimodo_entries import Constraint, without_frames
 from .export.kimodo_folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, KimodoFolder, write_kimodo_folder
-from .files import draft_folder, read_json, write_json
+from .files import read_json, write_json
 from .motion.timeline import FPS
 from .pipeline import plan_scene
 from .results import SlotResult

@@ -1,5 +1,6 @@
 """Furniture made of boxes, and other things that several test files need. Seats face -Y."""
 
+import hashlib
 import json
 from pathlib import Path
 
@@ -97,7 +98,9 @@ def blender_thing(bpy, name, bounds, collection=None, **properties):
 
 
 def files_in(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    """A digest of each."""
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()[:16] for path in paths}
 
 
 def summary_rows(out):

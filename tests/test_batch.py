@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from smart_sockets import find_slots
 from smart_sockets.core import asset_cache
 from smart_sockets.core.batch.discovery import find_scenes
 from smart_sockets.core.batch.summary import Row, Summary
@@ -151,6 +153,15 @@ def test_the_cache_changes_no_file_even_when_damaged(rooms):
     export("sofa.glb", "--cache", "cache", out="damaged")
     for name in ("cold", "warm", "damaged"):
         assert files_in(Path(name, "sofa")) == files_in(Path("none/sofa"))
+
+
+def test_a_turned_and_renamed_copy_in_another_room_adds_nothing_to_the_cache(tmp_path):
+    found = []
+    with asset_cache.kept_in(tmp_path):
+        for name, matrix in (("Sofa", placed(3, 1, 0, 0.7)), ("Sofa.001", placed(-40, 7, 0, 2.9))):
+            found.append(find_slots(scene_of(thing(name, sofa(), matrix.astype(np.float32)))).slots)
+    assert len(list(tmp_path.glob("*/seats-*"))) == 1
+    assert found[1] == tuple(replace(slot, object="Sofa.001") for slot in found[0]) != ()
 
 
 def test_the_cache_goes_by_content_and_stays_within_its_size(tmp_path, monkeypatch):

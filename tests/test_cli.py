@@ -76,7 +76,7 @@ def test_a_start_may_be_negative_and_scenes_may_share_a_name(chair_file, tmp_pat
         (["--seed", "-1"], 2, "whole number"),
         (["--object", "Chiar"], 1, "choose from: Chair"),
         (["--device", "tpu"], 1, "choose from: cpu"),
-        (["--limit", "penetraton=1"], 1, "choose from: penetration"),
+        (["--limit", "penetraton=1"], 1, 'did you mean "penetration"'),
         (["--sockets", "missing.json"], 1, "missing.json: no such file"),
     ],
 )

@@ -59,7 +59,7 @@ def _scenes_among(paths: Iterable[Path], more_readers: Readers) -> Iterator[Path
 
     for path in paths:
         # A pattern such as `**` also matches the meshes of a scene, and those of an earlier export.
-        if scene_folders.isdisjoint(path.parents) and not (path.is_file() and _is_export(path.parent.parent)):
+        if scene_folders.isdisjoint(path.parents) and not any(map(_is_export, path.parents[:2])):
             yield from visit(path)
 
 

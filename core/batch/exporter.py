@@ -64,7 +64,7 @@ class Exporter:
                 scene = read_scene(path, self._options, self._readers)
                 result = self._plan(scene)
                 failure = Failure.CANNOT_WRITE
-                if getattr(scene, "linked_files", ()):
+                if scene.linked_files:
                     signature = inputs.signature(scene.linked_files)
                     stamp["linked"] = {_from_scene(file, path): content_digest(file) for file in scene.linked_files}
                 report = write_scene(result, folder, stamp=stamp)

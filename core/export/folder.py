@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ..body.catalogue import skeleton_of
+from ..drafts import SET_ASIDE, draft_folder
 from ..errors import FileError
-from ..files import FileNames, draft_folder, read_json, write_bytes, write_json
+from ..files import FileNames, read_json, write_bytes, write_json
 from ..physics.furniture import MeshFile, write_furniture_stepwise
 from ..physics.mjcf import clip_mjcf
 from ..physics.pressed import flesh_pressed
@@ -44,7 +45,7 @@ def write_scene_stepwise(
     folder = Path(os.path.realpath(folder))
     added = files_added_to(folder)
     with draft_folder(folder) as draft:
-        fresh, old = draft / "new", draft / "old"
+        fresh, old = draft / "new", draft / SET_ASIDE
         report = yield from _write_files(result, fresh, stamp)
         for name in added:
             if os.path.lexists(fresh / name):

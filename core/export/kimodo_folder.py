@@ -13,8 +13,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..coordinates import stance_to_world
+from ..drafts import draft_folder
 from ..errors import FileError, SmartSocketsError
-from ..files import draft_folder, read_json, write_json
+from ..files import read_json, write_json
 from ..json_entry import Entry
 from ..motion.timeline import FPS
 from ..schemas import KimodoType

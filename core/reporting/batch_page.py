@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import IO, Any
 from urllib.parse import quote
 
+from ..drafts import draft_folder
 from ..errors import FileError
-from ..files import draft_folder, read_bytes, read_json
+from ..files import read_bytes, read_json
 from ..version import FORMAT, VERSION
 from .names import OVERVIEW_FILE, PAGE_FILE, REPORT_FILE, thumbnail_name
 

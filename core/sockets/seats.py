@@ -1,6 +1,7 @@
 """Sit slots from geometry alone. A name is only ever a hint."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..scene.obstacles import Obstacles
 from ..scene.pieces import Piece
 from ..schemas import ObjectSocket, Proposal, Slot, Sockets
 from ..words import words_in
+from .seat_cache import remembered
 from .seat_lanes import Lanes, lanes_of, mirror_yaw, side_yaws
 from .seat_places import Place, places_along
 from .seat_surfaces import CELL, Surface, find_surfaces, rectangle_of, relief_of
@@ -40,6 +42,11 @@ class _NotASeatError(Exception):
 
 def find_seats(piece: Piece, body_size: float = 1.0) -> Proposal:
     """Any body may use an adult's seat. One of another size may also use a seat that is made to its own scale."""
+    known_words = sorted((_SEAT_WORDS | _OTHER_WORDS).intersection(words_in(piece.owner.label)))
+    return remembered(piece, (known_words, piece.owner.front_object, body_size), partial(_find, body_size=body_size))
+
+
+def _find(piece: Piece, body_size: float) -> Proposal:
     proposal = _propose(piece, body_size)
     if proposal.slots or abs(body_size - 1) < _ADULT_WITHIN:
         return proposal
