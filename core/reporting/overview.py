@@ -20,7 +20,7 @@ from .palette import Colour
 from .pen import Pen
 
 _STOREYS_APART = 1.2
-_MOST_STOREYS = 4
+_MOST_STOREYS, _MOST_WARNINGS = 4, 2
 _PAD, _PANEL, _FOOT, _LINE, _KEY_ROW = 16, 300, 34, 16, 20
 _LEAST_HEIGHT = 440
 
@@ -76,6 +76,7 @@ def draw_overview(result: SceneResult) -> Image.Image:
         _scale_bar(pen, storey, x, y + storey.plan.picture.height + _FOOT // 2)
     legend_top = picture.height - _PAD - _KEY_ROW * len(_LEGEND) // 2
     notes = [f"{counted(left_out, 'storey')} with fewer slots not drawn"] if left_out else []
+    notes += [line for text in result.warnings[:_MOST_WARNINGS] for line in wrapped(f"Warning: {text}", 12, _PANEL, 3)]
     _slot_list(pen, result, notes, left, legend_top - _PAD)
     pen.line([(left, legend_top - 6), (left + _PANEL, legend_top - 6)], palette.FURNITURE, 1)
     for number, (text, symbol) in enumerate(_LEGEND.items()):
