@@ -21,7 +21,7 @@ from .version import FORMAT
 _PATHS = [entry.name for entry in fields(Settings) if entry.metadata.get("path")]
 _EXPECTED = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 _MOST_CHARACTERS_QUOTED = 60
-_LEAST_LIKENESS = 0.6
+_LEAST_LIKENESS = 0.65
 _SAME_GROUP_BONUS = 0.05
 
 

@@ -115,6 +115,7 @@ def test_a_body_model_moves_with_the_file(tmp_path):
         ({"sit": {"sit_tme": 1}}, 'did you mean "sit_time" inside "timing"?'),
         ({"search": {"seed": 1}}, 'did you mean "seed" at the top level?'),
         ({"search": {"xyzzy": 1}}, "choose from: population, iterations, rounds"),
+        ({"prompts": {"remarks": ""}}, "choose from: walk, turn, sit"),
         ({"limits": {"penetraton:shin": 1}}, 'did you mean "penetration:shin"?'),
         ({"limits": {"heading": -1}}, "'heading' must be zero or more"),
         ({"limits": {"heading": "20"}}, 'limits.heading must be a number, not "20"'),
