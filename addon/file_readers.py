@@ -69,7 +69,7 @@ def _reader(load: Callable[[Any, Path], None]) -> Callable[[Path, "ReadOptions"]
                 load(bpy, path.resolve())
             except RuntimeError as error:
                 raise SmartSocketsError(f"Blender cannot read it: {_last_line(error)}") from error
-            scene = replace(scene_from_blender(), name=path.name)
+            scene = replace(scene_from_blender(), name=path.name, linked_files=_libraries(bpy))
         if bpy.app.autoexec_fail and path.suffix.lower() == ".blend":
             scene = replace(scene, warnings=(*scene.warnings, _SCRIPTS_SKIPPED))
         if not scene.solids and scene.warnings:
@@ -77,6 +77,12 @@ def _reader(load: Callable[[Any, Path], None]) -> Callable[[Path, "ReadOptions"]
         return scene.transformed(options.units_to_metres @ options.file_to_z_up("z"))
 
     return read
+
+
+def _libraries(bpy: Any) -> tuple[Path, ...]:
+    """Those that other libraries link too, and missing ones, which may come back. All paths start at the open file."""
+    paths = (Path(bpy.path.abspath(item.filepath)).resolve() for item in bpy.data.libraries if not item.packed_file)
+    return tuple(sorted(set(paths)))
 
 
 def _has_bpy() -> bool:

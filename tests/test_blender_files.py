@@ -14,6 +14,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:io_scene_fbx
 
 
 def export(folder, *arguments, prelude=""):
+    """A prelude reaches no worker, so it needs `--jobs 0`."""
     start = ["-c", f"{prelude}; import runpy; runpy.run_module('smart_sockets', run_name='__main__')"]
     command = [sys.executable, *(start if prelude else ["-m", "smart_sockets"]), "export", *arguments, "--out", "out"]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False, timeout=300)
@@ -122,7 +123,7 @@ def test_each_broken_file_gets_one_error_and_the_rest_finish(blender, tmp_path):
     assert run.returncode == 1
     assert [line.split(": ")[:2] for line in run.stderr.splitlines()] == [["error", name] for name in broken]
     assert not any(word in run.stderr for word in ("bug", "Traceback", "no faces")), run.stderr
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["good", "zipped"]
+    assert sorted(path.name for path in (tmp_path / "out").iterdir() if path.is_dir()) == ["good", "zipped"]
 
 
 def test_scripts_are_never_run_and_what_is_missing_is_named(blender, tmp_path):
@@ -147,7 +148,7 @@ def test_scripts_are_never_run_and_what_is_missing_is_named(blender, tmp_path):
     start_afresh(blender)  # bpy hangs on exit while a Python driver is loaded
 
     trusting = "import bpy; bpy.context.preferences.filepaths.use_scripts_auto_execute = True"
-    run = export(tmp_path, "links.blend", "only_links.blend", "scripted.blend", prelude=trusting)
+    run = export(tmp_path, "links.blend", "only_links.blend", "scripted.blend", "--jobs", "0", prelude=trusting)
     assert run.returncode == 1 and not list(tmp_path.glob("*_ran"))
     assert len(clips(tmp_path, "scripted")) == len(clips(tmp_path, "links")) == 1
     warning, error, scripted = run.stderr.splitlines()
@@ -156,12 +157,44 @@ def test_scripts_are_never_run_and_what_is_missing_is_named(blender, tmp_path):
     assert error.startswith("error: only_links.blend: ") and "gone.blend is missing" in error
 
 
+def test_a_change_in_a_librarys_library_exports_the_scene_again(blender, tmp_path):
+    def write_kit(height):
+        start_afresh(blender)
+        kit = blender.data.collections.new("Kit")
+        blender_thing(blender, "Chair", chair(height=height), kit)
+        blender.data.libraries.write(str(tmp_path / "kits" / "deep" / "chair.blend"), {kit})
+
+    def write_linking(library, name, path):
+        start_afresh(blender)
+        with blender.data.libraries.load(str(tmp_path / library), link=True) as (_, wanted):
+            wanted.collections = [name]
+        blender.context.scene.collection.children.link(outer := blender.data.collections.new("Corner"))
+        outer.children.link(wanted.collections[0])
+        blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / path))
+        blender.ops.file.make_paths_relative()
+        blender.ops.wm.save_mainfile()
+
+    def seat_height():
+        assert export(tmp_path, "room.blend").returncode == 0
+        return clips(tmp_path, "room")[0]["object_sockets"]["seat_surface"]["height"]
+
+    (tmp_path / "kits" / "deep").mkdir(parents=True)
+    write_kit(0.45)
+    write_linking("kits/deep/chair.blend", "Kit", "kits/corner.blend")
+    write_linking("kits/corner.blend", "Corner", "room.blend")
+    assert seat_height() == pytest.approx(0.45, abs=0.005)
+    linked = load(tmp_path / "out" / "room" / "report.json")["inputs"]["linked"]
+    assert linked.keys() == {"kits/corner.blend", "kits/deep/chair.blend"}
+    write_kit(0.5)
+    assert seat_height() == pytest.approx(0.5, abs=0.005)
+
+
 def test_without_bpy_the_error_names_the_extra(tmp_path):
     write_glb(scene_of(Chair=chair()), tmp_path / "clean.glb")
     names = ["a.blend", "b.fbx", "c.usd"]
     for name in names:
         (tmp_path / name).write_bytes(b"content")
-    run = export(tmp_path, *names, "clean.glb", prelude="import sys; sys.modules['bpy'] = None")
+    run = export(tmp_path, *names, "clean.glb", "--jobs", "0", prelude="import sys; sys.modules['bpy'] = None")
     assert run.returncode == 1 and len(clips(tmp_path, "clean")) == 1
     for name, line in zip(names, run.stderr.splitlines(), strict=True):
         assert line.startswith(f"error: {name}: ") and "[bpy]" in line
