@@ -2,8 +2,16 @@
 
 from typing import Any
 
-from bpy.props import BoolProperty, CollectionProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
-from bpy.types import Context, PropertyGroup
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Context, Object, PropertyGroup
 
 from . import state
 
@@ -60,6 +68,13 @@ class ObjectSockets(PropertyGroup):
     claimed: CollectionProperty(
         type=StoredPoint, description="Where the artist moved or removed a socket, so that none is found again", **_LIST
     )
+    role: StringProperty(description="What an imported layout says that it is. Empty for other objects", **OVERRIDABLE)
+    kind: StringProperty(description="Such as armchair", **OVERRIDABLE)
+    mass: FloatProperty(description="Kilograms. Zero means unknown", **OVERRIDABLE)
+    rests_on: PointerProperty(type=Object, description="The object that bears this one", **OVERRIDABLE)
+    front: FloatVectorProperty(description="The way that it probably faces", **OVERRIDABLE)
+    room_size: FloatVectorProperty(description="Of a room, along its own axes", **OVERRIDABLE)
+    rank: IntProperty(description="A room's place in its layout, or a doorway's in its room", **OVERRIDABLE)
 
 
 CLASSES = (StoredSocket, StoredSlot, StoredPoint, ObjectSockets)

@@ -66,6 +66,7 @@ def _interface_classes() -> list[type]:
 
 def _import_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     menu.layout.operator("smart_sockets.import_kimodo", text="Kimodo Folder (constraints.json)")
+    menu.layout.operator("smart_sockets.import_sage", text="SAGE Layout (.json, .zip, folder)")
 
 
 def _export_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:

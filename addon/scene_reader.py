@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -10,6 +11,7 @@ from bpy.types import Context
 
 from ..core.scene.model import Scene, SceneObject
 from ..core.schemas import Slot
+from .facts import read_facts, read_rooms
 from .mesh_cache import MeshCache
 from .object_key import Key
 from .scene_settings import metres_per_unit, read_settings
@@ -44,15 +46,20 @@ class SceneReader:
     def __init__(self) -> None:
         self._meshes = MeshCache()
         self._geometry = Scene("", ())
+        self._facts: dict[str, dict[str, Any]] = {}
 
     def read(self, context: Context, changed: Collection[int] | None = None) -> Reading:
         """`changed` has the `session_uid` of each object whose mesh may differ from last time. None stands for all."""
         scale, meshes = metres_per_unit(context.scene), MeshCache(self._meshes, changed)
         walk, self._meshes = Walk(context, meshes), meshes
         found = [walk.found[name] for name in sorted(walk.found)]
-        objects = tuple(self._object(entry, scale) for entry in found)
+        facts = {name: read_facts(home, walk.names) for name, home in walk.with_facts.items()}
+        objects = tuple(self._object(entry, scale, facts.get(entry.name, {})) for entry in found)
+        self._facts = facts
         if objects != self._geometry.objects:
             self._geometry = Scene("", objects)
+            if walk.with_facts:
+                self._geometry = replace(self._geometry, rooms=read_rooms(self._geometry, walk.with_facts))
         homes = {entry.name: entry.home for entry in found if entry.home is not None}
         slots: list[Slot] = []
         damaged: dict[Key, str] = {}
@@ -67,10 +74,10 @@ class SceneReader:
         scene = replace(self._geometry, name=name, slots=tuple(slots), warnings=warnings, settings=settings)
         return Reading(scene, self._geometry, homes, walk.names, scale, frozenset(damaged))
 
-    def _object(self, entry: Found, scale: float) -> SceneObject:
+    def _object(self, entry: Found, scale: float, facts: dict[str, Any]) -> SceneObject:
         matrix = entry.matrix * np.array([[scale], [scale], [scale], [1.0]])
-        if entry.name in self._geometry:
+        if entry.name in self._geometry and facts == self._facts.get(entry.name, {}):
             old = self._geometry[entry.name]
             if old.mesh is entry.mesh and old.parent == entry.parent and (old.object_to_world == matrix).all():
                 return old
-        return SceneObject(entry.name, entry.mesh, matrix, entry.parent)
+        return SceneObject(entry.name, entry.mesh, matrix, entry.parent, **facts)

@@ -9,6 +9,7 @@ from ..core.arrays import Floats
 from ..core.errors import SmartSocketsError
 from ..core.input_limits import MAX_NESTING, MAX_OBJECTS
 from ..core.scene.model import Mesh
+from .facts import has_facts
 from .left_out import LeftOut, is_template
 from .mesh_cache import MeshCache
 from .object_key import Key
@@ -37,6 +38,7 @@ class Walk:
         self.found: dict[str, Found] = {}
         self.names: dict[Key, str] = {}
         self.socketed: list[str] = []
+        self.with_facts: dict[str, Object] = {}
         self._depsgraph, self._meshes, self._left_out = context.evaluated_depsgraph_get(), meshes, LeftOut()
         self._real_names = set(context.scene.objects.keys())
         self._repeats: dict[str, int] = {}
@@ -72,7 +74,7 @@ class Walk:
             parent = source.parent and self._real(source.parent, depth + 1)
             name = self.names[key] = self._unique(source.name_full) if source.library else source.name
             self._enter(Found(name, key, None, np.array(source.evaluated_get(self._depsgraph).matrix_world), parent))
-            self._note_sockets(name, source)
+            self._note_stored(name, source)
         return self.names[key]
 
     def _add_instance(self, instance: DepsgraphObjectInstance) -> None:
@@ -87,7 +89,7 @@ class Walk:
             return
         name = self._by_path[path] = self._instances[path[:-1], key] = self._unique(f"{holder.name}/{source.name}")
         self._enter(Found(name, key, mesh, matrix, holder.name))
-        self._note_sockets(name, source)
+        self._note_stored(name, source)
         if source.parent is not None:
             self._parents[name] = path[:-1], Key.of(source.parent)
 
@@ -101,9 +103,11 @@ class Walk:
     def _enter(self, entry: Found) -> None:
         self.found[entry.name] = entry
 
-    def _note_sockets(self, name: str, home: Object) -> None:
+    def _note_stored(self, name: str, home: Object) -> None:
         if has_sockets(home):
             self.socketed.append(name)
+        if has_facts(home):
+            self.with_facts[name] = home
 
     def _unique(self, wanted: str) -> str:
         name = wanted

@@ -141,7 +141,9 @@ class SetLoad(SlotOperator, Operator):
     bl_label = "Set Load"
 
     carried: StringProperty(name="Object", description="What is carried", search=_object_names)
-    mass: FloatProperty(name="Kilograms", description="Zero guesses it from the size", min=0.0)
+    mass: FloatProperty(
+        name="Kilograms", description="Zero takes the layout's mass, or guesses it from the size", min=0.0
+    )
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         overrides = live_for(context).slot().overrides

@@ -94,7 +94,8 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
             row.prop(stored, "tags", text="", icon="BOOKMARKS", placeholder="Tags")
         if slot.action != "sit":
             load = slot.overrides
-            weighs = f"Weighs {load.mass:g} kg" if load.mass else "Mass: guessed from its size"
+            mass = load.mass or live.reading.geometry[slot.object].mass
+            weighs = f"Weighs {mass:g} kg" if mass else "Mass: guessed from its size"
             text = (
                 weighs
                 if slot.action == "pickup"

@@ -7,9 +7,10 @@ import sys
 import zipfile
 
 import pytest
+from small_layout import write_layout
 
 from smart_sockets.core.version import VERSION
-from support import ROOT, load
+from support import ROOT, SAMPLE_ROOM, files_in, load, summary_rows
 
 pytestmark = pytest.mark.window
 BLENDER = os.environ.get("BLENDER") or shutil.which("blender")
@@ -58,7 +59,8 @@ def test_blender_finds_the_zip_valid_and_it_brings_no_numpy(installed, run_blend
 
 def test_every_gizmo_drags_and_undoes_in_a_real_window(installed, run_blender, home):
     script = ROOT / "tests" / "window_script.py"
-    done = run_blender("--enable-event-simulate", "--python", script, "--", home / "exports", window=True)
+    layout = write_layout(home / "flat")
+    done = run_blender("--enable-event-simulate", "--python", script, "--", layout, home / "exports", window=True)
     print(done.stdout)
     assert "every window check passed" in done.stdout, done.stderr
     assert "Traceback" not in done.stdout + done.stderr
@@ -76,3 +78,16 @@ def test_the_command_inside_blender_gives_real_exit_statuses(installed, run_blen
     assert len(load(home / "out" / "waiting_room" / "report.json")["primitives"]) == 6
     assert export() == 2
     assert export("--out", home / "out", "--object", "BlockedChair") == 3
+
+
+def test_two_blender_workers_give_what_the_command_alone_does(installed, run_blender, home):
+    scenes = ROOT / "sample_scenes" / "waiting_room.blend", SAMPLE_ROOM
+    constraints = []
+    for jobs in (2, 0):
+        out = home / f"jobs{jobs}"
+        done = run_blender("-b", "--command", "smart_sockets", "export", *scenes, "--out", out, "--jobs", jobs)
+        assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
+        assert [row["status"] for row in summary_rows(out).values()] == ["accepted"] * 2
+        assert (out / "report.html").is_file()
+        constraints.append({name: file for name, file in files_in(out).items() if name.endswith("/constraints.json")})
+    assert len(constraints[0]) > 8 and constraints[0] == constraints[1]

@@ -12,7 +12,7 @@ sys.path.insert(0, str(Path(__file__).parent))
 import window_robot as robot
 from window_robot import call, live, settled
 
-OUT = Path(sys.argv[-1])
+LAYOUT, OUT = map(Path, sys.argv[-2:])
 SLOT = "sit:Sofa:slot1"
 MOVES = {
     "seat": (0.12, -0.04, 0),
@@ -189,6 +189,16 @@ def a_pick_up_socket_drags_too():
     assert furthest(bones(), posed) < 1e-4
 
 
+def a_layout_is_imported_in_one_undo_step():
+    before = set(bpy.data.objects.keys())
+    assert call(bpy.ops.smart_sockets.import_sage, "INVOKE_DEFAULT", filepath=str(LAYOUT)) == {"RUNNING_MODAL"}
+    yield from settled()
+    assert live().results.latest["sit:seat_a:slot0"].accepted
+    yield from robot.press("Z", ctrl=True)
+    yield from settled()
+    assert set(bpy.data.objects.keys()) == before and "sit:seat_a:slot0" not in live().slots
+
+
 def script():
     yield from robot.press("ESC")  # the splash screen
     yield from first_start()
@@ -201,6 +211,7 @@ def script():
     yield from a_click_adds_a_socket()
     yield from export_runs_in_slices_and_escape_stops_it()
     yield from a_pick_up_socket_drags_too()
+    yield from a_layout_is_imported_in_one_undo_step()
     print("every window check passed")
 
 

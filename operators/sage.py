@@ -1,0 +1,85 @@
+"""File > Import of a SAGE layout."""
+
+from math import radians
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import bpy
+from bpy.props import StringProperty
+from bpy.types import Context, Event, Operator
+from mathutils import Euler, Vector
+
+from ..addon.scene_settings import metres_per_unit
+from ..core.errors import SmartSocketsError
+from ..core.stepwise import Stepwise
+from ..core.words import counted
+from .base import SlicedOperator
+
+if TYPE_CHECKING:
+    from ..addon.live import Live
+    from ..core.scene.model import Scene
+
+
+class ImportSage(SlicedOperator, Operator):
+    """Bring a SAGE layout into a new collection, with its seats' sockets, masses and doorways"""
+
+    bl_idname = "smart_sockets.import_sage"
+    bl_label = "Import SAGE Layout"
+    bl_options = {"UNDO"}
+
+    filepath: StringProperty(subtype="FILE_PATH", description="A layout's JSON, folder or zip", options={"SKIP_SAVE"})
+    filter_glob: StringProperty(default="*.json;*.zip", options={"HIDDEN"})
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.mode == "OBJECT"
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if self.filepath:
+            return self.start(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Context) -> set[str]:
+        if not (self.options.is_invoke and self.filepath):
+            return super().execute(context)
+        self.restart(filepath=self.filepath)
+        return {"CANCELLED"}  # or this call would leave an empty undo step before that of the second
+
+    def steps(self, live: "Live") -> Stepwise[None]:
+        """The file changes only after the last slice, so Esc leaves nothing behind."""
+        from ..addon.layout_import import add_layout
+        from ..core.pipeline import find_slots_stepwise
+        from ..core.scene.readers import READERS, read_scene
+        from ..core.scene.readers.layout_files import LAYOUT_SUFFIXES
+
+        if not self.filepath:
+            raise SmartSocketsError("choose a layout")
+        path = Path(bpy.path.abspath(self.filepath)).absolute()
+        yield f"Reading {path.name}"
+        scene = read_scene(path, readers={suffix: READERS[suffix] for suffix in LAYOUT_SUFFIXES})
+        found = yield from find_slots_stepwise(scene, settings=live.reading.scene.settings)
+        collection, made = add_layout(bpy.context, scene, found.slots)
+        live.refresh(bpy.context)
+        if found.slots:
+            live.ensure_mannequin(bpy.context)
+            likeliest = made[max(found.slots, key=lambda slot: slot.confidence).object].name
+            live.activate(next((key for key, slot in live.slots.items() if slot.object == likeliest), live.active_id))
+        _look_at(bpy.context, scene)
+        for warning in (*scene.warnings, *found.warnings):
+            self.report({"WARNING"}, warning)
+        contents = f"{counted(len(made), 'object')} and {counted(len(found.slots), 'socket')}"
+        self.report({"INFO"}, f"Imported {contents} into {collection.name}")
+
+
+def _look_at(context: Context, scene: "Scene") -> None:
+    """From steeply above, since a layout may be far from the origin and its walls hide it from the side."""
+    corners = scene.solid_bounds_world.reshape(-1, 3) / metres_per_unit(context.scene)
+    low, high = Vector(corners.min(axis=0)), Vector(corners.max(axis=0))
+    for area in context.screen.areas if context.screen else ():
+        if area.type == "VIEW_3D" and (view := area.spaces.active.region_3d).view_perspective != "CAMERA":
+            view.view_location, view.view_distance = (low + high) / 2, 1.7 * (high - low).length
+            view.view_rotation = Euler((radians(25), 0, radians(15))).to_quaternion()
+
+
+CLASSES = (ImportSage,)
