@@ -12,6 +12,7 @@ from .scene.model import Scene
 from .scene.pieces import Piece
 from .schemas import Proposal, Slot
 from .settings import Settings
+from .sockets.hinted import with_hinted_slots
 from .sockets.scale import scale_warnings
 from .solving import solve_slot
 from .stepwise import Stepwise, finish
@@ -22,7 +23,7 @@ from .validation.reasons import Reason
 def find_slots(
     scene: Scene, action: str = "sit", objects: Iterable[str] | None = None, settings: Settings | None = None
 ) -> Proposals:
-    """Propose slots from geometry alone, on the named objects or on all, for the settings' body."""
+    """Propose slots from the scene's hints and geometry, on the named objects or on all, for the settings' body."""
     return finish(find_slots_stepwise(scene, action, objects, settings))
 
 
@@ -39,15 +40,19 @@ def find_slots_stepwise(
     slots: list[Slot] = []
     refusals: dict[str, str] = {}
     bare: list[Piece] = []
+    warnings: list[str] = []
     for piece in rule.pieces(scene, wanted):
         if not {item.name for item in piece.members} & skipped:
             yield f"Looking at {piece.owner.name}"
             found, refusal = rule.propose(scene, piece, skeleton)
+            if action == "sit":
+                found, notes = with_hinted_slots(scene, piece, found)
+                warnings += notes
             slots += found
-            if refusal:
+            if refusal and not found:
                 refusals[piece.owner.name] = refusal
                 bare.append(piece)
-    warnings = scale_warnings(scene, bare, bool(slots or skipped)) if action == "sit" else []
+    warnings += scale_warnings(scene, bare, bool(slots or skipped)) if action == "sit" else []
     return Proposals(tuple(slots), refusals, tuple(warnings))
 
 

@@ -87,9 +87,11 @@ class Overrides:
     key_pose: KeyPose | None = None
     """Checked and used as it is, in place of a search."""
     mass: float | None = None
-    """Kilograms, for an object that is picked up. Without it the mass is guessed from the size."""
+    """Kilograms, for an object that is picked up. Without it the scene's serves, or a guess from the size."""
     carried: str | None = None
     """For a slot that needs something in the hands: the object to fetch first."""
+    path: tuple[Vec3, ...] = ()
+    """Object-local points of the walk, which is checked and not planned. A start point wins over it."""
     accept_anyway: tuple[str, ...] = ()
     """Failures that do not reject the slot, each as `code:obstacle` or `code:`. `*` stands for any."""
 

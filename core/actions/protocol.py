@@ -78,7 +78,7 @@ class Situation:
 
     @property
     def start(self) -> tuple[float, float] | None:
-        """Where the walk begins: after the last step, else at the settings' point, the slot's own or wherever suits."""
+        """Where the walk begins: after the last step, else at the settings' point or the slot's own, if any."""
         if self.progress.position is not None:
             return vec3(self.progress.position)[:2]
         own = self.sockets_world(self.slot.sockets).get(START)

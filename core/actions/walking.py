@@ -58,20 +58,14 @@ def _arrive(
 ) -> Arrival:
     progress, reasons = situation.progress, []
     held = progress.held
-    path = spots_world
-    if not isinstance(path, Reason):
-        approach = Approach(
-            situation.scene,
-            stance_to_world,
-            situation.rig.skeleton.stature,
-            situation.ignored | ({*situation.scene.family(held.object)} if held else set()),
-            held.bulk if held else None,
-        )
-        path = approach.walk(path, situation.start, shortest=SHORTEST_ROUTE if progress.position is None else 0.0)
-    if isinstance(path, Reason):
+    path, fault = (
+        (None, spots_world) if isinstance(spots_world, Reason) else _route(situation, stance_to_world, spots_world)
+    )
+    if fault is not None:
         if not situation.slot.overrides.accept_anyway:
-            return Arrival((), usual_spot, (path,))
-        reasons.append(path)
+            return Arrival((), usual_spot, (fault,))
+        reasons.append(fault)
+    if path is None:
         path = _straight_in(situation, stance_to_world, usual_spot)
 
     timing, prompts = situation.settings.timing, situation.settings.prompts
@@ -94,6 +88,20 @@ def _arrive(
             reasons.append(blocked)
         steps = [Carrying(step, held) for step in steps]
     return Arrival(tuple(steps), path[-1], tuple(reasons))
+
+
+def _route(situation: Situation, stance_to_world: Floats, spots_world: Floats) -> tuple[Floats | None, Reason | None]:
+    """From the start if there is one, else along the slot's own path, else from the room's door."""
+    scene, held, start = situation.scene, situation.progress.held, situation.start
+    ignored = situation.ignored | ({*scene.family(held.object)} if held else set())
+    approach = Approach(scene, stance_to_world, situation.rig.skeleton.stature, ignored, held.bulk if held else None)
+    if start is not None:
+        path = approach.walk(spots_world, start, SHORTEST_ROUTE if situation.progress.position is None else 0.0)
+    elif given := situation.slot.overrides.path:
+        return approach.follow(transform_points(scene[situation.slot.object].object_to_world, given), spots_world)
+    else:
+        path = approach.walk_from_a_door(spots_world)
+    return (None, path) if isinstance(path, Reason) else (path, None)
 
 
 def _straight_in(situation: Situation, stance_to_world: Floats, spot: Floats) -> Floats:

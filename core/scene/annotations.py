@@ -8,6 +8,8 @@ from ..arrays import Floats, Vec3, vec3
 from ..coordinates import level, transform_directions, transform_points
 
 _SUNK_AT_MOST = 0.15
+_INSIDE_THE_DOOR = (0.4, 0.22)  # the second is for a door with furniture close behind it
+_MOST_DOORS_TRIED = 4
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,14 @@ class Room:
         x, y, z = np.linalg.solve(self.box_to_world, np.r_[point_world[:2], point_world[2] + _SUNK_AT_MOST, 1.0])[:3]
         return bool(0 <= x <= 1 and 0 <= y <= 1 and 0 <= z < 1)
 
+    def starts_world(self) -> list[Floats]:
+        """Where a walk may begin, just inside a door. The likeliest comes first."""
+        return [
+            np.add(door.position_world, np.multiply(depth, door.inward_world))
+            for door in self.doorways[:_MOST_DOORS_TRIED]
+            for depth in _INSIDE_THE_DOOR
+        ]
+
     def transformed(self, world_to_world: Floats) -> "Room":
         doorways = tuple(
             replace(
@@ -54,3 +64,5 @@ class Hint:
     front: Vec3 | None = None
     standing: Vec3 | None = None
     path: tuple[Vec3, ...] = ()
+    is_seat: bool = True
+    """False for a task's target, which only picks the nearest of the seats that are found."""

@@ -56,6 +56,7 @@ class Role(StrEnum):
 
     UNKNOWN = "unknown"  # perhaps only one part of a piece of furniture
     WHOLE = "whole"  # a thing by itself, which joins nothing that it touches
+    MOUNTED = "mounted"  # a whole thing that is fixed to a wall
     STAND_IN = "stand_in"  # boxes in place of a missing mesh: an obstacle, but no guide to sockets
     STRUCTURE = "structure"  # a floor, wall or door
 

@@ -2,6 +2,7 @@
 
 A chair may come as one mesh, or as a seat, a back and four legs, with or without a parent. Parts that cannot stand
 alone join what they touch. Things that can, such as a table and the chair pushed under it, stay apart.
+Where a file says what is a whole thing and what rests on what, nothing is guessed.
 """
 
 from collections.abc import Iterable, Sequence
@@ -16,12 +17,13 @@ from scipy.spatial import KDTree
 
 from ..arrays import Floats
 from .floors import NARROWEST_FLOOR, SMALLEST_FLOOR, floor_height
-from .model import Scene, SceneObject
+from .model import Role, Scene, SceneObject
 
 _TOUCH = 0.02
 _LARGEST_FURNITURE = (5.0, 5.0, 2.2)
 _SMALLEST_STANDING = (0.28, 0.28, 0.25)
 _ON_FLOOR = 0.05
+_OFF_THE_FLOOR = 0.15
 _OVERHANG = 0.15
 _NEIGHBOURHOOD = 0.3
 _THICKEST_MAT, _SMALLEST_MAT = 0.03, 0.7  # m and m², more than the base plate of a swivel chair
@@ -82,13 +84,26 @@ def _piece_around(scene: Scene, name: str) -> Piece:
 
 
 def _groups(scene: Scene, solids: Sequence[SceneObject]) -> list[Group]:
-    small = [item for item in solids if is_furniture_sized(item)]
+    unknown = [item for item in solids if item.role is Role.UNKNOWN]
+    small = [item for item in unknown if is_furniture_sized(item)]
     touching = _touching(small)
-    groups = [[item] for item in solids if not is_furniture_sized(item)]
+    groups = [[item] for item in unknown if not is_furniture_sized(item)]
+    groups += _with_their_loads(scene, [item for item in solids if item.role is not Role.UNKNOWN])
     for cluster in _connected(small, touching):
         groups += [cluster] if len(cluster) == 1 else _split(scene, cluster, touching)
     order = {item: index for index, item in enumerate(solids)}
     return sorted((sorted(group, key=order.__getitem__) for group in groups), key=lambda group: order[group[0]])
+
+
+def _with_their_loads(scene: Scene, wholes: Group) -> list[Group]:
+    """A pillow joins the sofa that it rests on. A chair on a rug or a platform stays apart."""
+    hosts = {item.name: item for item in wholes if item.role is Role.WHOLE and is_furniture_sized(item)}
+
+    def host_of(item: SceneObject) -> Group:
+        host = hosts.get(item.rests_on or "")
+        return [host] if host and item.bounds_world[0, 2] - _floor_of(scene, [item]) > _OFF_THE_FLOOR else []
+
+    return _connected(wholes, {item: host_of(item) for item in wholes})
 
 
 def _split(scene: Scene, cluster: Group, touching: dict[SceneObject, Group]) -> list[Group]:

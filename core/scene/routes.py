@@ -129,8 +129,7 @@ class Routes:
         return self._points.reshape(-1, 2)[pinch], float(self._clearance.ravel()[pinch])
 
     def _needed_at(self, points: Floats) -> Floats:
-        to_end = np.linalg.norm(points[..., None, :] - self._ends, axis=-1).min(axis=-1)
-        return np.interp(to_end, (_END_ZONE / 2, _END_ZONE), (END_CLEARANCE - CELL, CLEARANCE))
+        return clearance_needed(points, self._ends)
 
     def _node(self, point_plan: Floats) -> tuple[int, int]:
         row, column = np.clip(np.round(self.floor.grid.to_cells(point_plan) / 2), 0, np.array(self._needed.shape) - 1)
@@ -182,6 +181,12 @@ class Routes:
             if (self.floor.clearance_at(smooth) >= roomy - 0.005).all():
                 return smooth
         return even
+
+
+def clearance_needed(points: Floats, ends: Floats) -> Floats:
+    """At points (..., 2) of a walk. A person stands closer to things at its ends (N, 2) than they walk past them."""
+    to_end = np.linalg.norm(points[..., None, :] - ends, axis=-1).min(axis=-1)
+    return np.interp(to_end, (_END_ZONE / 2, _END_ZONE), (END_CLEARANCE - CELL, CLEARANCE))
 
 
 def distances_along(points: Floats) -> Floats:

@@ -124,7 +124,9 @@ def transformed(slot: Slot, old_to_new: Floats) -> Slot:
         for sockets in (slot.sockets, *slot.alternatives)
     )
     pins = {part: vec3(transform_points(old_to_new, pin)) for part, pin in slot.overrides.pins.items()}
-    return replace(slot, sockets=first, alternatives=tuple(others), overrides=replace(slot.overrides, pins=pins))
+    path = tuple(vec3(transform_points(old_to_new, point)) for point in slot.overrides.path)
+    overrides = replace(slot.overrides, pins=pins, path=path)
+    return replace(slot, sockets=first, alternatives=tuple(others), overrides=overrides)
 
 
 def merged(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, vec3
-from ..coordinates import Frame, front_at, inverted, level, stance_to_world, transform_points
+from ..coordinates import Frame, front_at, inverted, stance_to_world, transform_points
 from ..scene.model import Scene
 from ..scene.samples import surface_points_world
 from ..schemas import ObjectSocket, Proposal, Slot, Sockets
@@ -36,12 +36,12 @@ def find_grasps(scene: Scene, name: str, body_size: float) -> Proposal:
         styles: list[tuple[str, ...]] = [("left", "right")]
     else:
         styles = [("right",), ()] if size[2] > _HELD_FROM_THE_SIDE_FROM * body_size else [()]
-    long_side, own_front = rectangle_of(points[:, :2])[0], level(scene[name].linear[:, 1])
+    long_side, own_front = rectangle_of(points[:, :2])[0], -scene[name].front_world
     fronts = sorted(
         front_at(long_side + np.pi / 2 * np.array([1, 3, 0, 2])), key=lambda front: -round(front @ own_front, 2)
     )
     first, *others = (_sockets(scene, name, points, front, sides) for sides in styles for front in fronts)
-    tags = noun_in(name, THING_NOUNS)
+    tags = noun_in(scene[name].label, THING_NOUNS)
     return Proposal(
         (Slot("pickup", name, "slot0", first, tuple(others), tags, confidence=0.9, source="geometry"),), None
     )

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..arrays import Floats, vec3
-from ..coordinates import UP_WORLD, Frame, inverted, level, transform_directions
+from ..coordinates import UP_WORLD, Frame, inverted, transform_directions
 from ..scene.height_map import height_map
 from ..scene.model import SceneObject
 from ..scene.obstacles import Obstacles
@@ -60,7 +60,7 @@ def _resized(piece: Piece, factor: float) -> Piece:
     resize = np.diag([factor, factor, factor, 1.0])
 
     def resized(item: SceneObject) -> SceneObject:
-        return SceneObject(item.name, item.mesh, resize @ item.object_to_world)
+        return replace(item, object_to_world=resize @ item.object_to_world)
 
     return Piece(resized(piece.owner), tuple(map(resized, piece.members)), piece.floor * factor)
 
@@ -74,7 +74,7 @@ def _with_radii(slot: Slot, factor: float) -> Slot:
 
 
 def _propose(piece: Piece, body_size: float, sure_only: bool = False) -> Proposal:
-    words = set(words_in(piece.owner.name))
+    words = set(words_in(piece.owner.label))
     try:
         seats = _seats_of(piece)
         if not words & _SEAT_WORDS and not any(seat.sides[0].backed for seat in seats):
@@ -201,7 +201,7 @@ def _with_wing_place(places: list[Place], new: Place) -> list[Place]:
 
 
 def _backless_seats(piece: Piece, surface: Surface, sides: list[Lanes]) -> list[_Seat]:
-    hinted = inverted(surface.relief.grid.plan_to_world)[:2, :3] @ level(-piece.owner.linear[:, 1])
+    hinted = inverted(surface.relief.grid.plan_to_world)[:2, :3] @ piece.owner.front_world
     by_side = [[place for run in side.runs() for place in places_along(side, run)] for side in sides]
     # The most people, then a clearly longer edge, then the object's own front.
     longest = max(side.open.sum() for side in sides)

@@ -16,6 +16,7 @@ from ..files import read_json
 from ..input_limits import MAX_COORDINATE, MAX_SLOTS
 from ..json_entry import Entry
 from ..scene.model import Scene
+from ..scene.readers.hint_records import points_in
 from ..schemas import ANCHORS, PINNABLE, START, KeyPose, ObjectSocket, Overrides, Slot, Sockets
 from ..version import FORMAT
 
@@ -134,6 +135,7 @@ def parse_overrides(entry: Entry) -> Overrides:
         key_pose=_key_pose(entry.child("key_pose")) if "key_pose" in entry else None,
         mass=max(entry.number("mass"), 0.0) if "mass" in entry else None,
         carried=entry.text("carried") or None,
+        path=tuple(map(vec3, points_in(entry, "path"))),
         accept_anyway=tuple(entry.texts("accept_anyway")),
     )
 

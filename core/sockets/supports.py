@@ -44,7 +44,7 @@ def find_supports(piece: Piece, body_size: float) -> Proposal:
         free = ndimage.binary_opening(free, np.ones((5, 5)))
         if free.sum() * CELL**2 >= _SMALLEST_AREA and len(slots) < _MOST_LEVELS:
             first, *others = _sides(piece, grid, grid.to_plan(np.argwhere(free)), height)
-            tags = noun_in(piece.owner.name, SUPPORT_NOUNS)
+            tags = noun_in(piece.owner.label, SUPPORT_NOUNS)
             slots.append(
                 Slot(
                     "place",

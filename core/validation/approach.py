@@ -7,16 +7,30 @@ import numpy as np
 
 from ..arrays import Floats, vec3
 from ..coordinates import inverted, plan_to_world, transform_points
-from ..input_limits import MAX_ROUTE_METRES
+from ..input_limits import MAX_PATH_METRES, MAX_ROUTE_METRES
 from ..scene.floors import lowest_point
 from ..scene.height_map import Grid
 from ..scene.model import Scene
 from ..scene.obstacles import Obstacles
-from ..scene.routes import CELL, CLEARANCE, END_CLEARANCE, START_FROM, START_TO, Bulk, FloorMap, Routes
+from ..scene.routes import (
+    CELL,
+    CLEARANCE,
+    END_CLEARANCE,
+    SHORTEST_ROUTE,
+    START_FROM,
+    START_TO,
+    Bulk,
+    FloorMap,
+    Routes,
+    clearance_needed,
+    distances_along,
+    points_at,
+)
 from .reasons import Reason
 
 _DETOURS = (2.0, 12.0)  # how far a route from a given start may stray: a quick try, then a thorough one
 _GROUND_LEVEL = 0.5
+_NEAR_THE_END, _ONE_STEP = 1.0, 0.3
 
 
 class Approach:
@@ -53,6 +67,52 @@ class Approach:
                     return floor.grid.to_world(path)
         return self._explain(routes) if self._bulk is None else self._explain_with_load(routes, self._bulk)
 
+    def walk_from_a_door(self, goals_world: Floats) -> Floats | Reason:
+        """From a door of the slot's room. If it has none at a walk's distance, from a free spot."""
+        room = next((room for room in self._scene.rooms if room.holds(self._plan_to_world[:3, 3])), None)
+        refusals = []
+        for start in room.starts_world() if room else ():
+            path = self.walk(goals_world, (start[0], start[1]), SHORTEST_ROUTE)
+            if not isinstance(path, Reason):
+                return path
+            refusals.append(path)
+        if not refusals or any(reason.code == "start_distance" for reason in refusals):
+            return self.walk(goals_world, None, SHORTEST_ROUTE)
+        reason = min(refusals, key=lambda reason: reason.code == "start_blocked")
+        return replace(reason, code="door_blocked") if reason.code == "start_blocked" else reason
+
+    def follow(self, given_world: Floats, goals_world: Floats) -> tuple[Floats | None, Reason | None]:
+        """The user's path (N, 3), ended on a goal, and what is wrong with it. It is never bent around anything."""
+        given, goals = (transform_points(self._world_to_plan, points)[:, :2] for points in (given_world, goals_world))
+        length, reach = float(distances_along(given)[-1]), np.linalg.norm(given, axis=1)
+        if length > MAX_PATH_METRES:
+            return None, Reason.of("path_length", None, None, self._world(given[0]), length, MAX_PATH_METRES)
+        if reach.max() > MAX_ROUTE_METRES:
+            far = self._world(given[reach.argmax()])
+            return None, Reason.of("start_distance", None, None, far, float(reach.max()), MAX_ROUTE_METRES)
+        path = _up_to(_densely(given), goals[0])
+        if np.linalg.norm(path[-1] - goals[0]) > _ONE_STEP:
+            rest = self.walk(goals_world, self._world(path[-1])[:2], 0.0)
+            if isinstance(rest, Reason):
+                return None, self._fault_of(path) or rest
+            path = np.r_[path, transform_points(self._world_to_plan, rest)[1:, :2]]
+        else:
+            path = _densely(np.r_[path, goals[:1]])
+        if (length := float(distances_along(path)[-1])) < SHORTEST_ROUTE:
+            return None, Reason.of("path_length", None, None, self._world(path[0]), length, SHORTEST_ROUTE)
+        return transform_points(self._plan_to_world, np.insert(path, 2, 0.0, axis=1)), self._fault_of(path)
+
+    def _fault_of(self, path: Floats) -> Reason | None:
+        """The tightest spot of the first stretch that is too tight."""
+        floor = self._floor_maps_of(np.array([path.min(axis=0) - 1, path.max(axis=0) + 1]))[-1]
+        room, needed = floor.clearance_at(path), clearance_needed(path, path[[0, -1]])
+        tight = room < needed - CELL  # another planner's map has other cells
+        if not tight.any():
+            return None
+        first = int(tight.argmax())
+        worst = first + int(room[first : first + int(np.r_[tight[first:], False].argmin())].argmin())
+        return self._beside("path_blocked", path[worst], float(room[worst]), float(needed[worst]))
+
     def _explain_with_load(self, routes: Routes, bulk: Bulk) -> Reason:
         """If the walker alone would get through, the load is to blame: name the gap beside something tall."""
         floor = routes.floor
@@ -70,7 +130,6 @@ class Approach:
         return self._beside("carry_gap", widest[room.argmin()], 2 * float(room.min()), 2 * (CLEARANCE + bulk.extra))
 
     def _floor_maps(self, start: Floats | None, detour: float) -> list[FloorMap]:
-        """The floor as modelled and then, on the lowest storey, the open ground that it is taken to lie on."""
         reach = START_TO + 0.6
         corners = np.array([(-reach, -reach), (reach, reach)])
         if start is not None:
@@ -78,6 +137,10 @@ class Approach:
             # A detour is of no use far beyond everything that there is to walk around.
             ends = np.r_[transform_points(self._world_to_plan, self._scene_corners())[:, :2], [start, (0.0, 0.0)]]
             corners = np.clip(corners, ends.min(axis=0) - 1.5, ends.max(axis=0) + 1.5)
+        return self._floor_maps_of(corners)
+
+    def _floor_maps_of(self, corners: Floats) -> list[FloorMap]:
+        """The floor as modelled and then, on the lowest storey, the open ground that it is taken to lie on."""
         grid = Grid.covering(self._plan_to_world, corners[0], corners[1], CELL)
         floor = FloorMap.draw(self._scene, grid, self._height, self._ignored, self._bulk)
         if self._plan_to_world[2, 3] - lowest_point(self._scene) > _GROUND_LEVEL:
@@ -111,3 +174,16 @@ class Approach:
 
     def _world(self, point_plan: Floats) -> tuple[float, float, float]:
         return vec3(transform_points(self._plan_to_world, (*point_plan, 0.0)))
+
+
+def _densely(points: Floats) -> Floats:
+    """The same line with a point in every cell, and all its corners."""
+    walked = distances_along(points)
+    return points_at(points, np.union1d(walked, np.arange(0.0, walked[-1], CELL)))
+
+
+def _up_to(path: Floats, goal: Floats) -> Floats:
+    """A path may run on to the seat itself. It is cut where it comes nearest to the goal on its way in."""
+    gaps = np.linalg.norm(path - goal, axis=1)
+    entry = int(np.flatnonzero(np.r_[True, gaps[:-1] > _NEAR_THE_END])[-1])
+    return path[: entry + int(gaps[entry:].argmin()) + 1]

@@ -171,6 +171,9 @@ WORDINGS = {
         "{obstacle} is {value} across, too large to hold (limit {limit})",
         "Check its scale, or choose a smaller object.",
     ),
+    "bears_object": Wording(
+        Cause.BLOCKED, "{obstacle} rests on {name}", "Move {obstacle} off it first, or ignore this obstacle."
+    ),
     "no_free_spot": Wording(
         Cause.BLOCKED,
         "{obstacle} has no free, level spot that is large enough within reach",
@@ -187,6 +190,21 @@ WORDINGS = {
         Cause.UNREACHABLE,
         "The start point is {value} from {obstacle} (at least {limit})",
         "Move the start point onto free floor.",
+    ),
+    "door_blocked": Wording(
+        Cause.UNREACHABLE,
+        "Just inside the door there is {value} of room, beside {obstacle} (at least {limit})",
+        "Clear the doorway, or give a start point.",
+    ),
+    "path_blocked": Wording(
+        Cause.UNREACHABLE,
+        "The given path passes {value} from {obstacle} (at least {limit})",
+        "Move the path clear of {obstacle}, or leave it out to have one planned.",
+    ),
+    "path_length": Wording(
+        Cause.UNREACHABLE,
+        "The given path is {value} long (limit {limit})",
+        "Give a path of a few steps, or leave it out to have one planned.",
     ),
     "start_distance": Wording(
         Cause.UNREACHABLE,

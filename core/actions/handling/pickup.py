@@ -8,7 +8,7 @@ import numpy as np
 from ...arrays import vec3
 from ...body.skeleton import Skeleton
 from ...motion.timeline import Act, RootKey
-from ...scene.model import Scene, SceneObject
+from ...scene.model import Role, Scene, SceneObject
 from ...scene.pieces import Piece, bounds_of, piece_of
 from ...scene.samples import surface_points_world
 from ...schemas import KeyframeTarget, KimodoType, Proposal, SmartObjectBinding
@@ -30,13 +30,14 @@ class Pickup:
     needs_load = False
 
     def pieces(self, scene: Scene, names: Collection[str] | None) -> list[Piece]:
-        """A thing is an object with all that hangs from it. Unasked, only small ones count."""
+        """A thing is an object with all that hangs from it. Unasked, only small, loose ones count."""
 
         def solids(name: str) -> list[SceneObject]:
             return [scene[member] for member in scene.family(name) if scene[member].mesh is not None]
 
         if names is None:
-            filled = {item.name: found for item in scene.objects if (found := solids(item.name))}
+            loose = (item for item in scene.objects if item.role in (Role.UNKNOWN, Role.WHOLE))
+            filled = {item.name: found for item in loose if (found := solids(item.name))}
             names = {
                 name for name, found in filled.items() if np.ptp(bounds_of(found), axis=0).max() <= _LARGEST_UNASKED
             }
@@ -52,7 +53,12 @@ class Pickup:
         slot, size = situation.slot, situation.rig.skeleton.size
         points = surface_points_world(situation.scene, slot.object)
         dimensions, handling, centre = size_of(points), situation.settings.handling, vec3(points.mean(axis=0))
-        mass = handling.density * float(dimensions.prod()) if slot.overrides.mass is None else slot.overrides.mass
+        mass = situation.scene[slot.object].mass if slot.overrides.mass is None else slot.overrides.mass
+        mass = handling.density * float(dimensions.prod()) if mass is None else mass
+        for item in situation.scene.objects:
+            if item.rests_on == slot.object and item.name not in situation.own | situation.ignored:
+                yield Reason.of("bears_object", slot.object, item.name, centre)
+                return
         for code, value, limit in (
             ("too_large", dimensions[1], WIDEST_HOLD * size),
             ("too_large", dimensions.max(), _LONGEST * size),

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import product
 
 from ...body.skeleton import Skeleton
-from ...scene.model import Scene
+from ...scene.model import Role, Scene
 from ...scene.pieces import Piece, find_pieces
 from ...schemas import Proposal
 from ...sockets.seats import find_seats
@@ -20,9 +20,13 @@ class Sit:
 
     def pieces(self, scene: Scene, names: Collection[str] | None) -> list[Piece]:
         pieces = find_pieces(scene)
-        return [piece for piece in pieces if names is None or any(item.name in names for item in piece.members)]
+        if names is None:
+            return [piece for piece in pieces if piece.owner.role is not Role.STRUCTURE]
+        return [piece for piece in pieces if any(item.name in names for item in piece.members)]
 
     def propose(self, scene: Scene, piece: Piece, skeleton: Skeleton) -> Proposal:
+        if piece.owner.role is Role.STAND_IN:
+            return Proposal((), "its mesh is missing")
         return find_seats(piece, skeleton.size)
 
     def attempts(self, situation: Situation) -> Iterator[Attempt | Reason]:

@@ -16,7 +16,7 @@ from ..model import Scene
 from .content import is_folder
 from .gltf import read_gltf
 from .gltf_file import buffer_files
-from .hint_files import hint_paths
+from .hint_files import hint_paths, with_hints
 from .layout_files import LAYOUT_SUFFIXES, is_scene_folder, layout_files, looks_like_layout
 from .obj import read_obj
 from .options import ReadOptions
@@ -55,6 +55,8 @@ def read_scene(
     try:
         with np.errstate(all="ignore"):  # Damaged numbers overflow on their way to being refused.
             scene = reader(path, options)
+            if reader is not read_sage:  # which looks for them in its zip too
+                scene = with_hints(scene, path, options)
     except FileError:
         raise
     except SmartSocketsError as error:

@@ -40,7 +40,7 @@ def looks_like_layout(path: Path) -> bool:
     if _LAYOUT_NAME.fullmatch(path.name):
         return True
     try:
-        if not path.is_file():
+        if path.name in (SCENE_CONTEXT, TASK_VALIDATION) or not path.is_file():
             return False
         if path.suffix.lower() == ".zip":
             with open_zip(path) as bundle:
