@@ -10,6 +10,7 @@ from ..arrays import Floats
 from ..compute import KERNEL_OPTIONS, download, empty, upload
 from .goals import ON_LAP, RELAXED, Goals
 from .pose import Pose
+from .poses import Poses
 from .rig import Rig, RigJoint, RigLimb, RigRun, euler_angles, hinge_angles, hinge_rotation, turn_about
 
 wp.set_module_options(KERNEL_OPTIONS)
@@ -232,6 +233,9 @@ class PoseBatch:
     def pose(self, index: int) -> Pose:
         rotations = np.asarray(self.host_rotations[index], float)
         return Pose.from_global_rotations(self.rig.skeleton, self.host_positions[index, 0], rotations)
+
+    def poses(self, rows: Sequence[int] | slice = slice(None)) -> Poses:
+        return Poses.from_global_rotations(self.rig.skeleton, self.host_positions[rows, 0], self.host_rotations[rows])
 
 
 def solve(rig: Rig, goals: Goals) -> PoseBatch:

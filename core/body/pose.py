@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.transform import Rotation
 
 from ..arrays import Floats
 from ..coordinates import front_from_hips, transform_points
+from ..rotations import from_vectors, rotation_of, vectors_of
 from .skeleton import Skeleton
 
 
@@ -26,9 +26,7 @@ class Pose:
     @classmethod
     def from_rotation_vectors(cls, skeleton: Skeleton, root_position: ArrayLike, vectors: ArrayLike) -> "Pose":
         return cls(
-            skeleton,
-            np.array(root_position, float),
-            Rotation.from_rotvec(np.reshape(vectors, (len(skeleton.joints), 3))).as_matrix(),
+            skeleton, np.array(root_position, float), from_vectors(np.reshape(vectors, (len(skeleton.joints), 3)))
         )
 
     @classmethod
@@ -72,7 +70,7 @@ class Pose:
 
     def rotation_vectors(self) -> Floats:
         """The local rotations (J, 3) as Kimodo stores them."""
-        return Rotation.from_matrix(self.local_rotations).as_rotvec()
+        return vectors_of(self.local_rotations)
 
     def kimodo_rotation_vectors(self) -> Floats:
         """Those of the joints that Kimodo's model of this skeleton has."""
@@ -80,11 +78,18 @@ class Pose:
 
     def hinge_angles(self, index: int) -> Floats:
         """Radians, one for each of a joint's hinges."""
-        axes = [hinge.axis for hinge in self.skeleton.joints[index].hinges]
-        rotation = Rotation.from_matrix(self.skeleton.tilts[index].T @ self.local_rotations[index])
-        if len(axes) == 3:
-            return rotation.as_euler("".join("XYZ"[axis] for axis in axes))
-        return rotation.as_rotvec()[axes]
+        return self._hinge_angles[index]
+
+    @cached_property
+    def _hinge_angles(self) -> list[Floats]:
+        rotations = rotation_of(self.skeleton.tilts.swapaxes(1, 2) @ self.local_rotations)
+        axes = [[hinge.axis for hinge in joint.hinges] for joint in self.skeleton.joints]
+        angles = [vector[own] for vector, own in zip(rotations.as_rotvec(), axes, strict=True)]
+        for order in {tuple(own) for own in axes if len(own) == 3}:
+            joints = [index for index, own in enumerate(axes) if tuple(own) == order]
+            for index, row in zip(joints, rotations[joints].as_euler("".join("XYZ"[a] for a in order)), strict=True):
+                angles[index] = row
+        return angles
 
     def is_near(self, other: "Pose") -> bool:
         """Whether the two differ by no more than single precision and a millimetre or so."""

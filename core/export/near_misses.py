@@ -5,10 +5,10 @@ import json
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ..body.skeleton import Skeleton
 from ..results import SlotResult
+from ..rotations import vectors_of
 from ..version import FORMAT
 
 CANDIDATES_FILE = "candidates.npz"
@@ -17,10 +17,13 @@ CANDIDATES_FILE = "candidates.npz"
 def near_misses_file(results: Sequence[SlotResult], skeleton: Skeleton) -> bytes:
     """Row i of every array is one candidate, and `slot[i]` is its place among the report's primitives."""
     rows = [(number, miss) for number, result in enumerate(results) for miss in result.candidates.nearest_misses()]
-    rotations = np.array([miss.pose.local_rotations for _, miss in rows]).reshape(-1, 3, 3)
-    vectors = Rotation.from_matrix(rotations).as_rotvec().reshape(len(rows), -1, 3) if rows else np.zeros((0, 0, 3))
+    vectors = vectors_of(np.array([miss.pose.local_rotations for _, miss in rows])) if rows else np.zeros((0, 0, 3))
     details = [
-        {"parameters": miss.parameters, "reasons": [vars(reason) for reason in miss.reasons]} for _, miss in rows
+        {
+            "parameters": {name: round(value, 5) for name, value in miss.parameters.items()},
+            "reasons": [vars(reason) for reason in miss.reasons],
+        }
+        for _, miss in rows
     ]
     buffer = io.BytesIO()
     np.savez_compressed(

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ..arrays import Floats
 from ..body.pose import Pose
 from ..body.skeleton import Hinge, Skeleton
+from ..rotations import quaternions_of
 from .markup import numbers
 
 _CLASS = "humanoid"
@@ -60,7 +60,7 @@ def add_humanoid(model: Element, pose: Pose, flesh_pressed: Floats | None = None
 def _add_bodies(world: Element, pose: Pose) -> tuple[dict[int, Element], list[_Motor]]:
     """The body of each joint that is kept, and the hinges in the order of `qpos`."""
     skeleton = pose.skeleton
-    quats = Rotation.from_matrix(pose.local_rotations).as_quat()[:, [3, 0, 1, 2]]
+    quats = quaternions_of(pose.local_rotations)
     carried = _carried_masses(skeleton)
     root = SubElement(
         world,

@@ -64,14 +64,17 @@ class Candidates:
         return dict(counter.most_common())
 
     def nearest_misses(self, count: int = NEAREST_MISSES_KEPT) -> list[Candidate]:
-        ranked = sorted(
-            (miss, number, index)
-            for number, excess in enumerate(self._misses)
-            for index, miss in enumerate(excess.sum(axis=1).tolist())
-            if miss > 0
-        )
-        unique = {miss: (number, index) for miss, number, index in ranked}  # the best so far is in every batch
-        return [unpack(*self.trials[number], index) for number, index in list(unique.values())[:count]]
+        if not self.trials:
+            return []
+        misses = np.concatenate([excess.sum(axis=1) for excess in self._misses])
+        distinct, rows = np.unique(misses, return_index=True)  # the best so far is in every batch
+        rows, found = rows[distinct > 0][:count], {}
+        first = 0
+        for problem, trial in self.trials:
+            own = rows[(first <= rows) & (rows < first + len(trial.values))]
+            found |= dict(zip(own.tolist(), _unpack_all(problem, trial, (own - first).tolist()), strict=True))
+            first += len(trial.values)
+        return [found[row] for row in rows.tolist()]
 
 
 def trial_of(problem: Problem, pose: Pose) -> Trial:
@@ -82,16 +85,23 @@ def trial_of(problem: Problem, pose: Pose) -> Trial:
 
 
 def unpack(problem: Problem, trial: Trial, index: int) -> Candidate:
-    judge, values = problem.judge, trial.readings.values[index]
-    return Candidate(
-        trial.poses.pose(index).transformed(problem.stance_to_world),
-        dict(zip(problem.names, trial.values[index].tolist(), strict=False)),
-        judge.reasons(trial.readings, index),
-        float(judge.excess(values).sum()),
-        float(trial.costs[index]),
-        {
-            f"{criterion.code}:{criterion.part}": (value, criterion.limit)
-            for criterion, value in zip(judge.criteria, values.tolist(), strict=True)
-            if criterion.limit < np.inf
-        },
-    )
+    return _unpack_all(problem, trial, [index])[0]
+
+
+def _unpack_all(problem: Problem, trial: Trial, rows: list[int]) -> list[Candidate]:
+    if not rows:
+        return []
+    judge, names, values = problem.judge, problem.names, trial.readings.values[rows]
+    poses, misses = trial.poses.poses(rows).transformed(problem.stance_to_world), judge.excess(values).sum(axis=1)
+    limited = [(k, f"{one.code}:{one.part}", one.limit) for k, one in enumerate(judge.criteria) if one.limit < np.inf]
+    return [
+        Candidate(
+            poses[number],
+            dict(zip(names, trial.values[row].tolist(), strict=False)),
+            judge.reasons(trial.readings, row),
+            float(misses[number]),
+            float(trial.costs[row]),
+            {name: (measured[k], limit) for k, name, limit in limited},
+        )
+        for number, (row, measured) in enumerate(zip(rows, values.tolist(), strict=True))
+    ]

@@ -37,7 +37,8 @@ class Judge:
     def reasons(self, readings: Readings, index: int) -> tuple[Reason, ...]:
         """Why one pose fails: the worst first, but what the room does before what follows from that."""
         excess = self.excess(readings.values[index])
-        reasons = [self._reason(readings, index, k) for k in np.argsort(-excess, kind="stable") if excess[k] > 0]
+        failed = np.argsort(-excess, kind="stable")[: np.count_nonzero(excess)].tolist()
+        reasons = [self._reason(readings, index, k) for k in failed]
         return tuple(sorted(reasons, key=lambda reason: reason.cause is not Cause.BLOCKED))
 
     def _reason(self, readings: Readings, index: int, k: int) -> Reason:

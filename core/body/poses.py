@@ -1,0 +1,87 @@
+"""Many poses of one skeleton in arrays: the frames of a motion, or a search's near misses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..coordinates import front_from_hips, transform_points
+from .pose import Pose
+from .skeleton import Skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class Poses:
+    """As `Pose`, with a first axis of N."""
+
+    skeleton: Skeleton
+    root_positions: Floats
+    local_rotations: Floats
+
+    @classmethod
+    def of(cls, poses: Sequence[Pose]) -> "Poses":
+        roots, rotations = [pose.root_position for pose in poses], [pose.local_rotations for pose in poses]
+        return cls(poses[0].skeleton, np.array(roots), np.array(rotations))
+
+    @classmethod
+    def from_global_rotations(cls, skeleton: Skeleton, root_positions: Floats, rotations: Floats) -> "Poses":
+        rotations = np.asarray(rotations, float)
+        local = rotations[:, skeleton.parents].swapaxes(-1, -2) @ rotations
+        local[:, 0] = rotations[:, 0]
+        return cls(skeleton, np.array(root_positions, float), local)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Poses"]) -> "Poses":
+        roots, rotations = [part.root_positions for part in parts], [part.local_rotations for part in parts]
+        return cls(parts[0].skeleton, np.concatenate(roots), np.concatenate(rotations))
+
+    def __len__(self) -> int:
+        return len(self.root_positions)
+
+    def __getitem__(self, index: int) -> Pose:
+        return Pose(self.skeleton, self.root_positions[index], self.local_rotations[index])
+
+    def rows(self, rows: slice | Ints | Sequence[int]) -> "Poses":
+        return Poses(self.skeleton, self.root_positions[rows], self.local_rotations[rows])
+
+    @cached_property
+    def global_rotations(self) -> Floats:
+        """(N, J, 3, 3)"""
+        rotations = np.array(self.local_rotations, float)
+        for index, parent in enumerate(self.skeleton.parents[1:], 1):
+            rotations[:, index] = rotations[:, parent] @ rotations[:, index]
+        return rotations
+
+    @cached_property
+    def positions(self) -> Floats:
+        """(N, J, 3)"""
+        parents = self.skeleton.parents
+        positions = np.einsum("njab,jb->nja", self.global_rotations[:, parents], self.skeleton.offsets)
+        positions[:, 0] = self.root_positions
+        for index, parent in enumerate(parents[1:], 1):
+            positions[:, index] += positions[:, parent]
+        return positions
+
+    @cached_property
+    def sphere_centres(self) -> Floats:
+        """(N, S, 3)"""
+        spheres = self.skeleton.spheres
+        reach = np.einsum("nsab,sb->nsa", self.global_rotations[:, spheres.joints], spheres.centres)
+        return self.positions[:, spheres.joints] + reach
+
+    @property
+    def fronts(self) -> Floats:
+        """The horizontal directions (N, 3) that poses in the world face."""
+        left, right = (self.positions[:, self.skeleton.limbs[limb].upper] for limb in ("left_foot", "right_foot"))
+        return front_from_hips(left, right)
+
+    def transformed(self, a_to_b: Floats) -> "Poses":
+        """By one rigid matrix, or by one (N, 4, 4) for each pose."""
+        local = np.array(self.local_rotations)
+        local[:, 0] = a_to_b[..., :3, :3] @ local[:, 0]
+        if a_to_b.ndim == 2:
+            return Poses(self.skeleton, transform_points(a_to_b, self.root_positions), local)
+        roots = np.einsum("nab,nb->na", a_to_b[:, :3, :3], self.root_positions) + a_to_b[:, :3, 3]
+        return Poses(self.skeleton, roots, local)
