@@ -97,7 +97,7 @@ class Approach:
                 return None, self._fault_of(path) or rest
             path = np.r_[path, transform_points(self._world_to_plan, rest)[1:, :2]]
         else:
-            path = _densely(np.r_[path, goals[:1]])
+            path = _densely(np.r_[path[:1], path[1:-1], goals[:1]])
         if (length := float(distances_along(path)[-1])) < SHORTEST_ROUTE:
             return None, Reason.of("path_length", None, None, self._world(path[0]), length, SHORTEST_ROUTE)
         return transform_points(self._plan_to_world, np.insert(path, 2, 0.0, axis=1)), self._fault_of(path)
