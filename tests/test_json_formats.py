@@ -69,6 +69,15 @@ def test_encoding_line_ends_and_key_order_change_nothing(stem, folder):
         read(folder, stem)
 
 
+@pytest.mark.parametrize("stem", ["scene_context", "sockets"])
+def test_a_name_is_found_with_its_accent_decomposed(stem, folder):
+    path, expected = folder / f"{stem}.json", read(folder, stem)
+    text = path.read_text().replace(r"\u00e9", r"e\u0301")
+    assert text != path.read_text()
+    with replaced(path, text.encode()):
+        assert read(folder, stem) == expected
+
+
 VALUES = st.recursive(
     st.sampled_from([None, True, 0, -1, 0.5, 1e-300, 1e6, 1e30, 10**400, "", "\0", "\ud800", "a" * 300, "a0", "floor"])
     | st.floats(),

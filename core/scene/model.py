@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from itertools import product
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -148,6 +149,14 @@ class Scene:
 
     def __contains__(self, name: str) -> bool:
         return name in self._by_name
+
+    def spelling_of(self, name: str) -> str:
+        """The scene's own form of a name. An accent may be one character or two, and both look the same."""
+        return name if name in self else self._by_composed_name.get(normalize("NFC", name), name)
+
+    @cached_property
+    def _by_composed_name(self) -> dict[str, str]:
+        return {normalize("NFC", name): name for name in self._by_name}
 
     @cached_property
     def _by_name(self) -> dict[str, SceneObject]:

@@ -81,8 +81,8 @@ def _slot(scene: Scene, piece: Piece, hint: Hint, found: Sequence[Slot], notes: 
 
 
 def _is_in_front(offset_world: Floats, front_world: Floats) -> bool:
-    ahead, aside = offset_world @ front_world, abs(offset_world @ right_of(front_world))
-    usable = np.clip(ahead, _STANDS_FROM, _STANDS_TO)
+    ahead, aside = float(offset_world @ front_world), abs(float(offset_world @ right_of(front_world)))
+    usable = min(max(ahead, _STANDS_FROM), _STANDS_TO)
     return bool(np.hypot(ahead - usable, max(aside - 0.4 * usable, 0.0)) < _SIDESTEP)
 
 

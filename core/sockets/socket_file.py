@@ -108,10 +108,11 @@ def _slot(entry: Entry, scene: Scene, usual_name: str) -> Slot:
         raise entry.error("object_id", "is missing")
     if (action := entry.text("action") or "sit") not in _OTHER_SOCKETS:
         raise UnknownNameError("action", action, _OTHER_SOCKETS)
-    to_world = scene[entry.text("object_id")].object_to_world
+    name = scene.spelling_of(entry.text("object_id"))
+    to_world = scene[name].object_to_world
     return Slot(
         action=action,
-        object=entry.text("object_id"),
+        object=name,
         name=entry.text("slot") or usual_name,
         sockets=_SocketReader(entry.child("object_sockets"), action, to_world).sockets(),
         alternatives=tuple(_SocketReader(other, action, to_world).sockets() for other in entry.items("alternatives")),

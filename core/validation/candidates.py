@@ -68,7 +68,8 @@ class Candidates:
             return []
         misses = np.concatenate([excess.sum(axis=1) for excess in self._misses])
         distinct, rows = np.unique(misses, return_index=True)  # the best so far is in every batch
-        rows, found = rows[distinct > 0][:count], {}
+        rows = rows[distinct > 0][:count]
+        found: dict[int, Candidate] = {}
         first = 0
         for problem, trial in self.trials:
             own = rows[(first <= rows) & (rows < first + len(trial.values))]

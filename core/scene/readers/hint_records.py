@@ -1,7 +1,7 @@
 """Finding each object's keys in a hint file, however the file nests them."""
 
 from collections import Counter
-from collections.abc import Collection, Container
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from ...arrays import Floats
 from ...input_limits import MAX_COORDINATE, MAX_HINTS, MAX_PATH_POINTS
 from ...json_entry import Entry
+from ..model import Scene
 from .content import check_count
 
 _ID_KEYS = ("object_id", "target_object_id")
@@ -54,10 +55,10 @@ def items_by_place(entry: Entry, key: str) -> Entry:
     return Entry({f"{key}[{index}]": value for index, value in enumerate(entry.values.get(key) or ())}, entry.place)
 
 
-def find_records(document: Any, keys: Collection[str], known: Container[str]) -> list[Record]:
+def find_records(document: Any, keys: Collection[str], scene: Scene) -> list[Record]:
     """Keys belong to the nearest `object_id` above them. Without one, they belong together as long as none repeats.
 
-    An `id`, or the key that a JSON object is filed under, serves as an `object_id` if it is among `known`.
+    An `id`, or the key that a JSON object is filed under, serves as an `object_id` if the scene has that name.
     """
     records: list[Record] = []
 
@@ -70,7 +71,7 @@ def find_records(document: Any, keys: Collection[str], known: Container[str]) ->
         first, record = len(records), Record()
         if isinstance(value, dict):
             entry = Entry(value, place)
-            record = Record({key: entry for key in keys if key in entry}, _name_in(entry, filed_under, known))
+            record = Record({key: entry for key in keys if key in entry}, _name_in(entry, filed_under, scene))
             inner = ((value[key], f"{place}.{key}".lstrip("."), key) for key in sorted(value) if key not in keys)
         else:
             inner = ((item, f"{place}[{index}]", "") for index, item in enumerate(value) if _may_hold_keys(item))
@@ -101,8 +102,9 @@ def _may_hold_keys(value: Any) -> bool:
     return isinstance(value, dict | list) and bool(value)
 
 
-def _name_in(entry: Entry, filed_under: str, known: Container[str]) -> str:
+def _name_in(entry: Entry, filed_under: str, scene: Scene) -> str:
     for key in _ID_KEYS:
         if key in entry:
-            return entry.identifier(key)
-    return next((name for name in (entry.values.get("id"), filed_under) if isinstance(name, str) and name in known), "")
+            return scene.spelling_of(entry.identifier(key))
+    names = (scene.spelling_of(name) for name in (entry.values.get("id"), filed_under) if isinstance(name, str))
+    return next((name for name in names if name in scene), "")
