@@ -57,6 +57,11 @@ def test_blender_finds_the_zip_valid_and_it_brings_no_numpy(installed, run_blend
     assert "numpy" not in wheels
 
 
+def test_the_zip_holds_the_reports_page(installed):
+    wanted = {path.relative_to(ROOT).as_posix() for path in (ROOT / "core" / "reporting").glob("page.*")}
+    assert wanted and wanted <= set(zipfile.ZipFile(installed).namelist())
+
+
 def test_every_gizmo_drags_and_undoes_in_a_real_window(installed, run_blender, home):
     script = ROOT / "tests" / "window_script.py"
     layout = write_layout(home / "flat")

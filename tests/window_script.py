@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from pathlib import Path
 
 import bpy
@@ -165,7 +166,9 @@ def export_runs_in_slices_and_escape_stops_it():
     yield from settled()
     assert not (OUT / "untitled_Living_Room").exists()
     call(bpy.ops.smart_sockets.export, "INVOKE_DEFAULT")
-    yield from settled()
+    started = time.monotonic()
+    yield from settled(240)  # software OpenGL redraws the window between slices
+    print(f"exported in {time.monotonic() - started:.0f} s")
     clip = json.loads((OUT / "untitled_Living_Room" / "sit_Sofa_slot1" / "primitive_constraints.json").read_bytes())
     assert np.allclose(clip["keyframe_targets"]["left_hand"]["xyz"], live().results.latest[SLOT].pose.at("LeftHand"))
 

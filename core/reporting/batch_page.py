@@ -7,7 +7,6 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Mapping
 from datetime import datetime
-from importlib.resources import files
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import quote
@@ -18,7 +17,7 @@ from ..files import read_bytes, read_json
 from ..version import FORMAT, VERSION
 from .names import OVERVIEW_FILE, PAGE_FILE, REPORT_FILE, thumbnail_name
 
-_MAX_THUMBNAIL_BYTES = 2**16
+_MAX_THUMBNAIL_BYTES, _MAX_ASSET_BYTES = 2**16, 2**20
 _MOST_REFUSALS = 12
 _LONGEST_TEXT = 2000
 
@@ -50,7 +49,7 @@ def write_batch_page(out: Path, rows: Iterable[Mapping[str, Any]]) -> Path:
 
 
 def _asset(name: str) -> str:
-    return (files(__package__) / name).read_text(encoding="utf-8")
+    return read_bytes(Path(__file__).with_name(name), _MAX_ASSET_BYTES).decode()
 
 
 def _write_block(page: IO[bytes], attribute: str, content: Any) -> None:

@@ -56,7 +56,7 @@ class FloorPlan:
     def pixels(self, points_world: ArrayLike) -> Floats:
         """(..., 2), from the top left corner."""
         cells = self.grid.to_cells(np.asarray(points_world, float)[..., :2] - self.grid.plan_to_world[:2, 3]) + 0.5
-        return cells * (1, -1) + (0, self.grid.shape[1])
+        return np.asarray(cells * (1, -1) + (0, self.grid.shape[1]), float)
 
     def _draw(self, pieces: Sequence[Piece], socketed: Collection[str]) -> Image.Image:
         grid, floor = self.grid, self.grid.plan_to_world[2, 3]

@@ -46,7 +46,7 @@ class SlotMarks(NamedTuple):
             targets += [target.position for target in part.binding.targets.values()] if part.binding else []
         route = [key.position for key in result.timeline.root_keys] if result.timeline else []
         given = sockets_world(result.chain[0], scene).get(START)
-        start = route[:1] or ([given.position] if given else [])
+        start = route[:1] or ([np.array(given.position)] if given else [])
         failures = [reason.point_world for reason in result.reasons[:1] if reason.point_world is not None]
         points = (np.array(group, float).reshape(-1, 3) for group in (route, start, targets, failures))
         return cls(number, result, sockets, regions, *points)
