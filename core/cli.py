@@ -72,7 +72,7 @@ def _parser(host: Host) -> argparse.ArgumentParser:
         metavar="FILE",
         help="a settings file, which wins over a scene's own; flags win over it",
     )
-    add("--start", type=_point, metavar="X,Y", help="where walks begin (default: a free spot 1.5 to 3 m away)")
+    add("--start", type=_point, metavar="X,Y", help="where walks begin (default: your path, a door, or a free spot)")
     add("--skeleton", choices=SKELETON_NAMES, help="default: soma")
     add("--body-model", metavar="PATH", help="for smpl and smplx: your model's .npz, or your Kimodo folder")
     add("--betas", type=_numbers, metavar="B1,B2", help="the body shape, for a --body-model that is an .npz")

@@ -12,7 +12,7 @@ from typing import Any
 
 from .drafts import draft_beside
 from .errors import FileError
-from .input_limits import MAX_JSON_BYTES, MAX_NESTING
+from .input_limits import MAX_JSON_BYTES, MAX_JSON_VALUES, MAX_NESTING
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECASE)
 _MAX_NAME_BYTES = 120
@@ -47,6 +47,8 @@ def read_json(path: Path) -> Any:
 
 def parse_json(content: bytes, path: Path) -> Any:
     """As `read_json`, for content that was already read from `path`."""
+    if sum(map(content.count, b",[{")) > MAX_JSON_VALUES:
+        raise FileError(path, f"the JSON is past the limit of {MAX_JSON_VALUES:,} values")
     too_deep = f"the JSON is nested past the limit of {MAX_NESTING} levels"
     try:
         document = json.loads(content)

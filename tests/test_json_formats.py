@@ -181,3 +181,9 @@ def test_a_zip_with_too_many_files_is_refused(tmp_path):
         read_scene(many)
     long = zipped({f"{number:060000}": b"" for number in range(150)}, tmp_path / "long.zip")
     assert_refused_unread(read_scene, long, "list of files is past")
+
+
+def test_too_many_values_are_refused_before_they_are_parsed(folder):
+    content = b"[" + b"0," * limits.MAX_JSON_VALUES  # cut short, so parsing it would give another message
+    with replaced(folder / "task_validation.json", content), pytest.raises(SmartSocketsError, match="5,000,000 values"):
+        read_scene(folder)
