@@ -154,6 +154,8 @@ def _overrides(live: "Live", slot: "Slot") -> Iterator[tuple[str, str, str, str]
     for name, label in _SOCKET_LABELS.items():
         if name in slot.sockets:
             yield "sockets", name, label, "MESH_CIRCLE"
+    if overrides.path:
+        yield "path", "", "Follows a given path", "CURVE_PATH"
     if overrides.stage_frames:
         yield "stage_frames", "", "Timing from markers", "MARKER_HLT"
     if overrides.key_pose is not None:
