@@ -206,7 +206,10 @@ def test_operator_api_and_command_line_write_the_same_files(room, tmp_path):
     command = [sys.executable, "-m", "smart_sockets", "export", tmp_path / "room.blend", "--out", tmp_path / "cli"]
     subprocess.run(command, check=True, capture_output=True)
     folder = tmp_path / "exports" / "room"
-    for name in ["report.json", *load(folder / "report.json")["files"]]:
+    exported, by_api, by_command = (load(tmp_path / way / "room" / "report.json") for way in ("exports", "api", "cli"))
+    del by_command["inputs"]  # only a batch resumes
+    assert exported == by_api == by_command
+    for name in exported["files"]:
         assert len({(tmp_path / way / "room" / name).read_bytes() for way in ("exports", "api", "cli")}) == 1, name
     meta = load(folder / "sit_Chair_slot0" / "meta.json")
     assert (meta["seed"], meta["texts"][-1], int(meta["durations"][-1] * 30)) == (9, "A person flops down.", 90)

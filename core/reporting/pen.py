@@ -38,12 +38,12 @@ class Pen:
         self._draw.ellipse(_fine([np.subtract(at, radius), np.add(at, radius)]), fill, outline, _FINER)
 
     def text(self, corner: ArrayLike, text: str, size: int = 12, colour: Colour = palette.INK) -> None:
-        x, y = np.round(corner).astype(int).tolist()
+        x, y = np.round(np.asarray(corner, float)).astype(int).tolist()
         self._texts.append((colour, (x, y), lettered(text, size)))
 
     def socket(self, at: ArrayLike, front: ArrayLike | None = None) -> None:
         if front is not None:
-            self.line([at, np.add(at, np.multiply(front, 14))], palette.SOCKET, 2)
+            self.line(np.array([at, np.add(at, np.multiply(front, 14))]), palette.SOCKET, 2)
             self.arrowhead(np.add(at, np.multiply(front, 15)), front, palette.SOCKET)
         self.circle(at, 4.5, palette.SOCKET, palette.PAPER)
 
