@@ -14,6 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 SHIPPED = (
+    "core/reporting/page.*",
     "__init__.py",
     "LICENSE",
     "core/**/*.py",

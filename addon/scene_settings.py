@@ -27,7 +27,7 @@ from ..core.version import FORMAT
 from . import state
 from .properties import MANNEQUIN_MARK
 
-GROUPS = ("sit", "handling", "timing", "prompts", "generation", "search")
+GROUPS = ("sit", "handling", "timing", "prompts", "generation", "search", "physics")
 _UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "rad": "ROTATION", "s": "TIME_ABSOLUTE", "kg": "NONE", "": "NONE"}
 _SHOWN = "_shown"
 _BODY = ("body_model", "betas", "rest_joints")

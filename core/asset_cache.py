@@ -7,7 +7,7 @@ import hashlib
 import io
 import os
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import warp as wp
 
+from .arrays import Arrays
 from .errors import FileError
 from .files import write_bytes
 
@@ -24,7 +25,6 @@ _SHELVES = 64  # each holds its share of the bytes, so that pruning lists one sm
 _LEAST_BYTES_COUNTED = 32 * 1024
 _ENTRIES = f"*-{'[0-9a-f]' * 38}.npz"
 
-Arrays = Mapping[str, np.ndarray]
 _folder: ContextVar[Path | None] = ContextVar("asset cache", default=None)
 
 

@@ -12,14 +12,14 @@ from typing import Any
 from .commands.host import Host, Status
 from .commands.variants_options import add_variants_arguments
 from .errors import SmartSocketsError
-from .settings import KEYFRAME_STYLES, SKELETON_NAMES
+from .settings import ENGINES, KEYFRAME_STYLES, SKELETON_NAMES
 from .version import VERSION
 
 _STATUSES = """exit status:
   0  done
   1  an input could not be processed (the others still were)
   2  wrong usage
-  3  processed, but some scene had nothing accepted"""
+  3  processed, but some scene had nothing accepted, or a check failed"""
 
 
 def main(arguments: Sequence[str] | None = None, host: Host | None = None) -> int:
@@ -86,6 +86,8 @@ def _parser(host: Host) -> argparse.ArgumentParser:
         "--up", choices=["x", "y", "z"], type=str.lower, help="the files' up axis (default: y for glTF and OBJ, else z)"
     )
     add("--scale", type=_positive, default=1.0, metavar="FACTOR", help="metres per unit of the files (default: 1)")
+    add("--simulate", action="store_true", help="reject a pose unless it holds in MuJoCo")
+    add("--convex", action="store_true", help="furniture as convex parts, for other engines (needs CoACD)")
     add = export.add_argument_group("batches").add_argument
     add("--jobs", type=_count, default=1, metavar="N", help="worker processes (default: 1; 0 works in this process)")
     add("--scheduler", metavar="ADDRESS", help="run on a dask.distributed cluster that shares these files")
@@ -95,6 +97,14 @@ def _parser(host: Host) -> argparse.ArgumentParser:
     add("--no-cache", dest="cache", action="store_const", const="", help="keep none")
     add("--quiet", action="store_true", help="print only errors, warnings and the totals")
 
+    summary = "hold a clip's key poses under gravity, and report drift, slip and contact forces"
+    add = commands.add_parser("simulate", help=summary, description=summary).add_argument
+    add("clip", type=Path, metavar="CLIP", help="a clip's folder, from export")
+    add("--engine", choices=ENGINES, default="mujoco", help="default: mujoco; newton needs its extra")
+    add("--seconds", type=_positive, metavar="S", help="how long to hold (default: 2)")
+    add("--limit", type=_limit, action="append", default=[], metavar="CHECK=VALUE", help="such as drift=0.02")
+    add("--json", action="store_true", help="print one JSON object")
+
     summary = "write variants A to D of an existing Kimodo folder, with a solved seated pose"
     variants = commands.add_parser("variants", help=summary, description=summary)
     variants._negative_number_matcher = export._negative_number_matcher
@@ -103,6 +113,9 @@ def _parser(host: Host) -> argparse.ArgumentParser:
     summary = "write a settings file with every default, to edit and pass to export"
     commands.add_parser("settings", help=summary, description=summary).add_argument("file", type=Path, metavar="FILE")
     commands.add_parser("worker")  # with no help, so that it is not listed
+    extra = commands.add_parser("extra")
+    for name, kind in (("release", str), ("function", str), ("asked", Path), ("answered", Path)):
+        extra.add_argument(name, type=kind)
 
     doctor = commands.add_parser("doctor", help="check the installation, and compile the kernels")
     doctor.add_argument("--device", default="cpu", metavar="D", help="cpu (default), cuda or cuda:N")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .drafts import draft_beside
-from .errors import FileError
+from .errors import FileError, SmartSocketsError
 from .input_limits import MAX_JSON_BYTES, MAX_JSON_VALUES, MAX_NESTING
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECASE)
@@ -38,6 +38,27 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise FileError(path, f"cannot be read ({error.strerror})") from error
+
+
+def inside(folder: Path, path: Path, named_in: Path) -> Path:
+    """A path from a user's file, which may not lead out of a folder."""
+    try:
+        if (real := Path(os.path.realpath(path))).is_relative_to(os.path.realpath(folder)):
+            return real
+    except ValueError:
+        pass
+    raise FileError(named_in, f"names {path.name!r}, which lies outside {folder}")
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Errors that name no file yet get this one."""
+    try:
+        yield
+    except FileError:
+        raise
+    except SmartSocketsError as error:
+        raise FileError(path, str(error)) from error
 
 
 def read_json(path: Path) -> Any:

@@ -12,6 +12,7 @@ from .scene.model import Scene
 from .scene.pieces import Piece
 from .schemas import Proposal, Slot
 from .settings import Settings
+from .simulation.run import simulate_result, with_verdict
 from .sockets.hinted import with_hinted_slots
 from .sockets.scale import scale_warnings
 from .solving import solve_slot
@@ -95,7 +96,8 @@ def plan_scene_stepwise(
     results: list[SlotResult] = []
     for slot in proposals.slots:
         if slot.enabled:
-            results.append((yield from solve_slot(scene, slot, settings, results)))
+            result = yield from solve_slot(scene, slot, settings, results)
+            results.append((yield from _held_if_required(scene, result, settings)))
     if object_name is not None and not proposals.slots:
         why = next(iter(proposals.refusals.values()), None)
         reason = Reason.of("nothing_found" if why else "no_faces", why, object_name)
@@ -125,7 +127,14 @@ def _plan_chain(
 
     require_valid(settings, (*scene.slots, *given))
     result = yield from solve_chain(scene, settings, requests, slots_for)
+    result = yield from _held_if_required(scene, result, settings)
     return SceneResult(scene, settings, Proposals(tuple(used.values())), (result,))
+
+
+def _held_if_required(scene: Scene, result: SlotResult, settings: Settings) -> Stepwise[SlotResult]:
+    if not (settings.physics.require and result.accepted):
+        return result
+    return with_verdict(result, (yield from simulate_result(scene, result, settings)))
 
 
 def require_valid(settings: Settings, slots: Iterable[Slot] = ()) -> None:

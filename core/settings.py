@@ -11,6 +11,7 @@ from typing import Any
 from .errors import SmartSocketsError, UnknownNameError
 
 SKELETON_NAMES = ("soma", "smpl", "smplx", "g1")
+ENGINES = ("mujoco", "newton")
 KEYFRAME_STYLES = ("fullbody", "end-effector", "limbs")
 
 
@@ -86,6 +87,13 @@ class Generation(_Ranged):
 
 
 @dataclass(frozen=True)
+class Physics(_Ranged):
+    require: bool = _setting(False, "On export, simulate each pose in MuJoCo and reject it unless it holds")
+    hold_time: float = _setting(2.0, "How long a pose is simulated", 0.5, 30.0, "s")
+    convex: bool = _setting(False, "Write furniture as convex parts, for engines other than MuJoCo. Needs CoACD")
+
+
+@dataclass(frozen=True)
 class Settings(_Ranged):
     skeleton: str = field(default="soma", metadata={"choices": SKELETON_NAMES})
     body_model: str | None = field(default=None, metadata={"path": True})
@@ -107,6 +115,7 @@ class Settings(_Ranged):
     timing: Timing = Timing()
     prompts: Prompts = Prompts()
     generation: Generation = Generation()
+    physics: Physics = Physics()
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -12,6 +12,7 @@ _GROUPS = {
     "timing": "Timing",
     "prompts": "Prompts",
     "generation": "Kimodo",
+    "physics": "Physics",
     "search": "Search",
     "limits": "Limits",
 }

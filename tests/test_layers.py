@@ -23,7 +23,7 @@ LAYERS = [
     "core.settings_file",
     "core.actions",
     "core.results",
-    "core.reporting",
+    "core.reporting core.simulation",
     "core.solving core.export",
     "core.chains",
     "core.pipeline",

@@ -13,6 +13,7 @@ from smart_sockets.core.body.pose import Pose
 from smart_sockets.core.coordinates import stance_to_world
 from smart_sockets.core.physics.furniture import write_furniture
 from smart_sockets.core.physics.mjcf import clip_mjcf
+from smart_sockets.core.physics.snapshot import Snapshot
 from smart_sockets.core.scene.model import Mesh, Scene, SceneObject
 
 SKELETON = load_skeleton()
@@ -43,11 +44,12 @@ def sitting():
     return replace(pose, root_position=np.array([0, 0, -(pose.sphere_centres[:, 2] - SKELETON.spheres.radii).min()]))
 
 
-def load(folder, pose, objects=(), sites=None, floor_height=0.0, name="clip", **options):
-    write_furniture(Scene("room", tuple(objects)), folder / "meshes")
+def load(folder, pose, objects=(), sites=None, floor_height=0.0, name="clip"):
+    snapshot = Snapshot(name, pose, Scene("room", tuple(objects)), floor_height, sites=sites or {})
+    furniture = write_furniture(snapshot.scene, folder / "meshes")
     path = folder / "clip" / "scene.xml"
     path.parent.mkdir()
-    path.write_bytes(clip_mjcf(pose, sites or {}, floor_height, name, **options).encode())
+    path.write_bytes(clip_mjcf(snapshot, furniture).encode())
     model = mujoco.MjModel.from_xml_path(str(path))
     data = mujoco.MjData(model)
     mujoco.mj_forward(model, data)
@@ -102,10 +104,7 @@ def test_the_keyframe_springs_and_ranges_hold_the_pose(tmp_path):
 def test_the_sitter_stays_seated_with_its_feet_down(tmp_path, pressed):
     pose = sitting()
     stool = seat_under(pose, pressed)
-    centres = pose.sphere_centres
-    beyond = [np.linalg.norm(centres[:, :2], axis=1) - STOOL_RADIUS, centres[:, 2] - stool.bounds_world[1, 2]]
-    depths = SKELETON.spheres.radii - np.linalg.norm(np.maximum(beyond, 0), axis=0)
-    model, data = load(tmp_path, pose, [stool], flesh_pressed=None if pressed == 0.02 else depths)
+    model, data = load(tmp_path, pose, [stool])
     assert not (model.body_rootid[model.geom_bodyid[data.contact.geom]] == model.body("Hips").id).all(axis=1).any()
     mujoco.mj_resetDataKeyframe(model, data, model.key("key").id)
     mujoco.mj_step(model, data, 1000)

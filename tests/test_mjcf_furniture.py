@@ -54,7 +54,7 @@ def turn(yaw):
 
 
 def load(folder, objects, bodies=""):
-    mesh_files = write_furniture(Scene("room", tuple(objects)), folder / "meshes")
+    mesh_files = write_furniture(Scene("room", tuple(objects)), folder / "meshes").meshes
     (folder / "clip").mkdir()
     path = folder / "clip" / "scene.xml"
     path.write_text(f'<mujoco><include file="../meshes/furniture.xml"/><worldbody>{bodies}</worldbody></mujoco>')

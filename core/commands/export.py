@@ -55,6 +55,10 @@ def run(options: Namespace, host: Host) -> Status:
 
 def _request(options: Namespace, host: Host) -> ExportRequest:
     flags = {name: getattr(options, name) for name in _SETTING_FLAGS if getattr(options, name) is not None}
+    if physics := {
+        name: True for name, flag in (("require", "simulate"), ("convex", "convex")) if getattr(options, flag)
+    }:
+        flags["physics"] = physics
     changes = [flags | ({"limits": dict(options.limit)} if options.limit else {})]
     if options.settings is not None:
         from ..settings_file import read_settings

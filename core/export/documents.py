@@ -14,13 +14,9 @@ from ..results import SlotResult
 from ..scene.model import Scene
 from ..schemas import KeyframeTarget, PrimitiveConstraintBundle
 from ..settings import Settings
+from ..simulation.expectation import Expectation
 from ..sockets.socket_file import overrides_document, slot_document, sockets_document
-from ..validation.reasons import Reason
 from ..version import FORMAT
-
-
-def reason_document(reason: Reason) -> dict[str, Any]:
-    return {**asdict(reason), "sentence": reason.sentence, "suggestion": reason.suggestion}
 
 
 def report_entry(result: SlotResult, scene: Scene) -> dict[str, Any]:
@@ -32,13 +28,17 @@ def report_entry(result: SlotResult, scene: Scene) -> dict[str, Any]:
     if result.after is not None:
         entry["after"] = [earlier.slot.id for earlier in result.after.chain]
     if result.reasons:
-        entry |= {"reason": result.reasons[0].sentence, "reasons": [reason_document(r) for r in result.reasons]}
+        entry |= {"reason": result.reasons[0].sentence, "reasons": [r.document() for r in result.reasons]}
     entry |= {"source": slot.source, "confidence": slot.confidence, "overrides": overrides_document(slot.overrides)}
     return entry | {"candidates": {"tried": len(result.candidates), "rejected": result.candidates.counts}}
 
 
 def primitive_document(
-    result: SlotResult, bundle: PrimitiveConstraintBundle, settings: Settings, meshes: Sequence[MeshFile]
+    result: SlotResult,
+    bundle: PrimitiveConstraintBundle,
+    settings: Settings,
+    meshes: Sequence[MeshFile],
+    expectations: Sequence[Expectation],
 ) -> dict[str, Any]:
     """The top level is about the clip's last action. `earlier_actions` has the same keys for those before it."""
     assert result.timeline is not None and result.pose is not None
@@ -54,6 +54,7 @@ def primitive_document(
         "object_trajectory": {
             name: matrices.round(6).tolist() for name, matrices in trajectories(result.timeline).items()
         },
+        "simulations": [expectation.document() for expectation in expectations],
         "settings": asdict(settings),
         "meshes": [
             {
@@ -99,7 +100,7 @@ def _action_document(result: SlotResult, timeline: Timeline) -> dict[str, Any]:
             }
             for contact in binding.contacts
         ],
-        "accepted_despite": [reason_document(reason) for reason in result.reasons],
+        "accepted_despite": [reason.document() for reason in result.reasons],
         "checks": {name: {"value": value, "limit": limit} for name, (value, limit) in result.best.measured.items()},
         "parameters": result.best.parameters,
     }

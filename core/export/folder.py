@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +10,13 @@ from ..body.catalogue import skeleton_of
 from ..drafts import SET_ASIDE, draft_folder
 from ..errors import FileError
 from ..files import FileNames, read_json, write_bytes, write_json
-from ..physics.furniture import MeshFile, write_furniture_stepwise
-from ..physics.mjcf import clip_mjcf
-from ..physics.pressed import flesh_pressed
+from ..physics.furniture import Furniture, write_furniture_stepwise
 from ..reporting.names import OVERVIEW_FILE, REPORT_FILE, THUMBNAILS_FOLDER, thumbnail_name
 from ..reporting.overview import overview_png
 from ..reporting.thumbnail import thumbnail_webp
 from ..results import SceneResult, SlotResult
+from ..simulation.moments import moments_of
+from ..simulation.run import write_moments
 from ..sockets.socket_file import slots_document
 from ..stepwise import Stepwise, finish
 from ..version import FORMAT, VERSION
@@ -85,7 +85,11 @@ def _files_in(folder: Path) -> list[str]:
 
 
 def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | None) -> Stepwise[dict[str, Any]]:
-    meshes = (yield from write_furniture_stepwise(result.scene, folder / "meshes")) if result.accepted else ()
+    furniture = Furniture()
+    if result.accepted:
+        held = (part.progress.held for clip in result.accepted for part in clip.chain)
+        props, convex = list(dict.fromkeys(one.object for one in held if one)), result.settings.physics.convex
+        furniture = yield from write_furniture_stepwise(result.scene, folder / "meshes", props, convex)
     names = FileNames("meshes", THUMBNAILS_FOLDER)
     primitives = []
     for slot_result in result.slots:
@@ -94,7 +98,7 @@ def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | N
             slot = slot_result.slot
             yield f"Writing {slot.id}"
             clip = folder / names.claim(f"{slot.action}_{slot.object}_{slot.name}")
-            primitives[-1] |= _write_clip(result, slot_result, meshes, clip)
+            primitives[-1] |= _write_clip(result, slot_result, furniture, clip)
     write_json(folder / SOCKETS_FILE, slots_document(result.proposals.slots))
     write_bytes(folder / CANDIDATES_FILE, near_misses_file(result.slots, skeleton_of(result.settings)))
     yield from _write_pictures(result, folder)
@@ -122,14 +126,14 @@ def _write_pictures(result: SceneResult, folder: Path) -> Stepwise[None]:
     write_bytes(folder / OVERVIEW_FILE, overview_png(result))
 
 
-def _write_clip(scene: SceneResult, result: SlotResult, meshes: Sequence[MeshFile], folder: Path) -> dict[str, Any]:
+def _write_clip(scene: SceneResult, result: SlotResult, furniture: Furniture, folder: Path) -> dict[str, Any]:
     assert result.binding is not None and result.timeline is not None and result.pose is not None
     clip = bundle(result.binding, result.timeline, result.pose, scene.settings)
-    sites = {name: socket.position for name, socket in result.binding.sockets.items()}
-    sites |= {f"target_{name}": target.position for name, target in result.binding.targets.items()}
-    floor, pressed = float(clip.kimodo_to_world[2, 3]), flesh_pressed(scene.scene, result.pose)
+    expectations = write_moments(moments_of(scene.scene, result), furniture, folder)
     write_json(folder / "constraints.json", clip.constraints)
     write_json(folder / "meta.json", clip.meta)
-    write_json(folder / "primitive_constraints.json", primitive_document(result, clip, scene.settings, meshes))
-    write_bytes(folder / "scene.xml", clip_mjcf(result.pose, sites, floor, result.slot.id, pressed).encode())
+    write_json(
+        folder / "primitive_constraints.json",
+        primitive_document(result, clip, scene.settings, furniture.meshes, expectations),
+    )
     return {"folder": folder.name, "key_frame": clip.key_frame, "kimodo_to_world": clip.kimodo_to_world.tolist()}

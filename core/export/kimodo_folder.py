@@ -3,8 +3,7 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from ..arrays import Floats
 from ..coordinates import stance_to_world
 from ..drafts import draft_folder
 from ..errors import FileError, SmartSocketsError
-from ..files import read_json, write_json
+from ..files import blaming, read_json, write_json
 from ..json_entry import Entry
 from ..motion.timeline import FPS
 from ..schemas import KimodoType
@@ -75,20 +74,20 @@ def read_kimodo_folder(folder: str | os.PathLike[str]) -> KimodoFolder:
     clip = parse_kimodo_folder(read_json(folder / CONSTRAINTS_FILE), read_json(folder / META_FILE), folder)
     if not (folder / PRIMITIVE_FILE).exists():
         return clip
-    with _blaming(folder / PRIMITIVE_FILE):
+    with blaming(folder / PRIMITIVE_FILE):
         return replace(clip, kimodo_to_world=_placement(read_json(folder / PRIMITIVE_FILE)))
 
 
 def parse_kimodo_folder(constraints: Any, meta: Any, folder: Path) -> KimodoFolder:
     """The parsed JSON of the two files. Errors name `folder`."""
-    with _blaming(folder / CONSTRAINTS_FILE):
+    with blaming(folder / CONSTRAINTS_FILE):
         if not isinstance(constraints, list):
             raise SmartSocketsError("is not a JSON array of constraints")
         entries = tuple(map(parse_constraint, Entry({"constraints": constraints}).items("constraints")))
         if len(names := _skeleton_names(entries)) > 1:
             raise SmartSocketsError(f"mixes poses of {' and '.join(names)}")
         _require_finite([entry.others for entry in entries])
-    with _blaming(folder / META_FILE):
+    with blaming(folder / META_FILE):
         _check_meta(meta)
     return KimodoFolder(entries, meta)
 
@@ -114,16 +113,6 @@ def write_kimodo_folder(
             draft.rename(folder)
     left_out = clip.has_root3d and not root3d
     return written.warnings + ((f"{ROOT_3D} was left out, since stock Kimodo refuses it",) if left_out else ())
-
-
-@contextmanager
-def _blaming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except FileError:
-        raise
-    except SmartSocketsError as error:
-        raise FileError(path, str(error)) from error
 
 
 def _skeleton_names(constraints: tuple[Constraint, ...]) -> list[str]:

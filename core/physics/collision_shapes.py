@@ -5,9 +5,11 @@ from itertools import product
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..asset_cache import Arrays, cached
+from ..arrays import Arrays, Bools, Floats, Ints
+from ..asset_cache import cached
 from .convex_pieces import convex_pieces, part_labels, welded
+from .decomposition import convex_parts
+from .hull import hull_corners
 from .wrap import wrap
 
 _TINY = 0.03  # metres across, below which a box will do
@@ -25,15 +27,24 @@ class CollisionShapes:
     skins: list[Floats]
 
 
-def collision_shapes(vertices: Floats, faces: Ints) -> CollisionShapes:
-    """For a triangle soup in metres, with Z up."""
+def collision_shapes(vertices: Floats, faces: Ints, only_convex: bool = False, moves: bool = False) -> CollisionShapes:
+    """For a triangle soup in metres, with Z up. What moves gets a hull, since a field rests badly on a field."""
 
     def work() -> Arrays:
         shapes = _shapes_of(vertices, faces)
         return {f"{kind} {at}": shape for kind, group in vars(shapes).items() for at, shape in enumerate(group)}
 
     found = cached("shapes", (vertices, faces), work)
-    return CollisionShapes(*([found[name] for name in found if name.startswith(kind)] for kind in ("convex", "skins")))
+    convex, skins = ([found[name] for name in found if name.startswith(kind)] for kind in ("convex", "skins"))
+    if skins and only_convex:
+        return CollisionShapes(convex + [part for skin in skins for part in parts_of_skin(skin)], [])
+    return CollisionShapes([hull_corners(vertices)], []) if skins and moves else CollisionShapes(convex, skins)
+
+
+def parts_of_skin(skin: Floats) -> list[Floats]:
+    """A skin is closed, so CoACD need not thicken it first, and seats keep their height."""
+    corners = np.asarray(skin, np.float32).reshape(-1, 3).astype(float)
+    return convex_parts(corners, np.arange(len(corners)).reshape(-1, 3))
 
 
 def _shapes_of(vertices: Floats, faces: Ints) -> CollisionShapes:

@@ -1,35 +1,37 @@
 """A scene's mesh files and `furniture.xml`, written once for all its clips to include.
 
-Each object is a static body. Its true triangles are only drawn, and stand-ins that are not drawn take the contacts.
+Each object is a body. Its true triangles are only drawn, and stand-ins that are not drawn take the contacts.
 """
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..coordinates import plan_to_world, transform_directions, transform_points, yaw_of
+from ..coordinates import plan_to_world, transform_directions, transform_points
 from ..files import FileNames, write_bytes
 from ..scene.model import Mesh, Scene, SceneObject
 from ..stepwise import Stepwise, finish
-from .collision_shapes import collision_shapes
+from .collision_shapes import CollisionShapes, collision_shapes
 from .convex_pieces import area_vectors
-from .markup import distinct_names, numbers, printable, to_text
+from .hull import hull_corners
+from .markup import distinct_names, numbers, placement, printable, to_text
 from .stl import MAX_STL_FACES, write_stl
 
 FOLDER_FROM_CLIP = "../meshes"
 FURNITURE_FILE = "furniture.xml"
 BODY_PREFIX = "object:"  # keeps users' names apart from `world` and the joints' names
 
-_DRAWN, _CONVEX, _FIELD = "furniture_drawn", "furniture_convex", "furniture_field"
+DRAWN, CONVEX, FIELD = "furniture_drawn", "furniture_convex", "furniture_field"
 # Stiffer than MuJoCo's default, which lets a falling ball sink through a thin seat.
-_CONTACT = {"group": "3", "priority": "1", "solref": "0.008 1"}
+CONTACT = {"group": "3", "priority": "1", "solref": "0.008 1"}
 _GEOM_CLASSES = {
-    _DRAWN: {"type": "mesh", "group": "2", "contype": "0", "conaffinity": "0", "rgba": "0.72 0.66 0.58 1"},
-    _CONVEX: {"type": "mesh", **_CONTACT},
-    _FIELD: {"type": "sdf", **_CONTACT},
+    DRAWN: {"type": "mesh", "group": "2", "contype": "0", "conaffinity": "0", "rgba": "0.72 0.66 0.58 1"},
+    CONVEX: {"type": "mesh", **CONTACT},
+    FIELD: {"type": "sdf", **CONTACT},
 }
 
 
@@ -50,41 +52,87 @@ class _Assets:
     geoms: dict[str, str]
 
 
-def write_furniture(scene: Scene, folder: Path) -> tuple[MeshFile, ...]:
+@dataclass(frozen=True, eq=False)
+class Solid:
+    """An object's geoms. `corners` are its hull's, in the mesh's frame, and are known only if it moves."""
+
+    item: SceneObject
+    mesh_to_world: Floats
+    geoms: Mapping[str, str]
+    corners: Floats
+
+    def to_world(self, later: Scene) -> Floats:
+        """Where the mesh is once the object has been moved."""
+        now, before = later[self.item.name].object_to_world, self.item.object_to_world
+        move = np.eye(4)
+        move[:3, :3] = _spanning(now[:3, :3]) @ np.linalg.inv(_spanning(before[:3, :3]))
+        move[:3, 3] = now[:3, 3] - move[:3, :3] @ before[:3, 3]
+        return move @ self.mesh_to_world
+
+    def add_geoms(self, body: Element, where: Mapping[str, str]) -> None:
+        for mesh_name, geom_class in self.geoms.items():
+            SubElement(body, "geom", {"class": geom_class, "mesh": mesh_name, **where})
+
+
+@dataclass(frozen=True, eq=False)
+class Furniture:
+    """What was written. The file declares the meshes of `movable` objects, and leaves their bodies to each clip."""
+
+    meshes: tuple[MeshFile, ...] = ()
+    body_names: Mapping[str, str] = field(default_factory=dict)
+    movable: Mapping[str, Solid] = field(default_factory=dict)
+
+
+def write_furniture(scene: Scene, folder: Path, movable: Collection[str] = (), only_convex: bool = False) -> Furniture:
     """Fill `folder`, which must be named `meshes` and lie beside the clips' folders. Nothing is compiled."""
-    return finish(write_furniture_stepwise(scene, folder))
+    return finish(write_furniture_stepwise(scene, folder, movable, only_convex))
 
 
-def write_furniture_stepwise(scene: Scene, folder: Path) -> Stepwise[tuple[MeshFile, ...]]:
+def write_furniture_stepwise(
+    scene: Scene, folder: Path, movable: Collection[str] = (), only_convex: bool = False
+) -> Stepwise[Furniture]:
     root = Element("mujoco", model="furniture")
     defaults, asset, world = (SubElement(root, tag) for tag in ("default", "asset", "worldbody"))
     for geom_class, attributes in _GEOM_CLASSES.items():
         SubElement(SubElement(defaults, "default", {"class": geom_class}), "geom", attributes)
 
+    moving = {member for name in movable for member in scene.family(name)}
+    named = list(dict.fromkeys([*(item.name for item in scene.solids), *movable]))
+    body_names = {name: BODY_PREFIX + fit for name, fit in zip(named, distinct_names(named), strict=True)}
     file_names = FileNames()
-    shared: dict[tuple[Mesh, bytes], _Assets] = {}
-    mesh_files = []
-    for item, name in zip(scene.solids, distinct_names(item.name for item in scene.solids), strict=True):
+    shared: dict[tuple[Mesh, bytes, bool], _Assets] = {}
+    mesh_files, left_out = [], {}
+    for item in scene.solids:
         assert item.mesh is not None
-        centre = item.mesh.bounds.mean(axis=0)
+        centre, moves = item.mesh.bounds.mean(axis=0), item.name in moving
         mesh_to_world = _mesh_to_world(item, centre)
         object_to_mesh = mesh_to_world[:3, :3].T @ item.linear
         # Rounded so that copies that differ only in their place match, here and in the cache.
         object_to_mesh = object_to_mesh.round(7 - int(np.log10(np.abs(object_to_mesh).max()).round())) + 0.0
-        shape = item.mesh, object_to_mesh.tobytes()
+        shape = item.mesh, object_to_mesh.tobytes(), moves
+        if shape not in shared or moves:
+            vertices = transform_directions(object_to_mesh, item.mesh.vertices - centre)
         if shape not in shared:
             yield f"Writing {item.name}"
-            vertices = transform_directions(object_to_mesh, item.mesh.vertices - centre)
             faces = item.mesh.faces[:, ::-1] if np.linalg.det(object_to_mesh) < 0 else item.mesh.faces
-            shared[shape] = _write_shape(vertices, faces, folder, file_names.claim(printable(item.name)), asset)
-        half_yaw = yaw_of(mesh_to_world[:3, 0]) / 2
-        quat = numbers([np.cos(half_yaw), 0, 0, np.sin(half_yaw)])
-        body = SubElement(world, "body", name=BODY_PREFIX + name, pos=numbers(mesh_to_world[:3, 3]), quat=quat)
-        for mesh_name, geom_class in shared[shape].geoms.items():
-            SubElement(body, "geom", {"class": geom_class, "mesh": mesh_name})
+            shapes, stem = collision_shapes(vertices, faces, only_convex, moves), file_names.claim(printable(item.name))
+            shared[shape] = _write_shape(vertices, faces, shapes, folder, stem, asset)
+        solid = Solid(item, mesh_to_world, shared[shape].geoms, hull_corners(vertices) if moves else np.zeros((0, 3)))
+        if moves:
+            left_out[item.name] = solid
+        else:
+            solid.add_geoms(SubElement(world, "body", placement(mesh_to_world), name=body_names[item.name]), {})
         mesh_files += [MeshFile(item.name, file, mesh_to_world) for file in shared[shape].files]
     write_bytes(folder / FURNITURE_FILE, to_text(root).encode())
-    return tuple(mesh_files)
+    return Furniture(tuple(mesh_files), body_names, left_out)
+
+
+def _spanning(linear: Floats) -> Floats:
+    """The same columns, with a made-up one in place of an axis that is scaled to nothing."""
+    columns, flat = linear.T.copy(), int(np.linalg.norm(linear, axis=0).argmin())
+    if np.linalg.matrix_rank(linear) < 3:
+        columns[flat] = np.cross(columns[flat - 2], columns[flat - 1])
+    return columns.T
 
 
 def _mesh_to_world(item: SceneObject, centre_object: Floats) -> Floats:
@@ -97,7 +145,9 @@ def _mesh_to_world(item: SceneObject, centre_object: Floats) -> Floats:
     return plan_to_world(transform_points(item.object_to_world, centre_object), level_axis / spans.max())
 
 
-def _write_shape(vertices: Floats, faces: Ints, folder: Path, stem: str, asset: Element) -> _Assets:
+def _write_shape(
+    vertices: Floats, faces: Ints, shapes: CollisionShapes, folder: Path, stem: str, asset: Element
+) -> _Assets:
     """Claimed stems hold no dot, so the dotted names that are made from them cannot clash."""
     assets = _Assets([], {})
 
@@ -111,14 +161,13 @@ def _write_shape(vertices: Floats, faces: Ints, folder: Path, stem: str, asset: 
         write_stl(folder / f"{name}.stl", triangles)
         assets.files.append(f"{name}.stl")
         if _has_area(triangles):
-            declare(name, _DRAWN, file=f"{FOLDER_FROM_CLIP}/{name}.stl")
-    shapes = collision_shapes(vertices, faces)
+            declare(name, DRAWN, file=f"{FOLDER_FROM_CLIP}/{name}.stl")
     for number, corners in enumerate(shapes.convex):
-        declare(f"{stem}.convex{number}", _CONVEX, vertex=numbers(corners))
+        declare(f"{stem}.convex{number}", CONVEX, vertex=numbers(corners))
     for number, skin in enumerate(shapes.skins):
         name = f"{stem}.skin{number}"
         write_stl(folder / f"{name}.stl", skin)
-        declare(name, _FIELD, file=f"{FOLDER_FROM_CLIP}/{name}.stl")
+        declare(name, FIELD, file=f"{FOLDER_FROM_CLIP}/{name}.stl")
     return assets
 
 

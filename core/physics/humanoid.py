@@ -18,12 +18,11 @@ _CLASS = "humanoid"
 _LINK_INERTIAL = {"pos": "0 0 0", "mass": "0.001", "diaginertia": "1e-6 1e-6 1e-6"}  # MuJoCo moves no massless body
 _STIFFNESS_PER_KILOGRAM = 100.0  # N m/rad, for each kilogram that a joint moves
 _STIFFNESS_RANGE = (50.0, 1000.0)
+_STIFFER_STANDING = 5.0
 _DAMPING_TIME = 0.1
 _RANGE_MARGIN = 1e-6  # keeps a pose that lies on a limit inside it after rounding
 _CLEARANCE_AT_REST = 0.01
 _OVERLAP_IN_POSE = 0.005
-_SEAT_PARTS = ("pelvis", "left_thigh", "right_thigh")
-_USUAL_FLESH_PRESSED = 0.02
 _MOST_PRESSED = 0.75  # of a sphere's radius
 
 
@@ -36,14 +35,17 @@ class _Motor:
     stiffness: float
 
 
-def add_humanoid(model: Element, pose: Pose, flesh_pressed: Floats | None = None) -> None:
-    """Add the bodies, actuators, contact exclusions and the keyframe `key` to a model whose angles are radians."""
+def add_humanoid(model: Element, pose: Pose, flesh_pressed: Floats | None = None, stands: bool = False) -> Element:
+    """Add bodies, actuators and contact exclusions to a model whose angles are radians, and return its keyframe.
+
+    `flesh_pressed` (S,) shrinks the spheres. A body that `stands` has no controller to balance it, so it is stiffer.
+    """
     skeleton = pose.skeleton
     default = SubElement(SubElement(model, "default"), "default", {"class": _CLASS})
     SubElement(default, "joint", armature="0.02", limited="true")
     SubElement(default, "geom", type="sphere", rgba="0.35 0.55 0.8 1")
 
-    bodies, motors = _add_bodies(SubElement(model, "worldbody"), pose)
+    bodies, motors = _add_bodies(SubElement(model, "worldbody"), pose, stands)
     _add_spheres(bodies, skeleton, flesh_pressed)
     contact = SubElement(model, "contact")
     for first, second in _overlapping_joints(pose):
@@ -54,14 +56,16 @@ def add_humanoid(model: Element, pose: Pose, flesh_pressed: Floats | None = None
         SubElement(actuator, "position", gains, name=motor.name, joint=motor.name, inheritrange="1")
     angles = numbers([motor.angle for motor in motors])
     qpos = f"{bodies[0].get('pos')} {bodies[0].get('quat')} {angles}"
-    SubElement(SubElement(model, "keyframe"), "key", name="key", qpos=qpos, ctrl=angles)
+    return SubElement(SubElement(model, "keyframe"), "key", name="key", qpos=qpos, ctrl=angles)
 
 
-def _add_bodies(world: Element, pose: Pose) -> tuple[dict[int, Element], list[_Motor]]:
+def _add_bodies(world: Element, pose: Pose, stands: bool) -> tuple[dict[int, Element], list[_Motor]]:
     """The body of each joint that is kept, and the hinges in the order of `qpos`."""
     skeleton = pose.skeleton
     quats = quaternions_of(pose.local_rotations)
     carried = _carried_masses(skeleton)
+    legs = {joint for foot in ("left_foot", "right_foot") for joint in skeleton.joints_of(foot)}
+    legs |= {skeleton.limbs[foot].toe or 0 for foot in ("left_foot", "right_foot")}
     root = SubElement(
         world,
         "body",
@@ -77,6 +81,8 @@ def _add_bodies(world: Element, pose: Pose) -> tuple[dict[int, Element], list[_M
             continue
         body, offset = bodies[joint.parent], skeleton.offsets[index]
         stiffness = float(np.clip(_STIFFNESS_PER_KILOGRAM * carried[index], *_STIFFNESS_RANGE))
+        if stands:
+            stiffness = _STIFFNESS_PER_KILOGRAM * skeleton.mass if index in legs else _STIFFER_STANDING * stiffness
         if not joint.hinges:
             body = SubElement(body, "body", name=joint.name, pos=numbers(offset), quat=numbers(quats[index]))
         for hinge, angle in zip(joint.hinges, pose.hinge_angles(index), strict=True):
@@ -116,12 +122,12 @@ def _carried_masses(skeleton: Skeleton) -> Floats:
 def _add_spheres(bodies: dict[int, Element], skeleton: Skeleton, flesh_pressed: Floats | None) -> None:
     """Rigid spheres are shrunk by as much as flesh would give, or the sitter would spring up from the seat."""
     spheres = skeleton.spheres
-    if flesh_pressed is None:
-        flesh_pressed = np.zeros(len(spheres.radii))
-        flesh_pressed[skeleton.spheres_of(*_SEAT_PARTS)] = _USUAL_FLESH_PRESSED
-    radii = spheres.radii - np.clip(flesh_pressed, 0, _MOST_PRESSED * spheres.radii)
-    for joint, centre, radius, mass in zip(spheres.joints, spheres.centres, radii, skeleton.sphere_masses, strict=True):
-        SubElement(bodies[joint], "geom", pos=numbers(centre), size=f"{radius:.6f}", mass=f"{mass:.6g}")
+    radii = spheres.radii - np.clip(0.0 if flesh_pressed is None else flesh_pressed, 0, _MOST_PRESSED * spheres.radii)
+    for number, (joint, centre, mass) in enumerate(
+        zip(spheres.joints, spheres.centres, skeleton.sphere_masses, strict=True)
+    ):
+        shape = {"pos": numbers(centre), "size": f"{radii[number]:.6f}", "mass": f"{mass:.6g}"}
+        SubElement(bodies[joint], "geom", shape, name=f"{spheres.parts[number]}.{number}")
     for index in sorted(bodies.keys() - set(spheres.joints.tolist())):
         SubElement(bodies[index], "inertial", _LINK_INERTIAL)
 

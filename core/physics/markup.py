@@ -7,12 +7,20 @@ from xml.etree import ElementTree
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..arrays import Floats
+from ..rotations import quaternions_of
+
 _UNFIT_FOR_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def numbers(values: ArrayLike) -> str:
     """To nine decimals, however far from the origin."""
     return " ".join(map(repr, (np.round(np.asarray(values, float), 9) + 0.0).ravel().tolist()))
+
+
+def placement(child_to_parent: Floats) -> dict[str, str]:
+    """The attributes for a rigid matrix."""
+    return {"pos": numbers(child_to_parent[:3, 3]), "quat": numbers(quaternions_of(child_to_parent[:3, :3]))}
 
 
 def printable(name: str) -> str:

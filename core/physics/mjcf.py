@@ -1,40 +1,43 @@
 """A clip's `scene.xml`: the posed humanoid among the scene's furniture, in the world frame."""
 
-from collections.abc import Mapping
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
-from ..arrays import Floats, Vec3, unit
+from ..arrays import unit
 from ..body.pose import Pose
 from ..coordinates import UP_WORLD, right_of, yaw_of
-from .furniture import FOLDER_FROM_CLIP, FURNITURE_FILE
+from .furniture import CONTACT, FOLDER_FROM_CLIP, FURNITURE_FILE, Furniture
 from .humanoid import add_humanoid
 from .markup import distinct_names, numbers, printable, to_text
+from .pressed import flesh_pressed
+from .props import add_props
+from .snapshot import Snapshot
 
 _CAMERA_DISTANCE = 3.2  # radii of the person's bounding sphere: it fits MuJoCo's 45 degrees of view with a margin
 
 
-def clip_mjcf(
-    pose: Pose, sites: Mapping[str, Vec3], floor_height: float, name: str, flesh_pressed: Floats | None = None
-) -> str:
-    """The text of a file, to be saved as UTF-8 in a folder beside the one that `write_furniture` filled.
+def clip_mjcf(snapshot: Snapshot, furniture: Furniture) -> str:
+    """The text of a file, to be saved as UTF-8 in a folder beside the one that `write_furniture` filled."""
+    model, pose = new_model(snapshot.name), snapshot.pose
+    SubElement(model, "include", file=f"{FOLDER_FROM_CLIP}/{FURNITURE_FILE}")
+    world = SubElement(model, "worldbody")
+    floor = {"name": "floor", "type": "plane", "pos": numbers([*pose.root_position[:2], snapshot.floor])}
+    SubElement(world, "geom", floor | CONTACT | {"group": "0"}, size="0 0 1", rgba="0.5 0.5 0.5 1")
+    for site, position in zip(distinct_names(snapshot.sites), snapshot.sites.values(), strict=True):
+        SubElement(world, "site", name=site, pos=numbers(position), size="0.015", rgba="1 0.5 0.1 1")
+    _add_view(model, world, pose)
+    key = add_humanoid(model, pose, flesh_pressed(snapshot), snapshot.is_standing)
+    for body in add_props(model, SubElement(model, "worldbody"), snapshot, furniture):
+        key.attrib["qpos"] += f" {body.get('pos')} {body.get('quat')}"
+    return to_text(model)
 
-    `flesh_pressed` (S,) is how deep each of the skeleton's spheres lies in the furniture, and shrinks it by as much.
-    Without it, the pelvis and thighs shrink by 2 cm.
-    """
+
+def new_model(name: str) -> Element:
     model = Element("mujoco", model=printable(name))
     SubElement(model, "compiler", angle="radian")
     SubElement(model, "option", timestep="0.002", integrator="implicitfast")
-    SubElement(model, "include", file=f"{FOLDER_FROM_CLIP}/{FURNITURE_FILE}")
-    world = SubElement(model, "worldbody")
-    under_person = numbers([*pose.root_position[:2], floor_height])
-    SubElement(world, "geom", name="floor", type="plane", pos=under_person, size="0 0 1", rgba="0.5 0.5 0.5 1")
-    for site, position in zip(distinct_names(sites), sites.values(), strict=True):
-        SubElement(world, "site", name=site, pos=numbers(position), size="0.015", rgba="1 0.5 0.1 1")
-    _add_view(model, world, pose)
-    add_humanoid(model, pose, flesh_pressed)
-    return to_text(model)
+    return model
 
 
 def _add_view(model: Element, world: Element, pose: Pose) -> None:

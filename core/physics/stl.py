@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Floats
-from ..files import write_bytes
+from ..errors import FileError
+from ..files import read_bytes, write_bytes
 
 MAX_STL_FACES = 200_000  # MuJoCo refuses more in one file
 _FACE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attributes", "<u2")])
@@ -16,3 +17,11 @@ def write_stl(path: Path, triangles: Floats) -> None:
     faces = np.zeros(len(triangles), _FACE)
     faces["corners"] = triangles
     write_bytes(path, bytes(80) + len(faces).to_bytes(4, "little") + faces.tobytes())
+
+
+def read_stl(path: Path) -> Floats:
+    """The triangles (F, 3, 3) of a file that `write_stl` wrote."""
+    content = read_bytes(path, 84 + MAX_STL_FACES * _FACE.itemsize)
+    if len(content) != 84 + int.from_bytes(content[80:84], "little") * _FACE.itemsize:
+        raise FileError(path, "the file is cut short, or is not binary STL")
+    return np.frombuffer(content, _FACE, offset=84)["corners"].astype(float)

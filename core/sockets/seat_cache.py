@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..asset_cache import Arrays, cached
+from ..arrays import Arrays
+from ..asset_cache import cached
 from ..coordinates import Frame, inverted, plan_to_world, transform_points
 from ..scene.model import SceneObject
 from ..scene.pieces import Piece

@@ -33,6 +33,10 @@ DEFAULT_LIMITS: Mapping[str, float] = {
     "palm": radians(50),
     "on_the_way": 0.02,
     "load_clearance": 0.015,
+    "drift": 0.03,
+    "slip": 0.03,
+    "object_drift": 0.02,
+    "object_tilt": radians(10),
 }
 
 
@@ -55,9 +59,13 @@ _MEANINGS = {
     "palm": ("Palm", "How far a palm may face away from what it holds"),
     "on_the_way": ("While Carrying", "How far the scene may reach into the upper body along a route"),
     "load_clearance": ("Load Clearance", "The least distance between a carried object and the scene"),
+    "drift": ("Drift", "How far the hips may move in a simulation"),
+    "slip": ("Slip", "How far a part may slide over what it touches, in a simulation"),
+    "object_drift": ("Object Drift", "How far an object may move once it is let go"),
+    "object_tilt": ("Object Tilt", "How far an object may turn once it is let go"),
 }
 MINIMUMS = ("spacing", "load_clearance")
-_ANGLES = ("joint_limit", "heading", "lean", "palm")
+_ANGLES = ("joint_limit", "heading", "lean", "palm", "object_tilt")
 
 
 def describe_limit(key: str) -> tuple[str, str, bool]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ class Cause(StrEnum):
     BLOCKED = "blocked"
     UNREACHABLE = "unreachable"
     BAD_MESH = "bad_mesh"
+    UNSTABLE = "unstable"
 
 
 class Wording(NamedTuple):
@@ -179,6 +180,40 @@ WORDINGS = {
         "{obstacle} has no free, level spot that is large enough within reach",
         "Clear a space near its edge, or make the release region larger.",
     ),
+    "drift": Wording(
+        Cause.UNSTABLE,
+        "In simulation the hips move {value} (limit {limit})",
+        "Put the socket where the seat bears the hips. For a load, bring it nearer or give its real mass.",
+    ),
+    "slip": Wording(
+        Cause.UNSTABLE,
+        "In simulation the {part} slides {value} on {obstacle} (limit {limit})",
+        "Move the socket to where the surface is more level.",
+    ),
+    "no_force": Wording(
+        Cause.UNSTABLE,
+        "In simulation the {part} bears {value} on {obstacle} (at least {limit})",
+        "Bring it into contact: move the socket, or release a pin.",
+        "N",
+    ),
+    "unsettled": Wording(
+        Cause.UNSTABLE,
+        "At the end of the simulation the contacts bear {value}, and the weight is {limit}",
+        "The body is still falling or rocking. Move the socket to where it is borne.",
+        "N",
+    ),
+    "blown_up": Wording(
+        Cause.UNSTABLE, "The simulation blew up", "Something starts deep inside something else, or has an absurd mass."
+    ),
+    "object_drift": Wording(
+        Cause.UNSTABLE, "Once let go, {obstacle} moves {value} (limit {limit})", "Put it down where it is level."
+    ),
+    "object_tilt": Wording(
+        Cause.UNSTABLE,
+        "Once let go, {obstacle} tips by {value} (limit {limit})",
+        "Put it down where it is level, or stand it on a wider side.",
+        "rad",
+    ),
     "nothing_carried": Wording(Cause.BAD_SOCKET, "No object is named to be carried here", "Choose one."),
     "wrong_order": Wording(Cause.BAD_SOCKET, "This step cannot come here: {part}", "Change the order of the steps."),
     "no_route": Wording(
@@ -259,6 +294,9 @@ class Reason:
             return "Move or turn the socket to where a body fits, or check the object's scale."
         return self._fill(WORDINGS[self.code].suggestion)
 
+    def document(self) -> dict[str, Any]:
+        return {**vars(self), "sentence": self.sentence, "suggestion": self.suggestion}
+
     def _fill(self, template: str) -> str:
         value, limit = self.value or 0.0, self.limit or 0.0
         return template.format(
@@ -273,6 +311,8 @@ class Reason:
     def quantity(self, amount: float) -> str:
         if WORDINGS[self.code].unit == "kg":
             return f"{amount:.3g} kg"
+        if WORDINGS[self.code].unit == "N":
+            return f"{amount:,.0f} N"
         if WORDINGS[self.code].unit == "rad":
             return f"{np.degrees(amount):.0f}°"
         return f"{amount:.2f} m" if abs(amount) >= 1 else f"{amount * 100:.1f} cm"

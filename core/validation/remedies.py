@@ -33,5 +33,5 @@ def loosening(slot: Slot, reason: Reason) -> Slot:
     if reason.code in MINIMUMS:
         key, steps = reason.code, max(floor(reason.value / _STEP - 0.5), 0)
     else:
-        key, steps = f"{reason.code}:{reason.part}", ceil(reason.value / _STEP + 0.5)
+        key, steps = reason.code + (f":{reason.part}" if reason.part else ""), ceil(reason.value / _STEP + 0.5)
     return overridden(slot, limits={**slot.overrides.limits, key: round(steps * _STEP, 6)})

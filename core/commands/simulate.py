@@ -1,0 +1,52 @@
+"""`simulate`: hold each of a clip's key poses under gravity, and say what bore it."""
+
+import json
+from argparse import Namespace
+from dataclasses import replace
+from math import degrees
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from .. import asset_cache
+from ..compute import start_quietly
+from ..export.clip import ClipFolder
+from ..settings_file import with_changes
+from ..simulation.run import Simulation, simulate_files
+from ..stepwise import finish
+from ..version import FORMAT
+from .host import Host, Status, console
+
+
+def run(options: Namespace, host: Host) -> Status:
+    clip = ClipFolder.open(options.clip)
+    settings = with_changes(clip.settings, {"limits": dict(options.limit)})
+    if options.seconds is not None:
+        settings = replace(settings, physics=replace(settings.physics, hold_time=options.seconds))
+    start_quietly(host.kernel_cache)
+    with asset_cache.kept_in(None):
+        simulations = finish(simulate_files(clip.path, clip.expectations, clip.skeleton, settings, options.engine))
+    passed = not any(simulation.reasons for simulation in simulations)
+    if options.json:
+        about = {"format": FORMAT, "passed": passed, "engine": options.engine, "seconds": settings.physics.hold_time}
+        print(json.dumps(about | {"moments": [simulation.document() for simulation in simulations]}))
+    else:
+        for simulation in simulations:
+            _show(simulation, console())
+    return Status.DONE if passed else Status.NOTHING_ACCEPTED
+
+
+def _show(simulation: Simulation, out: Console) -> None:
+    held, verdict = simulation.held, ("fails", "red") if simulation.reasons else ("holds", "green")
+    out.print(Text.assemble((simulation.expectation.name, "bold"), " ", verdict), soft_wrap=True)
+    out.print(f"  The hips drift {100 * held.drift:.1f} cm. Contacts bear {held.borne:.0f} N of {held.weight:.0f} N.")
+    table = Table.grid("", "", "", "", padding=(0, 2), pad_edge=True)
+    for load in held.loads:
+        cells = load.part.replace("_", " "), f"on {load.object or 'the floor'}", f"{load.force:4.0f} N"
+        table.add_row(*map(Text, (*cells, f"slips {100 * load.slip:.1f} cm")))
+    out.print(table)
+    for rest in simulation.rests:
+        out.print(f"  Let go, {rest.object} moves {100 * rest.drift:.1f} cm and turns {degrees(rest.tilt):.1f}°.")
+    for reason in simulation.reasons:
+        out.print(Text.assemble("  ", (reason.sentence, "yellow"), ". ", (reason.suggestion, "dim")), soft_wrap=True)

@@ -1,0 +1,65 @@
+"""Objects that a clip moves: free bodies with their masses, tied to the hands that hold them."""
+
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+
+from ..arrays import Floats
+from ..body.pose import Pose
+from ..coordinates import inverted, transform_points
+from .furniture import Furniture
+from .hull import inertia_of
+from .markup import numbers, placement
+from .snapshot import Prop, Snapshot
+
+_LIGHTEST = 0.01
+_GRIP_SIZE = 0.04
+_GRIP = {"solref": "0.006 1", "solimp": "0.98 0.995 0.001"}
+
+
+def add_props(model: Element, world: Element, snapshot: Snapshot, furniture: Furniture) -> list[Element]:
+    """Add every body that `furniture.xml` leaves out, and return the free ones."""
+    free, loose = [], dict(furniture.movable)
+    for prop in snapshot.props:
+        members = [furniture.movable[name] for name in snapshot.scene.family(prop.name) if loose.pop(name, None)]
+        to_world = [member.to_world(snapshot.scene) for member in members]
+        points = [transform_points(matrix, member.corners) for member, matrix in zip(members, to_world, strict=True)]
+        (centre, tensor), mass = inertia_of(np.concatenate(points)), max(prop.mass, _LIGHTEST)
+        body_to_world = to_world[0].copy()
+        body_to_world[:3, 3], turn = centre, body_to_world[:3, :3]
+        body = SubElement(world, "body", placement(body_to_world), name=furniture.body_names[prop.name])
+        SubElement(body, "freejoint", name=furniture.body_names[prop.name])
+        tensor = (mass * turn.T @ tensor @ turn)[(0, 1, 2, 0, 0, 1), (0, 1, 2, 1, 2, 2)]
+        inertia = " ".join(f"{value:.7g}" for value in tensor)
+        SubElement(body, "inertial", pos="0 0 0", mass=f"{mass:.6g}", fullinertia=inertia)
+        for member, matrix in zip(members, to_world, strict=True):
+            member.add_geoms(body, placement(inverted(body_to_world) @ matrix))
+        if prop.hands:
+            _add_grip(model, prop, body, body_to_world, np.concatenate(points), snapshot.pose)
+        free.append(body)
+    for name, member in loose.items():
+        member.add_geoms(
+            SubElement(world, "body", placement(member.to_world(snapshot.scene)), name=furniture.body_names[name]), {}
+        )
+    return free
+
+
+def _add_grip(model: Element, prop: Prop, body: Element, body_to_world: Floats, corners: Floats, pose: Pose) -> None:
+    """One `connect` would leave the object free to swing, so each palm has several."""
+    skeleton, name, world_to_body = pose.skeleton, body.attrib["name"], inverted(body_to_world)
+    equality, contact = SubElement(model, "equality"), SubElement(model, "contact")
+    for hand in prop.hands:
+        limb, palm = skeleton.limbs[hand], pose.sphere_centres[skeleton.spheres_of(hand)].mean(axis=0)
+        ahead, across = pose.global_rotations[limb.end] @ limb.ahead, np.cross(limb.up, limb.ahead)
+        offsets = (ahead, -ahead, pose.global_rotations[limb.end] @ across)[: 2 if len(prop.hands) > 1 else 3]
+        for number, offset in enumerate(offsets):
+            anchor = numbers(transform_points(world_to_body, palm + _GRIP_SIZE * skeleton.size * offset))
+            ends = {"body1": name, "body2": skeleton.names[limb.end], "anchor": anchor}
+            SubElement(equality, "connect", ends | _GRIP, name=f"{hand}.grip{number}")
+    # The stand-in is convex, so it may fill a hollow that an arm reaches into.
+    low, high = np.sort(transform_points(world_to_body, corners), axis=0)[[0, -1]]
+    centres = transform_points(world_to_body, pose.sphere_centres)
+    touching = np.linalg.norm(centres - np.clip(centres, low, high), axis=1) < skeleton.spheres.radii
+    touching[skeleton.spheres_of(*prop.hands)] = True
+    for joint in np.unique(skeleton.spheres.joints[touching]):
+        SubElement(contact, "exclude", body1=name, body2=skeleton.names[joint])

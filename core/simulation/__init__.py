@@ -1,0 +1,1 @@
+"""Whether a pose holds under gravity: the moments to test, the engines, and the verdict."""

@@ -1,0 +1,84 @@
+"""A clip's MJCF cut down to what a test needs, since every distance field in a room takes a while to compile."""
+
+from collections.abc import Collection
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+from ..errors import FileError
+from ..files import inside, read_bytes
+from ..input_limits import MAX_JSON_BYTES
+from ..physics.collision_shapes import parts_of_skin
+from ..physics.furniture import BODY_PREFIX, CONVEX, DRAWN, FIELD
+from ..physics.markup import numbers
+from ..physics.stl import read_stl
+
+_HUMANOID_SECTIONS = ("actuator", "contact", "equality", "keyframe")
+
+
+def trimmed_model(path: Path, nearby: Collection[str]) -> Element:
+    """One tree with no includes and absolute paths. Bodies that a user added stay."""
+    model = _parsed(path)
+    for include in model.findall("include"):
+        place = list(model).index(include)
+        model[place : place + 1] = _parsed(_beside(path, include.get("file", "")))
+    for world in model.findall("worldbody"):
+        for body in world.findall("body"):
+            if _is_object(body) and body.get("name") not in nearby and not _is_free(body):
+                world.remove(body)
+    for body in model.iter("body"):
+        for geom in [geom for geom in body.findall("geom") if geom.get("class") == DRAWN]:
+            body.remove(geom)
+    used = {geom.get("mesh") for geom in model.iter("geom")}
+    for asset in model.findall("asset"):
+        for mesh in asset.findall("mesh"):
+            if mesh.get("name") not in used:
+                asset.remove(mesh)
+            elif (file := mesh.get("file")) is not None:
+                mesh.set("file", str(_beside(path, file)))
+    return model
+
+
+def remove_person(model: Element) -> None:
+    for section in [section for section in model if section.tag in _HUMANOID_SECTIONS]:
+        model.remove(section)
+    for world in model.findall("worldbody"):
+        for body in [body for body in world.findall("body") if _is_free(body) and not _is_object(body)]:
+            world.remove(body)
+
+
+def make_convex(model: Element) -> None:
+    """Newton would take each distance field for its hull, which fills a chair's seat."""
+    meshes = {mesh.get("name"): (asset, mesh) for asset in model.findall("asset") for mesh in asset.findall("mesh")}
+    parts: dict[str, list[str]] = {}
+    for body in model.iter("body"):
+        for geom in [geom for geom in body.findall("geom") if geom.get("class") == FIELD]:
+            if (name := geom.attrib["mesh"]) not in parts:
+                asset, mesh = meshes[name]
+                asset.remove(mesh)
+                corners = parts_of_skin(read_stl(Path(mesh.attrib["file"])))
+                parts[name] = [f"{name}.part{number}" for number in range(len(corners))]
+                for part, points in zip(parts[name], corners, strict=True):
+                    SubElement(asset, "mesh", name=part, vertex=numbers(points), inertia="shell")
+            body.remove(geom)
+            for part in parts[name]:
+                SubElement(body, "geom", geom.attrib | {"class": CONVEX, "mesh": part})
+
+
+def _parsed(path: Path) -> Element:
+    try:
+        return ElementTree.fromstring(read_bytes(path, MAX_JSON_BYTES))
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise FileError(path, f"invalid XML: {error}") from error
+
+
+def _beside(path: Path, name: str) -> Path:
+    return inside(path.resolve().parent.parent, path.resolve().parent / name, path)
+
+
+def _is_object(body: Element) -> bool:
+    return body.get("name", "").startswith(BODY_PREFIX)
+
+
+def _is_free(body: Element) -> bool:
+    return body.find("freejoint") is not None or any(joint.get("type") == "free" for joint in body.findall("joint"))

@@ -1,0 +1,90 @@
+"""What an engine hands back. It is all arrays, so that it can come from another Python."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..motion.timeline import FPS
+
+_SETTLED_FRAMES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Bodies by `names` (B,), with their `masses`, and `positions` (T, B, 3) and `rotations` (T, B, 3, 3) a frame.
+
+    The rest has a row for each contact or grip at the end: its two bodies, point and normal, and its share of the mean
+    force on the second body. A grip has no normal. A run that blew up has fewer frames than were asked for.
+    """
+
+    names: np.ndarray
+    masses: Floats
+    positions: Floats
+    rotations: Floats
+    pairs: Ints
+    points: Floats
+    normals: Floats
+    forces: Floats
+
+    def body(self, name: str) -> int | None:
+        found = np.flatnonzero(self.names == name)
+        return int(found[0]) if len(found) else None
+
+    def moves(self, body: int) -> Floats:
+        """What takes a body (T, 4, 4) from its first place to each later one, in the world."""
+        moves = np.tile(np.eye(4), (len(self.positions), 1, 1))
+        moves[:, :3, :3] = self.rotations[:, body] @ self.rotations[0, body].T
+        moves[:, :3, 3] = self.positions[:, body] - moves[:, :3, :3] @ self.positions[0, body]
+        return moves
+
+
+def frame_count(seconds: float) -> int:
+    return round(seconds * FPS) + 1
+
+
+def record(model: Any, data: Any, names: Sequence[str], seconds: float, step: Callable[[int], None]) -> Recording:
+    """`step` advances MuJoCo's `data` by a number of time steps, itself or through an engine that is built on it."""
+    import mujoco
+
+    count, frames = frame_count(seconds), []
+    pushes: list[Floats] = [np.zeros((0, 11))]
+    steps = np.diff(np.round(np.arange(count) / FPS / model.opt.timestep), prepend=0).astype(int)
+    blown_up = [mujoco.mjtWarning.mjWARN_BADQACC, mujoco.mjtWarning.mjWARN_BADQPOS, mujoco.mjtWarning.mjWARN_BADQVEL]
+    before = mujoco.get_mju_user_warning()
+    mujoco.set_mju_user_warning(lambda message: None)  # or it writes a log into the user's folder
+    try:
+        mujoco.mj_kinematics(model, data)
+        for frame in range(count):
+            if frame:
+                step(int(steps[frame]))
+            if any(data.warning[kind].number for kind in blown_up):
+                break
+            frames.append((data.xpos.copy(), data.xmat.reshape(-1, 3, 3).copy()))
+            if frame >= count - _SETTLED_FRAMES:
+                pushes.append(_pushes(model, data))
+    finally:
+        mujoco.set_mju_user_warning(before)
+    positions, rotations = map(np.array, zip(*frames, strict=True))
+    pairs, points, normals, forces = np.split(np.concatenate(pushes), (2, 5, 8), axis=1)
+    places = np.array(names), model.body_mass.copy(), positions, rotations
+    return Recording(*places, pairs.astype(int), points, normals, forces / _SETTLED_FRAMES)
+
+
+def _pushes(model: Any, data: Any) -> Floats:
+    import mujoco
+
+    rows, wrench = [], np.zeros(6)
+    for number, contact in enumerate(data.contact):
+        mujoco.mj_contactForce(model, data, number, wrench)
+        axes = contact.frame.reshape(3, 3)
+        rows.append(np.r_[model.geom_bodyid[contact.geom], contact.pos, axes[0], wrench[:3] @ axes])
+    for number in np.flatnonzero(model.eq_type == mujoco.mjtEq.mjEQ_CONNECT):
+        own = (data.efc_type == mujoco.mjtConstraint.mjCNSTR_EQUALITY) & (data.efc_id == number)
+        if own.any() and model.eq_objtype[number] == mujoco.mjtObj.mjOBJ_BODY:
+            first, second = model.eq_obj1id[number], model.eq_obj2id[number]
+            point = data.xpos[first] + data.xmat[first].reshape(3, 3) @ model.eq_data[number, :3]
+            rows.append(np.r_[first, second, point, np.zeros(3), -data.efc_force[own]])
+    return np.reshape(rows, (-1, 11))
