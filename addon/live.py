@@ -14,8 +14,9 @@ from ..core.export.inspection import Miss
 from ..core.pipeline import require_valid
 from ..core.results import SlotResult
 from ..core.schemas import Slot
+from ..core.simulation.run import Simulation
 from ..core.sockets import editing
-from . import lists, mannequin, markers, state, storage, watch
+from . import lists, mannequin, markers, playback_lookup, state, storage, watch
 from .handle_kinds import Handle
 from .handles import handles_of, side_in_use
 from .inspector import Inspector
@@ -50,6 +51,7 @@ class Live:
         self.draft: Slot | None = None
         self.edits: dict[str, SlotResult] = {}
         self._reader, self._sketcher = SceneReader(), Sketcher()
+        self._simulated: dict[str, tuple[SlotResult, tuple[Simulation, ...]]] = {}
         self._posed: Pose | None = None
         self._followed: Key | None = None
         self._changed_at, self._rig_uid = 0.0, 0
@@ -85,6 +87,21 @@ class Live:
     def inspected(self) -> Miss | None:
         """The candidate whose ghost stands in for the mannequin."""
         return self.inspector.selected if self.draft is None and self.edited is None else None
+
+    @property
+    def simulations(self) -> tuple[Simulation, ...]:
+        """Of the shown result, until it is solved again."""
+        result, simulations = self._simulated.get(self.active_id or "", (None, ()))
+        return simulations if result is self.shown else ()
+
+    def keep_simulated(self, result: SlotResult, simulations: tuple[Simulation, ...]) -> SlotResult:
+        self._simulated[self.active_id or ""] = result, simulations
+        self.results.latest[self.active_id or ""] = result
+        return result
+
+    def gives_way_to_playback(self, context: Context) -> bool:
+        """The key pose would sit in the played motion's way, but a drag must still show it."""
+        return self.draft is None and context.mode == "OBJECT" and playback_lookup.find(context.scene) is not None
 
     def slot(self, slot_id: str = "") -> Slot:
         """By its id, or the active one. A backless seat is given as seen from the side that the sitter uses."""
@@ -213,7 +230,8 @@ class Live:
     def sketch(self, context: Context) -> None:
         shows_handles = self.active is not None and self.inspected is None
         self.handles = handles_of(self.slot(), self.shown, self.reading.geometry) if shows_handles else {}
-        self.picture = self._sketcher.sketch(self, context.scene.smart_sockets.show_others)
+        show_others = context.scene.smart_sockets.show_others and not self.gives_way_to_playback(context)
+        self.picture = self._sketcher.sketch(self, show_others)
         watch.redraw()
 
     def _show_mannequin(self, context: Context) -> None:
@@ -230,7 +248,7 @@ class Live:
         if pose is not None and pose is not self._posed:
             mannequin.set_pose(rig, pose, self.reading.metres_per_unit)
             self._posed = pose
-        visible = pose is not None and self.inspected is None
+        visible = pose is not None and self.inspected is None and not self.gives_way_to_playback(context)
         mannequin.set_look(rig, offending_parts(result.reasons if result else ()), visible)
 
     def _is_hand_made(self, context: Context) -> bool:

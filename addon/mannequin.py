@@ -56,15 +56,20 @@ def ensure(context: Context, skeleton: Skeleton | None = None) -> Object:
         skeleton, collection = skeleton or load_skeleton(), bpy.data.collections.new("Smart Sockets")
         collection[MANNEQUIN_MARK] = skeleton.name
         context.scene.collection.children.link(collection)
-        rig = bpy.data.objects.new("Mannequin", bpy.data.armatures.new("Mannequin"))
-        body = _body(skeleton, rig)
-        for item in (rig, body):
-            item[MANNEQUIN_MARK], item.hide_render = skeleton.name, True
-            collection.objects.link(item)
-        if skeleton is not load_skeleton(skeleton.name):
-            rig[_OWN_REST] = skeleton.rest.ravel().tolist()
-        _add_bones(context, skeleton, rig)
+        rig = new_rig(context, skeleton, collection, "Mannequin")
         context.scene.smart_sockets.mannequin = rig
+    return rig
+
+
+def new_rig(context: Context, skeleton: Skeleton, collection: bpy.types.Collection, name: str) -> Object:
+    rig = bpy.data.objects.new(name, bpy.data.armatures.new(name))
+    body = _body(skeleton, rig)
+    for item in (rig, body):
+        item[MANNEQUIN_MARK], item.hide_render = skeleton.name, True
+        collection.objects.link(item)
+    if skeleton is not load_skeleton(skeleton.name):
+        rig[_OWN_REST] = skeleton.rest.ravel().tolist()
+    _add_bones(context, skeleton, rig)
     return rig
 
 
@@ -99,7 +104,7 @@ def set_pose(rig: Object, pose: Pose, metres_per_unit: float) -> None:
     """The object stands at the hips and faces the pose's way, so that bones hold only small numbers."""
     if not fits(rig, pose.skeleton):
         raise SmartSocketsError(f"The mannequin is not this {pose.skeleton.name} body; delete it and add a new one")
-    skeleton, rests = pose.skeleton, _rest_rotations(rig, pose.skeleton)
+    skeleton, rests = pose.skeleton, rest_rotations(rig, pose.skeleton)
     stance = stance_to_world(pose.root_position, pose.front if pose.front.any() else (0.0, -1.0, 0.0))
     local = np.array(pose.local_rotations)
     local[0] = stance[:3, :3].T @ local[0]
@@ -119,7 +124,7 @@ def read_pose(context: Context, metres_per_unit: float) -> Pose | None:
     if (rig := find(context.scene)) is None:
         return None
     skeleton = skeleton_of_rig(rig)
-    rests, evaluated = _rest_rotations(rig, skeleton), rig.evaluated_get(context.evaluated_depsgraph_get())
+    rests, evaluated = rest_rotations(rig, skeleton), rig.evaluated_get(context.evaluated_depsgraph_get())
     frames = [evaluated.matrix_world @ evaluated.pose.bones[name].matrix for name in skeleton.names]
     turns = np.array([frame.to_quaternion().to_matrix() for frame in frames]) @ rests.transpose(0, 2, 1)
     return Pose.from_global_rotations(skeleton, np.array(frames[0].translation) * metres_per_unit, turns)
@@ -139,7 +144,7 @@ def set_look(rig: Object, offending_parts: Collection[str], visible: bool) -> No
                 slot.material = _material(name)
 
 
-def _rest_rotations(rig: Object, skeleton: Skeleton) -> Floats:
+def rest_rotations(rig: Object, skeleton: Skeleton) -> Floats:
     """Each bone's axes (J, 3, 3) in the body's frame."""
     try:
         rests = np.array([rig.data.bones[name].matrix_local for name in skeleton.names])

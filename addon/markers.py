@@ -17,7 +17,7 @@ def place(scene: Scene, result: SlotResult | None) -> None:
     frames: dict[str, int] = {}
     chosen_start = _record(scene)[2]
     if stored.show_markers and result is not None and result.timeline is not None:
-        start = scene.frame_start if chosen_start is None else chosen_start
+        start = first_frame(scene)
         for stage in result.timeline.stages:
             frames.setdefault(stage.name, start + stage.first_frame)
         frames[KEY] = start + result.timeline.pose_keys[-1].frame
@@ -34,6 +34,11 @@ def place(scene: Scene, result: SlotResult | None) -> None:
     record = (result.slot.id if frames and result else "", frames, chosen_start)
     if record != _record(scene):
         stored.marker_record = json.dumps(record)
+
+
+def first_frame(scene: Scene) -> int:
+    chosen = _record(scene)[2]
+    return int(scene.frame_start if chosen is None else chosen)
 
 
 def moved_stages(scene: Scene) -> tuple[str, dict[str, int]] | None:

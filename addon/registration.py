@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
-from . import gizmos, kernels, lists, overlay, properties, scene_settings, watch
+from . import gizmos, kernels, lists, overlay, preferences, properties, scene_settings, watch
 
 _DATA_CLASSES = (*properties.CLASSES, *scene_settings.CLASSES)
 # These two are layers above this one, so they are looked up by name when Blender calls.
@@ -38,6 +38,7 @@ def register() -> None:
     bpy.types.TOPBAR_MT_file_import.append(_import_entry)
     bpy.types.TOPBAR_MT_file_export.append(_export_entry)
     _command.append(bpy.utils.register_cli_command("smart_sockets", _run_command))
+    preferences.apply(preferences.preferences_in(bpy.context))
     overlay.register()
     watch.register()
 
@@ -61,7 +62,7 @@ def unregister() -> None:
 
 def _interface_classes() -> list[type]:
     above = [kind for name in _INTERFACE for kind in import_module(name, kernels.PACKAGE).CLASSES]
-    return [*lists.CLASSES, *above, *gizmos.CLASSES]
+    return [preferences.Preferences, *lists.CLASSES, *above, *gizmos.CLASSES]
 
 
 def _import_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:

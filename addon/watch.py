@@ -34,9 +34,8 @@ def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
 @persistent
 def _on_frame(*_: Any) -> None:
     if state.live is not None and state.changed_meshes is not None:
-        moving = (
-            item for item in bpy.context.scene.objects if item.modifiers or getattr(item.data, "shape_keys", None)
-        )
+        others = (item for item in bpy.context.scene.objects if MANNEQUIN_MARK not in item)
+        moving = (item for item in others if item.modifiers or getattr(item.data, "shape_keys", None))
         state.changed_meshes.update(item.session_uid for item in moving)
         state.live.pose_again()  # a stray keyframe on the mannequin must not win over the solver
         state.mark_changed()

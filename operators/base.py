@@ -14,6 +14,8 @@ from ..core.stepwise import WAITING, Stepwise, finish
 
 if TYPE_CHECKING:
     from ..addon.live import Live
+    from ..core.motion.motion import Motion
+    from ..core.results import SlotResult
 
 NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
 _SLICE_SECONDS = 0.04
@@ -120,6 +122,36 @@ class SlicedOperator:
                 _announce(context, activity)
                 return {"RUNNING_MODAL"}
         return {"FINISHED"}
+
+
+class PlayingOperator(SlicedOperator):
+    """Long work on the active clip, which ends in a motion to play."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.mode == "OBJECT" and (bpy.app.background or bool(state.live and state.live.active_id))
+
+    def clip_of(self, live: "Live") -> Stepwise["SlotResult"]:
+        """The active result, solved in full."""
+        while live.active_id in live.results.stale:
+            live.results.work(_SLICE_SECONDS / 2, live.active_id)
+            yield "Solving"
+        result = live.results.latest.get(live.active_id or "")
+        if result is None or result.timeline is None:
+            why = f": {result.reasons[0].sentence}" if result and result.reasons else ""
+            raise SmartSocketsError(f"The active socket has no clip{why}" if result else "No enabled socket is active")
+        return result
+
+    def play(self, live: "Live", title: str, motion: "Motion") -> None:
+        from ..addon import markers, playback
+
+        context = bpy.context
+        playback.show(context, live.reading, title, motion, markers.first_frame(context.scene))
+        live.refresh(context)
+        if context.screen is not None and not bpy.app.background and not context.screen.is_animation_playing:
+            bpy.ops.screen.animation_play()
 
 
 def _announce(context: Context, activity: str | None) -> None:

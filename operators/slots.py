@@ -3,10 +3,11 @@
 from typing import TYPE_CHECKING
 
 import bpy
-from bpy.props import FloatProperty, FloatVectorProperty, StringProperty
+from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
 from ..addon import kernels, state
+from ..core.settings import FIRMNESS_RANGE, FIRMNESSES
 from ..core.stepwise import Stepwise
 from ..core.words import counted
 from .base import NAVIGATION, LiveOperator, SlicedOperator, SlotOperator, attempt, live_for
@@ -164,6 +165,45 @@ class SetLoad(SlotOperator, Operator):
             live.store_slot(context, editing.overridden(slot, carried=live.reading.geometry[self.carried].name))
 
 
+class SetFirmness(SlotOperator, Operator):
+    """Say how soft the seat is. The sitter sinks into a soft one"""
+
+    bl_idname = "smart_sockets.set_firmness"
+    bl_label = "Set Firmness"
+
+    preset: EnumProperty(
+        name="Seat",
+        description="How soft the seat is",
+        items=[
+            ("rigid", "Rigid", "The seat does not give"),
+            *((name, name.title(), f"Foam of {pascals / 1000:g} kPa") for name, pascals in FIRMNESSES.items()),
+            ("custom", "Custom", "Foam of a given Young's modulus"),
+        ],
+    )
+    kilopascals: FloatProperty(
+        name="Kilopascals",
+        description="The cushion's Young's modulus",
+        default=FIRMNESSES["medium"] / 1000,
+        min=FIRMNESS_RANGE[0] / 1000,
+        max=FIRMNESS_RANGE[1] / 1000,
+    )
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if self.preset != "custom":
+            return self.execute(context)
+        self.kilopascals = (live_for(context).slot().overrides.firmness or FIRMNESSES["medium"]) / 1000
+        return context.window_manager.invoke_props_dialog(self)
+
+    def draw(self, context: Context) -> None:
+        self.layout.prop(self, "kilopascals" if self.preset == "custom" else "preset")
+
+    def run(self, context: Context, live: "Live") -> None:
+        from ..core.sockets import editing
+
+        pascals = float(round(self.kilopascals * 1000)) if self.preset == "custom" else FIRMNESSES.get(self.preset)
+        live.store_slot(context, editing.overridden(live.slot(self.slot_id), firmness=pascals))
+
+
 class ResetObject(SlotOperator, Operator):
     """Remove all of this object's sockets and forget your edits, so that finding starts afresh"""
 
@@ -192,4 +232,4 @@ class DiscardDamaged(LiveOperator, Operator):
         live.refresh(context)
 
 
-CLASSES = (AddSocket, RemoveSocket, FlipSocket, CopyToSimilar, SetLoad, ResetObject, DiscardDamaged)
+CLASSES = (AddSocket, RemoveSocket, FlipSocket, CopyToSimilar, SetLoad, SetFirmness, ResetObject, DiscardDamaged)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from bpy.types import Context, Menu, Panel, UILayout
 
 from ..addon import state
+from ..core.settings import FIRMNESSES
 from .common import InSidebar, SMART_SOCKETS_UL_rows, draw_reason, paragraph
 
 if TYPE_CHECKING:
@@ -92,7 +93,9 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
             row = layout.row()
             row.prop(stored, "enabled")
             row.prop(stored, "tags", text="", icon="BOOKMARKS", placeholder="Tags")
-        if slot.action != "sit":
+        if slot.action == "sit":
+            _draw_firmness(context, layout, live, slot)
+        else:
             load = slot.overrides
             mass = load.mass or live.reading.geometry[slot.object].mass
             weighs = f"Weighs {mass:g} kg" if mass else "Mass: guessed from its size"
@@ -142,6 +145,17 @@ def _draw_verdict(context: Context, box: UILayout, live: "Live") -> None:
         box.label(text="The pose passes", icon="CHECKMARK")
     if result.reasons:
         draw_reason(context, box, result.reasons[0])
+
+
+def _draw_firmness(context: Context, layout: UILayout, live: "Live", slot: "Slot") -> None:
+    pascals, presets = slot.overrides.firmness, {value: name.title() for name, value in FIRMNESSES.items()}
+    name = "Rigid" if pascals is None else presets.get(pascals, f"{pascals / 1000:g} kPa")
+    layout.operator_menu_enum("smart_sockets.set_firmness", "preset", text=f"Seat: {name}", icon="MOD_SOFT")
+    binding = live.shown.binding if live.shown else None
+    if binding and (soft := binding.findings.get("soft_seat")) and soft["firmness"] == pascals:
+        how = "by SuperDex" if soft["method"] == "superdex" else "estimated"
+        how = "the most possible" if soft["sink_depth"] < soft["uncapped_depth"] else how
+        paragraph(context, layout, f"Sinks {soft['sink_depth'] * 100:.1f} cm ({how})", dim=True)
 
 
 def _overrides(live: "Live", slot: "Slot") -> Iterator[tuple[str, str, str, str]]:

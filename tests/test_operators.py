@@ -136,6 +136,7 @@ CHANGES = {
     "reset": (None, {"slot_id": CHAIR}),
     "drag": (None, {"slot_id": CHAIR, "handle": "floor_radius", "location": (0.45, -0.5, 0)}),
     "set_load": (None, {"slot_id": CHAIR, "carried": "Beam"}),
+    "set_firmness": (None, {"slot_id": CHAIR, "preset": "custom", "kilopascals": 17.5}),
     "use_pose": (pose_by_hand, {}),
     "clear_override": (pin_hand, {"slot_id": CHAIR, "kind": "pins", "key": "left_hand"}),
     "accept_anyway": (look_at_blocked, {}),
@@ -149,6 +150,7 @@ def test_every_operator_that_can_be_undone_is_covered(blender):
         name for name in dir(blender.ops.smart_sockets) if "UNDO" in getattr(blender.ops.smart_sockets, name).bl_options
     }
     with_their_own_tests = {"import_kimodo", "import_sage", "load_settings", "clear_loaded_settings", "discard_damaged"}
+    with_their_own_tests |= {"simulate", "clear_playback"}
     assert undoable == {*CHANGES, *with_their_own_tests, "open_sample", "add_mannequin", "edit_pose", "discard_pose"}
 
 

@@ -15,6 +15,7 @@ from ..body.skeleton import Skeleton
 from ..errors import UnknownNameError
 from ..extras import where_installed
 from ..files import blaming, inside, write_bytes
+from ..motion.motion import Motion
 from ..physics.furniture import Furniture, write_furniture_stepwise
 from ..physics.markup import to_text
 from ..physics.mjcf import clip_mjcf
@@ -84,6 +85,17 @@ def simulate_result(
         furniture = yield from write_furniture_stepwise(near, Path(scratch, "meshes"), props, settings.physics.convex)
         expectations = write_moments(moments, furniture, Path(scratch, "clip"))
         return (yield from simulate_files(Path(scratch, "clip"), expectations, result.pose.skeleton, settings, engine))
+
+
+def motion_of(scene: Scene, result: SlotResult, simulations: Sequence[Simulation]) -> Motion:
+    """One moment after another."""
+    paths: dict[str, list[Floats]] = {name: [] for simulation in simulations for name in simulation.moves}
+    for moment, simulation in zip(moments_of(scene, result), simulations, strict=True):
+        at_rest = np.tile(np.eye(4), (len(simulation.poses), 1, 1))
+        for name, path in paths.items():
+            path.append(simulation.moves.get(name, at_rest) @ moment.snapshot.scene[name].object_to_world)
+    poses = Poses.joined([simulation.poses for simulation in simulations])
+    return Motion(poses, {name: np.concatenate(path) for name, path in paths.items()})
 
 
 def with_verdict(result: SlotResult, simulations: Iterable[Simulation]) -> SlotResult:

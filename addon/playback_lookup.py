@@ -1,0 +1,35 @@
+"""Finding and clearing the played motion. Panels ask on every draw, so it loads nothing heavy."""
+
+import bpy
+from bpy.types import Collection, Scene
+
+TITLE = "smart_sockets_playback"
+"""A custom property of the collection, which says what it shows."""
+ORIGINAL, DISPLAY = "smart_sockets_original", "smart_sockets_display"
+"""Of a stand-in: the user's object, and how that was drawn before."""
+RANGE = "smart_sockets_range"
+"""Of the collection: the scene's preview range from before."""
+OURS = "smart_sockets_played"
+
+
+def find(scene: Scene) -> Collection | None:
+    return next((child for child in scene.collection.children if TITLE in child and not child.library), None)
+
+
+def clear(scene: Scene) -> None:
+    """Put back what playing changed. Whatever the user has added to the collection stays."""
+    if (collection := find(scene)) is None:
+        return
+    items = [item for item in collection.objects if OURS in item]
+    for item in items:
+        if (original := item.get(ORIGINAL)) is not None and original.display_type == "WIRE":
+            original.display_type = item[DISPLAY]
+    actions = [item.animation_data.action for item in items if item.animation_data]
+    blocks = [block for block in (*(item.data for item in items), *actions) if block is not None and block.users == 1]
+    bpy.data.batch_remove([*items, *blocks])
+    was_on, scene.frame_preview_end, scene.frame_preview_start = collection[RANGE]
+    scene.use_preview_range = bool(was_on)
+    if collection.objects or collection.children:
+        del collection[TITLE], collection[RANGE]
+    else:
+        bpy.data.collections.remove(collection)

@@ -1,0 +1,40 @@
+"""Programs outside Blender. They are preferences and not settings, so that no .blend can choose what is run."""
+
+import os
+from typing import Any
+
+from bpy.props import StringProperty
+from bpy.types import AddonPreferences, Context
+
+from ..core.extras import OUTSIDE_PYTHON
+
+_PACKAGE = __name__.rsplit(".", 2)[0]
+_FROM_THE_SHELL = os.environ.get(OUTSIDE_PYTHON, "")
+
+
+def preferences_in(context: Context) -> Any:
+    """None where the package was registered by hand, and not enabled as an add-on."""
+    addon = context.preferences.addons.get(_PACKAGE)
+    return addon and addon.preferences
+
+
+def apply(preferences: Any, context: Context | None = None) -> None:
+    """Through the environment, which workers inherit."""
+    if preferences is not None:
+        os.environ[OUTSIDE_PYTHON] = os.path.expanduser(preferences.python) or _FROM_THE_SHELL  # noqa: PTH111
+
+
+class Preferences(AddonPreferences):
+    bl_idname = _PACKAGE
+
+    python: StringProperty(
+        name="Python for Extras",
+        description="A Python with the same release of Smart Sockets and its extras, such as CoACD or SuperDex",
+        subtype="FILE_PATH",
+        update=apply,
+    )
+
+    def draw(self, context: Context) -> None:
+        self.layout.use_property_split = True
+        for name in type(self).__annotations__:
+            self.layout.prop(self, name)

@@ -1,0 +1,56 @@
+"""Holding the active pose under gravity, and playing the result."""
+
+from typing import TYPE_CHECKING
+
+import bpy
+from bpy.types import Context, Operator
+
+from ..addon import playback_lookup, state
+from ..core.stepwise import Stepwise
+from .base import PlayingOperator
+
+if TYPE_CHECKING:
+    from ..addon.live import Live
+
+
+class Simulate(PlayingOperator, Operator):
+    """Hold the pose under gravity in MuJoCo, measure drift, slip and contact forces, and play it back"""
+
+    bl_idname = "smart_sockets.simulate"
+    bl_label = "Simulate"
+
+    def steps(self, live: "Live") -> Stepwise[None]:
+        from ..core.simulation.run import motion_of, simulate_result, with_verdict
+
+        result = yield from self.clip_of(live)
+        scene = live.reading.scene
+        simulations = yield from simulate_result(scene, result, scene.settings)
+        judged = live.keep_simulated(with_verdict(result, simulations), simulations)
+        self.play(live, f"Simulation of {result.slot.id}", motion_of(scene, result, simulations))
+        if faults := [reason for simulation in simulations for reason in simulation.reasons]:
+            self.report({"INFO" if judged.accepted else "WARNING"}, faults[0].sentence)
+        else:
+            drift = max(simulation.held.drift for simulation in simulations)
+            self.report({"INFO"}, f"The pose holds: the hips drift {100 * drift:.1f} cm")
+
+
+class ClearPlayback(Operator):
+    """Remove the played motion, and show the key pose again"""
+
+    bl_idname = "smart_sockets.clear_playback"
+    bl_label = "Clear Motion"
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.mode == "OBJECT" and playback_lookup.find(context.scene) is not None
+
+    def execute(self, context: Context) -> set[str]:
+        if context.screen is not None and context.screen.is_animation_playing:
+            bpy.ops.screen.animation_cancel(restore_frame=False)
+        playback_lookup.clear(context.scene)
+        state.mark_changed()
+        return {"FINISHED"}
+
+
+CLASSES = (Simulate, ClearPlayback)

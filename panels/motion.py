@@ -1,0 +1,49 @@
+"""Playing the active clip, and what its simulation measured."""
+
+from math import degrees
+from typing import TYPE_CHECKING
+
+from bpy.types import Context, Panel, UILayout
+
+from ..addon import playback_lookup, state
+from .common import InSidebar, paragraph
+
+if TYPE_CHECKING:
+    from ..core.simulation.run import Simulation
+
+
+class SMART_SOCKETS_PT_motion(InSidebar, Panel):
+    bl_label = "Motion"
+
+    def draw(self, context: Context) -> None:
+        layout = self.layout
+        layout.operator("smart_sockets.simulate", icon="PHYSICS")
+        if (played := playback_lookup.find(context.scene)) is not None:
+            row = layout.box().row()
+            playing = context.screen.is_animation_playing
+            row.operator("screen.animation_play", text="", icon="PAUSE" if playing else "PLAY")
+            row.label(text=played[playback_lookup.TITLE], translate=False)
+            row.operator("smart_sockets.clear_playback", text="", icon="X", emboss=False)
+            if round(rate := context.scene.render.fps / context.scene.render.fps_base) != 30:
+                paragraph(
+                    context, layout, f"The clip has 30 frames a second, and the scene plays {rate:.0f}.", dim=True
+                )
+        for simulation in state.live.simulations if state.live else ():
+            _draw_simulation(layout.box().column(align=True), simulation)
+
+
+def _draw_simulation(column: UILayout, simulation: "Simulation") -> None:
+    def line(left: str, right: str) -> None:
+        row = column.split(factor=0.42)
+        row.label(text=left, translate=False)
+        row.label(text=right, translate=False)
+
+    column.label(text=simulation.expectation.name, icon="ERROR" if simulation.reasons else "CHECKMARK", translate=False)
+    line("Hips", f"drift {100 * simulation.held.drift:.1f} cm")
+    for load in simulation.held.loads:
+        line(load.part.replace("_", " ").capitalize(), f"{load.force:.0f} N, slips {100 * load.slip:.1f} cm")
+    for rest in simulation.rests:
+        line(rest.object, f"moves {100 * rest.drift:.1f} cm, {degrees(rest.tilt):.0f}°")
+
+
+CLASSES = (SMART_SOCKETS_PT_motion,)
