@@ -1,6 +1,9 @@
 """The mannequin: a real armature with a bone for each joint, and a mesh with a material slot for each body part."""
 
+import json
 from collections.abc import Collection
+from functools import lru_cache
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -9,17 +12,18 @@ from mathutils import Matrix
 from scipy.spatial.transform import Rotation
 
 from ..core.arrays import Floats, unit
-from ..core.body.catalogue import load_skeleton
+from ..core.body.catalogue import document_to_store, load_skeleton, stored_skeleton
 from ..core.body.figure import figure_of
 from ..core.body.pose import Pose
-from ..core.body.proportions import with_rest_joints
 from ..core.body.skeleton import Skeleton
 from ..core.coordinates import Y_UP_TO_Z_UP, stance_to_world
 from ..core.errors import SmartSocketsError
+from ..core.files import parse_json
+from ..core.json_entry import Entry
 from .properties import MANNEQUIN_MARK
 
 _BODY_TO_RIG = Y_UP_TO_Z_UP[:3, :3]  # the rig rests as Blender's characters do: Z up, facing -Y
-_OWN_REST = "smart_sockets_rest"  # on a rig whose joints are not the shipped ones
+_OWN_BODY = "smart_sockets_body"  # on a rig whose skeleton is not a shipped one
 _SHORTEST_BONE = 0.005
 _SKIN, _OFFENDING = "Smart Sockets Skin", "Smart Sockets Offending"
 _COLOURS = {_SKIN: (0.86, 0.84, 0.8, 1.0), _OFFENDING: (0.9, 0.03, 0.02, 1.0)}
@@ -31,15 +35,22 @@ def find(scene: Scene) -> Object | None:
 
 
 def skeleton_of_rig(rig: Object) -> Skeleton:
-    shipped = load_skeleton(rig[MANNEQUIN_MARK])
-    if _OWN_REST not in rig:
-        return shipped
-    return with_rest_joints(shipped, dict(zip(shipped.names, np.reshape(rig[_OWN_REST], (-1, 3)), strict=True)))
+    return _from_text(str(rig[_OWN_BODY])) if _OWN_BODY in rig else load_skeleton(rig[MANNEQUIN_MARK])
 
 
 def fits(rig: Object, skeleton: Skeleton) -> bool:
-    own = skeleton_of_rig(rig)
-    return own is skeleton or (own.name == skeleton.name and np.allclose(own.rest, skeleton.rest, atol=1e-6))
+    is_stored = rig[MANNEQUIN_MARK] == skeleton.name and rig.get(_OWN_BODY, "") == _as_text(skeleton)
+    return is_stored or skeleton_of_rig(rig) is skeleton
+
+
+@lru_cache(8)
+def _as_text(skeleton: Skeleton) -> str:
+    return json.dumps(document) if (document := document_to_store(skeleton)) else ""
+
+
+@lru_cache(8)
+def _from_text(text: str) -> Skeleton:
+    return stored_skeleton(Entry({"body": parse_json(text.encode(), Path("The mannequin's body"))}).child("body"))
 
 
 def ensure(context: Context, skeleton: Skeleton | None = None) -> Object:
@@ -67,8 +78,8 @@ def new_rig(context: Context, skeleton: Skeleton, collection: bpy.types.Collecti
     for item in (rig, body):
         item[MANNEQUIN_MARK], item.hide_render = skeleton.name, True
         collection.objects.link(item)
-    if skeleton is not load_skeleton(skeleton.name):
-        rig[_OWN_REST] = skeleton.rest.ravel().tolist()
+    if text := _as_text(skeleton):
+        rig[_OWN_BODY] = text
     _add_bones(context, skeleton, rig)
     return rig
 

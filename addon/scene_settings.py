@@ -70,7 +70,8 @@ def read_controls(scene: Scene) -> Settings:
         limits = {}
     body = _smpl_body(scene) if stored.skeleton.startswith("smpl") else {}
     named = {"skeleton": stored.skeleton, "steps": stored.steps.strip(), "keyframe": stored.keyframe}
-    return Settings(seed=stored.seed, limits=limits, **named, **body, **groups)
+    humanoid = path.abspath(stored.humanoid) if stored.humanoid else None
+    return Settings(seed=stored.seed, limits=limits, humanoid=humanoid, **named, **body, **groups)
 
 
 def _smpl_body(scene: Scene) -> dict[str, Any]:
@@ -207,6 +208,13 @@ class SceneSettings(PropertyGroup):
         ],
         update=_changed,
         options=set(),
+    )
+    humanoid: StringProperty(
+        name="Humanoid",
+        description="Your MJCF file of this skeleton. It gives the joint limits, bones, mass and collision shapes",
+        subtype="FILE_PATH",
+        update=_changed,
+        options=_RELATIVE_PATHS,
     )
     body_model: StringProperty(
         name="Body Model",

@@ -27,6 +27,7 @@ def store_changes(scene: Scene, changes: Mapping[str, Any]) -> None:
         setattr(stored.limits, limit_identifier(key), limits[key])
     stored.skeleton, stored.steps = wanted.skeleton, wanted.steps
     stored.keyframe, stored.seed = wanted.keyframe, wanted.seed
+    _store_path(scene, "humanoid", wanted.humanoid)
     if wanted.skeleton.startswith("smpl"):
         _store_body(scene, wanted)
     held = read_controls(scene)
@@ -47,9 +48,14 @@ def _store_body(scene: Scene, wanted: Settings) -> None:
     if not _is_same(wanted.rest_joints, read_controls(scene).rest_joints):
         stored.body_armature = None
     if stored.body_armature is None:
-        if path.abspath(stored.body_model) != (wanted.body_model or ""):  # a path from the .blend stays relative
-            stored.body_model = wanted.body_model or ""
+        _store_path(scene, "body_model", wanted.body_model)
         stored.betas = (*wanted.betas, *[0.0] * len(stored.betas))[: len(stored.betas)]
+
+
+def _store_path(scene: Scene, name: str, wanted: str | None) -> None:
+    """A path from the .blend stays relative."""
+    if path.abspath(getattr(scene.smart_sockets, name)) != (wanted or ""):
+        setattr(scene.smart_sockets, name, wanted or "")
 
 
 def _is_same(first: Any, second: Any) -> bool:

@@ -31,6 +31,7 @@ class SMART_SOCKETS_PT_settings(InSidebar, Panel):
         if stored.beside_json:
             _draw_beside(layout.box().column(align=True), context.scene)
         layout.prop(stored, "skeleton")
+        layout.prop(stored, "humanoid")
         if stored.skeleton.startswith("smpl"):
             layout.prop(stored, "body_armature")
             if stored.body_armature is None:

@@ -32,6 +32,10 @@ class Inputs:
         decisive = {key: value for key, value in asdict(request).items() if key not in _NO_SETTINGS}
         decisive["changes"] = [changes for changes in request.changes if changes]
         files = (*scene_files, *(Path(name).expanduser() for name in named if name))
+        for name in filter(None, (changes.get("humanoid") for changes in request.changes)):
+            from ..body.humanoid.model import files_of  # which loads MuJoCo
+
+            files += files_of(Path(name).expanduser())
         return cls(files, _digest([VERSION, decisive]))
 
     def signature(self, linked: Iterable[Path] = ()) -> str:

@@ -6,14 +6,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ..arrays import Vec3, vec3
+from ..arrays import Vec3
 from ..errors import FileError, SmartSocketsError, UnknownNameError
+from ..json_entry import Entry
 from ..settings import SKELETON_NAMES, Settings
+from .document import body_document, parse_body
 from .model_files import model_file, read_rest_joints
 from .proportions import with_rest_joints
-from .skeleton import LIMBS, Flesh, Hinge, Joint, Limb, Skeleton, Spheres
+from .skeleton import Skeleton
 from .smpl import smpl_from
 
 SKELETONS = SKELETON_NAMES
@@ -29,6 +29,33 @@ def load_skeleton(name: str = "soma") -> Skeleton:
 
 
 def skeleton_of(settings: Settings) -> Skeleton:
+    skeleton = _proportioned(settings)
+    if not settings.humanoid:
+        return skeleton
+    from .humanoid.reading import read_humanoid  # which loads MuJoCo
+
+    return read_humanoid(Path(settings.humanoid).expanduser(), skeleton, tuple(map(_shipped, SKELETONS)))
+
+
+def document_to_store(skeleton: Skeleton) -> dict[str, Any] | None:
+    """None for a shipped skeleton, whose name is enough."""
+    return None if skeleton is load_skeleton(skeleton.name) else body_document(skeleton)
+
+
+def stored_skeleton(entry: Entry) -> Skeleton:
+    """Its figures are its own, but it must be built as the shipped skeleton of its name is."""
+    skeleton = parse_body(entry)
+    if _build_of(skeleton) != _build_of(load_skeleton(skeleton.name)):
+        raise entry.error("joints", f"do not have the names, order, parts and limbs of {skeleton.name}")
+    return skeleton
+
+
+def _build_of(skeleton: Skeleton) -> tuple[Any, ...]:
+    joints = [(joint.name, joint.parent, joint.part, len(joint.hinges)) for joint in skeleton.joints]
+    return joints, skeleton.limbs, skeleton.spine, skeleton.neck, skeleton.exported, set(skeleton.spheres.parts)
+
+
+def _proportioned(settings: Settings) -> Skeleton:
     skeleton = load_skeleton(settings.skeleton)
     if not (settings.body_model or any(settings.betas) or settings.rest_joints):
         return skeleton
@@ -63,36 +90,4 @@ def _shipped(name: str) -> Skeleton:
     if name in _SMPL_FAMILY:
         return smpl_from(_shipped("soma"), name)
     table = json.loads((DATA / f"{name}.json").read_bytes())
-    spheres = json.loads((DATA / f"{name}_spheres.json").read_bytes())["spheres"]
-    index = {joint["name"]: number for number, joint in enumerate(table["joints"])}
-    # A row is a centre and a radius, and then a part if that is not its joint's.
-    rows = [
-        (number, row[:3], row[3], row[4] if len(row) > 4 else joint["part"])
-        for number, joint in enumerate(table["joints"])
-        for row in spheres.get(joint["name"], ())
-    ]
-    return Skeleton(
-        name=name,
-        joints=tuple(_joint(joint, index) for joint in table["joints"]),
-        limbs={limb: _limb(table["limbs"][limb], index) for limb in LIMBS},
-        spine={index[joint]: share for joint, share in table["spine"].items()},
-        neck={index[joint]: share for joint, share in table["neck"].items()},
-        spheres=Spheres.of(*zip(*rows, strict=True)),
-        mass=table["mass"],
-        standing_height=table["standing_height"],
-        flesh=Flesh(**table["flesh"]),
-    )
-
-
-def _joint(entry: dict[str, Any], index: dict[str, int]) -> Joint:
-    hinges = tuple(
-        Hinge("xyz".index(hinge["axis"]), *np.radians([*hinge["range"], hinge.get("relaxed", 0)]).tolist())
-        for hinge in entry.get("hinges", ())
-    )
-    tilt = vec3(np.radians(entry.get("tilt", (0, 0, 0))))
-    return Joint(entry["name"], index.get(entry["parent"], -1), vec3(entry["rest"]), hinges, entry.get("part"), tilt)
-
-
-def _limb(entry: dict[str, Any], index: dict[str, int]) -> Limb:
-    upper, lower, end = (index[entry[bone]] for bone in ("upper", "lower", "end"))
-    return Limb(upper, lower, end, index.get(entry.get("toe", "")), vec3(entry["ahead"]), vec3(entry["up"]))
+    return parse_body(Entry(table | json.loads((DATA / f"{name}_spheres.json").read_bytes())))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,8 +22,6 @@ def with_rest_joints(template: Skeleton, rest: Mapping[str, ArrayLike]) -> Skele
 
     A joint that only marks a point may be left out. Equal positions give the very same skeleton.
     """
-    if any(template.is_chain(limb) for limb in template.limbs):
-        raise SmartSocketsError(f"{template.name} is a machine, whose proportions cannot change")
     if missing := [joint.name for joint in template.joints if joint.part and joint.name not in rest]:
         raise SmartSocketsError(f"the rest pose lacks {len(missing)} of {template.name}'s joints, such as {missing[0]}")
     positions = np.array([rest.get(name, (0.0, 0.0, 0.0)) for name in template.names], float)
@@ -86,8 +85,8 @@ def _shifts(template: Skeleton, moved: Floats) -> Floats:
     heights = [template.rest[mark, 1].mean() for mark in marks]
     by_axis = np.array([moved[mark].mean(axis=0) for mark in marks]).T
     shifts = np.stack([np.interp(template.rest_centres[:, 1], heights, axis) for axis in by_axis], axis=1)
-    for limb in template.limbs.values():
-        for joint, child in ((limb.upper, limb.lower), (limb.lower, limb.end)):
+    for name, limb in template.limbs.items():
+        for joint, child in pairwise(template.joints_of(name)):
             own, bone = spheres.joints == joint, template.offsets[child]
             along = (spheres.centres[own] @ bone / (bone @ bone))[:, None]
             shifts[own] = (1 - along) * moved[joint] + along * moved[child]

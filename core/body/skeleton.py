@@ -210,9 +210,10 @@ class Skeleton:
 
     @cached_property
     def sitting_height(self) -> float:
-        """Of the root above the underside of the buttocks."""
-        pelvis = self.spheres_of("pelvis")
-        return float((self.spheres.radii[pelvis] - self.spheres.centres[pelvis, 1]).max())
+        """Of the root above the underside of the buttocks, or of level thighs if those are lower."""
+        pelvis, radii = self.spheres_of("pelvis"), self.spheres.radii
+        thighs = np.median(radii[self.spheres_of("left_thigh")]) - self.rest[self.limbs["left_foot"].upper, 1]
+        return float(max((radii[pelvis] - self.spheres.centres[pelvis, 1]).max(), thighs))
 
     def bone_length(self, limb: str, bone: int) -> float:
         """Of a limb's upper (0) or lower (1) bone."""

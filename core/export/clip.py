@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ..body.catalogue import skeleton_of
+from ..body.catalogue import skeleton_of, stored_skeleton
 from ..body.skeleton import Skeleton
 from ..errors import FileError, SmartSocketsError
 from ..files import blaming, read_json
@@ -45,6 +45,8 @@ class ClipFolder:
     @cached_property
     def skeleton(self) -> Skeleton:
         with blaming(self.path / PRIMITIVE_FILE):
+            if "body" in self.document:
+                return stored_skeleton(self.document.child("body"))
             return skeleton_of(self.settings)
 
     @cached_property

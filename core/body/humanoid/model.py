@@ -1,0 +1,134 @@
+"""Compiling a user's MJCF file with MuJoCo, less all that says nothing about its humanoid's body."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from warnings import catch_warnings
+
+import mujoco
+
+from ...errors import FileError
+from ...files import require_readable
+from ...words import counted
+
+_MOST_BYTES = 64 * 1024**2
+_MOST_CHARACTERS_QUOTED = 300
+_LEAST_MASS, _LEAST_INERTIA = 1e-6, 1e-9
+_REFUSALS = (ValueError, RuntimeError, MemoryError, mujoco.FatalError, mujoco.UnexpectedError)
+
+
+@dataclass(frozen=True, eq=False)
+class Compiled:
+    """Body 1 of the `MjModel` is the humanoid's outermost. `solids` are the geoms that collide."""
+
+    model: Any
+    solids: tuple[int, ...]
+    mass: float | None
+    """Unknown if it would have come from meshes that are missing."""
+    warnings: tuple[str, ...]
+
+
+def files_of(path: Path) -> tuple[Path, ...]:
+    """The file, and those that it includes or names, whether or not they exist."""
+    named = []
+    with suppress(FileError, *_REFUSALS), _without_log():
+        require_readable(path, _MOST_BYTES)
+        named = mujoco.mju_getXMLDependencies(str(path.absolute()))
+    return tuple(dict.fromkeys([path.absolute(), *sorted(map(Path, named))]))
+
+
+def compile_humanoid(path: Path) -> Compiled:
+    require_readable(path, _MOST_BYTES)
+    if path.suffix != ".xml":
+        raise FileError(path, "MuJoCo reads an MJCF file only if its name ends in .xml")
+    try:
+        with _without_log():
+            return _compiled(path, mujoco.MjSpec.from_file(str(path)))
+    except _REFUSALS as error:
+        cause = " ".join(str(error).split())[:_MOST_CHARACTERS_QUOTED]
+        if isinstance(error, UnicodeError):
+            cause = "its text is not UTF-8"
+        raise FileError(path, f"MuJoCo cannot read it: {cause}") from error
+
+
+@contextmanager
+def _without_log() -> Iterator[None]:
+    """MuJoCo would write its warnings, which are about simulating, to a file in the user's folder."""
+    before = mujoco.get_mju_user_warning()
+    mujoco.set_mju_user_warning(lambda message: None)
+    try:
+        with catch_warnings(action="ignore"):
+            yield
+    finally:
+        mujoco.set_mju_user_warning(before)
+
+
+def _compiled(path: Path, spec: Any) -> Compiled:
+    paired = {name for pair in spec.pairs for name in (pair.geomname1, pair.geomname2)}
+    _keep_only_humanoid(path, spec)
+
+    def collides(geom: Any) -> bool:
+        return bool(geom.contype or geom.conaffinity or geom.name in paired)
+
+    absent = {name for name, mesh in _meshes(spec) if not _exists(path, spec, mesh)}
+    lost_solids, is_mass_known = 0, True
+    for geom in spec.geoms:
+        weighs = not geom.parent.explicitinertial and (geom.mass > 0 or (geom.mass != 0 and geom.density > 0))
+        geom.material = ""
+        if geom.meshname in absent or not (weighs or collides(geom)):
+            lost_solids += collides(geom)
+            is_mass_known &= not weighs
+            spec.delete(geom)
+    used = {geom.meshname for geom in spec.geoms}
+    for name, mesh in _meshes(spec):
+        mesh.material = ""
+        if name not in used:
+            spec.delete(mesh)
+    for site in spec.sites:
+        site.material = ""
+    for tendon in spec.tendons:
+        tendon.material = ""
+    compiler = spec.compiler
+    compiler.fusestatic = compiler.discardvisual = compiler.alignfree = False
+    compiler.boundmass = max(compiler.boundmass, _LEAST_MASS)  # a link may have lost its only geom
+    compiler.boundinertia = max(compiler.boundinertia, _LEAST_INERTIA)
+    model = spec.compile()
+    warnings = []
+    if lost_solids:
+        warnings.append(f"{path.name} lacks the mesh files of {counted(lost_solids, 'collision geom')}.")
+    if not is_mass_known:
+        warnings.append(f"The mass of {path.name} depends on missing meshes, so it is estimated from its height.")
+    mass = float(model.body_mass.sum()) if is_mass_known else None
+    return Compiled(model, tuple(sorted(geom.id for geom in spec.geoms if collides(geom))), mass, tuple(warnings))
+
+
+def _keep_only_humanoid(path: Path, spec: Any) -> None:
+    """It is the tree with the most bodies. Furniture would be slow to compile, and textures may be missing."""
+    trees = spec.worldbody.bodies
+    sizes = [len(tree.find_all("body")) for tree in trees]
+    if not any(sizes):
+        raise FileError(path, "it holds no tree of bodies, so it is no humanoid")
+    if sizes.count(max(sizes)) > 1:
+        raise FileError(path, "it holds several humanoids; keep one")
+    for kind in ("keys", "sensors", "pairs", "excludes", "equalities", "skins", "flexes", "lights", "cameras"):
+        for element in getattr(spec, kind):
+            spec.delete(element)
+    for element in (*spec.worldbody.geoms, *spec.hfields, *spec.materials, *spec.textures):
+        spec.delete(element)
+    for tree, size in zip(trees, sizes, strict=True):
+        if size < max(sizes):
+            spec.delete(tree)
+
+
+def _meshes(spec: Any) -> list[tuple[str, Any]]:
+    return [(mesh.name or Path(mesh.file).stem, mesh) for mesh in spec.meshes]
+
+
+def _exists(path: Path, spec: Any, mesh: Any) -> bool:
+    """A mesh of an included file may lie beside that file, which MuJoCo has by now written into `file`."""
+    name = Path(mesh.file).name if spec.strippath else mesh.file
+    with suppress(OSError):
+        return not mesh.file or (path.parent / mesh.compiler.meshdir / name).is_file()
+    return False
