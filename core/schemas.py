@@ -94,6 +94,8 @@ class Overrides:
     """Object-local points of the walk, which is checked and not planned. A start point wins over it."""
     accept_anyway: tuple[str, ...] = ()
     """Failures that do not reject the slot, each as `code:obstacle` or `code:`. `*` stands for any."""
+    firmness: float | None = None
+    """A seat cushion's Young's modulus in pascals. Without it the seat is rigid."""
 
 
 @dataclass(frozen=True)
@@ -159,6 +161,8 @@ class SmartObjectBinding:
     contacts: tuple[Contact, ...]
     moved: Mapping[str, Floats] = field(default_factory=dict)
     """Objects that are somewhere else by the key pose, with their matrices."""
+    findings: Mapping[str, Any] = field(default_factory=dict)
+    """What was worked out on the way, as entries for the export."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,10 @@ from .errors import SmartSocketsError, UnknownNameError
 
 SKELETON_NAMES = ("soma", "smpl", "smplx", "g1")
 ENGINES = ("mujoco", "newton")
+FIRMNESSES = {"soft": 12e3, "medium": 20e3, "firm": 50e3}
+"""A cushion's Young's modulus in pascals. They are guesses, not measured foam."""
+FIRMNESS_RANGE = (1e3, 1e7)
+OTHER_TOOLS = ("usd", "protomotions")
 KEYFRAME_STYLES = ("fullbody", "end-effector", "limbs")
 
 
@@ -43,6 +47,7 @@ class SitRule(_Ranged):
     stance_width: float = _setting(0.29, "Distance between the ankles", 0.16, 0.5, "m")
     use_armrests: bool = _setting(True, "Rest the hands on armrests where there are any, else on the thighs")
     mid_key: bool = _setting(False, "Also give Kimodo a pose halfway down")
+    estimate_cushions: bool = _setting(False, "Use a formula for soft seats even with SuperDex, so that machines agree")
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,7 @@ class Handling(_Ranged):
     heaviest: float = _setting(25.0, "The most that an adult lifts. A smaller body lifts less", 0, 500, "kg")
     density: float = _setting(80.0, "Kilograms a cubic metre of bounding box, where no mass is given", 1, 8000)
     clearance: float = _setting(0.002, "The gap under an object when it is let go", 0, 0.05, "m")
+    steady_release: bool = _setting(False, "Move a placed object to where it stays put. Needs SuperDex")
 
 
 @dataclass(frozen=True)
@@ -91,11 +97,15 @@ class Physics(_Ranged):
     require: bool = _setting(False, "On export, simulate each pose in MuJoCo and reject it unless it holds")
     hold_time: float = _setting(2.0, "How long a pose is simulated", 0.5, 30.0, "s")
     convex: bool = _setting(False, "Write furniture as convex parts, for engines other than MuJoCo. Needs CoACD")
+    usd: bool = _setting(False, "Also write each clip's physics scene as USD. Needs usd-core")
+    protomotions: bool = _setting(False, "Also write each clip's body, scene and task for ProtoMotions. Needs torch")
 
 
 @dataclass(frozen=True)
 class Settings(_Ranged):
     skeleton: str = field(default="soma", metadata={"choices": SKELETON_NAMES})
+    humanoid: str | None = field(default=None, metadata={"path": True})
+    """The user's MJCF file, which gives the skeleton its limits, bones, mass and collision shapes."""
     body_model: str | None = field(default=None, metadata={"path": True})
     """For SMPL and SMPL-X: the user's model file or Kimodo install, which has the exact rest joints."""
     betas: tuple[float, ...] = ()

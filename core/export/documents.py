@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..body.catalogue import document_to_store
 from ..coordinates import Frame, inverted, right_of
 from ..motion.carrying import Held, trajectories
 from ..motion.timeline import FPS, Timeline
@@ -56,6 +57,7 @@ def primitive_document(
         },
         "simulations": [expectation.document() for expectation in expectations],
         "settings": asdict(settings),
+        "body": document_to_store(result.pose.skeleton),
         "meshes": [
             {
                 "object": mesh.object,
@@ -91,6 +93,7 @@ def _action_document(result: SlotResult, timeline: Timeline) -> dict[str, Any]:
         "object_sockets": sockets,
         "keyframe_targets": {name: _target(target) for name, target in binding.targets.items()},
         **carried,
+        **binding.findings,
         "contact_schedule": [
             {
                 "part": contact.part,

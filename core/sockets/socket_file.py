@@ -18,6 +18,7 @@ from ..json_entry import Entry
 from ..scene.model import Scene
 from ..scene.readers.hint_records import points_in
 from ..schemas import ANCHORS, PINNABLE, START, KeyPose, ObjectSocket, Overrides, Slot, Sockets
+from ..settings import FIRMNESS_RANGE, FIRMNESSES
 from ..version import FORMAT
 
 _FRAMES = {
@@ -138,7 +139,20 @@ def parse_overrides(entry: Entry) -> Overrides:
         carried=entry.text("carried") or None,
         path=tuple(map(vec3, points_in(entry, "path"))),
         accept_anyway=tuple(entry.texts("accept_anyway")),
+        firmness=_firmness(entry) if "firmness" in entry else None,
     )
+
+
+def _firmness(entry: Entry) -> float:
+    """Pascals, or a preset's name."""
+    if isinstance(name := entry.values["firmness"], str):
+        if name not in FIRMNESSES:
+            raise UnknownNameError("firmness", name, FIRMNESSES)
+        return FIRMNESSES[name]
+    low, high = FIRMNESS_RANGE
+    if not low <= (pascals := entry.number("firmness")) <= high:
+        raise entry.error("firmness", f"must be from {low:,.0f} to {high:,.0f} pascals, not {pascals:g}")
+    return pascals
 
 
 def _key_pose(entry: Entry) -> KeyPose:

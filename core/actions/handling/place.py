@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -26,6 +28,7 @@ from ..walking import arrive
 from .lifting import LIFT_OFF, translation, way_to_hands
 from .pickup import MOST_ATTEMPTS, awkwardness, reach_seconds
 from .reach import Reach
+from .steadying import steadied
 
 RELEASE_RADIUS = 0.3
 _CELL = 0.02
@@ -53,9 +56,9 @@ class Place:
             centre = situation.sockets_world(slot.sockets)[slot.anchor].position
             yield Reason.of("no_free_spot", None, slot.object, centre)
         if slot.source == "geometry":
-            found.sort(key=lambda attempt: awkwardness(attempt.reach))
+            found.sort(key=lambda attempt: awkwardness(attempt.planned))
         for attempt in found[: 2 * MOST_ATTEMPTS]:
-            yield attempt.reach.out_of_reach() or attempt
+            yield attempt.planned.out_of_reach() or attempt
 
 
 def named_pieces(scene: Scene, names: Collection[str] | None) -> list[Piece]:
@@ -119,13 +122,28 @@ def _free_places(situation: Situation, held: Held, sockets_world: Sockets) -> It
 
 @dataclass(frozen=True, eq=False)
 class PlaceAttempt:
-    """`situation` is as it was before, and the reach's own has the object on the surface."""
+    """`situation` is as it was before, and a reach's own has the object on the surface."""
 
     name: str
     situation: Situation
     held: Held
-    reach: Reach
+    planned: Reach
     sockets_world: Sockets
+
+    @cached_property
+    def _steadied(self) -> tuple[Reach, dict[str, Any]]:
+        """It may take seconds, so it waits until this way is really tried."""
+        situation, planned, thing = self.situation, self.planned, self.held.object
+        if not situation.settings.handling.steady_release:
+            return planned, {}
+        front = self.sockets_world["support_surface_center"].front
+        assert front is not None
+        matrix, record = steadied(situation, thing, planned.moved[thing], front, _MARGIN)
+        return reach_at(situation, self.held, matrix, region=planned.region), {"steady_release": record}
+
+    @property
+    def reach(self) -> Reach:
+        return self._steadied[0]
 
     @property
     def problem(self) -> Problem:
@@ -141,9 +159,8 @@ class PlaceAttempt:
         origin = vec3(reach.situation.scene[reach.thing].object_to_world[:3, 3])
         released = KeyframeTarget(targets[hand].joint, origin, KimodoType.FULL_BODY, vec3(reach.front))
         targets |= {"release_object_pose": released, "wrist_release_target": targets[hand]}
-        return SmartObjectBinding(
-            self.situation.slot, usual | dict(self.sockets_world), targets, reach.contacts(), reach.moved
-        )
+        sockets, findings = usual | dict(self.sockets_world), self._steadied[1]
+        return SmartObjectBinding(self.situation.slot, sockets, targets, reach.contacts(), reach.moved, findings)
 
     def plan(self, candidate: Candidate) -> Plan:
         reach, situation, pose, thing = self.reach, self.situation, candidate.pose, self.held.object

@@ -120,4 +120,5 @@ class SitAttempt:
                 contacts.append(Contact(foot, slot.object))
             if candidate.parameters.get(f"{side}_arm_on") == ARMREST:
                 contacts.append(Contact(f"{side}_hand", self._seat.armrests[side].object))
-        return SmartObjectBinding(slot, self._sockets, targets, tuple(contacts))
+        findings = {"soft_seat": self._seat.cushion.document()} if self._seat.cushion else {}
+        return SmartObjectBinding(slot, self._sockets, targets, tuple(contacts), findings=findings)

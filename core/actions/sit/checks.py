@@ -16,6 +16,7 @@ from ...validation.checks.surfaces import Penetration, Touch, Touching
 from ...validation.limits import Limits
 from ...validation.problem import BODY
 from ..protocol import Situation
+from .softness import BEARING_PARTS, SoftPenetration, buttock
 from .survey import SIDES, Feet, Seat
 
 _GAP_SEEN_UP_TO = 0.07
@@ -31,14 +32,14 @@ def seated_checks(
 ) -> list[Check]:
     rig, limits, skeleton = situation.rig, situation.limits, situation.rig.skeleton
     free_feet = [foot for foot in ("left_foot", "right_foot") if foot not in pins]
-    touches = list(_buttocks(skeleton, limits, situation.settings.sit.sink))
+    touches = list(_buttocks(skeleton, limits, situation.settings.sit.sink + seat.give))
     for foot in free_feet if feet is not Feet.HANGING else ():
         criterion = Criterion("foot_contact", foot, limits.of("foot_contact", foot), -0.002, 0.005)
         touches.append(Touch(criterion, skeleton.spheres_of(foot), -UP_STANCE, radians(50)))
     if leans_on_backrest:
         touches.append(_back(skeleton))
     return [
-        Penetration(rig, seat.obstacles, limits),
+        *_penetrations(situation, seat),
         Touching(seat.obstacles, touches, _GAP_SEEN_UP_TO),
         SelfCollision(rig, limits),
         JointLimits(rig, limits),
@@ -54,16 +55,22 @@ def group_of(criterion: Criterion) -> str:
     return f"{side}_arm" if part in ("arm", "forearm", "hand") and criterion.code != "pin" else BODY
 
 
+def _penetrations(situation: Situation, seat: Seat) -> list[Check]:
+    rig, limits = situation.rig, situation.limits
+    if seat.cushion is None:
+        return [Penetration(rig, seat.obstacles, limits)]
+    others = [part for part in rig.skeleton.parts if part not in BEARING_PARTS]
+    return [
+        SoftPenetration(situation, seat.obstacles, seat.cushion),
+        Penetration(rig, seat.obstacles, limits, parts=others),
+    ]
+
+
 def _buttocks(skeleton: Skeleton, limits: Limits, sink: float) -> Iterator[Touch]:
-    rest = skeleton.rest_centres
-    for side, sign in SIDES.items():
-        hip = skeleton.rest[skeleton.limbs[f"{side}_foot"].upper]
-        within = max(-0.6 * hip[1], 0.049 * skeleton.size)
-        spheres = skeleton.spheres_of("pelvis", f"{side}_thigh")
-        bearing = (sign * rest[spheres, 0] > 0.02 * skeleton.size) & (np.abs(rest[spheres, 1] - hip[1]) < within)
+    for side in SIDES:
         part = f"{side}_buttock"
         criterion = Criterion("support", part, limits.of("support", part), -sink, 0.006)
-        yield Touch(criterion, spheres[bearing], -UP_STANCE, radians(48))
+        yield Touch(criterion, buttock(skeleton, side), -UP_STANCE, radians(48))
 
 
 def _back(skeleton: Skeleton) -> Touch:

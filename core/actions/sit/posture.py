@@ -14,6 +14,7 @@ from ...body.goals import IN_STANCE, ON_LAP, Goals, LimbGoal
 from ...body.skeleton import Skeleton
 from ...settings import SitRule
 from ...validation.problem import Choice, Parameter
+from .softness import SETTLES_BY
 from .survey import SIDES, Feet, Seat
 
 LAP, ARMREST = 0, 1
@@ -45,7 +46,7 @@ def ways_to_sit(skeleton: Skeleton, seat: Seat, rule: SitRule) -> list[Trunk]:
     heights, aheads = seat.backrest.T
     slope = -np.polyfit(heights, aheads, 1)[0] if np.ptp(heights) > 0.15 else 0.0
     reclines = np.linspace(np.clip((rule.recline + np.arctan(slope)) / 2, 0, 0.5), radians(32), 16)
-    over_hips = heights - seat.height - skeleton.sitting_height + rule.sink
+    over_hips = heights - seat.height - skeleton.sitting_height + rule.sink + seat.give
     hips = (aheads + skeleton.flesh.back + np.tan(reclines)[:, None] * over_hips).max(axis=1)
     if hips.max() < deepest - 0.1 * skeleton.size:
         return [upright]
@@ -71,7 +72,7 @@ class SeatedPosture:
         self._skeleton, self._seat, self._feet, self._rule, self._pins = skeleton, seat, feet, rule, pins
         self._feet_centre, self._size = feet_centre, skeleton.size
         self._thigh, self._shin = (skeleton.bone_length("left_foot", bone) for bone in (0, 1))
-        self._hips_height = seat.height + skeleton.sitting_height - rule.sink - 0.004
+        self._hips_height = seat.height + skeleton.sitting_height - rule.sink - SETTLES_BY - seat.give
         self._hips_ahead, self._recline, self._leans, self._handicap = trunk
         self._armrests = {
             side: rest

@@ -20,6 +20,7 @@ from ...scene.routes import STEP_OVER
 from ...schemas import Sockets
 from ...validation.reasons import Reason
 from ..protocol import Situation
+from .softness import Cushion, cushion_of
 
 SIDES = {"left": 1.0, "right": -1.0}
 _REACH = 1.5
@@ -57,6 +58,12 @@ class Seat:
     armrests: Mapping[str, Armrest]
     footrest: Floats | None
     foot_rests: tuple[Feet, ...]
+    cushion: Cushion | None
+
+    @property
+    def give(self) -> float:
+        """How far the surface goes down under the sitter."""
+        return self.cushion.depth if self.cushion else 0.0
 
     @property
     def stance_to_world(self) -> Floats:
@@ -83,7 +90,9 @@ def survey(situation: Situation, sockets_world: Sockets) -> Seat | Reason:
     armrests = {side: found for side, sign in SIDES.items() if (found := _armrest(obstacles, height, sign, size))}
     feet = tuple(kind for kind in Feet if usable[kind])
     backrest = _backrest(obstacles, height, size)
-    return Seat(sockets_world, obstacles, height, edge, *backrest, armrests, footrest, feet)
+    firmness = situation.slot.overrides.firmness
+    cushion = None if firmness is None else cushion_of(situation, firmness, _bearers(obstacles, height, size))
+    return Seat(sockets_world, obstacles, height, edge, *backrest, armrests, footrest, feet, cushion)
 
 
 def room_ahead(situation: Situation, sockets_world: Sockets) -> float:
@@ -127,6 +136,13 @@ def _surface_height(obstacles: Obstacles, socket_height: float, size: float) -> 
         if (found := (hits.obstacles >= 0) & under).sum() >= 8:
             return float(np.percentile(hits.points[found, 1], 60))
     return None
+
+
+def _bearers(obstacles: Obstacles, height: float, size: float) -> set[str]:
+    """The objects that make up much of the surface, such as a cushion that is no child of its sofa."""
+    origins = _lattice(size * np.linspace(-0.15, 0.15, 7), height + 0.02, size * np.linspace(-0.04, 0.2, 5))
+    numbers, counts = np.unique(obstacles.cast(origins, -UP_STANCE, 0.04).obstacles, return_counts=True)
+    return {name for number in numbers[counts > 0.3 * counts.sum()] if (name := obstacles.name(number))}
 
 
 def _front_edge(obstacles: Obstacles, height: float, size: float) -> float:

@@ -1,0 +1,108 @@
+"""A soft seat: how far the sitter sinks into it, and the check that lets them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...arrays import Ints
+from ...body.ik import PoseBatch
+from ...body.skeleton import Skeleton
+from ...coordinates import UP_STANCE
+from ...errors import SmartSocketsError
+from ...physics.cushion import sinking
+from ...scene.obstacles import Obstacles
+from ...settings import FIRMNESS_RANGE
+from ...validation.check import Readings
+from ...validation.checks.surfaces import Penetration, Touch, Touching
+from ..protocol import Situation
+
+BEARING_PARTS = ("pelvis", "left_thigh", "right_thigh")
+# Of a sphere's radius. A simulation shrinks it by no more, and past its centre a depth would read less and less.
+MOST_PRESSED = 0.75
+SETTLES_BY = 0.004
+_SHARE_OF_WEIGHT = 0.75  # the feet bear the rest
+_PATCH = 0.36, 0.3  # an adult's width and length on the seat
+_BENEATH = np.radians(50)
+
+
+class Cushion(NamedTuple):
+    """`depth` is what the pose aims for: `found_depth`, or as much of it as the body's spheres allow."""
+
+    firmness: float
+    load: float
+    depth: float
+    found_depth: float
+    method: str
+    why: str
+    objects: frozenset[str]
+
+    def document(self) -> dict[str, Any]:
+        return {
+            "firmness": self.firmness,
+            "load": self.load,
+            "sink_depth": self.depth,
+            "uncapped_depth": self.found_depth,
+            "method": self.method,
+            **({"why_estimated": self.why} if self.why else {}),
+        }
+
+
+def cushion_of(situation: Situation, firmness: float, bearers: set[str]) -> Cushion:
+    """`bearers` are the objects under the buttocks."""
+    low, high = FIRMNESS_RANGE
+    if not low <= firmness <= high:
+        raise SmartSocketsError(f"{situation.slot.id}: firmness must be from {low:,.0f} to {high:,.0f} pascals")
+    skeleton, rule = situation.rig.skeleton, situation.settings.sit
+    load, (width, length) = _SHARE_OF_WEIGHT * skeleton.mass, (side * skeleton.size for side in _PATCH)
+    depth, method, why = sinking(firmness, load, width, length, not rule.estimate_cushions)
+    smallest = float(
+        skeleton.spheres.radii[np.concatenate([buttock(skeleton, side) for side in ("left", "right")])].min()
+    )
+    deepest = max(MOST_PRESSED * smallest - rule.sink - SETTLES_BY, 0.0)
+    objects = frozenset(situation.own | bearers)
+    return Cushion(firmness, load, round(min(depth, deepest), 4), round(depth, 4), method, why, objects)
+
+
+def buttock(skeleton: Skeleton, side: str) -> Ints:
+    """The spheres that bear one side of a sitter."""
+    rest, hip = skeleton.rest_centres, skeleton.rest[skeleton.limbs[f"{side}_foot"].upper]
+    within, sign = max(-0.6 * hip[1], 0.049 * skeleton.size), 1.0 if side == "left" else -1.0
+    spheres = skeleton.spheres_of("pelvis", f"{side}_thigh")
+    return spheres[(sign * rest[spheres, 0] > 0.02 * skeleton.size) & (np.abs(rest[spheres, 1] - hip[1]) < within)]
+
+
+class SoftPenetration:
+    """`Penetration` for the parts that bear, with what is beneath them in the seat counted from its sunken surface.
+
+    So their limits are wider by the cushion's depth there, and as ever against armrests and other objects.
+    """
+
+    def __init__(self, situation: Situation, obstacles: Obstacles, cushion: Cushion) -> None:
+        skeleton, self._depth = situation.rig.skeleton, cushion.depth
+        self.criteria = Penetration(situation.rig, obstacles, situation.limits, parts=BEARING_PARTS).criteria
+        touches = [
+            Touch(criterion, np.array([sphere]), -UP_STANCE, np.pi)
+            for criterion in self.criteria
+            for sphere in skeleton.spheres_of(criterion.part)
+        ]
+        self._spheres = np.concatenate([touch.spheres for touch in touches])
+        self._of_part = np.array([[touch.criterion is criterion for touch in touches] for criterion in self.criteria])
+        self._limits = np.array([touch.criterion.limit for touch in touches])
+        self._deepest = MOST_PRESSED * skeleton.spheres.radii[self._spheres]
+
+        def probe(is_soft: bool) -> Touching:
+            some = [item for item in obstacles.objects if (item.name in cushion.objects) == is_soft]
+            return Touching(Obstacles(some, obstacles.frame_to_world, obstacles.device), touches, 0.0, obstacles)
+
+        self._seat, self._others = probe(True), probe(False)
+
+    def measure(self, poses: PoseBatch) -> Readings:
+        seat, others = self._seat.measure(poses), self._others.measure(poses)
+        depths, toward = -seat.values, seat.points - poses.centres.numpy()[:, self._spheres]
+        is_beneath = -toward[..., 1] >= np.cos(_BENEATH) * np.linalg.norm(toward, axis=-1)
+        sunken = np.maximum(depths - self._depth * is_beneath, 0.0)
+        too_deep = np.minimum(depths, self._limits + depths - self._deepest)
+        sunken = np.where(depths > self._deepest, np.maximum(sunken, too_deep), sunken)
+        both = Readings.joined([seat._replace(values=sunken), others._replace(values=-others.values)], axis=1)
+        deepest = np.where(np.tile(self._of_part, 2), both.values[:, None], -np.inf).argmax(axis=2)
+        return Readings(*(array[np.arange(len(deepest))[:, None], deepest] for array in both))
