@@ -74,6 +74,7 @@ def _parser(host: Host) -> argparse.ArgumentParser:
     )
     add("--start", type=_point, metavar="X,Y", help="where walks begin (default: your path, a door, or a free spot)")
     add("--skeleton", choices=SKELETON_NAMES, help="default: soma")
+    add("--humanoid", metavar="FILE", help="your MJCF humanoid, for the skeleton's limits and body")
     add("--body-model", metavar="PATH", help="for smpl and smplx: your model's .npz, or your Kimodo folder")
     add("--betas", type=_numbers, metavar="B1,B2", help="the body shape, for a --body-model that is an .npz")
     add("--keyframe", choices=KEYFRAME_STYLES, help="Kimodo's type for the key pose (default: fullbody)")

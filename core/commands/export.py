@@ -22,7 +22,7 @@ from ..files import read_json
 from ..words import counted
 from .host import Host, Status, console
 
-_SETTING_FLAGS = ("skeleton", "body_model", "betas", "steps", "keyframe", "seed", "device", "start")
+_SETTING_FLAGS = ("skeleton", "humanoid", "body_model", "betas", "steps", "keyframe", "seed", "device", "start")
 _MOST_REFUSALS_SHOWN = 5
 _MOST_SCENES_IN_DETAIL = 20
 
