@@ -12,7 +12,7 @@ from typing import Any
 from .commands.host import Host, Status
 from .commands.variants_options import add_variants_arguments
 from .errors import SmartSocketsError
-from .settings import ENGINES, KEYFRAME_STYLES, SKELETON_NAMES
+from .settings import ENGINES, KEYFRAME_STYLES, OTHER_TOOLS, SKELETON_NAMES
 from .version import VERSION
 
 _STATUSES = """exit status:
@@ -89,6 +89,8 @@ def _parser(host: Host) -> argparse.ArgumentParser:
     add("--scale", type=_positive, default=1.0, metavar="FACTOR", help="metres per unit of the files (default: 1)")
     add("--simulate", action="store_true", help="reject a pose unless it holds in MuJoCo")
     add("--convex", action="store_true", help="furniture as convex parts, for other engines (needs CoACD)")
+    add("--usd", action="store_true", help="also write each clip as USD (needs usd-core)")
+    add("--protomotions", action="store_true", help="also write each clip for ProtoMotions (needs torch)")
     add = export.add_argument_group("batches").add_argument
     add("--jobs", type=_count, default=1, metavar="N", help="worker processes (default: 1; 0 works in this process)")
     add("--scheduler", metavar="ADDRESS", help="run on a dask.distributed cluster that shares these files")
@@ -105,6 +107,12 @@ def _parser(host: Host) -> argparse.ArgumentParser:
     add("--seconds", type=_positive, metavar="S", help="how long to hold (default: 2)")
     add("--limit", type=_limit, action="append", default=[], metavar="CHECK=VALUE", help="such as drift=0.02")
     add("--json", action="store_true", help="print one JSON object")
+
+    summary = "write an exported clip as USD, or as a humanoid, scene and task for ProtoMotions"
+    add = commands.add_parser("convert", help=summary, description=summary).add_argument
+    add("clip", type=Path, metavar="CLIP", help="a clip's folder, from export; for usd, also any of its MJCF files")
+    add("--to", required=True, choices=OTHER_TOOLS, help="usd needs the usd extra, and protomotions the torch extra")
+    add("--out", type=Path, metavar="PATH", help="a new .usd or .usda file, or a new folder (default: in the clip)")
 
     summary = "write variants A to D of an existing Kimodo folder, with a solved seated pose"
     variants = commands.add_parser("variants", help=summary, description=summary)

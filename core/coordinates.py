@@ -8,6 +8,7 @@ Frames:
   Poses are solved in a stance frame, so that a result depends neither on where a room is nor on how it is turned.
   A clip's Kimodo space is the stance frame of its first frame.
 - **plan**: a map seen from above. Z up, like the world, but turned and moved to suit what it maps.
+- **protomotions**: a clip's Kimodo space as ProtoMotions has it once the motion is converted. Z up.
 
 Matrices are 4 x 4, act on column vectors and are named `a_to_b`.
 """
@@ -25,6 +26,9 @@ LEFT_STANCE, UP_STANCE, AHEAD_STANCE = np.eye(3)
 Y_UP_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 X_UP_TO_Z_UP = np.array([[0.0, 0, -1, 0], [0, 1, 0, 0], [1, 0, 0, 0], [0, 0, 0, 1]])
 UP_AXIS_TO_Z_UP = {"x": X_UP_TO_Z_UP, "y": Y_UP_TO_Z_UP, "z": np.eye(4)}
+
+BODY_TO_PROTOMOTIONS_BODY = Y_UP_TO_Z_UP
+"""Its humanoids rest facing -Y, although their motions start facing +Y."""
 
 SAGE_FRONT_OBJECT = (0.0, 1.0, 0.0)
 _CLEARLY_BEHIND = 0.25
@@ -117,6 +121,13 @@ def kimodo_ground(points_kimodo: Floats) -> Floats:
 def kimodo_heading(fronts_kimodo: Floats) -> Floats:
     """Kimodo's `global_root_heading` (..., 2) of directions (..., 3). Its order is the reverse of the ground's."""
     return unit(fronts_kimodo[..., [2, 0]])
+
+
+def kimodo_to_protomotions(skeleton: str) -> Floats:
+    """(x, y, z) becomes (-x, z, y), half a turn from Blender's. The G1 arrives as Kimodo's CSV, which has (z, x, y)."""
+    x_axis, y_axis, z_axis = np.eye(3)
+    left, ahead = (y_axis, x_axis) if skeleton == "g1" else (-x_axis, y_axis)
+    return _frame(left, z_axis, ahead, np.zeros(3))
 
 
 def front_from_hips(left_hip_world: Floats, right_hip_world: Floats) -> Floats:

@@ -107,3 +107,16 @@ def summary_rows(out):
     rows = [json.loads(line) for line in Path(out, "summary.jsonl").read_text().splitlines()]
     assert len({row["folder"] for row in rows}) == len(rows)
     return {row["folder"]: row for row in rows}
+
+
+def in_newton(path):
+    """Newton's model of an MJCF or USD file, by its own importers."""
+    import newton
+
+    builder = newton.ModelBuilder()
+    newton.solvers.SolverMuJoCo.register_custom_attributes(builder)
+    if path.suffix == ".xml":
+        builder.add_mjcf(str(path))
+    else:
+        builder.add_usd(str(path), schema_resolvers=[newton.usd.SchemaResolverMjc()])
+    return builder.finalize("cpu")

@@ -23,6 +23,7 @@ from ..words import counted
 from .host import Host, Status, console
 
 _SETTING_FLAGS = ("skeleton", "humanoid", "body_model", "betas", "steps", "keyframe", "seed", "device", "start")
+_PHYSICS_FLAGS = {"require": "simulate", "convex": "convex", "usd": "usd", "protomotions": "protomotions"}
 _MOST_REFUSALS_SHOWN = 5
 _MOST_SCENES_IN_DETAIL = 20
 
@@ -55,9 +56,7 @@ def run(options: Namespace, host: Host) -> Status:
 
 def _request(options: Namespace, host: Host) -> ExportRequest:
     flags = {name: getattr(options, name) for name in _SETTING_FLAGS if getattr(options, name) is not None}
-    if physics := {
-        name: True for name, flag in (("require", "simulate"), ("convex", "convex")) if getattr(options, flag)
-    }:
+    if physics := {name: True for name, flag in _PHYSICS_FLAGS.items() if getattr(options, flag)}:
         flags["physics"] = physics
     changes = [flags | ({"limits": dict(options.limit)} if options.limit else {})]
     if options.settings is not None:

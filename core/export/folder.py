@@ -15,6 +15,7 @@ from ..reporting.names import OVERVIEW_FILE, REPORT_FILE, THUMBNAILS_FOLDER, thu
 from ..reporting.overview import overview_png
 from ..reporting.thumbnail import thumbnail_webp
 from ..results import SceneResult, SlotResult
+from ..settings import OTHER_TOOLS
 from ..simulation.moments import moments_of
 from ..simulation.run import write_moments
 from ..sockets.socket_file import slots_document
@@ -23,6 +24,7 @@ from ..version import FORMAT, VERSION
 from .documents import primitive_document, report_entry
 from .kimodo import bundle
 from .near_misses import CANDIDATES_FILE, near_misses_file
+from .other_tools import convert_clip
 
 SOCKETS_FILE = "sockets.json"
 _GENERATOR = "smart-sockets"
@@ -99,6 +101,10 @@ def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | N
             yield f"Writing {slot.id}"
             clip = folder / names.claim(f"{slot.action}_{slot.object}_{slot.name}")
             primitives[-1] |= _write_clip(result, slot_result, furniture, clip)
+            for tool in OTHER_TOOLS:
+                if getattr(result.settings.physics, tool):
+                    yield f"Converting {slot.id}"
+                    convert_clip(clip, tool)
     write_json(folder / SOCKETS_FILE, slots_document(result.proposals.slots))
     write_bytes(folder / CANDIDATES_FILE, near_misses_file(result.slots, skeleton_of(result.settings)))
     yield from _write_pictures(result, folder)

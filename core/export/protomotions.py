@@ -1,0 +1,62 @@
+"""A clip as a folder for ProtoMotions, in the frame that Kimodo's motion has once it is converted."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats
+from ..coordinates import inverted, kimodo_to_protomotions
+from ..extras import where_installed
+from ..files import blaming, inside, write_bytes, write_json
+from ..json_entry import Entry
+from ..version import FORMAT
+from .clip import ClipFolder
+from .compiled import Compiled
+from .kimodo_folder import PRIMITIVE_FILE
+from .protomotions_humanoid import humanoid_mjcf
+from .protomotions_scene import moves_from, saved_by_torch, things_of, write_library
+from .protomotions_task import Task
+
+_SCENES = "scenes"  # SceneLib looks for meshes from the folder above its file's
+
+
+def write_protomotions(clip: ClipFolder, folder: Path) -> None:
+    """Fill a new folder."""
+    document, skeleton = clip.document, clip.skeleton
+    # Props only ever join a clip, so its last moment has them all.
+    last = clip.expectations[-1]
+    source = Compiled(inside(clip.path, clip.path / last.file, clip.path))
+    with blaming(clip.path / PRIMITIVE_FILE):
+        kimodo_to_world = _matrices(document, "kimodo_to_world", 2)
+        world_to_protomotions = kimodo_to_protomotions(skeleton.name) @ inverted(kimodo_to_world)
+        fps, moves = document.number("fps"), {}
+        for prop in last.props:
+            path = _matrices(document.child("object_trajectory"), prop.object, 3)
+            moves[prop.body] = moves_from(path, min(last.frame, len(path) - 1))
+        things = things_of(source, moves, world_to_protomotions)
+        task = {
+            "format": FORMAT,
+            "skeleton": skeleton.name,
+            "fps": fps,
+            "frame_count": sum(stage.integer("frame_count") for stage in document.items("stages")),
+            "world_to_protomotions": (world_to_protomotions + 0.0).tolist(),
+            "scene_objects": [thing.name for thing in things],
+            "actions": Task(clip, things, world_to_protomotions).actions(),
+        }
+    library = write_library(things, fps, folder)
+    saved = where_installed("torch", saved_by_torch, text=json.dumps(library))
+    write_bytes(folder / _SCENES / "scene.pt", saved["content"].tobytes())
+    write_json(folder / _SCENES / "scene.json", library)
+    write_json(folder / "task.json", task)
+    write_bytes(folder / "humanoid.xml", humanoid_mjcf(skeleton).encode())
+
+
+def _matrices(entry: Entry, key: str, dimensions: int) -> Floats:
+    try:
+        matrices = np.array(entry.values.get(key), float)
+    except (TypeError, ValueError, OverflowError):
+        matrices = np.zeros(0)
+    if matrices.ndim != dimensions or matrices.shape[-2:] != (4, 4) or not (np.abs(matrices) < 1e30).all():
+        raise entry.error(key, "is not a 4 x 4 matrix" if dimensions == 2 else "is not a list of 4 x 4 matrices")
+    return matrices
