@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 from scipy import ndimage
-from scipy.optimize import minimize
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
@@ -160,6 +159,8 @@ def matrix_of(move: Floats) -> Floats:
 
 def _descend(drop: Drop, start: Floats, most_shift: float) -> Floats:
     """In millimetres, with a tilt counted as how far it takes the object's mass."""
+    from scipy.optimize import minimize
+
     scale = 1000 * np.r_[1.0, 1.0, 1.0, drop.radius, drop.radius]
     reach = scale * np.r_[most_shift, most_shift, np.inf, MOST_TILT, MOST_TILT]
 

@@ -138,8 +138,11 @@ class PlaceAttempt:
             return planned, {}
         front = self.sockets_world["support_surface_center"].front
         assert front is not None
-        matrix, record = steadied(situation, thing, planned.moved[thing], front, _MARGIN)
-        return reach_at(situation, self.held, matrix, region=planned.region), {"steady_release": record}
+        planned_place = planned.moved[thing]
+        matrix, record = steadied(situation, thing, planned_place, front, _MARGIN)
+        is_moved = matrix is not planned_place
+        reach = reach_at(situation, self.held, matrix, region=planned.region) if is_moved else planned
+        return reach, {"steady_release": record}
 
     @property
     def reach(self) -> Reach:
