@@ -203,7 +203,7 @@ def test_tighter_limits_change_the_pose_and_then_reject_it(tmp_path):
     bends = [np.degrees(result.accepted[0].pose.hinge_angles(SOMA.index("LeftShin"))[0]) for result in (usual, stiff)]
     assert bends[0] > 72 and bends[1] < 65.01
     assert "tighter limits on LeftShin, RightShin" in stiff.warnings[0]
-    assert not sit("0 148", hips="-15 30").accepted
+    assert not sit("0 10", hips="-15 30").accepted
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,8 @@ def _read(rest: RestPose, skeleton: Skeleton, joint: int, own: int) -> tuple[Hin
     angles = np.sign(direction[axis]) * (
         np.array([low, high, model.qpos_spring[address] or np.nan]) - rest.data.qpos[address]
     )
-    return Hinge(axis, *sorted(angles[:2].tolist()), float(angles[2])), askew
+    first, last, relaxed = angles.tolist()
+    return Hinge(axis, min(first, last), max(first, last), relaxed), askew
 
 
 def _range(model: Any, own: int) -> tuple[float, float]:

@@ -42,7 +42,7 @@ def files_of(path: Path) -> tuple[Path, ...]:
 def compile_humanoid(path: Path) -> Compiled:
     require_readable(path, _MOST_BYTES)
     if path.suffix != ".xml":
-        raise FileError(path, "MuJoCo reads an MJCF file only if its name ends in .xml")
+        raise FileError(path, "MuJoCo reads an MJCF file only if its name ends in .xml, in lower case")
     try:
         with _without_log():
             return _compiled(path, mujoco.MjSpec.from_file(str(path)))
