@@ -22,7 +22,7 @@ from smart_sockets.core.actions.sit import softness
 from smart_sockets.core.cli import main
 from smart_sockets.core.extras import OUTSIDE_PYTHON, is_installed
 from smart_sockets.core.json_entry import Entry
-from smart_sockets.core.physics import cushion, humanoid
+from smart_sockets.core.physics import cushion, humanoid, release
 from smart_sockets.core.physics.release import dropping, matrix_of, steady
 from smart_sockets.core.settings import FIRMNESSES, Handling, SitRule
 from smart_sockets.core.simulation.run import simulate_result
@@ -160,35 +160,34 @@ def test_the_gradient_through_contact_agrees_with_finite_differences(ground):
     assert np.linalg.norm(gradient - differences) < 0.01 * np.linalg.norm(differences)
 
 
-@pytest.mark.engines
-def test_gradients_lead_a_stick_down_a_hollow_to_where_mujoco_leaves_it_standing():
+def turn_in_mujoco(corners, heights, move):
+    """Degrees, two seconds after the release. The ground is strips, each the hull of two rows of the map."""
     import mujoco
 
-    corners, heights = GROUNDS["hollow"]
-    # The hollow as strips, each the hull of two rows of the map.
-    rows = np.c_[ALONG[:, 0], heights[:, 0]]
-    strips = [
-        [(x, y, z - under) for x, z in rows[at : at + 2] for y in (-0.2, 0.2) for under in (0, 0.05)]
-        for at in range(40)
-    ]
+    spec, turn, rows = mujoco.MjSpec(), Rotation.from_matrix(matrix_of(move)[:3, :3]), np.c_[ALONG[:, 0], heights[:, 0]]
+    for at in range(len(rows) - 1):
+        strip = [(x, y, z - under) for x, z in rows[at : at + 2] for y in (-0.2, 0.2) for under in (0, 0.05)]
+        spec.add_mesh(name=str(at), uservert=np.ravel(strip))
+        spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=str(at))
+    spec.add_mesh(name="thing", uservert=corners.ravel())
+    body = spec.worldbody.add_body(pos=move[:3], quat=turn.as_quat(scalar_first=True))
+    body.add_freejoint()
+    body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname="thing", solref=(0.005, 1), priority=1)
+    data = mujoco.MjData(model := spec.compile())
+    mujoco.mj_step(model, data, 1000)
+    return np.degrees((Rotation.from_quat(data.qpos[3:], scalar_first=True) * turn.inv()).magnitude())
 
-    def tilt_after_release(move):
-        spec, matrix = mujoco.MjSpec(), matrix_of(move)
-        for number, strip in enumerate(strips):
-            spec.add_mesh(name=str(number), uservert=np.ravel(strip))
-            spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=str(number))
-        body = spec.worldbody.add_body(pos=move[:3], quat=np.roll(Rotation.from_matrix(matrix[:3, :3]).as_quat(), 1))
-        body.add_freejoint()
-        body.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, size=corners.max(axis=0), solref=(0.005, 1), priority=1)
-        data = mujoco.MjData(model := spec.compile())
-        mujoco.mj_step(model, data, 1000)
-        return np.degrees(np.arccos(data.xmat[1].reshape(3, 3)[:, 2] @ matrix[:3, 2]))
 
-    found = steady(corners, heights, CELL, 0.02)
+@pytest.mark.engines
+@pytest.mark.parametrize(("ground", "starts", "turned"), [("level", 1, 7), ("hollow", None, 20)])
+def test_mujoco_leaves_a_steadied_object_standing(ground, starts, turned, monkeypatch):
+    """With only the first start, which is the planned pose, it is the gradients' work alone."""
+    all_starts = release._starts
+    monkeypatch.setattr(release, "_starts", lambda *arguments: list(all_starts(*arguments))[:starts])
+    found = steady(*GROUNDS[ground], CELL, 0.02)
     assert found["stays"]
-    assert found["move"][0] > 0.003
-    assert tilt_after_release(np.zeros(5)) > 20
-    assert tilt_after_release(found["move"]) < 2
+    assert turn_in_mujoco(*GROUNDS[ground], np.zeros(5)) > turned
+    assert turn_in_mujoco(*GROUNDS[ground], found["move"]) < 1
 
 
 def place(settings, lean):
