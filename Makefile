@@ -6,8 +6,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 PLATFORMS ?= linux-x64 windows-x64 macos-arm64
 PYTHONS ?= 3.11 3.13
 BLENDER ?= blender
+ENGINES_PYTHON ?= python3.12
 
-.PHONY: demo test lint test-install test-window extension pictures
+.PHONY: demo test lint test-install test-window test-engines extension pictures
 
 demo: $(VENV)/.product
 	$(BIN)/smart-sockets export sample_scenes/living_room.glb --out build/demo
@@ -30,6 +31,16 @@ test-install: $(VENV)/.development
 
 test-window: $(VENV)/.development
 	BLENDER="$(BLENDER)" $(BIN)/python -m pytest -m window -rP
+
+# Newton pins an older MuJoCo and SuperDex needs Python 3.12, so they get an environment of their own.
+test-engines: .venv-engines/.ready
+	.venv-engines/bin/python -m pytest -m engines
+
+.venv-engines/.ready: pyproject.toml
+	$(ENGINES_PYTHON) -m venv .venv-engines
+	.venv-engines/bin/python -m pip install --quiet --editable '.[newton,usd]' pytest hypothesis psutil
+	.venv-engines/bin/python -m pip install --quiet --no-deps superdex-physics==1.0.1 superdex-physics-fp64==1.0.1
+	touch $@
 
 extension: | $(BIN)/python
 	$(BIN)/python .ci/build_extension.py --platforms $(PLATFORMS) --pythons $(PYTHONS)

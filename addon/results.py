@@ -72,6 +72,7 @@ class Results:
     def solve_quickly(self, geometry: Scene, settings: Settings, slot: Slot) -> SlotResult:
         """A warm start and a small budget, with no route."""
         last = self.latest.get(slot.id)
+        settings = replace(settings, handling=replace(settings.handling, steady_release=False))  # it takes seconds
         hurried, warm = replace(settings, search=DRAG_BUDGET), last.warm_start if last else None
         after = last.after if last and last.slot.overrides.carried == slot.overrides.carried else None
         if ACTIONS[slot.action].needs_load and after is None:  # fetching the load needs the full budget

@@ -111,6 +111,13 @@ def test_a_held_box_stays_in_the_hands_and_a_placed_one_on_the_table(chain, caps
     assert [(rest["object"], rest["drift"] < 0.005) for rest in placing["released"]] == [(BOX_NAME, True)]
 
 
+def test_a_slender_thing_stands_on_a_distance_field():
+    scene = scene_of(thing("Bottle", [((-0.035, -0.035, 0), (0.035, 0.035, 0.26))], placed(0, -2, 0)), Table=table())
+    settings = Settings(steps="pickup:Bottle,place:Table", physics=Physics(hold_time=1.0))
+    (result,) = plan_scene(scene, settings).accepted
+    assert [one.reasons for one in finish(simulate_result(scene, result, settings))] == [(), (), ()]
+
+
 def test_a_box_without_its_grip_falls(chain, capsys, tmp_path):
     clip = edited(chain, tmp_path, lambda model: model.remove(model.find("equality")), "scene.1.lift.xml")
     assert "no_force" in codes(simulate(capsys, clip, "--seconds", "1")[1])

@@ -22,7 +22,7 @@ from smart_sockets.core.actions.sit import softness
 from smart_sockets.core.cli import main
 from smart_sockets.core.extras import OUTSIDE_PYTHON, is_installed
 from smart_sockets.core.json_entry import Entry
-from smart_sockets.core.physics import cushion, humanoid, release
+from smart_sockets.core.physics import cushion, release
 from smart_sockets.core.physics.release import dropping, matrix_of, steady
 from smart_sockets.core.settings import FIRMNESSES, Handling, SitRule
 from smart_sockets.core.simulation.run import simulate_result
@@ -67,7 +67,6 @@ def test_the_softest_seat_is_capped_where_spheres_still_tell_the_truth(skeleton)
     assert result.accepted, result.reasons
     found, spheres = result.binding.findings["soft_seat"], result.pose.skeleton.spheres
     assert 0.01 < found["sink_depth"] < 0.04 < found["uncapped_depth"]
-    assert softness.MOST_PRESSED <= humanoid._MOST_PRESSED
     assert (depths(result.pose) <= softness.MOST_PRESSED * spheres.radii + 1e-4).all()
 
 

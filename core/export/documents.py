@@ -38,12 +38,14 @@ def primitive_document(
     result: SlotResult,
     bundle: PrimitiveConstraintBundle,
     settings: Settings,
-    meshes: Sequence[MeshFile],
-    expectations: Sequence[Expectation],
+    scene: Scene,
+    meshes: Sequence[MeshFile] = (),
+    expectations: Sequence[Expectation] = (),
 ) -> dict[str, Any]:
     """The top level is about the clip's last action. `earlier_actions` has the same keys for those before it."""
     assert result.timeline is not None and result.pose is not None
     *earlier, last = (_action_document(part, result.timeline) for part in result.chain)
+    named = [name for part in result.chain for name in (part.slot.object, *part.slot.overrides.ignored_obstacles)]
     return {
         "format": FORMAT,
         **last,
@@ -56,6 +58,7 @@ def primitive_document(
             name: matrices.round(6).tolist() for name, matrices in trajectories(result.timeline).items()
         },
         "simulations": [expectation.document() for expectation in expectations],
+        "families": {name: scene.family(name) for name in named if name in scene and scene.family(name)[1:]},
         "settings": asdict(settings),
         "body": document_to_store(result.pose.skeleton),
         "meshes": [

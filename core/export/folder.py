@@ -140,6 +140,6 @@ def _write_clip(scene: SceneResult, result: SlotResult, furniture: Furniture, fo
     write_json(folder / "meta.json", clip.meta)
     write_json(
         folder / "primitive_constraints.json",
-        primitive_document(result, clip, scene.settings, furniture.meshes, expectations),
+        primitive_document(result, clip, scene.settings, scene.scene, furniture.meshes, expectations),
     )
     return {"folder": folder.name, "key_frame": clip.key_frame, "kimodo_to_world": clip.kimodo_to_world.tolist()}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from scipy.spatial import ConvexHull
 
 from ..arrays import Arrays, Bools, Floats, Ints
 from ..asset_cache import cached
@@ -13,6 +14,7 @@ from .hull import hull_corners
 from .wrap import wrap
 
 _TINY = 0.03  # metres across, below which a box will do
+_NEAR = 0.15
 _LEAST_BOX_SIDE = 0.001
 _BUILDING_SIZE = 3.0  # metres across, above which a skin turns coarse and slow
 _MOST_FURNITURE_PIECES = 48
@@ -25,6 +27,25 @@ class CollisionShapes:
 
     convex: list[Floats]
     skins: list[Floats]
+
+    def distances(self, points: Floats) -> Floats:
+        """From points (N, 3), to within a millimetre or two. Only a convex piece has an inside."""
+        nearest = np.full(len(points), np.inf)
+        for skin in self.skins:
+            corners = skin[:, 0].astype(float)
+            squares = (corners**2).sum(axis=1) - 2 * points @ corners.T
+            nearest = np.minimum(nearest, np.sqrt(np.maximum(squares.min(axis=1) + (points**2).sum(axis=1), 0)))
+        for corners in self.convex:
+            beyond = np.linalg.norm(points - np.clip(points, corners.min(axis=0), corners.max(axis=0)), axis=1)
+            if (beyond < _NEAR).any():
+                planes = ConvexHull(corners, qhull_options="QJ").equations
+                nearest = np.minimum(
+                    nearest,
+                    np.maximum(
+                        (points @ planes[:, :3].T + planes[:, 3]).max(axis=1), np.where(beyond, beyond, -np.inf)
+                    ),
+                )
+        return nearest
 
 
 def collision_shapes(vertices: Floats, faces: Ints, only_convex: bool = False, moves: bool = False) -> CollisionShapes:

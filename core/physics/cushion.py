@@ -11,7 +11,8 @@ from ..arrays import Arrays, Floats, Ints
 from ..asset_cache import cached
 from ..errors import SmartSocketsError
 from ..extras import OUTSIDE_PYTHON, is_installed, where_installed
-from .superdex import GRAVITY, MODULE, superdex_scene
+from .snapshot import GRAVITY
+from .superdex import MODULE, superdex_scene
 
 THICKNESS, POISSON = 0.1, 0.1
 _BORDER = 0.08  # of foam around the plate

@@ -8,7 +8,7 @@ from ..extras import import_extra, where_installed
 from ..files import silenced
 from .convex_pieces import welded
 
-_CONCAVITY = 0.025  # metres
+CONCAVITY = 0.025  # metres
 _MOST_CORNERS = 64  # Newton's own limit
 
 
@@ -28,7 +28,7 @@ def decompose(vertices: Floats, faces: Ints) -> Arrays:
     with silenced(1):
         parts = coacd.run_coacd(
             coacd.Mesh(vertices, faces),
-            threshold=_CONCAVITY,
+            threshold=CONCAVITY,
             real_metric=True,
             preprocess_mode="off",
             mcts_nodes=8,

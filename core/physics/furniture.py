@@ -50,6 +50,7 @@ class _Assets:
 
     files: list[str]
     geoms: dict[str, str]
+    shapes: CollisionShapes
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +60,7 @@ class Solid:
     item: SceneObject
     mesh_to_world: Floats
     geoms: Mapping[str, str]
+    shapes: CollisionShapes
     corners: Floats
 
     def to_world(self, later: Scene) -> Floats:
@@ -81,6 +83,7 @@ class Furniture:
     meshes: tuple[MeshFile, ...] = ()
     body_names: Mapping[str, str] = field(default_factory=dict)
     movable: Mapping[str, Solid] = field(default_factory=dict)
+    fixed: Mapping[str, Solid] = field(default_factory=dict)
 
 
 def write_furniture(scene: Scene, folder: Path, movable: Collection[str] = (), only_convex: bool = False) -> Furniture:
@@ -101,7 +104,7 @@ def write_furniture_stepwise(
     body_names = {name: BODY_PREFIX + fit for name, fit in zip(named, distinct_names(named), strict=True)}
     file_names = FileNames()
     shared: dict[tuple[Mesh, bytes, bool], _Assets] = {}
-    mesh_files, left_out = [], {}
+    mesh_files, left_out, fixed = [], {}, {}
     for item in scene.solids:
         assert item.mesh is not None
         centre, moves = item.mesh.bounds.mean(axis=0), item.name in moving
@@ -117,14 +120,21 @@ def write_furniture_stepwise(
             faces = item.mesh.faces[:, ::-1] if np.linalg.det(object_to_mesh) < 0 else item.mesh.faces
             shapes, stem = collision_shapes(vertices, faces, only_convex, moves), file_names.claim(printable(item.name))
             shared[shape] = _write_shape(vertices, faces, shapes, folder, stem, asset)
-        solid = Solid(item, mesh_to_world, shared[shape].geoms, hull_corners(vertices) if moves else np.zeros((0, 3)))
+        solid = Solid(
+            item,
+            mesh_to_world,
+            shared[shape].geoms,
+            shared[shape].shapes,
+            hull_corners(vertices) if moves else np.zeros((0, 3)),
+        )
         if moves:
             left_out[item.name] = solid
         else:
+            fixed[item.name] = solid
             solid.add_geoms(SubElement(world, "body", placement(mesh_to_world), name=body_names[item.name]), {})
         mesh_files += [MeshFile(item.name, file, mesh_to_world) for file in shared[shape].files]
     write_bytes(folder / FURNITURE_FILE, to_text(root).encode())
-    return Furniture(tuple(mesh_files), body_names, left_out)
+    return Furniture(tuple(mesh_files), body_names, left_out, fixed)
 
 
 def _spanning(linear: Floats) -> Floats:
@@ -149,7 +159,7 @@ def _write_shape(
     vertices: Floats, faces: Ints, shapes: CollisionShapes, folder: Path, stem: str, asset: Element
 ) -> _Assets:
     """Claimed stems hold no dot, so the dotted names that are made from them cannot clash."""
-    assets = _Assets([], {})
+    assets = _Assets([], {}, shapes)
 
     def declare(name: str, geom_class: str, **source: str) -> None:
         SubElement(asset, "mesh", source, name=name, inertia="shell")

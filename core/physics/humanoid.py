@@ -19,11 +19,12 @@ _LINK_INERTIAL = {"pos": "0 0 0", "mass": "0.001", "diaginertia": "1e-6 1e-6 1e-
 _STIFFNESS_PER_KILOGRAM = 100.0  # N m/rad, for each kilogram that a joint moves
 _STIFFNESS_RANGE = (50.0, 1000.0)
 _STIFFER_STANDING = 5.0
+_FLESH = "0.02 1"  # softer than the furniture, which keeps contacts on a field from chattering
 _DAMPING_TIME = 0.1
 _RANGE_MARGIN = 1e-6  # keeps a pose that lies on a limit inside it after rounding
 _CLEARANCE_AT_REST = 0.01
 _OVERLAP_IN_POSE = 0.005
-_MOST_PRESSED = 0.75  # of a sphere's radius
+MOST_PRESSED = 0.75  # of a sphere's radius; past its centre, a depth would read less and less
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def add_humanoid(model: Element, pose: Pose, flesh_pressed: Floats | None = None
     skeleton = pose.skeleton
     default = SubElement(SubElement(model, "default"), "default", {"class": _CLASS})
     SubElement(default, "joint", armature="0.02", limited="true")
-    SubElement(default, "geom", type="sphere", rgba="0.35 0.55 0.8 1")
+    SubElement(default, "geom", type="sphere", priority="2", solref=_FLESH, rgba="0.35 0.55 0.8 1")
 
     bodies, motors = _add_bodies(SubElement(model, "worldbody"), pose, stands)
     _add_spheres(bodies, skeleton, flesh_pressed)
@@ -122,7 +123,7 @@ def _carried_masses(skeleton: Skeleton) -> Floats:
 def _add_spheres(bodies: dict[int, Element], skeleton: Skeleton, flesh_pressed: Floats | None) -> None:
     """Rigid spheres are shrunk by as much as flesh would give, or the sitter would spring up from the seat."""
     spheres = skeleton.spheres
-    radii = spheres.radii - np.clip(0.0 if flesh_pressed is None else flesh_pressed, 0, _MOST_PRESSED * spheres.radii)
+    radii = spheres.radii - np.clip(0.0 if flesh_pressed is None else flesh_pressed, 0, MOST_PRESSED * spheres.radii)
     for number, (joint, centre, mass) in enumerate(
         zip(spheres.joints, spheres.centres, skeleton.sphere_masses, strict=True)
     ):

@@ -27,7 +27,7 @@ def clip_mjcf(snapshot: Snapshot, furniture: Furniture) -> str:
     for site, position in zip(distinct_names(snapshot.sites), snapshot.sites.values(), strict=True):
         SubElement(world, "site", name=site, pos=numbers(position), size="0.015", rgba="1 0.5 0.1 1")
     _add_view(model, world, pose)
-    key = add_humanoid(model, pose, flesh_pressed(snapshot), snapshot.is_standing)
+    key = add_humanoid(model, pose, flesh_pressed(snapshot, furniture), snapshot.is_standing)
     for body in add_props(model, SubElement(model, "worldbody"), snapshot, furniture):
         key.attrib["qpos"] += f" {body.get('pos')} {body.get('quat')}"
     return to_text(model)
@@ -36,7 +36,8 @@ def clip_mjcf(snapshot: Snapshot, furniture: Furniture) -> str:
 def new_model(name: str) -> Element:
     model = Element("mujoco", model=printable(name))
     SubElement(model, "compiler", angle="radian")
-    SubElement(model, "option", timestep="0.002", integrator="implicitfast")
+    # With the default friction cone, a sitter creeps down the gentlest slope.
+    SubElement(model, "option", timestep="0.002", integrator="implicitfast", cone="elliptic", impratio="10")
     return model
 
 

@@ -3,12 +3,17 @@
 import numpy as np
 
 from ..arrays import Floats
-from ..coordinates import plan_to_world
+from ..body.skeleton import Skeleton
+from ..coordinates import inverted, plan_to_world, transform_points
 from ..scene.obstacles import Obstacles
+from .furniture import Furniture
 from .snapshot import Snapshot
 
+_MOST_THICKENED = 0.035
+_GIVE_AT_KNEE = 0.025
 
-def flesh_pressed(snapshot: Snapshot) -> Floats:
+
+def flesh_pressed(snapshot: Snapshot, furniture: Furniture) -> Floats:
     """Metres for each of the skeleton's spheres (S,), by the floor and by all but what the hands hold."""
     pose, scene = snapshot.pose, snapshot.scene
     centres, radii = pose.sphere_centres, pose.skeleton.spheres.radii
@@ -17,5 +22,20 @@ def flesh_pressed(snapshot: Snapshot) -> Floats:
     obstacles = Obstacles(
         [item for item in near if item.name not in held], plan_to_world(pose.root_position, (1, 0, 0))
     )
-    gaps = obstacles.nearest(centres - pose.root_position, radii.max()).distances
-    return np.maximum(radii - np.minimum(gaps, centres[:, 2] - snapshot.floor), 0.0)
+    hits = obstacles.nearest(centres - pose.root_position, radii.max() + _MOST_THICKENED)
+    gaps, close = np.minimum(hits.distances, centres[:, 2] - snapshot.floor), hits.distances < radii + _MOST_THICKENED
+    # What collides is thicker than what is drawn, and would kick the sitter forward.
+    for obstacle in np.unique(hits.obstacles[close & (hits.obstacles >= 0)]):
+        if (solid := furniture.fixed.get(obstacles.objects[obstacle].name)) is not None:
+            own = close & (hits.obstacles == obstacle)
+            to_shapes = solid.shapes.distances(transform_points(inverted(solid.mesh_to_world), centres[own]))
+            gaps[own] = np.clip(to_shapes, gaps[own] - _MOST_THICKENED, gaps[own])
+    return np.maximum(radii - gaps + (0.0 if snapshot.is_standing else _give_of_thighs(pose.skeleton)), 0.0)
+
+
+def _give_of_thighs(skeleton: Skeleton) -> Floats:
+    """A rigid thigh would prop its foot up on the seat's edge, so it gives way more towards the knee."""
+    give, thighs = np.zeros(len(skeleton.spheres.radii)), skeleton.spheres_of("left_thigh", "right_thigh")
+    below_hip = skeleton.rest[skeleton.limbs["left_foot"].upper, 1] - skeleton.rest_centres[thighs, 1]
+    give[thighs] = _GIVE_AT_KNEE * np.clip(below_hip / skeleton.bone_length("left_foot", 0), 0, 1)
+    return give

@@ -6,13 +6,14 @@ import numpy as np
 
 from ..arrays import Floats
 from ..body.pose import Pose
-from ..coordinates import inverted, transform_points
-from .furniture import Furniture
+from ..coordinates import UP_WORLD, inverted, transform_points
+from .furniture import CONTACT, Furniture
 from .hull import inertia_of
 from .markup import numbers, placement
 from .snapshot import Prop, Snapshot
 
 _LIGHTEST = 0.01
+_BASE_DEPTH, _STUD_RADIUS, _STUD_HEIGHT = 0.003, 0.005, 0.001
 _GRIP_SIZE = 0.04
 _GRIP = {"solref": "0.006 1", "solimp": "0.98 0.995 0.001"}
 
@@ -34,6 +35,7 @@ def add_props(model: Element, world: Element, snapshot: Snapshot, furniture: Fur
         SubElement(body, "inertial", pos="0 0 0", mass=f"{mass:.6g}", fullinertia=inertia)
         for member, matrix in zip(members, to_world, strict=True):
             member.add_geoms(body, placement(inverted(body_to_world) @ matrix))
+        _add_studs(body, transform_points(inverted(body_to_world), np.concatenate(points)))
         if prop.hands:
             _add_grip(model, prop, body, body_to_world, np.concatenate(points), snapshot.pose)
         free.append(body)
@@ -42,6 +44,14 @@ def add_props(model: Element, world: Element, snapshot: Snapshot, furniture: Fur
             SubElement(world, "body", placement(member.to_world(snapshot.scene)), name=furniture.body_names[name]), {}
         )
     return free
+
+
+def _add_studs(body: Element, corners: Floats) -> None:
+    """A hull meets a distance field in too few points to stand on, so it stands on small spheres around its base."""
+    base, angles = corners[corners[:, 2] < corners[:, 2].min() + _BASE_DEPTH], np.arange(8) * np.pi / 4 + 0.1
+    for corner in base[np.unique((base[:, :2] @ [np.cos(angles), np.sin(angles)]).argmax(axis=0))]:
+        centre = numbers(corner + (_STUD_RADIUS - _STUD_HEIGHT) * UP_WORLD)
+        SubElement(body, "geom", CONTACT, type="sphere", pos=centre, size=str(_STUD_RADIUS))
 
 
 def _add_grip(model: Element, prop: Prop, body: Element, body_to_world: Floats, corners: Floats, pose: Pose) -> None:

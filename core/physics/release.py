@@ -15,7 +15,8 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import Arrays, Floats, Ints
 from .hull import inertia_of
-from .superdex import GRAVITY, superdex_scene
+from .snapshot import GRAVITY
+from .superdex import superdex_scene
 
 FEATURE = "Steadying a release pose"
 MOST_TILT = np.radians(25)

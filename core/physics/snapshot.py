@@ -8,6 +8,8 @@ from ..body.pose import Pose
 from ..scene.model import Scene
 from ..schemas import Contact
 
+GRAVITY = 9.81
+
 
 @dataclass(frozen=True)
 class Prop:

@@ -8,9 +8,9 @@ from typing import Any
 
 from ..errors import SmartSocketsError
 from ..extras import import_extra
+from .snapshot import GRAVITY
 
 MODULE = "superdex"
-GRAVITY = 9.81
 
 
 @contextmanager

@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from ..coordinates import plan_to_world
 from ..json_entry import Entry
+from ..physics.snapshot import GRAVITY
+from ..scene.obstacles import Obstacles
 from ..scene.pieces import bounds_of, piece_containing
 from ..schemas import Contact
 from .moments import Moment
 
-_NEAR_PERSON, _NEAR_PROP = 0.5, 0.3
+_NEAR = 0.2
 # Shares of the weight. A backrest or an armrest may bear nothing.
 _LEAST_LOAD = {"pelvis": 0.2, "left_foot": 0.005, "right_foot": 0.005}
 _LEAST_LOAD_ALOFT = 0.05
-GRAVITY = 9.81
 
 
 @dataclass(frozen=True)
@@ -102,14 +104,19 @@ class Expectation:
 
 
 def nearby_objects(moment: Moment) -> list[str]:
-    """The solids that the person or a prop could meet before the verdict is clear, less those that the slot ignores."""
+    """The solids that the person or what they hold could soon meet, less those that the slot ignores."""
     snapshot = moment.snapshot
-    scene, centres = snapshot.scene, snapshot.pose.sphere_centres
-    boxes = [(centres.min(axis=0) - _NEAR_PERSON, centres.max(axis=0) + _NEAR_PERSON)]
-    for prop in snapshot.props:
-        low, high = bounds_of(item for item in map(scene.__getitem__, scene.family(prop.name)) if item.mesh is not None)
-        boxes.append((np.r_[low[:2], snapshot.floor] - _NEAR_PROP, high + _NEAR_PROP))
-    ignored = (name for name in moment.result.slot.overrides.ignored_obstacles if name in scene)
-    left_out = {member for name in ignored for member in scene.family(name)}
-    found = dict.fromkeys(item.name for box in boxes for item in scene.solids_within(*box))
-    return [name for name in found if name not in left_out]
+    scene, pose, ignored = snapshot.scene, snapshot.pose, moment.result.slot.overrides.ignored_obstacles
+    left_out = {member for name in ignored if name in scene for member in scene.family(name)}
+    centres, reaches, found = pose.sphere_centres, pose.skeleton.spheres.radii + _NEAR, []
+    for prop in (prop for prop in snapshot.props if prop.hands):
+        found += scene.family(prop.name)
+        bounds = bounds_of(item for item in map(scene.__getitem__, scene.family(prop.name)) if item.mesh is not None)
+        centres = np.r_[centres, [bounds.mean(axis=0)]]
+        reaches = np.r_[reaches, np.linalg.norm(np.ptp(bounds, axis=0)) / 2 + _NEAR]
+    frame_to_world, reach = plan_to_world(pose.root_position, (1.0, 0.0, 0.0)), float(reaches.max())
+    for item in scene.solids_within(centres.min(axis=0) - reach, centres.max(axis=0) + reach):
+        distances = Obstacles([item], frame_to_world).nearest(centres - pose.root_position, reach).distances
+        if item.name not in left_out and (distances < reaches).any():
+            found.append(item.name)
+    return list(dict.fromkeys(found))

@@ -3,15 +3,12 @@
 from collections.abc import Collection
 from pathlib import Path
 from xml.etree import ElementTree
-from xml.etree.ElementTree import Element, SubElement
+from xml.etree.ElementTree import Element
 
 from ..errors import FileError
 from ..files import inside, read_bytes
 from ..input_limits import MAX_JSON_BYTES
-from ..physics.collision_shapes import parts_of_skin
-from ..physics.furniture import BODY_PREFIX, CONVEX, DRAWN, FIELD
-from ..physics.markup import numbers
-from ..physics.stl import read_stl
+from ..physics.furniture import BODY_PREFIX, DRAWN
 
 _HUMANOID_SECTIONS = ("actuator", "contact", "equality", "keyframe")
 
@@ -24,8 +21,8 @@ def trimmed_model(path: Path, nearby: Collection[str]) -> Element:
         model[place : place + 1] = _parsed(_beside(path, include.get("file", "")))
     for world in model.findall("worldbody"):
         for body in world.findall("body"):
-            if _is_object(body) and body.get("name") not in nearby and not _is_free(body):
-                world.remove(body)
+            if _is_object(body) and body.get("name") not in nearby:
+                _leave_out(body, world)
     for body in model.iter("body"):
         for geom in [geom for geom in body.findall("geom") if geom.get("class") == DRAWN]:
             body.remove(geom)
@@ -47,22 +44,14 @@ def remove_person(model: Element) -> None:
             world.remove(body)
 
 
-def make_convex(model: Element) -> None:
-    """Newton would take each distance field for its hull, which fills a chair's seat."""
-    meshes = {mesh.get("name"): (asset, mesh) for asset in model.findall("asset") for mesh in asset.findall("mesh")}
-    parts: dict[str, list[str]] = {}
-    for body in model.iter("body"):
-        for geom in [geom for geom in body.findall("geom") if geom.get("class") == FIELD]:
-            if (name := geom.attrib["mesh"]) not in parts:
-                asset, mesh = meshes[name]
-                asset.remove(mesh)
-                corners = parts_of_skin(read_stl(Path(mesh.attrib["file"])))
-                parts[name] = [f"{name}.part{number}" for number in range(len(corners))]
-                for part, points in zip(parts[name], corners, strict=True):
-                    SubElement(asset, "mesh", name=part, vertex=numbers(points), inertia="shell")
-            body.remove(geom)
-            for part in parts[name]:
-                SubElement(body, "geom", geom.attrib | {"class": CONVEX, "mesh": part})
+def _leave_out(body: Element, world: Element) -> None:
+    """A free body has its place in the keyframe, so it stays, afloat and out of reach."""
+    if not _is_free(body):
+        world.remove(body)
+        return
+    body.set("gravcomp", "1")
+    for geom in body.findall("geom"):
+        body.remove(geom)
 
 
 def _parsed(path: Path) -> Element:

@@ -58,29 +58,32 @@ def record(model: Any, data: Any, names: Sequence[str], seconds: float, step: Ca
     try:
         mujoco.mj_kinematics(model, data)
         for frame in range(count):
-            if frame:
+            if frame >= count - _SETTLED_FRAMES:
+                for _ in range(steps[frame]):  # contacts on a field flicker, so each step counts
+                    step(1)
+                    pushes.append(_pushes(model, data))
+            elif frame:
                 step(int(steps[frame]))
             if any(data.warning[kind].number for kind in blown_up):
                 break
             frames.append((data.xpos.copy(), data.xmat.reshape(-1, 3, 3).copy()))
-            if frame >= count - _SETTLED_FRAMES:
-                pushes.append(_pushes(model, data))
     finally:
         mujoco.set_mju_user_warning(before)
     positions, rotations = map(np.array, zip(*frames, strict=True))
     pairs, points, normals, forces = np.split(np.concatenate(pushes), (2, 5, 8), axis=1)
     places = np.array(names), model.body_mass.copy(), positions, rotations
-    return Recording(*places, pairs.astype(int), points, normals, forces / _SETTLED_FRAMES)
+    return Recording(*places, pairs.astype(int), points, normals, forces / steps[-_SETTLED_FRAMES:].sum())
 
 
 def _pushes(model: Any, data: Any) -> Floats:
     import mujoco
 
-    rows, wrench = [], np.zeros(6)
-    for number, contact in enumerate(data.contact):
+    contacts, wrenches = data.contact, np.zeros((data.ncon, 6))
+    for number, wrench in enumerate(wrenches):
         mujoco.mj_contactForce(model, data, number, wrench)
-        axes = contact.frame.reshape(3, 3)
-        rows.append(np.r_[model.geom_bodyid[contact.geom], contact.pos, axes[0], wrench[:3] @ axes])
+    axes = contacts.frame.reshape(-1, 3, 3)
+    forces = np.einsum("na,nab->nb", wrenches[:, :3], axes)
+    rows = [*np.c_[model.geom_bodyid[contacts.geom], contacts.pos, axes[:, 0], forces]]
     for number in np.flatnonzero(model.eq_type == mujoco.mjtEq.mjEQ_CONNECT):
         own = (data.efc_type == mujoco.mjtConstraint.mjCNSTR_EQUALITY) & (data.efc_id == number)
         if own.any() and model.eq_objtype[number] == mujoco.mjtObj.mjOBJ_BODY:

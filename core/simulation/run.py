@@ -26,7 +26,7 @@ from ..stepwise import Stepwise
 from ..validation.limits import Limits
 from ..validation.reasons import Reason
 from .expectation import Expectation, nearby_objects
-from .model_file import make_convex, remove_person, trimmed_model
+from .model_file import remove_person, trimmed_model
 from .moments import Moment, moments_of
 from .recording import Recording, frame_count
 from .verdict import Held, Rest, faults_of_hold, faults_of_rest, measure_hold, measure_rest, poses_in
@@ -145,6 +145,7 @@ def _simulate(
 
 def _run(model: Element, seconds: float, engine: str) -> Recording:
     if engine == "newton":
+        from .convex_model import make_convex
         from .in_newton import run_in_newton
 
         make_convex(model)

@@ -9,10 +9,11 @@ from ..arrays import Bools, Floats, Vec3, vec3
 from ..body.poses import Poses
 from ..body.skeleton import Skeleton
 from ..errors import SmartSocketsError
+from ..physics.snapshot import GRAVITY
 from ..rotations import angles_between
 from ..validation.limits import Limits
 from ..validation.reasons import Reason
-from .expectation import GRAVITY, Bearing, Expectation, Loose
+from .expectation import Bearing, Expectation, Loose
 from .recording import Recording
 
 _WEIGHT_WITHIN = 0.05

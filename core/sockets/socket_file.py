@@ -25,7 +25,7 @@ _FRAMES = {
     "object": Frame.OBJECT, "object_local": Frame.OBJECT, "world_or_object": Frame.OBJECT,
     "world": Frame.WORLD, "sage_world": Frame.WORLD,
 }  # fmt: skip
-_AXES = {
+AXES = {
     "seat_center": "seat_front_axis",
     "grasp_center": "grasp_front_axis",
     "support_surface_center": "support_front_axis",
@@ -75,7 +75,7 @@ def sockets_document(sockets: Sockets) -> dict[str, Any]:
         radius = {} if socket.radius is None else {"radius": socket.radius}
         document[name] = {"xyz": socket.position, **radius, "frame": socket.frame}
         if socket.front is not None:
-            document[_AXES[name]] = {"xyz": socket.front, "frame": socket.frame}
+            document[AXES[name]] = {"xyz": socket.front, "frame": socket.frame}
     return document
 
 
@@ -169,7 +169,7 @@ class _SocketReader:
 
     def __init__(self, entry: Entry, action: str, object_to_world: Floats) -> None:
         self._anchor, self._others = ANCHORS[action], (*_OTHER_SOCKETS[action], START)
-        self._axis = _AXES[self._anchor]
+        self._axis = AXES[self._anchor]
         entry.allow_only((self._anchor, self._axis, *self._others, *(["seat_right_axis"] if action == "sit" else [])))
         self._entry, self._object_to_world = entry, object_to_world
 

@@ -10,6 +10,7 @@ from ...body.skeleton import Skeleton
 from ...coordinates import UP_STANCE
 from ...errors import SmartSocketsError
 from ...physics.cushion import sinking
+from ...physics.humanoid import MOST_PRESSED
 from ...scene.obstacles import Obstacles
 from ...settings import FIRMNESS_RANGE
 from ...validation.check import Readings
@@ -17,8 +18,6 @@ from ...validation.checks.surfaces import Penetration, Touch, Touching
 from ..protocol import Situation
 
 BEARING_PARTS = ("pelvis", "left_thigh", "right_thigh")
-# Of a sphere's radius. A simulation shrinks it by no more, and past its centre a depth would read less and less.
-MOST_PRESSED = 0.75
 SETTLES_BY = 0.004
 _SHARE_OF_WEIGHT = 0.75  # the feet bear the rest
 _PATCH = 0.36, 0.3  # an adult's width and length on the seat
