@@ -114,6 +114,12 @@ def _parser(host: Host) -> argparse.ArgumentParser:
     add("--to", required=True, choices=OTHER_TOOLS, help="usd needs the usd extra, and protomotions the torch extra")
     add("--out", type=Path, metavar="PATH", help="a new .usd or .usda file, or a new folder (default: in the clip)")
 
+    summary = "write a stand-in motion for a clip, with no GPU, in Kimodo's NPZ layout"
+    add = commands.add_parser("preview", help=summary, description=summary).add_argument
+    add("clip", type=Path, metavar="CLIP", help="a clip's folder, from export")
+    add("--out", required=True, type=Path, metavar="FILE.npz")
+    add("--force", action="store_true", help="replace the file")
+
     summary = "write variants A to D of an existing Kimodo folder, with a solved seated pose"
     variants = commands.add_parser("variants", help=summary, description=summary)
     variants._negative_number_matcher = export._negative_number_matcher

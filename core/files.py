@@ -32,6 +32,12 @@ def require_readable(path: Path, max_bytes: int) -> None:
         raise FileError(path, f"the file has {size / 2**20:,.0f} MB, past the limit of {max_bytes // 2**20:,} MB")
 
 
+def require_new(path: Path, force: bool) -> None:
+    """For a file that a command is about to write."""
+    if os.path.lexists(path) and not force:
+        raise FileError(path, "already exists; name a new file, or add --force")
+
+
 def read_bytes(path: Path, max_bytes: int) -> bytes:
     require_readable(path, max_bytes)
     try:

@@ -17,7 +17,9 @@ class SMART_SOCKETS_PT_motion(InSidebar, Panel):
 
     def draw(self, context: Context) -> None:
         layout = self.layout
-        layout.operator("smart_sockets.simulate", icon="PHYSICS")
+        row = layout.row(align=True)
+        row.operator("smart_sockets.preview", icon="PLAY")
+        row.operator("smart_sockets.simulate", icon="PHYSICS")
         if (played := playback_lookup.find(context.scene)) is not None:
             row = layout.box().row()
             playing = context.screen.is_animation_playing

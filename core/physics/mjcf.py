@@ -6,7 +6,8 @@ import numpy as np
 
 from ..arrays import unit
 from ..body.pose import Pose
-from ..coordinates import UP_WORLD, right_of, yaw_of
+from ..coordinates import UP_WORLD, plan_to_world, right_of, yaw_of
+from ..scene.obstacles import Obstacles
 from .furniture import CONTACT, FOLDER_FROM_CLIP, FURNITURE_FILE, Furniture
 from .humanoid import add_humanoid
 from .markup import distinct_names, numbers, printable, to_text
@@ -14,6 +15,7 @@ from .pressed import flesh_pressed
 from .props import add_props
 from .snapshot import Snapshot
 
+_FLOOR_WITHIN = 0.03
 _CAMERA_DISTANCE = 3.2  # radii of the person's bounding sphere: it fits MuJoCo's 45 degrees of view with a margin
 
 
@@ -23,7 +25,13 @@ def clip_mjcf(snapshot: Snapshot, furniture: Furniture) -> str:
     SubElement(model, "include", file=f"{FOLDER_FROM_CLIP}/{FURNITURE_FILE}")
     world = SubElement(model, "worldbody")
     floor = {"name": "floor", "type": "plane", "pos": numbers([*pose.root_position[:2], snapshot.floor])}
-    SubElement(world, "geom", floor | CONTACT | {"group": "0"}, size="0 0 1", rgba="0.5 0.5 0.5 1")
+    SubElement(
+        world,
+        "geom",
+        floor | CONTACT | {"group": "3" if _has_floor(snapshot) else "0"},
+        size="0 0 1",
+        rgba="0.5 0.5 0.5 1",
+    )
     for site, position in zip(distinct_names(snapshot.sites), snapshot.sites.values(), strict=True):
         SubElement(world, "site", name=site, pos=numbers(position), size="0.015", rgba="1 0.5 0.1 1")
     _add_view(model, world, pose)
@@ -41,6 +49,15 @@ def new_model(name: str) -> Element:
     return model
 
 
+def _has_floor(snapshot: Snapshot) -> bool:
+    """The plane is then not drawn, since the two would flicker through each other."""
+    spot = np.r_[snapshot.pose.positions[snapshot.pose.skeleton.limbs["left_foot"].end, :2], snapshot.floor]
+    below = Obstacles(
+        snapshot.scene.solids_within(spot - _FLOOR_WITHIN, spot + _FLOOR_WITHIN), plan_to_world(spot, (1, 0, 0))
+    )
+    return bool(below.nearest(np.zeros((1, 3)), _FLOOR_WITHIN).obstacles[0] >= 0)
+
+
 def _add_view(model: Element, world: Element, pose: Pose) -> None:
     """Aim a light, a camera and the viewer's free camera at the person, from ahead and to one side."""
     centres = pose.sphere_centres
@@ -53,4 +70,5 @@ def _add_view(model: Element, world: Element, pose: Pose) -> None:
     SubElement(world, "camera", name="person", pos=position, xyaxes=numbers([right, np.cross(to_camera, right)]))
     SubElement(world, "light", name="light", pos=position, dir=numbers(-to_camera), castshadow="false")
     SubElement(model, "statistic", center=numbers(middle), extent=numbers(2 * radius))
-    SubElement(SubElement(model, "visual"), "global", azimuth=numbers(np.degrees(yaw_of(-to_camera))), elevation="-20")
+    SubElement(visual := SubElement(model, "visual"), "headlight", ambient="0.35 0.35 0.35")
+    SubElement(visual, "global", azimuth=numbers(np.degrees(yaw_of(-to_camera))), elevation="-20")

@@ -17,7 +17,7 @@ from .expectation import Bearing, Expectation, Loose
 from .recording import Recording
 
 _WEIGHT_WITHIN = 0.05
-_ALSO_BEARING = {
+ALSO_BEARING = {
     "pelvis": ("left_thigh", "right_thigh"),
     "left_hand": ("left_forearm",),
     "right_hand": ("right_forearm",),
@@ -106,7 +106,7 @@ def faults_of_rest(rest: Rest, limits: Limits) -> Iterator[Reason]:
 
 
 def _load(recording: Recording, contact: Bearing, skeleton: Skeleton, fixed: Bools, hips: Floats) -> Load:
-    parts = (contact.part, *_ALSO_BEARING.get(contact.part, ()))
+    parts = (contact.part, *ALSO_BEARING.get(contact.part, ()))
     joints = np.unique(skeleton.spheres.joints[skeleton.spheres_of(*parts)])
     own = np.isin(recording.names, [skeleton.names[joint] for joint in joints])
     rows, forces = _on(recording, own, np.isin(recording.names, contact.bodies) if contact.bodies else fixed)

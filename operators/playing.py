@@ -1,4 +1,4 @@
-"""Holding the active pose under gravity, and playing the result."""
+"""Playing the active clip: as a preview, or held under gravity."""
 
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,21 @@ from .base import PlayingOperator
 
 if TYPE_CHECKING:
     from ..addon.live import Live
+
+
+class Preview(PlayingOperator, Operator):
+    """Play a stand-in for the whole clip, made at once and without Kimodo"""
+
+    bl_idname = "smart_sockets.preview"
+    bl_label = "Preview"
+
+    def steps(self, live: "Live") -> Stepwise[None]:
+        from ..core.export.briefs import brief_of
+        from ..core.preview.compose import preview_stepwise
+
+        result, scene = (yield from self.clip_of(live)), live.reading.scene
+        motion = yield from preview_stepwise(brief_of(scene, result, scene.settings))
+        self.play(live, f"Preview of {result.slot.id}", motion)
 
 
 class Simulate(PlayingOperator, Operator):
@@ -53,4 +68,4 @@ class ClearPlayback(Operator):
         return {"FINISHED"}
 
 
-CLASSES = (Simulate, ClearPlayback)
+CLASSES = (Preview, Simulate, ClearPlayback)
