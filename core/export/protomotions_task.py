@@ -17,6 +17,7 @@ from ..schemas import KimodoType
 from ..simulation.expectation import Expectation
 from ..simulation.in_mujoco import loaded
 from ..simulation.model_file import trimmed_model
+from ..simulation.verdict import ALSO_BEARING
 from ..validation.limits import Limits
 from .clip import ClipFolder
 from .compiled import rigid
@@ -24,7 +25,6 @@ from .protomotions_scene import Thing, rounded, xyzw_along
 
 _COLOURS = {"pelvis": (1.0, 0.5, 0.1), "foot": (0.2, 0.8, 0.3), "hand": (0.2, 0.5, 1.0), "root": (0.7, 0.7, 0.7)}
 _OBJECT_COLOUR = (0.9, 0.2, 0.8)
-_SEATED_ON = ("pelvis", "left_thigh", "right_thigh")
 
 
 class Task:
@@ -142,7 +142,7 @@ class Task:
 
 
 def _bodies_of(part: str, skeleton: Skeleton) -> list[str]:
-    spheres = skeleton.spheres_of(*(_SEATED_ON if part == "pelvis" else (part,)))
+    spheres = skeleton.spheres_of(part, *ALSO_BEARING.get(part, ()))
     return [skeleton.names[joint] for joint in np.unique(skeleton.spheres.joints[spheres])]
 
 

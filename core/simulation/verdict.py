@@ -19,8 +19,6 @@ from .recording import Recording
 _WEIGHT_WITHIN = 0.05
 ALSO_BEARING = {
     "pelvis": ("left_thigh", "right_thigh"),
-    "left_hand": ("left_forearm",),
-    "right_hand": ("right_forearm",),
 }
 
 
