@@ -16,3 +16,4 @@ MAX_PATH_POINTS, MAX_PATH_METRES = 10_000, 200.0
 MAX_SLOTS = 10_000
 MAX_ROUTE_METRES = 50.0  # from the start point to the seat, in a straight line
 MAX_FRAMES = 54_000  # of one motion: half an hour
+MAX_MOTION_BYTES = 512 * 1024**2  # a BVH or CSV file, or one array of an NPZ file, unpacked
