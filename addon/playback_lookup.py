@@ -9,6 +9,9 @@ ORIGINAL, DISPLAY = "smart_sockets_original", "smart_sockets_display"
 """Of a stand-in: the user's object, and how that was drawn before."""
 RANGE = "smart_sockets_range"
 """Of the collection: the scene's preview range from before."""
+MOTION_FILE, CLIP_FOLDER = "smart_sockets_motion_file", "smart_sockets_clip_folder"
+"""Of the collection, for an imported motion only: the absolute paths of its file, and of the clip or plain Kimodo
+folder that holds the file. The folder is empty text if none does."""
 OURS = "smart_sockets_played"
 
 
@@ -30,6 +33,7 @@ def clear(scene: Scene) -> None:
     was_on, scene.frame_preview_end, scene.frame_preview_start = collection[RANGE]
     scene.use_preview_range = bool(was_on)
     if collection.objects or collection.children:
-        del collection[TITLE], collection[RANGE]
+        for name in (TITLE, RANGE, MOTION_FILE, CLIP_FOLDER):
+            collection.pop(name, None)
     else:
         bpy.data.collections.remove(collection)
