@@ -13,7 +13,7 @@ from ..body.catalogue import load_skeleton
 from ..body.skeleton import LIMBS, Skeleton
 from ..coordinates import Y_UP_TO_Z_UP, Frame, transform_directions, transform_points
 from ..errors import SmartSocketsError
-from ..files import blaming, inside
+from ..files import blaming, inside, read_json
 from ..input_limits import MAX_COORDINATE, MAX_FRAMES
 from ..json_entry import Entry
 from ..motion.brief import Brief, KeyedPose, Route, Task, Touch
@@ -27,14 +27,17 @@ from .clip import ClipFolder
 from .documents import primitive_document
 from .kimodo import bundle
 from .kimodo_entries import GROUND, HEADING
-from .kimodo_folder import META_FILE, PRIMITIVE_FILE, KimodoFolder, parse_kimodo_folder, read_kimodo_folder
+from .kimodo_folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, KimodoFolder, parse_kimodo_folder, read_kimodo_folder
 
 
 def read_brief(path: str | os.PathLike[str]) -> Brief:
     """From a folder, or any file in it. A plain Kimodo folder stands at the origin, facing -Y."""
     folder = Path(path).parent if os.path.isfile(path) else Path(path)  # noqa: PTH113 (it never raises)
     if os.path.isfile(folder / META_FILE) and not os.path.lexists(folder / PRIMITIVE_FILE):  # noqa: PTH113
-        kimodo = read_kimodo_folder(folder)
+        if os.path.lexists(folder / CONSTRAINTS_FILE):
+            kimodo = read_kimodo_folder(folder)
+        else:  # prompts alone
+            kimodo = parse_kimodo_folder([], read_json(folder / META_FILE), folder)
         with blaming(folder / META_FILE):
             return _plain(
                 kimodo, folder.resolve().name, load_skeleton(kimodo.skeleton_name) if kimodo.skeleton_name else None
