@@ -33,6 +33,15 @@ class Preferences(AddonPreferences):
         subtype="FILE_PATH",
         update=apply,
     )
+    kimodo_program: StringProperty(
+        name="Kimodo",
+        description="The kimodo_gen program that Generate runs. Empty to look for it on the PATH",
+        subtype="FILE_PATH",
+    )
+    kimodo_model: StringProperty(
+        name="Kimodo Model",
+        description="Empty for the one that suits the skeleton, such as Kimodo-SOMA-RP",
+    )
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_split = True

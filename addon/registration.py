@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
-from . import gizmos, kernels, lists, overlay, preferences, properties, scene_settings, watch
+from . import generating, gizmos, kernels, lists, overlay, preferences, properties, scene_settings, watch
 
 _DATA_CLASSES = (*properties.CLASSES, *scene_settings.CLASSES)
 # These two are layers above this one, so they are looked up by name when Blender calls.
@@ -41,10 +41,12 @@ def register() -> None:
     preferences.apply(preferences.preferences_in(bpy.context))
     overlay.register()
     watch.register()
+    generating.register()
 
 
 def unregister() -> None:
     if _command:
+        generating.unregister()
         watch.unregister()
         overlay.unregister()
         bpy.utils.unregister_cli_command(_command.pop())
@@ -67,6 +69,7 @@ def _interface_classes() -> list[type]:
 
 def _import_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     menu.layout.operator("smart_sockets.import_kimodo", text="Kimodo Folder (constraints.json)")
+    menu.layout.operator("smart_sockets.import_motion", text="Motion (Kimodo .npz, .bvh, .csv)")
     menu.layout.operator("smart_sockets.import_sage", text="SAGE Layout (.json, .zip, folder)")
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from bpy.types import Context, Panel, UILayout
 
-from ..addon import playback_lookup, state
+from ..addon import generating, playback_lookup, state
 from .common import InSidebar, paragraph
 
 if TYPE_CHECKING:
@@ -20,6 +20,10 @@ class SMART_SOCKETS_PT_motion(InSidebar, Panel):
         row = layout.row(align=True)
         row.operator("smart_sockets.preview", icon="PLAY")
         row.operator("smart_sockets.simulate", icon="PHYSICS")
+        row = layout.row(align=True)
+        row.operator("smart_sockets.generate", icon="ARMATURE_DATA")
+        row.operator("smart_sockets.import_motion", text="Import", icon="IMPORT")
+        _draw_generating(context, layout)
         if (played := playback_lookup.find(context.scene)) is not None:
             row = layout.box().row()
             playing = context.screen.is_animation_playing
@@ -30,8 +34,28 @@ class SMART_SOCKETS_PT_motion(InSidebar, Panel):
                 paragraph(
                     context, layout, f"The clip has 30 frames a second, and the scene plays {rate:.0f}.", dim=True
                 )
+        header, body = layout.panel("smart_sockets_own_clips", default_closed=True)
+        header.label(text="Your Own Clips")
+        if body is not None:
+            body.prop(context.scene.smart_sockets, "library")
+            body.prop(context.scene.smart_sockets, "motion_model")
         for simulation in state.live.simulations if state.live else ():
             _draw_simulation(layout.box().column(align=True), simulation)
+
+
+def _draw_generating(context: Context, layout: UILayout) -> None:
+    if (run := generating.run) is not None:
+        row = (box := layout.box()).row()
+        row.progress(factor=run.progress.share or 0.0, text="Kimodo")
+        row.operator("smart_sockets.stop_generating")
+        paragraph(context, box, run.progress.text, dim=True)
+    elif (outcome := generating.outcome) is not None and outcome.sentences:
+        box = layout.box()
+        for sentence in outcome.sentences:
+            paragraph(context, box, sentence, "ERROR" if outcome.failed else "INFO")
+        row = box.row()
+        row.operator("wm.path_open", text="Open Log", icon="TEXT").filepath = str(outcome.log)
+        row.operator("smart_sockets.stop_generating", text="Close")
 
 
 def _draw_simulation(column: UILayout, simulation: "Simulation") -> None:

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
+from played import census, played_joints
 
 import smart_sockets
-from smart_sockets.addon import playback_lookup, state
+from smart_sockets.addon import state
 from support import blender_thing, chair, table
 
 BOX = [((-0.2, -0.15, 0), (0.2, 0.15, 0.3))]
@@ -15,17 +16,6 @@ def room(blender):
     blender_thing(blender, "Chair", chair(), location=(1, 2, 0), rotation_euler=(0, 0, 1)).select_set(True)
     blender.ops.smart_sockets.find()
     return blender
-
-
-def played_joints(bpy, frame):
-    bpy.context.scene.frame_set(frame)
-    rig = next(item for item in playback_lookup.find(bpy.context.scene).objects if item.type == "ARMATURE")
-    return np.array([rig.matrix_world @ rig.pose.bones[name].head for name in state.live.skeleton.names])
-
-
-def census(bpy):
-    kinds = ("objects", "meshes", "armatures", "actions", "collections")
-    return {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}
 
 
 def test_a_simulation_plays_back_and_leaves_nothing_once_cleared(room):

@@ -1,0 +1,118 @@
+"""File > Import of a motion, and having Kimodo generate one."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import bpy
+from bpy.props import StringProperty
+from bpy.types import Context, Event, Operator
+
+from ..addon import generating
+from ..addon.preferences import preferences_in
+from ..core.errors import SmartSocketsError
+from ..core.files import FileNames
+from ..core.generating import MODELS, Generation, find_program, next_take
+from ..core.stepwise import Stepwise
+from .base import PlayingOperator
+
+if TYPE_CHECKING:
+    from ..addon.live import Live
+
+
+class ImportMotion(PlayingOperator, Operator):
+    """Play a motion file where its clip was planned, or else on the active clip or at the 3D cursor"""
+
+    bl_idname = "smart_sockets.import_motion"
+    bl_label = "Import Motion"
+    bl_options = {"UNDO"}
+
+    filepath: StringProperty(subtype="FILE_PATH", description="An NPZ, BVH or CSV file", options={"SKIP_SAVE"})
+    filter_glob: StringProperty(default="*.bvh;*.csv;*.npz", options={"HIDDEN"})
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.mode == "OBJECT"
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if self.filepath:
+            return self.start(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Context) -> set[str]:
+        if not (self.options.is_invoke and self.filepath):
+            return super().execute(context)
+        self.restart(filepath=self.filepath)
+        return {"CANCELLED"}  # or this call would leave an empty undo step before that of the second
+
+    def steps(self, live: "Live") -> Stepwise[None]:
+        from ..addon import motion_import
+        from ..core.placed_motions import exported_clip_holding
+
+        if not self.filepath:
+            raise SmartSocketsError("choose a motion file")
+        path, active = Path(bpy.path.abspath(self.filepath)).absolute(), None
+        if exported_clip_holding(path) is None:
+            with suppress(SmartSocketsError):  # with no active clip, the cursor places it
+                active = yield from self.clip_of(live)
+        yield f"Reading {path.name}"
+        placed = motion_import.placed(bpy.context, live, path, active)
+        self.play(live, motion_import.title_of(path), placed.motion)
+        motion_import.note_source(bpy.context, path)
+        for warning in placed.warnings:
+            self.report({"WARNING"}, f"{path.name}: {warning}")
+
+
+class Generate(PlayingOperator, Operator):
+    """Export the active clip, run your own Kimodo on it while you keep working, and import its motion"""
+
+    bl_idname = "smart_sockets.generate"
+    bl_label = "Generate"
+    bl_options = {"REGISTER"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return generating.run is None and super().poll(context)
+
+    def steps(self, live: "Live") -> Stepwise[None]:
+        from ..core.export.folder import write_scene_stepwise
+        from ..core.results import Proposals, SceneResult
+
+        preferences, scene = preferences_in(bpy.context), live.reading.scene
+        program = find_program(preferences.kimodo_program if preferences else "")
+        model = (preferences and preferences.kimodo_model.strip()) or MODELS[scene.settings.skeleton]
+        take = next_take(_export_folder(bpy.context) / FileNames().distinct(f"{Path(scene.name).stem}_takes"))
+        result = yield from self.clip_of(live)
+        if not result.accepted:
+            raise SmartSocketsError(f"The active clip is rejected: {result.reasons[0].sentence}")
+        slots = Proposals(tuple({part.slot.id: part.slot for part in result.chain}.values()))
+        report = yield from write_scene_stepwise(SceneResult(scene, scene.settings, slots, (result,)), take)
+        clip = take / report["primitives"][0]["folder"]
+        generating.start(bpy.context, Generation(program, model, clip))
+        self.report({"INFO"}, f"Started {model} on {clip}")
+
+
+class StopGenerating(Operator):
+    """Stop Kimodo if it is running, and close this message. The exported clip stays"""
+
+    bl_idname = "smart_sockets.stop_generating"
+    bl_label = "Cancel"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return generating.run is not None or generating.outcome is not None
+
+    def execute(self, context: Context) -> set[str]:
+        generating.stop()
+        return {"FINISHED"}
+
+
+def _export_folder(context: Context) -> Path:
+    wanted = context.scene.smart_sockets.out
+    if not wanted or (wanted.startswith("//") and not bpy.data.filepath):
+        raise SmartSocketsError("Save the file first, or choose a folder in the Export panel")
+    return Path(bpy.path.abspath(wanted))
+
+
+CLASSES = (ImportMotion, Generate, StopGenerating)
