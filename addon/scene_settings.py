@@ -71,7 +71,8 @@ def read_controls(scene: Scene) -> Settings:
     body = _smpl_body(scene) if stored.skeleton.startswith("smpl") else {}
     named = {"skeleton": stored.skeleton, "steps": stored.steps.strip(), "keyframe": stored.keyframe}
     humanoid = path.abspath(stored.humanoid) if stored.humanoid else None
-    return Settings(seed=stored.seed, limits=limits, humanoid=humanoid, **named, **body, **groups)
+    library = path.abspath(stored.library) if stored.library else None
+    return Settings(seed=stored.seed, limits=limits, humanoid=humanoid, library=library, **named, **body, **groups)
 
 
 def _smpl_body(scene: Scene) -> dict[str, Any]:
@@ -232,6 +233,19 @@ class SceneSettings(PropertyGroup):
         description="Take the joints from a rig with SMPL's bone names, at rest in a T-pose that faces -Y",
         poll=lambda settings, item: item.type == "ARMATURE" and MANNEQUIN_MARK not in item,
         update=_changed,
+    )
+    library: StringProperty(
+        name="Library",
+        description="A folder of your own clips. Previews walk as they do, and their frames start the pose search",
+        subtype="DIR_PATH",
+        update=_changed,
+        options=_RELATIVE_PATHS,
+    )
+    motion_model: StringProperty(
+        name="Model",
+        description="A folder from 'smart-sockets train'. Previews then walk by its networks. Needs onnxruntime",
+        subtype="DIR_PATH",
+        options=_RELATIVE_PATHS,
     )
     out: StringProperty(
         name="Folder",

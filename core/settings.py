@@ -10,6 +10,7 @@ from typing import Any
 
 from .errors import SmartSocketsError, UnknownNameError
 
+TRAINING_BATCHES = 5000
 SKELETON_NAMES = ("soma", "smpl", "smplx", "g1")
 ENGINES = ("mujoco", "newton")
 FIRMNESSES = {"soft": 12e3, "medium": 20e3, "firm": 50e3}
@@ -111,6 +112,8 @@ class Settings(_Ranged):
     betas: tuple[float, ...] = ()
     rest_joints: tuple[tuple[str, tuple[float, float, float]], ...] = ()
     """In place of a body model: each joint's name and place in a T-pose, with +X left, +Y up and +Z ahead."""
+    library: str | None = field(default=None, metadata={"path": True})
+    """A folder of the user's clips, whose nearest seated or reaching frame starts each search."""
     steps: str = ""
     """Actions to chain into one clip, as in `pickup:Box,place:Table,sit:Sofa,stand`."""
     keyframe: str = field(default="fullbody", metadata={"choices": KEYFRAME_STYLES})

@@ -10,6 +10,8 @@ from .actions.protocol import Attempt, Progress, Situation
 from .arrays import vec3
 from .body.catalogue import skeleton_of
 from .body.pose import Pose
+from .matching.library import read_library_stepwise
+from .matching.retrieval import Retrieved, retrieve
 from .motion.timeline import lay_out
 from .results import SlotResult, WarmStart
 from .scene.model import Scene
@@ -62,20 +64,26 @@ def solve_slot(
         if isinstance(attempt, Reason):
             results.append(SlotResult(slot, (attempt,), after=after))
             continue
+        retrieved = None
         if key_pose is None:
             known = warm_start.offsets if warm_start and _resumes(attempt, warm_start) else None
-            search = Search(attempt.problem, settings.search, settings.seed, known)
+            if settings.library and not known:
+                library = yield from read_library_stepwise(settings.library, attempt.problem.rig.skeleton)
+                retrieved = retrieve(library, attempt.problem, seated=slot.action == "sit")
+            search = Search(retrieved.problem if retrieved else attempt.problem, settings.search, settings.seed, known)
             while not search.done:
                 search.step()
                 yield f"Solving {slot.id}"
             tried, best, offsets = search.trials, search.best(), search.offsets()
+            if retrieved:  # a drag resumes from the canonical pose, which cannot jump to another frame
+                offsets = {name: offset + retrieved.shifts.get(name, 0.0) for name, offset in offsets.items()}
         else:
             tried, offsets = [trial_of(attempt.problem, key_pose)], {}
             best = unpack(attempt.problem, tried[0], 0)
         trials += [(attempt.problem, trial) for trial in tried]
         result = SlotResult(slot, best.reasons or _crowding(situation, best.pose, neighbours), best, after=after)
         result = replace(result, warm_start=WarmStart(attempt.name, offsets))
-        results.append(_concluded(result, attempt, best, pose_only))
+        results.append(_credited(_concluded(result, attempt, best, pose_only), retrieved))
         if not results[-1].reasons and best.cost < _STRAINED * attempt.problem.effort:
             break
     return replace(min(results, key=distance_from_success), candidates=Candidates(trials))
@@ -109,6 +117,13 @@ def _concluded(result: SlotResult, attempt: Attempt, best: Candidate, pose_only:
     return replace(
         result, binding=plan.binding, timeline=timeline, reasons=tuple(reasons), steps=steps, progress=plan.progress
     )
+
+
+def _credited(result: SlotResult, retrieved: Retrieved | None) -> SlotResult:
+    if retrieved is None or result.binding is None:
+        return result
+    findings = {**result.binding.findings, "retrieved_start": retrieved.document()}
+    return replace(result, binding=replace(result.binding, findings=findings))
 
 
 def _crowding(situation: Situation, pose: Pose, neighbours: Sequence[SlotResult]) -> tuple[Reason, ...]:

@@ -11,6 +11,7 @@ from .base import PlayingOperator
 
 if TYPE_CHECKING:
     from ..addon.live import Live
+    from ..core.preview.compose import Walker
 
 
 class Preview(PlayingOperator, Operator):
@@ -24,8 +25,23 @@ class Preview(PlayingOperator, Operator):
         from ..core.preview.compose import preview_stepwise
 
         result, scene = (yield from self.clip_of(live)), live.reading.scene
-        motion = yield from preview_stepwise(brief_of(scene, result, scene.settings))
+        walker = yield from self._walker(live)
+        motion = yield from preview_stepwise(brief_of(scene, result, scene.settings), walker)
         self.play(live, f"Preview of {result.slot.id}", motion)
+
+    def _walker(self, live: "Live") -> Stepwise["Walker | None"]:
+        from ..core.matching.library import read_library_stepwise
+        from ..core.matching.walkers import library_walker, model_walker
+
+        settings = live.reading.scene.settings
+        if model := bpy.context.scene.smart_sockets.motion_model:
+            return model_walker(bpy.path.abspath(model), live.skeleton, settings.device)
+        if not settings.library:
+            return None
+        library = yield from read_library_stepwise(settings.library, live.skeleton)
+        for warning in library.warnings:
+            self.report({"WARNING"}, warning)
+        return library_walker(library, settings.device)
 
 
 class Simulate(PlayingOperator, Operator):

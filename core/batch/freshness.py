@@ -36,6 +36,10 @@ class Inputs:
             from ..body.humanoid.model import files_of  # which loads MuJoCo
 
             files += files_of(Path(name).expanduser())
+        for name in filter(None, (changes.get("library") for changes in request.changes)):
+            from ..matching.clip_files import clip_files  # which loads NumPy
+
+            files += clip_files(Path(name).expanduser())
         return cls(files, _digest([VERSION, decisive]))
 
     def signature(self, linked: Iterable[Path] = ()) -> str:

@@ -5,7 +5,7 @@ import threading
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -18,11 +18,23 @@ from ..batch.processes import PYTHON_COMMAND, in_processes
 from ..batch.request import ExportRequest, Job
 from ..batch.run import PAGE_FILE, Batch, Runner
 from ..batch.summary import Outcome
+from ..errors import SmartSocketsError
 from ..files import read_json
 from ..words import counted
 from .host import Host, Status, console
 
-_SETTING_FLAGS = ("skeleton", "humanoid", "body_model", "betas", "steps", "keyframe", "seed", "device", "start")
+_SETTING_FLAGS = (
+    "skeleton",
+    "humanoid",
+    "body_model",
+    "betas",
+    "library",
+    "steps",
+    "keyframe",
+    "seed",
+    "device",
+    "start",
+)
 _PHYSICS_FLAGS = {"require": "simulate", "convex": "convex", "usd": "usd", "protomotions": "protomotions"}
 _MOST_REFUSALS_SHOWN = 5
 _MOST_SCENES_IN_DETAIL = 20
@@ -31,7 +43,9 @@ _MOST_SCENES_IN_DETAIL = 20
 def run(options: Namespace, host: Host) -> Status:
     out, errors = console(), console(stderr=True)
     errors = out if out.is_terminal and errors.is_terminal else errors
-    runner = _runner(options, _request(options, host), host)
+    request = _request(options, host)
+    _warn_of_skipped_clips(request, host)
+    runner = _runner(options, request, host)
     batch = Batch(map(str, options.scenes or [host.default_scene]), options.out, host.readers)
     columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     counts: Counter[str] = Counter()
@@ -77,6 +91,19 @@ def _request(options: Namespace, host: Host) -> ExportRequest:
         force=options.force or not options.scenes,  # a script may have changed the open file since it was saved
         cache=options.cache,
     )
+
+
+def _warn_of_skipped_clips(request: ExportRequest, host: Host) -> None:
+    """Once for the batch. A scene may have another skeleton, so a library with no clips is left for it to refuse."""
+    named = {name: value for changes in request.changes for name, value in changes.items()}
+    if named.get("library"):
+        from ..body.catalogue import load_skeleton
+        from ..compute import start_quietly
+        from .libraries import library_with_warnings
+
+        start_quietly(host.kernel_cache)
+        with suppress(SmartSocketsError):
+            library_with_warnings(named["library"], load_skeleton(named.get("skeleton", "soma")), request.cache)
 
 
 def _runner(options: Namespace, request: ExportRequest, host: Host) -> Runner:
