@@ -13,14 +13,23 @@ MOTION_FILE, CLIP_FOLDER = "smart_sockets_motion_file", "smart_sockets_clip_fold
 """Of the collection, for an imported motion only: the absolute paths of its file, and of the clip or plain Kimodo
 folder that holds the file. The folder is empty text if none does."""
 OURS = "smart_sockets_played"
+"""Of the objects and timeline markers that go when the motion does."""
+REVIEW = "smart_sockets_review"
+"""Of the collection, once its motion has been checked: the verdict and the faults, as JSON."""
 
 
 def find(scene: Scene) -> Collection | None:
     return next((child for child in scene.collection.children if TITLE in child and not child.library), None)
 
 
+def clear_marks(scene: Scene) -> None:
+    for marker in [marker for marker in scene.timeline_markers if marker.get(OURS)]:
+        scene.timeline_markers.remove(marker)
+
+
 def clear(scene: Scene) -> None:
     """Put back what playing changed. Whatever the user has added to the collection stays."""
+    clear_marks(scene)
     if (collection := find(scene)) is None:
         return
     items = [item for item in collection.objects if OURS in item]
@@ -33,7 +42,7 @@ def clear(scene: Scene) -> None:
     was_on, scene.frame_preview_end, scene.frame_preview_start = collection[RANGE]
     scene.use_preview_range = bool(was_on)
     if collection.objects or collection.children:
-        for name in (TITLE, RANGE, MOTION_FILE, CLIP_FOLDER):
+        for name in (TITLE, RANGE, MOTION_FILE, CLIP_FOLDER, REVIEW):
             collection.pop(name, None)
     else:
         bpy.data.collections.remove(collection)

@@ -9,10 +9,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from .commands.check_options import add_check_arguments, add_repair_arguments
 from .commands.host import Host, Status
 from .commands.variants_options import add_variants_arguments
 from .errors import SmartSocketsError
-from .settings import ENGINES, KEYFRAME_STYLES, OTHER_TOOLS, SKELETON_NAMES
+from .settings import ENGINES, KEYFRAME_STYLES, OTHER_TOOLS, SKELETON_NAMES, TRAINING_BATCHES
 from .version import VERSION
 
 _STATUSES = """exit status:
@@ -77,6 +78,7 @@ def _parser(host: Host) -> argparse.ArgumentParser:
     add("--humanoid", metavar="FILE", help="your MJCF humanoid, for the skeleton's limits and body")
     add("--body-model", metavar="PATH", help="for smpl and smplx: your model's .npz, or your Kimodo folder")
     add("--betas", type=_numbers, metavar="B1,B2", help="the body shape, for a --body-model that is an .npz")
+    add("--library", metavar="DIR", help="your clips; the nearest seated or reaching frame starts each search")
     add("--keyframe", choices=KEYFRAME_STYLES, help="Kimodo's type for the key pose (default: fullbody)")
     add("--seed", type=_seed, metavar="N", help="for the search and for Kimodo (default: 0)")
     add(
@@ -115,10 +117,28 @@ def _parser(host: Host) -> argparse.ArgumentParser:
     add("--out", type=Path, metavar="PATH", help="a new .usd or .usda file, or a new folder (default: in the clip)")
 
     summary = "write a stand-in motion for a clip, with no GPU, in Kimodo's NPZ layout"
-    add = commands.add_parser("preview", help=summary, description=summary).add_argument
+    preview = commands.add_parser("preview", help=summary, description=summary)
+    add = preview.add_mutually_exclusive_group().add_argument
+    add("--library", type=Path, metavar="DIR", help="walk by motion matching over this folder of clips")
+    add("--model", type=Path, metavar="DIR", help="walk by the networks that train wrote (needs the onnx extra)")
+    add = preview.add_argument
     add("clip", type=Path, metavar="CLIP", help="a clip's folder, from export")
     add("--out", required=True, type=Path, metavar="FILE.npz")
     add("--force", action="store_true", help="replace the file")
+
+    summary = "learn a folder of clips as small networks, for preview --model (needs the train extra)"
+    add = commands.add_parser("train", help=summary, description=summary).add_argument
+    add("library", type=Path, metavar="LIBRARY", help="a folder of clips, searched at any depth")
+    add("--out", required=True, type=Path, metavar="DIR", help="a new folder for the model")
+    add("--skeleton", choices=SKELETON_NAMES, default="soma", help="default: soma")
+    add("--seed", type=_seed, default=0, metavar="N", help="default: 0")
+    add("--batches", type=_batches, default=TRAINING_BATCHES, metavar="N", help="how long to train (default: %(default)s)")
+    add("--force", action="store_true", help="replace an earlier model")
+
+    summary = "judge motions against their clip, frame by frame, and rank them"
+    add_check_arguments(commands.add_parser("check", help=summary, description=summary), _limit)
+    summary = "mend a motion that nearly meets its clip, and report before and after"
+    add_repair_arguments(commands.add_parser("repair", help=summary, description=summary), _limit)
 
     summary = "write variants A to D of an existing Kimodo folder, with a solved seated pose"
     variants = commands.add_parser("variants", help=summary, description=summary)
@@ -161,6 +181,7 @@ _numbers = _checked(
 )
 _positive = _checked(float, lambda number: 0 < number < math.inf, "a number above zero")
 _count = _checked(int, lambda number: 0 <= number <= 1024, "a whole number from 0 to 1024")
+_batches = _checked(int, lambda number: 0 < number <= 10**7, "a whole number from 1 to 10000000")
 _seed = _checked(int, lambda number: 0 <= number < 2**31, "a whole number from 0 to 2147483647")
 _limit = _checked(
     lambda text: (text.partition("=")[0], float(text.partition("=")[2])),

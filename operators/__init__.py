@@ -3,7 +3,35 @@
 Heavy modules are imported when an operator runs, so that enabling the extension stays quick.
 """
 
-from . import drag, export, finding, inspecting, kimodo, motions, playing, posing, sage, sample, settings, slots
+from . import (
+    checking,
+    drag,
+    export,
+    finding,
+    inspecting,
+    kimodo,
+    motions,
+    playing,
+    posing,
+    sage,
+    sample,
+    settings,
+    slots,
+)
 
-_MODULES = (finding, slots, drag, posing, inspecting, playing, motions, export, kimodo, sage, sample, settings)
+_MODULES = (
+    finding,
+    slots,
+    drag,
+    posing,
+    inspecting,
+    playing,
+    motions,
+    checking,
+    export,
+    kimodo,
+    sage,
+    sample,
+    settings,
+)
 CLASSES = tuple(kind for module in _MODULES for kind in module.CLASSES)

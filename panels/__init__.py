@@ -1,5 +1,5 @@
 """The sidebar's Sockets tab. Panels only draw."""
 
-from . import inspector, kimodo, motion, settings, sockets
+from . import check, inspector, kimodo, motion, settings, sockets
 
-CLASSES = (*sockets.CLASSES, *motion.CLASSES, *inspector.CLASSES, *settings.CLASSES, *kimodo.CLASSES)
+CLASSES = (*sockets.CLASSES, *motion.CLASSES, *check.CLASSES, *inspector.CLASSES, *settings.CLASSES, *kimodo.CLASSES)

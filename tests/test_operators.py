@@ -150,7 +150,7 @@ def test_every_operator_that_can_be_undone_is_covered(blender):
         name for name in dir(blender.ops.smart_sockets) if "UNDO" in getattr(blender.ops.smart_sockets, name).bl_options
     }
     with_their_own_tests = {"import_kimodo", "import_sage", "load_settings", "clear_loaded_settings", "discard_damaged"}
-    with_their_own_tests |= {"preview", "simulate", "clear_playback", "import_motion"}
+    with_their_own_tests |= {"preview", "simulate", "clear_playback", "import_motion", "check_motion", "repair_motion"}
     assert undoable == {*CHANGES, *with_their_own_tests, "open_sample", "add_mannequin", "edit_pose", "discard_pose"}
 
 

@@ -27,7 +27,14 @@ from .clip import ClipFolder
 from .documents import primitive_document
 from .kimodo import bundle
 from .kimodo_entries import GROUND, HEADING
-from .kimodo_folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, KimodoFolder, parse_kimodo_folder, read_kimodo_folder
+from .kimodo_folder import (
+    CONSTRAINTS_FILE,
+    META_FILE,
+    PRIMITIVE_FILE,
+    KimodoFolder,
+    parse_kimodo_folder,
+    read_kimodo_folder,
+)
 
 
 def read_brief(path: str | os.PathLike[str]) -> Brief:

@@ -107,7 +107,7 @@ MOTION_LIMITS: Mapping[str, float] = {
     "put_down": 0.05,
     "jump": 0.1,
     "jump:pelvis": 0.05,
-    "jitter": 0.008,
+    "jitter": 0.006,
     "foot_slide": 0.2,
     "dip": 0.08,
     "floor": 0.04,

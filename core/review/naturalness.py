@@ -12,7 +12,7 @@ from .series import Series
 from .take import Take
 
 _SLIDE_FRAMES = 15
-_JITTER_FRAMES = 15
+_JITTER_FRAMES = 21
 _SITTING = {"sit", "sits", "sitting"}
 
 
@@ -30,7 +30,7 @@ def jumps(take: Take) -> Iterator[Series]:
 
 
 def jitter(take: Take) -> Iterator[Series]:
-    """The distance from a cubic through five frames, as the median of half a second, which one jump cannot move."""
+    """The distance from a cubic through five frames, as a median over 0.7 s, which a jump or two cannot move."""
     rough = ndimage.convolve1d(take.poses.positions, np.array([1, -4, 6, -4, 1]) * 3 / 35, axis=0, mode="nearest")
     shaking = ndimage.median_filter(np.linalg.norm(rough, axis=2), (_JITTER_FRAMES, 1), mode="mirror")
     yield _worst_joint(take, shaking, "jitter")

@@ -55,7 +55,8 @@ class Take:
 
     @cached_property
     def moves(self) -> dict[str, Floats]:
-        return moves_by_hands(self.brief, self.poses)
+        moves = moves_by_hands(self.brief, self.poses_world)
+        return {name: self.world_to_kimodo @ move @ self.brief.kimodo_to_world for name, move in moves.items()}
 
     @cached_property
     def planned_moves(self) -> dict[str, Floats]:

@@ -1,0 +1,88 @@
+"""`check`: judge motions against their clip, and rank them."""
+
+import json
+from argparse import Namespace
+from collections.abc import Mapping
+
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from ..compute import start_quietly
+from ..errors import FileError
+from ..files import require_new, write_bytes
+from ..review.measures import MEASURES
+from ..review.plot import plot_png
+from ..review.ranking import Ranking, rank_stepwise
+from ..review.review import Review
+from ..stepwise import finish
+from ..version import FORMAT
+from ..words import counted
+from .host import Host, Status, console
+
+_MOST_FAULTS = 12
+_MOST_COLUMNS = 4
+
+
+def run(options: Namespace, host: Host) -> Status:
+    if options.plot is not None:
+        if options.plot.suffix.lower() != ".png":
+            raise FileError(options.plot, "a plot is written as PNG, so its name must end in .png")
+        require_new(options.plot, options.force)
+    start_quietly(host.kernel_cache)
+    ranking = finish(rank_stepwise(options.motions, options.clip, dict(options.limit)))
+    reviews = {one.name: one.review for one in ranking.motions}
+    warnings = [f"warning: {one.path}: {warning}" for one in ranking.motions for warning in one.warnings]
+    for line in (*warnings, *(f"error: {error}" for error in ranking.errors)):
+        console(stderr=True).print(line, soft_wrap=True)
+    if not reviews:
+        return Status.BAD_INPUT
+    if options.plot is not None:
+        write_bytes(options.plot, plot_png(reviews))
+    passed = all(review.passed for review in reviews.values()) and not ranking.errors
+    if options.json:
+        print(json.dumps({"format": FORMAT, **_document(ranking), "passed": passed}))
+    else:
+        out = console()
+        show_measures(reviews, out)
+        for name, review in reviews.items():
+            show_verdict(name, review, out, _MOST_FAULTS if len(reviews) == 1 else 3)
+    return Status.BAD_INPUT if ranking.errors else Status.DONE if passed else Status.NOTHING_ACCEPTED
+
+
+def _document(ranking: Ranking) -> dict[str, object]:
+    motions = [{"motion": str(one.path), "clip": one.clip, **one.review.document()} for one in ranking.motions]
+    is_alone = len(motions) == 1 and not ranking.errors
+    return motions[0] if is_alone else {"motions": motions, "errors": ranking.errors}
+
+
+def show_measures(reviews: Mapping[str, Review], out: Console) -> None:
+    """Each measure's worst value, with a column for each motion."""
+    names = list(reviews)
+    for first in range(0, len(names), _MOST_COLUMNS):
+        shown = {name: reviews[name] for name in names[first : first + _MOST_COLUMNS]}
+        table = Table("Worst value / limit", *(Column(Text(name)) for name in shown), box=None, pad_edge=False)
+        for code, measure in MEASURES.items():
+            if any(code in review.measures for review in shown.values()):
+                table.add_row(f"{measure.label} ({code})", *(_cell(review, code) for review in shown.values()))
+        table.add_row("Mean foot slide", *(f"{100 * review.mean_foot_slide:.1f} cm/s" for review in shown.values()))
+        table.add_row("Score (lower is better)", *(f"{review.score:.2f}" for review in shown.values()))
+        out.print(table, "")
+
+
+def _cell(review: Review, code: str) -> Text:
+    if code not in review.measures:
+        return Text("-")
+    worst, quantity = review.worst(code), MEASURES[code].quantity
+    text = f"{quantity(worst.value)} / {quantity(worst.limit)}"
+    return Text(f"{text} !", "red") if any(fault.code == code for fault in review.faults) else Text(text)
+
+
+def show_verdict(name: str, review: Review, out: Console, most_faults: int = _MOST_FAULTS) -> None:
+    verdict = ("passes", "green") if review.passed else (f"fails with {counted(len(review.faults), 'fault')}", "red")
+    note = "" if review.has_scene else " (a plain Kimodo folder has no scene to check)"
+    out.print(Text.assemble((name, "bold"), " ", verdict, (note, "dim")), soft_wrap=True)
+    for fault in review.faults[:most_faults]:
+        out.print(Text.assemble("  ", (fault.sentence, "yellow"), ". ", (fault.suggestion, "dim")), soft_wrap=True)
+    if len(review.faults) > most_faults:
+        out.print(f"  and {len(review.faults) - most_faults} more, which --json lists")

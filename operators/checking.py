@@ -1,0 +1,180 @@
+"""Checking the played motion against its clip, repairing it, and ranking motion files."""
+
+from contextlib import suppress
+from itertools import count
+from os.path import lexists
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import bpy
+from bpy.props import CollectionProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, Operator, OperatorFileListElement
+
+from ..addon import playback_lookup, review_lookup
+from ..core.errors import SmartSocketsError
+from ..core.stepwise import Stepwise
+from ..core.words import counted
+from .base import PlayingOperator
+
+if TYPE_CHECKING:
+    from ..addon.live import Live
+    from ..core.motion.brief import Brief
+    from ..core.motion.motion import Motion
+    from ..core.motion_files import MotionFile
+    from ..core.review.review import Review
+
+
+class _Judging(PlayingOperator):
+    def active_brief(self, live: "Live") -> Stepwise["Brief"]:
+        from ..core.export.briefs import brief_of
+
+        result = yield from self.clip_of(live)
+        return brief_of(live.reading.scene, result, live.reading.scene.settings)
+
+
+class _OnPlayed(_Judging):
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.mode == "OBJECT" and playback_lookup.find(context.scene) is not None
+
+    def played(self, live: "Live") -> Stepwise[tuple["Brief", "Motion", "MotionFile | None"]]:
+        """A file is judged as it is on disk, by the folder that holds it. Anything else is the active clip's."""
+        from ..addon.reviewing import played_poses
+        from ..core.export.briefs import read_brief
+        from ..core.motion.motion import Motion
+        from ..core.review.ranking import read_for
+
+        played = playback_lookup.find(bpy.context.scene)
+        assert played is not None
+        folder, path = played.get(playback_lookup.CLIP_FOLDER), played.get(playback_lookup.MOTION_FILE)
+        brief = read_brief(folder) if folder else (yield from self.active_brief(live))
+        if path:
+            file, motion = read_for(brief, Path(path))
+            return brief, motion, file
+        return brief, Motion(played_poses(played, live.skeleton, live.reading.metres_per_unit)), None
+
+    def tell(self, review: "Review", lead: str = "The motion") -> None:
+        if review.passed:
+            self.report({"INFO"}, f"{lead} passes")
+        else:
+            self.report({"WARNING"}, f"{lead} has {counted(len(review.faults), 'fault')}. {review.faults[0].sentence}")
+
+
+class CheckMotion(_OnPlayed, Operator):
+    """Judge the played motion against its clip on every frame, and mark its faults on the timeline"""
+
+    bl_idname = "smart_sockets.check_motion"
+    bl_label = "Check"
+
+    def steps(self, live: "Live") -> Stepwise[None]:
+        from ..addon import reviewing
+        from ..core.review.review import review_stepwise
+
+        brief, motion, _ = yield from self.played(live)
+        review = yield from review_stepwise(brief, motion)
+        reviewing.show(bpy.context.scene, brief.name, review)
+        self.tell(review)
+
+
+class RepairMotion(_OnPlayed, Operator):
+    """Move the played motion onto its targets with its feet pinned. A file's repair is saved as a new file"""
+
+    bl_idname = "smart_sockets.repair_motion"
+    bl_label = "Repair"
+
+    def steps(self, live: "Live") -> Stepwise[None]:
+        from ..addon import motion_import, reviewing
+        from ..core.coordinates import inverted
+        from ..core.motion_files import write_motion
+        from ..core.review.repair import repair_stepwise
+
+        context = bpy.context
+        brief, motion, file = yield from self.played(live)
+        mended, before, after = yield from repair_stepwise(brief, motion)
+        played = playback_lookup.find(context.scene)
+        assert played is not None
+        if file is None:
+            self.play(live, f"{played[playback_lookup.TITLE].removesuffix(', repaired')}, repaired", mended)
+            self.tell(after, "The repaired motion")
+        else:
+            active, path = None, _new_file_beside(Path(played[playback_lookup.MOTION_FILE]))
+            with suppress(SmartSocketsError):  # with no active clip, the cursor places it
+                active = yield from self.clip_of(live)
+            write_motion(path, mended.poses.transformed(inverted(brief.kimodo_to_world)), file)
+            self.play(live, motion_import.title_of(path), motion_import.placed(context, live, path, active).motion)
+            motion_import.note_source(context, path)
+            self.tell(after, f"Wrote {path.name}, which")
+        reviewing.show(context.scene, brief.name, after, before)
+
+
+class RankMotions(_Judging, Operator):
+    """Check several motion files, or all in a folder, each against the clip that holds it or else the active one"""
+
+    bl_idname = "smart_sockets.rank_motions"
+    bl_label = "Rank Files"
+    bl_options = {"REGISTER"}
+
+    directory: StringProperty(subtype="DIR_PATH", description="The folder of the files", options={"SKIP_SAVE"})
+    files: CollectionProperty(
+        type=OperatorFileListElement, description="With none, all in the folder", options={"HIDDEN", "SKIP_SAVE"}
+    )
+    filter_glob: StringProperty(default="*.bvh;*.csv;*.npz", options={"HIDDEN"})
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.mode == "OBJECT"
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if self.directory:
+            return self.start(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Context) -> set[str]:
+        if self.options.is_invoke and self.directory:
+            return self.restart(directory=self.directory, files=[{"name": file.name} for file in self.files])
+        return super().execute(context)
+
+    def steps(self, live: "Live") -> Stepwise[None]:
+        from ..core.review.ranking import rank_stepwise
+
+        if not self.directory:
+            raise SmartSocketsError("choose some motion files")
+        folder, active = Path(bpy.path.abspath(self.directory)).absolute(), None
+        with suppress(SmartSocketsError):  # files that lie in a clip's folder need no active one
+            active = yield from self.active_brief(live)
+        paths = [folder / file.name for file in self.files if file.name] or [folder]
+        motions, errors = yield from rank_stepwise(paths, None, otherwise=active)
+        if not motions:
+            raise SmartSocketsError(errors[0])
+        review_lookup.ranking[:] = [
+            review_lookup.RankedFile(one.name, str(one.path), len(one.review.faults), one.review.score)
+            for one in motions
+        ]
+        for error in errors:
+            self.report({"WARNING"}, error)
+
+
+class GoToFault(Operator):
+    """Stop playing, and go to the frame where this fault is worst"""
+
+    bl_idname = "smart_sockets.go_to_fault"
+    bl_label = "Go to Fault"
+    bl_options = {"INTERNAL"}
+
+    frame: IntProperty(description="The scene's frame")
+
+    def execute(self, context: Context) -> set[str]:
+        if context.screen is not None and context.screen.is_animation_playing:
+            bpy.ops.screen.animation_cancel(restore_frame=False)
+        context.scene.frame_set(self.frame)
+        return {"FINISHED"}
+
+
+def _new_file_beside(path: Path) -> Path:
+    stem = path.stem.partition("_repaired")[0]
+    paths = (path.with_name(f"{stem}_repaired{number if number > 1 else ''}.npz") for number in count(1))
+    return next(new for new in paths if not lexists(new))
+
+
+CLASSES = (CheckMotion, RepairMotion, RankMotions, GoToFault)
