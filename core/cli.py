@@ -132,7 +132,7 @@ def _parser(host: Host) -> argparse.ArgumentParser:
     add("--out", required=True, type=Path, metavar="DIR", help="a new folder for the model")
     add("--skeleton", choices=SKELETON_NAMES, default="soma", help="default: soma")
     add("--seed", type=_seed, default=0, metavar="N", help="default: 0")
-    add("--batches", type=_batches, default=TRAINING_BATCHES, metavar="N", help="how long to train (default: %(default)s)")
+    add("--batches", type=_batches, default=TRAINING_BATCHES, metavar="N", help="its length (default: %(default)s)")
     add("--force", action="store_true", help="replace an earlier model")
 
     summary = "judge motions against their clip, frame by frame, and rank them"

@@ -11,7 +11,7 @@ from ..motion.track import FEET, HANDS, Track, about_up
 from ..preview.footsteps import lift_of, travel_of
 from ..preview.gait import keep_feet_in_reach
 
-_STEP, _SHORTEST_SWING, _SHORTEST_STANCE, _FADE = 8, 5, 3, 6  # frames
+_STEP, _SHORTEST_SWING, _LONGEST_SWING, _SHORTEST_STANCE, _FADE = 8, 5, 26, 3, 6  # frames
 _MOST_DRIFT, _MOST_TWIST = 0.14, np.radians(24)
 _WAITS_UP_TO = 2.5  # times those, for the other foot to land
 _LEAST_LIFT = 0.035
@@ -92,9 +92,11 @@ def _stances(feet: list[_Foot], contacts: Bools) -> Bools:
     for own in planted.T:
         for run in _runs(own):
             own[run] = len(run) >= _SHORTEST_STANCE
-        own[[0, -1]] = True
+        own[0] = own[-_SHORTEST_STANCE:] = True
         for run in _runs(~own):
             own[run] = len(run) < _SHORTEST_SWING
+            if len(run) > _LONGEST_SWING:  # the search is stuck in mid-step, in a library where nobody stands still
+                own[run[_STEP:-_STEP]] = True
     return planted
 
 
@@ -104,7 +106,7 @@ def _with_steps(feet: list[_Foot], planted: Bools) -> Bools:
     for frame in range(1, count):
         landed = [first if planted[frame - 1, side] else frame for side, first in enumerate(landed)]
         strains = [foot.strain(landed[side], frame) * planted[frame, side] for side, foot in enumerate(feet)]
-        side, lifts = int(np.argmax(strains)), min(frame, count - 1 - _STEP)
+        side, lifts = int(np.argmax(strains)), min(frame, count - _SHORTEST_STANCE - _STEP)
         step, soon = slice(lifts, lifts + _STEP), slice(frame, frame + _SHORTEST_STANCE + 1)
         if strains[side] < 1 or lifts < 1 or not planted[soon, side].all():
             continue
