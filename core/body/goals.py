@@ -53,4 +53,5 @@ class Goals:
 
     @classmethod
     def zeros(cls, count: int) -> "Goals":
-        return cls(np.zeros((count, 1 + len(LIMBS), 4, 3)))
+        """Each number's column is contiguous, since goals are written a column at a time."""
+        return cls(np.zeros((1 + len(LIMBS), 4, 3, count)).transpose(3, 0, 1, 2))

@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from ..arrays import Floats
 from ..compute import KERNEL_OPTIONS, struct_rows, upload
 from .skeleton import LIMBS, Skeleton
+from .trigonometry import arctan2, cos_sin
 
 wp.set_module_options(KERNEL_OPTIONS)
 
@@ -19,6 +20,7 @@ class RigJoint:
     parent: int
     offset: wp.vec3
     tilt: wp.mat33
+    is_tilted: int
     hinge_count: int
     axes: wp.vec3i
     low: wp.vec3
@@ -61,41 +63,52 @@ class RigLimb:
 
 
 @wp.func
-def turn_about(axis: int, angle: float) -> wp.mat33:
-    c, s = wp.cos(angle), wp.sin(angle)
+def turned(rotation: wp.mat33, axis: int, angle: float) -> wp.mat33:
+    """`rotation`, and then a turn about one of its own axes, which mixes only the other two."""
+    c_s = cos_sin(angle)
+    c, s = c_s[0], c_s[1]
+    columns = wp.transpose(rotation)
+    x, y, z = columns[0], columns[1], columns[2]
     if axis == 0:
-        return wp.mat33(1.0, 0.0, 0.0, 0.0, c, -s, 0.0, s, c)
+        return wp.matrix_from_cols(x, c * y + s * z, c * z - s * y)
     if axis == 1:
-        return wp.mat33(c, 0.0, s, 0.0, 1.0, 0.0, -s, 0.0, c)
-    return wp.mat33(c, -s, 0.0, s, c, 0.0, 0.0, 0.0, 1.0)
+        return wp.matrix_from_cols(c * x - s * z, y, c * z + s * x)
+    return wp.matrix_from_cols(c * x + s * y, c * y - s * x, z)
 
 
 @wp.func
-def hinge_rotation(joint: RigJoint, angles: wp.vec3) -> wp.mat33:
-    """The joint's local rotation after its tilt, with each angle held to its range."""
-    rotation = wp.identity(3, dtype=float)
-    for hinge in range(joint.hinge_count):
-        rotation = rotation @ turn_about(
-            joint.axes[hinge], wp.clamp(angles[hinge], joint.low[hinge], joint.high[hinge])
-        )
+def in_range(joint: RigJoint, angles: wp.vec3) -> wp.vec3:
+    """A hinge that the joint lacks has a range of zero."""
+    return wp.min(wp.max(angles, joint.low), joint.high)
+
+
+@wp.func
+def after_hinges(mount: wp.mat33, joint: RigJoint, angles: wp.vec3) -> wp.mat33:
+    rotation = mount
+    for hinge in range(3):
+        if angles[hinge] != 0.0:
+            rotation = turned(rotation, joint.axes[hinge], angles[hinge])
     return rotation
 
 
 @wp.func
 def euler_angles(axes: wp.vec3i, rotation: wp.mat33) -> wp.vec3:
     a, b, c = axes[0], axes[1], axes[2]
-    sign = wp.where(b == (a + 1) % 3, 1.0, -1.0)
+    sign = wp.where(b == a + 1 or b == a - 2, 1.0, -1.0)
+    cosine = wp.sqrt(rotation[a, a] * rotation[a, a] + rotation[a, b] * rotation[a, b])
     return wp.vec3(
-        wp.atan2(-sign * rotation[b, c], rotation[c, c]),
-        wp.asin(wp.clamp(sign * rotation[a, c], -1.0, 1.0)),
-        wp.atan2(-sign * rotation[a, b], rotation[a, a]),
+        arctan2(-sign * rotation[b, c], rotation[c, c]),
+        arctan2(sign * rotation[a, c], cosine),
+        arctan2(-sign * rotation[a, b], rotation[a, a]),
     )
 
 
 @wp.func
-def hinge_angles(joint: RigJoint, rotation: wp.mat33) -> wp.vec3:
-    """Angles about the joint's three axes. For a single hinge, the last two are what it should not have."""
-    return euler_angles(joint.axes, wp.transpose(joint.tilt) @ rotation)
+def mount_of(joint: RigJoint, parent_rotation: wp.mat33) -> wp.mat33:
+    """The joint's rotation with its hinges at zero."""
+    if joint.is_tilted != 0:
+        return parent_rotation @ joint.tilt
+    return parent_rotation
 
 
 class Rig:
@@ -127,7 +140,7 @@ def _joint_rows(skeleton: Skeleton) -> np.ndarray:
         for number, hinge in enumerate(joint.hinges):
             ranges[:, number] = hinge.low, hinge.high, hinge.relaxed
         shares = skeleton.spine.get(index, 0.0), skeleton.neck.get(index, 0.0)
-        mount = joint.parent, skeleton.offsets[index], skeleton.tilts[index]
+        mount = joint.parent, skeleton.offsets[index], skeleton.tilts[index], any(joint.tilt)
         rows[index] = *mount, len(joint.hinges), axes, *ranges, *shares
     return rows
 

@@ -57,7 +57,9 @@ class Constraint:
     def pose(self, row: int, skeleton: Skeleton) -> Pose:
         """In Kimodo's space."""
         vectors = self.arrays[ROTATIONS][row]
-        return Pose.from_rotation_vectors(skeleton, self.arrays[ROOTS][row], vectors[_body_joints(len(vectors))])
+        vectors = vectors[_body_joints(len(vectors))]
+        unexported = np.zeros((len(skeleton.joints) - len(vectors), 3))  # SMPL's hands
+        return Pose.from_rotation_vectors(skeleton, self.arrays[ROOTS][row], np.r_[vectors, unexported])
 
     def with_row(self, row: int, values: Mapping[str, Floats]) -> "Constraint":
         arrays = {name: array.copy() for name, array in self.arrays.items()}

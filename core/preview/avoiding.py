@@ -18,7 +18,6 @@ from ..validation.check import Criterion
 from ..validation.checks.self_collision import SelfCollision
 from ..validation.checks.surfaces import Touch, Touching
 from ..validation.limits import Limits
-from .gait import keep_feet_in_reach
 
 _PASSES = (1.0, 0.5, 1.6, 0.3, 0.8)  # how large each one's nudges are
 _LEVELS = np.array([0.35, 0.8, 1.5, 2.6])
@@ -80,7 +79,6 @@ class Span:
 
 def avoid(track: Track, span: Span) -> Stepwise[None]:
     """In place."""
-    keep_feet_in_reach(track, span.rig.skeleton, span.freedom, span.free_hands)
     for scale in _PASSES:
         costs = span.costs(track.table())
         if max((cost * (span.freedom > 0)).max() for cost in costs.values()) < _COST_OF_FAILING / 5:

@@ -24,7 +24,7 @@ from ..validation.limits import Limits
 from . import transitions
 from .avoiding import Span, avoid
 from .footsteps import Ground, foot_paths
-from .gait import footprints_of, walking
+from .gait import footprints_of, keep_feet_in_reach, walking
 from .transitions import Move
 
 Walker = Callable[[Poses, Floats, Floats], Poses]
@@ -106,7 +106,10 @@ class _Composer:
         freedom = smooth_step(frames[::-1] / _FADE) * (smooth_step(frames / _FADE) if first else 1.0)
         aloft, task = np.concatenate([move.aloft for move in moves])[rows], brief.task_at(key.frame - 1)
         limits = Limits(brief.settings.limits, task.limits if task else {})
-        yield from avoid(track, Span(self._rig, obstacles, limits, freedom, aloft, carry.hands if carry else ()))
+        span = Span(self._rig, obstacles, limits, freedom, aloft, carry.hands if carry else ())
+        down = np.concatenate([np.full(len(move.track), float(move.stays_down)) for move in moves])[rows]
+        keep_feet_in_reach(track, self._rig.skeleton, freedom * _smoothed(down, 2.0), span.free_hands)
+        yield from avoid(track, span)
         return track
 
     def _walk(self, start: Track, end: Track, first: int, last: int, carry: Carry | None, obstacles: Obstacles) -> Move:

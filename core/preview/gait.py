@@ -13,7 +13,7 @@ from .footsteps import FootPath, Ground
 
 LIFT = 0.06
 _SWAY, _HIP_TURN, _ARM_SWING, _LEAN = 0.02, 0.22, 0.6, radians(3)  # metres, then radians for each metre of stride
-_STRAIGHTEST = 0.997
+_STRAIGHTEST = 0.991  # of a leg; any straighter, and the knee snaps
 _BEARS_WEIGHT_UP_TO = 0.14
 
 

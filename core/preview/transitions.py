@@ -19,6 +19,7 @@ from .gait import LIFT
 _BOW = radians(42)  # recorded sitters bow by 37 to 71 degrees on the way
 _SEATED_AT = 0.72
 _OFF_THE_FLOOR = 0.06
+_HOP = 0.04
 _STILL = 0.001
 _HAND_ARC = 0.07
 
@@ -28,29 +29,37 @@ class Move(NamedTuple):
 
     track: Track
     aloft: Floats
+    stays_down: bool = True
+    """The hips give way if a foot could not otherwise reach the floor."""
 
     def reversed(self) -> "Move":
-        return Move(self.track.rows(np.arange(len(self.track))[::-1]), self.aloft[::-1])
+        return Move(self.track.rows(np.arange(len(self.track))[::-1]), self.aloft[::-1], self.stays_down)
 
 
 def sitting_down(rig: Rig, standing: Track, seated: Track, count: int, bows: bool) -> Move:
     """The hips go back before they go down, and the trunk straightens once the seat has them."""
+    is_high = any(seated.goals.limbs[foot].position[0, 1] > rig.skeleton.ankle_height + _OFF_THE_FLOOR for foot in FEET)
     time = np.linspace(0, 1, count)
-    lowering = time / (_SEATED_AT if bows else 1.0)
+    lowering = time / (_SEATED_AT if bows else 0.92)
     track = standing.towards(seated, smooth_step((time - 0.3 * bows) / (1 - 0.3 * bows)))
     start, end = standing.goals.root.position[0], seated.goals.root.position[0]
     back, down = smooth_step(1.2 * lowering), smooth_step(lowering / 1.08)
     track.goals.root.position[:] = start + np.c_[back, down, back] * (end - start)
+    if is_high:  # a hop up and back
+        back, clearance = (
+            smooth_step((lowering - 0.15) / 0.85),
+            _HOP * rig.skeleton.size * np.sin(np.pi * smooth_step(lowering)),
+        )
+        track.goals.root.position[:] = start + np.c_[back, down, back] * (end - start) + np.outer(clearance, (0, 1, 0))
     bow = _BOW * bows * np.clip((start[1] - end[1]) / (0.35 * rig.skeleton.size), 0.3, 1.0)
     _add_bow(track, bow * np.sin(np.pi * smooth_step(0.15 + 0.85 * time) ** 0.85) ** 2 * smooth_step(time / 0.2))
-    is_high = any(seated.goals.limbs[foot].position[0, 1] > rig.skeleton.ankle_height + _OFF_THE_FLOOR for foot in FEET)
-    aloft = _step(rig, track, standing, seated, (0.3, 0.55, 0.5, 0.85) if is_high else (0.62, 0.81, 0.81, 1.0))
+    aloft = _step(rig, track, standing, seated, (0.1, 0.6, 0.22, 0.75) if is_high else (0.62, 0.81, 0.81, 1.0))
     _follow_shoulders(rig, track, standing, seated, smooth_step((time - 0.1) / 0.9), HANDS)
     for hand in HANDS:  # they make for where they will rest, rather than swing out ahead of a bowed trunk
         goal, resting = track.goals.limbs[hand], seated.goals.limbs[hand].position[0]
         riding = resting + (track.goals.root.position - end) * (0.6, 0.75, 0.6)
         goal.position[:] += 0.75 * smooth_step(time / 0.55)[:, None] * (riding - goal.position)
-    return Move(track, aloft)
+    return Move(track, aloft, not is_high)
 
 
 def reaching(rig: Rig, standing: Track, grasping: Track, count: int, hands: tuple[str, ...]) -> Move:

@@ -96,8 +96,9 @@ class Hits(NamedTuple):
 
     @classmethod
     def download(cls, hits: wp.array) -> "Hits":
+        """Views, in single precision."""
         rows = download(hits)
-        return cls(rows["distance"].astype(float), rows["point"].astype(float), np.array(rows["obstacle"]))
+        return cls(rows["distance"], rows["point"], rows["obstacle"])
 
 
 class Obstacles:
@@ -131,4 +132,6 @@ class Obstacles:
         wp.launch(kernel, len(hits), [self.instances, *arrays, reach, hits], device=self.device)
         distances, points, obstacles = Hits.download(hits)
         shape = vectors[0].shape[:-1]
-        return Hits(distances.reshape(shape), points.reshape(*shape, 3), obstacles.reshape(shape))
+        return Hits(
+            distances.astype(float).reshape(shape), points.astype(float).reshape(*shape, 3), obstacles.reshape(shape)
+        )

@@ -40,7 +40,12 @@ class Readings(NamedTuple):
 
     @classmethod
     def joined(cls, readings: Sequence["Readings"], axis: int) -> "Readings":
-        return cls(*(np.concatenate(arrays, axis=axis) for arrays in zip(*readings, strict=True)))
+        values, points, obstacles = zip(*readings, strict=True)
+        return cls(
+            np.concatenate(values, axis, dtype=float),
+            np.concatenate(points, axis, dtype=np.float32),
+            np.concatenate(obstacles, axis, dtype=np.int32),
+        )
 
 
 class Check(Protocol):

@@ -6,7 +6,7 @@ import numpy as np
 import warp as wp
 
 from ...body.ik import PoseBatch
-from ...body.rig import Rig, RigJoint, hinge_angles
+from ...body.rig import Rig, RigJoint
 from ...compute import KERNEL_OPTIONS, empty
 from ...scene.obstacles import NOTHING, Hit, Hits
 from ..check import Criterion, Readings
@@ -21,7 +21,7 @@ _OFF_AXIS_PLAY = wp.constant(0.2)  # radians; a knee posed by hand is never an e
 @wp.kernel
 def _excess(
     joints: wp.array[RigJoint],
-    rotations: wp.array2d[wp.mat33],
+    all_angles: wp.array2d[wp.vec3],
     positions: wp.array2d[wp.vec3],
     starts: wp.array[int],
     members: wp.array[int],
@@ -34,10 +34,10 @@ def _excess(
     for member in range(starts[k], starts[k + 1]):
         index = members[member]
         joint = joints[index]
-        angles = hinge_angles(joint, wp.transpose(rotations[n, joint.parent]) @ rotations[n, index])
+        angles = all_angles[n, index]
         past = wp.max(joint.low - angles, angles - joint.high)
-        for missing in range(joint.hinge_count, 3):
-            past[missing] = past[missing] - _OFF_AXIS_PLAY
+        if joint.hinge_count == 1:
+            past -= wp.vec3(0.0, _OFF_AXIS_PLAY, _OFF_AXIS_PLAY)
         if wp.max(past) > worst.distance:
             worst.distance = wp.max(past)
             worst.point = positions[n, index]
@@ -54,7 +54,7 @@ class JointLimits:
     def measure(self, poses: PoseBatch) -> Readings:
         rig = poses.rig
         hits = empty((len(poses), len(self.criteria)), Hit, rig.device)
-        inputs = [rig.joints, poses.rotations, poses.positions, *_tables(rig)[1], hits]
+        inputs = [rig.joints, poses.angles, poses.positions, *_tables(rig)[1], hits]
         wp.launch(_excess, hits.shape, inputs, device=rig.device)
         return Readings(*Hits.download(hits))
 

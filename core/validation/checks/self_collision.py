@@ -9,7 +9,7 @@ from ...arrays import Ints
 from ...body.ik import PoseBatch
 from ...body.rig import Rig
 from ...body.skeleton import Skeleton
-from ...compute import KERNEL_OPTIONS, empty, upload
+from ...compute import KERNEL_OPTIONS, empty, struct_rows, upload
 from ...scene.obstacles import NOTHING, Hit, Hits
 from ..check import Criterion, Readings
 from ..limits import Limits
@@ -33,34 +33,59 @@ _AGAINST = {
 }
 
 
+@wp.struct
+class _Cluster:
+    """The spheres of one joint and part. They lie within `span` of the sphere `hub` and, in the joint's frame, within
+    `rounding` of the box from `low` to `high`."""
+
+    joint: int
+    start: int
+    stop: int
+    hub: int
+    span: float
+    low: wp.vec3
+    high: wp.vec3
+    rounding: float
+
+
+@wp.func
+def _is_within(cluster: _Cluster, point_joint: wp.vec3, reach: float) -> bool:
+    beyond = point_joint - wp.min(wp.max(point_joint, cluster.low), cluster.high)
+    return wp.length_sq(beyond) < (reach + cluster.rounding) * (reach + cluster.rounding)
+
+
 @wp.kernel
 def _overlaps(
     centres: wp.array2d[wp.vec3],
-    radii: wp.array[float],
-    starts: wp.array[int],
+    rotations: wp.array2d[wp.mat33],
+    positions: wp.array2d[wp.vec3],
+    clusters: wp.array[_Cluster],
     members: wp.array[int],
-    hubs: wp.array[int],
-    spans: wp.array[float],
+    spheres: wp.array[wp.vec4],
     pair_starts: wp.array[int],
     pairs: wp.array[int],
     hits: wp.array2d[Hit],
 ) -> None:
-    """A cluster is the spheres of one joint and part. They lie within its span of its hub, which is one of them."""
+    """`spheres` has the centre and radius of each of `members`, in its joint's frame."""
     n, k = wp.tid()
     best = Hit()
     best.obstacle = NOTHING
     for pair in range(pair_starts[k], pair_starts[k + 1], 2):
-        first, second = pairs[pair], pairs[pair + 1]
-        hub = centres[n, hubs[second]]
-        if wp.length(centres[n, hubs[first]] - hub) < spans[first] + spans[second]:
-            for i in range(starts[first], starts[first + 1]):
-                centre, radius = centres[n, members[i]], radii[members[i]]
-                if wp.length(centre - hub) < radius + spans[second]:
-                    for j in range(starts[second], starts[second + 1]):
-                        depth = radius + radii[members[j]] - wp.length(centres[n, members[j]] - centre)
-                        if depth > best.distance:
-                            best.distance = depth
-                            best.point = centre
+        first, second = clusters[pairs[pair]], clusters[pairs[pair + 1]]
+        hub, apart = centres[n, first.hub], first.span + second.span
+        if wp.length_sq(hub - centres[n, second.hub]) < apart * apart:
+            turn, origin = rotations[n, second.joint], positions[n, second.joint]
+            if _is_within(second, (hub - origin) @ turn, first.span):
+                for i in range(first.start, first.stop):
+                    centre = (centres[n, members[i]] - origin) @ turn
+                    if _is_within(second, centre, spheres[i][3] - best.distance):
+                        for j in range(second.start, second.stop):
+                            other = spheres[j]
+                            square = wp.length_sq(wp.vec3(other[0], other[1], other[2]) - centre)
+                            reach = spheres[i][3] + other[3] - best.distance
+                            if square < reach * wp.abs(reach):
+                                best.distance += reach - wp.sqrt(square)
+                                best.point = centres[n, members[i]]
     hits[n, k] = best
 
 
@@ -75,7 +100,12 @@ class SelfCollision:
     def measure(self, poses: PoseBatch) -> Readings:
         rig = poses.rig
         hits = empty((len(poses), len(_AGAINST)), Hit, rig.device)
-        wp.launch(_overlaps, hits.shape, [poses.centres, rig.sphere_radii, *_tables(rig), hits], device=rig.device)
+        wp.launch(
+            _overlaps,
+            hits.shape,
+            [poses.centres, poses.rotations, poses.positions, *_tables(rig), hits],
+            device=rig.device,
+        )
         return Readings(*Hits.download(hits))
 
 
@@ -86,18 +116,26 @@ def _tables(rig: Rig) -> tuple[wp.array, ...]:
     free = [kept for members in whole if len(kept := _free_spheres(skeleton, members))]
     clusters = [*whole, *free]
     whole_parts, free_parts = ([spheres.parts[members[0]] for members in group] for group in (whole, free))
-    hubs, spans = [], []
-    for members in clusters:
-        centres = spheres.centres[members]
-        reach = (np.linalg.norm(centres[:, None] - centres, axis=2) + spheres.radii[members]).max(axis=1)
-        hubs.append(members[reach.argmin()])
-        spans.append(reach.min())
+    rows, starts = struct_rows(_Cluster, len(clusters)), np.cumsum([0, *map(len, clusters)])
+    for number, members in enumerate(clusters):
+        centres, radii = spheres.centres[members], spheres.radii[members]
+        reach = (np.linalg.norm(centres[:, None] - centres, axis=2) + radii).max(axis=1)
+        slack = (radii - radii.min())[:, None]
+        box = (centres - slack).min(axis=0), (centres + slack).max(axis=0), radii.min()
+        rows[number] = (
+            spheres.joints[members[0]],
+            *starts[number : number + 2],
+            members[reach.argmin()],
+            reach.min(),
+            *box,
+        )
     pairs = [
         np.add(np.argwhere(np.isin(free_parts, part)[:, None] & np.isin(whole_parts, others)), (len(whole), 0)).ravel()
         for part, others in _AGAINST.items()
     ]
-    bounds = upload(hubs, int, rig.device), upload(spans, float, rig.device)
-    return *pack(clusters, rig.device), *bounds, *pack(pairs, rig.device)
+    everyone = np.concatenate(clusters)
+    shapes = upload(np.c_[spheres.centres, spheres.radii][everyone], wp.vec4, rig.device)
+    return upload(rows, _Cluster, rig.device), upload(everyone, int, rig.device), shapes, *pack(pairs, rig.device)
 
 
 def _free_spheres(skeleton: Skeleton, members: Ints) -> Ints:
