@@ -16,7 +16,7 @@ from .recording import Recording
 from .tables import read_table, read_text
 
 _ROOT_COLUMNS = 7
-_STARTS_WITH_A_NUMBER = re.compile(rb"\s*([-+.\d]|nan|inf)", re.IGNORECASE)
+_NUMBER = re.compile(rb"(?<!\S)[-+]?\.?\d")
 
 
 def read_g1_csv(path: Path) -> Recording:
@@ -42,6 +42,7 @@ def _spaced_lines(text: bytes) -> Iterator[tuple[int, bytes]]:
         cells = line.replace(b'"', b"").strip()
         between = next((mark for mark in (b";", b"\t") if mark in cells), b",")
         cells = cells.replace(between, b" ").replace(b",", b".")
-        started = started or bool(_STARTS_WITH_A_NUMBER.match(cells))
-        if started and not cells.startswith(b"#"):
+        # A frame whose first cell is spoilt must not pass for a heading.
+        started = started or bool(_NUMBER.match(cells)) or _NUMBER.subn(b"", cells, _ROOT_COLUMNS)[1] == _ROOT_COLUMNS
+        if started:
             yield number, cells
