@@ -13,7 +13,7 @@ from ..core.coordinates import Y_UP_TO_Z_UP
 from ..core.errors import SmartSocketsError
 from ..core.review.measures import MEASURES
 from ..core.review.plot import square_plot
-from ..core.review.review import Review
+from ..core.review.review import Fault, Review
 from ..core.rotations import from_quaternions
 from . import mannequin, playback_lookup
 from .playback_lookup import OURS, REVIEW
@@ -57,8 +57,11 @@ def played_poses(played: Collection, skeleton: Skeleton, metres_per_unit: float)
     return Poses(skeleton, channel(rig, "location") * metres_per_unit, local)
 
 
-def show(scene: Scene, clip_name: str, review: Review, before: Review | None = None) -> None:
-    """Kept with the played motion, so that it is saved, undone and cleared with it."""
+def show(scene: Scene, clip_name: str, review: Review, before: Review | None = None) -> list[Fault]:
+    """Kept with the played motion, so that it is saved, undone and cleared with it.
+
+    Returns the listed faults, whose `frame` is now the scene's.
+    """
     played = playback_lookup.find(scene)
     assert played is not None
     first = round(rig_in(played).animation_data.action.frame_range[0])
@@ -80,6 +83,7 @@ def show(scene: Scene, clip_name: str, review: Review, before: Review | None = N
     picture.image_size = _PLOT_PIXELS, _PLOT_PIXELS
     pixels = np.asarray(square_plot(review, _PLOT_PIXELS).convert("RGBA"))[::-1] / np.float32(255)
     picture.image_pixels_float.foreach_set(pixels.ravel())
+    return faults
 
 
 def _figures(review: Review, before: Review | None) -> list[tuple[str, str]]:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from itertools import count
 from os.path import lexists
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import CollectionProperty, IntProperty, StringProperty
@@ -53,11 +53,13 @@ class _OnPlayed(_Judging):
             return brief, motion, file
         return brief, Motion(played_poses(played, live.skeleton, live.reading.metres_per_unit)), None
 
-    def tell(self, review: "Review", lead: str = "The motion") -> None:
-        if review.passed:
-            self.report({"INFO"}, f"{lead} passes")
+    def show(self: Any, lead: str, brief: "Brief", review: "Review", before: "Review | None" = None) -> None:
+        from ..addon import reviewing
+
+        if faults := reviewing.show(bpy.context.scene, brief.name, review, before):
+            self.report({"WARNING"}, f"{lead} has {counted(len(review.faults), 'fault')}. {faults[0].sentence}")
         else:
-            self.report({"WARNING"}, f"{lead} has {counted(len(review.faults), 'fault')}. {review.faults[0].sentence}")
+            self.report({"INFO"}, f"{lead} passes")
 
 
 class CheckMotion(_OnPlayed, Operator):
@@ -67,13 +69,10 @@ class CheckMotion(_OnPlayed, Operator):
     bl_label = "Check"
 
     def steps(self, live: "Live") -> Stepwise[None]:
-        from ..addon import reviewing
         from ..core.review.review import review_stepwise
 
         brief, motion, _ = yield from self.played(live)
-        review = yield from review_stepwise(brief, motion)
-        reviewing.show(bpy.context.scene, brief.name, review)
-        self.tell(review)
+        self.show("The motion", brief, (yield from review_stepwise(brief, motion)))
 
 
 class RepairMotion(_OnPlayed, Operator):
@@ -83,7 +82,7 @@ class RepairMotion(_OnPlayed, Operator):
     bl_label = "Repair"
 
     def steps(self, live: "Live") -> Stepwise[None]:
-        from ..addon import motion_import, reviewing
+        from ..addon import motion_import
         from ..core.coordinates import inverted
         from ..core.motion_files import write_motion
         from ..core.review.repair import repair_stepwise
@@ -95,7 +94,7 @@ class RepairMotion(_OnPlayed, Operator):
         assert played is not None
         if file is None:
             self.play(live, f"{played[playback_lookup.TITLE].removesuffix(', repaired')}, repaired", mended)
-            self.tell(after, "The repaired motion")
+            self.show("The repaired motion", brief, after, before)
         else:
             active, path = None, _new_file_beside(Path(played[playback_lookup.MOTION_FILE]))
             with suppress(SmartSocketsError):  # with no active clip, the cursor places it
@@ -103,8 +102,7 @@ class RepairMotion(_OnPlayed, Operator):
             write_motion(path, mended.poses.transformed(inverted(brief.kimodo_to_world)), file)
             self.play(live, motion_import.title_of(path), motion_import.placed(context, live, path, active).motion)
             motion_import.note_source(context, path)
-            self.tell(after, f"Wrote {path.name}, which")
-        reviewing.show(context.scene, brief.name, after, before)
+            self.show(f"Wrote {path.name}, which", brief, after, before)
 
 
 class RankMotions(_Judging, Operator):

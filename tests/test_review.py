@@ -111,6 +111,16 @@ def test_repair_mends_an_8_cm_miss_of_a_real_motion_without_adding_slide(name, d
     assert np.linalg.norm(mended.poses.positions - motion.poses.positions, axis=2).max() < 0.08
 
 
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [("soma_05_root_path", "root"), ("soma_07_mixed_constraints", "floor"), ("g1_06_root_waypoints", "root")],
+)
+def test_repair_mends_kimodos_own_near_misses(name, code):
+    _, before, after = repair_motion(*example(f"kimodo_{name}"))
+    assert (codes(before), codes(after)) == ({code}, set())
+
+
 def test_a_sit_that_ends_beside_the_chair_misses_its_region_and_its_contact(sit):
     brief, motion = sit
     assert review_motion(brief, motion).passed

@@ -61,7 +61,9 @@ def show_measures(reviews: Mapping[str, Review], out: Console) -> None:
     names = list(reviews)
     for first in range(0, len(names), _MOST_COLUMNS):
         shown = {name: reviews[name] for name in names[first : first + _MOST_COLUMNS]}
-        table = Table("Worst value / limit", *(Column(Text(name)) for name in shown), box=None, pad_edge=False)
+        table = Table(
+            "Worst value / limit", *(Column(Text(name), overflow="fold") for name in shown), box=None, pad_edge=False
+        )
         for code, measure in MEASURES.items():
             if any(code in review.measures for review in shown.values()):
                 table.add_row(f"{measure.label} ({code})", *(_cell(review, code) for review in shown.values()))

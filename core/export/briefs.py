@@ -83,11 +83,12 @@ def _plain(kimodo: KimodoFolder, name: str, skeleton: Skeleton | None) -> Brief:
 
 
 def _route(kimodo: KimodoFolder, to_world: Floats) -> Route:
-    keys, count = {}, sum(kimodo.stage_frames)
+    keys: dict[int, Floats] = {}
+    count = sum(kimodo.stage_frames)
     for entry in (entry for entry in kimodo.constraints if entry.type == KimodoType.ROOT_2D):
         headings = entry.arrays.get(HEADING, np.full((len(entry.frames), 2), np.nan))
         keys |= dict(zip(entry.frames, np.c_[entry.arrays[GROUND], headings], strict=True))
-    frames = np.array(sorted(frame for frame in keys if frame < count), int)
+    frames = np.array(sorted(frame for frame in keys if frame < count), np.int64)
     x, z, cosine, sine = np.reshape([keys[frame] for frame in frames], (-1, 4)).T
     positions, fronts = np.c_[x, 0 * x, z], np.c_[sine, 0 * sine, cosine]
     return Route(frames, transform_points(to_world, positions), unit(transform_directions(to_world, fronts)))

@@ -52,7 +52,7 @@ MEASURES: Mapping[str, Measure] = {
         "Move {other} away, or key the feet.",
     ),
     "contact": Measure(
-        "Contact schedule", control.contacts, "The {part} is {value} from {other}, which it should touch", _REPAIR
+        "Contact schedule", control.contacts, "The {part} falls {value} short of touching {other}", _REPAIR
     ),
     "grip": Measure("Grip", control.grip, "The hands' spacing on {other} changes by {value}", _AGAIN),
     "put_down": Measure("Put down", control.put_down, "{other} is put down {value} from its place", _REPAIR),
@@ -93,7 +93,7 @@ MEASURES: Mapping[str, Measure] = {
     ),
 }
 
-# Just wide of what Kimodo's own SOMA examples reach. Heading and depth in obstacles keep the clip's limits.
+# A little wide of what Kimodo's better examples reach. Heading and depth in obstacles keep the clip's limits.
 MOTION_LIMITS: Mapping[str, float] = {
     "root": 0.06,
     "key_pose": 0.03,

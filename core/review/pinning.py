@@ -12,8 +12,10 @@ from ..motion.track import FEET, Track, about_up, shorter_way
 from ..rotations import vectors_of
 from .footing import Footing
 from .series import runs
+from .take import Take
 from .warping import Warp
 
+DEEPEST_SOLE = 0.02
 _MOST_SLIDE_UNDONE = 0.15  # metres either way; a leg cannot stretch to undo more
 _STRAIGHTEST = 0.995
 _DEEPEST_DROP = 0.06
@@ -52,10 +54,17 @@ def _bridged(values: Floats) -> Floats:
     if not len(known):
         return np.zeros_like(values)
     place = np.interp(np.arange(len(values)), known, np.arange(len(known)))
-    shares = smooth_step(place % 1)[:, None]
+    shares = smooth_step(place - np.floor(place))[:, None]
     return (1 - shares) * values[known[np.floor(place).astype(int)]] + shares * values[
         known[np.ceil(place).astype(int)]
     ]
+
+
+def lift_sunken_feet(track: Track, take: Take) -> None:
+    """In place."""
+    for foot in FEET:
+        depths = take.pressed.floor[:, take.skeleton.spheres_of(foot)].max(axis=1)
+        track.goals.limbs[foot].position[:, 1] += _smoothly_above(np.maximum(depths - DEEPEST_SOLE, 0.0))
 
 
 def drops_to_reach(track: Track, solved: Poses, before: Poses) -> Floats:
@@ -67,4 +76,8 @@ def drops_to_reach(track: Track, solved: Poses, before: Poses) -> Floats:
         x, y, z = (solved.positions[:, limb.upper] - track.goals.limbs[foot].position).T
         highest = np.sqrt(np.maximum(np.maximum(spans, _STRAIGHTEST * length) ** 2 - x**2 - z**2, 0.0))
         drops = np.maximum(drops, np.minimum(y - highest, _DEEPEST_DROP))
-    return np.asarray(ndimage.uniform_filter1d(ndimage.maximum_filter1d(drops, 9), 9))
+    return _smoothly_above(drops)
+
+
+def _smoothly_above(values: Floats) -> Floats:
+    return np.asarray(ndimage.uniform_filter1d(ndimage.maximum_filter1d(values, 9), 9))

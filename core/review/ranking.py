@@ -107,7 +107,7 @@ def _clip_of(path: Path, among: Path | None) -> Path | None:
 
 def _homeless(among: Path | None) -> str:
     if among is None:
-        return "lies in no clip's folder; name its clip with --clip"
+        return "lies in no clip's folder; name its clip with --clip or, in Blender, make its socket active"
     return f"belongs to none of the clips in {among}; name one of them, such as {_clips_in(among)[0].name}"
 
 

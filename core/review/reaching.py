@@ -32,6 +32,6 @@ def reached(poses: Poses, limb: str, places: Floats, rotations: Floats) -> Poses
         pulls = np.linalg.solve(effects.swapaxes(1, 2) @ effects + _DAMPING**2 * np.eye(6), misses[..., None])
         vectors = np.zeros((len(rows), len(skeleton.joints), 3))
         vectors[:, owners, axes] = (effects @ pulls)[..., 0]
-        local[np.ix_(rows, joints)] = now.local_rotations[:, joints] @ from_vectors(vectors[:, joints])
+        local[rows[:, None], joints] = now.local_rotations[:, joints] @ from_vectors(vectors[:, joints])
         rows = rows[is_off]
     return Poses(skeleton, poses.root_positions, local)

@@ -18,7 +18,7 @@ from ..rotations import from_vectors, vectors_of
 from ..schemas import KimodoType
 from ..stepwise import Stepwise, finish
 from .loads import object_paths
-from .pinning import drops_to_reach, pin_feet
+from .pinning import DEEPEST_SOLE, drops_to_reach, lift_sunken_feet, pin_feet
 from .reaching import reached
 from .review import Review, review_stepwise, take_of
 from .take import GROUND_HEIGHT, Take
@@ -26,7 +26,6 @@ from .warping import warp_onto_targets
 
 _BLEND_FRAMES = 18
 _SOLE_DEPTH = 0.005  # soles are rounder as spheres than in the flesh
-_SUNK = 0.02
 _BODY, _ROOT = "body", "pelvis"
 
 
@@ -49,6 +48,7 @@ def repair_stepwise(brief: Brief, motion_world: Motion, limits: Mapping[str, flo
     original, roots, keys = Track.of(rig, take.poses), take.poses.root_positions, _keys(take)
     track = original.placed(roots + warp.shifts - np.einsum("tab,tb->ta", about_up(warp.yaws), roots), warp.yaws)
     pin_feet(track, original, warp, take.footing, keys)
+    lift_sunken_feet(track, take)
     _blend_into_keys(track, keys)
     yield "Repairing the motion"
     freedom = 1 - sum((shares for _, shares in _fades(keys[_BODY], len(track), 5)), np.zeros(len(track)))
@@ -63,7 +63,7 @@ def _on_the_floor(take: Take) -> Take:
     feet = take.skeleton.spheres_of("left_foot", "right_foot")
     soles = (take.poses.sphere_centres[:, feet, 1] - take.skeleton.spheres.radii[feet]).min(axis=1)
     height = float(np.percentile(soles, 25))
-    if -_SUNK <= height <= GROUND_HEIGHT:
+    if -DEEPEST_SOLE <= height <= GROUND_HEIGHT:
         return take
     poses = take.poses_world
     lifted = Poses(take.skeleton, poses.root_positions - (height + _SOLE_DEPTH) * UP_WORLD, poses.local_rotations)
