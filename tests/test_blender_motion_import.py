@@ -71,12 +71,14 @@ def test_a_loose_file_goes_to_the_active_clip_and_the_box_follows_its_hands(blen
     scene = state.live.reading.scene
     brief = brief_of(scene, state.live.shown, scene.settings)
     (carry,) = brief.carries
-    held = next(key.pose for key in brief.poses if key.frame == carry.first_frame)
-    poses = Poses.of([held] * brief.frame_count)
+    keys = {key.frame: key.pose for key in brief.poses}
+    poses = Poses.of([keys.get(frame, keys[carry.first_frame]) for frame in range(brief.frame_count)])
+    last = max(keys)
+    above_the_plan = transform_points(brief.objects["Box"][last], (0, 0, 0.15)) + np.array([0.3, 0, 0.5])
     poses.root_positions[carry.first_frame + 1 :] += 0.3, 0, 0.5
     write_motion(tmp_path / "lift.npz", poses.transformed(inverted(brief.kimodo_to_world)))
     blender.ops.smart_sockets.import_motion(filepath=str(tmp_path / "lift.npz"))
-    for frame, centre in ((1, (0, -2, 0.15)), (carry.last_frame, (0.3, -2, 0.65))):
+    for frame, centre in ((1, (0, -2, 0.15)), (last + 1, above_the_plan)):
         assert played_joints(blender, frame) == pytest.approx(poses.positions[frame - 1], abs=1e-4)
         assert blender.data.objects["Box (moving)"].matrix_world.translation[:] == pytest.approx(centre, abs=1e-4)
     assert box.animation_data is None
