@@ -15,7 +15,7 @@ from ..preview.footsteps import Ground
 from .frames import Frames
 
 FEATURES = 27
-POSE, FUTURE = slice(0, 15), slice(15, FEATURES)
+POSE, HIPS_VELOCITY, FUTURE = slice(0, 15), slice(12, 15), slice(15, FEATURES)
 SHORTEST_CLIP = 31
 _AHEAD = np.array([10, 20, 30])
 _POSITION_WINDOW, _FACING_WINDOW, _CONTACT_WINDOW = 15, SHORTEST_CLIP, 3

@@ -13,7 +13,7 @@ from ..preview.gait import keep_feet_in_reach
 
 _STEP, _SHORTEST_SWING, _LONGEST_SWING, _SHORTEST_STANCE, _FADE = 8, 5, 26, 3, 6  # frames
 _MOST_DRIFT, _MOST_TWIST = 0.14, np.radians(24)
-_WAITS_UP_TO = 2.5  # times those, for the other foot to land
+_WAITS_UP_TO = 1.6  # times those, for the other foot to land
 _LEAST_LIFT = 0.035
 _TOUCHES_UNDER, _ROLLS_UNDER = 0.025, 0.5  # metres, and metres a second
 

@@ -8,13 +8,14 @@ from ..arrays import Bools, Floats
 from ..motion.timeline import FPS
 from ..motion.track import about_up
 from ..preview.footsteps import Ground
-from .features import FEATURES, POSE, future_features
+from .features import FEATURES, HIPS_VELOCITY, POSE, future_features
 from .frames import Frames
 
 _SEARCH_EVERY = 5  # frames
 _WORTH_A_JUMP = 0.85  # of the distance from the query that playing on would have
 _PULL = 0.12  # of the way back to the route, each frame
-_MOST_ASTRAY, _MOST_TURNED_AWAY = 0.07, np.radians(20)
+_URGENCY = 5.0  # the query's hips move with the leash, or a clip that is always about to set off would keep winning
+_MOST_ASTRAY, _MOST_TURNED_AWAY = 0.06, np.radians(12)
 
 
 class Source(Protocol):
@@ -44,17 +45,18 @@ def play(source: Source, first_features: Floats, route: Ground) -> Played:
     count = len(route.yaws)
     root, jumps, frames = Ground(route.positions.copy(), route.yaws.copy()), np.zeros(count, bool), []
     state: Floats | None = None
-    features, played = first_features, 0
+    features, played, dragged = first_features, 0, np.zeros(3)
     for frame in range(count):
         if state is None or played % _SEARCH_EVERY == 0:
             here = Ground(root.positions[frame : frame + 1], root.yaws[frame : frame + 1])
             query = np.r_[features, future_features(route, np.array([frame]), here)[0]]
+            query[HIPS_VELOCITY] += _URGENCY * dragged
             found = source.nearest(query)
             if state is None or _distance(source, found, query) < _WORTH_A_JUMP * _distance(source, state, query):
                 state, played, jumps[frame] = found, 0, True
         frames.append(source.frame(state))
         if frame + 1 < count:
-            _travel(root, route, frame, frames[-1].travel[0] / FPS)
+            dragged = FPS * _travel(root, route, frame, frames[-1].travel[0] / FPS)
         following, played = source.following(state, played), played + 1
         state, features = following, (state if following is None else following)[POSE]
     return Played(Frames.joined(frames), jumps, root)
@@ -64,11 +66,12 @@ def _distance(source: Source, state: Floats, query: Floats) -> float:
     return float(np.linalg.norm((state[:FEATURES] - query) / source.scales))
 
 
-def _travel(root: Ground, route: Ground, frame: int, step: Floats) -> None:
-    """In place: the root's next frame."""
+def _travel(root: Ground, route: Ground, frame: int, step: Floats) -> Floats:
+    """In place: the root's next frame. Returns how far the leash dragged it, in its own frame."""
     left, ahead, turn = step
     astray = root.positions[frame] + about_up(root.yaws[frame]) @ (left, 0.0, ahead) - route.positions[frame + 1]
     astray *= (1.0, 0.0, 1.0)
     root.positions[frame + 1] += astray * min(1 - _PULL, _MOST_ASTRAY / max(np.linalg.norm(astray), 1e-9))
     turned_away = (1 - _PULL) * (root.yaws[frame] + turn - route.yaws[frame + 1])
     root.yaws[frame + 1] += np.clip(turned_away, -_MOST_TURNED_AWAY, _MOST_TURNED_AWAY)
+    return (root.positions[frame + 1] - route.positions[frame + 1] - astray) @ about_up(root.yaws[frame])

@@ -10,9 +10,10 @@ from ..arrays import Floats, Ints
 from ..body.ik import solve
 from ..motion.track import FEET, HANDS, about_up
 from ..validation.problem import Problem
+from .features import HIPS_VELOCITY
 from .library import Library, Origin
 
-_FURTHEST = 0.2  # metres, as the joints' root mean square; a frame that is less alike is no better than none
+_FURTHEST = 0.25  # metres, as the joints' root mean square; a frame that is less alike is no better than none
 _TRUSTED_TO = 0.08  # a joint that is this far from the frame's costs as much as a parameter that moves by its spread
 _PASSES, _NUDGE = 3, 0.1
 
@@ -57,7 +58,7 @@ def _candidates(library: Library, seated: bool) -> tuple[Ints, Floats]:
     shapes = (library.positions - library.positions[:, :1]) @ square
     ankles, hands = (shapes[:, [skeleton.limbs[limb].end for limb in pair]] for pair in (FEET, HANDS))
     knees = shapes[:, [skeleton.limbs[foot].lower for foot in FEET]]
-    is_slow = np.linalg.norm(library.features[:, 12:15], axis=1) < 0.3
+    is_slow = np.linalg.norm(library.features[:, HIPS_VELOCITY], axis=1) < 0.3
     sits = (knees[..., 2].min(axis=1) > 0.25 * size) & (ankles[..., 2].mean(axis=1) > 0.2 * size)
     rows = np.flatnonzero(is_slow & (sits if seated else ~sits & (hands[..., 2].max(axis=1) > 0.25 * size)))
     return rows, shapes[rows]

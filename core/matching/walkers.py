@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..actions.standing import standing_goals
-from ..arrays import Floats
+from ..arrays import Floats, unit
 from ..body.ik import solve
 from ..body.poses import Poses
 from ..body.rig import rig_of
@@ -26,6 +26,8 @@ from .model_folder import read_description
 from .playing import Played, play
 
 _SETTLING = 18  # frames over which the clips give way to standing at ease
+_EASING_IN = 8
+_MOST_SWAY = 0.045  # of the hips from the route, whose clearance was planned for a body on it
 
 
 def library_walker(library: Library, device: str = "cpu") -> Walker:
@@ -58,6 +60,16 @@ def _walk(
         settled,
     )
     astray = np.c_[played.root.positions - spots, played.root.yaws - route.yaws]
-    astray = ndimage.gaussian_filter1d(astray, 2.0, axis=0) * (smooth_step(frames / 8) * (1 - settled))[:, None]
+    astray = (
+        ndimage.gaussian_filter1d(astray, 2.0, axis=0) * (smooth_step(frames / _EASING_IN) * (1 - settled))[:, None]
+    )
     poses = blend.poses(skeleton, Ground(spots + astray[:, :3], route.yaws + astray[:, 3]))
-    return with_feet_locked(rig, poses, played.frames.contacts > 0.5, spots[:, 1])
+    return with_feet_locked(rig, _near(poses, spots), played.frames.contacts > 0.5, spots[:, 1])
+
+
+def _near(poses: Poses, spots: Floats) -> Poses:
+    """A soft limit, which leaves a small sway and the first pose as they are."""
+    sway, most = (poses.root_positions - spots) * (1.0, 0.0, 1.0), _MOST_SWAY * poses.skeleton.size
+    limited = unit(sway) * most * np.tanh(np.linalg.norm(sway, axis=1, keepdims=True) / most)
+    shifts = (limited - sway) * smooth_step(np.arange(len(spots)) / _EASING_IN)[:, None]
+    return Poses(poses.skeleton, poses.root_positions + shifts, poses.local_rotations)
