@@ -66,7 +66,7 @@ def future_features(route: Ground, frames: np.ndarray, seen_from: Ground) -> Flo
 
 def scales_of(features: Floats) -> Floats:
     """What to divide features by (27,) before measuring a distance. A group shares one, so it keeps its shape."""
-    sizes, weights = zip(*_GROUPS, strict=True)
+    sizes, weights = [size for size, _ in _GROUPS], [weight for _, weight in _GROUPS]
     spreads = [group.mean() for group in np.split(features.std(axis=0), np.cumsum(sizes)[:-1])]
     return np.repeat(np.maximum(spreads, 0.01) / weights, sizes)
 

@@ -12,7 +12,7 @@ from ..preview.footsteps import lift_of, travel_of
 from ..preview.gait import keep_feet_in_reach
 
 _STEP, _SHORTEST_SWING, _LONGEST_SWING, _SHORTEST_STANCE, _FADE = 8, 5, 26, 3, 6  # frames
-_MOST_DRIFT, _MOST_TWIST = 0.14, np.radians(24)
+_MOST_DRIFT, _MOST_OVERREACH, _MOST_TWIST = 0.14, 0.03, np.radians(24)
 _WAITS_UP_TO = 1.6  # times those, for the other foot to land
 _LEAST_LIFT = 0.035
 _TOUCHES_UNDER, _ROLLS_UNDER = 0.025, 0.5  # metres, and metres a second
@@ -25,6 +25,10 @@ class _Foot:
         skeleton = poses.skeleton
         limb, spheres, self._size = skeleton.limbs[name], skeleton.spheres_of(name), skeleton.size
         self._ankles, centres = poses.positions[:, limb.end], poses.sphere_centres[:, spheres]
+        self._hips, self._leg_length = (
+            poses.positions[:, limb.upper],
+            sum(skeleton.bone_length(name, k) for k in (0, 1)),
+        )
         heights = centres[..., 1] - skeleton.spheres.radii[spheres] - floor[:, None]
         across = poses.global_rotations[:, limb.end] @ np.cross(limb.up, limb.ahead)  # level even on tiptoe
         self._yaws, self.heights = np.unwrap(np.arctan2(-across[:, 2], across[:, 0])), heights.min(axis=1)
@@ -38,9 +42,12 @@ class _Foot:
         self._rolled = np.cumsum(np.r_[np.zeros((1, 3)), before - after], axis=0)
 
     def strain(self, landed: int, frame: int) -> float:
-        """Past one, a foot that has stayed put since it landed is too far from where the clips have it."""
-        drift = np.linalg.norm(self._held(landed, np.array([frame]))[0, ::2]) / (_MOST_DRIFT * self._size)
-        return float(max(drift, abs(self._yaws[frame] - self._yaws[landed]) / _MOST_TWIST))
+        """Past one, a foot that stayed put since it landed is too far from where the clips have it, or from its hip."""
+        shift = self._held(landed, np.array([frame]))[0]
+        drift, twist = np.linalg.norm(shift[::2]) / self._size, abs(self._yaws[frame] - self._yaws[landed])
+        legs = self._hips[frame - 1 : frame + 1] - (self._ankles[frame] + shift)
+        before, overreach = (np.linalg.norm(legs, axis=1) - self._leg_length) / self._size
+        return float(max(drift / _MOST_DRIFT, twist / _MOST_TWIST, (overreach > before) * overreach / _MOST_OVERREACH))
 
     def corrections(self, planted: Bools) -> Floats:
         """The first stance keeps the first frame, and the last one the last. Any other keeps its middle."""
@@ -54,8 +61,8 @@ class _Foot:
             before, after = run[0] - 1, run[-1] + 1
             shares = (run - before) / (after - before)
             own = np.c_[self._ankles, self._yaws]
-            (lifts, lands), ends = own[[before, after]] + corrections[[before, after]], [before, after]
-            corrections[run] = _between(*corrections[ends], smooth_step(shares))
+            lifts, lands = (own + corrections)[[before, after]]
+            corrections[run] = _between(corrections[before], corrections[after], smooth_step(shares))
             # Near the floor it goes straight from one print to the next, which does not scuff.
             direct = _between(lifts, lands, travel_of(shares)) - own[run]
             near_floor = 1 - smooth_step(np.minimum(run - before, after - run) / 4)

@@ -155,8 +155,8 @@ def read_library_stepwise(folder: str | Path, skeleton: Skeleton) -> Stepwise[Li
 def clip_arrays(poses: Poses) -> Arrays:
     """The rows of a clip in Kimodo's space, and then those of its mirror image."""
     grounded = _on_the_floor(poses)
-    frames, features = zip(rows_of(grounded), rows_of(mirrored(grounded)), strict=True)
-    return dict(zip(_ARRAYS, (*Frames.joined(frames), np.concatenate(features)), strict=True))
+    (frames, features), (mirror_frames, mirror_features) = rows_of(grounded), rows_of(mirrored(grounded))
+    return Frames.joined([frames, mirror_frames])._asdict() | {"features": np.r_[features, mirror_features]}
 
 
 def _read_clip(path: Path, skeleton: Skeleton) -> Arrays:

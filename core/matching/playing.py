@@ -58,7 +58,8 @@ def play(source: Source, first_features: Floats, route: Ground) -> Played:
         if frame + 1 < count:
             dragged = FPS * _travel(root, route, frame, frames[-1].travel[0] / FPS)
         following, played = source.following(state, played), played + 1
-        state, features = following, (state if following is None else following)[POSE]
+        features = state[POSE] if following is None else following[POSE]
+        state = following
     return Played(Frames.joined(frames), jumps, root)
 
 
@@ -71,7 +72,7 @@ def _travel(root: Ground, route: Ground, frame: int, step: Floats) -> Floats:
     left, ahead, turn = step
     astray = root.positions[frame] + about_up(root.yaws[frame]) @ (left, 0.0, ahead) - route.positions[frame + 1]
     astray *= (1.0, 0.0, 1.0)
-    root.positions[frame + 1] += astray * min(1 - _PULL, _MOST_ASTRAY / max(np.linalg.norm(astray), 1e-9))
+    root.positions[frame + 1] += astray * min(1 - _PULL, _MOST_ASTRAY / max(float(np.linalg.norm(astray)), 1e-9))
     turned_away = (1 - _PULL) * (root.yaws[frame] + turn - route.yaws[frame + 1])
     root.yaws[frame + 1] += np.clip(turned_away, -_MOST_TURNED_AWAY, _MOST_TURNED_AWAY)
     return (root.positions[frame + 1] - route.positions[frame + 1] - astray) @ about_up(root.yaws[frame])
