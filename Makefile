@@ -6,15 +6,17 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 PLATFORMS ?= linux-x64 windows-x64 macos-arm64
 PYTHONS ?= 3.11 3.13
 BLENDER ?= blender
+FURNITURE ?= ../shared/data/furniture
+DEVICE ?= cpu
 ENGINES_PYTHON ?= python3.12
 
-.PHONY: demo test lint test-install test-window test-engines extension pictures
+.PHONY: demo test lint test-install test-window test-engines bench extension pictures
 
 demo: $(VENV)/.product
 	$(BIN)/smart-sockets export sample_scenes/living_room.glb --out build/demo
 
 test: $(VENV)/.development
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # mypy finds a package by its folder's name, so it is shown this one through a link.
 lint: $(VENV)/.development
@@ -41,6 +43,10 @@ test-engines: .venv-engines/.ready
 	.venv-engines/bin/python -m pip install --quiet --editable '.[newton,usd]' pytest hypothesis psutil
 	.venv-engines/bin/python -m pip install --quiet --no-deps superdex-physics==1.0.1 superdex-physics-fp64==1.0.1
 	touch $@
+
+bench: $(VENV)/.development
+	$(INSTALL) --editable '.[bench]'
+	$(BIN)/python benchmarks/bench.py "$(FURNITURE)" --device $(DEVICE)
 
 extension: | $(BIN)/python
 	$(BIN)/python .ci/build_extension.py --platforms $(PLATFORMS) --pythons $(PYTHONS)

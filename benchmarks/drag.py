@@ -7,6 +7,7 @@ triangles. The box's pick-up socket is dragged too. The whole mouse event adds f
 preparing the overlay. Drawing is left out of both.
 """
 
+import json
 import time
 from pathlib import Path
 
@@ -70,11 +71,11 @@ def subdivide_room() -> None:
 def main() -> None:
     smart_sockets.register()
     bpy.ops.wm.open_mainfile(filepath=str(ROOM))
-    plain = time_drag("sit:Sofa:slot1", 0.65)
+    medians = {"sit": time_drag("sit:Sofa:slot1", 0.65)}
     add_pickup_socket()
-    time_drag("pickup:Box:slot0", 0.03)
+    medians["pickup"] = time_drag("pickup:Box:slot0", 0.03)
     subdivide_room()
-    print(f"dense / plain: {time_drag('sit:Sofa:slot1', 0.65) / plain:.2f}")
+    print(json.dumps(medians | {"sit_in_dense_room": time_drag("sit:Sofa:slot1", 0.65)}))
 
 
 if __name__ == "__main__":

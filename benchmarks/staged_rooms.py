@@ -23,7 +23,8 @@ def stage_rooms(furniture: Path, folder: Path, count: int) -> list[Path]:
     choices = [[model for model in models if model.stem.split("__")[0] in kinds] for kinds in _FURNISHING]
     rooms = [folder / f"layout_{number:05}" for number in range(count)]
     for number, room in enumerate(rooms):
-        random, objects = np.random.default_rng(number), []
+        random = np.random.default_rng(number)
+        objects: list[dict[str, Any]] = []
         (room / "objects").mkdir(parents=True)
         for options, cell in zip(choices, random.permutation(_CELLS), strict=False):
             model = options[random.integers(len(options))]

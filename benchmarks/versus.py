@@ -140,6 +140,7 @@ def compare_distances(vertices: Floats, faces: Ints, device: str) -> dict[str, A
         points = points_near(_POINTS)
         hits, seconds = timed(field.nearest, points, _REACH)
         some = points[:_PEER_POINTS].tolist()
+        exact: list[Any]
         exact, peer_seconds = timed(list, map(tree.find_nearest, some, repeat(_REACH)))
         distances = np.array([_REACH if distance is None else distance for *_, distance in exact])
         ours, theirs = ours + seconds, theirs + peer_seconds

@@ -181,7 +181,7 @@ def _solve(
     all_angles: wp.array2d[wp.vec3],
 ) -> None:
     n = wp.tid()
-    pose = _Placed(all_rotations[n], all_positions[n], all_angles[n])
+    pose = _Placed(all_rotations[n], all_positions[n], all_angles[n])  # type: ignore[call-arg]
     pose.angles[0] = wp.vec3()
     pose.positions[0] = goals[n, 0, 0]
     pose.rotations[0] = _yaw_pitch_roll(wp.identity(3, dtype=float), goals[n, 0, 1])

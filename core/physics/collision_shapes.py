@@ -32,9 +32,12 @@ class CollisionShapes:
         """From points (N, 3), to within a millimetre or two. Only a convex piece has an inside."""
         nearest = np.full(len(points), np.inf)
         for skin in self.skins:
-            corners = skin[:, 0].astype(float)
+            corners = skin[::2, 0]  # two triangles share each first corner
+            corners = corners[(np.abs(corners - points.mean(axis=0)) < np.ptp(points, axis=0) + _NEAR).all(axis=1)]
             squares = (corners**2).sum(axis=1) - 2 * points @ corners.T
-            nearest = np.minimum(nearest, np.sqrt(np.maximum(squares.min(axis=1) + (points**2).sum(axis=1), 0)))
+            nearest = np.minimum(
+                nearest, np.sqrt(np.maximum(squares.min(axis=1, initial=np.inf) + (points**2).sum(axis=1), 0))
+            )
         for corners in self.convex:
             beyond = np.linalg.norm(points - np.clip(points, corners.min(axis=0), corners.max(axis=0)), axis=1)
             if (beyond < _NEAR).any():

@@ -107,8 +107,8 @@ class _Knobs:
     def trunk(self) -> Iterator[Floats]:
         for axis, metres in zip(self._axes, (0.025, 0.02, 0.03), strict=True):
             knob = self._new()
-            for goal in (knob.root, *(knob.limbs[hand] for hand in self._span.free_hands)):
-                goal.position[:] = metres * axis
+            for position in (knob.root.position, *(knob.limbs[hand].position for hand in self._span.free_hands)):
+                position[:] = metres * axis
             yield self._scaled(knob)
         bow, twist = self._new(), self._new()
         bow.root.angles[:, 1], bow.root.spine[:, 0], bow.root.neck[:, 0] = 0.1, 0.06, -0.08
@@ -128,7 +128,15 @@ class _Knobs:
     def arm(self, hand: str) -> Iterator[Floats]:
         left, up, ahead = self._axes
         inward = left * (-1 if hand == "left_hand" else 1)
-        directions = (left, up, ahead, up + ahead, ahead + 0.8 * inward + 0.5 * up, up - inward)
+        directions = (
+            left,
+            up,
+            ahead,
+            up + ahead,
+            ahead + 0.8 * inward + 0.5 * up,
+            0.9 * inward - ahead + 0.3 * up,
+            up - inward,
+        )
         for direction in () if hand in self._span.busy else directions:
             knob = self._new()
             knob.limbs[hand].position[:] = 0.06 * direction

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from scipy import ndimage
 from scipy.interpolate import PchipInterpolator
 
 from ..actions.standing import standing_goals
@@ -21,7 +20,7 @@ from ..motion.track import FEET, HANDS, Track, about_up, shorter_way
 from ..scene.obstacles import Obstacles
 from ..stepwise import Stepwise
 from ..validation.limits import Limits
-from . import transitions
+from . import loads, transitions
 from .avoiding import Span, avoid
 from .footsteps import Ground, foot_paths
 from .gait import footprints_of, keep_feet_in_reach, walking
@@ -53,11 +52,7 @@ class _Composer:
         assert brief.skeleton is not None
         self._brief, self._walker, self._rig = brief, walker, rig_of(brief.skeleton, brief.settings.device)
         self._to_kimodo = inverted(brief.kimodo_to_world)
-        # Rigid, from where each object starts, so that its scale plays no part.
-        self._moves = {
-            name: self._to_kimodo @ _rigid(path @ np.linalg.pinv(path[0]), path[:, :3, 3])
-            for name, path in brief.objects.items()
-        }
+        self._moves = {name: loads.frames_of(path, brief.kimodo_to_world) for name, path in brief.objects.items()}
 
     def compose(self) -> Stepwise[Motion]:
         brief, walked = self._brief, self._walked
@@ -69,11 +64,10 @@ class _Composer:
             parts.append(span.rows(np.arange(len(span) - 1)))
             start, first = span.rows([-1]), key.frame
         track = Track.joined([*parts, start.rows([0] * (brief.frame_count - first))])
-        objects = {}
-        for name, path in brief.objects.items():
-            to_origin = np.eye(4)
-            to_origin[:3, 3] = -path[0, :3, 3]
-            objects[name] = brief.kimodo_to_world @ self._moves[name] @ to_origin @ path[0]
+        objects = {
+            name: loads.path_of(self._moves[name], path[0], brief.kimodo_to_world)
+            for name, path in brief.objects.items()
+        }
         return Motion(track.poses(self._rig).transformed(brief.kimodo_to_world), objects)
 
     @cached_property
@@ -108,7 +102,7 @@ class _Composer:
         limits = Limits(brief.settings.limits, task.limits if task else {})
         span = Span(self._rig, obstacles, limits, freedom, aloft, carry.hands if carry else ())
         down = np.concatenate([np.full(len(move.track), float(move.stays_down)) for move in moves])[rows]
-        keep_feet_in_reach(track, self._rig.skeleton, freedom * _smoothed(down, 2.0), span.free_hands)
+        keep_feet_in_reach(track, self._rig.skeleton, freedom * loads.smoothed(down, 2.0), span.free_hands)
         yield from avoid(track, span)
         return track
 
@@ -150,7 +144,7 @@ class _Composer:
         if len(known) > 1:
             values = PchipInterpolator(known, values)(np.clip(frames, known[0], known[-1]))
         values = np.broadcast_to(values, (len(frames), 4)).copy()
-        values[:, 3] = _smoothed(values[:, 3], 2.0)
+        values[:, 3] = loads.smoothed(values[:, 3], 2.0)
         stands = np.r_[start.goals.root.position[0] * (1, 0, 1), start.goals.root.angles[0, 0]]
         if carry is not None:  # the hips of someone with a load are not quite over their spot
             path, planned = self._moves[carry.object], _matrices(Ground(values[:1, :3], values[:1, 3]))[0]
@@ -165,9 +159,7 @@ class _Composer:
         stage = next(stage for stage in brief.stages if stage.last_frame >= last)
         kind = stage.name.partition(" ")[0]
         if carry is not None:
-            path = self._moves[carry.object][first : last + 1]
-            path[:, :3, 3] = _smoothed(_eased_in_and_out(path[:, :3, 3]), 2.5)
-            return transitions.handling(rig, start, end, carry.hands, path, steps_first=kind != "lift")
+            return self._handle(start, end, self._moves[carry.object][first : last + 1], carry, kind != "lift")
         if kind == "sit":
             is_whole = first < stage.first_frame and any(task.key_frame == last for task in brief.tasks)
             return transitions.sitting_down(rig, start, end, count, is_whole)
@@ -177,6 +169,17 @@ class _Composer:
         if kind == "release":
             return transitions.reaching(rig, end, start, count, hands).reversed()
         return transitions.reaching(rig, start, end, count, hands)
+
+    def _handle(self, start: Track, end: Track, path: Floats, carry: Carry, steps_first: bool) -> Move:
+        scene, own_to_world = self._brief.scene, self._brief.kimodo_to_world @ self._moves[carry.object][0]
+        assert scene is not None
+        family = map(scene.__getitem__, scene.family(carry.object) if carry.object in scene else ())
+        thing = Obstacles([item for item in family if item.mesh is not None], own_to_world, self._rig.device)
+        loads.ease(path)
+        move = transitions.handling(self._rig, start, end, carry.hands, path, steps_first)
+        if loads.swing_out(path, thing, move.track.poses(self._rig)):
+            transitions.keep_hold(move.track, start, end, carry.hands, path)
+        return move
 
     def _obstacles(self, first: int, key: KeyedPose, carry: Carry | None) -> Obstacles:
         brief, route = self._brief, self._brief.route
@@ -193,24 +196,3 @@ def _matrices(ground: Ground) -> Floats:
     matrices = np.tile(np.eye(4), (len(ground.yaws), 1, 1))
     matrices[:, :3, :3], matrices[:, :3, 3] = about_up(ground.yaws), ground.positions
     return matrices
-
-
-def _rigid(moves: Floats, origins: Floats) -> Floats:
-    """The frames (T, 4, 4) of an object's origin, on the world's axes as it starts."""
-    left, _, right = np.linalg.svd(moves[:, :3, :3])
-    frames = np.tile(np.eye(4), (len(moves), 1, 1))
-    frames[:, :3, :3], frames[:, :3, 3] = left @ right, origins
-    return frames
-
-
-def _eased_in_and_out(points: Floats) -> Floats:
-    frames = np.arange(len(points))
-    times = (0.35 * frames / frames[-1] + 0.65 * smooth_step(frames / frames[-1])) * frames[-1]
-    return np.stack([np.interp(times, frames, axis) for axis in points.T], axis=1)
-
-
-def _smoothed(values: Floats, frames: float) -> Floats:
-    """With both ends kept."""
-    reach = int(4 * frames) + 1
-    padded = np.pad(values, [(reach, reach)] + [(0, 0)] * (values.ndim - 1), "reflect", reflect_type="odd")
-    return np.asarray(ndimage.gaussian_filter1d(padded, frames, axis=0)[reach:-reach])

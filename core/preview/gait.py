@@ -61,8 +61,8 @@ def keep_feet_in_reach(track: Track, skeleton: Skeleton, freedom: Floats, carrie
         over = line[:, 1] - np.sqrt(np.maximum(longest**2 - line[:, 0] ** 2 - line[:, 2] ** 2, 0.25 * longest**2))
         drops = np.maximum(drops, over * (ankles[:, 1] < skeleton.ankle_height + _BEARS_WEIGHT_UP_TO * skeleton.size))
     drops = _eased(ndimage.maximum_filter1d(drops, 5), 1.5) * freedom
-    for goal in (root, *(track.goals.limbs[hand] for hand in carried)):
-        goal.position[:, 1] -= drops
+    for position in (root.position, *(track.goals.limbs[hand].position for hand in carried)):
+        position[:, 1] -= drops
 
 
 def _swing_arm(track: Track, skeleton: Skeleton, hand: str, back: Floats, pace: Floats, posture: Track) -> None:

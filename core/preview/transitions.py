@@ -78,8 +78,7 @@ def reaching(rig: Rig, standing: Track, grasping: Track, count: int, hands: tupl
 def handling(rig: Rig, start: Track, end: Track, hands: tuple[str, ...], path: Floats, steps_first: bool) -> Move:
     """With an object in the hands, which goes along `path` (T, 4, 4), rigid. The body follows it."""
     time = np.linspace(0, 1, len(path))
-    carried = [_in_hand(start, end, hand, path, smooth_step(time)) for hand in hands]
-    grips = np.mean([positions for positions, _ in carried], axis=0)
+    grips = np.mean([_in_hand(start, end, hand, path, smooth_step(time))[0] for hand in hands], axis=0)
     change = (grips[-1] - grips[0]) * (1.0, 4.0, 1.0)  # the hips follow the hands' height more than their reach
     progress = (grips - grips[0]) @ change / max(float((grips[-1] - grips[0]) @ change), 1e-9)
     progress = np.maximum.accumulate(np.clip(progress, 0, 1)) if np.abs(change).max() > 0.05 else smooth_step(time)
@@ -88,9 +87,14 @@ def handling(rig: Rig, start: Track, end: Track, hands: tuple[str, ...], path: F
     aloft = _step(rig, track, start, end, (0.0, 0.24, 0.24, 0.48) if steps_first else (0.5, 0.75, 0.75, 1.0))
     _keep_over_feet(track, start, end, shares, smooth_step((time - 0.45 * (not steps_first)) / 0.55))
     _follow_shoulders(rig, track, start, end, shares, tuple(hand for hand in HANDS if hand not in hands))
-    for hand, (positions, turns) in zip(hands, carried, strict=True):
-        track.goals.limbs[hand].position[:], track.turn(hand)[:] = positions, turns
+    keep_hold(track, start, end, hands, path)
     return Move(track, aloft)
+
+
+def keep_hold(track: Track, start: Track, end: Track, hands: tuple[str, ...], path: Floats) -> None:
+    shares = smooth_step(np.linspace(0, 1, len(path)))
+    for hand in hands:
+        track.goals.limbs[hand].position[:], track.turn(hand)[:] = _in_hand(start, end, hand, path, shares)
 
 
 def _add_bow(track: Track, bow: Floats) -> None:

@@ -166,7 +166,11 @@ def _learn(field: Field, cell: wp.vec3i) -> None:
 
 @wp.func
 def _hit(found: wp.vec3, obstacle: float, distance: float, reach: float) -> Hit:
-    return Hit(wp.min(distance, reach), found, wp.where(distance < reach, int(obstacle), NOTHING))
+    hit = Hit()
+    hit.distance = wp.min(distance, reach)
+    hit.point = found
+    hit.obstacle = wp.where(distance < reach, int(obstacle), NOTHING)
+    return hit
 
 
 @wp.func
@@ -177,7 +181,7 @@ def _from_sample(field: Field, place: int, first: int, at: wp.vec3, point: wp.ve
     if field.nodes[index][3] == _UNKNOWN:
         known = _nearest_node(field.nodes, first, centre)
         if wp.length(_point_of(known) - centre) > reach + 2.0 * _CELL:
-            return Hit(reach, point, NOTHING)
+            return _hit(point, 0.0, reach, reach)
         field.nodes[index] = _node_at(field, centre, known)
     found = _point_of(field.nodes[index])
     distance = wp.min(wp.length(found - point), wp.length(found - centre) + _MOST_PAST_A_SAMPLE)
@@ -192,7 +196,7 @@ def nearest_in(field: Field, point: wp.vec3, reach: float) -> Hit:
         cell = wp.vec3i(at)
         brick = _brick_of(field, cell)
         if field.clearances[brick] - (1.0 + _HALF_DIAGONAL * _BRICK) >= reach:
-            return Hit(reach, point, NOTHING)
+            return _hit(point, 0.0, reach, reach)
         place = field.places[brick] - 1
         if place >= 0:
             kind, first = field.cells[64 * place + _within_brick(cell, 4)], 125 * place + _within_brick(cell, 5)

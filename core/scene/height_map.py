@@ -73,6 +73,12 @@ def _draw_triangles(
     last = wp.min(wp.max(a, wp.max(b, c)), high)
     if wp.min(last - first) < 0.0:
         return
+    row, column = int(first[0]), int(first[1])
+    is_uncut = wp.min(high - last) > 0.0 and wp.min(first[0], first[1]) > 0.0
+    if is_uncut and row == int(last[0]) and column == int(last[1]):  # as most of a detailed mesh is
+        if last[2] > tops[row, column]:
+            wp.atomic_max(tops, row, column, last[2])
+        return
     triangle = wp.matrix_from_rows(a, b, c)
     for edge in range(3):
         _draw_segment(tops, triangle[edge], triangle[(edge + 1) % 3], low, high)

@@ -1,0 +1,49 @@
+"""How time and memory grow with the work. Each case runs in a process of its own, and prints its two figures."""
+
+import json
+import resource
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import trimesh
+
+from smart_sockets import Mesh, Scene, SceneObject, Settings, plan_scene, read_scene
+from smart_sockets.core.compute import start_quietly
+from smart_sockets.core.settings import SearchBudget
+from smart_sockets.core.stepwise import finish
+from smart_sockets.core.warm_up import warm_up
+
+KINDS = ("triangles", "objects", "candidates")
+_TRIANGLES, _OBJECTS, _POPULATION = 50_000, 4, 256
+
+
+def _refined(mesh: Mesh, count: int) -> Mesh:
+    """The same surface, with its largest faces split until there are about `count`."""
+    vertices, faces = mesh.vertices, mesh.faces
+    while len(faces) + 3 <= count:
+        areas = trimesh.triangles.area(vertices[faces])
+        vertices, faces = trimesh.remesh.subdivide(vertices, faces, np.argsort(-areas)[: (count - len(faces)) // 3])
+    return Mesh(vertices, faces)
+
+
+def main(model: str, device: str, kind: str, factor: str) -> None:
+    start_quietly()
+    finish(warm_up(device))
+    (item, *_), times = read_scene(Path(model)).solids, {name: int(factor) if name == kind else 1 for name in KINDS}
+    assert item.mesh is not None
+    mesh = Mesh(item.vertices_world(), item.mesh.faces)
+    mesh = _refined(mesh, _TRIANGLES * times["triangles"]) if kind == "triangles" else mesh
+    places = np.tile(np.eye(4), (_OBJECTS * times["objects"] if kind == "objects" else 1, 1, 1))
+    places[:, :2, 3] = 4.0 * np.array(divmod(np.arange(len(places)), 6)).T
+    search = SearchBudget(_POPULATION * times["candidates"]) if kind == "candidates" else SearchBudget()
+    scene = Scene("growth", tuple(SceneObject(f"Seat{at}", mesh, place) for at, place in enumerate(places)))
+    started = time.process_time()
+    assert plan_scene(scene, Settings(device=device, search=search)).accepted
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(json.dumps({"seconds": time.process_time() - started, "megabytes": megabytes}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
