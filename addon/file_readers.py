@@ -61,7 +61,7 @@ def _reader(load: Callable[[Any, Path], None]) -> Callable[[Path, "ReadOptions"]
         with silenced(1), silenced(2):
             import bpy
 
-            from .registration import register_data
+            from .data_registration import register_data
             from .scene_reader import scene_from_blender
 
             register_data()

@@ -11,7 +11,7 @@ from bpy.types import Context, Window
 
 from ..core.errors import SmartSocketsError
 from ..core.generating import Generation, Progress
-from . import watch
+from .screen import redraw
 
 _WATCHING_SECONDS = 0.25
 
@@ -80,7 +80,7 @@ def tick() -> float | None:
         return _WATCHING_SECONDS
     run.generation.stop()
     run = None
-    watch.redraw()
+    redraw()
     return None
 
 

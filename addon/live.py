@@ -16,13 +16,14 @@ from ..core.results import SlotResult
 from ..core.schemas import Slot
 from ..core.simulation.run import Simulation
 from ..core.sockets import editing
-from . import lists, mannequin, markers, playback_lookup, state, storage, watch
+from . import lists, mannequin, markers, playback_lookup, state, storage
 from .handle_kinds import Handle
 from .handles import handles_of, side_in_use
 from .inspector import Inspector
 from .picture import Picture, Sketcher, offending_parts
 from .results import Results
 from .scene_reader import Key, Reading, SceneReader
+from .screen import redraw
 from .state import STEPS
 
 _QUIET_SECONDS = 0.2  # before the full solve starts, so that it does not compete with moving furniture
@@ -232,7 +233,7 @@ class Live:
         self.handles = handles_of(self.slot(), self.shown, self.reading.geometry) if shows_handles else {}
         show_others = context.scene.smart_sockets.show_others and not self.gives_way_to_playback(context)
         self.picture = self._sketcher.sketch(self, show_others)
-        watch.redraw()
+        redraw()
 
     def _show_mannequin(self, context: Context) -> None:
         result, rig = self.shown, mannequin.find(context.scene)

@@ -8,24 +8,16 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
-from . import generating, gizmos, kernels, lists, overlay, preferences, properties, scene_settings, watch
+from . import generating, gizmos, kernels, lists, overlay, preferences, watch
+from .data_registration import register_data, unregister_data
 
-_DATA_CLASSES = (*properties.CLASSES, *scene_settings.CLASSES)
 # These two are layers above this one, so they are looked up by name when Blender calls.
 _INTERFACE = (".operators", ".panels")
 
 _command: list[Any] = []
 
 
-def register_data() -> None:
-    """Only what it takes to read sockets and settings from a file."""
-    if not properties.ObjectSockets.is_registered:
-        for kind in _DATA_CLASSES:
-            bpy.utils.register_class(kind)
-        bpy.types.Object.smart_sockets = PointerProperty(type=properties.ObjectSockets, **properties.OVERRIDABLE)
-        bpy.types.Scene.smart_sockets = PointerProperty(type=scene_settings.SceneSettings)
-        if not bpy.app.binary_path:
-            atexit.register(unregister)  # as a module, bpy hangs on exit while any class is still registered
+# as a module, bpy hangs on exit while any class is still registered
 
 
 def register() -> None:
@@ -42,10 +34,13 @@ def register() -> None:
     overlay.register()
     watch.register()
     generating.register()
+    if not bpy.app.binary_path:
+        atexit.register(unregister)  # as for the data's classes
 
 
 def unregister() -> None:
     if _command:
+        atexit.unregister(unregister)
         generating.unregister()
         watch.unregister()
         overlay.unregister()
@@ -55,11 +50,7 @@ def unregister() -> None:
         del bpy.types.WindowManager.smart_sockets
         for kind in reversed(_interface_classes()):
             bpy.utils.unregister_class(kind)
-    if properties.ObjectSockets.is_registered:
-        atexit.unregister(unregister)
-        del bpy.types.Scene.smart_sockets, bpy.types.Object.smart_sockets
-        for kind in reversed(_DATA_CLASSES):
-            bpy.utils.unregister_class(kind)
+    unregister_data()
 
 
 def _interface_classes() -> list[type]:

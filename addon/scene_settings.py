@@ -29,6 +29,7 @@ from .properties import MANNEQUIN_MARK
 
 GROUPS = ("sit", "handling", "timing", "prompts", "generation", "search", "physics")
 _UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "rad": "ROTATION", "s": "TIME_ABSOLUTE", "kg": "NONE", "": "NONE"}
+_PROPER_NAMES = {"usd": "USD", "protomotions": "ProtoMotions"}
 _SHOWN = "_shown"
 _BODY = ("body_model", "betas", "rest_joints")
 _DEFAULTS = Settings()
@@ -132,7 +133,8 @@ def _number(name: str, label: str, help: str, default: float, low: float, high: 
 
 
 def _controls(entry: Field[Any]) -> dict[str, Any]:
-    label, (help, low, high, unit) = entry.name.replace("_", " ").title(), entry.metadata.values()
+    label = _PROPER_NAMES.get(entry.name) or entry.name.replace("_", " ").title()
+    help, low, high, unit = entry.metadata.values()
     common = {"name": label, "description": help, "default": entry.default, "update": _changed, "options": set()}
     if entry.type is bool:
         return {entry.name: BoolProperty(**common)}

@@ -11,6 +11,7 @@ from ..core.errors import SmartSocketsError
 from ..core.stepwise import WAITING, Stepwise
 from . import kernels, state
 from .properties import MANNEQUIN_MARK
+from .screen import redraw
 
 _IDLE_SECONDS, _WATCHING_SECONDS = 0.25, 0.03
 
@@ -83,13 +84,6 @@ def unregister() -> None:
     _loading = state.activity = None
     kernels.stop()
     _on_load()
-
-
-def redraw() -> None:
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type in ("VIEW_3D", "DOPESHEET_EDITOR"):
-                area.tag_redraw()
 
 
 def _tick() -> float:

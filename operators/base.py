@@ -8,7 +8,8 @@ import bpy
 from bpy.props import StringProperty
 from bpy.types import Context, Event, Operator
 
-from ..addon import kernels, state, watch
+from ..addon import kernels, state
+from ..addon.screen import redraw
 from ..core.errors import SmartSocketsError
 from ..core.stepwise import WAITING, Stepwise, finish
 
@@ -124,6 +125,22 @@ class SlicedOperator:
         return {"FINISHED"}
 
 
+class FileOperator(SlicedOperator):
+    """Long work on the operator's `filepath`. A click that brings none opens the file browser first."""
+
+    def invoke(self: Any, context: Context, event: Event) -> set[str]:
+        if self.filepath:
+            return self.start(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self: Any, context: Context) -> set[str]:
+        if not (self.options.is_invoke and self.filepath):
+            return super().execute(context)
+        self.restart(filepath=self.filepath)
+        return {"CANCELLED"}  # or this call would leave an empty undo step before that of the second
+
+
 class PlayingOperator(SlicedOperator):
     """Long work on the active clip, which ends in a motion to play."""
 
@@ -158,4 +175,4 @@ def _announce(context: Context, activity: str | None) -> None:
     if activity != state.activity:
         state.activity = activity
         context.workspace.status_text_set(activity and f"Smart Sockets: {activity}. Esc to stop")
-        watch.redraw()
+        redraw()

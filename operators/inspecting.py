@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import bpy
 from bpy.props import StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Operator
 
 from ..core.errors import SmartSocketsError
 from ..core.stepwise import Stepwise, finish
-from .base import LiveOperator, SlicedOperator
+from .base import FileOperator, LiveOperator
 
 if TYPE_CHECKING:
     from ..addon.live import Live
@@ -103,7 +103,7 @@ class HideCandidate(LiveOperator, Operator):
         live.inspector.index = -1
 
 
-class OpenReport(SlicedOperator, Operator):
+class OpenReport(FileOperator, Operator):
     """Inspect the open scene in an export: choose a batch's folder or summary.jsonl, or one scene's report.json"""
 
     bl_idname = "smart_sockets.open_report"
@@ -111,15 +111,6 @@ class OpenReport(SlicedOperator, Operator):
 
     filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
     filter_glob: StringProperty(default="report.json;summary.jsonl", options={"HIDDEN"})
-
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        if self.filepath:
-            return self.start(context)
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def execute(self, context: Context) -> set[str]:
-        return self.restart(filepath=self.filepath) if self.options.is_invoke else super().execute(context)
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..addon.batch_lookup import report_for

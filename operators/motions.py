@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import bpy
 from bpy.props import StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Operator
 
 from ..addon import generating
 from ..addon.preferences import preferences_in
@@ -14,13 +14,13 @@ from ..core.errors import SmartSocketsError
 from ..core.files import FileNames
 from ..core.generating import MODELS, Generation, find_program, next_take
 from ..core.stepwise import Stepwise
-from .base import PlayingOperator
+from .base import FileOperator, PlayingOperator
 
 if TYPE_CHECKING:
     from ..addon.live import Live
 
 
-class ImportMotion(PlayingOperator, Operator):
+class ImportMotion(FileOperator, PlayingOperator, Operator):
     """Play a motion file where its clip was planned, or else on the active clip or at the 3D cursor"""
 
     bl_idname = "smart_sockets.import_motion"
@@ -33,18 +33,6 @@ class ImportMotion(PlayingOperator, Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         return context.mode == "OBJECT"
-
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        if self.filepath:
-            return self.start(context)
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def execute(self, context: Context) -> set[str]:
-        if not (self.options.is_invoke and self.filepath):
-            return super().execute(context)
-        self.restart(filepath=self.filepath)
-        return {"CANCELLED"}  # or this call would leave an empty undo step before that of the second
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..addon import motion_import

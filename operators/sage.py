@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING
 
 import bpy
 from bpy.props import StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Operator
 from mathutils import Euler, Vector
 
 from ..addon.scene_settings import metres_per_unit
 from ..core.errors import SmartSocketsError
 from ..core.stepwise import Stepwise
 from ..core.words import counted
-from .base import SlicedOperator
+from .base import FileOperator
 
 if TYPE_CHECKING:
     from ..addon.live import Live
     from ..core.scene.model import Scene
 
 
-class ImportSage(SlicedOperator, Operator):
+class ImportSage(FileOperator, Operator):
     """Bring a SAGE layout into a new collection, with its seats' sockets, masses and doorways"""
 
     bl_idname = "smart_sockets.import_sage"
@@ -33,18 +33,6 @@ class ImportSage(SlicedOperator, Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         return context.mode == "OBJECT"
-
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        if self.filepath:
-            return self.start(context)
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def execute(self, context: Context) -> set[str]:
-        if not (self.options.is_invoke and self.filepath):
-            return super().execute(context)
-        self.restart(filepath=self.filepath)
-        return {"CANCELLED"}  # or this call would leave an empty undo step before that of the second
 
     def steps(self, live: "Live") -> Stepwise[None]:
         """The file changes only after the last slice, so Esc leaves nothing behind."""

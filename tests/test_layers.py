@@ -4,6 +4,7 @@ import ast
 import subprocess
 import sys
 import tomllib
+from graphlib import CycleError, TopologicalSorter
 
 import pytest
 
@@ -45,20 +46,61 @@ def rank_of(parts):
     return RANK.get(".".join(parts[:2]), RANK.get(parts[0]))
 
 
+def name_of(path):
+    return path.relative_to(ROOT).with_suffix("").parts
+
+
+def imported_by(node, parts):
+    """What a relative import names, each as its module's parts and then its own name."""
+    base = (*parts[: len(parts) - node.level], *(node.module.split(".") if node.module else ()))
+    return [(*base, alias.name) for alias in node.names]
+
+
+def nodes_that_run(node):
+    """Those inside functions too, but not those that only a type checker reads."""
+    for child in ast.iter_child_nodes(node):
+        if not (isinstance(child, ast.If) and ast.unparse(child.test) == "TYPE_CHECKING"):
+            yield child
+            yield from nodes_that_run(child)
+
+
+def circle_among(sources):
+    """`sources` has each module's text by its parts. A package's own module ends in `__init__`."""
+    graph = {parts: set() for parts in sources}
+    for parts, source in sources.items():
+        for node in nodes_that_run(ast.parse(source)):
+            for name in imported_by(node, parts) if isinstance(node, ast.ImportFrom) and node.level else ():
+                places = (name, (*name, "__init__"), name[:-1], (*name[:-1], "__init__"))
+                graph[parts].add(next(place for place in places if place in sources))
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return {".".join(parts) for parts in error.args[1]}
+    return None
+
+
 @pytest.mark.parametrize(
     "path", [path for path in MODULES if path != ROOT / "core" / "__init__.py"], ids=lambda p: p.stem
 )
 def test_imports_point_down(path):
-    parts = path.relative_to(ROOT).with_suffix("").parts
+    parts = name_of(path)
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom) and node.level:
-            base = (*parts[: len(parts) - node.level], *(node.module.split(".") if node.module else ()))
-            for alias in node.names:
-                assert rank_of((*base, alias.name)) <= rank_of(parts), ast.unparse(node)
+            assert max(map(rank_of, imported_by(node, parts))) <= rank_of(parts), ast.unparse(node)
         elif isinstance(node, ast.Import | ast.ImportFrom):
             names = [node.module] if isinstance(node, ast.ImportFrom) else [alias.name for alias in node.names]
             banned = {"smart_sockets"} | ({"bpy", "mathutils", "gpu", "bmesh"} if parts[0] == "core" else set())
             assert not {name.split(".")[0] for name in names} & banned
+
+
+def test_no_imports_form_a_circle():
+    assert circle_among({name_of(path): path.read_text(encoding="utf-8") for path in MODULES}) is None
+
+
+def test_a_circle_is_seen_through_a_function_and_a_package():
+    sources = {("p", "__init__"): "from .a import x", ("p", "a"): "from . import b", ("p", "b"): ""}
+    assert circle_among(sources) is None
+    assert circle_among(sources | {("p", "b"): "def f():\n from . import x"}) == {"p.__init__", "p.a", "p.b"}
 
 
 def test_every_package_is_listed_for_the_wheel():
