@@ -2,10 +2,12 @@
 
 from argparse import Namespace
 from dataclasses import replace
+from math import radians
 
 from ..compute import start_quietly
-from ..errors import FileError, SmartSocketsError
+from ..errors import FileError
 from ..export.kimodo_folder import CONSTRAINTS_FILE, read_kimodo_folder
+from ..files import blaming
 from ..scene.readers import READERS, ReadOptions, read_scene
 from ..sockets.socket_file import read_slots
 from ..variants import PLACEMENTS, Origin, last_pose, plan_variants, require_free, write_variants
@@ -14,10 +16,8 @@ from .host import Host, Status, console
 
 def run(options: Namespace, host: Host) -> Status:
     clip = read_kimodo_folder(options.folder)
-    try:
+    with blaming(options.folder / CONSTRAINTS_FILE):
         last_pose(clip)
-    except SmartSocketsError as error:
-        raise FileError(options.folder / CONSTRAINTS_FILE, str(error)) from error
     source = options.folder.resolve()
     if options.out.resolve() in (source, source.parent) and options.out.exists():
         raise FileError(options.out, "holds the input; choose another output folder")
@@ -30,7 +30,7 @@ def run(options: Namespace, host: Host) -> Status:
         scene,
         options.object,
         replace(scene.settings, body_model=options.body_model or scene.settings.body_model),
-        origin=options.origin and Origin(*options.origin),
+        origin=options.origin and Origin(*options.origin[:2], radians(options.origin[2])),
         slot_name=options.slot,
         slots=read_slots(options.sockets, scene) if options.sockets else (),
     )

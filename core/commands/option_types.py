@@ -1,0 +1,38 @@
+"""What an option's text must be, for argparse's `type`."""
+
+import argparse
+import math
+from collections.abc import Callable
+from typing import Any
+
+
+def _checked(convert: Callable[[str], Any], valid: Callable[[Any], bool], expected: str) -> Callable[[str], Any]:
+    def parse(text: str) -> Any:
+        try:
+            if valid(value := convert(text)):
+                return value
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"expected {expected}, not {text!r}")
+
+    return parse
+
+
+def _finite_numbers(text: str) -> tuple[float, ...]:
+    """Empty unless all are finite."""
+    values = tuple(map(float, text.split(",")))
+    return values if all(map(math.isfinite, values)) else ()
+
+
+origin = _checked(_finite_numbers, lambda values: len(values) == 3, "three numbers, as in 1.5,-2,90")
+point = _checked(_finite_numbers, lambda values: len(values) == 2, "two numbers, as in 1.5,-2")
+numbers = _checked(_finite_numbers, bool, "numbers with commas")
+positive = _checked(float, lambda number: 0 < number < math.inf, "a number above zero")
+count = _checked(int, lambda number: 0 <= number <= 1024, "a whole number from 0 to 1024")
+batches = _checked(int, lambda number: 0 < number <= 10**7, "a whole number from 1 to 10000000")
+seed = _checked(int, lambda number: 0 <= number < 2**31, "a whole number from 0 to 2147483647")
+limit = _checked(
+    lambda text: (text.partition("=")[0], float(text.partition("=")[2])),
+    lambda pair: 0 <= pair[1] < math.inf,
+    "a check and a number of metres or radians, as in penetration:shin=0.03",
+)

@@ -1,0 +1,221 @@
+"""Each command's options, apart from its work so that `--help` loads nothing heavy."""
+
+import re
+from argparse import ArgumentParser, RawTextHelpFormatter
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from ..settings import ENGINES, KEYFRAME_STYLES, OTHER_TOOLS, SKELETON_NAMES, TRAINING_BATCHES
+from . import option_types as types
+from .host import Host
+
+_CLIP = "a clip's folder from export, or a plain Kimodo folder"
+_STATUSES = """exit status:
+  0  done
+  1  an input could not be processed (the others still were)
+  2  wrong usage
+  3  processed, but some scene had nothing accepted, or a check failed"""
+
+
+class Command(NamedTuple):
+    """Its work is `run` in the module of its name. With no summary, `--help` does not list it."""
+
+    add_options: Callable[[ArgumentParser, Host], None]
+    summary: str = ""
+
+
+def _export(parser: ArgumentParser, host: Host) -> None:
+    parser.epilog, parser.formatter_class = _STATUSES, RawTextHelpFormatter
+    _allow_negative_values(parser)
+    add = parser.add_argument
+    scenes = "files, folders or patterns: glTF, OBJ, PLY, STL, SAGE; with bpy, .blend, FBX, USD"
+    if host.default_scene is None:
+        add("scenes", nargs="+", metavar="SCENE", help=scenes)
+    else:
+        add("scenes", nargs="*", metavar="SCENE", help=f"{scenes} (default: the open file)")
+    add("--out", required=True, type=Path, metavar="DIR", help="each scene gets a folder in here")
+    add(
+        "--action",
+        choices=["sit", "pickup", "place", "carry"],
+        help="default: what the scene's sockets ask for, else sit",
+    )
+    add("--object", metavar="NAME", help="use only this object; for place and carry, what is moved")
+    add("--target", metavar="NAME", help="for place and carry: where to")
+    add("--steps", metavar="STEPS", help="one clip of several actions, as in pickup:Box,place:Table,sit:Sofa,stand")
+    add("--sockets", metavar="FILE", help="JSON sockets, which win over found ones")
+    add("--scene-context", metavar="FILE", help="your seat hints (default: the scene's own scene_context.json)")
+    add("--task-validation", metavar="FILE", help="your path (default: the scene's own task_validation.json)")
+    add(
+        "--settings",
+        type=Path,
+        metavar="FILE",
+        help="a settings file, which wins over a scene's own; flags win over it",
+    )
+    add(
+        "--start",
+        type=types.point,
+        metavar="X,Y",
+        help="where walks begin (default: your path, a door, or a free spot)",
+    )
+    add("--skeleton", choices=SKELETON_NAMES, help="default: soma")
+    add("--humanoid", metavar="FILE", help="your MJCF humanoid, for the skeleton's limits and body")
+    add("--body-model", metavar="PATH", help="for smpl and smplx: your model's .npz, or your Kimodo folder")
+    add("--betas", type=types.numbers, metavar="B1,B2", help="the body shape, for a --body-model that is an .npz")
+    add("--library", metavar="DIR", help="your clips; the nearest seated or reaching frame starts each search")
+    add("--keyframe", choices=KEYFRAME_STYLES, help="Kimodo's type for the key pose (default: fullbody)")
+    add("--seed", type=types.seed, metavar="N", help="for the search and for Kimodo (default: 0)")
+    add(
+        "--limit",
+        type=types.limit,
+        action="append",
+        default=[],
+        metavar="CHECK=VALUE",
+        help="such as penetration:shin=0.03",
+    )
+    add("--device", metavar="D", help="cpu (default), cuda or cuda:N")
+    add(
+        "--up", choices=["x", "y", "z"], type=str.lower, help="the files' up axis (default: y for glTF and OBJ, else z)"
+    )
+    add("--scale", type=types.positive, default=1.0, metavar="FACTOR", help="metres per unit of the files (default: 1)")
+    add("--simulate", action="store_true", help="reject a pose unless it holds in MuJoCo")
+    add("--convex", action="store_true", help="furniture as convex parts, for other engines (needs CoACD)")
+    add("--usd", action="store_true", help="also write each clip as USD (needs usd-core)")
+    add("--protomotions", action="store_true", help="also write each clip for ProtoMotions (needs torch)")
+    add = parser.add_argument_group("batches").add_argument
+    add(
+        "--jobs",
+        type=types.count,
+        default=1,
+        metavar="N",
+        help="worker processes (default: 1; 0 works in this process)",
+    )
+    add("--scheduler", metavar="ADDRESS", help="run on a dask.distributed cluster that shares these files")
+    add(
+        "--timeout", type=types.positive, default=600.0, metavar="SECONDS", help="the most for one scene (default: 600)"
+    )
+    add("--force", action="store_true", help="also export scenes whose input and settings are unchanged")
+    add("--cache", metavar="DIR", help="where work on furniture is kept (default: beside the kernels)")
+    add("--no-cache", dest="cache", action="store_const", const="", help="keep none")
+    add("--quiet", action="store_true", help="print only errors, warnings and the totals")
+
+
+def _simulate(parser: ArgumentParser, host: Host) -> None:
+    add = parser.add_argument
+    add("clip", type=Path, metavar="CLIP", help="a clip's folder, from export")
+    add("--engine", choices=ENGINES, default="mujoco", help="default: mujoco; newton needs its extra")
+    add("--seconds", type=types.positive, metavar="S", help="how long to hold (default: 2)")
+    add("--limit", type=types.limit, action="append", default=[], metavar="CHECK=VALUE", help="such as drift=0.02")
+    add("--json", action="store_true", help="print one JSON object")
+
+
+def _convert(parser: ArgumentParser, host: Host) -> None:
+    add = parser.add_argument
+    add("clip", type=Path, metavar="CLIP", help="a clip's folder, from export; for usd, also any of its MJCF files")
+    add("--to", required=True, choices=OTHER_TOOLS, help="usd needs the usd extra, and protomotions the torch extra")
+    add("--out", type=Path, metavar="PATH", help="a new .usd or .usda file, or a new folder (default: in the clip)")
+
+
+def _preview(parser: ArgumentParser, host: Host) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--library", type=Path, metavar="DIR", help="walk by motion matching over this folder of clips")
+    add("--model", type=Path, metavar="DIR", help="walk by the networks that train wrote (needs the onnx extra)")
+    add = parser.add_argument
+    add("clip", type=Path, metavar="CLIP", help="a clip's folder, from export")
+    add("--out", required=True, type=Path, metavar="FILE.npz")
+    add("--force", action="store_true", help="replace the file")
+
+
+def _train(parser: ArgumentParser, host: Host) -> None:
+    add = parser.add_argument
+    add("library", type=Path, metavar="LIBRARY", help="a folder of clips, searched at any depth")
+    add("--out", required=True, type=Path, metavar="DIR", help="a new folder for the model")
+    add("--skeleton", choices=SKELETON_NAMES, default="soma", help="default: soma")
+    add("--seed", type=types.seed, default=0, metavar="N", help="default: 0")
+    add(
+        "--batches", type=types.batches, default=TRAINING_BATCHES, metavar="N", help="its length (default: %(default)s)"
+    )
+    add("--force", action="store_true", help="replace an earlier model")
+
+
+def _check(parser: ArgumentParser, host: Host) -> None:
+    add = parser.add_argument
+    add("motions", nargs="+", type=Path, metavar="MOTION", help="NPZ, BVH or G1 CSV files, or folders of them")
+    add("--clip", type=Path, help=f"{_CLIP}, or a folder of variants (default: the one that each motion lies in)")
+    add("--plot", type=Path, metavar="FILE.png", help="draw every measure on every frame")
+    _add_judging(parser, "replace the plot")
+
+
+def _repair(parser: ArgumentParser, host: Host) -> None:
+    add = parser.add_argument
+    add("motion", type=Path, metavar="MOTION", help="an NPZ, BVH or G1 CSV file")
+    add("--clip", required=True, type=Path, help=_CLIP)
+    add("--out", required=True, type=Path, metavar="FILE.npz")
+    _add_judging(parser, "replace the file")
+
+
+def _variants(parser: ArgumentParser, host: Host) -> None:
+    _allow_negative_values(parser)
+    add = parser.add_argument
+    add("folder", type=Path, metavar="KIMODO_FOLDER", help="holds constraints.json and meta.json")
+    add("--scene", required=True, type=Path, help="any file that export reads")
+    add("--object", required=True, metavar="NAME", help="the seat")
+    add("--out", required=True, type=Path, metavar="DIR", help="each variant gets a folder in here")
+    add(
+        "--origin",
+        type=types.origin,
+        metavar="X,Y,DEGREES",
+        help="where the clip starts in the scene, and its heading from +X towards +Y "
+        "(default: what its primitive_constraints.json says, else its last pose is put on the seat)",
+    )
+    add("--slot", metavar="NAME", help="such as slot1 (default: the accepted one nearest to the last pose)")
+    add("--sockets", type=Path, metavar="FILE", help="JSON sockets, which win over found ones")
+    add("--body-model", metavar="PATH", help="for a clip of SMPL-X: your model's .npz, or your Kimodo folder")
+    add("--up", choices=["x", "y", "z"], type=str.lower, help="the scene's up axis, as for export")
+    add("--scale", type=types.positive, default=1.0, metavar="FACTOR", help="metres per unit of the scene (default: 1)")
+    parser.epilog = "exit status: 0 done, 1 an input could not be processed, 2 wrong usage, 3 nothing accepted"
+
+
+def _settings(parser: ArgumentParser, host: Host) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE")
+
+
+def _worker(parser: ArgumentParser, host: Host) -> None:
+    """It has none."""
+
+
+def _extra(parser: ArgumentParser, host: Host) -> None:
+    for name, kind in (("release", str), ("function", str), ("asked", Path), ("answered", Path)):
+        parser.add_argument(name, type=kind)
+
+
+def _doctor(parser: ArgumentParser, host: Host) -> None:
+    parser.add_argument("--device", default="cpu", metavar="D", help="cpu (default), cuda or cuda:N")
+
+
+def _add_judging(parser: ArgumentParser, forcing: str) -> None:
+    add = parser.add_argument
+    add("--limit", type=types.limit, action="append", default=[], metavar="CHECK=VALUE", help="such as root=0.1")
+    add("--json", action="store_true", help="print one JSON object")
+    add("--force", action="store_true", help=forcing)
+
+
+def _allow_negative_values(parser: ArgumentParser) -> None:
+    """So that `--start -1,2` is a value, not a flag."""
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
+
+
+COMMANDS: Mapping[str, Command] = {
+    "export": Command(_export, "find sockets, solve and check poses, and write Kimodo and MJCF files"),
+    "simulate": Command(_simulate, "hold a clip's key poses under gravity, and report drift, slip and contact forces"),
+    "convert": Command(_convert, "write an exported clip as USD, or as a humanoid, scene and task for ProtoMotions"),
+    "preview": Command(_preview, "write a stand-in motion for a clip, with no GPU, in Kimodo's NPZ layout"),
+    "train": Command(_train, "learn a folder of clips as small networks, for preview --model (needs the train extra)"),
+    "check": Command(_check, "judge motions against their clip, frame by frame, and rank them"),
+    "repair": Command(_repair, "mend a motion that nearly meets its clip, and report before and after"),
+    "variants": Command(_variants, "write variants A to D of an existing Kimodo folder, with a solved seated pose"),
+    "settings": Command(_settings, "write a settings file with every default, to edit and pass to export"),
+    "worker": Command(_worker),
+    "extra": Command(_extra),
+    "doctor": Command(_doctor, "check the installation, and compile the kernels"),
+}
