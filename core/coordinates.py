@@ -56,6 +56,13 @@ def transform_directions(a_to_b: Floats, directions_a: ArrayLike) -> Floats:
     return np.asarray(directions_a, float) @ a_to_b[:3, :3].T
 
 
+def rigid_matrices(rotations: ArrayLike, positions: ArrayLike) -> Floats:
+    """Matrices (..., 4, 4) from rotations (..., 3, 3) and positions (..., 3)."""
+    matrices = np.tile(np.eye(4), (*np.shape(positions)[:-1], 1, 1))
+    matrices[..., :3, :3], matrices[..., :3, 3] = rotations, positions
+    return matrices
+
+
 def inverted(a_to_b: Floats) -> Floats:
     """`b_to_a`, for a matrix that keeps distances. LAPACK's general inverse would wake a pool of threads."""
     b_to_a = np.eye(4)

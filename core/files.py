@@ -32,6 +32,15 @@ def require_readable(path: Path, max_bytes: int) -> None:
         raise FileError(path, f"the file has {size / 2**20:,.0f} MB, past the limit of {max_bytes // 2**20:,} MB")
 
 
+def status_of(path: Path) -> tuple[int, ...]:
+    """What changes when a file does, without reading it. Empty for one that is missing."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return ()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 def require_new(path: Path, force: bool) -> None:
     """For a file that a command is about to write."""
     if os.path.lexists(path) and not force:
@@ -57,7 +66,7 @@ def inside(folder: Path, path: Path, named_in: Path) -> Path:
 
 
 @contextmanager
-def blaming(path: Path) -> Iterator[None]:
+def blaming(path: str | os.PathLike[str]) -> Iterator[None]:
     """Errors that name no file yet get this one."""
     try:
         yield

@@ -8,6 +8,7 @@ import numpy as np
 
 from .arrays import Floats
 from .errors import SmartSocketsError, UnknownNameError
+from .input_limits import MAX_COORDINATE
 
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
@@ -60,6 +61,16 @@ class Entry:
             raise self.error(key, "is missing" if value is None else "is neither a list of numbers nor {x, y, z}")
         return np.r_[self.numbers(key, (0, 0)), 0.0] if flat and len(value) < 3 else self.numbers(key, (0, 0, 0))
 
+    def matrix(self, key: str) -> Floats:
+        if (matrix := self._coordinates(key)).shape != (4, 4):
+            raise self.error(key, "is not a 4 x 4 matrix")
+        return matrix
+
+    def matrices(self, key: str, frame_count: int) -> Floats:
+        if (matrices := self._coordinates(key)).shape != (frame_count, 4, 4):
+            raise self.error(key, f"is not a list of 4 x 4 matrices, one for each of {frame_count} frames")
+        return matrices
+
     def identifier(self, key: str) -> str:
         """Text, or a whole number as text."""
         return str(self.values[key]) if type(self.values.get(key)) is int else self.text(key)
@@ -98,6 +109,14 @@ class Entry:
 
     def items(self, key: str) -> list["Entry"]:
         return [self.item(key, index) for index in range(self.count(key))]
+
+    def _coordinates(self, key: str) -> Floats:
+        """Empty unless it is an array of numbers that could lie in a scene."""
+        try:
+            array = np.array(self.values.get(key), float)
+        except (TypeError, ValueError, OverflowError):
+            return np.zeros(0)
+        return array if (np.abs(array) <= MAX_COORDINATE).all() else np.zeros(0)
 
     def _place_of(self, key: str) -> str:
         return f"{self.place}.{key}" if self.place else key

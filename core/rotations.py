@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
-from .arrays import Floats
+from .arrays import Floats, unit
 
 
 def rotation_of(matrices: ArrayLike) -> Rotation:
@@ -42,3 +42,9 @@ def angles_between(first: Floats, second: Floats) -> Floats:
 def blended(first: Floats, second: Floats, shares: ArrayLike) -> Floats:
     """Matrices that are `shares` (...) of the shortest way from `first` to `second`."""
     return first @ from_vectors(vectors_of(first.swapaxes(-1, -2) @ second) * np.asarray(shares)[..., None])
+
+
+def unrolled(quaternions: Floats) -> Floats:
+    """(T, ..., 4), normalised, and each with the sign that is nearer to the one before, so that they can be blended."""
+    flips = np.where((quaternions[1:] * quaternions[:-1]).sum(axis=-1, keepdims=True) < 0, -1.0, 1.0)
+    return unit(np.concatenate([quaternions[:1], quaternions[1:] * np.cumprod(flips, axis=0)]))

@@ -11,8 +11,8 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin
 
-from .errors import FileError, SmartSocketsError, UnknownNameError
-from .files import parse_json, read_bytes, write_json
+from .errors import SmartSocketsError, UnknownNameError
+from .files import blaming, parse_json, read_bytes, write_json
 from .input_limits import MAX_COORDINATE, MAX_JSON_BYTES
 from .settings import Settings
 from .validation.limits import DEFAULT_LIMITS, Limits, require_known_limits
@@ -29,11 +29,9 @@ def read_settings(path: Path) -> dict[str, Any]:
     """Only what the file says, checked, for `with_changes`. An export's `primitive_constraints.json` serves too."""
     content = read_bytes(path, MAX_JSON_BYTES)
     document = parse_json(content, path)
-    try:
+    with blaming(path):
         json.loads(content, object_pairs_hook=_refuse_repeats)
         changes = parse_settings(document)
-    except SmartSocketsError as error:
-        raise FileError(path, str(error)) from error
     for name in _PATHS:
         if changes.get(name) and not changes[name].startswith("~"):
             changes[name] = os.path.normpath(path.absolute().parent / changes[name])

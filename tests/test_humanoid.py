@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 from smart_sockets import Settings, plan_scene
-from smart_sockets.core.body.catalogue import SKELETONS, load_skeleton, skeleton_of, stored_skeleton
+from smart_sockets.core.body.catalogue import load_skeleton, skeleton_of, stored_skeleton
 from smart_sockets.core.body.document import body_document
 from smart_sockets.core.body.humanoid.geoms import spheres_in
 from smart_sockets.core.body.pose import Pose
@@ -24,6 +24,7 @@ from smart_sockets.core.export.clip import ClipFolder
 from smart_sockets.core.json_entry import Entry
 from smart_sockets.core.physics.humanoid import add_humanoid
 from smart_sockets.core.physics.mjcf import new_model
+from smart_sockets.core.settings import SKELETON_NAMES
 from support import SHARED, blender_thing, chair, load, needs_shared, scene_of, write_glb
 
 SOMA, SMPL, G1 = map(load_skeleton, ("soma", "smpl", "g1"))
@@ -82,7 +83,7 @@ def test_the_body_is_the_same_however_the_file_is_written(read, seed):
     assert_same_body(plain, read(other, template.name))
 
 
-@pytest.mark.parametrize("name", SKELETONS)
+@pytest.mark.parametrize("name", SKELETON_NAMES)
 def test_our_own_posed_humanoids_come_back(read, name):
     shipped, model = load_skeleton(name), new_model("ours")
     table = hinge_table(shipped)

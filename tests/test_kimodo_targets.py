@@ -5,8 +5,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from smart_sockets import KeyframeTarget, KimodoType, Settings, SmartSocketsError, clip_from_targets
-from smart_sockets.core.body.catalogue import SKELETONS, load_skeleton
+from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.coordinates import Frame
+from smart_sockets.core.settings import SKELETON_NAMES
 
 PROMPTS = [("A person walks.", 60), ("A person reaches.", 63)]
 EAST = (1.0, 0.0, 0.0)
@@ -91,7 +92,7 @@ def test_every_type_arrives_on_one_carrier_a_frame():
     assert_within_limits(clip, load_skeleton())
 
 
-@pytest.mark.parametrize("name", SKELETONS)
+@pytest.mark.parametrize("name", SKELETON_NAMES)
 @pytest.mark.parametrize("place", [(0.3, 0.25, 1.2), (0.45, 0.2, 0.35), (0.1, 0.35, 1.65)])
 def test_each_skeleton_bends_as_far_as_a_hand_needs(name, place):
     skeleton = load_skeleton(name)

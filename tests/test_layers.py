@@ -14,7 +14,7 @@ from support import ROOT
 # A module may import from its own line, and from those above it.
 LAYERS = [
     "core.version core.errors core.arrays core.input_limits core.stepwise core.words core.extras",
-    "core.coordinates core.rotations core.files core.drafts core.json_entry core.compute core.asset_cache",
+    "core.coordinates core.curves core.rotations core.files core.drafts core.json_entry core.compute core.asset_cache",
     "core.schemas core.settings",
     "core.scene",
     "core.body",

@@ -10,13 +10,14 @@ from scipy.spatial.transform import Rotation
 
 from smart_sockets import Pose, Settings, SmartSocketsError, plan_scene, read_scene
 from smart_sockets.core.actions.standing import standing_goals
-from smart_sockets.core.body.catalogue import SKELETONS, load_skeleton, skeleton_of
+from smart_sockets.core.body.catalogue import load_skeleton, skeleton_of
 from smart_sockets.core.body.goals import Goals
 from smart_sockets.core.body.ik import PoseBatch, solve
 from smart_sockets.core.body.proportions import with_rest_joints
 from smart_sockets.core.body.rig import rig_of
 from smart_sockets.core.errors import FileError
 from smart_sockets.core.physics.humanoid import add_humanoid
+from smart_sockets.core.settings import SKELETON_NAMES
 from smart_sockets.core.validation.checks.joint_limits import JointLimits
 from smart_sockets.core.validation.checks.self_collision import SelfCollision
 from smart_sockets.core.validation.limits import Limits
@@ -57,7 +58,7 @@ def model_path(tmp_path_factory):
     return str(path)
 
 
-@pytest.fixture(params=[*SKELETONS, "shaped"])
+@pytest.fixture(params=[*SKELETON_NAMES, "shaped"])
 def settings(request, model_path):
     if request.param == "shaped":
         return Settings(skeleton="smplx", body_model=model_path, betas=BETAS)

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ..arrays import Vec3
-from ..errors import FileError, SmartSocketsError, UnknownNameError
+from ..errors import SmartSocketsError, UnknownNameError
+from ..files import blaming, status_of
 from ..json_entry import Entry
 from ..settings import SKELETON_NAMES, Settings
 from .document import body_document, parse_body
@@ -16,15 +17,14 @@ from .proportions import with_rest_joints
 from .skeleton import Skeleton
 from .smpl import smpl_from
 
-SKELETONS = SKELETON_NAMES
 DATA = Path(__file__).parent / "data"
 _SMPL_FAMILY = ("smpl", "smplx")
 _SHAPED = "Kimodo animates its own body, whatever the betas, so its contacts will differ from this pose's."
 
 
 def load_skeleton(name: str = "soma") -> Skeleton:
-    if name not in SKELETONS:
-        raise UnknownNameError("skeleton", name, SKELETONS)
+    if name not in SKELETON_NAMES:
+        raise UnknownNameError("skeleton", name, SKELETON_NAMES)
     return _shipped(name)
 
 
@@ -34,7 +34,7 @@ def skeleton_of(settings: Settings) -> Skeleton:
         return skeleton
     from .humanoid.reading import read_humanoid  # which loads MuJoCo
 
-    return read_humanoid(Path(settings.humanoid).expanduser(), skeleton, tuple(map(_shipped, SKELETONS)))
+    return read_humanoid(Path(settings.humanoid).expanduser(), skeleton, tuple(map(_shipped, SKELETON_NAMES)))
 
 
 def document_to_store(skeleton: Skeleton) -> dict[str, Any] | None:
@@ -66,7 +66,7 @@ def _proportioned(settings: Settings) -> Skeleton:
     if not settings.body_model:
         raise SmartSocketsError("betas need the model file that they belong to (--body-model)")
     path = model_file(Path(settings.body_model).expanduser())
-    return _from_file(skeleton, path.absolute(), path.stat().st_mtime_ns, tuple(settings.betas))
+    return _from_file(skeleton, path.absolute(), status_of(path), tuple(settings.betas))
 
 
 @cache
@@ -75,13 +75,11 @@ def _from_joints(template: Skeleton, joints: tuple[tuple[str, Vec3], ...]) -> Sk
 
 
 @cache
-def _from_file(template: Skeleton, path: Path, modified: int, betas: tuple[float, ...]) -> Skeleton:
-    """`modified` is there for the cache, so that a changed file is read again."""
+def _from_file(template: Skeleton, path: Path, status: tuple[int, ...], betas: tuple[float, ...]) -> Skeleton:
+    """`status` is there for the cache, so that a changed file is read again."""
     rest = dict(zip(template.names, read_rest_joints(path, betas), strict=False))
-    try:
+    with blaming(path):
         skeleton = with_rest_joints(template, rest)
-    except SmartSocketsError as error:
-        raise FileError(path, str(error)) from error
     return replace(skeleton, warnings=(_SHAPED,)) if any(betas) else skeleton
 
 

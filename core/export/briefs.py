@@ -14,7 +14,7 @@ from ..body.skeleton import LIMBS, Skeleton
 from ..coordinates import Y_UP_TO_Z_UP, Frame, transform_directions, transform_points
 from ..errors import SmartSocketsError
 from ..files import blaming, inside, read_json
-from ..input_limits import MAX_COORDINATE, MAX_FRAMES
+from ..input_limits import MAX_FRAMES
 from ..json_entry import Entry
 from ..motion.brief import Brief, KeyedPose, Route, Task, Touch
 from ..physics.stl import read_stl
@@ -104,7 +104,7 @@ def _planned(kimodo: KimodoFolder, document: Entry, skeleton: Skeleton, settings
     stages = tuple(replace(stage, name=name) for stage, name in zip(brief.stages, names, strict=True))
     tasks = tuple(_task(entry, brief.frame_count) for entry in (*document.items("earlier_actions"), document))
     paths = document.child("object_trajectory")
-    objects = {name: _matrices(paths, name, (brief.frame_count, 4, 4)) for name in paths.values}
+    objects = {name: paths.matrices(name, brief.frame_count) for name in paths.values}
     for task in tasks:
         if task.action == "pickup" and task.object not in objects:
             raise paths.error(task.object, "is missing")
@@ -143,7 +143,7 @@ def _scene(clip: ClipFolder, brief: Brief) -> Scene:
     for entry in clip.document.items("meshes"):
         path = inside(clip.path.resolve().parent, clip.path.resolve() / entry.text("file"), clip.path / PRIMITIVE_FILE)
         triangles[entry.text("object")].append(path)
-        matrices[entry.text("object")] = _matrices(entry, "mesh_to_world", (4, 4))
+        matrices[entry.text("object")] = entry.matrix("mesh_to_world")
     for files in map(tuple, triangles.values()):
         if files not in meshes:
             corners = np.concatenate([read_stl(file) for file in files]).reshape(-1, 3)
@@ -156,14 +156,3 @@ def _scene(clip: ClipFolder, brief: Brief) -> Scene:
         for name, files in triangles.items()
     }
     return Scene(brief.name, tuple(objects.values()))
-
-
-def _matrices(entry: Entry, key: str, shape: tuple[int, ...]) -> Floats:
-    wrong = entry.error(key, f"is not an array of {' x '.join(map(str, shape))} numbers")
-    try:
-        matrices = np.array(entry.values.get(key), float)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise wrong from error
-    if matrices.shape != shape or not (np.abs(matrices) <= MAX_COORDINATE).all():
-        raise wrong
-    return matrices

@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..coordinates import rigid_matrices
 from ..errors import FileError
 from ..files import inside, require_readable
 from ..input_limits import MAX_JSON_BYTES
@@ -59,9 +60,7 @@ class Compiled:
 
 
 def rigid(position: Floats, wxyz: Floats) -> Floats:
-    matrix = np.eye(4)
-    matrix[:3] = np.c_[from_quaternions(wxyz), position]
-    return matrix
+    return rigid_matrices(from_quaternions(wxyz), position)
 
 
 def word_for(kind: Any, value: int) -> str:

@@ -14,7 +14,7 @@ from ..body.catalogue import load_skeleton
 from ..body.pose import Pose
 from ..body.proportions import with_rest_joints
 from ..errors import FileError, SmartSocketsError, UnknownNameError
-from ..files import parse_json, read_json
+from ..files import blaming, parse_json, read_json
 from ..input_limits import MAX_SCENE_FILE_BYTES
 from ..json_entry import Entry
 from ..results import SlotResult
@@ -51,7 +51,7 @@ def inspect(result: SlotResult) -> Inspection:
 def read_report(path: Path) -> tuple[str, list[Inspection]]:
     """The scene's name and its slots, from a `report.json` and the candidates beside it."""
     document = read_json(path)
-    try:
+    with blaming(path):
         if not isinstance(document, dict) or "primitives" not in document:
             raise SmartSocketsError("not a Smart Sockets report; choose the report.json of one scene")
         report = Entry(document)
@@ -59,10 +59,6 @@ def read_report(path: Path) -> tuple[str, list[Inspection]]:
         misses = _read_misses(path.with_name(CANDIDATES_FILE))
         entries = enumerate(report.items("primitives"))
         return report.text("scene"), [_inspection(entry, misses.get(number, [])) for number, entry in entries]
-    except FileError:
-        raise
-    except SmartSocketsError as error:
-        raise FileError(path, str(error)) from error
 
 
 def _inspection(entry: Entry, misses: list[Miss]) -> Inspection:

@@ -3,13 +3,9 @@
 import json
 from pathlib import Path
 
-import numpy as np
-
-from ..arrays import Floats
 from ..coordinates import inverted, kimodo_to_protomotions
 from ..extras import where_installed
 from ..files import blaming, inside, write_bytes, write_json
-from ..json_entry import Entry
 from ..version import FORMAT
 from .clip import ClipFolder
 from .compiled import Compiled
@@ -28,18 +24,19 @@ def write_protomotions(clip: ClipFolder, folder: Path) -> None:
     last = clip.expectations[-1]
     source = Compiled(inside(clip.path, clip.path / last.file, clip.path))
     with blaming(clip.path / PRIMITIVE_FILE):
-        kimodo_to_world = _matrices(document, "kimodo_to_world", 2)
+        kimodo_to_world = document.matrix("kimodo_to_world")
         world_to_protomotions = kimodo_to_protomotions(skeleton.name) @ inverted(kimodo_to_world)
         fps, moves = document.number("fps"), {}
+        frame_count = sum(stage.integer("frame_count") for stage in document.items("stages"))
         for prop in last.props:
-            path = _matrices(document.child("object_trajectory"), prop.object, 3)
+            path = document.child("object_trajectory").matrices(prop.object, frame_count)
             moves[prop.body] = moves_from(path, min(last.frame, len(path) - 1))
         things = things_of(source, moves, world_to_protomotions)
         task = {
             "format": FORMAT,
             "skeleton": skeleton.name,
             "fps": fps,
-            "frame_count": sum(stage.integer("frame_count") for stage in document.items("stages")),
+            "frame_count": frame_count,
             "world_to_protomotions": (world_to_protomotions + 0.0).tolist(),
             "scene_objects": [thing.name for thing in things],
             "actions": Task(clip, things, world_to_protomotions).actions(),
@@ -50,13 +47,3 @@ def write_protomotions(clip: ClipFolder, folder: Path) -> None:
     write_json(folder / _SCENES / "scene.json", library)
     write_json(folder / "task.json", task)
     write_bytes(folder / "humanoid.xml", humanoid_mjcf(skeleton).encode())
-
-
-def _matrices(entry: Entry, key: str, dimensions: int) -> Floats:
-    try:
-        matrices = np.array(entry.values.get(key), float)
-    except (TypeError, ValueError, OverflowError):
-        matrices = np.zeros(0)
-    if matrices.ndim != dimensions or matrices.shape[-2:] != (4, 4) or not (np.abs(matrices) < 1e30).all():
-        raise entry.error(key, "is not a 4 x 4 matrix" if dimensions == 2 else "is not a list of 4 x 4 matrices")
-    return matrices

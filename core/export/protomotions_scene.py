@@ -14,7 +14,7 @@ from ..coordinates import transform_points
 from ..extras import import_extra
 from ..files import FileNames
 from ..physics.stl import write_stl
-from ..rotations import rotation_of
+from ..rotations import rotation_of, unrolled
 from ..version import FORMAT
 from .compiled import Compiled
 
@@ -90,9 +90,7 @@ def write_library(things: list[Thing], fps: float, asset_root: Path) -> dict[str
 
 def xyzw_along(path: Floats) -> Floats:
     """Quaternions (T, 4) that never change sign between frames, which would show as a spin."""
-    quaternions = rotation_of(path[:, :3, :3]).as_quat()
-    flips = np.where((quaternions[1:] * quaternions[:-1]).sum(axis=1) < 0, -1.0, 1.0)
-    return quaternions * np.cumprod([1.0, *flips])[:, None]
+    return unrolled(rotation_of(path[:, :3, :3]).as_quat())
 
 
 def rounded(values: Floats) -> list[Any]:

@@ -4,7 +4,8 @@ import numpy as np
 
 from ..arrays import Bools, Floats
 from ..motion.timeline import FPS
-from .frames import Frames, unrolled
+from ..rotations import unrolled
+from .frames import Frames
 
 _HALF_LIFE = 0.1  # seconds
 _DAMPING = 2 * np.log(2) / (_HALF_LIFE * FPS)

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
+from .. import curves
 from ..arrays import Bools, Floats
 from ..body.poses import Poses
 from ..body.rig import Rig
@@ -123,8 +124,7 @@ def _with_steps(feet: list[_Foot], planted: Bools) -> Bools:
 
 
 def _runs(flags: Bools) -> list[np.ndarray]:
-    frames = np.flatnonzero(flags)
-    return np.split(frames, np.flatnonzero(np.diff(frames) > 1) + 1) if len(frames) else []
+    return [np.arange(first, last + 1) for first, last in curves.runs(flags)]
 
 
 def _between(first: Floats, last: Floats, shares: Floats) -> Floats:

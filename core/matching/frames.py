@@ -10,7 +10,7 @@ from ..body.poses import Poses
 from ..body.skeleton import Skeleton
 from ..motion.track import about_up
 from ..preview.footsteps import Ground
-from ..rotations import from_quaternions, quaternions_of
+from ..rotations import from_quaternions, quaternions_of, unrolled
 
 
 class Frames(NamedTuple):
@@ -61,9 +61,3 @@ class Frames(NamedTuple):
             turns = about_up(root.yaws)
             hips, rotations = root.positions + np.einsum("nab,nb->na", turns, hips), turns[:, None] @ rotations
         return Poses.from_global_rotations(skeleton, hips, rotations)
-
-
-def unrolled(quaternions: Floats) -> Floats:
-    """(T, ..., 4), normalised, and each with the sign that is nearer to the one before, so that they can be blended."""
-    flips = np.where((quaternions[1:] * quaternions[:-1]).sum(axis=-1, keepdims=True) < 0, -1.0, 1.0)
-    return unit(np.concatenate([quaternions[:1], quaternions[1:] * np.cumprod(flips, axis=0)]))

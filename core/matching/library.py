@@ -15,7 +15,7 @@ from ..asset_cache import cached
 from ..body.poses import Poses
 from ..body.skeleton import Skeleton
 from ..errors import FileError, SmartSocketsError
-from ..files import read_bytes
+from ..files import read_bytes, status_of
 from ..input_limits import MAX_SCENE_FILE_BYTES
 from ..motion.track import FEET, HANDS
 from ..motion_files import SUFFIXES, read_motion
@@ -134,7 +134,7 @@ def read_library_stepwise(folder: str | Path, skeleton: Skeleton) -> Stepwise[Li
     if not folder.is_dir():
         raise FileError(folder, "a motion library is a folder of clips" if folder.exists() else "no such folder")
     files = clip_files(folder)
-    key = skeleton, folder.absolute(), tuple(map(_status, files))
+    key = skeleton, folder.absolute(), tuple((file, status_of(file)) for file in files)
     if key in _last_read:
         return _last_read[key]
     clips, skipped = {}, []
@@ -169,14 +169,6 @@ def _read_clip(path: Path, skeleton: Skeleton) -> Arrays:
     content = np.frombuffer(read_bytes(path, MAX_SCENE_FILE_BYTES), np.uint8)
     body = skeleton.name, skeleton.rest, skeleton.tilts, skeleton.spheres.centres, skeleton.spheres.radii
     return cached("clip", (content, path.suffix, *body), work)
-
-
-def _status(path: Path) -> tuple[object, ...]:
-    try:
-        status = path.stat()
-    except OSError:
-        return (path,)
-    return path, status.st_size, status.st_mtime_ns
 
 
 def _on_the_floor(poses: Poses) -> Poses:

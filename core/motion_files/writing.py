@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from ..arrays import Bools, Floats
 from ..body.poses import Poses
 from ..coordinates import UP_STANCE, kimodo_heading
+from ..curves import smoothed
 from ..errors import FileError
 from ..files import write_bytes
 from ..motion.timeline import FPS
@@ -37,7 +37,7 @@ def write_motion(path: Path, poses_kimodo: Poses, like: MotionFile | None = None
         "global_rot_mats": stored.global_rotations[:, : skeleton.exported],
         "local_rot_mats": stored.local_rotations[:, : skeleton.exported],
         "root_positions": stored.root_positions,
-        "smooth_root_pos": _smoothed(stored.root_positions),
+        "smooth_root_pos": _root_path(stored.root_positions),
         "global_root_heading": kimodo_heading(np.cross(leftwards, UP_STANCE)),
     }
     arrays: dict[str, Any] = {name: values.astype(np.float32) for name, values in numbers.items()}
@@ -52,10 +52,8 @@ def _planted(positions: Floats) -> Bools:
     return np.asarray((speeds < _PLANTED_SPEED) & (positions[..., 1] < _PLANTED_HEIGHT))
 
 
-def _smoothed(roots: Floats) -> Floats:
+def _root_path(roots: Floats) -> Floats:
     """The path over the ground without the sway of each step. The height and both ends stay."""
-    margin = 4 * _SMOOTHING_FRAMES
-    padded = np.pad(roots, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
-    smooth: Floats = gaussian_filter1d(padded, _SMOOTHING_FRAMES, axis=0)[margin:-margin]
+    smooth = smoothed(roots, _SMOOTHING_FRAMES)
     smooth[:, 1] = roots[:, 1]
     return smooth

@@ -14,6 +14,7 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from ..arrays import Arrays, Floats, Ints
+from ..coordinates import rigid_matrices
 from .hull import inertia_of
 from .snapshot import GRAVITY
 from .superdex import superdex_scene
@@ -153,9 +154,7 @@ def steady(corners: Floats, heights: Floats, cell: float, most_shift: float) -> 
 
 
 def matrix_of(move: Floats) -> Floats:
-    matrix = np.eye(4)
-    matrix[:3] = np.c_[Rotation.from_rotvec(np.r_[move[3:], 0.0]).as_matrix(), move[:3]]
-    return matrix
+    return rigid_matrices(Rotation.from_rotvec(np.r_[move[3:], 0.0]).as_matrix(), move[:3])
 
 
 def _descend(drop: Drop, start: Floats, most_shift: float) -> Floats:

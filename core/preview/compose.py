@@ -11,7 +11,8 @@ from ..arrays import Floats
 from ..body.ik import solve
 from ..body.poses import Poses
 from ..body.rig import rig_of
-from ..coordinates import inverted, transform_directions, transform_points
+from ..coordinates import inverted, rigid_matrices, transform_directions, transform_points
+from ..curves import smoothed
 from ..errors import SmartSocketsError
 from ..motion.brief import Brief, Carry, KeyedPose
 from ..motion.motion import Motion
@@ -102,7 +103,7 @@ class _Composer:
         limits = Limits(brief.settings.limits, task.limits if task else {})
         span = Span(self._rig, obstacles, limits, freedom, aloft, carry.hands if carry else ())
         down = np.concatenate([np.full(len(move.track), float(move.stays_down)) for move in moves])[rows]
-        keep_feet_in_reach(track, self._rig.skeleton, freedom * loads.smoothed(down, 2.0), span.free_hands)
+        keep_feet_in_reach(track, self._rig.skeleton, freedom * smoothed(down, 2.0), span.free_hands)
         yield from avoid(track, span)
         return track
 
@@ -144,7 +145,7 @@ class _Composer:
         if len(known) > 1:
             values = PchipInterpolator(known, values)(np.clip(frames, known[0], known[-1]))
         values = np.broadcast_to(values, (len(frames), 4)).copy()
-        values[:, 3] = loads.smoothed(values[:, 3], 2.0)
+        values[:, 3] = smoothed(values[:, 3], 2.0)
         stands = np.r_[start.goals.root.position[0] * (1, 0, 1), start.goals.root.angles[0, 0]]
         if carry is not None:  # the hips of someone with a load are not quite over their spot
             path, planned = self._moves[carry.object], _matrices(Ground(values[:1, :3], values[:1, 3]))[0]
@@ -193,6 +194,4 @@ class _Composer:
 
 
 def _matrices(ground: Ground) -> Floats:
-    matrices = np.tile(np.eye(4), (len(ground.yaws), 1, 1))
-    matrices[:, :3, :3], matrices[:, :3, 3] = about_up(ground.yaws), ground.positions
-    return matrices
+    return rigid_matrices(about_up(ground.yaws), ground.positions)

@@ -6,6 +6,7 @@ from scipy import ndimage
 from ..arrays import Floats
 from ..body.poses import Poses
 from ..coordinates import inverted
+from ..curves import smoothed
 from ..motion.timeline import smooth_step
 from ..scene.obstacles import Obstacles
 
@@ -51,10 +52,3 @@ def swing_out(frames: Floats, thing: Obstacles, poses: Poses) -> bool:
     fade = smooth_step(rows / _FADE) * smooth_step(rows[::-1] / _FADE)
     frames[:, :3, 3] += np.outer(fade * smoothed(ndimage.maximum_filter1d(needed, 11), 3.0), ahead)
     return bool(needed.any())
-
-
-def smoothed(values: Floats, frames: float) -> Floats:
-    """With both ends kept."""
-    reach = int(4 * frames) + 1
-    padded = np.pad(values, [(reach, reach)] + [(0, 0)] * (values.ndim - 1), "reflect", reflect_type="odd")
-    return np.asarray(ndimage.gaussian_filter1d(padded, frames, axis=0)[reach:-reach])

@@ -7,11 +7,11 @@ from scipy import ndimage
 
 from ..arrays import Floats
 from ..body.poses import Poses
+from ..curves import runs
 from ..motion.timeline import smooth_step
 from ..motion.track import FEET, Track, about_up, shorter_way
 from ..rotations import vectors_of
 from .footing import Footing
-from .series import runs
 from .take import Take
 from .warping import Warp
 

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 from PIL import Image
 
+from ..curves import runs
 from ..reporting import palette
 from ..reporting.lettering import lettered, shortened
 from ..reporting.pen import Pen
 from .measures import MEASURES
 from .review import Review
-from .series import runs
 
 _WIDTH, _LANE, _HEAD, _FOOT = 900, 38, 50, 26
 _LEFT, _RIGHT = 165, 14

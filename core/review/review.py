@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
+from ..curves import runs
 from ..errors import SmartSocketsError
 from ..motion.brief import Brief
 from ..motion.motion import Motion
 from ..schemas import Stage
 from ..stepwise import Stepwise, finish
 from .measures import MEASURES, MOTION_LIMITS, require_motion_limits
-from .series import Series, runs
+from .series import Series
 from .take import Take
 
 _ONE_FAULT_ACROSS = 5  # frames

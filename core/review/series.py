@@ -27,10 +27,3 @@ class Series:
 
     def other_at(self, frame: int) -> str | None:
         return None if self.others is None else self.others[frame]
-
-
-def runs(flags: np.ndarray, bridged: int = 0) -> list[tuple[int, int]]:
-    """The first and last index of each run of true flags. Gaps of up to `bridged` do not end one."""
-    found = np.flatnonzero(flags)
-    groups = np.split(found, np.flatnonzero(np.diff(found) > bridged + 1) + 1)
-    return [(int(group[0]), int(group[-1])) for group in groups if len(group)]

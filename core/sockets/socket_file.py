@@ -11,8 +11,8 @@ import numpy as np
 from ..arrays import Floats, Vec3, vec3
 from ..body.catalogue import load_skeleton
 from ..coordinates import UP_WORLD, Frame, level, transform_directions, transform_points
-from ..errors import FileError, SmartSocketsError, UnknownNameError
-from ..files import read_json
+from ..errors import UnknownNameError
+from ..files import blaming, read_json
 from ..input_limits import MAX_COORDINATE, MAX_SLOTS
 from ..json_entry import Entry
 from ..scene.model import Scene
@@ -82,10 +82,8 @@ def sockets_document(sockets: Sockets) -> dict[str, Any]:
 def read_slots(path: str | PathLike[str], scene: Scene) -> tuple[Slot, ...]:
     """A file holds `{"slots": [...]}`, a bare list of slots, or one slot. Every slot comes back object-local."""
     document = read_json(Path(path))
-    try:
+    with blaming(path):
         return parse_slots(document, scene)
-    except SmartSocketsError as error:
-        raise FileError(path, str(error)) from error
 
 
 def parse_slots(document: Any, scene: Scene) -> tuple[Slot, ...]:

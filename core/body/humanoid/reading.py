@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import SmartSocketsError
-from ...files import blaming
+from ...files import blaming, status_of
 from ..proportions import with_rest_joints
 from ..skeleton import Skeleton
 from .flesh import with_flesh
@@ -26,15 +26,7 @@ _MASSES = (0.1, 5000.0)
 def read_humanoid(path: Path, template: Skeleton, others: tuple[Skeleton, ...] = ()) -> Skeleton:
     """The same skeleton until one of its files changes. `others` are suggested if their names fit instead."""
     path = path.absolute()
-    return _read(path, tuple(map(_status, _files(path, _status(path)))), template, others)
-
-
-def _status(path: Path) -> tuple[int, ...]:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return ()
-    return status.st_size, status.st_mtime_ns
+    return _read(path, tuple(map(status_of, _files(path, status_of(path)))), template, others)
 
 
 @lru_cache(16)

@@ -12,6 +12,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ...errors import FileError, SmartSocketsError
+from ...files import blaming
 from ..model import Scene
 from .content import is_folder
 from .gltf import read_gltf
@@ -52,15 +53,10 @@ def read_scene(
     if reader is None:
         cause = f"not a known kind of scene file (supported: {', '.join(sorted(readers))})"
         raise FileError(path, cause if os.path.lexists(path) else "no such file")
-    try:
-        with np.errstate(all="ignore"):  # Damaged numbers overflow on their way to being refused.
-            scene = reader(path, options)
-            if reader is not read_sage:  # which looks for them in its zip too
-                scene = with_hints(scene, path, options)
-    except FileError:
-        raise
-    except SmartSocketsError as error:
-        raise FileError(path, str(error)) from error
+    with blaming(path), np.errstate(all="ignore"):  # Damaged numbers overflow on their way to being refused.
+        scene = reader(path, options)
+        if reader is not read_sage:  # which looks for them in its zip too
+            scene = with_hints(scene, path, options)
     if not scene.solids:
         raise FileError(path, "the file holds no faces (points and lines are not read)")
     return scene

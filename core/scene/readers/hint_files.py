@@ -6,8 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...errors import FileError, SmartSocketsError
-from ...files import read_json
+from ...files import blaming, read_json
 from ..model import Scene
 from .bundles import Bundle, Zip
 from .content import is_folder
@@ -34,10 +33,8 @@ def with_hints(scene: Scene, path: Path, options: ReadOptions, bundle: Bundle | 
     steps: tuple[Callable[[Scene, Any, bool], tuple[Scene, list[str]]], ...] = with_context, with_tasks
     for step, file in zip(steps, _hint_files(path, options, bundle), strict=True):
         if file is not None:
-            try:
+            with blaming(file.path):
                 scene, warnings = step(scene, file.document, file.is_own)
-            except SmartSocketsError as error:
-                raise FileError(file.path, str(error)) from error
             scene = replace(scene, warnings=(*scene.warnings, *(f"{file.path.name}: {text}" for text in warnings)))
     return scene
 

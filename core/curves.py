@@ -1,0 +1,20 @@
+"""Values over a run of frames."""
+
+import numpy as np
+from scipy import ndimage
+
+from .arrays import Floats
+
+
+def smoothed(values: Floats, frames: float) -> Floats:
+    """With both ends kept."""
+    reach = int(4 * frames) + 1
+    padded = np.pad(values, [(reach, reach)] + [(0, 0)] * (values.ndim - 1), "reflect", reflect_type="odd")
+    return np.asarray(ndimage.gaussian_filter1d(padded, frames, axis=0)[reach:-reach])
+
+
+def runs(flags: np.ndarray, bridged: int = 0) -> list[tuple[int, int]]:
+    """The first and last index of each run of true flags. Gaps of up to `bridged` do not end one."""
+    found = np.flatnonzero(flags)
+    groups = np.split(found, np.flatnonzero(np.diff(found) > bridged + 1) + 1)
+    return [(int(group[0]), int(group[-1])) for group in groups if len(group)]
