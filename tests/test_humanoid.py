@@ -13,15 +13,18 @@ from humanoids import FACING_MINUS_Y, FACING_X, Y_UP, as_protomotions_names_smpl
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
-from smart_sockets import Settings, plan_scene
+from smart_sockets import Settings, plan_scene, write_scene
 from smart_sockets.core.body.catalogue import load_skeleton, skeleton_of, stored_skeleton
 from smart_sockets.core.body.document import body_document
 from smart_sockets.core.body.humanoid.geoms import spheres_in
 from smart_sockets.core.body.pose import Pose
+from smart_sockets.core.body.poses import Poses
 from smart_sockets.core.cli import main
 from smart_sockets.core.errors import FileError, SmartSocketsError
 from smart_sockets.core.export.clip import ClipFolder
+from smart_sockets.core.export.inspection import read_report
 from smart_sockets.core.json_entry import Entry
+from smart_sockets.core.motion_files import write_motion
 from smart_sockets.core.physics.humanoid import add_humanoid
 from smart_sockets.core.physics.mjcf import new_model
 from smart_sockets.core.settings import SKELETON_NAMES
@@ -332,6 +335,40 @@ def test_a_clip_outlives_its_humanoid_and_goes_stale_with_it(tmp_path, capsys):
     assert main(["simulate", str(document.parent)]) == 0
     from_scene = skeleton_of(Settings(humanoid=str(document.with_name("scene.xml"))))
     np.testing.assert_allclose(from_scene.rest, solved.rest, atol=1e-6)
+
+
+def test_near_misses_come_back_on_the_humanoid_that_they_were_found_for(tmp_path):
+    settings = Settings(humanoid=saved(capsule_humanoid(SOMA, scale=0.95), tmp_path / "body.xml"))
+    result = plan_scene(scene_of(Chair=chair()), settings)
+    write_scene(result, tmp_path / "out")
+    (tmp_path / "body.xml").unlink()
+    _, (inspection,) = read_report(tmp_path / "out" / "report.json")
+    found, miss = result.slots[0].candidates.nearest_misses()[0].pose, inspection.misses[0].pose
+    assert_same_body(miss.skeleton, found.skeleton)
+    np.testing.assert_allclose(miss.positions, found.positions, atol=1e-4)
+
+
+def test_an_export_goes_stale_with_the_files_that_only_the_blend_names(blender, tmp_path, capsys):
+    def is_kept():
+        assert main(["export", str(tmp_path / "room.blend"), "--out", str(tmp_path / "out")]) == 0
+        return "unchanged" in capsys.readouterr().out
+
+    def add_clip(name):
+        (tmp_path / "clips" / name).parent.mkdir(parents=True)
+        write_motion(tmp_path / "clips" / name, Poses(SOMA, np.tile((0, 1.0, 0), (40, 1)), at_rest))
+
+    at_rest = np.tile(np.eye(3), (40, len(SOMA.names), 1, 1))
+    add_clip("first.npz")
+    saved(capsule_humanoid(SOMA), tmp_path / "body.xml")
+    blender_thing(blender, "Chair", chair())
+    stored = blender.context.scene.smart_sockets
+    stored.humanoid, stored.library = str(tmp_path / "body.xml"), str(tmp_path / "clips")
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "room.blend"))
+    assert [is_kept(), is_kept()] == [False, True]
+    saved(capsule_humanoid(SOMA, scale=0.95), tmp_path / "body.xml")
+    assert not is_kept()
+    add_clip("more/second.npz")
+    assert not is_kept()
 
 
 def test_blender_solves_and_shows_the_humanoid(blender, tmp_path):

@@ -23,7 +23,7 @@ from ..sockets.socket_file import read_slots
 from ..stepwise import finish
 from ..warm_up import warm_up
 from .discovery import is_pattern
-from .freshness import Inputs, complete_report, content_digest
+from .freshness import Inputs, complete_report, content_digest, files_named_in
 from .request import ExportRequest, Job
 from .summary import Failure, Outcome, Row
 
@@ -62,11 +62,11 @@ class Exporter:
             signature, stamp = inputs.signature(), inputs.stamp()  # before reading, so that a later edit shows
             with asset_cache.kept_in(self._request.cache):
                 scene = read_scene(path, self._options, self._readers)
+                if linked := self._linked_files(scene):
+                    signature = inputs.signature(linked)
+                    stamp["linked"] = {_from_scene(file, path): content_digest(file) for file in linked}
                 result = self._plan(scene)
                 failure = Failure.CANNOT_WRITE
-                if scene.linked_files:
-                    signature = inputs.signature(scene.linked_files)
-                    stamp["linked"] = {_from_scene(file, path): content_digest(file) for file in scene.linked_files}
                 report = write_scene(result, folder, stamp=stamp)
         except FileError as error:
             cause = str(error) if Path(error.path) == path else f"{path}: {error}"
@@ -95,6 +95,12 @@ class Exporter:
         ):
             return None
         return Outcome(Row.of_report(job, report, 0.0, signature), unchanged=True)
+
+    def _linked_files(self, scene: Scene) -> list[Path]:
+        """Those that only reading the scene reveals: its libraries, and what its own settings name."""
+        replaced = {name for changes in self._request.changes for name in changes}
+        own = {name: value for name, value in vars(scene.settings).items() if name not in replaced}
+        return sorted({*scene.linked_files, *(file.resolve() for file in files_named_in(own))})
 
     def _plan(self, scene: Scene) -> SceneResult:
         request = self._request

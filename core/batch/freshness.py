@@ -4,13 +4,14 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from ..errors import FileError
 from ..export.folder import REPORT_FILE
-from ..files import read_json
+from ..files import read_json, status_of
 from ..input_limits import MAX_SCENE_FILE_BYTES
 from ..version import VERSION
 from .request import ExportRequest
@@ -28,18 +29,10 @@ class Inputs:
 
     @classmethod
     def of(cls, scene_files: Iterable[Path], request: ExportRequest) -> "Inputs":
-        named = [request.sockets_file, *(changes.get("body_model") for changes in request.changes)]
         decisive = {key: value for key, value in asdict(request).items() if key not in _NO_SETTINGS}
         decisive["changes"] = [changes for changes in request.changes if changes]
-        files = (*scene_files, *(Path(name).expanduser() for name in named if name))
-        for name in filter(None, (changes.get("humanoid") for changes in request.changes)):
-            from ..body.humanoid.model import files_of  # which loads MuJoCo
-
-            files += files_of(Path(name).expanduser())
-        for name in filter(None, (changes.get("library") for changes in request.changes)):
-            from ..matching.clip_files import clip_files  # which loads NumPy
-
-            files += clip_files(Path(name).expanduser())
+        sockets = [Path(request.sockets_file).expanduser()] if request.sockets_file else []
+        files = (*scene_files, *sockets, *(file for changes in request.changes for file in files_named_in(changes)))
         return cls(files, _digest([VERSION, decisive]))
 
     def signature(self, linked: Iterable[Path] = ()) -> str:
@@ -49,6 +42,23 @@ class Inputs:
     def stamp(self) -> dict[str, Any]:
         """From the content, so that a copy or a checkout of the same files is not exported again."""
         return {"settings": self.settings, "files": _digest(sorted(map(content_digest, self.files)))}
+
+
+def files_named_in(settings: Mapping[str, Any]) -> list[Path]:
+    """A library is given as its folder, so that a clip that is added to it counts."""
+    files: list[Path] = []
+    if name := settings.get("body_model"):
+        from ..body.model_files import model_file  # which loads NumPy
+
+        with suppress(FileError):  # solving says what is wrong with it
+            files.append(model_file(Path(name).expanduser()))
+    if name := settings.get("humanoid"):
+        from ..body.humanoid.model import files_of  # which loads MuJoCo
+
+        files += files_of(Path(name).expanduser())
+    if name := settings.get("library"):
+        files.append(Path(name).expanduser())
+    return files
 
 
 def complete_report(folder: Path) -> Mapping[str, Any] | None:
@@ -64,6 +74,8 @@ def complete_report(folder: Path) -> Mapping[str, Any] | None:
 def content_digest(path: Path) -> str:
     """Empty for a file that is missing, or that no reader would take."""
     try:
+        if path.is_dir():
+            return _digest(sorted(map(content_digest, _clips_in(path))))
         if not path.is_file() or path.stat().st_size > MAX_SCENE_FILE_BYTES:
             return ""
         with path.open("rb") as file:
@@ -72,12 +84,14 @@ def content_digest(path: Path) -> str:
         return ""
 
 
-def _status(path: Path) -> tuple[int, ...]:
-    try:
-        status = os.stat(path)  # noqa: PTH116
-    except (OSError, ValueError):
-        return ()
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+def _status(path: Path) -> Any:
+    return list(map(status_of, _clips_in(path))) if os.path.isdir(path) else status_of(path)  # noqa: PTH112
+
+
+def _clips_in(library: Path) -> tuple[Path, ...]:
+    from ..matching.clip_files import clip_files  # which loads NumPy
+
+    return clip_files(library)
 
 
 def _digest(value: Any) -> str:

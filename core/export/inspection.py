@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import vec3
-from ..body.catalogue import load_skeleton
+from ..body.catalogue import load_skeleton, stored_skeleton
 from ..body.pose import Pose
-from ..body.proportions import with_rest_joints
 from ..errors import FileError, SmartSocketsError, UnknownNameError
 from ..files import blaming, parse_json, read_json
 from ..input_limits import MAX_SCENE_FILE_BYTES
@@ -90,9 +89,11 @@ def _read_misses(path: Path) -> dict[int, list[Miss]]:
             if sum(member.file_size for member in archive.infolist()) > MAX_SCENE_FILE_BYTES:
                 raise SmartSocketsError(f"unpacks past the limit of {MAX_SCENE_FILE_BYTES // 2**20:,} MB")
         with np.load(path, allow_pickle=False) as table:
-            skeleton = load_skeleton(str(table["skeleton"]))
-            if not np.array_equal(rest := table["rest_joints"], skeleton.rest):
-                skeleton = with_rest_joints(skeleton, dict(zip(skeleton.names, rest, strict=True)))
+            if "body_json" in table:
+                body = parse_json(table["body_json"].tobytes(), path)
+                skeleton = stored_skeleton(Entry({"body": body}).child("body"))
+            else:
+                skeleton = load_skeleton(str(table["skeleton"]))
             details = Entry({"details": parse_json(table["details_json"].tobytes(), path)}).items("details")
             columns = (table[name] for name in ("slot", "miss", "root_positions", "local_joints_rot"))
             for slot, miss, root, vectors, detail in zip(*columns, details, strict=True):

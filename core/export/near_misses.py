@@ -3,9 +3,11 @@
 import io
 import json
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from ..body.catalogue import document_to_store
 from ..body.skeleton import Skeleton
 from ..results import SlotResult
 from ..rotations import vectors_of
@@ -25,6 +27,8 @@ def near_misses_file(results: Sequence[SlotResult], skeleton: Skeleton) -> bytes
         }
         for _, miss in rows
     ]
+    body = document_to_store(skeleton)
+    documents: dict[str, Any] = {"details_json": _as_bytes(details)} | ({"body_json": _as_bytes(body)} if body else {})
     buffer = io.BytesIO()
     np.savez_compressed(
         buffer,
@@ -35,6 +39,10 @@ def near_misses_file(results: Sequence[SlotResult], skeleton: Skeleton) -> bytes
         miss=np.array([miss.miss for _, miss in rows], np.float32),
         root_positions=np.array([miss.pose.root_position for _, miss in rows]).reshape(-1, 3),
         local_joints_rot=vectors.astype(np.float32),
-        details_json=np.frombuffer(json.dumps(details).encode(), np.uint8),
+        **documents,
     )
     return buffer.getvalue()
+
+
+def _as_bytes(document: Any) -> np.ndarray:
+    return np.frombuffer(json.dumps(document).encode(), np.uint8)
