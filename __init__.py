@@ -4,7 +4,8 @@
     result = smart_sockets.plan_scene(scene, smart_sockets.Settings(seed=1))
     smart_sockets.write_scene(result, "out/room")
 
-The names in `__all__` are the public API. They load on first use, so importing the package costs nothing.
+The names in `__all__` are the public API, and all else may change. They load on first use, so importing
+the package costs nothing.
 """
 
 from importlib import import_module
@@ -15,6 +16,7 @@ from .core.version import VERSION as __version__
 if TYPE_CHECKING:
     from .addon.scene_reader import scene_from_blender
     from .core.api import *  # noqa: F403
+    from .core.clip_api import Ranking, Review, Simulation, check_motions, preview_clip, repair_motion, simulate_clip
 
 __all__ = [  # noqa: F405
     "KeyframeTarget",
@@ -23,28 +25,37 @@ __all__ = [  # noqa: F405
     "ObjectSocket",
     "Overrides",
     "Pose",
+    "Ranking",
     "ReadOptions",
     "Reason",
+    "Review",
     "Scene",
     "SceneObject",
     "SceneResult",
     "Settings",
+    "Simulation",
     "Slot",
     "SlotResult",
     "SmartSocketsError",
     "__version__",
+    "check_motions",
     "clip_from_targets",
     "find_slots",
     "plan_scene",
+    "preview_clip",
     "read_kimodo_folder",
     "read_scene",
     "read_slots",
     "register",
+    "repair_motion",
     "scene_from_blender",
+    "simulate_clip",
     "unregister",
     "write_kimodo_folder",
     "write_scene",
 ]
+# The first that has a name serves, so a script that only exports loads neither the motion tools nor Blender.
+_HOMES = (".core.api", ".core.clip_api", ".addon.scene_reader")
 
 
 def register() -> None:
@@ -59,6 +70,5 @@ def unregister() -> None:
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(
-        import_module(".addon.scene_reader" if name == "scene_from_blender" else ".core.api", __name__), name
-    )
+    homes = (import_module(home, __name__) for home in _HOMES)
+    return next(getattr(home, name) for home in homes if hasattr(home, name))

@@ -1,4 +1,4 @@
-"""The names that the package offers at its top level."""
+"""The names that the package offers at its top level, up to the export. `clip_api` has those for after it."""
 
 from .body.pose import Pose as Pose
 from .errors import SmartSocketsError as SmartSocketsError

@@ -31,7 +31,7 @@ LAYERS = [
     "core.chains",
     "core.pipeline",
     "core.batch core.warm_up core.variants core.generating core.placed_motions",
-    "core.api",
+    "core.api core.clip_api",
     "core.commands",
     "core.cli",
     "addon",
@@ -111,12 +111,6 @@ def test_every_package_is_listed_for_the_wheel():
 
 def test_the_manifest_has_the_packages_version():
     assert tomllib.loads((ROOT / "blender_manifest.toml").read_text())["version"] == smart_sockets.__version__
-
-
-def test_every_public_name_resolves(blender):
-    assert all(getattr(smart_sockets, name) is not None for name in smart_sockets.__all__)
-    with pytest.raises(AttributeError):
-        _ = smart_sockets.nothing
 
 
 def test_help_loads_no_heavy_library():

@@ -20,7 +20,7 @@ from smart_sockets.core.motion_files import read_motion, write_motion
 from smart_sockets.core.preview.compose import preview_stepwise
 from smart_sockets.core.review.loads import object_paths
 from smart_sockets.core.review.ranking import read_for
-from smart_sockets.core.review.repair import repair_motion
+from smart_sockets.core.review.repair import repaired
 from smart_sockets.core.review.review import review_motion
 from smart_sockets.core.stepwise import finish
 from support import SHARED, brute_force_distances, chair, needs_shared, placed, scene_of, slab, table, thing
@@ -101,7 +101,7 @@ def test_kimodos_examples_pass_and_spoiled_copies_fail_for_the_right_reason(name
 def test_repair_mends_an_8_cm_miss_of_a_real_motion_without_adding_slide(name, drifts):
     brief, motion = example(name)
     missed = shifted(motion, (ramp(motion, 0, brief.poses[-1].frame) if drifts else 1) * np.array([0.048, 0.064, 0]))
-    mended, before, after = repair_motion(brief, missed)
+    mended, before, after = repaired(brief, missed)
     assert before.key_pose_error > 0.075
     assert after.passed
     for key in brief.poses:
@@ -117,7 +117,7 @@ def test_repair_mends_an_8_cm_miss_of_a_real_motion_without_adding_slide(name, d
     [("soma_05_root_path", "root"), ("soma_07_mixed_constraints", "floor"), ("g1_06_root_waypoints", "root")],
 )
 def test_repair_mends_kimodos_own_near_misses(name, code):
-    _, before, after = repair_motion(*example(f"kimodo_{name}"))
+    _, before, after = repaired(*example(f"kimodo_{name}"))
     assert (codes(before), codes(after)) == ({code}, set())
 
 

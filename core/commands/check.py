@@ -8,14 +8,14 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from ..clip_api import check_motions
 from ..compute import start_quietly
 from ..errors import FileError
 from ..files import require_new, write_bytes
 from ..review.measures import MEASURES
 from ..review.plot import plot_png
-from ..review.ranking import Ranking, rank_stepwise
+from ..review.ranking import Ranking
 from ..review.review import Review
-from ..stepwise import finish
 from ..version import FORMAT
 from ..words import counted
 from .host import Host, Status, console
@@ -30,7 +30,7 @@ def run(options: Namespace, host: Host) -> Status:
             raise FileError(options.plot, "a plot is written as PNG, so its name must end in .png")
         require_new(options.plot, options.force)
     start_quietly(host.kernel_cache)
-    ranking = finish(rank_stepwise(options.motions, options.clip, dict(options.limit)))
+    ranking = check_motions(options.motions, options.clip, limits=dict(options.limit))
     reviews = {one.name: one.review for one in ranking.motions}
     warnings = [f"warning: {one.path}: {warning}" for one in ranking.motions for warning in one.warnings]
     for line in (*warnings, *(f"error: {error}" for error in ranking.errors)):

@@ -33,6 +33,10 @@ class Host:
     """What starts the same command line in another process, if Python's `-m smart_sockets` does not."""
 
 
+def warn(warning: str) -> None:
+    console(stderr=True).print(f"warning: {warning}", style="yellow", soft_wrap=True)
+
+
 def console(stderr: bool = False) -> "Console":
     """Users' names pass through it, so it reads no markup and survives what the terminal cannot spell."""
     from rich.console import Console

@@ -5,12 +5,12 @@ from pathlib import Path
 from .. import asset_cache
 from ..body.skeleton import Skeleton
 from ..matching.library import Library, read_library
-from .host import console
+from .host import warn
 
 
 def library_with_warnings(folder: str | Path, skeleton: Skeleton, cache: str | None = None) -> Library:
     with asset_cache.kept_in(cache):
         library = read_library(folder, skeleton)
     for warning in library.warnings:
-        console(stderr=True).print(f"warning: {warning}", style="yellow", soft_wrap=True)
+        warn(warning)
     return library

@@ -2,34 +2,27 @@
 
 import json
 from argparse import Namespace
-from dataclasses import replace
 from math import degrees
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from .. import asset_cache
+from ..clip_api import simulate_clip
 from ..compute import start_quietly
 from ..export.clip import ClipFolder
-from ..settings_file import with_changes
-from ..simulation.run import Simulation, simulate_files
-from ..stepwise import finish
+from ..simulation.run import Simulation
 from ..version import FORMAT
 from .host import Host, Status, console
 
 
 def run(options: Namespace, host: Host) -> Status:
-    clip = ClipFolder.open(options.clip)
-    settings = with_changes(clip.settings, {"limits": dict(options.limit)})
-    if options.seconds is not None:
-        settings = replace(settings, physics=replace(settings.physics, hold_time=options.seconds))
     start_quietly(host.kernel_cache)
-    with asset_cache.kept_in(None):
-        simulations = finish(simulate_files(clip.path, clip.expectations, clip.skeleton, settings, options.engine))
+    seconds = options.seconds or ClipFolder.open(options.clip).settings.physics.hold_time
+    simulations = simulate_clip(options.clip, engine=options.engine, seconds=seconds, limits=dict(options.limit))
     passed = not any(simulation.reasons for simulation in simulations)
     if options.json:
-        about = {"format": FORMAT, "passed": passed, "engine": options.engine, "seconds": settings.physics.hold_time}
+        about = {"format": FORMAT, "passed": passed, "engine": options.engine, "seconds": seconds}
         print(json.dumps(about | {"moments": [simulation.document() for simulation in simulations]}))
     else:
         for simulation in simulations:

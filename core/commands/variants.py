@@ -11,7 +11,7 @@ from ..files import blaming
 from ..scene.readers import READERS, ReadOptions, read_scene
 from ..sockets.socket_file import read_slots
 from ..variants import PLACEMENTS, Origin, last_pose, plan_variants, require_free, write_variants
-from .host import Host, Status, console
+from .host import Host, Status, console, warn
 
 
 def run(options: Namespace, host: Host) -> Status:
@@ -34,13 +34,13 @@ def run(options: Namespace, host: Host) -> Status:
         slot_name=options.slot,
         slots=read_slots(options.sockets, scene) if options.sockets else (),
     )
-    out, errors = console(), console(stderr=True)
+    out = console()
     for result in variants.slots:
         if not result.accepted:
             reason = result.reasons[0]
             out.print(f"rejected {result.slot.id}: {reason.sentence} {reason.suggestion}", soft_wrap=True)
     for warning in variants.warnings:
-        errors.print(f"warning: {warning}", style="yellow", soft_wrap=True)
+        warn(warning)
     if variants.chosen is None:
         out.print("Nothing was accepted, so nothing was written", style="bold")
         return Status.NOTHING_ACCEPTED

@@ -35,7 +35,7 @@ class Repair(NamedTuple):
     after: Review
 
 
-def repair_motion(brief: Brief, motion_world: Motion, limits: Mapping[str, float] | None = None) -> Repair:
+def repaired(brief: Brief, motion_world: Motion, limits: Mapping[str, float] | None = None) -> Repair:
     """`limits` are only for the two reviews."""
     return finish(repair_stepwise(brief, motion_world, limits))
 

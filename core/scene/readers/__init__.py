@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ...errors import FileError, SmartSocketsError
+from ...errors import FileError
 from ...files import blaming
 from ..model import Scene
 from .content import is_folder

@@ -1,0 +1,100 @@
+"""What is done with an exported clip, each as one call from paths. The commands of the same names use these."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias
+
+from . import asset_cache
+from .coordinates import inverted
+from .errors import SmartSocketsError
+from .export.briefs import read_brief
+from .export.clip import ClipFolder
+from .files import blaming, require_new
+from .matching.library import read_library
+from .matching.walkers import library_walker, model_walker
+from .motion.timeline import FPS
+from .motion_files import write_motion
+from .preview.compose import preview_stepwise
+from .review.measures import require_motion_limits
+from .review.ranking import Ranking as Ranking
+from .review.ranking import rank_stepwise, read_for
+from .review.repair import repaired
+from .review.review import Review as Review
+from .settings_file import with_changes
+from .simulation.run import Simulation as Simulation
+from .simulation.run import simulate_files
+from .stepwise import finish
+
+AnyPath: TypeAlias = str | PathLike[str]
+
+
+def simulate_clip(
+    clip: AnyPath, *, engine: str = "mujoco", seconds: float | None = None, limits: Mapping[str, float] | None = None
+) -> tuple[Simulation, ...]:
+    """Hold each key pose under gravity. One that holds has no `reasons`."""
+    folder = ClipFolder.open(clip)
+    settings = with_changes(folder.settings, {"limits": dict(limits or {})})
+    if seconds is not None:
+        settings = replace(settings, physics=replace(settings.physics, hold_time=seconds))
+    with asset_cache.kept_in(None):
+        return finish(simulate_files(folder.path, folder.expectations, folder.skeleton, settings, engine))
+
+
+def preview_clip(
+    clip: AnyPath,
+    out: AnyPath,
+    *,
+    library: AnyPath | None = None,
+    model: AnyPath | None = None,
+    force: bool = False,
+    warn: Callable[[str], object] = warnings.warn,
+) -> float:
+    """Write a stand-in motion as Kimodo's NPZ, and return its seconds. It walks by a `library` or `model`, if given."""
+    if library and model:
+        raise SmartSocketsError("a preview walks by a library or by a model, not by both")
+    require_new(Path(out), force)
+    brief, walker = read_brief(clip), None
+    if brief.skeleton is not None and model:
+        walker = model_walker(Path(model), brief.skeleton, brief.settings.device)
+    elif brief.skeleton is not None and library:
+        with asset_cache.kept_in(None):
+            clips = read_library(Path(library), brief.skeleton)
+        for warning in clips.warnings:
+            warn(warning)
+        walker = library_walker(clips, brief.settings.device)
+    motion = finish(preview_stepwise(brief, walker))
+    write_motion(Path(out), motion.poses.transformed(inverted(brief.kimodo_to_world)))
+    return len(motion) / FPS
+
+
+def check_motions(
+    motions: AnyPath | Iterable[AnyPath], clip: AnyPath | None = None, *, limits: Mapping[str, float] | None = None
+) -> Ranking:
+    """Judge files, or folders of them, the best first. With no `clip`, each has the one that it lies in."""
+    paths = [Path(motions)] if isinstance(motions, str | PathLike) else [Path(motion) for motion in motions]
+    return finish(rank_stepwise(paths, None if clip is None else Path(clip), limits))
+
+
+def repair_motion(
+    motion: AnyPath,
+    clip: AnyPath,
+    out: AnyPath,
+    *,
+    limits: Mapping[str, float] | None = None,
+    force: bool = False,
+    warn: Callable[[str], object] = warnings.warn,
+) -> tuple[Review, Review]:
+    """Write a mended copy as Kimodo's NPZ, and return the reviews before and after."""
+    require_new(Path(out), force)
+    require_motion_limits(limits or {})
+    brief = read_brief(clip)
+    file, motion_world = read_for(brief, Path(motion))
+    for warning in file.warnings:
+        warn(f"{motion}: {warning}")
+    with blaming(motion):
+        mended, before, after = repaired(brief, motion_world, limits)
+    write_motion(Path(out), mended.poses.transformed(inverted(brief.kimodo_to_world)), file)
+    return before, after

@@ -1,0 +1,48 @@
+"""What users' scripts and keymaps rely on. A name may be added to these lists, but never changed or taken out."""
+
+import re
+
+import pytest
+
+import smart_sockets
+from smart_sockets.core.commands.options import COMMANDS
+from support import ROOT
+
+NAMES = """
+KeyframeTarget KimodoType Mesh ObjectSocket Overrides Pose Ranking ReadOptions Reason Review Scene SceneObject
+SceneResult Settings Simulation Slot SlotResult SmartSocketsError __version__ check_motions clip_from_targets
+find_slots plan_scene preview_clip read_kimodo_folder read_scene read_slots register repair_motion scene_from_blender
+simulate_clip unregister write_kimodo_folder write_scene
+"""
+OPERATORS = """
+accept_anyway add add_mannequin check_motion check_pose clear_loaded_settings clear_override clear_playback
+close_report copy_to_similar discard_damaged discard_pose drag edit_pose export filter_candidates find flip generate
+go_to_fault hide_candidate ignore_obstacle import_kimodo import_motion import_sage load_settings loosen_limit
+open_report open_sample preview rank_motions remove repair_motion reset save_settings set_firmness set_load simulate
+solve stop_generating use_pose write_kimodo
+"""
+LISTED_COMMANDS = "check convert doctor export preview repair settings simulate train variants"
+
+
+def test_the_public_names():
+    assert sorted(smart_sockets.__all__) == NAMES.split()
+    with pytest.raises(AttributeError):
+        _ = smart_sockets.read_brief
+
+
+def test_every_public_name_resolves(blender):
+    assert all(getattr(smart_sockets, name) is not None for name in smart_sockets.__all__)
+
+
+def test_the_manual_lists_the_public_names():
+    table = (ROOT / "docs" / "command-line.md").read_text(encoding="utf-8").partition("| Name | Use |")[2]
+    listed = re.findall(r"`(\w+)`", "".join(re.findall(r"^\|[^|]*", table, re.MULTILINE)))
+    assert sorted([*listed, "__version__"]) == NAMES.split()
+
+
+def test_the_operators(blender):
+    assert sorted(dir(blender.ops.smart_sockets)) == OPERATORS.split()
+
+
+def test_the_commands():
+    assert sorted(name for name, command in COMMANDS.items() if command.summary) == LISTED_COMMANDS.split()
