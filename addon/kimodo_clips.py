@@ -12,9 +12,9 @@ from ..core.body.catalogue import skeleton_of
 from ..core.body.skeleton import Skeleton
 from ..core.coordinates import Y_UP_TO_Z_UP, inverted, level, plan_to_world, right_of
 from ..core.errors import SmartSocketsError
-from ..core.export.carriers import Aim
-from ..core.export.kimodo_folder import KimodoFolder, parse_kimodo_folder
-from ..core.export.kimodo_markers import ROOT, Marker, markers_of
+from ..core.export.kimodo.carriers import Aim
+from ..core.export.kimodo.folder import KimodoFolder, parse_kimodo_folder
+from ..core.export.kimodo.markers import ROOT, Marker, markers_of
 from ..core.settings import Settings
 from .kimodo_lookup import CLIP, MARKER, SOURCE
 

@@ -3,9 +3,9 @@
 from .body.pose import Pose as Pose
 from .errors import SmartSocketsError as SmartSocketsError
 from .export.folder import write_scene as write_scene
-from .export.kimodo_folder import read_kimodo_folder as read_kimodo_folder
-from .export.kimodo_folder import write_kimodo_folder as write_kimodo_folder
-from .export.kimodo_targets import clip_from_targets as clip_from_targets
+from .export.kimodo.folder import read_kimodo_folder as read_kimodo_folder
+from .export.kimodo.folder import write_kimodo_folder as write_kimodo_folder
+from .export.kimodo.targets import clip_from_targets as clip_from_targets
 from .pipeline import find_slots as find_slots
 from .pipeline import plan_scene as plan_scene
 from .results import SceneResult as SceneResult

@@ -8,7 +8,7 @@ from .arrays import Floats
 from .body.skeleton import Skeleton
 from .errors import SmartSocketsError
 from .export.briefs import read_brief
-from .export.kimodo_folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, read_kimodo_folder
+from .export.kimodo.folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, read_kimodo_folder
 from .motion.brief import Brief
 from .motion.motion import Motion
 from .motion_files import read_motion

@@ -18,9 +18,9 @@ from .body.pose import Pose
 from .coordinates import Y_UP_TO_Z_UP, front_at, inverted, stance_to_world, transform_points
 from .drafts import draft_folder
 from .errors import FileError, SmartSocketsError, UnknownNameError
-from .export.kimodo import SEATED_EFFECTORS
-from .export.kimodo_entries import Constraint, without_frames
-from .export.kimodo_folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, KimodoFolder, write_kimodo_folder
+from .export.kimodo.bundle import SEATED_EFFECTORS
+from .export.kimodo.entries import Constraint, without_frames
+from .export.kimodo.folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, KimodoFolder, write_kimodo_folder
 from .files import read_json, write_json
 from .motion.timeline import FPS
 from .pipeline import plan_scene

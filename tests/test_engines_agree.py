@@ -9,8 +9,8 @@ from scipy.spatial.transform import Rotation
 
 from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.body.pose import Pose
-from smart_sockets.core.export.protomotions_humanoid import humanoid_mjcf
-from smart_sockets.core.export.usd import write_usd
+from smart_sockets.core.export.other_tools.protomotions_humanoid import humanoid_mjcf
+from smart_sockets.core.export.other_tools.usd import write_usd
 from smart_sockets.core.physics.furniture import write_furniture
 from smart_sockets.core.physics.mjcf import clip_mjcf
 from smart_sockets.core.physics.snapshot import Snapshot

@@ -7,7 +7,7 @@ import pytest
 
 from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.errors import FileError
-from smart_sockets.core.export.kimodo_folder import read_kimodo_folder, write_kimodo_folder
+from smart_sockets.core.export.kimodo.folder import read_kimodo_folder, write_kimodo_folder
 from support import SHARED, load, needs_shared
 
 META = {"text": "A person sits down.", "duration": 2.0, "seed": 7, "note": {"mine": [1, "two"]}}

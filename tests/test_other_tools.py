@@ -16,7 +16,7 @@ from smart_sockets import SceneObject, Settings, plan_scene, write_scene
 from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.cli import main
 from smart_sockets.core.coordinates import kimodo_to_protomotions, transform_points
-from smart_sockets.core.export.protomotions_scene import moves_from
+from smart_sockets.core.export.other_tools.protomotions_scene import moves_from
 from smart_sockets.core.extras import OUTSIDE_PYTHON, is_installed
 from smart_sockets.core.scene.model import Mesh
 from support import chair, files_in, in_newton, load, placed, scene_of, slab, table, thing, write_glb

@@ -6,7 +6,7 @@ from math import radians
 
 from ..compute import start_quietly
 from ..errors import FileError
-from ..export.kimodo_folder import CONSTRAINTS_FILE, read_kimodo_folder
+from ..export.kimodo.folder import CONSTRAINTS_FILE, read_kimodo_folder
 from ..files import blaming
 from ..scene.readers import READERS, ReadOptions, read_scene
 from ..sockets.socket_file import read_slots

@@ -25,9 +25,9 @@ from ..settings import Settings
 from ..sockets.socket_file import AXES, parse_overrides
 from .clip import ClipFolder
 from .documents import primitive_document
-from .kimodo import bundle
-from .kimodo_entries import GROUND, HEADING
-from .kimodo_folder import (
+from .kimodo.bundle import bundle
+from .kimodo.entries import GROUND, HEADING
+from .kimodo.folder import (
     CONSTRAINTS_FILE,
     META_FILE,
     PRIMITIVE_FILE,

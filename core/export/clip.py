@@ -14,7 +14,7 @@ from ..settings import Settings
 from ..settings_file import with_changes
 from ..simulation.expectation import Expectation
 from ..version import FORMAT
-from .kimodo_folder import PRIMITIVE_FILE
+from .kimodo.folder import PRIMITIVE_FILE
 
 
 @dataclass(frozen=True, eq=False)

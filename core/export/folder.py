@@ -22,9 +22,9 @@ from ..sockets.socket_file import slots_document
 from ..stepwise import Stepwise, finish
 from ..version import FORMAT, VERSION
 from .documents import primitive_document, report_entry
-from .kimodo import bundle
+from .kimodo.bundle import bundle
 from .near_misses import CANDIDATES_FILE, near_misses_file
-from .other_tools import convert_clip
+from .other_tools.convert import convert_clip
 
 SOCKETS_FILE = "sockets.json"
 _GENERATOR = "smart-sockets"

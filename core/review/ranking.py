@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..errors import FileError, SmartSocketsError
 from ..export.briefs import read_brief
-from ..export.kimodo_folder import META_FILE
+from ..export.kimodo.folder import META_FILE
 from ..files import blaming
 from ..motion.brief import Brief
 from ..motion.motion import Motion

@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
-from ..coordinates import stance_to_world
-from ..drafts import draft_folder
-from ..errors import FileError, SmartSocketsError
-from ..files import blaming, read_json, write_json
-from ..json_entry import Entry
-from ..motion.timeline import FPS
-from ..schemas import KimodoType
-from .kimodo_entries import MOST_KEYS, ROOT_3D, ROTATIONS, SKELETON_BY_JOINT_COUNT, Constraint, parse_constraint
+from ...arrays import Floats
+from ...coordinates import stance_to_world
+from ...drafts import draft_folder
+from ...errors import FileError, SmartSocketsError
+from ...files import blaming, read_json, write_json
+from ...json_entry import Entry
+from ...motion.timeline import FPS
+from ...schemas import KimodoType
+from .entries import MOST_KEYS, ROOT_3D, ROTATIONS, SKELETON_BY_JOINT_COUNT, Constraint, parse_constraint
 
 CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE = "constraints.json", "meta.json", "primitive_constraints.json"
 

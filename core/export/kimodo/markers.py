@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, unit
-from ..body.pose import Pose
-from ..body.skeleton import Skeleton
-from ..coordinates import Y_UP_TO_Z_UP, inverted, kimodo_ground, kimodo_heading, transform_directions
-from ..schemas import KimodoType
+from ...arrays import Floats, unit
+from ...body.pose import Pose
+from ...body.skeleton import Skeleton
+from ...coordinates import Y_UP_TO_Z_UP, inverted, kimodo_ground, kimodo_heading, transform_directions
+from ...schemas import KimodoType
 from .carriers import Aim, OutOfReachError, carrier_from
-from .kimodo_entries import EFFECTORS, GROUND, HEADING, ROOTS, ROTATIONS, rounded, without_frames
-from .kimodo_folder import KimodoFolder
+from .entries import EFFECTORS, GROUND, HEADING, ROOTS, ROTATIONS, rounded, without_frames
+from .folder import KimodoFolder
 
 ROOT = "root"
 _MOVED = 1e-4  # metres or radians; more than single precision loses

@@ -9,13 +9,13 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from ..arrays import Arrays, Floats
-from ..coordinates import transform_points
-from ..extras import import_extra
-from ..files import FileNames
-from ..physics.stl import write_stl
-from ..rotations import rotation_of, unrolled
-from ..version import FORMAT
+from ...arrays import Arrays, Floats
+from ...coordinates import transform_points
+from ...extras import import_extra
+from ...files import FileNames
+from ...physics.stl import write_stl
+from ...rotations import rotation_of, unrolled
+from ...version import FORMAT
 from .compiled import Compiled
 
 _MESHES = "meshes"

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..arrays import Floats
-from ..body.pose import Pose
-from ..coordinates import (
+from ...arrays import Floats
+from ...body.pose import Pose
+from ...coordinates import (
     inverted,
     kimodo_ground,
     kimodo_heading,
@@ -13,10 +13,10 @@ from ..coordinates import (
     transform_directions,
     transform_points,
 )
-from ..motion.timeline import FPS, PoseKey, RootKey, Timeline
-from ..schemas import KimodoType, PrimitiveConstraintBundle, SmartObjectBinding, Stage
-from ..settings import Settings
-from .kimodo_entries import pose_constraint, rounded
+from ...motion.timeline import FPS, PoseKey, RootKey, Timeline
+from ...schemas import KimodoType, PrimitiveConstraintBundle, SmartObjectBinding, Stage
+from ...settings import Settings
+from .entries import pose_constraint, rounded
 
 SEATED_EFFECTORS = ("Hips", "LeftFoot", "RightFoot")
 _TYPES_BY_STYLE = {

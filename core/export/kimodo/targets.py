@@ -6,11 +6,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from ..arrays import Floats
-from ..body.catalogue import skeleton_of
-from ..body.pose import Pose
-from ..body.skeleton import Skeleton
-from ..coordinates import (
+from ...arrays import Floats
+from ...body.catalogue import skeleton_of
+from ...body.pose import Pose
+from ...body.skeleton import Skeleton
+from ...coordinates import (
     Frame,
     front_at,
     inverted,
@@ -22,14 +22,14 @@ from ..coordinates import (
     transform_points,
     yaw_of,
 )
-from ..errors import SmartSocketsError, UnknownNameError
-from ..motion.timeline import LONGEST_STAGE
-from ..schemas import KeyframeTarget, KimodoType, Stage
-from ..settings import Settings
+from ...errors import SmartSocketsError, UnknownNameError
+from ...motion.timeline import LONGEST_STAGE
+from ...schemas import KeyframeTarget, KimodoType, Stage
+from ...settings import Settings
+from .bundle import meta_document
 from .carriers import Aim, OutOfReachError, canonical_carrier, carrier_from
-from .kimodo import meta_document
-from .kimodo_entries import EFFECTORS, GROUND, HEADING, MOST_KEYS, Constraint, pose_constraint, rounded
-from .kimodo_folder import KimodoFolder
+from .entries import EFFECTORS, GROUND, HEADING, MOST_KEYS, Constraint, pose_constraint, rounded
+from .folder import KimodoFolder
 
 _ROOT = "root"
 _SAME_PLACE = 1e-3

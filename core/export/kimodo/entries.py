@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
-from ..body.pose import Pose
-from ..body.skeleton import Skeleton
-from ..coordinates import kimodo_ground
-from ..json_entry import Entry
-from ..schemas import KimodoType
+from ...arrays import Floats
+from ...body.pose import Pose
+from ...body.skeleton import Skeleton
+from ...coordinates import kimodo_ground
+from ...json_entry import Entry
+from ...schemas import KimodoType
 
 ROOT_3D = "root3d"
 """Not Kimodo's own: some wrappers patch it in to guide the root's height."""

@@ -3,13 +3,13 @@
 import json
 from pathlib import Path
 
-from ..coordinates import inverted, kimodo_to_protomotions
-from ..extras import where_installed
-from ..files import blaming, inside, write_bytes, write_json
-from ..version import FORMAT
-from .clip import ClipFolder
+from ...coordinates import inverted, kimodo_to_protomotions
+from ...extras import where_installed
+from ...files import blaming, inside, write_bytes, write_json
+from ...version import FORMAT
+from ..clip import ClipFolder
+from ..kimodo.folder import PRIMITIVE_FILE
 from .compiled import Compiled
-from .kimodo_folder import PRIMITIVE_FILE
 from .protomotions_humanoid import humanoid_mjcf
 from .protomotions_scene import moves_from, saved_by_torch, things_of, write_library
 from .protomotions_task import Task

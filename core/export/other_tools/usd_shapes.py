@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 from pxr import UsdGeom, UsdPhysics, UsdShade, Vt
 
-from ..errors import SmartSocketsError
+from ...errors import SmartSocketsError
 from .compiled import Compiled, word_for
 from .usd_prims import add_prim, place, set_mjc, vector
 

@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from ..drafts import draft_folder
-from ..errors import FileError, UnknownNameError
-from ..settings import OTHER_TOOLS
-from ..simulation.moments import MAIN_FILE
-from .clip import ClipFolder
+from ...drafts import draft_folder
+from ...errors import FileError, UnknownNameError
+from ...settings import OTHER_TOOLS
+from ...simulation.moments import MAIN_FILE
+from ..clip import ClipFolder
 from .usd import write_usd
 
 

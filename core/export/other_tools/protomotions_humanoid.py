@@ -10,13 +10,13 @@ from xml.etree.ElementTree import Element, SubElement
 import mujoco
 import numpy as np
 
-from ..body.pose import Pose
-from ..body.skeleton import Skeleton
-from ..coordinates import BODY_TO_PROTOMOTIONS_BODY, UP_WORLD
-from ..physics.humanoid import add_humanoid
-from ..physics.markup import numbers, placement, to_text
-from ..physics.mjcf import new_model
-from ..simulation.in_mujoco import loaded
+from ...body.pose import Pose
+from ...body.skeleton import Skeleton
+from ...coordinates import BODY_TO_PROTOMOTIONS_BODY, UP_WORLD
+from ...physics.humanoid import add_humanoid
+from ...physics.markup import numbers, placement, to_text
+from ...physics.mjcf import new_model
+from ...simulation.in_mujoco import loaded
 from .compiled import rigid, word_for
 
 _TURN = BODY_TO_PROTOMOTIONS_BODY

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Arrays
-from ..errors import FileError
-from ..extras import import_extra, where_installed
-from ..files import blaming, write_bytes
+from ...arrays import Arrays
+from ...errors import FileError
+from ...extras import import_extra, where_installed
+from ...files import blaming, write_bytes
 
 _SUFFIXES = (".usd", ".usda", ".usdc")
 

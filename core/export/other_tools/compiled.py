@@ -6,13 +6,13 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..coordinates import rigid_matrices
-from ..errors import FileError
-from ..files import inside, require_readable
-from ..input_limits import MAX_JSON_BYTES
-from ..physics.furniture import BODY_PREFIX
-from ..rotations import from_quaternions
+from ...arrays import Floats, Ints
+from ...coordinates import rigid_matrices
+from ...errors import FileError
+from ...files import inside, require_readable
+from ...input_limits import MAX_JSON_BYTES
+from ...physics.furniture import BODY_PREFIX
+from ...rotations import from_quaternions
 
 
 class Compiled:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pxr import Gf, Sdf, UsdGeom, Vt
 
-from ..arrays import Floats
+from ...arrays import Floats
 
 _LONGEST_NAME = 120
 _TYPES = {

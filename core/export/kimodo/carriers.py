@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..actions.standing import standing_goals
-from ..arrays import Floats
-from ..body.goals import Goals
-from ..body.ik import solve
-from ..body.pose import Pose
-from ..body.rig import rig_of
-from ..body.skeleton import Skeleton
-from ..coordinates import inverted, level, stance_to_world, yaw_of
-from ..errors import SmartSocketsError
+from ...actions.standing import standing_goals
+from ...arrays import Floats
+from ...body.goals import Goals
+from ...body.ik import solve
+from ...body.pose import Pose
+from ...body.rig import rig_of
+from ...body.skeleton import Skeleton
+from ...coordinates import inverted, level, stance_to_world, yaw_of
+from ...errors import SmartSocketsError
 
 REACHED = 0.002
 _UNMOVED = 1e-5

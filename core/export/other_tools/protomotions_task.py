@@ -5,21 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
-from ..body.skeleton import LIMBS, Skeleton
-from ..coordinates import BODY_TO_PROTOMOTIONS_BODY, plan_to_world, transform_directions, transform_points
-from ..errors import FileError
-from ..files import blaming, inside
-from ..json_entry import Entry
-from ..physics.markup import to_text
-from ..rotations import quaternions_of
-from ..schemas import KimodoType
-from ..simulation.expectation import Expectation
-from ..simulation.in_mujoco import loaded
-from ..simulation.model_file import trimmed_model
-from ..simulation.verdict import ALSO_BEARING
-from ..validation.limits import Limits
-from .clip import ClipFolder
+from ...arrays import Floats
+from ...body.skeleton import LIMBS, Skeleton
+from ...coordinates import BODY_TO_PROTOMOTIONS_BODY, plan_to_world, transform_directions, transform_points
+from ...errors import FileError
+from ...files import blaming, inside
+from ...json_entry import Entry
+from ...physics.markup import to_text
+from ...rotations import quaternions_of
+from ...schemas import KimodoType
+from ...simulation.expectation import Expectation
+from ...simulation.in_mujoco import loaded
+from ...simulation.model_file import trimmed_model
+from ...simulation.verdict import ALSO_BEARING
+from ...validation.limits import Limits
+from ..clip import ClipFolder
 from .compiled import rigid
 from .protomotions_scene import Thing, rounded, xyzw_along
 

@@ -10,10 +10,10 @@ import mujoco
 import numpy as np
 from pxr import Gf, Usd, UsdGeom, UsdPhysics
 
-from ..arrays import Floats
-from ..errors import SmartSocketsError
-from ..rotations import quaternions_of
-from ..version import FORMAT
+from ...arrays import Floats
+from ...errors import SmartSocketsError
+from ...rotations import quaternions_of
+from ...version import FORMAT
 from .compiled import Compiled, rigid, word_for
 from .usd_prims import add_prim, place, quaternion, set_mjc, vector
 from .usd_shapes import add_geom, add_site
