@@ -28,6 +28,7 @@ def store_changes(scene: Scene, changes: Mapping[str, Any]) -> None:
     stored.skeleton, stored.steps = wanted.skeleton, wanted.steps
     stored.keyframe, stored.seed = wanted.keyframe, wanted.seed
     _store_path(scene, "humanoid", wanted.humanoid)
+    _store_path(scene, "library", wanted.library)
     if wanted.skeleton.startswith("smpl"):
         _store_body(scene, wanted)
     held = read_controls(scene)

@@ -17,7 +17,7 @@ from ..errors import SmartSocketsError
 from ..motion.brief import Brief, Carry, KeyedPose
 from ..motion.motion import Motion
 from ..motion.timeline import smooth_step
-from ..motion.track import FEET, HANDS, Track, about_up, shorter_way
+from ..motion.track import FEET, Track, about_up, shorter_way
 from ..scene.obstacles import Obstacles
 from ..stepwise import Stepwise
 from ..validation.limits import Limits
@@ -120,13 +120,9 @@ class _Composer:
             self._moves[carry.object][first : last + 1] = (
                 frames @ inverted(frames[0]) @ self._moves[carry.object][first]
             )
-        if self._walker is not None:
+        if self._walker is not None and carry is None:  # a library's trunk would take the hands off the load
             poses = self._walker(start.poses(self._rig), ground.positions, about_up(ground.yaws)[:, :, 2])
-            track, held = Track.of(self._rig, poses), posture.rows([0] * count).placed(*ground)
-            for hand in busy:
-                track.goals.table[:, 3 + HANDS.index(hand)] = held.goals.table[:, 3 + HANDS.index(hand)]
-                track.turn(hand)[:], track.residual[:, skeleton.joints_of(hand)] = held.turn(hand), 0.0
-            return Move(track, np.zeros((count, 2)))
+            return Move(Track.of(self._rig, poses), np.zeros((count, 2)))
         prints, wanted = footprints_of(posture.placed(ground.positions[-1], ground.yaws[-1:]), 0), footprints_of(end, 0)
         misses = np.abs([wanted[foot][:3] - prints[foot][:3] for foot in FEET])
         if misses.max() < _STEPS_INTO_STANCE * skeleton.size and misses[:, 1].max() < 0.025:
