@@ -173,6 +173,19 @@ def export_runs_in_slices_and_escape_stops_it():
     assert np.allclose(clip["keyframe_targets"]["left_hand"]["xyz"], live().results.latest[SLOT].pose.at("LeftHand"))
 
 
+def a_preview_and_a_simulation_play_and_clear():
+    before, posed = set(bpy.data.objects.keys()), bones()
+    for operator in (bpy.ops.smart_sockets.preview, bpy.ops.smart_sockets.simulate):
+        assert call(operator, "INVOKE_DEFAULT") == {"RUNNING_MODAL"}
+        yield from robot.until(lambda: not robot.window().modal_operators, 120)
+        yield from robot.until(lambda: bpy.context.scene.frame_current > 3)
+        assert bpy.context.scene.smart_sockets.mannequin.hide_viewport and "Motion" in bpy.data.objects
+        call(bpy.ops.smart_sockets.clear_playback)
+        yield from settled()
+    assert live().simulations and set(bpy.data.objects.keys()) == before
+    assert furthest(bones(), posed) < 1e-4
+
+
 def a_pick_up_socket_drags_too():
     bpy.context.scene.smart_sockets.action = "pickup"
     for item in bpy.context.scene.objects:
@@ -213,6 +226,7 @@ def script():
     yield from pose_mode_is_checked_live()
     yield from a_click_adds_a_socket()
     yield from export_runs_in_slices_and_escape_stops_it()
+    yield from a_preview_and_a_simulation_play_and_clear()
     yield from a_pick_up_socket_drags_too()
     yield from a_layout_is_imported_in_one_undo_step()
     print("every window check passed")
