@@ -80,6 +80,7 @@ def test_every_operator_and_setting_has_a_tooltip(blender):
     for name in dir(blender.ops.smart_sockets):
         assert name == "drag" or len(getattr(blender.ops.smart_sockets, name).get_rna_type().description) > 15, name
     stored = blender.context.scene.smart_sockets
+    assert [stored.physics.bl_rna.properties[name].name for name in ("usd", "protomotions")] == ["USD", "ProtoMotions"]
     for group in (stored.sit, stored.timing, stored.prompts, stored.generation, stored.search, stored.limits):
         assert all(
             entry.description for entry in group.bl_rna.properties if entry.identifier not in ("rna_type", "name")

@@ -30,7 +30,7 @@ def run(options: Namespace, host: Host) -> Status:
         scene,
         options.object,
         replace(scene.settings, body_model=options.body_model or scene.settings.body_model),
-        origin=options.origin and Origin(*options.origin[:2], radians(options.origin[2])),
+        origin=options.origin and Origin(options.origin[0], options.origin[1], radians(options.origin[2])),
         slot_name=options.slot,
         slots=read_slots(options.sockets, scene) if options.sockets else (),
     )
