@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Context, Object
@@ -30,6 +31,13 @@ _QUIET_SECONDS = 0.2  # before the full solve starts, so that it does not compet
 _SLICE_SECONDS = 0.02
 
 
+class Advice(NamedTuple):
+    """What finding could not do, and the factor that would mend a wrong scale."""
+
+    sentences: Sequence[str] = ()
+    factor: float | None = None
+
+
 def current(context: Context) -> "Live":
     """The one `Live`, with a current reading of the scene. The kernels must be ready."""
     if state.live is None:
@@ -40,7 +48,10 @@ def current(context: Context) -> "Live":
 
 
 class Live:
-    """`draft` is the active slot as it is being dragged, and `edits` the verdicts on poses made by hand."""
+    """`draft` is the active slot as it is being dragged, and `edits` the verdicts on poses made by hand.
+
+    `advice`, and the summary and folder in `exported`, last until the scene, its sockets or its settings change.
+    """
 
     reading: Reading
 
@@ -51,8 +62,11 @@ class Live:
         self.active_id: str | None = None
         self.draft: Slot | None = None
         self.edits: dict[str, SlotResult] = {}
+        self.advice = Advice()
+        self.exported: tuple[str, str] | None = None
         self._reader, self._sketcher = SceneReader(), Sketcher()
         self._simulated: dict[str, tuple[SlotResult, tuple[Simulation, ...]]] = {}
+        self._last_read: tuple[object, ...] = ()
         self._posed: Pose | None = None
         self._followed: Key | None = None
         self._changed_at, self._rig_uid = 0.0, 0
@@ -123,6 +137,8 @@ class Live:
         previous, self.slots = self.active, {slot.id: slot for slot in reading.scene.slots}
         if self.results.want(reading.geometry, reading.scene.settings, reading.scene.slots):
             self._changed_at, self._needs_quick = time.perf_counter(), True
+        if (now := (reading.geometry, reading.scene.settings, reading.scene.slots)) != self._last_read:
+            self._last_read, self.advice, self.exported = now, Advice(), None
         self.edits = {slot_id: result for slot_id, result in self.edits.items() if slot_id in self.slots}
         self._follow_selection(context, previous)
         state.problem = None

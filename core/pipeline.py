@@ -14,7 +14,7 @@ from .schemas import Proposal, Slot
 from .settings import Settings
 from .simulation.run import simulate_result, with_verdict
 from .sockets.hinted import with_hinted_slots
-from .sockets.scale import scale_warnings
+from .sockets.scale import wrong_scale_of
 from .solving import solve_slot
 from .stepwise import Stepwise, finish
 from .validation.limits import require_known_limits
@@ -53,8 +53,9 @@ def find_slots_stepwise(
             if refusal and not found:
                 refusals[piece.owner.name] = refusal
                 bare.append(piece)
-    warnings += scale_warnings(scene, bare, bool(slots or skipped)) if action == "sit" else []
-    return Proposals(tuple(slots), refusals, tuple(warnings))
+    wrong_scale = wrong_scale_of(scene, bare, bool(slots or skipped)) if action == "sit" else None
+    warnings += [wrong_scale.warning] if wrong_scale else []
+    return Proposals(tuple(slots), refusals, tuple(warnings), wrong_scale)
 
 
 def plan_scene(

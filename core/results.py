@@ -11,6 +11,7 @@ from .motion.timeline import Step, Timeline
 from .scene.model import Scene
 from .schemas import Slot, SmartObjectBinding
 from .settings import Settings
+from .sockets.scale import WrongScale
 from .validation.candidates import Candidate, Candidates
 from .validation.reasons import Reason
 
@@ -60,6 +61,7 @@ class Proposals:
     slots: tuple[Slot, ...]
     refusals: Mapping[str, str] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    wrong_scale: WrongScale | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,10 +52,9 @@ class Export(SlicedOperator, Operator):
         for warning in (*result.warnings, *pending):
             self.report({"WARNING"}, warning)
         rejected = len(result.slots) - len(result.accepted)
-        summary = f"Exported {counted(len(result.accepted), 'clip')} to {folder}" + (
-            f"; {rejected} rejected" if rejected else ""
-        )
-        self.report({"INFO" if result.accepted else "WARNING"}, summary)
+        clips, rest = counted(len(result.accepted), "clip"), f"; {rejected} rejected" if rejected else ""
+        live.exported = f"Exported {clips}{rest}", str(folder)
+        self.report({"INFO" if result.accepted else "WARNING"}, f"Exported {clips} to {folder}{rest}")
 
     def _folder(self, context: Context) -> Path | None:
         """None if it is relative to a file that has not been saved."""

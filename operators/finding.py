@@ -1,14 +1,16 @@
 """Finding sockets, and solving them."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import bpy
+from bpy.props import FloatProperty
 from bpy.types import Context, Operator
 
 from ..core.errors import SmartSocketsError
-from ..core.stepwise import Stepwise
+from ..core.stepwise import Stepwise, finish
 from ..core.words import counted
-from .base import SlicedOperator
+from .base import LiveOperator, SlicedOperator
 
 if TYPE_CHECKING:
     from ..addon.live import Live
@@ -26,39 +28,28 @@ class FindSockets(SlicedOperator, Operator):
         return context.mode == "OBJECT"
 
     def steps(self, live: "Live") -> Stepwise[None]:
-        from ..addon import placing
-        from ..core.pipeline import find_slots_stepwise
+        return _find(self, live)
 
-        geometry, action = live.reading.geometry, bpy.context.scene.smart_sockets.action
-        selected = placing.names_of(live, bpy.context.view_layer.objects.selected) or None
-        if selected is None and action in ("place", "carry"):
-            raise SmartSocketsError("Select the furniture to go to first")
-        proposals = yield from find_slots_stepwise(geometry, action, selected, live.reading.scene.settings)
-        searched = {slot.object for slot in proposals.slots} | proposals.refusals.keys()
-        found = [placing.with_usual_load(live, slot) for slot in proposals.slots]
-        problems = placing.store_found(bpy.context, live, found, searched, action)
-        if proposals.slots and live.slots:
-            live.ensure_mannequin(bpy.context)
-            likeliest = max(proposals.slots, key=lambda slot: slot.confidence).object
-            live.activate(
-                next(
-                    (key for key, slot in live.slots.items() if (slot.object, slot.action) == (likeliest, action)),
-                    live.active_id,
-                )
-            )
-            seated = {slot.object for slot in proposals.slots}
-            self.report(
-                {"INFO"}, f"Found {counted(len(proposals.slots), 'socket')} on {counted(len(seated), 'object')}"
-            )
-        elif not proposals.warnings:
-            why = next(
-                (f"No socket on {name}: {why}" for name, why in proposals.refusals.items()), "Nothing here has faces"
-            )
-            problems.append(
-                why if len(proposals.refusals) < 2 else f"No socket on any of {len(proposals.refusals)} objects"
-            )
-        for warning in (*problems, *proposals.warnings):
-            self.report({"WARNING"}, warning)
+
+class ScaleSelection(LiveOperator, Operator):
+    """Scale the selected objects where they stand, and find their sockets again"""
+
+    bl_idname = "smart_sockets.scale_selection"
+    bl_label = "Scale Selection"
+
+    factor: FloatProperty(name="Factor", description="Above one enlarges", default=1.0, min=1e-6)
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Select the objects that have the wrong size")
+        return context.mode == "OBJECT" and super().poll(context) and bool(context.selected_objects)
+
+    def run(self, context: Context, live: "Live") -> None:
+        from ..addon.resizing import resize
+
+        resize(live.reading, context.selected_objects, self.factor)
+        live.refresh(context)
+        finish(_find(self, live))
 
 
 class Solve(SlicedOperator, Operator):
@@ -73,4 +64,38 @@ class Solve(SlicedOperator, Operator):
             live.results.work(0.02, live.active_id)
 
 
-CLASSES = (FindSockets, Solve)
+def _find(operator: Operator, live: "Live") -> Stepwise[None]:
+    from ..addon import placing
+    from ..addon.live import Advice
+    from ..core.pipeline import find_slots_stepwise
+
+    geometry, action = live.reading.geometry, bpy.context.scene.smart_sockets.action
+    selected = placing.names_of(live, bpy.context.view_layer.objects.selected) or None
+    if selected is None and action in ("place", "carry"):
+        raise SmartSocketsError("Select the furniture to go to first")
+    proposals = yield from find_slots_stepwise(geometry, action, selected, live.reading.scene.settings)
+    searched = {slot.object for slot in proposals.slots} | proposals.refusals.keys()
+    found = [placing.with_usual_load(live, slot) for slot in proposals.slots]
+    problems, wrong = placing.store_found(bpy.context, live, found, searched, action), proposals.wrong_scale
+    if proposals.slots and live.slots:
+        live.ensure_mannequin(bpy.context)
+        likeliest = max(proposals.slots, key=lambda slot: slot.confidence).object
+        own = (key for key, slot in live.slots.items() if (slot.object, slot.action) == (likeliest, action))
+        live.activate(next(own, live.active_id))
+        seated = {slot.object for slot in proposals.slots}
+        operator.report({"INFO"}, f"Found {counted(len(found), 'socket')} on {counted(len(seated), 'object')}")
+    elif not proposals.warnings:
+        problems.append(_why_none(proposals.refusals))
+    problems += [wrong.sentence if wrong and warning == wrong.warning else warning for warning in proposals.warnings]
+    live.advice = Advice(problems, wrong.factor if wrong else None)
+    for problem in problems:
+        operator.report({"WARNING"}, problem)
+
+
+def _why_none(refusals: Mapping[str, str]) -> str:
+    if len(refusals) > 1:
+        return f"No socket on any of {len(refusals)} objects. Select one and find again to see why"
+    return next((f"No socket on {name}: {why}" for name, why in refusals.items()), "Nothing here has faces")
+
+
+CLASSES = (FindSockets, ScaleSelection, Solve)

@@ -1,5 +1,7 @@
 """The sidebar's Sockets tab. Panels only draw."""
 
-from . import check, inspector, kimodo, motion, settings, sockets
+from . import check, export, inspector, kimodo, motion, settings, sockets
 
-CLASSES = (*sockets.CLASSES, *motion.CLASSES, *check.CLASSES, *inspector.CLASSES, *settings.CLASSES, *kimodo.CLASSES)
+# From the top down: what every user needs comes before what some do.
+_MODULES = (sockets, inspector, export, motion, check, settings, kimodo)
+CLASSES = tuple(kind for module in _MODULES for kind in module.CLASSES)

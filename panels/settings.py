@@ -1,4 +1,4 @@
-"""The settings, one sub-panel a group, and the export."""
+"""The settings, one sub-panel a group."""
 
 from bpy.types import Context, Panel, Scene, UILayout
 
@@ -63,16 +63,4 @@ def _draw_beside(column: UILayout, scene: Scene) -> None:
         column.label(text=f"{name} = {value}"[:80], translate=False)
 
 
-class SMART_SOCKETS_PT_export(InSidebar, Panel):
-    bl_label = "Export"
-
-    def draw(self, context: Context) -> None:
-        layout, stored = self.layout, context.scene.smart_sockets
-        layout.use_property_split, layout.use_property_decorate = True, False
-        layout.prop(stored, "steps", placeholder="One clip a socket")
-        layout.prop(stored, "out")
-        layout.prop(stored, "keyframe", text="Key Pose")
-        layout.operator("smart_sockets.export", text="Export", icon="EXPORT")
-
-
-CLASSES = (SMART_SOCKETS_PT_settings, SMART_SOCKETS_PT_export)
+CLASSES = (SMART_SOCKETS_PT_settings,)

@@ -10,15 +10,22 @@ from ..core.settings import FIRMNESSES
 from .common import InSidebar, SMART_SOCKETS_UL_rows, draw_reason, paragraph
 
 if TYPE_CHECKING:
-    from ..addon.live import Live
+    from ..addon.live import Advice, Live
     from ..core.schemas import Slot
 
+_MOST_ADVICE = 3
 _SOCKET_LABELS = {
     "front_floor_region": "Floor region",
     "approach_region": "Approach region",
     "release_region": "Release region",
     "front_approach_region": "Approach region",
     "start_point": "Start point",
+}
+_WHAT_TO_SELECT = {
+    "sit": "a chair or a sofa",
+    "pickup": "something to lift",
+    "place": "a table or a shelf",
+    "carry": "the furniture to go to",
 }
 
 
@@ -46,6 +53,8 @@ class SMART_SOCKETS_PT_sockets(InSidebar, Panel):
         if state.problem:
             paragraph(context, layout.box(), state.problem, "ERROR")
             return
+        if live is not None and live.advice.sentences:
+            _draw_advice(context, layout.box(), live.advice)
         if live is not None and live.reading.damaged:
             box = layout.box()
             names = ", ".join(sorted(key.name for key in live.reading.damaged))
@@ -55,7 +64,7 @@ class SMART_SOCKETS_PT_sockets(InSidebar, Panel):
             row = layout.row()
             row.operator("smart_sockets.add", text="Add by Click", icon="ADD")
             row.operator("smart_sockets.open_sample", icon="FILE_3D")
-            paragraph(context, layout, "Select a chair or a sofa, then Find Sockets.", dim=True)
+            paragraph(context, layout, f"Select {_WHAT_TO_SELECT[stored.action]}, then Find Sockets.", dim=True)
             return
         lists, row = context.window_manager.smart_sockets, layout.row()
         row.template_list("SMART_SOCKETS_UL_rows", "slots", lists, "slots", lists, "slot_index", rows=5)
@@ -112,6 +121,8 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
             row.operator("smart_sockets.check_pose", text="Check")
             row.operator("smart_sockets.discard_pose")
             layout.operator("smart_sockets.use_pose", icon="KEY_HLT")
+        elif live.gives_way_to_playback(context):
+            layout.operator("smart_sockets.clear_playback", text="Back to the Key Pose", icon="LOOP_BACK")
         elif live.has_mannequin:
             layout.operator("smart_sockets.edit_pose", icon="POSE_HLT")
         else:
@@ -125,6 +136,14 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
             clear.kind, clear.key = kind, key
 
 
+def _draw_advice(context: Context, box: UILayout, advice: "Advice") -> None:
+    for sentence in advice.sentences[:_MOST_ADVICE]:
+        paragraph(context, box, sentence, "ERROR")
+    if advice.factor is not None:
+        text = f"Scale Selection by {advice.factor:.3g}"
+        box.operator("smart_sockets.scale_selection", text=text, icon="FULLSCREEN_ENTER").factor = advice.factor
+
+
 def _draw_verdict(context: Context, box: UILayout, live: "Live") -> None:
     result, fresh = live.shown, live.results.is_fresh(live.active_id or "") and live.edited is None
     if live.active is not None and not live.active.enabled:
@@ -132,6 +151,10 @@ def _draw_verdict(context: Context, box: UILayout, live: "Live") -> None:
         return
     if not context.scene.smart_sockets.live and not fresh and not (live.edited or live.draft):
         box.label(text="Stale: the scene has changed" if result else "Not solved yet", icon="TIME")
+        box = box.column()
+        box.active = False
+    elif live.active_id in live.results.stale and context.screen.is_animation_playing:
+        box.label(text="Stale: pause to solve", icon="TIME")
         box = box.column()
         box.active = False
     elif result is None:

@@ -152,6 +152,7 @@ def test_every_operator_that_can_be_undone_is_covered(blender):
     }
     with_their_own_tests = {"import_kimodo", "import_sage", "load_settings", "clear_loaded_settings", "discard_damaged"}
     with_their_own_tests |= {"preview", "simulate", "clear_playback", "import_motion", "check_motion", "repair_motion"}
+    with_their_own_tests |= {"scale_selection"}
     assert undoable == {*CHANGES, *with_their_own_tests, "open_sample", "add_mannequin", "edit_pose", "discard_pose"}
 
 
@@ -341,6 +342,40 @@ def test_a_batch_report_opens_and_its_remedy_lands_in_the_scene(blender, tmp_pat
     (tmp_path / "living_room" / "candidates.npz").write_bytes(b"PK broken")
     with pytest.raises(RuntimeError, match=r"candidates\.npz: is damaged"):
         blender.ops.smart_sockets.open_report(filepath=str(tmp_path / "living_room" / "report.json"))
+
+
+@pytest.mark.parametrize(("size", "unit"), [(0.25, 1.0), (100, 1.0), (0.25, 0.01)])
+def test_a_wrong_scale_is_mended_as_advised_and_the_chair_stays_on_its_spot(blender, size, unit):
+    blender.context.scene.unit_settings.scale_length = unit
+    seat = blender_thing(blender, "Chair", chair(), location=np.divide((2, 1, 0), unit), scale=(size / unit,) * 3)
+    seat.parent = parent = blender.data.objects.new("Import", None)
+    blender.context.scene.collection.objects.link(parent)
+    blender.ops.object.select_all(action="SELECT")
+    blender.ops.smart_sockets.find()
+    (sentence,), factor = state.live.advice
+    assert "scale looks wrong" in sentence and "--scale" not in sentence
+    before = state.live.reading.geometry["Chair"].bounds_world
+    blender.ops.ed.undo_push(message="Before")
+    blender.ops.smart_sockets.scale_selection(factor=factor)
+    blender.ops.ed.undo_push(message="After")
+    after = state.live.reading.geometry["Chair"].bounds_world
+    np.testing.assert_allclose(after[:, 2], (0, 0.9), atol=0.03)
+    np.testing.assert_allclose(after.mean(axis=0)[:2], before.mean(axis=0)[:2], atol=1e-3)
+    assert solved(blender, CHAIR).accepted and not state.live.advice.sentences
+    blender.ops.ed.undo()
+    assert not slots() and blender.data.objects["Import"].scale[:] == (1, 1, 1)
+
+
+def test_the_panels_notes_last_until_the_scene_changes(room, tmp_path):
+    for item in room.context.scene.objects:
+        item.select_set(item.name == "Beam")
+    room.ops.smart_sockets.find()
+    room.ops.smart_sockets.export(directory=str(tmp_path))
+    assert state.live.advice.sentences[0].startswith("No socket on Beam: ")
+    assert state.live.exported == ("Exported 4 clips; 1 rejected", str(tmp_path / "untitled"))
+    room.data.objects["Beam"].location.z += 1
+    state.live.refresh(room.context)
+    assert not state.live.advice.sentences and state.live.exported is None
 
 
 def test_mistakes_are_reported_in_words(room):

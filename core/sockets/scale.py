@@ -1,6 +1,7 @@
 """Notices furniture that is modelled in the wrong units, and works out the factor."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,20 @@ _GIANT = 6.0
 _MOST_TRIED = 6
 
 
-def scale_warnings(scene: Scene, seatless: Sequence[Piece], any_seat: bool) -> list[str]:
+class WrongScale(NamedTuple):
+    evidence: str
+    factor: float
+
+    @property
+    def sentence(self) -> str:
+        return f"The scale looks wrong: {self.evidence}."
+
+    @property
+    def warning(self) -> str:
+        return f"{self.sentence} Try scaling the scene by {self.factor:.3g} (--scale {self.factor:.3g})."
+
+
+def wrong_scale_of(scene: Scene, seatless: Sequence[Piece], any_seat: bool) -> WrongScale | None:
     """A piece is suspect if it has no seat as it is, but is clearly a chair or sofa at another size."""
     suspects = [piece for piece in seatless if not any_seat or _height(piece) > _GIANT]
     suspects = sorted(suspects, key=lambda piece: -_height(piece))[:_MOST_TRIED]
@@ -27,12 +41,12 @@ def scale_warnings(scene: Scene, seatless: Sequence[Piece], any_seat: bool) -> l
         suspects.append(piece_of(scene, scene.solids))
     for piece in suspects:
         for factor in _factors_that_make_a_seat(piece):
-            return [_warning(f"{piece.owner.name} is {_height(piece):.3g} m tall", factor)]
+            return WrongScale(f"{piece.owner.name} is {_height(piece):.3g} m tall", factor)
     typical = float(np.median(np.ptp(scene.solid_bounds_world, axis=1).max(axis=1))) if scene.solids else 1.0
     whole = float(np.ptp(scene.solid_bounds_world.reshape(-1, 3), axis=0).max()) if scene.solids else 1.0
     if not any_seat and (typical > 25 or whole < 0.04):
-        return [_warning(f"a typical object is {typical:.3g} m across", 10.0 ** -round(np.log10(typical)))]
-    return []
+        return WrongScale(f"a typical object is {typical:.3g} m across", 10.0 ** -round(np.log10(typical)))
+    return None
 
 
 def _factors_that_make_a_seat(piece: Piece) -> Iterator[float]:
@@ -55,7 +69,3 @@ def _factors_that_make_a_seat(piece: Piece) -> Iterator[float]:
 
 def _height(piece: Piece) -> float:
     return float(np.ptp(piece.bounds_world[:, 2]))
-
-
-def _warning(evidence: str, factor: float) -> str:
-    return f"The scale looks wrong: {evidence}. Try scaling the scene by {factor:.3g} (--scale {factor:.3g})."
