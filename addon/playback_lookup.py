@@ -14,12 +14,19 @@ MOTION_FILE, CLIP_FOLDER = "smart_sockets_motion_file", "smart_sockets_clip_fold
 folder that holds the file. The folder is empty text if none does."""
 OURS = "smart_sockets_played"
 """Of the objects and timeline markers that go when the motion does."""
+SIMULATED = "smart_sockets_simulated"
+"""Of the collection, if it shows key poses being held, and not a whole clip."""
 REVIEW = "smart_sockets_review"
 """Of the collection, once its motion has been checked: the verdict and the faults, as JSON."""
 
 
 def find(scene: Scene) -> Collection | None:
     return next((child for child in scene.collection.children if TITLE in child and not child.library), None)
+
+
+def whole_clip(scene: Scene) -> Collection | None:
+    """What can be checked and repaired."""
+    return None if (played := find(scene)) is None or SIMULATED in played else played
 
 
 def clear_marks(scene: Scene) -> None:
@@ -42,7 +49,7 @@ def clear(scene: Scene) -> None:
     was_on, scene.frame_preview_end, scene.frame_preview_start = collection[RANGE]
     scene.use_preview_range = bool(was_on)
     if collection.objects or collection.children:
-        for name in (TITLE, RANGE, MOTION_FILE, CLIP_FOLDER, REVIEW):
+        for name in (TITLE, RANGE, MOTION_FILE, CLIP_FOLDER, SIMULATED, REVIEW):
             collection.pop(name, None)
     else:
         bpy.data.collections.remove(collection)

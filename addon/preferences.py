@@ -10,6 +10,11 @@ from ..core.extras import OUTSIDE_PYTHON
 
 _PACKAGE = __name__.rsplit(".", 2)[0]
 _FROM_THE_SHELL = os.environ.get(OUTSIDE_PYTHON, "")
+_IF_EMPTY = {
+    "python": "Optional: for CoACD, SuperDex and others",
+    "kimodo_program": "kimodo_gen, on the PATH",
+    "kimodo_model": "The one that suits the skeleton",
+}
 
 
 def preferences_in(context: Context) -> Any:
@@ -45,5 +50,5 @@ class Preferences(AddonPreferences):
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_split = True
-        for name in type(self).__annotations__:
-            self.layout.prop(self, name)
+        for name, if_empty in _IF_EMPTY.items():
+            self.layout.prop(self, name, placeholder=if_empty)

@@ -35,7 +35,8 @@ class _Judging(PlayingOperator):
 class _OnPlayed(_Judging):
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT" and playback_lookup.find(context.scene) is not None
+        cls.poll_message_set("Preview or import a motion first")  # type: ignore[attr-defined]
+        return context.mode == "OBJECT" and playback_lookup.whole_clip(context.scene) is not None
 
     def played(self, live: "Live") -> Stepwise[tuple["Brief", "Motion", "MotionFile | None"]]:
         """A file is judged as it is on disk, by the folder that holds it. Anything else is the active clip's."""

@@ -58,6 +58,8 @@ class Simulate(PlayingOperator, Operator):
         simulations = yield from simulate_result(scene, result, scene.settings)
         judged = live.keep_simulated(with_verdict(result, simulations), simulations)
         self.play(live, f"Simulation of {result.slot.id}", motion_of(scene, result, simulations))
+        if (played := playback_lookup.find(bpy.context.scene)) is not None:
+            played[playback_lookup.SIMULATED] = True
         if faults := [reason for simulation in simulations for reason in simulation.reasons]:
             self.report({"INFO" if judged.accepted else "WARNING"}, faults[0].sentence)
         else:

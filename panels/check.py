@@ -21,7 +21,7 @@ class SMART_SOCKETS_PT_check(InSidebar, Panel):
         row = layout.row(align=True)
         row.operator("smart_sockets.check_motion", icon="CHECKMARK")
         row.operator("smart_sockets.repair_motion", icon="MODIFIER")
-        if (played := playback_lookup.find(context.scene)) is None:
+        if (played := playback_lookup.whole_clip(context.scene)) is None:
             paragraph(context, layout, "Preview or import a motion first.", dim=True)
         elif (verdict := review_lookup.verdict(context.scene)) is not None:
             _draw_verdict(context, layout, verdict)

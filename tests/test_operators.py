@@ -378,6 +378,23 @@ def test_the_panels_notes_last_until_the_scene_changes(room, tmp_path):
     assert not state.live.advice.sentences and state.live.exported is None
 
 
+def test_a_simulation_is_not_offered_for_checking_but_a_preview_after_it_is(blender):
+    blender_thing(blender, "Chair", chair())
+    ops = blender.ops.smart_sockets
+    ops.find()
+    ops.simulate()
+    assert not ops.check_motion.poll() and not ops.repair_motion.poll()
+    ops.preview()
+    assert ops.check_motion.poll()
+
+
+def test_the_samples_blocked_chair_is_mended_as_the_manual_says(blender):
+    blender.ops.smart_sockets.open_sample()
+    blender.data.objects["BlockedChair"].location.x -= 0.9
+    blender.ops.smart_sockets.solve()
+    assert [result.accepted for result in state.live.results.latest.values()] == [True] * 9
+
+
 def test_mistakes_are_reported_in_words(room):
     with pytest.raises(RuntimeError, match="Save the file first"):
         room.ops.smart_sockets.export()
