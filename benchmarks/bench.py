@@ -70,7 +70,7 @@ def costs(furniture: Path, model: Path, device: str) -> dict[str, Any]:
         rooms = export("one worker", stage_rooms(furniture, scratch / "rooms", _ROOMS), scratch, "--device", device)
     growth = {}
     for kind in KINDS:
-        once, ten = (json.loads(_output(HERE / "growth.py", model, device, kind, factor)) for factor in (1, 10))
+        once, ten = (_growth(model, device, kind, factor) for factor in (1, 10))
         growth[kind] = {"once": once, "ten_times": ten, **{f"{key}_factor": ten[key] / once[key] for key in once}}
     return starts | {
         "help_seconds": min(_seconds("-m", "smart_sockets", "--help") for _ in range(3)),
@@ -93,6 +93,12 @@ def compile_for_cuda() -> dict[str, Any]:
         count = len(list(Path(folder).rglob("*.ptx")))
     print(f"There is no GPU. {count} of {len(names)} kernel modules compile for CUDA; none was run.")
     return {"run": False, "modules": len(names), "modules_compiled": count}
+
+
+def _growth(model: Path, device: str, kind: str, factor: int) -> dict[str, float]:
+    """The quicker of two runs."""
+    runs = [json.loads(_output(HERE / "growth.py", model, device, kind, factor)) for _ in range(2)]
+    return dict(min(runs, key=lambda run: run["seconds"]))
 
 
 def _output(*arguments: object, **environment: str) -> str:

@@ -1,7 +1,6 @@
 """How time and memory grow with the work. Each case runs in a process of its own, and prints its two figures."""
 
 import json
-import resource
 import sys
 import time
 from pathlib import Path
@@ -17,6 +16,7 @@ from smart_sockets.core.warm_up import warm_up
 
 KINDS = ("triangles", "objects", "candidates")
 _TRIANGLES, _OBJECTS, _POPULATION = 50_000, 4, 256
+_APART = 10.0  # so that each seat has the same surroundings, however many there are
 
 
 def _refined(mesh: Mesh, count: int) -> Mesh:
@@ -36,12 +36,13 @@ def main(model: str, device: str, kind: str, factor: str) -> None:
     mesh = Mesh(item.vertices_world(), item.mesh.faces)
     mesh = _refined(mesh, _TRIANGLES * times["triangles"]) if kind == "triangles" else mesh
     places = np.tile(np.eye(4), (_OBJECTS * times["objects"] if kind == "objects" else 1, 1, 1))
-    places[:, :2, 3] = 4.0 * np.array(divmod(np.arange(len(places)), 6)).T
+    places[:, :2, 3] = _APART * np.array(divmod(np.arange(len(places)), 6)).T
     search = SearchBudget(_POPULATION * times["candidates"]) if kind == "candidates" else SearchBudget()
     scene = Scene("growth", tuple(SceneObject(f"Seat{at}", mesh, place) for at, place in enumerate(places)))
     started = time.process_time()
     assert plan_scene(scene, Settings(device=device, search=search)).accepted
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    # Linux's own count, since `ru_maxrss` starts from the parent's.
+    megabytes = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
     print(json.dumps({"seconds": time.process_time() - started, "megabytes": megabytes}))
 
 
