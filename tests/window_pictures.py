@@ -22,6 +22,10 @@ def picture(name, crop=None):
     subprocess.run(["convert", path, "-crop", crop, "+repage", "-strip", path], check=True)
 
 
+def with_timeline():
+    return f"{robot.viewport()[0].width}x{robot.window().height - 70}+0+50"
+
+
 def open_only(*names):
     """A panel's open state is kept by its id, so each is registered again under a new one."""
     for panel in robot.module("panels").CLASSES:
@@ -51,14 +55,15 @@ def script():
     yield from robot.send("MOUSEMOVE", pixel=(400, area.y - 2))
     with bpy.context.temp_override(window=robot.window(), screen=robot.window().screen):
         bpy.ops.screen.area_move(x=400, y=area.y - 2, delta=32)  # so that the timeline's markers show
-    yield from open_only("sockets", "active", "export")
+    yield from open_only("sockets", "active", "export", "motion")
     yield from picture("empty", f"290x330+{area.width - 288}+80")
     call(bpy.ops.smart_sockets.open_sample)
+    call(bpy.ops.smart_sockets.solve)  # at once, since every slice would redraw the window
     yield from settled(400)
     bpy.context.preferences.system.viewport_aa = "8"
     yield from choose("sit:Armchair:slot0")
     yield from robot.look_at((0.45, 0.9, 0.62), 8.3, 1.14, 0.5)
-    yield from picture("room", f"{robot.viewport()[0].width}x{robot.window().height - 70}+0+50")
+    yield from picture("room", with_timeline())
 
     yield from choose("sit:Chair:slot0")
     hand = Vector(live().handles["left_hand"])
@@ -74,6 +79,16 @@ def script():
     yield from robot.pause(8)
     yield from picture("pose-mode")
     call(bpy.ops.smart_sockets.discard_pose)
+
+    yield from open_only("motion", "check")
+    yield from choose("sit:Armchair:slot0")
+    yield from robot.look_at((-1.9, 0.2, 0.75), 4.4, 1.25, 0.75)
+    call(bpy.ops.smart_sockets.preview)
+    call(bpy.ops.smart_sockets.check_motion)
+    call(bpy.ops.smart_sockets.go_to_fault, frame=45)  # which also stops the playing
+    yield from settled()
+    yield from picture("motion-panel", with_timeline())
+    call(bpy.ops.smart_sockets.clear_playback)
 
     yield from open_only("inspector")
     yield from choose("sit:BlockedChair:slot0")
