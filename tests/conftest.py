@@ -1,3 +1,5 @@
+from importlib.util import find_spec
+
 import pytest
 from hypothesis import settings
 
@@ -8,6 +10,8 @@ from support import SAMPLE_ROOM
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 start_quietly()
+# These import the add-on's modules, which need bpy even to load.
+collect_ignore_glob = [] if find_spec("bpy") else ["test_blender_motion*.py", "test_blender_check.py"]
 
 
 @pytest.fixture(scope="session")
