@@ -35,7 +35,7 @@ def add_props(model: Element, world: Element, snapshot: Snapshot, furniture: Fur
         SubElement(body, "inertial", pos="0 0 0", mass=f"{mass:.6g}", fullinertia=inertia)
         for member, matrix in zip(members, to_world, strict=True):
             member.add_geoms(body, placement(inverted(body_to_world) @ matrix))
-        _add_studs(body, transform_points(inverted(body_to_world), np.concatenate(points)))
+        _add_studs(body, np.concatenate(points), inverted(body_to_world))
         if prop.hands:
             _add_grip(model, prop, body, body_to_world, np.concatenate(points), snapshot.pose)
         free.append(body)
@@ -46,11 +46,11 @@ def add_props(model: Element, world: Element, snapshot: Snapshot, furniture: Fur
     return free
 
 
-def _add_studs(body: Element, corners: Floats) -> None:
+def _add_studs(body: Element, corners: Floats, world_to_body: Floats) -> None:
     """A hull meets a distance field in too few points to stand on, so it stands on small spheres around its base."""
     base, angles = corners[corners[:, 2] < corners[:, 2].min() + _BASE_DEPTH], np.arange(8) * np.pi / 4 + 0.1
     for corner in base[np.unique((base[:, :2] @ [np.cos(angles), np.sin(angles)]).argmax(axis=0))]:
-        centre = numbers(corner + (_STUD_RADIUS - _STUD_HEIGHT) * UP_WORLD)
+        centre = numbers(transform_points(world_to_body, corner + (_STUD_RADIUS - _STUD_HEIGHT) * UP_WORLD))
         SubElement(body, "geom", CONTACT, type="sphere", pos=centre, size=str(_STUD_RADIUS))
 
 
