@@ -28,7 +28,7 @@ _VISITS = wp.constant(3)
 _SMOOTH, _BETWEEN, _EXACT, _SPLIT = wp.constant(4), wp.constant(5), wp.constant(6), wp.constant(7)
 _UNKNOWN = wp.constant(-9.0)
 _AROUND_A_BODY = (-1.3, -0.1, -1.3), (1.3, 2.2, 1.3)
-_MOST_PLACES = 4096
+_MOST_PLACES, _FEWEST_POSES = 4096, 32
 
 
 @wp.struct
@@ -239,11 +239,16 @@ class DistanceField:
         return Hits.download(hits)
 
 
-_fields: WeakKeyDictionary[Obstacles, DistanceField] = WeakKeyDictionary()
+_fields: WeakKeyDictionary[Obstacles, dict[bool, DistanceField]] = WeakKeyDictionary()
 
 
-def field_around_origin(obstacles: Obstacles) -> DistanceField:
-    """For a body in a stance frame. Checks on the same obstacles share it."""
-    if obstacles not in _fields:
-        _fields[obstacles] = DistanceField(obstacles, *_AROUND_A_BODY)
-    return _fields[obstacles]
+def field_around_origin(obstacles: Obstacles, pose_count: int) -> DistanceField:
+    """For a body in a stance frame. Checks on the same obstacles share it.
+
+    A few poses, as in a drag, would not repay the memory, so they get an empty field and the trees answer.
+    """
+    fields, pays = _fields.setdefault(obstacles, {}), pose_count >= _FEWEST_POSES
+    if pays not in fields:
+        nowhere = (0, 0, 0), (0, 0, 0), 1
+        fields[pays] = DistanceField(obstacles, *_AROUND_A_BODY) if pays else DistanceField(obstacles, *nowhere)
+    return fields[pays]

@@ -90,7 +90,7 @@ class _Probe:
         device = self._obstacles.device
         hits = empty((len(poses), self._count), Hit, device)
         inputs = [
-            field_around_origin(self._obstacles).field,
+            field_around_origin(self._obstacles, len(poses)).field,
             poses.centres,
             poses.rig.sphere_radii,
             *self._inputs,
