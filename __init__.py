@@ -11,7 +11,7 @@ the package costs nothing.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .core.version import VERSION as __version__
+from .core.base.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from .addon.scene_reader import scene_from_blender

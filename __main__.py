@@ -3,7 +3,7 @@
 import sys
 
 from .addon.file_readers import BLENDER_READERS
-from .core import cli
+from .core.commands import cli
 from .core.commands.host import Host
 
 

@@ -19,7 +19,7 @@ SHIPPED = (
     "LICENSE",
     "core/**/*.py",
     "core/**/*.json",
-    "addon/*.py",
+    "addon/**/*.py",
     "operators/*.py",
     "panels/*.py",
     "sample_scenes/*.blend",

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from ..core.errors import FileError
-from ..core.files import read_bytes
-from ..core.input_limits import MAX_SCENE_FILE_BYTES
+from ..core.base.errors import FileError
+from ..core.base.files import read_bytes
+from ..core.base.input_limits import MAX_SCENE_FILE_BYTES
 
 _REPORT, _SUMMARY = "report.json", "summary.jsonl"
 # From the surest match to the loosest. The batch may have run elsewhere, so either kind of slash divides its paths.

@@ -14,8 +14,8 @@ def main(package: str, cache_folder: str) -> None:
     for depth in range(1, len(parts) + 1):
         module = sys.modules[".".join(parts[:depth])] = ModuleType(".".join(parts[:depth]))
         module.__path__ = [str(Path(__file__).parents[1])] if depth == len(parts) else []
-    import_module(".core.compute", package).start_quietly(Path(cache_folder) if cache_folder else None)
-    for _ in import_module(".core.warm_up", package).warm_up():
+    import_module(".core.base.compute", package).start_quietly(Path(cache_folder) if cache_folder else None)
+    for _ in import_module(".core.planning.warm_up", package).warm_up():
         pass
 
 

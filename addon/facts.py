@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ..core.arrays import vec3
-from ..core.coordinates import level, transform_points
+from ..core.base.arrays import vec3
+from ..core.base.coordinates import level, transform_points
 from ..core.scene.annotations import Doorway, Room
 from ..core.scene.model import Role, Scene, SceneObject
 from .object_key import Key

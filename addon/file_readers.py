@@ -8,9 +8,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import SmartSocketsError
-from ..core.files import require_readable, silenced
-from ..core.input_limits import MAX_SCENE_FILE_BYTES
+from ..core.base.errors import SmartSocketsError
+from ..core.base.files import require_readable, silenced
+from ..core.base.input_limits import MAX_SCENE_FILE_BYTES
 
 if TYPE_CHECKING:
     from ..core.scene.model import Scene

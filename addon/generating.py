@@ -9,8 +9,8 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Context, Window
 
-from ..core.errors import SmartSocketsError
-from ..core.generating import Generation, Progress
+from ..core.base.errors import SmartSocketsError
+from ..core.kimodo.generating import Generation, Progress
 from .screen import redraw
 
 _WATCHING_SECONDS = 0.25

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.arrays import Floats, vec3
-from ..core.coordinates import UP_WORLD, Frame, front_at, level, right_of, yaw_of
-from ..core.errors import SmartSocketsError
+from ..core.base.arrays import Floats, vec3
+from ..core.base.coordinates import UP_WORLD, Frame, front_at, level, right_of, yaw_of
+from ..core.base.errors import SmartSocketsError
 from ..core.results import SlotResult
 from ..core.scene.model import Scene
 from ..core.scene.pieces import piece_containing

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import bpy
 
-from ..core.errors import SmartSocketsError
-from ..core.stepwise import WAITING, Stepwise
+from ..core.base.errors import SmartSocketsError
+from ..core.base.stepwise import WAITING, Stepwise
 
 PACKAGE = __name__.rsplit(".", 2)[0]
 _ROOT = Path(__file__).parents[1]
@@ -46,12 +46,12 @@ def get_ready(in_process: bool = False) -> Stepwise[None]:
         for module in _HEAVY:
             import_module(module)
             yield "Loading"
-        import_module(".core.compute", PACKAGE).start_quietly(cache_folder())
+        import_module(".core.base.compute", PACKAGE).start_quietly(cache_folder())
     except ImportError as error:
         raise SmartSocketsError(f"{error}. Install the zip that matches this Blender: {_zip_tag()}") from error
     if not in_process:
         yield "Loading"
-        yield from import_module(".core.warm_up", PACKAGE).warm_up()
+        yield from import_module(".core.planning.warm_up", PACKAGE).warm_up()
     ready = True
 
 

@@ -8,13 +8,13 @@ import numpy as np
 from bpy.types import Context, Object
 from mathutils import Matrix
 
+from ..core.base.coordinates import Y_UP_TO_Z_UP, inverted, level, plan_to_world, right_of
+from ..core.base.errors import SmartSocketsError
 from ..core.body.catalogue import skeleton_of
 from ..core.body.skeleton import Skeleton
-from ..core.coordinates import Y_UP_TO_Z_UP, inverted, level, plan_to_world, right_of
-from ..core.errors import SmartSocketsError
-from ..core.export.kimodo.carriers import Aim
-from ..core.export.kimodo.folder import KimodoFolder, parse_kimodo_folder
-from ..core.export.kimodo.markers import ROOT, Marker, markers_of
+from ..core.kimodo.carriers import Aim
+from ..core.kimodo.folder import KimodoFolder, parse_kimodo_folder
+from ..core.kimodo.markers import ROOT, Marker, markers_of
 from ..core.settings import Settings
 from .kimodo_lookup import CLIP, MARKER, SOURCE
 

@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 from bpy.types import Object
 
-from ..core.arrays import Floats
+from ..core.base.arrays import Floats
 
 _DIRECTIONS = np.array([*product((-1.0, 0.9), (-0.8, 1.0), (-1.1, 0.7)), *np.eye(3), *-np.eye(3)])
 _TOLERANCE = 1e-4  # of the mesh's size

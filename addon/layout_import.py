@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Collection, Context, Object
 from mathutils import Matrix, Vector
 
-from ..core.arrays import Floats
+from ..core.base.arrays import Floats
 from ..core.scene.annotations import Room
 from ..core.scene.model import Mesh, Scene
 from ..core.schemas import Slot

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Context, Object
 
+from ..core.base.errors import SmartSocketsError, UnknownNameError
 from ..core.body.catalogue import skeleton_of
 from ..core.body.pose import Pose
 from ..core.body.skeleton import Skeleton
-from ..core.errors import SmartSocketsError, UnknownNameError
 from ..core.export.inspection import Miss
-from ..core.pipeline import require_valid
+from ..core.planning.scene import require_valid
 from ..core.results import SlotResult
 from ..core.schemas import Slot
 from ..core.simulation.run import Simulation

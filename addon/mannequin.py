@@ -11,15 +11,15 @@ from bpy.types import Context, Material, Object, Scene
 from mathutils import Matrix
 from scipy.spatial.transform import Rotation
 
-from ..core.arrays import Floats, unit
+from ..core.base.arrays import Floats, unit
+from ..core.base.coordinates import Y_UP_TO_Z_UP, stance_to_world
+from ..core.base.errors import SmartSocketsError
+from ..core.base.files import parse_json
+from ..core.base.json_entry import Entry
 from ..core.body.catalogue import document_to_store, load_skeleton, stored_skeleton
 from ..core.body.figure import figure_of
 from ..core.body.pose import Pose
 from ..core.body.skeleton import Skeleton
-from ..core.coordinates import Y_UP_TO_Z_UP, stance_to_world
-from ..core.errors import SmartSocketsError
-from ..core.files import parse_json
-from ..core.json_entry import Entry
 from .properties import MANNEQUIN_MARK
 
 _BODY_TO_RIG = Y_UP_TO_Z_UP[:3, :3]  # the rig rests as Blender's characters do: Z up, facing -Y

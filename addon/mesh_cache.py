@@ -6,8 +6,8 @@ from collections.abc import Collection
 import numpy as np
 from bpy.types import Object
 
-from ..core.errors import SmartSocketsError
-from ..core.input_limits import MAX_TRIANGLES
+from ..core.base.errors import SmartSocketsError
+from ..core.base.input_limits import MAX_TRIANGLES
 from ..core.scene.model import Mesh
 
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from bpy.types import Context
 
-from ..core.coordinates import Y_UP_TO_Z_UP
+from ..core.base.coordinates import Y_UP_TO_Z_UP
 from ..core.export.briefs import brief_of
-from ..core.placed_motions import (
+from ..core.motion.placing import (
     PlacedMotion,
     exported_clip_holding,
     folder_holding,

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats
-from ..core.coordinates import UP_WORLD, front_at, level, plan_to_world
+from ..core.actions.finders.seats import find_seats
+from ..core.base.arrays import Floats
+from ..core.base.coordinates import UP_WORLD, front_at, level, plan_to_world
 from ..core.scene.model import Scene, SceneObject
 from ..core.scene.obstacles import Obstacles
 from ..core.scene.pieces import piece_containing
-from ..core.sockets.seats import find_seats
 
 _STEEPEST = 0.6
 _PROBE = 0.015

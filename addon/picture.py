@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.arrays import Floats, Ints, unit
+from ..core.base.arrays import Floats, Ints, unit
+from ..core.base.coordinates import UP_WORLD, front_at, right_of, transform_points
 from ..core.body.figure import figure_of
 from ..core.body.pose import Pose
-from ..core.coordinates import UP_WORLD, front_at, right_of, transform_points
 from ..core.results import SlotResult
 from ..core.scene.model import Scene
 from ..core.scene.routes import resample
 from ..core.sockets.editing import anchor_to_world
-from ..core.validation.reasons import Reason
+from ..core.solver.reasons import Reason
 from .handle_kinds import (
     ACCEPTED,
     JOINT,

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from bpy.types import Context, Object
 
-from ..core.arrays import Floats, Vec3, vec3
-from ..core.coordinates import transform_points
-from ..core.errors import SmartSocketsError
+from ..core.base.arrays import Floats, Vec3, vec3
+from ..core.base.coordinates import transform_points
+from ..core.base.errors import SmartSocketsError
 from ..core.export.folder import SOCKETS_FILE
 from ..core.scene.similarity import similar_objects
 from ..core.schemas import Slot

@@ -6,10 +6,10 @@ import bpy
 import numpy as np
 from bpy.types import Context, Object
 
-from ..core.arrays import Floats
-from ..core.coordinates import Y_UP_TO_Z_UP, transform_points
-from ..core.motion.motion import Motion
-from ..core.rotations import quaternions_of
+from ..core.base.arrays import Floats
+from ..core.base.coordinates import Y_UP_TO_Z_UP, transform_points
+from ..core.base.rotations import quaternions_of
+from ..core.plan.motion import Motion
 from . import mannequin
 from .playback_lookup import DISPLAY, ORIGINAL, OURS, RANGE, TITLE, clear
 from .properties import MANNEQUIN_MARK

@@ -6,7 +6,7 @@ from typing import Any
 from bpy.props import StringProperty
 from bpy.types import AddonPreferences, Context
 
-from ..core.extras import OUTSIDE_PYTHON
+from ..core.base.extras import OUTSIDE_PYTHON
 
 _PACKAGE = __name__.rsplit(".", 2)[0]
 _FROM_THE_SHELL = os.environ.get(OUTSIDE_PYTHON, "")

@@ -69,7 +69,7 @@ def _export_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
 
 
 def _run_command(arguments: list[str]) -> int:
-    from ..core import cli
+    from ..core.commands import cli
     from ..core.commands.host import Host
     from .file_readers import BLENDER_READERS
 

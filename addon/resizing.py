@@ -5,7 +5,7 @@ from collections.abc import Collection
 from bpy.types import Object
 from mathutils import Matrix, Vector
 
-from ..core.errors import SmartSocketsError
+from ..core.base.errors import SmartSocketsError
 from ..core.scene.pieces import bounds_of
 from .object_key import Key
 from .scene_reader import Reading

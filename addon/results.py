@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..core.actions import ACTIONS
-from ..core.pipeline import plan_scene_stepwise
+from ..core.base.stepwise import Stepwise, finish
+from ..core.planning.scene import plan_scene_stepwise
+from ..core.planning.slot import solve_slot
 from ..core.results import SlotResult
 from ..core.scene.model import Scene
 from ..core.schemas import Slot
 from ..core.settings import SearchBudget, Settings
-from ..core.solving import solve_slot
-from ..core.stepwise import Stepwise, finish
 from .state import STEPS
 
 DRAG_BUDGET = SearchBudget(population=26, iterations=1, rounds=1)

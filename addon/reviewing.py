@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 from bpy.types import Collection, Object, Scene
 
-from ..core.arrays import Floats
+from ..core.base.arrays import Floats
+from ..core.base.coordinates import Y_UP_TO_Z_UP
+from ..core.base.errors import SmartSocketsError
+from ..core.base.rotations import from_quaternions
 from ..core.body.poses import Poses
 from ..core.body.skeleton import Skeleton
-from ..core.coordinates import Y_UP_TO_Z_UP
-from ..core.errors import SmartSocketsError
-from ..core.review.measures import MEASURES
-from ..core.review.plot import square_plot
-from ..core.review.review import Fault, Review
-from ..core.rotations import from_quaternions
+from ..core.motion.review.measures import MEASURES
+from ..core.motion.review.plot import square_plot
+from ..core.motion.review.review import Fault, Review
 from . import mannequin, playback_lookup
 from .playback_lookup import OURS, REVIEW
 

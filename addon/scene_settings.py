@@ -17,13 +17,13 @@ from bpy.props import (
 )
 from bpy.types import Context, Object, PropertyGroup, Scene
 
-from ..core.arrays import vec3
-from ..core.coordinates import body_axes
-from ..core.errors import SmartSocketsError
+from ..core.base.arrays import vec3
+from ..core.base.coordinates import body_axes
+from ..core.base.errors import SmartSocketsError
+from ..core.base.version import FORMAT
 from ..core.settings import Settings
 from ..core.settings_file import limits_in_full, parse_settings, with_changes
-from ..core.validation.limits import DEFAULT_LIMITS, describe_limit
-from ..core.version import FORMAT
+from ..core.solver.limits import DEFAULT_LIMITS, describe_limit
 from . import state
 from .properties import MANNEQUIN_MARK
 

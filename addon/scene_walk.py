@@ -5,9 +5,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from bpy.types import Context, DepsgraphObjectInstance, Object
 
-from ..core.arrays import Floats
-from ..core.errors import SmartSocketsError
-from ..core.input_limits import MAX_NESTING, MAX_OBJECTS
+from ..core.base.arrays import Floats
+from ..core.base.errors import SmartSocketsError
+from ..core.base.input_limits import MAX_NESTING, MAX_OBJECTS
 from ..core.scene.model import Mesh
 from .facts import has_facts
 from .left_out import LeftOut, is_template

@@ -11,7 +11,7 @@ from bpy.types import Scene
 
 from ..core.settings import Settings
 from ..core.settings_file import limits_in_full, with_changes
-from ..core.validation.limits import DEFAULT_LIMITS
+from ..core.solver.limits import DEFAULT_LIMITS
 from .scene_settings import GROUPS, limit_identifier, read_controls, read_settings
 
 

@@ -8,15 +8,15 @@ from math import isfinite
 
 from bpy.types import Object
 
-from ..core.arrays import Vec3, vec3
-from ..core.coordinates import transform_points
-from ..core.errors import SmartSocketsError, UnknownNameError
-from ..core.json_entry import Entry
+from ..core.base.arrays import Vec3, vec3
+from ..core.base.coordinates import transform_points
+from ..core.base.errors import SmartSocketsError, UnknownNameError
+from ..core.base.json_entry import Entry
+from ..core.base.version import FORMAT
 from ..core.schemas import ANCHORS, ObjectSocket, Overrides, Slot
 from ..core.sockets.editing import transformed
 from ..core.sockets.socket_file import overrides_document, parse_overrides
-from ..core.validation.limits import require_known_limits
-from ..core.version import FORMAT
+from ..core.solver.limits import require_known_limits
 from . import landmarks
 from .properties import StoredSlot
 

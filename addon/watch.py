@@ -7,8 +7,8 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object, Scene
 
-from ..core.errors import SmartSocketsError
-from ..core.stepwise import WAITING, Stepwise
+from ..core.base.errors import SmartSocketsError
+from ..core.base.stepwise import WAITING, Stepwise
 from . import kernels, state
 from .properties import MANNEQUIN_MARK
 from .screen import redraw

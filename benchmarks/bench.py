@@ -27,10 +27,10 @@ from growth import KINDS
 from staged_rooms import stage_rooms
 
 from smart_sockets import Settings, read_scene
-from smart_sockets.core.compute import device_names, start_quietly
-from smart_sockets.core.files import write_json
-from smart_sockets.core.stepwise import finish
-from smart_sockets.core.warm_up import warm_up
+from smart_sockets.core.base.compute import device_names, start_quietly
+from smart_sockets.core.base.files import write_json
+from smart_sockets.core.base.stepwise import finish
+from smart_sockets.core.planning.warm_up import warm_up
 
 HERE = Path(__file__).parent
 TARGETS = {"candidates_vs_mink_mujoco": 20, "first_sit_vs_coacd_pipeline": 30, "collision_vs_bvhtree": 10}

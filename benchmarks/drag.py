@@ -18,7 +18,7 @@ import smart_sockets
 from smart_sockets.addon.handle_kinds import Handle
 from smart_sockets.addon.handles import Grip
 from smart_sockets.addon.picking import Ray
-from smart_sockets.core.arrays import unit
+from smart_sockets.core.base.arrays import unit
 from smart_sockets.operators.base import live_for
 
 ROOM = Path(__file__).parents[1] / "sample_scenes" / "living_room.blend"

@@ -17,10 +17,10 @@ from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 from soma_skin import SomaSkin, depth_under
 
-from smart_sockets.core.arrays import Floats, Ints, unit
+from smart_sockets.core.base.arrays import Floats, Ints, unit
+from smart_sockets.core.base.files import write_json
 from smart_sockets.core.body.catalogue import DATA, load_skeleton
 from smart_sockets.core.body.pose import Pose
-from smart_sockets.core.files import write_json
 
 SKELETON = load_skeleton("soma")
 SPHERES_IN_LEFT_HALF = {

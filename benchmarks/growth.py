@@ -9,10 +9,10 @@ import numpy as np
 import trimesh
 
 from smart_sockets import Mesh, Scene, SceneObject, Settings, plan_scene, read_scene
-from smart_sockets.core.compute import start_quietly
+from smart_sockets.core.base.compute import start_quietly
+from smart_sockets.core.base.stepwise import finish
+from smart_sockets.core.planning.warm_up import warm_up
 from smart_sockets.core.settings import SearchBudget
-from smart_sockets.core.stepwise import finish
-from smart_sockets.core.warm_up import warm_up
 
 KINDS = ("triangles", "objects", "candidates")
 _TRIANGLES, _OBJECTS, _POPULATION = 50_000, 4, 256

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from smart_sockets.core import asset_cache
-from smart_sockets.core.compute import start_quietly
+from smart_sockets.core.base import asset_cache
+from smart_sockets.core.base.compute import start_quietly
+from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.export.clip import ClipFolder
 from smart_sockets.core.simulation.run import simulate_files
-from smart_sockets.core.stepwise import finish
 
 
 def main(out: str, engine: str = "mujoco") -> None:

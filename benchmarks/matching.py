@@ -12,21 +12,21 @@ from pathlib import Path
 import numpy as np
 
 from smart_sockets.core.actions.standing import standing_goals
-from smart_sockets.core.arrays import Floats
+from smart_sockets.core.base.arrays import Floats
+from smart_sockets.core.base.compute import start_quietly
+from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.body.ik import solve
 from smart_sockets.core.body.poses import Poses
 from smart_sockets.core.body.rig import rig_of
 from smart_sockets.core.body.skeleton import Skeleton
-from smart_sockets.core.compute import start_quietly
-from smart_sockets.core.matching.learned import OnnxNetwork
-from smart_sockets.core.matching.library import Library, read_library
-from smart_sockets.core.matching.walkers import library_walker, model_walker
-from smart_sockets.core.motion.timeline import FPS, smooth_step
-from smart_sockets.core.motion.track import FEET
-from smart_sockets.core.preview.compose import Walker
+from smart_sockets.core.motion.matching.learned import OnnxNetwork
+from smart_sockets.core.motion.matching.library import Library, read_library
+from smart_sockets.core.motion.matching.walkers import library_walker, model_walker
+from smart_sockets.core.motion.preview.compose import Walker
+from smart_sockets.core.plan.timeline import FPS, smooth_step
+from smart_sockets.core.plan.track import FEET
 from smart_sockets.core.settings import TRAINING_BATCHES
-from smart_sockets.core.stepwise import finish
 
 _ON_THE_FLOOR = 0.008
 
@@ -84,8 +84,8 @@ def _walk(name: str, walker: Walker, start: Poses) -> None:
 def _train(library: Library, folder: Path) -> None:
     import torch
 
-    from smart_sockets.core.matching.networks import as_tensor
-    from smart_sockets.core.matching.training import train
+    from smart_sockets.core.motion.matching.networks import as_tensor
+    from smart_sockets.core.motion.matching.training import train
 
     started, cpu = time.perf_counter(), time.process_time()
     trained = finish(train(library, 0, TRAINING_BATCHES))

@@ -10,10 +10,10 @@ import mujoco
 import numpy as np
 
 from smart_sockets import Pose
-from smart_sockets.core.arrays import Floats, Ints
-from smart_sockets.core.files import silenced
-from smart_sockets.core.rotations import quaternions_of
-from smart_sockets.core.validation.limits import Limits
+from smart_sockets.core.base.arrays import Floats, Ints
+from smart_sockets.core.base.files import silenced
+from smart_sockets.core.base.rotations import quaternions_of
+from smart_sockets.core.solver.limits import Limits
 
 FAST_PRESET = {"threshold": 0.05, "resolution": 500, "mcts_nodes": 5, "mcts_iterations": 20, "mcts_max_depth": 1}
 _REACHED, _MOST_ITERATIONS = 0.005, 8

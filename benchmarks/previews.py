@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from smart_sockets.core.compute import start_quietly
+from smart_sockets.core.base.compute import start_quietly
+from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.export.briefs import read_brief
-from smart_sockets.core.preview.compose import preview_stepwise
-from smart_sockets.core.review.review import review_motion
-from smart_sockets.core.stepwise import finish
+from smart_sockets.core.motion.preview.compose import preview_stepwise
+from smart_sockets.core.motion.review.review import review_motion
 
 
 def main(out: str) -> None:

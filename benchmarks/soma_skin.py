@@ -8,7 +8,7 @@ import trimesh
 import warp as wp
 from scipy.spatial.transform import Rotation
 
-from smart_sockets.core.arrays import Floats, Ints
+from smart_sockets.core.base.arrays import Floats, Ints
 from smart_sockets.core.body.pose import Pose
 
 wp.set_module_options({"enable_backward": False})

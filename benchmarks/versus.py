@@ -15,15 +15,15 @@ from peer import Peer, decomposed
 from smart_sockets import Mesh, Scene, SceneObject, Settings, SlotResult, find_slots
 from smart_sockets.core.actions import ACTIONS
 from smart_sockets.core.actions.protocol import Situation
-from smart_sockets.core.arrays import Floats, Ints, unit
+from smart_sockets.core.base.arrays import Floats, Ints, unit
+from smart_sockets.core.base.rotations import quaternions_of
+from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.body.ik import solve
-from smart_sockets.core.rotations import quaternions_of
+from smart_sockets.core.planning.slot import solve_slot
 from smart_sockets.core.scene.distance_field import DistanceField
 from smart_sockets.core.scene.obstacles import Obstacles
-from smart_sockets.core.solving import solve_slot
-from smart_sockets.core.stepwise import finish
-from smart_sockets.core.validation.problem import Problem
-from smart_sockets.core.validation.reasons import Reason
+from smart_sockets.core.solver.problem import Problem
+from smart_sockets.core.solver.reasons import Reason
 
 _ROUNDS = 5  # each side takes turns, since a shared machine's speed drifts
 _BATCH, _BATCHES_A_ROUND, _PEER_POSES_A_ROUND = 1024, 20, 200

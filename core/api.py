@@ -1,13 +1,13 @@
 """The names that the package offers at its top level, up to the export. `clip_api` has those for after it."""
 
+from .base.errors import SmartSocketsError as SmartSocketsError
 from .body.pose import Pose as Pose
-from .errors import SmartSocketsError as SmartSocketsError
 from .export.folder import write_scene as write_scene
-from .export.kimodo.folder import read_kimodo_folder as read_kimodo_folder
-from .export.kimodo.folder import write_kimodo_folder as write_kimodo_folder
-from .export.kimodo.targets import clip_from_targets as clip_from_targets
-from .pipeline import find_slots as find_slots
-from .pipeline import plan_scene as plan_scene
+from .kimodo.folder import read_kimodo_folder as read_kimodo_folder
+from .kimodo.folder import write_kimodo_folder as write_kimodo_folder
+from .kimodo.targets import clip_from_targets as clip_from_targets
+from .planning.scene import find_slots as find_slots
+from .planning.scene import plan_scene as plan_scene
 from .results import SceneResult as SceneResult
 from .results import SlotResult as SlotResult
 from .scene.model import Mesh as Mesh
@@ -22,4 +22,4 @@ from .schemas import Overrides as Overrides
 from .schemas import Slot as Slot
 from .settings import Settings as Settings
 from .sockets.socket_file import read_slots as read_slots
-from .validation.reasons import Reason as Reason
+from .solver.reasons import Reason as Reason

@@ -7,26 +7,26 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
-from . import asset_cache
-from .coordinates import inverted
-from .errors import SmartSocketsError
+from .base import asset_cache
+from .base.coordinates import inverted
+from .base.errors import SmartSocketsError
+from .base.files import blaming, require_new
+from .base.stepwise import finish
 from .export.briefs import read_brief
 from .export.clip import ClipFolder
-from .files import blaming, require_new
-from .matching.library import read_library
-from .matching.walkers import library_walker, model_walker
-from .motion.timeline import FPS
-from .motion_files import write_motion
-from .preview.compose import preview_stepwise
-from .review.measures import require_motion_limits
-from .review.ranking import Ranking as Ranking
-from .review.ranking import rank_stepwise, read_for
-from .review.repair import repaired
-from .review.review import Review as Review
+from .motion.files import write_motion
+from .motion.matching.library import read_library
+from .motion.matching.walkers import library_walker, model_walker
+from .motion.preview.compose import preview_stepwise
+from .motion.review.measures import require_motion_limits
+from .motion.review.ranking import Ranking as Ranking
+from .motion.review.ranking import rank_stepwise, read_for
+from .motion.review.repair import repaired
+from .motion.review.review import Review as Review
+from .plan.timeline import FPS
 from .settings_file import with_changes
 from .simulation.run import Simulation as Simulation
 from .simulation.run import simulate_files
-from .stepwise import finish
 
 AnyPath: TypeAlias = str | PathLike[str]
 

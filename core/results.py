@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from .actions.finders.scale import WrongScale
 from .actions.protocol import Progress
 from .body.catalogue import skeleton_of
 from .body.pose import Pose
-from .motion.timeline import Step, Timeline
+from .plan.timeline import Step, Timeline
 from .scene.model import Scene
 from .schemas import Slot, SmartObjectBinding
 from .settings import Settings
-from .sockets.scale import WrongScale
-from .validation.candidates import Candidate, Candidates
-from .validation.reasons import Reason
+from .solver.candidates import Candidate, Candidates
+from .solver.reasons import Reason
 
 
 class WarmStart(NamedTuple):

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .arrays import Floats, Vec3, unit, vec3
-from .coordinates import Frame, transform_directions, transform_points
+from .base.arrays import Floats, Vec3, unit, vec3
+from .base.coordinates import Frame, transform_directions, transform_points
 
 ANCHORS = {
     "sit": "seat_center",

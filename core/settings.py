@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields
 from math import radians
 from typing import Any
 
-from .errors import SmartSocketsError, UnknownNameError
+from .base.errors import SmartSocketsError, UnknownNameError
 
 TRAINING_BATCHES = 5000
 SKELETON_NAMES = ("soma", "smpl", "smplx", "g1")

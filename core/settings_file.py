@@ -11,12 +11,12 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin
 
-from .errors import SmartSocketsError, UnknownNameError
-from .files import blaming, parse_json, read_bytes, write_json
-from .input_limits import MAX_COORDINATE, MAX_JSON_BYTES
+from .base.errors import SmartSocketsError, UnknownNameError
+from .base.files import blaming, parse_json, read_bytes, write_json
+from .base.input_limits import MAX_COORDINATE, MAX_JSON_BYTES
+from .base.version import FORMAT
 from .settings import Settings
-from .validation.limits import DEFAULT_LIMITS, Limits, require_known_limits
-from .version import FORMAT
+from .solver.limits import DEFAULT_LIMITS, Limits, require_known_limits
 
 _PATHS = [entry.name for entry in fields(Settings) if entry.metadata.get("path")]
 _EXPECTED = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}

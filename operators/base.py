@@ -10,12 +10,12 @@ from bpy.types import Context, Event, Operator
 
 from ..addon import kernels, state
 from ..addon.screen import redraw
-from ..core.errors import SmartSocketsError
-from ..core.stepwise import WAITING, Stepwise, finish
+from ..core.base.errors import SmartSocketsError
+from ..core.base.stepwise import WAITING, Stepwise, finish
 
 if TYPE_CHECKING:
     from ..addon.live import Live
-    from ..core.motion.motion import Motion
+    from ..core.plan.motion import Motion
     from ..core.results import SlotResult
 
 NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}

@@ -11,17 +11,17 @@ from bpy.props import CollectionProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Operator, OperatorFileListElement
 
 from ..addon import playback_lookup, review_lookup
-from ..core.errors import SmartSocketsError
-from ..core.stepwise import Stepwise
-from ..core.words import counted
+from ..core.base.errors import SmartSocketsError
+from ..core.base.stepwise import Stepwise
+from ..core.base.words import counted
 from .base import PlayingOperator
 
 if TYPE_CHECKING:
     from ..addon.live import Live
-    from ..core.motion.brief import Brief
-    from ..core.motion.motion import Motion
-    from ..core.motion_files import MotionFile
-    from ..core.review.review import Review
+    from ..core.motion.files import MotionFile
+    from ..core.motion.review.review import Review
+    from ..core.plan.brief import Brief
+    from ..core.plan.motion import Motion
 
 
 class _Judging(PlayingOperator):
@@ -42,8 +42,8 @@ class _OnPlayed(_Judging):
         """A file is judged as it is on disk, by the folder that holds it. Anything else is the active clip's."""
         from ..addon.reviewing import played_poses
         from ..core.export.briefs import read_brief
-        from ..core.motion.motion import Motion
-        from ..core.review.ranking import read_for
+        from ..core.motion.review.ranking import read_for
+        from ..core.plan.motion import Motion
 
         played = playback_lookup.find(bpy.context.scene)
         assert played is not None
@@ -70,7 +70,7 @@ class CheckMotion(_OnPlayed, Operator):
     bl_label = "Check"
 
     def steps(self, live: "Live") -> Stepwise[None]:
-        from ..core.review.review import review_stepwise
+        from ..core.motion.review.review import review_stepwise
 
         brief, motion, _ = yield from self.played(live)
         self.show("The motion", brief, (yield from review_stepwise(brief, motion)))
@@ -84,9 +84,9 @@ class RepairMotion(_OnPlayed, Operator):
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..addon import motion_import
-        from ..core.coordinates import inverted
-        from ..core.motion_files import write_motion
-        from ..core.review.repair import repair_stepwise
+        from ..core.base.coordinates import inverted
+        from ..core.motion.files import write_motion
+        from ..core.motion.review.repair import repair_stepwise
 
         context = bpy.context
         brief, motion, file = yield from self.played(live)
@@ -135,7 +135,7 @@ class RankMotions(_Judging, Operator):
         return super().execute(context)
 
     def steps(self, live: "Live") -> Stepwise[None]:
-        from ..core.review.ranking import rank_stepwise
+        from ..core.motion.review.ranking import rank_stepwise
 
         if not self.directory:
             raise SmartSocketsError("choose some motion files")

@@ -7,10 +7,10 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Operator, Scene
 
-from ..core.errors import SmartSocketsError
-from ..core.files import FileNames
-from ..core.stepwise import Stepwise
-from ..core.words import counted
+from ..core.base.errors import SmartSocketsError
+from ..core.base.files import FileNames
+from ..core.base.stepwise import Stepwise
+from ..core.base.words import counted
 from .base import SlicedOperator
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Export(SlicedOperator, Operator):
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..core.export.folder import write_scene_stepwise
-        from ..core.pipeline import plan_scene_stepwise
+        from ..core.planning.scene import plan_scene_stepwise
 
         if (out := self._folder(bpy.context)) is None:
             raise SmartSocketsError("Save the file first, or choose a folder")

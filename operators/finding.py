@@ -7,9 +7,9 @@ import bpy
 from bpy.props import FloatProperty
 from bpy.types import Context, Operator
 
-from ..core.errors import SmartSocketsError
-from ..core.stepwise import Stepwise, finish
-from ..core.words import counted
+from ..core.base.errors import SmartSocketsError
+from ..core.base.stepwise import Stepwise, finish
+from ..core.base.words import counted
 from .base import LiveOperator, SlicedOperator
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class Solve(SlicedOperator, Operator):
 def _find(operator: Operator, live: "Live") -> Stepwise[None]:
     from ..addon import placing
     from ..addon.live import Advice
-    from ..core.pipeline import find_slots_stepwise
+    from ..core.planning.scene import find_slots_stepwise
 
     geometry, action = live.reading.geometry, bpy.context.scene.smart_sockets.action
     selected = placing.names_of(live, bpy.context.view_layer.objects.selected) or None

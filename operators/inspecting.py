@@ -7,8 +7,8 @@ import bpy
 from bpy.props import StringProperty
 from bpy.types import Context, Operator
 
-from ..core.errors import SmartSocketsError
-from ..core.stepwise import Stepwise, finish
+from ..core.base.errors import SmartSocketsError
+from ..core.base.stepwise import Stepwise, finish
 from .base import FileOperator, LiveOperator
 
 if TYPE_CHECKING:
@@ -42,8 +42,8 @@ class AcceptAnyway(_Remedy, Operator):
     bl_label = "Accept Anyway"
 
     def remedied(self, live: "Live", slot: "Slot", miss: "Miss") -> "Slot":
+        from ..core.planning.slot import solve_slot
         from ..core.sockets import editing
-        from ..core.solving import solve_slot
 
         scene = live.reading.geometry
         everything = editing.with_key_pose(slot, scene, miss.pose, ("*",))
@@ -60,7 +60,7 @@ class IgnoreObstacle(_Remedy, Operator):
     bl_label = "Ignore Obstacle"
 
     def remedied(self, live: "Live", slot: "Slot", miss: "Miss") -> "Slot":
-        from ..core.validation.remedies import ignoring
+        from ..core.solver.remedies import ignoring
 
         return ignoring(slot, miss.reasons[0])
 
@@ -72,7 +72,7 @@ class LoosenLimit(_Remedy, Operator):
     bl_label = "Loosen Limit"
 
     def remedied(self, live: "Live", slot: "Slot", miss: "Miss") -> "Slot":
-        from ..core.validation.remedies import loosening
+        from ..core.solver.remedies import loosening
 
         return loosening(slot, miss.reasons[0])
 

@@ -9,9 +9,9 @@ from bpy.types import Context, Event, Operator
 
 from ..addon import kernels
 from ..addon.kimodo_lookup import active_clip
-from ..core.errors import SmartSocketsError
-from ..core.stepwise import finish
-from ..core.words import counted
+from ..core.base.errors import SmartSocketsError
+from ..core.base.stepwise import finish
+from ..core.base.words import counted
 from .base import attempt
 
 
@@ -48,7 +48,7 @@ class ImportKimodo(_OnFolder, Operator):
 
     def run(self, context: Context, folder: Path) -> None:
         from ..addon.kimodo_clips import add_clip
-        from ..core.export.kimodo.folder import read_kimodo_folder
+        from ..core.kimodo.folder import read_kimodo_folder
 
         clip = read_kimodo_folder(folder)
         parent = add_clip(context, clip, folder)
@@ -81,8 +81,8 @@ class WriteKimodo(_OnFolder, Operator):
 
     def run(self, context: Context, folder: Path) -> None:
         from ..addon.kimodo_clips import marker_places, skeleton_for, stored_clip
-        from ..core.export.kimodo.folder import write_kimodo_folder
-        from ..core.export.kimodo.markers import markers_of, moved_markers, with_markers_at
+        from ..core.kimodo.folder import write_kimodo_folder
+        from ..core.kimodo.markers import markers_of, moved_markers, with_markers_at
 
         context.view_layer.update()
         parent = active_clip(context)

@@ -10,10 +10,10 @@ from bpy.types import Context, Operator
 
 from ..addon import generating
 from ..addon.preferences import preferences_in
-from ..core.errors import SmartSocketsError
-from ..core.files import FileNames
-from ..core.generating import MODELS, Generation, find_program, next_take
-from ..core.stepwise import Stepwise
+from ..core.base.errors import SmartSocketsError
+from ..core.base.files import FileNames
+from ..core.base.stepwise import Stepwise
+from ..core.kimodo.generating import MODELS, Generation, find_program, next_take
 from .base import FileOperator, PlayingOperator
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class ImportMotion(FileOperator, PlayingOperator, Operator):
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..addon import motion_import
-        from ..core.placed_motions import exported_clip_holding
+        from ..core.motion.placing import exported_clip_holding
 
         if not self.filepath:
             raise SmartSocketsError("choose a motion file")

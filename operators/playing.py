@@ -6,12 +6,12 @@ import bpy
 from bpy.types import Context, Operator
 
 from ..addon import playback_lookup, state
-from ..core.stepwise import Stepwise
+from ..core.base.stepwise import Stepwise
 from .base import PlayingOperator
 
 if TYPE_CHECKING:
     from ..addon.live import Live
-    from ..core.preview.compose import Walker
+    from ..core.motion.preview.compose import Walker
 
 
 class Preview(PlayingOperator, Operator):
@@ -22,7 +22,7 @@ class Preview(PlayingOperator, Operator):
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..core.export.briefs import brief_of
-        from ..core.preview.compose import preview_stepwise
+        from ..core.motion.preview.compose import preview_stepwise
 
         result, scene = (yield from self.clip_of(live)), live.reading.scene
         walker = yield from self._walker(live)
@@ -30,8 +30,8 @@ class Preview(PlayingOperator, Operator):
         self.play(live, f"Preview of {result.slot.id}", motion)
 
     def _walker(self, live: "Live") -> Stepwise["Walker | None"]:
-        from ..core.matching.library import read_library_stepwise
-        from ..core.matching.walkers import library_walker, model_walker
+        from ..core.motion.matching.library import read_library_stepwise
+        from ..core.motion.matching.walkers import library_walker, model_walker
 
         settings = live.reading.scene.settings
         if model := bpy.context.scene.smart_sockets.motion_model:

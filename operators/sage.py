@@ -10,9 +10,9 @@ from bpy.types import Context, Operator
 from mathutils import Euler, Vector
 
 from ..addon.scene_settings import metres_per_unit
-from ..core.errors import SmartSocketsError
-from ..core.stepwise import Stepwise
-from ..core.words import counted
+from ..core.base.errors import SmartSocketsError
+from ..core.base.stepwise import Stepwise
+from ..core.base.words import counted
 from .base import FileOperator
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class ImportSage(FileOperator, Operator):
     def steps(self, live: "Live") -> Stepwise[None]:
         """The file changes only after the last slice, so Esc leaves nothing behind."""
         from ..addon.layout_import import add_layout
-        from ..core.pipeline import find_slots_stepwise
+        from ..core.planning.scene import find_slots_stepwise
         from ..core.scene.readers import READERS, read_scene
         from ..core.scene.readers.layout_files import LAYOUT_SUFFIXES
 

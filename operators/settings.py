@@ -10,7 +10,7 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 from ..addon.scene_settings import read_settings
 from ..addon.settings_loading import store_changes
 from ..core import settings_file
-from ..core.errors import SmartSocketsError
+from ..core.base.errors import SmartSocketsError
 from .base import attempt
 
 

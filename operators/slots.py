@@ -7,9 +7,9 @@ from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, StringPr
 from bpy.types import Context, Event, Operator
 
 from ..addon import kernels, state
+from ..core.base.stepwise import Stepwise
+from ..core.base.words import counted
 from ..core.settings import FIRMNESS_RANGE, FIRMNESSES
-from ..core.stepwise import Stepwise
-from ..core.words import counted
 from .base import NAVIGATION, LiveOperator, SlicedOperator, SlotOperator, attempt, live_for
 from .mouse import ray_through
 

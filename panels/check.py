@@ -5,7 +5,7 @@ from typing import Any
 from bpy.types import Context, Panel, UILayout
 
 from ..addon import playback_lookup, review_lookup
-from ..core.words import counted
+from ..core.base.words import counted
 from .common import InSidebar, paragraph
 
 _PIXELS_AN_ICON, _MARGINS = 20, 50

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from bpy.types import Context, UILayout, UIList
 
 if TYPE_CHECKING:
-    from ..core.validation.reasons import Reason
+    from ..core.solver.reasons import Reason
 
 _PIXELS_A_CHARACTER = 6.1
 _MARGINS = 78

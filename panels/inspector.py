@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from bpy.types import Context, Panel, UI_UL_list, UILayout, UIList
 
 from ..addon import state
-from ..core.validation.limits import describe_limit
+from ..core.solver.limits import describe_limit
 from .common import InSidebar, Rows, draw_reason, paragraph
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ class SMART_SOCKETS_PT_inspector(InSidebar, Panel):
 
 
 def _draw_focus(context: Context, layout: UILayout, inspector: "Inspector") -> None:
-    from ..core.validation.remedies import can_ignore, can_loosen
+    from ..core.solver.remedies import can_ignore, can_loosen
 
     if (miss := inspector.focus) is None:
         return

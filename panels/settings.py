@@ -3,7 +3,7 @@
 from bpy.types import Context, Panel, Scene, UILayout
 
 from ..addon.scene_settings import settings_beside, shown_properties
-from ..core.errors import SmartSocketsError
+from ..core.base.errors import SmartSocketsError
 from .common import InSidebar
 
 _GROUPS = {

@@ -183,7 +183,7 @@ def _draw_firmness(context: Context, layout: UILayout, live: "Live", slot: "Slot
 
 def _overrides(live: "Live", slot: "Slot") -> Iterator[tuple[str, str, str, str]]:
     """What the user has decided for a slot: kind, key, label and icon."""
-    from ..core.validation.limits import limit_in_words
+    from ..core.solver.limits import limit_in_words
 
     overrides = slot.overrides
     for part in overrides.pins:

@@ -5,12 +5,12 @@ from functools import cache
 import numpy as np
 
 import smart_sockets
-from smart_sockets.core.coordinates import inverted
+from smart_sockets.core.base.coordinates import inverted
+from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.export.briefs import brief_of
-from smart_sockets.core.motion_files import write_motion
-from smart_sockets.core.preview.compose import preview_stepwise
+from smart_sockets.core.motion.files import write_motion
+from smart_sockets.core.motion.preview.compose import preview_stepwise
 from smart_sockets.core.settings import Settings
-from smart_sockets.core.stepwise import finish
 from support import chair, scene_of, thing
 
 

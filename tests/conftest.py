@@ -4,14 +4,14 @@ import pytest
 from hypothesis import settings
 
 import smart_sockets
-from smart_sockets.core.compute import start_quietly
+from smart_sockets.core.base.compute import start_quietly
 from support import SAMPLE_ROOM
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 start_quietly()
 # These import the add-on's modules, which need bpy even to load.
-collect_ignore_glob = [] if find_spec("bpy") else ["test_blender_motion*.py", "test_blender_check.py"]
+collect_ignore_glob = [] if find_spec("bpy") else ["addon/test_blender_motion*.py", "addon/test_blender_check.py"]
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,8 @@ from smart_sockets.core.scene.boxes import boxes
 
 ROOT = Path(__file__).parents[1]
 SAMPLE_ROOM = ROOT / "sample_scenes" / "living_room.glb"
-SHARED = ROOT.parent / "shared" / "data"
-needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference data is not beside the checkout")
+SHARED = Path(os.environ.get("SMART_SOCKETS_DATA", ROOT.parent / "shared" / "data"))
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason=f"there is no {SHARED}: set SMART_SOCKETS_DATA")
 
 
 def placed(x=0.0, y=0.0, z=0.0, yaw=0.0, scale=(1, 1, 1)):

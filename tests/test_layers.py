@@ -13,27 +13,20 @@ from support import ROOT
 
 # A module may import from its own line, and from those above it.
 LAYERS = [
-    "core.version core.errors core.arrays core.input_limits core.stepwise core.words core.extras",
-    "core.coordinates core.curves core.rotations core.files core.drafts core.json_entry core.compute core.asset_cache",
-    "core.schemas core.settings",
-    "core.scene",
-    "core.body",
-    "core.sockets",
-    "core.motion core.physics core.motion_files",
-    "core.validation",
-    "core.settings_file",
-    "core.actions",
-    "core.results",
+    "core.base",
+    "core.interactions core.settings",
+    "core.schemas",
+    "core.scene core.body",
+    "core.sockets core.plan core.physics",
+    "core.solver",
+    "core.settings_file core.actions",
+    "core.results core.kimodo",
     "core.reporting core.simulation",
-    "core.preview core.matching",
-    "core.solving core.export",
-    "core.review",
-    "core.chains",
-    "core.pipeline",
-    "core.batch core.warm_up core.variants core.generating core.placed_motions",
-    "core.api core.clip_api",
+    "core.export",
+    "core.motion",
+    "core.planning",
+    "core.batch core.api core.clip_api",
     "core.commands",
-    "core.cli",
     "addon",
     "operators",
     "panels",
@@ -114,7 +107,7 @@ def test_the_manifest_has_the_packages_version():
 
 
 def test_help_loads_no_heavy_library():
-    script = "import sys, smart_sockets.core.cli as c; c.main(['export', '-h']); print(*sys.modules)"
+    script = "import sys, smart_sockets.core.commands.cli as c; c.main(['export', '-h']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "--sockets" in loaded
     assert not {"numpy", "warp", "scipy", "bpy"} & set(loaded)

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 from small_layout import write_layout
 
-from smart_sockets.core.version import VERSION
+from smart_sockets.core.base.version import VERSION
 from support import ROOT, SAMPLE_ROOM, files_in, load, summary_rows
 
 pytestmark = pytest.mark.window

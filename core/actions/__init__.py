@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..errors import UnknownNameError
+from ..base.errors import UnknownNameError
 from .handling.carry import Carry
 from .handling.pickup import Pickup
 from .handling.place import Place

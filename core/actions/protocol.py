@@ -7,23 +7,23 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..arrays import Floats, vec3
+from ..base.arrays import Floats, vec3
+from ..base.coordinates import transform_points
 from ..body.catalogue import skeleton_of
 from ..body.pose import Pose
 from ..body.rig import Rig, rig_of
 from ..body.skeleton import Skeleton
-from ..coordinates import transform_points
-from ..motion.carrying import Held
-from ..motion.timeline import Step
+from ..plan.carrying import Held
+from ..plan.timeline import Step
 from ..scene.model import Scene
 from ..scene.obstacles import Obstacles
 from ..scene.pieces import Piece, piece_containing
 from ..schemas import START, KeyframeTarget, KimodoType, Proposal, Slot, SmartObjectBinding, Sockets
 from ..settings import Settings
-from ..validation.candidates import Candidate
-from ..validation.limits import Limits
-from ..validation.problem import Problem
-from ..validation.reasons import Reason
+from ..solver.candidates import Candidate
+from ..solver.limits import Limits
+from ..solver.problem import Problem
+from ..solver.reasons import Reason
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,18 +4,18 @@ from math import radians
 
 import numpy as np
 
-from ..arrays import Floats
+from ..base.arrays import Floats
+from ..base.coordinates import stance_to_world, transform_points
 from ..body.goals import RELAXED, Goals
 from ..body.ik import solve
 from ..body.pose import Pose
 from ..body.rig import Rig
 from ..body.skeleton import Skeleton
-from ..coordinates import stance_to_world, transform_points
 from ..scene.obstacles import Obstacles
-from ..validation.checks.placement import Balance
-from ..validation.checks.surfaces import Penetration
-from ..validation.judge import Judge
-from ..validation.reasons import Reason
+from ..solver.checks.placement import Balance
+from ..solver.checks.surfaces import Penetration
+from ..solver.judge import Judge
+from ..solver.reasons import Reason
 from .protocol import Situation
 
 _SPOT_SPACING = 0.05

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
-from ..coordinates import AHEAD_STANCE, transform_points
-from ..input_limits import MAX_ROUTE_METRES
-from ..motion.carrying import Carrying
-from ..motion.timeline import Step, Turn, Walk, lay_out
+from ..base.arrays import Floats
+from ..base.coordinates import AHEAD_STANCE, transform_points
+from ..base.input_limits import MAX_ROUTE_METRES
+from ..plan.carrying import Carrying
+from ..plan.timeline import Step, Turn, Walk, lay_out
 from ..scene.routes import SHORTEST_ROUTE
-from ..validation.approach import Approach
-from ..validation.carried import blocked_on_the_way
-from ..validation.reasons import Reason
+from ..solver.approach import Approach
+from ..solver.carried import blocked_on_the_way
+from ..solver.reasons import Reason
 from .protocol import Situation
 
 _UNCHECKED_WALK = 1.5

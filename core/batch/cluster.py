@@ -12,9 +12,9 @@ from importlib.metadata import version
 from itertools import islice
 from typing import Any
 
-from ..errors import SmartSocketsError
-from ..extras import import_extra
-from ..version import VERSION
+from ..base.errors import SmartSocketsError
+from ..base.extras import import_extra
+from ..base.version import VERSION
 from .processes import PYTHON_COMMAND, Worker
 from .request import ExportRequest, Job
 from .summary import Failure, Outcome, Row

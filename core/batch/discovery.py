@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..files import FileNames
+from ..base.files import FileNames
 from .request import Job
 from .summary import Row
 

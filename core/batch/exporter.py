@@ -8,20 +8,20 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from .. import asset_cache
-from ..chains import parse_steps
-from ..compute import start_quietly
-from ..errors import FileError, SmartSocketsError
+from ..base import asset_cache
+from ..base.compute import start_quietly
+from ..base.errors import FileError, SmartSocketsError
+from ..base.stepwise import finish
 from ..export.folder import files_added_to, write_scene
-from ..pipeline import plan_scene, require_valid
+from ..planning.chain import parse_steps
+from ..planning.scene import plan_scene, require_valid
+from ..planning.warm_up import warm_up
 from ..results import SceneResult
 from ..scene.model import Scene
 from ..scene.readers import READERS, Reader, ReadOptions, is_scene_folder, read_scene, scene_files
 from ..settings import Settings
 from ..settings_file import with_changes
 from ..sockets.socket_file import read_slots
-from ..stepwise import finish
-from ..warm_up import warm_up
 from .discovery import is_pattern
 from .freshness import Inputs, complete_report, content_digest, files_named_in
 from .request import ExportRequest, Job

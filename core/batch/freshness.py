@@ -9,11 +9,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import FileError
+from ..base.errors import FileError
+from ..base.files import read_json, status_of
+from ..base.input_limits import MAX_SCENE_FILE_BYTES
+from ..base.version import VERSION
 from ..export.folder import REPORT_FILE
-from ..files import read_json, status_of
-from ..input_limits import MAX_SCENE_FILE_BYTES
-from ..version import VERSION
 from .request import ExportRequest
 
 # These either change no output, or name a file whose content is digested instead.
@@ -89,7 +89,7 @@ def _status(path: Path) -> Any:
 
 
 def _clips_in(library: Path) -> tuple[Path, ...]:
-    from ..matching.clip_files import clip_files  # which loads NumPy
+    from ..motion.matching.clip_files import clip_files  # which loads NumPy
 
     return clip_files(library)
 

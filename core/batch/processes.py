@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import IO, Any
 
-from ..errors import SmartSocketsError
+from ..base.errors import SmartSocketsError
 from .request import ExportRequest, Job
 from .summary import Failure, Outcome, Row
 from .worker import ANSWER_MARK

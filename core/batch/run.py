@@ -5,8 +5,8 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from ..drafts import sweep_drafts
-from ..errors import FileError, SmartSocketsError
+from ..base.drafts import sweep_drafts
+from ..base.errors import FileError, SmartSocketsError
 from .discovery import Readers, assign_folders, find_scenes
 from .request import Job
 from .summary import SUMMARY_FILE, Outcome, Summary

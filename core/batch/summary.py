@@ -12,9 +12,9 @@ from typing import Any
 
 from filelock import FileLock
 
-from ..errors import FileError, SmartSocketsError
-from ..files import write_bytes
-from ..version import FORMAT
+from ..base.errors import FileError, SmartSocketsError
+from ..base.files import write_bytes
+from ..base.version import FORMAT
 from .request import Job
 
 SUMMARY_FILE = "summary.jsonl"

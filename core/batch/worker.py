@@ -12,7 +12,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ..errors import SmartSocketsError
+from ..base.errors import SmartSocketsError
 from .discovery import Readers
 from .request import ExportRequest, Job
 

@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..arrays import Vec3
-from ..errors import SmartSocketsError, UnknownNameError
-from ..files import blaming, status_of
-from ..json_entry import Entry
+from ..base.arrays import Vec3
+from ..base.errors import SmartSocketsError, UnknownNameError
+from ..base.files import blaming, status_of
+from ..base.json_entry import Entry
 from ..settings import SKELETON_NAMES, Settings
 from .document import body_document, parse_body
 from .model_files import model_file, read_rest_joints

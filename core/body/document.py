@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import vec3
-from ..errors import UnknownNameError
-from ..json_entry import Entry
+from ..base.arrays import vec3
+from ..base.errors import UnknownNameError
+from ..base.json_entry import Entry
 from .skeleton import LIMBS, Flesh, Hinge, Joint, Limb, Skeleton, Spheres
 
 BODY_FORMAT = 1

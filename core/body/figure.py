@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from ..arrays import Floats, Ints, unit
+from ..base.arrays import Floats, Ints, unit
 from .pose import Pose
 from .skeleton import Limb, Skeleton
 

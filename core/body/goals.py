@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..base.arrays import Floats
 from .skeleton import LIMBS
 
 IN_STANCE, ON_LAP, RELAXED = 0, 1, 2

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import warp as wp
 
-from ..arrays import Floats
-from ..compute import KERNEL_OPTIONS, download, empty, upload
+from ..base.arrays import Floats
+from ..base.compute import KERNEL_OPTIONS, download, empty, upload
 from .goals import ON_LAP, RELAXED, Goals
 from .pose import Pose
 from .poses import Poses

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import FileError
-from ..files import require_readable
+from ..base.arrays import Floats
+from ..base.errors import FileError
+from ..base.files import require_readable
 from .smpl import KIMODO_JOINTS
 
 _IN_KIMODO = "assets/skeletons/smplx22/joints.p"

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
-from ..coordinates import front_from_hips, transform_points
-from ..rotations import from_vectors, rotation_of, vectors_of
+from ..base.arrays import Floats
+from ..base.coordinates import front_from_hips, transform_points
+from ..base.rotations import from_vectors, rotation_of, vectors_of
 from .skeleton import Skeleton
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..coordinates import front_from_hips, transform_points
+from ..base.arrays import Floats, Ints
+from ..base.coordinates import front_from_hips, transform_points
 from .pose import Pose
 from .skeleton import Skeleton
 

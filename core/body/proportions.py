@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Vec3, unit, vec3
-from ..errors import SmartSocketsError
+from ..base.arrays import Floats, Vec3, unit, vec3
+from ..base.errors import SmartSocketsError
 from .skeleton import Flesh, Skeleton, Spheres
 
 _SCALES = (0.4, 1.5)

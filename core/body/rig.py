@@ -7,8 +7,8 @@ import numpy as np
 import warp as wp
 from scipy.spatial.transform import Rotation
 
-from ..arrays import Floats
-from ..compute import KERNEL_OPTIONS, struct_rows, upload
+from ..base.arrays import Floats
+from ..base.compute import KERNEL_OPTIONS, struct_rows, upload
 from .skeleton import LIMBS, Skeleton
 from .trigonometry import arctan2, cos_sin
 

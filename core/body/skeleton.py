@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
-from ..arrays import Floats, Ints, Vec3, read_only
-from ..errors import UnknownNameError
+from ..base.arrays import Floats, Ints, Vec3, read_only
+from ..base.errors import UnknownNameError
 
 LIMBS = ("left_foot", "right_foot", "left_hand", "right_hand")
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, vec3
+from ..base.arrays import Floats, vec3
 from .skeleton import Hinge, Joint, Skeleton, Spheres
 
 KIMODO_JOINTS = 22

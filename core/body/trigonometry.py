@@ -2,7 +2,7 @@
 
 import warp as wp
 
-from ..compute import KERNEL_OPTIONS
+from ..base.compute import KERNEL_OPTIONS
 
 wp.set_module_options(KERNEL_OPTIONS)
 

@@ -8,16 +8,16 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from ..base.compute import start_quietly
+from ..base.errors import FileError
+from ..base.files import require_new, write_bytes
+from ..base.version import FORMAT
+from ..base.words import counted
 from ..clip_api import check_motions
-from ..compute import start_quietly
-from ..errors import FileError
-from ..files import require_new, write_bytes
-from ..review.measures import MEASURES
-from ..review.plot import plot_png
-from ..review.ranking import Ranking
-from ..review.review import Review
-from ..version import FORMAT
-from ..words import counted
+from ..motion.review.measures import MEASURES
+from ..motion.review.plot import plot_png
+from ..motion.review.ranking import Ranking
+from ..motion.review.review import Review
 from .host import Host, Status, console
 
 _MOST_FAULTS = 12

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from ..export.other_tools.convert import convert_clip
+from ..export.convert import convert_clip
 from .host import Host, Status, console
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from importlib import import_module, metadata
 from pathlib import Path
 
-from ..errors import SmartSocketsError
-from ..version import VERSION
+from ..base.errors import SmartSocketsError
+from ..base.version import VERSION
 from .host import Host, Status, console
 
 _MODULES = {"numpy": "numpy", "scipy": "scipy", "warp-lang": "warp", "mujoco-core": "mujoco", "trimesh": "trimesh"}
@@ -33,9 +33,9 @@ def _examine(device: str, host: Host) -> Iterator[tuple[str, str]]:
     import mujoco
     import warp as wp
 
-    from ..compute import device_names, start_quietly
+    from ..base.compute import device_names, start_quietly
     from ..export.folder import write_scene
-    from ..pipeline import plan_scene
+    from ..planning.scene import plan_scene
     from ..scene.boxes import plain_chair_scene
     from ..scene.readers import READERS
     from ..settings import Settings

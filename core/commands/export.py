@@ -14,13 +14,13 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
+from ..base.errors import SmartSocketsError
+from ..base.files import read_json
+from ..base.words import counted
 from ..batch.processes import PYTHON_COMMAND, in_processes
 from ..batch.request import ExportRequest, Job
 from ..batch.run import PAGE_FILE, Batch, Runner
 from ..batch.summary import Outcome
-from ..errors import SmartSocketsError
-from ..files import read_json
-from ..words import counted
 from .host import Host, Status, console
 
 _SETTING_FLAGS = (
@@ -97,8 +97,8 @@ def _warn_of_skipped_clips(request: ExportRequest, host: Host) -> None:
     """Once for the batch. A scene may have another skeleton, so a library with no clips is left for it to refuse."""
     named = {name: value for changes in request.changes for name, value in changes.items()}
     if named.get("library"):
+        from ..base.compute import start_quietly
         from ..body.catalogue import load_skeleton
-        from ..compute import start_quietly
         from .libraries import library_with_warnings
 
         start_quietly(host.kernel_cache)

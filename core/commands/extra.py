@@ -6,9 +6,9 @@ from importlib import import_module
 
 import numpy as np
 
-from ..errors import SmartSocketsError
-from ..files import write_bytes
-from ..version import VERSION
+from ..base.errors import SmartSocketsError
+from ..base.files import write_bytes
+from ..base.version import VERSION
 from .host import Host, Status
 
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from .. import asset_cache
+from ..base import asset_cache
 from ..body.skeleton import Skeleton
-from ..matching.library import Library, read_library
+from ..motion.matching.library import Library, read_library
 from .host import warn
 
 

@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
+from ..base.compute import start_quietly
 from ..clip_api import preview_clip
-from ..compute import start_quietly
 from .host import Host, Status, console, warn
 
 

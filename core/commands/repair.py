@@ -3,9 +3,9 @@
 import json
 from argparse import Namespace
 
+from ..base.compute import start_quietly
+from ..base.version import FORMAT
 from ..clip_api import repair_motion
-from ..compute import start_quietly
-from ..version import FORMAT
 from .check import show_measures, show_verdict
 from .host import Host, Status, console, warn
 

@@ -3,7 +3,7 @@
 import os
 from argparse import Namespace
 
-from ..errors import FileError
+from ..base.errors import FileError
 from ..settings import Settings
 from ..settings_file import write_settings
 from .host import Host, Status, console

@@ -8,11 +8,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..base.compute import start_quietly
+from ..base.version import FORMAT
 from ..clip_api import simulate_clip
-from ..compute import start_quietly
 from ..export.clip import ClipFolder
 from ..simulation.run import Simulation
-from ..version import FORMAT
 from .host import Host, Status, console
 
 

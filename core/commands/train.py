@@ -4,12 +4,12 @@ from argparse import Namespace
 
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from ..base.compute import start_quietly
+from ..base.extras import import_extra
+from ..base.stepwise import Answer, Stepwise, finish
+from ..base.words import counted
 from ..body.catalogue import load_skeleton
-from ..compute import start_quietly
-from ..extras import import_extra
-from ..matching.model_folder import require_room
-from ..stepwise import Answer, Stepwise, finish
-from ..words import counted
+from ..motion.matching.model_folder import require_room
 from .host import Host, Status, console
 from .libraries import library_with_warnings
 
@@ -18,7 +18,7 @@ def run(options: Namespace, host: Host) -> Status:
     require_room(options.out, options.force)
     for module in ("torch", "onnx"):
         import_extra(module, "train", "training")
-    from ..matching.training import steps_in, train
+    from ..motion.matching.training import steps_in, train
 
     start_quietly(host.kernel_cache)
     library = library_with_warnings(options.library, load_skeleton(options.skeleton))

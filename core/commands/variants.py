@@ -4,13 +4,13 @@ from argparse import Namespace
 from dataclasses import replace
 from math import radians
 
-from ..compute import start_quietly
-from ..errors import FileError
-from ..export.kimodo.folder import CONSTRAINTS_FILE, read_kimodo_folder
-from ..files import blaming
+from ..base.compute import start_quietly
+from ..base.errors import FileError
+from ..base.files import blaming
+from ..kimodo.folder import CONSTRAINTS_FILE, read_kimodo_folder
+from ..planning.variants import PLACEMENTS, Origin, last_pose, plan_variants, require_free, write_variants
 from ..scene.readers import READERS, ReadOptions, read_scene
 from ..sockets.socket_file import read_slots
-from ..variants import PLACEMENTS, Origin, last_pose, plan_variants, require_free, write_variants
 from .host import Host, Status, console, warn
 
 

@@ -8,26 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats, unit, vec3
+from ..base.arrays import Floats, unit, vec3
+from ..base.coordinates import Y_UP_TO_Z_UP, Frame, transform_directions, transform_points
+from ..base.errors import SmartSocketsError
+from ..base.files import blaming, inside, read_json
+from ..base.input_limits import MAX_FRAMES
+from ..base.json_entry import Entry
 from ..body.catalogue import load_skeleton
 from ..body.skeleton import LIMBS, Skeleton
-from ..coordinates import Y_UP_TO_Z_UP, Frame, transform_directions, transform_points
-from ..errors import SmartSocketsError
-from ..files import blaming, inside, read_json
-from ..input_limits import MAX_FRAMES
-from ..json_entry import Entry
-from ..motion.brief import Brief, KeyedPose, Route, Task, Touch
-from ..physics.stl import read_stl
-from ..results import SlotResult
-from ..scene.model import Mesh, Scene, SceneObject
-from ..schemas import KimodoType, ObjectSocket, Stage
-from ..settings import Settings
-from ..sockets.socket_file import AXES, parse_overrides
-from .clip import ClipFolder
-from .documents import primitive_document
-from .kimodo.bundle import bundle
-from .kimodo.entries import GROUND, HEADING
-from .kimodo.folder import (
+from ..kimodo.bundle import bundle
+from ..kimodo.entries import GROUND, HEADING
+from ..kimodo.folder import (
     CONSTRAINTS_FILE,
     META_FILE,
     PRIMITIVE_FILE,
@@ -35,6 +26,15 @@ from .kimodo.folder import (
     parse_kimodo_folder,
     read_kimodo_folder,
 )
+from ..physics.stl import read_stl
+from ..plan.brief import Brief, KeyedPose, Route, Task, Touch
+from ..results import SlotResult
+from ..scene.model import Mesh, Scene, SceneObject
+from ..schemas import KimodoType, ObjectSocket, Stage
+from ..settings import Settings
+from ..sockets.socket_file import AXES, parse_overrides
+from .clip import ClipFolder
+from .documents import primitive_document
 
 
 def read_brief(path: str | os.PathLike[str]) -> Brief:

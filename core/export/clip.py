@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ..base.errors import FileError, SmartSocketsError
+from ..base.files import blaming, read_json
+from ..base.json_entry import Entry
+from ..base.version import FORMAT
 from ..body.catalogue import skeleton_of, stored_skeleton
 from ..body.skeleton import Skeleton
-from ..errors import FileError, SmartSocketsError
-from ..files import blaming, read_json
-from ..json_entry import Entry
+from ..kimodo.folder import PRIMITIVE_FILE
 from ..settings import Settings
 from ..settings_file import with_changes
 from ..simulation.expectation import Expectation
-from ..version import FORMAT
-from .kimodo.folder import PRIMITIVE_FILE
 
 
 @dataclass(frozen=True, eq=False)

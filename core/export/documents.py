@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from ..base.coordinates import Frame, inverted, right_of
+from ..base.version import FORMAT
 from ..body.catalogue import document_to_store
-from ..coordinates import Frame, inverted, right_of
-from ..motion.carrying import Held, trajectories
-from ..motion.timeline import FPS, Timeline
 from ..physics.furniture import FOLDER_FROM_CLIP, MeshFile
+from ..plan.carrying import Held, trajectories
+from ..plan.timeline import FPS, Timeline
 from ..results import SlotResult
 from ..scene.model import Scene
 from ..schemas import KeyframeTarget, PrimitiveConstraintBundle
 from ..settings import Settings
 from ..simulation.expectation import Expectation
 from ..sockets.socket_file import overrides_document, slot_document, sockets_document
-from ..version import FORMAT
 
 
 def report_entry(result: SlotResult, scene: Scene) -> dict[str, Any]:

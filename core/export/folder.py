@@ -6,10 +6,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ..base.drafts import SET_ASIDE, draft_folder
+from ..base.errors import FileError
+from ..base.files import FileNames, read_json, write_bytes, write_json
+from ..base.stepwise import Stepwise, finish
+from ..base.version import FORMAT, VERSION
 from ..body.catalogue import skeleton_of
-from ..drafts import SET_ASIDE, draft_folder
-from ..errors import FileError
-from ..files import FileNames, read_json, write_bytes, write_json
+from ..kimodo.bundle import bundle
 from ..physics.furniture import Furniture, write_furniture_stepwise
 from ..reporting.names import OVERVIEW_FILE, REPORT_FILE, THUMBNAILS_FOLDER, thumbnail_name
 from ..reporting.overview import overview_png
@@ -19,12 +22,9 @@ from ..settings import OTHER_TOOLS
 from ..simulation.moments import moments_of
 from ..simulation.run import write_moments
 from ..sockets.socket_file import slots_document
-from ..stepwise import Stepwise, finish
-from ..version import FORMAT, VERSION
+from .convert import convert_clip
 from .documents import primitive_document, report_entry
-from .kimodo.bundle import bundle
 from .near_misses import CANDIDATES_FILE, near_misses_file
-from .other_tools.convert import convert_clip
 
 SOCKETS_FILE = "sockets.json"
 _GENERATOR = "smart-sockets"

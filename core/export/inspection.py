@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import vec3
+from ..base.arrays import vec3
+from ..base.errors import FileError, SmartSocketsError, UnknownNameError
+from ..base.files import blaming, parse_json, read_json
+from ..base.input_limits import MAX_SCENE_FILE_BYTES
+from ..base.json_entry import Entry
+from ..base.version import FORMAT
 from ..body.catalogue import load_skeleton, stored_skeleton
 from ..body.pose import Pose
-from ..errors import FileError, SmartSocketsError, UnknownNameError
-from ..files import blaming, parse_json, read_json
-from ..input_limits import MAX_SCENE_FILE_BYTES
-from ..json_entry import Entry
 from ..results import SlotResult
-from ..validation.reasons import WORDINGS, Cause, Reason
-from ..version import FORMAT
+from ..solver.reasons import WORDINGS, Cause, Reason
 from .near_misses import CANDIDATES_FILE
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ..base.rotations import vectors_of
+from ..base.version import FORMAT
 from ..body.catalogue import document_to_store
 from ..body.skeleton import Skeleton
 from ..results import SlotResult
-from ..rotations import vectors_of
-from ..version import FORMAT
 
 CANDIDATES_FILE = "candidates.npz"
 

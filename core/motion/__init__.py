@@ -1,1 +1,1 @@
-"""Steps, and the timeline that ties them to frames."""
+"""A pose a frame: motion files, the preview, motion matching, and checking and repairing a motion."""

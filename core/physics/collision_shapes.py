@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from ..arrays import Arrays, Bools, Floats, Ints
-from ..asset_cache import cached
+from ..base.arrays import Arrays, Bools, Floats, Ints
+from ..base.asset_cache import cached
 from .convex_pieces import convex_pieces, part_labels, welded
 from .decomposition import convex_parts
 from .hull import hull_corners

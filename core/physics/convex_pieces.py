@@ -7,8 +7,8 @@ from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import ConvexHull, QhullError
 
-from ..arrays import Floats, Ints, unit
-from ..coordinates import UP_WORLD
+from ..base.arrays import Floats, Ints, unit
+from ..base.coordinates import UP_WORLD
 
 ROOM_SIZE = 1.5  # a closed shell that is larger than this every way may hold a person, so it stays hollow
 _SLAB_THICKNESS = 0.01

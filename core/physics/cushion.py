@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Arrays, Floats, Ints
-from ..asset_cache import cached
-from ..errors import SmartSocketsError
-from ..extras import OUTSIDE_PYTHON, is_installed, where_installed
+from ..base.arrays import Arrays, Floats, Ints
+from ..base.asset_cache import cached
+from ..base.errors import SmartSocketsError
+from ..base.extras import OUTSIDE_PYTHON, is_installed, where_installed
 from .snapshot import GRAVITY
 from .superdex import MODULE, superdex_scene
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Arrays, Floats, Ints
-from ..asset_cache import cached
-from ..extras import import_extra, where_installed
-from ..files import silenced
+from ..base.arrays import Arrays, Floats, Ints
+from ..base.asset_cache import cached
+from ..base.extras import import_extra, where_installed
+from ..base.files import silenced
 from .convex_pieces import welded
 
 CONCAVITY = 0.025  # metres

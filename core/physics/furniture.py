@@ -10,11 +10,11 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..coordinates import plan_to_world, transform_directions, transform_points
-from ..files import FileNames, write_bytes
+from ..base.arrays import Floats, Ints
+from ..base.coordinates import plan_to_world, transform_directions, transform_points
+from ..base.files import FileNames, write_bytes
+from ..base.stepwise import Stepwise, finish
 from ..scene.model import Mesh, Scene, SceneObject
-from ..stepwise import Stepwise, finish
 from .collision_shapes import CollisionShapes, collision_shapes
 from .convex_pieces import area_vectors
 from .hull import hull_corners

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from ..arrays import Floats, unit
+from ..base.arrays import Floats, unit
 
 _MOST_CORNERS = 200
 _THINNEST = 0.002

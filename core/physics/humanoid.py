@@ -8,10 +8,10 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
-from ..arrays import Floats
+from ..base.arrays import Floats
+from ..base.rotations import quaternions_of
 from ..body.pose import Pose
 from ..body.skeleton import Hinge, Skeleton
-from ..rotations import quaternions_of
 from .markup import numbers
 
 _CLASS = "humanoid"

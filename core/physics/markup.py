@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
-from ..rotations import quaternions_of
+from ..base.arrays import Floats
+from ..base.rotations import quaternions_of
 
 _UNFIT_FOR_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 

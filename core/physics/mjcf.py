@@ -4,9 +4,9 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
-from ..arrays import unit
+from ..base.arrays import unit
+from ..base.coordinates import UP_WORLD, plan_to_world, right_of, yaw_of
 from ..body.pose import Pose
-from ..coordinates import UP_WORLD, plan_to_world, right_of, yaw_of
 from ..scene.obstacles import Obstacles
 from .furniture import CONTACT, FOLDER_FROM_CLIP, FURNITURE_FILE, Furniture
 from .humanoid import add_humanoid

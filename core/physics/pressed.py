@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..base.arrays import Floats
+from ..base.coordinates import inverted, plan_to_world, transform_points
 from ..body.skeleton import Skeleton
-from ..coordinates import inverted, plan_to_world, transform_points
 from ..scene.obstacles import Obstacles
 from .furniture import Furniture
 from .snapshot import Snapshot

@@ -4,9 +4,9 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
-from ..arrays import Floats
+from ..base.arrays import Floats
+from ..base.coordinates import UP_WORLD, inverted, transform_points
 from ..body.pose import Pose
-from ..coordinates import UP_WORLD, inverted, transform_points
 from .furniture import CONTACT, Furniture
 from .hull import inertia_of
 from .markup import numbers, placement

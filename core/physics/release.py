@@ -13,8 +13,8 @@ from scipy import ndimage
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-from ..arrays import Arrays, Floats, Ints
-from ..coordinates import rigid_matrices
+from ..base.arrays import Arrays, Floats, Ints
+from ..base.coordinates import rigid_matrices
 from .hull import inertia_of
 from .snapshot import GRAVITY
 from .superdex import superdex_scene

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..arrays import Vec3
+from ..base.arrays import Vec3
 from ..body.pose import Pose
 from ..scene.model import Scene
 from ..schemas import Contact

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import FileError
-from ..files import read_bytes, write_bytes
+from ..base.arrays import Floats
+from ..base.errors import FileError
+from ..base.files import read_bytes, write_bytes
 
 MAX_STL_FACES = 200_000  # MuJoCo refuses more in one file
 _FACE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attributes", "<u2")])

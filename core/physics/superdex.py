@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from ..errors import SmartSocketsError
-from ..extras import import_extra
+from ..base.errors import SmartSocketsError
+from ..base.extras import import_extra
 from .snapshot import GRAVITY
 
 MODULE = "superdex"

@@ -12,7 +12,7 @@ from itertools import product
 import numpy as np
 from scipy import ndimage
 
-from ..arrays import Bools, Floats, Ints
+from ..base.arrays import Bools, Floats, Ints
 from .convex_pieces import ROOM_SIZE, area_vectors
 from .stl import MAX_STL_FACES
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import IO, Any
 from urllib.parse import quote
 
-from ..drafts import draft_folder
-from ..errors import FileError
-from ..files import read_bytes, read_json
-from ..version import FORMAT, VERSION
+from ..base.drafts import draft_folder
+from ..base.errors import FileError
+from ..base.files import read_bytes, read_json
+from ..base.version import FORMAT, VERSION
 from .names import OVERVIEW_FILE, PAGE_FILE, REPORT_FILE, thumbnail_name
 
 _MAX_THUMBNAIL_BYTES, _MAX_ASSET_BYTES = 2**16, 2**20

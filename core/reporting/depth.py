@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 import warp as wp
 
-from ..arrays import Floats, Ints
-from ..compute import CPU, KERNEL_OPTIONS, download, empty, upload
-from ..coordinates import inverted, transform_points
+from ..base.arrays import Floats, Ints
+from ..base.compute import CPU, KERNEL_OPTIONS, download, empty, upload
+from ..base.coordinates import inverted, transform_points
 from ..scene.height_map import Grid
 from ..scene.model import SceneObject
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from ..arrays import Floats
+from ..base.arrays import Floats
 from ..scene.height_map import Grid, height_map
 from ..scene.model import Role
 from ..scene.pieces import Piece

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, unit
+from ..base.arrays import Floats, unit
+from ..base.coordinates import front_at
 from ..body.figure import figure_of
 from ..body.pose import Pose
-from ..coordinates import front_at
 from ..results import SlotResult
 from ..scene.model import Scene
 from ..scene.routes import resample

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from ..arrays import Floats
+from ..base.arrays import Floats
+from ..base.words import counted
 from ..results import SceneResult
 from ..scene.floors import lowest_point
 from ..scene.pieces import Piece, find_pieces, is_furniture_sized
-from ..words import counted
 from . import palette
 from .floor_plan import FloorPlan
 from .lettering import lettered, shortened, wrapped

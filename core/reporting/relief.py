@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from ..arrays import Floats
+from ..base.arrays import Floats
 from .palette import Colour
 
 _TONES = 16

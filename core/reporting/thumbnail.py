@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image, WebPImagePlugin  # noqa: F401  (or saving would load every plugin in search of it)
 
-from ..arrays import Floats, Ints
+from ..base.arrays import Floats, Ints
+from ..base.coordinates import front_at, inverted, plan_to_world, transform_points, yaw_of
 from ..body.figure import figure_of
-from ..coordinates import front_at, inverted, plan_to_world, transform_points, yaw_of
 from ..results import SlotResult
 from ..scene.height_map import Grid
 from ..scene.model import Scene, SceneObject

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Vec3, vec3
-from ..coordinates import level, transform_directions, transform_points
+from ..base.arrays import Floats, Vec3, vec3
+from ..base.coordinates import level, transform_directions, transform_points
 
 _SUNK_AT_MOST = 0.15
 _INSIDE_THE_DOOR = (0.4, 0.22)  # the second is for a door with furniture close behind it

@@ -11,7 +11,7 @@ import numpy as np
 import warp as wp
 from numpy.typing import ArrayLike
 
-from ..compute import CPU, KERNEL_OPTIONS, empty, upload
+from ..base.compute import CPU, KERNEL_OPTIONS, empty, upload
 from .obstacles import NOTHING, Hit, Hits, Instance, Obstacles, nearest_surface
 
 wp.set_module_options(KERNEL_OPTIONS)

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..arrays import Floats
+from ..base.arrays import Floats
 from .model import Scene, SceneObject
 
 SMALLEST_FLOOR, NARROWEST_FLOOR = 2.5, 1.4  # m² and m, more than a table top

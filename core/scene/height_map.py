@@ -10,9 +10,9 @@ import numpy as np
 import warp as wp
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
-from ..compute import CPU, KERNEL_OPTIONS
-from ..coordinates import inverted, transform_points
+from ..base.arrays import Floats
+from ..base.compute import CPU, KERNEL_OPTIONS
+from ..base.coordinates import inverted, transform_points
 from .model import SceneObject
 from .shapes import placed_shape
 

@@ -11,10 +11,10 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints, Vec3, read_only
-from ..coordinates import level, transform_directions, transform_points
-from ..errors import SmartSocketsError, UnknownNameError
-from ..input_limits import MAX_COORDINATE, MAX_NESTING, MAX_OBJECTS, MAX_TRIANGLES
+from ..base.arrays import Floats, Ints, Vec3, read_only
+from ..base.coordinates import level, transform_directions, transform_points
+from ..base.errors import SmartSocketsError, UnknownNameError
+from ..base.input_limits import MAX_COORDINATE, MAX_NESTING, MAX_OBJECTS, MAX_TRIANGLES
 from ..schemas import Slot
 from ..settings import Settings
 from .annotations import Hint, Room

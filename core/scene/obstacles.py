@@ -11,8 +11,8 @@ import numpy as np
 import warp as wp
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints
-from ..compute import CPU, KERNEL_OPTIONS, download, empty, struct_rows, upload
+from ..base.arrays import Floats, Ints
+from ..base.compute import CPU, KERNEL_OPTIONS, download, empty, struct_rows, upload
 from .model import SceneObject
 from .shapes import placed_shape
 

@@ -15,7 +15,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from ..arrays import Floats
+from ..base.arrays import Floats
 from .floors import NARROWEST_FLOOR, SMALLEST_FLOOR, floor_height
 from .model import Role, Scene, SceneObject
 

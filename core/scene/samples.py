@@ -4,9 +4,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..arrays import Floats
-from ..compute import CPU
-from ..coordinates import transform_points
+from ..base.arrays import Floats
+from ..base.compute import CPU
+from ..base.coordinates import transform_points
 from .model import Scene
 from .shapes import Shape, placed_shape
 

@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import warp as wp
 
-from ..arrays import Floats
-from ..compute import upload
-from ..coordinates import transform_points
+from ..base.arrays import Floats
+from ..base.compute import upload
+from ..base.coordinates import transform_points
 from .model import Mesh, SceneObject
 
 _STRETCHES_KEPT_A_MESH = 64

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
-from ..coordinates import transform_points
+from ..base.arrays import Floats
+from ..base.coordinates import transform_points
 from .model import Scene, SceneObject
 
 _SAME_SHAPE = 0.02  # as a share of the longest side

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..coordinates import plan_to_world
-from ..json_entry import Entry
+from ..base.coordinates import plan_to_world
+from ..base.json_entry import Entry
 from ..physics.snapshot import GRAVITY
 from ..scene.obstacles import Obstacles
 from ..scene.pieces import bounds_of, piece_containing

@@ -5,8 +5,8 @@ from typing import Any
 
 import mujoco
 
-from ..arrays import Arrays
-from ..errors import SmartSocketsError
+from ..base.arrays import Arrays
+from ..base.errors import SmartSocketsError
 from .recording import record
 
 

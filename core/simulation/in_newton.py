@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import warp as wp
 
-from ..arrays import Arrays
-from ..compute import CPU, start_quietly
-from ..errors import SmartSocketsError
-from ..extras import import_extra
+from ..base.arrays import Arrays
+from ..base.compute import CPU, start_quietly
+from ..base.errors import SmartSocketsError
+from ..base.extras import import_extra
 from .in_mujoco import loaded
 from .recording import record
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from ..errors import FileError
-from ..files import inside, read_bytes
-from ..input_limits import MAX_JSON_BYTES
+from ..base.errors import FileError
+from ..base.files import inside, read_bytes
+from ..base.input_limits import MAX_JSON_BYTES
 from ..physics.furniture import BODY_PREFIX, DRAWN
 
 _HUMANOID_SECTIONS = ("actuator", "contact", "equality", "keyframe")

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
-from ..motion.timeline import RootKey
+from ..base.arrays import Floats
 from ..physics.snapshot import Prop, Snapshot
+from ..plan.timeline import RootKey
 from ..results import SlotResult
 from ..scene.model import Scene
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..motion.timeline import FPS
+from ..base.arrays import Floats, Ints
+from ..plan.timeline import FPS
 
 _SETTLED_FRAMES = 8
 

@@ -9,22 +9,22 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from ..arrays import Floats
+from ..base.arrays import Floats
+from ..base.errors import UnknownNameError
+from ..base.extras import where_installed
+from ..base.files import blaming, inside, write_bytes
+from ..base.stepwise import Stepwise
 from ..body.poses import Poses
 from ..body.skeleton import Skeleton
-from ..errors import UnknownNameError
-from ..extras import where_installed
-from ..files import blaming, inside, write_bytes
-from ..motion.motion import Motion
 from ..physics.furniture import Furniture, write_furniture_stepwise
 from ..physics.markup import to_text
 from ..physics.mjcf import clip_mjcf
+from ..plan.motion import Motion
 from ..results import SlotResult
 from ..scene.model import Scene
 from ..settings import ENGINES, Settings
-from ..stepwise import Stepwise
-from ..validation.limits import Limits
-from ..validation.reasons import Reason
+from ..solver.limits import Limits
+from ..solver.reasons import Reason
 from .expectation import Expectation, nearby_objects
 from .model_file import remove_person, trimmed_model
 from .moments import Moment, moments_of

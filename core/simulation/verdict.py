@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Vec3, vec3
+from ..base.arrays import Bools, Floats, Vec3, vec3
+from ..base.errors import SmartSocketsError
+from ..base.rotations import angles_between
 from ..body.poses import Poses
 from ..body.skeleton import Skeleton
-from ..errors import SmartSocketsError
 from ..physics.snapshot import GRAVITY
-from ..rotations import angles_between
-from ..validation.limits import Limits
-from ..validation.reasons import Reason
+from ..solver.limits import Limits
+from ..solver.reasons import Reason
 from .expectation import Bearing, Expectation, Loose
 from .recording import Recording
 

@@ -1,1 +1,1 @@
-"""Finding sockets on geometry, and reading them from files."""
+"""Editing slots, and the file that stores them."""

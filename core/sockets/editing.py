@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Vec3, vec3
+from ..base.arrays import Floats, Vec3, vec3
+from ..base.coordinates import Frame, inverted, level, stance_to_world, transform_points
+from ..base.errors import UnknownNameError
 from ..body.pose import Pose
 from ..body.skeleton import Skeleton
-from ..coordinates import Frame, inverted, level, stance_to_world, transform_points
-from ..errors import UnknownNameError
 from ..scene.model import Scene
 from ..schemas import ANCHORS, START, KeyPose, ObjectSocket, Overrides, Slot
 

@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Vec3, vec3
+from ..base.arrays import Floats, Vec3, vec3
+from ..base.coordinates import UP_WORLD, Frame, level, transform_directions, transform_points
+from ..base.errors import UnknownNameError
+from ..base.files import blaming, read_json
+from ..base.input_limits import MAX_COORDINATE, MAX_SLOTS
+from ..base.json_entry import Entry
+from ..base.version import FORMAT
 from ..body.catalogue import load_skeleton
-from ..coordinates import UP_WORLD, Frame, level, transform_directions, transform_points
-from ..errors import UnknownNameError
-from ..files import blaming, read_json
-from ..input_limits import MAX_COORDINATE, MAX_SLOTS
-from ..json_entry import Entry
 from ..scene.model import Scene
 from ..scene.readers.hint_records import points_in
 from ..schemas import ANCHORS, PINNABLE, START, KeyPose, ObjectSocket, Overrides, Slot, Sockets
 from ..settings import FIRMNESS_RANGE, FIRMNESSES
-from ..version import FORMAT
 
 _FRAMES = {
     "object": Frame.OBJECT, "object_local": Frame.OBJECT, "world_or_object": Frame.OBJECT,

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Floats, vec3
+from ...base.arrays import Floats, vec3
+from ...base.coordinates import Frame, level
 from ...body.skeleton import Skeleton
-from ...coordinates import Frame, level
-from ...motion.carrying import Held
-from ...motion.timeline import Act, RootKey
+from ...plan.carrying import Held
+from ...plan.timeline import Act, RootKey
 from ...scene.model import Scene
 from ...scene.pieces import Piece, bounds_of
 from ...schemas import ObjectSocket, Proposal, SmartObjectBinding, Sockets
-from ...sockets.supports import find_destinations
-from ...validation.candidates import Candidate
-from ...validation.problem import Problem
-from ...validation.reasons import Reason
+from ...solver.candidates import Candidate
+from ...solver.problem import Problem
+from ...solver.reasons import Reason
+from ..finders.supports import find_destinations
 from ..protocol import Attempt, Plan, Situation
 from ..walking import arrive
 from .place import named_pieces, reach_at

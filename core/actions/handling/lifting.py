@@ -5,16 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...arrays import Floats
+from ...base.arrays import Floats
+from ...base.coordinates import UP_WORLD, inverted, stance_to_world, transform_points
 from ...body.pose import Pose
-from ...coordinates import UP_WORLD, inverted, stance_to_world, transform_points
-from ...motion.carrying import Held
+from ...plan.carrying import Held
 from ...scene.routes import Bulk
 from ...scene.samples import surface_points_world
 from ...schemas import Sockets
-from ...validation.carried import touched_by
-from ...validation.reasons import Reason
-from ...validation.search import Search
+from ...solver.carried import touched_by
+from ...solver.reasons import Reason
+from ...solver.search import Search
 from .posture import SIGNS
 from .reach import Reach
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import vec3
+from ...base.arrays import vec3
 from ...body.skeleton import Skeleton
-from ...motion.timeline import Act, RootKey
+from ...plan.timeline import Act, RootKey
 from ...scene.model import Role, Scene, SceneObject
 from ...scene.pieces import Piece, bounds_of, piece_of
 from ...scene.samples import surface_points_world
 from ...schemas import KeyframeTarget, KimodoType, Proposal, SmartObjectBinding
-from ...sockets.grasps import THING_NOUNS, WIDEST_HOLD, find_grasps, size_of
-from ...validation.candidates import Candidate
-from ...validation.problem import Problem
-from ...validation.reasons import Reason
+from ...solver.candidates import Candidate
+from ...solver.problem import Problem
+from ...solver.reasons import Reason
+from ..finders.grasps import THING_NOUNS, WIDEST_HOLD, find_grasps, size_of
 from ..protocol import Attempt, Plan, Progress, Situation
 from ..walking import arrive
 from .lifting import lift, way_to_hands

@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from ...arrays import Floats, vec3
+from ...base.arrays import Floats, vec3
+from ...base.coordinates import Frame, inverted, plan_to_world, stance_to_world, transform_points
 from ...body.skeleton import Skeleton
-from ...coordinates import Frame, inverted, plan_to_world, stance_to_world, transform_points
-from ...motion.carrying import Held
-from ...motion.timeline import Act, RootKey
+from ...plan.carrying import Held
+from ...plan.timeline import Act, RootKey
 from ...scene.height_map import Grid, height_map
 from ...scene.model import Scene
 from ...scene.pieces import Piece, piece_containing
 from ...scene.samples import surface_points_world
 from ...schemas import KeyframeTarget, KimodoType, ObjectSocket, Proposal, SmartObjectBinding, Sockets
-from ...sockets.supports import LEVEL_WITHIN, SUPPORT_NOUNS, find_supports
-from ...validation.candidates import Candidate
-from ...validation.problem import Problem
-from ...validation.reasons import Reason
+from ...solver.candidates import Candidate
+from ...solver.problem import Problem
+from ...solver.reasons import Reason
+from ..finders.supports import LEVEL_WITHIN, SUPPORT_NOUNS, find_supports
 from ..protocol import Attempt, Plan, Progress, Situation
 from ..standing import standing_pose
 from ..walking import arrive

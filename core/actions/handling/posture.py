@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats
+from ...base.arrays import Floats
 from ...body.goals import ON_LAP, Goals, LimbGoal
 from ...body.skeleton import Skeleton
-from ...validation.problem import Parameter
+from ...solver.problem import Parameter
 
 SIGNS = {"left_hand": 1.0, "right_hand": -1.0}
 # By the height of the hands, for an adult: the height of the hips, and how far the trunk bows.

@@ -7,9 +7,8 @@ from math import radians
 
 import numpy as np
 
-from ...arrays import Floats, vec3
-from ...body.pose import Pose
-from ...coordinates import (
+from ...base.arrays import Floats, vec3
+from ...base.coordinates import (
     AHEAD_STANCE,
     LEFT_STANCE,
     UP_STANCE,
@@ -20,20 +19,21 @@ from ...coordinates import (
     stance_to_world,
     transform_points,
 )
+from ...body.pose import Pose
 from ...scene.height_map import Grid, height_map
 from ...scene.obstacles import Obstacles
 from ...scene.routes import STEP_OVER
 from ...scene.samples import surface_points_world
 from ...schemas import Contact, KeyframeTarget, KimodoType, ObjectSocket, Sockets
-from ...validation.candidates import Candidate
-from ...validation.check import Check, Criterion
-from ...validation.checks.joint_limits import JointLimits
-from ...validation.checks.placement import Balance, LooseArms, Palms, Pins
-from ...validation.checks.self_collision import SelfCollision
-from ...validation.checks.surfaces import Penetration, Touch, Touching
-from ...validation.judge import Judge
-from ...validation.problem import BODY, Problem
-from ...validation.reasons import Reason
+from ...solver.candidates import Candidate
+from ...solver.check import Check, Criterion
+from ...solver.checks.joint_limits import JointLimits
+from ...solver.checks.placement import Balance, LooseArms, Palms, Pins
+from ...solver.checks.self_collision import SelfCollision
+from ...solver.checks.surfaces import Penetration, Touch, Touching
+from ...solver.judge import Judge
+from ...solver.problem import BODY, Problem
+from ...solver.reasons import Reason
 from ..protocol import Situation, joint_targets
 from ..standing import spots_with_room
 from .posture import SIGNS, Footing, Hold, ReachingPosture

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Arrays, Floats
-from ...asset_cache import cached
-from ...coordinates import inverted, plan_to_world, transform_points
-from ...extras import where_installed
+from ...base.arrays import Arrays, Floats
+from ...base.asset_cache import cached
+from ...base.coordinates import inverted, plan_to_world, transform_points
+from ...base.extras import where_installed
 from ...physics.hull import hull_corners, inertia_of
 from ...physics.release import matrix_of, steady
 from ...physics.superdex import MODULE

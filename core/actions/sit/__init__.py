@@ -7,8 +7,8 @@ from ...body.skeleton import Skeleton
 from ...scene.model import Role, Scene
 from ...scene.pieces import Piece, find_pieces
 from ...schemas import Proposal
-from ...sockets.seats import find_seats
-from ...validation.reasons import Reason
+from ...solver.reasons import Reason
+from ..finders.seats import find_seats
 from ..protocol import Attempt, Situation
 from .attempt import SitAttempt
 from .posture import ways_to_sit

@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Floats, vec3
-from ...coordinates import UP_WORLD, Frame, inverted, transform_points
-from ...motion.timeline import Act
+from ...base.arrays import Floats, vec3
+from ...base.coordinates import UP_WORLD, Frame, inverted, transform_points
+from ...plan.timeline import Act
 from ...schemas import Contact, KeyframeTarget, KimodoType, ObjectSocket, Slot, SmartObjectBinding, Sockets
-from ...validation.candidates import Candidate
-from ...validation.judge import Judge
-from ...validation.problem import Problem
-from ...validation.reasons import Reason
+from ...solver.candidates import Candidate
+from ...solver.judge import Judge
+from ...solver.problem import Problem
+from ...solver.reasons import Reason
 from ..protocol import Plan, Progress, Situation, joint_targets
 from ..standing import spots_with_room, spots_within
 from ..walking import arrive

@@ -5,16 +5,16 @@ from math import radians
 
 import numpy as np
 
-from ...arrays import Floats
+from ...base.arrays import Floats
+from ...base.coordinates import AHEAD_STANCE, UP_STANCE
 from ...body.skeleton import Skeleton
-from ...coordinates import AHEAD_STANCE, UP_STANCE
-from ...validation.check import Check, Criterion
-from ...validation.checks.joint_limits import JointLimits
-from ...validation.checks.placement import FeetInRegion, LooseArms, Pins, Posture
-from ...validation.checks.self_collision import SelfCollision
-from ...validation.checks.surfaces import Penetration, Touch, Touching
-from ...validation.limits import Limits
-from ...validation.problem import BODY
+from ...solver.check import Check, Criterion
+from ...solver.checks.joint_limits import JointLimits
+from ...solver.checks.placement import FeetInRegion, LooseArms, Pins, Posture
+from ...solver.checks.self_collision import SelfCollision
+from ...solver.checks.surfaces import Penetration, Touch, Touching
+from ...solver.limits import Limits
+from ...solver.problem import BODY
 from ..protocol import Situation
 from .softness import BEARING_PARTS, SoftPenetration, buttock
 from .survey import SIDES, Feet, Seat

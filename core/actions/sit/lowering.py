@@ -4,16 +4,16 @@ from math import radians
 
 import numpy as np
 
-from ...arrays import Floats
+from ...base.arrays import Floats
+from ...base.coordinates import inverted
 from ...body.goals import ON_LAP, Goals
 from ...body.ik import solve
 from ...body.pose import Pose
-from ...coordinates import inverted
-from ...motion.timeline import smooth_step
-from ...validation.checks.self_collision import SelfCollision
-from ...validation.checks.surfaces import Penetration
-from ...validation.judge import Judge
-from ...validation.reasons import Reason
+from ...plan.timeline import smooth_step
+from ...solver.checks.self_collision import SelfCollision
+from ...solver.checks.surfaces import Penetration
+from ...solver.judge import Judge
+from ...solver.reasons import Reason
 from ..protocol import Situation
 from ..standing import core_parts, standing_goals
 from .survey import Seat

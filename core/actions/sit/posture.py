@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats
+from ...base.arrays import Floats
 from ...body.goals import IN_STANCE, ON_LAP, Goals, LimbGoal
 from ...body.skeleton import Skeleton
 from ...settings import SitRule
-from ...validation.problem import Choice, Parameter
+from ...solver.problem import Choice, Parameter
 from .softness import SETTLES_BY
 from .survey import SIDES, Feet, Seat
 

@@ -4,17 +4,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...arrays import Ints
+from ...base.arrays import Ints
+from ...base.coordinates import UP_STANCE
+from ...base.errors import SmartSocketsError
 from ...body.ik import PoseBatch
 from ...body.skeleton import Skeleton
-from ...coordinates import UP_STANCE
-from ...errors import SmartSocketsError
 from ...physics.cushion import sinking
 from ...physics.humanoid import MOST_PRESSED
 from ...scene.obstacles import Obstacles
 from ...settings import FIRMNESS_RANGE
-from ...validation.check import Readings
-from ...validation.checks.surfaces import Penetration, Touch, Touching
+from ...solver.check import Readings
+from ...solver.checks.surfaces import Penetration, Touch, Touching
 from ..protocol import Situation
 
 BEARING_PARTS = ("pelvis", "left_thigh", "right_thigh")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ...body.catalogue import skeleton_of
 from ...body.pose import Pose
 from ...body.rig import rig_of
-from ...motion.timeline import Act
+from ...plan.timeline import Act
 from ...schemas import Contact, Overrides, SmartObjectBinding
 from ...settings import Settings
 from ..protocol import Plan, Progress, joint_targets

@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...arrays import Floats, vec3
-from ...coordinates import AHEAD_STANCE, UP_STANCE, level, stance_to_world
+from ...base.arrays import Floats, vec3
+from ...base.coordinates import AHEAD_STANCE, UP_STANCE, level, stance_to_world
 from ...scene.obstacles import Obstacles
 from ...scene.pieces import is_furniture_sized
 from ...scene.routes import STEP_OVER
 from ...schemas import Sockets
-from ...validation.reasons import Reason
+from ...solver.reasons import Reason
 from ..protocol import Situation
 from .softness import Cushion, cushion_of
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats
-from ...errors import SmartSocketsError
+from ...base.arrays import Floats
+from ...base.errors import SmartSocketsError
 from ..document import MOST_SPHERES
 from ..skeleton import Flesh, Skeleton, Spheres
 from .geoms import spheres_in

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 from scipy.spatial.distance import cdist
 
-from ...arrays import Floats, unit
+from ...base.arrays import Floats, unit
 
 _SPACING = 0.8  # radii between neighbours, which leaves dips of a twelfth of a radius
 _LEAST_SPACING = 0.025

@@ -7,7 +7,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from ...errors import SmartSocketsError
+from ...base.errors import SmartSocketsError
 from ..skeleton import Hinge, Skeleton
 from .rest_pose import BALL, RestPose
 

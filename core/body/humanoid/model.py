@@ -9,9 +9,9 @@ from warnings import catch_warnings
 
 import mujoco
 
-from ...errors import FileError
-from ...files import require_readable
-from ...words import counted
+from ...base.errors import FileError
+from ...base.files import require_readable
+from ...base.words import counted
 
 _MOST_BYTES = 64 * 1024**2
 _MOST_CHARACTERS_QUOTED = 300

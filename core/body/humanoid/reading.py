@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import SmartSocketsError
-from ...files import blaming, status_of
+from ...base.errors import SmartSocketsError
+from ...base.files import blaming, status_of
 from ..proportions import with_rest_joints
 from ..skeleton import Skeleton
 from .flesh import with_flesh

@@ -7,8 +7,8 @@ import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ...arrays import Floats
-from ...errors import SmartSocketsError
+from ...base.arrays import Floats
+from ...base.errors import SmartSocketsError
 from ..skeleton import Skeleton
 
 HINGE, BALL = int(mujoco.mjtJoint.mjJNT_HINGE), int(mujoco.mjtJoint.mjJNT_BALL)

@@ -11,8 +11,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ...errors import FileError
-from ...files import blaming
+from ...base.errors import FileError
+from ...base.files import blaming
 from ..model import Scene
 from .content import is_folder
 from .gltf import read_gltf

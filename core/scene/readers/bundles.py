@@ -12,9 +12,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ...errors import FileError, SmartSocketsError
-from ...files import parse_json, read_bytes, require_readable
-from ...input_limits import MAX_JSON_BYTES, MAX_SCENE_FILE_BYTES, MAX_ZIP_INDEX_BYTES, MAX_ZIP_MEMBERS, MAX_ZIP_RATIO
+from ...base.errors import FileError, SmartSocketsError
+from ...base.files import parse_json, read_bytes, require_readable
+from ...base.input_limits import (
+    MAX_JSON_BYTES,
+    MAX_SCENE_FILE_BYTES,
+    MAX_ZIP_INDEX_BYTES,
+    MAX_ZIP_MEMBERS,
+    MAX_ZIP_RATIO,
+)
 from .content import check_count, not_a_pointer
 
 _LEADS_OUT = re.compile(r"^/|:|(^|/)\.\.(/|$)")

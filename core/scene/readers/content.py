@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ...errors import FileError, SmartSocketsError
-from ...files import read_bytes
-from ...input_limits import MAX_SCENE_FILE_BYTES
+from ...base.errors import FileError, SmartSocketsError
+from ...base.files import read_bytes
+from ...base.input_limits import MAX_SCENE_FILE_BYTES
 
 
 def read_content(path: Path) -> bytes:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ...arrays import Floats
-from ...errors import SmartSocketsError
-from ...input_limits import MAX_NESTING, MAX_OBJECTS, MAX_TRIANGLES
-from ...json_entry import Entry
+from ...base.arrays import Floats
+from ...base.errors import SmartSocketsError
+from ...base.input_limits import MAX_NESTING, MAX_OBJECTS, MAX_TRIANGLES
+from ...base.json_entry import Entry
 from ..model import Scene, SceneObject
 from .content import check_count
 from .gltf_file import GltfFile

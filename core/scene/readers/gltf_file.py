@@ -6,10 +6,10 @@ import struct
 from pathlib import Path
 from urllib.parse import unquote
 
-from ...errors import FileError, SmartSocketsError
-from ...files import parse_json, require_readable
-from ...input_limits import MAX_JSON_BYTES, MAX_SCENE_FILE_BYTES
-from ...json_entry import Entry
+from ...base.errors import FileError, SmartSocketsError
+from ...base.files import parse_json, require_readable
+from ...base.input_limits import MAX_JSON_BYTES, MAX_SCENE_FILE_BYTES
+from ...base.json_entry import Entry
 from .content import check_count, read_content
 
 _GLB_HEADER, _CHUNK_HEADER = struct.Struct("<4sII"), struct.Struct("<I4s")

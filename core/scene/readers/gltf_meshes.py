@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Floats, Ints
-from ...coordinates import transform_points
-from ...errors import SmartSocketsError
-from ...input_limits import MAX_TRIANGLES
-from ...json_entry import Entry
+from ...base.arrays import Floats, Ints
+from ...base.coordinates import transform_points
+from ...base.errors import SmartSocketsError
+from ...base.input_limits import MAX_TRIANGLES
+from ...base.json_entry import Entry
 from ..model import Mesh
 from .content import check_count
 from .gltf_file import GltfFile

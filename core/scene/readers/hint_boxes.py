@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Floats
-from ...coordinates import (
+from ...base.arrays import Floats
+from ...base.coordinates import (
     SAGE_FRONT_OBJECT,
     UP_WORLD,
     inverted,
@@ -15,7 +15,7 @@ from ...coordinates import (
     sage_object_to_world,
     transform_points,
 )
-from ...json_entry import Entry
+from ...base.json_entry import Entry
 from ..boxes import boxes
 from ..model import Mesh, Role, SceneObject
 from .hint_records import Record, items_by_place, point_in

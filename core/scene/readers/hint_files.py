@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...files import blaming, read_json
+from ...base.files import blaming, read_json
 from ..model import Scene
 from .bundles import Bundle, Zip
 from .content import is_folder

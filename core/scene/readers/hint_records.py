@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats
-from ...input_limits import MAX_COORDINATE, MAX_HINTS, MAX_PATH_POINTS
-from ...json_entry import Entry
+from ...base.arrays import Floats
+from ...base.input_limits import MAX_COORDINATE, MAX_HINTS, MAX_PATH_POINTS
+from ...base.json_entry import Entry
 from ..model import Scene
 from .content import check_count
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats, Vec3, vec3
-from ...coordinates import level, settled_front, transform_directions, transform_points
-from ...errors import SmartSocketsError
+from ...base.arrays import Floats, Vec3, vec3
+from ...base.coordinates import level, settled_front, transform_directions, transform_points
+from ...base.errors import SmartSocketsError
 from ..annotations import Hint
 from ..model import Role, Scene, SceneObject
 from ..pieces import is_furniture_sized

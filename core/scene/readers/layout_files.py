@@ -6,10 +6,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import Any, TypeVar
 
-from ...errors import SmartSocketsError
-from ...files import parse_json, read_bytes
-from ...input_limits import MAX_JSON_BYTES, MAX_OBJECTS, MAX_ROOMS
-from ...json_entry import Entry
+from ...base.errors import SmartSocketsError
+from ...base.files import parse_json, read_bytes
+from ...base.input_limits import MAX_JSON_BYTES, MAX_OBJECTS, MAX_ROOMS
+from ...base.json_entry import Entry
 from .bundles import Bundle, Folder, open_zip
 from .content import check_count, is_folder, not_a_pointer
 from .text import plain_text

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ...arrays import Floats
-from ...coordinates import UP_AXIS_TO_Z_UP
-from ...errors import SmartSocketsError, UnknownNameError
+from ...base.arrays import Floats
+from ...base.coordinates import UP_AXIS_TO_Z_UP
+from ...base.errors import SmartSocketsError, UnknownNameError
 
 
 @dataclass(frozen=True)

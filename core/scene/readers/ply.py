@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...coordinates import transform_points
-from ...errors import SmartSocketsError
+from ...base.arrays import Floats, Ints
+from ...base.coordinates import transform_points
+from ...base.errors import SmartSocketsError
 from ..model import Mesh, Scene, SceneObject
 from .content import read_content
 from .options import ReadOptions

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from ...errors import SmartSocketsError
-from ...input_limits import MAX_TRIANGLES
+from ...base.errors import SmartSocketsError
+from ...base.input_limits import MAX_TRIANGLES
 from .content import check_count
 from .text import decode_name, quoted
 

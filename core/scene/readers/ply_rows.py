@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Ints
-from ...errors import SmartSocketsError
+from ...base.arrays import Ints
+from ...base.errors import SmartSocketsError
 from .ply_header import Element, Header
 from .text import numbered_lines, parse_numbers, plain_text
 

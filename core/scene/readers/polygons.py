@@ -5,9 +5,9 @@ from collections import deque
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Floats, Ints
-from ...errors import SmartSocketsError
-from ...input_limits import MAX_TRIANGLES
+from ...base.arrays import Floats, Ints
+from ...base.errors import SmartSocketsError
+from ...base.input_limits import MAX_TRIANGLES
 from .content import check_count
 
 MAX_CONCAVE_CORNERS = 10_000  # The time to cut one face grows with the square of its corners.

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ...coordinates import SAGE_FRONT_OBJECT, sage_object_to_world
-from ...errors import FileError, SmartSocketsError
-from ...input_limits import MAX_SCENE_FILE_BYTES, MAX_TRIANGLES
-from ...json_entry import Entry
+from ...base.coordinates import SAGE_FRONT_OBJECT, sage_object_to_world
+from ...base.errors import FileError, SmartSocketsError
+from ...base.input_limits import MAX_SCENE_FILE_BYTES, MAX_TRIANGLES
+from ...base.json_entry import Entry
 from ..boxes import boxes
 from ..model import Mesh, Role, Scene, SceneObject
 from .bundles import Bundle

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...arrays import Floats, vec3
-from ...coordinates import UP_WORLD, level, plan_to_world, right_of
-from ...input_limits import MAX_DOORS, MAX_DOORS_A_WALL, MAX_WALLS
-from ...json_entry import Entry
+from ...base.arrays import Floats, vec3
+from ...base.coordinates import UP_WORLD, level, plan_to_world, right_of
+from ...base.input_limits import MAX_DOORS, MAX_DOORS_A_WALL, MAX_WALLS
+from ...base.json_entry import Entry
 from ..annotations import Doorway, Room
 from ..boxes import boxes
 from ..model import Role, SceneObject

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ...arrays import Floats
-from ...coordinates import transform_points
-from ...errors import SmartSocketsError
-from ...input_limits import MAX_TRIANGLES
+from ...base.arrays import Floats
+from ...base.coordinates import transform_points
+from ...base.errors import SmartSocketsError
+from ...base.input_limits import MAX_TRIANGLES
 from ..model import Mesh, Scene, SceneObject
 from .content import check_count, read_content
 from .options import ReadOptions

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from io import BytesIO
 
-from ...errors import SmartSocketsError
+from ...base.errors import SmartSocketsError
 
 _END_OF_DOS_FILE = b"\x1a"
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()

@@ -1,0 +1,134 @@
+"""Level patches at sitting height, found in a piece's height map."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import ConvexHull
+
+from ...base.arrays import Bools, Floats
+from ...base.coordinates import front_at, inverted, plan_to_world, transform_points, yaw_of
+from ...scene.height_map import Grid, height_map
+from ...scene.pieces import Piece
+
+CELL = 0.02
+_MARGIN = 0.1
+_SEEN_UP_TO = 1.4  # above this are only canopies and ceilings
+_SLAT_GAP_CELLS = 5
+_BOWL_CELLS = 19
+_BOWL_DEPTH = 0.1
+_LEVEL_WITHIN = 0.08
+_LOWEST, _HIGHEST = 0.15, 1.15
+_SMALLEST_AREA = 0.045
+_SMALLEST_RADIUS = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Relief:
+    """A piece from above, in metres over its floor. `bridged` spans slats, seams and bowls, as a sitter does."""
+
+    grid: Grid
+    heights: Floats
+    bridged: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A level patch of a relief."""
+
+    relief: Relief
+    mask: Bools
+    height: float
+
+    @cached_property
+    def points_plan(self) -> Floats:
+        return self.relief.grid.to_plan(np.argwhere(self.mask))
+
+    @property
+    def area(self) -> float:
+        return len(self.points_plan) * CELL**2
+
+    @cached_property
+    def radius(self) -> float:
+        """Of the largest circle that fits on it."""
+        return float(ndimage.distance_transform_edt(self.mask).max()) * CELL
+
+    @cached_property
+    def distances(self) -> Floats:
+        """From each cell of the relief to the patch."""
+        return ndimage.distance_transform_edt(~self.mask) * CELL
+
+    @property
+    def solid_share(self) -> float:
+        """How much of it is really there, and not bridged."""
+        return float((self.relief.bridged - self.relief.heights < 0.025)[self.mask].mean())
+
+    @property
+    def flat_share(self) -> float:
+        """How much of it is dead level, as a table top is and upholstery is not."""
+        return float((np.abs(self.relief.heights - self.height) < 0.002)[self.mask].mean())
+
+    @property
+    def smooth_share(self) -> float:
+        """How much of it runs on evenly in some direction, as cushions and slats do and leaves do not."""
+        heights = self.relief.heights
+        kinks = [np.abs(ndimage.correlate1d(heights, (1, -2, 1), axis)) for axis in (0, 1)]
+        even = np.minimum(*(ndimage.maximum_filter1d(kink, 3, axis) for axis, kink in enumerate(kinks))) < 0.008
+        return float(even[ndimage.binary_erosion(self.mask, iterations=2)].mean())
+
+
+def rectangle_of(points: Floats) -> tuple[float, Floats]:
+    """The yaw of the long side, and the length and width, of the smallest rectangle around points (N, 2)."""
+    centred = points - points.mean(axis=0)
+    hull = centred[ConvexHull(centred, qhull_options="QJ Pp").vertices]
+    yaws = yaw_of(hull - np.roll(hull, 1, axis=0))
+    sizes = np.stack([np.ptp(hull @ front_at(yaws + turn)[:, :2].T, axis=0) for turn in (0, np.pi / 2)], axis=1)
+    best = sizes.prod(axis=1).argmin()
+    return float(yaws[best] + sizes[best].argmax() * np.pi / 2), np.sort(sizes[best])[::-1]
+
+
+def relief_of(piece: Piece) -> Relief:
+    vertices = np.concatenate([item.vertices_world() for item in piece.members])
+    vertices = np.r_[vertices, vertices[:1]]  # a hull needs four points, and a lone triangle has three
+    origin = (*vertices[:, :2].mean(axis=0), piece.floor)
+    to_world = plan_to_world(origin, front_at(rectangle_of(vertices[:, :2])[0]))
+    outline = transform_points(inverted(to_world), vertices)[:, :2]
+    grid = Grid.covering(to_world, outline.min(axis=0) - _MARGIN, outline.max(axis=0) + _MARGIN, CELL)
+    heights = np.maximum(height_map(piece.members, grid, 0.0, _SEEN_UP_TO), 0.0)
+    return Relief(grid, heights, _fill_bowls(ndimage.grey_closing(heights, _SLAT_GAP_CELLS, mode="constant")))
+
+
+def find_surfaces(relief: Relief) -> list[Surface]:
+    """Patches that are large enough to sit on, largest first. Table tops are among them."""
+    heights = relief.bridged
+    steps = ndimage.morphological_gradient(heights, 3)
+    gentle = (steps < 0.04) & (heights > _LOWEST) & (heights < _HIGHEST)
+    labels, _ = ndimage.label(gentle & (steps < 0.025))
+    sizes = np.bincount(labels.ravel())[1:]
+    surfaces = []
+    for label in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes * CELL**2 > _SMALLEST_AREA / 4)]:
+        seed = (labels == label + 1) & gentle
+        if 2 * seed.sum() < sizes[label]:
+            continue  # a larger patch took it
+        height = float(np.median(heights[seed]))
+        level = np.abs(heights - height) < _LEVEL_WITHIN
+        joined = ndimage.binary_closing(gentle & level, np.ones((3, 3)), iterations=2)  # across cushion seams
+        patches, _ = ndimage.label((joined & (heights < height + _LEVEL_WITHIN)) | (seed & level))
+        mask = patches == np.bincount(patches[seed], minlength=2)[1:].argmax() + 1
+        mask |= ndimage.binary_dilation(mask) & level  # the rim, which always looks steep
+        gentle &= ~mask
+        surface = Surface(relief, mask, height)
+        if surface.area >= _SMALLEST_AREA and surface.radius >= _SMALLEST_RADIUS:
+            surfaces.append(surface)
+    return sorted(surfaces, key=lambda surface: -surface.area)
+
+
+def _fill_bowls(heights: Floats) -> Floats:
+    """Fill deep, narrow hollows to their rim, as water would."""
+    water = ndimage.grey_closing(np.pad(heights, _BOWL_CELLS), _BOWL_CELLS)[(slice(_BOWL_CELLS, -_BOWL_CELLS),) * 2]
+    for _ in range(2 * _BOWL_CELLS):
+        water = np.maximum(ndimage.grey_erosion(water, 3, mode="constant"), heights)
+    ponds, _ = ndimage.label(water > heights)
+    deep = np.unique(ponds[water - heights > _BOWL_DEPTH])
+    return np.where(np.isin(ponds, deep), water, heights)

@@ -1,0 +1,105 @@
+"""Place and carry slots from geometry: level surfaces with room above them, and spots to stand on around a thing."""
+
+import numpy as np
+from scipy import ndimage
+
+from ...base.arrays import Floats, vec3
+from ...base.coordinates import Frame, front_at, plan_to_world
+from ...scene.height_map import Grid, height_map
+from ...scene.pieces import Piece
+from ...schemas import ObjectSocket, Proposal, Slot, Sockets
+from .grasps import noun_in
+from .seat_surfaces import CELL, rectangle_of
+
+SUPPORT_NOUNS = ("table", "desk", "shelf", "counter", "bench", "floor", "cabinet", "stool")
+LEVEL_WITHIN = 0.008
+_SMALLEST_AREA = 0.04
+_HIGHEST, _EASIEST = 1.6, 0.8
+_HEADROOM = 0.12
+_INSIDE_EDGE = 0.14
+_MOST_LEVELS = 4
+_LARGEST_MAPPED = 40.0
+
+
+def find_supports(piece: Piece, body_size: float) -> Proposal:
+    """One slot a level, the handiest first. Its alternatives are its other sides."""
+    triangles = np.concatenate(
+        [item.vertices_world()[item.mesh.faces] for item in piece.members if item.mesh is not None]
+    )
+    yaw, size = rectangle_of(triangles.reshape(-1, 3)[:, :2])
+    if size.max() > _LARGEST_MAPPED:
+        return Proposal((), f"it is over {_LARGEST_MAPPED:.0f} m across")
+    grid = Grid.covering(
+        plan_to_world((*piece.bounds_world[:, :2].mean(axis=0), piece.floor), front_at(yaw)),
+        -0.75 * size.max() * np.ones(2),
+        0.75 * size.max() * np.ones(2),
+        CELL,
+    )
+    slots: list[Slot] = []
+    for height in sorted(
+        _levels(triangles, piece.floor, body_size), key=lambda height: abs(height - _EASIEST * body_size)
+    ):
+        solid = np.isfinite(height_map(piece.members, grid, height - LEVEL_WITHIN, height + LEVEL_WITHIN))
+        free = solid & ~np.isfinite(height_map(piece.members, grid, height + LEVEL_WITHIN, height + _HEADROOM))
+        free = ndimage.binary_opening(free, np.ones((5, 5)))
+        if free.sum() * CELL**2 >= _SMALLEST_AREA and len(slots) < _MOST_LEVELS:
+            first, *others = _sides(piece, grid, grid.to_plan(np.argwhere(free)), height)
+            tags = noun_in(piece.owner.label, SUPPORT_NOUNS)
+            slots.append(
+                Slot(
+                    "place",
+                    piece.owner.name,
+                    f"slot{len(slots)}",
+                    first,
+                    tuple(others),
+                    tags,
+                    confidence=0.8,
+                    source="geometry",
+                )
+            )
+    return Proposal(tuple(slots), None if slots else "it has no level surface within reach that has room above it")
+
+
+def find_destinations(piece: Piece, distance: float, towards: bool) -> Proposal:
+    """Spots on the floor at a distance from each side of a piece, facing it or, if not `towards`, away."""
+    points = np.concatenate([item.vertices_world() for item in piece.members])[:, :2]
+    sides = []
+    for outward in front_at(rectangle_of(np.r_[points, points[:1]])[0] + np.pi / 2 * np.array([1, 3, 0, 2])):
+        centre = np.r_[piece.bounds_world[:, :2].mean(axis=0), piece.floor]
+        spot = centre + outward * (((points - centre[:2]) @ outward[:2]).max() + distance)
+        socket = ObjectSocket(vec3(spot), vec3(-outward if towards else outward), frame=Frame.WORLD)
+        sides.append({"carry_destination": socket.to_object(piece.owner.object_to_world)})
+    return Proposal(
+        (Slot("carry", piece.owner.name, "slot0", sides[0], tuple(sides[1:]), confidence=0.8, source="geometry"),), None
+    )
+
+
+def _levels(triangles: Floats, floor: float, body_size: float) -> list[float]:
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    flat = np.abs(normals[:, 2]) > 0.999 * np.linalg.norm(normals, axis=1)
+    heights, areas = triangles[flat, :, 2].mean(axis=1) - floor, np.abs(normals[flat, 2]) / 2
+    steps, members = np.unique(np.round(heights / 0.004), return_inverse=True)
+    large = np.flatnonzero(np.bincount(members, areas, len(steps)) >= _SMALLEST_AREA)
+    tops = sorted(float(heights[members == step].max()) for step in large)
+    return [
+        top
+        for top, above in zip(tops, [*tops[1:], np.inf], strict=False)
+        if above - top > LEVEL_WITHIN and -0.01 < top < _HIGHEST * body_size
+    ]
+
+
+def _sides(piece: Piece, grid: Grid, points_plan: Floats, height: float) -> list[Sockets]:
+    """The long sides first, since the grid's x runs along the piece."""
+    centre, half = (points_plan.min(axis=0) + points_plan.max(axis=0)) / 2, np.ptp(points_plan, axis=0) / 2
+    sides: list[Sockets] = []
+    for front in np.array([(0.0, 1.0), (0.0, -1.0), (1.0, 0.0), (-1.0, 0.0)]):
+        wanted = centre - front * max(half @ np.abs(front) - _INSIDE_EDGE, 0.0)
+        spot = vec3(grid.to_world(points_plan[np.linalg.norm(points_plan - wanted, axis=1).argmin()], height))
+        sockets = {
+            "support_surface_center": ObjectSocket(spot, vec3(grid.plan_to_world[:3, :2] @ front), frame=Frame.WORLD),
+            "release_region": ObjectSocket(
+                spot, radius=round(float(np.clip(half @ np.abs(front[::-1]), 0.3, 1.0)), 3), frame=Frame.WORLD
+            ),
+        }
+        sides.append({name: socket.to_object(piece.owner.object_to_world) for name, socket in sockets.items()})
+    return sides

@@ -1,0 +1,39 @@
+"""The command line, shared by `smart-sockets` and `blender --command smart_sockets`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from ..base.errors import SmartSocketsError
+from ..base.version import VERSION
+from .host import Host, Status
+from .options import COMMANDS
+
+
+def main(arguments: Sequence[str] | None = None, host: Host | None = None) -> int:
+    host = host or Host()
+    try:
+        options = _parser(host).parse_args(arguments)
+    except SystemExit as end:  # Blender wants the status returned
+        return int(end.code or 0)
+    try:
+        return int(import_module(f".{options.command}", __package__).run(options, host))
+    except SmartSocketsError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return Status.BAD_INPUT
+    except KeyboardInterrupt:
+        print("Interrupted. What was finished is complete, and the rest untouched.", file=sys.stderr)
+        return Status.INTERRUPTED
+
+
+def _parser(host: Host) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(host.program, description="Seat a person on furniture, for Kimodo and MuJoCo.")
+    parser.add_argument("--version", action="version", version=f"Smart Sockets {VERSION}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    for name, (add_options, summary) in COMMANDS.items():
+        listing: dict[str, Any] = {"help": summary, "description": summary} if summary else {}
+        add_options(commands.add_parser(name, **listing), host)
+    return parser

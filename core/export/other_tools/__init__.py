@@ -1,1 +1,0 @@
-"""An exported clip as USD, and as a folder for ProtoMotions. Both are made from its compiled MJCF."""

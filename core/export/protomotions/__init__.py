@@ -1,0 +1,1 @@
+"""A clip's body, scene and task for ProtoMotions."""

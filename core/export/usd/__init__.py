@@ -1,0 +1,1 @@
+"""A clip's physics scene as USD."""

@@ -1,0 +1,163 @@
+"""One entry of Kimodo's `constraints.json`, with its arrays as they were written."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.coordinates import kimodo_ground
+from ..base.json_entry import Entry
+from ..body.pose import Pose
+from ..body.skeleton import Skeleton
+from ..schemas import KimodoType
+
+ROOT_3D = "root3d"
+"""Not Kimodo's own: some wrappers patch it in to guide the root's height."""
+MOST_KEYS = 19
+SKELETON_BY_JOINT_COUNT = {30: "soma", 77: "soma", 22: "smplx", 34: "g1"}
+EFFECTORS = {
+    "pelvis": "Hips",
+    "left_foot": "LeftFoot",
+    "right_foot": "RightFoot",
+    "left_hand": "LeftHand",
+    "right_hand": "RightHand",
+}
+"""Kimodo's `joint_names`, which are the same for every skeleton."""
+ROTATIONS, ROOTS, GROUND, HEADING = "local_joints_rot", "root_positions", "smooth_root_2d", "global_root_heading"
+
+_SOMA_30_IN_77 = [*range(7), *range(8, 15), 18, 28, *range(39, 43), 46, 56, *range(67, 71), *range(72, 76)]
+_TYPES = (*map(str, KimodoType), ROOT_3D)
+_LARGEST = 1e6  # metres or radians; single precision keeps no centimetres past it
+
+
+@dataclass(frozen=True, eq=False)
+class Constraint:
+    """Each of `arrays` has a row for each frame, in Kimodo's space. `others` are the remaining fields, untouched."""
+
+    type: str
+    frames: tuple[int, ...]
+    arrays: Mapping[str, Floats]
+    others: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def has_poses(self) -> bool:
+        return ROTATIONS in self.arrays
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """What it holds in place. Every type with poses holds the pelvis."""
+        if self.type == KimodoType.FULL_BODY:
+            return tuple(EFFECTORS)
+        if self.type == KimodoType.END_EFFECTOR:
+            return tuple(part for part, name in EFFECTORS.items() if name in ("Hips", *self.others["joint_names"]))
+        return ("pelvis", self.type.replace("-", "_")) if self.has_poses else ()
+
+    def pose(self, row: int, skeleton: Skeleton) -> Pose:
+        """In Kimodo's space."""
+        vectors = self.arrays[ROTATIONS][row]
+        vectors = vectors[_body_joints(len(vectors))]
+        unexported = np.zeros((len(skeleton.joints) - len(vectors), 3))  # SMPL's hands
+        return Pose.from_rotation_vectors(skeleton, self.arrays[ROOTS][row], np.r_[vectors, unexported])
+
+    def with_row(self, row: int, values: Mapping[str, Floats]) -> "Constraint":
+        arrays = {name: array.copy() for name, array in self.arrays.items()}
+        if GROUND in values and GROUND not in arrays:
+            arrays[GROUND] = kimodo_ground(arrays[ROOTS])
+        for name, value in values.items():
+            arrays[name][row] = value
+        return replace(self, arrays=arrays)
+
+    def with_pose(self, row: int, pose_kimodo: Pose, before: Pose | None = None) -> "Constraint":
+        """Fingers keep their numbers, and so does whatever is the same as in `before`."""
+        vectors, new = self.arrays[ROTATIONS][row].copy(), pose_kimodo.kimodo_rotation_vectors()
+        changed = np.ones(len(new), bool)
+        if before is not None:
+            changed = np.abs(new - before.kimodo_rotation_vectors()).max(axis=1) > 1e-9
+        vectors[np.array(_body_joints(len(vectors)))[changed]] = rounded(new[changed])
+        values = {ROTATIONS: vectors}
+        if before is None or np.abs(pose_kimodo.root_position - before.root_position).max() > 1e-9:
+            root = rounded(pose_kimodo.root_position)
+            values |= {ROOTS: root, GROUND: kimodo_ground(root)}
+        return self.with_row(row, values)
+
+    def rows(self, rows: Collection[int]) -> "Constraint":
+        arrays = {name: array[list(rows)] for name, array in self.arrays.items()}
+        return replace(self, frames=tuple(self.frames[row] for row in rows), arrays=arrays)
+
+    def document(self) -> dict[str, Any]:
+        arrays = {name: array.tolist() for name, array in self.arrays.items()}
+        return {"type": self.type, "frame_indices": list(self.frames), **self.others, **arrays}
+
+
+def pose_constraint(kind: KimodoType, poses_kimodo: Mapping[int, Pose], joint_names: Iterable[str] = ()) -> Constraint:
+    """Every type but the root path travels on whole carrier poses. `joint_names` count only for `end-effector`."""
+    roots = np.array([pose.root_position for pose in poses_kimodo.values()])
+    vectors = np.array([pose.kimodo_rotation_vectors() for pose in poses_kimodo.values()])
+    arrays = {ROTATIONS: rounded(vectors), ROOTS: rounded(roots), GROUND: rounded(kimodo_ground(roots))}
+    others = {"joint_names": list(joint_names)} if kind is KimodoType.END_EFFECTOR else {}
+    return Constraint(str(kind), tuple(poses_kimodo), arrays, others)
+
+
+def without_frames(
+    constraints: Iterable[Constraint], frames: Collection[int], types: Collection[str]
+) -> tuple[Constraint, ...]:
+    """An entry that is left empty goes, since it would crash Kimodo."""
+    kept = (
+        entry.rows([row for row, frame in enumerate(entry.frames) if frame not in frames or entry.type not in types])
+        for entry in constraints
+    )
+    return tuple(entry for entry in kept if entry.frames)
+
+
+def rounded(values: Floats) -> Floats:
+    return values.round(7) + 0.0
+
+
+def parse_constraint(entry: Entry) -> Constraint:
+    kind, frames = entry.text("type"), tuple(entry.integers("frame_indices"))
+    if kind not in _TYPES:
+        raise entry.error("type", f"is {repr(kind[:40]) if kind else 'missing'} (choose from: {', '.join(_TYPES)})")
+    if not frames:
+        raise entry.error("frame_indices", "is missing or empty")
+    shapes: dict[str, tuple[int | None, ...]] = {ROTATIONS: (None, 3), ROOTS: (3,), GROUND: (2,)}
+    required = {ROTATIONS, ROOTS}
+    if kind in (KimodoType.ROOT_2D, ROOT_3D):
+        shapes, required = {GROUND: (2,), HEADING: (2,)}, set() if kind == ROOT_3D else {GROUND}
+    arrays = {
+        name: _array(entry, name, (len(frames), *shape))
+        for name, shape in shapes.items()
+        if name in entry or name in required
+    }
+    if ROTATIONS in arrays and (count := arrays[ROTATIONS].shape[1]) not in SKELETON_BY_JOINT_COUNT:
+        raise entry.error(ROTATIONS, f"has {count} joints, but SOMA has 30 or 77, SMPL-X 22 and G1 34")
+    if kind == KimodoType.END_EFFECTOR:
+        names = entry.texts("joint_names")
+        if not names or len(names) < entry.count("joint_names") or not set(names) <= set(EFFECTORS.values()):
+            raise entry.error("joint_names", f"must list some of {', '.join(EFFECTORS.values())}")
+    known = {"type", "frame_indices", *shapes}
+    return Constraint(kind, frames, arrays, {k: v for k, v in entry.values.items() if k not in known and k in entry})
+
+
+def _array(entry: Entry, name: str, shape: tuple[int | None, ...]) -> Floats:
+    if name not in entry:
+        raise entry.error(name, "is missing")
+    wanted = " x ".join("joints" if size is None else str(size) for size in shape)
+    wrong = entry.error(name, f"is not an array of {wanted} numbers, with a row for each frame")
+    values, sizes = [entry.values[name]], []
+    for size in shape:
+        lengths = {len(value) if type(value) is list else 0 for value in values}
+        if len(lengths) != 1 or 0 in lengths or (size is not None and lengths != {size}):
+            raise wrong
+        sizes.append(lengths.pop())
+        values = [item for value in values for item in value]
+    if any(type(value) not in (int, float) for value in values):
+        raise wrong
+    if not all(abs(value) < _LARGEST for value in values):
+        raise entry.error(name, "holds a number that is NaN, infinite or past a million")
+    return np.array(values, float).reshape(sizes)
+
+
+def _body_joints(count: int) -> list[int]:
+    return _SOMA_30_IN_77 if count == 77 else list(range(count))

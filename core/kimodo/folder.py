@@ -1,0 +1,163 @@
+"""A Kimodo input folder as plain data: reading one, and writing it back."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.coordinates import stance_to_world
+from ..base.drafts import draft_folder
+from ..base.errors import FileError, SmartSocketsError
+from ..base.files import blaming, read_json, write_json
+from ..base.json_entry import Entry
+from ..plan.timeline import FPS
+from ..schemas import KimodoType
+from .entries import MOST_KEYS, ROOT_3D, ROTATIONS, SKELETON_BY_JOINT_COUNT, Constraint, parse_constraint
+
+CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE = "constraints.json", "meta.json", "primitive_constraints.json"
+
+
+@dataclass(frozen=True, eq=False)
+class KimodoFolder:
+    """`meta` is the whole of `meta.json`. `kimodo_to_world` is known only for a clip that was planned in a scene."""
+
+    constraints: tuple[Constraint, ...]
+    meta: Mapping[str, Any]
+    kimodo_to_world: Floats | None = None
+
+    @property
+    def skeleton_name(self) -> str | None:
+        """None if it has no pose."""
+        return next(iter(_skeleton_names(self.constraints)), None)
+
+    @property
+    def stage_frames(self) -> tuple[int, ...]:
+        """How many frames Kimodo gives each prompt."""
+        durations = self.meta["durations"] if self.meta.get("texts") is not None else [self.meta["duration"]]
+        return tuple(int(duration * FPS) for duration in durations)
+
+    @property
+    def has_root3d(self) -> bool:
+        return any(entry.type == ROOT_3D for entry in self.constraints)
+
+    def without_root3d(self) -> "KimodoFolder":
+        return replace(self, constraints=tuple(entry for entry in self.constraints if entry.type != ROOT_3D))
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What Kimodo would refuse, or get wrong in silence."""
+        found = [f"stock Kimodo refuses {ROOT_3D}, which needs a patched wrapper"] if self.has_root3d else []
+        count = sum(self.stage_frames)
+        if late := [frame for entry in self.constraints for frame in entry.frames if frame >= count]:
+            found.append(f"the clip has {count} frames, so Kimodo drops the keys from frame {min(late)} on")
+        posed = [(entry.type, frame) for entry in self.constraints if entry.has_poses for frame in entry.frames]
+        path = {frame for entry in self.constraints if entry.type == KimodoType.ROOT_2D for frame in entry.frames}
+        if shared := path & {frame for _, frame in posed}:
+            found.append(f"frame {min(shared)} has both a pose and a root2d key, and Kimodo lets the later entry win")
+        for kind, keys in Counter(kind for kind, _ in posed).items():
+            if keys > MOST_KEYS:
+                found.append(f"{kind} has {keys} keys, but Kimodo works best with {MOST_KEYS} at most")
+        return tuple(found)
+
+
+def read_kimodo_folder(folder: str | os.PathLike[str]) -> KimodoFolder:
+    """Read `constraints.json` and `meta.json`, and the clip's place if an export left it there."""
+    folder = Path(folder)
+    if not os.path.isdir(folder):  # noqa: PTH112 (it never raises)
+        raise FileError(folder, f"is not a folder; name the one that holds {CONSTRAINTS_FILE} and {META_FILE}")
+    clip = parse_kimodo_folder(read_json(folder / CONSTRAINTS_FILE), read_json(folder / META_FILE), folder)
+    if not (folder / PRIMITIVE_FILE).exists():
+        return clip
+    with blaming(folder / PRIMITIVE_FILE):
+        return replace(clip, kimodo_to_world=_placement(read_json(folder / PRIMITIVE_FILE)))
+
+
+def parse_kimodo_folder(constraints: Any, meta: Any, folder: Path) -> KimodoFolder:
+    """The parsed JSON of the two files. Errors name `folder`."""
+    with blaming(folder / CONSTRAINTS_FILE):
+        if not isinstance(constraints, list):
+            raise SmartSocketsError("is not a JSON array of constraints")
+        entries = tuple(map(parse_constraint, Entry({"constraints": constraints}).items("constraints")))
+        if len(names := _skeleton_names(entries)) > 1:
+            raise SmartSocketsError(f"mixes poses of {' and '.join(names)}")
+        _require_finite([entry.others for entry in entries])
+    with blaming(folder / META_FILE):
+        _check_meta(meta)
+    return KimodoFolder(entries, meta)
+
+
+def write_kimodo_folder(
+    clip: KimodoFolder, folder: str | os.PathLike[str], *, root3d: bool = False, overwrite: bool = False
+) -> tuple[str, ...]:
+    """Write the two files, and return warnings. Other files in the folder stay.
+
+    `root3d` entries are left out unless asked for. Files that are already there are replaced only with `overwrite`.
+    """
+    folder, written = Path(os.path.realpath(folder)), clip if root3d else clip.without_root3d()
+    documents = {META_FILE: dict(clip.meta), CONSTRAINTS_FILE: [entry.document() for entry in written.constraints]}
+    if not overwrite and any(os.path.lexists(folder / name) for name in documents):
+        raise FileError(folder, "already holds a Kimodo clip; choose another folder, or ask to overwrite it")
+    with draft_folder(folder) as draft:
+        for name, document in documents.items():
+            write_json(draft / name, document)
+        if folder.exists():
+            for name in documents:
+                (draft / name).replace(folder / name)
+        else:
+            draft.rename(folder)
+    left_out = clip.has_root3d and not root3d
+    return written.warnings + ((f"{ROOT_3D} was left out, since stock Kimodo refuses it",) if left_out else ())
+
+
+def _skeleton_names(constraints: tuple[Constraint, ...]) -> list[str]:
+    counts = (entry.arrays[ROTATIONS].shape[1] for entry in constraints if entry.has_poses)
+    return sorted({SKELETON_BY_JOINT_COUNT[count] for count in counts})
+
+
+def _check_meta(meta: Any) -> None:
+    if not isinstance(meta, dict):
+        raise SmartSocketsError("is not a JSON object")
+    entry = Entry(meta)
+    if "texts" in entry:
+        count = entry.count("texts")
+        if not count or len(entry.texts("texts")) != count:
+            raise entry.error("texts", "is not a list of prompts")
+        if entry.count("durations") != count:
+            raise entry.error("durations", f"must have {count} numbers, one for each of the texts")
+        key, durations = "durations", entry.numbers("durations", (0.0,) * count).tolist()
+    elif "text" in entry:
+        entry.text("text")
+        key, durations = "duration", [entry.number("duration")]
+    else:
+        raise SmartSocketsError("has neither text nor texts")
+    if min(durations) * FPS < 1:
+        raise entry.error(key, "must be seconds, and at least one frame")
+    _require_finite(meta)
+
+
+def _require_finite(document: Any) -> None:
+    try:
+        json.dumps(document, allow_nan=False)
+    except ValueError as error:
+        raise SmartSocketsError("holds a number that is NaN or infinite") from error
+
+
+def _placement(document: Any) -> Floats | None:
+    if not isinstance(document, dict) or document.get("kimodo_to_world") is None:
+        return None
+    wrong = SmartSocketsError("kimodo_to_world is not a rigid 4 x 4 matrix that turns Y up into Z up")
+    try:
+        matrix = np.array(document["kimodo_to_world"], float).reshape(4, 4)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise wrong from error
+    origin, front = matrix[:3, 3], matrix[:3, 2]
+    usable = (np.abs(matrix) < 1e9).all() and front.any()
+    if not usable or not np.allclose(matrix, stance_to_world(origin, front), atol=1e-4):
+        raise wrong
+    return matrix

@@ -1,0 +1,47 @@
+"""The arrays of an NPZ file. Only plain numbers are read, so nothing is ever unpickled."""
+
+import io
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from ...base.errors import SmartSocketsError
+from ...base.input_limits import MAX_MOTION_BYTES
+from ...scene.readers.bundles import Zip, open_zip
+
+
+class Archive:
+    def __init__(self, members: Zip) -> None:
+        self._members = members
+
+    def __contains__(self, name: str) -> bool:
+        return self._members.size(f"{name}.npy") is not None
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        """A view of the bytes that are really there, whatever shape the header claims."""
+        if name not in self:
+            raise SmartSocketsError(f"it has no {name}")
+        content = self._members.read(f"{name}.npy", MAX_MOTION_BYTES)
+        stream = io.BytesIO(content)
+        try:
+            read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
+            shape, by_column, dtype = read_header(stream)
+            if dtype.kind not in "fiub":
+                raise SmartSocketsError(f"{name} is text or pickled; save it as a plain array of numbers")
+            values = np.frombuffer(content, dtype, math.prod(shape), stream.tell())
+            return values.reshape(shape, order="F" if by_column else "C")
+        except (ValueError, TypeError, SyntaxError, OverflowError, TokenError) as error:
+            raise SmartSocketsError(f"{name} is damaged or cut short") from error
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[Archive]:
+    with open_zip(path) as members:
+        yield Archive(members)

@@ -1,0 +1,47 @@
+"""SOMA with all 77 joints. The body that we pose has 30 of them, and lacks the fingers."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints, vec3
+from ...base.rotations import from_vectors
+from ...body.catalogue import load_skeleton
+from ...body.poses import Poses
+from ...body.skeleton import Joint, Skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class FullSoma:
+    skeleton: Skeleton
+    """Good for forward kinematics only: its limbs and spheres still number the 30 joints."""
+    posed: Ints
+    """Where the 30 joints are among the 77."""
+    relaxed: Floats
+    """Local rotations (77, 3, 3) with relaxed hands."""
+    bvh_frames: Floats
+    """Each joint's frame (77, 3, 3) in the T-pose, as a BVH file with Kimodo's default rest pose has it."""
+
+    def with_fingers(self, poses: Poses, fingers: Floats | None) -> Poses:
+        """`fingers` are local rotations (T, 77, 3, 3), whose last frame is held if they run out."""
+        source = self.relaxed[None] if fingers is None else fingers
+        local = source[np.minimum(np.arange(len(poses)), len(source) - 1)]
+        local[:, self.posed] = poses.local_rotations
+        return Poses(self.skeleton, poses.root_positions, local)
+
+
+@cache
+def full_soma() -> FullSoma:
+    rows = json.loads(Path(__file__).with_name("soma77.json").read_bytes())["joints"]
+    index = {row["name"]: number for number, row in enumerate(rows)}
+    joints = tuple(Joint(row["name"], index.get(row["parent"], -1), vec3(row["rest"]), (), None) for row in rows)
+    soma = load_skeleton("soma")
+    return FullSoma(
+        replace(soma, joints=joints),
+        np.array([index[name] for name in soma.names]),
+        from_vectors([row["relaxed"] for row in rows]),
+        from_vectors([row["bvh"] for row in rows]),
+    )

@@ -1,0 +1,68 @@
+"""A motion file put back into the scene that it was made for."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base.arrays import Floats
+from ..base.errors import SmartSocketsError
+from ..body.skeleton import Skeleton
+from ..export.briefs import read_brief
+from ..kimodo.folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, read_kimodo_folder
+from ..plan.brief import Brief
+from ..plan.motion import Motion
+from .files import read_motion
+from .review.loads import object_paths
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedMotion:
+    motion: Motion
+    warnings: tuple[str, ...]
+
+
+def folder_holding(path: Path) -> Path | None:
+    """The clip or plain Kimodo folder of a motion file. Kimodo puts several samples in a folder inside it."""
+    for folder in path.absolute().parents[:2]:
+        if os.path.lexists(folder / CONSTRAINTS_FILE) and os.path.lexists(folder / META_FILE):
+            return folder
+    return None
+
+
+def exported_clip_holding(path: Path) -> Path | None:
+    """Only an exported clip knows its place in a scene."""
+    folder = folder_holding(path)
+    return folder if folder is not None and os.path.lexists(folder / PRIMITIVE_FILE) else None
+
+
+def place_in_clip(path: Path, clip: Path, skeleton: Skeleton) -> PlacedMotion:
+    """`skeleton` is for a clip that cannot be read in full, as when it came back from elsewhere without its meshes."""
+    try:
+        brief = read_brief(clip)
+    except SmartSocketsError as error:
+        if (kimodo_to_world := read_kimodo_folder(clip).kimodo_to_world) is None:
+            raise
+        placed = place_at(path, kimodo_to_world, skeleton)
+        return PlacedMotion(placed.motion, (*placed.warnings, f"only its place was taken from the clip ({error})"))
+    return place_by_brief(path, brief)
+
+
+def place_by_brief(path: Path, brief: Brief) -> PlacedMotion:
+    """With the carried objects, if the motion is of the clip's skeleton."""
+    assert brief.skeleton is not None
+    placed = place_at(path, brief.kimodo_to_world, brief.skeleton)
+    poses, warnings = placed.motion.poses, placed.warnings
+    if poses.skeleton is not brief.skeleton:
+        other = f"it is a motion of {poses.skeleton.name}, but {brief.name} is for {brief.skeleton.name}"
+        return PlacedMotion(placed.motion, (*warnings, other))
+    if len(poses) != brief.frame_count:
+        warnings += (f"it has {len(poses):,} frames, but {brief.name} has {brief.frame_count:,}",)
+    return PlacedMotion(Motion(poses, object_paths(brief, poses)), warnings)
+
+
+def place_at(path: Path, kimodo_to_world: Floats, skeleton: Skeleton) -> PlacedMotion:
+    """On `skeleton` if that has the file's joints, and else on ours for them."""
+    file = read_motion(path)
+    if file.poses.skeleton is not skeleton and file.poses.skeleton.names == skeleton.names[: skeleton.exported]:
+        file = read_motion(path, skeleton)
+    return PlacedMotion(Motion(file.poses.transformed(kimodo_to_world)), file.warnings)

@@ -1,0 +1,51 @@
+"""Where a motion's own hands take the objects that it picks up."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.coordinates import transform_points
+from ...base.rotations import blended
+from ...body.pose import Pose
+from ...body.poses import Poses
+from ...plan.brief import Brief, Carry
+
+
+def moves_by_hands(brief: Brief, poses_world: Poses) -> dict[str, Floats]:
+    """Rigid moves (T, 4, 4) from where each object starts. It stays where the hands let go."""
+    count = len(poses_world)
+    moves = {carry.object: np.tile(np.eye(4), (count, 1, 1)) for carry in brief.carries}
+    for carry in (carry for carry in brief.carries if carry.hands and carry.first_frame < count):
+        move = moves[carry.object]
+        move[carry.first_frame :] = _carried(brief, carry, poses_world, move[carry.first_frame])
+    return moves
+
+
+def object_paths(brief: Brief, poses_world: Poses) -> Mapping[str, Floats]:
+    """For `Motion.objects`."""
+    return {name: move @ brief.objects[name][0] for name, move in moves_by_hands(brief, poses_world).items()}
+
+
+def _carried(brief: Brief, carry: Carry, poses: Poses, first_move: Floats) -> Floats:
+    """The grip is the motion's own at first, and then that of each key pose, since wrists turn on what they hold."""
+    path, frames = brief.objects[carry.object], np.minimum(np.arange(carry.first_frame, len(poses)), carry.last_frame)
+    grips: dict[int, tuple[Pose, Floats]] = {carry.first_frame: (poses[carry.first_frame], first_move)}
+    for key in (key for key in brief.poses if carry.first_frame < key.frame <= carry.last_frame):
+        grips[key.frame] = key.pose, path[key.frame] @ np.linalg.pinv(path[0])
+    wrists, origin = [poses.skeleton.limbs[hand].end for hand in carry.hands], path[0, :3, 3]
+    rotations, middles = poses.global_rotations[frames][:, wrists], poses.positions[frames][:, wrists].mean(axis=1)
+    place = np.interp(frames, list(grips), np.arange(len(grips)))
+    keyed = Poses.of([pose for pose, _ in grips.values()])
+    moves = np.array([move for _, move in grips.values()])
+    arms = np.array([transform_points(move, origin) for move in moves]) - keyed.positions[:, wrists].mean(axis=1)
+    turns, origins = [], []
+    for numbers in (np.floor(place).astype(int), np.ceil(place).astype(int)):
+        each = rotations @ keyed.global_rotations[numbers][:, wrists].swapaxes(2, 3)
+        turn = blended(each[:, 0], each[:, -1], 0.5)
+        turns.append(turn @ moves[numbers, :3, :3])
+        origins.append(middles + np.einsum("tab,tb->ta", turn, arms[numbers]))
+    result, shares = np.tile(np.eye(4), (len(frames), 1, 1)), place % 1
+    result[:, :3, :3] = blended(turns[0], turns[1], shares)
+    result[:, :3, 3] = origins[0] + shares[:, None] * (origins[1] - origins[0]) - result[:, :3, :3] @ origin
+    return result

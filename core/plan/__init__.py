@@ -1,0 +1,1 @@
+"""A plan: phases on a timeline, and the tracks between them."""

@@ -1,0 +1,170 @@
+"""The one pipeline from a scene to checked clips, for the viewport, the command line and Python alike."""
+
+from collections.abc import Iterable, Sequence
+
+from ..actions import action_named
+from ..actions.finders.hinted import with_hinted_slots
+from ..actions.finders.scale import wrong_scale_of
+from ..base.compute import require_device
+from ..base.errors import SmartSocketsError
+from ..base.stepwise import Stepwise, finish
+from ..body.catalogue import skeleton_of
+from ..results import Proposals, SceneResult, SlotResult
+from ..scene.model import Scene
+from ..scene.pieces import Piece
+from ..schemas import Proposal, Slot
+from ..settings import Settings
+from ..simulation.run import simulate_result, with_verdict
+from ..solver.limits import require_known_limits
+from ..solver.reasons import Reason
+from .chain import Request, parse_steps, solve_chain
+from .slot import solve_slot
+
+
+def find_slots(
+    scene: Scene, action: str = "sit", objects: Iterable[str] | None = None, settings: Settings | None = None
+) -> Proposals:
+    """Propose slots from the scene's hints and geometry, on the named objects or on all, for the settings' body."""
+    return finish(find_slots_stepwise(scene, action, objects, settings))
+
+
+def find_slots_stepwise(
+    scene: Scene,
+    action: str = "sit",
+    objects: Iterable[str] | None = None,
+    settings: Settings | None = None,
+    skip: Iterable[str] = (),
+) -> Stepwise[Proposals]:
+    """A piece with any part in `skip` is left out."""
+    wanted, skipped = None if objects is None else _with_families(scene, objects), _with_families(scene, skip)
+    rule, skeleton = action_named(action), skeleton_of(settings or scene.settings)
+    slots: list[Slot] = []
+    refusals: dict[str, str] = {}
+    bare: list[Piece] = []
+    warnings: list[str] = []
+    for piece in rule.pieces(scene, wanted):
+        if not {item.name for item in piece.members} & skipped:
+            yield f"Looking at {piece.owner.name}"
+            found, refusal = rule.propose(scene, piece, skeleton)
+            if action == "sit":
+                found, notes = with_hinted_slots(scene, piece, found)
+                warnings += notes
+            slots += found
+            if refusal and not found:
+                refusals[piece.owner.name] = refusal
+                bare.append(piece)
+    wrong_scale = wrong_scale_of(scene, bare, bool(slots or skipped)) if action == "sit" else None
+    warnings += [wrong_scale.warning] if wrong_scale else []
+    return Proposals(tuple(slots), refusals, tuple(warnings), wrong_scale)
+
+
+def plan_scene(
+    scene: Scene,
+    settings: Settings | None = None,
+    *,
+    action: str | None = None,
+    object_name: str | None = None,
+    target: str | None = None,
+    slots: Sequence[Slot] = (),
+) -> SceneResult:
+    """Solve and check every slot of a scene, with its own settings unless others are given.
+
+    `slots` replace the scene's own on the same objects. If the scene has slots for the action, they are all that is
+    used; otherwise more are found on the other objects. `object_name` narrows the work to one object.
+
+    To place or carry, `object_name` is what is moved and `target` where to. `settings.steps` gives one clip.
+    """
+    return finish(
+        plan_scene_stepwise(scene, settings, action=action, object_name=object_name, target=target, slots=slots)
+    )
+
+
+def plan_scene_stepwise(
+    scene: Scene,
+    settings: Settings | None = None,
+    *,
+    action: str | None = None,
+    object_name: str | None = None,
+    target: str | None = None,
+    slots: Sequence[Slot] = (),
+) -> Stepwise[SceneResult]:
+    """`plan_scene`, a batch at a time."""
+    settings = settings or scene.settings
+    if settings.steps or (action in ("place", "carry") and object_name is not None):
+        return (yield from _plan_chain(scene, settings, _requests(settings, action, object_name, target), slots))
+    proposals = yield from _gather(scene, settings, action, object_name, slots)
+    require_valid(settings, proposals.slots)
+    results: list[SlotResult] = []
+    for slot in proposals.slots:
+        if slot.enabled:
+            result = yield from solve_slot(scene, slot, settings, results)
+            results.append((yield from _held_if_required(scene, result, settings)))
+    if object_name is not None and not proposals.slots:
+        why = next(iter(proposals.refusals.values()), None)
+        reason = Reason.of("nothing_found" if why else "no_faces", why, object_name)
+        results.append(SlotResult(Slot(action or "sit", object_name, "slot0", {}, source="geometry"), (reason,)))
+    return SceneResult(scene, settings, proposals, tuple(results))
+
+
+def _requests(settings: Settings, action: str | None, name: str | None, target: str | None) -> tuple[Request, ...]:
+    if settings.steps and action is None and name is None:
+        return parse_steps(settings.steps)
+    if settings.steps:
+        raise SmartSocketsError("steps name their own actions and objects, so leave those out")
+    if action == "place" and target is None:
+        raise SmartSocketsError("to place something, name a target to put it on")
+    return Request("pickup", name), Request(action or "", target or name)
+
+
+def _plan_chain(
+    scene: Scene, settings: Settings, requests: Sequence[Request], given: Sequence[Slot]
+) -> Stepwise[SceneResult]:
+    used: dict[str, Slot] = {}
+
+    def slots_for(now: Scene, request: Request) -> Stepwise[Proposal]:
+        proposals = yield from _gather(now, settings, request.action, request.object, given)
+        used.update({slot.id: slot for slot in proposals.slots})
+        return Proposal(proposals.slots, next(iter(proposals.refusals.values()), None))
+
+    require_valid(settings, (*scene.slots, *given))
+    result = yield from solve_chain(scene, settings, requests, slots_for)
+    result = yield from _held_if_required(scene, result, settings)
+    return SceneResult(scene, settings, Proposals(tuple(used.values())), (result,))
+
+
+def _held_if_required(scene: Scene, result: SlotResult, settings: Settings) -> Stepwise[SlotResult]:
+    if not (settings.physics.require and result.accepted):
+        return result
+    return with_verdict(result, (yield from simulate_result(scene, result, settings)))
+
+
+def require_valid(settings: Settings, slots: Iterable[Slot] = ()) -> None:
+    """Raise for a name that nothing answers to, before any long work."""
+    skeleton_of(settings)
+    require_device(settings.device)
+    require_known_limits(settings.limits)
+    for slot in slots:
+        action_named(slot.action)
+        require_known_limits(slot.overrides.limits)
+
+
+def _gather(
+    scene: Scene, settings: Settings, action: str | None, object_name: str | None, given: Sequence[Slot]
+) -> Stepwise[Proposals]:
+    wanted = None if object_name is None else _with_families(scene, [object_name])
+    replaced = {slot.object for slot in given if action in (None, slot.action)}
+    stored, given = (
+        [slot for slot in slots if action in (None, slot.action) and (wanted is None or slot.object in wanted)]
+        for slots in (scene.slots, given)
+    )
+    known = (*(slot for slot in stored if slot.object not in replaced), *given)
+    if stored or (action in ("place", "carry") and known):
+        return Proposals(known)
+    if action in ("place", "carry") and object_name is None:
+        raise SmartSocketsError(f"to {action} something, name the object")
+    found = yield from find_slots_stepwise(scene, action or "sit", wanted, settings, skip=replaced)
+    return Proposals(known + found.slots, found.refusals, found.warnings)
+
+
+def _with_families(scene: Scene, names: Iterable[str]) -> set[str]:
+    return {member for name in names for member in scene.family(name)}

@@ -1,0 +1,1 @@
+"""The one solver: a problem, the search, the refiner, the checks and their reasons."""

@@ -1,0 +1,189 @@
+"""The walk to a slot: a route if there is one, and otherwise the reason."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from ..base.arrays import Floats, vec3
+from ..base.coordinates import inverted, plan_to_world, transform_points
+from ..base.input_limits import MAX_PATH_METRES, MAX_ROUTE_METRES
+from ..scene.floors import lowest_point
+from ..scene.height_map import Grid
+from ..scene.model import Scene
+from ..scene.obstacles import Obstacles
+from ..scene.routes import (
+    CELL,
+    CLEARANCE,
+    END_CLEARANCE,
+    SHORTEST_ROUTE,
+    START_FROM,
+    START_TO,
+    Bulk,
+    FloorMap,
+    Routes,
+    clearance_needed,
+    distances_along,
+    points_at,
+)
+from .reasons import Reason
+
+_DETOURS = (2.0, 12.0)  # how far a route from a given start may stray: a quick try, then a thorough one
+_GROUND_LEVEL = 0.5
+_NEAR_THE_END, _ONE_STEP = 1.0, 0.3
+
+
+class Approach:
+    """Walks to the slot at a stance frame's origin, for a body of some height."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        stance_to_world: Floats,
+        body_height: float,
+        ignored: Collection[str] = (),
+        bulk: Bulk | None = None,
+    ) -> None:
+        self._scene, self._height, self._ignored = scene, body_height, ignored
+        self._bulk = bulk
+        self._plan_to_world = plan_to_world(stance_to_world[:3, 3], stance_to_world[:3, 2])
+        self._world_to_plan = inverted(self._plan_to_world)
+
+    def walk(self, goals_world: Floats, start_xy: tuple[float, float] | None, shortest: float) -> Floats | Reason:
+        """A path (N, 3) on the floor, to the first of the goals (G, 3) that has room."""
+        goals = transform_points(self._world_to_plan, goals_world)[:, :2]
+        start = None if start_xy is None else transform_points(self._world_to_plan, (*start_xy, 0.0))[:2]
+        if start is not None:
+            distances = np.linalg.norm(goals - start, axis=1)
+            if distances[0] > MAX_ROUTE_METRES or distances.max() < shortest:
+                limit = MAX_ROUTE_METRES if distances[0] > MAX_ROUTE_METRES else shortest
+                return Reason.of("start_distance", None, None, self._world(start), float(distances[0]), limit)
+            goals = goals[distances >= shortest]
+        for detour in _DETOURS[:1] if start is None else _DETOURS:
+            for floor in self._floor_maps(start, detour):
+                roomy = floor.clearance_at(goals) >= END_CLEARANCE
+                routes = Routes(floor, goals[roomy.argmax()], start)
+                if roomy.any() and (path := routes.path()) is not None:
+                    return floor.grid.to_world(path)
+        return self._explain(routes) if self._bulk is None else self._explain_with_load(routes, self._bulk)
+
+    def walk_from_a_door(self, goals_world: Floats) -> Floats | Reason:
+        """From a door of the slot's room. If it has none at a walk's distance, from a free spot."""
+        room = next((room for room in self._scene.rooms if room.holds(self._plan_to_world[:3, 3])), None)
+        refusals = []
+        for start in room.starts_world() if room else ():
+            path = self.walk(goals_world, (start[0], start[1]), SHORTEST_ROUTE)
+            if not isinstance(path, Reason):
+                return path
+            refusals.append(path)
+        if not refusals or any(reason.code == "start_distance" for reason in refusals):
+            return self.walk(goals_world, None, SHORTEST_ROUTE)
+        reason = min(refusals, key=lambda reason: reason.code == "start_blocked")
+        return replace(reason, code="door_blocked") if reason.code == "start_blocked" else reason
+
+    def follow(self, given_world: Floats, goals_world: Floats) -> tuple[Floats | None, Reason | None]:
+        """The user's path (N, 3), ended on a goal, and what is wrong with it. It is never bent around anything."""
+        given, goals = (transform_points(self._world_to_plan, points)[:, :2] for points in (given_world, goals_world))
+        length, reach = float(distances_along(given)[-1]), np.linalg.norm(given, axis=1)
+        if length > MAX_PATH_METRES:
+            return None, Reason.of("path_length", None, None, self._world(given[0]), length, MAX_PATH_METRES)
+        if reach.max() > MAX_ROUTE_METRES:
+            far = self._world(given[reach.argmax()])
+            return None, Reason.of("start_distance", None, None, far, float(reach.max()), MAX_ROUTE_METRES)
+        path = _up_to(_densely(given), goals[0])
+        if np.linalg.norm(path[-1] - goals[0]) > _ONE_STEP:
+            rest = self.walk(goals_world, self._world(path[-1])[:2], 0.0)
+            if isinstance(rest, Reason):
+                return None, self._fault_of(path) or rest
+            path = np.r_[path, transform_points(self._world_to_plan, rest)[1:, :2]]
+        else:
+            path = _densely(np.r_[path[:1], path[1:-1], goals[:1]])
+        if (length := float(distances_along(path)[-1])) < SHORTEST_ROUTE:
+            return None, Reason.of("path_length", None, None, self._world(path[0]), length, SHORTEST_ROUTE)
+        return transform_points(self._plan_to_world, np.insert(path, 2, 0.0, axis=1)), self._fault_of(path)
+
+    def _fault_of(self, path: Floats) -> Reason | None:
+        """The tightest spot of the first stretch that is too tight."""
+        floor = self._floor_maps_of(np.array([path.min(axis=0) - 1, path.max(axis=0) + 1]))[-1]
+        room, needed = floor.clearance_at(path), clearance_needed(path, path[[0, -1]])
+        tight = room < needed - CELL  # another planner's map has other cells
+        if not tight.any():
+            return None
+        first = int(tight.argmax())
+        worst = first + int(room[first : first + int(np.r_[tight[first:], False].argmin())].argmin())
+        return self._beside("path_blocked", path[worst], float(room[worst]), float(needed[worst]))
+
+    def _explain_with_load(self, routes: Routes, bulk: Bulk) -> Reason:
+        """If the walker alone would get through, the load is to blame: name the gap beside something tall."""
+        floor = routes.floor
+        unladen = Routes(replace(floor, extra=0.0), routes.goal, routes.start)
+        if unladen.path() is None:
+            return self._explain(unladen)
+        low, high = 0.0, bulk.extra
+        for _ in range(5):
+            middle = (low + high) / 2
+            passes = Routes(replace(floor, extra=middle), routes.goal, routes.start).path() is not None
+            low, high = (middle, high) if passes else (low, middle)
+        widest = Routes(replace(floor, extra=low), routes.goal, routes.start).path()
+        assert widest is not None
+        room = replace(floor, blocked=floor.tall, extra=0.0).on_endless_ground().clearance_at(widest)
+        return self._beside("carry_gap", widest[room.argmin()], 2 * float(room.min()), 2 * (CLEARANCE + bulk.extra))
+
+    def _floor_maps(self, start: Floats | None, detour: float) -> list[FloorMap]:
+        reach = START_TO + 0.6
+        corners = np.array([(-reach, -reach), (reach, reach)])
+        if start is not None:
+            corners = np.array([np.minimum(start, 0) - detour - 1, np.maximum(start, 0) + detour + 1])
+            # A detour is of no use far beyond everything that there is to walk around.
+            ends = np.r_[transform_points(self._world_to_plan, self._scene_corners())[:, :2], [start, (0.0, 0.0)]]
+            corners = np.clip(corners, ends.min(axis=0) - 1.5, ends.max(axis=0) + 1.5)
+        return self._floor_maps_of(corners)
+
+    def _floor_maps_of(self, corners: Floats) -> list[FloorMap]:
+        """The floor as modelled and then, on the lowest storey, the open ground that it is taken to lie on."""
+        grid = Grid.covering(self._plan_to_world, corners[0], corners[1], CELL)
+        floor = FloorMap.draw(self._scene, grid, self._height, self._ignored, self._bulk)
+        if self._plan_to_world[2, 3] - lowest_point(self._scene) > _GROUND_LEVEL:
+            return [floor]
+        has_floor = (floor.floored & ~floor.blocked).sum() * CELL**2 > 1.0
+        return [floor, floor.on_endless_ground()] if has_floor else [floor.on_endless_ground()]
+
+    def _explain(self, routes: Routes) -> Reason:
+        floor = routes.floor
+        if routes.start is not None and (room := float(floor.clearance_at(routes.start)[0])) < END_CLEARANCE:
+            return self._beside("start_blocked", routes.start, room, END_CLEARANCE)
+        if (room := float(floor.clearance_at(routes.goal)[0])) < END_CLEARANCE:
+            return self._beside("narrow_gap", routes.goal, 2 * room, 2 * END_CLEARANCE)
+        if (pinch := routes.narrowest()) is not None:
+            return self._beside("narrow_gap", pinch[0], 2 * pinch[1], 2 * CLEARANCE)
+        origin = f"any spot {START_FROM:g} m away" if routes.start is None else "the start point"
+        return Reason.of("no_route", f"it is closed off from {origin}", None, self._world(routes.goal))
+
+    def _beside(self, code: str, point_plan: Floats, value: float, limit: float) -> Reason:
+        """A reason that names what stands nearest to a walker at a point."""
+        point = np.array(self._world(point_plan))
+        reach = max(CLEARANCE, value / 2) + 0.1
+        near = self._scene.solids_within(point - reach, point + np.array([reach, reach, self._height]))
+        obstacles = Obstacles([item for item in near if item.name not in self._ignored], self._plan_to_world)
+        column = np.array([(*point_plan, height) for height in np.arange(reach + 0.02, self._height, 0.05)])
+        hits = obstacles.nearest(column, reach)
+        return Reason.of(code, None, obstacles.name(hits.obstacles[hits.distances.argmin()]), vec3(point), value, limit)
+
+    def _scene_corners(self) -> Floats:
+        return np.concatenate([item.corners_world for item in self._scene.solids])
+
+    def _world(self, point_plan: Floats) -> tuple[float, float, float]:
+        return vec3(transform_points(self._plan_to_world, (*point_plan, 0.0)))
+
+
+def _densely(points: Floats) -> Floats:
+    """The same line with a point in every cell, and all its corners."""
+    walked = distances_along(points)
+    return points_at(points, np.union1d(walked, np.arange(0.0, walked[-1], CELL)))
+
+
+def _up_to(path: Floats, goal: Floats) -> Floats:
+    """A path may run on to the seat itself. It is cut where it comes nearest to the goal on its way in."""
+    gaps = np.linalg.norm(path - goal, axis=1)
+    entry = int(np.flatnonzero(np.r_[True, gaps[:-1] > _NEAR_THE_END])[-1])
+    return path[: entry + int(gaps[entry:].argmin()) + 1]

@@ -1,0 +1,112 @@
+"""Checks on where a few joints are in the stance frame. They are a handful of array operations, so need no kernel."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...body.ik import PoseBatch
+from ...body.skeleton import Skeleton
+from ..check import Criterion, Readings
+from ..limits import Limits
+
+
+def _hard(code: str, part: str, limits: Limits, scale: float) -> Criterion:
+    """A criterion that costs nothing until it nears its limit."""
+    limit = limits.of(code, part)
+    return Criterion(code, part, limit, limit - scale, scale)
+
+
+class Posture:
+    """The root is near the stance frame's upright axis, faces its front, and carries the trunk fairly upright."""
+
+    def __init__(self, skeleton: Skeleton, limits: Limits) -> None:
+        self._hips = [skeleton.limbs[limb].upper for limb in ("left_foot", "right_foot")]
+        self._neck = min(skeleton.neck)
+        self.criteria = [
+            _hard("root_offset", "pelvis", limits, 0.02),
+            _hard("heading", "pelvis", limits, 0.05),
+            _hard("lean", "backward", limits, 0.05),
+            _hard("lean", "forward", limits, 0.05),
+        ]
+
+    def measure(self, poses: PoseBatch) -> Readings:
+        joints = poses.host_positions
+        root, across = joints[:, 0], joints[:, self._hips[0]] - joints[:, self._hips[1]]
+        trunk = joints[:, self._neck] - root
+        heading, lean = np.arctan2(across[:, 2], across[:, 0]), np.arctan2(trunk[:, 2], trunk[:, 1])
+        values = np.stack([np.hypot(root[:, 0], root[:, 2]), np.abs(heading), -lean, lean], axis=1)
+        return Readings.on_body(values, joints[:, [0, 0, self._neck, self._neck]])
+
+
+class FeetInRegion:
+    """Ankles are over a circle of the floor."""
+
+    def __init__(self, skeleton: Skeleton, feet: Sequence[str], centre: Floats, radius: float, limits: Limits) -> None:
+        self._ankles, self._centre, self._radius = [skeleton.limbs[foot].end for foot in feet], centre, radius
+        self.criteria = [_hard("foot_region", foot, limits, 0.02) for foot in feet]
+
+    def measure(self, poses: PoseBatch) -> Readings:
+        ankles = poses.host_positions[:, self._ankles]
+        return Readings.on_body(np.linalg.norm((ankles - self._centre)[..., ::2], axis=2) - self._radius, ankles)
+
+
+class Pins:
+    """Pinned joints are where they were pinned."""
+
+    def __init__(self, skeleton: Skeleton, pins_stance: Mapping[str, Floats], limits: Limits) -> None:
+        self._joints = [0 if name == "pelvis" else skeleton.limbs[name].end for name in pins_stance]
+        self._targets = np.array(list(pins_stance.values())).reshape(-1, 3)
+        self.criteria = [Criterion("pin", name, limits.of("pin", name), 0.0, 0.005) for name in pins_stance]
+
+    def measure(self, poses: PoseBatch) -> Readings:
+        joints = poses.host_positions[:, self._joints]
+        return Readings.on_body(np.linalg.norm(joints - self._targets, axis=2), joints)
+
+
+class LooseArms:
+    """A preference for bent elbows: an arm at full stretch looks braced."""
+
+    def __init__(self, skeleton: Skeleton, easy_share: float = 0.86) -> None:
+        arms = [skeleton.limbs[limb] for limb in ("left_hand", "right_hand")]
+        self._shoulders, self._wrists = [arm.upper for arm in arms], [arm.end for arm in arms]
+        self._length = skeleton.bone_length("left_hand", 0) + skeleton.bone_length("left_hand", 1)
+        self.criteria = [Criterion("stretch", part, np.inf, easy_share, 0.04) for part in ("left_arm", "right_arm")]
+
+    def measure(self, poses: PoseBatch) -> Readings:
+        wrists = poses.host_positions[:, self._wrists]
+        spans = np.linalg.norm(wrists - poses.host_positions[:, self._shoulders], axis=2)
+        return Readings.on_body(spans / self._length, wrists)
+
+
+class Palms:
+    """Each palm faces about the way that it should."""
+
+    def __init__(self, skeleton: Skeleton, directions: Mapping[str, Floats], limits: Limits) -> None:
+        limbs = [skeleton.limbs[hand] for hand in directions]
+        self._wrists, self._palms = [limb.end for limb in limbs], -np.array([limb.up for limb in limbs])
+        self._directions = np.array(list(directions.values()))
+        self.criteria = [Criterion("palm", hand, limits.of("palm", hand), 0.3, 0.15) for hand in directions]
+
+    def measure(self, poses: PoseBatch) -> Readings:
+        cosines = np.einsum("nkij,kj,ki->nk", poses.host_rotations[:, self._wrists], self._palms, self._directions)
+        return Readings.on_body(np.arccos(np.clip(cosines, -1, 1)), poses.host_positions[:, self._wrists])
+
+
+class Balance:
+    """The centre of mass is over the ground that the feet span, with `load` kilograms at a point counted in."""
+
+    def __init__(
+        self, skeleton: Skeleton, limits: Limits, load: float = 0.0, load_centre: Floats | None = None
+    ) -> None:
+        self._weights = skeleton.sphere_masses / (skeleton.mass + load)
+        self._pull = 0.0 if load_centre is None else load_centre * load / (skeleton.mass + load)
+        self._feet = skeleton.spheres_of("left_foot", "right_foot")
+        angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+        self._directions = np.array([np.cos(angles), np.zeros_like(angles), np.sin(angles)])
+        self.criteria = [Criterion("balance", "pelvis", limits.of("balance"), -0.035, 0.012)]
+
+    def measure(self, poses: PoseBatch) -> Readings:
+        centre = self._weights @ poses.host_centres + self._pull
+        outside = centre @ self._directions - (poses.host_centres[:, self._feet] @ self._directions).max(axis=1)
+        return Readings.on_body(outside.max(axis=1, keepdims=True), centre[:, None])

@@ -1,0 +1,147 @@
+"""Limbs must not pass through the body or each other."""
+
+from functools import cache
+
+import numpy as np
+import warp as wp
+
+from ...base.arrays import Ints
+from ...base.compute import KERNEL_OPTIONS, empty, struct_rows, upload
+from ...body.ik import PoseBatch
+from ...body.rig import Rig
+from ...body.skeleton import Skeleton
+from ...scene.obstacles import NOTHING, Hit, Hits
+from ..check import Criterion, Readings
+from ..limits import Limits
+from .sphere_sets import pack
+
+wp.set_module_options(KERNEL_OPTIONS)
+
+_TRUNK = ("pelvis", "torso", "head")
+_LEGS = ("left_thigh", "right_thigh", "left_shin", "right_shin")
+# Each part, and what it must stay out of. A pair appears once.
+_AGAINST = {
+    "left_arm": _TRUNK,
+    "right_arm": _TRUNK,
+    "left_forearm": (*_TRUNK, *_LEGS, "right_forearm", "right_hand"),
+    "right_forearm": (*_TRUNK, *_LEGS, "left_hand"),
+    "left_hand": (*_TRUNK, *_LEGS, "right_hand"),
+    "right_hand": (*_TRUNK, *_LEGS),
+    "left_thigh": ("right_thigh", "right_shin"),
+    "left_shin": ("right_thigh", "right_shin", "right_foot"),
+    "left_foot": ("right_shin", "right_foot"),
+}
+
+
+@wp.struct
+class _Cluster:
+    """The spheres of one joint and part. They lie within `span` of the sphere `hub` and, in the joint's frame, within
+    `rounding` of the box from `low` to `high`."""
+
+    joint: int
+    start: int
+    stop: int
+    hub: int
+    span: float
+    low: wp.vec3
+    high: wp.vec3
+    rounding: float
+
+
+@wp.func
+def _is_within(cluster: _Cluster, point_joint: wp.vec3, reach: float) -> bool:
+    beyond = point_joint - wp.min(wp.max(point_joint, cluster.low), cluster.high)
+    return wp.length_sq(beyond) < (reach + cluster.rounding) * (reach + cluster.rounding)
+
+
+@wp.kernel
+def _overlaps(
+    centres: wp.array2d[wp.vec3],
+    rotations: wp.array2d[wp.mat33],
+    positions: wp.array2d[wp.vec3],
+    clusters: wp.array[_Cluster],
+    members: wp.array[int],
+    spheres: wp.array[wp.vec4],
+    pair_starts: wp.array[int],
+    pairs: wp.array[int],
+    hits: wp.array2d[Hit],
+) -> None:
+    """`spheres` has the centre and radius of each of `members`, in its joint's frame."""
+    n, k = wp.tid()
+    best = Hit()
+    best.obstacle = NOTHING
+    for pair in range(pair_starts[k], pair_starts[k + 1], 2):
+        first, second = clusters[pairs[pair]], clusters[pairs[pair + 1]]
+        hub, apart = centres[n, first.hub], first.span + second.span
+        if wp.length_sq(hub - centres[n, second.hub]) < apart * apart:
+            turn, origin = rotations[n, second.joint], positions[n, second.joint]
+            if _is_within(second, (hub - origin) @ turn, first.span):
+                for i in range(first.start, first.stop):
+                    centre = (centres[n, members[i]] - origin) @ turn
+                    if _is_within(second, centre, spheres[i][3] - best.distance):
+                        for j in range(second.start, second.stop):
+                            other = spheres[j]
+                            square = wp.length_sq(wp.vec3(other[0], other[1], other[2]) - centre)
+                            reach = spheres[i][3] + other[3] - best.distance
+                            if square < reach * wp.abs(reach):
+                                best.distance += reach - wp.sqrt(square)
+                                best.point = centres[n, members[i]]
+    hits[n, k] = best
+
+
+class SelfCollision:
+    def __init__(self, rig: Rig, limits: Limits) -> None:
+        code = "self_collision"
+        self.criteria = [
+            Criterion(code, part, limits.of(code, part), 0.012 if part.endswith("_arm") else 0.004, 0.005)
+            for part in _AGAINST
+        ]
+
+    def measure(self, poses: PoseBatch) -> Readings:
+        rig = poses.rig
+        hits = empty((len(poses), len(_AGAINST)), Hit, rig.device)
+        wp.launch(
+            _overlaps,
+            hits.shape,
+            [poses.centres, poses.rotations, poses.positions, *_tables(rig), hits],
+            device=rig.device,
+        )
+        return Readings(*Hits.download(hits))
+
+
+@cache
+def _tables(rig: Rig) -> tuple[wp.array, ...]:
+    skeleton, spheres = rig.skeleton, rig.skeleton.spheres
+    whole = list(spheres.clusters().values())
+    free = [kept for members in whole if len(kept := _free_spheres(skeleton, members))]
+    clusters = [*whole, *free]
+    whole_parts, free_parts = ([spheres.parts[members[0]] for members in group] for group in (whole, free))
+    rows, starts = struct_rows(_Cluster, len(clusters)), np.cumsum([0, *map(len, clusters)])
+    for number, members in enumerate(clusters):
+        centres, radii = spheres.centres[members], spheres.radii[members]
+        reach = (np.linalg.norm(centres[:, None] - centres, axis=2) + radii).max(axis=1)
+        slack = (radii - radii.min())[:, None]
+        box = (centres - slack).min(axis=0), (centres + slack).max(axis=0), radii.min()
+        rows[number] = (
+            spheres.joints[members[0]],
+            *starts[number : number + 2],
+            members[reach.argmin()],
+            reach.min(),
+            *box,
+        )
+    pairs = [
+        np.add(np.argwhere(np.isin(free_parts, part)[:, None] & np.isin(whole_parts, others)), (len(whole), 0)).ravel()
+        for part, others in _AGAINST.items()
+    ]
+    everyone = np.concatenate(clusters)
+    shapes = upload(np.c_[spheres.centres, spheres.radii][everyone], wp.vec4, rig.device)
+    return upload(rows, _Cluster, rig.device), upload(everyone, int, rig.device), shapes, *pack(pairs, rig.device)
+
+
+def _free_spheres(skeleton: Skeleton, members: Ints) -> Ints:
+    """One joint's spheres, less those of an upper arm or thigh that merge with their neighbours in any pose."""
+    for name, limb in skeleton.limbs.items():
+        if skeleton.joints[limb.upper].part == skeleton.spheres.parts[members[0]]:
+            along = np.linalg.norm(skeleton.rest_centres[members] - skeleton.rest[limb.upper], axis=1)
+            return members[along > skeleton.bone_length(name, 0) / 2]
+    return members

@@ -1,0 +1,147 @@
+"""The cross-entropy method, one batch a step, so that a caller can show progress or stop early."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ..base.arrays import Bools, Floats
+from ..body.ik import solve
+from ..settings import SearchBudget
+from .candidates import Candidate, Trial, unpack
+from .problem import BODY, Problem
+
+_ELITE_SHARE = 0.16
+_LEARNING_RATE = 0.55
+_WARM_SPREAD = 0.3
+_WIDER_EACH_RETRY = 1.8
+
+
+class _Gaussian:
+    """The belief about some parameters, in units of their spreads."""
+
+    def __init__(self, columns: list[int], mean: Floats, spread: float) -> None:
+        self.columns, self.mean, self._covariance = columns, mean[columns], np.eye(len(columns)) * spread**2
+
+    def sample(self, random: np.random.Generator, count: int) -> Floats:
+        root = np.linalg.cholesky(self._covariance + 1e-8 * np.eye(len(self.columns)))
+        return self.mean + random.standard_normal((count, len(self.columns))) @ root.T
+
+    def learn(self, samples: Floats, costs: Floats) -> None:
+        count = min(max(round(_ELITE_SHARE * len(costs)), 3), len(costs))
+        weights = np.log(count + 0.5) - np.log(np.arange(1, count + 1))
+        weights /= weights.sum()
+        # Measured from the old mean, the covariance stays wide along a direction in which the search is moving.
+        steps = samples[np.argsort(costs, kind="stable")[:count]] - self.mean
+        self._covariance += _LEARNING_RATE * ((steps.T * weights) @ steps - self._covariance)
+        self.mean = self.mean + weights @ steps
+
+
+class Search:
+    """Call `step` until `done`. If no pose passes in a round, the next one looks further afield."""
+
+    def __init__(
+        self, problem: Problem, budget: SearchBudget, seed: int, offsets: Mapping[str, float] | None = None
+    ) -> None:
+        self.problem, self.budget = (
+            problem,
+            budget if offsets else replace(budget, iterations=min(budget.iterations * problem.effort, 200)),
+        )
+        self.trials: list[Trial] = []
+        self._random = np.random.default_rng(seed)
+        parameters, choices = problem.parameters, problem.choices
+        rows = [(p.preferred, p.low, p.high, p.spread, p.tolerance) for p in parameters]
+        self._preferred, self._low, self._high, self._spread, self._tolerance = np.array(rows).T
+        self._groups = list(dict.fromkeys([BODY, *(parameter.group for parameter in parameters)]))
+        owners = [*(p.group for p in parameters), *(c.group for c in choices)]
+        owners += [problem.group_of(criterion) for criterion in problem.judge.criteria]
+        self._membership = (np.array(owners)[:, None] == self._groups).astype(float)
+        self._best: tuple[tuple[bool, float], Trial, int] | None = None
+
+        usual = [p.preferred if p.start is None else p.start for p in parameters]
+        self._usual = np.array([*usual, *(np.argmin(choice.costs) for choice in choices)], float)
+        first = self._usual + [(offsets or {}).get(name, 0.0) for name in problem.names]
+        self._start, self._first_choices = first[: len(parameters)], first[len(parameters) :]
+        self._beliefs = self._new_beliefs(self._start, _WARM_SPREAD if offsets else 1.0)
+
+    @property
+    def passed(self) -> bool:
+        return self._best is not None and not self._best[0][0]
+
+    @property
+    def done(self) -> bool:
+        rounds, rest = divmod(len(self.trials), self.budget.iterations)
+        return rounds > 0 and rest == 0 and (self.passed or rounds >= self.budget.rounds)
+
+    def best(self) -> Candidate:
+        """The cheapest pose that passes or, while there is none, the cheapest of all."""
+        assert self._best is not None
+        return unpack(self.problem, *self._best[1:])
+
+    def offsets(self) -> dict[str, float]:
+        """The best pose, relative to where a cold search begins. That stays a good start when the socket moves."""
+        assert self._best is not None
+        return dict(zip(self.problem.names, (self._best[1].values[self._best[2]] - self._usual).tolist(), strict=True))
+
+    def step(self) -> None:
+        retries, iteration = divmod(len(self.trials), self.budget.iterations)
+        if retries and not iteration and self._best is not None:
+            start = self._best[1].values[self._best[2], : len(self._start)] if retries % 2 else self._start
+            self._beliefs = self._new_beliefs(start, _WIDER_EACH_RETRY ** min(retries, 2))
+        values = self._sample()
+        poses = solve(self.problem.rig, self.problem.goals(dict(zip(self.problem.names, values.T, strict=True))))
+        readings = self.problem.judge.measure(poses)
+        costs = np.c_[self._preference_costs(values), self.problem.judge.costs(readings.values)] @ self._membership
+        trial = Trial(values, poses, readings, costs.sum(axis=1))
+        self.trials.append(trial)
+
+        fails = self.problem.judge.excess(readings.values).any(axis=1)
+        index = int(np.lexsort((trial.costs, fails))[0])
+        rank = bool(fails[index]), float(trial.costs[index])
+        if self._best is None or rank < self._best[0]:
+            self._best = rank, trial, index
+        if retries:  # the arms may be what fails, and then the body must make room for them
+            costs[:, 0] += 0.3 * costs[:, 1:].sum(axis=1)
+        for (group, when), belief in self._beliefs.items():
+            rows = self._applies(values, when)
+            if rows.any():
+                scaled = values[rows][:, belief.columns] / self._spread[belief.columns]
+                belief.learn(scaled, costs[rows, self._groups.index(group)])
+
+    def _new_beliefs(self, start: Floats, spread: float) -> dict[tuple[str, tuple[str, int] | None], _Gaussian]:
+        columns: dict[tuple[str, tuple[str, int] | None], list[int]] = {}
+        for column, parameter in enumerate(self.problem.parameters):
+            if parameter.low < parameter.high:
+                columns.setdefault((parameter.group, parameter.when), []).append(column)
+        scaled = np.clip(start, self._low, self._high) / self._spread
+        return {key: _Gaussian(own, scaled, spread) for key, own in columns.items()}
+
+    def _sample(self) -> Floats:
+        """Row 0 is the best so far. The next few are the mean, in each combination of choices."""
+        count, styles = self.budget.population, [len(choice.costs) for choice in self.problem.choices]
+        combinations = np.array(list(np.ndindex(*styles)), float).reshape(int(np.prod(styles)), -1)
+        numbers = np.tile(self._start, (count, 1))
+        for belief in self._beliefs.values():
+            drawn = belief.sample(self._random, count)
+            drawn[: 1 + len(combinations)] = belief.mean
+            numbers[:, belief.columns] = drawn * self._spread[belief.columns]
+        values = np.c_[np.clip(numbers, self._low, self._high), combinations[np.arange(count) % len(combinations)]]
+        if self._best is None:
+            values[0, len(self._start) :] = self._first_choices
+        else:
+            values[0] = self._best[1].values[self._best[2]]
+        return values
+
+    def _applies(self, values: Floats, when: tuple[str, int] | None) -> Bools:
+        return np.ones(len(values), bool) if when is None else values[:, self.problem.names.index(when[0])] == when[1]
+
+    def _preference_costs(self, values: Floats) -> Floats:
+        count = len(self._start)
+        costs = np.zeros_like(values)
+        costs[:, :count] = ((values[:, :count] - self._preferred) / self._tolerance) ** 2 * (self._low < self._high)
+        for (_, when), belief in self._beliefs.items():
+            if when is not None:
+                costs[:, belief.columns] *= self._applies(values, when)[:, None]
+        for column, choice in enumerate(self.problem.choices, count):
+            costs[:, column] = np.take(choice.costs, values[:, column].astype(int))
+        return costs

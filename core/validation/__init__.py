@@ -1,1 +1,0 @@
-"""Checks, rejection reasons and the candidate search."""
