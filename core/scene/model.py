@@ -207,6 +207,13 @@ class Scene:
             members.extend(self._children.get(member, ()))
         return members
 
+    def with_object_at(self, name: str, object_to_world: Floats) -> "Scene":
+        """The scene with one object somewhere else, and its family with it."""
+        before = self[name].object_to_world
+        if np.array_equal(before, object_to_world):
+            return self
+        return self.transformed(object_to_world @ np.linalg.pinv(before), name)
+
     def transformed(self, world_to_world: Floats, name: str | None = None) -> "Scene":
         """The scene with one object's family, or everything, moved. Meshes stay shared."""
         moved = set(self._by_name if name is None else self.family(name))

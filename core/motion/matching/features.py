@@ -9,9 +9,9 @@ from scipy.signal import savgol_filter
 from ...base.arrays import Floats
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
+from ...plan.ground import Ground
 from ...plan.timeline import FPS
 from ...plan.track import FEET, about_up
-from ..preview.footsteps import Ground
 from .frames import Frames
 
 FEATURES = 27

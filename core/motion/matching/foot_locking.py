@@ -7,10 +7,9 @@ from ...base import curves
 from ...base.arrays import Bools, Floats
 from ...body.poses import Poses
 from ...body.rig import Rig
+from ...plan.feet import keep_feet_in_reach, lift_of, travel_of
 from ...plan.timeline import FPS, smooth_step
 from ...plan.track import FEET, HANDS, Track, about_up
-from ..preview.footsteps import lift_of, travel_of
-from ..preview.gait import keep_feet_in_reach
 
 _STEP, _SHORTEST_SWING, _LONGEST_SWING, _SHORTEST_STANCE, _FADE = 8, 5, 26, 3, 6  # frames
 _MOST_DRIFT, _MOST_OVERREACH, _MOST_TWIST = 0.14, 0.03, np.radians(24)

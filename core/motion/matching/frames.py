@@ -9,8 +9,8 @@ from ...base.arrays import Floats, Ints, unit
 from ...base.rotations import from_quaternions, quaternions_of, unrolled
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
+from ...plan.ground import Ground
 from ...plan.track import about_up
-from ..preview.footsteps import Ground
 
 
 class Frames(NamedTuple):

@@ -9,7 +9,7 @@ from ...base.arrays import Arrays, Floats
 from ...base.errors import FileError
 from ...base.extras import import_extra, where_installed
 from ...base.files import read_bytes
-from ..preview.footsteps import Ground
+from ...plan.ground import Ground
 from .features import FEATURES
 from .frames import Frames
 from .model_folder import LATENTS, read_description

@@ -5,9 +5,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ...base.arrays import Bools, Floats
+from ...plan.ground import Ground
 from ...plan.timeline import FPS
 from ...plan.track import about_up
-from ..preview.footsteps import Ground
 from .features import FEATURES, HIPS_VELOCITY, POSE, future_features
 from .frames import Frames
 

@@ -13,9 +13,9 @@ from ...body.ik import solve
 from ...body.poses import Poses
 from ...body.rig import rig_of
 from ...body.skeleton import Skeleton
+from ...plan.ground import Ground
 from ...plan.timeline import smooth_step
 from ..preview.compose import Walker
-from ..preview.footsteps import Ground
 from .blending import blended
 from .features import pose_features
 from .foot_locking import with_feet_locked

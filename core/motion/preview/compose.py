@@ -16,6 +16,8 @@ from ...body.ik import solve
 from ...body.poses import Poses
 from ...body.rig import rig_of
 from ...plan.brief import Brief, Carry, KeyedPose
+from ...plan.feet import footprints_of, keep_feet_in_reach
+from ...plan.ground import Ground
 from ...plan.motion import Motion
 from ...plan.timeline import smooth_step
 from ...plan.track import FEET, Track, about_up, shorter_way
@@ -23,8 +25,8 @@ from ...scene.obstacles import Obstacles
 from ...solver.limits import Limits
 from . import loads, transitions
 from .avoiding import Span, avoid
-from .footsteps import Ground, foot_paths
-from .gait import footprints_of, keep_feet_in_reach, walking
+from .footsteps import foot_paths
+from .gait import walking
 from .transitions import Move
 
 Walker = Callable[[Poses, Floats, Floats], Poses]

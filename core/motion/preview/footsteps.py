@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
 from math import radians
 from typing import NamedTuple
 
@@ -11,8 +10,10 @@ from scipy import ndimage
 
 from ...base.arrays import Floats
 from ...body.skeleton import Skeleton
-from ...plan.timeline import FPS, smooth_step
-from ...plan.track import FEET, about_up, shorter_way
+from ...plan.feet import clear_print, lift_of, travel_of
+from ...plan.ground import Ground
+from ...plan.timeline import FPS
+from ...plan.track import FEET
 from ...scene.obstacles import Obstacles
 
 _STEP_SECONDS, _LONGEST_STEP, _WIDEST_TURN = 0.56, 0.58, radians(52)
@@ -21,29 +22,6 @@ _LANDS_AHEAD = 0.52  # steps before the body passes over the foot
 _WALKING_WIDTH = 0.72  # of the standing width
 _HEEL_OFF, _HEEL_STRIKE = radians(38), radians(13)
 _SHORTEST_REST, _SETTLING = 5, 4  # frames
-_CLEARANCE = 0.012
-_NUDGES = np.array(list(product(np.linspace(-0.12, 0.12, 7), np.linspace(-0.15, 0.15, 11), (-0.4, 0.0, 0.4))))
-
-
-class Ground(NamedTuple):
-    """The spot (T, 3) under the body on each frame, and its heading (T,), unwrapped."""
-
-    positions: Floats
-    yaws: Floats
-
-    def at(self, frames: Floats) -> "Ground":
-        known = np.arange(len(self.yaws))
-        positions = np.stack([np.interp(frames, known, axis) for axis in self.positions.T], axis=-1)
-        return Ground(positions, np.interp(frames, known, self.yaws))
-
-    def outward(self, prints: Floats) -> Floats:
-        """Footprints (..., 4) of an ankle's position and a yaw, from beside the body to the stance frame."""
-        turned = np.einsum("...ab,...b->...a", about_up(self.yaws), prints[..., :3])
-        return np.concatenate([self.positions + turned, (prints[..., 3] + self.yaws)[..., None]], axis=-1)
-
-    def inward(self, prints: Floats) -> Floats:
-        turned = np.einsum("...ab,...b->...a", about_up(-self.yaws), prints[..., :3] - self.positions)
-        return np.concatenate([turned, shorter_way(prints[..., 3] - self.yaws)[..., None]], axis=-1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,20 +63,11 @@ def foot_paths(
             )
             usual = np.array([width * hip, skeleton.ankle_height, -0.03 * skeleton.size, side * radians(7)])
             wanted = last[foot] if step is own[-1] else ground.at(np.array(step.under_body)).outward(usual)
-            after = _clear_print(skeleton, foot, wanted, obstacles)
+            after = clear_print(skeleton, foot, wanted, obstacles)
             _swing(path, skeleton, ground, step, before, after)
             before = after
         paths[foot] = FootPath(path.prints, ndimage.gaussian_filter1d(path.pitch, 0.8, mode="nearest"), path.aloft)
     return paths
-
-
-def lift_of(shares: Floats) -> Floats:
-    """How high a foot is, shares of the way through a step. It rises before it travels, so that it does not scuff."""
-    return np.maximum(np.sin(np.pi * np.clip(shares, 0, 1)), 0.0) ** 0.8
-
-
-def travel_of(shares: Floats) -> Floats:
-    return smooth_step((shares - 0.1) / 0.8)
 
 
 def _moves(ground: Ground) -> Iterator[tuple[int, int]]:
@@ -150,20 +119,3 @@ def _swing(path: FootPath, skeleton: Skeleton, ground: Ground, step: _Step, befo
     peak = _HEEL_OFF * behind * (step.lifts - step.rolls > 3)
     pitches = 0.0, 0.4 * peak, peak, -_HEEL_STRIKE * ahead * (step.flat - step.lands > 1), 0.0
     path.pitch[:] += np.interp(frames, np.maximum.accumulate(knots), pitches)
-
-
-def _clear_print(skeleton: Skeleton, foot: str, wanted: Floats, obstacles: Obstacles) -> Floats:
-    """The nearest footprint with room for the foot and the lower shin."""
-    limb = skeleton.limbs[foot]
-    spheres = skeleton.spheres_of(foot, foot.replace("foot", "shin"))
-    centres, radii = skeleton.rest_centres[spheres] - skeleton.rest[limb.end], skeleton.spheres.radii[spheres]
-    low = centres[:, 1] < 0.3 * skeleton.size
-    centres, radii = centres[low], radii[low] + _CLEARANCE
-    centres[:, 1] = np.maximum(centres[:, 1], radii + 0.003 - skeleton.ankle_height)  # the floor is no obstacle
-    for nudges in (np.zeros((1, 3)), _NUDGES * (skeleton.size, skeleton.size, 1.0)):
-        prints = Ground(wanted[:3], wanted[3]).outward(np.insert(nudges, 1, 0.0, axis=1))
-        points = prints[:, None, :3] + np.einsum("nab,sb->nsa", about_up(prints[:, 3]), centres)
-        depths = np.maximum(radii - obstacles.nearest(points, float(radii.max())).distances, 0.0).max(axis=1)
-        if not depths.any():
-            break
-    return prints[(25 * depths + np.linalg.norm(nudges * (1.3, 1.0, 0.15), axis=1)).argmin()]

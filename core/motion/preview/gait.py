@@ -8,19 +8,12 @@ from scipy import ndimage
 from ...base.arrays import Floats
 from ...base.rotations import from_vectors
 from ...body.skeleton import Skeleton
+from ...plan.feet import LIFT
+from ...plan.ground import Ground
 from ...plan.track import FEET, HANDS, Track, about_up
-from .footsteps import FootPath, Ground
+from .footsteps import FootPath
 
-LIFT = 0.06
 _SWAY, _HIP_TURN, _ARM_SWING, _LEAN = 0.02, 0.22, 0.6, radians(3)  # metres, then radians for each metre of stride
-_STRAIGHTEST = 0.991  # of a leg; any straighter, and the knee snaps
-_BEARS_WEIGHT_UP_TO = 0.14
-
-
-def footprints_of(track: Track, row: int) -> dict[str, Floats]:
-    return {
-        foot: np.r_[track.goals.limbs[foot].position[row], np.arctan2(*track.turn(foot)[row, ::2, 2])] for foot in FEET
-    }
 
 
 def walking(
@@ -48,21 +41,6 @@ def walking(
         knee -= np.pi * np.round((knee - ground.yaws) / np.pi)
         track.goals.limbs[foot].pole[:] = np.c_[np.sin(knee), np.zeros_like(knee), np.cos(knee)]
     return track
-
-
-def keep_feet_in_reach(track: Track, skeleton: Skeleton, freedom: Floats, carried: tuple[str, ...]) -> None:
-    """Lower the hips, and the `carried` hands with them, as far as the feet that are near the floor need."""
-    root, drops = track.goals.root, np.zeros(len(track))
-    turns = about_up(root.angles[:, 0]) @ from_vectors(root.angles[:, 1:2] * (1.0, 0.0, 0.0))
-    for foot in FEET:
-        limb, ankles = skeleton.limbs[foot], track.goals.limbs[foot].position
-        line = root.position + turns @ skeleton.neutral[limb.upper] - ankles
-        longest = _STRAIGHTEST * np.linalg.norm(skeleton.neutral[limb.end] - skeleton.neutral[limb.upper])
-        over = line[:, 1] - np.sqrt(np.maximum(longest**2 - line[:, 0] ** 2 - line[:, 2] ** 2, 0.25 * longest**2))
-        drops = np.maximum(drops, over * (ankles[:, 1] < skeleton.ankle_height + _BEARS_WEIGHT_UP_TO * skeleton.size))
-    drops = _eased(ndimage.maximum_filter1d(drops, 5), 1.5) * freedom
-    for position in (root.position, *(track.goals.limbs[hand].position for hand in carried)):
-        position[:, 1] -= drops
 
 
 def _swing_arm(track: Track, skeleton: Skeleton, hand: str, back: Floats, pace: Floats, posture: Track) -> None:

@@ -11,10 +11,9 @@ from ...base.rotations import angles_between, blended
 from ...body.goals import Goals
 from ...body.ik import solve
 from ...body.rig import Rig
+from ...plan.feet import LIFT, lift_of, travel_of
 from ...plan.timeline import smooth_step
 from ...plan.track import FEET, HANDS, Track
-from .footsteps import lift_of, travel_of
-from .gait import LIFT
 
 _BOW = radians(42)  # recorded sitters bow by 37 to 71 degrees on the way
 _SEATED_AT = 0.72

@@ -1,0 +1,1 @@
+"""One JSON file an interaction."""

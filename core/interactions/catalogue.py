@@ -1,0 +1,59 @@
+"""The interactions that the product has: one for each file in `actions/data`."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..base.codec import decode
+from ..base.errors import UnknownNameError
+from .interaction import Anchor, Interaction
+
+DATA = Path(__file__).parents[1] / "actions" / "data"
+
+
+@cache
+def interactions() -> Mapping[str, Interaction]:
+    """By name, in the order of their numbers."""
+    found = [decode(Interaction, _document(path)) for path in DATA.glob("*.json")]
+    return {one.name: one for one in sorted(found, key=lambda one: one.number)}
+
+
+def slot_interactions() -> Mapping[str, Interaction]:
+    """Those that a slot can have, which is all but the ones that are done on the spot."""
+    return {name: one for name, one in interactions().items() if one.anchor is not None}
+
+
+def interaction_named(name: str) -> Interaction:
+    if name not in interactions():
+        raise UnknownNameError("action", name, slot_interactions())
+    return interactions()[name]
+
+
+def anchor_of(name: str) -> Anchor:
+    anchor = interaction_named(name).anchor
+    if anchor is None:
+        raise UnknownNameError("action", name, slot_interactions())
+    return anchor
+
+
+def default_interaction() -> Interaction:
+    return next(iter(interactions().values()))
+
+
+def fetching_interaction() -> Interaction:
+    """What comes first when an interaction needs a load, and the hands are empty."""
+    return next(one for one in interactions().values() if one.takes_load)
+
+
+def rising_interaction() -> Interaction:
+    """What comes first when someone who is resting has to walk."""
+    return next(one for one in interactions().values() if one.needs.is_resting and not one.leaves.is_resting)
+
+
+def _document(path: Path) -> Any:
+    """`{"include": FILE}` stands for that file's content, so that interactions can share reference poses."""
+    return json.loads(
+        path.read_bytes(), object_hook=lambda entry: _document(DATA / entry["include"]) if "include" in entry else entry
+    )

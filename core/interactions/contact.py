@@ -1,0 +1,61 @@
+"""A part of the body on something. Checks, schedules, simulations, measures and handles all follow from these."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal, TypeAlias
+
+Part: TypeAlias = Literal[
+    "pelvis", "torso", "left_foot", "right_foot", "left_hand", "right_hand", "left_forearm", "right_forearm"
+]
+
+
+class On(StrEnum):
+    """What a part touches."""
+
+    FLOOR = "floor"
+    OBJECT = "object"  # furniture, which stays where it is
+    LOAD = "load"  # the thing that the hands take, hold or put down
+    BODY = "body"  # the person's own lap
+
+
+class Toward(StrEnum):
+    """Where the surface lies, as the person has it. A hand on a load goes by the grasp's sockets instead."""
+
+    DOWN = "down"
+    BACK = "back"
+
+
+@dataclass(frozen=True)
+class Contact:
+    """An interaction asks for a contact. A solved phase has those that were made, each with its `object`."""
+
+    part: Part
+    on: On = On.OBJECT
+    toward: Toward = Toward.DOWN
+    bears: float = 0.0
+    """The least share of the body's weight that it carries. On a load, it is a share of the load's weight."""
+    start: float = 1.0
+    """It begins this share of the way from a phase's first frame to its pose, and lasts to the phase's end."""
+    region: str | None = None
+    """The socket whose circle the part stays over."""
+    is_optional: bool = False
+    """It is made where the furniture offers it, as a backrest or an armrest may."""
+    object: str | None = None
+
+    @property
+    def is_seat(self) -> bool:
+        return self.part == "pelvis" and self.toward is Toward.DOWN
+
+    @property
+    def is_foot(self) -> bool:
+        return self.part.endswith("foot")
+
+    @property
+    def props_up(self) -> bool:
+        """Whether furniture takes weight here, so that the feet need not balance the body alone."""
+        return self.on is On.OBJECT and self.bears > 0 and not self.is_foot
+
+    @property
+    def limb(self) -> str | None:
+        """The limb that has to reach it, by the name of its end."""
+        return None if self.part in ("pelvis", "torso") else self.part.replace("forearm", "hand")

@@ -1,0 +1,83 @@
+"""The one way to ask what is near a person. It knows which objects are ignored, and where moved ones are now."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..base.arrays import Floats
+from ..base.compute import CPU
+from .height_map import Grid, height_map
+from .model import Scene, SceneObject
+from .obstacles import Obstacles
+
+_BELOW_THE_FLOOR = 0.3
+_OVER_THE_HEAD = 2.2
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """Each method that narrows or moves returns new surroundings. A name stands for an object's whole family."""
+
+    scene: Scene
+    device: str = CPU
+    left_out: frozenset[str] = frozenset()
+    kept: frozenset[str] | None = None
+    """If given, nothing else counts."""
+    likeliest: frozenset[str] = frozenset()
+    """Queries ask these first, since each is bounded by the best hit before it."""
+
+    def without(self, *names: str) -> "Surroundings":
+        """A name that the scene lacks is passed over, since an override may outlive its object."""
+        return replace(self, left_out=self.left_out | self.family(*names))
+
+    def without_parts(self, parts: Iterable[SceneObject]) -> "Surroundings":
+        """Just these objects go, and not what hangs from them."""
+        return replace(self, left_out=self.left_out | {part.name for part in parts})
+
+    def only(self, *names: str) -> "Surroundings":
+        """These count even if they were ignored, as what a person holds or sits on does."""
+        return replace(self, left_out=frozenset(), kept=self.family(*names))
+
+    def only_parts(self, parts: Iterable[SceneObject]) -> "Surroundings":
+        return replace(self, left_out=frozenset(), kept=frozenset(part.name for part in parts))
+
+    def expecting(self, name: str) -> "Surroundings":
+        """For work on one object, which most queries will hit."""
+        return replace(self, likeliest=self.family(name))
+
+    def with_object_at(self, name: str, object_to_world: Floats) -> "Surroundings":
+        return replace(self, scene=self.scene.with_object_at(name, object_to_world))
+
+    def family(self, *names: str) -> frozenset[str]:
+        return frozenset(member for name in names if name in self.scene for member in self.scene.family(name))
+
+    def solids(self, low_world: ArrayLike = -np.inf, high_world: ArrayLike = np.inf) -> list[SceneObject]:
+        """Those whose boxes meet a box."""
+        near = self.scene.solids_within(low_world, high_world)
+        counted = (item for item in near if item.name not in self.left_out)
+        kept = (item for item in counted if self.kept is None or item.name in self.kept)
+        return sorted(kept, key=lambda item: item.name not in self.likeliest)
+
+    def obstacles(
+        self, frame_to_world: Floats, low_world: ArrayLike = -np.inf, high_world: ArrayLike = np.inf
+    ) -> Obstacles:
+        """What lies in a box, ready for queries in a frame near it."""
+        return Obstacles(self.solids(low_world, high_world), frame_to_world, self.device)
+
+    def near(self, frame_to_world: Floats, points_world: ArrayLike, reach: float) -> Obstacles:
+        """What is within reach of any of some points (..., 3)."""
+        points = np.reshape(points_world, (-1, 3))
+        return self.obstacles(frame_to_world, points.min(axis=0) - reach, points.max(axis=0) + reach)
+
+    def around(self, frame_to_world: Floats, reach: float, spots_world: ArrayLike | None = None) -> Obstacles:
+        """What a person could touch who is within reach of some spots (N, 3) of the floor, or of the frame's origin."""
+        spots = np.reshape(frame_to_world[:3, 3] if spots_world is None else spots_world, (-1, 3))
+        low = spots.min(axis=0) - np.array([reach, reach, _BELOW_THE_FLOOR])
+        high = spots.max(axis=0) + np.array([reach, reach, _OVER_THE_HEAD])
+        return self.obstacles(frame_to_world, low, high)
+
+    def heights(self, grid: Grid, bottom: float, top: float) -> Floats:
+        """The highest surface over each cell, between two heights of the grid's frame. An empty cell holds -inf."""
+        return height_map(self.solids(*grid.bounds_world(bottom, top)), grid, bottom, top)
