@@ -2,7 +2,7 @@
 
 import sys
 
-from .addon.file_readers import BLENDER_READERS
+from .addon.reading.file_readers import BLENDER_READERS
 from .core.commands import cli
 from .core.commands.host import Host
 

@@ -8,8 +8,10 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
-from . import generating, gizmos, kernels, lists, overlay, preferences, watch
-from .data_registration import register_data, unregister_data
+from . import kernels, preferences, watch
+from .motion import generating
+from .storage.data_registration import register_data, unregister_data
+from .viewport import gizmos, lists, overlay
 
 # These two are layers above this one, so they are looked up by name when Blender calls.
 _INTERFACE = (".operators", ".panels")
@@ -71,7 +73,7 @@ def _export_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
 def _run_command(arguments: list[str]) -> int:
     from ..core.commands import cli
     from ..core.commands.host import Host
-    from .file_readers import BLENDER_READERS
+    from .reading.file_readers import BLENDER_READERS
 
     open_file = Path(bpy.data.filepath) if bpy.data.filepath else None
     program = "blender -b [FILE.blend] --command smart_sockets"

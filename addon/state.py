@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .live import Live
+    from .live.live import Live
 
 STEPS = "steps"
 """The id of the clip that the settings' steps describe."""

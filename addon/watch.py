@@ -10,8 +10,8 @@ from bpy.types import Depsgraph, Object, Scene
 from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import WAITING, Stepwise
 from . import kernels, state
-from .properties import MANNEQUIN_MARK
 from .screen import redraw
+from .storage.properties import MANNEQUIN_MARK
 
 _IDLE_SECONDS, _WATCHING_SECONDS = 0.25, 0.03
 
@@ -124,7 +124,7 @@ def _start_if_needed() -> float:
         _loading = kernels.get_ready()
     before, state.activity = state.activity, next(_loading, None)
     if state.activity is None:
-        from .live import current
+        from .live.live import current
 
         _loading = None
         current(bpy.context).show(bpy.context)

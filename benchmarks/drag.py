@@ -15,9 +15,9 @@ import bpy
 import numpy as np
 
 import smart_sockets
-from smart_sockets.addon.handle_kinds import Handle
-from smart_sockets.addon.handles import Grip
-from smart_sockets.addon.picking import Ray
+from smart_sockets.addon.handles.grip import Grip
+from smart_sockets.addon.handles.kinds import Handle
+from smart_sockets.addon.handles.picking import Ray
 from smart_sockets.core.base.arrays import unit
 from smart_sockets.operators.base import live_for
 

@@ -14,7 +14,7 @@ from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import WAITING, Stepwise, finish
 
 if TYPE_CHECKING:
-    from ..addon.live import Live
+    from ..addon.live.live import Live
     from ..core.plan.motion import Motion
     from ..core.results import SlotResult
 
@@ -24,7 +24,7 @@ _SLICE_SECONDS = 0.04
 
 def live_for(context: Context) -> "Live":
     finish(kernels.get_ready(in_process=True))
-    from ..addon.live import current
+    from ..addon.live.live import current
 
     return current(context)
 
@@ -162,7 +162,7 @@ class PlayingOperator(SlicedOperator):
         return result
 
     def play(self, live: "Live", title: str, motion: "Motion") -> None:
-        from ..addon import markers, playback
+        from ..addon.motion import markers, playback
 
         context = bpy.context
         playback.show(context, live.reading, title, motion, markers.first_frame(context.scene))

@@ -10,14 +10,15 @@ import bpy
 from bpy.props import CollectionProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Operator, OperatorFileListElement
 
-from ..addon import playback_lookup, review_lookup
+from ..addon.motion import played as playback_lookup
+from ..addon.motion import verdicts as review_lookup
 from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
 from .base import PlayingOperator
 
 if TYPE_CHECKING:
-    from ..addon.live import Live
+    from ..addon.live.live import Live
     from ..core.motion.files import MotionFile
     from ..core.motion.review.review import Review
     from ..core.plan.brief import Brief
@@ -40,7 +41,7 @@ class _OnPlayed(_Judging):
 
     def played(self, live: "Live") -> Stepwise[tuple["Brief", "Motion", "MotionFile | None"]]:
         """A file is judged as it is on disk, by the folder that holds it. Anything else is the active clip's."""
-        from ..addon.reviewing import played_poses
+        from ..addon.motion.reviewing import played_poses
         from ..core.export.briefs import read_brief
         from ..core.motion.review.ranking import read_for
         from ..core.plan.motion import Motion
@@ -55,7 +56,7 @@ class _OnPlayed(_Judging):
         return brief, Motion(played_poses(played, live.skeleton, live.reading.metres_per_unit)), None
 
     def show(self: Any, lead: str, brief: "Brief", review: "Review", before: "Review | None" = None) -> None:
-        from ..addon import reviewing
+        from ..addon.motion import reviewing
 
         if faults := reviewing.show(bpy.context.scene, brief.name, review, before):
             self.report({"WARNING"}, f"{lead} has {counted(len(review.faults), 'fault')}. {faults[0].sentence}")
@@ -83,7 +84,7 @@ class RepairMotion(_OnPlayed, Operator):
     bl_label = "Repair"
 
     def steps(self, live: "Live") -> Stepwise[None]:
-        from ..addon import motion_import
+        from ..addon.motion import motion_import
         from ..core.base.coordinates import inverted
         from ..core.motion.files import write_motion
         from ..core.motion.review.repair import repair_stepwise

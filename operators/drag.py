@@ -8,12 +8,12 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 
 from ..addon import state
-from ..addon.handle_kinds import LOOKS, Handle
+from ..addon.handles.kinds import LOOKS, Handle
 from .base import SlotOperator, attempt, live_for
 from .mouse import ray_through
 
 if TYPE_CHECKING:
-    from ..addon.live import Live
+    from ..addon.live.live import Live
 
 
 class Drag(SlotOperator, Operator):
@@ -31,7 +31,7 @@ class Drag(SlotOperator, Operator):
     def run(self, context: Context, live: "Live") -> None:
         import numpy as np
 
-        from ..addon.handles import Grip
+        from ..addon.handles.grip import Grip
 
         grip = Grip(
             live.slot(self.slot_id),
@@ -65,7 +65,7 @@ class Drag(SlotOperator, Operator):
             state.live.end_preview()
 
     def _grab(self, context: Context, event: Event) -> set[str]:
-        from ..addon.handles import Grip
+        from ..addon.handles.grip import Grip
 
         live, handle = live_for(context), Handle(self.handle)
         live.require_editable(live.slot().object)

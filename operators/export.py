@@ -14,7 +14,7 @@ from ..core.base.words import counted
 from .base import SlicedOperator
 
 if TYPE_CHECKING:
-    from ..addon.live import Live
+    from ..addon.live.live import Live
 
 
 class Export(SlicedOperator, Operator):

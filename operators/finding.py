@@ -13,7 +13,7 @@ from ..core.base.words import counted
 from .base import LiveOperator, SlicedOperator
 
 if TYPE_CHECKING:
-    from ..addon.live import Live
+    from ..addon.live.live import Live
 
 
 class FindSockets(SlicedOperator, Operator):
@@ -45,7 +45,7 @@ class ScaleSelection(LiveOperator, Operator):
         return context.mode == "OBJECT" and super().poll(context) and bool(context.selected_objects)
 
     def run(self, context: Context, live: "Live") -> None:
-        from ..addon.resizing import resize
+        from ..addon.live.resizing import resize
 
         resize(live.reading, context.selected_objects, self.factor)
         live.refresh(context)
@@ -65,8 +65,8 @@ class Solve(SlicedOperator, Operator):
 
 
 def _find(operator: Operator, live: "Live") -> Stepwise[None]:
-    from ..addon import placing
-    from ..addon.live import Advice
+    from ..addon.live import placing
+    from ..addon.live.live import Advice
     from ..core.planning.scene import find_slots_stepwise
 
     geometry, action = live.reading.geometry, bpy.context.scene.smart_sockets.action

@@ -12,7 +12,7 @@ from ..core.base.stepwise import Stepwise, finish
 from .base import FileOperator, LiveOperator
 
 if TYPE_CHECKING:
-    from ..addon.live import Live
+    from ..addon.live.live import Live
     from ..core.export.inspection import Miss
     from ..core.schemas import Slot
 
@@ -24,7 +24,7 @@ class _Remedy(LiveOperator):
         raise NotImplementedError
 
     def run(self, context: Context, live: "Live") -> None:
-        from ..addon import placing
+        from ..addon.live import placing
 
         if (miss := live.inspector.focus) is None:
             raise SmartSocketsError("There is no rejected candidate; solve first")
@@ -113,7 +113,7 @@ class OpenReport(FileOperator, Operator):
     filter_glob: StringProperty(default="report.json;summary.jsonl", options={"HIDDEN"})
 
     def steps(self, live: "Live") -> Stepwise[None]:
-        from ..addon.batch_lookup import report_for
+        from ..addon.reading.batch_reports import report_for
 
         yield "Reading the report"
         sources = [bpy.data.filepath] if bpy.data.filepath else []

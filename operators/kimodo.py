@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
 from ..addon import kernels
-from ..addon.kimodo_lookup import active_clip
+from ..addon.importing.clip_selection import active_clip
 from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import finish
 from ..core.base.words import counted
@@ -47,7 +47,7 @@ class ImportKimodo(_OnFolder, Operator):
         return context.mode == "OBJECT"
 
     def run(self, context: Context, folder: Path) -> None:
-        from ..addon.kimodo_clips import add_clip
+        from ..addon.importing.kimodo_clips import add_clip
         from ..core.kimodo.folder import read_kimodo_folder
 
         clip = read_kimodo_folder(folder)
@@ -80,7 +80,7 @@ class WriteKimodo(_OnFolder, Operator):
         return active_clip(context) is not None
 
     def run(self, context: Context, folder: Path) -> None:
-        from ..addon.kimodo_clips import marker_places, skeleton_for, stored_clip
+        from ..addon.importing.kimodo_clips import marker_places, skeleton_for, stored_clip
         from ..core.kimodo.folder import write_kimodo_folder
         from ..core.kimodo.markers import markers_of, moved_markers, with_markers_at
 

@@ -8,7 +8,7 @@ import bpy
 from bpy.props import StringProperty
 from bpy.types import Context, Operator
 
-from ..addon import generating
+from ..addon.motion import generating
 from ..addon.preferences import preferences_in
 from ..core.base.errors import SmartSocketsError
 from ..core.base.files import FileNames
@@ -17,7 +17,7 @@ from ..core.kimodo.generating import MODELS, Generation, find_program, next_take
 from .base import FileOperator, PlayingOperator
 
 if TYPE_CHECKING:
-    from ..addon.live import Live
+    from ..addon.live.live import Live
 
 
 class ImportMotion(FileOperator, PlayingOperator, Operator):
@@ -35,7 +35,7 @@ class ImportMotion(FileOperator, PlayingOperator, Operator):
         return context.mode == "OBJECT"
 
     def steps(self, live: "Live") -> Stepwise[None]:
-        from ..addon import motion_import
+        from ..addon.motion import motion_import
         from ..core.motion.placing import exported_clip_holding
 
         if not self.filepath:

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 import bpy
 from bpy.types import Context, Operator
 
-from ..addon import playback_lookup, state
+from ..addon import state
+from ..addon.motion import played as playback_lookup
 from ..core.base.stepwise import Stepwise
 from .base import PlayingOperator
 
 if TYPE_CHECKING:
-    from ..addon.live import Live
+    from ..addon.live.live import Live
     from ..core.motion.preview.compose import Walker
 
 

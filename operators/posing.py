@@ -9,7 +9,7 @@ from bpy.types import Context, Operator
 from .base import LiveOperator, SlotOperator
 
 if TYPE_CHECKING:
-    from ..addon.live import Live
+    from ..addon.live.live import Live
 
 
 class AddMannequin(LiveOperator, Operator):
@@ -31,7 +31,7 @@ class EditPose(SlotOperator, Operator):
     bl_label = "Edit Pose"
 
     def run(self, context: Context, live: "Live") -> None:
-        from ..addon import mannequin
+        from ..addon.character import mannequin
 
         rig = live.ensure_mannequin(context)
         live.show(context)

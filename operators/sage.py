@@ -9,14 +9,14 @@ from bpy.props import StringProperty
 from bpy.types import Context, Operator
 from mathutils import Euler, Vector
 
-from ..addon.scene_settings import metres_per_unit
+from ..addon.storage.scene_settings import metres_per_unit
 from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
 from .base import FileOperator
 
 if TYPE_CHECKING:
-    from ..addon.live import Live
+    from ..addon.live.live import Live
     from ..core.scene.model import Scene
 
 
@@ -36,7 +36,7 @@ class ImportSage(FileOperator, Operator):
 
     def steps(self, live: "Live") -> Stepwise[None]:
         """The file changes only after the last slice, so Esc leaves nothing behind."""
-        from ..addon.layout_import import add_layout
+        from ..addon.importing.layouts import add_layout
         from ..core.planning.scene import find_slots_stepwise
         from ..core.scene.readers import READERS, read_scene
         from ..core.scene.readers.layout_files import LAYOUT_SUFFIXES

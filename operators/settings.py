@@ -7,8 +7,8 @@ from bpy.props import StringProperty
 from bpy.types import Context, Operator
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from ..addon.scene_settings import read_settings
-from ..addon.settings_loading import store_changes
+from ..addon.storage.scene_settings import read_settings
+from ..addon.storage.settings_loading import store_changes
 from ..core import settings_file
 from ..core.base.errors import SmartSocketsError
 from .base import attempt

@@ -14,7 +14,7 @@ from .base import NAVIGATION, LiveOperator, SlicedOperator, SlotOperator, attemp
 from .mouse import ray_through
 
 if TYPE_CHECKING:
-    from ..addon.live import Live
+    from ..addon.live.live import Live
 
 
 def _object_names(operator: Operator, context: Context, text: str) -> list[str]:
@@ -39,7 +39,7 @@ class AddSocket(SlicedOperator, Operator):
     def steps(self, live: "Live") -> Stepwise[None]:
         import numpy as np
 
-        from ..addon import placing
+        from ..addon.live import placing
 
         yield "Adding"
         point = np.array(self.location) * live.reading.metres_per_unit
@@ -81,7 +81,7 @@ class AddSocket(SlicedOperator, Operator):
         context.workspace.status_text_set(None)
 
     def _click(self, context: Context, event: Event) -> set[str]:
-        from ..addon.picking import seat_at
+        from ..addon.handles.picking import seat_at
 
         live = live_for(context)
         for region in (r for area in context.screen.areas if area.type == "VIEW_3D" for r in area.regions):
@@ -103,7 +103,7 @@ class RemoveSocket(SlotOperator, Operator):
     bl_label = "Remove Socket"
 
     def run(self, context: Context, live: "Live") -> None:
-        from ..addon import placing
+        from ..addon.live import placing
 
         placing.remove_slot(context, live, live.slot(self.slot_id))
 
@@ -127,7 +127,7 @@ class CopyToSimilar(SlotOperator, Operator):
     bl_label = "Copy to Similar"
 
     def run(self, context: Context, live: "Live") -> None:
-        from ..addon import placing
+        from ..addon.live import placing
 
         if copied := placing.copy_to_similar(context, live, live.slot(self.slot_id).object):
             self.report({"INFO"}, f"Copied to {counted(len(copied), 'object')}")
@@ -223,7 +223,7 @@ class DiscardDamaged(LiveOperator, Operator):
     bl_label = "Discard Damaged Sockets"
 
     def run(self, context: Context, live: "Live") -> None:
-        from ..addon import storage
+        from ..addon.storage import stored_slots as storage
 
         homes = [key.find() for key in live.reading.damaged]
         for home in homes:

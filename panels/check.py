@@ -4,7 +4,8 @@ from typing import Any
 
 from bpy.types import Context, Panel, UILayout
 
-from ..addon import playback_lookup, review_lookup
+from ..addon.motion import played as playback_lookup
+from ..addon.motion import verdicts as review_lookup
 from ..core.base.words import counted
 from .common import InSidebar, paragraph
 

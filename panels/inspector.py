@@ -9,7 +9,7 @@ from ..core.solver.limits import describe_limit
 from .common import InSidebar, Rows, draw_reason, paragraph
 
 if TYPE_CHECKING:
-    from ..addon.inspector import Inspector
+    from ..addon.live.inspector import Inspector
 
 _MOST_COUNTS = 6
 

@@ -2,7 +2,7 @@
 
 from bpy.types import Context, Panel
 
-from ..addon.kimodo_lookup import active_clip
+from ..addon.importing.clip_selection import active_clip
 from .common import InSidebar
 
 

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 from bpy.types import Context, Panel, UILayout
 
-from ..addon import generating, playback_lookup, state
+from ..addon import state
+from ..addon.motion import generating
+from ..addon.motion import played as playback_lookup
 from .common import InSidebar, paragraph
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from bpy.types import Context, Panel, Scene, UILayout
 
-from ..addon.scene_settings import settings_beside, shown_properties
+from ..addon.storage.scene_settings import settings_beside, shown_properties
 from ..core.base.errors import SmartSocketsError
 from .common import InSidebar
 

@@ -10,7 +10,7 @@ from ..core.settings import FIRMNESSES
 from .common import InSidebar, SMART_SOCKETS_UL_rows, draw_reason, paragraph
 
 if TYPE_CHECKING:
-    from ..addon.live import Advice, Live
+    from ..addon.live.live import Advice, Live
     from ..core.schemas import Slot
 
 _MOST_ADVICE = 3

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from smart_sockets.addon import playback_lookup, state
+from smart_sockets.addon import state
+from smart_sockets.addon.motion import played as playback_lookup
 
 
 def played_joints(bpy, frame):

@@ -7,7 +7,7 @@ import pytest
 
 import smart_sockets
 from smart_sockets import Overrides, Settings
-from smart_sockets.addon.batch_lookup import report_for
+from smart_sockets.addon.reading.batch_reports import report_for
 from smart_sockets.core.batch.freshness import complete_report
 from smart_sockets.core.batch.summary import Summary
 from smart_sockets.core.export.inspection import read_report

@@ -403,7 +403,7 @@ def test_mistakes_are_reported_in_words(room):
 
 
 def test_a_click_faces_a_new_socket_the_natural_way():
-    from smart_sockets.addon.picking import Ray, seat_at
+    from smart_sockets.addon.handles.picking import Ray, seat_at
     from support import scene_of
 
     down = np.array([0.0, 0.0, -1.0])

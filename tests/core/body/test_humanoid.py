@@ -373,7 +373,7 @@ def test_an_export_goes_stale_with_the_files_that_only_the_blend_names(blender, 
 
 def test_blender_solves_and_shows_the_humanoid(blender, tmp_path):
     from smart_sockets import scene_from_blender
-    from smart_sockets.addon import mannequin
+    from smart_sockets.addon.character import mannequin
 
     blender_thing(blender, "Chair", chair())
     context, path = blender.context, saved(capsule_humanoid(SOMA), tmp_path / "a.xml")

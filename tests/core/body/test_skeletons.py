@@ -250,7 +250,7 @@ def test_the_g1s_feet_hang_where_an_adults_reach_the_floor():
 
 
 def test_the_mannequin_follows_the_skeleton(blender, model_path):
-    from smart_sockets.addon import mannequin
+    from smart_sockets.addon.character import mannequin
 
     context, shaped = blender.context, skeleton_of(Settings(skeleton="smplx", body_model=model_path, betas=BETAS))
     for skeleton in (load_skeleton(), G1, SMPL, SMPLX, shaped):

@@ -194,7 +194,8 @@ def test_a_changed_library_makes_an_export_stale(tmp_path):
 
 
 def test_blender_solves_and_previews_with_the_library(blender, folder):
-    from smart_sockets.addon import playback_lookup, state
+    from smart_sockets.addon import state
+    from smart_sockets.addon.motion import played as playback_lookup
 
     stored = blender.context.scene.smart_sockets
     stored.library = str(folder)

@@ -1,0 +1,1 @@
+"""The bodies that take poses in a Blender scene."""

@@ -1,0 +1,229 @@
+"""The mannequin: a real armature with a bone for each joint, and a mesh with a material slot for each body part."""
+
+import json
+from collections.abc import Collection
+from functools import lru_cache
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy.types import Context, Material, Object, Scene
+from mathutils import Matrix
+from scipy.spatial.transform import Rotation
+
+from ...core.base.arrays import Floats, unit
+from ...core.base.coordinates import Y_UP_TO_Z_UP, stance_to_world
+from ...core.base.errors import SmartSocketsError
+from ...core.base.files import parse_json
+from ...core.base.json_entry import Entry
+from ...core.body.catalogue import document_to_store, load_skeleton, stored_skeleton
+from ...core.body.figure import figure_of
+from ...core.body.pose import Pose
+from ...core.body.skeleton import Skeleton
+from ..storage.properties import MANNEQUIN_MARK
+
+_BODY_TO_RIG = Y_UP_TO_Z_UP[:3, :3]  # the rig rests as Blender's characters do: Z up, facing -Y
+_OWN_BODY = "smart_sockets_body"  # on a rig whose skeleton is not a shipped one
+_SHORTEST_BONE = 0.005
+_SKIN, _OFFENDING = "Smart Sockets Skin", "Smart Sockets Offending"
+_COLOURS = {_SKIN: (0.86, 0.84, 0.8, 1.0), _OFFENDING: (0.9, 0.03, 0.02, 1.0)}
+
+
+def find(scene: Scene) -> Object | None:
+    rig = scene.smart_sockets.mannequin
+    return rig if rig is not None and rig.library is None and scene in rig.users_scene else None
+
+
+def skeleton_of_rig(rig: Object) -> Skeleton:
+    return _from_text(str(rig[_OWN_BODY])) if _OWN_BODY in rig else load_skeleton(rig[MANNEQUIN_MARK])
+
+
+def fits(rig: Object, skeleton: Skeleton) -> bool:
+    is_stored = rig[MANNEQUIN_MARK] == skeleton.name and rig.get(_OWN_BODY, "") == _as_text(skeleton)
+    return is_stored or skeleton_of_rig(rig) is skeleton
+
+
+@lru_cache(8)
+def _as_text(skeleton: Skeleton) -> str:
+    return json.dumps(document) if (document := document_to_store(skeleton)) else ""
+
+
+@lru_cache(8)
+def _from_text(text: str) -> Skeleton:
+    return stored_skeleton(Entry({"body": parse_json(text.encode(), Path("The mannequin's body"))}).child("body"))
+
+
+def ensure(context: Context, skeleton: Skeleton | None = None) -> Object:
+    """Make one, in a collection of its own, unless the scene has it. Without a skeleton, any mannequin will do."""
+    rig = find(context.scene)
+    if rig is not None and skeleton is not None and not fits(rig, skeleton):
+        _remove(context, rig)
+        rig = None
+    if rig is not None and not any(MANNEQUIN_MARK in child for child in rig.children):
+        rig.users_collection[0].objects.link(body := _body(skeleton_of_rig(rig), rig))
+        body[MANNEQUIN_MARK], body.hide_render = rig[MANNEQUIN_MARK], True
+    if rig is None:
+        remove_remains(context.scene)
+        skeleton, collection = skeleton or load_skeleton(), bpy.data.collections.new("Smart Sockets")
+        collection[MANNEQUIN_MARK] = skeleton.name
+        context.scene.collection.children.link(collection)
+        rig = new_rig(context, skeleton, collection, "Mannequin")
+        context.scene.smart_sockets.mannequin = rig
+    return rig
+
+
+def new_rig(context: Context, skeleton: Skeleton, collection: bpy.types.Collection, name: str) -> Object:
+    rig = bpy.data.objects.new(name, bpy.data.armatures.new(name))
+    body = _body(skeleton, rig)
+    for item in (rig, body):
+        item[MANNEQUIN_MARK], item.hide_render = skeleton.name, True
+        collection.objects.link(item)
+    if text := _as_text(skeleton):
+        rig[_OWN_BODY] = text
+    _add_bones(context, skeleton, rig)
+    return rig
+
+
+def _remove(context: Context, rig: Object) -> None:
+    if rig.mode != "OBJECT":
+        with context.temp_override(active_object=rig, object=rig):
+            bpy.ops.object.mode_set(mode="OBJECT")
+    items = [rig, *(child for child in rig.children if MANNEQUIN_MARK in child)]
+    bpy.data.batch_remove([*items, *(item.data for item in items if item.data.users == 1)])
+    context.view_layer.update()
+
+
+def remove_remains(scene: Scene) -> None:
+    """The body cannot be selected, so deleting the rig in the viewport would leave it lying there."""
+    for collection in [child for child in scene.collection.children if MANNEQUIN_MARK in child and not child.library]:
+        for body in [item for item in collection.objects if MANNEQUIN_MARK in item and item.type == "MESH"]:
+            if body.parent is None or scene not in body.parent.users_scene:
+                bpy.data.objects.remove(body)
+        if not collection.objects and not collection.children:
+            bpy.data.collections.remove(collection)
+
+
+def start_posing(context: Context, rig: Object) -> None:
+    if not rig.visible_get():
+        raise SmartSocketsError("The mannequin is hidden, or the socket has no pose yet")
+    context.view_layer.objects.active = rig
+    with context.temp_override(active_object=rig, object=rig):
+        bpy.ops.object.mode_set(mode="POSE")
+
+
+def set_pose(rig: Object, pose: Pose, metres_per_unit: float) -> None:
+    """The object stands at the hips and faces the pose's way, so that bones hold only small numbers."""
+    if not fits(rig, pose.skeleton):
+        raise SmartSocketsError(f"The mannequin is not this {pose.skeleton.name} body; delete it and add a new one")
+    skeleton, rests = pose.skeleton, rest_rotations(rig, pose.skeleton)
+    stance = stance_to_world(pose.root_position, pose.front if pose.front.any() else (0.0, -1.0, 0.0))
+    local = np.array(pose.local_rotations)
+    local[0] = stance[:3, :3].T @ local[0]
+    turns = Rotation.from_matrix(rests.transpose(0, 2, 1) @ local @ rests).as_quat()[:, (3, 0, 1, 2)]
+    bones = rig.pose.bones
+    order = [skeleton.names.index(name) if name in skeleton.names else -1 for name in bones.keys()]  # noqa: SIM118
+    bones.foreach_set("rotation_quaternion", np.r_[turns, [(1, 0, 0, 0)]][order].astype("f").ravel())
+    bones.foreach_set("location", np.zeros(3 * len(bones), "f"))
+    to_world = stance @ Y_UP_TO_Z_UP.T
+    to_world[:3] /= metres_per_unit
+    rig.matrix_world = Matrix(to_world.tolist())
+    rig.update_tag(refresh={"OBJECT", "DATA"})
+
+
+def read_pose(context: Context, metres_per_unit: float) -> Pose | None:
+    """As evaluated, so that an animator's own constraints count. Bone lengths stay the skeleton's."""
+    if (rig := find(context.scene)) is None:
+        return None
+    skeleton = skeleton_of_rig(rig)
+    rests, evaluated = rest_rotations(rig, skeleton), rig.evaluated_get(context.evaluated_depsgraph_get())
+    frames = [evaluated.matrix_world @ evaluated.pose.bones[name].matrix for name in skeleton.names]
+    turns = np.array([frame.to_quaternion().to_matrix() for frame in frames]) @ rests.transpose(0, 2, 1)
+    return Pose.from_global_rotations(skeleton, np.array(frames[0].translation) * metres_per_unit, turns)
+
+
+def set_look(rig: Object, offending_parts: Collection[str], visible: bool) -> None:
+    """Touches only what changes, since every write makes Blender evaluate the mesh again."""
+    parts = load_skeleton(rig[MANNEQUIN_MARK]).parts
+    if rig.show_in_front != (rig.mode == "POSE"):
+        rig.show_in_front = rig.mode == "POSE"
+    for item in (rig, *(child for child in rig.children if MANNEQUIN_MARK in child)):
+        if item.hide_viewport == visible and item.mode == "OBJECT":
+            item.hide_viewport = not visible
+        for part, slot in zip(parts, item.material_slots, strict=False):
+            name = _OFFENDING if part in offending_parts else _SKIN
+            if slot.material is None or slot.material.name != name:
+                slot.material = _material(name)
+
+
+def rest_rotations(rig: Object, skeleton: Skeleton) -> Floats:
+    """Each bone's axes (J, 3, 3) in the body's frame."""
+    try:
+        rests = np.array([rig.data.bones[name].matrix_local for name in skeleton.names])
+    except KeyError as error:
+        raise SmartSocketsError("A bone of the mannequin is gone or renamed; delete it and add a new one") from error
+    return _BODY_TO_RIG.T @ rests[:, :3, :3]
+
+
+def _material(name: str) -> Material:
+    material = bpy.data.materials.get((name, None))
+    if material is None:
+        material = bpy.data.materials.new(name)
+        material.diffuse_color, material.roughness = _COLOURS[name], 0.55
+        for node in material.node_tree.nodes if material.node_tree else ():
+            if node.type == "BSDF_PRINCIPLED":
+                node.inputs["Base Color"].default_value = _COLOURS[name]
+    return material
+
+
+def _body(skeleton: Skeleton, rig: Object) -> Object:
+    figure, mesh = figure_of(skeleton), bpy.data.meshes.new("Mannequin Body")
+    mesh.from_pydata(
+        ((skeleton.rest[figure.joints] + figure.vertices) @ _BODY_TO_RIG.T).tolist(), [], figure.faces.tolist()
+    )
+    mesh.shade_smooth()
+    mesh.normals_split_custom_set_from_vertices((figure.normals @ _BODY_TO_RIG.T).tolist())
+    for _ in skeleton.parts:
+        mesh.materials.append(_material(_SKIN))
+    mesh.polygons.foreach_set("material_index", figure.parts[figure.faces[:, 0]].tolist())
+    body = bpy.data.objects.new("Mannequin Body", mesh)
+    for joint in np.unique(figure.joints):
+        group = body.vertex_groups.new(name=skeleton.names[joint])
+        group.add(np.flatnonzero(figure.joints == joint).tolist(), 1.0, "REPLACE")
+    body.modifiers.new("Armature", "ARMATURE").object = rig
+    body.parent, body.hide_select = rig, True
+    return body
+
+
+def _add_bones(context: Context, skeleton: Skeleton, rig: Object) -> None:
+    """Bones can be made only in Edit Mode, so the active object is borrowed for a moment."""
+    objects, rest = context.view_layer.objects, skeleton.rest @ _BODY_TO_RIG.T
+    active, objects.active = objects.active, rig
+    with context.temp_override(active_object=rig, object=rig):
+        bpy.ops.object.mode_set(mode="EDIT")
+        for index, joint in enumerate(skeleton.joints):
+            bone = rig.data.edit_bones.new(joint.name)
+            bone.head, bone.tail = rest[index], rest[index] + _BODY_TO_RIG @ _bone_vector(skeleton, index)
+            bone.parent = rig.data.edit_bones[skeleton.names[joint.parent]] if index else None
+            bone.use_deform = joint.part is not None
+        bpy.ops.object.mode_set(mode="OBJECT")
+    objects.active = active
+    rig.select_set(False)
+    rig.data.display_type = "STICK"
+    points = rig.data.collections.new("End Points")
+    points.is_visible = False
+    for index, joint in enumerate(skeleton.joints):
+        rig.pose.bones[joint.name].lock_scale = (True,) * 3
+        rig.pose.bones[joint.name].lock_location = (index > 0,) * 3
+        if joint.part is None:
+            points.assign(rig.data.bones[joint.name])
+
+
+def _bone_vector(skeleton: Skeleton, index: int) -> Floats:
+    """To the next joint that has flesh, else most of the way to the far end of the joint's own."""
+    offsets = skeleton.offsets[[joint.parent == index and joint.part is not None for joint in skeleton.joints]]
+    if len(offsets):
+        aside = np.abs(offsets[:, 0])
+        middle = offsets[aside < aside.min() + 0.001].mean(axis=0)  # up the spine, and not out to a hip or shoulder
+        return middle if np.linalg.norm(middle) > _SHORTEST_BONE else np.array([0.0, 0.03, 0.0])
+    own = skeleton.spheres.centres[skeleton.spheres.joints == index]
+    return 1.3 * own.mean(axis=0) if len(own) else 0.02 * unit(skeleton.offsets[index])

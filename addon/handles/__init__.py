@@ -1,0 +1,1 @@
+"""What the mouse can click and drag, in the world's metres. Nothing here needs Blender."""

@@ -1,0 +1,1 @@
+"""Layouts and Kimodo folders as new Blender objects."""

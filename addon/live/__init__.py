@@ -1,0 +1,1 @@
+"""The results for the open scene, which follow it as it changes."""

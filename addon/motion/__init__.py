@@ -1,0 +1,1 @@
+"""Playing, timing, generating and checking a motion."""

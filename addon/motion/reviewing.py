@@ -1,0 +1,97 @@
+"""Reading the played motion back, and showing its review as a verdict, a plot and timeline markers."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Collection, Object, Scene
+
+from ...core.base.arrays import Floats
+from ...core.base.coordinates import Y_UP_TO_Z_UP
+from ...core.base.errors import SmartSocketsError
+from ...core.base.rotations import from_quaternions
+from ...core.body.poses import Poses
+from ...core.body.skeleton import Skeleton
+from ...core.motion.review.measures import MEASURES
+from ...core.motion.review.plot import square_plot
+from ...core.motion.review.review import Fault, Review
+from ..character import mannequin
+from . import played as playback_lookup
+from .played import OURS, REVIEW
+
+MOST_FAULTS = 12
+_PLOT_PIXELS = 256
+
+
+def rig_in(played: Collection) -> Object:
+    for item in played.objects:
+        if OURS in item and item.type == "ARMATURE" and item.animation_data and item.animation_data.action:
+            return item
+    raise SmartSocketsError("The played motion has lost its mannequin or its action, so play it again")
+
+
+def played_poses(played: Collection, skeleton: Skeleton, metres_per_unit: float) -> Poses:
+    """In the world, from the action, so that keys which the user has edited count."""
+    rig = rig_in(played)
+    if any(name not in rig.pose.bones for name in skeleton.names):
+        raise SmartSocketsError(f"The played motion is not of the clip's skeleton, {skeleton.name}")
+    action = rig.animation_data.action
+    frames = range(round(action.frame_range[0]), round(action.frame_range[1]) + 1)
+    if getattr(action, "layers", None):  # actions have slots from Blender 4.4 on
+        curves = action.layers[0].strips[0].channelbag(rig.animation_data.action_slot).fcurves
+    else:
+        curves = action.fcurves
+
+    def channel(owner: Object, name: str) -> Floats:
+        values = np.tile(np.array(getattr(owner, name)), (len(frames), 1))
+        for index in range(values.shape[1]):
+            if (curve := curves.find(owner.path_from_id(name), index=index)) is not None:
+                values[:, index] = [curve.evaluate(frame) for frame in frames]
+        return values
+
+    owners = [rig, *(rig.pose.bones[name] for name in skeleton.names[1:])]
+    quaternions = np.stack([channel(owner, "rotation_quaternion") for owner in owners], axis=1)
+    quaternions[~quaternions.any(axis=2), 0] = 1.0  # as Blender reads it
+    turns, rests = from_quaternions(quaternions), mannequin.rest_rotations(rig, skeleton)
+    local = rests @ turns @ rests.swapaxes(1, 2)
+    local[:, 0] = turns[:, 0] @ Y_UP_TO_Z_UP[:3, :3]
+    return Poses(skeleton, channel(rig, "location") * metres_per_unit, local)
+
+
+def show(scene: Scene, clip_name: str, review: Review, before: Review | None = None) -> list[Fault]:
+    """Kept with the played motion, so that it is saved, undone and cleared with it.
+
+    Returns the listed faults, whose `frame` is now the scene's.
+    """
+    played = playback_lookup.find(scene)
+    assert played is not None
+    first = round(rig_in(played).animation_data.action.frame_range[0])
+    faults = [replace(fault, frame=first + fault.frame) for fault in review.faults[:MOST_FAULTS]]
+    played[REVIEW] = json.dumps(
+        {
+            "clip": clip_name,
+            "has_scene": review.has_scene,
+            "fault_count": len(review.faults),
+            "faults": [{"label": MEASURES[fault.code].label, **fault.document()} for fault in faults],
+            "figures": _figures(review, before),
+        }
+    )
+    playback_lookup.clear_marks(scene)
+    for frame, fault in {fault.frame: fault for fault in reversed(faults)}.items():
+        marker = scene.timeline_markers.new(f"! {MEASURES[fault.code].label}", frame=frame)
+        marker[OURS], marker.select = True, False
+    picture = played.preview_ensure()
+    picture.image_size = _PLOT_PIXELS, _PLOT_PIXELS
+    pixels = np.asarray(square_plot(review, _PLOT_PIXELS).convert("RGBA"))[::-1] / np.float32(255)
+    picture.image_pixels_float.foreach_set(pixels.ravel())
+    return faults
+
+
+def _figures(review: Review, before: Review | None) -> list[tuple[str, str]]:
+    reviews = [one for one in (before, review) if one is not None]
+    figures = [("Foot slide", " to ".join(f"{100 * one.mean_foot_slide:.1f}" for one in reviews) + " cm/s")]
+    if review.key_pose_error is not None:
+        figures.insert(
+            0, ("Key pose", " to ".join(f"{100 * (one.key_pose_error or 0):.1f}" for one in reviews) + " cm")
+        )
+    return figures

@@ -1,0 +1,1 @@
+"""Blender's scenes, and the files that belong with them, as the core's plain data."""

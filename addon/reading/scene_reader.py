@@ -1,0 +1,83 @@
+"""The open Blender scene as plain data: evaluated meshes in metres, with the sockets and settings that it stores."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Context
+
+from ...core.scene.model import Scene, SceneObject
+from ...core.schemas import Slot
+from ..storage.annotations import read_facts, read_rooms
+from ..storage.object_key import Key
+from ..storage.scene_settings import metres_per_unit, read_settings
+from ..storage.stored_slots import DamagedSocketsError, read_slots
+from .mesh_cache import MeshCache
+from .scene_walk import Found, Walk
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """`geometry` is `scene` without slots or settings, and stays the same object for as long as nothing moves.
+
+    `homes` has the Blender object that stores each scene object's sockets, and `names` the way back for real objects.
+    `damaged` are the homes whose sockets cannot be read, and are left out.
+    """
+
+    scene: Scene
+    geometry: Scene
+    homes: dict[str, Key]
+    names: dict[Key, str]
+    metres_per_unit: float
+    damaged: frozenset[Key]
+
+
+def scene_from_blender(context: Context | None = None) -> Scene:
+    """The open scene, ready for `plan_scene`. The extension must be enabled, or `register()` called."""
+    return SceneReader().read(context or bpy.context).scene
+
+
+class SceneReader:
+    """Keeps meshes between readings, so that their search trees are built once."""
+
+    def __init__(self) -> None:
+        self._meshes = MeshCache()
+        self._geometry = Scene("", ())
+        self._facts: dict[str, dict[str, Any]] = {}
+
+    def read(self, context: Context, changed: Collection[int] | None = None) -> Reading:
+        """`changed` has the `session_uid` of each object whose mesh may differ from last time. None stands for all."""
+        scale, meshes = metres_per_unit(context.scene), MeshCache(self._meshes, changed)
+        walk, self._meshes = Walk(context, meshes), meshes
+        found = [walk.found[name] for name in sorted(walk.found)]
+        facts = {name: read_facts(home, walk.names) for name, home in walk.with_facts.items()}
+        objects = tuple(self._object(entry, scale, facts.get(entry.name, {})) for entry in found)
+        self._facts = facts
+        if objects != self._geometry.objects:
+            self._geometry = Scene("", objects)
+            if walk.with_facts:
+                self._geometry = replace(self._geometry, rooms=read_rooms(self._geometry, walk.with_facts))
+        homes = {entry.name: entry.home for entry in found if entry.home is not None}
+        slots: list[Slot] = []
+        damaged: dict[Key, str] = {}
+        for name in sorted(walk.socketed):
+            try:
+                slots += read_slots(homes[name].find(), name)
+            except DamagedSocketsError as error:
+                damaged[homes[name]] = f"Left out, since {error}."
+        warnings = (*walk.warnings, *damaged.values())
+        name = Path(bpy.data.filepath).name or "untitled.blend"
+        settings = read_settings(context.scene)
+        scene = replace(self._geometry, name=name, slots=tuple(slots), warnings=warnings, settings=settings)
+        return Reading(scene, self._geometry, homes, walk.names, scale, frozenset(damaged))
+
+    def _object(self, entry: Found, scale: float, facts: dict[str, Any]) -> SceneObject:
+        matrix = entry.matrix * np.array([[scale], [scale], [scale], [1.0]])
+        if entry.name in self._geometry and facts == self._facts.get(entry.name, {}):
+            old = self._geometry[entry.name]
+            if old.mesh is entry.mesh and old.parent == entry.parent and (old.object_to_world == matrix).all():
+                return old
+        return SceneObject(entry.name, entry.mesh, matrix, entry.parent, **facts)

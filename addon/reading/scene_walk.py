@@ -1,0 +1,117 @@
+"""One pass over the dependency graph, which gives every visible object and instance a name and a parent."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from bpy.types import Context, DepsgraphObjectInstance, Object
+
+from ...core.base.arrays import Floats
+from ...core.base.errors import SmartSocketsError
+from ...core.base.input_limits import MAX_NESTING, MAX_OBJECTS
+from ...core.scene.model import Mesh
+from ..storage.annotations import has_facts
+from ..storage.object_key import Key
+from ..storage.stored_slots import has_sockets
+from .left_out import LeftOut, is_template
+from .mesh_cache import MeshCache
+
+_UNUSED_LEVEL = 2**31 - 1
+
+_Path: TypeAlias = tuple[str | int, ...]
+"""A real object's name, then an index for each level of instancing under it."""
+
+
+class Found(NamedTuple):
+    """`home` is the object that stores its sockets. Geometry that nodes make has none. `matrix` is in scene units."""
+
+    name: str
+    home: Key | None
+    mesh: Mesh | None
+    matrix: Floats
+    parent: str | None
+
+
+class Walk:
+    """An instance is named `Instancer/Object`, and hangs from its instancer."""
+
+    def __init__(self, context: Context, meshes: MeshCache) -> None:
+        self.found: dict[str, Found] = {}
+        self.names: dict[Key, str] = {}
+        self.socketed: list[str] = []
+        self.with_facts: dict[str, Object] = {}
+        self._depsgraph, self._meshes, self._left_out = context.evaluated_depsgraph_get(), meshes, LeftOut()
+        self._real_names = set(context.scene.objects.keys())
+        self._repeats: dict[str, int] = {}
+        self._by_path: dict[_Path, str] = {}
+        self._instances: dict[tuple[_Path, Key], str] = {}
+        self._parents: dict[str, tuple[_Path, Key]] = {}
+        self._run()
+        self.warnings = tuple(self._left_out.warnings(context.scene, {key for _, key in self._instances}))
+
+    def _run(self) -> None:
+        for instance in self._depsgraph.object_instances:
+            source = instance.object.original
+            owner = instance.parent.original if instance.is_instance else source
+            if owner.visible_get() and not (self._left_out.is_helper(source) or is_template(owner)):
+                (self._add_instance if instance.is_instance else self._add_visible)(instance)
+            if len(self.found) > MAX_OBJECTS:
+                raise SmartSocketsError(f"the scene is past the limit of {MAX_OBJECTS:,} objects")
+        for name, parent in self._parents.items():  # parenting inside an instanced collection
+            if parent in self._instances:
+                self.found[name] = self.found[name]._replace(parent=self._instances[parent])
+
+    def _add_visible(self, instance: DepsgraphObjectInstance) -> None:
+        name = self._real(instance.object.original)
+        if instance.object.type == "MESH" and instance.show_self:
+            self.found[name] = self.found[name]._replace(mesh=self._meshes.mesh_of(instance.object))
+
+    def _real(self, source: Object, depth: int = 0) -> str:
+        """Enter an object of the scene and its ancestors, so far without meshes."""
+        key = Key.of(source)
+        if key not in self.names:
+            if depth > MAX_NESTING:
+                raise SmartSocketsError(f"{source.name!r} has children past the limit of {MAX_NESTING} levels")
+            parent = source.parent and self._real(source.parent, depth + 1)
+            name = self.names[key] = self._unique(source.name_full) if source.library else source.name
+            self._enter(Found(name, key, None, np.array(source.evaluated_get(self._depsgraph).matrix_world), parent))
+            self._note_stored(name, source)
+        return self.names[key]
+
+    def _add_instance(self, instance: DepsgraphObjectInstance) -> None:
+        source, matrix = instance.object.original, np.array(instance.matrix_world)
+        key, top = Key.of(source), self._real(instance.parent.original)
+        mesh = self._meshes.mesh_of(instance.object) if instance.object.type == "MESH" else None
+        path = (top, *(index for index in reversed(instance.persistent_id[:]) if index != _UNUSED_LEVEL))
+        outer_paths = (path[:length] for length in range(len(path) - 1, 1, -1))
+        holder = self.found[next((self._by_path[outer] for outer in outer_paths if outer in self._by_path), top)]
+        if holder.home == key:
+            self._add_own_geometry(holder, mesh, matrix)
+            return
+        name = self._by_path[path] = self._instances[path[:-1], key] = self._unique(f"{holder.name}/{source.name}")
+        self._enter(Found(name, key, mesh, matrix, holder.name))
+        self._note_stored(name, source)
+        if source.parent is not None:
+            self._parents[name] = path[:-1], Key.of(source.parent)
+
+    def _add_own_geometry(self, holder: Found, mesh: Mesh | None, matrix: Floats) -> None:
+        """Blender hands over a curve's surface, and what geometry nodes make, as instances of the object itself."""
+        if holder.mesh is None and np.allclose(holder.matrix, matrix, rtol=1e-7, atol=1e-6):
+            self._enter(holder._replace(mesh=mesh))
+        elif mesh is not None:
+            self._enter(Found(self._unique(f"{holder.name}/Instance"), None, mesh, matrix, holder.name))
+
+    def _enter(self, entry: Found) -> None:
+        self.found[entry.name] = entry
+
+    def _note_stored(self, name: str, home: Object) -> None:
+        if has_sockets(home):
+            self.socketed.append(name)
+        if has_facts(home):
+            self.with_facts[name] = home
+
+    def _unique(self, wanted: str) -> str:
+        name = wanted
+        while name in self.found or name in self._real_names:
+            self._repeats[wanted] = self._repeats.get(wanted, 0) + 1
+            name = f"{wanted}.{self._repeats[wanted]:03}"
+        return name

@@ -1,0 +1,1 @@
+"""What a .blend file keeps: sockets on objects, and settings on scenes."""

@@ -1,0 +1,80 @@
+"""What is stored on an object in the .blend. These names are a file format: add to them, and never change them."""
+
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Context, Object, PropertyGroup
+
+from .. import state
+
+MANNEQUIN_MARK = "smart_sockets_mannequin"
+"""A custom property of the mannequin's objects, which holds the skeleton's name."""
+OVERRIDABLE: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE"}}
+_LIST: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}}
+
+
+def _edited(slot: "StoredSlot", context: Context) -> None:
+    slot.source, slot.copied = "artist", False
+    state.mark_changed()
+
+
+class StoredSocket(PropertyGroup):
+    """`side` is 0 for the slot's own sockets, and counts its alternatives from 1. Zero means no front or radius."""
+
+    side: IntProperty(**OVERRIDABLE)
+    position: FloatVectorProperty(**OVERRIDABLE)
+    front: FloatVectorProperty(**OVERRIDABLE)
+    radius: FloatProperty(**OVERRIDABLE)
+
+
+class StoredSlot(PropertyGroup):
+    action: StringProperty(default="sit", **OVERRIDABLE)
+    enabled: BoolProperty(
+        name="Enabled", description="Solve and export this socket", default=True, update=_edited, **OVERRIDABLE
+    )
+    tags: StringProperty(
+        name="Tags",
+        description="Words with commas between them. One of chair, armchair, sofa, couch, bench, stool, pouf, bed or "
+        "seat becomes the noun in the prompts",
+        update=_edited,
+        **OVERRIDABLE,
+    )
+    confidence: FloatProperty(default=1.0, **OVERRIDABLE)
+    source: StringProperty(default="artist", **OVERRIDABLE)
+    sockets: CollectionProperty(type=StoredSocket, **_LIST)
+    overrides_json: StringProperty(**OVERRIDABLE)
+    copied: BoolProperty(description="It came from a similar object, and was not edited here since", **OVERRIDABLE)
+
+
+class StoredPoint(PropertyGroup):
+    action: StringProperty(default="sit", **OVERRIDABLE)
+    position: FloatVectorProperty(**OVERRIDABLE)
+    copied: BoolProperty(description="It came from a similar object", **OVERRIDABLE)
+
+
+class ObjectSockets(PropertyGroup):
+    format: IntProperty(**OVERRIDABLE)
+    slots: CollectionProperty(type=StoredSlot, **_LIST)
+    landmarks_json: StringProperty(description="Some vertices, where they were when this was stored", **OVERRIDABLE)
+    next_number: IntProperty(description="No slot's name is ever used twice", **OVERRIDABLE)
+    claimed: CollectionProperty(
+        type=StoredPoint, description="Where the artist moved or removed a socket, so that none is found again", **_LIST
+    )
+    role: StringProperty(description="What an imported layout says that it is. Empty for other objects", **OVERRIDABLE)
+    kind: StringProperty(description="Such as armchair", **OVERRIDABLE)
+    mass: FloatProperty(description="Kilograms. Zero means unknown", **OVERRIDABLE)
+    rests_on: PointerProperty(type=Object, description="The object that bears this one", **OVERRIDABLE)
+    front: FloatVectorProperty(description="The way that it probably faces", **OVERRIDABLE)
+    room_size: FloatVectorProperty(description="Of a room, along its own axes", **OVERRIDABLE)
+    rank: IntProperty(description="A room's place in its layout, or a doorway's in its room", **OVERRIDABLE)
+
+
+CLASSES = (StoredSocket, StoredSlot, StoredPoint, ObjectSockets)

@@ -1,0 +1,287 @@
+"""The settings that a Blender scene stores. The controls are made from `core.settings`, so the two cannot drift."""
+
+import json
+from dataclasses import Field, fields
+from math import isclose, pi
+from typing import Any, cast
+
+from bpy import app, path  # with `bpy` itself among the globals of an update callback, bpy 4.2 crashes on exit
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Context, Object, PropertyGroup, Scene
+
+from ...core.base.arrays import vec3
+from ...core.base.coordinates import body_axes
+from ...core.base.errors import SmartSocketsError
+from ...core.base.version import FORMAT
+from ...core.settings import Settings
+from ...core.settings_file import limits_in_full, parse_settings, with_changes
+from ...core.solver.limits import DEFAULT_LIMITS, describe_limit
+from .. import state
+from .properties import MANNEQUIN_MARK
+
+GROUPS = ("sit", "handling", "timing", "prompts", "generation", "search", "physics")
+_UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "rad": "ROTATION", "s": "TIME_ABSOLUTE", "kg": "NONE", "": "NONE"}
+_PROPER_NAMES = {"usd": "USD", "protomotions": "ProtoMotions"}
+_SHOWN = "_shown"
+_BODY = ("body_model", "betas", "rest_joints")
+_DEFAULTS = Settings()
+
+
+def metres_per_unit(scene: Scene) -> float:
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")
+
+
+def read_settings(scene: Scene) -> Settings:
+    settings, beside = read_controls(scene), settings_beside(scene)
+    if not beside:
+        return settings
+    if not settings.skeleton.startswith("smpl"):  # as with the controls, another skeleton sets the body aside
+        beside = {name: value for name, value in beside.items() if name not in _BODY}
+    return with_changes(settings, beside | {"limits": limits_in_full(settings.limits) | beside.get("limits", {})})
+
+
+def settings_beside(scene: Scene) -> dict[str, Any]:
+    """Those that came from a file and have no control. They win over the controls."""
+    try:
+        return parse_settings(json.loads(scene.smart_sockets.beside_json or "{}"))
+    except (ValueError, RecursionError, SmartSocketsError) as error:
+        raise SmartSocketsError(f"the loaded settings are damaged ({error}); clear them under Settings") from error
+
+
+def read_controls(scene: Scene) -> Settings:
+    stored = scene.smart_sockets
+    groups = {}
+    for name in GROUPS:
+        usual = getattr(_DEFAULTS, name)
+        values = {f.name: _exact(getattr(getattr(stored, name), f.name), f.default) for f in fields(usual)}
+        groups[name] = type(usual)(**values)
+    limits = {
+        key: _exact(getattr(stored.limits, limit_identifier(key)), usual) for key, usual in DEFAULT_LIMITS.items()
+    }
+    if limits == DEFAULT_LIMITS:  # otherwise all are kept, or a changed `code` would hide each `code:part`
+        limits = {}
+    body = _smpl_body(scene) if stored.skeleton.startswith("smpl") else {}
+    named = {"skeleton": stored.skeleton, "steps": stored.steps.strip(), "keyframe": stored.keyframe}
+    humanoid = path.abspath(stored.humanoid) if stored.humanoid else None
+    library = path.abspath(stored.library) if stored.library else None
+    return Settings(seed=stored.seed, limits=limits, humanoid=humanoid, library=library, **named, **body, **groups)
+
+
+def _smpl_body(scene: Scene) -> dict[str, Any]:
+    stored, scale = scene.smart_sockets, metres_per_unit(scene)
+    if (rig := stored.body_armature) is not None:
+        heads = {
+            bone.name: rig.matrix_world @ bone.head_local - rig.matrix_world.translation for bone in rig.data.bones
+        }
+        return {"rest_joints": tuple((name, vec3(body_axes(head[:]) * scale)) for name, head in heads.items())}
+    if not stored.body_model:
+        return {}
+    betas = tuple(_exact(beta, 0.0) for beta in stored.betas) if any(stored.betas) else ()
+    return {"body_model": path.abspath(stored.body_model), "betas": betas}
+
+
+def shown_properties(group: PropertyGroup) -> list[str]:
+    """The properties to draw, in order."""
+    names = list(type(group).__annotations__)
+    return [name for name in names if name + _SHOWN not in names]
+
+
+def _exact(stored: Any, usual: Any) -> Any:
+    """Single precision must not make a default differ from the command line's."""
+    if isinstance(stored, float):
+        return usual if isclose(stored, usual, rel_tol=1e-6) else float(f"{stored:.7g}")
+    return stored
+
+
+def _changed(group: PropertyGroup, context: Context) -> None:
+    group.id_data.smart_sockets.format = FORMAT
+    state.mark_changed()
+
+
+def limit_identifier(limit_key: str) -> str:
+    return limit_key.replace(":", "_")
+
+
+def _number(name: str, label: str, help: str, default: float, low: float, high: float, unit: str) -> dict[str, Any]:
+    common: dict[str, Any] = {"name": label, "description": help, "update": _changed, "options": set()}
+    shown: dict[str, Any] = {
+        "unit": _UNITS[unit],
+        "precision": 3 if unit == "m" else 2,
+        "step": 100 if unit == "rad" else 1,
+    }
+    stored = FloatProperty(default=default, min=low, max=high, **common, **shown)
+    if not unit.startswith("m"):
+        return {name: stored}
+
+    # Blender shows a length in the scene's unit scale, but a person's size does not depend on that.
+    def get(group: PropertyGroup) -> float:
+        return float(getattr(group, name)) / metres_per_unit(group.id_data)
+
+    def put(group: PropertyGroup, value: float) -> None:
+        setattr(group, name, value * metres_per_unit(group.id_data))
+
+    return {name: stored, name + _SHOWN: FloatProperty(default=default, min=0.0, get=get, set=put, **common, **shown)}
+
+
+def _controls(entry: Field[Any]) -> dict[str, Any]:
+    label = _PROPER_NAMES.get(entry.name) or entry.name.replace("_", " ").title()
+    help, low, high, unit = entry.metadata.values()
+    common = {"name": label, "description": help, "default": entry.default, "update": _changed, "options": set()}
+    if entry.type is bool:
+        return {entry.name: BoolProperty(**common)}
+    if entry.type is str:
+        return {entry.name: StringProperty(**common)}
+    if entry.type is int:
+        return {entry.name: IntProperty(min=low, max=high, **common)}
+    return _number(entry.name, label, help, cast(float, entry.default), low, high, unit)
+
+
+def _group(name: str, controls: list[dict[str, Any]]) -> type[PropertyGroup]:
+    annotations = {key: value for control in controls for key, value in control.items()}
+    return type(
+        f"SmartSockets{name.title()}", (PropertyGroup,), {"__annotations__": annotations, "__module__": __name__}
+    )
+
+
+def _limit_controls(key: str) -> dict[str, Any]:
+    label, help, is_angle = describe_limit(key)
+    return _number(
+        limit_identifier(key),
+        label,
+        help,
+        DEFAULT_LIMITS[key],
+        0.0,
+        pi if is_angle else 2.0,
+        "rad" if is_angle else "m",
+    )
+
+
+_GROUP_TYPES = {name: _group(name, list(map(_controls, fields(getattr(_DEFAULTS, name))))) for name in GROUPS}
+_GROUP_TYPES["limits"] = _group("limits", list(map(_limit_controls, DEFAULT_LIMITS)))
+_RELATIVE_PATHS = {"PATH_SUPPORTS_BLEND_RELATIVE"} if app.version >= (4, 5, 0) else set()
+
+
+class SceneSettings(PropertyGroup):
+    format: IntProperty(default=1)
+    keyframe: EnumProperty(
+        name="Key Pose As",
+        description="The Kimodo constraint that carries the key pose",
+        items=[
+            ("fullbody", "Full Body", "Every joint. Kimodo's post-processing then meets the pose exactly"),
+            ("end-effector", "Hips and Feet", "Leaves the upper body free, but Kimodo's post-processing ignores it"),
+            ("limbs", "Hands and Feet", "One constraint for each hand and foot"),
+        ],
+        update=_changed,
+        options=set(),
+    )
+    action: EnumProperty(
+        name="Action",
+        description="The kind of socket to find or add",
+        items=[
+            ("sit", "Sit", "Sit down on it"),
+            ("pickup", "Pick Up", "Lift it with one hand or two"),
+            ("place", "Place", "Put something down on it"),
+            ("carry", "Carry", "Carry something up to it or, if it is small, carry it away"),
+        ],
+        options=set(),
+    )
+    steps: StringProperty(
+        name="Steps",
+        description="Export one clip of several actions, such as pickup:Box,place:Table,sit:Sofa,stand",
+        update=_changed,
+        options=set(),
+    )
+    skeleton: EnumProperty(
+        name="Skeleton",
+        description="The body that is posed, and that Kimodo's model must match",
+        items=[
+            ("soma", "SOMA", "Kimodo's own human"),
+            ("smpl", "SMPL", "24 joints, of which the first 22 are exported"),
+            ("smplx", "SMPL-X", "22 joints"),
+            ("g1", "Unitree G1", "A humanoid robot"),
+        ],
+        update=_changed,
+        options=set(),
+    )
+    humanoid: StringProperty(
+        name="Humanoid",
+        description="Your MJCF file of this skeleton. It gives the joint limits, bones, mass and collision shapes",
+        subtype="FILE_PATH",
+        update=_changed,
+        options=_RELATIVE_PATHS,
+    )
+    body_model: StringProperty(
+        name="Body Model",
+        description="Your SMPL model's .npz, or your Kimodo folder. Without it, the proportions are approximate",
+        subtype="FILE_PATH",
+        update=_changed,
+        options=_RELATIVE_PATHS,
+    )
+    betas: FloatVectorProperty(
+        name="Betas", description="The body's shape, for an .npz model", size=10, update=_changed, options=set()
+    )
+    body_armature: PointerProperty(
+        type=Object,
+        name="Armature",
+        description="Take the joints from a rig with SMPL's bone names, at rest in a T-pose that faces -Y",
+        poll=lambda settings, item: item.type == "ARMATURE" and MANNEQUIN_MARK not in item,
+        update=_changed,
+    )
+    library: StringProperty(
+        name="Library",
+        description="A folder of your own clips. Previews walk as they do, and their frames start the pose search",
+        subtype="DIR_PATH",
+        update=_changed,
+        options=_RELATIVE_PATHS,
+    )
+    motion_model: StringProperty(
+        name="Model",
+        description="A folder from 'smart-sockets train'. Previews then walk by its networks. Needs onnxruntime",
+        subtype="DIR_PATH",
+        options=_RELATIVE_PATHS,
+    )
+    out: StringProperty(
+        name="Folder",
+        description="Each export goes to a folder in here, named after the .blend file",
+        default="//exports",
+        subtype="DIR_PATH",
+        options=_RELATIVE_PATHS,
+    )
+    live: BoolProperty(
+        name="Live",
+        description="Solve again whenever something changes. Otherwise results are only marked as stale",
+        default=True,
+        update=_changed,
+        options=set(),
+    )
+    show_overlay: BoolProperty(
+        name="Overlay", description="Draw sockets, routes and handles in the viewport", default=True, options=set()
+    )
+    show_others: BoolProperty(
+        name="Everyone", description="Draw a ghost on every other socket", default=True, update=_changed, options=set()
+    )
+    show_markers: BoolProperty(
+        name="Markers",
+        description="Show the active socket's stages and key pose on the timeline. Move them to change the timing",
+        default=True,
+        update=_changed,
+        options=set(),
+    )
+    beside_json: StringProperty(description="Settings from a file that have no control", update=_changed)
+    mannequin: PointerProperty(type=Object)
+    marker_record: StringProperty(description="The markers as they were last placed, to notice when one is moved")
+
+
+SceneSettings.__annotations__.update(_controls(next(entry for entry in fields(Settings) if entry.name == "seed")))
+SceneSettings.__annotations__.update({name: PointerProperty(type=kind) for name, kind in _GROUP_TYPES.items()})
+
+CLASSES = (*_GROUP_TYPES.values(), SceneSettings)

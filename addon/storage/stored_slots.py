@@ -1,0 +1,204 @@
+"""Slots to and from an object's stored properties."""
+
+import json
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from math import isfinite
+
+from bpy.types import Object
+
+from ...core.base.arrays import Vec3, vec3
+from ...core.base.coordinates import transform_points
+from ...core.base.errors import SmartSocketsError, UnknownNameError
+from ...core.base.json_entry import Entry
+from ...core.base.version import FORMAT
+from ...core.schemas import ANCHORS, ObjectSocket, Overrides, Slot
+from ...core.sockets.editing import transformed
+from ...core.sockets.socket_file import overrides_document, parse_overrides
+from ...core.solver.limits import require_known_limits
+from . import landmarks
+from .properties import StoredSlot
+
+
+class DamagedSocketsError(SmartSocketsError):
+    """What an object stores cannot be understood. Nothing writes over it unless the user asks."""
+
+
+def has_sockets(home: Object) -> bool:
+    """A newer format may keep them where this release does not look."""
+    return bool(home.smart_sockets.slots) or home.smart_sockets.format > FORMAT
+
+
+def read_slots(home: Object, object_name: str) -> list[Slot]:
+    """`object_name` is the scene's name for the object, or for one instance of it."""
+    _require_known_format(home)
+    slots: dict[str, Slot] = {}
+    for stored in home.smart_sockets.slots:
+        try:
+            if stored.name in slots:
+                raise SmartSocketsError("its name is used twice")
+            slots[stored.name] = _read(stored, object_name)
+        except SmartSocketsError as error:
+            raise DamagedSocketsError(f"the sockets of {home.name!r} are damaged: {stored.name}: {error}") from error
+    matrix = landmarks.stored_to_current(home)
+    return [slot if matrix is None else transformed(slot, matrix) for slot in slots.values()]
+
+
+def write_slots(home: Object, slots: Sequence[Slot]) -> None:
+    """Replace an object's slots. Where the artist first edits one that was found or copied, the spot is claimed."""
+    require_editable(home)
+    copies, by_name = copied_names(home), {slot.name: slot for slot in slots}
+    before = read_slots(home, home.name)
+    _catch_up(home)
+    for old in before:
+        new = by_name.get(old.name)
+        is_edited = new is not None and new.source != "geometry" and replace(new, object=old.object) != old
+        if is_edited and (old.source == "geometry" or old.name in copies):
+            claim(home, old)
+            copies.discard(old.name)
+    _replace_slots(home, slots, copies)
+
+
+def write_copies(home: Object, slots: Sequence[Slot], copies: Collection[str], claimed: Sequence[Vec3]) -> None:
+    """Replace an object's slots. Those named in `copies`, and the `claimed` points, come from a similar object."""
+    _require_known_format(home)
+    require_editable(home)
+    _catch_up(home)
+    own = claimed_points(home, with_copies=False)
+    for index, point in reversed(list(enumerate(home.smart_sockets.claimed))):
+        if point.action == "sit":
+            home.smart_sockets.claimed.remove(index)
+    for point in dict.fromkeys((*own, *claimed)):
+        _add_claim(home, point, copied=point not in own)
+    _replace_slots(home, slots, copies)
+
+
+def discard_damaged(home: Object) -> int:
+    """Remove the slots that cannot be read, keep the others, and return how many went."""
+    require_editable(home)
+    slots, names, damaged = home.smart_sockets.slots, set(), []
+    for index, stored in enumerate(slots):
+        try:
+            _read(stored, home.name)
+        except SmartSocketsError:
+            damaged.append(index)
+        else:
+            damaged += [index] * (stored.name in names)
+            names.add(stored.name)
+    for index in reversed(damaged):
+        slots.remove(index)
+    home.update_tag()
+    return len(damaged)
+
+
+def copied_names(home: Object) -> set[str]:
+    return {stored.name for stored in home.smart_sockets.slots if stored.copied}
+
+
+def claim(home: Object, slot: Slot) -> None:
+    _add_claim(home, slot.sockets[slot.anchor].position, copied=False, action=slot.action)
+
+
+def claimed_points(home: Object, with_copies: bool = True, action: str = "sit") -> list[Vec3]:
+    points = [p.position[:] for p in home.smart_sockets.claimed if p.action == action and (with_copies or not p.copied)]
+    matrix = landmarks.stored_to_current(home) if points else None
+    return [vec3(point if matrix is None else transform_points(matrix, point)) for point in points]
+
+
+def free_names(home: Object) -> Iterator[str]:
+    return (f"slot{number}" for number in count(home.smart_sockets.next_number))
+
+
+def is_editable(home: Object) -> bool:
+    """Blender cannot save a change that removes what a library override inherits, so those count as linked."""
+    override = home.override_library
+    return home.library is None and (override is None or not override.reference.smart_sockets.slots)
+
+
+def require_editable(home: Object) -> None:
+    if not is_editable(home):
+        raise SmartSocketsError(f"{home.name!r} is linked from a library; edit its sockets there, or make it local")
+
+
+def _require_known_format(home: Object) -> None:
+    if home.smart_sockets.format > FORMAT:
+        raise SmartSocketsError(f"the sockets of {home.name!r} are from a newer Smart Sockets; update the extension")
+
+
+def _catch_up(home: Object) -> None:
+    """Before a write: bring the claims into the mesh's present coordinates, which the new slots are already in."""
+    if (matrix := landmarks.stored_to_current(home)) is not None:
+        for point in home.smart_sockets.claimed:
+            point.position = transform_points(matrix, point.position[:])
+    landmarks.note(home)
+
+
+def _add_claim(home: Object, position: Vec3, copied: bool, action: str = "sit") -> None:
+    claimed = home.smart_sockets.claimed
+    point = claimed.add()
+    point.name = f"{action}{len(claimed)}"  # a library override saves only one list entry of each name
+    point.position, point.copied, point.action = position, copied, action
+
+
+def _replace_slots(home: Object, slots: Sequence[Slot], copies: Collection[str]) -> None:
+    stored = home.smart_sockets
+    stored.format = FORMAT
+    stored.slots.clear()
+    for slot in slots:
+        _write(entry := stored.slots.add(), slot)
+        entry.copied = slot.name in copies
+        if slot.name.removeprefix("slot").isdecimal():
+            stored.next_number = max(stored.next_number, int(slot.name.removeprefix("slot")[:9]) + 1)
+    home.update_tag()
+
+
+def _read(stored: StoredSlot, object_name: str) -> Slot:
+    sides: dict[int, dict[str, ObjectSocket]] = {}
+    for socket in stored.sockets:
+        if not all(map(isfinite, (*socket.position, *socket.front, socket.radius))):
+            raise SmartSocketsError(f"{socket.name} is NaN or infinite")
+        front = vec3(socket.front[:]) if any(socket.front) else None
+        radius = round(socket.radius, 6) or None
+        sides.setdefault(socket.side, {})[socket.name] = ObjectSocket(vec3(socket.position[:]), front, radius)
+    if (anchor := ANCHORS.get(stored.action)) is None:
+        raise UnknownNameError("action", stored.action, ANCHORS)
+    if 0 not in sides or not all(anchor in side and side[anchor].front for side in sides.values()):
+        raise SmartSocketsError(f"it has no {anchor} with a front")
+    first, *alternatives = (sides[side] for side in sorted(sides))
+    return Slot(
+        stored.action,
+        object_name,
+        stored.name,
+        first,
+        tuple(alternatives),
+        tags=tuple(filter(None, map(str.strip, stored.tags.split(",")))),
+        enabled=stored.enabled,
+        confidence=round(stored.confidence, 6),
+        source=stored.source,
+        overrides=_read_overrides(stored.overrides_json or "{}"),
+    )
+
+
+def _read_overrides(text: str) -> Overrides:
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise SmartSocketsError("overrides_json is not valid JSON") from error
+    if not isinstance(document, dict):
+        raise SmartSocketsError("overrides_json is not a JSON object")
+    overrides = parse_overrides(Entry(document, "overrides"))
+    require_known_limits(overrides.limits)
+    return overrides
+
+
+def _write(stored: StoredSlot, slot: Slot) -> None:
+    stored.name, stored.action, stored.confidence = slot.name, slot.action, slot.confidence
+    stored.enabled, stored.tags = slot.enabled, ", ".join(slot.tags)
+    stored.source = slot.source  # last, since setting the two above marks the slot as the artist's
+    stored.overrides_json = json.dumps(overrides_document(slot.overrides))
+    for side, sockets in enumerate((slot.sockets, *slot.alternatives)):
+        for name, socket in sockets.items():
+            entry = stored.sockets.add()
+            entry.name, entry.side, entry.position = name, side, socket.position
+            entry.front, entry.radius = socket.front or (0.0, 0.0, 0.0), socket.radius or 0.0

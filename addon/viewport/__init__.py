@@ -1,0 +1,1 @@
+"""What Blender calls to draw: the overlay, the gizmos and the lists."""

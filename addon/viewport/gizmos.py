@@ -1,0 +1,97 @@
+"""A gizmo on each handle of the active slot. Each starts the drag operator, which makes the one undo step."""
+
+from functools import cache
+from math import cos, sin, tau
+from typing import Any
+
+import gpu
+from bpy.types import Context, Gizmo, GizmoGroup
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Matrix, Vector
+
+from .. import state
+from ..handles.kinds import LOOKS, PINNED, Handle
+
+_GRAB_PIXELS = 13
+_OUTLINE_PIXELS = 1.6
+
+
+def handle_positions() -> dict[Handle, Vector]:
+    """In Blender's units."""
+    live = state.live
+    return (
+        {handle: Vector(point / live.reading.metres_per_unit) for handle, point in live.handles.items()} if live else {}
+    )
+
+
+def _pixel_scale(context: Context) -> float:
+    return context.preferences.system.ui_scale
+
+
+@cache
+def _polygon(corners: int) -> Any:
+    rim = [(cos(tau * step / corners), sin(tau * step / corners), 0.0) for step in range(corners + 1)]
+    return Gizmo.new_custom_shape("TRIS", [point for i in range(corners) for point in ((0, 0, 0), rim[i], rim[i + 1])])
+
+
+class HandleGizmo(Gizmo):
+    """A dot that faces the view and keeps its size on screen."""
+
+    bl_idname = "SMART_SOCKETS_GT_handle"
+    __slots__ = ("handle",)
+
+    def draw(self, context: Context) -> None:
+        look, view = LOOKS[self.handle], context.region_data
+        centre = self.matrix_basis.translation
+        depth = (view.perspective_matrix @ centre.to_4d()).w
+        pixel = 2 * depth / (view.window_matrix[1][1] * context.region.height) * _pixel_scale(context)
+        radius = look.radius * (1.3 if self.is_highlight else 1.0)
+        fill = self.color_highlight if self.is_highlight else self.color
+        shape, shader = _polygon(look.corners)
+        gpu.state.depth_test_set("NONE")
+        for size, colour in ((radius + _OUTLINE_PIXELS, (0.04, 0.04, 0.04)), (radius, fill)):
+            with gpu.matrix.push_pop():
+                gpu.matrix.multiply_matrix(Matrix.LocRotScale(centre, view.view_rotation, (size * pixel,) * 3))
+                shader.uniform_float("color", (*colour, 1.0))
+                shape.draw(shader)
+
+    def test_select(self, context: Context, location: tuple[int, int]) -> int:
+        """Where handles overlap, the nearest to the mouse wins."""
+        distances = {
+            handle: (pixel - Vector(location)).length
+            for handle, point in handle_positions().items()
+            if (pixel := location_3d_to_region_2d(context.region, context.region_data, point)) is not None
+        }
+        reach = min([*distances.values(), _GRAB_PIXELS * _pixel_scale(context)])
+        return 0 if distances.get(self.handle, reach + 1) <= reach else -1
+
+
+class SlotGizmos(GizmoGroup):
+    bl_idname = "SMART_SOCKETS_GGT_slot"
+    bl_label = "Smart Sockets"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "WINDOW"
+    bl_options = {"3D", "PERSISTENT", "SHOW_MODAL_ALL"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        shown = context.scene.smart_sockets.show_overlay and context.mode == "OBJECT"
+        return bool(shown and state.live and state.live.handles and not state.problem)
+
+    def setup(self, context: Context) -> None:
+        for handle in Handle:
+            gizmo = self.gizmos.new(HandleGizmo.bl_idname)
+            gizmo.handle, gizmo.use_draw_modal = handle, True
+            gizmo.target_set_operator("smart_sockets.drag").handle = handle.value
+
+    def draw_prepare(self, context: Context) -> None:
+        positions, slot = handle_positions(), state.live and state.live.active
+        for gizmo, handle in zip(self.gizmos, Handle, strict=True):
+            gizmo.hide = handle not in positions
+            if not gizmo.hide:
+                gizmo.matrix_basis = Matrix.Translation(positions[handle])
+                gizmo.color = PINNED if slot and handle.value in slot.overrides.pins else LOOKS[handle].colour
+                gizmo.color_highlight = [(1 + channel) / 2 for channel in gizmo.color]
+
+
+CLASSES = (HandleGizmo, SlotGizmos)

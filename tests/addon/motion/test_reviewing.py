@@ -1,0 +1,70 @@
+"""Checking and repairing the played motion in real bpy."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from played import census, played_joints
+
+from smart_sockets.addon import state
+from smart_sockets.addon.motion import played as playback_lookup
+from smart_sockets.addon.motion import verdicts as review_lookup
+from smart_sockets.core.base.coordinates import inverted
+from smart_sockets.core.base.stepwise import finish
+from smart_sockets.core.export.briefs import brief_of
+from smart_sockets.core.motion.files import write_motion
+from smart_sockets.core.motion.preview.compose import preview_stepwise
+from support import blender_thing, chair
+
+
+@pytest.fixture
+def room(blender):
+    blender_thing(blender, "Chair", chair(), location=(1, 2, 0), rotation_euler=(0, 0, 1)).select_set(True)
+    blender.ops.smart_sockets.find()
+    return blender
+
+
+def marks(scene):
+    return [(marker.name, marker.frame) for marker in scene.timeline_markers if marker.name.startswith("!")]
+
+
+def test_a_preview_passes_until_its_seat_is_moved_and_then_is_repaired(room):
+    scene = room.context.scene
+    room.ops.smart_sockets.preview()
+    last = scene.frame_preview_end
+    scene.timeline_markers.new("! Key poses", frame=last)
+    room.ops.smart_sockets.check_motion()
+    assert review_lookup.verdict(scene)["fault_count"] == 0
+    room.data.objects["Chair"].location.x += 0.08
+    room.context.view_layer.update()
+    room.ops.smart_sockets.check_motion()
+    fault = next(fault for fault in review_lookup.verdict(scene)["faults"] if fault["code"] == "key_pose")
+    assert (fault["frame"], fault["value"]) == (last, pytest.approx(0.08, abs=0.002))
+    assert [frame for _, frame in marks(scene)].count(last) == 2
+    room.ops.smart_sockets.go_to_fault(frame=fault["frame"])
+    assert scene.frame_current == last
+    room.ops.smart_sockets.repair_motion()
+    assert (review_lookup.verdict(scene)["fault_count"], marks(scene)) == (0, [("! Key poses", last)])
+    assert played_joints(room, last) == pytest.approx(state.live.shown.pose.positions, abs=0.002)
+
+
+def test_files_are_ranked_and_repaired_into_new_files_and_clearing_leaves_nothing(room, tmp_path):
+    room.ops.smart_sockets.solve()
+    scene, before = room.context.scene, census(room)
+    brief = brief_of(state.live.reading.scene, state.live.shown, state.live.reading.scene.settings)
+    poses = finish(preview_stepwise(brief)).poses.transformed(inverted(brief.kimodo_to_world))
+    write_motion(tmp_path / "a.npz", replace(poses, root_positions=poses.root_positions + np.array([0.08, 0, 0])))
+    write_motion(tmp_path / "b.npz", poses)
+    room.ops.smart_sockets.rank_motions(directory=str(tmp_path))
+    assert [(one.name, one.fault_count > 0) for one in review_lookup.ranking] == [("b.npz", False), ("a.npz", True)]
+    (tmp_path / "a_repaired.npz").write_text("mine")
+    room.ops.smart_sockets.import_motion(filepath=str(tmp_path / "a.npz"))
+    room.ops.smart_sockets.repair_motion()
+    assert playback_lookup.find(scene)[playback_lookup.MOTION_FILE] == str(tmp_path / "a_repaired2.npz")
+    assert (review_lookup.verdict(scene)["fault_count"], (tmp_path / "a_repaired.npz").read_text()) == (0, "mine")
+    room.ops.smart_sockets.import_motion(filepath=str(tmp_path / "a.npz"))
+    assert review_lookup.verdict(scene) is None
+    room.ops.smart_sockets.check_motion()
+    assert marks(scene)
+    room.ops.smart_sockets.clear_playback()
+    assert (census(room), marks(scene)) == (before, [])
