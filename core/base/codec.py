@@ -1,16 +1,195 @@
-"""Typed values from parsed JSON."""
+"""Typed records from parsed JSON. msgspec checks and builds them, and this module words its refusals for users.
 
-from typing import Any, TypeVar
+A type is a dataclass or a `msgspec.Struct`, made of numbers, text, `Literal`, enumerations, tuples, lists,
+dictionaries, unions and other records. A field of type `Any` is passed on untouched.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from types import NoneType
+from typing import Annotated, Any, TypeAlias, TypeVar, overload
 
 import msgspec
 
-from .errors import SmartSocketsError
+from .errors import FieldError, choose_from
+from .input_limits import MAX_COORDINATE
+from .json_shapes import Shape, shape_of
 
 Kind = TypeVar("Kind")
 
+_LARGEST_FLOAT32 = 3.4028234663852886e38
+_MOST_CHARACTERS_QUOTED = 60
 
-def decode(kind: type[Kind], document: Any) -> Kind:
+Whole: TypeAlias = Annotated[int, msgspec.Meta(ge=0, lt=2**53, description="a whole number from zero up")]
+Identifier: TypeAlias = Annotated[str | int, msgspec.Meta(description="text")]
+"""A name, which some tools write as a number. `str` of it is the name."""
+Coordinate: TypeAlias = Annotated[
+    float, msgspec.Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE, description=f"a number within ±{MAX_COORDINATE:,.0f}")
+]
+_Row: TypeAlias = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
+Matrix: TypeAlias = Annotated[tuple[_Row, _Row, _Row, _Row], msgspec.Meta(description="a 4 x 4 matrix")]
+
+
+class WrongTypeError(FieldError):
+    """A value is not what its place calls for."""
+
+    def __init__(self, place: str, expected: str, value: Any, fault: str = "") -> None:
+        super().__init__(place, fault or f"is not {expected}")
+        self.args = (place, expected, value, fault)
+        self.expected = expected
+        self.value = value
+
+    def __str__(self) -> str:
+        return super().__str__() if self.place else self.fault.replace("an object", "a JSON object")
+
+
+class UnknownKeyError(FieldError):
+    """The object at `place` has a key that its record lacks."""
+
+    def __init__(self, place: str, key: str, known: list[str]) -> None:
+        key = key[:_MOST_CHARACTERS_QUOTED]
+        super().__init__(place, f"is named {key!r} {choose_from(key, known)}")
+        self.args = (place, key, known)
+        self.key = key
+
+    def __str__(self) -> str:
+        return f"no key of {self.place or 'the file'} {self.fault}"
+
+
+@dataclass(frozen=True)
+class _Versioned:
+    format: Whole = 0
+
+
+@overload
+def decode(
+    kind: type[Kind], document: Any, place: str = "", *, refuse_unknown: bool = False, refuse_null: bool = False
+) -> Kind: ...
+@overload
+def decode(
+    kind: Any, document: Any, place: str = "", *, refuse_unknown: bool = False, refuse_null: bool = False
+) -> Any: ...
+def decode(
+    kind: Any, document: Any, place: str = "", *, refuse_unknown: bool = False, refuse_null: bool = False
+) -> Any:
+    """The value of a type, or a `FieldError`. `place` is where the document lies in its file.
+
+    Keys that a record lacks are passed over, unless `refuse_unknown` is set. A null where None is not allowed counts
+    as a missing key, unless `refuse_null` is set. Numbers must be finite in single precision, and 4.0 is whole.
+    """
+    shape = shape_of(kind)
+    with within(place):
+        tidy = _Tidier(refuse_unknown=refuse_unknown, refuse_null=refuse_null).tidied(shape, document)
+        try:
+            return msgspec.convert(tidy, kind)
+        except msgspec.ValidationError as error:
+            raise _explained(shape, tidy, error) from error
+
+
+def require_format(document: Any, newest: int) -> None:
+    """Call this before `decode`, since a later format may have other keys and types."""
+    written = decode(_Versioned, document).format
+    if written > newest:
+        raise FieldError("format", f"is {written}, but this release reads up to {newest}")
+
+
+@contextmanager
+def within(place: str | int) -> Iterator[None]:
+    """The places of errors inside the block are relative to this one."""
     try:
-        return msgspec.convert(document, kind)
-    except msgspec.ValidationError as error:
-        raise SmartSocketsError(str(error)) from error
+        yield
+    except FieldError as error:
+        error.inside(place)
+        raise
+
+
+@dataclass(frozen=True)
+class _Tidier:
+    """Bridges what JSON writers do and what msgspec takes. Values of a wrong type are left for msgspec to refuse."""
+
+    refuse_unknown: bool
+    refuse_null: bool
+
+    def tidied(self, shape: Shape, value: Any) -> Any:
+        shape = shape.fitting(value)
+        if shape.form is float and shape.has_form_of(value):
+            return _finite(shape, value)
+        if shape.form is int and isinstance(value, float) and value.is_integer():
+            return int(value)
+        if shape.form is str and isinstance(value, str):
+            return _storable(value)
+        if not shape.opens(value):
+            return value
+        if shape.members is not None and self.refuse_unknown and (unknown := value.keys() - shape.members.keys()):
+            raise UnknownKeyError("", min(map(str, unknown)), list(shape.members))
+        parts = self._parts(shape, value)
+        if shape.form is list:
+            return [item for _, item in parts]
+        return {_storable(key) if isinstance(key, str) else key: item for key, item in parts}
+
+    def _parts(self, shape: Shape, value: Any) -> Iterator[tuple[str | int, Any]]:
+        for key, inner, item in shape.parts(value):
+            if shape.members is not None and not self.refuse_null and _is_blank(inner, item):
+                continue
+            try:
+                yield key, self.tidied(inner, item)
+            except FieldError as error:
+                if shape.is_plain_vector:
+                    raise WrongTypeError("", shape.expected, value, "is NaN or infinite") from None
+                error.inside(_step(key))
+                raise
+
+
+def _is_blank(shape: Shape, value: Any) -> bool:
+    """Writers leave a value out with a null, and a vector also with an empty list."""
+    if value is None:
+        return not shape.takes_null
+    return isinstance(value, list) and not value and shape.fitting(value).is_plain_vector
+
+
+def _finite(shape: Shape, number: float) -> float:
+    if abs(number) <= _LARGEST_FLOAT32:
+        return float(number)
+    if shape.meta.le is None:
+        raise WrongTypeError("", "a finite number", number)
+    return number  # msgspec refuses it by its bounds, which say more
+
+
+def _storable(text: str) -> str:
+    """JSON can spell half a surrogate pair, which no file or terminal takes, so that is replaced."""
+    return text.encode(errors="replace").decode()
+
+
+def _step(key: str | int) -> str | int:
+    return _storable(key[:_MOST_CHARACTERS_QUOTED]) if isinstance(key, str) else key
+
+
+def _explained(shape: Shape, value: Any, error: msgspec.ValidationError) -> FieldError:
+    """msgspec's own path leaves out the keys of dictionaries, so it is asked again about each part in turn."""
+    if shape.fitting(value).form not in (object, NoneType) and not shape.meta.description:
+        shape = shape.fitting(value)
+    if shape.opens(value) and not shape.meta.description and not shape.is_plain_vector:
+        for key, inner, item in shape.parts(value):
+            try:
+                msgspec.convert(item, inner.kind)
+            except msgspec.ValidationError as inner_error:
+                return _explained(inner, item, inner_error).inside(_step(key))
+        for key, member in (shape.members or {}).items():
+            if member.is_required and key not in value:
+                return FieldError(key, "is missing")
+    if isinstance(error.__cause__, FieldError):
+        return error.__cause__
+    return _refusal(shape, value)
+
+
+def _refusal(shape: Shape, value: Any) -> FieldError:
+    if shape.choices and isinstance(value, str):
+        name = value[:_MOST_CHARACTERS_QUOTED]
+        return FieldError("", f"is {name!r} {choose_from(name, list(map(str, shape.choices)))}")
+    most = shape.meta.max_length
+    if most is not None and shape.has_form_of(value) and len(value) > most and not shape.meta.description:
+        return FieldError("", f"holds more than the limit of {most:,}")
+    if " or " in shape.expected and sum(option.form is not NoneType for option in shape.options) > 1:
+        return WrongTypeError("", shape.expected, value, f"is neither {' nor '.join(shape.expected.rsplit(' or ', 1))}")
+    return WrongTypeError("", shape.expected, value)

@@ -1,8 +1,9 @@
 """Errors that a user can mend. Each is shown as one line, without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from os import PathLike
+from typing import Self
 
 _MOST_CHOICES_LISTED = 12
 
@@ -16,7 +17,8 @@ class FileError(SmartSocketsError):
 
     def __init__(self, path: str | PathLike[str], cause: str) -> None:
         super().__init__(path, cause)
-        self.path, self.cause = path, cause
+        self.path = path
+        self.cause = cause
 
     def __str__(self) -> str:
         return f"{self.path}: {self.cause}"
@@ -26,10 +28,39 @@ class UnknownNameError(SmartSocketsError):
     """A name is not among the valid choices, which the message lists, nearest first."""
 
     def __init__(self, kind: str, name: str, choices: Iterable[str]) -> None:
-        self.kind, self.name, self.choices = kind, name, list(choices)
+        self.kind = kind
+        self.name = name
+        self.choices = list(choices)
         super().__init__(kind, name, self.choices)
 
     def __str__(self) -> str:
-        nearest = get_close_matches(self.name, self.choices, _MOST_CHOICES_LISTED, cutoff=0.0)
-        listed = ", ".join(nearest) + (", ..." if len(nearest) < len(self.choices) else "")
-        return f"no {self.kind} is named {self.name!r} (choose from: {listed or 'none'})"
+        return f"no {self.kind} is named {self.name!r} {choose_from(self.name, self.choices)}"
+
+
+class FieldError(SmartSocketsError, ValueError):
+    """A value of a document is at fault. `place` is its path, such as `meshes[2].primitives[0].mode`.
+
+    A record may raise this from `__post_init__` with only its own key, and the codec completes the path.
+    """
+
+    def __init__(self, place: str, fault: str) -> None:
+        super().__init__(place, fault)
+        self.place = place
+        self.fault = fault
+
+    def __str__(self) -> str:
+        return f"{self.place} {self.fault}".lstrip()
+
+    def inside(self, outer: str | int) -> Self:
+        """The same error, as seen from the object or the list that has this key or index."""
+        step = f"[{outer}]" if isinstance(outer, int) else outer
+        joint = "." if step and self.place and not self.place.startswith("[") else ""
+        self.place = step + joint + self.place
+        return self
+
+
+def choose_from(name: str, choices: Sequence[str]) -> str:
+    """The valid names in brackets, with the nearest to a wrong one first."""
+    nearest = get_close_matches(name, choices, _MOST_CHOICES_LISTED, cutoff=0.0)
+    listed = ", ".join(nearest) + (", ..." if len(nearest) < len(choices) else "")
+    return f"(choose from: {listed or 'none'})"

@@ -6,8 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..base.codec import decode
+from ..base.codec import decode, require_format
 from ..base.errors import UnknownNameError
+from ..base.files import blaming
+from ..base.version import FORMAT
 from .interaction import Anchor, Interaction
 
 DATA = Path(__file__).parents[1] / "actions" / "data"
@@ -16,7 +18,7 @@ DATA = Path(__file__).parents[1] / "actions" / "data"
 @cache
 def interactions() -> Mapping[str, Interaction]:
     """By name, in the order of their numbers."""
-    found = [decode(Interaction, _document(path)) for path in DATA.glob("*.json")]
+    found = [_interaction(path) for path in DATA.glob("*.json")]
     return {one.name: one for one in sorted(found, key=lambda one: one.number)}
 
 
@@ -50,6 +52,13 @@ def fetching_interaction() -> Interaction:
 def rising_interaction() -> Interaction:
     """What comes first when someone who is resting has to walk."""
     return next(one for one in interactions().values() if one.needs.is_resting and not one.leaves.is_resting)
+
+
+def _interaction(path: Path) -> Interaction:
+    with blaming(path):
+        document = _document(path)
+        require_format(document, FORMAT)
+        return decode(Interaction, document, refuse_unknown=True)
 
 
 def _document(path: Path) -> Any:
