@@ -1,5 +1,6 @@
-"""Warp devices, and the hand-over of arrays between NumPy and kernels."""
+"""Warp devices, the hand-over of arrays between NumPy and kernels, and launches that are recorded once."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -48,9 +49,8 @@ def _layout(dtype: Any) -> tuple[np.dtype, tuple[int, ...]]:
     """NumPy's type for a Warp type, and the axes that one element takes."""
     if hasattr(dtype, "numpy_dtype"):
         return np.dtype(dtype.numpy_dtype()), ()
-    return np.dtype(np.int32 if dtype is int else np.float32), {wp.vec3: (3,), wp.vec4: (4,), wp.mat33: (3, 3)}.get(
-        dtype, ()
-    )
+    axes = {wp.vec3: (3,), wp.vec4: (4,), wp.mat33: (3, 3)}.get(dtype, ())
+    return np.dtype(np.int32 if dtype in (int, wp.int32) else np.float32), axes
 
 
 def struct_rows(struct: Any, count: int) -> np.ndarray:
@@ -66,16 +66,39 @@ def upload(values: ArrayLike, dtype: Any, device: str) -> wp.array:
 
 def empty(shape: tuple[int, ...], dtype: Any, device: str) -> wp.array:
     """An array for a kernel to fill."""
+    if device != CPU:
+        return wp.empty(shape, dtype=dtype, device=device)
     kind, axes = _layout(dtype)
-    return (
-        _shared(np.empty((*shape, *axes), kind), dtype)
-        if device == CPU
-        else wp.empty(shape, dtype=dtype, device=device)
-    )
+    return _shared(np.empty((*shape, *axes), kind), dtype)
+
+
+def overwrite(array: wp.array, values: ArrayLike) -> None:
+    """Give an array new values where it lies, so that recorded launches see them. The values broadcast."""
+    if isinstance(array, _SharedArray):
+        array.host[...] = values
+        return
+    kind, axes = _layout(array.dtype)
+    host = np.empty((*array.shape, *axes), kind)
+    host[...] = values
+    # CUDA stages ordinary host memory before the call returns, and copies on the stream that launches use.
+    wp.copy(array, _shared(host, array.dtype))
 
 
 def download(array: wp.array) -> np.ndarray:
+    """A view on the CPU, which the next launch changes, and a copy from a GPU, which it does not."""
     return array.host if isinstance(array, _SharedArray) else array.numpy()
+
+
+class Recording:
+    """A launch whose arguments are packed once. It keeps them alive, and a replay reads what the arrays then hold."""
+
+    def __init__(self, kernel: wp.Kernel, threads: tuple[int, ...], arguments: Sequence[Any], device: str) -> None:
+        self.arguments = tuple(arguments)
+        self._launch = wp.launch(kernel, threads, self.arguments, device=device, record_cmd=True)
+
+    def replay(self) -> None:
+        if self._launch is not None:  # Warp records nothing for no threads
+            self._launch.launch()
 
 
 def _shared(host: np.ndarray, dtype: Any) -> wp.array:

@@ -7,14 +7,17 @@ import numpy as np
 from ..base.arrays import Floats
 from .skeleton import LIMBS
 
-IN_STANCE, ON_LAP, RELAXED = 0, 1, 2
+IN_STANCE = 0
+ON_LAP = 1
+RELAXED = 2
+GOAL_SHAPE = (1 + len(LIMBS), 4, 3)
 
 
 @dataclass(frozen=True, eq=False)
 class RootGoal:
     """Views (N, 3) to write into. `angles` are yaw to the left, pitch forward and roll to the right, in radians.
 
-    `spine` and `neck` are bends about the body's x, y and z axes, added to the relaxed posture.
+    `spine` and `neck` are bends about the body's x, y and z axes, added to the relaxed posture or the reference.
     """
 
     position: Floats
@@ -28,7 +31,7 @@ class LimbGoal:
     """Views to write into. At zero `angles`, toes or fingers point ahead and the sole or palm faces down.
 
     `anchor` (N,) says what `position` and `angles` are relative to: the stance frame, or the lap on that side, whose
-    origin is the hip joint and whose +Z runs along the thigh. A `RELAXED` limb just hangs.
+    origin is the hip joint and whose +Z runs along the thigh. A `RELAXED` limb hangs, or keeps its reference.
     `pole` is where the knee or elbow points, in the stance frame. `follow` (N,) adds that share of the lower bone's own
     yaw, which keeps a wrist straight. `toe` (N,) bends the toes.
     """
@@ -42,10 +45,16 @@ class LimbGoal:
 
 
 class Goals:
-    """Goals for N poses, in one array (N, 5, 4, 3) that goes to the kernel whole and can be blended."""
+    """Goals for N poses, in one array (N, 5, 4, 3) that goes to the kernel whole and can be blended.
 
-    def __init__(self, table: Floats) -> None:
+    `reference` has a pose's joint angles (J, 3), or those of one for each goal (N, J, 3), as `angles_of` gives them.
+    It takes the place of the relaxed posture, so it supplies whatever goals do not describe, such as a shrug or an
+    uneven spine. A joint that it has out of range may go that far.
+    """
+
+    def __init__(self, table: Floats, reference: Floats | None = None) -> None:
         self.table = table
+        self.reference = reference
         self.root = RootGoal(*table[:, 0].swapaxes(0, 1))
         self.limbs = {
             limb: LimbGoal(*table[:, row, :3].swapaxes(0, 1), *table[:, row, 3].T) for row, limb in enumerate(LIMBS, 1)
@@ -54,4 +63,4 @@ class Goals:
     @classmethod
     def zeros(cls, count: int) -> "Goals":
         """Each number's column is contiguous, since goals are written a column at a time."""
-        return cls(np.zeros((1 + len(LIMBS), 4, 3, count)).transpose(3, 0, 1, 2))
+        return cls(np.zeros((*GOAL_SHAPE, count)).transpose(3, 0, 1, 2))

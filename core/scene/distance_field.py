@@ -22,13 +22,19 @@ _CELL = wp.constant(0.0125)
 _BRICK = wp.constant(0.05)  # four cells, as a cell is four samples
 _HALF_DIAGONAL = wp.constant(0.8661)
 _FURTHEST = wp.constant(0.25)
-_SMOOTH_WITHIN, _CLOSE, _MOST_PAST_A_SAMPLE = wp.constant(0.0006), wp.constant(0.035), wp.constant(0.0022)
+_SMOOTH_WITHIN = wp.constant(0.0006)
+_CLOSE = wp.constant(0.035)
+_MOST_PAST_A_SAMPLE = wp.constant(0.0022)
 # A cell counts its visits until filling it would have paid, and then holds one of these. `_SPLIT` adds a place.
 _VISITS = wp.constant(3)
-_SMOOTH, _BETWEEN, _EXACT, _SPLIT = wp.constant(4), wp.constant(5), wp.constant(6), wp.constant(7)
+_SMOOTH = wp.constant(4)
+_BETWEEN = wp.constant(5)
+_EXACT = wp.constant(6)
+_SPLIT = wp.constant(7)
 _UNKNOWN = wp.constant(-9.0)
 _AROUND_A_BODY = (-1.3, -0.1, -1.3), (1.3, 2.2, 1.3)
-_MOST_PLACES, _FEWEST_POSES = 4096, 32
+_MOST_PLACES = 4096
+_FEWEST_POSES = 32
 
 
 @wp.struct
@@ -199,7 +205,8 @@ def nearest_in(field: Field, point: wp.vec3, reach: float) -> Hit:
             return _hit(point, 0.0, reach, reach)
         place = field.places[brick] - 1
         if place >= 0:
-            kind, first = field.cells[64 * place + _within_brick(cell, 4)], 125 * place + _within_brick(cell, 5)
+            kind = field.cells[64 * place + _within_brick(cell, 4)]
+            first = 125 * place + _within_brick(cell, 5)
             if kind == _SMOOTH:
                 found = _blend(field.nodes, first, at - wp.vec3(cell))
                 return _hit(found, field.nodes[first][3], wp.length(found - point), reach)
@@ -224,12 +231,17 @@ class DistanceField:
     def __init__(self, obstacles: Obstacles, low: ArrayLike, high: ArrayLike, most_places: int = _MOST_PLACES) -> None:
         self._device = device = obstacles.device
         counts = np.ceil(np.subtract(high, low) / _BRICK).astype(int) * (device == CPU)
-        bricks, most_places = max(int(counts.prod()), 1), most_places if device == CPU else 1
+        bricks = max(int(counts.prod()), 1)
+        most_places = most_places if device == CPU else 1
         self.field = field = Field()
-        field.instances, field.low, field.counts = obstacles.instances, wp.vec3(*np.asarray(low)), wp.vec3i(*counts)
+        field.instances = obstacles.instances
+        field.low = wp.vec3(*np.asarray(low))
+        field.counts = wp.vec3i(*counts)
         field.clearances = upload(np.zeros(bricks, np.float32), float, device)
-        field.places, field.used = upload(np.zeros(bricks, np.int32), int, device), upload([0], int, device)
-        field.cells, field.nodes = empty((64 * most_places,), int, device), empty((125 * most_places,), wp.vec4, device)
+        field.places = upload(np.zeros(bricks, np.int32), int, device)
+        field.used = upload([0], int, device)
+        field.cells = empty((64 * most_places,), int, device)
+        field.nodes = empty((125 * most_places,), wp.vec4, device)
 
     def nearest(self, points: ArrayLike, reach: float) -> Hits:
         """For points (N, 3). The obstacles must still be alive."""
@@ -239,16 +251,24 @@ class DistanceField:
         return Hits.download(hits)
 
 
-_fields: WeakKeyDictionary[Obstacles, dict[bool, DistanceField]] = WeakKeyDictionary()
+_empty_fields: WeakKeyDictionary[Obstacles, DistanceField] = WeakKeyDictionary()
+
+
+def empty_field(obstacles: Obstacles) -> DistanceField:
+    """A field that leaves every answer to the trees. It is exact, and stays true when the obstacles' frame moves."""
+    if obstacles not in _empty_fields:
+        _empty_fields[obstacles] = DistanceField(obstacles, low=(0, 0, 0), high=(0, 0, 0), most_places=1)
+    return _empty_fields[obstacles]
 
 
 def field_around_origin(obstacles: Obstacles, pose_count: int) -> DistanceField:
-    """For a body in a stance frame. Checks on the same obstacles share it.
+    """The field for a body in a stance frame. Checks on the same obstacles share it.
 
-    A few poses, as in a drag, would not repay the memory, so they get an empty field and the trees answer.
+    A few poses, as in a drag, would not repay the memory, so they get an empty field.
     """
-    fields, pays = _fields.setdefault(obstacles, {}), pose_count >= _FEWEST_POSES
-    if pays not in fields:
-        nowhere = (0, 0, 0), (0, 0, 0), 1
-        fields[pays] = DistanceField(obstacles, *_AROUND_A_BODY) if pays else DistanceField(obstacles, *nowhere)
-    return fields[pays]
+    if pose_count < _FEWEST_POSES:
+        return empty_field(obstacles)
+    if DistanceField not in obstacles.learned:
+        obstacles.learned[DistanceField] = DistanceField(obstacles, *_AROUND_A_BODY)
+    field: DistanceField = obstacles.learned[DistanceField]
+    return field

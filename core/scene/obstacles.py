@@ -5,14 +5,14 @@ measured the other way round: how far a surface reaches into the body.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import warp as wp
 from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats, Ints
-from ..base.compute import CPU, KERNEL_OPTIONS, download, empty, struct_rows, upload
+from ..base.compute import CPU, KERNEL_OPTIONS, download, empty, overwrite, struct_rows, upload
 from .model import SceneObject
 from .shapes import placed_shape
 
@@ -105,14 +105,30 @@ class Obstacles:
     """Some of a scene's solids, as seen from a rigid frame near the work. Every point in and out is in that frame."""
 
     def __init__(self, objects: Sequence[SceneObject], frame_to_world: Floats, device: str = CPU) -> None:
-        self.objects, self.frame_to_world, self.device = tuple(objects), frame_to_world, device
+        self.objects = tuple(objects)
+        self.device = device
+        self.frame_to_world = frame_to_world
+        self.learned: dict[type, Any] = {}
+        """What others have worked out in this frame, such as a distance field, by its type. A move empties it."""
         self._placed = [placed_shape(item, device) for item in objects]  # keeps the trees alive
-        rows = struct_rows(Instance, len(objects))
-        for index, (shape, shape_to_world) in enumerate(self._placed):
-            turn = shape_to_world[:3, :3].T
-            shift = turn @ (frame_to_world[:3, 3] - shape_to_world[:3, 3])
-            rows[index] = shape.tree.id, turn @ frame_to_world[:3, :3], shift, *shape.bounds
-        self.instances = upload(rows, Instance, device)
+        self._rows = struct_rows(Instance, len(objects))
+        for index, (shape, _) in enumerate(self._placed):
+            row = self._rows[index]
+            row["tree"] = shape.tree.id
+            row["low"], row["high"] = shape.bounds
+        self._shapes_to_world = np.reshape([matrix for _, matrix in self._placed], (-1, 4, 4))
+        self.instances = empty((len(objects),), Instance, device)
+        self.move_to(frame_to_world)
+
+    def move_to(self, frame_to_world: Floats) -> None:
+        """See the same objects from another frame. Checks and their recorded launches go on working, in that frame."""
+        turns = self._shapes_to_world[:, :3, :3].swapaxes(1, 2)
+        offsets = frame_to_world[:3, 3] - self._shapes_to_world[:, :3, 3]
+        self._rows["turn"] = turns @ frame_to_world[:3, :3]
+        self._rows["shift"] = (turns @ offsets[:, :, None])[:, :, 0]
+        overwrite(self.instances, self._rows)
+        self.frame_to_world = frame_to_world
+        self.learned.clear()
 
     def name(self, obstacle: int | np.integer) -> str | None:
         """None for the floor, and for nothing."""

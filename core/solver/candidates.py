@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.coordinates import inverted
-from ..body.ik import PoseBatch
+from ..base.coordinates import inverted, transform_points
+from ..body.ik import PoseBatch, solve
 from ..body.pose import Pose
+from ..body.poses import Poses
 from .check import Readings
 from .problem import Problem
 from .reasons import Reason
@@ -19,13 +19,18 @@ from .reasons import Reason
 NEAREST_MISSES_KEPT = 200
 
 
-class Trial(NamedTuple):
-    """One batch: parameter values (N, P), the poses that they gave, the readings on those, and total costs (N,)."""
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One batch: parameter values (N, P), the readings on the poses that they gave, and total costs (N,)."""
 
     values: Floats
-    poses: PoseBatch
     readings: Readings
     costs: Floats
+    stance_to_world: Floats
+    """The frame that it was measured in, which the problem's obstacles may since have left."""
+    poses_stance: Poses | None = None
+    """Only poses that the values do not give are kept. The others are solved again when they are asked for."""
+    is_refined: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +44,8 @@ class Candidate:
     cost: float
     measured: Mapping[str, tuple[float, float]]
     """Each `code:part` that has a limit, with its value and that limit."""
+    is_refined: bool = False
+    """Whether the refiner took it a little way from the pose that its parameters give."""
 
 
 class Candidates:
@@ -46,6 +53,9 @@ class Candidates:
 
     def __init__(self, trials: Sequence[tuple[Problem, Trial]] = ()) -> None:
         self.trials = tuple(trials)
+        # A record outlives its searches, and their distance fields would be most of its memory.
+        for problem, _ in self.trials:
+            problem.judge.obstacles.learned.clear()
 
     def __len__(self) -> int:
         return sum(len(trial.values) for _, trial in self.trials)
@@ -82,7 +92,13 @@ def trial_of(problem: Problem, pose: Pose) -> Trial:
     """A pose from elsewhere, in the world, put to a problem's checks. It has no parameters."""
     poses = PoseBatch.of(problem.rig, [pose.transformed(inverted(problem.stance_to_world))])
     readings = problem.judge.measure(poses)
-    return Trial(np.zeros((1, 0)), poses, readings, problem.judge.costs(readings.values).sum(axis=1))
+    return Trial(
+        values=np.zeros((1, 0)),
+        readings=readings,
+        costs=problem.judge.costs(readings.values).sum(axis=1),
+        stance_to_world=problem.stance_to_world,
+        poses_stance=poses.poses(),
+    )
 
 
 def unpack(problem: Problem, trial: Trial, index: int) -> Candidate:
@@ -92,17 +108,39 @@ def unpack(problem: Problem, trial: Trial, index: int) -> Candidate:
 def _unpack_all(problem: Problem, trial: Trial, rows: list[int]) -> list[Candidate]:
     if not rows:
         return []
-    judge, names, values = problem.judge, problem.names, trial.readings.values[rows]
-    poses, misses = trial.poses.poses(rows).transformed(problem.stance_to_world), judge.excess(values).sum(axis=1)
+    if trial.poses_stance is None:
+        poses_stance = solve(problem.rig, problem.goals_at(trial.values[rows])).poses()
+    else:
+        poses_stance = trial.poses_stance.rows(rows)
+    return candidates_of(problem, trial, rows, poses_stance)
+
+
+def candidates_of(problem: Problem, trial: Trial, rows: list[int], poses_stance: Poses) -> list[Candidate]:
+    """Some rows of a trial, whose poses are at hand."""
+    judge = problem.judge
+    names = problem.names
+    poses = poses_stance.transformed(trial.stance_to_world)
+    readings = _in_present_frame(problem, trial)
+    values = readings.values[rows]
+    misses = judge.excess(values).sum(axis=1)
     limited = [(k, f"{one.code}:{one.part}", one.limit) for k, one in enumerate(judge.criteria) if one.limit < np.inf]
     return [
         Candidate(
-            poses[number],
-            dict(zip(names, trial.values[row].tolist(), strict=False)),
-            judge.reasons(trial.readings, row),
-            float(misses[number]),
-            float(trial.costs[row]),
-            {name: (measured[k], limit) for k, name, limit in limited},
+            pose=poses[number],
+            parameters=dict(zip(names, trial.values[row].tolist(), strict=False)),
+            reasons=judge.reasons(readings, row),
+            miss=float(misses[number]),
+            cost=float(trial.costs[row]),
+            measured={name: (measured[k], limit) for k, name, limit in limited},
+            is_refined=trial.is_refined,
         )
         for number, (row, measured) in enumerate(zip(rows, values.tolist(), strict=True))
     ]
+
+
+def _in_present_frame(problem: Problem, trial: Trial) -> Readings:
+    """The judge takes a reading's point to the world from where its obstacles are."""
+    if trial.stance_to_world is problem.stance_to_world:
+        return trial.readings
+    then_to_present = inverted(problem.stance_to_world) @ trial.stance_to_world
+    return trial.readings._replace(points=transform_points(then_to_present, trial.readings.points))

@@ -61,6 +61,10 @@ class Problem:
     def names(self) -> list[str]:
         return [*(parameter.name for parameter in self.parameters), *(choice.name for choice in self.choices)]
 
+    def goals_at(self, values: Floats) -> Goals:
+        """The goals for rows (N, P) of values, in the order of `names`."""
+        return self.goals(dict(zip(self.names, values.T, strict=True)))
+
     @property
     def stance_to_world(self) -> Floats:
         return self.judge.obstacles.frame_to_world

@@ -2,26 +2,32 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Bools, Floats
-from ..body.ik import solve
+from ..body.ik import PoseBatch
+from ..body.poses import Poses
 from ..settings import SearchBudget
-from .candidates import Candidate, Trial, unpack
+from .candidates import Candidate, Trial, candidates_of
 from .problem import BODY, Problem
 
 _ELITE_SHARE = 0.16
 _LEARNING_RATE = 0.55
 _WARM_SPREAD = 0.3
 _WIDER_EACH_RETRY = 1.8
+_MOST_ITERATIONS = 200
+_BODY_SHARE_ON_RETRY = 0.3  # of the other groups' costs
 
 
 class _Gaussian:
     """The belief about some parameters, in units of their spreads."""
 
     def __init__(self, columns: list[int], mean: Floats, spread: float) -> None:
-        self.columns, self.mean, self._covariance = columns, mean[columns], np.eye(len(columns)) * spread**2
+        self.columns = columns
+        self.mean = mean[columns]
+        self._covariance = np.eye(len(columns)) * spread**2
 
     def sample(self, random: np.random.Generator, count: int) -> Floats:
         root = np.linalg.cholesky(self._covariance + 1e-8 * np.eye(len(self.columns)))
@@ -37,76 +43,119 @@ class _Gaussian:
         self.mean = self.mean + weights @ steps
 
 
+class _Best(NamedTuple):
+    """One row of a trial, with its pose, which the batch does not keep."""
+
+    fails: bool
+    cost: float
+    trial: Trial
+    row: int
+    pose_stance: Poses
+
+    @property
+    def values(self) -> Floats:
+        return self.trial.values[self.row]
+
+
 class Search:
-    """Call `step` until `done`. If no pose passes in a round, the next one looks further afield."""
+    """Call `step` until `done`. If no pose passes in a round, the next one looks further afield.
+
+    Every batch is solved into `poses`. A drag hands those of one search to the next, which keeps the launches that
+    were recorded on them. A batch of another size or rig is passed over.
+    """
 
     def __init__(
-        self, problem: Problem, budget: SearchBudget, seed: int, offsets: Mapping[str, float] | None = None
+        self,
+        problem: Problem,
+        budget: SearchBudget,
+        seed: int,
+        offsets: Mapping[str, float] | None = None,
+        poses: PoseBatch | None = None,
     ) -> None:
-        self.problem, self.budget = (
-            problem,
-            budget if offsets else replace(budget, iterations=min(budget.iterations * problem.effort, 200)),
-        )
+        self.problem = problem
+        self.budget = budget
+        if not offsets:
+            self.budget = replace(budget, iterations=min(budget.iterations * problem.effort, _MOST_ITERATIONS))
+        if poses is None or poses.rig is not problem.rig or len(poses) != budget.population:
+            poses = PoseBatch(problem.rig, budget.population)
+        self.poses = poses
         self.trials: list[Trial] = []
+        self._batch_count = 0
+        self._best: _Best | None = None
         self._random = np.random.default_rng(seed)
-        parameters, choices = problem.parameters, problem.choices
+
+        parameters = problem.parameters
         rows = [(p.preferred, p.low, p.high, p.spread, p.tolerance) for p in parameters]
         self._preferred, self._low, self._high, self._spread, self._tolerance = np.array(rows).T
         self._groups = list(dict.fromkeys([BODY, *(parameter.group for parameter in parameters)]))
-        owners = [*(p.group for p in parameters), *(c.group for c in choices)]
+        owners = [*(p.group for p in parameters), *(choice.group for choice in problem.choices)]
         owners += [problem.group_of(criterion) for criterion in problem.judge.criteria]
         self._membership = (np.array(owners)[:, None] == self._groups).astype(float)
-        self._best: tuple[tuple[bool, float], Trial, int] | None = None
 
         usual = [p.preferred if p.start is None else p.start for p in parameters]
-        self._usual = np.array([*usual, *(np.argmin(choice.costs) for choice in choices)], float)
+        self._usual = np.array([*usual, *(np.argmin(choice.costs) for choice in problem.choices)], float)
         first = self._usual + [(offsets or {}).get(name, 0.0) for name in problem.names]
-        self._start, self._first_choices = first[: len(parameters)], first[len(parameters) :]
+        self._start = first[: len(parameters)]
+        self._first_choices = first[len(parameters) :]
         self._beliefs = self._new_beliefs(self._start, _WARM_SPREAD if offsets else 1.0)
 
     @property
     def passed(self) -> bool:
-        return self._best is not None and not self._best[0][0]
+        return self._best is not None and not self._best.fails
 
     @property
     def done(self) -> bool:
-        rounds, rest = divmod(len(self.trials), self.budget.iterations)
+        rounds, rest = divmod(self._batch_count, self.budget.iterations)
         return rounds > 0 and rest == 0 and (self.passed or rounds >= self.budget.rounds)
 
     def best(self) -> Candidate:
         """The cheapest pose that passes or, while there is none, the cheapest of all."""
         assert self._best is not None
-        return unpack(self.problem, *self._best[1:])
+        return candidates_of(self.problem, self._best.trial, [self._best.row], self._best.pose_stance)[0]
 
     def offsets(self) -> dict[str, float]:
         """The best pose, relative to where a cold search begins. That stays a good start when the socket moves."""
         assert self._best is not None
-        return dict(zip(self.problem.names, (self._best[1].values[self._best[2]] - self._usual).tolist(), strict=True))
+        return dict(zip(self.problem.names, (self._best.values - self._usual).tolist(), strict=True))
 
     def step(self) -> None:
-        retries, iteration = divmod(len(self.trials), self.budget.iterations)
+        retries, iteration = divmod(self._batch_count, self.budget.iterations)
         if retries and not iteration and self._best is not None:
-            start = self._best[1].values[self._best[2], : len(self._start)] if retries % 2 else self._start
+            start = self._best.values[: len(self._start)] if retries % 2 else self._start
             self._beliefs = self._new_beliefs(start, _WIDER_EACH_RETRY ** min(retries, 2))
         values = self._sample()
-        poses = solve(self.problem.rig, self.problem.goals(dict(zip(self.problem.names, values.T, strict=True))))
-        readings = self.problem.judge.measure(poses)
-        costs = np.c_[self._preference_costs(values), self.problem.judge.costs(readings.values)] @ self._membership
-        trial = Trial(values, poses, readings, costs.sum(axis=1))
-        self.trials.append(trial)
-
-        fails = self.problem.judge.excess(readings.values).any(axis=1)
-        index = int(np.lexsort((trial.costs, fails))[0])
-        rank = bool(fails[index]), float(trial.costs[index])
-        if self._best is None or rank < self._best[0]:
-            self._best = rank, trial, index
+        costs = self._try(values)
         if retries:  # the arms may be what fails, and then the body must make room for them
-            costs[:, 0] += 0.3 * costs[:, 1:].sum(axis=1)
+            costs[:, 0] += _BODY_SHARE_ON_RETRY * costs[:, 1:].sum(axis=1)
         for (group, when), belief in self._beliefs.items():
             rows = self._applies(values, when)
             if rows.any():
                 scaled = values[rows][:, belief.columns] / self._spread[belief.columns]
                 belief.learn(scaled, costs[rows, self._groups.index(group)])
+
+    def _try(self, values: Floats) -> Floats:
+        """Solve, judge and record one batch, and give what each pose costs each group (N, G)."""
+        judge = self.problem.judge
+        self.poses.solve(self.problem.goals_at(values))
+        readings = judge.measure(self.poses)
+        costs = np.c_[self._preference_costs(values), judge.costs(readings.values)] @ self._membership
+        trial = Trial(
+            values=values, readings=readings, costs=costs.sum(axis=1), stance_to_world=self.problem.stance_to_world
+        )
+        self.trials.append(trial)
+        self._batch_count += 1
+
+        fails = judge.excess(readings.values).any(axis=1)
+        row = int(np.lexsort((trial.costs, fails))[0])
+        if self._best is None or (fails[row], trial.costs[row]) < (self._best.fails, self._best.cost):
+            self._best = _Best(
+                fails=bool(fails[row]),
+                cost=float(trial.costs[row]),
+                trial=trial,
+                row=row,
+                pose_stance=self.poses.poses([row]),
+            )
+        return costs
 
     def _new_beliefs(self, start: Floats, spread: float) -> dict[tuple[str, tuple[str, int] | None], _Gaussian]:
         columns: dict[tuple[str, tuple[str, int] | None], list[int]] = {}
@@ -118,7 +167,8 @@ class Search:
 
     def _sample(self) -> Floats:
         """Row 0 is the best so far. The next few are the mean, in each combination of choices."""
-        count, styles = self.budget.population, [len(choice.costs) for choice in self.problem.choices]
+        count = self.budget.population
+        styles = [len(choice.costs) for choice in self.problem.choices]
         combinations = np.array(list(np.ndindex(*styles)), float).reshape(int(np.prod(styles)), -1)
         numbers = np.tile(self._start, (count, 1))
         for belief in self._beliefs.values():
@@ -129,7 +179,7 @@ class Search:
         if self._best is None:
             values[0, len(self._start) :] = self._first_choices
         else:
-            values[0] = self._best[1].values[self._best[2]]
+            values[0] = self._best.values
         return values
 
     def _applies(self, values: Floats, when: tuple[str, int] | None) -> Bools:

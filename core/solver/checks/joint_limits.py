@@ -1,21 +1,25 @@
 """Joints stay within their ranges, and are most at ease away from the ends."""
 
 from functools import cache
+from math import radians
+from typing import NamedTuple
 
 import numpy as np
 import warp as wp
 
-from ...base.compute import KERNEL_OPTIONS, empty
+from ...base.compute import KERNEL_OPTIONS
 from ...body.ik import PoseBatch
 from ...body.rig import Rig, RigJoint
-from ...scene.obstacles import NOTHING, Hit, Hits
+from ...scene.obstacles import NOTHING, Hit
 from ..check import Criterion, Readings
 from ..limits import Limits
+from .hit_kernel import HitKernel
 from .sphere_sets import pack
 
 wp.set_module_options(KERNEL_OPTIONS)
 
 _OFF_AXIS_PLAY = wp.constant(0.2)  # radians; a knee posed by hand is never an exact hinge
+_AT_EASE_WITHIN = radians(6)
 
 
 @wp.kernel
@@ -48,21 +52,39 @@ class JointLimits:
     """How far the worst joint of each part is past its range. Within it, the reading is negative."""
 
     def __init__(self, rig: Rig, limits: Limits) -> None:
-        code, scale = "joint_limit", float(np.radians(6))
-        self.criteria = [Criterion(code, part, limits.of(code, part), -scale, scale) for part in _tables(rig)[0]]
+        self._tables = _tables(rig)
+        self.criteria = [
+            Criterion(
+                code="joint_limit",
+                part=part,
+                limit=limits.of("joint_limit", part),
+                comfort=-_AT_EASE_WITHIN,
+                scale=_AT_EASE_WITHIN,
+            )
+            for part in self._tables.parts
+        ]
 
     def measure(self, poses: PoseBatch) -> Readings:
-        rig = poses.rig
-        hits = empty((len(poses), len(self.criteria)), Hit, rig.device)
-        inputs = [rig.joints, poses.angles, poses.positions, *_tables(rig)[1], hits]
-        wp.launch(_excess, hits.shape, inputs, device=rig.device)
-        return Readings(*Hits.download(hits))
+        tables = self._tables
+        return tables.kernel.run(
+            poses, [poses.rig.joints, poses.angles, poses.positions, tables.starts, tables.members]
+        )
+
+
+class _Tables(NamedTuple):
+    """What all the checks of one rig share."""
+
+    parts: list[str]
+    starts: wp.array
+    members: wp.array
+    kernel: HitKernel
 
 
 @cache
-def _tables(rig: Rig) -> tuple[list[str], tuple[wp.array, wp.array]]:
+def _tables(rig: Rig) -> _Tables:
     by_part: dict[str, list[int]] = {}
     for index, joint in enumerate(rig.skeleton.joints):
         if joint.hinges and joint.part:
             by_part.setdefault(joint.part, []).append(index)
-    return list(by_part), pack([np.array(joints) for joints in by_part.values()], rig.device)
+    starts, members = pack([np.array(joints) for joints in by_part.values()], rig.device)
+    return _Tables(parts=list(by_part), starts=starts, members=members, kernel=HitKernel(_excess, len(by_part)))

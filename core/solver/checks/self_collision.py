@@ -6,17 +6,21 @@ import numpy as np
 import warp as wp
 
 from ...base.arrays import Ints
-from ...base.compute import KERNEL_OPTIONS, empty, struct_rows, upload
+from ...base.compute import KERNEL_OPTIONS, struct_rows, upload
 from ...body.ik import PoseBatch
 from ...body.rig import Rig
-from ...body.skeleton import Skeleton
-from ...scene.obstacles import NOTHING, Hit, Hits
+from ...body.skeleton import Skeleton, Spheres
+from ...scene.obstacles import NOTHING, Hit
 from ..check import Criterion, Readings
 from ..limits import Limits
+from .hit_kernel import HitKernel
 from .sphere_sets import pack
 
 wp.set_module_options(KERNEL_OPTIONS)
 
+_COMFORT = 0.004
+_UPPER_ARM_COMFORT = 0.012  # an arm that hangs lies against the trunk
+_SCALE = 0.005
 _TRUNK = ("pelvis", "torso", "head")
 _LEGS = ("left_thigh", "right_thigh", "left_shin", "right_shin")
 # Each part, and what it must stay out of. A pair appears once.
@@ -71,10 +75,13 @@ def _overlaps(
     best = Hit()
     best.obstacle = NOTHING
     for pair in range(pair_starts[k], pair_starts[k + 1], 2):
-        first, second = clusters[pairs[pair]], clusters[pairs[pair + 1]]
-        hub, apart = centres[n, first.hub], first.span + second.span
+        first = clusters[pairs[pair]]
+        second = clusters[pairs[pair + 1]]
+        hub = centres[n, first.hub]
+        apart = first.span + second.span
         if wp.length_sq(hub - centres[n, second.hub]) < apart * apart:
-            turn, origin = rotations[n, second.joint], positions[n, second.joint]
+            turn = rotations[n, second.joint]
+            origin = positions[n, second.joint]
             if _is_within(second, (hub - origin) @ turn, first.span):
                 for i in range(first.start, first.stop):
                     centre = (centres[n, members[i]] - origin) @ turn
@@ -90,52 +97,66 @@ def _overlaps(
 
 
 class SelfCollision:
+    """How far each limb is inside the body or another limb."""
+
     def __init__(self, rig: Rig, limits: Limits) -> None:
-        code = "self_collision"
+        self._tables = _tables(rig)
         self.criteria = [
-            Criterion(code, part, limits.of(code, part), 0.012 if part.endswith("_arm") else 0.004, 0.005)
+            Criterion(
+                code="self_collision",
+                part=part,
+                limit=limits.of("self_collision", part),
+                comfort=_UPPER_ARM_COMFORT if part.endswith("_arm") else _COMFORT,
+                scale=_SCALE,
+            )
             for part in _AGAINST
         ]
 
     def measure(self, poses: PoseBatch) -> Readings:
-        rig = poses.rig
-        hits = empty((len(poses), len(_AGAINST)), Hit, rig.device)
-        wp.launch(
-            _overlaps,
-            hits.shape,
-            [poses.centres, poses.rotations, poses.positions, *_tables(rig), hits],
-            device=rig.device,
-        )
-        return Readings(*Hits.download(hits))
+        return _KERNEL.run(poses, [poses.centres, poses.rotations, poses.positions, *self._tables])
+
+
+_KERNEL = HitKernel(_overlaps, len(_AGAINST))
 
 
 @cache
 def _tables(rig: Rig) -> tuple[wp.array, ...]:
-    skeleton, spheres = rig.skeleton, rig.skeleton.spheres
+    """The kernel's arguments from `clusters` to `pairs`."""
+    spheres = rig.skeleton.spheres
     whole = list(spheres.clusters().values())
-    free = [kept for members in whole if len(kept := _free_spheres(skeleton, members))]
+    free = [kept for members in whole if len(kept := _free_spheres(rig.skeleton, members))]
+    whole_parts = [spheres.parts[members[0]] for members in whole]
+    free_parts = [spheres.parts[members[0]] for members in free]
+    pairs = []
+    for part, others in _AGAINST.items():
+        meets = np.isin(free_parts, part)[:, None] & np.isin(whole_parts, others)
+        pairs.append(np.add(np.argwhere(meets), (len(whole), 0)).ravel())
     clusters = [*whole, *free]
-    whole_parts, free_parts = ([spheres.parts[members[0]] for members in group] for group in (whole, free))
-    rows, starts = struct_rows(_Cluster, len(clusters)), np.cumsum([0, *map(len, clusters)])
-    for number, members in enumerate(clusters):
-        centres, radii = spheres.centres[members], spheres.radii[members]
-        reach = (np.linalg.norm(centres[:, None] - centres, axis=2) + radii).max(axis=1)
-        slack = (radii - radii.min())[:, None]
-        box = (centres - slack).min(axis=0), (centres + slack).max(axis=0), radii.min()
-        rows[number] = (
-            spheres.joints[members[0]],
-            *starts[number : number + 2],
-            members[reach.argmin()],
-            reach.min(),
-            *box,
-        )
-    pairs = [
-        np.add(np.argwhere(np.isin(free_parts, part)[:, None] & np.isin(whole_parts, others)), (len(whole), 0)).ravel()
-        for part, others in _AGAINST.items()
-    ]
     everyone = np.concatenate(clusters)
-    shapes = upload(np.c_[spheres.centres, spheres.radii][everyone], wp.vec4, rig.device)
-    return upload(rows, _Cluster, rig.device), upload(everyone, int, rig.device), shapes, *pack(pairs, rig.device)
+    return (
+        upload(_cluster_rows(spheres, clusters), _Cluster, rig.device),
+        upload(everyone, int, rig.device),
+        upload(np.c_[spheres.centres, spheres.radii][everyone], wp.vec4, rig.device),
+        *pack(pairs, rig.device),
+    )
+
+
+def _cluster_rows(spheres: Spheres, clusters: list[Ints]) -> np.ndarray:
+    rows = struct_rows(_Cluster, len(clusters))
+    rows["stop"] = np.cumsum([len(members) for members in clusters])
+    for row, members in zip(rows, clusters, strict=True):
+        centres = spheres.centres[members]
+        radii = spheres.radii[members]
+        spans = (np.linalg.norm(centres[:, None] - centres, axis=2) + radii).max(axis=1)
+        slack = (radii - radii.min())[:, None]
+        row["joint"] = spheres.joints[members[0]]
+        row["start"] = row["stop"] - len(members)
+        row["hub"] = members[spans.argmin()]
+        row["span"] = spans.min()
+        row["low"] = (centres - slack).min(axis=0)
+        row["high"] = (centres + slack).max(axis=0)
+        row["rounding"] = radii.min()
+    return rows
 
 
 def _free_spheres(skeleton: Skeleton, members: Ints) -> Ints:

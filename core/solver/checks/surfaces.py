@@ -8,19 +8,22 @@ import warp as wp
 from numpy.typing import ArrayLike
 
 from ...base.arrays import Ints
-from ...base.compute import KERNEL_OPTIONS, empty, upload
+from ...base.compute import KERNEL_OPTIONS, upload
 from ...body.ik import PoseBatch
 from ...body.rig import Rig
-from ...scene.distance_field import ERROR, Field, field_around_origin, nearest_in
-from ...scene.obstacles import FLOOR, NOTHING, Hit, Hits, Obstacles, nearest_surface
+from ...scene.distance_field import ERROR, Field, empty_field, field_around_origin, nearest_in
+from ...scene.obstacles import FLOOR, NOTHING, Hit, Obstacles, nearest_surface
 from ..check import Criterion, Readings
 from ..limits import Limits
+from .hit_kernel import HitKernel
 from .sphere_sets import pack
 
 wp.set_module_options(KERNEL_OPTIONS)
 
 # How far a surface may press in before it starts to cost. Soles are rounder as spheres than in the flesh.
 _COMFORT = {"pelvis": 0.022, "thigh": 0.022, "torso": 0.008, "shin": 0.002, "foot": 0.012, "hand": 0.001}
+_USUAL_COMFORT = 0.002
+_DEPTH_SCALE = 0.005
 _USUAL_ERROR = wp.constant(0.002)
 _ANY_DIRECTION = (0.0, 0.0, 0.0, -1.0)
 
@@ -43,14 +46,16 @@ def _deepest(
     The field answers, and the trees do where a depth is close to the one that decides the verdict.
     """
     n, k = wp.tid()
-    direction, least_cosine = wp.vec3(cones[k][0], cones[k][1], cones[k][2]), cones[k][3]
+    direction = wp.vec3(cones[k][0], cones[k][1], cones[k][2])
+    least_cosine = cones[k][3]
     best = Hit()
     best.distance = -margin
     best.obstacle = NOTHING
     if starts[k] < starts[k + 1]:
         best.point = centres[n, members[starts[k]]]
     for member in range(starts[k], starts[k + 1]):
-        centre, radius = centres[n, members[member]], radii[members[member]]
+        centre = centres[n, members[member]]
+        radius = radii[members[member]]
         if with_floor and radius - centre[1] > best.distance and -direction[1] >= least_cosine:
             best.distance = radius - centre[1]
             best.point = wp.vec3(centre[0], 0.0, centre[2])
@@ -75,29 +80,21 @@ class _Probe:
         cones: ArrayLike,
         deciding: Sequence[float],
         margin: float,
-        floor: bool = True,
+        with_floor: bool,
     ) -> None:
-        self._obstacles, self._count, device = obstacles, len(sets), obstacles.device
+        self.obstacles = obstacles
+        self._kernel = HitKernel(_deepest, len(sets))
         self._inputs = (
-            *pack(sets, device),
-            upload(cones, wp.vec4, device),
-            upload(deciding, float, device),
+            *pack(sets, obstacles.device),
+            upload(cones, wp.vec4, obstacles.device),
+            upload(deciding, float, obstacles.device),
             margin,
-            floor,
+            with_floor,
         )
 
     def depths(self, poses: PoseBatch) -> Readings:
-        device = self._obstacles.device
-        hits = empty((len(poses), self._count), Hit, device)
-        inputs = [
-            field_around_origin(self._obstacles, len(poses)).field,
-            poses.centres,
-            poses.rig.sphere_radii,
-            *self._inputs,
-            hits,
-        ]
-        wp.launch(_deepest, hits.shape, inputs, device=device)
-        return Readings(*Hits.download(hits))
+        field = empty_field(self.obstacles) if poses.is_exact else field_around_origin(self.obstacles, len(poses))
+        return self._kernel.run(poses, [field.field, poses.centres, poses.rig.sphere_radii, *self._inputs])
 
 
 class Penetration:
@@ -108,11 +105,23 @@ class Penetration:
     ) -> None:
         parts = parts or rig.skeleton.parts
         self.criteria = [
-            Criterion(code, part, limits.of(code, part), _COMFORT.get(part.rpartition("_")[2], 0.002), 0.005)
+            Criterion(
+                code=code,
+                part=part,
+                limit=limits.of(code, part),
+                comfort=_COMFORT.get(part.rpartition("_")[2], _USUAL_COMFORT),
+                scale=_DEPTH_SCALE,
+            )
             for part in parts
         ]
-        sets = [rig.skeleton.spheres_of(part) for part in parts]
-        self._probe = _Probe(obstacles, sets, [_ANY_DIRECTION] * len(parts), [one.limit for one in self.criteria], 0.0)
+        self._probe = _Probe(
+            obstacles,
+            sets=[rig.skeleton.spheres_of(part) for part in parts],
+            cones=[_ANY_DIRECTION] * len(parts),
+            deciding=[criterion.limit for criterion in self.criteria],
+            margin=0.0,
+            with_floor=True,
+        )
 
     def measure(self, poses: PoseBatch) -> Readings:
         return self._probe.depths(poses)
@@ -131,24 +140,27 @@ class Touching:
     """The gap between each set of spheres and the scene: negative when pressing, and at most `reach`.
 
     With `among`, only `obstacles` count and the floor does not, and they are reported by their numbers in `among`.
+    They follow `among` when its frame moves.
     """
 
     def __init__(
         self, obstacles: Obstacles, touches: Sequence[Touch], reach: float, among: Obstacles | None = None
     ) -> None:
         self.criteria = [touch.criterion for touch in touches]
-        cones = [np.r_[touch.direction, np.cos(touch.spread)] for touch in touches]
+        self._among = among
         self._probe = _Probe(
             obstacles,
-            [touch.spheres for touch in touches],
-            cones,
-            [-one.limit for one in self.criteria],
-            reach,
-            among is None,
+            sets=[touch.spheres for touch in touches],
+            cones=[np.r_[touch.direction, np.cos(touch.spread)] for touch in touches],
+            deciding=[-criterion.limit for criterion in self.criteria],
+            margin=reach,
+            with_floor=among is None,
         )
         numbers = {item: number for number, item in enumerate((among or obstacles).objects)}
         self._numbers = np.array([*(numbers.get(item, NOTHING) for item in obstacles.objects), FLOOR, NOTHING])
 
     def measure(self, poses: PoseBatch) -> Readings:
+        if self._among is not None and self._among.frame_to_world is not self._probe.obstacles.frame_to_world:
+            self._probe.obstacles.move_to(self._among.frame_to_world)
         depths, points, obstacles = self._probe.depths(poses)
         return Readings(-depths, points, self._numbers[obstacles])
