@@ -5,10 +5,11 @@ Each field carries its own label, help and range, from which the errors here and
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from math import radians
+from math import degrees, radians
 from typing import Any
 
-from .base.errors import SmartSocketsError, UnknownNameError
+from .base.codec import Coordinate
+from .base.errors import MOST_CHARACTERS_QUOTED, FieldError, UnknownNameError
 
 TRAINING_BATCHES = 5000
 SKELETON_NAMES = ("soma", "smpl", "smplx", "g1")
@@ -18,6 +19,8 @@ FIRMNESSES = {"soft": 12e3, "medium": 20e3, "firm": 50e3}
 FIRMNESS_RANGE = (1e3, 1e7)
 OTHER_TOOLS = ("usd", "protomotions")
 KEYFRAME_STYLES = ("fullbody", "end-effector", "limbs")
+# Blender stores single precision, so a value at the very end of its range may come back a hair past it.
+_RANGE_SLACK = 1e-6
 
 
 def _setting(default: Any, help: str, low: float | None = None, high: float | None = None, unit: str = "") -> Any:
@@ -27,10 +30,17 @@ def _setting(default: Any, help: str, low: float | None = None, high: float | No
 class _Ranged:
     def __post_init__(self: Any) -> None:
         for entry in fields(self):
-            low, high, value = entry.metadata.get("low"), entry.metadata.get("high"), getattr(self, entry.name)
-            # Blender stores single precision, so a value at the very end of its range may come back a hair past it.
-            if low is not None and high is not None and not low - 1e-6 <= value <= high + 1e-6:
-                raise SmartSocketsError(f"{entry.name} must be from {low:g} to {high:g}, not {value}")
+            if entry.metadata.get("high") is not None:
+                _require_in_range(entry.name, getattr(self, entry.name), entry.metadata)
+
+
+def _require_in_range(name: str, value: float, about: Mapping[str, Any]) -> None:
+    low, high, unit = about["low"], about["high"], about["unit"]
+    if not low - _RANGE_SLACK <= value <= high + _RANGE_SLACK:
+        span = f"{low} to {high}" if isinstance(high, int) else f"{low:g} to {high:g}"
+        in_degrees = f" ({degrees(high):.0f}°)" if unit == "rad" else ""
+        allowed = f"from {span} {unit}".strip() + in_degrees
+        raise FieldError(name, f"must be {allowed}, not {str(value)[:MOST_CHARACTERS_QUOTED]}")
 
 
 @dataclass(frozen=True)
@@ -109,8 +119,8 @@ class Settings(_Ranged):
     """The user's MJCF file, which gives the skeleton its limits, bones, mass and collision shapes."""
     body_model: str | None = field(default=None, metadata={"path": True})
     """For SMPL and SMPL-X: the user's model file or Kimodo install, which has the exact rest joints."""
-    betas: tuple[float, ...] = ()
-    rest_joints: tuple[tuple[str, tuple[float, float, float]], ...] = ()
+    betas: tuple[Coordinate, ...] = ()
+    rest_joints: tuple[tuple[str, tuple[Coordinate, Coordinate, Coordinate]], ...] = ()
     """In place of a body model: each joint's name and place in a T-pose, with +X left, +Y up and +Z ahead."""
     library: str | None = field(default=None, metadata={"path": True})
     """A folder of the user's clips, whose nearest seated or reaching frame starts each search."""
@@ -119,7 +129,7 @@ class Settings(_Ranged):
     keyframe: str = field(default="fullbody", metadata={"choices": KEYFRAME_STYLES})
     seed: int = _setting(0, "Seeds the search, and is passed on to Kimodo", 0, 2**31 - 1)
     device: str = "cpu"
-    start: tuple[float, float] | None = None
+    start: tuple[Coordinate, Coordinate] | None = None
     """Where walks begin, as world x and y. Without it, each begins at a free spot near its slot."""
     limits: Mapping[str, float] = field(default_factory=dict)
     search: SearchBudget = SearchBudget()

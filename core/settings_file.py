@@ -6,21 +6,26 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, fields, is_dataclass, replace
 from difflib import SequenceMatcher
-from math import degrees
 from pathlib import Path
-from types import UnionType
-from typing import Any, get_args, get_origin
+from typing import Any
 
-from .base.errors import SmartSocketsError, UnknownNameError
+from .base.codec import decode, require_format, within
+from .base.errors import (
+    MOST_CHARACTERS_QUOTED,
+    FieldError,
+    SmartSocketsError,
+    UnknownKeyError,
+    UnknownNameError,
+    WrongTypeError,
+)
 from .base.files import blaming, parse_json, read_bytes, write_json
-from .base.input_limits import MAX_COORDINATE, MAX_JSON_BYTES
+from .base.input_limits import MAX_JSON_BYTES
 from .base.version import FORMAT
 from .settings import Settings
 from .solver.limits import DEFAULT_LIMITS, Limits, require_known_limits
 
 _PATHS = [entry.name for entry in fields(Settings) if entry.metadata.get("path")]
-_EXPECTED = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
-_MOST_CHARACTERS_QUOTED = 60
+_GROUPS = {entry.name for entry in fields(Settings) if is_dataclass(entry.type)}
 _LEAST_LIKENESS = 0.65
 _SAME_GROUP_BONUS = 0.05
 
@@ -41,22 +46,34 @@ def read_settings(path: Path) -> dict[str, Any]:
 def parse_settings(document: Any) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise SmartSocketsError(f'settings are a JSON object, such as {{"seed": 1}}, not {_quoted(document)}')
-    if (written := _plain(int, document.get("format", FORMAT), "format")) > FORMAT:
-        raise SmartSocketsError(f"format is {_quoted(written)}, but this release reads up to {FORMAT}")
+    require_format(document, FORMAT)
     if "primitive_id" in document and "settings" in document:
-        return _group(Settings, document["settings"], "")
-    return _group(Settings, {key: value for key, value in document.items() if key != "format"}, "")
+        return _checked(document["settings"])
+    return _checked({key: value for key, value in document.items() if key != "format"})
 
 
 def with_changes(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """The settings with the changes of a file or of flags, which are merged as `merged_changes` says."""
+    merged = merged_changes({"limits": settings.limits}, changes)
+    if merged["limits"] == DEFAULT_LIMITS:
+        merged["limits"] = {}
+    for name in merged.keys() & _GROUPS:
+        merged[name] = replace(getattr(settings, name), **merged[name])
+    return replace(settings, **merged)
+
+
+def merged_changes(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> dict[str, Any]:
     """Groups and limits merge key by key. A changed limit also wins over the earlier limits of its parts."""
-    checked = _group(Settings, changes, "")
+    checked = _checked(later)
     if checked.get("body_model"):  # joints from an armature would otherwise hide the model
         checked.setdefault("rest_joints", ())
-    newer = checked.get("limits", {})
-    limits = {key: value for key, value in settings.limits.items() if newer.keys().isdisjoint(_wider(key))} | newer
-    merged: Settings = _merged(settings, checked | {"limits": {} if limits == DEFAULT_LIMITS else limits})
-    return merged
+    for name in checked.keys() & _GROUPS:
+        checked[name] = earlier.get(name, {}) | checked[name]
+    if "limits" in earlier:
+        newer = checked.get("limits", {})
+        kept = {key: value for key, value in earlier["limits"].items() if newer.keys().isdisjoint(_wider(key))}
+        checked["limits"] = kept | newer
+    return {**earlier, **checked}
 
 
 def write_settings(path: Path, settings: Settings) -> None:
@@ -79,98 +96,59 @@ def _wider(limit: str) -> set[str]:
     return {limit, limit.replace(":left_", ":").replace(":right_", ":"), limit.partition(":")[0]}
 
 
-def _merged(group: Any, changes: Mapping[str, Any]) -> Any:
-    inner = {
-        name: _merged(getattr(group, name), changes[name]) for name in changes if is_dataclass(getattr(group, name))
-    }
-    return replace(group, **{**changes, **inner})
-
-
 def _refuse_repeats(pairs: list[tuple[str, Any]]) -> None:
     for key, count in Counter(key for key, _ in pairs).items():
         if count > 1:
             raise SmartSocketsError(f"the key {_quoted(key)} is given {count} times in one object; keep one")
 
 
-def _group(kind: Any, values: Any, prefix: str) -> dict[str, Any]:
-    if isinstance(values, kind):
-        values = asdict(values)
-    if not isinstance(values, Mapping):
-        raise _mistake(prefix[:-1] or "settings", "an object", values)
-    known = {entry.name: entry for entry in fields(kind)}
-    if unknown := values.keys() - known.keys():
-        raise _unknown(prefix, min(unknown))
-    checked = {}
-    for name, entry in known.items():
-        if name in values:
-            checked[name] = _value(entry.type, values[name], prefix + name)
-            _require_allowed(entry.metadata, checked[name], prefix + name)
-    return checked
+def _checked(changes: Any) -> dict[str, Any]:
+    """The same keys, with the values in the types of `Settings`. A group may be given whole, as its record."""
+    if not isinstance(changes, Mapping):
+        raise _mistake("settings", "an object", changes)
+    document = {name: vars(value) if is_dataclass(value) else value for name, value in changes.items()}
+    try:
+        settings = decode(Settings, document, refuse_unknown=True, refuse_null=True)
+    except UnknownKeyError as error:
+        raise _unknown(f"{error.place}." if error.place else "", error.key) from None
+    except WrongTypeError as error:
+        raise _mistake(error.place, error.expected, error.value) from None
+    _require_known(settings.limits)
+    return _given_values(replace(settings, limits=dict(sorted(settings.limits.items()))), document)
 
 
-def _value(kind: Any, value: Any, place: str) -> Any:
-    if is_dataclass(kind):
-        return _group(kind, value, place + ".")
-    if isinstance(kind, UnionType):
-        return None if value is None else _value(get_args(kind)[0], value, place)
-    if get_origin(kind) is Mapping:
-        return _limits(value, place)
-    if get_origin(kind) is not tuple:
-        return _plain(kind, value, place)
-    kinds = get_args(kind)
-    any_length = kinds[-1] is Ellipsis
-    if not isinstance(value, list | tuple) or not (any_length or len(value) == len(kinds)):
-        raise _mistake(place, "a list" if any_length else f"a list of {len(kinds)} values", value)
-    return tuple(_value(kinds[0 if any_length else at], item, f"{place}[{at}]") for at, item in enumerate(value))
+def _given_values(group: Any, document: Mapping[str, Any]) -> dict[str, Any]:
+    """The values of a record that its document gave, without the defaults that filled the gaps."""
+    given = {}
+    for entry in fields(group):
+        if entry.name not in document:
+            continue
+        value = getattr(group, entry.name)
+        if is_dataclass(value):
+            with within(entry.name):
+                value = _given_values(value, document[entry.name])
+        elif isinstance(value, str) and "\0" in value:
+            raise _mistake(entry.name, "text without a null character", value)
+        elif "choices" in entry.metadata and value not in entry.metadata["choices"]:
+            raise UnknownNameError(entry.name, value, entry.metadata["choices"])
+        given[entry.name] = value
+    return given
 
 
-def _plain(kind: type, value: Any, place: str) -> Any:
-    if kind is str and isinstance(value, str):
-        if "\0" in value:
-            raise _mistake(place, "text without a null character", value)
-        return value.encode(errors="replace").decode()  # JSON can spell half a surrogate pair
-    if kind is bool and isinstance(value, bool):
-        return value
-    if kind in (int, float) and isinstance(value, int | float) and not isinstance(value, bool):
-        if kind is int and value % 1 == 0:
-            return int(value)
-        if kind is float and abs(value) <= MAX_COORDINATE:
-            return float(value)
-        if kind is float:
-            raise _mistake(place, f"a number within ±{MAX_COORDINATE:,.0f}", value)
-    raise _mistake(place, _EXPECTED[kind], value)
+def _require_known(limits: Mapping[str, float]) -> None:
+    try:
+        require_known_limits(limits)
+    except UnknownNameError as error:
+        raise _unknown("limits.", error.name) from None
 
 
-def _limits(table: Any, place: str) -> dict[str, float]:
-    if not isinstance(table, Mapping):
-        raise _mistake(place, "an object", table)
-    checked = {}
-    for key in sorted(table):
-        try:
-            require_known_limits({key: 0.0})
-        except UnknownNameError:
-            raise _unknown(place + ".", key) from None
-        checked[key] = _plain(float, table[key], f"{place}.{key}")
-    require_known_limits(checked)
-    return checked
-
-
-def _require_allowed(about: Mapping[str, Any], value: Any, place: str) -> None:
-    if "choices" in about and value not in about["choices"]:
-        raise UnknownNameError(place, value[:_MOST_CHARACTERS_QUOTED], about["choices"])
-    low, high, unit = about.get("low"), about.get("high"), about.get("unit")
-    if low is not None and high is not None and not low - 1e-6 <= value <= high + 1e-6:
-        span = f"from {low} to {high}" if isinstance(value, int) else f"from {low:g} to {high:g} {unit}".strip()
-        raise _mistake(place, span + (f" ({degrees(high):.0f}°)" if unit == "rad" else ""), value)
-
-
-def _mistake(place: str, expected: str, value: Any) -> SmartSocketsError:
-    return SmartSocketsError(f"{place} must be {expected}, not {_quoted(value)}")
+def _mistake(place: str, expected: str, value: Any) -> FieldError:
+    return FieldError(place, f"must be {expected}, not {_quoted(value)}")
 
 
 def _quoted(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False, default=str).encode(errors="replace").decode()
-    return text if len(text) <= _MOST_CHARACTERS_QUOTED else text[:_MOST_CHARACTERS_QUOTED] + "..."
+    return text if len(text) <= MOST_CHARACTERS_QUOTED else text[:MOST_CHARACTERS_QUOTED] + "..."
 
 
 def _keys(kind: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -183,7 +161,7 @@ def _keys(kind: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
 def _unknown(prefix: str, key: str) -> SmartSocketsError:
     """Names the nearest key of any group, since a right key in the wrong place is as common as a misspelt one."""
     valid = [("", "format"), *_keys(Settings), *(("limits.", name) for name in DEFAULT_LIMITS)]
-    typed = key[:_MOST_CHARACTERS_QUOTED].casefold()
+    typed = key[:MOST_CHARACTERS_QUOTED].casefold()
 
     def likeness(candidate: tuple[str, str]) -> float:
         group, name = candidate

@@ -2,9 +2,12 @@
 
 A type is a dataclass or a `msgspec.Struct`, made of numbers, text, `Literal`, enumerations, tuples, lists,
 dictionaries, unions and other records. A field of type `Any` is passed on untouched.
+
+A `msgspec.Meta` with a `description` says what a value must be, and any fault inside it is blamed on the whole.
+A `title` only names the type.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from types import NoneType
@@ -12,14 +15,15 @@ from typing import Annotated, Any, TypeAlias, TypeVar, overload
 
 import msgspec
 
-from .errors import FieldError, choose_from
+from .errors import MOST_CHARACTERS_QUOTED, FieldError, UnknownKeyError, WrongTypeError, choose_from
 from .input_limits import MAX_COORDINATE
 from .json_shapes import Shape, shape_of
 
 Kind = TypeVar("Kind")
 
+FINITE_NUMBER = "a finite number"
+"""What a `WrongTypeError` expects in place of NaN or an infinity."""
 _LARGEST_FLOAT32 = 3.4028234663852886e38
-_MOST_CHARACTERS_QUOTED = 60
 
 Whole: TypeAlias = Annotated[int, msgspec.Meta(ge=0, lt=2**53, description="a whole number from zero up")]
 Identifier: TypeAlias = Annotated[str | int, msgspec.Meta(description="text")]
@@ -29,32 +33,6 @@ Coordinate: TypeAlias = Annotated[
 ]
 _Row: TypeAlias = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
 Matrix: TypeAlias = Annotated[tuple[_Row, _Row, _Row, _Row], msgspec.Meta(description="a 4 x 4 matrix")]
-
-
-class WrongTypeError(FieldError):
-    """A value is not what its place calls for."""
-
-    def __init__(self, place: str, expected: str, value: Any, fault: str = "") -> None:
-        super().__init__(place, fault or f"is not {expected}")
-        self.args = (place, expected, value, fault)
-        self.expected = expected
-        self.value = value
-
-    def __str__(self) -> str:
-        return super().__str__() if self.place else self.fault.replace("an object", "a JSON object")
-
-
-class UnknownKeyError(FieldError):
-    """The object at `place` has a key that its record lacks."""
-
-    def __init__(self, place: str, key: str, known: list[str]) -> None:
-        key = key[:_MOST_CHARACTERS_QUOTED]
-        super().__init__(place, f"is named {key!r} {choose_from(key, known)}")
-        self.args = (place, key, known)
-        self.key = key
-
-    def __str__(self) -> str:
-        return f"no key of {self.place or 'the file'} {self.fault}"
 
 
 @dataclass(frozen=True)
@@ -75,8 +53,9 @@ def decode(
 ) -> Any:
     """The value of a type, or a `FieldError`. `place` is where the document lies in its file.
 
-    Keys that a record lacks are passed over, unless `refuse_unknown` is set. A null where None is not allowed counts
-    as a missing key, unless `refuse_null` is set. Numbers must be finite in single precision, and 4.0 is whole.
+    Keys that a record lacks are passed over, unless `refuse_unknown` is set or the record is a `Struct` that forbids
+    them. A null where None is not allowed counts as a missing key, unless `refuse_null` is set. Numbers must be finite
+    in single precision, and 4.0 is whole.
     """
     shape = shape_of(kind)
     with within(place):
@@ -92,6 +71,11 @@ def require_format(document: Any, newest: int) -> None:
     written = decode(_Versioned, document).format
     if written > newest:
         raise FieldError("format", f"is {written}, but this release reads up to {newest}")
+
+
+def texts_among(values: Iterable[Any]) -> tuple[str, ...]:
+    """The names in a list in which anything else is passed over."""
+    return tuple(_storable(value) for value in values if isinstance(value, str))
 
 
 @contextmanager
@@ -117,11 +101,12 @@ class _Tidier:
             return _finite(shape, value)
         if shape.form is int and isinstance(value, float) and value.is_integer():
             return int(value)
-        if shape.form is str and isinstance(value, str):
+        if isinstance(value, str) and shape.kind is not Any:
             return _storable(value)
         if not shape.opens(value):
             return value
-        if shape.members is not None and self.refuse_unknown and (unknown := value.keys() - shape.members.keys()):
+        is_closed = self.refuse_unknown or shape.refuses_unknown
+        if shape.members is not None and is_closed and (unknown := value.keys() - shape.members.keys()):
             raise UnknownKeyError("", min(map(str, unknown)), list(shape.members))
         parts = self._parts(shape, value)
         if shape.form is list:
@@ -152,7 +137,7 @@ def _finite(shape: Shape, number: float) -> float:
     if abs(number) <= _LARGEST_FLOAT32:
         return float(number)
     if shape.meta.le is None:
-        raise WrongTypeError("", "a finite number", number)
+        raise WrongTypeError("", FINITE_NUMBER, number)
     return number  # msgspec refuses it by its bounds, which say more
 
 
@@ -162,7 +147,7 @@ def _storable(text: str) -> str:
 
 
 def _step(key: str | int) -> str | int:
-    return _storable(key[:_MOST_CHARACTERS_QUOTED]) if isinstance(key, str) else key
+    return _storable(key[:MOST_CHARACTERS_QUOTED]) if isinstance(key, str) else key
 
 
 def _explained(shape: Shape, value: Any, error: msgspec.ValidationError) -> FieldError:
@@ -185,11 +170,11 @@ def _explained(shape: Shape, value: Any, error: msgspec.ValidationError) -> Fiel
 
 def _refusal(shape: Shape, value: Any) -> FieldError:
     if shape.choices and isinstance(value, str):
-        name = value[:_MOST_CHARACTERS_QUOTED]
+        name = value[:MOST_CHARACTERS_QUOTED]
         return FieldError("", f"is {name!r} {choose_from(name, list(map(str, shape.choices)))}")
     most = shape.meta.max_length
     if most is not None and shape.has_form_of(value) and len(value) > most and not shape.meta.description:
         return FieldError("", f"holds more than the limit of {most:,}")
-    if " or " in shape.expected and sum(option.form is not NoneType for option in shape.options) > 1:
-        return WrongTypeError("", shape.expected, value, f"is neither {' nor '.join(shape.expected.rsplit(' or ', 1))}")
+    if len(shape.alternatives) > 1:
+        return WrongTypeError("", shape.expected, value, f"is neither {' nor '.join(shape.alternatives)}")
     return WrongTypeError("", shape.expected, value)

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from os import PathLike
-from typing import Self
+from typing import Any, Self
 
+MOST_CHARACTERS_QUOTED = 60
+_LONGEST_NAME_QUOTED = 200
 _MOST_CHOICES_LISTED = 12
 
 
@@ -34,7 +36,8 @@ class UnknownNameError(SmartSocketsError):
         super().__init__(kind, name, self.choices)
 
     def __str__(self) -> str:
-        return f"no {self.kind} is named {self.name!r} {choose_from(self.name, self.choices)}"
+        name = self.name[:_LONGEST_NAME_QUOTED]
+        return f"no {self.kind} is named {name!r} {choose_from(name, self.choices)}"
 
 
 class FieldError(SmartSocketsError, ValueError):
@@ -57,6 +60,32 @@ class FieldError(SmartSocketsError, ValueError):
         joint = "." if step and self.place and not self.place.startswith("[") else ""
         self.place = step + joint + self.place
         return self
+
+
+class WrongTypeError(FieldError):
+    """A value is not what its place calls for."""
+
+    def __init__(self, place: str, expected: str, value: Any, fault: str = "") -> None:
+        super().__init__(place, fault or f"is not {expected}")
+        self.args = (place, expected, value, fault)
+        self.expected = expected
+        self.value = value
+
+    def __str__(self) -> str:
+        return super().__str__() if self.place else self.fault.replace("an object", "a JSON object")
+
+
+class UnknownKeyError(FieldError):
+    """The object at `place` has a key that its record lacks."""
+
+    def __init__(self, place: str, key: str, known: list[str]) -> None:
+        key = key[:MOST_CHARACTERS_QUOTED]
+        super().__init__(place, f"is named {key!r} {choose_from(key, known)}")
+        self.args = (place, key, known)
+        self.key = key
+
+    def __str__(self) -> str:
+        return f"no key of {self.place or 'the file'} {self.fault}"
 
 
 def choose_from(name: str, choices: Sequence[str]) -> str:

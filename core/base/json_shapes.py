@@ -81,13 +81,24 @@ class Shape:
         """Whether it is a fixed number of floats without bounds, which messages name as a whole."""
         return self.length is not None and set(self._arguments) == {float}
 
+    @cached_property
+    def refuses_unknown(self) -> bool:
+        return self._is_a(msgspec.Struct) and self._base.__struct_config__.forbid_unknown_fields
+
+    @property
+    def alternatives(self) -> list[str]:
+        """What each member of a union should be, unless the union has a description of its own."""
+        if self.meta.description:
+            return []
+        return [option.expected for option in self.options if option.form is not NoneType]
+
     @property
     def expected(self) -> str:
         """What the value should be, as in `a list of 3 numbers`."""
-        if self.meta.description:
-            return self.meta.description
+        if given := self.meta.description or self.meta.title:
+            return given
         if self.options:
-            return " or ".join(option.expected for option in self.options if option.form is not NoneType)
+            return " or ".join(self.alternatives)
         if self.length is not None:
             return f"a list of {self.length} {'numbers' if self.is_plain_vector else 'values'}"
         return _WORDS.get(self.form, "an object")

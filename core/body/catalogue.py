@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ..base.arrays import Vec3
-from ..base.errors import SmartSocketsError, UnknownNameError
+from ..base.codec import within
+from ..base.errors import FieldError, SmartSocketsError, UnknownNameError
 from ..base.files import blaming, status_of
 from ..base.json_entry import Entry
 from ..settings import SKELETON_NAMES, Settings
@@ -42,11 +43,12 @@ def document_to_store(skeleton: Skeleton) -> dict[str, Any] | None:
     return None if skeleton is load_skeleton(skeleton.name) else body_document(skeleton)
 
 
-def stored_skeleton(entry: Entry) -> Skeleton:
-    """Its figures are its own, but it must be built as the shipped skeleton of its name is."""
-    skeleton = parse_body(entry)
-    if _build_of(skeleton) != _build_of(load_skeleton(skeleton.name)):
-        raise entry.error("joints", f"do not have the names, order, parts and limbs of {skeleton.name}")
+def stored_skeleton(document: Any) -> Skeleton:
+    """From the parsed JSON under the key `body`. It must be built as the shipped skeleton of its name is."""
+    with within("body"):
+        skeleton = parse_body(document.values if isinstance(document, Entry) else document)
+        if _build_of(skeleton) != _build_of(load_skeleton(skeleton.name)):
+            raise FieldError("joints", f"do not have the names, order, parts and limbs of {skeleton.name}")
     return skeleton
 
 
@@ -88,4 +90,4 @@ def _shipped(name: str) -> Skeleton:
     if name in _SMPL_FAMILY:
         return smpl_from(_shipped("soma"), name)
     table = json.loads((DATA / f"{name}.json").read_bytes())
-    return parse_body(Entry(table | json.loads((DATA / f"{name}_spheres.json").read_bytes())))
+    return parse_body(table | json.loads((DATA / f"{name}_spheres.json").read_bytes()))

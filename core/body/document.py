@@ -1,12 +1,14 @@
 """A skeleton as JSON: the shipped ones in `data/`, and any other that an export or a mannequin stores."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
+from msgspec import Meta
 
-from ..base.arrays import vec3
-from ..base.errors import UnknownNameError
-from ..base.json_entry import Entry
+from ..base.arrays import Vec3, vec3
+from ..base.codec import Whole, decode, require_format
+from ..base.errors import FieldError, UnknownNameError
 from .skeleton import LIMBS, Flesh, Hinge, Joint, Limb, Skeleton, Spheres
 
 BODY_FORMAT = 1
@@ -14,11 +16,71 @@ MOST_SPHERES = 800
 _AXES = ("x", "y", "z")
 _BONES = ("upper", "lower", "end", "toe")
 _ORIGIN = (0.0, 0.0, 0.0)
+_NUMBERS_A_SPHERE = 4
+
+_Positive: TypeAlias = Annotated[float, Meta(gt=0, description="above zero")]
+
+
+@dataclass(frozen=True)
+class _StoredHinge:
+    axis: Literal["x", "y", "z"]
+    range: tuple[float, float] = (0.0, 0.0)
+    relaxed: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.range[0] > self.range[1]:
+            raise FieldError("range", "ends before it begins")
+
+
+@dataclass(frozen=True)
+class _StoredJoint:
+    name: str
+    parent: str = ""
+    rest: Vec3 = _ORIGIN
+    tilt: Vec3 = _ORIGIN
+    part: str = ""
+    hinges: tuple[_StoredHinge, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.hinges) == 2 or len({hinge.axis for hinge in self.hinges}) < len(self.hinges):
+            raise FieldError("hinges", "must be none, one, or three about different axes")
+
+
+@dataclass(frozen=True)
+class _StoredLimb:
+    upper: str
+    lower: str
+    end: str
+    toe: str | None = None
+    ahead: Vec3 = _ORIGIN
+    up: Vec3 = _ORIGIN
+
+
+@dataclass(frozen=True)
+class _StoredBody:
+    name: str
+    mass: _Positive
+    standing_height: _Positive
+    flesh: dict[str, float]
+    joints: tuple[_StoredJoint, ...]
+    limbs: dict[str, _StoredLimb]
+    spine: dict[str, float]
+    neck: dict[str, float]
+    spheres: dict[str, list[list[Any]]]
+    exported: Whole | None = None
+
+    def __post_init__(self) -> None:
+        for key, needed in (("limbs", LIMBS), ("flesh", Flesh._fields)):
+            if missing := set(needed) - getattr(self, key).keys():
+                raise FieldError(f"{key}.{min(missing)}", "is missing")
+        if not 0 < sum(map(len, self.spheres.values())) <= MOST_SPHERES:
+            raise FieldError("spheres", f"must number from 1 to {MOST_SPHERES}")
 
 
 def body_document(skeleton: Skeleton) -> dict[str, Any]:
     """Angles are degrees. A sphere is a centre in its joint's frame, a radius, and a part if not its joint's."""
-    names, spheres = skeleton.names, skeleton.spheres
+    names = skeleton.names
+    spheres = skeleton.spheres
     rows: dict[str, list[list[Any]]] = {}
     for joint, centre, radius, part in zip(spheres.joints, spheres.centres, spheres.radii, spheres.parts, strict=True):
         other_part = [] if part == skeleton.joints[joint].part else [part]
@@ -43,28 +105,25 @@ def body_document(skeleton: Skeleton) -> dict[str, Any]:
     }
 
 
-def parse_body(entry: Entry) -> Skeleton:
-    entry.require_format(BODY_FORMAT)
+def parse_body(document: Any) -> Skeleton:
+    require_format(document, BODY_FORMAT)
+    stored = decode(_StoredBody, document)
     joints: list[Joint] = []
     index: dict[str, int] = {}
-    for item in entry.items("joints"):
-        joints.append(_joint(item, index))
-        index[item.text("name")] = len(joints) - 1
-    spine, neck = (
-        {_numbered(name, index): shares.number(name) for name in shares.values}
-        for shares in map(entry.child, ("spine", "neck"))
-    )
+    for joint in stored.joints:
+        joints.append(_joint(joint, index))
+        index[joint.name] = len(joints) - 1
     return Skeleton(
-        name=entry.text("name"),
+        name=stored.name,
         joints=tuple(joints),
-        limbs={limb: _limb(entry.child("limbs").child(limb), index) for limb in LIMBS},
-        spine=spine,
-        neck=neck,
-        spheres=_spheres(entry, joints, index),
-        mass=_positive(entry, "mass"),
-        standing_height=_positive(entry, "standing_height"),
-        flesh=Flesh(*map(entry.child("flesh").number, Flesh._fields)),
-        exported=entry.integer("exported") if "exported" in entry else None,
+        limbs={limb: _limb(stored.limbs[limb], index) for limb in LIMBS},
+        spine={_numbered(name, index): share for name, share in stored.spine.items()},
+        neck={_numbered(name, index): share for name, share in stored.neck.items()},
+        spheres=_spheres(stored.spheres, joints, index),
+        mass=stored.mass,
+        standing_height=stored.standing_height,
+        flesh=Flesh(**{name: stored.flesh[name] for name in Flesh._fields}),
+        exported=stored.exported,
     )
 
 
@@ -88,47 +147,42 @@ def _numbered(name: str, index: dict[str, int]) -> int:
     return index[name]
 
 
-def _positive(entry: Entry, key: str) -> float:
-    if entry.number(key) <= 0:
-        raise entry.error(key, "is not above zero")
-    return entry.number(key)
+def _joint(stored: _StoredJoint, earlier: dict[str, int]) -> Joint:
+    return Joint(
+        name=stored.name,
+        parent=_numbered(stored.parent, earlier) if earlier else -1,
+        rest=stored.rest,
+        hinges=tuple(map(_hinge, stored.hinges)),
+        part=stored.part or None,
+        tilt=vec3(np.radians(stored.tilt)),
+    )
 
 
-def _joint(entry: Entry, earlier: dict[str, int]) -> Joint:
-    parent = _numbered(entry.text("parent"), earlier) if earlier else -1
-    hinges = tuple(map(_hinge, entry.items("hinges")))
-    if len(hinges) == 2 or len({hinge.axis for hinge in hinges}) < len(hinges):
-        raise entry.error("hinges", "must be none, one, or three about different axes")
-    rest, tilt = vec3(entry.numbers("rest", _ORIGIN)), vec3(np.radians(entry.numbers("tilt", _ORIGIN)))
-    return Joint(entry.text("name"), parent, rest, hinges, entry.text("part") or None, tilt)
+def _hinge(stored: _StoredHinge) -> Hinge:
+    low, high, relaxed = np.radians([*stored.range, stored.relaxed]).tolist()
+    return Hinge(axis=_AXES.index(stored.axis), low=low, high=high, relaxed=relaxed)
 
 
-def _hinge(entry: Entry) -> Hinge:
-    if entry.text("axis") not in _AXES:
-        raise entry.error("axis", "is not x, y or z")
-    low, high, relaxed = np.radians([*entry.numbers("range", (0, 0)), entry.number("relaxed", 0)]).tolist()
-    if low > high:
-        raise entry.error("range", "ends before it begins")
-    return Hinge(_AXES.index(entry.text("axis")), low, high, relaxed)
+def _limb(stored: _StoredLimb, index: dict[str, int]) -> Limb:
+    return Limb(
+        upper=_numbered(stored.upper, index),
+        lower=_numbered(stored.lower, index),
+        end=_numbered(stored.end, index),
+        toe=None if stored.toe is None else _numbered(stored.toe, index),
+        ahead=stored.ahead,
+        up=stored.up,
+    )
 
 
-def _limb(entry: Entry, index: dict[str, int]) -> Limb:
-    upper, lower, end = (_numbered(entry.text(bone), index) for bone in _BONES[:3])
-    toe = _numbered(entry.text("toe"), index) if "toe" in entry else None
-    return Limb(upper, lower, end, toe, vec3(entry.numbers("ahead", _ORIGIN)), vec3(entry.numbers("up", _ORIGIN)))
-
-
-def _spheres(body: Entry, joints: list[Joint], index: dict[str, int]) -> Spheres:
-    table, found = body.child("spheres"), []
-    if not 0 < sum(map(table.count, table.values)) <= MOST_SPHERES:
-        raise body.error("spheres", f"must number from 1 to {MOST_SPHERES}")
-    for name in table.values:
+def _spheres(rows_by_joint: dict[str, list[list[Any]]], joints: list[Joint], index: dict[str, int]) -> Spheres:
+    found = []
+    for name, rows in rows_by_joint.items():
         joint = _numbered(name, index)
-        for row in table.values[name] or ():
-            row = row if isinstance(row, list) else []
-            *centre, radius = Entry({name: row[:4]}, table.place).numbers(name, (0, 0, 0, 0))
-            part = row[4] if len(row) > 4 else joints[joint].part
+        place = f"spheres.{name}"
+        for row in rows:
+            *centre, radius = decode(tuple[float, float, float, float], row[:_NUMBERS_A_SPHERE], place)
+            part = row[_NUMBERS_A_SPHERE] if len(row) > _NUMBERS_A_SPHERE else joints[joint].part
             if radius <= 0 or not isinstance(part, str):
-                raise table.error(name, "has a sphere without a radius or a part")
+                raise FieldError(place, "has a sphere without a radius or a part")
             found.append((joint, centre, radius, part))
     return Spheres.of(*zip(*found, strict=True))

@@ -3,23 +3,25 @@
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import vec3
+from ..base.arrays import Vec3
+from ..base.codec import Whole, decode, require_format
 from ..base.errors import FileError, SmartSocketsError, UnknownNameError
 from ..base.files import blaming, parse_json, read_json
 from ..base.input_limits import MAX_SCENE_FILE_BYTES
-from ..base.json_entry import Entry
 from ..base.version import FORMAT
 from ..body.catalogue import load_skeleton, stored_skeleton
 from ..body.pose import Pose
 from ..results import SlotResult
 from ..solver.reasons import WORDINGS, Cause, Reason
 from .near_misses import CANDIDATES_FILE
+
+_DAMAGE = (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error, SmartSocketsError)
 
 
 class Miss(NamedTuple):
@@ -39,12 +41,57 @@ class Inspection:
     misses: Sequence[Miss]
 
 
+@dataclass(frozen=True)
+class _StoredReason:
+    code: str
+    cause: Cause
+    part: str = ""
+    obstacle: str = ""
+    point_world: Vec3 | None = None
+    value: float | None = None
+    limit: float | None = None
+
+
+@dataclass(frozen=True)
+class _StoredCounts:
+    tried: Whole = 0
+    rejected: dict[str, Whole] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _StoredEntry:
+    id: str = ""
+    object: str = ""
+    status: str = ""
+    reasons: tuple[_StoredReason, ...] = ()
+    candidates: _StoredCounts = _StoredCounts()
+
+
+@dataclass(frozen=True)
+class _StoredReport:
+    scene: str = ""
+    primitives: tuple[_StoredEntry, ...] = ()
+
+
+@dataclass(frozen=True)
+class _StoredMiss:
+    reasons: tuple[_StoredReason, ...] = ()
+
+
 def inspect(result: SlotResult) -> Inspection:
-    tried, slot = result.candidates, result.slot
-    misses = [Miss(miss.pose, miss.reasons, miss.miss) for miss in tried.nearest_misses()]
+    tried = result.candidates
+    misses = [Miss(pose=miss.pose, reasons=miss.reasons, miss=miss.miss) for miss in tried.nearest_misses()]
     if result.best is not None and result.reasons and not result.best.reasons:  # the pose is fine, the way to it is not
-        misses.insert(0, Miss(result.best.pose, result.reasons, 0.0))
-    return Inspection(slot.id, slot.object, result.accepted, result.reasons, len(tried), tried.counts, misses)
+        misses.insert(0, Miss(pose=result.best.pose, reasons=result.reasons, miss=0.0))
+    return Inspection(
+        slot_id=result.slot.id,
+        object=result.slot.object,
+        accepted=result.accepted,
+        reasons=result.reasons,
+        tried=len(tried),
+        counts=tried.counts,
+        misses=misses,
+    )
 
 
 def read_report(path: Path) -> tuple[str, list[Inspection]]:
@@ -53,30 +100,36 @@ def read_report(path: Path) -> tuple[str, list[Inspection]]:
     with blaming(path):
         if not isinstance(document, dict) or "primitives" not in document:
             raise SmartSocketsError("not a Smart Sockets report; choose the report.json of one scene")
-        report = Entry(document)
-        report.require_format(FORMAT)
+        require_format(document, FORMAT)
+        report = decode(_StoredReport, document)
         misses = _read_misses(path.with_name(CANDIDATES_FILE))
-        entries = enumerate(report.items("primitives"))
-        return report.text("scene"), [_inspection(entry, misses.get(number, [])) for number, entry in entries]
+        return report.scene, [_inspection(entry, misses.get(at, [])) for at, entry in enumerate(report.primitives)]
 
 
-def _inspection(entry: Entry, misses: list[Miss]) -> Inspection:
-    tried, rejected = entry.child("candidates").integer("tried", 0), entry.child("candidates").child("rejected")
-    counts = {key: rejected.integer(key) for key in rejected.values}
-    reasons = tuple(map(_reason, entry.items("reasons")))
+def _inspection(entry: _StoredEntry, misses: list[Miss]) -> Inspection:
     return Inspection(
-        entry.text("id"), entry.text("object"), entry.text("status") == "accepted", reasons, tried, counts, misses
+        slot_id=entry.id,
+        object=entry.object,
+        accepted=entry.status == "accepted",
+        reasons=tuple(map(_reason, entry.reasons)),
+        tried=entry.candidates.tried,
+        counts=entry.candidates.rejected,
+        misses=misses,
     )
 
 
-def _reason(entry: Entry) -> Reason:
-    code, cause = entry.text("code"), entry.text("cause")
-    for kind, name, known in (("reason", code, list(WORDINGS)), ("cause", cause, list(map(str, Cause)))):
-        if name not in known:
-            raise UnknownNameError(kind, name, known)
-    point = vec3(entry.numbers("point_world", (0, 0, 0))) if "point_world" in entry else None
-    value, limit = (entry.number(key) if key in entry else None for key in ("value", "limit"))
-    return Reason(code, Cause(cause), entry.text("part") or None, entry.text("obstacle") or None, point, value, limit)
+def _reason(stored: _StoredReason) -> Reason:
+    if stored.code not in WORDINGS:
+        raise UnknownNameError("reason", stored.code, WORDINGS)
+    return Reason(
+        code=stored.code,
+        cause=stored.cause,
+        part=stored.part or None,
+        obstacle=stored.obstacle or None,
+        point_world=stored.point_world,
+        value=stored.value,
+        limit=stored.limit,
+    )
 
 
 def _read_misses(path: Path) -> dict[int, list[Miss]]:
@@ -90,27 +143,17 @@ def _read_misses(path: Path) -> dict[int, list[Miss]]:
                 raise SmartSocketsError(f"unpacks past the limit of {MAX_SCENE_FILE_BYTES // 2**20:,} MB")
         with np.load(path, allow_pickle=False) as table:
             if "body_json" in table:
-                body = parse_json(table["body_json"].tobytes(), path)
-                skeleton = stored_skeleton(Entry({"body": body}).child("body"))
+                skeleton = stored_skeleton(parse_json(table["body_json"].tobytes(), path))
             else:
                 skeleton = load_skeleton(str(table["skeleton"]))
-            details = Entry({"details": parse_json(table["details_json"].tobytes(), path)}).items("details")
+            details = decode(list[_StoredMiss], parse_json(table["details_json"].tobytes(), path), "details")
             columns = (table[name] for name in ("slot", "miss", "root_positions", "local_joints_rot"))
             for slot, miss, root, vectors, detail in zip(*columns, details, strict=True):
                 pose = Pose.from_rotation_vectors(skeleton, root, vectors)
-                reasons = tuple(map(_reason, detail.items("reasons")))
-                by_slot.setdefault(int(slot), []).append(Miss(pose, reasons, float(miss)))
+                reasons = tuple(map(_reason, detail.reasons))
+                by_slot.setdefault(int(slot), []).append(Miss(pose=pose, reasons=reasons, miss=float(miss)))
     except FileError:
         raise
-    except (
-        OSError,
-        ValueError,
-        KeyError,
-        TypeError,
-        EOFError,
-        zipfile.BadZipFile,
-        zlib.error,
-        SmartSocketsError,
-    ) as error:
+    except _DAMAGE as error:
         raise FileError(path, f"is damaged ({error})") from error
     return by_slot

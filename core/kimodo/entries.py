@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Floats
+from ..base.codec import FINITE_NUMBER, Whole, decode
 from ..base.coordinates import kimodo_ground
-from ..base.json_entry import Entry
+from ..base.errors import MOST_CHARACTERS_QUOTED, FieldError, WrongTypeError, choose_from
 from ..body.pose import Pose
 from ..body.skeleton import Skeleton
 from ..schemas import KimodoType
@@ -25,11 +26,32 @@ EFFECTORS = {
     "right_hand": "RightHand",
 }
 """Kimodo's `joint_names`, which are the same for every skeleton."""
-ROTATIONS, ROOTS, GROUND, HEADING = "local_joints_rot", "root_positions", "smooth_root_2d", "global_root_heading"
+ROTATIONS = "local_joints_rot"
+ROOTS = "root_positions"
+GROUND = "smooth_root_2d"
+HEADING = "global_root_heading"
 
 _SOMA_30_IN_77 = [*range(7), *range(8, 15), 18, 28, *range(39, 43), 46, 56, *range(67, 71), *range(72, 76)]
 _TYPES = (*map(str, KimodoType), ROOT_3D)
 _LARGEST = 1e6  # metres or radians; single precision keeps no centimetres past it
+_UNCHANGED_WITHIN = 1e-9
+_DECIMALS = 7
+_FULL_SOMA_JOINTS = 77
+
+
+@dataclass(frozen=True)
+class _StoredHead:
+    """What every entry has. Its type decides which arrays it has besides."""
+
+    type: str = ""
+    frame_indices: tuple[Whole, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.type not in _TYPES:
+            name = self.type[:MOST_CHARACTERS_QUOTED]
+            raise FieldError("type", f"is {repr(name) if name else 'missing'} {choose_from(name, _TYPES)}")
+        if not self.frame_indices:
+            raise FieldError("frame_indices", "is missing or empty")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,13 +93,14 @@ class Constraint:
 
     def with_pose(self, row: int, pose_kimodo: Pose, before: Pose | None = None) -> "Constraint":
         """Fingers keep their numbers, and so does whatever is the same as in `before`."""
-        vectors, new = self.arrays[ROTATIONS][row].copy(), pose_kimodo.kimodo_rotation_vectors()
+        vectors = self.arrays[ROTATIONS][row].copy()
+        new = pose_kimodo.kimodo_rotation_vectors()
         changed = np.ones(len(new), bool)
         if before is not None:
-            changed = np.abs(new - before.kimodo_rotation_vectors()).max(axis=1) > 1e-9
+            changed = np.abs(new - before.kimodo_rotation_vectors()).max(axis=1) > _UNCHANGED_WITHIN
         vectors[np.array(_body_joints(len(vectors)))[changed]] = rounded(new[changed])
         values = {ROTATIONS: vectors}
-        if before is None or np.abs(pose_kimodo.root_position - before.root_position).max() > 1e-9:
+        if before is None or np.abs(pose_kimodo.root_position - before.root_position).max() > _UNCHANGED_WITHIN:
             root = rounded(pose_kimodo.root_position)
             values |= {ROOTS: root, GROUND: kimodo_ground(root)}
         return self.with_row(row, values)
@@ -97,7 +120,7 @@ def pose_constraint(kind: KimodoType, poses_kimodo: Mapping[int, Pose], joint_na
     vectors = np.array([pose.kimodo_rotation_vectors() for pose in poses_kimodo.values()])
     arrays = {ROTATIONS: rounded(vectors), ROOTS: rounded(roots), GROUND: rounded(kimodo_ground(roots))}
     others = {"joint_names": list(joint_names)} if kind is KimodoType.END_EFFECTOR else {}
-    return Constraint(str(kind), tuple(poses_kimodo), arrays, others)
+    return Constraint(type=str(kind), frames=tuple(poses_kimodo), arrays=arrays, others=others)
 
 
 def without_frames(
@@ -112,52 +135,51 @@ def without_frames(
 
 
 def rounded(values: Floats) -> Floats:
-    return values.round(7) + 0.0
+    return values.round(_DECIMALS) + 0.0
 
 
-def parse_constraint(entry: Entry) -> Constraint:
-    kind, frames = entry.text("type"), tuple(entry.integers("frame_indices"))
-    if kind not in _TYPES:
-        raise entry.error("type", f"is {repr(kind[:40]) if kind else 'missing'} (choose from: {', '.join(_TYPES)})")
-    if not frames:
-        raise entry.error("frame_indices", "is missing or empty")
-    shapes: dict[str, tuple[int | None, ...]] = {ROTATIONS: (None, 3), ROOTS: (3,), GROUND: (2,)}
+def parse_constraint(document: Any) -> Constraint:
+    head = decode(_StoredHead, document)
+    given = {key: value for key, value in document.items() if value is not None}
+    row_shapes: dict[str, tuple[int | None, ...]] = {ROTATIONS: (None, 3), ROOTS: (3,), GROUND: (2,)}
     required = {ROTATIONS, ROOTS}
-    if kind in (KimodoType.ROOT_2D, ROOT_3D):
-        shapes, required = {GROUND: (2,), HEADING: (2,)}, set() if kind == ROOT_3D else {GROUND}
+    if head.type in (KimodoType.ROOT_2D, ROOT_3D):
+        row_shapes = {GROUND: (2,), HEADING: (2,)}
+        required = set() if head.type == ROOT_3D else {GROUND}
+    if missing := required - given.keys():
+        raise FieldError(min(missing), "is missing")
     arrays = {
-        name: _array(entry, name, (len(frames), *shape))
-        for name, shape in shapes.items()
-        if name in entry or name in required
+        name: _array(given[name], name, (len(head.frame_indices), *shape))
+        for name, shape in row_shapes.items()
+        if name in given
     }
     if ROTATIONS in arrays and (count := arrays[ROTATIONS].shape[1]) not in SKELETON_BY_JOINT_COUNT:
-        raise entry.error(ROTATIONS, f"has {count} joints, but SOMA has 30 or 77, SMPL-X 22 and G1 34")
-    if kind == KimodoType.END_EFFECTOR:
-        names = entry.texts("joint_names")
-        if not names or len(names) < entry.count("joint_names") or not set(names) <= set(EFFECTORS.values()):
-            raise entry.error("joint_names", f"must list some of {', '.join(EFFECTORS.values())}")
-    known = {"type", "frame_indices", *shapes}
-    return Constraint(kind, frames, arrays, {k: v for k, v in entry.values.items() if k not in known and k in entry})
+        raise FieldError(ROTATIONS, f"has {count} joints, but SOMA has 30 or 77, SMPL-X 22 and G1 34")
+    if head.type == KimodoType.END_EFFECTOR:
+        names = decode(list[Any], given.get("joint_names", []), "joint_names")
+        if not names or any(name not in EFFECTORS.values() for name in names):
+            raise FieldError("joint_names", f"must list some of {', '.join(EFFECTORS.values())}")
+    others = {key: value for key, value in given.items() if key not in ("type", "frame_indices", *row_shapes)}
+    return Constraint(type=head.type, frames=head.frame_indices, arrays=arrays, others=others)
 
 
-def _array(entry: Entry, name: str, shape: tuple[int | None, ...]) -> Floats:
-    if name not in entry:
-        raise entry.error(name, "is missing")
+def _array(document: Any, name: str, shape: tuple[int | None, ...]) -> Floats:
+    """A size of None in `shape` is the number of joints, which may be any."""
     wanted = " x ".join("joints" if size is None else str(size) for size in shape)
-    wrong = entry.error(name, f"is not an array of {wanted} numbers, with a row for each frame")
-    values, sizes = [entry.values[name]], []
-    for size in shape:
-        lengths = {len(value) if type(value) is list else 0 for value in values}
-        if len(lengths) != 1 or 0 in lengths or (size is not None and lengths != {size}):
-            raise wrong
-        sizes.append(lengths.pop())
-        values = [item for value in values for item in value]
-    if any(type(value) not in (int, float) for value in values):
-        raise wrong
-    if not all(abs(value) < _LARGEST for value in values):
-        raise entry.error(name, "holds a number that is NaN, infinite or past a million")
-    return np.array(values, float).reshape(sizes)
+    misshapen = FieldError(name, f"is not an array of {wanted} numbers, with a row for each frame")
+    too_large = FieldError(name, "holds a number that is NaN, infinite or past a million")
+    try:
+        array = np.array(decode(list[list[float]] if len(shape) == 2 else list[list[list[float]]], document))
+    except WrongTypeError as error:
+        raise too_large if error.expected == FINITE_NUMBER else misshapen from error
+    except ValueError as error:  # its rows differ in length
+        raise misshapen from error
+    if array.ndim != len(shape) or any(size not in (None, real) for size, real in zip(shape, array.shape, strict=True)):
+        raise misshapen
+    if np.abs(array).max() >= _LARGEST:
+        raise too_large
+    return array
 
 
 def _body_joints(count: int) -> list[int]:
-    return _SOMA_30_IN_77 if count == 77 else list(range(count))
+    return _SOMA_30_IN_77 if count == _FULL_SOMA_JOINTS else list(range(count))

@@ -6,21 +6,45 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from msgspec import Meta
 
 from ..base.arrays import Floats
+from ..base.codec import Coordinate, decode, within
 from ..base.coordinates import stance_to_world
 from ..base.drafts import draft_folder
-from ..base.errors import FileError, SmartSocketsError
+from ..base.errors import FieldError, FileError, SmartSocketsError
 from ..base.files import blaming, read_json, write_json
-from ..base.json_entry import Entry
 from ..plan.timeline import FPS
 from ..schemas import KimodoType
 from .entries import MOST_KEYS, ROOT_3D, ROTATIONS, SKELETON_BY_JOINT_COUNT, Constraint, parse_constraint
 
-CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE = "constraints.json", "meta.json", "primitive_constraints.json"
+CONSTRAINTS_FILE = "constraints.json"
+META_FILE = "meta.json"
+PRIMITIVE_FILE = "primitive_constraints.json"
+_RIGID_WITHIN = 1e-4
+
+
+@dataclass(frozen=True)
+class _OnePrompt:
+    text: str
+    duration: float
+
+    def __post_init__(self) -> None:
+        _require_a_frame(self.duration, "duration")
+
+
+@dataclass(frozen=True)
+class _SeveralPrompts:
+    texts: Annotated[list[str], Meta(min_length=1, description="a list of prompts")]
+    durations: tuple[float, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.durations) != len(self.texts):
+            raise FieldError("durations", f"must have {len(self.texts)} numbers, one for each of the texts")
+        _require_a_frame(min(self.durations), "durations")
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,13 +107,13 @@ def parse_kimodo_folder(constraints: Any, meta: Any, folder: Path) -> KimodoFold
     with blaming(folder / CONSTRAINTS_FILE):
         if not isinstance(constraints, list):
             raise SmartSocketsError("is not a JSON array of constraints")
-        entries = tuple(map(parse_constraint, Entry({"constraints": constraints}).items("constraints")))
+        entries = tuple(_constraint(document, index) for index, document in enumerate(constraints))
         if len(names := _skeleton_names(entries)) > 1:
             raise SmartSocketsError(f"mixes poses of {' and '.join(names)}")
         _require_finite([entry.others for entry in entries])
     with blaming(folder / META_FILE):
         _check_meta(meta)
-    return KimodoFolder(entries, meta)
+    return KimodoFolder(constraints=entries, meta=meta)
 
 
 def write_kimodo_folder(
@@ -99,7 +123,8 @@ def write_kimodo_folder(
 
     `root3d` entries are left out unless asked for. Files that are already there are replaced only with `overwrite`.
     """
-    folder, written = Path(os.path.realpath(folder)), clip if root3d else clip.without_root3d()
+    folder = Path(os.path.realpath(folder))
+    written = clip if root3d else clip.without_root3d()
     documents = {META_FILE: dict(clip.meta), CONSTRAINTS_FILE: [entry.document() for entry in written.constraints]}
     if not overwrite and any(os.path.lexists(folder / name) for name in documents):
         raise FileError(folder, "already holds a Kimodo clip; choose another folder, or ask to overwrite it")
@@ -120,25 +145,25 @@ def _skeleton_names(constraints: tuple[Constraint, ...]) -> list[str]:
     return sorted({SKELETON_BY_JOINT_COUNT[count] for count in counts})
 
 
+def _constraint(document: Any, index: int) -> Constraint:
+    with within(f"constraints[{index}]"):
+        return parse_constraint(document)
+
+
 def _check_meta(meta: Any) -> None:
-    if not isinstance(meta, dict):
-        raise SmartSocketsError("is not a JSON object")
-    entry = Entry(meta)
-    if "texts" in entry:
-        count = entry.count("texts")
-        if not count or len(entry.texts("texts")) != count:
-            raise entry.error("texts", "is not a list of prompts")
-        if entry.count("durations") != count:
-            raise entry.error("durations", f"must have {count} numbers, one for each of the texts")
-        key, durations = "durations", entry.numbers("durations", (0.0,) * count).tolist()
-    elif "text" in entry:
-        entry.text("text")
-        key, durations = "duration", [entry.number("duration")]
+    given = decode(dict[str, Any], meta)
+    if given.get("texts") is not None:
+        decode(_SeveralPrompts, meta)
+    elif given.get("text") is not None:
+        decode(_OnePrompt, meta)
     else:
         raise SmartSocketsError("has neither text nor texts")
-    if min(durations) * FPS < 1:
-        raise entry.error(key, "must be seconds, and at least one frame")
     _require_finite(meta)
+
+
+def _require_a_frame(seconds: float, key: str) -> None:
+    if seconds * FPS < 1:
+        raise FieldError(key, "must be seconds, and at least one frame")
 
 
 def _require_finite(document: Any) -> None:
@@ -153,11 +178,12 @@ def _placement(document: Any) -> Floats | None:
         return None
     wrong = SmartSocketsError("kimodo_to_world is not a rigid 4 x 4 matrix that turns Y up into Z up")
     try:
-        matrix = np.array(document["kimodo_to_world"], float).reshape(4, 4)
-    except (TypeError, ValueError, OverflowError) as error:
+        numbers = decode(list[Coordinate | list[Coordinate]], document["kimodo_to_world"])  # in rows, or all in one
+        matrix = np.array(numbers).reshape(4, 4)
+    except ValueError as error:
         raise wrong from error
-    origin, front = matrix[:3, 3], matrix[:3, 2]
-    usable = (np.abs(matrix) < 1e9).all() and front.any()
-    if not usable or not np.allclose(matrix, stance_to_world(origin, front), atol=1e-4):
+    origin = matrix[:3, 3]
+    front = matrix[:3, 2]
+    if not front.any() or not np.allclose(matrix, stance_to_world(origin, front), atol=_RIGID_WITHIN):
         raise wrong
     return matrix

@@ -1,49 +1,73 @@
 """Slots as JSON: the file that `--sockets` reads, and that every export writes for editing."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
+from msgspec import Meta, Struct
 
 from ..base.arrays import Floats, Vec3, vec3
+from ..base.codec import decode, require_format, texts_among, within
 from ..base.coordinates import UP_WORLD, Frame, level, transform_directions, transform_points
-from ..base.errors import UnknownNameError
+from ..base.errors import FieldError, UnknownKeyError, UnknownNameError
 from ..base.files import blaming, read_json
-from ..base.input_limits import MAX_COORDINATE, MAX_SLOTS
-from ..base.json_entry import Entry
+from ..base.input_limits import MAX_SLOTS
+from ..base.json_points import require_near_origin, require_sideways
 from ..base.version import FORMAT
-from ..body.catalogue import load_skeleton
+from ..interactions.catalogue import anchor_of, default_interaction, interaction_named, slot_interactions
+from ..interactions.interaction import Role
 from ..scene.model import Scene
-from ..scene.readers.hint_records import points_in
-from ..schemas import ANCHORS, PINNABLE, START, KeyPose, ObjectSocket, Overrides, Slot, Sockets
-from ..settings import FIRMNESS_RANGE, FIRMNESSES
+from ..schemas import START, ObjectSocket, Slot, Sockets
+from .overrides import overrides_document, parse_overrides
 
+AXES = {anchor.name: anchor.axis for anchor in map(anchor_of, slot_interactions())}
+"""What files call the front of each anchor."""
 _FRAMES = {
-    "object": Frame.OBJECT, "object_local": Frame.OBJECT, "world_or_object": Frame.OBJECT,
-    "world": Frame.WORLD, "sage_world": Frame.WORLD,
-}  # fmt: skip
-AXES = {
-    "seat_center": "seat_front_axis",
-    "grasp_center": "grasp_front_axis",
-    "support_surface_center": "support_front_axis",
-    "carry_destination": "carry_front_axis",
+    "object": Frame.OBJECT,
+    "object_local": Frame.OBJECT,
+    "world_or_object": Frame.OBJECT,
+    "world": Frame.WORLD,
+    "sage_world": Frame.WORLD,
 }
-# Each action's sockets, besides its anchor, its axis and the start point.
-_OTHER_SOCKETS = {
-    "sit": ("seat_surface", "front_floor_region", "approach_region"),
-    "pickup": ("top_surface", "left_grasp_side", "right_grasp_side", "approach_region"),
-    "place": ("release_region", "front_approach_region"),
-    "carry": (),
-}
-_SLOT_KEYS = (
-    "format", "object_id", "action", "slot", "object_sockets", "alternatives", "tags", "enabled", "confidence",
-    "source", "overrides",
-)  # fmt: skip
 _LARGEST_RADIUS = 10.0
-_MOST_FRAMES = 10_000
+
+
+@dataclass(frozen=True)
+class _StoredSocket:
+    """A point, an axis or a region. An axis may give `xy` in place of `xyz`, and a region `center_xy`."""
+
+    xyz: Vec3 | None = None
+    xy: tuple[float, float] | None = None
+    center_xy: tuple[float, float] | None = None
+    height: float | None = None
+    radius: float | None = None
+    frame: str = ""
+
+
+_StoredSockets: TypeAlias = dict[str, _StoredSocket | None]
+
+
+class _StoredSlot(Struct, frozen=True, forbid_unknown_fields=True):
+    object_id: str
+    format: Any = None
+    action: str = ""
+    slot: str = ""
+    object_sockets: _StoredSockets = {}
+    alternatives: list[_StoredSockets] = []
+    tags: list[Any] = []
+    enabled: bool = True
+    confidence: float = 1.0
+    source: str = ""
+    overrides: dict[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class _StoredSlots:
+    slots: Annotated[list[_StoredSlot], Meta(max_length=MAX_SLOTS)]
 
 
 def slots_document(slots: Iterable[Slot]) -> dict[str, Any]:
@@ -65,10 +89,6 @@ def slot_document(slot: Slot) -> dict[str, Any]:
     }
 
 
-def overrides_document(overrides: Overrides) -> dict[str, Any]:
-    return {key: value for key, value in asdict(overrides).items() if value}
-
-
 def sockets_document(sockets: Sockets) -> dict[str, Any]:
     document: dict[str, Any] = {}
     for name, socket in sockets.items():
@@ -87,132 +107,110 @@ def read_slots(path: str | PathLike[str], scene: Scene) -> tuple[Slot, ...]:
 
 
 def parse_slots(document: Any, scene: Scene) -> tuple[Slot, ...]:
-    root = Entry(document if isinstance(document, dict) else {"slots": document})
-    root.require_format(FORMAT)
-    if root.count("slots") > MAX_SLOTS:
-        raise root.error("slots", f"holds more than the limit of {MAX_SLOTS:,}")
     slots: dict[str, Slot] = {}
-    counts: dict[str, int] = {}
-    for entry in root.items("slots") if "slots" in root else [root]:
-        number = counts[entry.text("object_id")] = counts.get(entry.text("object_id"), -1) + 1
-        slot = _slot(entry, scene, f"slot{number}")
-        if slots.setdefault(slot.id, slot) is not slot:
-            raise entry.error("slot", f"gives the id {slot.id!r} a second time")
+    counts: Counter[str] = Counter()
+    for place, stored in _stored_slots(document).items():
+        with within(place):
+            slot = _slot(stored, scene, usual_name=f"slot{counts[stored.object_id]}")
+            if slot.id in slots:
+                raise FieldError("slot", f"gives the id {slot.id!r} a second time")
+        slots[slot.id] = slot
+        counts[stored.object_id] += 1
     return tuple(slots.values())
 
 
-def _slot(entry: Entry, scene: Scene, usual_name: str) -> Slot:
-    entry.allow_only(_SLOT_KEYS)
-    if "object_id" not in entry:
-        raise entry.error("object_id", "is missing")
-    if (action := entry.text("action") or "sit") not in _OTHER_SOCKETS:
-        raise UnknownNameError("action", action, _OTHER_SOCKETS)
-    name = scene.spelling_of(entry.text("object_id"))
-    to_world = scene[name].object_to_world
+def _stored_slots(document: Any) -> dict[str, _StoredSlot]:
+    """By their places in the file."""
+    root = document if isinstance(document, dict) else {"slots": document}
+    require_format(root, FORMAT)
+    if root.get("slots") is None:
+        return {"": decode(_StoredSlot, root)}
+    return {f"slots[{index}]": stored for index, stored in enumerate(decode(_StoredSlots, root).slots)}
+
+
+def _slot(stored: _StoredSlot, scene: Scene, usual_name: str) -> Slot:
+    action = stored.action or default_interaction().name
+    if action not in slot_interactions():
+        raise UnknownNameError("action", action, slot_interactions())
+    name = scene.spelling_of(stored.object_id)
+    object_to_world = scene[name].object_to_world
+
+    def read(sockets: _StoredSockets, place: str) -> Sockets:
+        with within(place):
+            return _SocketReader(sockets, action, object_to_world).sockets()
+
     return Slot(
         action=action,
         object=name,
-        name=entry.text("slot") or usual_name,
-        sockets=_SocketReader(entry.child("object_sockets"), action, to_world).sockets(),
-        alternatives=tuple(_SocketReader(other, action, to_world).sockets() for other in entry.items("alternatives")),
-        tags=tuple(entry.texts("tags")),
-        enabled=entry.flag("enabled", True),
-        confidence=entry.number("confidence", 1.0),
-        source=entry.text("source") or "artist",
-        overrides=parse_overrides(entry.child("overrides")),
+        name=stored.slot or usual_name,
+        sockets=read(stored.object_sockets, "object_sockets"),
+        alternatives=tuple(read(other, f"alternatives[{index}]") for index, other in enumerate(stored.alternatives)),
+        tags=texts_among(stored.tags),
+        enabled=stored.enabled,
+        confidence=stored.confidence,
+        source=stored.source or "artist",
+        overrides=parse_overrides(stored.overrides),
     )
-
-
-def parse_overrides(entry: Entry) -> Overrides:
-    entry.allow_only(asdict(Overrides()))
-    pins, limits, frames = (entry.child(key) for key in ("pins", "limits", "stage_frames"))
-    pins.allow_only(PINNABLE)
-    return Overrides(
-        pins={part: vec3(pins.numbers(part, (0, 0, 0))) for part in pins.values if part in pins},
-        ignored_obstacles=tuple(entry.texts("ignored_obstacles")),
-        limits={key: limits.number(key) for key in limits.values},
-        stage_frames={key: min(frames.integer(key), _MOST_FRAMES) for key in frames.values},
-        key_pose=_key_pose(entry.child("key_pose")) if "key_pose" in entry else None,
-        mass=max(entry.number("mass"), 0.0) if "mass" in entry else None,
-        carried=entry.text("carried") or None,
-        path=tuple(map(vec3, points_in(entry, "path"))),
-        accept_anyway=tuple(entry.texts("accept_anyway")),
-        firmness=_firmness(entry) if "firmness" in entry else None,
-    )
-
-
-def _firmness(entry: Entry) -> float:
-    """Pascals, or a preset's name."""
-    if isinstance(name := entry.values["firmness"], str):
-        if name not in FIRMNESSES:
-            raise UnknownNameError("firmness", name, FIRMNESSES)
-        return FIRMNESSES[name]
-    low, high = FIRMNESS_RANGE
-    if not low <= (pascals := entry.number("firmness")) <= high:
-        raise entry.error("firmness", f"must be from {low:,.0f} to {high:,.0f} pascals, not {pascals:g}")
-    return pascals
-
-
-def _key_pose(entry: Entry) -> KeyPose:
-    skeleton = load_skeleton(entry.text("skeleton"))
-    if entry.count("rotation_vectors") != len(skeleton.joints):
-        raise entry.error("rotation_vectors", f"must have a row for each of {len(skeleton.joints)} joints")
-    rows = Entry(dict(zip(skeleton.names, entry.values["rotation_vectors"], strict=True)), entry.place)
-    vectors = tuple(vec3(rows.numbers(joint, (0, 0, 0))) for joint in skeleton.names)
-    return KeyPose(skeleton.name, vec3(entry.numbers("root_position", (0, 0, 0))), vectors)
 
 
 class _SocketReader:
     """Reads one set of sockets, each of which may be in the object's frame or the world's."""
 
-    def __init__(self, entry: Entry, action: str, object_to_world: Floats) -> None:
-        self._anchor, self._others = ANCHORS[action], (*_OTHER_SOCKETS[action], START)
-        self._axis = AXES[self._anchor]
-        entry.allow_only((self._anchor, self._axis, *self._others, *(["seat_right_axis"] if action == "sit" else [])))
-        self._entry, self._object_to_world = entry, object_to_world
+    def __init__(self, stored: Mapping[str, _StoredSocket | None], action: str, object_to_world: Floats) -> None:
+        interaction = interaction_named(action)
+        support = interaction.region(Role.SUPPORT)
+        self._anchor = anchor_of(action)
+        self._support = support.name if support else ""
+        self._regions = [*(region.name for region in interaction.regions), START]
+        self._stored = {name: socket for name, socket in stored.items() if socket is not None}
+        self._object_to_world = object_to_world
+        known = list(filter(None, (self._anchor.name, self._anchor.axis, *self._regions, self._anchor.right_axis)))
+        if unknown := stored.keys() - set(known):
+            raise UnknownKeyError("", min(unknown), known)
 
     def sockets(self) -> Sockets:
-        centre = self._point(self._anchor, None)
-        surface = self._entry.child("seat_surface")
-        if "height" in surface:
-            height = transform_points(self._to_world(surface), (0, 0, surface.number("height")))[2]
+        centre = self._point_world(self._anchor.name, flat_key=None)
+        support = self._stored.get(self._support)
+        if support is not None and support.height is not None:
+            height = transform_points(self._to_world(support), (0, 0, support.height))[2]
             centre = (centre[0], centre[1], float(height))
-        sockets = {self._anchor: ObjectSocket(centre, self._front(), frame=Frame.WORLD), **dict(self._regions(centre))}
+        anchor = ObjectSocket(position=centre, front=self._front_world(), frame=Frame.WORLD)
+        sockets = {self._anchor.name: anchor, **dict(self._regions_world(centre))}
         return {name: socket.to_object(self._object_to_world) for name, socket in sockets.items()}
 
-    def _regions(self, centre: Vec3) -> Iterator[tuple[str, ObjectSocket]]:
-        for name in self._others:
-            if name in self._entry:
-                region = self._entry.child(name)
-                radius = region.number("radius") if "radius" in region else None
-                if radius is not None and not 0 < radius <= _LARGEST_RADIUS:
-                    raise region.error("radius", f"must be above 0 and at most {_LARGEST_RADIUS:g} m")
-                position = centre if name == "seat_surface" else self._point(name, "center_xy")
-                yield name, ObjectSocket(position, radius=radius, frame=Frame.WORLD)
+    def _regions_world(self, centre: Vec3) -> Iterator[tuple[str, ObjectSocket]]:
+        for name in filter(self._stored.__contains__, self._regions):
+            radius = self._stored[name].radius
+            if radius is not None and not 0 < radius <= _LARGEST_RADIUS:
+                raise FieldError(f"{name}.radius", f"must be above 0 and at most {_LARGEST_RADIUS:g} m")
+            position = centre if name == self._support else self._point_world(name, flat_key="center_xy")
+            yield name, ObjectSocket(position=position, radius=radius, frame=Frame.WORLD)
 
-    def _front(self) -> Vec3:
-        name = "seat_right_axis" if self._axis not in self._entry and "seat_right_axis" in self._entry else self._axis
-        axis = level(transform_directions(self._to_world(self._entry.child(name)), self._vector(name, "xy")))
-        if not np.linalg.norm(axis) > 0.5:
-            raise self._entry.error(name, "must point sideways, not up, down or nowhere")
-        return vec3(axis if name == self._axis else np.cross(UP_WORLD, axis))
+    def _front_world(self) -> Vec3:
+        name = self._anchor.axis
+        if name not in self._stored and self._anchor.right_axis in self._stored:
+            name = self._anchor.right_axis
+        vector = self._vector(name, flat_key="xy")
+        axis = level(transform_directions(self._to_world(self._stored[name]), vector))
+        require_sideways(axis, name)
+        return vec3(axis if name == self._anchor.axis else np.cross(UP_WORLD, axis))
 
-    def _point(self, name: str, flat_key: str | None) -> Vec3:
-        point = transform_points(self._to_world(self._entry.child(name)), self._vector(name, flat_key))
-        if np.abs(point).max() > MAX_COORDINATE:
-            raise self._entry.error(name, f"is past the limit of {MAX_COORDINATE:,.0f} m from the origin")
+    def _point_world(self, name: str, flat_key: str | None) -> Vec3:
+        vector = self._vector(name, flat_key)
+        point = transform_points(self._to_world(self._stored[name]), vector)
+        require_near_origin(point, name)
         return vec3(point)
 
-    def _vector(self, name: str, flat_key: str | None) -> Floats:
-        socket = self._entry.child(name)
-        if socket.count("xyz"):
-            return socket.numbers("xyz", (0, 0, 0))
-        if flat_key and socket.count(flat_key):
-            return np.r_[socket.numbers(flat_key, (0, 0)), 0.0]
-        raise self._entry.error(name, f"needs xyz or {flat_key}" if flat_key else "needs xyz")
+    def _vector(self, name: str, flat_key: str | None) -> Vec3:
+        socket = self._stored.get(name, _StoredSocket())
+        if socket.xyz is not None:
+            return socket.xyz
+        if flat_key and (flat := getattr(socket, flat_key)):
+            return vec3((*flat, 0.0))
+        raise FieldError(name, f"needs xyz or {flat_key}" if flat_key else "needs xyz")
 
-    def _to_world(self, socket: Entry) -> Floats:
-        frame = socket.text("frame") or "object"
+    def _to_world(self, socket: _StoredSocket) -> Floats:
+        frame = socket.frame or "object"
         if frame not in _FRAMES:
             raise UnknownNameError("frame", frame, _FRAMES)
         return self._object_to_world if _FRAMES[frame] is Frame.OBJECT else np.eye(4)

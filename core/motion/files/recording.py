@@ -6,13 +6,12 @@ import numpy as np
 
 from ...base.arrays import Bools, Floats
 from ...base.errors import SmartSocketsError
-from ...base.input_limits import MAX_COORDINATE, MAX_FRAMES
+from ...base.input_limits import MAX_COORDINATE, MAX_FRAMES, check_count
 from ...base.rotations import blended
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
 from ...plan.timeline import FPS
-from ...scene.readers.content import check_count
 from .full_soma import full_soma
 
 _SKELETON_WITH = {22: "smplx", 30: "soma", 34: "g1"}

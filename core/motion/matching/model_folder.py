@@ -4,14 +4,16 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from msgspec import Meta
 
 from ...base.arrays import Floats
+from ...base.codec import Whole, decode, require_format
 from ...base.drafts import SET_ASIDE, draft_folder
-from ...base.errors import FileError
-from ...base.files import read_json, write_json
+from ...base.errors import FieldError, FileError
+from ...base.files import blaming, read_json, write_json
 from ...base.version import FORMAT
 from ...body.skeleton import Skeleton
 from .features import FEATURES
@@ -41,20 +43,35 @@ class Description:
             raise FileError(folder, f"the model's hips are {heights}; preview with the library instead")
 
 
+@dataclass(frozen=True)
+class _StoredDescription:
+    format: Whole
+    skeleton: str
+    joints: Whole
+    hips_height: float
+    feature_scales: Annotated[
+        list[Annotated[float, Meta(gt=0)]],
+        Meta(min_length=FEATURES, max_length=FEATURES, description=f"a list of {FEATURES} numbers above zero"),
+    ]
+
+
 def read_description(folder: Path) -> Description:
     path = folder / DESCRIPTION_FILE
     if not os.path.lexists(path):
         raise FileError(folder, f"has no {DESCRIPTION_FILE}; name a folder that `smart-sockets train` wrote")
     document = read_json(path)
+    with blaming(path):
+        require_format(document, FORMAT)
     try:
-        if document["format"] > FORMAT:
-            raise FileError(path, f"format is {document['format']}, but this release reads up to {FORMAT}")
-        scales = np.array(document["feature_scales"], float).reshape(FEATURES)
-        if not (np.isfinite(scales) & (scales > 0)).all():
-            raise ValueError("feature_scales must be above zero")
-        return Description(str(document["skeleton"]), int(document["joints"]), float(document["hips_height"]), scales)
-    except (KeyError, TypeError, ValueError, OverflowError) as error:
-        raise FileError(path, f"is not a model's description ({type(error).__name__}: {error})") from error
+        stored = decode(_StoredDescription, document)
+    except FieldError as error:
+        raise FileError(path, f"is not a model's description ({error})") from error
+    return Description(
+        skeleton=stored.skeleton,
+        joints=stored.joints,
+        standing_height=stored.hips_height,
+        scales=np.array(stored.feature_scales),
+    )
 
 
 def require_room(folder: Path, force: bool) -> None:

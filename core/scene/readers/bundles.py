@@ -20,8 +20,9 @@ from ...base.input_limits import (
     MAX_ZIP_INDEX_BYTES,
     MAX_ZIP_MEMBERS,
     MAX_ZIP_RATIO,
+    check_count,
 )
-from .content import check_count, not_a_pointer
+from .content import not_a_pointer
 
 _LEADS_OUT = re.compile(r"^/|:|(^|/)\.\.(/|$)")
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError, NotImplementedError)

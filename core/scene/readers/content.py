@@ -1,8 +1,8 @@
-"""The bytes of a scene file, and the check on the counts that they declare."""
+"""The bytes of a scene file."""
 
 from pathlib import Path
 
-from ...base.errors import FileError, SmartSocketsError
+from ...base.errors import FileError
 from ...base.files import read_bytes
 from ...base.input_limits import MAX_SCENE_FILE_BYTES
 
@@ -15,11 +15,6 @@ def not_a_pointer(content: bytes, path: Path) -> bytes:
     if content.startswith(b"version https://git-lfs"):
         raise FileError(path, "the file is only a Git LFS pointer; fetch its content with `git lfs pull`")
     return content
-
-
-def check_count(count: int, limit: int, things: str) -> None:
-    if count > limit:
-        raise SmartSocketsError(f"{count:,} {things} are past the limit of {limit:,}")
 
 
 def is_folder(path: Path) -> bool:

@@ -6,10 +6,9 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.errors import SmartSocketsError
-from ...base.input_limits import MAX_NESTING, MAX_OBJECTS, MAX_TRIANGLES
+from ...base.input_limits import MAX_NESTING, MAX_OBJECTS, MAX_TRIANGLES, check_count
 from ...base.json_entry import Entry
 from ..model import Scene, SceneObject
-from .content import check_count
 from .gltf_file import GltfFile
 from .gltf_meshes import count_triangles, read_mesh
 from .names import unique_names

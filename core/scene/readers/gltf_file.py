@@ -8,9 +8,9 @@ from urllib.parse import unquote
 
 from ...base.errors import FileError, SmartSocketsError
 from ...base.files import parse_json, require_readable
-from ...base.input_limits import MAX_JSON_BYTES, MAX_SCENE_FILE_BYTES
+from ...base.input_limits import MAX_JSON_BYTES, MAX_SCENE_FILE_BYTES, check_count
 from ...base.json_entry import Entry
-from .content import check_count, read_content
+from .content import read_content
 
 _GLB_HEADER, _CHUNK_HEADER = struct.Struct("<4sII"), struct.Struct("<I4s")
 _EMBEDDED_FILE = re.compile(rb'"data:[^"]*"')

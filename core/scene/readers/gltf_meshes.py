@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 from ...base.arrays import Floats, Ints
 from ...base.coordinates import transform_points
 from ...base.errors import SmartSocketsError
-from ...base.input_limits import MAX_TRIANGLES
+from ...base.input_limits import MAX_TRIANGLES, check_count
 from ...base.json_entry import Entry
 from ..model import Mesh
-from .content import check_count
 from .gltf_file import GltfFile
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6

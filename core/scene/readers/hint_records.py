@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.input_limits import MAX_COORDINATE, MAX_HINTS, MAX_PATH_POINTS
+from ...base.input_limits import MAX_COORDINATE, MAX_HINTS, MAX_PATH_POINTS, check_count
 from ...base.json_entry import Entry
 from ..model import Scene
-from .content import check_count
 
 _ID_KEYS = ("object_id", "target_object_id")
 

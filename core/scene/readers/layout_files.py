@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 from ...base.errors import SmartSocketsError
 from ...base.files import parse_json, read_bytes
-from ...base.input_limits import MAX_JSON_BYTES, MAX_OBJECTS, MAX_ROOMS
+from ...base.input_limits import MAX_JSON_BYTES, MAX_OBJECTS, MAX_ROOMS, check_count
 from ...base.json_entry import Entry
 from .bundles import Bundle, Folder, open_zip
-from .content import check_count, is_folder, not_a_pointer
+from .content import is_folder, not_a_pointer
 from .text import plain_text
 
 LAYOUT_SUFFIXES = (".json", ".zip")

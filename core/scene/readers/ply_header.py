@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from ...base.errors import SmartSocketsError
-from ...base.input_limits import MAX_TRIANGLES
-from .content import check_count
+from ...base.input_limits import MAX_TRIANGLES, check_count
 from .text import decode_name, quoted
 
 _MAX_HEADER_BYTES = 1024**2

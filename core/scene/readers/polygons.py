@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 
 from ...base.arrays import Floats, Ints
 from ...base.errors import SmartSocketsError
-from ...base.input_limits import MAX_TRIANGLES
-from .content import check_count
+from ...base.input_limits import MAX_TRIANGLES, check_count
 
 MAX_CONCAVE_CORNERS = 10_000  # The time to cut one face grows with the square of its corners.
 

@@ -9,12 +9,11 @@ import numpy as np
 
 from ...base.coordinates import SAGE_FRONT_OBJECT, sage_object_to_world
 from ...base.errors import FileError, SmartSocketsError
-from ...base.input_limits import MAX_SCENE_FILE_BYTES, MAX_TRIANGLES
+from ...base.input_limits import MAX_SCENE_FILE_BYTES, MAX_TRIANGLES, check_count
 from ...base.json_entry import Entry
 from ..boxes import boxes
 from ..model import Mesh, Role, Scene, SceneObject
 from .bundles import Bundle
-from .content import check_count
 from .hint_files import with_hints
 from .layout_files import SCENE_CONTEXT, mesh_names, open_layout, rooms_of
 from .names import listed, unique_names

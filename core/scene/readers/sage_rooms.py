@@ -9,12 +9,11 @@ from numpy.typing import ArrayLike
 
 from ...base.arrays import Floats, vec3
 from ...base.coordinates import UP_WORLD, level, plan_to_world, right_of
-from ...base.input_limits import MAX_DOORS, MAX_DOORS_A_WALL, MAX_WALLS
+from ...base.input_limits import MAX_DOORS, MAX_DOORS_A_WALL, MAX_WALLS, check_count
 from ...base.json_entry import Entry
 from ..annotations import Doorway, Room
 from ..boxes import boxes
 from ..model import Role, SceneObject
-from .content import check_count
 
 _SLAB, _LEAF = 0.1, 0.04
 _USUAL_THICKNESS, _USUAL_DOOR_HEIGHT = 0.1, 2.05

@@ -9,9 +9,9 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.coordinates import transform_points
 from ...base.errors import SmartSocketsError
-from ...base.input_limits import MAX_TRIANGLES
+from ...base.input_limits import MAX_TRIANGLES, check_count
 from ..model import Mesh, Scene, SceneObject
-from .content import check_count, read_content
+from .content import read_content
 from .options import ReadOptions
 from .text import numbered_lines, parse_numbers, plain_text
 

@@ -15,7 +15,6 @@ from scipy.spatial.transform import Rotation
 
 from smart_sockets import Settings, plan_scene, write_scene
 from smart_sockets.core.base.errors import FileError, SmartSocketsError
-from smart_sockets.core.base.json_entry import Entry
 from smart_sockets.core.body.catalogue import load_skeleton, skeleton_of, stored_skeleton
 from smart_sockets.core.body.document import body_document
 from smart_sockets.core.body.humanoid.geoms import spheres_in
@@ -292,7 +291,7 @@ def test_damage_gives_a_sound_body_or_one_line(tmp_path, monkeypatch, seed):
             refused += 1
             assert "\n" not in str(error)
         else:
-            assert_same_body(skeleton, stored_skeleton(Entry(body_document(skeleton))))
+            assert_same_body(skeleton, stored_skeleton(body_document(skeleton)))
     assert 0 < refused < 30
     assert {path.suffix for path in tmp_path.iterdir()} == {".xml"}
 
@@ -306,7 +305,7 @@ def test_a_damaged_stored_body_gets_one_line():
             inner = holder[key]
         holder[key] = rng.choice([None, [], {}, "x", -1, 2, [[]], True, float("nan")])
         try:
-            assert np.isfinite(stored_skeleton(Entry(document)).stature)
+            assert np.isfinite(stored_skeleton(document).stature)
         except SmartSocketsError:
             refused += 1
     assert refused > 100
