@@ -47,7 +47,8 @@ def requirements(python: str) -> list[str]:
 
 def wheels_for(platform: str, python: str) -> list[Path]:
     folder = ROOT / "build" / "wheels" / f"{platform}-{python}"
-    stamp, wanted = folder / "requirements.txt", "\n".join(requirements(python))
+    stamp = folder / "requirements.txt"
+    wanted = "\n".join(requirements(python))
     if not stamp.is_file() or stamp.read_text() != wanted:
         shutil.rmtree(folder, ignore_errors=True)
         command = [
@@ -73,7 +74,8 @@ def wheels_for(platform: str, python: str) -> list[Path]:
 
 
 def build(platform: str, python: str, out: Path) -> Path:
-    manifest, wheels = (ROOT / "blender_manifest.toml").read_text(), wheels_for(platform, python)
+    manifest = (ROOT / "blender_manifest.toml").read_text()
+    wheels = wheels_for(platform, python)
     added = {"platforms": [platform], "wheels": [f"./wheels/{wheel.name}" for wheel in wheels]}
     limit = {"blender_version_max": FIRST_BLENDER_WITHOUT[python]} if python in FIRST_BLENDER_WITHOUT else {}
     lines = "".join(f"{key} = {json.dumps(value)}\n" for key, value in (added | limit).items())

@@ -20,9 +20,6 @@ _ROOT = Path(__file__).parents[1]
 # Imported one a slice, since together they take a second or two.
 _HEAVY = ("numpy", "scipy.linalg", "scipy.sparse.csgraph", "scipy.ndimage", "scipy.spatial", "warp")
 
-ready = False
-_compiler: "_Compiler | None" = None
-
 
 def cache_folder() -> Path | None:
     """None outside an installed extension, where Warp's own default serves."""
@@ -31,41 +28,49 @@ def cache_folder() -> Path | None:
     return Path(bpy.utils.extension_path_user(PACKAGE, path="kernels", create=True))
 
 
-def get_ready(in_process: bool = False) -> Stepwise[None]:
-    """Any number of callers may wait at once. With `in_process` there is no window to keep alive."""
-    global ready, _compiler
-    if ready:
-        return
-    if not in_process and not _is_compiled():
-        compiler = _compiler = _compiler or _Compiler()
+class Kernels:
+    """Whether the kernels can run yet, and the process that compiles them meanwhile."""
+
+    def __init__(self) -> None:
+        self._is_ready = False
+        self._compiler: _Compiler | None = None
+
+    def get_ready(self, in_process: bool = False) -> Stepwise[None]:
+        """Any number of callers may wait at once. With `in_process` there is no window to keep alive."""
+        if self._is_ready:
+            return
+        if not in_process and not _is_compiled():
+            yield from self._compile()
+        try:
+            for module in _HEAVY:
+                import_module(module)
+                yield "Loading"
+            import_module(".core.base.compute", PACKAGE).start_quietly(cache_folder())
+        except ImportError as error:
+            raise SmartSocketsError(f"{error}. Install the zip that matches this Blender: {_zip_tag()}") from error
+        if not in_process:
+            yield "Loading"
+            yield from import_module(".core.planning.warm_up", PACKAGE).warm_up()
+        self._is_ready = True
+
+    def stop(self) -> None:
+        if self._compiler is not None:
+            self._compiler.process.kill()
+            self._compiler.process.wait()
+            self._compiler = None
+
+    def _compile(self) -> Stepwise[None]:
+        compiler = self._compiler = self._compiler or _Compiler()
         while compiler.process.poll() is None:
             yield f"{WAITING} the first compile ({time.monotonic() - compiler.started:.0f} s)"
-        _compiler = None
+        self._compiler = None
         compiler.conclude()
-    try:
-        for module in _HEAVY:
-            import_module(module)
-            yield "Loading"
-        import_module(".core.base.compute", PACKAGE).start_quietly(cache_folder())
-    except ImportError as error:
-        raise SmartSocketsError(f"{error}. Install the zip that matches this Blender: {_zip_tag()}") from error
-    if not in_process:
-        yield "Loading"
-        yield from import_module(".core.planning.warm_up", PACKAGE).warm_up()
-    ready = True
-
-
-def stop() -> None:
-    global _compiler
-    if _compiler is not None:
-        _compiler.process.kill()
-        _compiler.process.wait()
-        _compiler = None
 
 
 class _Compiler:
     def __init__(self) -> None:
-        self.started, self._log = time.monotonic(), tempfile.TemporaryFile()  # noqa: SIM115
+        self.started = time.monotonic()
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
         command = [
             sys.executable,
             "-P",

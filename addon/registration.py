@@ -3,55 +3,50 @@
 import atexit
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.props import PointerProperty
 
 from . import kernels, preferences, watch
-from .motion import generating
+from .session import begin_session, end_session, get_session, has_session
 from .storage.data_registration import register_data, unregister_data
 from .viewport import gizmos, lists, overlay
 
 # These two are layers above this one, so they are looked up by name when Blender calls.
 _INTERFACE = (".operators", ".panels")
 
-_command: list[Any] = []
-
-
-# as a module, bpy hangs on exit while any class is still registered
-
 
 def register() -> None:
-    if _command:
+    if has_session():
         return
+    session = begin_session()
     register_data()
     for kind in _interface_classes():
         bpy.utils.register_class(kind)
     bpy.types.WindowManager.smart_sockets = PointerProperty(type=lists.Lists)
     bpy.types.TOPBAR_MT_file_import.append(_import_entry)
     bpy.types.TOPBAR_MT_file_export.append(_export_entry)
-    _command.append(bpy.utils.register_cli_command("smart_sockets", _run_command))
+    session.command = bpy.utils.register_cli_command("smart_sockets", _run_command)
     preferences.apply(preferences.preferences_in(bpy.context))
-    overlay.register()
+    overlay.register(session)
     watch.register()
-    generating.register()
-    if not bpy.app.binary_path:
-        atexit.register(unregister)  # as for the data's classes
+    if not bpy.app.binary_path:  # as a module, bpy hangs on exit while any class is still registered
+        atexit.register(unregister)
 
 
 def unregister() -> None:
-    if _command:
+    if has_session():
+        session = get_session()
         atexit.unregister(unregister)
-        generating.unregister()
         watch.unregister()
-        overlay.unregister()
-        bpy.utils.unregister_cli_command(_command.pop())
+        overlay.unregister(session)
+        bpy.utils.unregister_cli_command(session.command)
         bpy.types.TOPBAR_MT_file_export.remove(_export_entry)
         bpy.types.TOPBAR_MT_file_import.remove(_import_entry)
         del bpy.types.WindowManager.smart_sockets
         for kind in reversed(_interface_classes()):
             bpy.utils.unregister_class(kind)
+        end_session()
     unregister_data()
 
 
@@ -78,4 +73,11 @@ def _run_command(arguments: list[str]) -> int:
     open_file = Path(bpy.data.filepath) if bpy.data.filepath else None
     program = "blender -b [FILE.blend] --command smart_sockets"
     again = (bpy.app.binary_path, "-b", "--command", "smart_sockets")
-    return cli.main(arguments, Host(program, BLENDER_READERS, open_file, kernels.cache_folder(), again))
+    host = Host(
+        program=program,
+        readers=BLENDER_READERS,
+        default_scene=open_file,
+        kernel_cache=kernels.cache_folder(),
+        command=again,
+    )
+    return cli.main(arguments, host)

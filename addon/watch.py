@@ -8,55 +8,64 @@ from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object, Scene
 
 from ..core.base.errors import SmartSocketsError
-from ..core.base.stepwise import WAITING, Stepwise
-from . import kernels, state
+from ..core.base.stepwise import WAITING
 from .screen import redraw
+from .session import Session, get_session
+from .storage import edits
 from .storage.properties import MANNEQUIN_MARK
 
-_IDLE_SECONDS, _WATCHING_SECONDS = 0.25, 0.03
+_IDLE_SECONDS = 0.25
+_WATCHING_SECONDS = 0.03
 
-_loading: Stepwise[None] | None = None
-_objects_when_last_searched = -1
+
+def _on_edit() -> None:
+    get_session().changes.mark_scene()
 
 
 @persistent
 def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
-    if state.live is None:
+    session = get_session()
+    if session.live is None:
         return
     updates = [update for update in depsgraph.updates if isinstance(update.id, Object)]
     others = [update for update in updates if MANNEQUIN_MARK not in update.id.original]
-    if state.changed_meshes is not None:
-        state.changed_meshes.update(update.id.original.session_uid for update in others if update.is_updated_geometry)
-    state.mannequin_changed |= len(others) < len(updates)
+    session.changes.mark_meshes(update.id.original.session_uid for update in others if update.is_updated_geometry)
+    session.changes.mannequin |= len(others) < len(updates)
     if others or not updates:
-        state.mark_changed()
+        session.changes.mark_scene()
 
 
 @persistent
 def _on_frame(*_: Any) -> None:
-    if state.live is not None and state.changed_meshes is not None:
-        others = (item for item in bpy.context.scene.objects if MANNEQUIN_MARK not in item)
-        moving = (item for item in others if item.modifiers or getattr(item.data, "shape_keys", None))
-        state.changed_meshes.update(item.session_uid for item in moving)
-        state.live.pose_again()  # a stray keyframe on the mannequin must not win over the solver
-        state.mark_changed()
+    session = get_session()
+    if session.live is None or session.changes.meshes is None:
+        return
+    others = (item for item in bpy.context.scene.objects if MANNEQUIN_MARK not in item)
+    moving = (item for item in others if item.modifiers or getattr(item.data, "shape_keys", None))
+    session.changes.mark_meshes(item.session_uid for item in moving)
+    session.changes.mark_scene()
+    session.live.pose_again()  # a stray keyframe on the mannequin must not win over the solver
 
 
 @persistent
 def _on_undo(*_: Any) -> None:
-    global _objects_when_last_searched
-    _objects_when_last_searched, state.changed_meshes = -1, None
-    state.mark_changed()
-    if state.live is not None:
-        state.live.draft = None
-        state.live.release_mannequin()
-        state.mannequin_changed = True
+    session = get_session()
+    session.searched_object_count = None
+    session.changes.mark_everything()
+    if session.live is not None:
+        session.live.end_drag()
+        session.live.release_mannequin()
+        session.changes.mannequin = True
+
+
+@persistent
+def _before_load(*_: Any) -> None:
+    get_session().generating.stop()
 
 
 @persistent
 def _on_load(*_: Any) -> None:
-    state.forget_file()
-    _on_undo()
+    get_session().forget_file()
 
 
 _HANDLERS = {
@@ -64,11 +73,13 @@ _HANDLERS = {
     "frame_change_post": _on_frame,
     "undo_post": _on_undo,
     "redo_post": _on_undo,
+    "load_pre": _before_load,
     "load_post": _on_load,
 }
 
 
 def register() -> None:
+    edits.listeners.append(_on_edit)
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).append(handler)
     if not bpy.app.background:
@@ -76,58 +87,63 @@ def register() -> None:
 
 
 def unregister() -> None:
-    global _loading
+    edits.listeners.remove(_on_edit)
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).remove(handler)
     if bpy.app.timers.is_registered(_tick):
         bpy.app.timers.unregister(_tick)
-    _loading = state.activity = None
-    kernels.stop()
-    _on_load()
 
 
 def _tick() -> float:
     """A problem is shown in the panel, and work waits for the next change. Raising would end the timer for good."""
-    global _loading
+    session = get_session()
     try:
-        return _slice()
+        return _slice(session)
     except SmartSocketsError as error:
-        state.problem = str(error)
+        session.problem = str(error)
     except Exception as error:
         traceback.print_exc()
-        state.problem = f"Unexpected {type(error).__name__}, which is a bug in Smart Sockets: {error}"
-    _loading, state.activity, state.scene_changed = None, None, False
+        session.problem = f"Unexpected {type(error).__name__}, which is a bug in Smart Sockets: {error}"
+    session.loading = None
+    session.activity = None
+    session.changes.scene = False
     redraw()
     return _IDLE_SECONDS
 
 
-def _slice() -> float:
+def _slice(session: Session) -> float:
+    """Do a little of what is due, and return the seconds until the next slice."""
     windows = bpy.context.window_manager.windows
-    if not windows or (state.problem and not state.scene_changed) or windows[0].screen.is_animation_playing:
+    is_stuck = session.problem and not session.changes.scene
+    if not windows or is_stuck or windows[0].screen.is_animation_playing:
         return _IDLE_SECONDS
-    if state.live is None:
-        return _start_if_needed()
-    busy = any(window.modal_operators for window in windows)
-    return 0.0 if state.live.tick(bpy.context, busy) else _WATCHING_SECONDS
+    if session.live is None:
+        return _start_if_needed(session)
+    session.problem = None
+    user_is_busy = any(window.modal_operators for window in windows)
+    return 0.0 if session.live.tick(bpy.context, user_is_busy) else _WATCHING_SECONDS
 
 
-def _start_if_needed() -> float:
+def _start_if_needed(session: Session) -> float:
     """Nothing heavy is loaded until a file has sockets."""
-    global _loading, _objects_when_last_searched
-    if _loading is None:
-        steps = bpy.context.scene.smart_sockets.steps
-        if len(bpy.data.objects) == _objects_when_last_searched and not (state.problem or steps):
+    if session.loading is None:
+        if not _has_work(session):
             return _IDLE_SECONDS
-        _objects_when_last_searched = len(bpy.data.objects)
-        if not steps and not any(item.smart_sockets.slots for item in bpy.data.objects):
-            return _IDLE_SECONDS
-        _loading = kernels.get_ready()
-    before, state.activity = state.activity, next(_loading, None)
-    if state.activity is None:
-        from .live.live import current
-
-        _loading = None
-        current(bpy.context).show(bpy.context)
-    if state.activity != before:
+        session.loading = session.kernels.get_ready()
+    before = session.activity
+    session.activity = next(session.loading, None)
+    if session.activity is None:
+        session.loading = None
+        session.refreshed_live(bpy.context).show(bpy.context)
+    if session.activity != before:
         redraw()
-    return _IDLE_SECONDS if state.activity and state.activity.startswith(WAITING) else 0.0
+    return _IDLE_SECONDS if session.activity and session.activity.startswith(WAITING) else 0.0
+
+
+def _has_work(session: Session) -> bool:
+    if bpy.context.scene.smart_sockets.steps:
+        return True
+    if len(bpy.data.objects) == session.searched_object_count and not session.problem:
+        return False
+    session.searched_object_count = len(bpy.data.objects)
+    return any(item.smart_sockets.slots for item in bpy.data.objects)

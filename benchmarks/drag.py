@@ -15,7 +15,6 @@ import bpy
 import numpy as np
 
 import smart_sockets
-from smart_sockets.addon.handles.grip import Grip
 from smart_sockets.addon.handles.kinds import Handle
 from smart_sockets.addon.handles.picking import Ray
 from smart_sockets.core.base.arrays import unit
@@ -31,21 +30,24 @@ def time_drag(slot_id: str, sweep: float) -> float:
     live.results.work(60.0)
     live.activate(slot_id)
     live.show(bpy.context)
-    start, geometry = live.handles[Handle.SEAT], live.reading.geometry
-    grip = Grip(live.slot(), geometry, live.reading.scene.settings, live.results, Handle.SEAT)
-    eye, times = start + np.array([0.5, -3, 2]), []
+    start = live.handles[Handle.ANCHOR]
+    geometry = live.reading.geometry
+    grip = live.grip(Handle.ANCHOR)
+    eye = start + np.array([0.5, -3, 2])
+    times = []
     for step in range(UPDATES):
         aim = start + sweep * np.array([np.sin(step / 25), np.sin(step / 9) / 9, 0.0])
         began = time.perf_counter()
-        point = grip.point_under(Ray(eye, unit(aim - eye)), start, free=False, snap=False)
-        assert point is not None
-        slot, picked = grip.moved_to(point), time.perf_counter()
-        live.preview(bpy.context, slot)
+        spot = grip.spot_under(Ray(eye, unit(aim - eye)), start, free=False, snap=False)
+        assert spot is not None
+        slot = grip.moved_to(spot)
+        picked = time.perf_counter()
+        live.drag(bpy.context, slot)
         bpy.context.view_layer.update()
         posed = time.perf_counter()
         live.sketch(bpy.context)
         times.append((posed - picked, time.perf_counter() - began))
-    live.end_preview()
+    live.end_drag()
     (median, whole), (slow, _) = np.percentile(times, (50, 95), axis=0) * 1000
     print(
         f"{slot_id:17}{geometry.triangle_count:>10,} triangles: median {median:.1f} ms, "
@@ -65,7 +67,8 @@ def subdivide_room() -> None:
     for item in bpy.data.objects:
         if item.type == "MESH" and item.parent is None:
             modifier = item.modifiers.new("Dense", "SUBSURF")
-            modifier.subdivision_type, modifier.levels = "SIMPLE", 3 if item.name in ("Sofa", "Armchair") else 2
+            modifier.subdivision_type = "SIMPLE"
+            modifier.levels = 3 if item.name in ("Sofa", "Armchair") else 2
 
 
 def main() -> None:

@@ -8,10 +8,11 @@ import bpy
 from bpy.props import StringProperty
 from bpy.types import Context, Event, Operator
 
-from ..addon import kernels, state
 from ..addon.screen import redraw
+from ..addon.session import get_session
 from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import WAITING, Stepwise, finish
+from ..core.interactions.catalogue import default_interaction
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -20,13 +21,14 @@ if TYPE_CHECKING:
 
 NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
 _SLICE_SECONDS = 0.04
+_TIMER_SECONDS = 0.01
 
 
 def live_for(context: Context) -> "Live":
-    finish(kernels.get_ready(in_process=True))
-    from ..addon.live.live import current
-
-    return current(context)
+    """The live results, with the kernels ready and a current reading of the scene."""
+    session = get_session()
+    finish(session.kernels.get_ready(in_process=True))
+    return session.refreshed_live(context)
 
 
 def attempt(operator: Operator, work: Callable[[], set[str] | None]) -> set[str]:
@@ -44,7 +46,7 @@ class LiveOperator:
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return context.mode in ("OBJECT", "POSE") and (bpy.app.background or state.live is not None)
+        return context.mode in ("OBJECT", "POSE") and (bpy.app.background or get_session().live is not None)
 
     def run(self, context: Context, live: "Live") -> None:
         raise NotImplementedError
@@ -59,12 +61,14 @@ class LiveOperator:
 
 class SlotOperator(LiveOperator):
     slot_id: StringProperty(
-        description="Such as sit:Sofa:slot0. Empty for the active one", options={"HIDDEN", "SKIP_SAVE"}
+        description=f"Such as {default_interaction().name}:Sofa:slot0. Empty for the active one",
+        options={"HIDDEN", "SKIP_SAVE"},
     )
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return super().poll(context) and (bpy.app.background or bool(state.live and state.live.active))
+        live = get_session().live
+        return super().poll(context) and (bpy.app.background or bool(live and live.active))
 
 
 class SlicedOperator:
@@ -77,7 +81,7 @@ class SlicedOperator:
         raise NotImplementedError
 
     def _all_steps(self, in_process: bool) -> Stepwise[None]:
-        yield from kernels.get_ready(in_process)
+        yield from get_session().kernels.get_ready(in_process)
         yield from self.steps(live := live_for(bpy.context))
         live.show(bpy.context)
 
@@ -89,7 +93,7 @@ class SlicedOperator:
 
     def start(self: Any, context: Context) -> set[str]:
         self._work = self._all_steps(in_process=False)
-        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+        self._timer = context.window_manager.event_timer_add(_TIMER_SECONDS, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -148,7 +152,8 @@ class PlayingOperator(SlicedOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT" and (bpy.app.background or bool(state.live and state.live.active_id))
+        live = get_session().live
+        return context.mode == "OBJECT" and (bpy.app.background or bool(live and live.active_id))
 
     def clip_of(self, live: "Live") -> Stepwise["SlotResult"]:
         """The active result, solved in full."""
@@ -172,7 +177,8 @@ class PlayingOperator(SlicedOperator):
 
 
 def _announce(context: Context, activity: str | None) -> None:
-    if activity != state.activity:
-        state.activity = activity
+    session = get_session()
+    if activity != session.activity:
+        session.activity = activity
         context.workspace.status_text_set(activity and f"Smart Sockets: {activity}. Esc to stop")
         redraw()

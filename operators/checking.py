@@ -10,8 +10,8 @@ import bpy
 from bpy.props import CollectionProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Operator, OperatorFileListElement
 
-from ..addon.motion import played as playback_lookup
-from ..addon.motion import verdicts as review_lookup
+from ..addon.motion import played, verdicts
+from ..addon.session import get_session
 from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
@@ -30,14 +30,14 @@ class _Judging(PlayingOperator):
         from ..core.export.briefs import brief_of
 
         result = yield from self.clip_of(live)
-        return brief_of(live.reading.scene, result, live.reading.scene.settings)
+        return brief_of(live.reading.scene, result, live.reading.settings)
 
 
 class _OnPlayed(_Judging):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Preview or import a motion first")  # type: ignore[attr-defined]
-        return context.mode == "OBJECT" and playback_lookup.whole_clip(context.scene) is not None
+        return context.mode == "OBJECT" and played.whole_clip(context.scene) is not None
 
     def played(self, live: "Live") -> Stepwise[tuple["Brief", "Motion", "MotionFile | None"]]:
         """A file is judged as it is on disk, by the folder that holds it. Anything else is the active clip's."""
@@ -46,14 +46,15 @@ class _OnPlayed(_Judging):
         from ..core.motion.review.ranking import read_for
         from ..core.plan.motion import Motion
 
-        played = playback_lookup.find(bpy.context.scene)
-        assert played is not None
-        folder, path = played.get(playback_lookup.CLIP_FOLDER), played.get(playback_lookup.MOTION_FILE)
+        collection = played.find(bpy.context.scene)
+        assert collection is not None
+        folder = collection.get(played.CLIP_FOLDER)
+        path = collection.get(played.MOTION_FILE)
         brief = read_brief(folder) if folder else (yield from self.active_brief(live))
         if path:
             file, motion = read_for(brief, Path(path))
             return brief, motion, file
-        return brief, Motion(played_poses(played, live.skeleton, live.reading.metres_per_unit)), None
+        return brief, Motion(played_poses(collection, live.skeleton, live.reading.metres_per_unit)), None
 
     def show(self: Any, lead: str, brief: "Brief", review: "Review", before: "Review | None" = None) -> None:
         from ..addon.motion import reviewing
@@ -92,17 +93,20 @@ class RepairMotion(_OnPlayed, Operator):
         context = bpy.context
         brief, motion, file = yield from self.played(live)
         mended, before, after = yield from repair_stepwise(brief, motion)
-        played = playback_lookup.find(context.scene)
-        assert played is not None
+        collection = played.find(context.scene)
+        assert collection is not None
         if file is None:
-            self.play(live, f"{played[playback_lookup.TITLE].removesuffix(', repaired')}, repaired", mended)
+            self.play(live, f"{collection[played.TITLE].removesuffix(', repaired')}, repaired", mended)
             self.show("The repaired motion", brief, after, before)
         else:
-            active, path = None, _new_file_beside(Path(played[playback_lookup.MOTION_FILE]))
+            active = None
+            path = _new_file_beside(Path(collection[played.MOTION_FILE]))
             with suppress(SmartSocketsError):  # with no active clip, the cursor places it
                 active = yield from self.clip_of(live)
             write_motion(path, mended.poses.transformed(inverted(brief.kimodo_to_world)), file)
-            self.play(live, motion_import.title_of(path), motion_import.placed(context, live, path, active).motion)
+            self.play(
+                live, motion_import.title_of(path), motion_import.placed(context, live.reading, path, active).motion
+            )
             motion_import.note_source(context, path)
             self.show(f"Wrote {path.name}, which", brief, after, before)
 
@@ -140,15 +144,18 @@ class RankMotions(_Judging, Operator):
 
         if not self.directory:
             raise SmartSocketsError("choose some motion files")
-        folder, active = Path(bpy.path.abspath(self.directory)).absolute(), None
+        folder = Path(bpy.path.abspath(self.directory)).absolute()
+        active = None
         with suppress(SmartSocketsError):  # files that lie in a clip's folder need no active one
             active = yield from self.active_brief(live)
         paths = [folder / file.name for file in self.files if file.name] or [folder]
         motions, errors = yield from rank_stepwise(paths, None, otherwise=active)
         if not motions:
             raise SmartSocketsError(errors[0])
-        review_lookup.ranking[:] = [
-            review_lookup.RankedFile(one.name, str(one.path), len(one.review.faults), one.review.score)
+        get_session().ranking = [
+            verdicts.RankedFile(
+                name=one.name, path=str(one.path), fault_count=len(one.review.faults), score=one.review.score
+            )
             for one in motions
         ]
         for error in errors:

@@ -7,8 +7,8 @@ from bpy.types import Context, Event, Operator, OperatorProperties
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 
-from ..addon import state
 from ..addon.handles.kinds import LOOKS, Handle
+from ..addon.session import get_session
 from .base import SlotOperator, attempt, live_for
 from .mouse import ray_through
 
@@ -21,7 +21,7 @@ class Drag(SlotOperator, Operator):
     bl_label = "Move Socket Handle"
     bl_options = {"UNDO", "BLOCKING"}
 
-    handle: EnumProperty(items=[(handle.value, handle.name.replace("_", " ").title(), "") for handle in Handle])
+    handle: EnumProperty(items=[(handle.value, handle.value.replace("_", " ").title(), "") for handle in Handle])
     location: FloatVectorProperty(subtype="TRANSLATION", description="Where the handle goes, in the world")
 
     @classmethod
@@ -31,29 +31,23 @@ class Drag(SlotOperator, Operator):
     def run(self, context: Context, live: "Live") -> None:
         import numpy as np
 
-        from ..addon.handles.grip import Grip
+        from ..addon.handles.picking import Spot
 
-        grip = Grip(
-            live.slot(self.slot_id),
-            live.reading.geometry,
-            live.reading.scene.settings,
-            live.results,
-            Handle(self.handle),
-        )
-        live.store_slot(context, grip.moved_to(np.array(self.location) * live.reading.metres_per_unit))
+        grip = live.grip(Handle(self.handle), self.slot_id)
+        live.store_slot(context, grip.moved_to(Spot(np.array(self.location) * live.reading.metres_per_unit)))
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         return attempt(self, lambda: self._grab(context, event))
 
     def modal(self, context: Context, event: Event) -> set[str]:
-        live = state.live
+        live = get_session().live
         if live is None or event.type in ("ESC", "RIGHTMOUSE"):
             self.cancel(context)
             return {"CANCELLED"}
         if event.type == "MOUSEMOVE":
             attempt(self, lambda: self._move(context, live, event))
         elif event.type == "LEFTMOUSE" and event.value == "RELEASE":
-            slot = live.draft
+            slot = live.dragged
             outcome = attempt(self, lambda: live.store_slot(context, slot)) if slot else {"CANCELLED"}
             self.cancel(context)
             return outcome
@@ -61,15 +55,14 @@ class Drag(SlotOperator, Operator):
 
     def cancel(self, context: Context) -> None:
         context.workspace.status_text_set(None)
-        if state.live is not None:
-            state.live.end_preview()
+        if (live := get_session().live) is not None:
+            live.end_drag()
 
     def _grab(self, context: Context, event: Event) -> set[str]:
-        from ..addon.handles.grip import Grip
-
-        live, handle = live_for(context), Handle(self.handle)
+        live = live_for(context)
+        handle = Handle(self.handle)
         live.require_editable(live.slot().object)
-        self._grip = Grip(live.slot(), live.reading.geometry, live.reading.scene.settings, live.results, handle)
+        self._grip = live.grip(handle)
         self._grabbed = live.handles[handle]
         pixel = location_3d_to_region_2d(
             context.region, context.region_data, self._grabbed / live.reading.metres_per_unit
@@ -82,12 +75,12 @@ class Drag(SlotOperator, Operator):
 
     def _move(self, context: Context, live: "Live", event: Event) -> None:
         mouse = Vector((event.mouse_region_x, event.mouse_region_y))
-        if live.draft is None and (mouse - self._pressed).length < context.preferences.inputs.drag_threshold_mouse:
+        if live.dragged is None and (mouse - self._pressed).length < context.preferences.inputs.drag_threshold_mouse:
             return  # a click must not pin anything
         ray = ray_through(context.region, mouse + self._offset, live.reading.metres_per_unit)
-        point = self._grip.point_under(ray, self._grabbed, free=event.shift, snap=event.ctrl)
-        if point is not None:
-            live.preview(context, self._grip.moved_to(point))
+        spot = self._grip.spot_under(ray, self._grabbed, free=event.shift, snap=event.ctrl)
+        if spot is not None:
+            live.drag(context, self._grip.moved_to(spot))
             live.sketch(context)
 
 

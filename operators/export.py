@@ -37,6 +37,7 @@ class Export(SlicedOperator, Operator):
         return self.restart(directory=self.directory) if self.options.is_invoke else super().execute(context)
 
     def steps(self, live: "Live") -> Stepwise[None]:
+        from ..addon.live.live import Exported
         from ..core.export.folder import write_scene_stepwise
         from ..core.planning.scene import plan_scene_stepwise
 
@@ -52,8 +53,9 @@ class Export(SlicedOperator, Operator):
         for warning in (*result.warnings, *pending):
             self.report({"WARNING"}, warning)
         rejected = len(result.slots) - len(result.accepted)
-        clips, rest = counted(len(result.accepted), "clip"), f"; {rejected} rejected" if rejected else ""
-        live.exported = f"Exported {clips}{rest}", str(folder)
+        clips = counted(len(result.accepted), "clip")
+        rest = f"; {rejected} rejected" if rejected else ""
+        live.exported = Exported(summary=f"Exported {clips}{rest}", folder=str(folder))
         self.report({"INFO" if result.accepted else "WARNING"}, f"Exported {clips} to {folder}{rest}")
 
     def _folder(self, context: Context) -> Path | None:

@@ -10,10 +10,13 @@ from bpy.types import Context, Operator
 from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import Stepwise, finish
 from ..core.base.words import counted
+from ..core.interactions.catalogue import interaction_named
 from .base import LiveOperator, SlicedOperator
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
+
+_SOLVING_SECONDS = 0.02
 
 
 class FindSockets(SlicedOperator, Operator):
@@ -32,7 +35,7 @@ class FindSockets(SlicedOperator, Operator):
 
 
 class ScaleSelection(LiveOperator, Operator):
-    """Scale the selected objects where they stand, and find their sockets again"""
+    """Scale the selected objects where they are, and find their sockets again"""
 
     bl_idname = "smart_sockets.scale_selection"
     bl_label = "Scale Selection"
@@ -61,7 +64,7 @@ class Solve(SlicedOperator, Operator):
     def steps(self, live: "Live") -> Stepwise[None]:
         while stale := live.results.stale:
             yield f"Solving {counted(len(stale), 'socket')}"
-            live.results.work(0.02, live.active_id)
+            live.results.work(_SOLVING_SECONDS, live.active_id)
 
 
 def _find(operator: Operator, live: "Live") -> Stepwise[None]:
@@ -69,14 +72,16 @@ def _find(operator: Operator, live: "Live") -> Stepwise[None]:
     from ..addon.live.live import Advice
     from ..core.planning.scene import find_slots_stepwise
 
-    geometry, action = live.reading.geometry, bpy.context.scene.smart_sockets.action
+    geometry = live.reading.geometry
+    action = bpy.context.scene.smart_sockets.action
     selected = placing.names_of(live, bpy.context.view_layer.objects.selected) or None
-    if selected is None and action in ("place", "carry"):
+    if selected is None and interaction_named(action).needs.has_load:
         raise SmartSocketsError("Select the furniture to go to first")
-    proposals = yield from find_slots_stepwise(geometry, action, selected, live.reading.scene.settings)
+    proposals = yield from find_slots_stepwise(geometry, action, selected, live.reading.settings)
     searched = {slot.object for slot in proposals.slots} | proposals.refusals.keys()
     found = [placing.with_usual_load(live, slot) for slot in proposals.slots]
-    problems, wrong = placing.store_found(bpy.context, live, found, searched, action), proposals.wrong_scale
+    problems = placing.store_found(bpy.context, live, found, searched, action)
+    wrong = proposals.wrong_scale
     if proposals.slots and live.slots:
         live.ensure_mannequin(bpy.context)
         likeliest = max(proposals.slots, key=lambda slot: slot.confidence).object

@@ -47,9 +47,7 @@ class AcceptAnyway(_Remedy, Operator):
 
         scene = live.reading.geometry
         everything = editing.with_key_pose(slot, scene, miss.pose, ("*",))
-        failures = finish(
-            solve_slot(scene, everything, live.reading.scene.settings, live.results.neighbours(slot))
-        ).reasons
+        failures = finish(solve_slot(scene, everything, live.reading.settings, live.results.neighbours(slot))).reasons
         return editing.overridden(everything, accept_anyway=tuple(dict.fromkeys(reason.key for reason in failures)))
 
 

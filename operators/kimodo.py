@@ -7,8 +7,8 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
-from ..addon import kernels
 from ..addon.importing.clip_selection import active_clip
+from ..addon.session import get_session
 from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import finish
 from ..core.base.words import counted
@@ -29,7 +29,7 @@ class _OnFolder:
         def work() -> None:
             if not self.directory:
                 raise SmartSocketsError("choose a folder")
-            finish(kernels.get_ready(in_process=True))
+            finish(get_session().kernels.get_ready(in_process=True))
             self.run(context, Path(bpy.path.abspath(self.directory)).absolute())
 
         return attempt(self, work)
@@ -86,7 +86,8 @@ class WriteKimodo(_OnFolder, Operator):
 
         context.view_layer.update()
         parent = active_clip(context)
-        clip, places = stored_clip(parent), marker_places(parent)
+        clip = stored_clip(parent)
+        places = marker_places(parent)
         markers = markers_of(clip, skeleton := skeleton_for(clip))
         edited = with_markers_at(clip, skeleton, places)
         for warning in write_kimodo_folder(edited, folder, root3d=self.root3d, overwrite=self.overwrite):

@@ -8,8 +8,8 @@ import bpy
 from bpy.props import StringProperty
 from bpy.types import Context, Operator
 
-from ..addon.motion import generating
 from ..addon.preferences import preferences_in
+from ..addon.session import get_session
 from ..core.base.errors import SmartSocketsError
 from ..core.base.files import FileNames
 from ..core.base.stepwise import Stepwise
@@ -40,12 +40,13 @@ class ImportMotion(FileOperator, PlayingOperator, Operator):
 
         if not self.filepath:
             raise SmartSocketsError("choose a motion file")
-        path, active = Path(bpy.path.abspath(self.filepath)).absolute(), None
+        path = Path(bpy.path.abspath(self.filepath)).absolute()
+        active = None
         if exported_clip_holding(path) is None:
             with suppress(SmartSocketsError):  # with no active clip, the cursor places it
                 active = yield from self.clip_of(live)
         yield f"Reading {path.name}"
-        placed = motion_import.placed(bpy.context, live, path, active)
+        placed = motion_import.placed(bpy.context, live.reading, path, active)
         self.play(live, motion_import.title_of(path), placed.motion)
         motion_import.note_source(bpy.context, path)
         for warning in placed.warnings:
@@ -61,13 +62,14 @@ class Generate(PlayingOperator, Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return generating.run is None and super().poll(context)
+        return get_session().generating.run is None and super().poll(context)
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..core.export.folder import write_scene_stepwise
         from ..core.results import Proposals, SceneResult
 
-        preferences, scene = preferences_in(bpy.context), live.reading.scene
+        preferences = preferences_in(bpy.context)
+        scene = live.reading.scene
         program = find_program(preferences.kimodo_program if preferences else "")
         model = (preferences and preferences.kimodo_model.strip()) or MODELS[scene.settings.skeleton]
         take = next_take(_export_folder(bpy.context) / FileNames().distinct(f"{Path(scene.name).stem}_takes"))
@@ -77,7 +79,7 @@ class Generate(PlayingOperator, Operator):
         slots = Proposals(tuple({part.slot.id: part.slot for part in result.chain}.values()))
         report = yield from write_scene_stepwise(SceneResult(scene, scene.settings, slots, (result,)), take)
         clip = take / report["primitives"][0]["folder"]
-        generating.start(bpy.context, Generation(program, model, clip))
+        get_session().generating.start(bpy.context, Generation(program, model, clip), live.show_generated)
         self.report({"INFO"}, f"Started {model} on {clip}")
 
 
@@ -89,10 +91,11 @@ class StopGenerating(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
+        generating = get_session().generating
         return generating.run is not None or generating.outcome is not None
 
     def execute(self, context: Context) -> set[str]:
-        generating.stop()
+        get_session().generating.stop()
         return {"FINISHED"}
 
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import bpy
 from bpy.types import Context, Operator
 
-from ..addon import state
-from ..addon.motion import played as playback_lookup
+from ..addon.motion import played
+from ..addon.session import get_session
 from ..core.base.stepwise import Stepwise
 from .base import PlayingOperator
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Preview(PlayingOperator, Operator):
-    """Play a stand-in for the whole clip, made at once and without Kimodo"""
+    """Play a sketch of the whole clip, made at once and without Kimodo"""
 
     bl_idname = "smart_sockets.preview"
     bl_label = "Preview"
@@ -25,7 +25,8 @@ class Preview(PlayingOperator, Operator):
         from ..core.export.briefs import brief_of
         from ..core.motion.preview.compose import preview_stepwise
 
-        result, scene = (yield from self.clip_of(live)), live.reading.scene
+        result = yield from self.clip_of(live)
+        scene = live.reading.scene
         walker = yield from self._walker(live)
         motion = yield from preview_stepwise(brief_of(scene, result, scene.settings), walker)
         self.play(live, f"Preview of {result.slot.id}", motion)
@@ -34,7 +35,7 @@ class Preview(PlayingOperator, Operator):
         from ..core.motion.matching.library import read_library_stepwise
         from ..core.motion.matching.walkers import library_walker, model_walker
 
-        settings = live.reading.scene.settings
+        settings = live.reading.settings
         if model := bpy.context.scene.smart_sockets.motion_model:
             return model_walker(bpy.path.abspath(model), live.skeleton, settings.device)
         if not settings.library:
@@ -59,8 +60,8 @@ class Simulate(PlayingOperator, Operator):
         simulations = yield from simulate_result(scene, result, scene.settings)
         judged = live.keep_simulated(with_verdict(result, simulations), simulations)
         self.play(live, f"Simulation of {result.slot.id}", motion_of(scene, result, simulations))
-        if (played := playback_lookup.find(bpy.context.scene)) is not None:
-            played[playback_lookup.SIMULATED] = True
+        if (collection := played.find(bpy.context.scene)) is not None:
+            collection[played.SIMULATED] = True
         if faults := [reason for simulation in simulations for reason in simulation.reasons]:
             self.report({"INFO" if judged.accepted else "WARNING"}, faults[0].sentence)
         else:
@@ -77,13 +78,13 @@ class ClearPlayback(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT" and playback_lookup.find(context.scene) is not None
+        return context.mode == "OBJECT" and played.find(context.scene) is not None
 
     def execute(self, context: Context) -> set[str]:
         if context.screen is not None and context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
-        playback_lookup.clear(context.scene)
-        state.mark_changed()
+        played.clear(context.scene)
+        get_session().changes.mark_scene()
         return {"FINISHED"}
 
 

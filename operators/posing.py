@@ -19,7 +19,6 @@ class AddMannequin(LiveOperator, Operator):
     bl_label = "Add Mannequin"
 
     def run(self, context: Context, live: "Live") -> None:
-
         live.ensure_mannequin(context)
         live.release_mannequin()
 
@@ -53,7 +52,7 @@ class CheckPose(SlotOperator, Operator):
 
 
 class UsePose(SlotOperator, Operator):
-    """Export the mannequin's pose for the active socket, in place of the solver's"""
+    """Export the mannequin's pose for the active socket, instead of the solver's"""
 
     bl_idname = "smart_sockets.use_pose"
     bl_label = "Use as Key Pose"
@@ -64,8 +63,8 @@ class UsePose(SlotOperator, Operator):
         slot = editing.with_key_pose(live.slot(self.slot_id), live.reading.geometry, live.hand_made_pose(context))
         _leave_pose_mode(context)
         live.store_slot(context, slot)
-        live.preview(context, slot)
-        live.end_preview()
+        live.drag(context, slot)
+        live.end_drag()
 
 
 class DiscardPose(SlotOperator, Operator):

@@ -46,7 +46,7 @@ class ImportSage(FileOperator, Operator):
         path = Path(bpy.path.abspath(self.filepath)).absolute()
         yield f"Reading {path.name}"
         scene = read_scene(path, readers={suffix: READERS[suffix] for suffix in LAYOUT_SUFFIXES})
-        found = yield from find_slots_stepwise(scene, settings=live.reading.scene.settings)
+        found = yield from find_slots_stepwise(scene, settings=live.reading.settings)
         collection, made = add_layout(bpy.context, scene, found.slots)
         live.refresh(bpy.context)
         if found.slots:
@@ -63,10 +63,12 @@ class ImportSage(FileOperator, Operator):
 def _look_at(context: Context, scene: "Scene") -> None:
     """From steeply above, since a layout may be far from the origin and its walls hide it from the side."""
     corners = scene.solid_bounds_world.reshape(-1, 3) / metres_per_unit(context.scene)
-    low, high = Vector(corners.min(axis=0)), Vector(corners.max(axis=0))
+    low = Vector(corners.min(axis=0))
+    high = Vector(corners.max(axis=0))
     for area in context.screen.areas if context.screen else ():
         if area.type == "VIEW_3D" and (view := area.spaces.active.region_3d).view_perspective != "CAMERA":
-            view.view_location, view.view_distance = (low + high) / 2, 1.7 * (high - low).length
+            view.view_location = (low + high) / 2
+            view.view_distance = 1.7 * (high - low).length
             view.view_rotation = Euler((radians(25), 0, radians(15))).to_quaternion()
 
 

@@ -13,7 +13,9 @@ _FOLDER = Path(__file__).parents[1] / "sample_scenes"
 
 def frame_sample(space: SpaceView3D) -> None:
     view = space.region_3d
-    view.view_perspective, view.view_location, view.view_distance = "PERSP", (0.3, 0.9, 0.3), 10.0
+    view.view_perspective = "PERSP"
+    view.view_location = (0.3, 0.9, 0.3)
+    view.view_distance = 10.0
     view.view_rotation = Euler((radians(60), 0, radians(25))).to_quaternion()
 
 

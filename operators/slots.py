@@ -6,19 +6,21 @@ import bpy
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
-from ..addon import kernels, state
+from ..addon.session import get_session
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
+from ..core.interactions.catalogue import interaction_named
 from ..core.settings import FIRMNESS_RANGE, FIRMNESSES
 from .base import NAVIGATION, LiveOperator, SlicedOperator, SlotOperator, attempt, live_for
-from .mouse import ray_through
+from .mouse import ray_through, viewport_under
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
 
 
 def _object_names(operator: Operator, context: Context, text: str) -> list[str]:
-    return [item.name for item in state.live.reading.geometry.objects] if state.live else []
+    live = get_session().live
+    return [item.name for item in live.reading.geometry.objects] if live else []
 
 
 class AddSocket(SlicedOperator, Operator):
@@ -54,7 +56,7 @@ class AddSocket(SlicedOperator, Operator):
 
     def _all_steps(self, in_process: bool) -> Stepwise[None]:
         """In the window the slices only get the kernels ready. Then it waits for the click."""
-        yield from super()._all_steps(in_process) if in_process else kernels.get_ready()
+        yield from super()._all_steps(in_process) if in_process else get_session().kernels.get_ready()
 
     def modal(self, context: Context, event: Event) -> set[str]:
         if not self._picking:
@@ -81,19 +83,20 @@ class AddSocket(SlicedOperator, Operator):
         context.workspace.status_text_set(None)
 
     def _click(self, context: Context, event: Event) -> set[str]:
-        from ..addon.handles.picking import seat_at
+        from ..addon.handles.picking import click_for
 
+        if (under_mouse := viewport_under(context, event)) is None:
+            return {"RUNNING_MODAL"}
         live = live_for(context)
-        for region in (r for area in context.screen.areas if area.type == "VIEW_3D" for r in area.regions):
-            pixel = event.mouse_x - region.x, event.mouse_y - region.y
-            if region.type == "WINDOW" and 0 <= pixel[0] < region.width and 0 <= pixel[1] < region.height:
-                scale = live.reading.metres_per_unit
-                if picked := seat_at(live.reading.geometry, ray_through(region, pixel, scale), live.skeleton.size):
-                    self.object_name, self.location, self.front = picked[0], picked[1] / scale, picked[2]
-                    if context.scene.smart_sockets.action != "sit":  # a sitter has their back to it, and others face it
-                        self.front = -picked[2]
-                    return self.execute(context)
-        return {"RUNNING_MODAL"}
+        scale = live.reading.metres_per_unit
+        interaction = interaction_named(context.scene.smart_sockets.action)
+        click = click_for(interaction, live.reading.geometry, ray_through(*under_mouse, scale), live.skeleton.size)
+        if click is None:
+            return {"RUNNING_MODAL"}
+        self.object_name = click.object_name
+        self.location = click.point_world / scale
+        self.front = click.front_world
+        return self.execute(context)
 
 
 class RemoveSocket(SlotOperator, Operator):
@@ -148,18 +151,20 @@ class SetLoad(SlotOperator, Operator):
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         overrides = live_for(context).slot().overrides
-        self.carried, self.mass = overrides.carried or "", overrides.mass or 0.0
+        self.carried = overrides.carried or ""
+        self.mass = overrides.mass or 0.0
         return context.window_manager.invoke_props_dialog(self)
 
     def draw(self, context: Context) -> None:
-        is_pickup = state.live and state.live.active and state.live.active.action == "pickup"
-        self.layout.prop(self, "mass" if is_pickup else "carried")
+        live = get_session().live
+        takes_load = live and live.active and interaction_named(live.active.action).takes_load
+        self.layout.prop(self, "mass" if takes_load else "carried")
 
     def run(self, context: Context, live: "Live") -> None:
         from ..core.sockets import editing
 
         slot = live.slot(self.slot_id)
-        if slot.action == "pickup":
+        if interaction_named(slot.action).takes_load:
             live.store_slot(context, editing.overridden(slot, mass=round(self.mass, 4) or None))
         else:
             live.store_slot(context, editing.overridden(slot, carried=live.reading.geometry[self.carried].name))
@@ -223,12 +228,12 @@ class DiscardDamaged(LiveOperator, Operator):
     bl_label = "Discard Damaged Sockets"
 
     def run(self, context: Context, live: "Live") -> None:
-        from ..addon.storage import stored_slots as storage
+        from ..addon.storage import stored_slots
 
         homes = [key.find() for key in live.reading.damaged]
         for home in homes:
-            storage.require_editable(home)
-        self.report({"INFO"}, f"Removed {counted(sum(map(storage.discard_damaged, homes)), 'socket')}")
+            stored_slots.require_editable(home)
+        self.report({"INFO"}, f"Removed {counted(sum(map(stored_slots.discard_damaged, homes)), 'socket')}")
         live.refresh(context)
 
 

@@ -26,7 +26,9 @@ class Rows:
         row.alert = item.icon == "ERROR"
         row.label(text=item.label, icon=item.icon, translate=False)
         detail = row.row()
-        detail.alignment, detail.active, detail.alert = "RIGHT", item.detail.startswith("?"), False
+        detail.alignment = "RIGHT"
+        detail.active = item.detail.startswith("?")
+        detail.alert = False
         detail.label(text=item.detail, translate=False)
 
 
@@ -38,7 +40,8 @@ def paragraph(context: Context, layout: UILayout, text: str, icon: str = "NONE",
     """Blender's labels do not wrap."""
     width = int((context.region.width / context.preferences.system.ui_scale - _MARGINS) / _PIXELS_A_CHARACTER)
     column = layout.column(align=True)
-    column.scale_y, column.active = 0.8, not dim
+    column.scale_y = 0.8
+    column.active = not dim
     for number, line in enumerate(textwrap.wrap(text, max(width + 4 * (icon == "NONE"), 12))):
         column.label(text=line, icon=icon if not number or icon == "NONE" else "BLANK1", translate=False)
 

@@ -2,7 +2,7 @@
 
 from bpy.types import Context, Panel
 
-from ..addon import state
+from ..addon.session import get_session
 from .common import InSidebar
 
 
@@ -10,16 +10,19 @@ class SMART_SOCKETS_PT_export(InSidebar, Panel):
     bl_label = "Export"
 
     def draw(self, context: Context) -> None:
-        layout, stored = self.layout, context.scene.smart_sockets
-        layout.use_property_split, layout.use_property_decorate = True, False
+        layout = self.layout
+        stored = context.scene.smart_sockets
+        layout.use_property_split = True
+        layout.use_property_decorate = False
         layout.prop(stored, "steps", placeholder="One clip a socket")
         layout.prop(stored, "out")
         layout.prop(stored, "keyframe", text="Key Pose")
         layout.operator("smart_sockets.export", text="Export", icon="EXPORT")
-        if state.live is not None and state.live.exported is not None:
-            (summary, folder), row = state.live.exported, layout.box().row()
-            row.label(text=summary, translate=False)
-            row.operator("wm.path_open", text="", icon="FILE_FOLDER").filepath = folder
+        live = get_session().live
+        if live is not None and live.exported is not None:
+            row = layout.box().row()
+            row.label(text=live.exported.summary, translate=False)
+            row.operator("wm.path_open", text="", icon="FILE_FOLDER").filepath = live.exported.folder
 
 
 CLASSES = (SMART_SOCKETS_PT_export,)

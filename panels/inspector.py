@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from bpy.types import Context, Panel, UI_UL_list, UILayout, UIList
 
-from ..addon import state
+from ..addon.session import get_session
 from ..core.solver.limits import describe_limit
 from .common import InSidebar, Rows, draw_reason, paragraph
 
@@ -16,7 +16,8 @@ _MOST_COUNTS = 6
 
 class SMART_SOCKETS_UL_candidates(Rows, UIList):
     def filter_items(self, context: Context, data: Any, property_name: str) -> tuple[list[int], list[int]]:
-        rows, text = getattr(data, property_name), self.filter_name.casefold()
+        rows = getattr(data, property_name)
+        text = self.filter_name.casefold()
         shown = [text in row.name.casefold() and f" {data.reason_filter}" in row.codes for row in rows]
         flags = [self.bitflag_filter_item * row for row in shown]
         return flags, [] if data.sort_by == "miss" else UI_UL_list.sort_items_by_name(rows, data.sort_by)
@@ -33,7 +34,9 @@ class SMART_SOCKETS_PT_inspector(InSidebar, Panel):
         self.layout.operator("smart_sockets.open_report", text="", icon="FILE_FOLDER", emboss=False)
 
     def draw(self, context: Context) -> None:
-        layout, live, lists = self.layout, state.live, context.window_manager.smart_sockets
+        layout = self.layout
+        live = get_session().live
+        lists = context.window_manager.smart_sockets
         if live is not None and (report := live.inspector.report) is not None:
             row = layout.row()
             row.label(text=f"Report on {report.scene}", icon="TEXT", translate=False)
@@ -72,7 +75,8 @@ def _draw_focus(context: Context, layout: UILayout, inspector: "Inspector") -> N
 
     if (miss := inspector.focus) is None:
         return
-    box, (worst, *others) = layout.box(), miss.reasons
+    box = layout.box()
+    (worst, *others) = miss.reasons
     draw_reason(context, box, worst)
     if others:
         paragraph(context, box, f"It fails {len(others)} more check{'s' * (len(others) > 1)}.", "BLANK1", dim=True)

@@ -11,7 +11,8 @@ class SMART_SOCKETS_PT_kimodo(InSidebar, Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        layout, clip = self.layout, active_clip(context)
+        layout = self.layout
+        clip = active_clip(context)
         layout.operator("smart_sockets.import_kimodo", text="Import", icon="IMPORT")
         if clip is not None:
             layout.label(text=clip.name, icon="EMPTY_ARROWS", translate=False)

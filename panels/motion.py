@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 from bpy.types import Context, Panel, UILayout
 
-from ..addon import state
-from ..addon.motion import generating
-from ..addon.motion import played as playback_lookup
+from ..addon.motion import played
+from ..addon.session import get_session
 from .common import InSidebar, paragraph
 
 if TYPE_CHECKING:
@@ -26,11 +25,11 @@ class SMART_SOCKETS_PT_motion(InSidebar, Panel):
         row.operator("smart_sockets.generate", icon="ARMATURE_DATA")
         row.operator("smart_sockets.import_motion", text="Import", icon="IMPORT")
         _draw_generating(context, layout)
-        if (played := playback_lookup.find(context.scene)) is not None:
+        if (collection := played.find(context.scene)) is not None:
             row = layout.box().row()
             playing = context.screen.is_animation_playing
             row.operator("screen.animation_play", text="", icon="PAUSE" if playing else "PLAY")
-            row.label(text=played[playback_lookup.TITLE], translate=False)
+            row.label(text=collection[played.TITLE], translate=False)
             row.operator("smart_sockets.clear_playback", text="", icon="X", emboss=False)
             if round(rate := context.scene.render.fps / context.scene.render.fps_base) != 30:
                 paragraph(
@@ -41,11 +40,13 @@ class SMART_SOCKETS_PT_motion(InSidebar, Panel):
         if body is not None:
             body.prop(context.scene.smart_sockets, "library")
             body.prop(context.scene.smart_sockets, "motion_model")
-        for simulation in state.live.simulations if state.live else ():
+        live = get_session().live
+        for simulation in live.simulations if live else ():
             _draw_simulation(layout.box().column(align=True), simulation)
 
 
 def _draw_generating(context: Context, layout: UILayout) -> None:
+    generating = get_session().generating
     if (run := generating.run) is not None:
         row = (box := layout.box()).row()
         row.progress(factor=run.progress.share or 0.0, text="Kimodo")

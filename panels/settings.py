@@ -2,20 +2,23 @@
 
 from bpy.types import Context, Panel, Scene, UILayout
 
-from ..addon.storage.scene_settings import settings_beside, shown_properties
+from ..addon.storage.scene_settings import GROUPS, settings_beside, shown_properties
 from ..core.base.errors import SmartSocketsError
+from ..core.settings import Generation, Handling, Physics, Prompts, SearchBudget, SitRule, Timing
 from .common import InSidebar
 
-_GROUPS = {
-    "sit": "Posture",
-    "handling": "Lifting",
-    "timing": "Timing",
-    "prompts": "Prompts",
-    "generation": "Kimodo",
-    "physics": "Physics",
-    "search": "Search",
-    "limits": "Limits",
+_GROUP_LABELS = {
+    SitRule: "Posture",
+    Handling: "Lifting",
+    Timing: "Timing",
+    Prompts: "Prompts",
+    Generation: "Kimodo",
+    Physics: "Physics",
+    SearchBudget: "Search",
 }
+_GROUP_NAMES = {kind: name for name, kind in GROUPS.items()}
+_SECTIONS = {_GROUP_NAMES[kind]: label for kind, label in _GROUP_LABELS.items()} | {"limits": "Limits"}
+"""The label of each group by its name, from the top down. Only the first is open to begin with."""
 
 
 class SMART_SOCKETS_PT_settings(InSidebar, Panel):
@@ -23,8 +26,10 @@ class SMART_SOCKETS_PT_settings(InSidebar, Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        layout, stored = self.layout, context.scene.smart_sockets
-        layout.use_property_split, layout.use_property_decorate = True, False
+        layout = self.layout
+        stored = context.scene.smart_sockets
+        layout.use_property_split = True
+        layout.use_property_decorate = False
         row = layout.row(align=True)
         row.operator("smart_sockets.load_settings", text="Load", icon="FILE_FOLDER")
         row.operator("smart_sockets.save_settings", text="Save", icon="FILE_TICK")
@@ -39,11 +44,12 @@ class SMART_SOCKETS_PT_settings(InSidebar, Panel):
                 if stored.body_model.lower().endswith(".npz"):
                     layout.column(align=True).prop(stored, "betas")
         layout.prop(stored, "seed")
-        for name, label in _GROUPS.items():
-            header, body = layout.panel(f"smart_sockets_{name}", default_closed=name != "sit")
+        for index, (name, label) in enumerate(_SECTIONS.items()):
+            header, body = layout.panel(f"smart_sockets_{name}", default_closed=index > 0)
             header.label(text=label)
             if body is not None:
-                group, column = getattr(stored, name), body.column(align=name == "limits")
+                group = getattr(stored, name)
+                column = body.column(align=name == "limits")
                 # These have texts that are too long for half a line.
                 column.use_property_split = name not in ("prompts", "generation", "limits")
                 for shown in shown_properties(group):

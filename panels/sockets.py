@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 from bpy.types import Context, Menu, Panel, UILayout
 
-from ..addon import state
+from ..addon.session import get_session
+from ..core.interactions.catalogue import interaction_named
+from ..core.interactions.interaction import Role
 from ..core.settings import FIRMNESSES
 from .common import InSidebar, SMART_SOCKETS_UL_rows, draw_reason, paragraph
 
@@ -14,19 +16,7 @@ if TYPE_CHECKING:
     from ..core.schemas import Slot
 
 _MOST_ADVICE = 3
-_SOCKET_LABELS = {
-    "front_floor_region": "Floor region",
-    "approach_region": "Approach region",
-    "release_region": "Release region",
-    "front_approach_region": "Approach region",
-    "start_point": "Start point",
-}
-_WHAT_TO_SELECT = {
-    "sit": "a chair or a sofa",
-    "pickup": "something to lift",
-    "place": "a table or a shelf",
-    "carry": "the furniture to go to",
-}
+_REGION_LABELS = {Role.FEET: "Floor region", Role.APPROACH: "Approach region", Role.RELEASE: "Release region"}
 
 
 class SMART_SOCKETS_MT_more(Menu):
@@ -43,15 +33,18 @@ class SMART_SOCKETS_PT_sockets(InSidebar, Panel):
     bl_label = "Smart Sockets"
 
     def draw(self, context: Context) -> None:
-        layout, live, stored = self.layout, state.live, context.scene.smart_sockets
+        layout = self.layout
+        session = get_session()
+        live = session.live
+        stored = context.scene.smart_sockets
         layout.row().prop(stored, "action", expand=True)
         big = layout.row()
         big.scale_y = 1.4
         big.operator("smart_sockets.find", icon="VIEWZOOM")
-        if state.activity:
-            paragraph(context, layout.box(), state.activity, "TIME")
-        if state.problem:
-            paragraph(context, layout.box(), state.problem, "ERROR")
+        if session.activity:
+            paragraph(context, layout.box(), session.activity, "TIME")
+        if session.problem:
+            paragraph(context, layout.box(), session.problem, "ERROR")
             return
         if live is not None and live.advice.sentences:
             _draw_advice(context, layout.box(), live.advice)
@@ -64,9 +57,11 @@ class SMART_SOCKETS_PT_sockets(InSidebar, Panel):
             row = layout.row()
             row.operator("smart_sockets.add", text="Add by Click", icon="ADD")
             row.operator("smart_sockets.open_sample", icon="FILE_3D")
-            paragraph(context, layout, f"Select {_WHAT_TO_SELECT[stored.action]}, then Find Sockets.", dim=True)
+            wanted = interaction_named(stored.action).looks_for or "an object"
+            paragraph(context, layout, f"Select {wanted}, then Find Sockets.", dim=True)
             return
-        lists, row = context.window_manager.smart_sockets, layout.row()
+        lists = context.window_manager.smart_sockets
+        row = layout.row()
         row.template_list("SMART_SOCKETS_UL_rows", "slots", lists, "slots", lists, "slot_index", rows=5)
         side = row.column(align=True)
         side.operator("smart_sockets.add", text="", icon="ADD")
@@ -89,10 +84,12 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool(state.live and state.live.active_id and not state.problem)
+        session = get_session()
+        return bool(session.live and session.live.active_id and not session.problem)
 
     def draw(self, context: Context) -> None:
-        layout, live = self.layout, state.live
+        layout = self.layout
+        live = get_session().live
         assert live is not None
         _draw_verdict(context, layout.box(), live)
         if (slot := live.active) is None:
@@ -102,20 +99,11 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
             row = layout.row()
             row.prop(stored, "enabled")
             row.prop(stored, "tags", text="", icon="BOOKMARKS", placeholder="Tags")
-        if slot.action == "sit":
+        interaction = interaction_named(slot.action)
+        if interaction.has_seat:
             _draw_firmness(context, layout, live, slot)
-        else:
-            load = slot.overrides
-            mass = load.mass or live.reading.geometry[slot.object].mass
-            weighs = f"Weighs {mass:g} kg" if mass else "Mass: guessed from its size"
-            text = (
-                weighs
-                if slot.action == "pickup"
-                else f"Carries {load.carried}"
-                if load.carried
-                else "Choose What to Carry"
-            )
-            layout.operator("smart_sockets.set_load", text=text, icon="PACKAGE", translate=False)
+        if interaction.takes_load or interaction.needs.has_load:
+            _draw_load(layout, live, slot)
         if live.edited is not None or context.mode == "POSE":
             row = layout.row(align=True)
             row.operator("smart_sockets.check_pose", text="Check")
@@ -133,7 +121,8 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
             row.scale_y = 0.7
             row.label(text=label, icon=icon, translate=False)
             clear = row.operator("smart_sockets.clear_override", text="", icon="X", emboss=False)
-            clear.kind, clear.key = kind, key
+            clear.kind = kind
+            clear.key = key
 
 
 def _draw_advice(context: Context, box: UILayout, advice: "Advice") -> None:
@@ -145,11 +134,12 @@ def _draw_advice(context: Context, box: UILayout, advice: "Advice") -> None:
 
 
 def _draw_verdict(context: Context, box: UILayout, live: "Live") -> None:
-    result, fresh = live.shown, live.results.is_fresh(live.active_id or "") and live.edited is None
+    result = live.shown
+    fresh = live.results.is_fresh(live.active_id or "") and live.edited is None
     if live.active is not None and not live.active.enabled:
         box.label(text="Disabled", icon="HIDE_ON")
         return
-    if not context.scene.smart_sockets.live and not fresh and not (live.edited or live.draft):
+    if not context.scene.smart_sockets.live and not fresh and not (live.edited or live.dragged):
         box.label(text="Stale: the scene has changed" if result else "Not solved yet", icon="TIME")
         box = box.column()
         box.active = False
@@ -170,8 +160,18 @@ def _draw_verdict(context: Context, box: UILayout, live: "Live") -> None:
         draw_reason(context, box, result.reasons[0])
 
 
+def _draw_load(layout: UILayout, live: "Live", slot: "Slot") -> None:
+    if interaction_named(slot.action).takes_load:
+        mass = slot.overrides.mass or live.reading.geometry[slot.object].mass
+        text = f"Weighs {mass:g} kg" if mass else "Mass: guessed from its size"
+    else:
+        text = f"Carries {slot.overrides.carried}" if slot.overrides.carried else "Choose What Is Carried"
+    layout.operator("smart_sockets.set_load", text=text, icon="PACKAGE", translate=False)
+
+
 def _draw_firmness(context: Context, layout: UILayout, live: "Live", slot: "Slot") -> None:
-    pascals, presets = slot.overrides.firmness, {value: name.title() for name, value in FIRMNESSES.items()}
+    pascals = slot.overrides.firmness
+    presets = {value: name.title() for name, value in FIRMNESSES.items()}
     name = "Rigid" if pascals is None else presets.get(pascals, f"{pascals / 1000:g} kPa")
     layout.operator_menu_enum("smart_sockets.set_firmness", "preset", text=f"Seat: {name}", icon="MOD_SOFT")
     binding = live.shown.binding if live.shown else None
@@ -183,14 +183,17 @@ def _draw_firmness(context: Context, layout: UILayout, live: "Live", slot: "Slot
 
 def _overrides(live: "Live", slot: "Slot") -> Iterator[tuple[str, str, str, str]]:
     """What the user has decided for a slot: kind, key, label and icon."""
+    from ..core.schemas import START
     from ..core.solver.limits import limit_in_words
 
     overrides = slot.overrides
     for part in overrides.pins:
         yield "pins", part, f"{part.replace('_', ' ').capitalize()} pinned", "PINNED"
-    for name, label in _SOCKET_LABELS.items():
-        if name in slot.sockets:
-            yield "sockets", name, label, "MESH_CIRCLE"
+    for region in interaction_named(slot.action).regions:
+        if region.role in _REGION_LABELS and region.name in slot.sockets:
+            yield "sockets", region.name, _REGION_LABELS[region.role], "MESH_CIRCLE"
+    if START in slot.sockets:
+        yield "sockets", START, "Start point", "MESH_CIRCLE"
     if overrides.path:
         yield "path", "", "Follows a given path", "CURVE_PATH"
     if overrides.stage_frames:

@@ -19,8 +19,10 @@ from shapes import Points, Solid, Vector, unit
 
 CREASE_COSINE = math.cos(math.radians(42))
 Z_UP_TO_Y_UP = np.array([[1.0, 0.0, 0.0], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]])
-FLOAT, UNSIGNED_SHORT = 5126, 5123
-VERTEX_BUFFER, INDEX_BUFFER = 34962, 34963
+FLOAT = 5126
+UNSIGNED_SHORT = 5123
+VERTEX_BUFFER = 34962
+INDEX_BUFFER = 34963
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,8 @@ class _Document:
 
     def _primitives(self, parts: list[Part]) -> list[dict[str, Any]]:
         vertices = np.vstack([solid.vertices for _, solid in parts])
-        low, high = vertices.min(axis=0), vertices.max(axis=0)
+        low = vertices.min(axis=0)
+        high = vertices.max(axis=0)
         origin = np.append((low[:2] + high[:2]) / 2, low[2])
         by_material: dict[Material, list[Solid]] = {}
         for material, solid in parts:

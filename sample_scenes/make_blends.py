@@ -26,19 +26,25 @@ def start_from_living_room(name: str) -> None:
 
 
 def furnish_waiting_room() -> None:
-    objects, scene = bpy.data.objects, bpy.context.scene
+    objects = bpy.data.objects
+    scene = bpy.context.scene
     for item in list(objects):
         if item.name not in ("Floor", "Walls", "Armchair", "CoffeeTable", "Book", "Rug", "Plant", "Lamp"):
             objects.remove(item)
-    chair, asset = objects["Armchair"], bpy.data.collections.new("Armchair Asset")
+    chair = objects["Armchair"]
+    asset = bpy.data.collections.new("Armchair Asset")
     scene.collection.objects.unlink(chair)
     asset.objects.link(chair)
-    chair.location, chair.rotation_euler = (0, 0, 0), (0, 0, 0)
+    chair.location = (0, 0, 0)
+    chair.rotation_euler = (0, 0, 0)
     places = [(-1.9, 2.3, 0), (-0.85, 2.3, 0), (1.2, 2.3, 0), (2.25, 2.3, 0), (-3.0, 0.3, pi / 2), (-3.0, -0.8, pi / 2)]
     for number, (x, y, yaw) in enumerate(places, 1):
         instance = objects.new(f"Seat {number}", None)
-        instance.instance_type, instance.instance_collection, instance.empty_display_size = "COLLECTION", asset, 0.1
-        instance.location, instance.rotation_euler = (x, y, 0), (0, 0, yaw)
+        instance.instance_type = "COLLECTION"
+        instance.instance_collection = asset
+        instance.empty_display_size = 0.1
+        instance.location = (x, y, 0)
+        instance.rotation_euler = (0, 0, yaw)
         scene.collection.objects.link(instance)
 
 

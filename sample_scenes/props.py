@@ -69,7 +69,9 @@ def plant() -> list[Part]:
     pot = lathe([(0.13, 0), (0.17, 0.06), (0.2, 0.22), (0.195, 0.38), (0.18, 0.38), (0.18, 0.32)])
     parts = [(CERAMIC, pot), (SOIL, lathe([(0.184, 0.31), (0.184, 0.345)]))]
     for number, age in enumerate(np.linspace(1, 0, 19)):
-        height, reach, heading = 1.4 - 0.78 * age, 0.07 + 0.12 * age, number * GOLDEN_ANGLE_DEGREES
+        height = 1.4 - 0.78 * age
+        reach = 0.07 + 0.12 * age
+        heading = number * GOLDEN_ANGLE_DEGREES
         path = [(0.03 + (reach - 0.03) * t**3, 0, 0.33 + (height - 0.33) * t) for t in np.linspace(0, 1, 6)]
         stalk = tube(path, 0.006, segments=5)
         blade = _leaf(0.42 - 0.06 * age).turned("y", -72 + 46 * age).moved(reach, 0, height - 0.005)
@@ -80,7 +82,10 @@ def plant() -> list[Part]:
 
 def shelf() -> list[Part]:
     """An open bookcase over a low cupboard."""
-    cupboard, lower, middle, top = 0.56, 0.95, 1.34, 1.73
+    cupboard = 0.56
+    lower = 0.95
+    middle = 1.34
+    top = 1.73
     parts = [(OAK, board((1.0, 0.32, 0.025), 0.015).moved(z=z - 0.025)) for z in (lower, middle, top)]
     parts.append((OAK, board((1.0, 0.32, cupboard - 0.14), 0.015).moved(z=0.14)))
     parts += [
@@ -126,7 +131,8 @@ def _leaf(length: float) -> Solid:
     rings = []
     for t in np.linspace(0, 1, 9):
         half_width = 0.004 + 0.22 * length * np.sin(np.pi * t**0.85) ** 0.8
-        x, z = length * t, -0.3 * length * t**2
+        x = length * t
+        z = -0.3 * length * t**2
         edge = z + 0.3 * half_width
         rings.append([(x, -half_width, edge), (x, 0, z - 0.003), (x, half_width, edge), (x, 0, z + 0.003)])
     return loft(rings)

@@ -24,11 +24,14 @@ from materials import (
 )
 from shapes import board, box, frame, lathe, loft, tube
 
-HALF_WIDTH, HALF_DEPTH = 3.62, 2.87
-WALL_HEIGHT, WALL_THICKNESS = 2.6, 0.12
+HALF_WIDTH = 3.62
+HALF_DEPTH = 2.87
+WALL_HEIGHT = 2.6
+WALL_THICKNESS = 0.12
 FLOOR_THICKNESS = 0.12
 RUG_THICKNESS = 0.008
-SILL_HEIGHT, LINTEL_HEIGHT = 0.95, 2.2
+SILL_HEIGHT = 0.95
+LINTEL_HEIGHT = 2.2
 
 # A disc in a picture: colour, centre across, centre up, radius.
 Disc = tuple[Material, float, float, float]
@@ -97,7 +100,8 @@ def _wall_with_window(paint: Material, ends: tuple[float, float], jambs: tuple[f
 
 
 def _curtains(left: float, right: float) -> list[Part]:
-    rail_height, rail_y = LINTEL_HEIGHT + 0.17, -0.085
+    rail_height = LINTEL_HEIGHT + 0.17
+    rail_y = -0.085
     parts = [(BRASS, tube([(left - 0.4, rail_y, rail_height), (right + 0.4, rail_y, rail_height)], 0.011))]
     parts += [
         (BRASS, tube([(x, rail_y, rail_height), (x, 0.01, rail_height)], 0.008)) for x in (left - 0.37, right + 0.37)
@@ -109,7 +113,8 @@ def _curtains(left: float, right: float) -> list[Part]:
 
 
 def _picture(x: float, z: float, size: tuple[float, float], discs: list[Disc]) -> list[Part]:
-    across, up = size[0] / 2, size[1] / 2
+    across = size[0] / 2
+    up = size[1] / 2
     edge = np.array([-across, across, -up, up])
     parts = [
         (OAK, frame(list(edge), list(edge - 0.022 * np.sign(edge)), (-0.03, 0.002))),

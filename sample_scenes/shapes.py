@@ -30,7 +30,8 @@ def loft(rings: ArrayLike, *, loop: bool = False) -> Solid:
     vertices = points.reshape(-1, 3)
     index = np.arange(len(vertices)).reshape(ring_count, ring_size)
     lower, upper = (index, np.roll(index, -1, axis=0)) if loop else (index[:-1], index[1:])
-    lower_next, upper_next = np.roll(lower, -1, axis=1), np.roll(upper, -1, axis=1)
+    lower_next = np.roll(lower, -1, axis=1)
+    upper_next = np.roll(upper, -1, axis=1)
     strips = [np.stack([lower, lower_next, upper_next], axis=-1), np.stack([lower, upper_next, upper], axis=-1)]
     if not loop:
         for rim in (index[0, ::-1], index[-1]):

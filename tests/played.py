@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from smart_sockets.addon import state
-from smart_sockets.addon.motion import played as playback_lookup
+from smart_sockets.addon.motion import played
+from smart_sockets.addon.session import get_session
 
 
 def played_joints(bpy, frame):
     bpy.context.scene.frame_set(frame)
-    rig = next(item for item in playback_lookup.find(bpy.context.scene).objects if item.type == "ARMATURE")
-    return np.array([rig.matrix_world @ rig.pose.bones[name].head for name in state.live.skeleton.names])
+    rig = next(item for item in played.find(bpy.context.scene).objects if item.type == "ARMATURE")
+    return np.array([rig.matrix_world @ rig.pose.bones[name].head for name in get_session().live.skeleton.names])
 
 
 def census(bpy):

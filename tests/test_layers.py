@@ -27,7 +27,14 @@ LAYERS = [
     "core.planning",
     "core.batch core.api core.clip_api",
     "core.commands",
-    "addon",
+    "addon.__init__ addon.screen addon.preferences addon.kernels addon.compile_kernels",
+    "addon.storage addon.handles",
+    "addon.reading addon.character addon.importing",
+    "addon.motion",
+    "addon.live",
+    "addon.session",
+    "addon.viewport addon.watch",
+    "addon.registration",
     "operators",
     "panels",
 ]
@@ -49,19 +56,11 @@ def imported_by(node, parts):
     return [(*base, alias.name) for alias in node.names]
 
 
-def nodes_that_run(node):
-    """Those inside functions too, but not those that only a type checker reads."""
-    for child in ast.iter_child_nodes(node):
-        if not (isinstance(child, ast.If) and ast.unparse(child.test) == "TYPE_CHECKING"):
-            yield child
-            yield from nodes_that_run(child)
-
-
 def circle_among(sources):
     """`sources` has each module's text by its parts. A package's own module ends in `__init__`."""
     graph = {parts: set() for parts in sources}
     for parts, source in sources.items():
-        for node in nodes_that_run(ast.parse(source)):
+        for node in ast.walk(ast.parse(source)):
             for name in imported_by(node, parts) if isinstance(node, ast.ImportFrom) and node.level else ():
                 places = (name, (*name, "__init__"), name[:-1], (*name[:-1], "__init__"))
                 graph[parts].add(next(place for place in places if place in sources))
@@ -87,13 +86,26 @@ def test_imports_point_down(path):
 
 
 def test_no_imports_form_a_circle():
-    assert circle_among({name_of(path): path.read_text(encoding="utf-8") for path in MODULES}) is None
+    assert (
+        circle_among({name_of(path): path.read_text(encoding="utf-8") for path in (*MODULES, *ROOT.glob("*.py"))})
+        is None
+    )
 
 
 def test_a_circle_is_seen_through_a_function_and_a_package():
     sources = {("p", "__init__"): "from .a import x", ("p", "a"): "from . import b", ("p", "b"): ""}
     assert circle_among(sources) is None
     assert circle_among(sources | {("p", "b"): "def f():\n from . import x"}) == {"p.__init__", "p.a", "p.b"}
+
+
+def test_a_circle_is_seen_through_an_import_that_only_a_type_checker_reads():
+    sources = {("p", "a"): "from .b import B", ("p", "b"): "if TYPE_CHECKING:\n from .a import A"}
+    assert circle_among(sources) == {"p.a", "p.b"}
+
+
+@pytest.mark.parametrize("folder", ["core", "addon"])
+def test_at_most_ten_modules_lie_loose(folder):
+    assert len(list((ROOT / folder).glob("*.py"))) <= 10
 
 
 def test_every_package_is_listed_for_the_wheel():

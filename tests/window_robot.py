@@ -49,8 +49,12 @@ def module(name):
     return import_module(f"{PACKAGE}.{name}")
 
 
+def session():
+    return module("addon.session").get_session()
+
+
 def live():
-    return module("addon.state").live
+    return session().live
 
 
 def window():
@@ -83,19 +87,18 @@ def pause(steps=4):
 def until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
-        assert time.monotonic() < deadline, f"timed out; the panel says: {module('addon.state').problem}"
+        assert time.monotonic() < deadline, f"timed out; the panel says: {session().problem}"
         yield
 
 
 def settled(seconds=60):
-    state = module("addon.state")
     yield from pause()
     yield from until(
-        lambda: state.live and not (state.scene_changed or state.live.results.stale or window().modal_operators),
+        lambda: live() and not (session().changes.scene or live().results.stale or window().modal_operators),
         seconds,
     )
     yield from pause()
-    assert state.problem is None, state.problem
+    assert session().problem is None, session().problem
 
 
 def pixel_of(point):

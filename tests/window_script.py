@@ -59,7 +59,7 @@ def first_start():
     call(bpy.ops.smart_sockets.open_sample)
     yield from robot.pause(20)
     robot.longest_pause, activities = 0.0, set()
-    yield from robot.until(lambda: activities.add(robot.module("addon.state").activity) or live(), 400)
+    yield from robot.until(lambda: activities.add(robot.session().activity) or live(), 400)
     waits = [activity for activity in activities if activity and "compile" in activity]
     print(f"compiled for {len(waits)} s; the window's longest pause was {robot.longest_pause:.2f} s")
     assert len(waits) > 1, "the window did not run while the kernels compiled"

@@ -25,7 +25,8 @@ from ..storage.properties import MANNEQUIN_MARK
 _BODY_TO_RIG = Y_UP_TO_Z_UP[:3, :3]  # the rig rests as Blender's characters do: Z up, facing -Y
 _OWN_BODY = "smart_sockets_body"  # on a rig whose skeleton is not a shipped one
 _SHORTEST_BONE = 0.005
-_SKIN, _OFFENDING = "Smart Sockets Skin", "Smart Sockets Offending"
+_SKIN = "Smart Sockets Skin"
+_OFFENDING = "Smart Sockets Offending"
 _COLOURS = {_SKIN: (0.86, 0.84, 0.8, 1.0), _OFFENDING: (0.9, 0.03, 0.02, 1.0)}
 
 
@@ -61,10 +62,12 @@ def ensure(context: Context, skeleton: Skeleton | None = None) -> Object:
         rig = None
     if rig is not None and not any(MANNEQUIN_MARK in child for child in rig.children):
         rig.users_collection[0].objects.link(body := _body(skeleton_of_rig(rig), rig))
-        body[MANNEQUIN_MARK], body.hide_render = rig[MANNEQUIN_MARK], True
+        body[MANNEQUIN_MARK] = rig[MANNEQUIN_MARK]
+        body.hide_render = True
     if rig is None:
         remove_remains(context.scene)
-        skeleton, collection = skeleton or load_skeleton(), bpy.data.collections.new("Smart Sockets")
+        skeleton = skeleton or load_skeleton()
+        collection = bpy.data.collections.new("Smart Sockets")
         collection[MANNEQUIN_MARK] = skeleton.name
         context.scene.collection.children.link(collection)
         rig = new_rig(context, skeleton, collection, "Mannequin")
@@ -76,7 +79,8 @@ def new_rig(context: Context, skeleton: Skeleton, collection: bpy.types.Collecti
     rig = bpy.data.objects.new(name, bpy.data.armatures.new(name))
     body = _body(skeleton, rig)
     for item in (rig, body):
-        item[MANNEQUIN_MARK], item.hide_render = skeleton.name, True
+        item[MANNEQUIN_MARK] = skeleton.name
+        item.hide_render = True
         collection.objects.link(item)
     if text := _as_text(skeleton):
         rig[_OWN_BODY] = text
@@ -115,7 +119,8 @@ def set_pose(rig: Object, pose: Pose, metres_per_unit: float) -> None:
     """The object stands at the hips and faces the pose's way, so that bones hold only small numbers."""
     if not fits(rig, pose.skeleton):
         raise SmartSocketsError(f"The mannequin is not this {pose.skeleton.name} body; delete it and add a new one")
-    skeleton, rests = pose.skeleton, rest_rotations(rig, pose.skeleton)
+    skeleton = pose.skeleton
+    rests = rest_rotations(rig, pose.skeleton)
     stance = stance_to_world(pose.root_position, pose.front if pose.front.any() else (0.0, -1.0, 0.0))
     local = np.array(pose.local_rotations)
     local[0] = stance[:3, :3].T @ local[0]
@@ -135,7 +140,8 @@ def read_pose(context: Context, metres_per_unit: float) -> Pose | None:
     if (rig := find(context.scene)) is None:
         return None
     skeleton = skeleton_of_rig(rig)
-    rests, evaluated = rest_rotations(rig, skeleton), rig.evaluated_get(context.evaluated_depsgraph_get())
+    rests = rest_rotations(rig, skeleton)
+    evaluated = rig.evaluated_get(context.evaluated_depsgraph_get())
     frames = [evaluated.matrix_world @ evaluated.pose.bones[name].matrix for name in skeleton.names]
     turns = np.array([frame.to_quaternion().to_matrix() for frame in frames]) @ rests.transpose(0, 2, 1)
     return Pose.from_global_rotations(skeleton, np.array(frames[0].translation) * metres_per_unit, turns)
@@ -168,7 +174,8 @@ def _material(name: str) -> Material:
     material = bpy.data.materials.get((name, None))
     if material is None:
         material = bpy.data.materials.new(name)
-        material.diffuse_color, material.roughness = _COLOURS[name], 0.55
+        material.diffuse_color = _COLOURS[name]
+        material.roughness = 0.55
         for node in material.node_tree.nodes if material.node_tree else ():
             if node.type == "BSDF_PRINCIPLED":
                 node.inputs["Base Color"].default_value = _COLOURS[name]
@@ -176,7 +183,8 @@ def _material(name: str) -> Material:
 
 
 def _body(skeleton: Skeleton, rig: Object) -> Object:
-    figure, mesh = figure_of(skeleton), bpy.data.meshes.new("Mannequin Body")
+    figure = figure_of(skeleton)
+    mesh = bpy.data.meshes.new("Mannequin Body")
     mesh.from_pydata(
         ((skeleton.rest[figure.joints] + figure.vertices) @ _BODY_TO_RIG.T).tolist(), [], figure.faces.tolist()
     )
@@ -190,19 +198,23 @@ def _body(skeleton: Skeleton, rig: Object) -> Object:
         group = body.vertex_groups.new(name=skeleton.names[joint])
         group.add(np.flatnonzero(figure.joints == joint).tolist(), 1.0, "REPLACE")
     body.modifiers.new("Armature", "ARMATURE").object = rig
-    body.parent, body.hide_select = rig, True
+    body.parent = rig
+    body.hide_select = True
     return body
 
 
 def _add_bones(context: Context, skeleton: Skeleton, rig: Object) -> None:
     """Bones can be made only in Edit Mode, so the active object is borrowed for a moment."""
-    objects, rest = context.view_layer.objects, skeleton.rest @ _BODY_TO_RIG.T
-    active, objects.active = objects.active, rig
+    objects = context.view_layer.objects
+    rest = skeleton.rest @ _BODY_TO_RIG.T
+    active = objects.active
+    objects.active = rig
     with context.temp_override(active_object=rig, object=rig):
         bpy.ops.object.mode_set(mode="EDIT")
         for index, joint in enumerate(skeleton.joints):
             bone = rig.data.edit_bones.new(joint.name)
-            bone.head, bone.tail = rest[index], rest[index] + _BODY_TO_RIG @ _bone_vector(skeleton, index)
+            bone.head = rest[index]
+            bone.tail = rest[index] + _BODY_TO_RIG @ _bone_vector(skeleton, index)
             bone.parent = rig.data.edit_bones[skeleton.names[joint.parent]] if index else None
             bone.use_deform = joint.part is not None
         bpy.ops.object.mode_set(mode="OBJECT")

@@ -1,128 +1,132 @@
-"""The points that an artist can drag, and what dragging each does to a slot. All in world metres, with no Blender."""
+"""What dragging each handle does to a slot."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from ...core.base.arrays import Floats, vec3
-from ...core.base.coordinates import UP_WORLD, Frame, front_at, level, right_of, yaw_of
+from ...core.base.coordinates import UP_WORLD, Frame, front_at, level, yaw_of
 from ...core.base.errors import SmartSocketsError
+from ...core.interactions.catalogue import anchor_of, interaction_named
+from ...core.interactions.interaction import Follows
 from ...core.results import SlotResult
 from ...core.scene.model import Scene
 from ...core.scene.pieces import piece_containing
+from ...core.scene.surroundings import Surroundings
 from ...core.schemas import PINNABLE, START, ObjectSocket, Slot
-from ...core.settings import Settings
 from ...core.sockets import editing
-from ..live.results import Results
-from .kinds import REGIONS_OF, Handle
-from .picking import Ray, level_surface
+from .kinds import REGION_ROLES, Handle, regions_of
+from .picking import Ray, Spot, Surfaces
 
-ARROW_LENGTH = 0.62
-_RADII = (0.1, 1.0)
+_SMALLEST_RADIUS = 0.1
+_LARGEST_RADIUS = 1.0
 _GRAZING = 0.12  # a view this level shows nothing of a horizontal plane
 _OVER_SURFACE = {"pelvis": 0.165, "foot": 0.075, "hand": 0.055}
+_SNAPPING_REACH = 2.0
 _TURN_STEP = np.radians(5)
-
-
-def side_in_use(slot: Slot, result: SlotResult | None, scene: Scene) -> Slot:
-    """The slot with the side that its sitter took put first."""
-    if not slot.alternatives or result is None or result.binding is None:
-        return slot
-    front, to_world = result.binding.sockets[slot.anchor].front or (0, 0, 0), scene[slot.object].object_to_world
-    sides = sorted(
-        (slot.sockets, *slot.alternatives),
-        key=lambda side: -np.dot(side[slot.anchor].to_world(to_world).front or front, front),
-    )
-    return replace(slot, sockets=sides[0], alternatives=tuple(sides[1:]))
-
-
-def follows(result: SlotResult | None, slot: Slot, scene: Scene) -> bool:
-    """Whether a result is for the socket where it is now."""
-    if result is None or result.binding is None:
-        return False
-    here = slot.sockets[slot.anchor].to_world(scene[slot.object].object_to_world).position
-    return bool(np.allclose(result.binding.sockets[slot.anchor].position, here, atol=1e-3, rtol=0))
-
-
-def handles_of(slot: Slot, result: SlotResult | None, scene: Scene) -> dict[Handle, Floats]:
-    to_world, anchor = scene[slot.object].object_to_world, editing.anchor_to_world(slot, scene)
-    handles = {Handle.SEAT: anchor[:3, 3], Handle.FACING: anchor[:3, 3] + ARROW_LENGTH * anchor[:3, 2]}
-    if START in slot.sockets:
-        handles[Handle.START] = np.array(slot.sockets[START].to_world(to_world).position)
-    if result is None or result.binding is None or not follows(result, slot, scene):
-        return handles
-    for handle, name in REGIONS_OF[slot.action].items():
-        region, sign = result.binding.sockets[name], 1 if handle is Handle.FLOOR_RADIUS else -1
-        handles[handle] = region.position + sign * (region.radius or 0.0) * right_of(anchor[:3, 2])
-    if result.timeline is not None and result.after is None:
-        handles.setdefault(Handle.START, result.timeline.root_keys[0].position)
-    for part in PINNABLE:
-        pin = slot.overrides.pins.get(part)
-        place = result.binding.targets[part].position if pin is None else ObjectSocket(pin).to_world(to_world).position
-        handles[Handle(part)] = np.array(place)
-    return handles
-
-
-def grasp_socket_of(slot: Slot, hand: str) -> str | None:
-    """The socket of a pick-up slot that a hand holds on to."""
-    sides = [name for name in slot.sockets if name.endswith("_grasp_side")]
-    if slot.action != "pickup" or not hand.endswith("hand"):
-        return None
-    if not sides:
-        return slot.anchor if hand == "right_hand" else None
-    return next((name for name in sides if name == hand.replace("hand", "grasp_side")), None)
+_LAYERS = 8  # so that an anchor can go behind the side of an armrest
 
 
 class Grip:
-    """One handle of a slot, as it was when it was taken hold of."""
+    """One handle of a slot, as it was when it was taken hold of. `solved` is asked for the slot's pose if need be."""
 
-    def __init__(self, slot: Slot, scene: Scene, settings: Settings, results: Results, handle: Handle) -> None:
-        self._slot, self._scene, self._handle = slot, scene, handle
-        self._anchor = editing.anchor_to_world(slot, scene)[:3, 3]
-        self._grasp = grasp_socket_of(slot, handle.value)
-        if handle in REGIONS_OF[slot.action] or self._grasp:
-            result = results.latest.get(slot.id)
-            if result is None or not follows(result, slot, scene):
-                result = results.solve_quickly(scene, settings, slot)
-            if result.binding is None:
-                raise SmartSocketsError("This socket has no pose yet: put it on a surface, within reach")
-            self._binding = result.binding
-
-    def moved_to(self, point: Floats) -> Slot:
-        slot, scene, handle = self._slot, self._scene, self._handle
-        if handle.name.endswith("RADIUS") and handle not in REGIONS_OF[slot.action]:
+    def __init__(self, slot: Slot, scene: Scene, handle: Handle, solved: Callable[[Slot], SlotResult]) -> None:
+        self._slot = slot
+        self._scene = scene
+        self._handle = handle
+        self._anchor = anchor_of(slot.action)
+        self._front_world, self._centre_world = editing.anchor_to_world(slot, scene)[:3, 2:].T
+        self._region = regions_of(slot.action).get(handle)
+        self._grasp = _grasp_socket_of(slot, handle)
+        if handle in REGION_ROLES and self._region is None:
             raise SmartSocketsError(f"A {slot.action} socket has no such region")
-        if handle is Handle.SEAT:
-            return editing.moved(slot, scene, point)
-        if handle is Handle.FACING:
-            return editing.moved(slot, scene, None, point - self._anchor)
-        if handle is Handle.START:
-            return editing.with_socket(slot, scene, START, ObjectSocket(vec3(point), frame=Frame.WORLD))
-        if self._grasp:  # a pin would hold only until the lift, but a grasp socket is kept for the whole clip
-            shift = point - self._binding.targets[handle.value].position
-            socket = self._binding.sockets[self._grasp]
-            return editing.with_socket(
-                slot, scene, self._grasp, replace(socket, position=vec3(socket.position + shift))
-            )
-        if handle in REGIONS_OF[slot.action]:
-            region = self._binding.sockets[REGIONS_OF[slot.action][handle]]
-            radius = float(np.clip(np.linalg.norm((point - region.position)[:2]), *_RADII))
-            return editing.with_socket(slot, scene, REGIONS_OF[slot.action][handle], replace(region, radius=radius))
-        return editing.pinned(slot, scene, handle.value, point)
+        if self._region or self._grasp:
+            binding = solved(slot).binding
+            if binding is None:
+                raise SmartSocketsError("This socket has no pose yet: put it on a surface, within reach")
+            self._binding = binding
 
-    def point_under(self, ray: Ray, grabbed: Floats, free: bool, snap: bool) -> Floats | None:
-        """The socket follows its furniture's surface, hands the view's plane, and the rest a level plane."""
-        scene, handle = self._scene, self._handle
+    def spot_under(self, ray: Ray, grabbed: Floats, free: bool, snap: bool) -> Spot | None:
+        """The anchor keeps to what its interaction says, hands to the view's plane, and the rest to a level plane."""
+        follows = self._anchor.follows if self._handle is Handle.ANCHOR and not free else Follows.NOTHING
+        if follows is Follows.SIDE:
+            return self._furniture.upright_hit(ray)
+        if follows is Follows.TOP:
+            hit = self._furniture.level_hit(ray, _LAYERS)
+            return None if hit is None else Spot(hit[1])
+        point = self._point_under(ray, grabbed, free, snap)
+        return None if point is None else Spot(point)
+
+    def moved_to(self, spot: Spot) -> Slot:
+        point = spot.point
+        if self._handle is Handle.ANCHOR:
+            return editing.moved(self._slot, self._scene, point, self._front_at(spot))
+        if self._handle is Handle.FACING:
+            return editing.moved(self._slot, self._scene, None, point - self._centre_world)
+        if self._handle is Handle.START:
+            return self._with_socket(START, ObjectSocket(vec3(point), frame=Frame.WORLD))
+        if self._grasp:  # a pin would hold only until the lift, but a grasp socket is kept for the whole clip
+            shift = point - self._binding.targets[self._handle.value].position
+            socket = self._binding.sockets[self._grasp]
+            return self._with_socket(self._grasp, replace(socket, position=vec3(socket.position + shift)))
+        if self._region:
+            region = self._binding.sockets[self._region]
+            radius = np.clip(np.linalg.norm((point - region.position)[:2]), _SMALLEST_RADIUS, _LARGEST_RADIUS)
+            return self._with_socket(self._region, replace(region, radius=float(radius)))
+        return editing.pinned(self._slot, self._scene, self._handle.value, point)
+
+    def _with_socket(self, name: str, socket_world: ObjectSocket) -> Slot:
+        return editing.with_socket(self._slot, self._scene, name, socket_world)
+
+    def _point_under(self, ray: Ray, grabbed: Floats, free: bool, snap: bool) -> Floats | None:
+        handle = self._handle
         is_joint = handle.value in PINNABLE
-        if handle is Handle.SEAT and not free and self._slot.action in ("sit", "place"):
-            # Through several layers, so that it can go behind the side of an armrest.
-            hit = level_surface(ray, piece_containing(scene, self._slot.object).members, grabbed, 8)
-            return hit[1] if hit else None
-        if is_joint and snap and (hit := level_surface(ray, scene.solids_within(grabbed - 2, grabbed + 2), grabbed, 1)):
-            return hit[1] + _OVER_SURFACE[handle.value.rpartition("_")[2]] * UP_WORLD
-        if handle.value.endswith("hand") or (free and (is_joint or handle is Handle.SEAT)):
+        if is_joint and snap:
+            everything = Surroundings(self._scene)
+            near = everything.only_parts(everything.solids(grabbed - _SNAPPING_REACH, grabbed + _SNAPPING_REACH))
+            if hit := Surfaces(near, grabbed).level_hit(ray):
+                return hit[1] + _OVER_SURFACE[handle.value.rpartition("_")[2]] * UP_WORLD
+        if handle.is_hand or (free and (is_joint or handle is Handle.ANCHOR)):
             return ray.on_plane(grabbed, ray.direction)
         point = ray.on_plane(grabbed, UP_WORLD if abs(ray.direction[2]) > _GRAZING else level(ray.direction))
-        if point is not None and handle is Handle.FACING and snap:
-            return self._anchor + front_at(np.round(yaw_of(point - self._anchor) / _TURN_STEP) * _TURN_STEP)
-        return None if point is None else np.r_[point[:2], grabbed[2]]
+        if point is None:
+            return None
+        if handle is Handle.FACING and snap:
+            steps = np.round(yaw_of(point - self._centre_world) / _TURN_STEP)
+            return self._centre_world + front_at(steps * _TURN_STEP)
+        return np.r_[point[:2], grabbed[2]]
+
+    def _front_at(self, spot: Spot) -> Floats | None:
+        """An anchor on an upright face turns with the face. None keeps the front as it is."""
+        if self._anchor.follows is not Follows.SIDE:
+            return None
+        outward = spot.outward
+        if outward is None:
+            outward = self._furniture.outward_at(spot.point, likely=self._facing_sign * self._front_world)
+        return None if outward is None else self._facing_sign * outward
+
+    @cached_property
+    def _facing_sign(self) -> float:
+        """It is 1 if the anchor faced out of its face when it was taken hold of, and -1 if it faced in."""
+        usual = 1.0 if self._anchor.faces_away else -1.0
+        outward = self._furniture.outward_at(self._centre_world, likely=usual * self._front_world)
+        if outward is None:
+            return usual
+        return 1.0 if outward @ self._front_world >= 0 else -1.0
+
+    @cached_property
+    def _furniture(self) -> Surfaces:
+        return Surfaces.of_piece(self._scene, piece_containing(self._scene, self._slot.object), self._centre_world)
+
+
+def _grasp_socket_of(slot: Slot, handle: Handle) -> str | None:
+    """The socket that a hand holds on to, if the slot's own object is taken. One hand alone holds the anchor."""
+    if not handle.is_hand or not interaction_named(slot.action).takes_load:
+        return None
+    grips = editing.grip_names(slot)
+    if not grips:
+        return slot.anchor if handle is Handle.RIGHT_HAND else None
+    side = handle.value.removesuffix("hand")
+    return next((name for name in grips if name.startswith(side)), None)

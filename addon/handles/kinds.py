@@ -1,7 +1,12 @@
 """The kinds of handle, with how each looks and what its tooltip says."""
 
+from collections.abc import Mapping
 from enum import StrEnum
+from functools import cache
 from typing import NamedTuple
+
+from ...core.interactions.catalogue import interaction_named
+from ...core.interactions.interaction import Role
 
 Colour = tuple[float, float, float]
 
@@ -16,7 +21,9 @@ PINNED: Colour = (0.95, 0.4, 0.95)
 
 
 class Handle(StrEnum):
-    SEAT = "seat"
+    """The values are those of the drag operator, where the anchor of any interaction is called the seat."""
+
+    ANCHOR = "seat"
     FACING = "facing"
     FLOOR_RADIUS = "floor_radius"
     APPROACH_RADIUS = "approach_radius"
@@ -26,6 +33,10 @@ class Handle(StrEnum):
     RIGHT_FOOT = "right_foot"
     LEFT_HAND = "left_hand"
     RIGHT_HAND = "right_hand"
+
+    @property
+    def is_hand(self) -> bool:
+        return self in (Handle.LEFT_HAND, Handle.RIGHT_HAND)
 
 
 class Look(NamedTuple):
@@ -37,24 +48,48 @@ class Look(NamedTuple):
     tooltip: str
 
 
-REGIONS_OF: dict[str, dict[Handle, str]] = {
-    "sit": {Handle.FLOOR_RADIUS: "front_floor_region", Handle.APPROACH_RADIUS: "approach_region"},
-    "pickup": {Handle.APPROACH_RADIUS: "approach_region"},
-    "place": {Handle.FLOOR_RADIUS: "release_region", Handle.APPROACH_RADIUS: "front_approach_region"},
-    "carry": {},
-}
+REGION_ROLES = {Handle.FLOOR_RADIUS: (Role.FEET, Role.RELEASE), Handle.APPROACH_RADIUS: (Role.APPROACH,)}
+"""The handles that size a region, and the roles that such a region may have."""
+_DISC = 24
+_DIAMOND = 4
 _LIFT = "Shift lifts it, and Ctrl snaps it to a surface"
 LOOKS = {
-    Handle.SEAT: Look(24, 9, SOCKET, "Move the socket. On furniture it follows the surface. Shift moves it freely"),
-    Handle.FACING: Look(24, 6.5, SOCKET, "Turn the way that the person faces. Ctrl turns in steps of 5°"),
-    Handle.FLOOR_RADIUS: Look(
-        24, 5.5, FLOOR, "Size the region that the feet stay in, or that an object is put down in"
+    Handle.ANCHOR: Look(
+        corners=_DISC,
+        radius=9,
+        colour=SOCKET,
+        tooltip="Move the socket. On furniture it follows the surface. Shift moves it freely",
     ),
-    Handle.APPROACH_RADIUS: Look(24, 5.5, ROUTE, "Size the region in which the walk may end"),
-    Handle.START: Look(24, 8, ROUTE, "Move the start of the walk"),
-    Handle.PELVIS: Look(4, 7.5, JOINT, f"Move and pin the pelvis. {_LIFT}"),
-    Handle.LEFT_FOOT: Look(4, 7, JOINT, f"Move and pin the left foot. {_LIFT}"),
-    Handle.RIGHT_FOOT: Look(4, 7, JOINT, f"Move and pin the right foot. {_LIFT}"),
-    Handle.LEFT_HAND: Look(4, 7, JOINT, "Move and pin the left hand. Ctrl snaps it to a surface"),
-    Handle.RIGHT_HAND: Look(4, 7, JOINT, "Move and pin the right hand. Ctrl snaps it to a surface"),
+    Handle.FACING: Look(
+        corners=_DISC,
+        radius=6.5,
+        colour=SOCKET,
+        tooltip="Turn the way that the person faces. Ctrl turns in steps of 5°",
+    ),
+    Handle.FLOOR_RADIUS: Look(
+        corners=_DISC,
+        radius=5.5,
+        colour=FLOOR,
+        tooltip="Size the region that the feet stay in, or that an object is put down in",
+    ),
+    Handle.APPROACH_RADIUS: Look(
+        corners=_DISC, radius=5.5, colour=ROUTE, tooltip="Size the region in which the walk may end"
+    ),
+    Handle.START: Look(corners=_DISC, radius=8, colour=ROUTE, tooltip="Move the start of the walk"),
+    Handle.PELVIS: Look(corners=_DIAMOND, radius=7.5, colour=JOINT, tooltip=f"Move and pin the pelvis. {_LIFT}"),
+    Handle.LEFT_FOOT: Look(corners=_DIAMOND, radius=7, colour=JOINT, tooltip=f"Move and pin the left foot. {_LIFT}"),
+    Handle.RIGHT_FOOT: Look(corners=_DIAMOND, radius=7, colour=JOINT, tooltip=f"Move and pin the right foot. {_LIFT}"),
+    Handle.LEFT_HAND: Look(
+        corners=_DIAMOND, radius=7, colour=JOINT, tooltip="Move and pin the left hand. Ctrl snaps it to a surface"
+    ),
+    Handle.RIGHT_HAND: Look(
+        corners=_DIAMOND, radius=7, colour=JOINT, tooltip="Move and pin the right hand. Ctrl snaps it to a surface"
+    ),
 }
+
+
+@cache
+def regions_of(action: str) -> Mapping[Handle, str]:
+    """The name of each region of an interaction that a handle sizes."""
+    regions = interaction_named(action).regions
+    return {handle: region.name for handle, roles in REGION_ROLES.items() for region in regions if region.role in roles}

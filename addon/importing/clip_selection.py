@@ -3,7 +3,9 @@
 from bpy.types import Context, Object
 
 # Custom properties, which a file keeps even where the extension is not installed.
-CLIP, SOURCE, MARKER = "_kimodo_clip", "kimodo_folder", "_kimodo_marker"
+CLIP = "_kimodo_clip"
+SOURCE = "kimodo_folder"
+MARKER = "_kimodo_marker"
 
 
 def active_clip(context: Context) -> Object | None:

@@ -35,7 +35,9 @@ def add_clip(context: Context, clip: KimodoFolder, source: Path) -> Object:
     collection = bpy.data.collections.new(f"Kimodo {source.name}")
     context.scene.collection.children.link(collection)
     parent = bpy.data.objects.new(collection.name, None)
-    parent.empty_display_type, parent.empty_display_size, parent.lock_scale = "ARROWS", 0.4, (True,) * 3
+    parent.empty_display_type = "ARROWS"
+    parent.empty_display_size = 0.4
+    parent.lock_scale = (True,) * 3
     parent[SOURCE] = str(source)
     parent[CLIP] = json.dumps([[entry.document() for entry in clip.constraints], clip.meta])
     if clip.kimodo_to_world is None:
@@ -86,6 +88,10 @@ def _empty(marker: Marker) -> Object:
         item.matrix_basis = Matrix(plan_to_world(position, -right_of(front)).tolist())
     on_floor = marker.part == ROOT
     item.empty_display_type = "PLAIN_AXES" if on_floor else "CUBE" if marker.part == "pelvis" else "SPHERE"
-    item.empty_display_size, item.show_name, item.show_in_front = 0.05, not on_floor, True
-    item.lock_location[2], item.lock_rotation, item.lock_scale = on_floor, (True, True, front is None), (True,) * 3
+    item.empty_display_size = 0.05
+    item.show_name = not on_floor
+    item.show_in_front = True
+    item.lock_location[2] = on_floor
+    item.lock_rotation = (True, True, front is None)
+    item.lock_scale = (True,) * 3
     return item

@@ -12,8 +12,7 @@ from ...core.base.arrays import Floats
 from ...core.scene.annotations import Room
 from ...core.scene.model import Mesh, Scene
 from ...core.schemas import Slot
-from ..storage import annotations as facts
-from ..storage import stored_slots as storage
+from ..storage import annotations, stored_slots
 from ..storage.scene_settings import metres_per_unit
 
 _MARKER_SIZE = 0.5
@@ -30,14 +29,14 @@ def add_layout(context: Context, scene: Scene, slots: Iterable[Slot]) -> tuple[C
             meshes[item.mesh] = _new_mesh(item.label, item.mesh)
         made[item.name] = _new_object(collection, item.name, meshes[item.mesh], metres_to_units @ item.object_to_world)
     for item in scene.objects:
-        facts.write_facts(made[item.name], item, made.get(item.rests_on or ""))
+        annotations.write_annotations(made[item.name], item, made.get(item.rests_on or ""))
     for rank, room in enumerate(scene.rooms):
         _add_room(collection, room, rank, metres_to_units)
     by_object: dict[str, list[Slot]] = {}
     for slot in slots:
         by_object.setdefault(slot.object, []).append(slot)
     for name, own in by_object.items():
-        storage.write_slots(made[name], own)
+        stored_slots.write_slots(made[name], own)
     context.scene.collection.children.link(collection)
     return collection, made
 
@@ -67,12 +66,16 @@ def _add_room(collection: Collection, room: Room, rank: int, metres_to_units: Fl
     corner_to_world = room.box_to_world / np.r_[size, 1.0]
     corner = _new_object(collection, room.name, None, metres_to_units @ corner_to_world)
     corner.empty_display_size = _MARKER_SIZE
-    corner.smart_sockets.role, corner.smart_sockets.rank, corner.smart_sockets.room_size = facts.ROOM, rank, size
+    corner.smart_sockets.role = annotations.ROOM
+    corner.smart_sockets.rank = rank
+    corner.smart_sockets.room_size = size
     for door_rank, doorway in enumerate(room.doorways):
         turn = Vector(doorway.inward_world).to_track_quat("Z", "Y")
         to_world = np.array(Matrix.LocRotScale(doorway.position_world, turn, None))
         arrow = _new_object(collection, f"{doorway.name} way in", None, np.linalg.solve(corner_to_world, to_world))
-        arrow.parent, arrow.show_in_front = corner, True
-        arrow.empty_display_type, arrow.empty_display_size = "SINGLE_ARROW", _MARKER_SIZE
-        arrow.smart_sockets.role = facts.OUTER_DOORWAY if doorway.leads_outside else facts.INNER_DOORWAY
+        arrow.parent = corner
+        arrow.show_in_front = True
+        arrow.empty_display_type = "SINGLE_ARROW"
+        arrow.empty_display_size = _MARKER_SIZE
+        arrow.smart_sockets.role = annotations.OUTER_DOORWAY if doorway.leads_outside else annotations.INNER_DOORWAY
         arrow.smart_sockets.rank = door_rank

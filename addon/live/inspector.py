@@ -54,4 +54,5 @@ class Inspector:
         self._look_at(None)
 
     def _look_at(self, inspection: Inspection | None) -> None:
-        self.inspection, self.index = inspection, -1
+        self.inspection = inspection
+        self.index = -1

@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from bpy.types import Context, Object
 
+from ...core.base.arrays import Floats
 from ...core.base.errors import SmartSocketsError, UnknownNameError
 from ...core.body.catalogue import skeleton_of
 from ...core.body.pose import Pose
@@ -17,20 +18,20 @@ from ...core.results import SlotResult
 from ...core.schemas import Slot
 from ...core.simulation.run import Simulation
 from ...core.sockets import editing
-from .. import state
 from ..character import mannequin
-from ..handles.grip import handles_of, side_in_use
+from ..handles.grip import Grip
 from ..handles.kinds import Handle
-from ..motion import markers
-from ..motion import played as playback_lookup
-from ..reading.scene_reader import Key, Reading, SceneReader
+from ..handles.positions import handles_of, is_result_for, side_in_use
+from ..motion import markers, motion_import, playback, played
+from ..reading.scene_reader import Reading, SceneReader
 from ..screen import redraw
-from ..state import STEPS
-from ..storage import stored_slots as storage
-from ..viewport import lists
+from ..storage import stored_slots
+from ..storage.object_key import Key
+from .changes import Changes
 from .inspector import Inspector
-from .picture import Picture, Sketcher, offending_parts
-from .results import Results
+from .picture import Picture, Sketcher, Subject, offending_parts
+from .results import STEPS, Results
+from .rows import Rows
 
 _QUIET_SECONDS = 0.2  # before the full solve starts, so that it does not compete with moving furniture
 _SLICE_SECONDS = 0.02
@@ -43,49 +44,54 @@ class Advice(NamedTuple):
     factor: float | None = None
 
 
-def current(context: Context) -> "Live":
-    """The one `Live`, with a current reading of the scene. The kernels must be ready."""
-    if state.live is None:
-        state.live = Live(context)
-    else:
-        state.live.refresh(context)
-    return state.live
+class Exported(NamedTuple):
+    summary: str
+    folder: str
 
 
 class Live:
-    """`draft` is the active slot as it is being dragged, and `edits` the verdicts on poses made by hand.
+    """`dragged` is the active slot during a drag, and `edits` has the verdicts on poses made by hand.
 
-    `advice`, and the summary and folder in `exported`, last until the scene, its sockets or its settings change.
+    `advice` and `exported` last until the scene, its sockets or its settings change.
     """
 
     reading: Reading
 
-    def __init__(self, context: Context) -> None:
-        self.results, self.inspector, self.picture = Results(), Inspector(), Picture()
+    def __init__(self, context: Context, changes: Changes) -> None:
+        self.results = Results()
+        self.inspector = Inspector()
+        self.picture = Picture()
         self.slots: dict[str, Slot] = {}
-        self.handles: dict[Handle, np.ndarray] = {}
+        self.handles: dict[Handle, Floats] = {}
         self.active_id: str | None = None
-        self.draft: Slot | None = None
+        self.dragged: Slot | None = None
         self.edits: dict[str, SlotResult] = {}
         self.advice = Advice()
-        self.exported: tuple[str, str] | None = None
-        self._reader, self._sketcher = SceneReader(), Sketcher()
+        self.exported: Exported | None = None
+        self.has_mannequin = False
+        self._changes = changes
+        self._reader = SceneReader()
+        self._sketcher = Sketcher()
+        self._rows = Rows()
         self._simulated: dict[str, tuple[SlotResult, tuple[Simulation, ...]]] = {}
         self._last_read: tuple[object, ...] = ()
         self._posed: Pose | None = None
-        self._followed: Key | None = None
-        self._changed_at, self._rig_uid = 0.0, 0
-        self._needs_quick = self._was_busy = self._has_rig = self.has_mannequin = False
-        state.changed_meshes = None
+        self._selected: Key | None = None
+        self._rig_uid: int | None = None
+        self._has_rig = False
+        self._changed_at = 0.0
+        self._needs_quick_solve = False
+        self._was_busy = False
+        changes.mark_everything()
         self.refresh(context)
 
     @property
     def active(self) -> Slot | None:
-        return self.draft or self.slots.get(self.active_id or "")
+        return self.dragged or self.slots.get(self.active_id or "")
 
     @property
     def skeleton(self) -> Skeleton:
-        return skeleton_of(self.reading.scene.settings)
+        return skeleton_of(self.reading.settings)
 
     @property
     def edited(self) -> SlotResult | None:
@@ -105,12 +111,12 @@ class Live:
 
     @property
     def inspected(self) -> Miss | None:
-        """The candidate whose ghost stands in for the mannequin."""
-        return self.inspector.selected if self.draft is None and self.edited is None else None
+        """The candidate whose ghost is shown instead of the mannequin."""
+        return self.inspector.selected if self.dragged is None and self.edited is None else None
 
     @property
     def simulations(self) -> tuple[Simulation, ...]:
-        """Of the shown result, until it is solved again."""
+        """Those of the shown result, until it is solved again."""
         result, simulations = self._simulated.get(self.active_id or "", (None, ()))
         return simulations if result is self.shown else ()
 
@@ -120,46 +126,54 @@ class Live:
         return result
 
     def gives_way_to_playback(self, context: Context) -> bool:
-        """The key pose would sit in the played motion's way, but a drag must still show it."""
-        return self.draft is None and context.mode == "OBJECT" and playback_lookup.find(context.scene) is not None
+        """The key pose would be in the played motion's way, but a drag must still show it."""
+        return self.dragged is None and context.mode == "OBJECT" and played.find(context.scene) is not None
 
     def slot(self, slot_id: str = "") -> Slot:
-        """By its id, or the active one. A backless seat is given as seen from the side that the sitter uses."""
-        slot = self.slots.get(slot_id) if slot_id else self.active
+        """The slot with an id, or the active one. A backless seat is given as seen from the side that is used."""
+        if slot_id and slot_id not in self.slots:
+            raise UnknownNameError("socket", slot_id, self.slots)
+        slot = self.slots[slot_id] if slot_id else self.active
         if slot is None:
-            raise (
-                UnknownNameError("socket", slot_id, self.slots) if slot_id else SmartSocketsError("No socket is active")
-            )
+            raise SmartSocketsError("No socket is active")
         return side_in_use(slot, self.results.latest.get(slot.id), self.reading.geometry)
 
     def refresh(self, context: Context) -> None:
+        """Read the scene again."""
         context.evaluated_depsgraph_get()  # runs the handler that notes which meshes have changed
-        changed, state.changed_meshes = state.changed_meshes, None
-        state.scene_changed = False
-        self.reading = reading = self._reader.read(context, changed)
-        state.changed_meshes = set()
-        require_valid(reading.scene.settings, reading.scene.slots)
-        previous, self.slots = self.active, {slot.id: slot for slot in reading.scene.slots}
-        if self.results.want(reading.geometry, reading.scene.settings, reading.scene.slots):
-            self._changed_at, self._needs_quick = time.perf_counter(), True
-        if (now := (reading.geometry, reading.scene.settings, reading.scene.slots)) != self._last_read:
-            self._last_read, self.advice, self.exported = now, Advice(), None
+        changed_meshes = self._changes.meshes
+        self._changes.meshes = None  # if reading fails, the next one must trust no mesh
+        self._changes.scene = False
+        self.reading = reading = self._reader.read(context, changed_meshes)
+        self._changes.meshes = set()
+        require_valid(reading.settings, reading.scene.slots)
+        previous = self.active
+        self.slots = {slot.id: slot for slot in reading.scene.slots}
+        content = reading.geometry, reading.settings, reading.scene.slots
+        if self.results.want(*content):
+            self._changed_at = time.perf_counter()
+            self._needs_quick_solve = True
+        if content != self._last_read:
+            self._last_read = content
+            self.advice = Advice()
+            self.exported = None
         self.edits = {slot_id: result for slot_id, result in self.edits.items() if slot_id in self.slots}
         self._follow_selection(context, previous)
-        state.problem = None
 
     def activate(self, slot_id: str | None) -> None:
-        self.inspector.index = -1 if self.inspector.report is None else self.inspector.index
+        if self.inspector.report is None:
+            self.inspector.index = -1
         if slot_id != self.active_id:
-            self.active_id, self._needs_quick = slot_id, True
+            self.active_id = slot_id
+            self._needs_quick_solve = True
 
     def require_editable(self, object_name: str) -> None:
-        storage.require_editable(self.reading.homes[object_name].find())
+        stored_slots.require_editable(self.reading.homes[object_name].find())
 
     def store(self, context: Context, object_name: str, slots: Sequence[Slot]) -> None:
         """Replace the slots of one object."""
-        storage.write_slots(self.reading.homes[object_name].find(), slots)
-        self.draft = None
+        stored_slots.write_slots(self.reading.homes[object_name].find(), slots)
+        self.dragged = None
         self.refresh(context)
 
     def store_slot(self, context: Context, slot: Slot) -> None:
@@ -169,19 +183,23 @@ class Live:
         self.activate(slot.id)
         self.release_mannequin()
 
-    def preview(self, context: Context, slot: Slot) -> None:
-        """One update of a drag: solve, check, and pose the mannequin. Nothing is stored."""
-        self.draft = slot
+    def grip(self, handle: Handle, slot_id: str = "") -> Grip:
+        """Take hold of a handle of the slot with an id, or of the active one."""
+        return Grip(self.slot(slot_id), self.reading.geometry, handle, self._result_for)
+
+    def drag(self, context: Context, slot: Slot) -> None:
+        """One update of a drag solves, checks and poses the mannequin. Nothing is stored."""
+        self.dragged = slot
         self.edits.pop(slot.id, None)
         if slot.enabled:
-            self.results.keep_draft(
-                self.results.solve_quickly(self.reading.geometry, self.reading.scene.settings, slot)
-            )
+            self.results.keep_draft(self.results.solve_quickly(slot))
         self._show_mannequin(context)
 
-    def end_preview(self) -> None:
-        self.draft, self._needs_quick = None, True
-        state.mark_changed()
+    def end_drag(self) -> None:
+        if self.dragged is not None:
+            self.dragged = None
+            self._needs_quick_solve = True
+        self._changes.mark_scene()
 
     def release_mannequin(self) -> None:
         """Let go of a pose that was made by hand, or that an undo brought back."""
@@ -201,63 +219,104 @@ class Live:
 
     def check_mannequin(self, context: Context) -> SlotResult:
         slot = editing.with_key_pose(self.slot(), self.reading.geometry, self.hand_made_pose(context))
-        result = self.edits[slot.id] = self.results.solve_quickly(
-            self.reading.geometry, self.reading.scene.settings, slot
-        )
+        result = self.edits[slot.id] = self.results.solve_quickly(slot)
         self._posed = result.pose
         return result
 
+    def show_generated(self, context: Context, path: Path) -> tuple[str, ...]:
+        """Play a motion file that lies in its own clip's folder, and return the warnings about it."""
+        self.refresh(context)
+        placed = motion_import.placed(context, self.reading, path, None)
+        title = motion_import.title_of(path)
+        playback.show(context, self.reading, title, placed.motion, markers.first_frame(context.scene))
+        motion_import.note_source(context, path)
+        self.refresh(context)
+        self.show(context)
+        return tuple(f"{path.name}: {warning}" for warning in placed.warnings)
+
     def tick(self, context: Context, user_is_busy: bool) -> bool:
-        """A slice of whatever is due. True if there is more to do."""
-        if self.draft is not None:
+        """Do a slice of whatever is due, and say whether there is more to do."""
+        if self.dragged is not None:
             return False
-        changed, hand_moved, state.mannequin_changed = state.scene_changed, state.mannequin_changed, False
-        changed |= self._was_busy and not user_is_busy  # the markers were left alone meanwhile
-        self._was_busy = user_is_busy
-        if not user_is_busy and (moved := markers.moved_stages(context.scene)) and moved[0] in self.slots:
-            self.refresh(context)
-            edits = dict(self.edits)  # new timing is no reason to drop a pose
-            self.store_slot(context, editing.overridden(self.slots[moved[0]], stage_frames=moved[1]))
-            self.edits = edits
-            changed = True
-        if state.scene_changed:
-            self.refresh(context)
-        if (hand_moved or (changed and self.edited)) and self._is_hand_made(context):
-            self.check_mannequin(context)
-            changed = True
+        changed = self._take_changes(context, user_is_busy)
         stale = self.results.stale if context.scene.smart_sockets.live else []
-        if self._needs_quick and self.active is not None and self.active.id in stale:
-            self.results.keep_draft(
-                self.results.solve_quickly(self.reading.geometry, self.reading.scene.settings, self.active)
-            )
+        if self._needs_quick_solve and self.active is not None and self.active.id in stale:
+            self.results.keep_draft(self.results.solve_quickly(self.active))
         elif stale and time.perf_counter() > self._changed_at + _QUIET_SECONDS:
             self.results.work(_SLICE_SECONDS, self.active_id)
-        if changed or self._needs_quick or (stale and stale != self.results.stale):
+        if changed or self._needs_quick_solve or (stale and stale != self.results.stale):
             self.show(context, user_is_busy)
-        self._needs_quick = False
+        self._needs_quick_solve = False
         return bool(stale)
 
     def show(self, context: Context, user_is_busy: bool = False) -> None:
         """Bring everything that the user sees up to date."""
         result = self.results.latest.get(self.active_id or "")
-        is_final = self.draft is None and (result is None or self.results.is_fresh(self.active_id or ""))
+        is_final = self.dragged is None and (result is None or self.results.is_fresh(self.active_id or ""))
         if is_final:
             self.inspector.follow(result)
         self._show_mannequin(context)
         if is_final and not user_is_busy:
             markers.place(context.scene, result if self.has_mannequin else None)
-        lists.fill(context.window_manager, self)
+        self._rows.fill(context.window_manager.smart_sockets, self.slots.values(), self.results, self.inspector)
         self.sketch(context)
 
     def sketch(self, context: Context) -> None:
-        shows_handles = self.active is not None and self.inspected is None
-        self.handles = handles_of(self.slot(), self.shown, self.reading.geometry) if shows_handles else {}
-        show_others = context.scene.smart_sockets.show_others and not self.gives_way_to_playback(context)
-        self.picture = self._sketcher.sketch(self, show_others)
+        """Work out the handles and the overlay's picture."""
+        geometry = self.reading.geometry
+        slot = self.slot() if self.active is not None and self.inspected is None else None
+        self.handles = handles_of(slot, self.shown, geometry) if slot else {}
+        if self.dragged is None:
+            others = [self.slot(slot_id) for slot_id in self.slots if slot_id != self.active_id]
+            self._sketcher.note_others(others, self.results, geometry)
+        wants_others = context.scene.smart_sockets.show_others and self.active_id != STEPS
+        subject = Subject(
+            reading=self.reading,
+            slot=slot,
+            handles=self.handles,
+            result=self.shown,
+            miss=self.inspected,
+            has_mannequin=self.has_mannequin,
+            shows_others=wants_others and not self.gives_way_to_playback(context),
+        )
+        self.picture = self._sketcher.sketch(subject)
         redraw()
 
+    def _result_for(self, slot: Slot) -> SlotResult:
+        result = self.results.latest.get(slot.id)
+        if result is not None and is_result_for(result, slot, self.reading.geometry):
+            return result
+        return self.results.solve_quickly(slot)
+
+    def _take_changes(self, context: Context, user_is_busy: bool) -> bool:
+        """Take in what the user did to the scene, the markers and the mannequin, and say whether there was any."""
+        changed = self._changes.scene or (self._was_busy and not user_is_busy)  # markers wait while the user is busy
+        mannequin_moved = self._changes.mannequin
+        self._changes.mannequin = False
+        self._was_busy = user_is_busy
+        if not user_is_busy:
+            changed |= self._take_timing(context)
+        if self._changes.scene:
+            self.refresh(context)
+        if (mannequin_moved or (changed and self.edited)) and self._is_hand_made(context):
+            self.check_mannequin(context)
+            changed = True
+        return changed
+
+    def _take_timing(self, context: Context) -> bool:
+        """Store the timing of markers that were moved, and say whether any were."""
+        moved = markers.moved_stages(context.scene)
+        if moved is None or moved[0] not in self.slots:
+            return False
+        slot_id, stage_frames = moved
+        self.refresh(context)
+        edits = dict(self.edits)  # new timing is no reason to drop a pose
+        self.store_slot(context, editing.overridden(self.slots[slot_id], stage_frames=stage_frames))
+        self.edits = edits
+        return True
+
     def _show_mannequin(self, context: Context) -> None:
-        result, rig = self.shown, mannequin.find(context.scene)
+        rig = mannequin.find(context.scene)
         if rig is None and self._has_rig:
             mannequin.remove_remains(context.scene)
         self._has_rig = rig is not None
@@ -265,7 +324,9 @@ class Live:
         if rig is None:
             return
         if rig.session_uid != self._rig_uid:
-            self._rig_uid, self._posed = rig.session_uid, None
+            self._rig_uid = rig.session_uid
+            self._posed = None
+        result = self.shown
         pose = result.pose if result and self.has_mannequin else None
         if pose is not None and pose is not self._posed:
             mannequin.set_pose(rig, pose, self.reading.metres_per_unit)
@@ -283,20 +344,24 @@ class Live:
 
     def _follow_selection(self, context: Context, previous: Slot | None) -> None:
         """Selecting furniture activates a socket of it. After a rename, the same slot is found under its new id."""
-        selected = context.view_layer.objects.active
-        key = selected and Key.of(selected)
-        shows_steps = self.active_id == STEPS and bool(self.reading.scene.settings.steps)
-        lost, newly_selected, self._followed = (
-            self.active_id not in self.slots and not shows_steps,
-            key != self._followed,
-            key,
-        )
-        if lost or newly_selected:
-            geometry, name = self.reading.geometry, self.reading.names.get(key)
-            related = {*geometry.family(name), *geometry.ancestors(name)} if name else set()
-            own = [slot for slot in self.slots.values() if slot.object in related]
-            if lost or (own and self.slots.get(self.active_id or "") not in own):
-                ranked = sorted(
-                    own or self.slots.values(), key=lambda slot: not (lost and previous and slot.name == previous.name)
-                )
-                self.activate(ranked[0].id if ranked else None)
+        item = context.view_layer.objects.active
+        selected = item and Key.of(item)
+        is_newly_selected = selected != self._selected
+        self._selected = selected
+        shows_steps = self.active_id == STEPS and self.results.has_steps
+        is_lost = self.active_id not in self.slots and not shows_steps
+        if is_lost:
+            choices = self._slots_on(selected) or list(self.slots.values())
+            namesakes = [slot for slot in choices if previous and slot.name == previous.name]
+            self.activate(next((slot.id for slot in namesakes or choices), None))
+        elif is_newly_selected:
+            own_ids = [slot.id for slot in self._slots_on(selected)]
+            if own_ids and self.active_id not in own_ids:
+                self.activate(own_ids[0])
+
+    def _slots_on(self, key: Key | None) -> list[Slot]:
+        """The slots of an object, of what hangs from it and of what it hangs from."""
+        if key is None or (name := self.reading.names.get(key)) is None:
+            return []
+        related = {*self.reading.geometry.family(name), *self.reading.geometry.ancestors(name)}
+        return [slot for slot in self.slots.values() if slot.object in related]

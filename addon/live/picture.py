@@ -1,8 +1,8 @@
 """What the overlay shows, as arrays of world metres. It is made on a change, so that drawing is only drawing."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,22 +11,45 @@ from ...core.base.arrays import Floats, Ints, unit
 from ...core.base.coordinates import UP_WORLD, front_at, right_of, transform_points
 from ...core.body.figure import figure_of
 from ...core.body.pose import Pose
+from ...core.export.inspection import Miss
 from ...core.results import SlotResult
 from ...core.scene.model import Scene
 from ...core.scene.routes import resample
+from ...core.schemas import Slot
 from ...core.sockets.editing import anchor_to_world
 from ...core.solver.reasons import Reason
-from ..handles.grip import follows
-from ..handles.kinds import ACCEPTED, JOINT, LOOKS, PINNED, REGIONS_OF, REJECTED, ROUTE, SOCKET, STALE, Colour, Handle
-from ..state import STEPS
-
-if TYPE_CHECKING:
-    from .live import Live
+from ..handles.kinds import ACCEPTED, JOINT, LOOKS, PINNED, REJECTED, ROUTE, SOCKET, STALE, Colour, Handle, regions_of
+from ..handles.positions import is_result_for
+from ..reading.scene_reader import Reading
+from .results import Results
 
 _OFF_SURFACE = 0.012 * UP_WORLD
 _GHOST: Colour = (0.8, 0.88, 1.0)
 _LIGHT = unit((0.35, -0.45, 0.82))
+_AMBIENT_LIGHT = 0.68
 _MOST_GHOSTS = 30
+_GHOST_DETAIL = 130
+_OTHERS_ALPHA = 0.4
+_EARLIER_STEP_ALPHA = 0.6
+_CANDIDATE_ALPHA = 0.75
+_OFFENDING_ALPHA = 0.85
+# Widths of lines, in pixels.
+_THIN = 1.5
+_USUAL = 2.0
+_BOLD = 2.5
+_ROUTE_WIDTH = 3.0
+# Sizes of marks, in metres.
+_ACTIVE_RING = 0.13
+_OTHER_RING = 0.1
+_START_RING = 0.14
+_OTHER_ARROW = 0.3
+_ARRIVAL_ARROW = 0.2
+_CLEAR_OF_HANDLE = 0.04
+_BARB_LENGTH = 0.07
+_BARB_SPREAD = 0.05
+_DASH = 0.06
+_ROUTE_STEP = 0.05
+_STEPS_A_CHEVRON = 8
 _BOX_EDGES = [end for corner in range(8) for bit in (1, 2, 4) if not corner & bit for end in (corner, corner | bit)]
 _CIRCLE = front_at(np.linspace(0, 2 * np.pi, 49))
 
@@ -63,6 +86,18 @@ class Picture:
     """The lines on the GPU, which the overlay fills in when it first draws them."""
 
 
+class Subject(NamedTuple):
+    """What a picture is of. While a candidate is inspected, it is the `miss`, and there is no `slot`."""
+
+    reading: Reading
+    slot: Slot | None
+    handles: Mapping[Handle, Floats]
+    result: SlotResult | None
+    miss: Miss | None
+    has_mannequin: bool
+    shows_others: bool
+
+
 class _Person(NamedTuple):
     pose: Pose
     reasons: Collection[Reason]
@@ -74,85 +109,96 @@ class Sketcher:
 
     def __init__(self) -> None:
         self._ghosts: dict[tuple[Pose, float], Ghost] = {}
-        self._others: tuple[list[Lines], list[_Person]] = [], []
+        self._other_lines: list[Lines] = []
+        self._other_people: list[_Person] = []
 
-    def sketch(self, live: "Live", show_others: bool) -> Picture:
-        if live.draft is None:
-            self._others = _other_slots(live)
-        picture = Picture(live.reading.metres_per_unit, [*self._others[0]])
-        result, miss = live.shown, live.inspected
-        people = [*self._others[1]] if show_others and miss is None and live.active_id != STEPS else []
-        if live.active is not None and miss is None:
-            picture.lines += _active_lines(live, result)
-        if result is not None and miss is None:
-            picture.lines += _clip_lines(result, live.reading.geometry)
-            people += [_Person(part.pose, (), 0.6) for part in result.chain[:-1] if part.pose]
-        if miss is not None:
-            people.append(_Person(miss.pose, miss.reasons, 0.75))
-        elif result and result.pose and not live.has_mannequin:
-            people.append(_Person(result.pose, result.reasons, 1.0))
-        reasons = miss.reasons if miss else result.reasons if result else ()
-        if reasons and reasons[0].point_world is not None:
-            picture.labels.append(Label(np.array(reasons[0].point_world), reasons[0].sentence, REJECTED))
+    def note_others(self, slots: Iterable[Slot], results: Results, geometry: Scene) -> None:
+        """Take in the slots that are not active."""
+        strokes: dict[Colour, list[Floats]] = {}
+        people = []
+        for slot in slots:
+            result = results.latest.get(slot.id)
+            front, centre = anchor_to_world(slot, geometry)[:3, 2:].T
+            colour = (ACCEPTED if result.accepted else REJECTED) if result and results.is_fresh(slot.id) else STALE
+            marks = _ring(centre, _OTHER_RING), _arrow(centre, front, _OTHER_RING, _OTHER_ARROW)
+            strokes.setdefault(colour, []).extend(marks)
+            if result and result.accepted and result.pose and is_result_for(result, slot, geometry):
+                people.append(_Person(result.pose, result.reasons, _OTHERS_ALPHA))
+        self._other_lines = [Lines(np.concatenate(parts), colour, _USUAL) for colour, parts in strokes.items()]
+        self._other_people = people[:_MOST_GHOSTS]
+
+    def sketch(self, subject: Subject) -> Picture:
+        picture = Picture(metres_per_unit=subject.reading.metres_per_unit, lines=[*self._other_lines])
+        if subject.slot is not None:
+            picture.lines += _active_lines(subject.slot, subject.handles, subject.result)
+        if subject.result is not None and subject.miss is None:
+            picture.lines += _clip_lines(subject.result, subject.reading.geometry)
+        judged = subject.miss or subject.result
+        if judged and judged.reasons and (worst := judged.reasons[0]).point_world is not None:
+            picture.labels.append(Label(point=np.array(worst.point_world), text=worst.sentence, colour=REJECTED))
         self._ghosts = {
-            (who.pose, who.alpha): self._ghosts.get((who.pose, who.alpha)) or _ghost(*who) for who in people
+            (person.pose, person.alpha): self._ghosts.get((person.pose, person.alpha)) or _ghost(*person)
+            for person in self._people(subject)
         }
         picture.ghosts = list(self._ghosts.values())
         return picture
 
-
-def _other_slots(live: "Live") -> tuple[list[Lines], list[_Person]]:
-    geometry, people = live.reading.geometry, []
-    strokes: dict[Colour, list[Floats]] = {}
-    for slot_id in (slot_id for slot_id in live.slots if slot_id != live.active_id):
-        slot, result = live.slot(slot_id), live.results.latest.get(slot_id)
-        _, _, front, centre = anchor_to_world(slot, geometry)[:3].T
-        colour = (ACCEPTED if result.accepted else REJECTED) if result and live.results.is_fresh(slot_id) else STALE
-        strokes.setdefault(colour, []).extend([_ring(centre, 0.1), _arrow(centre, front, 0.1, 0.3)])
-        if result and result.accepted and result.pose and follows(result, slot, geometry):
-            people.append(_Person(result.pose, result.reasons, 0.4))
-    return [Lines(np.concatenate(parts), colour, 2.0) for colour, parts in strokes.items()], people[:_MOST_GHOSTS]
+    def _people(self, subject: Subject) -> Iterator[_Person]:
+        if subject.miss is not None:
+            yield _Person(subject.miss.pose, subject.miss.reasons, _CANDIDATE_ALPHA)
+            return
+        if subject.shows_others:
+            yield from self._other_people
+        if (result := subject.result) is not None:
+            yield from (_Person(step.pose, (), _EARLIER_STEP_ALPHA) for step in result.chain[:-1] if step.pose)
+            if result.pose and not subject.has_mannequin:
+                yield _Person(result.pose, result.reasons, alpha=1.0)
 
 
-def _active_lines(live: "Live", result: SlotResult | None) -> Iterator[Lines]:
-    handles = live.handles
-    seat, front = handles[Handle.SEAT], handles[Handle.FACING] - handles[Handle.SEAT]
-    length = float(np.linalg.norm(front))
-    yield Lines(np.r_[_ring(seat, 0.13), _arrow(seat, unit(front), 0.13, length - 0.04)], SOCKET, 2.5)
+def _active_lines(slot: Slot, handles: Mapping[Handle, Floats], result: SlotResult | None) -> Iterator[Lines]:
+    centre = handles[Handle.ANCHOR]
+    ahead = handles[Handle.FACING] - centre
+    arrow = _arrow(centre, unit(ahead), _ACTIVE_RING, float(np.linalg.norm(ahead)) - _CLEAR_OF_HANDLE)
+    yield Lines(np.r_[_ring(centre, _ACTIVE_RING), arrow], SOCKET, _BOLD)
     if Handle.PELVIS not in handles or result is None or result.binding is None:
         return
-    for handle, name in REGIONS_OF[result.slot.action].items():
+    for handle, name in regions_of(slot.action).items():
         region = result.binding.sockets[name]
-        yield Lines(_ring(region.position, region.radius or 0.0), LOOKS[handle].colour, 2.0)
-    pins = [[handles[Handle(part)], result.binding.targets[part].position] for part in live.slot().overrides.pins]
+        yield Lines(_ring(region.position, region.radius or 0.0), LOOKS[handle].colour, _USUAL)
+    pins = [[handles[Handle(part)], result.binding.targets[part].position] for part in slot.overrides.pins]
     if pins:
-        yield Lines(np.array(pins).reshape(-1, 3), PINNED, 1.5)
+        yield Lines(np.array(pins).reshape(-1, 3), PINNED, _THIN)
     if result.timeline is None and Handle.START in handles:
-        standing = next(iter(result.binding.targets.values())).position
-        dashes = resample(np.array([handles[Handle.START], (*standing[:2], handles[Handle.START][2])]), 0.06)
-        yield Lines(dashes[: len(dashes) // 2 * 2] + _OFF_SURFACE, ROUTE, 2.0)
+        start = handles[Handle.START]
+        arrival = next(iter(result.binding.targets.values())).position
+        dashes = resample(np.array([start, (*arrival[:2], start[2])]), _DASH)
+        yield Lines(dashes[: len(dashes) // 2 * 2] + _OFF_SURFACE, ROUTE, _USUAL)
 
 
 def _clip_lines(result: SlotResult, geometry: Scene) -> Iterator[Lines]:
     """The route, and a box around each object where it will be."""
     if result.timeline is not None:
-        _, places, fronts = map(np.array, zip(*result.timeline.root_keys, strict=True))
-        path = resample(places, 0.05) + _OFF_SURFACE
-        chevrons = [_arrow(path[i], unit(path[i + 1] - path[i]), 0.0, 0.0) for i in range(8, len(path) - 4, 8)]
-        yield Lines(np.concatenate([_segments(path), _ring(places[0], 0.14), *chevrons]), ROUTE, 3.0)
-        yield Lines(_arrow(places[-1], fronts[-1], 0.0, 0.2), JOINT, 2.5)
+        keys = result.timeline.root_keys
+        positions = np.array([key.position for key in keys])
+        path = resample(positions, _ROUTE_STEP) + _OFF_SURFACE
+        marked = range(_STEPS_A_CHEVRON, len(path) - _STEPS_A_CHEVRON // 2, _STEPS_A_CHEVRON)
+        chevrons = [_arrow(path[index], unit(path[index + 1] - path[index]), 0.0, 0.0) for index in marked]
+        yield Lines(np.concatenate([_segments(path), _ring(positions[0], _START_RING), *chevrons]), ROUTE, _ROUTE_WIDTH)
+        yield Lines(_arrow(positions[-1], np.array(keys[-1].front), 0.0, _ARRIVAL_ARROW), JOINT, _BOLD)
     for name, matrix in (pair for part in result.chain if part.binding for pair in part.binding.moved.items()):
         for member in geometry.family(name) if name in geometry else ():
             move = matrix @ np.linalg.pinv(geometry[name].object_to_world)
-            yield Lines(transform_points(move, geometry[member].corners_world)[_BOX_EDGES], SOCKET, 2.0)
+            yield Lines(transform_points(move, geometry[member].corners_world)[_BOX_EDGES], SOCKET, _USUAL)
 
 
 def _ghost(pose: Pose, reasons: Collection[Reason], alpha: float) -> Ghost:
-    figure = figure_of(pose.skeleton, 130)
+    figure = figure_of(pose.skeleton, _GHOST_DETAIL)
     points, normals = figure.posed(pose)
     offending = np.isin(pose.skeleton.parts, list(offending_parts(reasons)))[figure.parts]
-    colours = np.where(offending[:, None], REJECTED, _GHOST) * (0.68 + 0.32 * normals @ _LIGHT)[:, None]
-    return Ghost(points, np.c_[colours, np.where(offending, max(alpha, 0.85), alpha)], figure.faces)
+    light = _AMBIENT_LIGHT + (1 - _AMBIENT_LIGHT) * normals @ _LIGHT
+    colours = np.where(offending[:, None], REJECTED, _GHOST) * light[:, None]
+    alphas = np.where(offending, max(alpha, _OFFENDING_ALPHA), alpha)
+    return Ghost(points=points, colours=np.c_[colours, alphas], faces=figure.faces)
 
 
 def offending_parts(reasons: Collection[Reason]) -> set[str]:
@@ -170,8 +216,7 @@ def _ring(centre: ArrayLike, radius: float) -> Floats:
 
 
 def _arrow(origin: Floats, front: Floats, start: float, end: float) -> Floats:
-    tip, barb = origin + end * front, 0.05 * right_of(front)
-    return (
-        np.array([origin + start * front, tip, tip, tip - 0.07 * front + barb, tip, tip - 0.07 * front - barb])
-        + _OFF_SURFACE
-    )
+    tip = origin + end * front
+    behind = tip - _BARB_LENGTH * front
+    aside = _BARB_SPREAD * right_of(front)
+    return np.array([origin + start * front, tip, tip, behind + aside, tip, behind - aside]) + _OFF_SURFACE

@@ -6,15 +6,17 @@ from dataclasses import replace
 import numpy as np
 from bpy.types import Context, Object
 
-from ...core.base.arrays import Floats, Vec3, vec3
+from ...core.base.arrays import Floats, vec3
 from ...core.base.coordinates import transform_points
 from ...core.base.errors import SmartSocketsError
 from ...core.export.folder import SOCKETS_FILE
+from ...core.interactions.catalogue import interaction_named
 from ...core.scene.similarity import similar_objects
 from ...core.schemas import Slot
 from ...core.sockets import editing
+from ...core.sockets.editing import Claim
 from ...core.sockets.socket_file import read_slots
-from ..storage import stored_slots as storage
+from ..storage import stored_slots
 from ..storage.object_key import Key
 from .live import Live
 
@@ -35,7 +37,7 @@ def _nearest_editable(live: Live, name: str) -> str | None:
 
 
 def _is_editable(live: Live, name: str) -> bool:
-    return name in live.reading.homes and storage.is_editable(live.reading.homes[name].find())
+    return name in live.reading.homes and stored_slots.is_editable(live.reading.homes[name].find())
 
 
 def store_found(
@@ -45,7 +47,9 @@ def store_found(
 
     `searched` objects that got no proposal lose those that were found on them before.
     """
-    geometry, problems, real = live.reading.geometry, [], set(live.reading.names.values())
+    geometry = live.reading.geometry
+    problems = []
+    real = set(live.reading.names.values())
     carriers = (name if name in real else _nearest_editable(live, name) for name in searched)
     by_object: dict[str, list[Slot]] = {name: [] for name in carriers if name and _is_editable(live, name)}
     for slot in found:
@@ -60,11 +64,12 @@ def store_found(
         home = live.reading.homes[name].find()
         if live.reading.homes[name] in live.reading.damaged:
             problems.append(f"The sockets of {home.name!r} are damaged, and were left as they are")
-        elif (old := storage.read_slots(home, name)) or by_object[name]:
-            claimed = map(vec3, transform_points(np.linalg.pinv(geometry[name].object_to_world), taken))
+        elif (old := stored_slots.read_slots(home, name)) or by_object[name]:
+            world_to_object = np.linalg.pinv(geometry[name].object_to_world)
+            claims = [Claim(action, vec3(point)) for point in transform_points(world_to_object, taken)]
             same = [slot for slot in old if slot.action == action]
-            merged = editing.merged(geometry, same, by_object[name], claimed, storage.free_names(home))
-            storage.write_slots(home, [*(slot for slot in old if slot.action != action), *merged])
+            merged = editing.merged(geometry, same, by_object[name], claims, stored_slots.free_names(home))
+            stored_slots.write_slots(home, [*(slot for slot in old if slot.action != action), *merged])
     live.refresh(context)
     return list(dict.fromkeys(problems))
 
@@ -72,11 +77,16 @@ def store_found(
 def _taken_world(live: Live, searched: Collection[str], action: str) -> Floats:
     """Where (N, 3) a slot stays, or an artist has moved or removed one, be it here or in a library."""
     staying = (slot for slot in live.slots.values() if slot.source != "geometry" or slot.object not in searched)
-    points = [(slot.object, slot.sockets[slot.anchor].position) for slot in staying if slot.action == action]
-    claimed = {key: storage.claimed_points(key.find(), action=action) for key in set(live.reading.homes.values())}
-    points += [(name, point) for name, key in live.reading.homes.items() for point in claimed[key]]
+    claims = [(slot.object, Claim.of(slot)) for slot in staying]
+    by_home = {key: stored_slots.claims_of(key.find()) for key in set(live.reading.homes.values())}
+    claims += [(name, claim) for name, key in live.reading.homes.items() for claim in by_home[key]]
     geometry = live.reading.geometry
-    return np.reshape([transform_points(geometry[name].object_to_world, point) for name, point in points], (-1, 3))
+    points = [
+        transform_points(geometry[name].object_to_world, claim.position)
+        for name, claim in claims
+        if claim.action == action
+    ]
+    return np.reshape(points, (-1, 3))
 
 
 def _one_for_each_home(live: Live, by_object: Mapping[str, Sequence[Slot]]) -> list[str]:
@@ -84,7 +94,8 @@ def _one_for_each_home(live: Live, by_object: Mapping[str, Sequence[Slot]]) -> l
 
     If none that was searched has a seat, one that was not searched still may.
     """
-    geometry, homes = live.reading.geometry, live.reading.homes
+    geometry = live.reading.geometry
+    homes = live.reading.homes
 
     def unsuitability(name: str) -> tuple[bool, float, str]:
         own_scale = np.abs(homes[name].find().matrix_basis.to_scale()) * live.reading.metres_per_unit
@@ -102,56 +113,63 @@ def add_slot(
     context: Context, live: Live, name: str, point_world: np.ndarray, front_world: np.ndarray, action: str
 ) -> Slot:
     carrier = carrier_of(live, name)
-    free_name = next(storage.free_names(live.reading.homes[carrier].find()))
+    free_name = next(stored_slots.free_names(live.reading.homes[carrier].find()))
     slot = editing.new_slot(live.reading.geometry, carrier, free_name, point_world, front_world, action)
     live.store_slot(context, with_usual_load(live, slot))
     return slot
 
 
 def with_usual_load(live: Live, slot: Slot) -> Slot:
-    """A place or carry slot fetches the first other object that has a pick-up socket, until the artist names one."""
-    loads = [other.object for other in live.slots.values() if other.action == "pickup"]
-    if slot.action not in ("place", "carry") or not loads or (slot.action == "carry" and slot.object in loads):
+    """A slot that needs a load fetches the first other object that can be taken, until the artist names one."""
+    interaction = interaction_named(slot.action)
+    loads = [other.object for other in live.slots.values() if interaction_named(other.action).takes_load]
+    keeps_own_object = interaction.leaves.has_load and slot.object in loads
+    if not interaction.needs.has_load or not loads or keeps_own_object:
         return slot
-    return replace(slot, overrides=replace(slot.overrides, carried=next((n for n in loads if n != slot.object), None)))
+    carried = next((name for name in loads if name != slot.object), None)
+    return replace(slot, overrides=replace(slot.overrides, carried=carried))
 
 
 def remove_slot(context: Context, live: Live, slot: Slot) -> None:
     others = [other for other in live.slots.values() if other.object == slot.object and other.id != slot.id]
     live.store(context, slot.object, others)
-    storage.claim(live.reading.homes[slot.object].find(), slot)
+    stored_slots.claim_spot(live.reading.homes[slot.object].find(), slot)
 
 
 def copy_to_similar(context: Context, live: Live, name: str) -> list[str]:
     """Give an object's slots to others of its shape, and return their names. Their own manual edits are kept."""
-    geometry, homes = live.reading.geometry, live.reading.homes
+    geometry = live.reading.geometry
+    homes = live.reading.homes
     similar = [other for other in similar_objects(geometry, name) if _is_editable(live, other)]
     outer = {ancestor for other in similar for ancestor in geometry.ancestors(other) if geometry[ancestor].mesh is None}
     spared = {homes[name], *live.reading.damaged}
     targets = {homes[other]: other for other in similar if other not in outer and homes[other] not in spared}
     slots = [slot for slot in live.slots.values() if slot.object == name]
     for other in targets.values():
-        _copy_onto(live, other, slots, storage.claimed_points(homes[name].find()))
+        _copy_onto(live, other, slots, stored_slots.claims_of(homes[name].find()))
     live.refresh(context)
     return list(targets.values())
 
 
-def _copy_onto(live: Live, name: str, slots: Sequence[Slot], claimed: Sequence[Vec3]) -> None:
+def _copy_onto(live: Live, name: str, slots: Sequence[Slot], claims: Sequence[Claim]) -> None:
     """Earlier copies give way, as found slots do, unless they were edited since."""
     home = live.reading.homes[name].find()
-    earlier = storage.copied_names(home)
+    earlier = stored_slots.copied_names(home)
     old = [
-        replace(slot, source="geometry") if slot.name in earlier else slot for slot in storage.read_slots(home, name)
+        replace(slot, source="geometry") if slot.name in earlier else slot
+        for slot in stored_slots.read_slots(home, name)
     ]
     own = {slot.name for slot in old if slot.source != "geometry"}
-    copies, own_claims = [replace(slot, object=name) for slot in slots], storage.claimed_points(home, with_copies=False)
-    merged = editing.merged(live.reading.geometry, old, copies, own_claims, storage.free_names(home))
-    storage.write_copies(home, merged, {slot.name for slot in merged} - own, claimed)
+    copies = [replace(slot, object=name) for slot in slots]
+    own_claims = stored_slots.claims_of(home, with_copies=False)
+    merged = editing.merged(live.reading.geometry, old, copies, own_claims, stored_slots.free_names(home))
+    stored_slots.write_copies(home, merged, {slot.name for slot in merged} - own, claims)
 
 
 def inspected_slot(live: Live) -> Slot:
     """The scene's slot for what the inspector shows. One that only a report has comes from the export's sockets."""
-    inspection, report = live.inspector.inspection, live.inspector.report
+    inspection = live.inspector.inspection
+    report = live.inspector.report
     assert inspection is not None
     if inspection.slot_id in live.slots or report is None:
         return live.slot(inspection.slot_id)

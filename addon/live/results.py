@@ -4,16 +4,17 @@ import time
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...core.actions import ACTIONS
 from ...core.base.stepwise import Stepwise, finish
+from ...core.interactions.catalogue import interaction_named
 from ...core.planning.scene import plan_scene_stepwise
 from ...core.planning.slot import solve_slot
 from ...core.results import SlotResult
 from ...core.scene.model import Scene
 from ...core.schemas import Slot
 from ...core.settings import SearchBudget, Settings
-from ..state import STEPS
 
+STEPS = "steps"
+"""The id of the clip that the settings' steps describe."""
 DRAG_BUDGET = SearchBudget(population=26, iterations=1, rounds=1)
 
 
@@ -31,33 +32,34 @@ class _Inputs(NamedTuple):
         return replace(self.geometry, slots=self.others) if self.others else self.geometry
 
 
-def _chain(inputs: _Inputs) -> Stepwise[SlotResult]:
-    return (yield from plan_scene_stepwise(inputs.scene, inputs.settings)).slots[0]
+class _Job(NamedTuple):
+    result_id: str
+    inputs: _Inputs
+    steps: Stepwise[SlotResult]
 
 
 class Results:
     """A full solve starts cold, as an export does, so both give the same numbers. A quick one never counts as fresh."""
 
+    _geometry: Scene
+    _unhurried: Settings
+    _hurried: Settings
+
     def __init__(self) -> None:
         self.latest: dict[str, SlotResult] = {}
         self._wanted: dict[str, _Inputs] = {}
         self._solved: dict[str, _Inputs] = {}
-        self._job: tuple[str, _Inputs, Stepwise[SlotResult]] | None = None
+        self._job: _Job | None = None
 
     def want(self, geometry: Scene, settings: Settings, slots: tuple[Slot, ...]) -> bool:
         """Take a new reading of the scene, and say whether it changes anything."""
-        wanted: dict[str, _Inputs] = {}
-        by_object: dict[str, tuple[Slot, ...]] = {}
-        pickups, alone = tuple(slot for slot in slots if slot.action == "pickup"), replace(settings, steps="")
-        for slot in slots:
-            if slot.enabled:
-                by_object[slot.object] = (*by_object.get(slot.object, ()), slot)
-                wanted[slot.id] = _Inputs(
-                    geometry, alone, by_object[slot.object], pickups if ACTIONS[slot.action].needs_load else ()
-                )
-        if settings.steps:
-            wanted[STEPS] = _Inputs(geometry, settings, (), slots)
-        changed, self._wanted = wanted != self._wanted, wanted
+        self._geometry = geometry
+        # A steady release takes seconds.
+        self._unhurried = replace(settings, handling=replace(settings.handling, steady_release=False))
+        self._hurried = replace(self._unhurried, search=DRAG_BUDGET)
+        wanted = _inputs_of(geometry, settings, slots)
+        changed = wanted != self._wanted
+        self._wanted = wanted
         self.latest = {slot_id: result for slot_id, result in self.latest.items() if slot_id in wanted}
         self._solved = {slot_id: inputs for slot_id, inputs in self._solved.items() if slot_id in wanted}
         return changed
@@ -69,15 +71,19 @@ class Results:
     def stale(self) -> list[str]:
         return [slot_id for slot_id in self._wanted if not self.is_fresh(slot_id)]
 
-    def solve_quickly(self, geometry: Scene, settings: Settings, slot: Slot) -> SlotResult:
-        """A warm start and a small budget, with no route."""
+    @property
+    def has_steps(self) -> bool:
+        return STEPS in self._wanted
+
+    def solve_quickly(self, slot: Slot) -> SlotResult:
+        """It has a warm start, a small budget and no route."""
         last = self.latest.get(slot.id)
-        settings = replace(settings, handling=replace(settings.handling, steady_release=False))  # it takes seconds
-        hurried, warm = replace(settings, search=DRAG_BUDGET), last.warm_start if last else None
+        warm = last.warm_start if last else None
         after = last.after if last and last.slot.overrides.carried == slot.overrides.carried else None
-        if ACTIONS[slot.action].needs_load and after is None:  # fetching the load needs the full budget
-            hurried = settings
-        return finish(solve_slot(geometry, slot, hurried, self.neighbours(slot), warm, pose_only=True, after=after))
+        must_fetch = interaction_named(slot.action).needs.has_load and after is None
+        settings = self._unhurried if must_fetch else self._hurried
+        neighbours = self.neighbours(slot)
+        return finish(solve_slot(self._geometry, slot, settings, neighbours, warm, pose_only=True, after=after))
 
     def neighbours(self, slot: Slot) -> list[SlotResult]:
         return [result for key, result in self.latest.items() if key not in (slot.id, STEPS)]
@@ -90,26 +96,47 @@ class Results:
         """Solve stale slots for about this long, beginning with `first` and the neighbours that it depends on."""
         deadline = time.perf_counter() + seconds
         while time.perf_counter() < deadline:
-            if self._job is None or self._wanted.get(self._job[0]) != self._job[1]:
-                self._job = self._next_job(first)
-            if self._job is None:
+            job = self._job
+            if job is None or self._wanted.get(job.result_id) != job.inputs:
+                job = self._next_job(first)
+            self._job = None  # a job that raises is not taken up again
+            if job is None:
                 return
-            slot_id, inputs, steps = self._job
             try:
-                next(steps)
+                next(job.steps)
             except StopIteration as end:
-                self.latest[slot_id], self._solved[slot_id], self._job = end.value, inputs, None
-            except BaseException:
-                self._job = None
-                raise
+                self.latest[job.result_id] = end.value
+                self._solved[job.result_id] = job.inputs
+            else:
+                self._job = job
 
-    def _next_job(self, first: str | None) -> tuple[str, _Inputs, Stepwise[SlotResult]] | None:
+    def _next_job(self, first: str | None) -> _Job | None:
         urgent = [*(slot.id for slot in self._wanted[first].slots), first] if first in self._wanted else []
-        slot_id = next((slot_id for slot_id in (*urgent, *self._wanted) if not self.is_fresh(slot_id)), None)
-        if slot_id is None:
+        result_id = next((slot_id for slot_id in (*urgent, *self._wanted) if not self.is_fresh(slot_id)), None)
+        if result_id is None:
             return None
-        inputs = self._wanted[slot_id]
-        if slot_id == STEPS:
-            return slot_id, inputs, _chain(inputs)
+        inputs = self._wanted[result_id]
+        if result_id == STEPS:
+            return _Job(result_id, inputs, _solve_steps(inputs))
         *before, slot = inputs.slots
-        return slot_id, inputs, solve_slot(inputs.scene, slot, inputs.settings, [self.latest[s.id] for s in before])
+        neighbours = [self.latest[other.id] for other in before]
+        return _Job(result_id, inputs, solve_slot(inputs.scene, slot, inputs.settings, neighbours))
+
+
+def _inputs_of(geometry: Scene, settings: Settings, slots: tuple[Slot, ...]) -> dict[str, _Inputs]:
+    inputs: dict[str, _Inputs] = {}
+    by_object: dict[str, tuple[Slot, ...]] = {}
+    fetching = tuple(slot for slot in slots if interaction_named(slot.action).takes_load)
+    without_steps = replace(settings, steps="")
+    for slot in slots:
+        if slot.enabled:
+            by_object[slot.object] = (*by_object.get(slot.object, ()), slot)
+            others = fetching if interaction_named(slot.action).needs.has_load else ()
+            inputs[slot.id] = _Inputs(geometry, without_steps, slots=by_object[slot.object], others=others)
+    if settings.steps:
+        inputs[STEPS] = _Inputs(geometry, settings, slots=(), others=slots)
+    return inputs
+
+
+def _solve_steps(inputs: _Inputs) -> Stepwise[SlotResult]:
+    return (yield from plan_scene_stepwise(inputs.scene, inputs.settings)).slots[0]

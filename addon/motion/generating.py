@@ -1,19 +1,22 @@
-"""Watches the one run of Kimodo from a timer, and shows its motion when it ends. It loads nothing heavy before."""
+"""Watches a run of Kimodo from a timer, and has its motion shown when it ends. It loads nothing heavy."""
 
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 import bpy
-from bpy.app.handlers import persistent
 from bpy.types import Context, Window
 
 from ...core.base.errors import SmartSocketsError
 from ...core.kimodo.generating import Generation, Progress
-from ..screen import redraw
+from ..screen import redraw, redraw_sidebars
 
 _WATCHING_SECONDS = 0.25
+
+ShowFile: TypeAlias = Callable[[Context, Path], tuple[str, ...]]
+"""It plays a motion file, and returns the warnings about it."""
 
 
 @dataclass
@@ -21,6 +24,7 @@ class Run:
     generation: Generation
     scene_uid: int
     progress: Progress
+    show: ShowFile
 
 
 @dataclass(frozen=True)
@@ -32,56 +36,49 @@ class Outcome:
     log: Path
 
 
-run: Run | None = None
-outcome: Outcome | None = None
+class Generating:
+    """There is one run at a time."""
 
+    def __init__(self) -> None:
+        self.run: Run | None = None
+        self.outcome: Outcome | None = None
+        self.timer = self.tick  # Blender knows a timer by its identity, and each look-up binds a new method
 
-def start(context: Context, generation: Generation) -> None:
-    global run
-    stop()
-    run = Run(generation, context.scene.session_uid, generation.progress())
-    bpy.app.timers.register(tick, first_interval=_WATCHING_SECONDS)
+    def start(self, context: Context, generation: Generation, show: ShowFile) -> None:
+        self.stop()
+        self.run = Run(
+            generation=generation, scene_uid=context.scene.session_uid, progress=generation.progress(), show=show
+        )
+        bpy.app.timers.register(self.timer, first_interval=_WATCHING_SECONDS)
 
+    def stop(self) -> None:
+        """End the run, and forget what the last one said."""
+        if self.run is not None:
+            self.run.generation.stop()
+        self.run = None
+        self.outcome = None
+        if bpy.app.timers.is_registered(self.timer):
+            bpy.app.timers.unregister(self.timer)
 
-@persistent
-def stop(*_: Any) -> None:
-    """End the run, and forget what the last one said."""
-    global run, outcome
-    if run is not None:
-        run.generation.stop()
-    run = outcome = None
-    if bpy.app.timers.is_registered(tick):
-        bpy.app.timers.unregister(tick)
-
-
-def register() -> None:
-    bpy.app.handlers.load_pre.append(stop)
-
-
-def unregister() -> None:
-    bpy.app.handlers.load_pre.remove(stop)
-    stop()
-
-
-def tick() -> float | None:
-    """Seconds until it should be called again."""
-    global run, outcome
-    if run is None:
+    def tick(self) -> float | None:
+        """Look at the run, and return the seconds until the next look."""
+        if self.run is None:
+            return None
+        log = self.run.generation.log
+        try:
+            self.outcome = _advance(self.run)
+        except SmartSocketsError as error:
+            self.outcome = Outcome(failed=True, sentences=(str(error),), log=log)
+        except Exception as error:
+            traceback.print_exc()
+            bug = f"Unexpected {type(error).__name__}, which is a bug in Smart Sockets: {error}"
+            self.outcome = Outcome(failed=True, sentences=(bug,), log=log)
+        if self.outcome is None:
+            return _WATCHING_SECONDS
+        self.run.generation.stop()
+        self.run = None
+        redraw()
         return None
-    try:
-        outcome = _advance(run)
-    except SmartSocketsError as error:
-        outcome = Outcome(True, (str(error),), run.generation.log)
-    except Exception as error:
-        traceback.print_exc()
-        bug = f"Unexpected {type(error).__name__}, which is a bug in Smart Sockets: {error}"
-        outcome = Outcome(True, (bug,), run.generation.log)
-    if outcome is None:
-        return _WATCHING_SECONDS
-    run.generation.stop()
-    run = None
-    redraw()
-    return None
 
 
 def _advance(run: Run) -> Outcome | None:
@@ -94,15 +91,15 @@ def _advance(run: Run) -> Outcome | None:
         _tell(run, Progress("Done. It is imported when you are back in Object Mode, in its scene", 1.0))
         return None
     with bpy.context.temp_override(window=window):
-        return Outcome(False, _show(bpy.context, path), run.generation.log)
+        warnings = run.show(bpy.context, path)
+        bpy.ops.ed.undo_push(message="Import Generated Motion")
+    return Outcome(failed=False, sentences=warnings, log=run.generation.log)
 
 
 def _tell(run: Run, progress: Progress) -> None:
     if progress != run.progress:
         run.progress = progress
-        for window in bpy.context.window_manager.windows:
-            for region in (region for area in window.screen.areas for region in area.regions if region.type == "UI"):
-                region.tag_redraw()  # only sidebars, since a heavy scene is slow to draw
+        redraw_sidebars()
 
 
 def _idle_window(scene_uid: int) -> Window | None:
@@ -115,19 +112,3 @@ def _idle_window(scene_uid: int) -> Window | None:
         if window.scene.session_uid == scene_uid and (active is None or active.mode == "OBJECT"):
             return window
     return None
-
-
-def _show(context: Context, path: Path) -> tuple[str, ...]:
-    from ..live.live import current
-    from . import markers, motion_import, playback
-
-    live = current(context)
-    placed = motion_import.placed(context, live, path, None)
-    playback.show(
-        context, live.reading, motion_import.title_of(path), placed.motion, markers.first_frame(context.scene)
-    )
-    motion_import.note_source(context, path)
-    live.refresh(context)
-    live.show(context)
-    bpy.ops.ed.undo_push(message="Import Generated Motion")
-    return tuple(f"{path.name}: {warning}" for warning in placed.warnings)

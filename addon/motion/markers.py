@@ -13,7 +13,8 @@ KEY = "key pose"
 
 def place(scene: Scene, result: SlotResult | None) -> None:
     """The clip starts where the user put its first marker, or else on the scene's first frame."""
-    stored, existing = scene.smart_sockets, _frames(scene)
+    stored = scene.smart_sockets
+    existing = _frames(scene)
     frames: dict[str, int] = {}
     chosen_start = _record(scene)[2]
     if stored.show_markers and result is not None and result.timeline is not None:

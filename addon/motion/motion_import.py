@@ -1,12 +1,12 @@
 """Where an imported motion goes in the open scene, and what is noted of its file."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from bpy.types import Context
 
 from ...core.base.coordinates import Y_UP_TO_Z_UP
+from ...core.body.catalogue import skeleton_of
 from ...core.export.briefs import brief_of
 from ...core.motion.placing import (
     PlacedMotion,
@@ -17,21 +17,19 @@ from ...core.motion.placing import (
     place_in_clip,
 )
 from ...core.results import SlotResult
-from . import played as playback_lookup
-
-if TYPE_CHECKING:
-    from ..live.live import Live
+from ..reading.scene_reader import Reading
+from . import played
 
 
-def placed(context: Context, live: "Live", path: Path, active: SlotResult | None) -> PlacedMotion:
+def placed(context: Context, reading: Reading, path: Path, active: SlotResult | None) -> PlacedMotion:
     """By the clip that holds the file, else by the active one, else at the 3D cursor and facing -Y."""
     if (clip := exported_clip_holding(path)) is not None:
-        return place_in_clip(path, clip, live.skeleton)
+        return place_in_clip(path, clip, skeleton_of(reading.settings))
     if active is not None:
-        return place_by_brief(path, brief_of(live.reading.scene, active, live.reading.scene.settings))
+        return place_by_brief(path, brief_of(reading.scene, active, reading.settings))
     kimodo_to_world = np.array(Y_UP_TO_Z_UP)
-    kimodo_to_world[:3, 3] = np.array(context.scene.cursor.location) * live.reading.metres_per_unit
-    return place_at(path, kimodo_to_world, live.skeleton)
+    kimodo_to_world[:3, 3] = np.array(context.scene.cursor.location) * reading.metres_per_unit
+    return place_at(path, kimodo_to_world, skeleton_of(reading.settings))
 
 
 def title_of(path: Path) -> str:
@@ -42,7 +40,7 @@ def title_of(path: Path) -> str:
 
 def note_source(context: Context, path: Path) -> None:
     """On the motion that has just been shown."""
-    collection = playback_lookup.find(context.scene)
+    collection = played.find(context.scene)
     assert collection is not None
-    collection[playback_lookup.MOTION_FILE] = str(path)
-    collection[playback_lookup.CLIP_FOLDER] = str(folder_holding(path) or "")
+    collection[played.MOTION_FILE] = str(path)
+    collection[played.CLIP_FOLDER] = str(folder_holding(path) or "")

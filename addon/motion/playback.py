@@ -20,7 +20,8 @@ _LINEAR = 1
 
 def show(context: Context, reading: Reading, title: str, motion: Motion, first_frame: int) -> None:
     """In place of whatever was shown before."""
-    scene, scale = context.scene, reading.metres_per_unit
+    scene = context.scene
+    scale = reading.metres_per_unit
     clear(scene)
     collection = bpy.data.collections.new("Smart Sockets Motion")
     collection[TITLE] = title
@@ -31,20 +32,24 @@ def show(context: Context, reading: Reading, title: str, motion: Motion, first_f
     _bake(rig, frames, _rig_channels(rig, motion, scale))
     for name, path in motion.objects.items():
         for stand_in, to_world in _stand_ins(reading, name, path):
-            stand_in[MANNEQUIN_MARK], stand_in.hide_render = "", True
+            stand_in[MANNEQUIN_MARK] = ""
+            stand_in.hide_render = True
             collection.objects.link(stand_in)
             _bake(stand_in, frames, _placement("", to_world[:, :3, 3] / scale, to_world[:, :3, :3]))
     for item in collection.objects:
-        item[OURS], item.rotation_mode = True, "QUATERNION"
+        item[OURS] = True
+        item.rotation_mode = "QUATERNION"
     rig.scale = (1 / scale,) * 3
     scene.use_preview_range = True
-    scene.frame_preview_end, scene.frame_preview_start = int(frames[-1]), first_frame
+    scene.frame_preview_end = int(frames[-1])
+    scene.frame_preview_start = first_frame
     scene.frame_set(first_frame)
 
 
 def _rig_channels(rig: Object, motion: Motion, metres_per_unit: float) -> dict[str, Floats]:
     """The object goes with the hips, so that bones hold only small numbers."""
-    poses, rests = motion.poses, mannequin.rest_rotations(rig, motion.poses.skeleton)
+    poses = motion.poses
+    rests = mannequin.rest_rotations(rig, motion.poses.skeleton)
     to_world = poses.local_rotations[:, 0] @ Y_UP_TO_Z_UP[:3, :3].T
     channels = _placement("", poses.root_positions / metres_per_unit, to_world)
     turns = rests.swapaxes(1, 2) @ poses.local_rotations @ rests
@@ -70,7 +75,8 @@ def _stand_ins(reading: Reading, name: str, path: Floats) -> Iterable[tuple[Obje
     for item in map(geometry.__getitem__, geometry.family(name)):
         if item.mesh is None:
             continue
-        centre, mesh = item.bounds_world.mean(axis=0), bpy.data.meshes.new(f"{item.name} (moving)")
+        centre = item.bounds_world.mean(axis=0)
+        mesh = bpy.data.meshes.new(f"{item.name} (moving)")
         mesh.from_pydata(
             ((item.vertices_world() - centre) / reading.metres_per_unit).tolist(), [], item.mesh.faces.tolist()
         )
@@ -83,7 +89,9 @@ def _stand_ins(reading: Reading, name: str, path: Floats) -> Iterable[tuple[Obje
                 and not home.hide_render
                 and reading.names.get(reading.homes[item.name]) == item.name
             ):
-                stand_in[ORIGINAL], stand_in[DISPLAY], home.display_type = home, home.display_type, "WIRE"
+                stand_in[ORIGINAL] = home
+                stand_in[DISPLAY] = home.display_type
+                home.display_type = "WIRE"
         to_world = moves.copy()
         to_world[:, :3, 3] = [transform_points(move, centre) for move in moves]
         yield stand_in, to_world

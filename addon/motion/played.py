@@ -5,11 +5,13 @@ from bpy.types import Collection, Scene
 
 TITLE = "smart_sockets_playback"
 """A custom property of the collection, which says what it shows."""
-ORIGINAL, DISPLAY = "smart_sockets_original", "smart_sockets_display"
+ORIGINAL = "smart_sockets_original"
+DISPLAY = "smart_sockets_display"
 """Of a stand-in: the user's object, and how that was drawn before."""
 RANGE = "smart_sockets_range"
 """Of the collection: the scene's preview range from before."""
-MOTION_FILE, CLIP_FOLDER = "smart_sockets_motion_file", "smart_sockets_clip_folder"
+MOTION_FILE = "smart_sockets_motion_file"
+CLIP_FOLDER = "smart_sockets_clip_folder"
 """Of the collection, for an imported motion only: the absolute paths of its file, and of the clip or plain Kimodo
 folder that holds the file. The folder is empty text if none does."""
 OURS = "smart_sockets_played"
@@ -26,7 +28,7 @@ def find(scene: Scene) -> Collection | None:
 
 def whole_clip(scene: Scene) -> Collection | None:
     """What can be checked and repaired."""
-    return None if (played := find(scene)) is None or SIMULATED in played else played
+    return None if (collection := find(scene)) is None or SIMULATED in collection else collection
 
 
 def clear_marks(scene: Scene) -> None:

@@ -16,23 +16,23 @@ from ...core.motion.review.measures import MEASURES
 from ...core.motion.review.plot import square_plot
 from ...core.motion.review.review import Fault, Review
 from ..character import mannequin
-from . import played as playback_lookup
+from . import played
 from .played import OURS, REVIEW
 
 MOST_FAULTS = 12
 _PLOT_PIXELS = 256
 
 
-def rig_in(played: Collection) -> Object:
-    for item in played.objects:
+def rig_in(collection: Collection) -> Object:
+    for item in collection.objects:
         if OURS in item and item.type == "ARMATURE" and item.animation_data and item.animation_data.action:
             return item
     raise SmartSocketsError("The played motion has lost its mannequin or its action, so play it again")
 
 
-def played_poses(played: Collection, skeleton: Skeleton, metres_per_unit: float) -> Poses:
+def played_poses(collection: Collection, skeleton: Skeleton, metres_per_unit: float) -> Poses:
     """In the world, from the action, so that keys which the user has edited count."""
-    rig = rig_in(played)
+    rig = rig_in(collection)
     if any(name not in rig.pose.bones for name in skeleton.names):
         raise SmartSocketsError(f"The played motion is not of the clip's skeleton, {skeleton.name}")
     action = rig.animation_data.action
@@ -52,7 +52,8 @@ def played_poses(played: Collection, skeleton: Skeleton, metres_per_unit: float)
     owners = [rig, *(rig.pose.bones[name] for name in skeleton.names[1:])]
     quaternions = np.stack([channel(owner, "rotation_quaternion") for owner in owners], axis=1)
     quaternions[~quaternions.any(axis=2), 0] = 1.0  # as Blender reads it
-    turns, rests = from_quaternions(quaternions), mannequin.rest_rotations(rig, skeleton)
+    turns = from_quaternions(quaternions)
+    rests = mannequin.rest_rotations(rig, skeleton)
     local = rests @ turns @ rests.swapaxes(1, 2)
     local[:, 0] = turns[:, 0] @ Y_UP_TO_Z_UP[:3, :3]
     return Poses(skeleton, channel(rig, "location") * metres_per_unit, local)
@@ -63,11 +64,11 @@ def show(scene: Scene, clip_name: str, review: Review, before: Review | None = N
 
     Returns the listed faults, whose `frame` is now the scene's.
     """
-    played = playback_lookup.find(scene)
-    assert played is not None
-    first = round(rig_in(played).animation_data.action.frame_range[0])
+    collection = played.find(scene)
+    assert collection is not None
+    first = round(rig_in(collection).animation_data.action.frame_range[0])
     faults = [replace(fault, frame=first + fault.frame) for fault in review.faults[:MOST_FAULTS]]
-    played[REVIEW] = json.dumps(
+    collection[REVIEW] = json.dumps(
         {
             "clip": clip_name,
             "has_scene": review.has_scene,
@@ -76,11 +77,12 @@ def show(scene: Scene, clip_name: str, review: Review, before: Review | None = N
             "figures": _figures(review, before),
         }
     )
-    playback_lookup.clear_marks(scene)
+    played.clear_marks(scene)
     for frame, fault in {fault.frame: fault for fault in reversed(faults)}.items():
         marker = scene.timeline_markers.new(f"! {MEASURES[fault.code].label}", frame=frame)
-        marker[OURS], marker.select = True, False
-    picture = played.preview_ensure()
+        marker[OURS] = True
+        marker.select = False
+    picture = collection.preview_ensure()
     picture.image_size = _PLOT_PIXELS, _PLOT_PIXELS
     pixels = np.asarray(square_plot(review, _PLOT_PIXELS).convert("RGBA"))[::-1] / np.float32(255)
     picture.image_pixels_float.foreach_set(pixels.ravel())

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from bpy.types import Scene
 
-from . import played as playback_lookup
+from . import played
 
 
 class RankedFile(NamedTuple):
@@ -15,12 +15,9 @@ class RankedFile(NamedTuple):
     score: float
 
 
-ranking: list[RankedFile] = []
-"""The last files that were ranked, the best first. It is about files on disk, so it is neither saved nor undone."""
-
-
 def verdict(scene: Scene) -> dict[str, Any] | None:
-    played = playback_lookup.find(scene)
-    return (
-        None if played is None or playback_lookup.REVIEW not in played else json.loads(played[playback_lookup.REVIEW])
-    )
+    """What checking the played motion found, if it has been checked."""
+    collection = played.find(scene)
+    if collection is None or played.REVIEW not in collection:
+        return None
+    return json.loads(collection[played.REVIEW])

@@ -10,7 +10,8 @@ from ...core.base.errors import FileError
 from ...core.base.files import read_bytes
 from ...core.base.input_limits import MAX_SCENE_FILE_BYTES
 
-_REPORT, _SUMMARY = "report.json", "summary.jsonl"
+_REPORT = "report.json"
+_SUMMARY = "summary.jsonl"
 # From the surest match to the loosest. The batch may have run elsewhere, so either kind of slash divides its paths.
 _LIKENESSES: tuple[Callable[[str], str], ...] = (
     os.path.abspath,
@@ -23,7 +24,8 @@ _LIKENESSES: tuple[Callable[[str], str], ...] = (
 def report_for(chosen: Path, sources: Sequence[str]) -> Path:
     """`chosen` is a report, a summary, or the folder of either. `sources` are the files that the scene came from."""
     if chosen.is_dir():
-        folder, chosen = chosen, chosen / (_REPORT if (chosen / _REPORT).is_file() else _SUMMARY)
+        folder = chosen
+        chosen = chosen / (_REPORT if (chosen / _REPORT).is_file() else _SUMMARY)
         if not chosen.is_file():
             raise FileError(folder, f"holds neither a {_REPORT} nor a {_SUMMARY}")
     if chosen.suffix != ".jsonl":
@@ -39,7 +41,8 @@ def report_for(chosen: Path, sources: Sequence[str]) -> Path:
 
 def _rows(summary: Path) -> list[dict[str, Any]]:
     """The last row of each scene. A run that is still going, or was killed, may have left half a line."""
-    content, rows = read_bytes(summary, MAX_SCENE_FILE_BYTES), {}
+    content = read_bytes(summary, MAX_SCENE_FILE_BYTES)
+    rows = {}
     for line in content.decode(json.detect_encoding(content), errors="replace").split("\n"):
         try:
             row = json.loads(line)

@@ -54,7 +54,8 @@ def _triangles(evaluated: Object) -> tuple[np.ndarray, np.ndarray]:
     try:
         if len(data.loops) - 2 * len(data.polygons) > MAX_TRIANGLES:
             raise SmartSocketsError(f"{evaluated.name!r} is past the limit of {MAX_TRIANGLES:,} triangles")
-        vertices, faces = np.empty(3 * len(data.vertices), np.float32), np.empty(3 * len(data.loop_triangles), np.int32)
+        vertices = np.empty(3 * len(data.vertices), np.float32)
+        faces = np.empty(3 * len(data.loop_triangles), np.int32)
         data.vertices.foreach_get("co", vertices)
         data.loop_triangles.foreach_get("vertices", faces)
         return vertices, faces

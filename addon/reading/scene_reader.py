@@ -11,7 +11,8 @@ from bpy.types import Context
 
 from ...core.scene.model import Scene, SceneObject
 from ...core.schemas import Slot
-from ..storage.annotations import read_facts, read_rooms
+from ...core.settings import Settings
+from ..storage.annotations import read_annotations, read_rooms
 from ..storage.object_key import Key
 from ..storage.scene_settings import metres_per_unit, read_settings
 from ..storage.stored_slots import DamagedSocketsError, read_slots
@@ -34,6 +35,11 @@ class Reading:
     metres_per_unit: float
     damaged: frozenset[Key]
 
+    @property
+    def settings(self) -> Settings:
+        """They are built once for a reading, and whoever needs them is handed these."""
+        return self.scene.settings
+
 
 def scene_from_blender(context: Context | None = None) -> Scene:
     """The open scene, ready for `plan_scene`. The extension must be enabled, or `register()` called."""
@@ -46,20 +52,22 @@ class SceneReader:
     def __init__(self) -> None:
         self._meshes = MeshCache()
         self._geometry = Scene("", ())
-        self._facts: dict[str, dict[str, Any]] = {}
+        self._annotations: dict[str, dict[str, Any]] = {}
 
     def read(self, context: Context, changed: Collection[int] | None = None) -> Reading:
         """`changed` has the `session_uid` of each object whose mesh may differ from last time. None stands for all."""
-        scale, meshes = metres_per_unit(context.scene), MeshCache(self._meshes, changed)
-        walk, self._meshes = Walk(context, meshes), meshes
+        scale = metres_per_unit(context.scene)
+        meshes = MeshCache(self._meshes, changed)
+        walk = Walk(context, meshes)
+        self._meshes = meshes
         found = [walk.found[name] for name in sorted(walk.found)]
-        facts = {name: read_facts(home, walk.names) for name, home in walk.with_facts.items()}
-        objects = tuple(self._object(entry, scale, facts.get(entry.name, {})) for entry in found)
-        self._facts = facts
+        annotations = {name: read_annotations(home, walk.names) for name, home in walk.annotated.items()}
+        objects = tuple(self._object(entry, scale, annotations.get(entry.name, {})) for entry in found)
+        self._annotations = annotations
         if objects != self._geometry.objects:
             self._geometry = Scene("", objects)
-            if walk.with_facts:
-                self._geometry = replace(self._geometry, rooms=read_rooms(self._geometry, walk.with_facts))
+            if walk.annotated:
+                self._geometry = replace(self._geometry, rooms=read_rooms(self._geometry, walk.annotated))
         homes = {entry.name: entry.home for entry in found if entry.home is not None}
         slots: list[Slot] = []
         damaged: dict[Key, str] = {}
@@ -72,12 +80,19 @@ class SceneReader:
         name = Path(bpy.data.filepath).name or "untitled.blend"
         settings = read_settings(context.scene)
         scene = replace(self._geometry, name=name, slots=tuple(slots), warnings=warnings, settings=settings)
-        return Reading(scene, self._geometry, homes, walk.names, scale, frozenset(damaged))
+        return Reading(
+            scene=scene,
+            geometry=self._geometry,
+            homes=homes,
+            names=walk.names,
+            metres_per_unit=scale,
+            damaged=frozenset(damaged),
+        )
 
-    def _object(self, entry: Found, scale: float, facts: dict[str, Any]) -> SceneObject:
+    def _object(self, entry: Found, scale: float, annotations: dict[str, Any]) -> SceneObject:
         matrix = entry.matrix * np.array([[scale], [scale], [scale], [1.0]])
-        if entry.name in self._geometry and facts == self._facts.get(entry.name, {}):
+        if entry.name in self._geometry and annotations == self._annotations.get(entry.name, {}):
             old = self._geometry[entry.name]
             if old.mesh is entry.mesh and old.parent == entry.parent and (old.object_to_world == matrix).all():
                 return old
-        return SceneObject(entry.name, entry.mesh, matrix, entry.parent, **facts)
+        return SceneObject(entry.name, entry.mesh, matrix, entry.parent, **annotations)

@@ -9,7 +9,7 @@ from ...core.base.arrays import Floats
 from ...core.base.errors import SmartSocketsError
 from ...core.base.input_limits import MAX_NESTING, MAX_OBJECTS
 from ...core.scene.model import Mesh
-from ..storage.annotations import has_facts
+from ..storage.annotations import is_annotated
 from ..storage.object_key import Key
 from ..storage.stored_slots import has_sockets
 from .left_out import LeftOut, is_template
@@ -38,8 +38,10 @@ class Walk:
         self.found: dict[str, Found] = {}
         self.names: dict[Key, str] = {}
         self.socketed: list[str] = []
-        self.with_facts: dict[str, Object] = {}
-        self._depsgraph, self._meshes, self._left_out = context.evaluated_depsgraph_get(), meshes, LeftOut()
+        self.annotated: dict[str, Object] = {}
+        self._depsgraph = context.evaluated_depsgraph_get()
+        self._meshes = meshes
+        self._left_out = LeftOut()
         self._real_names = set(context.scene.objects.keys())
         self._repeats: dict[str, int] = {}
         self._by_path: dict[_Path, str] = {}
@@ -78,8 +80,10 @@ class Walk:
         return self.names[key]
 
     def _add_instance(self, instance: DepsgraphObjectInstance) -> None:
-        source, matrix = instance.object.original, np.array(instance.matrix_world)
-        key, top = Key.of(source), self._real(instance.parent.original)
+        source = instance.object.original
+        matrix = np.array(instance.matrix_world)
+        key = Key.of(source)
+        top = self._real(instance.parent.original)
         mesh = self._meshes.mesh_of(instance.object) if instance.object.type == "MESH" else None
         path = (top, *(index for index in reversed(instance.persistent_id[:]) if index != _UNUSED_LEVEL))
         outer_paths = (path[:length] for length in range(len(path) - 1, 1, -1))
@@ -106,8 +110,8 @@ class Walk:
     def _note_stored(self, name: str, home: Object) -> None:
         if has_sockets(home):
             self.socketed.append(name)
-        if has_facts(home):
-            self.with_facts[name] = home
+        if is_annotated(home):
+            self.annotated[name] = home
 
     def _unique(self, wanted: str) -> str:
         name = wanted

@@ -13,40 +13,45 @@ from ...core.scene.annotations import Doorway, Room
 from ...core.scene.model import Role, Scene, SceneObject
 from .object_key import Key
 
-ROOM, OUTER_DOORWAY, INNER_DOORWAY = "room", "outer_doorway", "inner_doorway"
+ROOM = "room"
+OUTER_DOORWAY = "outer_doorway"
+INNER_DOORWAY = "inner_doorway"
 """The roles of empties. A room stands at its lowest corner. A doorway is its child, with Z pointing into it."""
 _LEAST_ROOM = 1e-9  # cubic metres
 _WIDEST_GAP = 0.1  # of the support's size
 _ROLES = {role.value: role for role in Role}
 
 
-def has_facts(home: Object) -> bool:
+def is_annotated(home: Object) -> bool:
     return bool(home.smart_sockets.role)
 
 
-def write_facts(home: Object, item: SceneObject, support: Object | None) -> None:
+def write_annotations(home: Object, item: SceneObject, support: Object | None) -> None:
     stored = home.smart_sockets
-    stored.role, stored.kind, stored.mass = item.role.value, item.kind, item.mass or 0.0
-    stored.rests_on, stored.front = support, item.front_object
+    stored.role = item.role.value
+    stored.kind = item.kind
+    stored.mass = item.mass or 0.0
+    stored.rests_on = support
+    stored.front = item.front_object
 
 
-def read_facts(home: Object, names: Mapping[Key, str]) -> dict[str, Any]:
+def read_annotations(home: Object, names: Mapping[Key, str]) -> dict[str, Any]:
     """Fields of a `SceneObject`. A support that was deleted, hidden or left behind since is none."""
     stored = home.smart_sockets
     if stored.role not in _ROLES:
         return {}
-    facts = {"role": _ROLES[stored.role], "kind": stored.kind}
+    fields = {"role": _ROLES[stored.role], "kind": stored.kind}
     if 0 < stored.mass < np.inf:
-        facts["mass"] = float(f"{stored.mass:.7g}")
+        fields["mass"] = float(f"{stored.mass:.7g}")
     if stored.rests_on not in (None, home) and _touches(home, stored.rests_on):
-        facts["rests_on"] = names.get(Key.of(stored.rests_on))
+        fields["rests_on"] = names.get(Key.of(stored.rests_on))
     if any(stored.front) and all(map(isfinite, stored.front)):
-        facts["front_object"] = vec3(stored.front[:])
-    return facts
+        fields["front_object"] = vec3(stored.front[:])
+    return fields
 
 
 def read_rooms(geometry: Scene, homes: Mapping[str, Object]) -> tuple[Room, ...]:
-    """From those of the scene's objects that have facts. A room that was scaled flat is none."""
+    """From those of the scene's objects that are annotated. A room that was scaled flat is none."""
     doorways: dict[str | None, list[Doorway]] = {}
     for name, home in homes.items():
         if (role := home.smart_sockets.role) in (OUTER_DOORWAY, INNER_DOORWAY):

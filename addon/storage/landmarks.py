@@ -32,7 +32,8 @@ def stored_to_current(home: Object) -> Floats | None:
         count, indices, stored = json.loads(home.smart_sockets.landmarks_json)
         if home.type != "MESH" or len(home.data.vertices) != count:
             return None
-        before, now = np.array(stored, float), np.array([home.data.vertices[index].co for index in indices])
+        before = np.array(stored, float)
+        now = np.array([home.data.vertices[index].co for index in indices])
         if np.array_equal(before, now):
             return None
         homogeneous = np.c_[before, np.ones(len(before))]

@@ -13,17 +13,20 @@ from bpy.props import (
 )
 from bpy.types import Context, Object, PropertyGroup
 
-from .. import state
+from ...core.interactions.catalogue import default_interaction
+from . import edits
 
 MANNEQUIN_MARK = "smart_sockets_mannequin"
 """A custom property of the mannequin's objects, which holds the skeleton's name."""
 OVERRIDABLE: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE"}}
 _LIST: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}}
+_DEFAULT_ACTION = default_interaction().name
 
 
 def _edited(slot: "StoredSlot", context: Context) -> None:
-    slot.source, slot.copied = "artist", False
-    state.mark_changed()
+    slot.source = "artist"
+    slot.copied = False
+    edits.announce()
 
 
 class StoredSocket(PropertyGroup):
@@ -36,7 +39,7 @@ class StoredSocket(PropertyGroup):
 
 
 class StoredSlot(PropertyGroup):
-    action: StringProperty(default="sit", **OVERRIDABLE)
+    action: StringProperty(default=_DEFAULT_ACTION, **OVERRIDABLE)
     enabled: BoolProperty(
         name="Enabled", description="Solve and export this socket", default=True, update=_edited, **OVERRIDABLE
     )
@@ -55,7 +58,7 @@ class StoredSlot(PropertyGroup):
 
 
 class StoredPoint(PropertyGroup):
-    action: StringProperty(default="sit", **OVERRIDABLE)
+    action: StringProperty(default=_DEFAULT_ACTION, **OVERRIDABLE)
     position: FloatVectorProperty(**OVERRIDABLE)
     copied: BoolProperty(description="It came from a similar object", **OVERRIDABLE)
 
@@ -74,7 +77,7 @@ class ObjectSockets(PropertyGroup):
     rests_on: PointerProperty(type=Object, description="The object that bears this one", **OVERRIDABLE)
     front: FloatVectorProperty(description="The way that it probably faces", **OVERRIDABLE)
     room_size: FloatVectorProperty(description="Of a room, along its own axes", **OVERRIDABLE)
-    rank: IntProperty(description="A room's place in its layout, or a doorway's in its room", **OVERRIDABLE)
+    rank: IntProperty(description="A room's number in its layout, or a doorway's in its room", **OVERRIDABLE)
 
 
 CLASSES = (StoredSocket, StoredSlot, StoredPoint, ObjectSockets)

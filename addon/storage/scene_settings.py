@@ -1,7 +1,7 @@
 """The settings that a Blender scene stores. The controls are made from `core.settings`, so the two cannot drift."""
 
 import json
-from dataclasses import Field, fields
+from dataclasses import Field, fields, is_dataclass
 from math import isclose, pi
 from typing import Any, cast
 
@@ -21,18 +21,24 @@ from ...core.base.arrays import vec3
 from ...core.base.coordinates import body_axes
 from ...core.base.errors import SmartSocketsError
 from ...core.base.version import FORMAT
+from ...core.interactions.catalogue import (
+    default_interaction,
+    fetching_interaction,
+    rising_interaction,
+    slot_interactions,
+)
 from ...core.settings import Settings
 from ...core.settings_file import limits_in_full, parse_settings, with_changes
 from ...core.solver.limits import DEFAULT_LIMITS, describe_limit
-from .. import state
+from . import edits
 from .properties import MANNEQUIN_MARK
 
-GROUPS = ("sit", "handling", "timing", "prompts", "generation", "search", "physics")
+GROUPS: dict[str, Any] = {entry.name: type(entry.default) for entry in fields(Settings) if is_dataclass(entry.default)}
+"""The class of each group of settings, by its name."""
 _UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "rad": "ROTATION", "s": "TIME_ABSOLUTE", "kg": "NONE", "": "NONE"}
 _PROPER_NAMES = {"usd": "USD", "protomotions": "ProtoMotions"}
 _SHOWN = "_shown"
 _BODY = ("body_model", "betas", "rest_joints")
-_DEFAULTS = Settings()
 
 
 def metres_per_unit(scene: Scene) -> float:
@@ -41,7 +47,8 @@ def metres_per_unit(scene: Scene) -> float:
 
 
 def read_settings(scene: Scene) -> Settings:
-    settings, beside = read_controls(scene), settings_beside(scene)
+    settings = read_controls(scene)
+    beside = settings_beside(scene)
     if not beside:
         return settings
     if not settings.skeleton.startswith("smpl"):  # as with the controls, another skeleton sets the body aside
@@ -60,10 +67,9 @@ def settings_beside(scene: Scene) -> dict[str, Any]:
 def read_controls(scene: Scene) -> Settings:
     stored = scene.smart_sockets
     groups = {}
-    for name in GROUPS:
-        usual = getattr(_DEFAULTS, name)
-        values = {f.name: _exact(getattr(getattr(stored, name), f.name), f.default) for f in fields(usual)}
-        groups[name] = type(usual)(**values)
+    for name, kind in GROUPS.items():
+        group = getattr(stored, name)
+        groups[name] = kind(**{entry.name: _exact(getattr(group, entry.name), entry.default) for entry in fields(kind)})
     limits = {
         key: _exact(getattr(stored.limits, limit_identifier(key)), usual) for key, usual in DEFAULT_LIMITS.items()
     }
@@ -77,7 +83,8 @@ def read_controls(scene: Scene) -> Settings:
 
 
 def _smpl_body(scene: Scene) -> dict[str, Any]:
-    stored, scale = scene.smart_sockets, metres_per_unit(scene)
+    stored = scene.smart_sockets
+    scale = metres_per_unit(scene)
     if (rig := stored.body_armature) is not None:
         heads = {
             bone.name: rig.matrix_world @ bone.head_local - rig.matrix_world.translation for bone in rig.data.bones
@@ -104,7 +111,7 @@ def _exact(stored: Any, usual: Any) -> Any:
 
 def _changed(group: PropertyGroup, context: Context) -> None:
     group.id_data.smart_sockets.format = FORMAT
-    state.mark_changed()
+    edits.announce()
 
 
 def limit_identifier(limit_key: str) -> str:
@@ -165,7 +172,13 @@ def _limit_controls(key: str) -> dict[str, Any]:
     )
 
 
-_GROUP_TYPES = {name: _group(name, list(map(_controls, fields(getattr(_DEFAULTS, name))))) for name in GROUPS}
+def _example_steps() -> str:
+    setting_down = next(one for one in slot_interactions().values() if one.sets_down)
+    fetching = f"{fetching_interaction().name}:Box,{setting_down.name}:Table"
+    return f"{fetching},{default_interaction().name}:Sofa,{rising_interaction().name}"
+
+
+_GROUP_TYPES = {name: _group(name, list(map(_controls, fields(kind)))) for name, kind in GROUPS.items()}
 _GROUP_TYPES["limits"] = _group("limits", list(map(_limit_controls, DEFAULT_LIMITS)))
 _RELATIVE_PATHS = {"PATH_SUPPORTS_BLEND_RELATIVE"} if app.version >= (4, 5, 0) else set()
 
@@ -186,17 +199,13 @@ class SceneSettings(PropertyGroup):
     action: EnumProperty(
         name="Action",
         description="The kind of socket to find or add",
-        items=[
-            ("sit", "Sit", "Sit down on it"),
-            ("pickup", "Pick Up", "Lift it with one hand or two"),
-            ("place", "Place", "Put something down on it"),
-            ("carry", "Carry", "Carry something up to it or, if it is small, carry it away"),
-        ],
+        items=[(one.name, one.label, one.description, one.number) for one in slot_interactions().values()],
+        default=default_interaction().name,
         options=set(),
     )
     steps: StringProperty(
         name="Steps",
-        description="Export one clip of several actions, such as pickup:Box,place:Table,sit:Sofa,stand",
+        description=f"Export one clip of several actions, such as {_example_steps()}",
         update=_changed,
         options=set(),
     )

@@ -17,7 +17,8 @@ from .scene_settings import GROUPS, limit_identifier, read_controls, read_settin
 
 def store_changes(scene: Scene, changes: Mapping[str, Any]) -> None:
     """What no control can hold is kept beside them, so that the panel's export is the command line's."""
-    stored, before = scene.smart_sockets, read_settings(scene)
+    stored = scene.smart_sockets
+    before = read_settings(scene)
     wanted = with_changes(before, changes)
     for name in GROUPS:
         for key, value in asdict(getattr(wanted, name)).items():
@@ -25,8 +26,10 @@ def store_changes(scene: Scene, changes: Mapping[str, Any]) -> None:
     limits = limits_in_full(wanted.limits)
     for key in DEFAULT_LIMITS:
         setattr(stored.limits, limit_identifier(key), limits[key])
-    stored.skeleton, stored.steps = wanted.skeleton, wanted.steps
-    stored.keyframe, stored.seed = wanted.keyframe, wanted.seed
+    stored.skeleton = wanted.skeleton
+    stored.steps = wanted.steps
+    stored.keyframe = wanted.keyframe
+    stored.seed = wanted.seed
     _store_path(scene, "humanoid", wanted.humanoid)
     _store_path(scene, "library", wanted.library)
     if wanted.skeleton.startswith("smpl"):

@@ -8,13 +8,14 @@ from math import isfinite
 
 from bpy.types import Object
 
-from ...core.base.arrays import Vec3, vec3
+from ...core.base.arrays import vec3
 from ...core.base.coordinates import transform_points
-from ...core.base.errors import SmartSocketsError, UnknownNameError
+from ...core.base.errors import SmartSocketsError
 from ...core.base.json_entry import Entry
 from ...core.base.version import FORMAT
-from ...core.schemas import ANCHORS, ObjectSocket, Overrides, Slot
-from ...core.sockets.editing import transformed
+from ...core.interactions.catalogue import anchor_of
+from ...core.schemas import ObjectSocket, Overrides, Slot
+from ...core.sockets.editing import Claim, transformed
 from ...core.sockets.socket_file import overrides_document, parse_overrides
 from ...core.solver.limits import require_known_limits
 from . import landmarks
@@ -48,36 +49,37 @@ def read_slots(home: Object, object_name: str) -> list[Slot]:
 def write_slots(home: Object, slots: Sequence[Slot]) -> None:
     """Replace an object's slots. Where the artist first edits one that was found or copied, the spot is claimed."""
     require_editable(home)
-    copies, by_name = copied_names(home), {slot.name: slot for slot in slots}
+    copies = copied_names(home)
+    by_name = {slot.name: slot for slot in slots}
     before = read_slots(home, home.name)
     _catch_up(home)
     for old in before:
         new = by_name.get(old.name)
         is_edited = new is not None and new.source != "geometry" and replace(new, object=old.object) != old
         if is_edited and (old.source == "geometry" or old.name in copies):
-            claim(home, old)
+            claim_spot(home, old)
             copies.discard(old.name)
     _replace_slots(home, slots, copies)
 
 
-def write_copies(home: Object, slots: Sequence[Slot], copies: Collection[str], claimed: Sequence[Vec3]) -> None:
-    """Replace an object's slots. Those named in `copies`, and the `claimed` points, come from a similar object."""
+def write_copies(home: Object, slots: Sequence[Slot], copies: Collection[str], claims: Sequence[Claim]) -> None:
+    """Replace an object's slots. Those named in `copies`, and the `claims`, come from a similar object."""
     _require_known_format(home)
     require_editable(home)
     _catch_up(home)
-    own = claimed_points(home, with_copies=False)
-    for index, point in reversed(list(enumerate(home.smart_sockets.claimed))):
-        if point.action == "sit":
-            home.smart_sockets.claimed.remove(index)
-    for point in dict.fromkeys((*own, *claimed)):
-        _add_claim(home, point, copied=point not in own)
+    own = claims_of(home, with_copies=False)
+    home.smart_sockets.claimed.clear()
+    for claim in dict.fromkeys((*own, *claims)):
+        _add_claim(home, claim, copied=claim not in own)
     _replace_slots(home, slots, copies)
 
 
 def discard_damaged(home: Object) -> int:
     """Remove the slots that cannot be read, keep the others, and return how many went."""
     require_editable(home)
-    slots, names, damaged = home.smart_sockets.slots, set(), []
+    slots = home.smart_sockets.slots
+    names = set()
+    damaged = []
     for index, stored in enumerate(slots):
         try:
             _read(stored, home.name)
@@ -96,14 +98,17 @@ def copied_names(home: Object) -> set[str]:
     return {stored.name for stored in home.smart_sockets.slots if stored.copied}
 
 
-def claim(home: Object, slot: Slot) -> None:
-    _add_claim(home, slot.sockets[slot.anchor].position, copied=False, action=slot.action)
+def claim_spot(home: Object, slot: Slot) -> None:
+    _add_claim(home, Claim.of(slot), copied=False)
 
 
-def claimed_points(home: Object, with_copies: bool = True, action: str = "sit") -> list[Vec3]:
-    points = [p.position[:] for p in home.smart_sockets.claimed if p.action == action and (with_copies or not p.copied)]
-    matrix = landmarks.stored_to_current(home) if points else None
-    return [vec3(point if matrix is None else transform_points(matrix, point)) for point in points]
+def claims_of(home: Object, with_copies: bool = True) -> list[Claim]:
+    """They are in the mesh's present coordinates."""
+    points = [point for point in home.smart_sockets.claimed if with_copies or not point.copied]
+    claims = [Claim(point.action, vec3(point.position[:])) for point in points]
+    if claims and (matrix := landmarks.stored_to_current(home)) is not None:
+        return [Claim(action, vec3(transform_points(matrix, position))) for action, position in claims]
+    return claims
 
 
 def free_names(home: Object) -> Iterator[str]:
@@ -134,11 +139,13 @@ def _catch_up(home: Object) -> None:
     landmarks.note(home)
 
 
-def _add_claim(home: Object, position: Vec3, copied: bool, action: str = "sit") -> None:
+def _add_claim(home: Object, claim: Claim, copied: bool) -> None:
     claimed = home.smart_sockets.claimed
     point = claimed.add()
-    point.name = f"{action}{len(claimed)}"  # a library override saves only one list entry of each name
-    point.position, point.copied, point.action = position, copied, action
+    point.name = f"{claim.action}{len(claimed)}"  # a library override saves only one list entry of each name
+    point.action = claim.action
+    point.position = claim.position
+    point.copied = copied
 
 
 def _replace_slots(home: Object, slots: Sequence[Slot], copies: Collection[str]) -> None:
@@ -161,17 +168,16 @@ def _read(stored: StoredSlot, object_name: str) -> Slot:
         front = vec3(socket.front[:]) if any(socket.front) else None
         radius = round(socket.radius, 6) or None
         sides.setdefault(socket.side, {})[socket.name] = ObjectSocket(vec3(socket.position[:]), front, radius)
-    if (anchor := ANCHORS.get(stored.action)) is None:
-        raise UnknownNameError("action", stored.action, ANCHORS)
+    anchor = anchor_of(stored.action).name
     if 0 not in sides or not all(anchor in side and side[anchor].front for side in sides.values()):
         raise SmartSocketsError(f"it has no {anchor} with a front")
     first, *alternatives = (sides[side] for side in sorted(sides))
     return Slot(
-        stored.action,
-        object_name,
-        stored.name,
-        first,
-        tuple(alternatives),
+        action=stored.action,
+        object=object_name,
+        name=stored.name,
+        sockets=first,
+        alternatives=tuple(alternatives),
         tags=tuple(filter(None, map(str.strip, stored.tags.split(",")))),
         enabled=stored.enabled,
         confidence=round(stored.confidence, 6),
@@ -193,12 +199,18 @@ def _read_overrides(text: str) -> Overrides:
 
 
 def _write(stored: StoredSlot, slot: Slot) -> None:
-    stored.name, stored.action, stored.confidence = slot.name, slot.action, slot.confidence
-    stored.enabled, stored.tags = slot.enabled, ", ".join(slot.tags)
+    stored.name = slot.name
+    stored.action = slot.action
+    stored.confidence = slot.confidence
+    stored.enabled = slot.enabled
+    stored.tags = ", ".join(slot.tags)
     stored.source = slot.source  # last, since setting the two above marks the slot as the artist's
     stored.overrides_json = json.dumps(overrides_document(slot.overrides))
     for side, sockets in enumerate((slot.sockets, *slot.alternatives)):
         for name, socket in sockets.items():
             entry = stored.sockets.add()
-            entry.name, entry.side, entry.position = name, side, socket.position
-            entry.front, entry.radius = socket.front or (0.0, 0.0, 0.0), socket.radius or 0.0
+            entry.name = name
+            entry.side = side
+            entry.position = socket.position
+            entry.front = socket.front or (0.0, 0.0, 0.0)
+            entry.radius = socket.radius or 0.0

@@ -9,19 +9,21 @@ from bpy.types import Context, Gizmo, GizmoGroup
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Matrix, Vector
 
-from .. import state
 from ..handles.kinds import LOOKS, PINNED, Handle
+from ..session import get_session
 
 _GRAB_PIXELS = 13
 _OUTLINE_PIXELS = 1.6
+_OUTLINE_COLOUR = (0.04, 0.04, 0.04)
+_HIGHLIGHT_GROWTH = 1.3
 
 
 def handle_positions() -> dict[Handle, Vector]:
     """In Blender's units."""
-    live = state.live
-    return (
-        {handle: Vector(point / live.reading.metres_per_unit) for handle, point in live.handles.items()} if live else {}
-    )
+    live = get_session().live
+    if live is None:
+        return {}
+    return {handle: Vector(point / live.reading.metres_per_unit) for handle, point in live.handles.items()}
 
 
 def _pixel_scale(context: Context) -> float:
@@ -41,15 +43,16 @@ class HandleGizmo(Gizmo):
     __slots__ = ("handle",)
 
     def draw(self, context: Context) -> None:
-        look, view = LOOKS[self.handle], context.region_data
+        look = LOOKS[self.handle]
+        view = context.region_data
         centre = self.matrix_basis.translation
         depth = (view.perspective_matrix @ centre.to_4d()).w
         pixel = 2 * depth / (view.window_matrix[1][1] * context.region.height) * _pixel_scale(context)
-        radius = look.radius * (1.3 if self.is_highlight else 1.0)
+        radius = look.radius * (_HIGHLIGHT_GROWTH if self.is_highlight else 1.0)
         fill = self.color_highlight if self.is_highlight else self.color
         shape, shader = _polygon(look.corners)
         gpu.state.depth_test_set("NONE")
-        for size, colour in ((radius + _OUTLINE_PIXELS, (0.04, 0.04, 0.04)), (radius, fill)):
+        for size, colour in ((radius + _OUTLINE_PIXELS, _OUTLINE_COLOUR), (radius, fill)):
             with gpu.matrix.push_pop():
                 gpu.matrix.multiply_matrix(Matrix.LocRotScale(centre, view.view_rotation, (size * pixel,) * 3))
                 shader.uniform_float("color", (*colour, 1.0))
@@ -76,16 +79,20 @@ class SlotGizmos(GizmoGroup):
     @classmethod
     def poll(cls, context: Context) -> bool:
         shown = context.scene.smart_sockets.show_overlay and context.mode == "OBJECT"
-        return bool(shown and state.live and state.live.handles and not state.problem)
+        session = get_session()
+        return bool(shown and session.live and session.live.handles and not session.problem)
 
     def setup(self, context: Context) -> None:
         for handle in Handle:
             gizmo = self.gizmos.new(HandleGizmo.bl_idname)
-            gizmo.handle, gizmo.use_draw_modal = handle, True
+            gizmo.handle = handle
+            gizmo.use_draw_modal = True
             gizmo.target_set_operator("smart_sockets.drag").handle = handle.value
 
     def draw_prepare(self, context: Context) -> None:
-        positions, slot = handle_positions(), state.live and state.live.active
+        positions = handle_positions()
+        live = get_session().live
+        slot = live and live.active
         for gizmo, handle in zip(self.gizmos, Handle, strict=True):
             gizmo.hide = handle not in positions
             if not gizmo.hide:

@@ -1,7 +1,8 @@
 """Draws the current picture in every 3D viewport."""
 
+from collections.abc import Sequence
 from math import cos, sin, tau
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import blf
 import bpy
@@ -9,33 +10,47 @@ import gpu
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 
-from .. import state
+from ..handles.kinds import Colour
+from ..session import Session
 
 if TYPE_CHECKING:
     from ..live.picture import Label, Picture
 
 _HIDDEN_ALPHA = 0.3
-_handlers: list[Any] = []
+_RING_CORNERS = 20
+_LABEL_BACKGROUND = (0.08, 0.08, 0.08, 0.9)
+_WHITE = (1.0, 1.0, 1.0)
+# Pixels, before the interface's scale.
+_FONT_SIZE = 12
+_BASELINE = 8
+_PADDING = 7
+_LABEL_HEIGHT = 24
+_LABEL_RISE = 190
+_LEFT_MARGIN = 4
+_TOP_MARGIN = 90
+_RING_RADIUS = 7
+_POINTER_WIDTH = 2.0
+_UNDERLINE_WIDTH = 2.5
 
 
-def register() -> None:
-    add = bpy.types.SpaceView3D.draw_handler_add
-    _handlers.extend([add(_draw_shapes, (), "WINDOW", "POST_VIEW"), add(_draw_labels, (), "WINDOW", "POST_PIXEL")])
+def register(session: Session) -> None:
+    for draw, stage in ((_draw_shapes, "POST_VIEW"), (_draw_labels, "POST_PIXEL")):
+        session.draw_handlers.append(bpy.types.SpaceView3D.draw_handler_add(draw, (session,), "WINDOW", stage))
 
 
-def unregister() -> None:
-    while _handlers:
-        bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
+def unregister(session: Session) -> None:
+    while session.draw_handlers:
+        bpy.types.SpaceView3D.draw_handler_remove(session.draw_handlers.pop(), "WINDOW")
 
 
-def _picture() -> "Picture | None":
+def _picture(session: Session) -> "Picture | None":
     context = bpy.context
     shown = context.scene.smart_sockets.show_overlay and context.space_data.overlay.show_overlays
-    return state.live.picture if shown and state.live and not state.problem else None
+    return session.live.picture if shown and session.live and not session.problem else None
 
 
-def _draw_shapes() -> None:
-    if (picture := _picture()) is None:
+def _draw_shapes(session: Session) -> None:
+    if (picture := _picture(session)) is None:
         return
     gpu.state.blend_set("ALPHA")
     with gpu.matrix.push_pop():
@@ -78,8 +93,8 @@ def _draw_ghosts(picture: "Picture") -> None:
             ghost.batch.draw(shader)
 
 
-def _draw_labels() -> None:
-    if (picture := _picture()) is None:
+def _draw_labels(session: Session) -> None:
+    if (picture := _picture(session)) is None:
         return
     context = bpy.context
     gpu.state.blend_set("ALPHA")
@@ -92,21 +107,30 @@ def _draw_labels() -> None:
 
 def _draw_label(label: "Label", x: float, y: float, scale: float) -> None:
     """A ring on the contact point, and a line from it up to the sentence."""
-    blf.size(0, 12 * scale)
-    width, pad, height = blf.dimensions(0, label.text)[0], 7 * scale, 24 * scale
-    left, bottom = max(x - width / 2 - pad, 4.0), min(y + 190 * scale, bpy.context.region.height - 90 * scale)
-    corners = [(left + dx * (width + 2 * pad), bottom + dy * height, 0) for dx, dy in ((0, 0), (1, 0), (1, 1), (0, 1))]
-    ring = [(x + 7 * scale * sin(tau * i / 20), y + 7 * scale * cos(tau * i / 20), 0) for i in range(21)]
-    fill, stroke = gpu.shader.from_builtin("UNIFORM_COLOR"), gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    blf.size(0, _FONT_SIZE * scale)
+    width = blf.dimensions(0, label.text)[0] + 2 * _PADDING * scale
+    left = max(x - width / 2, _LEFT_MARGIN)
+    bottom = min(y + _LABEL_RISE * scale, bpy.context.region.height - _TOP_MARGIN * scale)
+    top = bottom + _LABEL_HEIGHT * scale
+    corners = [(left, bottom, 0), (left + width, bottom, 0), (left + width, top, 0), (left, top, 0)]
+    fill = gpu.shader.from_builtin("UNIFORM_COLOR")
     fill.bind()
-    fill.uniform_float("color", (0.08, 0.08, 0.08, 0.9))
+    fill.uniform_float("color", _LABEL_BACKGROUND)
     batch_for_shader(fill, "TRIS", {"pos": corners}, indices=[(0, 1, 2), (0, 2, 3)]).draw(fill)
-    for colour, thickness, points in (((1, 1, 1), 2.0, [*ring, (x, bottom, 0)]), (label.colour, 2.5, corners[:2])):
-        stroke.bind()
-        stroke.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-        stroke.uniform_float("lineWidth", thickness * scale)
-        stroke.uniform_float("color", (*colour, 1.0))
-        batch_for_shader(stroke, "LINE_STRIP", {"pos": points}).draw(stroke)
-    blf.color(0, 1, 1, 1, 1)
-    blf.position(0, left + pad, bottom + 8 * scale, 0)
+    radius = _RING_RADIUS * scale
+    angles = [tau * corner / _RING_CORNERS for corner in range(_RING_CORNERS + 1)]
+    ring = [(x + radius * sin(angle), y + radius * cos(angle), 0) for angle in angles]
+    _draw_strip([*ring, (x, bottom, 0)], _WHITE, _POINTER_WIDTH * scale)
+    _draw_strip(corners[:2], label.colour, _UNDERLINE_WIDTH * scale)
+    blf.color(0, *_WHITE, 1)
+    blf.position(0, left + _PADDING * scale, bottom + _BASELINE * scale, 0)
     blf.draw(0, label.text)
+
+
+def _draw_strip(pixels: Sequence[tuple[float, ...]], colour: Colour, width: float) -> None:
+    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    shader.bind()
+    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+    shader.uniform_float("lineWidth", width)
+    shader.uniform_float("color", (*colour, 1.0))
+    batch_for_shader(shader, "LINE_STRIP", {"pos": pixels}).draw(shader)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,11 +12,24 @@ from ..base.coordinates import Frame, inverted, level, stance_to_world, transfor
 from ..base.errors import UnknownNameError
 from ..body.pose import Pose
 from ..body.skeleton import Skeleton
+from ..interactions.catalogue import anchor_of, interaction_named
+from ..interactions.interaction import Role
 from ..scene.model import Scene
-from ..schemas import ANCHORS, START, KeyPose, ObjectSocket, Overrides, Slot
+from ..schemas import START, KeyPose, ObjectSocket, Overrides, Slot
 
-_SAME_PLACE = 0.42
-_SAME_SHELF = 0.1
+_FOUND_AGAIN_WITHIN = 0.2
+_OPPOSITE_COSINE = 0.9
+
+
+class Claim(NamedTuple):
+    """A point of an object where the artist has moved or removed a slot, so that none is found there again."""
+
+    action: str
+    position: Vec3
+
+    @classmethod
+    def of(cls, slot: Slot) -> "Claim":
+        return cls(slot.action, slot.sockets[slot.anchor].position)
 
 
 def anchor_to_world(slot: Slot, scene: Scene) -> Floats:
@@ -26,15 +39,23 @@ def anchor_to_world(slot: Slot, scene: Scene) -> Floats:
 
 
 def new_slot(
-    scene: Scene, object_name: str, name: str, point_world: ArrayLike, front_world: ArrayLike, action: str = "sit"
+    scene: Scene, object_name: str, name: str, point_world: ArrayLike, front_world: ArrayLike, action: str
 ) -> Slot:
     socket = ObjectSocket(vec3(point_world), vec3(level(front_world)), frame=Frame.WORLD)
-    return Slot(action, object_name, name, {ANCHORS[action]: socket.to_object(scene[object_name].object_to_world)})
+    sockets = {anchor_of(action).name: socket.to_object(scene[object_name].object_to_world)}
+    return Slot(action=action, object=object_name, name=name, sockets=sockets)
+
+
+def grip_names(slot: Slot) -> list[str]:
+    """The sockets of a slot where hands take hold."""
+    regions = interaction_named(slot.action).regions
+    return [region.name for region in regions if region.role is Role.GRIP and region.name in slot.sockets]
 
 
 def moved(slot: Slot, scene: Scene, point_world: ArrayLike | None = None, front_world: ArrayLike | None = None) -> Slot:
     """Move or turn the main socket. Regions and pins go with it, but keep their heights. The start point stays."""
-    before, to_world = anchor_to_world(slot, scene), scene[slot.object].object_to_world
+    before = anchor_to_world(slot, scene)
+    to_world = scene[slot.object].object_to_world
     point = before[:3, 3] if point_world is None else np.asarray(point_world, float)
     front = before[:3, 2] if front_world is None or not level(front_world).any() else level(front_world)
     shift = stance_to_world((*point[:2], before[2, 3]), front) @ inverted(before)
@@ -44,7 +65,7 @@ def moved(slot: Slot, scene: Scene, point_world: ArrayLike | None = None, front_
         for name, socket in slot.sockets.items()
     }
     rise = np.linalg.pinv(to_world)[:3, 2] * (point[2] - before[2, 3])
-    for name in (name for name in sockets if name.endswith("_grasp_side")):
+    for name in grip_names(slot):
         sockets[name] = replace(sockets[name], position=vec3(sockets[name].position + rise))
     sockets[slot.anchor] = ObjectSocket(vec3(point), vec3(front), frame=Frame.WORLD).to_object(to_world)
     pins = {part: vec3(transform_points(carry, pin)) for part, pin in slot.overrides.pins.items()}
@@ -53,9 +74,10 @@ def moved(slot: Slot, scene: Scene, point_world: ArrayLike | None = None, front_
 
 def flipped(slot: Slot, scene: Scene) -> Slot:
     """Face the other way, from the far side's own spot if the seat has one."""
-    back, to_world = -anchor_to_world(slot, scene)[:3, 2], scene[slot.object].object_to_world
+    back = -anchor_to_world(slot, scene)[:3, 2]
+    to_world = scene[slot.object].object_to_world
     sides = (sockets[slot.anchor].to_world(to_world) for sockets in slot.alternatives)
-    opposite = next((side.position for side in sides if np.dot(side.front or back, back) > 0.9), None)
+    opposite = next((side.position for side in sides if np.dot(side.front or back, back) > _OPPOSITE_COSINE), None)
     return moved(slot, scene, opposite, back)
 
 
@@ -109,12 +131,11 @@ def without_override(slot: Slot, kind: str, key: str = "") -> Slot:
 
 def reassigned(slot: Slot, scene: Scene, object_name: str) -> Slot:
     """The same place in the world, stored on another object."""
-    old, new = scene[slot.object].object_to_world, scene[object_name].object_to_world
-    return (
-        slot
-        if object_name == slot.object
-        else replace(transformed(slot, np.linalg.pinv(new) @ old), object=object_name)
-    )
+    if object_name == slot.object:
+        return slot
+    old = scene[slot.object].object_to_world
+    new = scene[object_name].object_to_world
+    return replace(transformed(slot, np.linalg.pinv(new) @ old), object=object_name)
 
 
 def transformed(slot: Slot, old_to_new: Floats) -> Slot:
@@ -130,37 +151,31 @@ def transformed(slot: Slot, old_to_new: Floats) -> Slot:
 
 
 def merged(
-    scene: Scene, old: Sequence[Slot], found: Sequence[Slot], claimed: Iterable[Vec3], free_names: Iterable[str]
+    scene: Scene, old: Sequence[Slot], found: Sequence[Slot], claims: Iterable[Claim], free_names: Iterable[str]
 ) -> list[Slot]:
     """One object's slots after detecting again.
 
-    The artist's slots stay, and nothing is added near them or near the `claimed` points, where the artist has moved or
-    removed one. A slot that is found again keeps its name, and a new one takes the next of `free_names`.
+    The artist's slots stay, and nothing is added near them or near the `claims`. A slot that is found again keeps its
+    name, and a new one takes the next of `free_names`.
     """
-    if not found:
-        return [slot for slot in old if slot.source != "geometry"]
-    linear, names = scene[found[0].object].linear, iter(free_names)
-
-    def distance(slot: Slot, point: Vec3) -> float:
-        return float(np.linalg.norm(linear @ np.subtract(slot.sockets[slot.anchor].position, point)))
-
     kept = [slot for slot in old if slot.source != "geometry"]
-    spare: Mapping[str, Slot] = {slot.name: slot for slot in old if slot.source == "geometry"}
-    taken = list(claimed)
+    if not found:
+        return kept
+    linear = scene[found[0].object].linear
+    new_names = iter(free_names)
+    taken = [*claims, *map(Claim.of, kept)]
+    spare = {slot.name: Claim.of(slot) for slot in old if slot.source == "geometry"}
+
+    def distance(slot: Slot, claim: Claim) -> float:
+        if claim.action != slot.action:
+            return np.inf
+        return float(np.linalg.norm(linear @ np.subtract(slot.sockets[slot.anchor].position, claim.position)))
+
     for slot in found:
-        if all(
-            distance(slot, point) > (_SAME_PLACE if slot.action == "sit" else _SAME_SHELF)
-            for point in [*taken, *_own(old, slot.action)]
-        ):
-            twins = (
-                name
-                for name, other in spare.items()
-                if other.action == slot.action and distance(slot, other.sockets[other.anchor].position) < 0.2
-            )
-            kept.append(replace(slot, name=next(twins, None) or next(names)))
-            spare = {name: other for name, other in spare.items() if name != kept[-1].name}
+        if any(distance(slot, claim) <= anchor_of(slot.action).spacing for claim in taken):
+            continue
+        old_names = [name for name, claim in spare.items() if distance(slot, claim) < _FOUND_AGAIN_WITHIN]
+        name = old_names[0] if old_names else next(new_names)
+        spare.pop(name, None)
+        kept.append(replace(slot, name=name))
     return sorted(kept, key=lambda slot: (len(slot.name), slot.name))
-
-
-def _own(slots: Sequence[Slot], action: str) -> list[Vec3]:
-    return [slot.sockets[slot.anchor].position for slot in slots if slot.source != "geometry" and slot.action == action]

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import smart_sockets
-from smart_sockets.addon import state
+from smart_sockets.addon.session import get_session
 from smart_sockets.core.commands.cli import main
+from smart_sockets.core.interactions.catalogue import slot_interactions
 from support import ROOT, blender_thing, chair, load, sofa, table
 
 CHAIR = "sit:Chair:slot0"
@@ -36,13 +37,13 @@ def slots():
 def solved(bpy, slot_id):
     bpy.ops.smart_sockets.solve()
     choose(bpy, slot_id)
-    return state.live.results.latest[slot_id]
+    return get_session().live.results.latest[slot_id]
 
 
 def choose(bpy, slot_id):
     lists = bpy.context.window_manager.smart_sockets
     lists.slot_index = lists.slots.find(slot_id)
-    state.live.tick(bpy.context, user_is_busy=False)
+    get_session().live.tick(bpy.context, user_is_busy=False)
 
 
 def bone_heads(bpy, names):
@@ -74,6 +75,32 @@ def test_enabling_loads_no_heavy_library(blender):
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "smart_sockets.panels" in loaded
     assert not {"warp", "scipy", "mujoco", "trimesh"} & set(loaded)
+
+
+def test_a_session_forgets_its_file_and_ends_with_the_extension(room):
+    session = get_session()
+    assert session.live.slots
+    room.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    assert get_session().live is None
+    smart_sockets.unregister()
+    smart_sockets.register()
+    assert get_session() is not session
+
+
+def test_editing_a_setting_is_noticed(room):
+    get_session().live.refresh(room.context)
+    assert not get_session().changes.scene
+    room.context.scene.smart_sockets.seed = 3
+    assert get_session().changes.scene
+
+
+def test_stored_actions_keep_the_numbers_and_defaults_that_files_have(blender):
+    stored = blender.context.scene.smart_sockets
+    numbers = {item.identifier: item.value for item in stored.bl_rna.properties["action"].enum_items}
+    assert numbers.items() >= {"sit": 0, "pickup": 1, "place": 2, "carry": 3}.items()
+    assert list(numbers) == list(slot_interactions())
+    sockets = blender_thing(blender, "Chair", chair()).smart_sockets
+    assert (stored.action, sockets.slots.add().action, sockets.claimed.add().action) == ("sit",) * 3
 
 
 def test_every_operator_and_setting_has_a_tooltip(blender):
@@ -241,7 +268,7 @@ def test_the_mannequins_bones_are_where_the_joints_are(blender, unit):
     blender.ops.smart_sockets.find()
     pose = solved(blender, CHAIR).pose
     np.testing.assert_allclose(bone_heads(blender, pose.skeleton.names) * unit, pose.positions, atol=1e-4)
-    assert state.live.hand_made_pose(blender.context).is_near(pose)
+    assert get_session().live.hand_made_pose(blender.context).is_near(pose)
     assert len(smart_sockets.scene_from_blender().objects) == 1
 
 
@@ -259,13 +286,13 @@ def test_results_go_stale_and_the_mannequin_follows_moved_furniture(room):
     room.context.scene.smart_sockets.live = False
     room.data.objects["Chair"].location.x = 1.0
     room.context.view_layer.update()
-    state.live.tick(room.context, user_is_busy=False)
+    get_session().live.tick(room.context, user_is_busy=False)
     assert {row.icon for row in room.context.window_manager.smart_sockets.slots} == {"TIME"}
     np.testing.assert_allclose(bone_heads(room, ["Hips"])[0], hips, atol=1e-4)
     room.context.scene.smart_sockets.live = True
     room.data.objects["Chair"].location.x = -1.0
     room.context.view_layer.update()
-    state.live.tick(room.context, user_is_busy=True)
+    get_session().live.tick(room.context, user_is_busy=True)
     np.testing.assert_allclose(bone_heads(room, ["Hips"])[0], hips - (1, 0, 0), atol=0.01)
 
 
@@ -278,7 +305,7 @@ def test_moving_a_marker_changes_the_exported_frames_and_other_markers_stay(room
     assert {name: marker.frame for name, marker in by_name.items()} == frames
     by_name["turn"].frame += 10
     by_name["key pose"].frame += 25
-    state.live.tick(room.context, user_is_busy=False)
+    get_session().live.tick(room.context, user_is_busy=False)
     entry, clip = exported(room, tmp_path, CHAIR)
     assert [stage["frame_count"] for stage in clip["stages"]] == [walk + 10, turn - 10, sit + 25]
     assert entry["key_frame"] + 1 == by_name["key pose"].frame
@@ -294,7 +321,7 @@ def test_a_pose_made_by_hand_is_checked_exported_and_follows_its_chair(room, tmp
     shin = bones["LeftShin"].rotation_quaternion.copy()
     bones["LeftShin"].rotation_quaternion = (1, 0, 0, 0)
     room.ops.smart_sockets.check_pose()
-    assert ("foot_contact", "left_foot") in {(reason.code, reason.part) for reason in state.live.edited.reasons}
+    assert ("foot_contact", "left_foot") in {(reason.code, reason.part) for reason in get_session().live.edited.reasons}
     bones["LeftShin"].rotation_quaternion = shin
     bones["LeftForeArm"].rotation_quaternion @= bones["LeftForeArm"].rotation_quaternion.copy().slerp((1, 0, 0, 0), 0.6)
     wrist = bone_heads(room, ["LeftHand"])[0]
@@ -314,8 +341,8 @@ def test_each_remedy_gets_the_slot_accepted_and_is_recorded(room, tmp_path, reme
     lists = room.context.window_manager.smart_sockets
     assert lists.candidates[0].label == "Head · Beam"
     lists.candidate_index = 0
-    state.live.tick(room.context, user_is_busy=False)
-    (label,), ghost = state.live.picture.labels, state.live.inspected.pose
+    get_session().live.tick(room.context, user_is_busy=False)
+    (label,), ghost = get_session().live.picture.labels, get_session().live.inspected.pose
     assert "inside Beam" in label.text
     for _ in range(4):  # a loosened limit may only bring the next one to light
         getattr(room.ops.smart_sockets, remedy)()
@@ -352,16 +379,16 @@ def test_a_wrong_scale_is_mended_as_advised_and_the_chair_stays_on_its_spot(blen
     blender.context.scene.collection.objects.link(parent)
     blender.ops.object.select_all(action="SELECT")
     blender.ops.smart_sockets.find()
-    (sentence,), factor = state.live.advice
+    (sentence,), factor = get_session().live.advice
     assert "scale looks wrong" in sentence and "--scale" not in sentence
-    before = state.live.reading.geometry["Chair"].bounds_world
+    before = get_session().live.reading.geometry["Chair"].bounds_world
     blender.ops.ed.undo_push(message="Before")
     blender.ops.smart_sockets.scale_selection(factor=factor)
     blender.ops.ed.undo_push(message="After")
-    after = state.live.reading.geometry["Chair"].bounds_world
+    after = get_session().live.reading.geometry["Chair"].bounds_world
     np.testing.assert_allclose(after[:, 2], (0, 0.9), atol=0.03)
     np.testing.assert_allclose(after.mean(axis=0)[:2], before.mean(axis=0)[:2], atol=1e-3)
-    assert solved(blender, CHAIR).accepted and not state.live.advice.sentences
+    assert solved(blender, CHAIR).accepted and not get_session().live.advice.sentences
     blender.ops.ed.undo()
     assert not slots() and blender.data.objects["Import"].scale[:] == (1, 1, 1)
 
@@ -371,11 +398,11 @@ def test_the_panels_notes_last_until_the_scene_changes(room, tmp_path):
         item.select_set(item.name == "Beam")
     room.ops.smart_sockets.find()
     room.ops.smart_sockets.export(directory=str(tmp_path))
-    assert state.live.advice.sentences[0].startswith("No socket on Beam: ")
-    assert state.live.exported == ("Exported 4 clips; 1 rejected", str(tmp_path / "untitled"))
+    assert get_session().live.advice.sentences[0].startswith("No socket on Beam: ")
+    assert get_session().live.exported == ("Exported 4 clips; 1 rejected", str(tmp_path / "untitled"))
     room.data.objects["Beam"].location.z += 1
-    state.live.refresh(room.context)
-    assert not state.live.advice.sentences and state.live.exported is None
+    get_session().live.refresh(room.context)
+    assert not get_session().live.advice.sentences and get_session().live.exported is None
 
 
 def test_a_simulation_is_not_offered_for_checking_but_a_preview_after_it_is(blender):
@@ -392,7 +419,7 @@ def test_the_samples_blocked_chair_is_mended_as_the_manual_says(blender):
     blender.ops.smart_sockets.open_sample()
     blender.data.objects["BlockedChair"].location.x -= 0.9
     blender.ops.smart_sockets.solve()
-    assert [result.accepted for result in state.live.results.latest.values()] == [True] * 9
+    assert [result.accepted for result in get_session().live.results.latest.values()] == [True] * 9
 
 
 def test_mistakes_are_reported_in_words(room):
@@ -400,18 +427,6 @@ def test_mistakes_are_reported_in_words(room):
         room.ops.smart_sockets.export()
     with pytest.raises(RuntimeError, match="No socket is named 'sit:Chair:slot9'"):
         room.ops.smart_sockets.flip(slot_id="sit:Chair:slot9")
-
-
-def test_a_click_faces_a_new_socket_the_natural_way():
-    from smart_sockets.addon.handles.picking import Ray, seat_at
-    from support import scene_of
-
-    down = np.array([0.0, 0.0, -1.0])
-    for bounds, spot, front in ((chair(), (0.15, 0.1), (0, -1, 0)), (table(), (0.55, 0.0), (1, 0, 0))):
-        name, point, facing = seat_at(scene_of(Thing=bounds), Ray(np.array([*spot, 900.0]), down))
-        assert name == "Thing"
-        np.testing.assert_allclose([*point[:2], *facing], [*spot, *front], atol=0.05)
-    assert seat_at(scene_of(Thing=chair()), Ray(np.array([3.0, 0, 9]), down)) is None
 
 
 def test_accepting_anyway_covers_only_what_failed_then(room):
@@ -509,12 +524,23 @@ def test_every_action_is_solved_live_as_it_is_exported(workshop, tmp_path):
         targets = load(tmp_path / "untitled" / entry["folder"] / "primitive_constraints.json")["keyframe_targets"]
         assert targets["left_hand"]["xyz"] == pose.at("LeftHand").tolist()
         np.testing.assert_allclose(bone_heads(workshop, pose.skeleton.names), pose.positions, atol=1e-4)
-        assert {"seat", "facing", "pelvis", "right_hand"} <= set(state.live.handles)
+        assert {"seat", "facing", "pelvis", "right_hand"} <= set(get_session().live.handles)
+
+
+def test_a_removed_socket_of_any_action_stays_removed_on_a_similar_object(workshop):
+    twin = blender_thing(workshop, "Twin", table(), location=(0, 6, 0))
+    workshop.ops.smart_sockets.remove(slot_id="place:Table:slot0")
+    workshop.ops.smart_sockets.copy_to_similar(slot_id="carry:Table:slot1")
+    workshop.context.scene.smart_sockets.action = "place"
+    for item in workshop.data.objects:
+        item.select_set(item == twin)
+    workshop.ops.smart_sockets.find()
+    assert [slot.action for slot in slots().values() if slot.object == "Twin"] == ["carry"]
 
 
 def test_dragging_a_place_socket_moves_where_the_load_lands(workshop):
     solved(workshop, "place:Table:slot0")
-    spot = state.live.handles["seat"] + np.array([0.3, 0.0, 0.0])
+    spot = get_session().live.handles["seat"] + np.array([0.3, 0.0, 0.0])
     workshop.ops.smart_sockets.drag(handle="seat", location=spot)
     landed = solved(workshop, "place:Table:slot0").binding.moved["Box"][:3, 3]
     np.testing.assert_allclose(landed[::2], (spot[0], 0.752), atol=0.02)
@@ -526,7 +552,7 @@ def test_steps_show_as_one_row_and_export_as_one_clip(workshop, tmp_path):
     workshop.context.scene.smart_sockets.steps = "pickup:Box,place:Table,sit:Chair"
     result = solved(workshop, "steps")
     assert [part.slot.action for part in result.chain] == ["pickup", "place", "sit"]
-    assert len(state.live.picture.ghosts) == 2
+    assert len(get_session().live.picture.ghosts) == 2
     entry, clip = exported(workshop, tmp_path, CHAIR)
     assert entry["after"] == ["pickup:Box:slot0", "place:Table:slot0"]
     assert clip["keyframe_targets"]["pelvis"]["xyz"] == result.pose.root_position.tolist()

@@ -9,8 +9,8 @@ from played import census, played_joints
 from stand_in_kimodo import FAILS, HANGS, processes_left, returns, wait_for, write_program
 
 import smart_sockets
-from smart_sockets.addon import state
-from smart_sockets.addon.motion import played as playback_lookup
+from smart_sockets.addon.motion import played
+from smart_sockets.addon.session import get_session
 from smart_sockets.core.base.coordinates import inverted, transform_points
 from smart_sockets.core.body.poses import Poses
 from smart_sockets.core.export.briefs import brief_of
@@ -32,14 +32,12 @@ def room(blender, tmp_path, monkeypatch):
 
 @pytest.fixture
 def generating(blender):
-    from smart_sockets.addon.motion import generating
-
-    return generating
+    return get_session().generating
 
 
 def source(bpy):
-    played = playback_lookup.find(bpy.context.scene)
-    return played[playback_lookup.MOTION_FILE], played[playback_lookup.CLIP_FOLDER]
+    collection = played.find(bpy.context.scene)
+    return collection[played.MOTION_FILE], collection[played.CLIP_FOLDER]
 
 
 @needs_shared
@@ -68,9 +66,9 @@ def test_a_loose_file_goes_to_the_active_clip_and_the_box_follows_its_hands(blen
     blender_thing(blender, "Table", table(), location=(2.5, 0, 0))
     blender.context.scene.smart_sockets.steps = "pickup:Box,place:Table"
     blender.ops.smart_sockets.solve()
-    state.live.activate("steps")
-    scene = state.live.reading.scene
-    brief = brief_of(scene, state.live.shown, scene.settings)
+    get_session().live.activate("steps")
+    scene = get_session().live.reading.scene
+    brief = brief_of(scene, get_session().live.shown, scene.settings)
     (carry,) = brief.carries
     keys = {key.frame: key.pose for key in brief.poses}
     poses = Poses.of([keys.get(frame, keys[carry.first_frame]) for frame in range(brief.frame_count)])
@@ -107,7 +105,7 @@ def test_generate_imports_into_its_own_clip_once_the_artist_is_free(room, genera
     room.data.objects["Chair"].location.x += 1
     room.ops.object.mode_set(mode="EDIT")
     wait_for(generating.run.generation.motion)
-    assert generating.tick() and playback_lookup.find(room.context.scene) is None
+    assert generating.tick() and played.find(room.context.scene) is None
     room.ops.object.mode_set(mode="OBJECT")
     assert (generating.tick(), generating.run, generating.outcome.failed) == (None, None, False)
     assert "it has 150 frames, but" in generating.outcome.sentences[0]
@@ -152,4 +150,4 @@ def test_a_run_that_hangs_can_be_ended(room, generating, tmp_path, end):
     else:
         room.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     wait_for(lambda: not processes_left(clip))
-    assert generating.run is None and not room.app.timers.is_registered(generating.tick)
+    assert generating.run is None and not room.app.timers.is_registered(generating.timer)

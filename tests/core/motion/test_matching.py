@@ -194,16 +194,16 @@ def test_a_changed_library_makes_an_export_stale(tmp_path):
 
 
 def test_blender_solves_and_previews_with_the_library(blender, folder):
-    from smart_sockets.addon import state
-    from smart_sockets.addon.motion import played as playback_lookup
+    from smart_sockets.addon.motion import played
+    from smart_sockets.addon.session import get_session
 
     stored = blender.context.scene.smart_sockets
     stored.library = str(folder)
     blender_thing(blender, "Chair", chair()).select_set(True)
     blender.ops.smart_sockets.find()
     assert blender.ops.smart_sockets.preview() == {"FINISHED"}
-    assert playback_lookup.find(blender.context.scene) is not None
-    assert state.live.shown.binding.findings["retrieved_start"]["clip"] == "takes/sit.npz"
+    assert played.find(blender.context.scene) is not None
+    assert get_session().live.shown.binding.findings["retrieved_start"]["clip"] == "takes/sit.npz"
     assert smart_sockets.scene_from_blender().settings.library == str(folder)
     stored.motion_model = str(folder)
     with pytest.raises(RuntimeError, match=r"has no model\.json"):

@@ -1,0 +1,83 @@
+"""All that the extension remembers outside the .blend file. It loads nothing heavy, and holds no Blender data."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from bpy.types import Context
+
+from ..core.base.stepwise import Stepwise
+from .kernels import Kernels
+from .live.changes import Changes
+from .motion.generating import Generating
+from .motion.verdicts import RankedFile
+
+if TYPE_CHECKING:
+    from .live.live import Live
+
+
+@dataclass(eq=False)
+class Session:
+    """It lasts while the extension is enabled. `forget_file` drops what belongs to the open file."""
+
+    kernels: Kernels = field(default_factory=Kernels)
+    generating: Generating = field(default_factory=Generating)
+    changes: Changes = field(default_factory=Changes)
+    live: "Live | None" = None
+    """It exists once a scene with sockets has been seen and the kernels are ready."""
+    activity: str | None = None
+    """What long work is under way, for the panel."""
+    problem: str | None = None
+    """Why nothing can be solved at the moment."""
+    ranking: list[RankedFile] = field(default_factory=list)
+    """The motion files that were ranked last, the best first."""
+    loading: Stepwise[None] | None = None
+    """The kernels, while the timer gets them ready."""
+    searched_object_count: int | None = None
+    """How many objects the file had when it was last searched for sockets."""
+    draw_handlers: list[Any] = field(default_factory=list)
+    command: Any = None
+    """Blender's handle for `--command smart_sockets`."""
+
+    def refreshed_live(self, context: Context) -> "Live":
+        """The live results, with a current reading of the scene. The kernels must be ready."""
+        from .live.live import Live
+
+        if self.live is None:
+            self.live = Live(context, self.changes)
+        else:
+            self.live.refresh(context)
+        self.problem = None
+        return self.live
+
+    def forget_file(self) -> None:
+        self.live = None
+        self.problem = None
+        self.searched_object_count = None
+        self.changes.mark_everything()
+
+
+# Blender makes panels, gizmos and operators itself, so nothing can hand them the session.
+_session: Session | None = None
+
+
+def get_session() -> Session:
+    assert _session is not None, "the extension is not enabled"
+    return _session
+
+
+def has_session() -> bool:
+    return _session is not None
+
+
+def begin_session() -> Session:
+    global _session
+    _session = Session()
+    return _session
+
+
+def end_session() -> None:
+    """Stop the processes that the session started, and drop it."""
+    global _session
+    get_session().generating.stop()
+    get_session().kernels.stop()
+    _session = None
