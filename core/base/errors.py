@@ -56,9 +56,7 @@ class FieldError(SmartSocketsError, ValueError):
 
     def inside(self, outer: str | int) -> Self:
         """The same error, as seen from the object or the list that has this key or index."""
-        step = f"[{outer}]" if isinstance(outer, int) else outer
-        joint = "." if step and self.place and not self.place.startswith("[") else ""
-        self.place = step + joint + self.place
+        self.place = joined(f"[{outer}]" if isinstance(outer, int) else outer, self.place)
         return self
 
 
@@ -86,6 +84,11 @@ class UnknownKeyError(FieldError):
 
     def __str__(self) -> str:
         return f"no key of {self.place or 'the file'} {self.fault}"
+
+
+def joined(outer: str, inner: str) -> str:
+    """A place in a document, from the place of an object or a list and a place within it."""
+    return f"{outer}.{inner}" if outer and inner and not inner.startswith("[") else outer + inner
 
 
 def choose_from(name: str, choices: Sequence[str]) -> str:

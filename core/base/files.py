@@ -16,6 +16,9 @@ from .input_limits import MAX_JSON_BYTES, MAX_JSON_VALUES, MAX_NESTING
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECASE)
 _MAX_NAME_BYTES = 120
+# A few names are too little text to tell one code page from another, so the Western one is the only candidate.
+_CODE_PAGE = "cp1252"
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", _CODE_PAGE)
 
 
 def require_readable(path: Path, max_bytes: int) -> None:
@@ -53,6 +56,14 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise FileError(path, f"cannot be read ({error.strerror})") from error
+
+
+def to_text(content: bytes) -> str:
+    """The text of a user's file, without its byte-order mark. Bytes that are not text keep their control characters."""
+    import chardet  # which takes longer to load than a small scene takes to read
+
+    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
+    return content.decode(found["encoding"] or _CODE_PAGE, errors="replace")
 
 
 def inside(folder: Path, path: Path, named_in: Path) -> Path:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..base.arrays import Floats
 from .model import BOX_CORNERS, Mesh, Scene, SceneObject
 
 _BOX_FACES = np.array([
@@ -22,3 +23,8 @@ def plain_chair_scene() -> Scene:
     legs = [((x, y, 0.0), (x + 0.04, y + 0.04, 0.42)) for x in (-0.23, 0.19) for y in (-0.23, 0.19)]
     seat, back = ((-0.23, -0.23, 0.42), (0.23, 0.23, 0.45)), ((-0.23, 0.19, 0.45), (0.23, 0.23, 0.9))
     return Scene("chair", (SceneObject("Chair", boxes([seat, back, *legs])),))
+
+
+def standing_box(size: Floats) -> Mesh:
+    """A box with its origin in the middle of its base."""
+    return boxes(size * [(-0.5, -0.5, 0.0), (0.5, 0.5, 1.0)])

@@ -13,7 +13,7 @@ from ...base.errors import SmartSocketsError
 from ...base.rotations import from_vectors
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
-from ...scene.readers.text import decode_name, numbered_lines, parse_numbers, quoted, unfinished_line_warnings
+from ...scene.readers.text import numbered_lines, parse_numbers, quoted, unfinished_line_warnings
 from .full_soma import full_soma
 from .recording import Recording, Resampling, check_numbers
 from .tables import read_table, read_text
@@ -75,7 +75,7 @@ def _hierarchy(text: bytes) -> list[_Node]:
                     raise SmartSocketsError(f"line {number}: a {{ must follow {quoted(name)}")
                 if len(nodes) == _MOST_JOINTS:
                     raise SmartSocketsError(f"it is past the limit of {_MOST_JOINTS} joints")
-                nodes.append(_Node("" if kind == b"END" else decode_name(name), opened[-1] if opened else None))
+                nodes.append(_Node("" if kind == b"END" else name.decode(), opened[-1] if opened else None))
                 opened.append(len(nodes) - 1)
             case b"OFFSET" if opened:
                 nodes[opened[-1]].offset = parse_numbers(_next_words(words, 3), number)

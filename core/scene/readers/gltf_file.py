@@ -6,13 +6,17 @@ import struct
 from pathlib import Path
 from urllib.parse import unquote
 
-from ...base.errors import FileError, SmartSocketsError
+from ...base.codec import decode, texts_among
+from ...base.errors import FieldError, FileError, SmartSocketsError
 from ...base.files import parse_json, require_readable
 from ...base.input_limits import MAX_JSON_BYTES, MAX_SCENE_FILE_BYTES, check_count
-from ...base.json_entry import Entry
 from .content import read_content
+from .gltf_records import Buffer, BufferSource, BufferView, Root
 
-_GLB_HEADER, _CHUNK_HEADER = struct.Struct("<4sII"), struct.Struct("<I4s")
+_GLB_HEADER = struct.Struct("<4sII")
+_CHUNK_HEADER = struct.Struct("<I4s")
+_BYTES_BEFORE_JSON = 16  # room for a byte-order mark and white space
+_LONGEST_VERSION_QUOTED = 10
 _EMBEDDED_FILE = re.compile(rb'"data:[^"]*"')
 _SCHEME_OR_ROOT = re.compile(r"[a-z][a-z0-9+.-]*:|/", re.IGNORECASE)
 
@@ -32,30 +36,32 @@ class GltfFile:
         content = read_content(path)
         # The content decides, since files get renamed from one suffix to the other.
         is_binary = content.startswith(b"glTF")
-        if not is_binary and path.suffix.lower() == ".glb" and b"{" not in content[:16]:
+        if not is_binary and path.suffix.lower() == ".glb" and b"{" not in content[:_BYTES_BEFORE_JSON]:
             raise SmartSocketsError("not a GLB file: it does not begin with `glTF`")
         text, self._binary_chunk = _split_glb(content) if is_binary else (content, None)
         self.root = _parse_root(text, path)
         self._folder = path.parent
         self._buffers: dict[int, memoryview] = {}
 
-    def view_bytes(self, index: int) -> memoryview:
-        view = self.root.item("bufferViews", index)
-        buffer_index, start, length = view.integer("buffer"), view.integer("byteOffset", 0), view.integer("byteLength")
-        if buffer_index not in self._buffers:
-            self._buffers[buffer_index] = self._read_buffer(buffer_index)
-        if start + length > len(self._buffers[buffer_index]):
-            raise SmartSocketsError(f"{view.place} reaches past the end of its buffer")
-        return self._buffers[buffer_index][start : start + length]
+    def view(self, index: int) -> tuple[memoryview, int]:
+        """A buffer view's bytes and its stride, which is zero for rows that are packed tightly."""
+        view = self.root.item(BufferView, "bufferViews", index)
+        if view.buffer not in self._buffers:
+            self._buffers[view.buffer] = self._read_buffer(view.buffer)
+        end = view.byte_offset + view.byte_length
+        if end > len(self._buffers[view.buffer]):
+            raise FieldError(f"bufferViews[{index}]", "reaches past the end of its buffer")
+        return self._buffers[view.buffer][view.byte_offset : end], view.byte_stride
 
     def _read_buffer(self, index: int) -> memoryview:
-        buffer = self.root.item("buffers", index)
-        uri, length, name = buffer.text("uri"), buffer.integer("byteLength"), buffer.place
+        buffer = self.root.item(Buffer, "buffers", index)
+        uri = buffer.uri
+        name = f"buffers[{index}]"
         if uri.startswith("data:"):
             try:
                 content = memoryview(base64.b64decode(unquote(uri.partition(",")[2]) + "=="))
             except ValueError as error:
-                raise buffer.error("uri", "is not valid base64") from error
+                raise FieldError(f"{name}.uri", "is not valid base64") from error
         elif uri:
             name = f"the buffer {unquote(uri)!r}"
             try:
@@ -66,8 +72,8 @@ class GltfFile:
             content = self._binary_chunk
         else:
             raise SmartSocketsError(f"{name} has no data: it names no file and there is no binary chunk")
-        if len(content) < length:
-            raise SmartSocketsError(f"{name} is cut short: it has {len(content):,} of {length:,} bytes")
+        if len(content) < buffer.byte_length:
+            raise SmartSocketsError(f"{name} is cut short: it has {len(content):,} of {buffer.byte_length:,} bytes")
         return content
 
 
@@ -82,7 +88,7 @@ def buffer_files(path: Path) -> list[Path]:
                 text = file.read(min(size, MAX_JSON_BYTES)).rstrip(b"\0")
             else:
                 text = head + file.read()
-        uris = [buffer.text("uri") for buffer in _parse_root(text, path).items("buffers")]
+        uris = [buffer.uri for buffer in decode(list[BufferSource], _parse_root(text, path).buffers)]
         return [_path_inside(path.parent, uri) for uri in uris if uri and not uri.startswith("data:")]
     except (SmartSocketsError, OSError, struct.error):
         return []
@@ -107,24 +113,25 @@ def _split_glb(content: bytes) -> tuple[bytes, memoryview | None]:
             break
         if size > len(rest):
             raise SmartSocketsError("the file is cut short or damaged: a chunk reaches past its end")
-        chunks[kind], rest = rest[:size], rest[size:]
+        chunks[kind] = rest[:size]
+        rest = rest[size:]
     if b"JSON" not in chunks:
         raise SmartSocketsError("the file is damaged: it has no JSON chunk")
     return bytes(chunks[b"JSON"]).rstrip(b"\0"), chunks.get(b"BIN\0")
 
 
-def _parse_root(text: bytes, path: Path) -> Entry:
+def _parse_root(text: bytes, path: Path) -> Root:
     if len(text) > MAX_JSON_BYTES:
         embedded = sum(match.end() - match.start() for match in _EMBEDDED_FILE.finditer(text))
         check_count(len(text) - embedded, MAX_JSON_BYTES, "bytes of JSON")
     document = parse_json(text, path)
     if not isinstance(document, dict) or not document.keys() & {"asset", "meshes"}:
         raise SmartSocketsError("the file is JSON, but not glTF")
-    root = Entry(document)
-    version = str(root.child("asset").values.get("version", "2.0"))
+    root = decode(Root, document)
+    version = str(root.asset.get("version", "2.0"))[:_LONGEST_VERSION_QUOTED]
     if not version.startswith("2"):
-        raise SmartSocketsError(f"glTF version {version[:10]!r} is not supported; export the scene as glTF 2.0")
-    for extension in root.texts("extensionsRequired") + root.texts("extensionsUsed"):
+        raise SmartSocketsError(f"glTF version {version!r} is not supported; export the scene as glTF 2.0")
+    for extension in texts_among(root.extensions_required + root.extensions_used):
         if feature := _REFUSED_EXTENSIONS.get(extension):
             raise SmartSocketsError(f"{feature} ({extension}) is not supported; export the scene without it")
     return root

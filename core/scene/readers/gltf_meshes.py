@@ -1,38 +1,47 @@
 """A glTF file's accessors and primitives, as meshes."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...base.arrays import Floats, Ints
 from ...base.coordinates import transform_points
-from ...base.errors import SmartSocketsError
+from ...base.errors import FieldError, SmartSocketsError
 from ...base.input_limits import MAX_TRIANGLES, check_count
-from ...base.json_entry import Entry
 from ..model import Mesh
 from .gltf_file import GltfFile
+from .gltf_records import COMPONENT_TYPES, STRIP, TRIANGLES, Accessor, Root, Rows, StoredMesh
 
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6
-_COMPONENT_TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5124: "<i4", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC3": 3}
 
 
-def count_triangles(root: Entry, mesh: Entry) -> int:
+class _Surface(NamedTuple):
+    """A primitive that is made of triangles. `positions` and `indices` number its accessors."""
+
+    place: str
+    mode: int
+    positions: int
+    indices: int | None
+
+
+def count_triangles(root: Root, mesh: StoredMesh, mesh_index: int) -> int:
     """As the JSON declares them, before any buffer is read."""
     total = 0
-    for primitive in _surfaces(mesh):
-        corners = primitive.integer("indices", primitive.child("attributes").integer("POSITION"))
-        count = root.item("accessors", corners).integer("count")
-        total += count // 3 if primitive.integer("mode", _TRIANGLES) == _TRIANGLES else max(count - 2, 0)
+    for surface in _surfaces(mesh, mesh_index):
+        corners = surface.positions if surface.indices is None else surface.indices
+        count = root.item(Accessor, "accessors", corners).count
+        total += count // 3 if surface.mode == TRIANGLES else max(count - 2, 0)
     return total
 
 
-def read_mesh(file: GltfFile, mesh: Entry, file_to_z_up: Floats) -> Mesh | None:
+def read_mesh(file: GltfFile, mesh: StoredMesh, mesh_index: int, file_to_z_up: Floats) -> Mesh | None:
     """All of a mesh's primitives in one, or None where it has only lines and points."""
-    all_vertices, all_faces, vertex_count = [], [], 0
-    for primitive in _surfaces(mesh):
-        vertices, faces = _read_primitive(file, primitive)
+    all_vertices = []
+    all_faces = []
+    vertex_count = 0
+    for surface in _surfaces(mesh, mesh_index):
+        vertices, faces = _read_surface(file, surface)
         all_vertices.append(vertices)
         all_faces.append(faces + vertex_count)
         vertex_count += len(vertices)
@@ -41,85 +50,87 @@ def read_mesh(file: GltfFile, mesh: Entry, file_to_z_up: Floats) -> Mesh | None:
     try:
         return Mesh(transform_points(file_to_z_up, np.concatenate(all_vertices)), np.concatenate(all_faces))
     except SmartSocketsError as error:
-        raise SmartSocketsError(f"{mesh.place}: {error}") from error
+        raise SmartSocketsError(f"meshes[{mesh_index}]: {error}") from error
 
 
-def _surfaces(mesh: Entry) -> list[Entry]:
-    surfaces = []
-    for primitive in mesh.items("primitives"):
-        mode = primitive.integer("mode", _TRIANGLES)
-        if mode > _FAN:
-            raise primitive.error("mode", "is not one of glTF's")
-        if mode >= _TRIANGLES and "POSITION" in primitive.child("attributes"):
-            surfaces.append(primitive)
-    return surfaces
+def _surfaces(mesh: StoredMesh, mesh_index: int) -> list[_Surface]:
+    return [
+        _Surface(
+            place=f"meshes[{mesh_index}].primitives[{index}]",
+            mode=primitive.mode,
+            positions=primitive.attributes.position,
+            indices=primitive.indices,
+        )
+        for index, primitive in enumerate(mesh.primitives)
+        if primitive.mode >= TRIANGLES and primitive.attributes.position is not None
+    ]
 
 
-def _read_primitive(file: GltfFile, primitive: Entry) -> tuple[NDArray[Any], Ints]:
-    accessor = file.root.item("accessors", primitive.child("attributes").integer("POSITION"))
-    positions = _read_accessor(file, accessor, "VEC3")
-    if "indices" in primitive:
-        indices = _read_accessor(file, file.root.item("accessors", primitive.integer("indices")), "SCALAR")
-        corners = _checked_indices(indices, len(positions), primitive)
-    else:
+def _read_surface(file: GltfFile, surface: _Surface) -> tuple[NDArray[Any], Ints]:
+    positions, is_normalized = _read_accessor(file, surface.positions, "VEC3")
+    if surface.indices is None:
         corners = np.arange(len(positions))
+    else:
+        indices, _ = _read_accessor(file, surface.indices, "SCALAR")
+        corners = _checked_indices(indices, len(positions), surface.place)
     if len(positions) > len(corners):  # Thousands of primitives may share one list of vertices.
         used, corners = np.unique(corners, return_inverse=True)
         positions = positions[used]
-    if accessor.values.get("normalized") and positions.dtype.kind != "f":
+    if is_normalized and positions.dtype.kind != "f":
         positions = np.maximum(positions / np.iinfo(positions.dtype).max, -1.0)
-    return positions, _faces(corners, primitive)
+    return positions, _faces(corners, surface)
 
 
-def _faces(corners: Ints, primitive: Entry) -> Ints:
-    mode = primitive.integer("mode", _TRIANGLES)
-    if mode == _TRIANGLES:
+def _faces(corners: Ints, surface: _Surface) -> Ints:
+    if surface.mode == TRIANGLES:
         if len(corners) % 3:
-            raise SmartSocketsError(f"{primitive.place} has {len(corners):,} corners, which is not three a triangle")
+            raise FieldError(surface.place, f"has {len(corners):,} corners, which is not three a triangle")
         return corners.reshape(-1, 3)
     if len(corners) < 3:
         return np.zeros((0, 3), np.int64)
     from trimesh.util import triangle_fans_to_faces, triangle_strips_to_faces
 
-    return (triangle_strips_to_faces if mode == _STRIP else triangle_fans_to_faces)([corners])
+    return (triangle_strips_to_faces if surface.mode == STRIP else triangle_fans_to_faces)([corners])
 
 
-def _read_accessor(file: GltfFile, accessor: Entry, kind: str) -> NDArray[Any]:
-    """Rows (N, width) in their stored type."""
-    if accessor.text("type") != kind:
-        raise accessor.error("type", f"is not {kind}")
-    if "bufferView" not in accessor:
-        raise accessor.error("bufferView", "is missing (sparse accessors are read only on top of one)")
-    count, dtype = accessor.integer("count"), _component_type(accessor)
-    check_count(count, 3 * MAX_TRIANGLES, f"values in {accessor.place}")
-    rows = _read_rows(file, accessor, count, _WIDTHS[kind], dtype)
-    if "sparse" in accessor:
-        sparse = accessor.child("sparse")
-        changed, indices = sparse.integer("count"), sparse.child("indices")
-        where = _checked_indices(_read_rows(file, indices, changed, 1, _component_type(indices)), count, sparse)
+def _read_accessor(file: GltfFile, index: int, kind: str) -> tuple[NDArray[Any], bool]:
+    """Rows (N, width) in their stored type, and whether whole numbers stand for shares of their range."""
+    accessor = file.root.item(Accessor, "accessors", index)
+    place = f"accessors[{index}]"
+    if accessor.type != kind:
+        raise FieldError(f"{place}.type", f"is not {kind}")
+    if accessor.buffer_view is None:
+        raise FieldError(f"{place}.bufferView", "is missing (sparse accessors are read only on top of one)")
+    check_count(accessor.count, 3 * MAX_TRIANGLES, f"values in {place}")
+    width = _WIDTHS[kind]
+    rows = _read_rows(file, accessor, place, (accessor.count, width), accessor.component_type)
+    if (sparse := accessor.sparse) is not None:
+        place += ".sparse"
+        indices = _read_rows(file, sparse.indices, f"{place}.indices", (sparse.count, 1), sparse.indices.component_type)
+        changed = _checked_indices(indices, accessor.count, place)
         rows = rows.copy()
-        rows[where] = _read_rows(file, sparse.child("values"), changed, _WIDTHS[kind], dtype)
-    return rows
+        rows[changed] = _read_rows(
+            file, sparse.values, f"{place}.values", (sparse.count, width), accessor.component_type
+        )
+    return rows, bool(accessor.normalized)
 
 
-def _read_rows(file: GltfFile, source: Entry, count: int, width: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+def _read_rows(file: GltfFile, source: Rows, place: str, shape: tuple[int, int], component_type: int) -> NDArray[Any]:
+    count, width = shape
+    dtype = np.dtype(COMPONENT_TYPES[component_type])
     if count == 0:
-        return np.zeros((0, width), dtype)
-    view, offset, row_bytes = source.integer("bufferView"), source.integer("byteOffset", 0), width * dtype.itemsize
-    content = file.view_bytes(view)
-    stride = file.root.item("bufferViews", view).integer("byteStride", 0) or row_bytes
-    if stride < row_bytes or offset + (count - 1) * stride + row_bytes > len(content):
-        raise SmartSocketsError(f"{source.place} does not fit in bufferViews[{view}]")
-    return np.ndarray((count, width), dtype, content, offset, (stride, dtype.itemsize))
+        return np.zeros(shape, dtype)
+    if source.buffer_view is None:
+        raise FieldError(f"{place}.bufferView", "is missing")
+    content, given_stride = file.view(source.buffer_view)
+    row_bytes = width * dtype.itemsize
+    stride = given_stride or row_bytes
+    if stride < row_bytes or source.byte_offset + (count - 1) * stride + row_bytes > len(content):
+        raise FieldError(place, f"does not fit in bufferViews[{source.buffer_view}]")
+    return np.ndarray(shape, dtype, content, source.byte_offset, (stride, dtype.itemsize))
 
 
-def _component_type(source: Entry) -> np.dtype[Any]:
-    if source.integer("componentType") not in _COMPONENT_TYPES:
-        raise source.error("componentType", "is not one of glTF's")
-    return np.dtype(_COMPONENT_TYPES[source.integer("componentType")])
-
-
-def _checked_indices(rows: NDArray[Any], limit: int, owner: Entry) -> Ints:
+def _checked_indices(rows: NDArray[Any], limit: int, owner_place: str) -> Ints:
     if rows.dtype.kind == "f" or (len(rows) and not 0 <= rows.min() <= rows.max() < limit):
-        raise owner.error("indices", "refer to a vertex that does not exist")
+        raise FieldError(f"{owner_place}.indices", "refer to a vertex that does not exist")
     return rows.astype(np.int64).reshape(-1)

@@ -1,10 +1,12 @@
 """What stands in for an object that a hint file gives only as a box."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ...base.arrays import Floats
+from ...base.codec import decode
 from ...base.coordinates import (
     SAGE_FRONT_OBJECT,
     UP_WORLD,
@@ -15,18 +17,27 @@ from ...base.coordinates import (
     sage_object_to_world,
     transform_points,
 )
-from ...base.json_entry import Entry
-from ..boxes import boxes
+from ...base.errors import FieldError
+from ...base.json_points import Point, decode_point, point_array
+from ..boxes import boxes, standing_box
 from ..model import Mesh, Role, SceneObject
-from .hint_records import Record, items_by_place, point_in
-from .sage_rooms import dimensions_of
+from .hint_records import Found, Record
+from .sage_records import SMALLEST_SIZE, Dimensions
 
 _BOUNDS_KEYS = ("bbox", "bounding_box", "aabb")
 BOX_KEYS = (*_BOUNDS_KEYS, "bbox_min", "bbox_max", "dimensions", "position", "rotation")
 _BACK_FROM = 0.12  # above the seat
-_BACK_BEHIND_HIPS, _THINNEST_BACK = 0.2, 0.03
+_BACK_BEHIND_HIPS = 0.2
+_THINNEST_BACK = 0.03
 _EDGE_AHEAD_OF_HIPS = 0.3
-_SMALLEST = 0.001
+_LEAST_TELLING_TURN = 0.15  # as a share of the largest singular value
+_SIX_NUMBERS = tuple[float, float, float, float, float, float]
+
+
+@dataclass(frozen=True)
+class _Corners:
+    min: Any
+    max: Any
 
 
 def box_object(record: Record, name: str, seat_world: Floats | None, front_world: Floats | None) -> SceneObject | None:
@@ -43,10 +54,10 @@ def box_object(record: Record, name: str, seat_world: Floats | None, front_world
         to_world = plan_to_world(base, right_of(front_world))
     if size is None and bounds is not None:
         # The turned box that has these bounds. Near 45 degrees they cannot tell width from depth, so it is square.
-        size = np.linalg.lstsq(np.abs(to_world[:3, :3]), np.ptp(bounds, axis=0), rcond=0.15)[0]
+        size = np.linalg.lstsq(np.abs(to_world[:3, :3]), np.ptp(bounds, axis=0), rcond=_LEAST_TELLING_TURN)[0]
     if size is None:
         return None
-    mesh = boxes(np.maximum(size, _SMALLEST) * [(-0.5, -0.5, 0.0), (0.5, 0.5, 1.0)])
+    mesh = standing_box(np.maximum(size, SMALLEST_SIZE))
     return SceneObject(name, mesh, to_world, role=Role.STAND_IN, front_object=SAGE_FRONT_OBJECT)
 
 
@@ -68,26 +79,28 @@ def seat_and_back(box: SceneObject, seat_world: Floats, front_world: Floats) -> 
 
 def _bounds(record: Record) -> Floats | None:
     if "bbox_min" in record and "bbox_max" in record:
-        return np.sort([point_in(record.holders[key], key) for key in ("bbox_min", "bbox_max")], axis=0)
+        return np.sort(np.array([record.point("bbox_min"), record.point("bbox_max")]), axis=0)
     key = next((key for key in _BOUNDS_KEYS if key in record), None)
-    return None if key is None else np.sort(_corners(record.holders[key], key), axis=0)
+    return None if key is None else np.sort(_corners(record.found[key]), axis=0)
 
 
-def _corners(entry: Entry, key: str) -> Floats:
-    if isinstance(entry.values[key], dict):
-        return np.array([point_in(entry.child(key), corner) for corner in ("min", "max")])
-    if entry.count(key) == 6:
-        return entry.numbers(key, (0,) * 6).reshape(2, 3)
-    if entry.count(key) != 2:
-        raise entry.error(key, "is neither {min, max}, two corners nor six numbers")
-    corners = items_by_place(entry, key)
-    return np.array([point_in(corners, corner) for corner in corners.values])
+def _corners(box: Found) -> Floats:
+    if isinstance(box.value, dict):
+        named = decode(_Corners, box.value, box.place)
+        corners = {f"{box.place}.min": named.min, f"{box.place}.max": named.max}
+    elif len(decode(list[Any], box.value, box.place)) == 2:
+        corners = {f"{box.place}[{index}]": corner for index, corner in enumerate(box.value)}
+    elif len(box.value) == 6:
+        return np.reshape(decode(_SIX_NUMBERS, box.value, box.place), (2, 3))
+    else:
+        raise FieldError(box.place, "is neither {min, max}, two corners nor six numbers")
+    return np.array([decode_point(Point, corner, place) for place, corner in corners.items()])
 
 
 def _size(record: Record) -> Floats | None:
-    entry = record.holders.get("dimensions")
-    if entry is not None and isinstance(entry.values["dimensions"], dict) and "width" in entry.child("dimensions"):
-        return dimensions_of(entry)
+    size = record.found.get("dimensions")
+    if size is not None and isinstance(size.value, dict) and size.value.get("width") is not None:
+        return decode(Dimensions, size.value, size.place).xyz
     return record.point("dimensions")
 
 
@@ -95,6 +108,6 @@ def _rotation(record: Record) -> Floats:
     """In degrees, as SAGE's. One number turns about Z."""
     if "rotation" not in record:
         return np.zeros(3)
-    entry = record.holders["rotation"]
-    is_point = isinstance(entry.values["rotation"], dict | list)
-    return entry.point("rotation") if is_point else np.array([0.0, 0.0, entry.number("rotation")])
+    found = record.found["rotation"]
+    rotation = decode(float | Point, found.value, found.place)
+    return point_array((0.0, 0.0, rotation) if isinstance(rotation, float) else rotation)

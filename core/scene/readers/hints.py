@@ -6,18 +6,21 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats, Vec3, vec3
+from ...base.codec import decode
 from ...base.coordinates import level, settled_front, transform_directions, transform_points
 from ...base.errors import SmartSocketsError
+from ...base.json_points import Point, decode_point, require_sideways
 from ..annotations import Hint
 from ..model import Role, Scene, SceneObject
 from ..pieces import is_furniture_sized
 from .hint_boxes import BOX_KEYS, box_object, seat_and_back
-from .hint_records import Record, find_records, point_in
+from .hint_records import Record, find_records
 from .names import listed
 
-_TARGETS, _FRONT, _STANDING = (
-    "explicit_interaction_targets_by_mode", "seat_front_direction_xy", "seat_front_standing_point_hint_xy",
-)  # fmt: skip
+_TARGETS = "explicit_interaction_targets_by_mode"
+_SEAT_MODE = "sit"  # the key of SAGE's files, whatever the interactions are named
+_FRONT = "seat_front_direction_xy"
+_STANDING = "seat_front_standing_point_hint_xy"
 _TASK_KEYS = ("standing_xy", "target_xyz", "path_points")
 _ON_AN_OBJECT = 0.1
 _SAME_SEAT, _BESIDE_A_SEAT = 0.4, 1.5
@@ -47,15 +50,17 @@ def with_context(scene: Scene, document: Any, is_own: bool) -> tuple[Scene, list
             objects[item.name] = seat_and_back(item, seat, facing)
             proxies.append(item.name)
         local_front = None if front is None else vec3(transform_directions(np.linalg.pinv(item.object_to_world), front))
-        hints.append(Hint(item.name, vec3(_local(item, seat)), local_front, _optional(item, standing)))
+        hints.append(
+            Hint(object=item.name, seat=vec3(_local(item, seat)), front=local_front, standing=_optional(item, standing))
+        )
     warnings = [f"a seat and back stand in for the missing mesh of {listed(proxies)}"] if proxies else []
     if strangers:
         advice = "give it a bbox" if is_own else "name the file with --scene-context to match them by position"
         warnings.append(f"the scene has no object for {listed(strangers)}; {advice}")
     elif not hints:
         if not objects:
-            raise SmartSocketsError(f'no object has {_TARGETS}["sit"] or a box')
-        warnings.append(f'no object has {_TARGETS}["sit"], so the file is not used')
+            raise SmartSocketsError(f'no object has {_TARGETS}["{_SEAT_MODE}"] or a box')
+        warnings.append(f'no object has {_TARGETS}["{_SEAT_MODE}"], so the file is not used')
     return replace(scene, objects=tuple(objects.values()), hints=tuple(hints)), warnings
 
 
@@ -67,7 +72,7 @@ def with_tasks(scene: Scene, document: Any, is_own: bool) -> tuple[Scene, list[s
     owners, unused = np.array([hint.object for hint in hints], object), []
     for record in records:
         target, standing = record.point("target_xyz"), record.point("standing_xy", flat=True)
-        path = record.points("path_points")
+        path = record.path("path_points")
         if standing is None and not len(path):
             continue
         end = target if target is not None else standing if standing is not None else path[-1]
@@ -80,9 +85,9 @@ def with_tasks(scene: Scene, document: Any, is_own: bool) -> tuple[Scene, list[s
             index = int(gaps.argmin())
         elif item is not None:
             index = len(hints)
-            hints.append(Hint(item.name, vec3(_local(item, end)), is_seat=False))
+            hints.append(Hint(object=item.name, seat=vec3(_local(item, end)), is_seat=False))
         else:
-            unused.append(record.name or next(iter(record.holders.values())).place or "the task")
+            unused.append(record.name or next(iter(record.found.values())).holder or "the task")
             continue
         hint, item = hints[index], scene[hints[index].object]
         if hint.path and len(path):
@@ -113,15 +118,19 @@ def _merged(records: list[Record]) -> list[Record]:
 
 
 def _seat(record: Record) -> Floats | None:
-    modes = record.holders[_TARGETS].child(_TARGETS) if _TARGETS in record else None
-    return point_in(modes, "sit") if modes is not None and "sit" in modes else None
+    if _TARGETS not in record:
+        return None
+    targets = record.found[_TARGETS]
+    seat = decode(dict[str, Any], targets.value, targets.place).get(_SEAT_MODE)
+    return None if seat is None else decode_point(Point, seat, f"{targets.place}.{_SEAT_MODE}")
 
 
 def _front(record: Record) -> Floats | None:
     front = record.point(_FRONT, flat=True)
-    if front is not None and not np.linalg.norm(level(front)) > 0.5:
-        raise record.holders[_FRONT].error(_FRONT, "must point sideways, not up, down or nowhere")
-    return None if front is None else level(front)
+    if front is None:
+        return None
+    require_sideways(level(front), record.found[_FRONT].place)
+    return level(front)
 
 
 def _object_for(scene: Scene, record: Record, point_world: Floats | None, is_own: bool) -> SceneObject | None:

@@ -8,14 +8,15 @@ from typing import Any, TypeVar
 
 from ...base.errors import SmartSocketsError
 from ...base.files import parse_json, read_bytes
-from ...base.input_limits import MAX_JSON_BYTES, MAX_OBJECTS, MAX_ROOMS, check_count
-from ...base.json_entry import Entry
+from ...base.input_limits import MAX_JSON_BYTES
 from .bundles import Bundle, Folder, open_zip
 from .content import is_folder, not_a_pointer
+from .sage_records import decode_rooms
 from .text import plain_text
 
 LAYOUT_SUFFIXES = (".json", ".zip")
-SCENE_CONTEXT, TASK_VALIDATION = "scene_context.json", "task_validation.json"
+SCENE_CONTEXT = "scene_context.json"
+TASK_VALIDATION = "task_validation.json"
 _LAYOUT_NAME = re.compile(r"layout(_.*)?\.json", re.IGNORECASE | re.DOTALL)
 _ROOMS_KEY = re.compile(rb'"rooms"\s*:\s*\[\s*\{')
 _BYTES_GLANCED_AT = 64 * 1024
@@ -55,7 +56,8 @@ def looks_like_layout(path: Path) -> bool:
 def open_layout(path: Path) -> Iterator[tuple[Bundle, str, Any]]:
     """The files beside a layout, its own file's name and its JSON, from that file, its folder or its zip."""
     if is_folder(path):
-        name, folder = _only(layouts_in(path), "folder").name, Folder(path)
+        name = _only(layouts_in(path), "folder").name
+        folder = Folder(path)
         yield folder, name, folder.read_json(name)
     elif path.suffix.lower() == ".zip":
         with open_zip(path) as archive:
@@ -66,34 +68,14 @@ def open_layout(path: Path) -> Iterator[tuple[Bundle, str, Any]]:
         yield Folder(path.parent), path.name, parse_json(not_a_pointer(read_bytes(path, MAX_JSON_BYTES), path), path)
 
 
-def rooms_of(document: Any) -> list[Entry]:
-    root = Entry(document if isinstance(document, dict) else {})
-    if not root.count("rooms"):
-        raise SmartSocketsError("the file is JSON, but not a SAGE layout: it has no `rooms`")
-    check_count(root.count("rooms"), MAX_ROOMS, "rooms")
-    rooms = root.items("rooms")
-    check_count(sum(room.count("objects") for room in rooms), MAX_OBJECTS, "objects")
-    return rooms
-
-
-def mesh_names(item: Entry) -> list[str]:
-    """Where an object's mesh may be, the usual place first."""
-    source, source_id = item.identifier("source"), item.identifier("source_id")
-    if not source_id:
-        raise item.error("source_id", "is missing")
-    if source_id.startswith(("/", "\\")):
-        raise item.error("source_id", "leads out of the scene's folder, so it is not opened")
-    return [f"{folder}/{source_id}.ply" for folder in dict.fromkeys(("objects", source or "objects"))]
-
-
 def layout_files(path: Path) -> list[Path]:
     """The layout, and every place where a mesh of it is looked for."""
     if path.suffix.lower() == ".zip" and not is_folder(path):
         return [path]
     files = layouts_in(path) if is_folder(path) else [path]
     with suppress(SmartSocketsError), open_layout(path) as (bundle, _, document):
-        for item in (item for room in rooms_of(document) for item in room.items("objects")):
-            for name in mesh_names(item):
+        for item in (item for room in decode_rooms(document) for item in room.objects):
+            for name in item.mesh_names:
                 files.append(bundle.path(name))
                 if bundle.size(name) is not None:
                     break

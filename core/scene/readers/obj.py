@@ -17,7 +17,7 @@ from ..model import Mesh, Scene, SceneObject
 from .content import read_content
 from .options import ReadOptions
 from .polygons import triangulate
-from .text import decode_name, numbered_lines, parse_numbers, plain_text, quoted, unfinished_line_warnings
+from .text import numbered_lines, parse_numbers, plain_text, quoted, unfinished_line_warnings
 
 _NAMED_OBJECT = re.compile(rb"^[ \t]*o[ \t]+\S", re.MULTILINE)
 
@@ -63,7 +63,7 @@ def _parse(text: bytes, default_name: str) -> tuple[Floats, dict[str, _Polygons]
             ends_with_vertices = False
         elif keyword == naming_keyword:
             check_count(len(polygons_by_name), MAX_OBJECTS, "objects")
-            name = decode_name(rest.strip()) or default_name
+            name = rest.strip().decode() or default_name
         elif keyword in (b"l", b"p", b"curv", b"surf"):
             ends_with_vertices = False
             has_surfaces |= keyword == b"surf"

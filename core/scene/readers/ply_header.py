@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ...base.errors import SmartSocketsError
 from ...base.input_limits import MAX_TRIANGLES, check_count
-from .text import decode_name, quoted
+from .text import quoted
 
 _MAX_HEADER_BYTES = 1024**2
 _END = re.compile(rb"[\r\n][ \t]*end_header[ \t]*(\r\n|\r|\n)")
@@ -51,7 +51,7 @@ def parse_header(content: bytes) -> Header:
     encoding = None
     elements: list[Element] = []
     for line_number, line in enumerate(lines, 1):
-        match decode_name(line).lower().split():
+        match line.decode(errors="replace").lower().split():
             case ["format", name, _] if name in _BYTE_ORDERS:
                 encoding = name
             case ["element", name, count] if re.fullmatch(r"[0-9]{1,30}", count):

@@ -9,17 +9,18 @@ from numpy.typing import ArrayLike
 
 from ...base.arrays import Floats, vec3
 from ...base.coordinates import UP_WORLD, level, plan_to_world, right_of
-from ...base.input_limits import MAX_DOORS, MAX_DOORS_A_WALL, MAX_WALLS, check_count
-from ...base.json_entry import Entry
+from ...base.errors import FieldError
+from ...base.input_limits import MAX_DOORS_A_WALL, check_count
+from ...base.json_points import point_array
 from ..annotations import Doorway, Room
 from ..boxes import boxes
 from ..model import Role, SceneObject
+from .sage_records import SMALLEST_SIZE, LayoutRoom
 
-_SLAB, _LEAF = 0.1, 0.04
-_USUAL_THICKNESS, _USUAL_DOOR_HEIGHT = 0.1, 2.05
+_SLAB = 0.1
+_LEAF = 0.04
 _SLACK = 0.05  # between two walls that count as one
 _PARALLEL = 0.999
-_SMALLEST = 0.001
 
 
 class _Wall(NamedTuple):
@@ -41,22 +42,15 @@ class _Door(NamedTuple):
     has_leaf: bool
 
 
-def dimensions_of(entry: Entry) -> Floats:
-    """Along x, y and z."""
-    return np.array([entry.child("dimensions").number(key) for key in ("width", "length", "height")])
-
-
-def read_rooms(entries: Sequence[Entry]) -> tuple[list[SceneObject], tuple[Room, ...]]:
+def read_rooms(layout_rooms: Sequence[LayoutRoom]) -> tuple[list[SceneObject], tuple[Room, ...]]:
     """A door cuts every wall that it lies in. Between rooms it stands open, and to the outside its leaf is shut."""
-    check_count(sum(room.count("walls") for room in entries), MAX_WALLS, "walls")
-    check_count(sum(room.count("doors") for room in entries), MAX_DOORS, "doors")
-    names = [room.identifier("id") or f"room{number}" for number, room in enumerate(entries)]
-    bounds = [_bounds(room) for room in entries]
-    walls = [wall for number, room in enumerate(entries) for wall in _walls(room, number, bounds[number])]
-    doors = list(_doors(entries, walls))
+    names = [str(room.id) or f"room{number}" for number, room in enumerate(layout_rooms)]
+    bounds = [_bounds(room, number) for number, room in enumerate(layout_rooms)]
+    walls = [wall for number, room in enumerate(layout_rooms) for wall in _walls(room, number, bounds[number])]
+    doors = list(_doors(layout_rooms, walls))
     objects = [_floor(name, box) for name, box in zip(names, bounds, strict=True)]
     gaps: list[list[_Door]] = [[] for _ in walls]
-    doorways: list[list[Doorway]] = [[] for _ in entries]
+    doorways: list[list[Doorway]] = [[] for _ in layout_rooms]
     for door, cut in zip(doors, _walls_cut(doors, walls), strict=True):
         for index in cut:
             gaps[index].append(door)
@@ -67,24 +61,22 @@ def read_rooms(entries: Sequence[Entry]) -> tuple[list[SceneObject], tuple[Room,
         objects += _door_parts(door, list(sides.values()))
     objects += map(_wall_object, walls, gaps)
     rooms = (
-        Room(name, _box_to_world(box), tuple(sorted(ways, key=lambda way: not way.leads_outside)))
+        Room(
+            name=name,
+            box_to_world=_box_to_world(box),
+            doorways=tuple(sorted(ways, key=lambda way: not way.leads_outside)),
+        )
         for name, box, ways in zip(names, bounds, doorways, strict=True)
     )
     return objects, tuple(rooms)
 
 
-def _size(entry: Entry, key: str, default: float | None = None) -> float:
-    if (size := entry.number(key, default)) < _SMALLEST:
-        raise entry.error(key, "must be above zero")
-    return size
-
-
-def _bounds(room: Entry) -> Floats:
-    size = [_size(room.child("dimensions"), key) for key in ("width", "length", "height")]
-    low = room.point("position", flat=True)
-    if (low + size == low).any():
-        raise room.error("position", "is too far from the origin")
-    return np.array([low, low + size])
+def _bounds(room: LayoutRoom, number: int) -> Floats:
+    low = point_array(room.position)
+    high = low + room.dimensions.xyz
+    if (high == low).any():
+        raise FieldError(f"rooms[{number}].position", "is too far from the origin")
+    return np.array([low, high])
 
 
 def _box_to_world(bounds: Floats) -> Floats:
@@ -93,27 +85,38 @@ def _box_to_world(bounds: Floats) -> Floats:
     return matrix
 
 
-def _walls(room: Entry, number: int, bounds: Floats) -> Iterator[_Wall]:
-    for wall in room.items("walls"):
-        start, end = (np.r_[wall.point(key, flat=True)[:2], bounds[0, 2]] for key in ("start_point", "end_point"))
-        height = _size(wall, "height", float(np.ptp(bounds[:, 2])))
-        thickness = max(wall.number("thickness", _USUAL_THICKNESS), _SMALLEST)
-        if (length := float(np.linalg.norm(end - start))) >= _SMALLEST:
-            yield _Wall(wall.identifier("id") or "wall", number, start, level(end - start), length, height, thickness)
+def _walls(room: LayoutRoom, number: int, bounds: Floats) -> Iterator[_Wall]:
+    for wall in room.walls:
+        start, end = (np.r_[point_array(point)[:2], bounds[0, 2]] for point in (wall.start_point, wall.end_point))
+        if (length := float(np.linalg.norm(end - start))) >= SMALLEST_SIZE:
+            yield _Wall(
+                name=str(wall.id) or "wall",
+                room=number,
+                start=start,
+                along=level(end - start),
+                length=length,
+                height=wall.height or float(np.ptp(bounds[:, 2])),
+                thickness=max(wall.thickness, SMALLEST_SIZE),
+            )
 
 
-def _doors(rooms: Sequence[Entry], walls: Sequence[_Wall]) -> Iterator[_Door]:
-    anywhere, in_room = {wall.name: wall for wall in walls}, {(wall.room, wall.name): wall for wall in walls}
+def _doors(rooms: Sequence[LayoutRoom], walls: Sequence[_Wall]) -> Iterator[_Door]:
+    anywhere = {wall.name: wall for wall in walls}
+    in_room = {(wall.room, wall.name): wall for wall in walls}
     for number, room in enumerate(rooms):
-        for door in room.items("doors"):
-            wall_name, share = door.identifier("wall_id"), door.number("position_on_wall")
+        for index, door in enumerate(room.doors):
+            wall_name = str(door.wall_id)
             if (wall := in_room.get((number, wall_name)) or anywhere.get(wall_name)) is None:
-                raise door.error("wall_id", f"is {wall_name!r}, but no wall has that id")
-            if not 0 <= share <= 1:
-                raise door.error("position_on_wall", "must be from 0 to 1")
-            centre = wall.start + share * wall.length * wall.along
-            size = _size(door, "width"), _size(door, "height", _USUAL_DOOR_HEIGHT)
-            yield _Door(door.identifier("id") or "door", wall, centre, *size, not door.flag("opening", False))
+                place = f"rooms[{number}].doors[{index}].wall_id"
+                raise FieldError(place, f"is {wall_name!r}, but no wall has that id")
+            yield _Door(
+                name=str(door.id) or "door",
+                wall=wall,
+                centre=wall.start + door.position_on_wall * wall.length * wall.along,
+                width=door.width,
+                height=door.height,
+                has_leaf=not door.opening,
+            )
 
 
 def _walls_cut(doors: Sequence[_Door], walls: Sequence[_Wall]) -> Iterator[list[int]]:
@@ -131,7 +134,12 @@ def _doorway(door: _Door, wall: _Wall, room_centre: Floats, leads_outside: bool)
     across = right_of(wall.along)
     inward = across if (room_centre - wall.start) @ across > 0 else -across
     on_line = wall.start + ((door.centre - wall.start) @ wall.along) * wall.along
-    return Doorway(door.name, vec3(on_line + wall.thickness / 2 * inward), vec3(inward), leads_outside)
+    return Doorway(
+        name=door.name,
+        position_world=vec3(on_line + wall.thickness / 2 * inward),
+        inward_world=vec3(inward),
+        leads_outside=leads_outside,
+    )
 
 
 def _door_parts(door: _Door, sides: Sequence[_Wall]) -> list[SceneObject]:
@@ -140,7 +148,7 @@ def _door_parts(door: _Door, sides: Sequence[_Wall]) -> list[SceneObject]:
     if len(sides) == 1 and door.has_leaf:
         return [_structure(door.name, "door", [((-half, -_LEAF / 2, 0), (half, _LEAF / 2, door.height))], to_world)]
     lines = [float((wall.start - door.centre) @ to_world[:3, 1]) for wall in sides]
-    if len(sides) > 1 and np.ptp(lines) > _SMALLEST:
+    if len(sides) > 1 and np.ptp(lines) > SMALLEST_SIZE:
         return [_structure(door.name, "floor", [((-half, min(lines), -_SLAB), (half, max(lines), 0))], to_world)]
     return []
 
@@ -159,7 +167,7 @@ def _wall_object(wall: _Wall, doors: Sequence[_Door]) -> SceneObject:
     parts = []
     for left, right in pairwise(edges):
         bottom = max((top for low, high, top in gaps if low < (left + right) / 2 < high), default=0.0)
-        if bottom < wall.height and right - left >= _SMALLEST:
+        if bottom < wall.height and right - left >= SMALLEST_SIZE:
             parts.append(((left, -half, bottom), (right, half, wall.height)))
     return _structure(wall.name, "wall", parts, plan_to_world(wall.start, wall.along))
 

@@ -1,22 +1,18 @@
 """Text formats, however an editor or a system saved them."""
 
-import json
 from collections.abc import Iterable, Iterator
 from io import BytesIO
 
-from ...base.errors import SmartSocketsError
+from ...base.errors import MOST_CHARACTERS_QUOTED, SmartSocketsError
+from ...base.files import to_text
 
 _END_OF_DOS_FILE = b"\x1a"
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
-_MOST_CHARACTERS_QUOTED = 60
 
 
 def plain_text(content: bytes) -> bytes:
-    """Text with LF line ends and no byte-order mark. UTF-16 and UTF-32 become UTF-8."""
-    encoding = json.detect_encoding(content)
-    if encoding != "utf-8":
-        content = content.decode(encoding, errors="replace").encode()
-    content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    """The text as UTF-8, with LF line ends and no byte-order mark. The readers parse bytes, which is faster."""
+    content = to_text(content).encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return content.replace(_NO_BREAK_SPACE, b" ").removesuffix(_END_OF_DOS_FILE)
 
 
@@ -37,16 +33,9 @@ def parse_numbers(words: Iterable[bytes], line_number: int) -> list[float]:
     return numbers
 
 
-def decode_name(name: bytes) -> str:
-    try:
-        return name.decode()
-    except UnicodeDecodeError:
-        return name.decode("cp1252", errors="replace")
-
-
 def quoted(text: bytes) -> str:
     """A piece of a file, fit for a one-line message."""
-    return repr(decode_name(text.strip())[:_MOST_CHARACTERS_QUOTED])
+    return repr(to_text(text.strip())[:MOST_CHARACTERS_QUOTED])
 
 
 def unfinished_line_warnings(text: bytes) -> tuple[str, ...]:
