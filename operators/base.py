@@ -53,7 +53,8 @@ class LiveOperator:
 
     def execute(self: Any, context: Context) -> set[str]:
         def work() -> None:
-            self.run(context, live := live_for(context))
+            live = live_for(context)
+            self.run(context, live)
             live.show(context)
 
         return attempt(self, work)
@@ -82,7 +83,8 @@ class SlicedOperator:
 
     def _all_steps(self, in_process: bool) -> Stepwise[None]:
         yield from get_session().kernels.get_ready(in_process)
-        yield from self.steps(live := live_for(bpy.context))
+        live = live_for(bpy.context)
+        yield from self.steps(live)
         live.show(bpy.context)
 
     def execute(self: Any, context: Context) -> set[str]:

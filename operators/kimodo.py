@@ -88,7 +88,8 @@ class WriteKimodo(_OnFolder, Operator):
         parent = active_clip(context)
         clip = stored_clip(parent)
         places = marker_places(parent)
-        markers = markers_of(clip, skeleton := skeleton_for(clip))
+        skeleton = skeleton_for(clip)
+        markers = markers_of(clip, skeleton)
         edited = with_markers_at(clip, skeleton, places)
         for warning in write_kimodo_folder(edited, folder, root3d=self.root3d, overwrite=self.overwrite):
             self.report({"WARNING"}, f"{folder.name}: {warning}")

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from ..addon.live.live import Live
     from ..core.scene.model import Scene
 
+_VIEW_DISTANCE = 1.7  # times the layout's diagonal
+_VIEW_ANGLES = (radians(25), 0, radians(15))
+
 
 class ImportSage(FileOperator, Operator):
     """Bring a SAGE layout into a new collection, with its seats' sockets, masses and doorways"""
@@ -68,8 +71,8 @@ def _look_at(context: Context, scene: "Scene") -> None:
     for area in context.screen.areas if context.screen else ():
         if area.type == "VIEW_3D" and (view := area.spaces.active.region_3d).view_perspective != "CAMERA":
             view.view_location = (low + high) / 2
-            view.view_distance = 1.7 * (high - low).length
-            view.view_rotation = Euler((radians(25), 0, radians(15))).to_quaternion()
+            view.view_distance = _VIEW_DISTANCE * (high - low).length
+            view.view_rotation = Euler(_VIEW_ANGLES).to_quaternion()
 
 
 CLASSES = (ImportSage,)

@@ -9,14 +9,17 @@ from bpy.types import Context, Operator, SpaceView3D
 from mathutils import Euler
 
 _FOLDER = Path(__file__).parents[1] / "sample_scenes"
+_VIEW_CENTRE = (0.3, 0.9, 0.3)
+_VIEW_DISTANCE = 10.0
+_VIEW_ANGLES = (radians(60), 0, radians(25))
 
 
 def frame_sample(space: SpaceView3D) -> None:
     view = space.region_3d
     view.view_perspective = "PERSP"
-    view.view_location = (0.3, 0.9, 0.3)
-    view.view_distance = 10.0
-    view.view_rotation = Euler((radians(60), 0, radians(25))).to_quaternion()
+    view.view_location = _VIEW_CENTRE
+    view.view_distance = _VIEW_DISTANCE
+    view.view_rotation = Euler(_VIEW_ANGLES).to_quaternion()
 
 
 class OpenSample(Operator):

@@ -15,7 +15,6 @@ from ...core.base.arrays import Floats, unit
 from ...core.base.coordinates import Y_UP_TO_Z_UP, stance_to_world
 from ...core.base.errors import SmartSocketsError
 from ...core.base.files import parse_json
-from ...core.base.json_entry import Entry
 from ...core.body.catalogue import document_to_store, load_skeleton, stored_skeleton
 from ...core.body.figure import figure_of
 from ...core.body.pose import Pose
@@ -25,6 +24,11 @@ from ..storage.properties import MANNEQUIN_MARK
 _BODY_TO_RIG = Y_UP_TO_Z_UP[:3, :3]  # the rig rests as Blender's characters do: Z up, facing -Y
 _OWN_BODY = "smart_sockets_body"  # on a rig whose skeleton is not a shipped one
 _SHORTEST_BONE = 0.005
+_STUB_BONE = np.array([0.0, 0.03, 0.0])
+_END_POINT_BONE = 0.02
+_PAST_THE_MIDDLE = 1.3  # of the way to the middle of a joint's own flesh
+_EQUALLY_CENTRAL = 0.001
+_ROUGHNESS = 0.55
 _SKIN = "Smart Sockets Skin"
 _OFFENDING = "Smart Sockets Offending"
 _COLOURS = {_SKIN: (0.86, 0.84, 0.8, 1.0), _OFFENDING: (0.9, 0.03, 0.02, 1.0)}
@@ -51,7 +55,7 @@ def _as_text(skeleton: Skeleton) -> str:
 
 @lru_cache(8)
 def _from_text(text: str) -> Skeleton:
-    return stored_skeleton(Entry({"body": parse_json(text.encode(), Path("The mannequin's body"))}).child("body"))
+    return stored_skeleton(parse_json(text.encode(), Path("The mannequin's body")))
 
 
 def ensure(context: Context, skeleton: Skeleton | None = None) -> Object:
@@ -61,7 +65,8 @@ def ensure(context: Context, skeleton: Skeleton | None = None) -> Object:
         _remove(context, rig)
         rig = None
     if rig is not None and not any(MANNEQUIN_MARK in child for child in rig.children):
-        rig.users_collection[0].objects.link(body := _body(skeleton_of_rig(rig), rig))
+        body = _body(skeleton_of_rig(rig), rig)
+        rig.users_collection[0].objects.link(body)
         body[MANNEQUIN_MARK] = rig[MANNEQUIN_MARK]
         body.hide_render = True
     if rig is None:
@@ -175,7 +180,7 @@ def _material(name: str) -> Material:
     if material is None:
         material = bpy.data.materials.new(name)
         material.diffuse_color = _COLOURS[name]
-        material.roughness = 0.55
+        material.roughness = _ROUGHNESS
         for node in material.node_tree.nodes if material.node_tree else ():
             if node.type == "BSDF_PRINCIPLED":
                 node.inputs["Base Color"].default_value = _COLOURS[name]
@@ -235,7 +240,7 @@ def _bone_vector(skeleton: Skeleton, index: int) -> Floats:
     offsets = skeleton.offsets[[joint.parent == index and joint.part is not None for joint in skeleton.joints]]
     if len(offsets):
         aside = np.abs(offsets[:, 0])
-        middle = offsets[aside < aside.min() + 0.001].mean(axis=0)  # up the spine, and not out to a hip or shoulder
-        return middle if np.linalg.norm(middle) > _SHORTEST_BONE else np.array([0.0, 0.03, 0.0])
+        middle = offsets[aside < aside.min() + _EQUALLY_CENTRAL].mean(axis=0)  # up the spine, and not out to a hip
+        return middle if np.linalg.norm(middle) > _SHORTEST_BONE else _STUB_BONE
     own = skeleton.spheres.centres[skeleton.spheres.joints == index]
-    return 1.3 * own.mean(axis=0) if len(own) else 0.02 * unit(skeleton.offsets[index])
+    return _PAST_THE_MIDDLE * own.mean(axis=0) if len(own) else _END_POINT_BONE * unit(skeleton.offsets[index])

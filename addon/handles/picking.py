@@ -15,6 +15,7 @@ from ...core.scene.surroundings import Surroundings
 _FURTHEST = 200.0
 _SKIN = 0.002  # far enough from a surface for single precision to tell its two sides apart
 _SAME_SEAT = 0.4
+_PARALLEL = 1e-6
 
 # A surface is level if some of four rays, dropped around the point, end at about its height.
 _STEEPEST_SLOPE = 0.6
@@ -49,7 +50,7 @@ class Ray(NamedTuple):
 
     def on_plane(self, point: Floats, normal: Floats) -> Floats | None:
         slant = float(self.direction @ normal)
-        distance = float((point - self.origin) @ normal) / slant if abs(slant) > 1e-6 else -1.0
+        distance = float((point - self.origin) @ normal) / slant if abs(slant) > _PARALLEL else -1.0
         return self.origin + distance * self.direction if distance > 0 else None
 
 
@@ -189,7 +190,7 @@ def click_for(interaction: Interaction, scene: Scene, ray: Ray, body_size: float
 
 def _crossed_solids(scene: Scene, ray: Ray) -> tuple[list[SceneObject], Floats]:
     """The solids whose boxes a ray goes through, and where it enters the first."""
-    bounds = (scene.solid_bounds_world - ray.origin) / np.where(ray.direction == 0, 1e-12, ray.direction)
+    bounds = (scene.solid_bounds_world - ray.origin) / np.where(ray.direction == 0, _PARALLEL**2, ray.direction)
     enter = np.maximum(bounds.min(axis=1).max(axis=1), 0.0)
     leave = bounds.max(axis=1).min(axis=1)
     crossed = np.flatnonzero(leave >= enter - _SKIN)

@@ -18,6 +18,8 @@ from ...core.kimodo.markers import ROOT, Marker, markers_of
 from ...core.settings import Settings
 from .clip_selection import CLIP, MARKER, SOURCE
 
+_PARENT_SIZE = 0.4
+_MARKER_SIZE = 0.05
 _MOST_MARKERS = 5000  # Blender slows down badly past a few thousand new objects
 
 
@@ -36,7 +38,7 @@ def add_clip(context: Context, clip: KimodoFolder, source: Path) -> Object:
     context.scene.collection.children.link(collection)
     parent = bpy.data.objects.new(collection.name, None)
     parent.empty_display_type = "ARROWS"
-    parent.empty_display_size = 0.4
+    parent.empty_display_size = _PARENT_SIZE
     parent.lock_scale = (True,) * 3
     parent[SOURCE] = str(source)
     parent[CLIP] = json.dumps([[entry.document() for entry in clip.constraints], clip.meta])
@@ -68,7 +70,7 @@ def marker_places(parent: Object) -> dict[str, Aim]:
         if (key := item.get(MARKER)) is None:
             continue
         if key in places:
-            raise SmartSocketsError(f"{item.name} and its copy stand for the same key; delete one")
+            raise SmartSocketsError(f"{item.name} and its copy mark the same key; delete one")
         # The world matrix is coarse far from the origin and stale in a hidden collection, so only constraints need it.
         local = item.matrix_parent_inverse @ item.matrix_basis
         matrix = np.array(parent.matrix_world.inverted_safe() @ item.matrix_world if item.constraints else local)
@@ -88,7 +90,7 @@ def _empty(marker: Marker) -> Object:
         item.matrix_basis = Matrix(plan_to_world(position, -right_of(front)).tolist())
     on_floor = marker.part == ROOT
     item.empty_display_type = "PLAIN_AXES" if on_floor else "CUBE" if marker.part == "pelvis" else "SPHERE"
-    item.empty_display_size = 0.05
+    item.empty_display_size = _MARKER_SIZE
     item.show_name = not on_floor
     item.show_in_front = True
     item.lock_location[2] = on_floor

@@ -19,6 +19,7 @@ from ...core.schemas import Slot
 from ...core.simulation.run import Simulation
 from ...core.sockets import editing
 from ..character import mannequin
+from ..character.follower import Follower
 from ..handles.grip import Grip
 from ..handles.kinds import Handle
 from ..handles.positions import handles_of, is_result_for, side_in_use
@@ -68,17 +69,14 @@ class Live:
         self.edits: dict[str, SlotResult] = {}
         self.advice = Advice()
         self.exported: Exported | None = None
-        self.has_mannequin = False
         self._changes = changes
         self._reader = SceneReader()
         self._sketcher = Sketcher()
         self._rows = Rows()
+        self._follower = Follower()
         self._simulated: dict[str, tuple[SlotResult, tuple[Simulation, ...]]] = {}
         self._last_read: tuple[object, ...] = ()
-        self._posed: Pose | None = None
         self._selected: Key | None = None
-        self._rig_uid: int | None = None
-        self._has_rig = False
         self._changed_at = 0.0
         self._needs_quick_solve = False
         self._was_busy = False
@@ -92,6 +90,10 @@ class Live:
     @property
     def skeleton(self) -> Skeleton:
         return skeleton_of(self.reading.settings)
+
+    @property
+    def has_mannequin(self) -> bool:
+        return self._follower.has_mannequin
 
     @property
     def edited(self) -> SlotResult | None:
@@ -207,7 +209,7 @@ class Live:
         self.pose_again()
 
     def pose_again(self) -> None:
-        self._posed = None
+        self._follower.pose = None
 
     def ensure_mannequin(self, context: Context) -> Object:
         return mannequin.ensure(context, self.skeleton)
@@ -220,7 +222,7 @@ class Live:
     def check_mannequin(self, context: Context) -> SlotResult:
         slot = editing.with_key_pose(self.slot(), self.reading.geometry, self.hand_made_pose(context))
         result = self.edits[slot.id] = self.results.solve_quickly(slot)
-        self._posed = result.pose
+        self._follower.pose = result.pose
         return result
 
     def show_generated(self, context: Context, path: Path) -> tuple[str, ...]:
@@ -257,7 +259,7 @@ class Live:
             self.inspector.follow(result)
         self._show_mannequin(context)
         if is_final and not user_is_busy:
-            markers.place(context.scene, result if self.has_mannequin else None)
+            markers.show(context.scene, result if self.has_mannequin else None)
         self._rows.fill(context.window_manager.smart_sockets, self.slots.values(), self.results, self.inspector)
         self.sketch(context)
 
@@ -316,31 +318,26 @@ class Live:
         return True
 
     def _show_mannequin(self, context: Context) -> None:
-        rig = mannequin.find(context.scene)
-        if rig is None and self._has_rig:
-            mannequin.remove_remains(context.scene)
-        self._has_rig = rig is not None
-        self.has_mannequin = rig is not None and mannequin.fits(rig, self.skeleton)
-        if rig is None:
-            return
-        if rig.session_uid != self._rig_uid:
-            self._rig_uid = rig.session_uid
-            self._posed = None
         result = self.shown
-        pose = result.pose if result and self.has_mannequin else None
-        if pose is not None and pose is not self._posed:
-            mannequin.set_pose(rig, pose, self.reading.metres_per_unit)
-            self._posed = pose
-        visible = pose is not None and self.inspected is None and not self.gives_way_to_playback(context)
-        mannequin.set_look(rig, offending_parts(result.reasons if result else ()), visible)
+        self._follower.show(
+            context.scene,
+            self.skeleton,
+            result.pose if result else None,
+            metres_per_unit=self.reading.metres_per_unit,
+            offending_parts=offending_parts(result.reasons if result else ()),
+            visible=self.inspected is None and not self.gives_way_to_playback(context),
+        )
 
     def _is_hand_made(self, context: Context) -> bool:
         rig = mannequin.find(context.scene)
         if rig is None or self.active is None or (rig.mode != "POSE" and self.edited is None):
             return False
-        if self._posed is None or self.shown is None or self._posed is not self.shown.pose:
-            return self._posed is None and self.edited is None  # after an undo; otherwise the rig is yet to be posed
-        return self.edited is not None or not self.hand_made_pose(context).is_near(self._posed)
+        given = self._follower.pose
+        if given is None:  # after an undo
+            return self.edited is None
+        if self.shown is None or given is not self.shown.pose:  # the rig is yet to be posed
+            return False
+        return self.edited is not None or not self.hand_made_pose(context).is_near(given)
 
     def _follow_selection(self, context: Context, previous: Slot | None) -> None:
         """Selecting furniture activates a socket of it. After a rename, the same slot is found under its new id."""

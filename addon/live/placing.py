@@ -20,6 +20,8 @@ from ..storage import stored_slots
 from ..storage.object_key import Key
 from .live import Live
 
+_LEAST_SCALE = 1e-30
+
 
 def names_of(live: Live, objects: Iterable[Object]) -> list[str]:
     return [live.reading.names[key] for key in map(Key.of, objects) if key in live.reading.names]
@@ -56,7 +58,8 @@ def store_found(
         try:
             carrier = carrier_of(live, slot.object)
         except SmartSocketsError as error:
-            problems += [] if any(other.object == slot.object for other in live.slots.values()) else [str(error)]
+            if not any(other.object == slot.object for other in live.slots.values()):
+                problems.append(str(error))
         else:
             by_object.setdefault(carrier, []).append(editing.reassigned(slot, geometry, carrier))
     taken = _taken_world(live, by_object, action)
@@ -99,7 +102,8 @@ def _one_for_each_home(live: Live, by_object: Mapping[str, Sequence[Slot]]) -> l
 
     def unsuitability(name: str) -> tuple[bool, float, str]:
         own_scale = np.abs(homes[name].find().matrix_basis.to_scale()) * live.reading.metres_per_unit
-        stretch = np.abs(np.linalg.norm(geometry[name].linear, axis=0) - own_scale).max() / max(own_scale.max(), 1e-30)
+        difference = np.abs(np.linalg.norm(geometry[name].linear, axis=0) - own_scale).max()
+        stretch = difference / max(own_scale.max(), _LEAST_SCALE)
         return not by_object[name], round(float(stretch), 3), name
 
     chosen: dict[Key, str] = {}

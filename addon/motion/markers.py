@@ -2,6 +2,7 @@
 
 import json
 from itertools import pairwise
+from typing import NamedTuple
 
 from bpy.types import Scene
 
@@ -11,45 +12,62 @@ PREFIX = "› "  # noqa: RUF001
 KEY = "key pose"
 
 
-def place(scene: Scene, result: SlotResult | None) -> None:
-    """The clip starts where the user put its first marker, or else on the scene's first frame."""
-    stored = scene.smart_sockets
-    existing = _frames(scene)
-    frames: dict[str, int] = {}
-    chosen_start = _record(scene)[2]
-    if stored.show_markers and result is not None and result.timeline is not None:
-        start = first_frame(scene)
-        for stage in result.timeline.stages:
-            frames.setdefault(stage.name, start + stage.first_frame)
-        frames[KEY] = start + result.timeline.pose_keys[-1].frame
+class _Record(NamedTuple):
+    """The markers as they were last shown. The scene keeps it, so that an undo restores it together with them."""
+
+    slot_id: str
+    frames: dict[str, int]
+    chosen_start: int | None
+
+    @classmethod
+    def of(cls, scene: Scene) -> "_Record":
+        text = scene.smart_sockets.marker_record
+        return cls(*json.loads(text)) if text else cls(slot_id="", frames={}, chosen_start=None)
+
+
+def show(scene: Scene, result: SlotResult | None) -> None:
+    """Add, move and remove markers until they are those of a result."""
+    existing = _present_frames(scene)
+    wanted = _frames_of(result, first_frame(scene)) if result and scene.smart_sockets.show_markers else {}
     for marker in list(scene.timeline_markers):
         name = marker.name.removeprefix(PREFIX)
         if name in existing and marker.name.startswith(PREFIX):
-            if name not in frames:
+            if name not in wanted:
                 scene.timeline_markers.remove(marker)
-            elif marker.frame != frames[name]:
-                marker.frame = frames[name]
-    for name in frames.keys() - existing.keys():
-        scene.timeline_markers.new(PREFIX + name, frame=frames[name]).select = False
-    # Kept in the scene, so that an undo restores it together with the markers.
-    record = (result.slot.id if frames and result else "", frames, chosen_start)
-    if record != _record(scene):
-        stored.marker_record = json.dumps(record)
+            elif marker.frame != wanted[name]:
+                marker.frame = wanted[name]
+    for name in wanted.keys() - existing.keys():
+        scene.timeline_markers.new(PREFIX + name, frame=wanted[name]).select = False
+    before = _Record.of(scene)
+    record = before._replace(slot_id=result.slot.id if wanted and result else "", frames=wanted)
+    if record != before:
+        scene.smart_sockets.marker_record = json.dumps(record)
 
 
 def first_frame(scene: Scene) -> int:
-    chosen = _record(scene)[2]
+    """A clip starts where the user put its first marker, or else on the scene's first frame."""
+    chosen = _Record.of(scene).chosen_start
     return int(scene.frame_start if chosen is None else chosen)
 
 
 def moved_stages(scene: Scene) -> tuple[str, dict[str, int]] | None:
-    """If the user has moved a marker: the slot's id, and how many frames each of its steps now has."""
-    slot_id, placed, _ = _record(scene)
-    frames = placed | _frames(scene)
-    if frames == placed:
+    """If the user has moved a marker, this is the slot's id, and how many frames each of its stages has."""
+    before = _Record.of(scene)
+    frames = before.frames | _present_frames(scene)
+    if frames == before.frames:
         return None
-    scene.smart_sockets.marker_record = json.dumps([slot_id, frames, next(iter(frames.values()))])
-    return None if _lengths(frames) == _lengths(placed) else (slot_id, _lengths(frames))
+    record = before._replace(frames=frames, chosen_start=next(iter(frames.values())))
+    scene.smart_sockets.marker_record = json.dumps(record)
+    return None if _lengths(frames) == _lengths(before.frames) else (before.slot_id, _lengths(frames))
+
+
+def _frames_of(result: SlotResult, start: int) -> dict[str, int]:
+    if result.timeline is None:
+        return {}
+    frames: dict[str, int] = {}
+    for stage in result.timeline.stages:
+        frames.setdefault(stage.name, start + stage.first_frame)
+    return frames | {KEY: start + result.timeline.pose_keys[-1].frame}
 
 
 def _lengths(frames: dict[str, int]) -> dict[str, int]:
@@ -57,12 +75,7 @@ def _lengths(frames: dict[str, int]) -> dict[str, int]:
     return {name: max(frames[later] + (later == KEY) - frames[name], 1) for name, later in pairwise(frames)}
 
 
-def _record(scene: Scene) -> tuple[str, dict[str, int], int | None]:
-    slot_id, placed, start = json.loads(scene.smart_sockets.marker_record or '["", {}, null]')
-    return slot_id, placed, start
-
-
-def _frames(scene: Scene) -> dict[str, int]:
-    """Only markers that were placed here count. The user's own are never touched, whatever their names."""
-    names = {PREFIX + name: name for name in _record(scene)[1]}
+def _present_frames(scene: Scene) -> dict[str, int]:
+    """Only markers that were made here count. The user's own are never touched, whatever their names."""
+    names = {PREFIX + name: name for name in _Record.of(scene).frames}
     return {names[marker.name]: marker.frame for marker in scene.timeline_markers if marker.name in names}

@@ -1,4 +1,4 @@
-"""A motion baked onto a mannequin of its own. Objects move as stand-ins, so the user's own get no keyframes."""
+"""A motion baked onto a mannequin of its own. Copies of objects move, so the user's own get no keyframes."""
 
 from collections.abc import Iterable
 
@@ -16,10 +16,11 @@ from ..storage.properties import MANNEQUIN_MARK
 from .played import DISPLAY, ORIGINAL, OURS, RANGE, TITLE, clear
 
 _LINEAR = 1
+_STILL = 1e-7  # a channel that moves less gets one key
 
 
 def show(context: Context, reading: Reading, title: str, motion: Motion, first_frame: int) -> None:
-    """In place of whatever was shown before."""
+    """It replaces whatever was shown before."""
     scene = context.scene
     scale = reading.metres_per_unit
     clear(scene)
@@ -31,11 +32,11 @@ def show(context: Context, reading: Reading, title: str, motion: Motion, first_f
     rig = mannequin.new_rig(context, motion.poses.skeleton, collection, "Motion")
     _bake(rig, frames, _rig_channels(rig, motion, scale))
     for name, path in motion.objects.items():
-        for stand_in, to_world in _stand_ins(reading, name, path):
-            stand_in[MANNEQUIN_MARK] = ""
-            stand_in.hide_render = True
-            collection.objects.link(stand_in)
-            _bake(stand_in, frames, _placement("", to_world[:, :3, 3] / scale, to_world[:, :3, :3]))
+        for double, to_world in _doubles(reading, name, path):
+            double[MANNEQUIN_MARK] = ""
+            double.hide_render = True
+            collection.objects.link(double)
+            _bake(double, frames, _placement("", to_world[:, :3, 3] / scale, to_world[:, :3, :3]))
     for item in collection.objects:
         item[OURS] = True
         item.rotation_mode = "QUATERNION"
@@ -66,7 +67,7 @@ def _placement(prefix: str, positions: Floats | None, rotations: Floats) -> dict
     return {f"{prefix}rotation_quaternion": quaternions} | ({} if positions is None else {"location": positions})
 
 
-def _stand_ins(reading: Reading, name: str, path: Floats) -> Iterable[tuple[Object, Floats]]:
+def _doubles(reading: Reading, name: str, path: Floats) -> Iterable[tuple[Object, Floats]]:
     """A copy of each solid that moves with an object, and its rigid matrices. The original turns to wire meanwhile."""
     geometry = reading.geometry
     if name not in geometry:
@@ -80,7 +81,7 @@ def _stand_ins(reading: Reading, name: str, path: Floats) -> Iterable[tuple[Obje
         mesh.from_pydata(
             ((item.vertices_world() - centre) / reading.metres_per_unit).tolist(), [], item.mesh.faces.tolist()
         )
-        stand_in = bpy.data.objects.new(mesh.name, mesh)
+        double = bpy.data.objects.new(mesh.name, mesh)
         home = reading.homes[item.name].find_if_there() if item.name in reading.homes else None
         if home is not None:
             mesh.materials.append(home.active_material)
@@ -89,12 +90,12 @@ def _stand_ins(reading: Reading, name: str, path: Floats) -> Iterable[tuple[Obje
                 and not home.hide_render
                 and reading.names.get(reading.homes[item.name]) == item.name
             ):
-                stand_in[ORIGINAL] = home
-                stand_in[DISPLAY] = home.display_type
+                double[ORIGINAL] = home
+                double[DISPLAY] = home.display_type
                 home.display_type = "WIRE"
         to_world = moves.copy()
         to_world[:, :3, 3] = [transform_points(move, centre) for move in moves]
-        yield stand_in, to_world
+        yield double, to_world
 
 
 def _bake(item: Object, frames: np.ndarray, channels: dict[str, Floats]) -> None:
@@ -105,7 +106,7 @@ def _bake(item: Object, frames: np.ndarray, channels: dict[str, Floats]) -> None
                 curve = action.fcurve_ensure_for_datablock(item, path, index=index)
             else:
                 curve = action.fcurves.new(path, index=index)
-            count = len(frames) if np.ptp(column) > 1e-7 else 1
+            count = len(frames) if np.ptp(column) > _STILL else 1
             curve.keyframe_points.add(count)
             curve.keyframe_points.foreach_set("co", np.c_[frames, column][:count].astype("f").ravel())
             curve.keyframe_points.foreach_set("interpolation", [_LINEAR] * count)

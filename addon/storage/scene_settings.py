@@ -38,6 +38,8 @@ GROUPS: dict[str, Any] = {entry.name: type(entry.default) for entry in fields(Se
 _UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "rad": "ROTATION", "s": "TIME_ABSOLUTE", "kg": "NONE", "": "NONE"}
 _PROPER_NAMES = {"usd": "USD", "protomotions": "ProtoMotions"}
 _SHOWN = "_shown"
+_SINGLE_PRECISION = 1e-6
+_LONGEST_LIMIT = 2.0
 _BODY = ("body_model", "betas", "rest_joints")
 
 
@@ -105,7 +107,7 @@ def shown_properties(group: PropertyGroup) -> list[str]:
 def _exact(stored: Any, usual: Any) -> Any:
     """Single precision must not make a default differ from the command line's."""
     if isinstance(stored, float):
-        return usual if isclose(stored, usual, rel_tol=1e-6) else float(f"{stored:.7g}")
+        return usual if isclose(stored, usual, rel_tol=_SINGLE_PRECISION) else float(f"{stored:.7g}")
     return stored
 
 
@@ -118,7 +120,7 @@ def limit_identifier(limit_key: str) -> str:
     return limit_key.replace(":", "_")
 
 
-def _number(name: str, label: str, help: str, default: float, low: float, high: float, unit: str) -> dict[str, Any]:
+def _number(name: str, *, label: str, help: str, default: float, low: float, high: float, unit: str) -> dict[str, Any]:
     common: dict[str, Any] = {"name": label, "description": help, "update": _changed, "options": set()}
     shown: dict[str, Any] = {
         "unit": _UNITS[unit],
@@ -141,7 +143,7 @@ def _number(name: str, label: str, help: str, default: float, low: float, high: 
 
 def _controls(entry: Field[Any]) -> dict[str, Any]:
     label = _PROPER_NAMES.get(entry.name) or entry.name.replace("_", " ").title()
-    help, low, high, unit = entry.metadata.values()
+    help, low, high, unit = (entry.metadata[key] for key in ("help", "low", "high", "unit"))
     common = {"name": label, "description": help, "default": entry.default, "update": _changed, "options": set()}
     if entry.type is bool:
         return {entry.name: BoolProperty(**common)}
@@ -149,7 +151,9 @@ def _controls(entry: Field[Any]) -> dict[str, Any]:
         return {entry.name: StringProperty(**common)}
     if entry.type is int:
         return {entry.name: IntProperty(min=low, max=high, **common)}
-    return _number(entry.name, label, help, cast(float, entry.default), low, high, unit)
+    return _number(
+        entry.name, label=label, help=help, default=cast(float, entry.default), low=low, high=high, unit=unit
+    )
 
 
 def _group(name: str, controls: list[dict[str, Any]]) -> type[PropertyGroup]:
@@ -163,12 +167,12 @@ def _limit_controls(key: str) -> dict[str, Any]:
     label, help, is_angle = describe_limit(key)
     return _number(
         limit_identifier(key),
-        label,
-        help,
-        DEFAULT_LIMITS[key],
-        0.0,
-        pi if is_angle else 2.0,
-        "rad" if is_angle else "m",
+        label=label,
+        help=help,
+        default=DEFAULT_LIMITS[key],
+        low=0.0,
+        high=pi if is_angle else _LONGEST_LIMIT,
+        unit="rad" if is_angle else "m",
     )
 
 

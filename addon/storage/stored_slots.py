@@ -11,7 +11,6 @@ from bpy.types import Object
 from ...core.base.arrays import vec3
 from ...core.base.coordinates import transform_points
 from ...core.base.errors import SmartSocketsError
-from ...core.base.json_entry import Entry
 from ...core.base.version import FORMAT
 from ...core.interactions.catalogue import anchor_of
 from ...core.schemas import ObjectSocket, Overrides, Slot
@@ -86,7 +85,8 @@ def discard_damaged(home: Object) -> int:
         except SmartSocketsError:
             damaged.append(index)
         else:
-            damaged += [index] * (stored.name in names)
+            if stored.name in names:
+                damaged.append(index)
             names.add(stored.name)
     for index in reversed(damaged):
         slots.remove(index)
@@ -153,7 +153,8 @@ def _replace_slots(home: Object, slots: Sequence[Slot], copies: Collection[str])
     stored.format = FORMAT
     stored.slots.clear()
     for slot in slots:
-        _write(entry := stored.slots.add(), slot)
+        entry = stored.slots.add()
+        _write(entry, slot)
         entry.copied = slot.name in copies
         if slot.name.removeprefix("slot").isdecimal():
             stored.next_number = max(stored.next_number, int(slot.name.removeprefix("slot")[:9]) + 1)
@@ -193,7 +194,7 @@ def _read_overrides(text: str) -> Overrides:
         raise SmartSocketsError("overrides_json is not valid JSON") from error
     if not isinstance(document, dict):
         raise SmartSocketsError("overrides_json is not a JSON object")
-    overrides = parse_overrides(Entry(document, "overrides"))
+    overrides = parse_overrides(document)
     require_known_limits(overrides.limits)
     return overrides
 

@@ -54,21 +54,22 @@ def grip_names(slot: Slot) -> list[str]:
 
 def moved(slot: Slot, scene: Scene, point_world: ArrayLike | None = None, front_world: ArrayLike | None = None) -> Slot:
     """Move or turn the main socket. Regions and pins go with it, but keep their heights. The start point stays."""
-    before = anchor_to_world(slot, scene)
-    to_world = scene[slot.object].object_to_world
-    point = before[:3, 3] if point_world is None else np.asarray(point_world, float)
-    front = before[:3, 2] if front_world is None or not level(front_world).any() else level(front_world)
-    shift = stance_to_world((*point[:2], before[2, 3]), front) @ inverted(before)
-    carry = np.linalg.pinv(to_world) @ shift @ to_world
-    sockets = {
-        name: socket if name == START else replace(socket, position=vec3(transform_points(carry, socket.position)))
-        for name, socket in slot.sockets.items()
-    }
-    rise = np.linalg.pinv(to_world)[:3, 2] * (point[2] - before[2, 3])
-    for name in grip_names(slot):
-        sockets[name] = replace(sockets[name], position=vec3(sockets[name].position + rise))
-    sockets[slot.anchor] = ObjectSocket(vec3(point), vec3(front), frame=Frame.WORLD).to_object(to_world)
-    pins = {part: vec3(transform_points(carry, pin)) for part, pin in slot.overrides.pins.items()}
+    old_anchor_to_world = anchor_to_world(slot, scene)
+    old_front, old_point = old_anchor_to_world[:3, 2:].T
+    point = old_point if point_world is None else np.asarray(point_world, float)
+    front = old_front if front_world is None or not level(front_world).any() else level(front_world)
+    object_to_world = scene[slot.object].object_to_world
+    world_to_object = np.linalg.pinv(object_to_world)
+    move_world = stance_to_world((*point[:2], old_point[2]), front) @ inverted(old_anchor_to_world)
+    move_object = world_to_object @ move_world @ object_to_world
+    rise_object = world_to_object[:3, 2] * (point[2] - old_point[2])
+    grips = grip_names(slot)
+    sockets = dict(slot.sockets)
+    for name in sockets.keys() - {START}:
+        position = transform_points(move_object, sockets[name].position)
+        sockets[name] = replace(sockets[name], position=vec3(position + rise_object if name in grips else position))
+    sockets[slot.anchor] = ObjectSocket(vec3(point), vec3(front), frame=Frame.WORLD).to_object(object_to_world)
+    pins = {part: vec3(transform_points(move_object, pin)) for part, pin in slot.overrides.pins.items()}
     return overridden(replace(slot, sockets=sockets, alternatives=()), pins=pins)
 
 
@@ -130,7 +131,7 @@ def without_override(slot: Slot, kind: str, key: str = "") -> Slot:
 
 
 def reassigned(slot: Slot, scene: Scene, object_name: str) -> Slot:
-    """The same place in the world, stored on another object."""
+    """The same spot in the world, stored on another object."""
     if object_name == slot.object:
         return slot
     old = scene[slot.object].object_to_world
