@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from ..base.arrays import Floats
 from ..base.compute import KERNEL_OPTIONS, struct_rows, upload
+from .angles import hinges_of, three_axes
 from .skeleton import LIMBS, Skeleton
 from .trigonometry import arctan2, cos_sin
 
@@ -118,7 +119,8 @@ class Rig:
     """
 
     def __init__(self, skeleton: Skeleton, device: str) -> None:
-        self.skeleton, self.device = skeleton, device
+        self.skeleton = skeleton
+        self.device = device
         self.joints = wp.array(_joint_rows(skeleton), dtype=RigJoint, device=device)
         self.limbs = wp.array(_limb_rows(skeleton), dtype=RigLimb, device=device)
         self.order = upload(_solving_order(skeleton), int, device)
@@ -133,36 +135,43 @@ def rig_of(skeleton: Skeleton, device: str) -> Rig:
 
 
 def _joint_rows(skeleton: Skeleton) -> np.ndarray:
+    hinges = hinges_of(skeleton)
     rows = struct_rows(RigJoint, len(skeleton.joints))
-    for index, joint in enumerate(skeleton.joints):
-        axes = _three_axes([hinge.axis for hinge in joint.hinges])
-        ranges = np.zeros((3, 3))
-        for number, hinge in enumerate(joint.hinges):
-            ranges[:, number] = hinge.low, hinge.high, hinge.relaxed
-        shares = skeleton.spine.get(index, 0.0), skeleton.neck.get(index, 0.0)
-        mount = joint.parent, skeleton.offsets[index], skeleton.tilts[index], any(joint.tilt)
-        rows[index] = *mount, len(joint.hinges), axes, *ranges, *shares
+    rows["parent"] = [joint.parent for joint in skeleton.joints]
+    rows["offset"] = skeleton.offsets
+    rows["tilt"] = skeleton.tilts
+    rows["is_tilted"] = [any(joint.tilt) for joint in skeleton.joints]
+    rows["hinge_count"] = hinges.is_hinge.sum(axis=1)
+    rows["axes"] = hinges.axes
+    rows["low"] = hinges.low
+    rows["high"] = hinges.high
+    rows["relaxed"] = hinges.relaxed
+    rows["spine_share"] = [skeleton.spine.get(index, 0.0) for index in range(len(rows))]
+    rows["neck_share"] = [skeleton.neck.get(index, 0.0) for index in range(len(rows))]
     return rows
 
 
 def _limb_rows(skeleton: Skeleton) -> np.ndarray:
     rows = struct_rows(RigLimb, len(LIMBS))
-    for index, name in enumerate(LIMBS):
-        limb, lap = skeleton.limbs[name], _lap(skeleton, name.replace("hand", "foot"))
-        runs = _run(skeleton, name, limb.upper, limb.lower), _run(skeleton, name, limb.lower + 1, limb.end + 1)
-        end_to_effector = np.array([np.cross(limb.up, limb.ahead), limb.up, limb.ahead])
-        rows[index] = limb.upper, limb.lower, limb.end, limb.toe or -1, *lap, end_to_effector, *runs
+    for row, name in zip(rows, LIMBS, strict=True):
+        limb = skeleton.limbs[name]
+        row["upper"] = limb.upper
+        row["lower"] = limb.lower
+        row["end"] = limb.end
+        row["toe"] = limb.toe or -1
+        row["lap"], row["lap_origin"], row["lap_axes"] = _lap(skeleton, name.replace("hand", "foot"))
+        row["end_to_effector"] = limb.end_to_effector
+        row["upper_run"] = _run(skeleton, name, limb.upper, limb.lower)
+        row["end_run"] = _run(skeleton, name, limb.lower + 1, limb.end + 1)
     return rows
 
 
-def _three_axes(first: list[int]) -> list[int]:
-    return list(dict.fromkeys([*first, 0, 1, 2]))
-
-
 def _run(skeleton: Skeleton, limb: str, first: int, stop: int) -> tuple[Any, ...]:
+    """The fields of a `RigRun`."""
     joints = skeleton.joints[first:stop] if skeleton.is_chain(limb) else ()
-    axes = _three_axes([joint.hinges[0].axis for joint in joints])
-    return first, len(joints), axes, sum((np.array(joint.tilt) for joint in joints[1:]), np.zeros(3))[axes]
+    axes = three_axes([joint.hinges[0].axis for joint in joints])
+    bias = sum((np.array(joint.tilt) for joint in joints[1:]), np.zeros(3))
+    return first, len(joints), axes, bias[axes]
 
 
 def _lap(skeleton: Skeleton, leg: str) -> tuple[int, Floats, Floats]:
@@ -183,5 +192,6 @@ def _solving_order(skeleton: Skeleton) -> list[int]:
         if joint.parent in beyond:
             beyond.add(index)
     others = [index for index in range(1, len(skeleton.joints)) if index not in solved]
-    trunk, tips = [index for index in others if index not in beyond], [index for index in others if index in beyond]
+    trunk = [index for index in others if index not in beyond]
+    tips = [index for index in others if index in beyond]
     return [*trunk, *(-1 - limb for limb in range(len(LIMBS))), *tips]

@@ -61,6 +61,11 @@ class Limb:
     ahead: Vec3
     up: Vec3
 
+    @property
+    def end_to_effector(self) -> Floats:
+        """The rotation from the end joint's frame to one with the toes or fingers along +Z and the back up."""
+        return np.array([np.cross(self.up, self.ahead), self.up, self.ahead])
+
 
 @dataclass(frozen=True, eq=False)
 class Spheres:

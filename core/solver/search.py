@@ -12,6 +12,7 @@ from ..body.poses import Poses
 from ..settings import SearchBudget
 from .candidates import Candidate, Trial, candidates_of
 from .problem import BODY, Problem
+from .rescue import rescued
 
 _ELITE_SHARE = 0.16
 _LEARNING_RATE = 0.55
@@ -58,7 +59,8 @@ class _Best(NamedTuple):
 
 
 class Search:
-    """Call `step` until `done`. If no pose passes in a round, the next one looks further afield.
+    """Call `step` until `done`. If no pose passes in a round, its best is refined, and if that does not pass
+    either, the next round looks further afield. A search of one batch, as in a drag, has no time to refine.
 
     Every batch is solved into `poses`. A drag hands those of one search to the next, which keeps the launches that
     were recorded on them. A batch of another size or rig is passed over.
@@ -82,6 +84,8 @@ class Search:
         self.trials: list[Trial] = []
         self._batch_count = 0
         self._best: _Best | None = None
+        self._refines = budget.iterations * budget.rounds > 1
+        self._last_refined: _Best | None = None
         self._random = np.random.default_rng(seed)
 
         parameters = problem.parameters
@@ -132,6 +136,19 @@ class Search:
             if rows.any():
                 scaled = values[rows][:, belief.columns] / self._spread[belief.columns]
                 belief.learn(scaled, costs[rows, self._groups.index(group)])
+        if self._refines and iteration == self.budget.iterations - 1 and not self.passed:
+            self._refine()
+
+    def _refine(self) -> None:
+        best = self._best
+        if best is None or best is self._last_refined:
+            return
+        self._last_refined = best
+        trial = rescued(self.problem, best.trial, best.row, best.pose_stance)
+        if trial is not None and trial.poses_stance is not None:
+            self.trials.append(trial)
+            cost = float(trial.costs[0])
+            self._best = _Best(fails=False, cost=cost, trial=trial, row=0, pose_stance=trial.poses_stance)
 
     def _try(self, values: Floats) -> Floats:
         """Solve, judge and record one batch, and give what each pose costs each group (N, G)."""

@@ -31,4 +31,5 @@ class HitKernel:
             self._recordings[poses] = recording
         recording.replay()
         # The caller gets copies, since the next replay writes over the hits.
-        return Readings(*(column.copy() for column in Hits.download(recording.arguments[-1])))
+        distances, points, obstacles = Hits.download(recording.arguments[-1])
+        return Readings(values=distances.copy(), points=points.copy(), obstacles=obstacles.copy())

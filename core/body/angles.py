@@ -1,0 +1,89 @@
+"""A pose as joint angles: three for each joint, first about its hinges and then about the axes where it has none.
+
+They describe any rotation, so a knee that was posed off its hinge survives the trip. The root's are zero.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ..base.arrays import Bools, Floats, Ints
+from .poses import Poses
+from .skeleton import Skeleton
+
+_AXES_LINE_UP = 1e-9  # the cosine of the middle angle, below which the first one is arbitrary
+
+
+@dataclass(frozen=True, eq=False)
+class HingeTable:
+    """Each array is (J, 3), in the order of a joint's angles. An axis with no hinge has a range of zero."""
+
+    axes: Ints
+    is_hinge: Bools
+    low: Floats
+    high: Floats
+    relaxed: Floats
+
+    @property
+    def handedness(self) -> Floats:
+        """(J, 1): one where the axes are in the order of x, y and z or a rotation of it, and minus one elsewhere."""
+        return np.where((self.axes[:, 1:2] - self.axes[:, :1]) % 3 == 1, 1.0, -1.0)
+
+
+def three_axes(first: list[int]) -> list[int]:
+    """Some axes, and then the others."""
+    return list(dict.fromkeys([*first, 0, 1, 2]))
+
+
+@cache
+def hinges_of(skeleton: Skeleton) -> HingeTable:
+    low, high, relaxed = np.zeros((3, len(skeleton.joints), 3))
+    for index, joint in enumerate(skeleton.joints):
+        for number, hinge in enumerate(joint.hinges):
+            low[index, number] = hinge.low
+            high[index, number] = hinge.high
+            relaxed[index, number] = hinge.relaxed
+    return HingeTable(
+        axes=np.array([three_axes([hinge.axis for hinge in joint.hinges]) for joint in skeleton.joints]),
+        is_hinge=np.arange(3) < np.array([[len(joint.hinges)] for joint in skeleton.joints]),
+        low=low,
+        high=high,
+        relaxed=relaxed,
+    )
+
+
+def angles_of(poses: Poses) -> Floats:
+    """Radians (N, J, 3)."""
+    table = hinges_of(poses.skeleton)
+    # With its axes renamed, every joint turns about x, y and z in that order. SciPy would warn where two line up.
+    renaming = np.eye(3)[table.axes]
+    turns = renaming @ poses.skeleton.tilts.swapaxes(1, 2) @ poses.local_rotations @ renaming.swapaxes(1, 2)
+    first = np.arctan2(-turns[..., 1, 2], turns[..., 2, 2])
+    first[np.hypot(turns[..., 1, 2], turns[..., 2, 2]) < _AXES_LINE_UP] = 0.0
+    rest = _about(0, -first) @ turns
+    second = np.arctan2(rest[..., 0, 2], rest[..., 2, 2])
+    third = np.arctan2(rest[..., 1, 0], rest[..., 1, 1])
+    angles = table.handedness * np.stack([first, second, third], axis=-1)
+    angles[:, 0] = 0.0
+    return angles
+
+
+def local_rotations_at(skeleton: Skeleton, joints: Ints, angles: Floats) -> Floats:
+    """The rotations (N, K, 3, 3) that some joints (K,) have in their parents' frames, at angles (N, K, 3)."""
+    table = hinges_of(skeleton)
+    renaming = np.eye(3)[table.axes[joints]]
+    signed = table.handedness[joints] * angles
+    turns = _about(0, signed[..., 0]) @ _about(1, signed[..., 1]) @ _about(2, signed[..., 2])
+    return skeleton.tilts[joints] @ renaming.swapaxes(1, 2) @ turns @ renaming
+
+
+def _about(axis: int, angles: Floats) -> Floats:
+    after = (axis + 1) % 3
+    before = (axis + 2) % 3
+    matrices = np.zeros((*angles.shape, 3, 3))
+    matrices[..., axis, axis] = 1.0
+    matrices[..., after, after] = matrices[..., before, before] = np.cos(angles)
+    matrices[..., before, after] = np.sin(angles)
+    matrices[..., after, before] = -matrices[..., before, after]
+    return matrices
