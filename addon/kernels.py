@@ -13,6 +13,7 @@ from pathlib import Path
 import bpy
 
 from ..core.base.errors import SmartSocketsError
+from ..core.base.files import to_text
 from ..core.base.stepwise import WAITING, Stepwise
 
 PACKAGE = __name__.rsplit(".", 2)[0]
@@ -92,7 +93,7 @@ class _Compiler:
     def conclude(self) -> None:
         if self.process.returncode:
             self._log.seek(0)
-            last = (self._log.read().decode(errors="replace").strip().splitlines() or ["no message"])[-1]
+            last = (to_text(self._log.read()).strip().splitlines() or ["no message"])[-1]
             raise SmartSocketsError(f"The kernels did not compile ({last}). Is this the {_zip_tag()} zip?")
         if (stamp := _stamp()) is not None:
             stamp.touch()

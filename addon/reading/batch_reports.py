@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from ...core.base.errors import FileError
-from ...core.base.files import read_bytes
+from ...core.base.files import read_bytes, to_text
 from ...core.base.input_limits import MAX_SCENE_FILE_BYTES
 
 _REPORT = "report.json"
@@ -41,9 +41,8 @@ def report_for(chosen: Path, sources: Sequence[str]) -> Path:
 
 def _rows(summary: Path) -> list[dict[str, Any]]:
     """The last row of each scene. A run that is still going, or was killed, may have left half a line."""
-    content = read_bytes(summary, MAX_SCENE_FILE_BYTES)
     rows = {}
-    for line in content.decode(json.detect_encoding(content), errors="replace").split("\n"):
+    for line in to_text(read_bytes(summary, MAX_SCENE_FILE_BYTES)).split("\n"):
         try:
             row = json.loads(line)
         except (ValueError, RecursionError):

@@ -15,7 +15,7 @@ from ...core.base.version import FORMAT
 from ...core.interactions.catalogue import anchor_of
 from ...core.schemas import ObjectSocket, Overrides, Slot
 from ...core.sockets.editing import Claim, transformed
-from ...core.sockets.socket_file import overrides_document, parse_overrides
+from ...core.sockets.overrides import overrides_document, parse_overrides
 from ...core.solver.limits import require_known_limits
 from . import landmarks
 from .properties import StoredSlot
