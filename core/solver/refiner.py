@@ -16,11 +16,16 @@ _MOST_STEPS = 30
 _FIRST_DAMPING = 1e-3  # as a share of the mean curvature
 _AFTER_A_GAIN = 0.2
 _AFTER_A_LOSS = 8.0
-_SETTLED = 2e-5  # radians or metres in a step
+_PRECISION = 2e-5
 
 
-def refined(poses: Poses, terms: Sequence[Term], freedom: Freedom, most_steps: int = _MOST_STEPS) -> Poses:
-    """The poses nearby that best meet the terms. Each is solved by itself, and none is left worse than it began."""
+def refined(
+    poses: Poses, terms: Sequence[Term], freedom: Freedom, most_steps: int = _MOST_STEPS, precision: float = _PRECISION
+) -> Poses:
+    """The poses nearby that best meet the terms. Each is solved by itself, and none is left worse than it began.
+
+    A pose is finished once no variable steps by more than `precision`, in radians or metres.
+    """
     variables = Variables(poses, freedom)
     everyone = np.arange(len(poses))
     changes = np.zeros(variables.low.shape)
@@ -30,7 +35,7 @@ def refined(poses: Poses, terms: Sequence[Term], freedom: Freedom, most_steps: i
     for _ in range(most_steps):
         present = Configuration(variables, rows, changes[rows])
         tried = _stepped(present, gradients[rows], curvatures[rows], damping[rows])
-        is_moving = np.abs(tried - changes[rows]).max(axis=1) > _SETTLED
+        is_moving = np.abs(tried - changes[rows]).max(axis=1) > precision
         if not is_moving.any():
             break
         rows = rows[is_moving]

@@ -20,7 +20,9 @@ _NEAR_MISS = 3.0  # summed over the criteria, in their scales
 _FREEDOM = Freedom(moves_root=True, turn=radians(2), shift=0.005, most_turn=MOST_TURN, most_shift=0.015)
 _END_SHIFT = 0.004
 _END_TURN = radians(2)
+_HEAD_SHIFT = 0.006
 _MOST_STEPS = 12
+_PRECISION = 5e-4
 
 
 def rescued(problem: Problem, trial: Trial, row: int, pose_stance: Poses) -> Trial | None:
@@ -38,7 +40,10 @@ def rescued(problem: Problem, trial: Trial, row: int, pose_stance: Poses) -> Tri
     for limb in skeleton.limbs.values():
         terms.append(JointPlace(limb.end, pose_stance.positions[:, limb.end], tolerance=_END_SHIFT))
         terms.append(JointRotation(limb.end, pose_stance.global_rotations[:, limb.end], tolerance=_END_TURN))
-    result = refined(pose_stance, terms, _FREEDOM, _MOST_STEPS)
+    # Small turns add up along the spine.
+    head = max(skeleton.neck)
+    terms.append(JointPlace(head, pose_stance.positions[:, head], tolerance=_HEAD_SHIFT))
+    result = refined(pose_stance, terms, _FREEDOM, most_steps=_MOST_STEPS, precision=_PRECISION)
     if np.linalg.norm(result.positions - pose_stance.positions, axis=2).max() > MOST_MOVE * skeleton.size:
         return None
     batch = PoseBatch(problem.rig, 1, is_exact=True)
