@@ -11,6 +11,8 @@ wp.set_module_options(KERNEL_OPTIONS)
 
 _CHAIN_PASSES = 8
 _PASSES_THAT_TURN_THE_END = 6
+_SAME_PLACE = wp.constant(2e-5)
+_SAME_ROTATION = wp.constant(3.0 - 1e-5)  # as the sum of two matrices' products, which is 3 less the angle squared
 
 
 @wp.struct
@@ -150,6 +152,22 @@ def _relax(joints: wp.array[RigJoint], limb: RigLimb, pose: _Placed) -> None:
 
 
 @wp.func
+def _meets_goal(
+    lower: RigJoint, limb: RigLimb, goal: wp.array[wp.vec3], anchor_rotation: wp.mat33, line: wp.vec3, pose: _Placed
+) -> bool:
+    """Whether a limb, as it stands, has its end and its knee or elbow as a goal asks."""
+    mount = pose.rotations[lower.parent] @ lower.tilt
+    first = pose.positions[limb.lower] - pose.positions[limb.upper]
+    second = pose.positions[limb.end] - pose.positions[limb.lower]
+    aimed, _bend = _aim(lower, first @ mount, second @ pose.rotations[limb.lower], line, goal[2], True)
+    return (
+        wp.length(first + second - line) < _SAME_PLACE
+        and wp.ddot(aimed, mount) > _SAME_ROTATION
+        and wp.ddot(_end_rotation(limb, goal, anchor_rotation, second), pose.rotations[limb.end]) > _SAME_ROTATION
+    )
+
+
+@wp.func
 def _reach_with_chain(
     joints: wp.array[RigJoint],
     limb: RigLimb,
@@ -162,6 +180,9 @@ def _reach_with_chain(
     the bones that the last one left. The final passes hold the wrist or ankle still, since position comes first."""
     lower = _joint_at(joints, limb.lower, pose)
     _relax(joints, limb, pose)
+    # The passes can wander off an answer where the limb is straight, or where two of a run's axes line up.
+    if pose.has_reference and _meets_goal(lower, limb, goal, anchor_rotation, line, pose):
+        return
     upper_error = _run_error(joints, limb.upper_run, pose)
     end_error = _run_error(joints, limb.end_run, pose)
     end_angles = wp.vec3()

@@ -1,27 +1,36 @@
 """Kimodo takes a hand or a foot only as part of a whole pose. This finds that carrier pose, in the world."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from math import radians
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ..actions.standing import standing_goals
-from ..base.arrays import Floats
-from ..base.coordinates import inverted, level, stance_to_world, yaw_of
+from ..base.arrays import Floats, unit
+from ..base.compute import CPU
+from ..base.coordinates import UP_WORLD, inverted, level, stance_to_world, yaw_of
 from ..base.errors import SmartSocketsError
-from ..body.goals import Goals
+from ..base.rotations import from_vectors
 from ..body.ik import solve
 from ..body.pose import Pose
+from ..body.poses import Poses
 from ..body.rig import rig_of
 from ..body.skeleton import Skeleton
+from ..plan.track import FEET, HANDS, Track
+from ..solver.configuration import Freedom
+from ..solver.refiner import refined
+from ..solver.terms import JointPlace, JointRotation, Term
 
 REACHED = 0.002
 _UNMOVED = 1e-5
-_SWIVELS = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+_PLACE_TOLERANCE = 0.001
+_TURN_TOLERANCE = 0.1  # radians; an end's place comes before its rotation
+_SWIVELS = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 _BOWS = np.radians([0, 20, 40, 60, 80, 100])
 _SQUATS = np.array([0.0, 0.04, 0.12, 0.24, 0.36, 0.48])
+_HARD_BOW = radians(70)
+_HARD_SQUAT = 0.4
 _FEET_AHEAD = 0.45  # of the hips, as a share of how far those are lowered
 
 
@@ -35,7 +44,9 @@ class Aim(NamedTuple):
 class OutOfReachError(SmartSocketsError):
     def __init__(self, limb: str, miss: float, frame: int | None = None) -> None:
         super().__init__(limb, miss, frame)
-        self.limb, self.miss, self.frame = limb, miss, frame
+        self.limb = limb
+        self.miss = miss
+        self.frame = frame
 
     def __str__(self) -> str:
         when = "" if self.frame is None else f" at frame {self.frame}"
@@ -51,37 +62,35 @@ def carrier_from(pose: Pose, aims: Mapping[str, Aim]) -> Pose:
     Limbs with no aim go along with the pelvis, except that feet keep their height as well as they can.
     """
     moved = _with_pelvis(pose, aims["pelvis"]) if "pelvis" in aims else pose
-    return _with_limbs(moved, aims, pose.root_position[2] - moved.root_position[2], loose_hands=False)
+    feet_rise = pose.root_position[2] - moved.root_position[2]
+    return _first_to_reach(Poses.of([moved]), aims, feet_rise, loose_hands=False)
 
 
 def canonical_carrier(skeleton: Skeleton, ground: Aim, aims: Mapping[str, Aim]) -> Pose:
     """A person on a spot of the floor, who squats and bows no more than the aims need."""
     assert ground.front is not None
-    pelvis, to_world = aims.get("pelvis"), stance_to_world(ground.position, ground.front)
+    pelvis = aims.get("pelvis")
     squats = _SQUATS * skeleton.size
     if pelvis is not None:
         squats = np.array([skeleton.standing_height - (pelvis.position[2] - ground.position[2])])
-    errors = []
-    for pose_stance in _postures(skeleton, squats):
-        pose = pose_stance.transformed(to_world)
-        try:
-            return _with_limbs(pose if pelvis is None else _with_pelvis(pose, pelvis), aims, 0.0, loose_hands=True)
-        except OutOfReachError as error:
-            errors.append(error)
-    raise min(errors, key=lambda error: error.miss)
+    postures = _postures(skeleton, squats).transformed(stance_to_world(ground.position, ground.front))
+    if pelvis is not None:
+        postures = Poses.of([_with_pelvis(postures[row], pelvis) for row in range(len(postures))])
+    return _first_to_reach(postures, aims, feet_rise=0.0, loose_hands=True)
 
 
-def _postures(skeleton: Skeleton, depths: Floats) -> Iterator[Pose]:
-    """With the hips above the origin, the least effort first."""
+def _postures(skeleton: Skeleton, depths: Floats) -> Poses:
+    """Poses with the hips above the origin, the least effort first."""
     squats, bows = (grid.ravel() for grid in np.meshgrid(depths, _BOWS))
     goals = standing_goals(skeleton, np.zeros((len(squats), 3)))
     goals.root.position[:, 1] = np.minimum(goals.root.position[:, 1], skeleton.standing_height - squats)
-    goals.root.angles[:, 1], goals.root.spine[:, 0], goals.root.neck[:, 0] = 0.6 * bows, 0.4 * bows, -0.4 * bows
-    for foot in ("left_foot", "right_foot"):
+    goals.root.angles[:, 1] = 0.6 * bows
+    goals.root.spine[:, 0] = 0.4 * bows
+    goals.root.neck[:, 0] = -0.4 * bows
+    for foot in FEET:
         goals.limbs[foot].position[:, 2] += _FEET_AHEAD * np.maximum(squats, 0)
-    poses = solve(rig_of(skeleton, "cpu"), goals)
-    efforts = (squats / (0.4 * skeleton.size)) ** 2 + (bows / radians(70)) ** 2
-    return (poses.pose(index) for index in np.argsort(efforts, kind="stable").tolist())
+    efforts = (squats / (_HARD_SQUAT * skeleton.size)) ** 2 + (bows / _HARD_BOW) ** 2
+    return solve(rig_of(skeleton, CPU), goals).poses(np.argsort(efforts, kind="stable").tolist())
 
 
 def _with_pelvis(pose: Pose, aim: Aim) -> Pose:
@@ -91,65 +100,69 @@ def _with_pelvis(pose: Pose, aim: Aim) -> Pose:
     )
 
 
-def _with_limbs(pose: Pose, aims: Mapping[str, Aim], feet_rise: float, loose_hands: bool) -> Pose:
-    for name, limb in pose.skeleton.limbs.items():
-        is_foot, now = name.endswith("foot"), pose.positions[limb.end]
-        aim = aims.get(name, Aim(now + np.array([0.0, 0.0, feet_rise * is_foot])))
-        if aim.front is not None or np.abs(aim.position - now).max() > _UNMOVED:
-            pose = _reach(pose, name, aim, loose_hands and not is_foot)
-            if (miss := float(np.linalg.norm(pose.positions[limb.end] - aim.position))) > REACHED and name in aims:
-                raise OutOfReachError(name, miss)
-    return pose
+def _first_to_reach(poses: Poses, aims: Mapping[str, Aim], feet_rise: float, loose_hands: bool) -> Pose:
+    """The first of some poses whose limbs can be brought to their aims, with them there.
 
-
-def _reach(pose: Pose, name: str, aim: Aim, loose: bool) -> Pose:
-    """Of the ways that a knee or elbow can point, the one that reaches with the least change.
-
-    The solver cannot be given any trunk, so the aim is carried over to the limb of a body at rest.
+    A loose hand lies flat if its aim has a front, and otherwise keeps its wrist as it is.
     """
-    skeleton, limb = pose.skeleton, pose.skeleton.limbs[name]
-    rig, base = rig_of(skeleton, "cpu"), skeleton.joints[limb.upper].parent
-    at_rest = solve(rig, Goals.zeros(1)).pose(0)
-    turn = at_rest.global_rotations[base] @ pose.global_rotations[base].T
-    target = at_rest.positions[base] + turn @ (aim.position - pose.positions[base])
-
-    line = turn @ (aim.position - pose.positions[limb.upper])
-    hinge = turn @ pose.global_rotations[limb.lower][:, skeleton.joints[limb.lower].hinges[0].axis]
-    swivels = Rotation.from_rotvec(_SWIVELS[:, None] * line / max(float(np.linalg.norm(line)), 1e-9))
-    goals = Goals.zeros(len(_SWIVELS))
-    goal = goals.limbs[name]
-    goal.position[:], goal.pole[:] = target, swivels.apply(np.cross(line, hinge))
-    if loose and aim.front is None:
-        goal.follow[:] = 1.0
-    else:
-        effector = turn @ _effector(pose, name, aim.front, loose)
-        # The solver's yaw, pitch and roll. `as_euler` would warn about fingers that point straight down.
-        goal.angles[:] = (
-            np.arctan2(effector[0, 2], effector[2, 2]),
-            -np.arcsin(np.clip(effector[1, 2], -1, 1)),
-            np.arctan2(effector[1, 0], effector[1, 1]),
-        )
-    solved = solve(rig, goals)
-
-    joints = [limb.end]
-    while joints[0] != limb.upper:
-        joints.insert(0, skeleton.joints[joints[0]].parent)
-    rotations = np.asarray(solved.host_rotations, float)
-    local = rotations[:, skeleton.parents[joints]].swapaxes(-1, -2) @ rotations[:, joints]
-    misses = np.linalg.norm(solved.host_positions[:, limb.end] - target, axis=1)
-    changes = ((local - pose.local_rotations[joints]) ** 2).sum(axis=(1, 2, 3))
-    best = np.lexsort((changes, np.maximum(misses, REACHED / 4)))[0]
-    merged = np.array(pose.local_rotations)
-    merged[joints] = local[best]
-    return Pose(skeleton, pose.root_position, merged)
+    misses = {}
+    for name, limb in poses.skeleton.limbs.items():
+        present = poses.positions[:, limb.end]
+        aim = aims.get(name, Aim(present + feet_rise * (name in FEET) * UP_WORLD))
+        if aim.front is not None or np.abs(aim.position - present).max() > _UNMOVED:
+            rotations = _end_rotations(poses, name, aim.front, loose_hands and name in HANDS)
+            poses = _with_limb_at(poses, name, np.broadcast_to(aim.position, present.shape), rotations)
+        if name in aims:
+            misses[name] = np.linalg.norm(poses.positions[:, limb.end] - aim.position, axis=1)
+    worst = np.max([np.full(len(poses), REACHED), *misses.values()], axis=0)
+    row = int(worst.argmin())
+    if worst[row] > REACHED:
+        raise OutOfReachError(max(misses, key=lambda name: misses[name][row]), float(worst[row]))
+    return poses[row]
 
 
-def _effector(pose: Pose, name: str, front: Floats | None, flat: bool) -> Floats:
-    """The axes that a hand or foot should have in the world, with its fingers or toes along the third."""
-    if flat and front is not None:
-        return stance_to_world(np.zeros(3), front)[:3, :3]
-    limb = pose.skeleton.limbs[name]
-    axes = pose.global_rotations[limb.end] @ np.array([np.cross(limb.up, limb.ahead), limb.up, limb.ahead]).T
+def _end_rotations(poses: Poses, name: str, front: Floats | None, is_loose: bool) -> Floats | None:
+    """The global rotations (N, 3, 3) that a hand or foot should have, if any."""
+    limb = poses.skeleton.limbs[name]
+    present = poses.global_rotations[:, limb.end]
     if front is None:
-        return axes
-    return Rotation.from_euler("z", float(yaw_of(front) - yaw_of(level(axes[:, 2])))).as_matrix() @ axes
+        return None if is_loose else present
+    if is_loose:
+        flat = stance_to_world(np.zeros(3), front)[:3, :3] @ limb.end_to_effector
+        return np.broadcast_to(flat, present.shape)
+    yaws = yaw_of(front) - yaw_of(level(present @ limb.ahead))
+    return from_vectors(yaws[:, None] * UP_WORLD) @ present
+
+
+def _with_limb_at(poses: Poses, name: str, places: Floats, rotations: Floats | None) -> Poses:
+    end = poses.skeleton.limbs[name].end
+    terms: list[Term] = [JointPlace(end, places, _PLACE_TOLERANCE)]
+    if rotations is not None:
+        terms.append(JointRotation(end, rotations, _TURN_TOLERANCE))
+    return refined(_seeds(poses, name, places, rotations), terms, Freedom(joints=poses.skeleton.joints_of(name)))
+
+
+def _seeds(poses: Poses, name: str, places: Floats, rotations: Floats | None) -> Poses:
+    """Of the ways that a knee or elbow can point, the one in which the IK comes nearest with the least change."""
+    skeleton = poses.skeleton
+    limb = skeleton.limbs[name]
+    rig = rig_of(skeleton, CPU)
+    rows = np.repeat(np.arange(len(poses)), len(_SWIVELS))
+    track = Track.of(rig, poses).rows(rows)
+    goal = track.goals.limbs[name]
+    lines = unit(places - poses.positions[:, limb.upper])[rows]
+    swivels = from_vectors(np.tile(_SWIVELS, len(poses))[:, None] * lines)
+    goal.position[:] = places[rows]
+    goal.pole[:] = np.einsum("nab,nb->na", swivels, goal.pole)
+    if rotations is not None:
+        track.turn(name)[:] = rotations[rows] @ limb.end_to_effector.T
+    solved = track.solved(rig)
+
+    joints = [joint for joint in skeleton.joints_of(name) if rotations is not None or joint <= limb.lower]
+    tried = solved.poses().local_rotations[:, joints]
+    misses = np.maximum(np.linalg.norm(solved.host_positions[:, limb.end] - goal.position, axis=1), REACHED / 4)
+    changes = ((tried - poses.local_rotations[:, joints][rows]) ** 2).sum(axis=(1, 2, 3))
+    best = np.lexsort((changes, misses, rows))[:: len(_SWIVELS)]
+    local = np.array(poses.local_rotations)
+    local[:, joints] = tried[best]
+    return Poses(skeleton, poses.root_positions, local)

@@ -17,16 +17,22 @@ from ...plan.motion import Motion
 from ...plan.timeline import smooth_step
 from ...plan.track import FEET, HANDS, Track, about_up, shorter_way
 from ...schemas import KimodoType
+from ...solver.configuration import Freedom
+from ...solver.refiner import refined
+from ...solver.terms import JointPlace, JointRotation
 from .loads import object_paths
 from .pinning import DEEPEST_SOLE, drops_to_reach, lift_sunken_feet, pin_feet
-from .reaching import reached
 from .review import Review, review_stepwise, take_of
 from .take import GROUND_HEIGHT, Take
 from .warping import warp_onto_targets
 
 _BLEND_FRAMES = 18
 _SOLE_DEPTH = 0.005  # soles are rounder as spheres than in the flesh
-_BODY, _ROOT = "body", "pelvis"
+_END_SHIFT = 0.004
+_END_TURN = 0.02  # radians; the refiner weighs such a turn of a hand or foot as it does that shift
+_MOST_LEG_TURN = 0.1  # radians; with more, a knee swings from side to side to spare its ankle
+_BODY = "body"
+_ROOT = "pelvis"
 
 
 class Repair(NamedTuple):
@@ -98,7 +104,7 @@ def _blend_into_keys(track: Track, keys: Mapping[str, dict[int, Track]]) -> None
         change = keys[_BODY][frame].goals.table[0] - table[frame]
         change[0, 1], change[:, 0] = shorter_way(change[0, 1]), 0.0
         table += shares[:, None, None, None] * change
-        track.residual[:] += shares[:, None, None] * (keys[_BODY][frame].residual[0] - track.residual[frame])
+        track.reference[:] += shares[:, None, None] * (keys[_BODY][frame].reference[0] - track.reference[frame])
     for foot in FEET:
         ends = {frame: (key.goals.limbs[foot].position[0], key.turn(foot)[0]) for frame, key in keys[foot].items()}
         _blend_end(track.goals.limbs[foot].position, track.turn(foot), ends)
@@ -112,12 +118,18 @@ def _blend_end(places: Floats, turns: Floats, ends: Mapping[int, tuple[Floats, F
 
 
 def _with_feet_exact(poses: Poses, track: Track) -> Poses:
-    """The IK holds joints to their ranges, which a recorded ankle may be past."""
+    """Where an ankle is at the end of its range, the rest of the leg makes up for it."""
     for foot in FEET:
-        limb = poses.skeleton.limbs[foot]
-        rotations = track.turn(foot) @ np.array([np.cross(limb.up, limb.ahead), limb.up, limb.ahead])
-        poses = reached(poses, foot, track.goals.limbs[foot].position, rotations)
+        rotations = track.turn(foot) @ poses.skeleton.limbs[foot].end_to_effector
+        freedom = Freedom(joints=poses.skeleton.joints_of(foot), most_turn=_MOST_LEG_TURN)
+        poses = _with_end_at(poses, freedom, foot, track.goals.limbs[foot].position, rotations)
     return poses
+
+
+def _with_end_at(poses: Poses, freedom: Freedom, limb: str, places: Floats, rotations: Floats) -> Poses:
+    """Bring a hand or foot to places (T, 3) and global rotations (T, 3, 3)."""
+    end = poses.skeleton.limbs[limb].end
+    return refined(poses, [JointPlace(end, places, _END_SHIFT), JointRotation(end, rotations, _END_TURN)], freedom)
 
 
 def _with_own_arms(poses: Poses, take: Take) -> Poses:
@@ -135,5 +147,8 @@ def _with_own_arms(poses: Poses, take: Take) -> Poses:
         held = {key.frame: key.pose.transformed(take.world_to_kimodo) for key in take.brief.poses if hand in key.parts}
         places, turns = poses.positions[:, wrist].copy(), poses.global_rotations[:, wrist].copy()
         _blend_end(places, turns, {at: (key.positions[wrist], key.global_rotations[wrist]) for at, key in held.items()})
-        poses = reached(poses, hand, places, turns)
+        joints = skeleton.joints_of(hand)
+        collar = skeleton.joints[joints[0]].parent
+        freedom = Freedom(joints=joints if collar in skeleton.spine else [collar, *joints])
+        poses = _with_end_at(poses, freedom, hand, places, turns)
     return poses

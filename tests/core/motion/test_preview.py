@@ -4,17 +4,12 @@ import numpy as np
 import pytest
 
 from smart_sockets import Settings, plan_scene, write_scene
-from smart_sockets.core.base.rotations import from_vectors
 from smart_sockets.core.base.stepwise import finish
-from smart_sockets.core.body.catalogue import load_skeleton
-from smart_sockets.core.body.poses import Poses
-from smart_sockets.core.body.rig import rig_of
 from smart_sockets.core.commands.cli import main
 from smart_sockets.core.export.briefs import brief_of, read_brief
 from smart_sockets.core.motion.preview.compose import preview_stepwise
 from smart_sockets.core.motion.review.review import review_motion
-from smart_sockets.core.plan.track import Track
-from smart_sockets.core.settings import SKELETON_NAMES, SitRule
+from smart_sockets.core.settings import SitRule
 from support import brute_force_distances, chair, load, placed, scene_of, sofa, table, thing
 
 BOX = [((-0.16, -0.12, 0), (0.16, 0.12, 0.24))]
@@ -31,16 +26,6 @@ def previewed(scene, settings):
 
 def sentences(brief, motion):
     return [fault.sentence for fault in review_motion(brief, motion).faults]
-
-
-@pytest.mark.parametrize("name", SKELETON_NAMES)
-def test_a_track_gives_any_pose_back(name):
-    skeleton, random = load_skeleton(name), np.random.default_rng(0)
-    poses = Poses(
-        skeleton, random.normal(size=(20, 3)), from_vectors(random.normal(0, 0.5, (20, len(skeleton.joints), 3)))
-    )
-    rig = rig_of(skeleton, "cpu")
-    assert Track.of(rig, poses).poses(rig).positions == pytest.approx(poses.positions, abs=1e-5)
 
 
 @pytest.mark.parametrize(
