@@ -5,8 +5,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-versi
 
 PLATFORMS ?= linux-x64 windows-x64 macos-arm64
 PYTHONS ?= 3.11 3.13
-BLENDER ?= blender
-FURNITURE ?= ../shared/data/furniture
+BLENDER ?= $(or $(abspath $(wildcard ../shared/tools/blender)),blender)
+SMART_SOCKETS_DATA ?= ../shared/data
+FURNITURE ?= $(SMART_SOCKETS_DATA)/furniture
 DEVICE ?= cpu
 ENGINES_PYTHON ?= python3.12
 
