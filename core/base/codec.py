@@ -17,7 +17,7 @@ import msgspec
 
 from .errors import MOST_CHARACTERS_QUOTED, FieldError, UnknownKeyError, WrongTypeError, choose_from
 from .input_limits import MAX_COORDINATE
-from .json_shapes import Shape, shape_of
+from .json_shapes import VERBATIM, Shape, shape_of
 
 Kind = TypeVar("Kind")
 
@@ -28,6 +28,8 @@ _LARGEST_FLOAT32 = 3.4028234663852886e38
 Whole: TypeAlias = Annotated[int, msgspec.Meta(ge=0, lt=2**53, description="a whole number from zero up")]
 Identifier: TypeAlias = Annotated[str | int, msgspec.Meta(description="text")]
 """A name, which some tools write as a number. `str` of it is the name."""
+PathText: TypeAlias = Annotated[str, VERBATIM]
+"""A path. Python spells the bytes of a name that is not UTF-8 as surrogates, so they must be kept."""
 Coordinate: TypeAlias = Annotated[
     float, msgspec.Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE, description=f"a number within ±{MAX_COORDINATE:,.0f}")
 ]
@@ -66,9 +68,14 @@ def decode(
             raise _explained(shape, tidy, error) from error
 
 
+def format_of(document: Any) -> int:
+    """The format that a JSON object says it has, or zero."""
+    return decode(_Versioned, document).format
+
+
 def require_format(document: Any, newest: int) -> None:
     """Call this before `decode`, since a later format may have other keys and types."""
-    written = decode(_Versioned, document).format
+    written = format_of(document)
     if written > newest:
         raise FieldError("format", f"is {written}, but this release reads up to {newest}")
 
@@ -101,7 +108,7 @@ class _Tidier:
             return _finite(shape, value)
         if shape.form is int and isinstance(value, float) and value.is_integer():
             return int(value)
-        if isinstance(value, str) and shape.kind is not Any:
+        if isinstance(value, str) and not shape.is_verbatim:
             return _storable(value)
         if not shape.opens(value):
             return value

@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_ori
 
 import msgspec
 
+VERBATIM = "verbatim"
+"""As a note of `Annotated`, it marks text that is passed on untouched."""
 _WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text", list: "a list"}
 
 
@@ -26,6 +28,7 @@ class Shape:
         bare, *notes = get_args(kind) if get_origin(kind) is Annotated else (kind,)
         self.kind = kind
         self.meta = next((note for note in notes if isinstance(note, msgspec.Meta)), msgspec.Meta())
+        self.is_verbatim = kind is Any or VERBATIM in notes
         self._base = get_origin(bare) or bare
         self._arguments = get_args(bare)
 

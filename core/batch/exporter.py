@@ -4,7 +4,6 @@ import errno
 import os
 import time
 from collections.abc import Mapping
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from ..export.folder import files_added_to, write_scene
 from ..planning.chain import parse_steps
 from ..planning.scene import plan_scene, require_valid
 from ..planning.warm_up import warm_up
+from ..reporting.report_file import decode_report
 from ..results import SceneResult
 from ..scene.model import Scene
 from ..scene.readers import READERS, Reader, ReadOptions, is_scene_folder, read_scene, scene_files
@@ -35,21 +35,28 @@ class Exporter:
 
     def __init__(self, request: ExportRequest, more_readers: Mapping[str, Reader], kernel_cache: Path | None) -> None:
         start_quietly(kernel_cache)
-        self._request, self._readers = request, {**READERS, **more_readers}
-        self._settings = self._changed(Settings())
-        require_valid(self._settings)
-        if self._settings.steps:
-            parse_steps(self._settings.steps)
-        hints = (Path(name) if name else None for name in (request.scene_context, request.task_validation))
-        self._options = ReadOptions(request.up_axis, request.scale, *hints)
+        self._request = request
+        self._readers = {**READERS, **more_readers}
+        self._usual_settings = with_changes(Settings(), request.changes)
+        require_valid(self._usual_settings)
+        if self._usual_settings.steps:
+            parse_steps(self._usual_settings.steps)
+        self._options = ReadOptions(
+            up_axis=request.up_axis,
+            scale=request.scale,
+            scene_context=Path(request.scene_context) if request.scene_context else None,
+            task_validation=Path(request.task_validation) if request.task_validation else None,
+        )
 
     def compile_kernels(self) -> None:
-        finish(warm_up(self._settings.device))
+        finish(warm_up(self._usual_settings.device))
 
     def export(self, job: Job) -> Outcome:
         """Never raises: whatever goes wrong costs this scene alone."""
-        started, disk_full = time.perf_counter(), False
-        path, folder = Path(job.scene), Path(self._request.out) / job.folder
+        started = time.perf_counter()
+        disk_full = False
+        path = Path(job.scene)
+        folder = Path(self._request.out) / job.folder
         failure = Failure.BAD_INPUT
         try:
             _require_scene(path)
@@ -59,7 +66,8 @@ class Exporter:
             failure = Failure.CANNOT_WRITE
             files_added_to(folder)
             failure = Failure.BAD_INPUT
-            signature, stamp = inputs.signature(), inputs.stamp()  # before reading, so that a later edit shows
+            signature = inputs.signature()  # before reading, so that a later edit shows
+            stamp = inputs.stamp()
             with asset_cache.kept_in(self._request.cache):
                 scene = read_scene(path, self._options, self._readers)
                 if linked := self._linked_files(scene):
@@ -67,7 +75,7 @@ class Exporter:
                     stamp["linked"] = {_from_scene(file, path): content_digest(file) for file in linked}
                 result = self._plan(scene)
                 failure = Failure.CANNOT_WRITE
-                report = write_scene(result, folder, stamp=stamp)
+                report = decode_report(write_scene(result, folder, stamp=stamp))
         except FileError as error:
             cause = str(error) if Path(error.path) == path else f"{path}: {error}"
             if failure is Failure.CANNOT_WRITE and isinstance(refusal := error.__cause__, OSError):
@@ -85,9 +93,9 @@ class Exporter:
 
     def _kept(self, job: Job, inputs: Inputs, folder: Path) -> Outcome | None:
         report = None if self._request.force else complete_report(folder)
-        if report is None or report["inputs"].get("settings") != inputs.settings:
+        if report is None or report.inputs is None or report.inputs.get("settings") != inputs.settings:
             return None
-        recorded: dict[str, Any] = dict(report["inputs"])
+        recorded: dict[str, Any] = dict(report.inputs)
         linked = {Path(job.scene).parent / name: digest for name, digest in recorded.pop("linked", {}).items()}
         signature = inputs.signature(linked)
         if signature != job.signature and (
@@ -98,23 +106,25 @@ class Exporter:
 
     def _linked_files(self, scene: Scene) -> list[Path]:
         """Those that only reading the scene reveals: its libraries, and what its own settings name."""
-        replaced = {name for changes in self._request.changes for name in changes}
-        own = {name: value for name, value in vars(scene.settings).items() if name not in replaced}
+        own = {name: value for name, value in vars(scene.settings).items() if name not in self._request.changes}
         return sorted({*scene.linked_files, *(file.resolve() for file in files_named_in(own))})
 
     def _plan(self, scene: Scene) -> SceneResult:
         request = self._request
         return plan_scene(
             scene,
-            self._changed(scene.settings),
+            self._settings_for(scene),
             action=request.action,
             object_name=request.object_name,
             target=request.target,
             slots=read_slots(request.sockets_file, scene) if request.sockets_file else (),
         )
 
-    def _changed(self, settings: Settings) -> Settings:
-        return reduce(with_changes, self._request.changes, settings)
+    def _settings_for(self, scene: Scene) -> Settings:
+        """Only a Blender file brings settings of its own."""
+        if scene.settings == Settings():
+            return self._usual_settings
+        return with_changes(scene.settings, self._request.changes)
 
 
 def _require_scene(path: Path) -> None:

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import FileError
-from ..base.files import read_json, status_of
+from ..base.files import status_of
 from ..base.input_limits import MAX_SCENE_FILE_BYTES
 from ..base.version import VERSION
-from ..export.folder import REPORT_FILE
+from ..reporting.names import REPORT_FILE
+from ..reporting.report_file import Report, read_report_file
 from .request import ExportRequest
 
 # These either change no output, or name a file whose content is digested instead.
@@ -30,10 +31,9 @@ class Inputs:
     @classmethod
     def of(cls, scene_files: Iterable[Path], request: ExportRequest) -> "Inputs":
         decisive = {key: value for key, value in asdict(request).items() if key not in _NO_SETTINGS}
-        decisive["changes"] = [changes for changes in request.changes if changes]
         sockets = [Path(request.sockets_file).expanduser()] if request.sockets_file else []
-        files = (*scene_files, *sockets, *(file for changes in request.changes for file in files_named_in(changes)))
-        return cls(files, _digest([VERSION, decisive]))
+        files = (*scene_files, *sockets, *files_named_in(request.changes))
+        return cls(files=files, settings=_digest([VERSION, decisive]))
 
     def signature(self, linked: Iterable[Path] = ()) -> str:
         """From sizes and dates alone, which spares reading every mesh of every finished scene."""
@@ -61,12 +61,12 @@ def files_named_in(settings: Mapping[str, Any]) -> list[Path]:
     return files
 
 
-def complete_report(folder: Path) -> Mapping[str, Any] | None:
+def complete_report(folder: Path) -> Report | None:
     """The report of an export from which no file is missing."""
     try:
-        report = read_json(folder / REPORT_FILE)
-        is_whole = isinstance(report["inputs"], dict) and all((folder / name).is_file() for name in report["files"])
-    except (FileError, OSError, KeyError, TypeError):
+        report = read_report_file(folder / REPORT_FILE)
+        is_whole = report.files is not None and all((folder / name).is_file() for name in report.files)
+    except (FileError, OSError):
         return None
     return report if is_whole else None
 

@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import IO, Any
 
+from ..base.codec import decode
 from ..base.errors import SmartSocketsError
 from .request import ExportRequest, Job
 from .summary import Failure, Outcome, Row
@@ -69,7 +70,7 @@ class Worker:
             self.start()
         started = time.perf_counter()
         try:
-            return Outcome.parse(self._ask(asdict(job), self._timeout))
+            return decode(Outcome, self._ask(asdict(job), self._timeout))
         except _LostError as lost:
             cause = f"{job.scene}: its worker {lost.cause}"
             return Outcome(Row.failed(job, lost.failure, cause, time.perf_counter() - started))

@@ -11,8 +11,8 @@ class ExportRequest:
     """What is the same for every scene of a batch. Paths stay as the user typed them, relative to `directory`."""
 
     out: str
-    changes: list[Mapping[str, Any]] = field(default_factory=list)
-    """Settings that win over a scene's own. Later ones win over earlier ones."""
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    """The settings file and the flags, merged. They win over a scene's own settings."""
     up_axis: str | None = None
     scale: float = 1.0
     scene_context: str | None = None

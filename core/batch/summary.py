@@ -3,22 +3,25 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
+from ..base.codec import PathText, Whole, decode, format_of
 from ..base.errors import FileError, SmartSocketsError
 from ..base.files import write_bytes
 from ..base.version import FORMAT
+from ..reporting.report_file import Report
 from .request import Job
 
 SUMMARY_FILE = "summary.jsonl"
 _LOCK_FILE = ".summary.lock"
+_SECONDS_DECIMALS = 3
 _ROW_START = b'{"format": '
 
 
@@ -34,40 +37,47 @@ class Failure(StrEnum):
 class Row:
     """`status` is `accepted`, `nothing_accepted` (the scene was read, and has no usable place) or `failed`."""
 
-    scene: str
-    folder: str
+    scene: PathText
+    folder: PathText
     status: str
-    accepted: int = 0
-    rejected: int = 0
+    accepted: Whole = 0
+    rejected: Whole = 0
     seconds: float = 0.0
     failure: str | None = None
     error: str | None = None
-    reasons: dict[str, int] = field(default_factory=dict)
+    reasons: dict[str, Whole] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
-    source: str = ""
+    source: PathText = ""
     signature: str | None = None
 
     @classmethod
-    def of_report(cls, job: Job, report: Mapping[str, Any], seconds: float, signature: str) -> "Row":
-        rejected = [entry for entry in report["primitives"] if entry["status"] != "accepted"]
-        accepted = len(report["primitives"]) - len(rejected)
+    def of_report(cls, job: Job, report: Report, seconds: float, signature: str) -> "Row":
+        rejected = [slot for slot in report.primitives if not slot.accepted]
+        accepted = len(report.primitives) - len(rejected)
         return cls(
-            job.scene,
-            job.folder,
-            "accepted" if accepted else "nothing_accepted",
-            accepted,
-            len(rejected),
-            round(seconds, 3),
-            reasons=dict(Counter(entry["reasons"][0]["code"] for entry in rejected)),
-            warnings=list(report["warnings"]),
+            scene=job.scene,
+            folder=job.folder,
+            status="accepted" if accepted else "nothing_accepted",
+            accepted=accepted,
+            rejected=len(rejected),
+            seconds=round(seconds, _SECONDS_DECIMALS),
+            reasons=dict(Counter(slot.first_reason.code for slot in rejected)),
+            warnings=list(report.warnings),
             source=job.source,
             signature=signature,
         )
 
     @classmethod
     def failed(cls, job: Job, failure: Failure, error: str, seconds: float = 0.0) -> "Row":
-        line = " ".join(error.splitlines())
-        return cls(job.scene, job.folder, "failed", 0, 0, round(seconds, 3), failure, line, source=job.source)
+        return cls(
+            scene=job.scene,
+            folder=job.folder,
+            status="failed",
+            seconds=round(seconds, _SECONDS_DECIMALS),
+            failure=failure,
+            error=" ".join(error.splitlines()),
+            source=job.source,
+        )
 
     def document(self) -> dict[str, Any]:
         return {"format": FORMAT, **asdict(self)}
@@ -80,16 +90,13 @@ class Outcome:
     """The scene's earlier export was kept."""
     disk_full: bool = False
 
-    @classmethod
-    def parse(cls, document: Mapping[str, Any]) -> "Outcome":
-        return cls(**{**document, "row": Row(**document["row"])})
-
 
 class Summary:
     """Several runs may share an output folder, so every use of the file takes a lock."""
 
     def __init__(self, out: Path) -> None:
-        self.path, self._lock = out / SUMMARY_FILE, FileLock(out / _LOCK_FILE)
+        self.path = out / SUMMARY_FILE
+        self._lock = FileLock(out / _LOCK_FILE)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -141,13 +148,12 @@ class Summary:
     def _parse(self, line: bytes) -> Row | None:
         try:
             document = json.loads(line)
-            if document["format"] > FORMAT:
+            if format_of(document) > FORMAT:
                 raise SmartSocketsError(f"{self.path}: its format is newer than this release reads, which is {FORMAT}")
-            row = Row(**{entry.name: document[entry.name] for entry in fields(Row)})
-        except (ValueError, TypeError, KeyError, RecursionError):
+            row = decode(Row, document)
+        except (ValueError, RecursionError):  # a `FieldError` is a `ValueError`
             return None
-        texts = all(isinstance(text, str) for text in (row.scene, row.folder, row.status, row.source))
-        return row if texts and Path(row.folder).name == row.folder and row.folder.strip(".") else None
+        return row if Path(row.folder).name == row.folder and row.folder.strip(".") else None
 
 
 def _line(row: Row) -> bytes:

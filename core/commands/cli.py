@@ -15,17 +15,21 @@ from .options import COMMANDS
 def main(arguments: Sequence[str] | None = None, host: Host | None = None) -> int:
     host = host or Host()
     try:
-        options = _parser(host).parse_args(arguments)
-    except SystemExit as end:  # Blender wants the status returned
-        return int(end.code or 0)
-    try:
-        return int(import_module(f".{options.command}", __package__).run(options, host))
+        return _run(arguments, host)
     except SmartSocketsError as error:
         print(f"error: {error}", file=sys.stderr)
         return Status.BAD_INPUT
     except KeyboardInterrupt:
         print("Interrupted. What was finished is complete, and the rest untouched.", file=sys.stderr)
         return Status.INTERRUPTED
+
+
+def _run(arguments: Sequence[str] | None, host: Host) -> int:
+    try:
+        options = _parser(host).parse_args(arguments)
+    except SystemExit as end:  # Blender wants the status returned
+        return int(end.code or 0)
+    return int(import_module(f".{options.command}", __package__).run(options, host))
 
 
 def _parser(host: Host) -> argparse.ArgumentParser:

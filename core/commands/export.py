@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
@@ -15,12 +16,15 @@ from rich.table import Table
 from rich.text import Text
 
 from ..base.errors import SmartSocketsError
-from ..base.files import read_json
 from ..base.words import counted
 from ..batch.processes import PYTHON_COMMAND, in_processes
 from ..batch.request import ExportRequest, Job
 from ..batch.run import PAGE_FILE, Batch, Runner
 from ..batch.summary import Outcome
+from ..reporting.names import REPORT_FILE
+from ..reporting.report_file import read_report_file
+from ..settings import Settings
+from ..settings_file import merged_changes, read_settings
 from .host import Host, Status, console
 
 _SETTING_FLAGS = (
@@ -43,7 +47,7 @@ _MOST_SCENES_IN_DETAIL = 20
 def run(options: Namespace, host: Host) -> Status:
     out, errors = console(), console(stderr=True)
     errors = out if out.is_terminal and errors.is_terminal else errors
-    request = _request(options, host)
+    request = _request(options)
     _warn_of_skipped_clips(request, host)
     runner = _runner(options, request, host)
     batch = Batch(map(str, options.scenes or [host.default_scene]), options.out, host.readers)
@@ -68,18 +72,20 @@ def run(options: Namespace, host: Host) -> Status:
     return _conclude(counts, out, options.out)
 
 
-def _request(options: Namespace, host: Host) -> ExportRequest:
+def _changes(options: Namespace) -> dict[str, Any]:
+    """What the settings file says, and over it the flags."""
     flags = {name: getattr(options, name) for name in _SETTING_FLAGS if getattr(options, name) is not None}
     if physics := {name: True for name, flag in _PHYSICS_FLAGS.items() if getattr(options, flag)}:
         flags["physics"] = physics
-    changes = [flags | ({"limits": dict(options.limit)} if options.limit else {})]
-    if options.settings is not None:
-        from ..settings_file import read_settings
+    if options.limit:
+        flags["limits"] = dict(options.limit)
+    return merged_changes({} if options.settings is None else read_settings(options.settings), flags)
 
-        changes.insert(0, read_settings(options.settings))
+
+def _request(options: Namespace) -> ExportRequest:
     return ExportRequest(
-        str(options.out),
-        [*changes],
+        out=str(options.out),
+        changes=_changes(options),
         up_axis=options.up,
         scale=options.scale,
         scene_context=options.scene_context,
@@ -95,15 +101,15 @@ def _request(options: Namespace, host: Host) -> ExportRequest:
 
 def _warn_of_skipped_clips(request: ExportRequest, host: Host) -> None:
     """Once for the batch. A scene may have another skeleton, so a library with no clips is left for it to refuse."""
-    named = {name: value for changes in request.changes for name, value in changes.items()}
-    if named.get("library"):
+    if library := request.changes.get("library"):
         from ..base.compute import start_quietly
         from ..body.catalogue import load_skeleton
         from .libraries import library_with_warnings
 
         start_quietly(host.kernel_cache)
         with suppress(SmartSocketsError):
-            library_with_warnings(named["library"], load_skeleton(named.get("skeleton", "soma")), request.cache)
+            skeleton = load_skeleton(request.changes.get("skeleton", Settings.skeleton))
+            library_with_warnings(library, skeleton, request.cache)
 
 
 def _runner(options: Namespace, request: ExportRequest, host: Host) -> Runner:
@@ -143,17 +149,18 @@ def _show(outcome: Outcome, folder: Path, out: Console, in_detail: bool) -> None
     out.print(Text.assemble((Path(row.scene).name, "bold"), f" -> {folder} ({note}){totals}"), soft_wrap=True)
     if not in_detail:
         return
-    report, table = read_json(folder / "report.json"), Table.grid("", "", "", padding=(0, 2), pad_edge=True)
-    for entry in report["primitives"]:
-        if entry["status"] == "accepted":
-            where = f"key pose at frame {entry['key_frame']}" + (", accepted anyway" if "reasons" in entry else "")
-            table.add_row(Text("accepted", "green"), Text(entry["id"]), Text(where))
+    report = read_report_file(folder / REPORT_FILE)
+    table = Table.grid("", "", "", padding=(0, 2), pad_edge=True)
+    for slot in report.primitives:
+        if slot.accepted:
+            where = f"key pose at frame {slot.key_frame}" + (", accepted anyway" if slot.reasons else "")
+            table.add_row(Text("accepted", "green"), Text(slot.id), Text(where))
         else:
-            why = Text.assemble(entry["reason"], "\n", (entry["reasons"][0]["suggestion"], "dim"))
-            table.add_row(Text("rejected", "yellow"), Text(entry["id"]), why)
-    if not report["primitives"]:
-        for name, why in list(report["objects_without_sockets"].items())[:_MOST_REFUSALS_SHOWN]:
-            table.add_row(Text("no socket", "yellow"), Text(name), Text(why))
+            why = Text.assemble(slot.first_reason.sentence, "\n", (slot.first_reason.suggestion, "dim"))
+            table.add_row(Text("rejected", "yellow"), Text(slot.id), why)
+    if not report.primitives:
+        for name, refusal in list(report.objects_without_sockets.items())[:_MOST_REFUSALS_SHOWN]:
+            table.add_row(Text("no socket", "yellow"), Text(name), Text(refusal))
     out.print(table)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from ..interactions.catalogue import default_interaction, fetching_interaction, rising_interaction, slot_interactions
 from ..settings import ENGINES, KEYFRAME_STYLES, OTHER_TOOLS, SKELETON_NAMES, TRAINING_BATCHES
 from . import option_types as types
 from .host import Host
@@ -26,7 +27,8 @@ class Command(NamedTuple):
 
 
 def _export(parser: ArgumentParser, host: Host) -> None:
-    parser.epilog, parser.formatter_class = _STATUSES, RawTextHelpFormatter
+    parser.epilog = _STATUSES
+    parser.formatter_class = RawTextHelpFormatter
     _allow_negative_values(parser)
     add = parser.add_argument
     scenes = "files, folders or patterns: glTF, OBJ, PLY, STL, SAGE; with bpy, .blend, FBX, USD"
@@ -35,14 +37,7 @@ def _export(parser: ArgumentParser, host: Host) -> None:
     else:
         add("scenes", nargs="*", metavar="SCENE", help=f"{scenes} (default: the open file)")
     add("--out", required=True, type=Path, metavar="DIR", help="each scene gets a folder in here")
-    add(
-        "--action",
-        choices=["sit", "pickup", "place", "carry"],
-        help="default: what the scene's sockets ask for, else sit",
-    )
-    add("--object", metavar="NAME", help="use only this object; for place and carry, what is moved")
-    add("--target", metavar="NAME", help="for place and carry: where to")
-    add("--steps", metavar="STEPS", help="one clip of several actions, as in pickup:Box,place:Table,sit:Sofa,stand")
+    _add_actions(parser)
     add("--sockets", metavar="FILE", help="JSON sockets, which win over found ones")
     add("--scene-context", metavar="FILE", help="your seat hints (default: the scene's own scene_context.json)")
     add("--task-validation", metavar="FILE", help="your path (default: the scene's own task_validation.json)")
@@ -98,6 +93,20 @@ def _export(parser: ArgumentParser, host: Host) -> None:
     add("--cache", metavar="DIR", help="where work on furniture is kept (default: beside the kernels)")
     add("--no-cache", dest="cache", action="store_const", const="", help="keep none")
     add("--quiet", action="store_true", help="print only errors, warnings and the totals")
+
+
+def _add_actions(parser: ArgumentParser) -> None:
+    """The names come from the catalogue, so a new interaction needs no line here."""
+    usual = default_interaction().name
+    with_loads = [one for one in slot_interactions().values() if one.needs.has_load]
+    moving = " and ".join(one.name for one in with_loads)
+    putting = "".join(f"{one.name}:Table," for one in with_loads if one.sets_down)
+    example = f"{fetching_interaction().name}:Box,{putting}{usual}:Sofa,{rising_interaction().name}"
+    add = parser.add_argument
+    add("--action", choices=list(slot_interactions()), help=f"default: what the scene's sockets ask for, else {usual}")
+    add("--object", metavar="NAME", help=f"use only this object; for {moving}, what is moved")
+    add("--target", metavar="NAME", help=f"for {moving}: where to")
+    add("--steps", metavar="STEPS", help=f"one clip of several actions, as in {example}")
 
 
 def _simulate(parser: ArgumentParser, host: Host) -> None:

@@ -3,20 +3,19 @@
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Vec3
-from ..base.codec import Whole, decode, require_format
+from ..base.codec import decode
 from ..base.errors import FileError, SmartSocketsError, UnknownNameError
-from ..base.files import blaming, parse_json, read_json
+from ..base.files import blaming, parse_json
 from ..base.input_limits import MAX_SCENE_FILE_BYTES
-from ..base.version import FORMAT
 from ..body.catalogue import load_skeleton, stored_skeleton
 from ..body.pose import Pose
+from ..reporting.report_file import ReportedReason, ReportedSlot, read_report_file
 from ..results import SlotResult
 from ..solver.reasons import WORDINGS, Cause, Reason
 from .near_misses import CANDIDATES_FILE
@@ -42,40 +41,8 @@ class Inspection:
 
 
 @dataclass(frozen=True)
-class _StoredReason:
-    code: str
-    cause: Cause
-    part: str = ""
-    obstacle: str = ""
-    point_world: Vec3 | None = None
-    value: float | None = None
-    limit: float | None = None
-
-
-@dataclass(frozen=True)
-class _StoredCounts:
-    tried: Whole = 0
-    rejected: dict[str, Whole] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class _StoredEntry:
-    id: str = ""
-    object: str = ""
-    status: str = ""
-    reasons: tuple[_StoredReason, ...] = ()
-    candidates: _StoredCounts = _StoredCounts()
-
-
-@dataclass(frozen=True)
-class _StoredReport:
-    scene: str = ""
-    primitives: tuple[_StoredEntry, ...] = ()
-
-
-@dataclass(frozen=True)
 class _StoredMiss:
-    reasons: tuple[_StoredReason, ...] = ()
+    reasons: tuple[ReportedReason, ...] = ()
 
 
 def inspect(result: SlotResult) -> Inspection:
@@ -96,21 +63,17 @@ def inspect(result: SlotResult) -> Inspection:
 
 def read_report(path: Path) -> tuple[str, list[Inspection]]:
     """The scene's name and its slots, from a `report.json` and the candidates beside it."""
-    document = read_json(path)
+    report = read_report_file(path)
     with blaming(path):
-        if not isinstance(document, dict) or "primitives" not in document:
-            raise SmartSocketsError("not a Smart Sockets report; choose the report.json of one scene")
-        require_format(document, FORMAT)
-        report = decode(_StoredReport, document)
         misses = _read_misses(path.with_name(CANDIDATES_FILE))
         return report.scene, [_inspection(entry, misses.get(at, [])) for at, entry in enumerate(report.primitives)]
 
 
-def _inspection(entry: _StoredEntry, misses: list[Miss]) -> Inspection:
+def _inspection(entry: ReportedSlot, misses: list[Miss]) -> Inspection:
     return Inspection(
         slot_id=entry.id,
         object=entry.object,
-        accepted=entry.status == "accepted",
+        accepted=entry.accepted,
         reasons=tuple(map(_reason, entry.reasons)),
         tried=entry.candidates.tried,
         counts=entry.candidates.rejected,
@@ -118,12 +81,14 @@ def _inspection(entry: _StoredEntry, misses: list[Miss]) -> Inspection:
     )
 
 
-def _reason(stored: _StoredReason) -> Reason:
+def _reason(stored: ReportedReason) -> Reason:
     if stored.code not in WORDINGS:
         raise UnknownNameError("reason", stored.code, WORDINGS)
+    if stored.cause not in list(Cause):
+        raise UnknownNameError("cause", stored.cause, map(str, Cause))
     return Reason(
         code=stored.code,
-        cause=stored.cause,
+        cause=Cause(stored.cause),
         part=stored.part or None,
         obstacle=stored.obstacle or None,
         point_world=stored.point_world,

@@ -20,6 +20,7 @@ from ..base.files import read_json, write_json
 from ..base.version import FORMAT, VERSION
 from ..body.catalogue import skeleton_of
 from ..body.pose import Pose
+from ..interactions.catalogue import slot_interactions
 from ..kimodo.bundle import SEATED_EFFECTORS
 from ..kimodo.entries import Constraint, without_frames
 from ..kimodo.folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, KimodoFolder, write_kimodo_folder
@@ -79,7 +80,8 @@ def plan_variants(
     last = last_pose(clip)
     settings = settings or scene.settings
     settings = replace(settings, skeleton=str(clip.skeleton_name), sit=replace(settings.sit, mid_key=True))
-    result = plan_scene(scene, settings, action="sit", object_name=object_name, slots=slots)
+    seating = next(one for one in slot_interactions().values() if one.has_seat)
+    result = plan_scene(scene, settings, action=seating.name, object_name=object_name, slots=slots)
     results = tuple(one for one in result.slots if slot_name in (None, one.slot.name))
     if slot_name is not None and not results:
         raise UnknownNameError(f"slot of {object_name}", slot_name, [one.slot.name for one in result.slots])

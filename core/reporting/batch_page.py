@@ -13,11 +13,13 @@ from urllib.parse import quote
 
 from ..base.drafts import draft_folder
 from ..base.errors import FileError
-from ..base.files import read_bytes, read_json
+from ..base.files import read_bytes
 from ..base.version import FORMAT, VERSION
 from .names import OVERVIEW_FILE, PAGE_FILE, REPORT_FILE, thumbnail_name
+from .report_file import Report, ReportedSlot, read_report_file
 
-_MAX_THUMBNAIL_BYTES, _MAX_ASSET_BYTES = 2**16, 2**20
+_MAX_THUMBNAIL_BYTES = 2**16
+_MAX_ASSET_BYTES = 2**20
 _MOST_REFUSALS = 12
 _LONGEST_TEXT = 2000
 
@@ -60,48 +62,47 @@ def _write_block(page: IO[bytes], attribute: str, content: Any) -> None:
 
 def _scene(out: Path, row: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
     scene: dict[str, Any] = {key: _text(row.get(key)) for key in ("scene", "folder", "status", "error", "failure")}
-    scene |= {key: _number(row.get(key)) for key in ("accepted", "rejected", "seconds")}
-    scene["warnings"] = [_text(warning) for warning in _of(list, row.get("warnings"))]
+    scene |= {key: round(row.get(key, 0), 2) for key in ("accepted", "rejected", "seconds")}
+    scene["warnings"] = [_text(warning) for warning in row.get("warnings", ())]
     thumbnails: list[str] = []
     if scene["status"] != "failed":
         folder = out / scene["folder"]
         try:
-            report = _of(dict, read_json(folder / REPORT_FILE))
-            if not isinstance(report.get("primitives"), list):
-                raise FileError(folder / REPORT_FILE, "lists no primitives")
+            report = read_report_file(folder / REPORT_FILE)
         except FileError as error:
             scene["unread"] = _text(error).replace(f"{out}{os.sep}", "", 1)
-            scene["reasons"] = {code: _number(count) for code, count in _of(dict, row.get("reasons")).items()}
+            scene["reasons"] = row.get("reasons")
         else:
-            scene |= _details(report) | {"overview": OVERVIEW_FILE in _of(list, report.get("files"))}
-            thumbnails = [_thumbnail(folder / thumbnail_name(index)) for index in range(len(scene["slots"]))]
+            scene |= _details(report)
+            thumbnails = [_thumbnail(folder / thumbnail_name(index)) for index in range(len(report.primitives))]
         scene["link"] = _link(scene["folder"])
     return {key: value for key, value in scene.items() if value}, thumbnails
 
 
-def _details(report: Mapping[str, Any]) -> dict[str, Any]:
-    details: dict[str, Any] = {"slots": [_slot(_of(dict, entry)) for entry in report["primitives"]]}
-    if not any(slot[3] for slot in details["slots"]):
-        refusals = list(_of(dict, report.get("objects_without_sockets")).items())
+def _details(report: Report) -> dict[str, Any]:
+    details: dict[str, Any] = {
+        "slots": [_slot(slot) for slot in report.primitives],
+        "overview": OVERVIEW_FILE in (report.files or ()),
+    }
+    if not any(slot.accepted for slot in report.primitives):
+        refusals = list(report.objects_without_sockets.items())
         details["refusals"] = [[_text(name), _text(why)] for name, why in refusals[:_MOST_REFUSALS]]
         details["refused"] = len(refusals)
     return details
 
 
-def _slot(entry: Mapping[str, Any]) -> list[Any]:
+def _slot(slot: ReportedSlot) -> list[Any]:
     """A list, since there may be tens of thousands. `readSlot` in page.js names its items."""
-    reasons = [_of(dict, reason) for reason in _of(list, entry.get("reasons"))]
-    first = reasons[0] if reasons else {}
     return [
-        _text(entry.get("action")),
-        _text(entry.get("object")),
-        _text(entry.get("id")).rpartition(":")[2],
-        int(entry.get("status") == "accepted"),
-        _link(_text(entry.get("folder"))),
-        _text(first.get("code")),
-        _text(first.get("suggestion")),
-        [_text(reason.get("sentence")) for reason in reasons],
-        _text(entry.get("kind")),
+        _text(slot.action),
+        _text(slot.object),
+        _text(slot.id).rpartition(":")[2],
+        int(slot.accepted),
+        _link(_text(slot.folder)),
+        _text(slot.first_reason.code),
+        _text(slot.first_reason.suggestion),
+        [_text(reason.sentence) for reason in slot.reasons],
+        _text(slot.kind),
     ]
 
 
@@ -119,13 +120,5 @@ def _link(name: str) -> str:
         return ""
 
 
-def _of(kind: type, value: Any) -> Any:
-    return value if isinstance(value, kind) else kind()
-
-
 def _text(value: Any) -> str:
     return "" if value is None else str(value)[:_LONGEST_TEXT]
-
-
-def _number(value: Any) -> float:
-    return round(value, 2) if type(value) in (int, float) and 0 <= value < 1e12 else 0

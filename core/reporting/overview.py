@@ -9,6 +9,7 @@ from PIL import Image
 
 from ..base.arrays import Floats
 from ..base.words import counted
+from ..interactions.catalogue import interaction_named
 from ..results import SceneResult
 from ..scene.floors import lowest_point
 from ..scene.pieces import Piece, find_pieces, is_furniture_sized
@@ -112,7 +113,15 @@ def _floor_under(slot: SlotMarks, piece: Piece | None) -> float | None:
         return piece.floor
     if slot.result.pose is not None:
         return float(slot.result.pose.positions[:, 2].min())
-    return slot.sockets[-1].position[2] - 0.45 if slot.sockets else None
+    if not slot.sockets:
+        return None
+    return slot.sockets[-1].position[2] - _usual_height(slot.result.slot.action)
+
+
+def _usual_height(action: str) -> float:
+    """How far above the floor the interaction's main socket was, on the furniture that its pose was made on."""
+    styles = interaction_named(action).key_phase.styles
+    return next((pose.surface_height for style in styles for pose in style.references), 0.0)
 
 
 def _stands(piece: Piece) -> bool:

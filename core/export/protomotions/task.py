@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats
+from ...base.codec import within
 from ...base.coordinates import BODY_TO_PROTOMOTIONS_BODY, plan_to_world, transform_directions, transform_points
-from ...base.errors import FileError
+from ...base.errors import FieldError, FileError
 from ...base.files import blaming, inside
-from ...base.json_entry import Entry
+from ...base.json_points import point_array
 from ...base.rotations import quaternions_of
 from ...body.skeleton import LIMBS, Skeleton
 from ...physics.markup import to_text
@@ -22,6 +23,7 @@ from ...solver.limits import Limits
 from ..clip import ClipFolder
 from ..compiled import rigid
 from .scene import Thing, rounded, xyzw_along
+from .stored_clip import StoredAction, StoredClip, StoredTarget
 
 _COLOURS = {"pelvis": (1.0, 0.5, 0.1), "foot": (0.2, 0.8, 0.3), "hand": (0.2, 0.5, 1.0), "root": (0.7, 0.7, 0.7)}
 _OBJECT_COLOUR = (0.9, 0.2, 0.8)
@@ -31,20 +33,26 @@ class Task:
     """Objects are numbered as in `things`."""
 
     def __init__(self, clip: ClipFolder, things: list[Thing], world_to_protomotions: Floats) -> None:
-        self._clip, self._things, self._to_protomotions = clip, things, world_to_protomotions
+        self._clip = clip
+        self._things = things
+        self._to_protomotions = world_to_protomotions
         self._numbers = {thing.body: number for number, thing in enumerate(things)}
 
-    def actions(self) -> list[dict[str, Any]]:
+    def actions(self, stored: StoredClip) -> list[dict[str, Any]]:
         """In the clip's order."""
-        document = self._clip.document
-        return [self._action(entry) for entry in (*document.items("earlier_actions"), document)]
+        actions = []
+        for place, action in stored.actions.items():
+            with within(place):
+                actions.append(self._action(action))
+        return actions
 
-    def _action(self, entry: Entry) -> dict[str, Any]:
-        frame = entry.integer("key_frame")
+    def _action(self, stored: StoredAction) -> dict[str, Any]:
+        frame = stored.key_frame
         moment = next((moment for moment in self._clip.expectations if moment.frame == frame), None)
         if moment is None:
-            raise entry.error("key_frame", "is the frame of none of the simulations")
-        targets, contacts = self._targets(entry.child("keyframe_targets")), self._contacts(entry, moment)
+            raise FieldError("key_frame", "is the frame of none of the simulations")
+        targets = self._targets(stored.keyframe_targets)
+        contacts = self._contacts(stored, moment)
         limits = Limits(self._clip.settings.limits, moment.limits)
         props = [self._prop(prop.body, frame) for prop in moment.props if prop.body in self._numbers]
         reach = {"pelvis": limits.of("drift", "pelvis")} | {limb: limits.of("slip", limb) for limb in LIMBS}
@@ -67,8 +75,8 @@ class Task:
             for contact in contacts
             if contact["bears_load"]
         ]
-        within = {"within": limits.of("object_drift"), "within_angle": limits.of("object_tilt")}
-        success += [{"kind": "object_pose", **prop, **within} for prop in props]
+        tolerances = {"within": limits.of("object_drift"), "within_angle": limits.of("object_tilt")}
+        success += [{"kind": "object_pose", **prop, **tolerances} for prop in props]
         markers = [marker for name, target in targets.items() for marker in _markers(name, target)]
         markers += [
             _marker(
@@ -77,8 +85,8 @@ class Task:
             for prop in props
         ]
         return {
-            "action": entry.text("action"),
-            "object": entry.text("object_id"),
+            "action": stored.action,
+            "object": stored.object_id,
             "key_frame": frame,
             "qpos": self._qpos(inside(self._clip.path, self._clip.path / moment.file, self._clip.path)),
             "targets": targets,
@@ -87,33 +95,34 @@ class Task:
             "markers": markers,
         }
 
-    def _targets(self, stored: Entry) -> dict[str, dict[str, Any]]:
+    def _targets(self, stored: dict[str, StoredTarget]) -> dict[str, dict[str, Any]]:
         """The key pose's pelvis, feet and hands, and where the walk before it ends."""
         targets = {}
-        for name in stored.values:
-            one = stored.child(name)
-            if name in ("pelvis", *LIMBS) or one.text("kimodo_type") == KimodoType.ROOT_2D:
-                position = rounded(transform_points(self._to_protomotions, one.point("xyz")))
-                targets[name] = {"body": one.text("joint_name"), "position": position}
-                if "heading_xy" in one:
-                    heading = transform_directions(self._to_protomotions, one.point("heading_xy", flat=True))
+        for name, one in stored.items():
+            if name in ("pelvis", *LIMBS) or one.kimodo_type == KimodoType.ROOT_2D:
+                position = rounded(transform_points(self._to_protomotions, point_array(one.xyz)))
+                targets[name] = {"body": one.joint_name, "position": position}
+                if one.heading_xy is not None:
+                    heading = transform_directions(self._to_protomotions, point_array(one.heading_xy))
                     targets[name]["heading"] = rounded(heading[:2])
         return targets
 
-    def _contacts(self, entry: Entry, moment: Expectation) -> list[dict[str, Any]]:
-        bearings, contacts = {(one.part, one.object): one for one in moment.contacts}, []
-        for one in entry.items("contact_schedule"):
-            part, name = one.text("part"), one.text("object") or None
+    def _contacts(self, stored: StoredAction, moment: Expectation) -> list[dict[str, Any]]:
+        bearings = {(one.part, one.object): one for one in moment.contacts}
+        contacts = []
+        for index, one in enumerate(stored.contact_schedule):
+            part = one.part
+            name = one.object or None
             if (bearing := bearings.get((part, name))) is None:
-                raise one.error("part", "is not among its simulation's contacts")
+                raise FieldError(f"contact_schedule[{index}].part", "is not among its simulation's contacts")
             contacts.append(
                 {
                     "part": part,
                     "bodies": _bodies_of(part, self._clip.skeleton),
                     "object": name,
                     "scene_objects": [self._numbers[body] for body in bearing.bodies if body in self._numbers],
-                    "first_frame": one.integer("first_frame"),
-                    "last_frame": one.integer("last_frame"),
+                    "first_frame": one.first_frame,
+                    "last_frame": one.last_frame,
                     "bears_load": bearing.least_force > 0,
                 }
             )

@@ -69,7 +69,7 @@ def _surfaces(mesh: StoredMesh, mesh_index: int) -> list[_Surface]:
 def _read_surface(file: GltfFile, surface: _Surface) -> tuple[NDArray[Any], Ints]:
     positions, is_normalized = _read_accessor(file, surface.positions, "VEC3")
     if surface.indices is None:
-        corners = np.arange(len(positions))
+        corners: Ints = np.arange(len(positions))
     else:
         indices, _ = _read_accessor(file, surface.indices, "SCALAR")
         corners = _checked_indices(indices, len(positions), surface.place)

@@ -187,7 +187,7 @@ def test_an_export_names_its_frame_and_previews_with_the_library(folder, tmp_pat
 
 
 def test_a_changed_library_makes_an_export_stale(tmp_path):
-    request = ExportRequest("out", [{"library": str(write_library(tmp_path))}])
+    request = ExportRequest("out", {"library": str(write_library(tmp_path))})
     before = Inputs.of([], request).stamp()
     write_motion(tmp_path / "more.npz", walk_and_sit().rows(slice(0, 40)))
     assert Inputs.of([], request).stamp() != before
