@@ -11,7 +11,7 @@ import numpy as np
 
 from smart_sockets.core.base.compute import start_quietly
 from smart_sockets.core.base.stepwise import finish
-from smart_sockets.core.export.briefs import read_brief
+from smart_sockets.core.export.plans import read_plan
 from smart_sockets.core.motion.preview.compose import preview_stepwise
 from smart_sockets.core.motion.review.review import review_motion
 
@@ -20,9 +20,9 @@ def main(out: str) -> None:
     start_quietly()
     rows = []
     for file in sorted(Path(out).rglob("primitive_constraints.json")):
-        brief, started = read_brief(file), time.process_time()
-        motion = finish(preview_stepwise(brief))
-        seconds, review = time.process_time() - started, review_motion(brief, motion)
+        plan, started = read_plan(file), time.process_time()
+        motion = finish(preview_stepwise(plan))
+        seconds, review = time.process_time() - started, review_motion(plan, motion)
         if not review.passed:
             print(f"{file.parent.relative_to(out)}: {'; '.join(fault.sentence for fault in review.faults)}", flush=True)
         rows.append((review.passed, review.key_pose_error, review.mean_foot_slide, seconds))

@@ -13,8 +13,8 @@ from mathutils.bvhtree import BVHTree
 from peer import Peer, decomposed
 
 from smart_sockets import Mesh, Scene, SceneObject, Settings, SlotResult, find_slots
-from smart_sockets.core.actions import ACTIONS
-from smart_sockets.core.actions.protocol import Situation
+from smart_sockets.core.actions.attempt import attempts
+from smart_sockets.core.actions.situation import Situation
 from smart_sockets.core.base.arrays import Floats, Ints, unit
 from smart_sockets.core.base.rotations import quaternions_of
 from smart_sockets.core.base.stepwise import finish
@@ -56,9 +56,9 @@ class Candidates:
     @classmethod
     def around(cls, scene: Scene, result: SlotResult, settings: Settings) -> "Candidates":
         assert result.warm_start is not None
-        attempts = ACTIONS["sit"].attempts(Situation(scene, result.slot, settings))
-        used = next(one for one in attempts if not isinstance(one, Reason) and one.name == result.warm_start.attempt)
-        return cls(used.problem, result)
+        tried = attempts(Situation(scene, result.slot, settings))
+        used = next(one for one in tried if not isinstance(one, Reason) and one.name == result.warm_start.attempt)
+        return cls(used.fit.problem, result)
 
     def draw(self, random: np.random.Generator, count: int) -> dict[str, Floats]:
         assert self.result.best is not None

@@ -12,8 +12,8 @@ from .base.coordinates import inverted
 from .base.errors import SmartSocketsError
 from .base.files import blaming, require_new
 from .base.stepwise import finish
-from .export.briefs import read_brief
 from .export.clip import ClipFolder
+from .export.plans import read_plan
 from .motion.files import write_motion
 from .motion.matching.library import read_library
 from .motion.matching.walkers import library_walker, model_walker
@@ -56,17 +56,17 @@ def preview_clip(
     if library and model:
         raise SmartSocketsError("a preview walks by a library or by a model, not by both")
     require_new(Path(out), force)
-    brief, walker = read_brief(clip), None
-    if brief.skeleton is not None and model:
-        walker = model_walker(Path(model), brief.skeleton, brief.settings.device)
-    elif brief.skeleton is not None and library:
+    plan, walker = read_plan(clip), None
+    if plan.actor.skeleton is not None and model:
+        walker = model_walker(Path(model), plan.actor.skeleton, plan.settings.device)
+    elif plan.actor.skeleton is not None and library:
         with asset_cache.kept_in(None):
-            clips = read_library(Path(library), brief.skeleton)
+            clips = read_library(Path(library), plan.actor.skeleton)
         for warning in clips.warnings:
             warn(warning)
-        walker = library_walker(clips, brief.settings.device)
-    motion = finish(preview_stepwise(brief, walker))
-    write_motion(Path(out), motion.poses.transformed(inverted(brief.kimodo_to_world)))
+        walker = library_walker(clips, plan.settings.device)
+    motion = finish(preview_stepwise(plan, walker))
+    write_motion(Path(out), motion.poses.transformed(inverted(plan.actor.kimodo_to_world)))
     return len(motion) / FPS
 
 
@@ -90,11 +90,11 @@ def repair_motion(
     """Write a mended copy as Kimodo's NPZ, and return the reviews before and after."""
     require_new(Path(out), force)
     require_motion_limits(limits or {})
-    brief = read_brief(clip)
-    file, motion_world = read_for(brief, Path(motion))
+    plan = read_plan(clip)
+    file, motion_world = read_for(plan, Path(motion))
     for warning in file.warnings:
         warn(f"{motion}: {warning}")
     with blaming(motion):
-        mended, before, after = repaired(brief, motion_world, limits)
-    write_motion(Path(out), mended.poses.transformed(inverted(brief.kimodo_to_world)), file)
+        mended, before, after = repaired(plan, motion_world, limits)
+    write_motion(Path(out), mended.poses.transformed(inverted(plan.actor.kimodo_to_world)), file)
     return before, after

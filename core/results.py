@@ -2,12 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from .actions.finders.scale import WrongScale
-from .actions.protocol import Progress
+from .actions.situation import Progress
+from .base.coordinates import stance_to_world
 from .body.catalogue import skeleton_of
 from .body.pose import Pose
+from .interactions.reference import ReferencePose
+from .plan.carrying import trajectories
+from .plan.phase import SolvedPhase
+from .plan.plan import Actor, Plan, Route, Task
+from .plan.stage import EVERY_PART, PoseKey
 from .plan.timeline import Step, Timeline
 from .scene.model import Scene
 from .schemas import Slot, SmartObjectBinding
@@ -15,12 +24,16 @@ from .settings import Settings
 from .solver.candidates import Candidate, Candidates
 from .solver.reasons import Reason
 
+_PARTS_BY_KEYFRAME_STYLE = {"end-effector": ("pelvis", "left_foot", "right_foot"), "limbs": EVERY_PART}
+
 
 class WarmStart(NamedTuple):
     """Where an earlier search of the same slot ended, relative to where it began."""
 
     attempt: str
     offsets: Mapping[str, float]
+    reference: ReferencePose | None = None
+    """The pose that it began from, if that was not the interaction's own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,3 +93,43 @@ class SceneResult:
     @property
     def warnings(self) -> tuple[str, ...]:
         return self.scene.warnings + self.proposals.warnings + skeleton_of(self.settings).warnings
+
+
+def plan_of(scene: Scene, result: SlotResult, settings: Settings) -> Plan:
+    """What every later stage reads. The result must have a timeline."""
+    timeline = result.timeline
+    assert timeline is not None and result.pose is not None
+    phases = iter(timeline.phases)
+    tasks = tuple(_task_of(part, tuple(islice(phases, len(part.slot.interaction.phases)))) for part in result.chain)
+    frames, positions, fronts = map(np.array, zip(*timeline.root_keys, strict=True))
+    actor = Actor(
+        skeleton=result.pose.skeleton,
+        kimodo_to_world=stance_to_world(positions[0], fronts[0]),
+        stages=timeline.stages,
+        route=Route(frames, positions, fronts),
+        keys=tuple(_in_style(key, settings.keyframe) for key in timeline.pose_keys),
+        tasks=tasks,
+    )
+    return Plan(name=result.slot.id, actors=(actor,), settings=settings, scene=scene, objects=trajectories(timeline))
+
+
+def _task_of(result: SlotResult, phases: tuple[SolvedPhase, ...]) -> Task:
+    assert result.binding is not None and result.best is not None
+    overrides = result.slot.overrides
+    return Task(
+        slot_id=result.slot.id,
+        object=result.slot.object,
+        sockets=result.binding.sockets,
+        targets=result.binding.targets,
+        phases=phases,
+        limits={**overrides.limits, **{key: limit for key, (_, limit) in result.best.measured.items()}},
+        own_limits=overrides.limits,
+        ignored_obstacles=overrides.ignored_obstacles,
+    )
+
+
+def _in_style(key: PoseKey, keyframe_style: str) -> PoseKey:
+    """The user may hold a motion to less than the whole of each pose."""
+    if key.is_whole and keyframe_style in _PARTS_BY_KEYFRAME_STYLE:
+        return key._replace(parts=_PARTS_BY_KEYFRAME_STYLE[keyframe_style], is_whole=False)
+    return key

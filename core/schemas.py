@@ -1,7 +1,7 @@
-"""The three layers between an object and Kimodo, as plain immutable data.
+"""Sockets, slots and targets, as plain immutable data.
 
-Object sockets say where an object can be used. A binding rule turns them into keyframe targets, which say where the
-body goes. A constraint bundle ties those to frames. Lengths are metres.
+Object sockets say where an object can be used. An interaction binds them to keyframe targets, which say where the body
+goes. Lengths are metres.
 """
 
 from collections.abc import Mapping
@@ -13,15 +13,10 @@ import numpy as np
 
 from .base.arrays import Floats, Vec3, unit, vec3
 from .base.coordinates import Frame, transform_directions, transform_points
+from .interactions.catalogue import interaction_named
+from .interactions.contact import Contact
+from .interactions.interaction import Interaction
 
-ANCHORS = {
-    "sit": "seat_center",
-    "stand": "seat_center",
-    "pickup": "grasp_center",
-    "place": "support_surface_center",
-    "carry": "carry_destination",
-}
-"""For each action, the socket that a slot cannot do without, and that its regions move with."""
 START = "start_point"
 PINNABLE = ("pelvis", "left_foot", "right_foot", "left_hand", "right_hand")
 
@@ -116,8 +111,14 @@ class Slot:
     overrides: Overrides = Overrides()
 
     @property
+    def interaction(self) -> Interaction:
+        return interaction_named(self.action)
+
+    @property
     def anchor(self) -> str:
-        return ANCHORS[self.action]
+        """The socket that the others move with. A step that is done on the spot keeps the last slot's sockets."""
+        anchor = self.interaction.anchor
+        return next(iter(self.sockets), "") if anchor is None else anchor.name
 
     @property
     def id(self) -> str:
@@ -142,15 +143,6 @@ class KeyframeTarget:
     frame: Frame = Frame.WORLD
 
 
-@dataclass(frozen=True)
-class Contact:
-    """A body part touches an object, or the floor if `object` is None, from a share of the way through the action."""
-
-    part: str
-    object: str | None
-    start: float = 1.0
-
-
 @dataclass(frozen=True, eq=False)
 class SmartObjectBinding:
     """A slot bound to a body: its sockets in the world, and the targets and contacts that follow from them."""
@@ -163,29 +155,3 @@ class SmartObjectBinding:
     """Objects that are somewhere else by the key pose, with their matrices."""
     findings: Mapping[str, Any] = field(default_factory=dict)
     """What was worked out on the way, as entries for the export."""
-
-
-@dataclass(frozen=True)
-class Stage:
-    """One prompt of a clip."""
-
-    name: str
-    prompt: str
-    first_frame: int
-    frame_count: int
-
-    @property
-    def last_frame(self) -> int:
-        return self.first_frame + self.frame_count - 1
-
-
-@dataclass(frozen=True, eq=False)
-class PrimitiveConstraintBundle:
-    """A binding tied to frames: the content of Kimodo's two input files, and the way back to the world."""
-
-    binding: SmartObjectBinding
-    stages: tuple[Stage, ...]
-    key_frame: int
-    constraints: tuple[Mapping[str, Any], ...]
-    meta: Mapping[str, Any]
-    kimodo_to_world: Floats

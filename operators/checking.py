@@ -21,16 +21,16 @@ if TYPE_CHECKING:
     from ..addon.live.live import Live
     from ..core.motion.files import MotionFile
     from ..core.motion.review.review import Review
-    from ..core.plan.brief import Brief
     from ..core.plan.motion import Motion
+    from ..core.plan.plan import Plan
 
 
 class _Judging(PlayingOperator):
-    def active_brief(self, live: "Live") -> Stepwise["Brief"]:
-        from ..core.export.briefs import brief_of
+    def active_plan(self, live: "Live") -> Stepwise["Plan"]:
+        from ..core.results import plan_of
 
         result = yield from self.clip_of(live)
-        return brief_of(live.reading.scene, result, live.reading.settings)
+        return plan_of(live.reading.scene, result, live.reading.settings)
 
 
 class _OnPlayed(_Judging):
@@ -39,10 +39,10 @@ class _OnPlayed(_Judging):
         cls.poll_message_set("Preview or import a motion first")  # type: ignore[attr-defined]
         return context.mode == "OBJECT" and played.whole_clip(context.scene) is not None
 
-    def played(self, live: "Live") -> Stepwise[tuple["Brief", "Motion", "MotionFile | None"]]:
+    def played(self, live: "Live") -> Stepwise[tuple["Plan", "Motion", "MotionFile | None"]]:
         """A file is judged as it is on disk, by the folder that holds it. Anything else is the active clip's."""
         from ..addon.motion.reviewing import played_poses
-        from ..core.export.briefs import read_brief
+        from ..core.export.plans import read_plan
         from ..core.motion.review.ranking import read_for
         from ..core.plan.motion import Motion
 
@@ -50,16 +50,16 @@ class _OnPlayed(_Judging):
         assert collection is not None
         folder = collection.get(played.CLIP_FOLDER)
         path = collection.get(played.MOTION_FILE)
-        brief = read_brief(folder) if folder else (yield from self.active_brief(live))
+        plan = read_plan(folder) if folder else (yield from self.active_plan(live))
         if path:
-            file, motion = read_for(brief, Path(path))
-            return brief, motion, file
-        return brief, Motion(played_poses(collection, live.skeleton, live.reading.metres_per_unit)), None
+            file, motion = read_for(plan, Path(path))
+            return plan, motion, file
+        return plan, Motion(played_poses(collection, live.skeleton, live.reading.metres_per_unit)), None
 
-    def show(self: Any, lead: str, brief: "Brief", review: "Review", before: "Review | None" = None) -> None:
+    def show(self: Any, lead: str, plan: "Plan", review: "Review", before: "Review | None" = None) -> None:
         from ..addon.motion import reviewing
 
-        if faults := reviewing.show(bpy.context.scene, brief.name, review, before):
+        if faults := reviewing.show(bpy.context.scene, plan.name, review, before):
             self.report({"WARNING"}, f"{lead} has {counted(len(review.faults), 'fault')}. {faults[0].sentence}")
         else:
             self.report({"INFO"}, f"{lead} passes")
@@ -74,8 +74,8 @@ class CheckMotion(_OnPlayed, Operator):
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..core.motion.review.review import review_stepwise
 
-        brief, motion, _ = yield from self.played(live)
-        self.show("The motion", brief, (yield from review_stepwise(brief, motion)))
+        plan, motion, _ = yield from self.played(live)
+        self.show("The motion", plan, (yield from review_stepwise(plan, motion)))
 
 
 class RepairMotion(_OnPlayed, Operator):
@@ -91,24 +91,24 @@ class RepairMotion(_OnPlayed, Operator):
         from ..core.motion.review.repair import repair_stepwise
 
         context = bpy.context
-        brief, motion, file = yield from self.played(live)
-        mended, before, after = yield from repair_stepwise(brief, motion)
+        plan, motion, file = yield from self.played(live)
+        mended, before, after = yield from repair_stepwise(plan, motion)
         collection = played.find(context.scene)
         assert collection is not None
         if file is None:
             self.play(live, f"{collection[played.TITLE].removesuffix(', repaired')}, repaired", mended)
-            self.show("The repaired motion", brief, after, before)
+            self.show("The repaired motion", plan, after, before)
         else:
             active = None
             path = _new_file_beside(Path(collection[played.MOTION_FILE]))
             with suppress(SmartSocketsError):  # with no active clip, the cursor places it
                 active = yield from self.clip_of(live)
-            write_motion(path, mended.poses.transformed(inverted(brief.kimodo_to_world)), file)
+            write_motion(path, mended.poses.transformed(inverted(plan.actor.kimodo_to_world)), file)
             self.play(
                 live, motion_import.title_of(path), motion_import.placed(context, live.reading, path, active).motion
             )
             motion_import.note_source(context, path)
-            self.show(f"Wrote {path.name}, which", brief, after, before)
+            self.show(f"Wrote {path.name}, which", plan, after, before)
 
 
 class RankMotions(_Judging, Operator):
@@ -147,7 +147,7 @@ class RankMotions(_Judging, Operator):
         folder = Path(bpy.path.abspath(self.directory)).absolute()
         active = None
         with suppress(SmartSocketsError):  # files that lie in a clip's folder need no active one
-            active = yield from self.active_brief(live)
+            active = yield from self.active_plan(live)
         paths = [folder / file.name for file in self.files if file.name] or [folder]
         motions, errors = yield from rank_stepwise(paths, None, otherwise=active)
         if not motions:

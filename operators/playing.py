@@ -22,13 +22,13 @@ class Preview(PlayingOperator, Operator):
     bl_label = "Preview"
 
     def steps(self, live: "Live") -> Stepwise[None]:
-        from ..core.export.briefs import brief_of
         from ..core.motion.preview.compose import preview_stepwise
+        from ..core.results import plan_of
 
         result = yield from self.clip_of(live)
         scene = live.reading.scene
         walker = yield from self._walker(live)
-        motion = yield from preview_stepwise(brief_of(scene, result, scene.settings), walker)
+        motion = yield from preview_stepwise(plan_of(scene, result, scene.settings), walker)
         self.play(live, f"Preview of {result.slot.id}", motion)
 
     def _walker(self, live: "Live") -> Stepwise["Walker | None"]:

@@ -7,9 +7,9 @@ import numpy as np
 import smart_sockets
 from smart_sockets.core.base.coordinates import inverted
 from smart_sockets.core.base.stepwise import finish
-from smart_sockets.core.export.briefs import brief_of
 from smart_sockets.core.motion.files import write_motion
 from smart_sockets.core.motion.preview.compose import preview_stepwise
+from smart_sockets.core.results import plan_of
 from smart_sockets.core.settings import Settings
 from support import chair, scene_of, thing
 
@@ -24,8 +24,8 @@ def chair_result(**settings):
 def walk_and_sit():
     """In Kimodo's space. It stays seated for half a second."""
     result = chair_result()
-    brief = brief_of(result.scene, result.accepted[0], result.settings)
-    poses = finish(preview_stepwise(brief)).poses.transformed(inverted(brief.kimodo_to_world))
+    plan = plan_of(result.scene, result.accepted[0], result.settings)
+    poses = finish(preview_stepwise(plan)).poses.transformed(inverted(plan.actor.kimodo_to_world))
     return poses.rows(np.minimum(np.arange(len(poses) + 15), len(poses) - 1))
 
 

@@ -7,16 +7,15 @@ from bpy.types import Context
 
 from ...core.base.coordinates import Y_UP_TO_Z_UP
 from ...core.body.catalogue import skeleton_of
-from ...core.export.briefs import brief_of
 from ...core.motion.placing import (
     PlacedMotion,
     exported_clip_holding,
     folder_holding,
     place_at,
-    place_by_brief,
+    place_by_plan,
     place_in_clip,
 )
-from ...core.results import SlotResult
+from ...core.results import SlotResult, plan_of
 from ..reading.scene_reader import Reading
 from . import played
 
@@ -26,7 +25,7 @@ def placed(context: Context, reading: Reading, path: Path, active: SlotResult | 
     if (clip := exported_clip_holding(path)) is not None:
         return place_in_clip(path, clip, skeleton_of(reading.settings))
     if active is not None:
-        return place_by_brief(path, brief_of(reading.scene, active, reading.settings))
+        return place_by_plan(path, plan_of(reading.scene, active, reading.settings))
     kimodo_to_world = np.array(Y_UP_TO_Z_UP)
     kimodo_to_world[:3, 3] = np.array(context.scene.cursor.location) * reading.metres_per_unit
     return place_at(path, kimodo_to_world, skeleton_of(reading.settings))

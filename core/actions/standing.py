@@ -11,15 +11,25 @@ from ..body.ik import solve
 from ..body.pose import Pose
 from ..body.rig import Rig
 from ..body.skeleton import Skeleton
+from ..interactions.contact import Contact, On
 from ..scene.obstacles import Obstacles
 from ..solver.checks.placement import Balance
 from ..solver.checks.surfaces import Penetration
 from ..solver.judge import Judge
 from ..solver.reasons import Reason
-from .protocol import Situation
+from .situation import Situation
 
-_SPOT_SPACING = 0.05
+ROOT_AHEAD_OF_ANKLES = 0.03
+STANDING_CONTACTS = (
+    Contact("left_foot", On.FLOOR, bears=0.005, start=0.0),
+    Contact("right_foot", On.FLOOR, bears=0.005, start=0.0),
+)
 _KNEES_UNLOCKED = 0.008
+_FEET_WIDER_THAN_HIPS = 1.15
+_TOE_OUT = radians(7)
+_SPOT_SPACING = 0.05
+_MOST_SPOTS_EACH_WAY = 8
+_SMALLEST_CIRCLE = 0.03
 
 
 def standing_goals(skeleton: Skeleton, spots_stance: Floats) -> Goals:
@@ -28,9 +38,11 @@ def standing_goals(skeleton: Skeleton, spots_stance: Floats) -> Goals:
     goals.root.position[:] = spots_stance + np.array([0.0, skeleton.standing_height - _KNEES_UNLOCKED, 0.0])
     for side, sign in (("left", 1), ("right", -1)):
         foot = goals.limbs[f"{side}_foot"]
-        left = 1.15 * skeleton.neutral[skeleton.limbs[f"{side}_foot"].end, 0]
-        foot.position[:] = spots_stance + np.array([left, skeleton.ankle_height, -0.03 * skeleton.size])
-        foot.angles[:, 0], foot.pole[:] = sign * radians(7), (sign * 0.12, 0.3, 1.0)
+        left = _FEET_WIDER_THAN_HIPS * skeleton.neutral[skeleton.limbs[f"{side}_foot"].end, 0]
+        ankle = np.array([left, skeleton.ankle_height, -ROOT_AHEAD_OF_ANKLES * skeleton.size])
+        foot.position[:] = spots_stance + ankle
+        foot.angles[:, 0] = sign * _TOE_OUT
+        foot.pole[:] = (sign * np.sin(_TOE_OUT), 0.3, 1.0)
         goals.limbs[f"{side}_hand"].anchor[:] = RELAXED
     return goals
 
@@ -40,6 +52,12 @@ def standing_pose(rig: Rig, spot_world: Floats, front_world: Floats) -> Pose:
     return upright.transformed(stance_to_world(spot_world, front_world))
 
 
+def spot_under(pose: Pose, frame_to_world: Floats) -> Floats:
+    """Where a person stands, on a stance frame's floor and facing its front, to have their feet as a pose has them."""
+    ankles = np.mean([pose.positions[pose.skeleton.limbs[foot].end] for foot in ("left_foot", "right_foot")], axis=0)
+    return np.r_[ankles[:2], frame_to_world[2, 3]] + ROOT_AHEAD_OF_ANKLES * frame_to_world[:3, 2]
+
+
 def core_parts(skeleton: Skeleton) -> list[str]:
     """All but the arms, which a moving person simply lifts out of the way."""
     return [part for part in skeleton.parts if not part.endswith(("arm", "hand"))]
@@ -47,18 +65,19 @@ def core_parts(skeleton: Skeleton) -> list[str]:
 
 def spots_within(centre_stance: Floats, radius: float) -> Floats:
     """Spots (N, 3) of a circle on the floor, nearest to its centre first. A step aside counts for more."""
-    steps = np.linspace(-radius, radius, 2 * min(round(radius / _SPOT_SPACING), 8) + 1) if radius > 0.03 else [0.0]
+    count = min(round(radius / _SPOT_SPACING), _MOST_SPOTS_EACH_WAY) if radius > _SMALLEST_CIRCLE else 0
+    steps = np.linspace(-radius, radius, 2 * count + 1) if count else np.zeros(1)
     left, ahead = (grid.ravel() for grid in np.meshgrid(steps, steps))
     order = np.argsort(np.hypot(2 * left, ahead), kind="stable")
-    offsets = np.c_[left, np.zeros_like(left), ahead][order[np.hypot(left, ahead)[order] <= radius + 1e-9]]
-    return centre_stance * (1, 0, 1) + offsets
+    inside = order[np.hypot(left, ahead)[order] <= radius + 1e-9]
+    return centre_stance * (1, 0, 1) + np.c_[left, np.zeros_like(left), ahead][inside]
 
 
 def spots_with_room(situation: Situation, obstacles: Obstacles, spots_stance: Floats) -> Floats | Reason:
     """Those of the spots where a person can stand, in the world, or what is in the way at the best of them."""
-    rig, limits = situation.rig, situation.limits
-    room = Penetration(rig, obstacles, limits, "standing_room", core_parts(rig.skeleton))
-    judge = Judge([room, Balance(rig.skeleton, limits)], obstacles, situation.own)
+    rig = situation.rig
+    room = Penetration(rig, obstacles, situation.limits, "standing_room", core_parts(rig.skeleton))
+    judge = Judge([room, Balance(rig.skeleton, situation.limits)], obstacles, situation.own)
     readings = judge.measure(solve(rig, standing_goals(rig.skeleton, spots_stance)))
     misses = judge.excess(readings.values).sum(axis=1)
     if misses.min() > 0:

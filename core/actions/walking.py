@@ -1,19 +1,20 @@
 """Getting to a slot from wherever the person is, with whatever they carry."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats
-from ..base.coordinates import AHEAD_STANCE, transform_points
+from ..base.arrays import Floats, unit
+from ..base.coordinates import transform_points
 from ..base.input_limits import MAX_ROUTE_METRES
 from ..plan.carrying import Carrying
-from ..plan.timeline import Step, Turn, Walk, lay_out
+from ..plan.timeline import Travel, Turn, Walk, lay_out
 from ..scene.routes import SHORTEST_ROUTE
 from ..solver.approach import Approach
 from ..solver.carried import blocked_on_the_way
 from ..solver.reasons import Reason
-from .protocol import Situation
+from .situation import Situation
 
 _UNCHECKED_WALK = 1.5
 _NO_TURN = np.cos(np.radians(25))
@@ -23,95 +24,87 @@ _NO_WALK = 0.12
 class Arrival(NamedTuple):
     """The steps up to standing on a spot, and what is in their way."""
 
-    steps: tuple[Step, ...]
+    steps: tuple[Travel, ...]
     spot: Floats
     reasons: tuple[Reason, ...]
 
 
-def arrive(
-    situation: Situation,
-    stance_to_world: Floats,
-    spots_world: Floats | Reason,
-    usual_spot: Floats,
-    front: Floats,
-    noun: str,
-) -> Arrival:
-    """Walk to the first of the spots that has room, and face `front`.
+@dataclass(frozen=True, eq=False)
+class Destination:
+    """Where a walk is to end, in front of the slot at a stance frame's origin."""
 
-    With no route there are no steps, unless the slot may be accepted anyway: then the walk goes straight through.
-    """
-    first = arrival = _arrive(situation, stance_to_world, spots_world, usual_spot, front, noun)
-    # A load sticks out ahead. If it would sweep something off a table, stop short, and step in while reaching.
-    for skipped in range(1, 0 if isinstance(spots_world, Reason) else len(spots_world)):
-        if arrival.steps and arrival.reasons and situation.progress.held:
-            arrival = _arrive(situation, stance_to_world, np.asarray(spots_world)[skipped:], usual_spot, front, noun)
-    return first if arrival.reasons else arrival
+    situation: Situation
+    stance_to_world: Floats
+    usual_spot: Floats
+    front: Floats
+    noun: str
 
+    def arrive(self, spots_world: Floats | Reason) -> Arrival:
+        """Walk to the first of the spots that has room, and face the front.
 
-def _arrive(
-    situation: Situation,
-    stance_to_world: Floats,
-    spots_world: Floats | Reason,
-    usual_spot: Floats,
-    front: Floats,
-    noun: str,
-) -> Arrival:
-    progress, reasons = situation.progress, []
-    held = progress.held
-    path, fault = (
-        (None, spots_world) if isinstance(spots_world, Reason) else _route(situation, stance_to_world, spots_world)
-    )
-    if fault is not None:
-        if not situation.slot.overrides.accept_anyway:
-            return Arrival((), usual_spot, (fault,))
-        reasons.append(fault)
-    if path is None:
-        path = _straight_in(situation, stance_to_world, usual_spot)
+        With no route there are no steps, unless the slot may be accepted anyway: then the walk goes straight through.
+        """
+        first = arrival = self._arrive(spots_world)
+        if self.situation.progress.held and not isinstance(spots_world, Reason):
+            # A load sticks out ahead. If it would sweep something off a table, stop short, and step in while reaching.
+            for skipped in range(1, len(spots_world)):
+                if arrival.steps and arrival.reasons:
+                    arrival = self._arrive(spots_world[skipped:])
+        return first if arrival.reasons else arrival
 
-    timing, prompts = situation.settings.timing, situation.settings.prompts
-    walking, turning = (prompts.carry, prompts.turn_carrying) if held else (prompts.walk, prompts.turn)
-    walk = Walk(situation.prompt(walking, noun), path, timing.walk_speed, "carry" if held else "walk")
-    steps: list[Step] = []
-    facing = progress.front
-    if facing is None or np.linalg.norm(path - path[0], axis=1).max() > _NO_WALK:
-        if facing is not None and facing @ walk.first_front < _NO_TURN:
-            steps.append(
-                Turn(situation.prompt(turning, noun), path[0], facing, walk.first_front, timing.turn_time, "set off")
-            )
-        steps.append(walk)
-        facing = walk.last_front
-    steps.append(Turn(situation.prompt(turning, noun), path[-1], facing, front, timing.turn_time))
-    if held:
-        if blocked := blocked_on_the_way(
-            situation.scene, situation.rig, situation.limits, situation.ignored, held, lay_out(steps).root_keys
-        ):
-            reasons.append(blocked)
-        steps = [Carrying(step, held) for step in steps]
-    return Arrival(tuple(steps), path[-1], tuple(reasons))
+    def _arrive(self, spots_world: Floats | Reason) -> Arrival:
+        situation = self.situation
+        path, fault = (None, spots_world) if isinstance(spots_world, Reason) else self._route(spots_world)
+        if fault is not None and not situation.slot.overrides.accept_anyway:
+            return Arrival((), self.usual_spot, (fault,))
+        if path is None:
+            path = self._straight_in()
+        steps = self._steps_along(path)
+        blocked = None
+        if held := situation.progress.held:
+            keys = lay_out(steps).root_keys
+            blocked = blocked_on_the_way(situation.surroundings, situation.rig, situation.limits, held, keys)
+            steps = [Carrying(step, held) for step in steps]
+        return Arrival(tuple(steps), path[-1], tuple(reason for reason in (fault, blocked) if reason))
 
+    def _steps_along(self, path: Floats) -> list[Travel]:
+        situation = self.situation
+        timing = situation.settings.timing
+        prompts = situation.settings.prompts
+        is_laden = situation.progress.held is not None
+        walking = situation.prompt(prompts.carry if is_laden else prompts.walk, self.noun)
+        turning = situation.prompt(prompts.turn_carrying if is_laden else prompts.turn, self.noun)
+        walk = Walk(walking, path, timing.walk_speed, name="carry" if is_laden else "walk")
+        steps: list[Travel] = []
+        facing = situation.progress.front
+        if facing is None or np.linalg.norm(path - path[0], axis=1).max() > _NO_WALK:
+            if facing is not None and facing @ walk.first_front < _NO_TURN:
+                steps.append(Turn(turning, path[0], facing, walk.first_front, timing.turn_time, name="set off"))
+            steps.append(walk)
+            facing = walk.last_front
+        return [*steps, Turn(turning, path[-1], facing, self.front, timing.turn_time)]
 
-def _route(situation: Situation, stance_to_world: Floats, spots_world: Floats) -> tuple[Floats | None, Reason | None]:
-    """From the start if there is one, else along the slot's own path, else from the room's door."""
-    scene, held, start = situation.scene, situation.progress.held, situation.start
-    ignored = situation.ignored | ({*scene.family(held.object)} if held else set())
-    approach = Approach(scene, stance_to_world, situation.rig.skeleton.stature, ignored, held.bulk if held else None)
-    if start is not None:
-        path = approach.walk(spots_world, start, SHORTEST_ROUTE if situation.progress.position is None else 0.0)
-    elif given := situation.slot.overrides.path:
-        return approach.follow(transform_points(scene[situation.slot.object].object_to_world, given), spots_world)
-    else:
-        path = approach.walk_from_a_door(spots_world)
-    return (None, path) if isinstance(path, Reason) else (path, None)
+    def _route(self, spots_world: Floats) -> tuple[Floats | None, Reason | None]:
+        """From the start if there is one, else along the slot's own path, else from the room's door."""
+        situation = self.situation
+        held = situation.progress.held
+        surroundings = situation.surroundings.without(held.object) if held else situation.surroundings
+        approach = Approach(surroundings, self.stance_to_world, situation.skeleton.stature, held.bulk if held else None)
+        if situation.start is not None:
+            shortest = SHORTEST_ROUTE if situation.progress.position is None else 0.0
+            path = approach.walk(spots_world, situation.start, shortest)
+        elif given := situation.slot.overrides.path:
+            to_world = situation.scene[situation.slot.object].object_to_world
+            return approach.follow(transform_points(to_world, given), spots_world)
+        else:
+            path = approach.walk_from_a_door(spots_world)
+        return (None, path) if isinstance(path, Reason) else (path, None)
 
-
-def _straight_in(situation: Situation, stance_to_world: Floats, spot: Floats) -> Floats:
-    away = spot - stance_to_world[:3, 3]
-    away = (
-        away / max(float(np.linalg.norm(away)), 1e-9)
-        if away.any()
-        else transform_points(stance_to_world, AHEAD_STANCE) - spot
-    )
-    path = np.array([spot + _UNCHECKED_WALK * away, spot])
-    if situation.start is not None and 0 < np.linalg.norm(spot[:2] - situation.start) <= MAX_ROUTE_METRES:
-        path[0, :2] = situation.start
-    return path
+    def _straight_in(self) -> Floats:
+        spot = self.usual_spot
+        start = self.situation.start
+        away = spot - self.stance_to_world[:3, 3]
+        path = np.array([spot + _UNCHECKED_WALK * (unit(away) if away.any() else self.stance_to_world[:3, 2]), spot])
+        if start is not None and 0 < np.linalg.norm(spot[:2] - start) <= MAX_ROUTE_METRES:
+            path[0, :2] = start
+        return path

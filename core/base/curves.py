@@ -18,3 +18,9 @@ def runs(flags: np.ndarray, bridged: int = 0) -> list[tuple[int, int]]:
     found = np.flatnonzero(flags)
     groups = np.split(found, np.flatnonzero(np.diff(found) > bridged + 1) + 1)
     return [(int(group[0]), int(group[-1])) for group in groups if len(group)]
+
+
+def smooth_step(share: Floats) -> Floats:
+    """Eases from 0 to 1 as `share` does, and stays there on either side."""
+    clipped = np.clip(share, 0.0, 1.0)
+    return clipped * clipped * (3 - 2 * clipped)

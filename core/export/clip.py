@@ -4,8 +4,10 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from ..base.errors import FileError, SmartSocketsError
+from ..base.codec import decode, require_format
+from ..base.errors import FieldError, FileError
 from ..base.files import blaming, read_json
 from ..base.json_entry import Entry
 from ..base.version import FORMAT
@@ -22,7 +24,7 @@ class ClipFolder:
     """Each part is parsed when it is first asked for."""
 
     path: Path
-    document: Entry
+    document: dict[str, Any]
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> "ClipFolder":
@@ -32,29 +34,28 @@ class ClipFolder:
             raise FileError(path, _not_a_clip(folder))
         document = read_json(folder / PRIMITIVE_FILE)
         with blaming(folder / PRIMITIVE_FILE):
-            if not isinstance(document, dict):
-                raise SmartSocketsError("is not a JSON object")
-            Entry(document).require_format(FORMAT)
-        return cls(folder, Entry(document))
+            require_format(document, FORMAT)
+        return cls(folder, document)
 
     @cached_property
     def settings(self) -> Settings:
         with blaming(self.path / PRIMITIVE_FILE):
-            return with_changes(Settings(), self.document.child("settings").values | {"device": "cpu"})
+            stored = decode(dict[str, Any], self.document.get("settings") or {}, "settings")
+            return with_changes(Settings(), stored | {"device": "cpu"})
 
     @cached_property
     def skeleton(self) -> Skeleton:
         with blaming(self.path / PRIMITIVE_FILE):
-            if "body" in self.document:
-                return stored_skeleton(self.document.child("body"))
+            if self.document.get("body") is not None:
+                return stored_skeleton(self.document["body"])
             return skeleton_of(self.settings)
 
     @cached_property
     def expectations(self) -> tuple[Expectation, ...]:
         with blaming(self.path / PRIMITIVE_FILE):
-            if not self.document.count("simulations"):
-                raise self.document.error("simulations", "is missing")
-            return tuple(map(Expectation.parse, self.document.items("simulations")))
+            if not self.document.get("simulations"):
+                raise FieldError("simulations", "is missing")
+            return tuple(map(Expectation.parse, Entry(self.document).items("simulations")))
 
 
 def _not_a_clip(folder: Path) -> str:

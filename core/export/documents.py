@@ -6,18 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from ..base.coordinates import Frame, inverted, right_of
+from ..base.coordinates import Frame, inverted, right_of, rigid_matrices
 from ..base.version import FORMAT
 from ..body.catalogue import document_to_store
+from ..interactions.catalogue import anchor_of, slot_interactions
+from ..interactions.interaction import Role
+from ..kimodo.bundle import PrimitiveConstraintBundle
 from ..physics.furniture import FOLDER_FROM_CLIP, MeshFile
-from ..plan.carrying import Held, trajectories
-from ..plan.timeline import FPS, Timeline
+from ..plan.carrying import Held
+from ..plan.plan import Plan, Task
+from ..plan.stage import FPS
 from ..results import SlotResult
 from ..scene.model import Scene
-from ..schemas import KeyframeTarget, PrimitiveConstraintBundle
-from ..settings import Settings
+from ..schemas import KeyframeTarget, Sockets
 from ..simulation.expectation import Expectation
 from ..sockets.socket_file import overrides_document, slot_document, sockets_document
+from .stored_plan import plan_document
 
 
 def report_entry(result: SlotResult, scene: Scene) -> dict[str, Any]:
@@ -36,31 +40,30 @@ def report_entry(result: SlotResult, scene: Scene) -> dict[str, Any]:
 
 def primitive_document(
     result: SlotResult,
+    plan: Plan,
     bundle: PrimitiveConstraintBundle,
-    settings: Settings,
-    scene: Scene,
     meshes: Sequence[MeshFile] = (),
     expectations: Sequence[Expectation] = (),
 ) -> dict[str, Any]:
     """The top level is about the clip's last action. `earlier_actions` has the same keys for those before it."""
-    assert result.timeline is not None and result.pose is not None
-    *earlier, last = (_action_document(part, result.timeline) for part in result.chain)
+    actor = plan.actor
+    scene = plan.scene
+    assert scene is not None and actor.skeleton is not None
+    *earlier, last = (_action_document(*pair) for pair in zip(result.chain, actor.tasks, strict=True))
     named = [name for part in result.chain for name in (part.slot.object, *part.slot.overrides.ignored_obstacles)]
     return {
         "format": FORMAT,
         **last,
         "earlier_actions": earlier,
-        "skeleton": result.pose.skeleton.name,
+        "skeleton": actor.skeleton.name,
         "fps": FPS,
-        "kimodo_to_world": bundle.kimodo_to_world.tolist(),
+        "kimodo_to_world": actor.kimodo_to_world.tolist(),
         "stages": [asdict(stage) for stage in bundle.stages],
-        "object_trajectory": {
-            name: matrices.round(6).tolist() for name, matrices in trajectories(result.timeline).items()
-        },
+        "object_trajectory": {name: matrices.round(6).tolist() for name, matrices in plan.objects.items()},
         "simulations": [expectation.document() for expectation in expectations],
         "families": {name: scene.family(name) for name in named if name in scene and scene.family(name)[1:]},
-        "settings": asdict(settings),
-        "body": document_to_store(result.pose.skeleton),
+        "settings": asdict(plan.settings),
+        "body": document_to_store(actor.skeleton),
         "meshes": [
             {
                 "object": mesh.object,
@@ -69,31 +72,23 @@ def primitive_document(
             }
             for mesh in meshes
         ],
+        "plan": plan_document(plan, bundle),
     }
 
 
-def _action_document(result: SlotResult, timeline: Timeline) -> dict[str, Any]:
+def _action_document(result: SlotResult, task: Task) -> dict[str, Any]:
     assert result.best is not None and result.binding is not None
-    binding, key_frame = result.binding, timeline.frame_of(result.best.pose)
-    stage = next(stage for stage in timeline.stages if stage.last_frame >= key_frame)
-    sockets = sockets_document(binding.sockets)
-    if "seat_surface" in sockets:
-        sockets["seat_right_axis"] = {"xyz": right_of(sockets["seat_front_axis"]["xyz"]).tolist(), "frame": Frame.WORLD}
-        sockets["seat_surface"]["height"] = sockets["seat_surface"]["xyz"][2]
-    if "support_surface_center" in sockets:
-        sockets["support_surface_height"] = {
-            "height": sockets["support_surface_center"]["xyz"][2],
-            "frame": Frame.WORLD,
-        }
+    binding = result.binding
+    phase = task.key_phase
     held = result.progress.held
     carried = {} if held is None else {"hand_object_relative_pose": _in_hands(held)}
     return {
         "primitive_id": binding.slot.id,
         "action": binding.slot.action,
         "object_id": binding.slot.object,
-        "key_frame": key_frame,
+        "key_frame": task.key_frame,
         "slot": slot_document(binding.slot),
-        "object_sockets": sockets,
+        "object_sockets": _sockets(binding.sockets),
         "keyframe_targets": {name: _target(target) for name, target in binding.targets.items()},
         **carried,
         **binding.findings,
@@ -101,10 +96,10 @@ def _action_document(result: SlotResult, timeline: Timeline) -> dict[str, Any]:
             {
                 "part": contact.part,
                 "object": contact.object,
-                "first_frame": stage.first_frame + round(contact.start * (key_frame - stage.first_frame)),
-                "last_frame": stage.last_frame,
+                "first_frame": phase.first_frame_of(contact),
+                "last_frame": phase.last_frame,
             }
-            for contact in binding.contacts
+            for contact in phase.contacts
         ],
         "accepted_despite": [reason.document() for reason in result.reasons],
         "checks": {name: {"value": value, "limit": limit} for name, (value, limit) in result.best.measured.items()},
@@ -112,12 +107,29 @@ def _action_document(result: SlotResult, timeline: Timeline) -> dict[str, Any]:
     }
 
 
+def _sockets(sockets_world: Sockets) -> dict[str, Any]:
+    """With the heights and right-hand axes that an interaction's files have besides."""
+    document = sockets_document(sockets_world)
+    for interaction in slot_interactions().values():
+        anchor = anchor_of(interaction.name)
+        if (centre := sockets_world.get(anchor.name)) is None:
+            continue
+        if anchor.right_axis and centre.front:
+            document[anchor.right_axis] = {"xyz": right_of(centre.front).tolist(), "frame": Frame.WORLD}
+        if anchor.height:
+            document[anchor.height] = {"height": centre.position[2], "frame": Frame.WORLD}
+        if (support := interaction.region(Role.SUPPORT)) and support.name in document:
+            document[support.name]["height"] = sockets_world[support.name].position[2]
+    return document
+
+
 def _in_hands(held: Held) -> dict[str, Any]:
     """The object's matrix in the frame of each wrist that holds it."""
-    pose, matrices = held.pose_stance, {}
+    pose = held.pose_stance
+    matrices = {}
     for hand in held.hands:
-        wrist, wrist_to_stance = pose.skeleton.limbs[hand].end, np.eye(4)
-        wrist_to_stance[:3] = np.c_[pose.global_rotations[wrist], pose.positions[wrist]]
+        wrist = pose.skeleton.limbs[hand].end
+        wrist_to_stance = rigid_matrices(pose.global_rotations[wrist], pose.positions[wrist])
         matrices[hand] = (inverted(wrist_to_stance) @ held.object_to_stance).round(6).tolist()
     return matrices
 

@@ -17,7 +17,7 @@ from ..physics.furniture import Furniture, write_furniture_stepwise
 from ..reporting.names import OVERVIEW_FILE, REPORT_FILE, THUMBNAILS_FOLDER, thumbnail_name
 from ..reporting.overview import overview_png
 from ..reporting.thumbnail import thumbnail_webp
-from ..results import SceneResult, SlotResult
+from ..results import SceneResult, SlotResult, plan_of
 from ..settings import OTHER_TOOLS
 from ..simulation.moments import moments_of
 from ..simulation.run import write_moments
@@ -133,13 +133,18 @@ def _write_pictures(result: SceneResult, folder: Path) -> Stepwise[None]:
 
 
 def _write_clip(scene: SceneResult, result: SlotResult, furniture: Furniture, folder: Path) -> dict[str, Any]:
-    assert result.binding is not None and result.timeline is not None and result.pose is not None
-    clip = bundle(result.binding, result.timeline, result.pose, scene.settings)
+    plan = plan_of(scene.scene, result, scene.settings)
+    clip = bundle(plan)
     expectations = write_moments(moments_of(scene.scene, result), furniture, folder)
     write_json(folder / "constraints.json", clip.constraints)
     write_json(folder / "meta.json", clip.meta)
     write_json(
         folder / "primitive_constraints.json",
-        primitive_document(result, clip, scene.settings, scene.scene, furniture.meshes, expectations),
+        primitive_document(result, plan, clip, furniture.meshes, expectations),
     )
-    return {"folder": folder.name, "key_frame": clip.key_frame, "kimodo_to_world": clip.kimodo_to_world.tolist()}
+    actor = plan.actor
+    return {
+        "folder": folder.name,
+        "key_frame": actor.tasks[-1].key_frame,
+        "kimodo_to_world": actor.kimodo_to_world.tolist(),
+    }

@@ -1,62 +1,59 @@
-"""A timeline as Kimodo's `constraints.json` and `meta.json`."""
+"""A plan as Kimodo's `constraints.json` and `meta.json`. Kimodo's own limits are met here, and nowhere before."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from math import ceil
 from typing import Any
 
-from ..base.arrays import Floats
-from ..base.coordinates import (
-    inverted,
-    kimodo_ground,
-    kimodo_heading,
-    stance_to_world,
-    transform_directions,
-    transform_points,
-)
-from ..body.pose import Pose
-from ..plan.timeline import FPS, PoseKey, RootKey, Timeline
-from ..schemas import KimodoType, PrimitiveConstraintBundle, SmartObjectBinding, Stage
+import numpy as np
+
+from ..base.arrays import Floats, Ints
+from ..base.coordinates import inverted, kimodo_ground, kimodo_heading, transform_directions, transform_points
+from ..plan.plan import Actor, Plan
+from ..plan.stage import FPS, PoseKey, Stage
+from ..schemas import KimodoType
 from ..settings import Settings
-from .entries import pose_constraint, rounded
+from .entries import MOST_KEYS, pose_constraint, rounded
 
+LONGEST_STAGE = 295
+"""Frames. Kimodo takes 10 s a prompt."""
 SEATED_EFFECTORS = ("Hips", "LeftFoot", "RightFoot")
-_TYPES_BY_STYLE = {
-    "fullbody": (KimodoType.FULL_BODY,),
-    "end-effector": (KimodoType.END_EFFECTOR,),
-    "limbs": (KimodoType.LEFT_FOOT, KimodoType.RIGHT_FOOT, KimodoType.LEFT_HAND, KimodoType.RIGHT_HAND),
-}
+_HIPS_AND_FEET = ("pelvis", "left_foot", "right_foot")
+_ROOM_TO_MEET_A_KEY = 3  # frames
 
 
-def bundle(
-    binding: SmartObjectBinding, timeline: Timeline, key_pose: Pose, settings: Settings
-) -> PrimitiveConstraintBundle:
+@dataclass(frozen=True, eq=False)
+class PrimitiveConstraintBundle:
+    """The content of Kimodo's two input files, with a stage for each of its prompts."""
+
+    stages: tuple[Stage, ...]
+    constraints: tuple[dict[str, Any], ...]
+    meta: dict[str, Any]
+
+
+def bundle(plan: Plan) -> PrimitiveConstraintBundle:
     """Kimodo starts every clip at its origin, facing +Z, so the whole plan is moved there."""
-    first = timeline.root_keys[0]
-    kimodo_to_world = stance_to_world(first.position, first.front)
-    world_to_kimodo = inverted(kimodo_to_world)
-    posed = {key.frame for key in timeline.pose_keys}  # on a shared frame, Kimodo lets the last entry win in silence
-    constraints = [_root_path([key for key in timeline.root_keys if key.frame not in posed], world_to_kimodo)]
-    by_kind: dict[KimodoType, list[PoseKey]] = {}
-    for key in timeline.pose_keys:
-        for kind in key.kinds or _TYPES_BY_STYLE[settings.keyframe]:
-            by_kind.setdefault(kind, []).append(key)
-    constraints += [_poses(kind, keys, world_to_kimodo) for kind, keys in by_kind.items()]
-    key_frame, meta = timeline.frame_of(key_pose), meta_document(timeline.stages, settings)
-    return PrimitiveConstraintBundle(binding, timeline.stages, key_frame, tuple(constraints), meta, kimodo_to_world)
+    actor = plan.actor
+    world_to_kimodo = inverted(actor.kimodo_to_world)
+    by_type: dict[KimodoType, list[PoseKey]] = {}
+    for key in actor.keys:
+        for kind in _types_of(key):
+            by_type.setdefault(kind, []).append(key)
+    poses = (_poses(kind, keys, world_to_kimodo) for kind, keys in by_type.items())
+    stages = tuple(part for stage in actor.stages for part in _short_enough(stage, actor.route.frames))
+    return PrimitiveConstraintBundle(
+        stages=stages,
+        constraints=(_root_path(actor, world_to_kimodo), *poses),
+        meta=meta_document(stages, plan.settings),
+    )
 
 
-def _root_path(keys: Sequence[RootKey], world_to_kimodo: Floats) -> dict[str, Any]:
-    frames, positions, fronts = zip(*keys, strict=True)
-    return {
-        "type": str(KimodoType.ROOT_2D),
-        "frame_indices": list(frames),
-        "smooth_root_2d": rounded(kimodo_ground(transform_points(world_to_kimodo, positions))).tolist(),
-        "global_root_heading": rounded(kimodo_heading(transform_directions(world_to_kimodo, fronts))).tolist(),
-    }
-
-
-def _poses(kind: KimodoType, keys: Sequence[PoseKey], world_to_kimodo: Floats) -> dict[str, Any]:
-    poses = {key.frame: key.pose.transformed(world_to_kimodo) for key in keys}
-    return pose_constraint(kind, poses, SEATED_EFFECTORS).document()
+def refusal_of(keys: Sequence[PoseKey]) -> str | None:
+    """Why Kimodo could not take a clip with these keys."""
+    counts = Counter(kind for key in keys for kind in _types_of(key))
+    return f"Kimodo takes at most {MOST_KEYS} poses a clip" if max(counts.values()) > MOST_KEYS else None
 
 
 def meta_document(stages: Sequence[Stage], settings: Settings) -> dict[str, Any]:
@@ -74,3 +71,42 @@ def meta_document(stages: Sequence[Stage], settings: Settings) -> dict[str, Any]
             "constraint_weight": float(generation.constraint_weight),
         },
     }
+
+
+def _types_of(key: PoseKey) -> list[KimodoType]:
+    if key.is_whole:
+        return [KimodoType.FULL_BODY]
+    if key.parts == _HIPS_AND_FEET:
+        return [KimodoType.END_EFFECTOR]
+    return [KimodoType(part.replace("_", "-")) for part in key.parts if part != "pelvis"]
+
+
+def _short_enough(stage: Stage, route_frames: Ints) -> Iterator[Stage]:
+    """A long walk becomes several prompts. Kimodo generates them one by one, so each ends on a key of the route."""
+    if stage.frame_count <= LONGEST_STAGE:
+        yield stage
+        return
+    count = ceil(stage.frame_count / (LONGEST_STAGE - _ROOM_TO_MEET_A_KEY))
+    even_ends = np.linspace(stage.first_frame - 1, stage.last_frame, count + 1)[1:]
+    ends = route_frames[np.searchsorted(route_frames, even_ends, side="right") - 1]
+    for end_before, end in pairwise([stage.first_frame - 1, *ends.tolist()]):
+        yield replace(stage, first_frame=end_before + 1, frame_count=end - end_before)
+
+
+def _root_path(actor: Actor, world_to_kimodo: Floats) -> dict[str, Any]:
+    route = actor.route
+    # On a frame that has a pose too, Kimodo lets the last entry win in silence.
+    free = ~np.isin(route.frames, [key.frame for key in actor.keys])
+    spots = transform_points(world_to_kimodo, route.positions[free])
+    fronts = transform_directions(world_to_kimodo, route.fronts[free])
+    return {
+        "type": str(KimodoType.ROOT_2D),
+        "frame_indices": route.frames[free].tolist(),
+        "smooth_root_2d": rounded(kimodo_ground(spots)).tolist(),
+        "global_root_heading": rounded(kimodo_heading(fronts)).tolist(),
+    }
+
+
+def _poses(kind: KimodoType, keys: Sequence[PoseKey], world_to_kimodo: Floats) -> dict[str, Any]:
+    poses = {key.frame: key.pose.transformed(world_to_kimodo) for key in keys}
+    return pose_constraint(kind, poses, SEATED_EFFECTORS).document()

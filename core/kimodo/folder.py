@@ -17,7 +17,7 @@ from ..base.coordinates import stance_to_world
 from ..base.drafts import draft_folder
 from ..base.errors import FieldError, FileError, SmartSocketsError
 from ..base.files import blaming, read_json, write_json
-from ..plan.timeline import FPS
+from ..plan.stage import FPS
 from ..schemas import KimodoType
 from .entries import MOST_KEYS, ROOT_3D, ROTATIONS, SKELETON_BY_JOINT_COUNT, Constraint, parse_constraint
 

@@ -23,10 +23,10 @@ from ..base.errors import SmartSocketsError, UnknownNameError
 from ..body.catalogue import skeleton_of
 from ..body.pose import Pose
 from ..body.skeleton import Skeleton
-from ..plan.timeline import LONGEST_STAGE
-from ..schemas import KeyframeTarget, KimodoType, Stage
+from ..plan.stage import Stage
+from ..schemas import KeyframeTarget, KimodoType
 from ..settings import Settings
-from .bundle import meta_document
+from .bundle import LONGEST_STAGE, meta_document
 from .carriers import Aim, OutOfReachError, canonical_carrier, carrier_from
 from .entries import EFFECTORS, GROUND, HEADING, MOST_KEYS, Constraint, pose_constraint, rounded
 from .folder import KimodoFolder

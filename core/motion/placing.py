@@ -7,10 +7,10 @@ from pathlib import Path
 from ..base.arrays import Floats
 from ..base.errors import SmartSocketsError
 from ..body.skeleton import Skeleton
-from ..export.briefs import read_brief
+from ..export.plans import read_plan
 from ..kimodo.folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, read_kimodo_folder
-from ..plan.brief import Brief
 from ..plan.motion import Motion
+from ..plan.plan import Plan
 from .files import read_motion
 from .review.loads import object_paths
 
@@ -38,26 +38,26 @@ def exported_clip_holding(path: Path) -> Path | None:
 def place_in_clip(path: Path, clip: Path, skeleton: Skeleton) -> PlacedMotion:
     """`skeleton` is for a clip that cannot be read in full, as when it came back from elsewhere without its meshes."""
     try:
-        brief = read_brief(clip)
+        plan = read_plan(clip)
     except SmartSocketsError as error:
         if (kimodo_to_world := read_kimodo_folder(clip).kimodo_to_world) is None:
             raise
         placed = place_at(path, kimodo_to_world, skeleton)
         return PlacedMotion(placed.motion, (*placed.warnings, f"only its place was taken from the clip ({error})"))
-    return place_by_brief(path, brief)
+    return place_by_plan(path, plan)
 
 
-def place_by_brief(path: Path, brief: Brief) -> PlacedMotion:
+def place_by_plan(path: Path, plan: Plan) -> PlacedMotion:
     """With the carried objects, if the motion is of the clip's skeleton."""
-    assert brief.skeleton is not None
-    placed = place_at(path, brief.kimodo_to_world, brief.skeleton)
+    assert plan.actor.skeleton is not None
+    placed = place_at(path, plan.actor.kimodo_to_world, plan.actor.skeleton)
     poses, warnings = placed.motion.poses, placed.warnings
-    if poses.skeleton is not brief.skeleton:
-        other = f"it is a motion of {poses.skeleton.name}, but {brief.name} is for {brief.skeleton.name}"
+    if poses.skeleton is not plan.actor.skeleton:
+        other = f"it is a motion of {poses.skeleton.name}, but {plan.name} is for {plan.actor.skeleton.name}"
         return PlacedMotion(placed.motion, (*warnings, other))
-    if len(poses) != brief.frame_count:
-        warnings += (f"it has {len(poses):,} frames, but {brief.name} has {brief.frame_count:,}",)
-    return PlacedMotion(Motion(poses, object_paths(brief, poses)), warnings)
+    if len(poses) != plan.frame_count:
+        warnings += (f"it has {len(poses):,} frames, but {plan.name} has {plan.frame_count:,}",)
+    return PlacedMotion(Motion(poses, object_paths(plan, poses)), warnings)
 
 
 def place_at(path: Path, kimodo_to_world: Floats, skeleton: Skeleton) -> PlacedMotion:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from ..base.arrays import Vec3
 from ..body.pose import Pose
+from ..interactions.contact import Contact
 from ..scene.model import Scene
-from ..schemas import Contact
 
 GRAVITY = 9.81
 
@@ -36,4 +36,4 @@ class Snapshot:
 
     @property
     def is_standing(self) -> bool:
-        return bool(self.contacts) and all(contact.part != "pelvis" for contact in self.contacts)
+        return bool(self.contacts) and all(not contact.is_seat for contact in self.contacts)

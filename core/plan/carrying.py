@@ -4,16 +4,20 @@ from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation, Slerp
 
 from ..base.arrays import Floats
 from ..base.coordinates import stance_to_world
 from ..body.pose import Pose
 from ..scene.routes import Bulk
-from ..schemas import KimodoType, Sockets
-from .timeline import ObjectKey, PoseKey, RootKey, Step, Timeline
+from ..schemas import Sockets
+from .phase import Load
+from .stage import ObjectKey, PoseKey
+from .timeline import Timeline, Travel
 
-_HAND_KEYS_A_STEP = 3  # Kimodo takes under 20 keys of a type in a whole clip
+_SECONDS_BETWEEN_HAND_KEYS = 2
+_MOST_HAND_KEYS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,45 +36,58 @@ class Held:
     object_to_stance: Floats
     bulk: Bulk
 
-    def pose_at(self, key: RootKey) -> Pose:
-        return self.pose_stance.transformed(stance_to_world(key.position, key.front))
+    @property
+    def load(self) -> Load:
+        return Load(self.object, self.hands, self.mass)
 
-    def object_at(self, key: RootKey) -> Floats:
-        return stance_to_world(key.position, key.front) @ self.object_to_stance
+    def pose_at(self, spot_world: Floats, front_world: Floats) -> Pose:
+        return self.pose_stance.transformed(stance_to_world(spot_world, front_world))
+
+    def object_at(self, spot_world: Floats, front_world: Floats) -> Floats:
+        return stance_to_world(spot_world, front_world) @ self.object_to_stance
 
 
 @dataclass(frozen=True, eq=False)
 class Carrying:
     """A walk or a turn, with the object fixed to the body and a few keys that keep the hands on it."""
 
-    step: Step
+    step: Travel
     held: Held
 
     @property
     def name(self) -> str:
         return self.step.name
 
-    def lay_out(self, first_frame: int, frame_count: int | None, is_followed: bool) -> Timeline:
-        timeline, held = self.step.lay_out(first_frame, frame_count, is_followed), self.held
-        keys, kinds = timeline.root_keys, tuple(KimodoType(hand.replace("_", "-")) for hand in held.hands)
-        count = min(ceil(timeline.seconds / 2), _HAND_KEYS_A_STEP)
+    def lay_out(self, first_frame: int, frame_count: int | None) -> Timeline:
+        timeline = self.step.lay_out(first_frame, frame_count)
+        keys = timeline.root_keys
+        held = self.held
+        count = min(ceil(timeline.seconds / _SECONDS_BETWEEN_HAND_KEYS), _MOST_HAND_KEYS)
         chosen = [keys[(2 * number + 1) * len(keys) // (2 * count)] for number in range(count)]
-        return replace(
-            timeline,
-            pose_keys=tuple(PoseKey(key.frame, held.pose_at(key), kinds) for key in chosen),
-            object_keys=tuple(ObjectKey(key.frame, held.object, held.object_at(key)) for key in keys),
+        hand_keys = (
+            PoseKey(key.frame, held.pose_at(key.position, key.front), parts=("pelvis", *held.hands), is_whole=False)
+            for key in chosen
         )
+        object_keys = (ObjectKey(key.frame, held.object, held.object_at(key.position, key.front)) for key in keys)
+        return replace(timeline, pose_keys=tuple(hand_keys), object_keys=tuple(object_keys))
 
 
 def trajectories(timeline: Timeline) -> dict[str, Floats]:
     """Each moved object's matrix (T, 4, 4) on every frame. It rests before its first key and after its last."""
-    paths, frames = {}, np.arange(timeline.frame_count)
+    paths = {}
     for name in dict.fromkeys(key.object for key in timeline.object_keys):
         keys = {key.frame: key.object_to_world for key in timeline.object_keys if key.object == name}
-        times, matrices = np.array(list(keys)), np.array(list(keys.values()))
-        turns = Rotation.from_matrix(matrices[:, :3, :3] @ np.linalg.pinv(matrices[0, :3, :3]))
-        path = np.tile(np.eye(4), (len(frames), 1, 1))
-        path[:, :3, :3] = Slerp(times, turns)(np.clip(frames, times[0], times[-1])).as_matrix() @ matrices[0, :3, :3]
-        path[:, :3, 3] = np.stack([np.interp(frames, times, axis) for axis in matrices[:, :3, 3].T], axis=1)
-        paths[name] = path
+        paths[name] = path_through(list(keys), list(keys.values()), np.arange(timeline.frame_count, dtype=float))
     return paths
+
+
+def path_through(times: ArrayLike, matrices: ArrayLike, wanted_times: Floats) -> Floats:
+    """An object's matrices (N, 4, 4) between some that are known. They may share any scale."""
+    known_times = np.asarray(times, float)
+    known = np.asarray(matrices, float)
+    shape = known[0, :3, :3]
+    turns = Slerp(known_times, Rotation.from_matrix(known[:, :3, :3] @ np.linalg.pinv(shape)))
+    path = np.tile(np.eye(4), (len(wanted_times), 1, 1))
+    path[:, :3, :3] = turns(np.clip(wanted_times, known_times[0], known_times[-1])).as_matrix() @ shape
+    path[:, :3, 3] = np.stack([np.interp(wanted_times, known_times, axis) for axis in known[:, :3, 3].T], axis=1)
+    return path

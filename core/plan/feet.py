@@ -6,11 +6,11 @@ import numpy as np
 from scipy import ndimage
 
 from ..base.arrays import Floats
+from ..base.curves import smooth_step
 from ..base.rotations import from_vectors
 from ..body.skeleton import Skeleton
 from ..scene.obstacles import Obstacles
 from .ground import Ground
-from .timeline import smooth_step
 from .track import FEET, Track, about_up
 
 LIFT = 0.06

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats, Ints, unit
+from ..base.curves import smooth_step
 from ..base.rotations import blended, from_vectors, vectors_of
 from ..body.angles import angles_of, hinges_of
 from ..body.goals import Goals
@@ -15,7 +16,6 @@ from ..body.ik import PoseBatch, solve
 from ..body.poses import Poses
 from ..body.rig import Rig
 from ..body.skeleton import LIMBS, Skeleton
-from .timeline import smooth_step
 
 FEET = LIMBS[:2]
 HANDS = LIMBS[2:]

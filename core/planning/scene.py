@@ -1,14 +1,14 @@
 """The one pipeline from a scene to checked clips, for the viewport, the command line and Python alike."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from ..actions import action_named
-from ..actions.finders.hinted import with_hinted_slots
-from ..actions.finders.scale import wrong_scale_of
+from ..actions.finders.finder import finder_of
 from ..base.compute import require_device
 from ..base.errors import SmartSocketsError
 from ..base.stepwise import Stepwise, finish
 from ..body.catalogue import skeleton_of
+from ..interactions.catalogue import anchor_of, default_interaction, fetching_interaction, interaction_named
 from ..results import Proposals, SceneResult, SlotResult
 from ..scene.model import Scene
 from ..scene.pieces import Piece
@@ -20,9 +20,11 @@ from ..solver.reasons import Reason
 from .chain import Request, parse_steps, solve_chain
 from .slot import solve_slot
 
+_DEFAULT = default_interaction().name
+
 
 def find_slots(
-    scene: Scene, action: str = "sit", objects: Iterable[str] | None = None, settings: Settings | None = None
+    scene: Scene, action: str = _DEFAULT, objects: Iterable[str] | None = None, settings: Settings | None = None
 ) -> Proposals:
     """Propose slots from the scene's hints and geometry, on the named objects or on all, for the settings' body."""
     return finish(find_slots_stepwise(scene, action, objects, settings))
@@ -30,30 +32,36 @@ def find_slots(
 
 def find_slots_stepwise(
     scene: Scene,
-    action: str = "sit",
+    action: str = _DEFAULT,
     objects: Iterable[str] | None = None,
     settings: Settings | None = None,
     skip: Iterable[str] = (),
 ) -> Stepwise[Proposals]:
     """A piece with any part in `skip` is left out."""
-    wanted, skipped = None if objects is None else _with_families(scene, objects), _with_families(scene, skip)
-    rule, skeleton = action_named(action), skeleton_of(settings or scene.settings)
+    anchor_of(action)
+    interaction = interaction_named(action)
+    finder = finder_of(interaction)
+    if finder is None:
+        return Proposals(())
+    wanted = None if objects is None else _with_families(scene, objects)
+    skipped = _with_families(scene, skip)
+    skeleton = skeleton_of(settings or scene.settings)
     slots: list[Slot] = []
     refusals: dict[str, str] = {}
     bare: list[Piece] = []
     warnings: list[str] = []
-    for piece in rule.pieces(scene, wanted):
+    for piece in finder.pieces(scene, wanted):
         if not {item.name for item in piece.members} & skipped:
             yield f"Looking at {piece.owner.name}"
-            found, refusal = rule.propose(scene, piece, skeleton)
-            if action == "sit":
-                found, notes = with_hinted_slots(scene, piece, found)
+            found, refusal = finder.propose(scene, piece, skeleton, interaction)
+            if finder.with_hints is not None:
+                found, notes = finder.with_hints(scene, piece, found)
                 warnings += notes
-            slots += found
+            slots += [replace(slot, action=action) for slot in found]  # interactions may share a finder
             if refusal and not found:
                 refusals[piece.owner.name] = refusal
                 bare.append(piece)
-    wrong_scale = wrong_scale_of(scene, bare, bool(slots or skipped)) if action == "sit" else None
+    wrong_scale = finder.wrong_scale(scene, bare, bool(slots or skipped)) if finder.wrong_scale else None
     warnings += [wrong_scale.warning] if wrong_scale else []
     return Proposals(tuple(slots), refusals, tuple(warnings), wrong_scale)
 
@@ -90,7 +98,7 @@ def plan_scene_stepwise(
 ) -> Stepwise[SceneResult]:
     """`plan_scene`, a batch at a time."""
     settings = settings or scene.settings
-    if settings.steps or (action in ("place", "carry") and object_name is not None):
+    if settings.steps or (_needs_load(action) and object_name is not None):
         return (yield from _plan_chain(scene, settings, _requests(settings, action, object_name, target), slots))
     proposals = yield from _gather(scene, settings, action, object_name, slots)
     require_valid(settings, proposals.slots)
@@ -102,7 +110,7 @@ def plan_scene_stepwise(
     if object_name is not None and not proposals.slots:
         why = next(iter(proposals.refusals.values()), None)
         reason = Reason.of("nothing_found" if why else "no_faces", why, object_name)
-        results.append(SlotResult(Slot(action or "sit", object_name, "slot0", {}, source="geometry"), (reason,)))
+        results.append(SlotResult(Slot(action or _DEFAULT, object_name, "slot0", {}, source="geometry"), (reason,)))
     return SceneResult(scene, settings, proposals, tuple(results))
 
 
@@ -111,9 +119,14 @@ def _requests(settings: Settings, action: str | None, name: str | None, target: 
         return parse_steps(settings.steps)
     if settings.steps:
         raise SmartSocketsError("steps name their own actions and objects, so leave those out")
-    if action == "place" and target is None:
-        raise SmartSocketsError("to place something, name a target to put it on")
-    return Request("pickup", name), Request(action or "", target or name)
+    assert action is not None
+    if interaction_named(action).sets_down and target is None:
+        raise SmartSocketsError(f"to {action} something, name a target to put it on")
+    return Request(fetching_interaction().name, name), Request(action, target or name)
+
+
+def _needs_load(action: str | None) -> bool:
+    return action is not None and interaction_named(action).needs.has_load
 
 
 def _plan_chain(
@@ -144,7 +157,7 @@ def require_valid(settings: Settings, slots: Iterable[Slot] = ()) -> None:
     require_device(settings.device)
     require_known_limits(settings.limits)
     for slot in slots:
-        action_named(slot.action)
+        anchor_of(slot.action)
         require_known_limits(slot.overrides.limits)
 
 
@@ -158,11 +171,11 @@ def _gather(
         for slots in (scene.slots, given)
     )
     known = (*(slot for slot in stored if slot.object not in replaced), *given)
-    if stored or (action in ("place", "carry") and known):
+    if stored or (_needs_load(action) and known):
         return Proposals(known)
-    if action in ("place", "carry") and object_name is None:
+    if _needs_load(action) and object_name is None:
         raise SmartSocketsError(f"to {action} something, name the object")
-    found = yield from find_slots_stepwise(scene, action or "sit", wanted, settings, skip=replaced)
+    found = yield from find_slots_stepwise(scene, action or _DEFAULT, wanted, settings, skip=replaced)
     return Proposals(known + found.slots, found.refusals, found.warnings)
 
 

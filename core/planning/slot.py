@@ -1,16 +1,18 @@
 """From one slot to a checked pose and a timeline, a batch at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ..actions import action_named
-from ..actions.protocol import Attempt, Progress, Situation
+from ..actions.attempt import Attempt, Outcome, attempts
+from ..actions.finders.finder import finder_of
+from ..actions.situation import Progress, Situation
 from ..base.arrays import vec3
 from ..base.stepwise import Stepwise
 from ..body.catalogue import skeleton_of
 from ..body.pose import Pose
+from ..interactions.catalogue import fetching_interaction
 from ..motion.matching.library import read_library_stepwise
 from ..motion.matching.retrieval import Retrieved, retrieve
 from ..plan.timeline import lay_out
@@ -19,10 +21,11 @@ from ..scene.model import Scene
 from ..schemas import Slot
 from ..settings import Settings
 from ..sockets.editing import key_pose_of
-from ..solver.candidates import Candidate, Candidates, Trial, trial_of, unpack
+from ..solver.candidates import Candidates, Trial, trial_of, unpack
 from ..solver.problem import Problem
 from ..solver.reasons import Reason
-from ..solver.search import Search
+from ..solver.search import searched
+from ..solver.workspace import Workspace
 
 _STRAINED = 16.0  # a pose that passes at this cost is worth comparing with the next way to use the slot
 
@@ -35,6 +38,7 @@ def solve_slot(
     warm_start: WarmStart | None = None,
     pose_only: bool = False,
     after: SlotResult | None = None,
+    workspace: Workspace | None = None,
 ) -> Stepwise[SlotResult]:
     """Try each way to use a slot until one works well.
 
@@ -44,103 +48,153 @@ def solve_slot(
     """
     if all(scene[name].mesh is None for name in scene.family(slot.object)):
         return SlotResult(slot, (Reason.of("no_faces", obstacle=slot.object),))
-    needs_load = action_named(slot.action).needs_load
+    needs_load = slot.interaction.needs.has_load
     if needs_load and after is None:
         after = yield from _fetched(scene, slot, settings)
         if not after.accepted:
             return replace(after, slot=slot, binding=None, timeline=None, warm_start=None)
     progress = after.progress if after else Progress()
     if needs_load != (progress.held is not None):
-        return SlotResult(
-            slot, (Reason.of("wrong_order", "the hands are " + ("empty" if needs_load else "full")),), after=after
-        )
-    situation, key_pose = Situation(scene, slot, settings, progress), key_pose_of(slot, scene, skeleton_of(settings))
-    attempts: Iterable[Attempt | Reason] = action_named(slot.action).attempts(situation)
-    if pose_only and key_pose is None:
-        attempts = [min(attempts, key=lambda attempt: not _resumes(attempt, warm_start))]
-    trials: list[tuple[Problem, Trial]] = []
-    results = []
-    for attempt in attempts:
-        if isinstance(attempt, Reason):
-            results.append(SlotResult(slot, (attempt,), after=after))
-            continue
-        retrieved = None
-        if key_pose is None:
-            known = warm_start.offsets if warm_start and _resumes(attempt, warm_start) else None
-            if settings.library and not known:
-                library = yield from read_library_stepwise(settings.library, attempt.problem.rig.skeleton)
-                retrieved = retrieve(library, attempt.problem, seated=slot.action == "sit")
-            search = Search(retrieved.problem if retrieved else attempt.problem, settings.search, settings.seed, known)
-            while not search.done:
-                search.step()
-                yield f"Solving {slot.id}"
-            tried, best, offsets = search.trials, search.best(), search.offsets()
-            if retrieved:  # a drag resumes from the canonical pose, which cannot jump to another frame
-                offsets = {name: offset + retrieved.shifts.get(name, 0.0) for name, offset in offsets.items()}
-        else:
-            tried, offsets = [trial_of(attempt.problem, key_pose)], {}
-            best = unpack(attempt.problem, tried[0], 0)
-        trials += [(attempt.problem, trial) for trial in tried]
-        result = SlotResult(slot, best.reasons or _crowding(situation, best.pose, neighbours), best, after=after)
-        result = replace(result, warm_start=WarmStart(attempt.name, offsets))
-        results.append(_credited(_concluded(result, attempt, best, pose_only), retrieved))
-        if not results[-1].reasons and best.cost < _STRAINED * attempt.problem.effort:
-            break
-    return replace(min(results, key=distance_from_success), candidates=Candidates(trials))
+        reason = Reason.of("wrong_order", "the hands are " + ("empty" if needs_load else "full"))
+        return SlotResult(slot, (reason,), after=after)
+    situation = Situation(scene, slot, settings, progress, workspace or Workspace())
+    return (yield from _SlotSolver(situation, neighbours, warm_start, pose_only, after).solve())
 
 
-def _fetched(scene: Scene, slot: Slot, settings: Settings) -> Stepwise[SlotResult]:
-    """Picking up what a slot names, or else the slot's own object, by its stored pick-up slot or a found one."""
-    name, pickup = slot.overrides.carried or slot.object, action_named("pickup")
-    if name not in scene or (slot.action == "place" and name == slot.object):
-        return SlotResult(slot, (Reason.of("nothing_carried"),))
-    slots = [other for other in scene.slots if (other.action, other.object, other.enabled) == ("pickup", name, True)]
-    pieces = [] if slots else pickup.pieces(scene, set(scene.family(name)))
-    slots += [found for piece in pieces for found in pickup.propose(scene, piece, skeleton_of(settings)).slots]
-    if not slots:
-        return SlotResult(slot, (Reason.of("nothing_found", "it cannot be held", name),))
-    return (yield from solve_slot(scene, slots[0], settings))
-
-
-def _resumes(attempt: Attempt | Reason, warm_start: WarmStart | None) -> bool:
-    return warm_start is not None and not isinstance(attempt, Reason) and attempt.name == warm_start.attempt
-
-
-def _concluded(result: SlotResult, attempt: Attempt, best: Candidate, pose_only: bool) -> SlotResult:
+def with_outcome(result: SlotResult, outcome: Outcome) -> SlotResult:
+    """The result with its steps laid out after those that came before, and whatever stood in their way."""
     overrides = result.slot.overrides
-    if pose_only or (result.reasons and not overrides.accept_anyway):
-        return replace(result, binding=attempt.bind(best))
-    plan = attempt.plan(best)
-    steps = (result.after.steps if result.after else ()) + plan.steps if plan.steps else ()
-    timeline = lay_out(steps, overrides.stage_frames) if steps else None
-    reasons = sorted(result.reasons + plan.reasons, key=lambda reason: reason.is_among(overrides.accept_anyway))
+    steps = (result.after.steps if result.after else ()) + outcome.steps if outcome.steps else ()
+    reasons = sorted(result.reasons + outcome.reasons, key=lambda reason: reason.is_among(overrides.accept_anyway))
     return replace(
-        result, binding=plan.binding, timeline=timeline, reasons=tuple(reasons), steps=steps, progress=plan.progress
-    )
-
-
-def _credited(result: SlotResult, retrieved: Retrieved | None) -> SlotResult:
-    if retrieved is None or result.binding is None:
-        return result
-    findings = {**result.binding.findings, "retrieved_start": retrieved.document()}
-    return replace(result, binding=replace(result.binding, findings=findings))
-
-
-def _crowding(situation: Situation, pose: Pose, neighbours: Sequence[SlotResult]) -> tuple[Reason, ...]:
-    limit, hips = situation.limits.of("spacing"), pose.root_position
-    distances = {
-        other.slot.id: float(np.linalg.norm(other.pose.root_position - hips))
-        for other in neighbours
-        if other.accepted
-        and other.slot.action == "sit"
-        and other.pose
-        and (other.slot.object, other.slot.action) == (situation.slot.object, situation.slot.action)
-    }
-    return tuple(
-        Reason.of("spacing", "pelvis", name, vec3(hips), gap, limit) for name, gap in distances.items() if gap < limit
+        result,
+        binding=outcome.binding,
+        timeline=lay_out(steps, overrides.stage_frames) if steps else None,
+        reasons=tuple(reasons),
+        steps=steps,
+        progress=outcome.progress,
     )
 
 
 def distance_from_success(result: SlotResult) -> tuple[bool, float, float]:
     best = result.best
     return (True, np.inf, np.inf) if best is None else (bool(result.reasons), best.miss, best.cost)
+
+
+class _SlotSolver:
+    def __init__(
+        self,
+        situation: Situation,
+        neighbours: Sequence[SlotResult],
+        warm_start: WarmStart | None,
+        pose_only: bool,
+        after: SlotResult | None,
+    ) -> None:
+        self._situation = situation
+        self._neighbours = neighbours
+        self._warm_start = warm_start
+        self._pose_only = pose_only
+        self._after = after
+        self._key_pose = key_pose_of(situation.slot, situation.scene, situation.skeleton)
+        self._trials: list[tuple[Problem, Trial]] = []
+
+    def solve(self) -> Stepwise[SlotResult]:
+        results = []
+        for attempt in self._attempts():
+            if isinstance(attempt, Reason):
+                results.append(SlotResult(self._situation.slot, (attempt,), after=self._after))
+                continue
+            retrieved = yield from self._retrieved(attempt)
+            result = yield from self._tried(attempt, retrieved)
+            if retrieved is not None and result.reasons and not self._pose_only:
+                results.append(result)
+                result = yield from self._tried(attempt, None)
+            results.append(result)
+            if not result.reasons and result.best and result.best.cost < _STRAINED * self._trials[-1][0].effort:
+                break
+        return replace(min(results, key=distance_from_success), candidates=Candidates(self._trials))
+
+    def _attempts(self) -> Iterable[Attempt | Reason]:
+        if not self._pose_only or self._key_pose is not None:
+            return attempts(self._situation)
+
+        def searchable() -> Iterator[Attempt]:
+            return (one for one in attempts(self._situation) if isinstance(one, Attempt))
+
+        resumed = next(filter(self._resumes, searchable()), None) if self._warm_start else None
+        return [resumed or next(searchable(), None) or next(attempts(self._situation))]
+
+    def _resumes(self, attempt: Attempt) -> bool:
+        return self._warm_start is not None and attempt.name == self._warm_start.attempt
+
+    def _retrieved(self, attempt: Attempt) -> Stepwise[Retrieved | None]:
+        """A frame of the user's library to take as the reference pose. A drag keeps the one that it began with."""
+        path = self._situation.settings.library
+        if not path or self._key_pose is not None or self._resumes(attempt):
+            return None
+        library = yield from read_library_stepwise(path, self._situation.skeleton)
+        return retrieve(library, attempt.fit)
+
+    def _tried(self, attempt: Attempt, retrieved: Retrieved | None) -> Stepwise[SlotResult]:
+        situation = self._situation
+        resumed = self._warm_start if self._resumes(attempt) else None
+        reference = retrieved.reference if retrieved else resumed.reference if resumed else None
+        if reference is not None:
+            attempt = replace(attempt, fit=attempt.fit.with_reference(reference))
+        problem = attempt.fit.problem
+        if self._key_pose is None:
+            doing = f"Solving {situation.slot.id}"
+            known = resumed.offsets if resumed else None
+            search = yield from searched(problem, situation.settings, doing, known, situation.workspace)
+            trials, best, offsets = search.trials, search.best(), search.offsets()
+        else:
+            trials = [trial_of(problem, self._key_pose)]
+            best = unpack(problem, trials[0], 0)
+            offsets = {}
+        self._trials += [(problem, trial) for trial in trials]
+        result = SlotResult(
+            slot=situation.slot,
+            reasons=best.reasons or self._crowding(best.pose),
+            best=best,
+            warm_start=WarmStart(attempt.name, offsets, reference),
+            after=self._after,
+        )
+        if self._pose_only or (result.reasons and not situation.slot.overrides.accept_anyway):
+            result = replace(result, binding=attempt.bind(best))
+        else:
+            result = with_outcome(result, (yield from attempt.plan(best)))
+        if retrieved is None or result.binding is None:
+            return result
+        findings = {**result.binding.findings, "retrieved_start": retrieved.document()}
+        return replace(result, binding=replace(result.binding, findings=findings))
+
+    def _crowding(self, pose: Pose) -> tuple[Reason, ...]:
+        """People who rest on one object keep their distance."""
+        slot = self._situation.slot
+        if not slot.interaction.leaves.is_resting:
+            return ()
+        limit = self._situation.limits.of("spacing")
+        hips = pose.root_position
+        gaps = {
+            other.slot.id: float(np.linalg.norm(other.pose.root_position - hips))
+            for other in self._neighbours
+            if other.accepted and other.pose and (other.slot.object, other.slot.action) == (slot.object, slot.action)
+        }
+        return tuple(
+            Reason.of("spacing", "pelvis", name, vec3(hips), gap, limit) for name, gap in gaps.items() if gap < limit
+        )
+
+
+def _fetched(scene: Scene, slot: Slot, settings: Settings) -> Stepwise[SlotResult]:
+    """Picking up what a slot names, or else the slot's own object, by its stored slot or a found one."""
+    name = slot.overrides.carried or slot.object
+    if name not in scene or (slot.interaction.sets_down and name == slot.object):
+        return SlotResult(slot, (Reason.of("nothing_carried"),))
+    fetching = fetching_interaction()
+    slots = [other for other in scene.slots if other.enabled and (other.action, other.object) == (fetching.name, name)]
+    if not slots and (finder := finder_of(fetching)):
+        for piece in finder.pieces(scene, set(scene.family(name))):
+            slots += finder.propose(scene, piece, skeleton_of(settings), fetching).slots
+    if not slots:
+        return SlotResult(slot, (Reason.of("nothing_found", "it cannot be held", name),))
+    return (yield from solve_slot(scene, slots[0], settings))

@@ -24,7 +24,7 @@ from ..interactions.catalogue import slot_interactions
 from ..kimodo.bundle import SEATED_EFFECTORS
 from ..kimodo.entries import Constraint, without_frames
 from ..kimodo.folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, KimodoFolder, write_kimodo_folder
-from ..plan.timeline import FPS
+from ..plan.stage import FPS
 from ..results import SlotResult
 from ..scene.model import Scene
 from ..schemas import KimodoType, Slot

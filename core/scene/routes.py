@@ -1,6 +1,5 @@
 """Walking routes over a clearance map of one floor."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -12,8 +11,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
 from ..base.arrays import Bools, Floats, Ints
-from .height_map import Grid, height_map
-from .model import Scene
+from .height_map import Grid
+from .surroundings import Surroundings
 
 CLEARANCE = 0.2
 END_CLEARANCE = 0.1
@@ -52,15 +51,9 @@ class FloorMap:
     extra: float
 
     @classmethod
-    def draw(
-        cls, scene: Scene, grid: Grid, body_height: float, ignored: Collection[str], bulk: Bulk | None
-    ) -> "FloorMap":
-        objects = scene.solids_within(*grid.bounds_world(-STEP_OVER, body_height))
-        obstacles = [item for item in objects if item.name not in ignored]
-        tops, floor = (
-            height_map(obstacles, grid, STEP_OVER, body_height),
-            height_map(objects, grid, -STEP_OVER, STEP_OVER),
-        )
+    def draw(cls, surroundings: Surroundings, grid: Grid, body_height: float, bulk: Bulk | None) -> "FloorMap":
+        tops = surroundings.heights(grid, STEP_OVER, body_height)
+        floor = Surroundings(surroundings.scene).heights(grid, -STEP_OVER, STEP_OVER)  # what is ignored still bears
         tall = tops > (bulk.bottom - _LOAD_MARGIN if bulk else np.inf)
         return cls(grid, np.isfinite(tops), np.isfinite(floor), tall, bulk.extra if bulk else 0.0)
 

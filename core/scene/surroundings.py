@@ -53,12 +53,21 @@ class Surroundings:
     def family(self, *names: str) -> frozenset[str]:
         return frozenset(member for name in names if name in self.scene for member in self.scene.family(name))
 
+    def counts(self, item: SceneObject) -> bool:
+        """Whether an object is among these surroundings, just as it is."""
+        is_wanted = item.name not in self.left_out and (self.kept is None or item.name in self.kept)
+        return is_wanted and item.name in self.scene and self.scene[item.name] is item
+
     def solids(self, low_world: ArrayLike = -np.inf, high_world: ArrayLike = np.inf) -> list[SceneObject]:
         """Those whose boxes meet a box."""
-        near = self.scene.solids_within(low_world, high_world)
-        counted = (item for item in near if item.name not in self.left_out)
-        kept = (item for item in counted if self.kept is None or item.name in self.kept)
-        return sorted(kept, key=lambda item: item.name not in self.likeliest)
+        near = filter(self.counts, self.scene.solids_within(low_world, high_world))
+        return sorted(near, key=lambda item: item.name not in self.likeliest)
+
+    def solids_around(self, spots_world: ArrayLike, reach: float) -> list[SceneObject]:
+        """Those that a person could touch who is within reach of some spots (..., 3) of the floor."""
+        spots = np.reshape(spots_world, (-1, 3))
+        low = spots.min(axis=0) - np.array([reach, reach, _BELOW_THE_FLOOR])
+        return self.solids(low, spots.max(axis=0) + np.array([reach, reach, _OVER_THE_HEAD]))
 
     def obstacles(
         self, frame_to_world: Floats, low_world: ArrayLike = -np.inf, high_world: ArrayLike = np.inf
@@ -72,11 +81,9 @@ class Surroundings:
         return self.obstacles(frame_to_world, points.min(axis=0) - reach, points.max(axis=0) + reach)
 
     def around(self, frame_to_world: Floats, reach: float, spots_world: ArrayLike | None = None) -> Obstacles:
-        """What a person could touch who is within reach of some spots (N, 3) of the floor, or of the frame's origin."""
-        spots = np.reshape(frame_to_world[:3, 3] if spots_world is None else spots_world, (-1, 3))
-        low = spots.min(axis=0) - np.array([reach, reach, _BELOW_THE_FLOOR])
-        high = spots.max(axis=0) + np.array([reach, reach, _OVER_THE_HEAD])
-        return self.obstacles(frame_to_world, low, high)
+        """`solids_around` some spots, or the frame's origin, ready for queries in that frame."""
+        solids = self.solids_around(frame_to_world[:3, 3] if spots_world is None else spots_world, reach)
+        return Obstacles(solids, frame_to_world, self.device)
 
     def heights(self, grid: Grid, bottom: float, top: float) -> Floats:
         """The highest surface over each cell, between two heights of the grid's frame. An empty cell holds -inf."""

@@ -8,16 +8,13 @@ import numpy as np
 
 from ..base.coordinates import plan_to_world
 from ..base.json_entry import Entry
+from ..interactions.contact import Contact
 from ..physics.snapshot import GRAVITY
 from ..scene.obstacles import Obstacles
 from ..scene.pieces import bounds_of, piece_containing
-from ..schemas import Contact
 from .moments import Moment
 
 _NEAR = 0.2
-# Shares of the weight. A backrest or an armrest may bear nothing.
-_LEAST_LOAD = {"pelvis": 0.2, "left_foot": 0.005, "right_foot": 0.005}
-_LEAST_LOAD_ALOFT = 0.05
 
 
 @dataclass(frozen=True)
@@ -57,10 +54,10 @@ class Expectation:
         scene, masses = snapshot.scene, {prop.name: prop.mass for prop in snapshot.props}
 
         def bearing(contact: Contact) -> Bearing:
-            least = _LEAST_LOAD.get(contact.part, 0.0) * snapshot.pose.skeleton.mass
+            least = contact.bears * snapshot.pose.skeleton.mass
             names = [] if contact.object is None else [contact.object]
             if contact.object in masses:
-                least = _LEAST_LOAD_ALOFT * masses[contact.object] * moment.is_aloft
+                least = 0.05 * masses[contact.object] * moment.is_aloft
             elif contact.object is not None:
                 names = [item.name for item in piece_containing(scene, contact.object).members]
                 names += scene.family(contact.object)

@@ -8,7 +8,6 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..physics.snapshot import Prop, Snapshot
-from ..plan.timeline import RootKey
 from ..results import SlotResult
 from ..scene.model import Scene
 
@@ -58,9 +57,9 @@ def _snapshots(scene: Scene, part: SlotResult, props: tuple[Prop, ...]) -> Itera
     snapshot = Snapshot(part.slot.id, part.pose, now, floor, binding.contacts, props, sites)
     yield snapshot
     if part.slot.action == "pickup" and progress.held is not None and progress.front is not None:
-        key = RootKey(0, progress.position, progress.front)
-        lifted = _with_object_at(now, progress.held.object, progress.held.object_at(key))
-        yield replace(snapshot, name=f"{snapshot.name}, lifted", pose=progress.held.pose_at(key), scene=lifted)
+        key = progress.position, progress.front
+        lifted = _with_object_at(now, progress.held.object, progress.held.object_at(*key))
+        yield replace(snapshot, name=f"{snapshot.name}, lifted", pose=progress.held.pose_at(*key), scene=lifted)
 
 
 def _with_object_at(scene: Scene, name: str, object_to_world: Floats) -> Scene:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Floats, Ints
-from ..plan.timeline import FPS
+from ..plan.stage import FPS
 
 _SETTLED_FRAMES = 8
 

@@ -1,6 +1,5 @@
 """The walk to a slot: a route if there is one, and otherwise the reason."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -10,8 +9,6 @@ from ..base.coordinates import inverted, plan_to_world, transform_points
 from ..base.input_limits import MAX_PATH_METRES, MAX_ROUTE_METRES
 from ..scene.floors import lowest_point
 from ..scene.height_map import Grid
-from ..scene.model import Scene
-from ..scene.obstacles import Obstacles
 from ..scene.routes import (
     CELL,
     CLEARANCE,
@@ -26,6 +23,7 @@ from ..scene.routes import (
     distances_along,
     points_at,
 )
+from ..scene.surroundings import Surroundings
 from .reasons import Reason
 
 _DETOURS = (2.0, 12.0)  # how far a route from a given start may stray: a quick try, then a thorough one
@@ -38,13 +36,14 @@ class Approach:
 
     def __init__(
         self,
-        scene: Scene,
+        surroundings: Surroundings,
         stance_to_world: Floats,
         body_height: float,
-        ignored: Collection[str] = (),
         bulk: Bulk | None = None,
     ) -> None:
-        self._scene, self._height, self._ignored = scene, body_height, ignored
+        self._surroundings = surroundings
+        self._scene = surroundings.scene
+        self._height = body_height
         self._bulk = bulk
         self._plan_to_world = plan_to_world(stance_to_world[:3, 3], stance_to_world[:3, 2])
         self._world_to_plan = inverted(self._plan_to_world)
@@ -142,7 +141,7 @@ class Approach:
     def _floor_maps_of(self, corners: Floats) -> list[FloorMap]:
         """The floor as modelled and then, on the lowest storey, the open ground that it is taken to lie on."""
         grid = Grid.covering(self._plan_to_world, corners[0], corners[1], CELL)
-        floor = FloorMap.draw(self._scene, grid, self._height, self._ignored, self._bulk)
+        floor = FloorMap.draw(self._surroundings, grid, self._height, self._bulk)
         if self._plan_to_world[2, 3] - lowest_point(self._scene) > _GROUND_LEVEL:
             return [floor]
         has_floor = (floor.floored & ~floor.blocked).sum() * CELL**2 > 1.0
@@ -163,8 +162,8 @@ class Approach:
         """A reason that names what stands nearest to a walker at a point."""
         point = np.array(self._world(point_plan))
         reach = max(CLEARANCE, value / 2) + 0.1
-        near = self._scene.solids_within(point - reach, point + np.array([reach, reach, self._height]))
-        obstacles = Obstacles([item for item in near if item.name not in self._ignored], self._plan_to_world)
+        top = point + np.array([reach, reach, self._height])
+        obstacles = self._surroundings.obstacles(self._plan_to_world, point - reach, top)
         column = np.array([(*point_plan, height) for height in np.arange(reach + 0.02, self._height, 0.05)])
         hits = obstacles.nearest(column, reach)
         return Reason.of(code, None, obstacles.name(hits.obstacles[hits.distances.argmin()]), vec3(point), value, limit)

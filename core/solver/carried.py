@@ -1,6 +1,6 @@
 """A carried thing, and the arms around it, against the scene all along a route."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,29 +9,32 @@ from ..base.coordinates import inverted, stance_to_world, transform_points
 from ..body.ik import PoseBatch
 from ..body.rig import Rig
 from ..plan.carrying import Held
-from ..plan.timeline import RootKey
+from ..plan.stage import RootKey
 from ..scene.model import Scene
 from ..scene.obstacles import Obstacles
 from ..scene.samples import surface_points_world
+from ..scene.surroundings import Surroundings
 from .checks.surfaces import Penetration
 from .judge import Judge
 from .limits import Limits
 from .reasons import Reason
 
+_REACH = 1.5
+
 
 def blocked_on_the_way(
-    scene: Scene, rig: Rig, limits: Limits, ignored: Collection[str], held: Held, keys: Sequence[RootKey]
+    surroundings: Surroundings, rig: Rig, limits: Limits, held: Held, keys: Sequence[RootKey]
 ) -> Reason | None:
     """Legs are left to the route's own clearance, since the carrying pose does not stride."""
-    places, frame = np.array([key.position for key in keys]), stance_to_world(keys[-1].position, keys[-1].front)
-    near = scene.solids_within(places.min(axis=0) - (1.5, 1.5, 0.0), places.max(axis=0) + np.array([1.5, 1.5, 2.2]))
-    left_out = {*ignored, *scene.family(held.object)}
-    obstacles = Obstacles([item for item in near if item.name not in left_out], frame, rig.device)
-    if reason := touched_by(scene, held.object, [held.object_at(key) for key in keys], obstacles, limits):
+    frame = stance_to_world(keys[-1].position, keys[-1].front)
+    obstacles = surroundings.without(held.object).around(frame, _REACH, [key.position for key in keys])
+    places = [held.object_at(key.position, key.front) for key in keys]
+    if reason := touched_by(surroundings.scene, held.object, places, obstacles, limits):
         return reason
     upper = [part for part in rig.skeleton.parts if not part.endswith(("thigh", "shin", "foot"))]
     judge = Judge([Penetration(rig, obstacles, limits, "on_the_way", upper)], obstacles, ())
-    readings = judge.measure(PoseBatch.of(rig, [held.pose_at(key).transformed(inverted(frame)) for key in keys]))
+    poses_stance = [held.pose_at(key.position, key.front).transformed(inverted(frame)) for key in keys]
+    readings = judge.measure(PoseBatch.of(rig, poses_stance))
     misses = judge.excess(readings.values).max(axis=1)
     return judge.reasons(readings, int(misses.argmax()))[0] if misses.any() else None
 

@@ -56,6 +56,11 @@ WORDINGS = {
         "{part} is {value} above what should bear it (limit {limit})",
         "Move the socket towards the front edge, or check the seat's height.",
     ),
+    "touch": Wording(
+        Cause.BAD_SOCKET,
+        "{part} is {value} or more short of what it should rest on (limit {limit})",
+        "Put the socket where the surface is wide and even, or release a pin.",
+    ),
     "foot_region": Wording(
         Cause.BAD_SOCKET,
         "{part} is {value} outside the floor region (limit {limit})",
@@ -98,6 +103,11 @@ WORDINGS = {
         "There is no surface within {limit} of the socket",
         "Put the socket on the seat's surface.",
     ),
+    "nothing_to_touch": Wording(
+        Cause.BAD_SOCKET,
+        "The socket has no wall behind it, and no counter of a height that suits this body",
+        "Put the socket on a wall, facing away from it, or on the edge of a counter.",
+    ),
     "seat_height": Wording(
         Cause.BAD_SOCKET,
         "The socket is {value} above the floor, and no seat for this body is past {limit}",
@@ -115,8 +125,8 @@ WORDINGS = {
     ),
     "approach_region": Wording(
         Cause.BAD_SOCKET,
-        "The approach region has no spot within a step in front of the seat",
-        "Move the approach region in front of the seat, or make it larger.",
+        "The approach region has no spot within a step in front of the socket",
+        "Move the approach region in front of the socket, or make it larger.",
     ),
     "standing_room": Wording(
         Cause.BLOCKED,

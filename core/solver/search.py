@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Bools, Floats
+from ..base.stepwise import Stepwise
 from ..body.ik import PoseBatch
 from ..body.poses import Poses
-from ..settings import SearchBudget
+from ..settings import SearchBudget, Settings
 from .candidates import Candidate, Trial, candidates_of
 from .problem import BODY, Problem
 from .rescue import rescued
+from .workspace import Workspace
 
 _ELITE_SHARE = 0.16
 _LEARNING_RATE = 0.55
@@ -212,3 +214,20 @@ class Search:
         for column, choice in enumerate(self.problem.choices, count):
             costs[:, column] = np.take(choice.costs, values[:, column].astype(int))
         return costs
+
+
+def searched(
+    problem: Problem,
+    settings: Settings,
+    doing: str,
+    offsets: Mapping[str, float] | None = None,
+    workspace: Workspace | None = None,
+) -> Stepwise[Search]:
+    """A search that has run to its end, in the workspace's batch of poses."""
+    workspace = workspace or Workspace()
+    search = Search(problem, settings.search, settings.seed, offsets, workspace.poses)
+    workspace.poses = search.poses
+    while not search.done:
+        search.step()
+        yield doing
+    return search

@@ -1,50 +1,62 @@
 """Pick-up slots from geometry: where the hands go on a thing, from each side that a person may come from."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from ...base.arrays import Floats, vec3
 from ...base.coordinates import Frame, front_at, inverted, stance_to_world, transform_points
-from ...base.words import words_in
-from ...scene.model import Scene
+from ...body.skeleton import Skeleton
+from ...interactions.interaction import Interaction
+from ...scene.model import Role, Scene, SceneObject
+from ...scene.pieces import Piece, bounds_of, piece_of
 from ...scene.samples import surface_points_world
 from ...schemas import ObjectSocket, Proposal, Slot, Sockets
-from .seat_surfaces import rectangle_of
+from .finder import Finder, noun_in
+from .outlines import SIDE_TURNS, rectangle_of, size_of
 
-WIDEST_HOLD = 0.8
-THING_NOUNS = ("box", "crate", "bag", "book", "mug", "cup", "bottle", "vase", "ball", "cushion", "pillow", "basket")
-_TWO_HANDS_FROM_MIDDLE, _TWO_HANDS_FROM_THICKNESS = 0.29, 0.12
+_LARGEST_UNASKED = 0.65
+_LARGEST_MEASURED = 14.0
+_TWO_HANDS_FROM_MIDDLE = 0.29
+_TWO_HANDS_FROM_THICKNESS = 0.12
 _HELD_FROM_THE_SIDE_FROM = 0.14
 _HANDS_PAST_NEAR_FACE = 0.13
 
 
-def noun_in(name: str, nouns: tuple[str, ...]) -> tuple[str, ...]:
-    """A tag for the prompts, if a name holds one of some plain nouns."""
-    return tuple(word for word in reversed(words_in(name)) if word in nouns)[:1]
+def _pieces(scene: Scene, names: Collection[str] | None) -> list[Piece]:
+    """A thing is an object with all that hangs from it. Unasked, only small, loose ones count."""
+
+    def solids(name: str) -> list[SceneObject]:
+        return [scene[member] for member in scene.family(name) if scene[member].mesh is not None]
+
+    if names is None:
+        loose = (item for item in scene.objects if item.role in (Role.UNKNOWN, Role.WHOLE))
+        filled = {item.name: found for item in loose if (found := solids(item.name))}
+        names = {name for name, found in filled.items() if np.ptp(bounds_of(found), axis=0).max() <= _LARGEST_UNASKED}
+    roots = (item for item in scene.objects if item.name in names and item.parent not in names)
+    return [piece_of(scene, found, item) for item in roots if (found := solids(item.name))]
 
 
-def size_of(points_world: Floats) -> Floats:
-    """Length, width and height, of the smallest upright box."""
-    return np.r_[rectangle_of(points_world[:, :2])[1], np.ptp(points_world[:, 2])]
-
-
-def find_grasps(scene: Scene, name: str, body_size: float) -> Proposal:
+def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Proposal:
     """Both side sockets mean two hands. One alone means that hand from the side, and none one from above."""
+    if np.ptp(piece.bounds_world, axis=0).max() > _LARGEST_MEASURED:
+        return Proposal((), "it is far too large to hold")
+    name = piece.owner.name
     points = surface_points_world(scene, name)
     size = size_of(points)
-    thinnest, middle, _ = np.sort(size) / body_size
+    thinnest, middle, _ = np.sort(size) / skeleton.size
     if middle >= _TWO_HANDS_FROM_MIDDLE or thinnest > _TWO_HANDS_FROM_THICKNESS:
         styles: list[tuple[str, ...]] = [("left", "right")]
     else:
-        styles = [("right",), ()] if size[2] > _HELD_FROM_THE_SIDE_FROM * body_size else [()]
-    long_side, own_front = rectangle_of(points[:, :2])[0], -scene[name].front_world
+        styles = [("right",), ()] if size[2] > _HELD_FROM_THE_SIDE_FROM * skeleton.size else [()]
+    own_front = -scene[name].front_world
     fronts = sorted(
-        front_at(long_side + np.pi / 2 * np.array([1, 3, 0, 2])), key=lambda front: -round(front @ own_front, 2)
+        front_at(rectangle_of(points[:, :2])[0] + SIDE_TURNS), key=lambda front: -round(front @ own_front, 2)
     )
     first, *others = (_sockets(scene, name, points, front, sides) for sides in styles for front in fronts)
-    tags = noun_in(scene[name].label, THING_NOUNS)
-    return Proposal(
-        (Slot("pickup", name, "slot0", first, tuple(others), tags, confidence=0.9, source="geometry"),), None
-    )
+    tags = noun_in(scene[name].label, interaction.nouns)
+    slot = Slot(interaction.name, name, "slot0", first, tuple(others), tags, confidence=0.9, source="geometry")
+    return Proposal((slot,), None)
 
 
 def _sockets(scene: Scene, name: str, points_world: Floats, front: Floats, sides: tuple[str, ...]) -> Sockets:
@@ -70,3 +82,6 @@ def _sockets(scene: Scene, name: str, points_world: Floats, front: Floats, sides
         ).to_object(scene[name].object_to_world)
         for socket, place in places.items()
     }
+
+
+FINDER = Finder(pieces=_pieces, propose=_propose)

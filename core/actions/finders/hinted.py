@@ -11,7 +11,7 @@ from ...scene.annotations import Hint
 from ...scene.model import Scene
 from ...scene.pieces import Piece
 from ...schemas import ObjectSocket, Overrides, Slot
-from .grasps import noun_in
+from .finder import noun_in
 
 _SEAT_NOUNS = ("chair", "armchair", "sofa", "couch", "bench", "stool", "pouf", "bed")
 _SAME_PLACE = 0.5

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import ndimage
 
 from ...base.arrays import Bools, Floats
-from .seat_surfaces import CELL, Surface, rectangle_of
+from .outlines import rectangle_of
+from .seat_surfaces import CELL, Surface
 
 BACKREST_FROM = 0.12  # above the seat
 _BACKREST_WITHIN = 0.9  # of the front edge; anything further is a headboard

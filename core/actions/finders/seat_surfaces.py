@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import ConvexHull
 
 from ...base.arrays import Bools, Floats
-from ...base.coordinates import front_at, inverted, plan_to_world, transform_points, yaw_of
+from ...base.coordinates import front_at, inverted, plan_to_world, transform_points
 from ...scene.height_map import Grid, height_map
 from ...scene.pieces import Piece
+from .outlines import rectangle_of
 
 CELL = 0.02
 _MARGIN = 0.1
@@ -76,16 +76,6 @@ class Surface:
         kinks = [np.abs(ndimage.correlate1d(heights, (1, -2, 1), axis)) for axis in (0, 1)]
         even = np.minimum(*(ndimage.maximum_filter1d(kink, 3, axis) for axis, kink in enumerate(kinks))) < 0.008
         return float(even[ndimage.binary_erosion(self.mask, iterations=2)].mean())
-
-
-def rectangle_of(points: Floats) -> tuple[float, Floats]:
-    """The yaw of the long side, and the length and width, of the smallest rectangle around points (N, 2)."""
-    centred = points - points.mean(axis=0)
-    hull = centred[ConvexHull(centred, qhull_options="QJ Pp").vertices]
-    yaws = yaw_of(hull - np.roll(hull, 1, axis=0))
-    sizes = np.stack([np.ptp(hull @ front_at(yaws + turn)[:, :2].T, axis=0) for turn in (0, np.pi / 2)], axis=1)
-    best = sizes.prod(axis=1).argmin()
-    return float(yaws[best] + sizes[best].argmax() * np.pi / 2), np.sort(sizes[best])[::-1]
 
 
 def relief_of(piece: Piece) -> Relief:

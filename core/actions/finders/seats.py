@@ -15,10 +15,11 @@ from ...scene.model import SceneObject
 from ...scene.obstacles import Obstacles
 from ...scene.pieces import Piece
 from ...schemas import ObjectSocket, Proposal, Slot, Sockets
+from .outlines import rectangle_of
 from .seat_cache import remembered
 from .seat_lanes import Lanes, lanes_of, mirror_yaw, side_yaws
 from .seat_places import Place, places_along
-from .seat_surfaces import CELL, Surface, find_surfaces, rectangle_of, relief_of
+from .seat_surfaces import CELL, Surface, find_surfaces, relief_of
 
 _LOWEST_WITH_BACK, _LOWEST_BACKLESS = 0.25, 0.33
 _HIGH_FROM, _HIGH_FROM_HARD_TOP, _HIGHEST = 0.63, 0.58, 0.87

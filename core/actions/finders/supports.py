@@ -1,17 +1,20 @@
-"""Place and carry slots from geometry: level surfaces with room above them, and spots to stand on around a thing."""
+"""Where a load can be put down: level surfaces with room above them."""
 
 import numpy as np
 from scipy import ndimage
 
 from ...base.arrays import Floats, vec3
 from ...base.coordinates import Frame, front_at, plan_to_world
+from ...body.skeleton import Skeleton
+from ...interactions.interaction import Interaction
 from ...scene.height_map import Grid, height_map
+from ...scene.model import Scene
 from ...scene.pieces import Piece
 from ...schemas import ObjectSocket, Proposal, Slot, Sockets
-from .grasps import noun_in
-from .seat_surfaces import CELL, rectangle_of
+from .finder import Finder, named_pieces, noun_in
+from .outlines import rectangle_of
+from .seat_surfaces import CELL
 
-SUPPORT_NOUNS = ("table", "desk", "shelf", "counter", "bench", "floor", "cabinet", "stool")
 LEVEL_WITHIN = 0.008
 _SMALLEST_AREA = 0.04
 _HIGHEST, _EASIEST = 1.6, 0.8
@@ -21,8 +24,9 @@ _MOST_LEVELS = 4
 _LARGEST_MAPPED = 40.0
 
 
-def find_supports(piece: Piece, body_size: float) -> Proposal:
+def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Proposal:
     """One slot a level, the handiest first. Its alternatives are its other sides."""
+    body_size = skeleton.size
     triangles = np.concatenate(
         [item.vertices_world()[item.mesh.faces] for item in piece.members if item.mesh is not None]
     )
@@ -44,10 +48,10 @@ def find_supports(piece: Piece, body_size: float) -> Proposal:
         free = ndimage.binary_opening(free, np.ones((5, 5)))
         if free.sum() * CELL**2 >= _SMALLEST_AREA and len(slots) < _MOST_LEVELS:
             first, *others = _sides(piece, grid, grid.to_plan(np.argwhere(free)), height)
-            tags = noun_in(piece.owner.label, SUPPORT_NOUNS)
+            tags = noun_in(piece.owner.label, interaction.nouns)
             slots.append(
                 Slot(
-                    "place",
+                    interaction.name,
                     piece.owner.name,
                     f"slot{len(slots)}",
                     first,
@@ -58,20 +62,6 @@ def find_supports(piece: Piece, body_size: float) -> Proposal:
                 )
             )
     return Proposal(tuple(slots), None if slots else "it has no level surface within reach that has room above it")
-
-
-def find_destinations(piece: Piece, distance: float, towards: bool) -> Proposal:
-    """Spots on the floor at a distance from each side of a piece, facing it or, if not `towards`, away."""
-    points = np.concatenate([item.vertices_world() for item in piece.members])[:, :2]
-    sides = []
-    for outward in front_at(rectangle_of(np.r_[points, points[:1]])[0] + np.pi / 2 * np.array([1, 3, 0, 2])):
-        centre = np.r_[piece.bounds_world[:, :2].mean(axis=0), piece.floor]
-        spot = centre + outward * (((points - centre[:2]) @ outward[:2]).max() + distance)
-        socket = ObjectSocket(vec3(spot), vec3(-outward if towards else outward), frame=Frame.WORLD)
-        sides.append({"carry_destination": socket.to_object(piece.owner.object_to_world)})
-    return Proposal(
-        (Slot("carry", piece.owner.name, "slot0", sides[0], tuple(sides[1:]), confidence=0.8, source="geometry"),), None
-    )
 
 
 def _levels(triangles: Floats, floor: float, body_size: float) -> list[float]:
@@ -103,3 +93,6 @@ def _sides(piece: Piece, grid: Grid, points_plan: Floats, height: float) -> list
         }
         sides.append({name: socket.to_object(piece.owner.object_to_world) for name, socket in sockets.items()})
     return sides
+
+
+FINDER = Finder(pieces=named_pieces, propose=_propose)

@@ -1,1 +1,1 @@
-"""Picking up, carrying and placing. All three are one whole-body reach for an object, wherever it is."""
+"""Hands on a load: reaching for it, lifting it, and finding where to put it down."""

@@ -1,9 +1,9 @@
-"""One reach for an object where it is: the room in front of it, the search problem, and the targets that follow."""
+"""A style fitted to a load where it is: the room in front of it, and the hands on its grasp."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import radians
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from ...base.coordinates import (
     AHEAD_STANCE,
     LEFT_STANCE,
     UP_STANCE,
-    UP_WORLD,
     Frame,
     inverted,
     plan_to_world,
@@ -20,249 +19,266 @@ from ...base.coordinates import (
     transform_points,
 )
 from ...body.pose import Pose
-from ...scene.height_map import Grid, height_map
-from ...scene.obstacles import Obstacles
+from ...interactions.contact import Contact, On
+from ...interactions.interaction import Role
+from ...interactions.phase import Style
+from ...interactions.reference import LimbReference, ReferencePose
+from ...scene.height_map import Grid
 from ...scene.routes import STEP_OVER
 from ...scene.samples import surface_points_world
-from ...schemas import Contact, KeyframeTarget, KimodoType, ObjectSocket, Sockets
+from ...schemas import ObjectSocket, Sockets
 from ...solver.candidates import Candidate
-from ...solver.check import Check, Criterion
-from ...solver.checks.joint_limits import JointLimits
-from ...solver.checks.placement import Balance, LooseArms, Palms, Pins
-from ...solver.checks.self_collision import SelfCollision
-from ...solver.checks.surfaces import Penetration, Touch, Touching
 from ...solver.judge import Judge
-from ...solver.problem import BODY, Problem
+from ...solver.problem import Problem
 from ...solver.reasons import Reason
-from ..protocol import Situation, joint_targets
-from ..standing import spots_with_room
-from .posture import SIGNS, Footing, Hold, ReachingPosture
+from ..fitting.arms import resting_arm
+from ..fitting.balanced import BalancedBody, Stance
+from ..fitting.checks import ContactChecks, HandledLoad
+from ..fitting.grips import Grip, GrippingArms
+from ..fitting.legs import Legs
+from ..fitting.posture import Member, Posture
+from ..fitting.probes import lattice
+from ..fitting.references import SIDES, reference_for
+from ..situation import Situation
+from ..standing import ROOT_AHEAD_OF_ANKLES, spot_under, spots_with_room
 
-ROOT_AHEAD_OF_ANKLES = 0.03
-APPROACH_RADIUS = 0.25
-_FURTHEST_EDGE = 0.62
-_OVER_THE_HEAD = 0.1
+GRASP = "grasp_center"
+"""The socket between the hands. Beside it, `left_grasp_side` and `right_grasp_side` are each for one hand."""
+_REACH = 1.6
 _CELL = 0.025
 _EFFORT = 2
+_USUAL_APPROACH_RADIUS = 0.25
+_FEET_WITHIN_THE_APPROACH = 0.7
+_STEPS_BACK = (0.0, 0.05, 0.15, 0.3, 0.45)
+# An adult's metres.
+_FURTHEST_EDGE = 0.62
+_OVER_THE_HEAD = 0.1
+_HALF_WIDTH, _ROOM_TO_STAND = 0.22, 0.42
+_HAND_BEFORE_ITS_SHOULDER = 0.13
+_USUAL_TOE_ROOM, _LEAST_TOE_ROOM = 0.21, 0.09
+_NEAREST_STANCE, _STANCE_PLAY = 0.36, 0.2
+_WRIST_OVER_A_TOP = 0.08
 
 
 @dataclass(frozen=True, eq=False)
 class Reach:
-    """`situation.scene` has the `thing` where the hands meet it, and `grasp` its object-local sockets.
-
-    `spot_world` fixes where the person stands. `load` is the kilograms that the hands bear.
-    """
+    """`situation.scene` has the `thing` where the hands meet it, and `grasp` has its object-local sockets."""
 
     situation: Situation
+    style: Style
     thing: str
     grasp: Sockets
     floor: float
-    keeps_grip: bool = False
-    load: float = 0.0
+    borne_mass: float = 0.0
+    """The kilograms that the hands bear."""
     spot_world: Floats | None = None
-    region: ObjectSocket | None = None
+    """Fixes where the person stands."""
+    slot_sockets_world: Sockets = field(default_factory=dict)
+    is_held: bool = False
+    """The hands have it already, so they keep their grip."""
     uses_pins: bool = True
+    given_reference: ReferencePose | None = None
+    findings: Mapping[str, Any] = field(default_factory=dict)
 
     @cached_property
     def grasp_world(self) -> Sockets:
         to_world = self.situation.scene[self.thing].object_to_world
         return {name: socket.to_world(to_world) for name, socket in self.grasp.items()}
 
-    @cached_property
-    def _on_nominal_floor(self) -> Floats:
-        centre = self.grasp_world["grasp_center"]
-        return stance_to_world((*centre.position[:2], self.floor), centre.front or (0.0, 1.0, 0.0))
+    @property
+    def hands(self) -> tuple[str, ...]:
+        """With no side socket, the right hand takes it from above."""
+        return tuple(f"{side}_hand" for side in SIDES if f"{side}_grasp_side" in self.grasp) or ("right_hand",)
+
+    @property
+    def working_side(self) -> float:
+        return sum(SIDES[hand.partition("_")[0]] for hand in self.hands)
 
     @cached_property
     def stance_to_world(self) -> Floats:
         """On the floor where the feet are, which a rug may raise."""
-        family = frozenset(self.situation.scene.family(self.thing))
-        obstacles = self.situation.obstacles(self._on_nominal_floor, 1.2, family)
-        spots = [(x, STEP_OVER, self._footing.ahead + z) for x in (-0.15, 0.15) for z in (0.0, 0.15)]
-        hits = obstacles.cast(np.add(spots, (self._footing.left, 0, 0)), -UP_STANCE, 2 * STEP_OVER)
+        situation = self.situation
+        others = situation.surroundings.without(self.thing)
+        obstacles = situation.workspace.obstacles("floor", others, self._on_nominal_floor, _REACH)
+        soles = lattice(left=(-0.15, 0.15), up=STEP_OVER, ahead=(0.0, 0.15))
+        hits = obstacles.cast(soles + np.array([self._stance.left, 0, self._stance.ahead]), -UP_STANCE, 2 * STEP_OVER)
         raised = np.array(self._on_nominal_floor)
         raised[2, 3] += hits.points[hits.obstacles >= 0, 1].max(initial=0.0)
         return raised
 
     @property
-    def hands(self) -> tuple[str, ...]:
-        return tuple(f"{side}_hand" for side in ("left", "right") if f"{side}_grasp_side" in self.grasp) or (
-            "right_hand",
-        )
+    def front(self) -> Floats:
+        return self._on_nominal_floor[:3, 2]
+
+    @property
+    def surface_height(self) -> float:
+        return self.grasp_world[GRASP].position[2] - self.floor
+
+    @property
+    def moved(self) -> Mapping[str, Floats]:
+        return {self.thing: self.situation.scene[self.thing].object_to_world} if self.is_held else {}
 
     @cached_property
     def edge_distance(self) -> float:
         """From the grasp back to the nearest stretch of floor with room to stand on."""
-        situation, size, to_world = self.situation, self.situation.rig.skeleton.size, self._on_nominal_floor
-        aside = self._aside
-        grid = Grid.covering(
-            plan_to_world(to_world[:3, 3], -to_world[:3, 2]),
-            (0, -aside - 0.22 * size),
-            (1.5, -aside + 0.22 * size),
-            _CELL,
-        )
-        near = [
-            item
-            for item in situation.scene.solids_within(*grid.bounds_world(0, 2))
-            if item.name not in situation.ignored
-        ]
-        thing = [item for item in near if item.name in situation.scene.family(self.thing)]
+        surroundings = self.situation.surroundings
+        skeleton = self.situation.skeleton
+        half_width = _HALF_WIDTH * skeleton.size
+        backwards = plan_to_world(self._on_nominal_floor[:3, 3], -self.front)
+        grid = Grid.covering(backwards, (0, -self._aside - half_width), (1.5, -self._aside + half_width), _CELL)
         tops = np.maximum(
-            height_map(near, grid, STEP_OVER, situation.rig.skeleton.stature), height_map(thing, grid, 0, 2)
+            surroundings.heights(grid, STEP_OVER, skeleton.stature),
+            surroundings.only(self.thing).heights(grid, 0, skeleton.stature),
         )
         blocked = np.r_[0.0, grid.to_plan(np.argwhere(np.isfinite(tops)))[:, 0] + _CELL / 2]
         blocked = np.unique(blocked[blocked >= 0])
-        return float(blocked[(np.diff(blocked, append=np.inf) > 0.42 * size).argmax()])
+        return float(blocked[(np.diff(blocked, append=np.inf) > _ROOM_TO_STAND * skeleton.size).argmax()])
 
     def out_of_reach(self) -> Reason | None:
-        skeleton, centre = self.situation.rig.skeleton, self.grasp_world["grasp_center"].position
-        measures = (
-            (centre[2] - self.floor, skeleton.stature + _OVER_THE_HEAD),
+        skeleton = self.situation.skeleton
+        centre = self.grasp_world[GRASP].position
+        for value, limit in (
+            (self.surface_height, skeleton.stature + _OVER_THE_HEAD),
             (self.edge_distance, _FURTHEST_EDGE * skeleton.size),
-        )
-        return next(
-            (Reason.of("out_of_reach", None, self.thing, centre, *pair) for pair in measures if pair[0] > pair[1]), None
-        )
+        ):
+            if value > limit:
+                return Reason.of("out_of_reach", obstacle=self.thing, point_world=centre, value=value, limit=limit)
+        return None
 
     @cached_property
     def problem(self) -> Problem:
-        situation, to_stance = self.situation, inverted(self.stance_to_world)
-        rig, limits, skeleton = situation.rig, situation.limits, situation.rig.skeleton
-        obstacles = situation.obstacles(self.stance_to_world, 1.6)
-        family = situation.scene.family(self.thing)
-        thing = Obstacles(
-            [item for item in situation.scene.solids if item.name in family], self.stance_to_world, rig.device
+        situation = self.situation
+        workspace = situation.workspace
+        obstacles = workspace.obstacles("body", situation.surroundings, self.stance_to_world, _REACH)
+        centre_stance = None
+        if self.borne_mass:
+            centre_world = surface_points_world(situation.scene, self.thing).mean(axis=0)
+            centre_stance = transform_points(inverted(self.stance_to_world), centre_world)
+        load = HandledLoad(
+            shape=workspace.obstacles("load", situation.surroundings.only(self.thing), self.stance_to_world, _REACH),
+            palms={hand: grip.palm for hand, grip in self._grips.items()},
+            mass=self.borne_mass,
+            centre=centre_stance,
         )
-        grips = [
-            Touch(
-                Criterion("grasp", hand, limits.of("grasp", hand), 0.0, 0.006),
-                skeleton.spheres_of(hand),
-                hold.palm,
-                radians(80),
-            )
-            for hand, hold in self._holds.items()
-        ]
-        soles = [
-            Touch(
-                Criterion("foot_contact", foot, limits.of("foot_contact", foot), 0.0, 0.004),
-                skeleton.spheres_of(foot),
-                -UP_STANCE,
-                0.9,
-            )
-            for foot in ("left_foot", "right_foot")
-        ]
-        centre = (
-            transform_points(to_stance, surface_points_world(situation.scene, self.thing).mean(axis=0))
-            if self.load
-            else None
-        )
-        checks: list[Check] = [
-            Penetration(rig, obstacles, limits),
-            Touching(thing, grips, 0.3, obstacles),
-            Touching(obstacles, soles, 0.07),
-            Palms(skeleton, {hand: hold.palm for hand, hold in self._holds.items()}, limits),
-            Balance(skeleton, limits, self.load, centre),
-            SelfCollision(rig, limits),
-            JointLimits(rig, limits),
-            Pins(skeleton, self._pins, limits),
-            LooseArms(skeleton, 0.95),
-        ]
-        posture, judge = self._posture, Judge(checks, obstacles, family)
-        return Problem(rig, posture.parameters(), (), posture.goals, judge, self._group_of, _EFFORT)
+        checks = ContactChecks(situation, obstacles, self._contacts, self._pins_stance, load=load)
+        judge = Judge(checks.all(), obstacles, situation.surroundings.family(self.thing))
+        posture = self._posture()
+        return Problem(situation.rig, *posture.numbers(), posture.goals, judge, posture.group_of, _EFFORT)
 
-    def spot_under(self, pose: Pose) -> Floats:
-        """Where the person stands before and after a pose."""
-        ankles = np.mean(
-            [pose.positions[pose.skeleton.limbs[foot].end] for foot in ("left_foot", "right_foot")], axis=0
-        )
-        return np.r_[ankles[:2], self.stance_to_world[2, 3]] + ROOT_AHEAD_OF_ANKLES * self.front
+    def with_reference(self, reference: ReferencePose) -> "Reach":
+        return replace(self, given_reference=replace(reference, grip=self._reference.grip))
 
-    def standing_spots(self, pose: Pose, without: frozenset[str] = frozenset()) -> Floats | Reason:
-        spot = transform_points(inverted(self.stance_to_world), self.spot_under(pose))
-        obstacles = self.situation.obstacles(self.stance_to_world, 1.6, without)
-        return spots_with_room(self.situation, obstacles, spot - np.outer((0.0, 0.05, 0.15, 0.3, 0.45), AHEAD_STANCE))
+    def front_of(self, pose: Pose) -> Floats:
+        return self.front
 
-    @property
-    def front(self) -> Floats:
-        return self.stance_to_world[:3, 2]
+    def sockets(self, pose: Pose) -> Sockets:
+        sockets = dict(self.slot_sockets_world)
+        for region in self.situation.interaction.regions:
+            if region.role in (Role.APPROACH, Role.RELEASE) and region.name not in sockets:
+                anchor = self.slot_sockets_world[self.situation.slot.anchor].position
+                centre = vec3(self.usual_spot(pose)) if region.role is Role.APPROACH else anchor
+                sockets[region.name] = ObjectSocket(centre, radius=region.radius, frame=Frame.WORLD)
+        if self.spot_world is not None:
+            sockets |= self._carrying_sockets(pose)
+        return sockets
 
-    @property
-    def is_low(self) -> bool:
-        return self.grasp_world["grasp_center"].position[2] - self.floor < 0.55 * self.situation.rig.skeleton.size
+    def contacts(self, candidate: Candidate) -> tuple[Contact, ...]:
+        return self._contacts
 
-    def grip_of(self, candidate: Candidate) -> Sockets:
+    def usual_spot(self, pose: Pose) -> Floats:
+        return spot_under(pose, self.stance_to_world) if self.spot_world is None else self.spot_world
+
+    def standing_spots(self, pose: Pose) -> Floats | Reason:
+        if self.spot_world is not None:
+            return self.spot_world[None]
+        spot_stance = transform_points(inverted(self.stance_to_world), self.usual_spot(pose))
+        obstacles = self.situation.surroundings.around(self.stance_to_world, _REACH)
+        return spots_with_room(self.situation, obstacles, spot_stance - np.outer(_STEPS_BACK, AHEAD_STANCE))
+
+    def grasp_of(self, candidate: Candidate) -> Sockets:
         """The grasp's sockets, moved to where a pose's palms have slid."""
-        slide = (candidate.parameters.get(name, 0.0) for name in ("grip_up", "grip_ahead"))
-        shift, to_world = self.stance_to_world[:3, 1:3] @ list(slide), self.situation.scene[self.thing].object_to_world
+        slide = [candidate.parameters.get(name, 0.0) for name in ("grip_up", "grip_ahead")]
+        shift_world = self.stance_to_world[:3, 1:3] @ slide
+        to_world = self.situation.scene[self.thing].object_to_world
         return {
-            name: replace(socket, position=vec3(socket.position + shift)).to_object(to_world)
+            name: replace(socket, position=vec3(socket.position + shift_world)).to_object(to_world)
             for name, socket in self.grasp_world.items()
         }
 
-    def approach_region(self, pose: Pose) -> ObjectSocket:
-        return self.region or ObjectSocket(vec3(self.spot_under(pose)), radius=APPROACH_RADIUS, frame=Frame.WORLD)
-
-    def targets(self, pose: Pose, root_name: str) -> dict[str, KeyframeTarget]:
-        """Where the person stands first, under `root_name`, and the pose's pelvis, feet and hands."""
-        skeleton = pose.skeleton
-        standing = self.spot_under(pose) + skeleton.standing_height * UP_WORLD
-        return {
-            root_name: KeyframeTarget(skeleton.names[0], vec3(standing), KimodoType.ROOT_2D, vec3(self.front)),
-            **joint_targets(pose),
-        }
-
-    @property
-    def moved(self) -> dict[str, Floats]:
-        return {self.thing: self.situation.scene[self.thing].object_to_world}
-
-    def contacts(self) -> tuple[Contact, ...]:
-        feet = (Contact(foot, None, 0.0) for foot in ("left_foot", "right_foot"))
-        return *feet, *(Contact(hand, self.thing, 0.0 if self.keeps_grip else 0.85) for hand in self.hands)
+    @cached_property
+    def _on_nominal_floor(self) -> Floats:
+        centre = self.grasp_world[GRASP]
+        return stance_to_world((*centre.position[:2], self.floor), centre.front or (0.0, 1.0, 0.0))
 
     @property
     def _aside(self) -> float:
         """One hand works in front of its own shoulder."""
-        return -0.13 * self.situation.rig.skeleton.size * sum(SIGNS[hand] for hand in self.hands)
+        return -_HAND_BEFORE_ITS_SHOULDER * self.situation.skeleton.size * self.working_side
 
     @cached_property
-    def _footing(self) -> Footing:
-        to_stance, size = inverted(self._on_nominal_floor), self.situation.rig.skeleton.size
-        if self.spot_world is not None or self.region is not None:
-            spot = self.region.position if self.region else self.spot_world
-            left, _, ahead = transform_points(to_stance, np.asarray(spot))
-            room = 0.7 * (self.region.radius or APPROACH_RADIUS) if self.region else 0.0
-            return Footing(left, ahead - ROOT_AHEAD_OF_ANKLES, room, room)
-        distance = max(self.edge_distance + 0.21 * size, 0.36 * size)
-        return Footing(self._aside, -distance, distance - self.edge_distance - 0.09 * size, 0.2)
+    def _contacts(self) -> tuple[Contact, ...]:
+        return tuple(
+            replace(contact, object=self.thing) if contact.on is On.LOAD else contact
+            for contact in self.style.contacts
+            if contact.on is On.FLOOR or contact.part in self.hands
+        )
 
     @cached_property
-    def _holds(self) -> Mapping[str, Hold]:
-        def hold(socket: str, palm: Floats) -> Hold:
-            return Hold(transform_points(inverted(self.stance_to_world), self.grasp_world[socket].position), palm)
+    def _stance(self) -> Stance:
+        size = self.situation.skeleton.size
+        region = self.situation.interaction.region(Role.APPROACH)
+        approach = self.slot_sockets_world.get(region.name) if region else None
+        if approach is not None or self.spot_world is not None:
+            spot = approach.position if approach else self.spot_world
+            left, _, ahead = transform_points(inverted(self._on_nominal_floor), np.asarray(spot))
+            room = _FEET_WITHIN_THE_APPROACH * (approach.radius or _USUAL_APPROACH_RADIUS) if approach else 0.0
+            return Stance(left=left, ahead=ahead - ROOT_AHEAD_OF_ANKLES, forward=room, elsewhere=room)
+        distance = max(self.edge_distance + _USUAL_TOE_ROOM * size, _NEAREST_STANCE * size)
+        forward = distance - self.edge_distance - _LEAST_TOE_ROOM * size
+        return Stance(left=self._aside, ahead=-distance, forward=forward, elsewhere=_STANCE_PLAY)
 
-        sides = {"left": -LEFT_STANCE, "right": LEFT_STANCE}
-        holds = {
-            f"{side}_hand": hold(name, palm)
-            for side, palm in sides.items()
-            if (name := f"{side}_grasp_side") in self.grasp
+    @cached_property
+    def _grips(self) -> Mapping[str, Grip]:
+        world_to_stance = inverted(self.stance_to_world)
+        sides = [side for side in SIDES if f"{side}_grasp_side" in self.grasp]
+        if not sides:
+            return {"right_hand": Grip(transform_points(world_to_stance, self.grasp_world[GRASP].position), -UP_STANCE)}
+        points = [transform_points(world_to_stance, self.grasp_world[f"{side}_grasp_side"].position) for side in sides]
+        points.sort(key=lambda point: -point[0])  # a mirrored object has its sides swapped
+        return {
+            f"{side}_hand": Grip(point, palm=-SIDES[side] * LEFT_STANCE)
+            for side, point in zip(sides, points, strict=True)
         }
-        if len(holds) == 2 and holds["left_hand"].point[0] < holds["right_hand"].point[0]:  # a mirrored object
-            left, right = holds.values()
-            holds = {"left_hand": left._replace(point=right.point), "right_hand": right._replace(point=left.point)}
-        return holds or {"right_hand": hold("grasp_center", -UP_STANCE)}
 
     @cached_property
-    def _pins(self) -> dict[str, Floats]:
+    def _pins_stance(self) -> dict[str, Floats]:
         pins = self.situation.pins_world if self.uses_pins else {}
         return {part: transform_points(inverted(self.stance_to_world), pin) for part, pin in pins.items()}
 
-    @cached_property
-    def _posture(self) -> ReachingPosture:
-        return ReachingPosture(self.situation.rig.skeleton, self._holds, self._footing, self.keeps_grip, self._pins)
+    @property
+    def _reference(self) -> ReferencePose:
+        grips = self._grips.values()
+        height = float(np.mean([grip.point[1] for grip in grips])) / self.situation.skeleton.size
+        height += _WRIST_OVER_A_TOP * all(grip.is_from_above for grip in grips)
+        return self.given_reference or reference_for(self.style.references, height)
 
-    def _group_of(self, criterion: Criterion) -> str:
-        side, _, part = criterion.part.partition("_")
-        is_free_arm = (
-            part in ("arm", "forearm", "hand") and f"{side}_hand" not in self.hands and criterion.code != "pin"
-        )
-        return f"{side}_arm" if is_free_arm else BODY
+    def _posture(self) -> Posture:
+        skeleton = self.situation.skeleton
+        reference = self._reference
+        loose = tuple(side for side in SIDES if f"{side}_hand" not in self.hands)
+        members: list[Member] = [
+            BalancedBody(Legs(skeleton, reference), self._stance, self.working_side),
+            GrippingArms(skeleton, reference.grip or LimbReference(), self._grips, may_slide=not self.is_held),
+        ]
+        for side in loose:
+            is_pinned = f"{side}_hand" in self._pins_stance
+            members.append(resting_arm(skeleton, reference, side, is_pinned, has_ledge=False))
+        return Posture(members, self._pins_stance, loose)
+
+    def _carrying_sockets(self, pose: Pose) -> Sockets:
+        grasp = {name: replace(socket, front=None) for name, socket in self.grasp_world.items()}
+        attached = {
+            f"{hand}_attach": grasp.get(hand.replace("hand", "grasp_side"), grasp[GRASP]) for hand in self.hands
+        }
+        chest = ObjectSocket(vec3(pose.positions[max(pose.skeleton.spine)]), frame=Frame.WORLD)
+        return {"carry_center": grasp[GRASP], **attached, "torso_attach": chest}

@@ -13,9 +13,9 @@ from ...base.extras import where_installed
 from ...physics.hull import hull_corners, inertia_of
 from ...physics.release import matrix_of, steady
 from ...physics.superdex import MODULE
-from ...scene.height_map import Grid, height_map
+from ...scene.height_map import Grid
 from ...scene.model import Scene
-from ..protocol import Situation
+from ..situation import Situation
 
 _FINEST_CELL, _MOST_CELLS = 0.004, 64
 _DEEPEST, _HIGHEST = 0.12, 0.02  # ground is looked for this far under and over the object's lowest point
@@ -31,9 +31,8 @@ def steadied(
     corners = hull_corners(transform_points(inverted(to_world), points))
     bottom, half = corners[:, 2].min(), np.abs(corners[:, :2]).max(axis=0) + 3 * most_shift
     grid = Grid.covering(to_world, -half, half, round(max(_FINEST_CELL, 2 * half.max() / _MOST_CELLS), 4))
-    band, left_out = (bottom - _DEEPEST, bottom + _HIGHEST), {*situation.ignored, *scene.family(thing)}
-    near = [item for item in scene.solids_within(*grid.bounds_world(*band)) if item.name not in left_out]
-    heights = np.maximum(height_map(near, grid, *band), band[0])
+    band = (bottom - _DEEPEST, bottom + _HIGHEST)
+    heights = np.maximum(situation.surroundings.without(thing).heights(grid, *band), band[0])
     # Rounded, every spot of a level table is the same question.
     corners, heights = np.unique(corners.round(5), axis=0) + 0.0, heights.round(5)
     found = _steady(corners.tobytes(), heights.tobytes(), grid.shape[0], grid.cell, most_shift)

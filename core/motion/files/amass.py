@@ -8,7 +8,7 @@ from ...base.errors import SmartSocketsError
 from ...base.rotations import from_vectors
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
-from ...plan.timeline import FPS
+from ...plan.stage import FPS
 from .archives import Archive
 from .recording import Recording, Resampling, check_frames, check_numbers
 

@@ -11,7 +11,7 @@ from ...base.rotations import blended
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
-from ...plan.timeline import FPS
+from ...plan.stage import FPS
 from .full_soma import full_soma
 
 _SKELETON_WITH = {22: "smplx", 30: "soma", 34: "g1"}

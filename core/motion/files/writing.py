@@ -12,7 +12,7 @@ from ...base.curves import smoothed
 from ...base.errors import FileError
 from ...base.files import write_bytes
 from ...body.poses import Poses
-from ...plan.timeline import FPS
+from ...plan.stage import FPS
 from .full_soma import full_soma
 from .reading import MotionFile
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base.arrays import Bools, Floats
 from ...base.rotations import unrolled
-from ...plan.timeline import FPS
+from ...plan.stage import FPS
 from .frames import Frames
 
 _HALF_LIFE = 0.1  # seconds

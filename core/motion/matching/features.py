@@ -10,7 +10,7 @@ from ...base.arrays import Floats
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
 from ...plan.ground import Ground
-from ...plan.timeline import FPS
+from ...plan.stage import FPS
 from ...plan.track import FEET, about_up
 from .frames import Frames
 

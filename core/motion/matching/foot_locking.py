@@ -5,10 +5,11 @@ from scipy import ndimage
 
 from ...base import curves
 from ...base.arrays import Bools, Floats
+from ...base.curves import smooth_step
 from ...body.poses import Poses
 from ...body.rig import Rig
 from ...plan.feet import keep_feet_in_reach, lift_of, travel_of
-from ...plan.timeline import FPS, smooth_step
+from ...plan.stage import FPS
 from ...plan.track import FEET, HANDS, Track, about_up
 
 _STEP, _SHORTEST_SWING, _LONGEST_SWING, _SHORTEST_STANCE, _FADE = 8, 5, 26, 3, 6  # frames

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Bools, Floats
 from ...plan.ground import Ground
-from ...plan.timeline import FPS
+from ...plan.stage import FPS
 from ...plan.track import about_up
 from .features import FEATURES, HIPS_VELOCITY, POSE, future_features
 from .frames import Frames

@@ -9,12 +9,12 @@ from scipy import ndimage
 
 from ...actions.standing import standing_goals
 from ...base.arrays import Floats, unit
+from ...base.curves import smooth_step
 from ...body.ik import solve
 from ...body.poses import Poses
 from ...body.rig import rig_of
 from ...body.skeleton import Skeleton
 from ...plan.ground import Ground
-from ...plan.timeline import smooth_step
 from ..preview.compose import Walker
 from .blending import blended
 from .features import pose_features

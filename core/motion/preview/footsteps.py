@@ -12,7 +12,7 @@ from ...base.arrays import Floats
 from ...body.skeleton import Skeleton
 from ...plan.feet import clear_print, lift_of, travel_of
 from ...plan.ground import Ground
-from ...plan.timeline import FPS
+from ...plan.stage import FPS
 from ...plan.track import FEET
 from ...scene.obstacles import Obstacles
 

@@ -23,16 +23,16 @@ def floor_depth(take: Take) -> Iterator[Series]:
 
 def body_depth(take: Take) -> Iterator[Series]:
     """A part may go as deep into an object as an accepted key pose has it, such as into a soft seat."""
-    if take.surroundings is None or not take.brief.poses:
+    if take.surroundings is None or not take.plan.actor.keys:
         return
-    frames, rows = np.array([key.frame for key in take.brief.poses]), np.arange(len(take))
-    keyed = Poses.of([key.pose for key in take.brief.poses]).transformed(take.world_to_kimodo)
+    frames, rows = np.array([key.frame for key in take.plan.actor.keys]), np.arange(len(take))
+    keyed = Poses.of([key.pose for key in take.plan.actor.keys]).transformed(take.world_to_kimodo)
     planned = pressed_into(take.planned_surroundings, frames, keyed)
-    is_task = np.isin(frames, [task.key_frame for task in take.brief.tasks])
+    is_task = np.isin(frames, [task.key_frame for task in take.plan.actor.tasks])
     for part in (part for part in take.skeleton.parts if len(take.skeleton.spheres_of(part))):
         spheres = take.skeleton.spheres_of(part)
         depths, names = take.pressed.depths[:, spheres], take.pressed.names[:, spheres]
-        for carry in (carry for carry in take.brief.carries if part in carry.hands):
+        for carry in (carry for carry in take.plan.actor.carries if part in carry.hands):
             held = slice(carry.first_frame, carry.last_frame + 1)
             depths[held][names[held] == carry.object] = -np.inf
         limits = np.tile(take.limits("penetration", part)[:, None], len(spheres))
@@ -46,14 +46,14 @@ def body_depth(take: Take) -> Iterator[Series]:
 
 def load_depth(take: Take) -> Iterator[Series]:
     """A point of an object is inside something if a surface lies between it and the object's middle."""
-    scene = take.brief.scene
+    scene = take.plan.scene
     for name in (name for name in take.moves if scene is not None and name in scene):
         assert scene is not None and take.surroundings is not None
         if all(scene[member].mesh is None for member in scene.family(name)):
             continue
         values, names = take.blank(), np.full(len(take), None)
         points = _spread(transform_points(take.world_to_kimodo, surface_points_world(scene, name)))
-        for carry in (one for one in take.brief.carries if one.object == name):
+        for carry in (one for one in take.plan.actor.carries if one.object == name):
             frames = np.arange(carry.first_frame, carry.last_frame + 1)
             move = take.moves[name][frames]
             moved = points @ move[:, :3, :3].swapaxes(1, 2) + move[:, None, :3, 3]

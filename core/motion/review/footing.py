@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from ...base.arrays import Floats
 from ...body.poses import Poses
-from ...plan.timeline import FPS
+from ...plan.stage import FPS
 from ...plan.track import FEET
 
 _ON_FLOOR = 0.01

@@ -9,29 +9,29 @@ from ...base.coordinates import transform_points
 from ...base.rotations import blended
 from ...body.pose import Pose
 from ...body.poses import Poses
-from ...plan.brief import Brief, Carry
+from ...plan.plan import Carry, Plan
 
 
-def moves_by_hands(brief: Brief, poses_world: Poses) -> dict[str, Floats]:
+def moves_by_hands(plan: Plan, poses_world: Poses) -> dict[str, Floats]:
     """Rigid moves (T, 4, 4) from where each object starts. It stays where the hands let go."""
     count = len(poses_world)
-    moves = {carry.object: np.tile(np.eye(4), (count, 1, 1)) for carry in brief.carries}
-    for carry in (carry for carry in brief.carries if carry.hands and carry.first_frame < count):
+    moves = {carry.object: np.tile(np.eye(4), (count, 1, 1)) for carry in plan.actor.carries}
+    for carry in (carry for carry in plan.actor.carries if carry.hands and carry.first_frame < count):
         move = moves[carry.object]
-        move[carry.first_frame :] = _carried(brief, carry, poses_world, move[carry.first_frame])
+        move[carry.first_frame :] = _carried(plan, carry, poses_world, move[carry.first_frame])
     return moves
 
 
-def object_paths(brief: Brief, poses_world: Poses) -> Mapping[str, Floats]:
+def object_paths(plan: Plan, poses_world: Poses) -> Mapping[str, Floats]:
     """For `Motion.objects`."""
-    return {name: move @ brief.objects[name][0] for name, move in moves_by_hands(brief, poses_world).items()}
+    return {name: move @ plan.objects[name][0] for name, move in moves_by_hands(plan, poses_world).items()}
 
 
-def _carried(brief: Brief, carry: Carry, poses: Poses, first_move: Floats) -> Floats:
+def _carried(plan: Plan, carry: Carry, poses: Poses, first_move: Floats) -> Floats:
     """The grip is the motion's own at first, and then that of each key pose, since wrists turn on what they hold."""
-    path, frames = brief.objects[carry.object], np.minimum(np.arange(carry.first_frame, len(poses)), carry.last_frame)
+    path, frames = plan.objects[carry.object], np.minimum(np.arange(carry.first_frame, len(poses)), carry.last_frame)
     grips: dict[int, tuple[Pose, Floats]] = {carry.first_frame: (poses[carry.first_frame], first_move)}
-    for key in (key for key in brief.poses if carry.first_frame < key.frame <= carry.last_frame):
+    for key in (key for key in plan.actor.keys if carry.first_frame < key.frame <= carry.last_frame):
         grips[key.frame] = key.pose, path[key.frame] @ np.linalg.pinv(path[0])
     wrists, origin = [poses.skeleton.limbs[hand].end for hand in carry.hands], path[0, :3, 3]
     rotations, middles = poses.global_rotations[frames][:, wrists], poses.positions[frames][:, wrists].mean(axis=1)

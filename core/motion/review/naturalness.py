@@ -52,11 +52,13 @@ def foot_slide(take: Take) -> Iterator[Series]:
 def dip(take: Take) -> Iterator[Series]:
     """How far the hips are below the seated pose on the way to it. A plain folder sits if a prompt says so."""
     values, heights = take.blank(), take.poses_world.root_positions[:, 2]
-    sits = [task.key_frame for task in take.brief.tasks if task.action == "sit"]
-    for stage in take.brief.stages:
+    sits = [task.key_frame for task in take.plan.actor.tasks if task.key_phase.is_seated]
+    for stage in take.plan.actor.stages:
         frames = slice(stage.first_frame, stage.last_frame + 1)
-        keys = [key for key in take.brief.poses if frames.start <= key.frame < frames.stop]
-        is_sit = any(key.frame in sits for key in keys) if take.brief.tasks else _SITTING & {*words_in(stage.prompt)}
+        keys = [key for key in take.plan.actor.keys if frames.start <= key.frame < frames.stop]
+        is_sit = (
+            any(key.frame in sits for key in keys) if take.plan.actor.tasks else _SITTING & {*words_in(stage.prompt)}
+        )
         if keys and is_sit:
             frames = slice(frames.start, keys[-1].frame + 1)
             lowest = min(heights[frames.start], *(key.pose.root_position[2] for key in keys))

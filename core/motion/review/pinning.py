@@ -6,10 +6,9 @@ import numpy as np
 from scipy import ndimage
 
 from ...base.arrays import Floats
-from ...base.curves import runs
+from ...base.curves import runs, smooth_step
 from ...base.rotations import vectors_of
 from ...body.poses import Poses
-from ...plan.timeline import smooth_step
 from ...plan.track import FEET, Track, about_up, shorter_way
 from .footing import Footing
 from .take import Take

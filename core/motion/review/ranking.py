@@ -10,10 +10,10 @@ from typing import NamedTuple
 from ...base.errors import FileError, SmartSocketsError
 from ...base.files import blaming
 from ...base.stepwise import Stepwise
-from ...export.briefs import read_brief
+from ...export.plans import read_plan
 from ...kimodo.folder import META_FILE
-from ...plan.brief import Brief
 from ...plan.motion import Motion
+from ...plan.plan import Plan
 from ..files import SUFFIXES, MotionFile, read_motion
 from .measures import require_motion_limits
 from .review import Review, review_stepwise
@@ -40,42 +40,42 @@ class Ranking(NamedTuple):
 
 def rank_stepwise(
     paths: Sequence[Path],
-    clip: Path | Brief | None,
+    clip: Path | Plan | None,
     limits: Mapping[str, float] | None = None,
-    otherwise: Brief | None = None,
+    otherwise: Plan | None = None,
 ) -> Stepwise[Ranking]:
     """`paths` are files or folders of them. With no `clip`, or a folder of variants, each has the one that it lies in.
 
     `otherwise` is for a file that lies in none.
     """
     require_motion_limits(limits or {})
-    files, brief_in = list(dict.fromkeys(file for path in paths for file in _files_in(path))), cache(read_brief)
-    common = brief_in(clip) if isinstance(clip, Path) and not _clips_in(clip) else clip
+    files, plan_in = list(dict.fromkeys(file for path in paths for file in _files_in(path))), cache(read_plan)
+    common = plan_in(clip) if isinstance(clip, Path) and not _clips_in(clip) else clip
     ranked, errors = [], []
     for name, path in zip(_short_names(files), files, strict=True):
         try:
-            if isinstance(common, Brief):
-                brief = common
+            if isinstance(common, Plan):
+                plan = common
             elif (folder := _clip_of(path, common)) is not None:
-                brief = brief_in(folder)
+                plan = plan_in(folder)
             elif otherwise is not None:
-                brief = otherwise
+                plan = otherwise
             else:
                 raise FileError(path, _homeless(common))
-            file, motion = read_for(brief, path)
+            file, motion = read_for(plan, path)
             with blaming(path):
-                review = yield from review_stepwise(brief, motion, limits)
-            ranked.append(Ranked(name, path, brief.name, review, file.warnings))
+                review = yield from review_stepwise(plan, motion, limits)
+            ranked.append(Ranked(name, path, plan.name, review, file.warnings))
         except SmartSocketsError as error:
             errors.append(str(error))
     ranked.sort(key=lambda one: (not one.review.passed, one.review.score))
     return Ranking(tuple(ranked), tuple(dict.fromkeys(errors)))
 
 
-def read_for(brief: Brief, path: Path) -> tuple[MotionFile, Motion]:
+def read_for(plan: Plan, path: Path) -> tuple[MotionFile, Motion]:
     """The file, and its motion in the world."""
-    file = read_motion(path, brief.skeleton)
-    return file, Motion(file.poses.transformed(brief.kimodo_to_world))
+    file = read_motion(path, plan.actor.skeleton)
+    return file, Motion(file.poses.transformed(plan.actor.kimodo_to_world))
 
 
 def _files_in(path: Path) -> list[Path]:

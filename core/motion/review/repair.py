@@ -7,16 +7,15 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.coordinates import UP_WORLD
+from ...base.curves import smooth_step
 from ...base.rotations import from_vectors, vectors_of
 from ...base.stepwise import Stepwise, finish
 from ...body.poses import Poses
 from ...body.rig import rig_of
 from ...body.skeleton import LIMBS
-from ...plan.brief import Brief
 from ...plan.motion import Motion
-from ...plan.timeline import smooth_step
+from ...plan.plan import Plan
 from ...plan.track import FEET, HANDS, Track, about_up, shorter_way
-from ...schemas import KimodoType
 from ...solver.configuration import Freedom
 from ...solver.refiner import refined
 from ...solver.terms import JointPlace, JointRotation
@@ -41,16 +40,16 @@ class Repair(NamedTuple):
     after: Review
 
 
-def repaired(brief: Brief, motion_world: Motion, limits: Mapping[str, float] | None = None) -> Repair:
+def repaired(plan: Plan, motion_world: Motion, limits: Mapping[str, float] | None = None) -> Repair:
     """`limits` are only for the two reviews."""
-    return finish(repair_stepwise(brief, motion_world, limits))
+    return finish(repair_stepwise(plan, motion_world, limits))
 
 
-def repair_stepwise(brief: Brief, motion_world: Motion, limits: Mapping[str, float] | None = None) -> Stepwise[Repair]:
-    before = yield from review_stepwise(brief, motion_world, limits)
+def repair_stepwise(plan: Plan, motion_world: Motion, limits: Mapping[str, float] | None = None) -> Stepwise[Repair]:
+    before = yield from review_stepwise(plan, motion_world, limits)
     yield "Repairing the motion"
-    take = _on_the_floor(take_of(brief, motion_world))
-    rig, warp = rig_of(take.skeleton, brief.settings.device), warp_onto_targets(take)
+    take = _on_the_floor(take_of(plan, motion_world))
+    rig, warp = rig_of(take.skeleton, plan.settings.device), warp_onto_targets(take)
     original, roots, keys = Track.of(rig, take.poses), take.poses.root_positions, _keys(take)
     track = original.placed(roots + warp.shifts - np.einsum("tab,tb->ta", about_up(warp.yaws), roots), warp.yaws)
     pin_feet(track, original, warp, take.footing, keys)
@@ -59,9 +58,9 @@ def repair_stepwise(brief: Brief, motion_world: Motion, limits: Mapping[str, flo
     yield "Repairing the motion"
     freedom = 1 - sum((shares for _, shares in _fades(keys[_BODY], len(track), 5)), np.zeros(len(track)))
     track.goals.root.position[:, 1] -= freedom * drops_to_reach(track, track.poses(rig), take.poses)
-    poses = _with_own_arms(_with_feet_exact(track.poses(rig), track), take).transformed(brief.kimodo_to_world)
-    motion = Motion(poses, object_paths(brief, poses))
-    return Repair(motion, before, (yield from review_stepwise(brief, motion, limits)))
+    poses = _with_own_arms(_with_feet_exact(track.poses(rig), track), take).transformed(plan.actor.kimodo_to_world)
+    motion = Motion(poses, object_paths(plan, poses))
+    return Repair(motion, before, (yield from review_stepwise(plan, motion, limits)))
 
 
 def _on_the_floor(take: Take) -> Take:
@@ -73,16 +72,16 @@ def _on_the_floor(take: Take) -> Take:
         return take
     poses = take.poses_world
     lifted = Poses(take.skeleton, poses.root_positions - (height + _SOLE_DEPTH) * UP_WORLD, poses.local_rotations)
-    return take_of(take.brief, Motion(lifted))
+    return take_of(take.plan, Motion(lifted))
 
 
 def _keys(take: Take) -> dict[str, dict[int, Track]]:
     """For the root, each limb and the rest of the body: the key poses that hold it, by frame."""
     keys: dict[str, dict[int, Track]] = {part: {} for part in (_ROOT, *LIMBS, _BODY)}
-    for key in take.brief.poses:
+    for key in take.plan.actor.keys:
         pose = Poses.of([key.pose.transformed(take.world_to_kimodo)])
-        track = Track.of(rig_of(take.skeleton, take.brief.settings.device), pose)
-        for part in (*key.parts, *([_BODY] if key.type is KimodoType.FULL_BODY else [])):
+        track = Track.of(rig_of(take.skeleton, take.plan.settings.device), pose)
+        for part in (*key.parts, *([_BODY] if key.is_whole else [])):
             keys[part][key.frame] = track
     return keys
 
@@ -136,7 +135,7 @@ def _with_own_arms(poses: Poses, take: Take) -> Poses:
     """The arms keep their recorded angles, except near a key that holds them."""
     skeleton, local = take.skeleton, np.array(poses.local_rotations)
     arms = [joint for hand in HANDS for joint in skeleton.joints_of(hand)]
-    whole = {key.frame: key.pose for key in take.brief.poses if key.type is KimodoType.FULL_BODY}
+    whole = {key.frame: key.pose for key in take.plan.actor.keys if key.is_whole}
     local[:, arms] = take.poses.local_rotations[:, arms]
     for frame, shares in _fades(whole, len(poses)):
         change = vectors_of(local[frame, arms].swapaxes(1, 2) @ whole[frame].local_rotations[arms])
@@ -144,7 +143,9 @@ def _with_own_arms(poses: Poses, take: Take) -> Poses:
     poses = Poses(skeleton, poses.root_positions, local)
     for hand in HANDS:
         wrist = skeleton.limbs[hand].end
-        held = {key.frame: key.pose.transformed(take.world_to_kimodo) for key in take.brief.poses if hand in key.parts}
+        held = {
+            key.frame: key.pose.transformed(take.world_to_kimodo) for key in take.plan.actor.keys if hand in key.parts
+        }
         places, turns = poses.positions[:, wrist].copy(), poses.global_rotations[:, wrist].copy()
         _blend_end(places, turns, {at: (key.positions[wrist], key.global_rotations[wrist]) for at, key in held.items()})
         joints = skeleton.joints_of(hand)

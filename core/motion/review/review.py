@@ -11,9 +11,9 @@ from ...base.arrays import Floats
 from ...base.curves import runs
 from ...base.errors import SmartSocketsError
 from ...base.stepwise import Stepwise, finish
-from ...plan.brief import Brief
 from ...plan.motion import Motion
-from ...schemas import Stage
+from ...plan.plan import Plan
+from ...plan.stage import Stage
 from .measures import MEASURES, MOTION_LIMITS, require_motion_limits
 from .series import Series
 from .take import Take
@@ -111,36 +111,36 @@ class Review:
         }
 
 
-def review_motion(brief: Brief, motion_world: Motion, limits: Mapping[str, float] | None = None) -> Review:
+def review_motion(plan: Plan, motion_world: Motion, limits: Mapping[str, float] | None = None) -> Review:
     """`limits` win over the clip's. Carried objects follow the hands, whatever the motion says of them."""
-    return finish(review_stepwise(brief, motion_world, limits))
+    return finish(review_stepwise(plan, motion_world, limits))
 
 
-def review_stepwise(brief: Brief, motion_world: Motion, limits: Mapping[str, float] | None = None) -> Stepwise[Review]:
-    take, measures = take_of(brief, motion_world, limits), {}
+def review_stepwise(plan: Plan, motion_world: Motion, limits: Mapping[str, float] | None = None) -> Stepwise[Review]:
+    take, measures = take_of(plan, motion_world, limits), {}
     for code, measure in MEASURES.items():
         yield "Checking the motion"
         if group := tuple(series for series in measure.take(take) if not np.isnan(series.values).all()):
             measures[code] = group
-    frames = [task.key_frame for task in brief.tasks] or slice(None)
+    frames = [task.key_frame for task in plan.actor.tasks] or slice(None)
     misses = measures["key_pose"][0].values[frames] if "key_pose" in measures else np.zeros(0)
     error = float(np.nanmax(misses)) if np.isfinite(misses).any() else None
-    return Review(brief.stages, len(take), brief.scene is not None, measures, error, take.footing.mean_slide)
+    return Review(plan.actor.stages, len(take), plan.scene is not None, measures, error, take.footing.mean_slide)
 
 
-def take_of(brief: Brief, motion_world: Motion, limits: Mapping[str, float] | None = None) -> Take:
+def take_of(plan: Plan, motion_world: Motion, limits: Mapping[str, float] | None = None) -> Take:
     """Refuses a motion that cannot be this clip's."""
     require_motion_limits(limits or {})
-    poses, wanted = motion_world.poses, brief.skeleton or motion_world.poses.skeleton
+    poses, wanted = motion_world.poses, plan.actor.skeleton or motion_world.poses.skeleton
     if poses.skeleton.names != wanted.names:
         raise SmartSocketsError(f"the motion is on the {poses.skeleton.name} skeleton, but the clip on {wanted.name}")
-    if len(poses) != brief.frame_count:
+    if len(poses) != plan.frame_count:
         raise SmartSocketsError(
-            f"the motion has {len(poses):,} frames, but the clip has {brief.frame_count:,}; was it made for this clip?"
+            f"the motion has {len(poses):,} frames, but the clip has {plan.frame_count:,}; was it made for this clip?"
         )
     if not (np.isfinite(poses.root_positions).all() and np.isfinite(poses.local_rotations).all()):
         raise SmartSocketsError("the motion holds a number that is NaN or infinite")
-    return Take(brief, poses, MOTION_LIMITS, limits or {})
+    return Take(plan, poses, MOTION_LIMITS, limits or {})
 
 
 def _faults(code: str, series: Series) -> Iterator[Fault]:

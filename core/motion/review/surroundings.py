@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.coordinates import transform_points
-from ...plan.brief import Brief, Task
+from ...plan.plan import Plan, Task
 from ...scene.obstacles import Obstacles
 
 
@@ -22,10 +22,10 @@ class Found(NamedTuple):
 class Surroundings:
     """Objects that move are not rebuilt: each frame's queries are taken back to where the object began."""
 
-    def __init__(self, brief: Brief, moves_kimodo: Mapping[str, Floats]) -> None:
-        assert brief.scene is not None
-        self._brief, self._scene = brief, brief.scene
-        self._moves = {name: move for name, move in moves_kimodo.items() if name in brief.scene}
+    def __init__(self, plan: Plan, moves_kimodo: Mapping[str, Floats]) -> None:
+        assert plan.scene is not None
+        self._plan, self._scene = plan, plan.scene
+        self._moves = {name: move for name, move in moves_kimodo.items() if name in plan.scene}
 
     def family(self, *names: str) -> set[str]:
         return {member for name in names if name in self._scene for member in self._scene.family(name)}
@@ -51,18 +51,18 @@ class Surroundings:
         only: str | None,
         without: Collection[str],
     ) -> Found:
-        shape, brief = points.shape[:2], self._brief
+        shape, plan = points.shape[:2], self._plan
         found = Found(np.full(shape, np.inf), np.full(shape, np.nan), np.full(shape, None))
-        spans = np.searchsorted([task.key_frame for task in brief.tasks], frames)
+        spans = np.searchsorted([task.key_frame for task in plan.actor.tasks], frames)
         movers = {member: name for name in self._moves for member in self.family(name)}
         wanted = self.family(only) if only else None
         for span in np.unique(spans):
-            ignored = () if only else (name for task in tasks_around(brief, span) for name in task.ignored_obstacles)
+            ignored = () if only else (name for task in tasks_around(plan, span) for name in task.ignored_obstacles)
             skipped, rows = self.family(*ignored, *without), np.flatnonzero(spans == span)
             for mover in (None, *self._moves):
                 move = np.eye(4)[None] if mover is None else self._moves[mover][frames[rows]]
                 local = (points[rows] - move[:, None, :3, 3]) @ move[:, :3, :3]
-                world = transform_points(brief.kimodo_to_world, local.reshape(-1, 3))
+                world = transform_points(plan.actor.kimodo_to_world, local.reshape(-1, 3))
                 items = [
                     item
                     for item in self._scene.solids_within(world.min(axis=0) - reach, world.max(axis=0) + reach)
@@ -72,7 +72,7 @@ class Surroundings:
                 ]
                 if not items:
                     continue
-                obstacles = Obstacles(items, brief.kimodo_to_world, brief.settings.device)
+                obstacles = Obstacles(items, plan.actor.kimodo_to_world, plan.settings.device)
                 if directions is None:
                     hits = obstacles.nearest(local, reach)
                 else:
@@ -85,6 +85,6 @@ class Surroundings:
         return found
 
 
-def tasks_around(brief: Brief, span: int) -> tuple[Task, ...]:
+def tasks_around(plan: Plan, span: int) -> tuple[Task, ...]:
     """A span runs from after one key pose up to the next. Leaving a seat is held to that seat's rules too."""
-    return brief.tasks[max(span - 1, 0) : span + 1]
+    return plan.actor.tasks[max(span - 1, 0) : span + 1]

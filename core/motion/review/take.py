@@ -1,4 +1,4 @@
-"""A motion beside its brief, with what several measures derive from the two. All is in Kimodo's space."""
+"""A motion beside its plan, with what several measures derive from the two. All is in Kimodo's space."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,7 +11,8 @@ from ...base.arrays import Floats, Ints
 from ...base.coordinates import inverted
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
-from ...plan.brief import Brief, KeyedPose, Task
+from ...plan.plan import Plan, Task
+from ...plan.stage import PoseKey
 from ...solver.limits import Limits
 from .footing import Footing, footing_of
 from .loads import moves_by_hands
@@ -33,7 +34,7 @@ class Pressed(NamedTuple):
 class Take:
     """`defaults` give way to the clip's own limits, and those to the user's `changes`."""
 
-    brief: Brief
+    plan: Plan
     poses_world: Poses
     defaults: Mapping[str, float]
     changes: Mapping[str, float]
@@ -47,7 +48,7 @@ class Take:
 
     @cached_property
     def world_to_kimodo(self) -> Floats:
-        return inverted(self.brief.kimodo_to_world)
+        return inverted(self.plan.actor.kimodo_to_world)
 
     @cached_property
     def poses(self) -> Poses:
@@ -55,23 +56,23 @@ class Take:
 
     @cached_property
     def moves(self) -> dict[str, Floats]:
-        moves = moves_by_hands(self.brief, self.poses_world)
-        return {name: self.world_to_kimodo @ move @ self.brief.kimodo_to_world for name, move in moves.items()}
+        moves = moves_by_hands(self.plan, self.poses_world)
+        return {name: self.world_to_kimodo @ move @ self.plan.actor.kimodo_to_world for name, move in moves.items()}
 
     @cached_property
     def planned_moves(self) -> dict[str, Floats]:
         return {
-            name: self.world_to_kimodo @ path @ np.linalg.pinv(path[0]) @ self.brief.kimodo_to_world
-            for name, path in self.brief.objects.items()
+            name: self.world_to_kimodo @ path @ np.linalg.pinv(path[0]) @ self.plan.actor.kimodo_to_world
+            for name, path in self.plan.objects.items()
         }
 
     @cached_property
     def surroundings(self) -> Surroundings | None:
-        return None if self.brief.scene is None else Surroundings(self.brief, self.moves)
+        return None if self.plan.scene is None else Surroundings(self.plan, self.moves)
 
     @cached_property
     def planned_surroundings(self) -> Surroundings | None:
-        return None if self.brief.scene is None else Surroundings(self.brief, self.planned_moves)
+        return None if self.plan.scene is None else Surroundings(self.plan, self.planned_moves)
 
     @cached_property
     def pressed(self) -> Pressed:
@@ -84,25 +85,25 @@ class Take:
     def blank(self) -> Floats:
         return np.full(len(self), np.nan)
 
-    def key_of(self, task: Task) -> KeyedPose | None:
-        return next((key for key in self.brief.poses if key.frame == task.key_frame), None)
+    def key_of(self, task: Task) -> PoseKey | None:
+        return next((key for key in self.plan.actor.keys if key.frame == task.key_frame), None)
 
     def held_frames(self, task: Task) -> Ints:
         """From a task's key pose to the end of its stage."""
-        last = next(stage.last_frame for stage in self.brief.stages if stage.last_frame >= task.key_frame)
+        last = next(stage.last_frame for stage in self.plan.actor.stages if stage.last_frame >= task.key_frame)
         return np.arange(task.key_frame, last + 1)
 
     def limits(self, code: str, part: str = "", changed: bool = True) -> Floats:
         """(T,)"""
-        brief, changes = self.brief, self.changes if changed else {}
+        plan, changes = self.plan, self.changes if changed else {}
         by_span = [
             max(
-                Limits(self.defaults, brief.settings.limits, table, changes).of(code, part)
-                for table in [task.limits for task in tasks_around(brief, span)] or [{}]
+                Limits(self.defaults, plan.settings.limits, table, changes).of(code, part)
+                for table in [task.limits for task in tasks_around(plan, span)] or [{}]
             )
-            for span in range(len(brief.tasks) + 1)
+            for span in range(len(plan.actor.tasks) + 1)
         ]
-        return np.array(by_span)[np.searchsorted([task.key_frame for task in brief.tasks], np.arange(len(self)))]
+        return np.array(by_span)[np.searchsorted([task.key_frame for task in plan.actor.tasks], np.arange(len(self)))]
 
 
 def pressed_into(surroundings: Surroundings | None, frames: Ints, poses_kimodo: Poses) -> Pressed:

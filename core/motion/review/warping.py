@@ -24,14 +24,17 @@ class Warp(NamedTuple):
 
 
 def warp_onto_targets(take: Take) -> Warp:
-    brief, count = take.brief, len(take)
+    plan, count = take.plan, len(take)
     places, fronts, weights = np.full((count, 3), np.nan), np.full((count, 3), np.nan), np.full(count, _EXACT)
-    places[0] = brief.kimodo_to_world[:3, 3]  # where Kimodo starts every clip
-    places[brief.route.frames], fronts[brief.route.frames] = brief.route.positions, brief.route.fronts
-    gaps = np.diff(brief.route.frames, prepend=-count, append=2 * count)
+    places[0] = plan.actor.kimodo_to_world[:3, 3]  # where Kimodo starts every clip
+    places[plan.actor.route.frames], fronts[plan.actor.route.frames] = (
+        plan.actor.route.positions,
+        plan.actor.route.fronts,
+    )
+    gaps = np.diff(plan.actor.route.frames, prepend=-count, append=2 * count)
     nearest = np.minimum(gaps[:-1], gaps[1:])
-    weights[brief.route.frames] = np.where(nearest >= _ALONE, _EXACT, nearest)
-    for key in brief.poses:
+    weights[plan.actor.route.frames] = np.where(nearest >= _ALONE, _EXACT, nearest)
+    for key in plan.actor.keys:
         places[key.frame], fronts[key.frame], weights[key.frame] = key.pose.root_position, key.pose.front, _EXACT
     misses = (transform_points(take.world_to_kimodo, places) - take.poses.root_positions) * (1, 0, 1)
     wanted, own = (transform_directions(take.world_to_kimodo, one) for one in (fronts, take.poses_world.fronts))

@@ -13,8 +13,8 @@ from smart_sockets.addon.motion import played
 from smart_sockets.addon.session import get_session
 from smart_sockets.core.base.coordinates import inverted, transform_points
 from smart_sockets.core.body.poses import Poses
-from smart_sockets.core.export.briefs import brief_of
 from smart_sockets.core.motion.files import SUFFIXES, write_motion
+from smart_sockets.core.results import plan_of
 from support import SHARED, blender_thing, chair, load, needs_shared, table
 
 EXAMPLE = SHARED / "motions" / "kimodo_soma_03_full_body_keyframes" / "motion.npz"
@@ -68,14 +68,14 @@ def test_a_loose_file_goes_to_the_active_clip_and_the_box_follows_its_hands(blen
     blender.ops.smart_sockets.solve()
     get_session().live.activate("steps")
     scene = get_session().live.reading.scene
-    brief = brief_of(scene, get_session().live.shown, scene.settings)
-    (carry,) = brief.carries
-    keys = {key.frame: key.pose for key in brief.poses}
-    poses = Poses.of([keys.get(frame, keys[carry.first_frame]) for frame in range(brief.frame_count)])
+    plan = plan_of(scene, get_session().live.shown, scene.settings)
+    (carry,) = plan.actor.carries
+    keys = {key.frame: key.pose for key in plan.actor.keys}
+    poses = Poses.of([keys.get(frame, keys[carry.first_frame]) for frame in range(plan.frame_count)])
     last = max(keys)
-    above_the_plan = transform_points(brief.objects["Box"][last], (0, 0, 0.15)) + np.array([0.3, 0, 0.5])
+    above_the_plan = transform_points(plan.objects["Box"][last], (0, 0, 0.15)) + np.array([0.3, 0, 0.5])
     poses.root_positions[carry.first_frame + 1 :] += 0.3, 0, 0.5
-    write_motion(tmp_path / "lift.npz", poses.transformed(inverted(brief.kimodo_to_world)))
+    write_motion(tmp_path / "lift.npz", poses.transformed(inverted(plan.actor.kimodo_to_world)))
     blender.ops.smart_sockets.import_motion(filepath=str(tmp_path / "lift.npz"))
     for frame, centre in ((1, (0, -2, 0.15)), (last + 1, above_the_plan)):
         assert played_joints(blender, frame) == pytest.approx(poses.positions[frame - 1], abs=1e-4)

@@ -10,9 +10,9 @@ from smart_sockets.addon.motion import played, verdicts
 from smart_sockets.addon.session import get_session
 from smart_sockets.core.base.coordinates import inverted
 from smart_sockets.core.base.stepwise import finish
-from smart_sockets.core.export.briefs import brief_of
 from smart_sockets.core.motion.files import write_motion
 from smart_sockets.core.motion.preview.compose import preview_stepwise
+from smart_sockets.core.results import plan_of
 from support import blender_thing, chair
 
 
@@ -50,8 +50,8 @@ def test_a_preview_passes_until_its_seat_is_moved_and_then_is_repaired(room):
 def test_files_are_ranked_and_repaired_into_new_files_and_clearing_leaves_nothing(room, tmp_path):
     room.ops.smart_sockets.solve()
     scene, before = room.context.scene, census(room)
-    brief = brief_of(get_session().live.reading.scene, get_session().live.shown, get_session().live.reading.settings)
-    poses = finish(preview_stepwise(brief)).poses.transformed(inverted(brief.kimodo_to_world))
+    plan = plan_of(get_session().live.reading.scene, get_session().live.shown, get_session().live.reading.settings)
+    poses = finish(preview_stepwise(plan)).poses.transformed(inverted(plan.actor.kimodo_to_world))
     write_motion(tmp_path / "a.npz", replace(poses, root_positions=poses.root_positions + np.array([0.08, 0, 0])))
     write_motion(tmp_path / "b.npz", poses)
     room.ops.smart_sockets.rank_motions(directory=str(tmp_path))

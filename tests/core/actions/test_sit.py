@@ -9,7 +9,9 @@ from smart_sockets import ObjectSocket, Overrides, SceneObject, Settings, Slot, 
 from smart_sockets.core.base.compute import device_names
 from smart_sockets.core.base.coordinates import transform_points
 from smart_sockets.core.base.stepwise import finish
+from smart_sockets.core.kimodo.bundle import bundle
 from smart_sockets.core.planning.slot import solve_slot
+from smart_sockets.core.results import plan_of
 from smart_sockets.core.scene.routes import distances_along
 from smart_sockets.core.settings import SearchBudget
 from support import brute_force_distances, chair, placed, scene_of, slab, sofa, table, thing
@@ -160,9 +162,14 @@ def test_a_route_through_a_60_cm_gap_keeps_its_distance_and_faces_the_way_it_goe
 
 
 def test_a_long_walk_is_split_into_stages_that_kimodo_takes():
-    stages = only(scene_of(CHAIR), Settings(start=(0.0, -22.0))).timeline.stages
+    scene, settings = scene_of(CHAIR), Settings(start=(0.0, -22.0))
+    plan = plan_of(scene, only(scene, settings), settings)
+    assert [stage.name for stage in plan.actor.stages] == ["walk", "turn", "sit"]
+    stages = bundle(plan).stages
     assert [stage.name for stage in stages] == ["walk", "walk", "walk", "turn", "sit"]
     assert max(stage.frame_count for stage in stages) <= 295
+    assert sum(stage.frame_count for stage in stages) == plan.frame_count
+    assert all(stage.last_frame in plan.actor.route.frames for stage in stages[:-1])
 
 
 @pytest.mark.parametrize(

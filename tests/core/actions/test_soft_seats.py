@@ -18,7 +18,7 @@ from smart_sockets import (
     plan_scene,
     write_scene,
 )
-from smart_sockets.core.actions.sit import softness
+from smart_sockets.core.actions.fitting import softness
 from smart_sockets.core.base.extras import OUTSIDE_PYTHON, is_installed
 from smart_sockets.core.base.json_entry import Entry
 from smart_sockets.core.base.stepwise import finish

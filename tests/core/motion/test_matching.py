@@ -8,6 +8,8 @@ from clips import chair_result, walk_and_sit, write_library
 from matching import ROUTES, foot_slide, misses, route, standing
 
 import smart_sockets
+from smart_sockets.core.actions.attempt import attempts
+from smart_sockets.core.actions.situation import Situation
 from smart_sockets.core.base import asset_cache
 from smart_sockets.core.base.errors import FileError, SmartSocketsError
 from smart_sockets.core.batch.freshness import Inputs
@@ -156,18 +158,21 @@ def test_caches_follow_the_files(tmp_path):
         assert len(read_library(tmp_path / "b", SOMA)) == 100
 
 
-def test_a_retrieved_frame_moves_the_start_towards_it():
-    problem = chair_result().accepted[0].candidates.trials[0][0]
-    usual = {p.name: p.preferred if p.start is None else p.start for p in problem.parameters}
-    values = usual | {"stance_width": usual["stance_width"] + 0.12, "recline": usual["recline"] - 0.2}
-    goals = problem.goals({name: np.array([values.get(name, 0.0)]) for name in problem.names})
-    sitter = solve(problem.rig, goals).poses().rows([0] * 40)
-    library = Library.of(SOMA, {"walk": clip_arrays(standing(SOMA).rows([0] * 40)), "sit": clip_arrays(sitter)})
-    found = retrieve(library, problem, seated=True)
+def test_a_retrieved_frame_becomes_the_reference_pose():
+    result = chair_result()
+    fit = next(attempts(Situation(result.scene, result.accepted[0].slot, result.settings))).fit
+    usual = {p.name: p.preferred if p.start is None else p.start for p in fit.problem.parameters}
+    values = usual | {"stance_width": usual["stance_width"] + 0.12, "slump": usual["slump"] + 0.2}
+    goals = fit.problem.goals({name: np.array([values.get(name, 0.0)]) for name in fit.problem.names})
+    sitter = solve(fit.problem.rig, goals).poses().rows([0] * 40)
+    walker = clip_arrays(standing(SOMA).rows([0] * 40))
+    found = retrieve(Library.of(SOMA, {"walk": walker, "sit": clip_arrays(sitter)}), fit)
     assert found.origin.clip == "sit"
-    assert (found.shifts["recline"] < -0.08, found.shifts["stance_width"] > 0.002) == (True, True)
-    assert abs(found.shifts["hips_up"]) < 0.003
-    assert retrieve(library, problem, seated=False) is None
+    liked = {p.name: p.preferred for p in fit.with_reference(found.reference).problem.parameters}
+    assert liked["stance_width"] == pytest.approx(values["stance_width"], abs=0.005)
+    assert liked["slump"] == pytest.approx(values["slump"], abs=0.02)
+    assert liked["hips_up"] == pytest.approx(usual["hips_up"])
+    assert retrieve(Library.of(SOMA, {"walk": walker}), fit) is None
 
 
 def test_an_export_names_its_frame_and_previews_with_the_library(folder, tmp_path, capsys):

@@ -6,9 +6,10 @@ import pytest
 from smart_sockets import Settings, plan_scene, write_scene
 from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.commands.cli import main
-from smart_sockets.core.export.briefs import brief_of, read_brief
+from smart_sockets.core.export.plans import read_plan
 from smart_sockets.core.motion.preview.compose import preview_stepwise
 from smart_sockets.core.motion.review.review import review_motion
+from smart_sockets.core.results import plan_of
 from smart_sockets.core.settings import SitRule
 from support import brute_force_distances, chair, load, placed, scene_of, sofa, table, thing
 
@@ -20,12 +21,12 @@ ROOM = scene_of(
 
 def previewed(scene, settings):
     (result, *_) = plan_scene(scene, settings).accepted
-    brief = brief_of(scene, result, settings)
-    return result, brief, finish(preview_stepwise(brief))
+    plan = plan_of(scene, result, settings)
+    return result, plan, finish(preview_stepwise(plan))
 
 
-def sentences(brief, motion):
-    return [fault.sentence for fault in review_motion(brief, motion).faults]
+def sentences(plan, motion):
+    return [fault.sentence for fault in review_motion(plan, motion).faults]
 
 
 @pytest.mark.parametrize(
@@ -39,13 +40,13 @@ def sentences(brief, motion):
     ids=lambda settings: f"{settings.skeleton} {settings.steps}",
 )
 def test_every_action_passes_the_check_and_meets_its_key_poses(settings):
-    result, brief, motion = previewed(ROOM, settings)
-    assert sentences(brief, motion) == []
+    result, plan, motion = previewed(ROOM, settings)
+    assert sentences(plan, motion) == []
     for part in result.chain:
         assert motion.poses.positions[result.timeline.frame_of(part.pose)] == pytest.approx(
             part.pose.positions, abs=1e-3
         )
-    for name, path in brief.objects.items():
+    for name, path in plan.objects.items():
         assert motion.objects[name][[0, -1]] == pytest.approx(path[[0, -1]], abs=1e-4)
 
 
@@ -71,7 +72,7 @@ def test_the_command_writes_what_the_viewport_plays_and_overwrites_nothing(tmp_p
         np.array(load(clip / "primitive_constraints.json")["kimodo_to_world"]),
         np.load(out)["posed_joints"],
     )
-    assert joints.shape == (read_brief(clip).frame_count, 77, 3)
+    assert joints.shape == (read_plan(clip).frame_count, 77, 3)
     assert joints[0, 0, ::2] == pytest.approx((0, 0), abs=0.01)
     hips = joints[:, 0] @ to_world[:3, :3].T + to_world[:3, 3]
     assert hips == pytest.approx(previewed(scene, settings)[2].poses.root_positions, abs=2e-3)

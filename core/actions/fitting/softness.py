@@ -4,18 +4,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Ints
 from ...base.coordinates import UP_STANCE
 from ...base.errors import SmartSocketsError
 from ...body.ik import PoseBatch
-from ...body.skeleton import Skeleton
 from ...physics.cushion import sinking
 from ...physics.humanoid import MOST_PRESSED
 from ...scene.obstacles import Obstacles
 from ...settings import FIRMNESS_RANGE
 from ...solver.check import Readings
 from ...solver.checks.surfaces import Penetration, Touch, Touching
-from ..protocol import Situation
+from ..situation import Situation
+from .patches import buttock
 
 BEARING_PARTS = ("pelvis", "left_thigh", "right_thigh")
 SETTLES_BY = 0.004
@@ -62,14 +61,6 @@ def cushion_of(situation: Situation, firmness: float, bearers: set[str]) -> Cush
     return Cushion(firmness, load, round(min(depth, deepest), 4), round(depth, 4), method, why, objects)
 
 
-def buttock(skeleton: Skeleton, side: str) -> Ints:
-    """The spheres that bear one side of a sitter."""
-    rest, hip = skeleton.rest_centres, skeleton.rest[skeleton.limbs[f"{side}_foot"].upper]
-    within, sign = max(-0.6 * hip[1], 0.049 * skeleton.size), 1.0 if side == "left" else -1.0
-    spheres = skeleton.spheres_of("pelvis", f"{side}_thigh")
-    return spheres[(sign * rest[spheres, 0] > 0.02 * skeleton.size) & (np.abs(rest[spheres, 1] - hip[1]) < within)]
-
-
 class SoftPenetration:
     """`Penetration` for the parts that bear, with what is beneath them in the seat counted from its sunken surface.
 
@@ -89,11 +80,14 @@ class SoftPenetration:
         self._limits = np.array([touch.criterion.limit for touch in touches])
         self._deepest = MOST_PRESSED * skeleton.spheres.radii[self._spheres]
 
-        def probe(is_soft: bool) -> Touching:
-            some = [item for item in obstacles.objects if (item.name in cushion.objects) == is_soft]
-            return Touching(Obstacles(some, obstacles.frame_to_world, obstacles.device), touches, 0.0, obstacles)
-
-        self._seat, self._others = probe(True), probe(False)
+        soft = [item for item in obstacles.objects if item.name in cushion.objects]
+        firm = [item for item in obstacles.objects if item.name not in cushion.objects]
+        self._seat, self._others = (
+            Touching(
+                situation.surroundings.only_parts(some).obstacles(obstacles.frame_to_world), touches, 0.0, obstacles
+            )
+            for some in (soft, firm)
+        )
 
     def measure(self, poses: PoseBatch) -> Readings:
         seat, others = self._seat.measure(poses), self._others.measure(poses)

@@ -7,17 +7,17 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
-from ...base.arrays import Floats, Ints
-from ...base.stepwise import Stepwise
-from ...body.goals import Goals
-from ...body.ik import solve
-from ...body.rig import Rig
-from ...plan.track import FEET, HANDS, Track, about_up
-from ...scene.obstacles import Obstacles
-from ...solver.check import Criterion
-from ...solver.checks.self_collision import SelfCollision
-from ...solver.checks.surfaces import Touch, Touching
-from ...solver.limits import Limits
+from ..base.arrays import Floats, Ints
+from ..base.stepwise import Stepwise
+from ..body.goals import Goals
+from ..body.ik import solve
+from ..body.rig import Rig
+from ..plan.track import FEET, HANDS, Track, about_up
+from ..scene.obstacles import Obstacles
+from .check import Criterion
+from .checks.self_collision import SelfCollision
+from .checks.surfaces import Touch, Touching
+from .limits import Limits
 
 _PASSES = (1.0, 0.5, 1.6, 0.3, 0.8)  # how large each one's nudges are
 _LEVELS = np.array([0.35, 0.8, 1.5, 2.6])

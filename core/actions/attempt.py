@@ -1,0 +1,187 @@
+"""One way to use a slot, for any interaction: a pose to search for, and the steps that lead through it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ..base.arrays import Floats
+from ..base.stepwise import Stepwise
+from ..body.pose import Pose
+from ..interactions.contact import Contact
+from ..interactions.phase import ObjectMotion, Phase, Style
+from ..plan.phase import Load, SolvedPhase
+from ..plan.timeline import Step
+from ..schemas import SmartObjectBinding
+from ..solver.candidates import Candidate
+from ..solver.reasons import Reason
+from ..solver.search import searched
+from .binding import bind
+from .fitting.fit import Fit
+from .fitting.rest import Rest, rests
+from .fitting.survey import legroom
+from .handling.grasping import grasps, mass_of
+from .handling.lifting import blocked_between, lift
+from .handling.placing import destinations, places
+from .handling.reach import Reach
+from .phases import PhaseSequence
+from .situation import Progress, Situation
+from .standing import STANDING_CONTACTS, standing_pose
+from .walking import Destination
+
+_LOW_GRASP = 0.55  # an adult's metres over the floor
+_SLOWER_WHEN_LOW = 1.4
+
+
+class Outcome(NamedTuple):
+    """The steps that lead through a key pose, and what stands in their way.
+
+    With no route there are no steps, unless the slot is to be accepted anyway.
+    """
+
+    binding: SmartObjectBinding
+    steps: tuple[Step, ...]
+    reasons: tuple[Reason, ...]
+    progress: Progress
+
+
+def attempts(situation: Situation) -> Iterator["Attempt | Reason"]:
+    """The likeliest first. A reason stands for a way that is not worth a search."""
+    interaction = situation.interaction
+    phase = interaction.key_phase
+    if not (interaction.needs.has_load or interaction.takes_load):
+        yield from _resting_attempts(situation)
+        return
+    find = grasps if interaction.takes_load else places if interaction.sets_down else destinations
+    for style in phase.styles:
+        for found in find(situation, style):
+            yield found if isinstance(found, Reason) else Attempt(f"{found[0]}:{style.name}", situation, found[1])
+
+
+def _resting_attempts(situation: Situation) -> Iterator["Attempt | Reason"]:
+    slot = situation.slot
+    sides = list(enumerate(situation.sides_world))
+    if len(sides) > 1 and slot.source == "geometry" and situation.interaction.has_seat:
+        sides.sort(key=lambda side: -legroom(situation, side[1][slot.anchor]))
+    for number, sockets in sides:
+        for style in situation.interaction.key_phase.styles:
+            for rest in rests(situation, style, sockets):
+                yield rest if isinstance(rest, Reason) else Attempt(f"side{number}:{rest.name}", situation, rest)
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    name: str
+    situation: Situation
+    fit: Fit
+
+    def bind(self, candidate: Candidate) -> SmartObjectBinding:
+        return bind(self.situation, self.fit, candidate, self.fit.usual_spot(candidate.pose))
+
+    def plan(self, candidate: Candidate) -> Stepwise[Outcome]:
+        """Walk there, and go through every phase."""
+        situation = self.situation
+        fit = self.fit
+        pose = candidate.pose
+        front = fit.front_of(pose)
+        destination = Destination(situation, fit.stance_to_world, fit.usual_spot(pose), front, self._noun)
+        arrival = destination.arrive(self._standing_spots(pose))
+        binding = bind(situation, fit, candidate, arrival.spot)
+        if not arrival.steps:
+            return Outcome(binding, (), arrival.reasons, situation.progress)
+
+        held = situation.progress.held
+        load = self._load()
+        sequence = PhaseSequence(situation, arrival.spot, front, standing_pose(situation.rig, arrival.spot, front))
+        if held is not None:
+            sequence.pose = held.pose_at(arrival.spot, front)
+            sequence.load_to_world = held.object_at(arrival.spot, front)
+        elif load is not None:
+            sequence.load_to_world = situation.scene[load.object].object_to_world
+        key_phase, *later_phases = situation.interaction.phases
+        solved = self._solved(key_phase, fit.style, pose, binding.contacts, arrival.spot)
+        yield from sequence.add(replace(solved, load=load), fit.moved.get(load.object) if load else None)
+
+        progress = Progress(situation.scene, arrival.spot, front, held)
+        if situation.interaction.sets_down and load is not None:
+            progress = replace(
+                progress, scene=situation.scene.with_object_at(load.object, fit.moved[load.object]), held=None
+            )
+        for phase in later_phases:
+            next_progress = yield from self._add(sequence, phase, candidate, progress)
+            if isinstance(next_progress, Reason):
+                return Outcome(binding, (), (*arrival.reasons, next_progress), situation.progress)
+            progress = next_progress
+        if situation.interaction.leaves.is_resting:
+            progress = replace(progress, resting_in=sequence.phases[-1], noun=self._noun)
+        return Outcome(binding, (*arrival.steps, *sequence.phases), (*arrival.reasons, *sequence.reasons), progress)
+
+    def _add(
+        self, sequence: PhaseSequence, phase: Phase, key: Candidate, progress: Progress
+    ) -> Stepwise[Progress | Reason]:
+        """Solve a phase that comes after the key pose."""
+        situation = self.situation
+        spot = sequence.spot
+        if not phase.styles:
+            at_ease = standing_pose(situation.rig, spot, sequence.front)
+            yield from sequence.add(self._solved(phase, None, at_ease, STANDING_CONTACTS, spot))
+            return progress
+        style = phase.styles[0]
+        if phase.object_motion is ObjectMotion.LIFTED and isinstance(self.fit, Reach):
+            lifted = yield from lift(self.fit, key, style, self._noun)
+            if isinstance(lifted, Reason):
+                return lifted
+            held = lifted.held
+            solved = self._solved(phase, style, held.pose_at(lifted.spot, sequence.front), lifted.contacts, spot)
+            yield from sequence.add(replace(solved, load=held.load), held.object_at(lifted.spot, sequence.front))
+            return replace(progress, position=lifted.spot, held=held)
+        rest = next(rests(situation, style, self.fit.sockets(key.pose)))
+        if isinstance(rest, Reason):
+            return rest
+        best = (yield from searched(rest.problem, situation.settings, f"Solving {situation.slot.id}")).best()
+        if best.reasons:
+            return best.reasons[0]
+        yield from sequence.add(self._solved(phase, style, best.pose, rest.contacts(best), spot))
+        return progress
+
+    def _solved(
+        self, phase: Phase, style: Style | None, pose: Pose, contacts: tuple[Contact, ...], spot: Floats
+    ) -> SolvedPhase:
+        """It still lacks its track."""
+        situation = self.situation
+        is_low = isinstance(self.fit, Reach) and self.fit.surface_height < _LOW_GRASP * situation.skeleton.size
+        template = (style and style.prompt) or (is_low and phase.low_prompt) or phase.prompt
+        return SolvedPhase(
+            name=phase.name,
+            prompt=situation.prompt(template, self._noun),
+            seconds=situation.setting_or(phase.seconds) * (_SLOWER_WHEN_LOW if is_low else 1.0),
+            pose=pose,
+            contacts=contacts,
+            floor=float(spot[2]),
+            way=(style and style.way) or phase.way,
+            object_motion=phase.object_motion,
+        )
+
+    @property
+    def _noun(self) -> str:
+        interaction = self.situation.interaction
+        has_backrest = isinstance(self.fit, Rest) and self.fit.found.behind is not None
+        usual = self.fit.style.noun or (has_backrest and interaction.backed_noun) or interaction.plain_noun
+        return next((tag for tag in self.situation.slot.tags if tag in interaction.nouns), usual)
+
+    def _load(self) -> Load | None:
+        if self.situation.progress.held is not None:
+            return self.situation.progress.held.load
+        if isinstance(self.fit, Reach):
+            return Load(self.fit.thing, self.fit.hands, mass_of(self.situation))
+        return None
+
+    def _standing_spots(self, pose: Pose) -> Floats | Reason:
+        """With a load to put down, those from which it has a free way come first."""
+        fit = self.fit
+        spots = fit.standing_spots(pose)
+        held = self.situation.progress.held
+        if isinstance(spots, Reason) or held is None or not isinstance(fit, Reach) or fit.spot_world is not None:
+            return spots
+        resting = fit.moved[held.object]
+        is_clear = [blocked_between(fit, resting, held.object_at(spot, fit.front)) is None for spot in spots]
+        return spots[is_clear] if any(is_clear) else spots

@@ -1,0 +1,147 @@
+"""The checks that a key pose must pass. They follow from its contacts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import radians
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.coordinates import AHEAD_STANCE, UP_STANCE
+from ...interactions.contact import Contact, On, Toward
+from ...scene.obstacles import Obstacles
+from ...solver.check import Check, Criterion
+from ...solver.checks.joint_limits import JointLimits
+from ...solver.checks.placement import Balance, FeetInRegion, LooseArms, Palms, Pins, Posture
+from ...solver.checks.self_collision import SelfCollision
+from ...solver.checks.surfaces import Penetration, Touch, Touching
+from ..situation import Situation
+from . import patches
+from .references import SIDES
+from .softness import BEARING_PARTS, Cushion, SoftPenetration
+
+_GAP_SEEN_UP_TO = 0.07
+_GRASP_SEEN_UP_TO = 0.3
+_WORKING_ARM_STRETCH = 0.95  # of its length
+_RESTING_ARM_STRETCH = 0.86
+
+
+class _Press(NamedTuple):
+    """A contact is at ease at a gap of `comfort`, with its surface within `spread` radians of its direction."""
+
+    comfort: float
+    scale: float
+    spread: float
+
+
+_SEAT = _Press(comfort=0.0, scale=0.006, spread=radians(48))
+_BACK = _Press(comfort=-0.004, scale=0.009, spread=radians(60))
+_BEARING = _Press(comfort=-0.004, scale=0.003, spread=radians(60))
+_SOLE = _Press(comfort=-0.002, scale=0.005, spread=radians(50))
+_PALM = _Press(comfort=-0.001, scale=0.003, spread=radians(60))
+_GRASP = _Press(comfort=0.0, scale=0.006, spread=radians(80))
+
+
+class HandledLoad(NamedTuple):
+    """In the stance frame: its shape, which way each palm faces, and the kilograms that hang at its centre."""
+
+    shape: Obstacles
+    palms: Mapping[str, Floats]
+    mass: float
+    centre: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class ContactChecks:
+    """`contacts` are those that this attempt is to make. Regions are a centre and a radius in the stance frame."""
+
+    situation: Situation
+    obstacles: Obstacles
+    contacts: Sequence[Contact]
+    pins_stance: Mapping[str, Floats]
+    regions: Mapping[str, tuple[Floats, float]] = field(default_factory=dict)
+    cushion: Cushion | None = None
+    load: HandledLoad | None = None
+
+    def all(self) -> list[Check]:
+        situation = self.situation
+        rig = situation.rig
+        limits = situation.limits
+        kept = situation.workspace.check
+        give = self.cushion.depth if self.cushion else 0.0
+        touching = tuple(contact for contact in self.contacts if contact.on in (On.FLOOR, On.OBJECT))
+        is_working = any(contact.on is On.LOAD or (contact.props_up and contact.limb) for contact in self.contacts)
+        return [
+            *self._penetrations(),
+            kept(
+                (Touching, self.obstacles, touching, give),
+                lambda: Touching(self.obstacles, list(self._touches(touching, give)), _GAP_SEEN_UP_TO),
+            ),
+            *self._grasp(),
+            kept(SelfCollision, lambda: SelfCollision(rig, limits)),
+            kept(JointLimits, lambda: JointLimits(rig, limits)),
+            *self._placement(),
+            Pins(rig.skeleton, self.pins_stance, limits),
+            LooseArms(rig.skeleton, _WORKING_ARM_STRETCH if is_working else _RESTING_ARM_STRETCH),
+        ]
+
+    def _penetrations(self) -> list[Check]:
+        situation = self.situation
+        rig = situation.rig
+        if self.cushion is None:
+            key = (Penetration, self.obstacles)
+            return [situation.workspace.check(key, lambda: Penetration(rig, self.obstacles, situation.limits))]
+        others = [part for part in rig.skeleton.parts if part not in BEARING_PARTS]
+        return [
+            SoftPenetration(situation, self.obstacles, self.cushion),
+            Penetration(rig, self.obstacles, situation.limits, parts=others),
+        ]
+
+    def _touches(self, contacts: Sequence[Contact], give: float) -> Iterator[Touch]:
+        skeleton = self.situation.skeleton
+        for contact in contacts:
+            part = contact.part
+            if contact.is_seat:
+                press = _SEAT._replace(comfort=-self.situation.settings.sit.sink - give)
+                for side in SIDES:
+                    yield self._touch("support", f"{side}_buttock", patches.buttock(skeleton, side), -UP_STANCE, press)
+            elif contact.toward is Toward.BACK and contact.is_optional:
+                preference = Criterion("backrest", part, limit=np.inf, comfort=_BACK.comfort, scale=_BACK.scale)
+                yield Touch(preference, patches.behind(skeleton, part), -AHEAD_STANCE, _BACK.spread)
+            elif contact.toward is Toward.BACK:
+                yield self._touch("touch", part, patches.behind(skeleton, part), -AHEAD_STANCE, _BEARING)
+            elif contact.is_foot:
+                yield self._touch("foot_contact", part, patches.under(skeleton, part), -UP_STANCE, _SOLE)
+            elif not contact.is_optional:
+                press = _PALM if part.endswith("hand") else _BEARING
+                yield self._touch("touch", part, patches.under(skeleton, part), -UP_STANCE, press)
+
+    def _touch(self, code: str, part: str, spheres: np.ndarray, direction: Floats, press: _Press) -> Touch:
+        criterion = Criterion(code, part, self.situation.limits.of(code, part), press.comfort, press.scale)
+        return Touch(criterion, spheres, direction, press.spread)
+
+    def _grasp(self) -> list[Check]:
+        if self.load is None:
+            return []
+        skeleton = self.situation.skeleton
+        shape, palms, _, _ = self.load
+
+        def make() -> Touching:
+            touches = [self._touch("grasp", hand, skeleton.spheres_of(hand), palms[hand], _GRASP) for hand in palms]
+            return Touching(shape, touches, _GRASP_SEEN_UP_TO, self.obstacles)
+
+        key = (Touching, shape, self.obstacles, tuple((hand, *palm) for hand, palm in palms.items()))
+        return [self.situation.workspace.check(key, make), Palms(skeleton, palms, self.situation.limits)]
+
+    def _placement(self) -> Iterator[Check]:
+        skeleton = self.situation.skeleton
+        limits = self.situation.limits
+        if any(contact.is_seat for contact in self.contacts):
+            yield Posture(skeleton, limits)
+        for name, (centre, radius) in self.regions.items():
+            feet = [contact.part for contact in self.contacts if contact.on is On.FLOOR and contact.region == name]
+            if feet:
+                yield FeetInRegion(skeleton, feet, centre, radius, limits)
+        if not any(contact.props_up for contact in self.contacts):
+            yield Balance(skeleton, limits, *((self.load.mass, self.load.centre) if self.load else ()))

@@ -1,0 +1,86 @@
+"""Where the hips go on furniture, and how far the trunk reclines, so that a reference pose meets what is there."""
+
+from math import radians
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...body.skeleton import Skeleton
+from ...interactions.reference import ReferencePose
+from ...settings import SitRule
+from .probes import Profile
+from .references import lean_of
+from .softness import SETTLES_BY
+from .survey import Survey
+
+_MOST_THIGH_ON_SEAT = 0.92
+_FURTHEST_RECLINE = radians(32)
+_FURTHEST_EASY_RECLINE = radians(22)
+_FURTHEST_FIRST_RECLINE = 0.5  # radians
+_RECLINE_WITH_NO_BACKREST = radians(-2)
+_RECLINE_SHORT_OF_A_BACKREST = radians(3)
+_COST_OF_PASSING_A_BACKREST_BY = 15.0
+_SHORTEST_SLOPE = 0.15  # metres of backrest that tell its slope
+_BACKREST_TOO_FAR = 0.1
+_SLACK = 0.02
+
+
+class Placement(NamedTuple):
+    """`handicap` is a cost for being the second-best way."""
+
+    hips_up: float
+    hips_ahead: float
+    recline: float
+    liked_recline: float
+    touches_back: bool = False
+    handicap: float = 0.0
+
+
+def on_a_seat(
+    skeleton: Skeleton, reference: ReferencePose, seat: Survey, rule: SitRule, wants_backrest: bool
+) -> list[Placement]:
+    """As far back as the legs allow, leaning as far as it takes to meet a backrest. If that is far, also upright."""
+    hips_up = seat.height + skeleton.sitting_height - rule.sink - SETTLES_BY - seat.give
+    deepest = max(seat.edge - _MOST_THIGH_ON_SEAT * skeleton.bone_length("left_foot", 0), -rule.settle)
+    made = -lean_of(reference)
+    if seat.behind is None:
+        recline = min(made, _RECLINE_WITH_NO_BACKREST) if wants_backrest else made
+        ahead = min(max(deepest, skeleton.size * reference.hips[2]), rule.settle)
+        return [Placement(hips_up, ahead, recline, liked_recline=recline)]
+    sitting_up = min(made, _RECLINE_SHORT_OF_A_BACKREST)
+    upright = Placement(hips_up, min(deepest + _SLACK, rule.settle), sitting_up, liked_recline=sitting_up)
+    wished = made + rule.recline - SitRule.recline
+    heights, aheads, _ = seat.behind
+    slope = -np.polyfit(heights, aheads, 1)[0] if np.ptp(heights) > _SHORTEST_SLOPE else 0.0
+    least = np.clip((wished + np.arctan(slope)) / 2, 0, _FURTHEST_FIRST_RECLINE)
+    reclines = np.linspace(least, _FURTHEST_RECLINE, 16)
+    hips = _hips_touching(skeleton, seat.behind, hips_up + SETTLES_BY, reclines)
+    if hips.max() < deepest - _BACKREST_TOO_FAR * skeleton.size:
+        return [upright]
+    first = int((hips >= min(deepest - _SLACK, hips.max() - _SLACK / 2)).argmax())
+    leaning = Placement(
+        hips_up=hips_up,
+        hips_ahead=float(np.clip(hips[first], deepest, rule.settle)),
+        recline=float(reclines[first]),
+        liked_recline=float(wished + reclines[first]) / 2,
+        touches_back=True,
+    )
+    is_easy = leaning.recline < _FURTHEST_EASY_RECLINE and hips[first] > deepest - _SLACK
+    return [leaning] if is_easy else [leaning, upright._replace(handicap=_COST_OF_PASSING_A_BACKREST_BY)]
+
+
+def on_the_feet(skeleton: Skeleton, reference: ReferencePose, found: Survey) -> list[Placement]:
+    """As the reference is, but moved up to what is behind or ahead."""
+    _, hips_up, hips_ahead = skeleton.size * np.array(reference.hips)
+    recline = -lean_of(reference)
+    if found.behind is None:
+        return [Placement(hips_up, found.edge + hips_ahead, recline, liked_recline=recline)]
+    touching = float(_hips_touching(skeleton, found.behind, hips_up, np.array([recline]))[0])
+    return [Placement(hips_up, touching, recline, liked_recline=recline, touches_back=True)]
+
+
+def _hips_touching(skeleton: Skeleton, behind: Profile, hips_up: float, reclines: Floats) -> Floats:
+    """How far ahead the hips are when the back meets a surface, at each recline."""
+    over_hips = behind.heights - hips_up
+    return (behind.aheads + skeleton.flesh.back + np.tan(reclines)[:, None] * over_hips).max(axis=1)

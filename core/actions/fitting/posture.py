@@ -1,0 +1,52 @@
+"""A pose as a few numbers. The trunk, the legs and each arm bring their own, and write their own goals."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol, TypeAlias
+
+from ...base.arrays import Floats
+from ...body.goals import IN_STANCE, Goals
+from ...solver.check import Criterion
+from ...solver.problem import BODY, Choice, Parameter
+
+Values: TypeAlias = Mapping[str, Floats]
+"""Each parameter's and choice's value (N,) in a batch."""
+
+
+class Member(Protocol):
+    """One part of a posture, fitted to its place in a stance frame."""
+
+    def parameters(self) -> Iterable[Parameter | Choice]: ...
+
+    def write(self, goals: Goals, values: Values) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Posture:
+    """Members write in order, so a later one may overrule an earlier one. Pins overrule them all."""
+
+    members: Sequence[Member]
+    pins_stance: Mapping[str, Floats]
+    loose_arms: tuple[str, ...]
+    """The sides whose arms bear nothing, so that they can be searched apart from the body."""
+
+    def numbers(self) -> tuple[list[Parameter], list[Choice]]:
+        found = [number for member in self.members for number in member.parameters()]
+        return [one for one in found if isinstance(one, Parameter)], [one for one in found if isinstance(one, Choice)]
+
+    def goals(self, values: Values) -> Goals:
+        goals = Goals.zeros(len(values["hips_up"]))
+        for member in self.members:
+            member.write(goals, values)
+        for part, pin in self.pins_stance.items():
+            if part == "pelvis":
+                goals.root.position[:] = pin
+            else:
+                goals.limbs[part].position[:] = pin
+                goals.limbs[part].anchor[:] = IN_STANCE
+        return goals
+
+    def group_of(self, criterion: Criterion) -> str:
+        side, _, part = criterion.part.partition("_")
+        is_loose = side in self.loose_arms and part in ("arm", "forearm", "hand") and criterion.code != "pin"
+        return f"{side}_arm" if is_loose else BODY

@@ -1,0 +1,268 @@
+"""A style fitted to furniture that helps to bear the person: a seat, a wall or a counter."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Floats, vec3
+from ...base.coordinates import Frame, inverted, transform_points
+from ...body.pose import Pose
+from ...interactions.contact import Contact, On, Toward
+from ...interactions.interaction import Region, Role
+from ...interactions.phase import Style
+from ...interactions.reference import ReferencePose
+from ...schemas import ObjectSocket, Sockets
+from ...solver.candidates import Candidate
+from ...solver.judge import Judge
+from ...solver.problem import Problem
+from ...solver.reasons import Reason
+from ..situation import Situation
+from ..standing import spot_under, spots_with_room, spots_within
+from .arms import ON_LEDGE, ArmOnLedge, resting_arm
+from .checks import ContactChecks
+from .legs import Legs
+from .placements import Placement, on_a_seat, on_the_feet
+from .posture import Member, Posture
+from .probes import Ledge
+from .propped import ProppedBody
+from .references import SIDES, reference_for
+from .survey import Feet, Survey, back_contact, ledge_contacts, survey
+
+_SHORTEST_ARMREST = 0.2  # ahead of the hips; any shorter, and the hand would hang in the air
+_STANDS_PAST_THE_EDGE = 0.2
+_FURTHEST_USUAL_SPOT = 0.6
+_SPOTS_BEFORE_A_SEAT = (0.28, 0.85)
+_ONE_STEP = 0.45
+_ON_THE_FLOOR_UP_TO = 2.1  # ankle heights
+
+
+def rests(situation: Situation, style: Style, sockets_world: Sockets) -> Iterator["Rest | Reason"]:
+    """Each way to fit a style to one side of a slot, the likeliest first."""
+    found = survey(situation, style, sockets_world[situation.slot.anchor])
+    if isinstance(found, Reason):
+        yield found
+        return
+    reference = reference_for(style.references, found.height / situation.skeleton.size)
+    for feet, placement in product(found.feet, _placements(situation, style, reference, found)):
+        yield Rest(situation, style, sockets_world, found, reference, feet, placement)
+
+
+@dataclass(frozen=True, eq=False)
+class Rest:
+    situation: Situation
+    style: Style
+    given_sockets_world: Sockets
+    found: Survey
+    reference: ReferencePose
+    feet: Feet
+    placement: Placement
+
+    @property
+    def name(self) -> str:
+        return f"{self.style.name}:{self.feet}:{'leaning' if self.placement.touches_back else 'upright'}"
+
+    @property
+    def stance_to_world(self) -> Floats:
+        return self.found.stance_to_world
+
+    @property
+    def surface_height(self) -> float:
+        return self.found.height
+
+    @property
+    def moved(self) -> Mapping[str, Floats]:
+        return {}
+
+    @property
+    def findings(self) -> Mapping[str, Any]:
+        return {"soft_seat": self.found.cushion.document()} if self.found.cushion else {}
+
+    @cached_property
+    def problem(self) -> Problem:
+        situation = self.situation
+        posture = self._posture()
+        checks = ContactChecks(
+            situation=situation,
+            obstacles=self.found.obstacles,
+            contacts=[contact for contact in self._possible_contacts if contact.part not in self._pins_stance],
+            pins_stance=self._pins_stance,
+            regions={name: self._circle(socket) for name, socket in self._regions.items()},
+            cushion=self.found.cushion,
+        )
+        if "pelvis" in self._pins_stance:  # pinned hips must still be borne
+            hips = [contact for contact in self._possible_contacts if contact.part == "pelvis"]
+            checks = replace(checks, contacts=[*hips, *checks.contacts])
+        judge = Judge(checks.all(), self.found.obstacles, situation.own)
+        effort = 1 if len(posture.loose_arms) == len(SIDES) else 2
+        return Problem(situation.rig, *posture.numbers(), posture.goals, judge, posture.group_of, effort)
+
+    def with_reference(self, reference: ReferencePose) -> "Rest":
+        placements = _placements(self.situation, self.style, reference, self.found)
+        alike = (one for one in placements if one.touches_back == self.placement.touches_back)
+        return replace(self, reference=reference, placement=next(alike, placements[0]))
+
+    def front_of(self, pose: Pose) -> Floats:
+        return pose.front
+
+    def sockets(self, pose: Pose) -> Sockets:
+        sockets = {**self.given_sockets_world, **self._regions}
+        approach = self.situation.interaction.region(Role.APPROACH)
+        if approach is not None and approach.name not in sockets:
+            under_feet = vec3(spot_under(pose, self.stance_to_world))
+            sockets[approach.name] = ObjectSocket(under_feet, radius=approach.radius, frame=Frame.WORLD)
+        return sockets
+
+    def contacts(self, candidate: Candidate) -> tuple[Contact, ...]:
+        made = (self._as_made(contact, candidate) for contact in self._possible_contacts)
+        return tuple(contact for contact in made if contact is not None)
+
+    def usual_spot(self, pose: Pose) -> Floats:
+        return np.r_[self._approach(pose).position[:2], self.stance_to_world[2, 3]]
+
+    def standing_spots(self, pose: Pose) -> Floats | Reason:
+        approach = self._approach(pose)
+        spots = spots_within(*self._circle(approach))
+        left, _, ahead = spots.T
+        if self._is_seated:
+            nearest, furthest = _SPOTS_BEFORE_A_SEAT
+            usable = (ahead > nearest * self.situation.skeleton.size) & (ahead < furthest) & (np.abs(left) < ahead / 2)
+        else:
+            feet = transform_points(self._world_to_stance, spot_under(pose, self.stance_to_world))
+            usable = np.linalg.norm(spots - feet, axis=1) < _ONE_STEP
+        if not usable.any():
+            return Reason.of("approach_region", point_world=approach.position)
+        return spots_with_room(self.situation, self.found.obstacles, spots[usable])
+
+    @cached_property
+    def _world_to_stance(self) -> Floats:
+        return inverted(self.stance_to_world)
+
+    @cached_property
+    def _pins_stance(self) -> dict[str, Floats]:
+        return {part: transform_points(self._world_to_stance, pin) for part, pin in self.situation.pins_world.items()}
+
+    @property
+    def _is_seated(self) -> bool:
+        return any(contact.is_seat for contact in self.style.contacts)
+
+    @cached_property
+    def _ledges(self) -> dict[str, Ledge]:
+        """Those that the hands may use."""
+        situation = self.situation
+        if self._is_seated and not situation.settings.sit.use_armrests:
+            return {}
+        shortest = self.placement.hips_ahead + _SHORTEST_ARMREST * situation.skeleton.size
+        return {
+            side: ledge
+            for side, ledge in self.found.ledges.items()
+            if f"{side}_hand" not in self._pins_stance and (ledge.sideways is None or ledge.ahead.max() > shortest)
+        }
+
+    @cached_property
+    def _possible_contacts(self) -> list[Contact]:
+        """The style's, less those that this furniture does not offer, and each with its object."""
+        own = self.situation.slot.object
+        contacts = []
+        for contact in self.style.contacts:
+            side = contact.part.partition("_")[0]
+            if contact.on is On.BODY:
+                continue
+            if contact.toward is Toward.BACK:
+                if self.placement.touches_back and self.found.behind is not None:
+                    contacts.append(replace(contact, object=self.found.behind.object))
+            elif contact.is_seat:
+                contacts.append(replace(contact, object=own))
+            elif not contact.is_foot:
+                if side in self._ledges:
+                    contacts.append(replace(contact, object=self._ledges[side].object))
+            elif self.feet is Feet.FLOOR:
+                contacts.append(contact)
+            elif self.feet is Feet.FOOTREST:
+                contacts.append(replace(contact, on=On.OBJECT, start=1.0, region=None, object=own))
+        if self.feet is not Feet.FLOOR:  # a pin may bring a foot down
+            pinned = (one for one in self.style.contacts if one.is_foot and one.part in self._pins_stance)
+            contacts = [one for one in contacts if not (one.is_foot and one.part in self._pins_stance)] + list(pinned)
+        return contacts
+
+    def _as_made(self, contact: Contact, candidate: Candidate) -> Contact | None:
+        if contact.on is On.FLOOR:
+            skeleton = self.situation.skeleton
+            ankle = candidate.pose.positions[skeleton.limbs[contact.part].end]
+            is_down = ankle[2] - self.stance_to_world[2, 3] < _ON_THE_FLOOR_UP_TO * skeleton.ankle_height
+            return contact if is_down else None
+        if contact.is_optional and contact.limb is not None:
+            side = contact.part.partition("_")[0]
+            return contact if candidate.parameters.get(f"{side}_arm_on") == ON_LEDGE else None
+        return contact
+
+    def _posture(self) -> Posture:
+        situation = self.situation
+        skeleton = situation.skeleton
+        given = {region.role: self.given_sockets_world.get(region.name) for region in situation.interaction.regions}
+        seat, feet_region = given.get(Role.SUPPORT), given.get(Role.FEET)
+        legs = Legs(
+            skeleton=skeleton,
+            reference=self.reference,
+            standing=tuple(contact.part.partition("_")[0] for contact in self.style.contacts if contact.is_foot),
+            follow_hips=True,
+            bends_toes=self.feet is not Feet.HANGING,
+        )
+        body = ProppedBody(
+            legs=legs,
+            found=self.found,
+            placement=self.placement,
+            feet=self.feet,
+            seat_rule=situation.settings.sit if self._is_seated else None,
+            seat_radius=None if seat is None else seat.radius,
+            feet_centre=None if feet_region is None else self._circle(feet_region)[0],
+            pelvis_pin=self._pins_stance.get("pelvis"),
+        )
+        members: list[Member] = [body]
+        wanted = ledge_contacts(self.style)
+        bearing = [side for side in self._ledges if not wanted[side].is_optional]
+        for side in SIDES:
+            if side not in bearing:
+                is_pinned = f"{side}_hand" in self._pins_stance
+                members.append(resting_arm(skeleton, self.reference, side, is_pinned, side in self._ledges))
+            if side in self._ledges:
+                ledge = self._ledges[side]
+                members.append(ArmOnLedge(skeleton, self.reference, side, ledge, self.placement, side not in bearing))
+        return Posture(members, self._pins_stance, loose_arms=tuple(side for side in SIDES if side not in bearing))
+
+    @cached_property
+    def _regions(self) -> dict[str, ObjectSocket]:
+        """In the world. An approach that has no usual distance is left out unless given, as it depends on the pose."""
+        regions = {}
+        for region in self.situation.interaction.regions:
+            given = self.given_sockets_world.get(region.name)
+            if given is not None:
+                regions[region.name] = replace(given, radius=given.radius or region.radius)
+            elif region.role is not Role.APPROACH or region.ahead:
+                centre = vec3(transform_points(self.stance_to_world, self._usual_centre(region)))
+                regions[region.name] = ObjectSocket(centre, radius=region.radius, frame=Frame.WORLD)
+        return regions
+
+    def _usual_centre(self, region: Region) -> tuple[float, float, float]:
+        ahead = region.ahead
+        if region.role is Role.APPROACH:
+            ahead = max(ahead, min(self.found.edge + _STANDS_PAST_THE_EDGE, _FURTHEST_USUAL_SPOT))
+        return 0.0, self.found.height if region.role is Role.SUPPORT else 0.0, ahead
+
+    def _approach(self, pose: Pose) -> ObjectSocket:
+        region = self.situation.interaction.region(Role.APPROACH)
+        if region is None:
+            return ObjectSocket(vec3(spot_under(pose, self.stance_to_world)), frame=Frame.WORLD)
+        return self.sockets(pose)[region.name]
+
+    def _circle(self, socket_world: ObjectSocket) -> tuple[Floats, float]:
+        return transform_points(self._world_to_stance, socket_world.position), socket_world.radius or 0.0
+
+
+def _placements(situation: Situation, style: Style, reference: ReferencePose, found: Survey) -> list[Placement]:
+    if any(contact.is_seat for contact in style.contacts):
+        return on_a_seat(situation.skeleton, reference, found, situation.settings.sit, back_contact(style) is not None)
+    return on_the_feet(situation.skeleton, reference, found)

@@ -1,0 +1,175 @@
+"""What a person would feel around a socket. A style's contacts say what to look for.
+
+Found and placed sockets are surveyed alike, so a socket needs only a point and a front.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.coordinates import AHEAD_STANCE, UP_STANCE, level, stance_to_world
+from ...body.skeleton import Skeleton
+from ...interactions.contact import Contact, On, Toward
+from ...interactions.phase import Style
+from ...interactions.reference import ReferencePose
+from ...scene.obstacles import Obstacles
+from ...scene.pieces import is_furniture_sized
+from ...scene.routes import STEP_OVER
+from ...schemas import ObjectSocket
+from ...solver.reasons import Reason
+from ..situation import Situation
+from . import probes
+from .probes import Ledge, Profile, lattice
+from .references import SIDES, ankles_middle, reference_for
+from .softness import Cushion, cushion_of
+
+_REACH = 1.5
+_FLOOR_UP_TO = 0.6  # a seat's height, as a share of the standing height
+_RAISED_FROM = 0.55
+_RAISED_OVER_KNEE = 1.125  # comes first for a body with short shins
+_ANOTHER_STOREY_FROM = 0.85  # over the reference's surface
+_FLOOR_SOUGHT_PAST = 0.65
+_SEEN_BY_A_BACK = {"torso": (-0.02, 0.4), "pelvis": (-0.12, 0.17)}  # an adult's heights over the hips
+_SHOULDERS_FROM = 0.25
+_PLENTY_OF_LEGROOM = 1.1
+
+
+class Feet(StrEnum):
+    FLOOR = "floor"
+    FOOTREST = "footrest"
+    HANGING = "hanging"
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """In the stance frame on the floor under the socket. `height` is the seat's, the counter's or the socket's."""
+
+    obstacles: Obstacles
+    height: float
+    edge: float = 0.0
+    """How far ahead a seat ends, or a counter that the person faces begins."""
+    behind: Profile | None = None
+    ledges: Mapping[str, Ledge] = field(default_factory=dict)
+    """What each side's hand could lie on."""
+    feet: tuple[Feet, ...] = (Feet.FLOOR,)
+    footrest: Floats | None = None
+    cushion: Cushion | None = None
+
+    @property
+    def give(self) -> float:
+        """How far the surface goes down under a sitter."""
+        return self.cushion.depth if self.cushion else 0.0
+
+    @property
+    def stance_to_world(self) -> Floats:
+        return self.obstacles.frame_to_world
+
+
+def survey(situation: Situation, style: Style, anchor_world: ObjectSocket) -> Survey | Reason:
+    floor = _floor_under_feet(situation, style.references[0], anchor_world)
+    frame = _frame_at(anchor_world, floor)
+    obstacles = situation.workspace.obstacles("body", situation.surroundings, frame, _REACH)
+    if any(contact.is_seat for contact in style.contacts):
+        return _seated(situation, style, anchor_world, obstacles)
+    return _standing(situation.skeleton, style, anchor_world, obstacles)
+
+
+def legroom(situation: Situation, anchor_world: ObjectSocket) -> float:
+    """How far legs could stretch from a socket before they met something else, up to what is plenty."""
+    others = situation.surroundings.without_parts(situation.piece.members)
+    obstacles = others.around(_frame_at(anchor_world, situation.piece.floor), _REACH)
+    origins = lattice(left=(-0.15, 0.0, 0.15), up=(0.15, 0.3, 0.4, 0.72, 1.0), ahead=0.0)
+    return round(float(obstacles.cast(origins, AHEAD_STANCE, _PLENTY_OF_LEGROOM).distances.min()), 1)
+
+
+def back_contact(style: Style) -> Contact | None:
+    return next((contact for contact in style.contacts if contact.toward is Toward.BACK), None)
+
+
+def ledge_contacts(style: Style) -> dict[str, Contact]:
+    """By side, for the hands and forearms that may lie on the furniture."""
+    on_furniture = {contact.limb: contact for contact in style.contacts if contact.on is On.OBJECT}
+    return {side: on_furniture[f"{side}_hand"] for side in SIDES if f"{side}_hand" in on_furniture}
+
+
+def _seated(situation: Situation, style: Style, anchor_world: ObjectSocket, obstacles: Obstacles) -> Survey | Reason:
+    skeleton = situation.skeleton
+    size = skeleton.size
+    height = probes.seat_height(obstacles, anchor_world.position[2] - obstacles.frame_to_world[2, 3], size)
+    if height is None:
+        return Reason.of("no_surface", point_world=anchor_world.position, limit=probes.SURFACE_WITHIN)
+    limit = float(np.clip(height, size * style.heights[0], size * style.heights[1]))
+    if limit != height:
+        return Reason.of("seat_height", point_world=anchor_world.position, value=height, limit=limit)
+    edge = probes.front_edge(obstacles, height, size)
+    knee_height = skeleton.ankle_height + skeleton.bone_length("left_foot", 1)
+    is_raised = height > min(_RAISED_FROM * skeleton.standing_height, _RAISED_OVER_KNEE * knee_height)
+    footrest = probes.footrest(obstacles, height, edge, size) if is_raised else None
+    usable = {
+        Feet.FLOOR: height < _FLOOR_UP_TO * skeleton.standing_height,
+        Feet.FOOTREST: footrest is not None,
+        Feet.HANGING: is_raised,
+    }
+    armrests = {side: probes.armrest(obstacles, height, SIDES[side], size) for side in ledge_contacts(style)}
+    firmness = situation.slot.overrides.firmness
+    return Survey(
+        obstacles=obstacles,
+        height=height,
+        edge=edge,
+        behind=probes.backrest(obstacles, height, size) if back_contact(style) else None,
+        ledges={side: armrest for side, armrest in armrests.items() if armrest is not None},
+        feet=tuple(kind for kind in Feet if usable[kind]),
+        footrest=footrest,
+        cushion=None if firmness is None else cushion_of(situation, firmness, probes.bearers(obstacles, height, size)),
+    )
+
+
+def _standing(skeleton: Skeleton, style: Style, anchor_world: ObjectSocket, obstacles: Obstacles) -> Survey | Reason:
+    size = skeleton.size
+    missing = Reason.of("nothing_to_touch", point_world=anchor_world.position)
+    height = anchor_world.position[2] - obstacles.frame_to_world[2, 3]
+    back = back_contact(style)
+    ledges = {}
+    if sides := ledge_contacts(style):
+        band = (size * style.heights[0], size * style.heights[1])
+        top = probes.counter_top(obstacles, band, is_behind=back is not None)
+        if top is None:
+            return missing
+        height = float(top.heights[0])
+        ledges = dict.fromkeys(sides, top)
+    if back is None:
+        edge = probes.near_edge(obstacles, height) if ledges else 0.0
+        return Survey(obstacles=obstacles, height=height, edge=edge, ledges=ledges)
+    hips_height = size * reference_for(style.references, height / size).hips[1]
+    low, high = hips_height + size * np.array(_SEEN_BY_A_BACK[back.part])
+    behind = probes.upright_face(obstacles, low, high, size)
+    needed_height = hips_height + _SHOULDERS_FROM * size if back.part == "torso" else low
+    if behind is None or behind.heights.max() < needed_height:
+        return missing
+    return Survey(obstacles=obstacles, height=height, behind=behind, ledges=ledges)
+
+
+def _frame_at(anchor_world: ObjectSocket, floor: float) -> Floats:
+    assert anchor_world.front is not None
+    return stance_to_world((*anchor_world.position[:2], floor), level(anchor_world.front))
+
+
+def _floor_under_feet(situation: Situation, reference: ReferencePose, anchor_world: ObjectSocket) -> float:
+    """Where the feet will be there may be a rug, a step down or, for a ledge of a building, another storey."""
+    piece = situation.piece
+    socket_height = anchor_world.position[2]
+    if socket_height - piece.floor < reference.surface_height + _ANOTHER_STOREY_FROM:
+        top = piece.floor + STEP_OVER
+        depth = 0.3
+    else:
+        top = socket_height - 0.15
+        depth = reference.surface_height + _FLOOR_SOUGHT_PAST
+    others = situation.surroundings.without_parts(filter(is_furniture_sized, piece.members))
+    obstacles = situation.workspace.obstacles("floor", others, _frame_at(anchor_world, top - depth), _REACH)
+    soles = ankles_middle(reference)[2] + np.array([-0.05, 0.05, 0.15])
+    hits = obstacles.cast(lattice(left=(-0.16, -0.1, 0.1, 0.16), up=depth, ahead=soles), -UP_STANCE, depth)
+    found = hits.obstacles >= 0
+    return top - float(np.percentile(hits.distances[found], 30)) if found.mean() > 0.5 else piece.floor

@@ -1,0 +1,111 @@
+"""Solving an interaction's phases one after another, each with the way that leads into it."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.coordinates import inverted, stance_to_world
+from ..base.stepwise import Stepwise
+from ..body.ik import PoseBatch
+from ..body.pose import Pose
+from ..interactions.phase import ObjectMotion
+from ..plan.carrying import path_through
+from ..plan.phase import SolvedPhase
+from ..solver.check import Check
+from ..solver.checks.self_collision import SelfCollision
+from ..solver.checks.surfaces import Penetration
+from ..solver.judge import Judge
+from ..solver.reasons import Reason
+from .handling.lifting import places_between
+from .situation import Situation
+from .ways.passage import Passage
+
+_LIFT_TIMES = (0.0, 0.2, 0.55, 1.0)  # when a load is at each of its places, as shares of the way
+_SET_DOWN_TIMES = (0.0, 0.35, 0.68, 1.0)
+_HALFWAY_SHARES = (0.5, 0.45, 0.55, 0.4, 0.35)
+_REACH = 1.5
+
+
+@dataclass(eq=False)
+class PhaseSequence:
+    """It begins with the person on a spot, in `pose`, and a load at `load_to_world`. Each phase moves those on."""
+
+    situation: Situation
+    spot: Floats
+    front: Floats
+    pose: Pose
+    load_to_world: Floats | None = None
+    before: SolvedPhase | None = None
+    """The last phase, or None after a walk."""
+    phases: list[SolvedPhase] = field(default_factory=list)
+    reasons: list[Reason] = field(default_factory=list)
+
+    def add(self, phase: SolvedPhase, load_to_world: Floats | None = None) -> Stepwise[None]:
+        """Solve the way into a phase, at whose end a load is at a new place."""
+        assert phase.pose is not None
+        situation = self.situation
+        is_followed = len(self.phases) + 1 < len(situation.interaction.phases)
+        frame_count = situation.slot.overrides.stage_frames.get(phase.name)
+        row_count = phase.timed(0, frame_count, is_followed).key_frame + 2
+        surroundings = situation.surroundings
+        # Sitting down is a slide onto the seat, and a grasp closes on its object.
+        judged_against = surroundings.without_parts(situation.piece.members) if self._is_borne(phase) else surroundings
+        load = phase.load or (self.before.load if self.before else None)
+        if load is not None and self.load_to_world is not None:
+            surroundings = surroundings.with_object_at(load.object, self.load_to_world)
+            judged_against = judged_against.without(load.object)
+        passage = Passage(
+            rig=situation.rig,
+            limits=situation.limits,
+            surroundings=surroundings,
+            judged_against=judged_against,
+            stance_to_world=stance_to_world(self.spot, self.front),
+            way=phase.way,
+            start=self.pose,
+            end=phase.pose,
+            frame_count=row_count,
+            busy_hands=(self.before if phase.way.is_reversed and self.before else phase).busy_hands,
+            follows_a_walk=self.before is None,
+            load=load.object if load else None,
+            load_track=self._load_track(phase, load_to_world, row_count),
+        )
+        way = yield from passage.solve()
+        phase = replace(phase, track=way.track, load_track=way.load_track)
+        if phase.is_seated and situation.settings.sit.mid_key:
+            phase = replace(phase, passes_at=self._halfway(phase))
+        self.phases.append(phase)
+        self.reasons += [way.reason] if way.reason else []
+        self.before = phase
+        self.pose = passage.end
+        self.load_to_world = self.load_to_world if load_to_world is None else load_to_world
+
+    def _is_borne(self, phase: SolvedPhase) -> bool:
+        """Whether the person rests on the slot's furniture at either end of the way."""
+        contacts = (*phase.contacts, *(self.before.contacts if self.before else ()))
+        return any(contact.props_up for contact in contacts)
+
+    def _load_track(self, phase: SolvedPhase, end: Floats | None, count: int) -> Floats | None:
+        if phase.object_motion is ObjectMotion.NONE:
+            return None
+        assert self.load_to_world is not None and end is not None
+        times = np.linspace(0, 1, count)
+        if phase.object_motion is ObjectMotion.LIFTED:
+            return path_through(_LIFT_TIMES, places_between(resting=self.load_to_world, carried=end), times)
+        if phase.object_motion is ObjectMotion.SET_DOWN:
+            return path_through(_SET_DOWN_TIMES, places_between(resting=end, carried=self.load_to_world)[::-1], times)
+        return path_through((0, 1), (self.load_to_world, end), times)
+
+    def _halfway(self, phase: SolvedPhase) -> float | None:
+        """A share of the track whose pose is fit to export: all of it is clear, of the seat too."""
+        assert phase.track is not None
+        situation = self.situation
+        rig = situation.rig
+        frame = stance_to_world(self.spot, self.front)
+        obstacles = situation.surroundings.around(frame, _REACH)
+        checks: list[Check] = [Penetration(rig, obstacles, situation.limits), SelfCollision(rig, situation.limits)]
+        judge = Judge(checks, obstacles, situation.own)
+        rows = [round(share * (len(phase.track) - 1)) for share in _HALFWAY_SHARES]
+        poses = PoseBatch.of(rig, [phase.track[row].transformed(inverted(frame)) for row in rows])
+        fails = judge.excess(judge.measure(poses).values).any(axis=1)
+        return None if fails.all() else _HALFWAY_SHARES[int(fails.argmin())]

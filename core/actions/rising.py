@@ -1,0 +1,40 @@
+"""Getting up, onto the spot that the person came from, by the way that they came."""
+
+from dataclasses import replace
+
+from ..base.stepwise import Stepwise
+from ..interactions.catalogue import rising_interaction
+from ..plan.phase import SolvedPhase
+from ..schemas import SmartObjectBinding
+from .attempt import Outcome
+from .binding import joint_targets
+from .phases import PhaseSequence
+from .situation import Situation
+from .standing import STANDING_CONTACTS, standing_pose
+
+
+def rise(resting: Situation, binding: SmartObjectBinding) -> Stepwise[Outcome]:
+    """`resting` has the slot that the person is in, with the progress that it left."""
+    progress = resting.progress
+    last = progress.resting_in
+    assert last is not None and last.pose is not None and progress.position is not None and progress.front is not None
+    interaction = rising_interaction()
+    # The slot's limits and ignored obstacles hold on the way out as they did on the way in.
+    overrides = replace(resting.slot.overrides, pins={}, key_pose=None, path=())
+    situation = replace(resting, slot=replace(resting.slot, action=interaction.name, overrides=overrides))
+    phase = interaction.key_phase
+    pose = standing_pose(situation.rig, progress.position, progress.front)
+    sequence = PhaseSequence(situation, progress.position, progress.front, last.pose, before=last)
+    yield from sequence.add(
+        SolvedPhase(
+            name=phase.name,
+            prompt=situation.prompt(resting.interaction.leaving_prompt or phase.prompt, progress.noun),
+            seconds=situation.setting_or(phase.seconds),
+            pose=pose,
+            contacts=STANDING_CONTACTS,
+            floor=last.floor,
+            way=replace(last.way, is_reversed=True),
+        )
+    )
+    risen = SmartObjectBinding(situation.slot, binding.sockets, joint_targets(pose), STANDING_CONTACTS)
+    return Outcome(risen, tuple(sequence.phases), tuple(sequence.reasons), replace(progress, resting_in=None))

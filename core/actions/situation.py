@@ -1,0 +1,113 @@
+"""One slot in its scene, and where earlier steps have left the person."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
+from typing import Any
+
+from ..base.arrays import Floats, vec3
+from ..base.coordinates import transform_points
+from ..body.catalogue import skeleton_of
+from ..body.rig import Rig, rig_of
+from ..body.skeleton import Skeleton
+from ..interactions.interaction import Interaction
+from ..plan.carrying import Held
+from ..plan.phase import SolvedPhase
+from ..scene.model import Scene
+from ..scene.pieces import Piece, piece_containing
+from ..scene.surroundings import Surroundings
+from ..schemas import START, Slot, Sockets
+from ..settings import Settings
+from ..solver.limits import Limits
+from ..solver.workspace import Workspace
+
+_SETTING_GROUPS = ("prompts.", "timing.")
+
+
+@dataclass(frozen=True, eq=False)
+class Progress:
+    """Where earlier steps of a clip left things. A clip begins with all of it unknown.
+
+    `position` is the spot that the person stands on or, if they are resting, will get up onto.
+    """
+
+    scene: Scene | None = None
+    position: Floats | None = None
+    front: Floats | None = None
+    held: Held | None = None
+    resting_in: SolvedPhase | None = None
+    noun: str = ""
+    """What a resting person is on, for the prompt."""
+
+
+@dataclass(frozen=True, eq=False)
+class Situation:
+    scene: Scene
+    slot: Slot
+    settings: Settings
+    progress: Progress = Progress()
+    workspace: Workspace = field(default_factory=Workspace)
+
+    @property
+    def interaction(self) -> Interaction:
+        return self.slot.interaction
+
+    @cached_property
+    def rig(self) -> Rig:
+        return rig_of(skeleton_of(self.settings), self.settings.device)
+
+    @property
+    def skeleton(self) -> Skeleton:
+        return self.rig.skeleton
+
+    @cached_property
+    def limits(self) -> Limits:
+        return Limits(self.settings.limits, self.slot.overrides.limits)
+
+    @cached_property
+    def piece(self) -> Piece:
+        return piece_containing(self.scene, self.slot.object)
+
+    @cached_property
+    def surroundings(self) -> Surroundings:
+        everything = Surroundings(self.scene, self.settings.device)
+        return everything.without(*self.slot.overrides.ignored_obstacles).expecting(self.slot.object)
+
+    @cached_property
+    def own(self) -> frozenset[str]:
+        """The objects that are the furniture itself, and not merely on it."""
+        return self.surroundings.family(self.slot.object)
+
+    @cached_property
+    def pins_world(self) -> Mapping[str, Floats]:
+        to_world = self.scene[self.slot.object].object_to_world
+        return {name: transform_points(to_world, pin) for name, pin in self.slot.overrides.pins.items()}
+
+    @cached_property
+    def sides_world(self) -> list[Sockets]:
+        """The slot's sockets, and then each of its alternatives."""
+        return [self.sockets_world(sockets) for sockets in (self.slot.sockets, *self.slot.alternatives)]
+
+    @property
+    def start(self) -> tuple[float, float] | None:
+        """Where the walk begins: after the last step, else at the settings' point or the slot's own, if any."""
+        if self.progress.position is not None:
+            return vec3(self.progress.position)[:2]
+        own = self.sides_world[0].get(START)
+        return self.settings.start or (own.position[:2] if own else None)
+
+    def sockets_world(self, sockets: Sockets) -> Sockets:
+        to_world = self.scene[self.slot.object].object_to_world
+        return {name: socket.to_world(to_world) for name, socket in sockets.items()}
+
+    def with_object_at(self, name: str, object_to_world: Floats) -> "Situation":
+        return replace(self, scene=self.scene.with_object_at(name, object_to_world))
+
+    def setting_or(self, value: Any) -> Any:
+        """An interaction gives a prompt or a time itself, or names the setting that does."""
+        is_setting = isinstance(value, str) and value.startswith(_SETTING_GROUPS)
+        return reduce(getattr, value.split("."), self.settings) if is_setting else value
+
+    def prompt(self, template: str, noun: str) -> str:
+        held = self.progress.held.noun if self.progress.held else noun
+        return str(self.setting_or(template)).replace("{noun}", noun).replace("{held}", held)

@@ -1,0 +1,175 @@
+"""The curve of each kind of way, as goals in a stance frame. Times are shares of the way."""
+
+from math import radians
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.coordinates import UP_STANCE, inverted, transform_points
+from ...base.curves import smooth_step
+from ...base.rotations import angles_between, blended
+from ...body.goals import Goals
+from ...body.ik import solve
+from ...body.rig import Rig
+from ...plan.feet import LIFT, lift_of, travel_of
+from ...plan.track import FEET, HANDS, Track
+
+_OFF_THE_FLOOR = 0.06
+_HOP = 0.04
+_HAND_ARC = 0.07
+_STILL = 0.001
+_FULL_BOW_FROM = 0.35  # an adult's metres that the hips go down
+_LEAST_BOW_SHARE = 0.3
+_BOW_SHARES = {"pelvis": 0.65, "spine": 0.4, "neck": -0.5}
+_METRES_A_RADIAN_OF_FOOT = 0.15
+_HIPS_FOLLOW_HANDS = (1.0, 4.0, 1.0)  # more their height than their reach
+_HANDS_RIDE_WITH_HIPS = (0.6, 0.75, 0.6)
+_LEVEL = (1.0, 0.0, 1.0)
+
+
+class _StepTimes(NamedTuple):
+    """When each foot lifts and lands. The one with further to go is the first."""
+
+    first: tuple[float, float]
+    second: tuple[float, float]
+
+
+_STEPS_BEFORE = _StepTimes(first=(0.0, 0.24), second=(0.24, 0.48))
+_STEPS_AFTER_RISING = _StepTimes(first=(0.5, 0.75), second=(0.75, 1.0))
+_STEPS_ONCE_BORNE = _StepTimes(first=(0.62, 0.81), second=(0.81, 1.0))
+_STEPS_OF_A_HOP = _StepTimes(first=(0.1, 0.6), second=(0.22, 0.75))
+
+
+class Shape(NamedTuple):
+    """`aloft` (T, 2) is how far each foot is through lifting, and zero while it must stay put."""
+
+    track: Track
+    aloft: Floats
+    stays_down: bool = True
+    """The hips give way if a foot could not otherwise reach the floor."""
+
+    def reversed(self) -> "Shape":
+        return Shape(self.track.rows(np.arange(len(self.track))[::-1]), self.aloft[::-1], self.stays_down)
+
+
+def settling(rig: Rig, standing: Track, resting: Track, count: int, bow_degrees: float, steps_first: bool) -> Shape:
+    """The hips go back before they go down, and the trunk straightens once the furniture has them."""
+    size = rig.skeleton.size
+    ankle_heights = [resting.goals.limbs[foot].position[0, 1] for foot in FEET]
+    is_high = max(ankle_heights) > rig.skeleton.ankle_height + _OFF_THE_FLOOR
+    time = np.linspace(0, 1, count)
+    trunk_waits, borne_at = (0.3, 0.72) if bow_degrees else (0.0, 0.92)
+    track = standing.towards(resting, smooth_step((time - trunk_waits) / (1 - trunk_waits)))
+    lowering = time / borne_at
+    start = standing.goals.root.position[0]
+    end = resting.goals.root.position[0]
+    back = smooth_step((lowering - 0.15) / 0.85 if is_high else 1.2 * lowering)
+    track.goals.root.position[:] = start + np.c_[back, smooth_step(lowering / 1.08), back] * (end - start)
+    if is_high:
+        track.goals.root.position[:] += np.outer(_HOP * size * np.sin(np.pi * smooth_step(lowering)), UP_STANCE)
+    bow = radians(bow_degrees) * np.clip((start[1] - end[1]) / (_FULL_BOW_FROM * size), _LEAST_BOW_SHARE, 1.0)
+    _add_bow(track, bow * np.sin(np.pi * smooth_step(0.15 + 0.85 * time) ** 0.85) ** 2 * smooth_step(time / 0.2))
+    step_times = _STEPS_OF_A_HOP if is_high else _STEPS_BEFORE if steps_first else _STEPS_ONCE_BORNE
+    aloft = _step(rig, track, standing, resting, step_times)
+    _follow_shoulders(rig, track, standing, resting, smooth_step((time - 0.1) / 0.9), HANDS)
+    for hand in HANDS:  # they make for where they will rest, rather than swing out ahead of a bowed trunk
+        goal = track.goals.limbs[hand]
+        riding = resting.goals.limbs[hand].position[0] + (track.goals.root.position - end) * _HANDS_RIDE_WITH_HIPS
+        goal.position[:] += 0.75 * smooth_step(time / 0.55)[:, None] * (riding - goal.position)
+    return Shape(track, aloft, stays_down=not is_high)
+
+
+def reaching(rig: Rig, standing: Track, reached: Track, count: int, hands: tuple[str, ...]) -> Shape:
+    """The feet take their stance first, and the hands close in from the side of their backs."""
+    time = np.linspace(0, 1, count)
+    body_shares = smooth_step((time - 0.15) / 0.85)
+    track = standing.towards(reached, body_shares)
+    aloft = _step(rig, track, standing, reached, _STEPS_BEFORE)
+    _keep_over_feet(track, standing, reached, body_shares, feet_shares=smooth_step(time / 0.55))
+    _follow_shoulders(rig, track, standing, reached, smooth_step((time - 0.05) / 0.95), HANDS)
+    arc = _HAND_ARC * rig.skeleton.size * np.sin(np.pi * time**2.2) ** 2
+    for hand in hands:
+        track.goals.limbs[hand].position[:] += arc[:, None] * reached.turn(hand)[0, :, 1]
+    return Shape(track, aloft)
+
+
+def following(rig: Rig, start: Track, end: Track, hands: tuple[str, ...], load: Floats, steps_first: bool) -> Shape:
+    """The hands stay on a load, which goes along rigid frames (T, 4, 4). The body follows it."""
+    time = np.linspace(0, 1, len(load))
+    grips = np.mean([_in_hand(start, end, hand, load)[0] for hand in hands], axis=0)
+    travel = grips[-1] - grips[0]
+    weighted = travel * _HIPS_FOLLOW_HANDS
+    progress = smooth_step(time)
+    if np.abs(weighted).max() > 0.05:
+        progress = np.maximum.accumulate(np.clip((grips - grips[0]) @ weighted / (travel @ weighted), 0, 1))
+    shares = 0.8 * progress + 0.2 * smooth_step(time)
+    track = start.towards(end, shares)
+    aloft = _step(rig, track, start, end, _STEPS_BEFORE if steps_first else _STEPS_AFTER_RISING)
+    _keep_over_feet(track, start, end, shares, feet_shares=smooth_step((time - (0.0 if steps_first else 0.45)) / 0.55))
+    _follow_shoulders(rig, track, start, end, shares, tuple(hand for hand in HANDS if hand not in hands))
+    keep_hold(track, start, end, hands, load)
+    return Shape(track, aloft)
+
+
+def keep_hold(track: Track, start: Track, end: Track, hands: tuple[str, ...], load: Floats) -> None:
+    for hand in hands:
+        track.goals.limbs[hand].position[:], track.turn(hand)[:] = _in_hand(start, end, hand, load)
+
+
+def _add_bow(track: Track, bow: Floats) -> None:
+    root = track.goals.root
+    root.angles[:, 1] += _BOW_SHARES["pelvis"] * bow
+    root.spine[:, 0] += _BOW_SHARES["spine"] * bow
+    root.neck[:, 0] += _BOW_SHARES["neck"] * bow
+
+
+def _step(rig: Rig, track: Track, start: Track, end: Track, times: _StepTimes) -> Floats:
+    """Each foot that has to move steps in its own share of the time. It returns how far each is aloft."""
+    time = np.linspace(0, 1, len(track))
+    aloft = np.zeros((len(track), len(FEET)))
+    moves = {foot: end.goals.limbs[foot].position[0] - start.goals.limbs[foot].position[0] for foot in FEET}
+    for foot, (lifts, lands) in zip(sorted(FEET, key=lambda foot: -np.linalg.norm(moves[foot])), times, strict=True):
+        goal, first, last = (each.goals.limbs[foot] for each in (track, start, end))
+        shares = (time - lifts) / (lands - lifts)
+        travel = travel_of(shares)
+        turned = angles_between(start.turn(foot), end.turn(foot))[0]
+        distance = np.linalg.norm(moves[foot][::2]) + _METRES_A_RADIAN_OF_FOOT * turned
+        aloft[:, FEET.index(foot)] = lift_of(shares) * np.interp(distance, (_STILL, 0.01, 0.3), (0.0, 0.45, 0.9))
+        goal.position[:] = first.position + travel[:, None] * moves[foot]
+        goal.position[:, 1] += LIFT * rig.skeleton.size * aloft[:, FEET.index(foot)]
+        goal.toe[:] = first.toe + travel * (last.toe - first.toe)
+        track.turn(foot)[:] = blended(start.turn(foot), end.turn(foot), travel)
+    return aloft
+
+
+def _keep_over_feet(track: Track, start: Track, end: Track, body_shares: Floats, feet_shares: Floats) -> None:
+    """The hips travel when the feet do."""
+    travel = np.mean([end.goals.limbs[foot].position[0] - start.goals.limbs[foot].position[0] for foot in FEET], axis=0)
+    track.goals.root.position[:] += (feet_shares - body_shares)[:, None] * travel * _LEVEL
+
+
+def _follow_shoulders(rig: Rig, track: Track, start: Track, end: Track, shares: Floats, hands: tuple[str, ...]) -> None:
+    """A free hand goes from one place to the other as seen from its shoulder, on an arc that keeps the arm long."""
+    joints = solve(rig, Goals(np.concatenate([start.table(), end.table(), track.table()]))).host_positions
+    for hand in hands:
+        shoulders = joints[:, rig.skeleton.limbs[hand].upper]
+        first = start.goals.limbs[hand].position[0] - shoulders[0]
+        last = end.goals.limbs[hand].position[0] - shoulders[1]
+        lines = first + shares[:, None] * (last - first)
+        lengths = np.interp(shares, (0, 1), np.linalg.norm([first, last], axis=1))
+        scales = (1 + lengths / np.maximum(np.linalg.norm(lines, axis=1), 1e-6)) / 2
+        track.goals.limbs[hand].position[:] = shoulders[2:] + scales[:, None] * lines
+        track.turn(hand)[:] = blended(start.turn(hand), end.turn(hand), shares)
+
+
+def _in_hand(start: Track, end: Track, hand: str, load: Floats) -> tuple[Floats, Floats]:
+    """A hand's positions and rotations, as its grip slides from the first to the last."""
+    shares = smooth_step(np.linspace(0, 1, len(load)))
+    stance_to_first = inverted(load[0])
+    stance_to_last = inverted(load[-1])
+    first = transform_points(stance_to_first, start.goals.limbs[hand].position[0])
+    last = transform_points(stance_to_last, end.goals.limbs[hand].position[0])
+    turns = blended(stance_to_first[:3, :3] @ start.turn(hand), stance_to_last[:3, :3] @ end.turn(hand), shares)
+    positions = np.einsum("tab,tb->ta", load[:, :3, :3], first + shares[:, None] * (last - first)) + load[:, :3, 3]
+    return positions, load[:, :3, :3] @ turns

@@ -1,0 +1,176 @@
+"""A plan from a clip's folder, or from a plain Kimodo folder.
+
+Stages and keys always come from Kimodo's two files, so that a user's edits to them count.
+"""
+
+import os
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ..base.codec import decode, require_format, within
+from ..base.coordinates import Frame
+from ..base.errors import FieldError, SmartSocketsError
+from ..base.files import blaming, inside, read_json
+from ..body.catalogue import load_skeleton
+from ..kimodo.actors import actor_of
+from ..kimodo.folder import (
+    CONSTRAINTS_FILE,
+    META_FILE,
+    PRIMITIVE_FILE,
+    KimodoFolder,
+    parse_kimodo_folder,
+    read_kimodo_folder,
+)
+from ..physics.stl import read_stl
+from ..plan.phase import Load, SolvedPhase
+from ..plan.plan import Actor, Plan, Task
+from ..plan.stage import FPS
+from ..scene.model import Mesh, Scene, SceneObject
+from ..schemas import KeyframeTarget, ObjectSocket, Sockets
+from ..sockets.overrides import parse_overrides
+from ..sockets.socket_file import AXES
+from .clip import ClipFolder
+from .clip_records import ActionRecord, ClipRecord, TargetRecord
+from .format1 import plan_from_format1
+from .stored_plan import PLAN_FORMAT, StoredPhase, StoredPlan, digest_of
+
+
+def read_plan(path: str | os.PathLike[str]) -> Plan:
+    """From a folder, or any file in it. A plain Kimodo folder stands at the origin, facing -Y."""
+    folder = Path(path).parent if os.path.isfile(path) else Path(path)  # noqa: PTH113 (it never raises)
+    if os.path.isfile(folder / META_FILE) and not os.path.lexists(folder / PRIMITIVE_FILE):  # noqa: PTH113
+        return _plain(folder)
+    clip = ClipFolder.open(folder)
+    kimodo = read_kimodo_folder(folder)
+    with blaming(folder / PRIMITIVE_FILE):
+        record = decode(ClipRecord, clip.document)
+        actor = _actor(kimodo, record, clip)
+        objects = {name: np.array(path, float) for name, path in record.object_trajectory.items()}
+        for name in (*objects, *(carry.object for carry in actor.carries)):
+            if len(objects.get(name, ())) != actor.frame_count:
+                fault = f"is not {actor.frame_count} matrices, one a frame" if name in objects else "is missing"
+                raise FieldError(f"object_trajectory.{name}", fault)
+        scene = _scene(record, clip.path)
+    return Plan(name=record.primitive_id, actors=(actor,), settings=clip.settings, scene=scene, objects=objects)
+
+
+def _plain(folder: Path) -> Plan:
+    if os.path.lexists(folder / CONSTRAINTS_FILE):
+        kimodo = read_kimodo_folder(folder)
+    else:  # prompts alone
+        kimodo = parse_kimodo_folder([], read_json(folder / META_FILE), folder)
+    with blaming(folder / META_FILE):
+        skeleton = load_skeleton(kimodo.skeleton_name) if kimodo.skeleton_name else None
+        return Plan(name=folder.resolve().name, actors=(actor_of(kimodo, skeleton),))
+
+
+def _actor(kimodo: KimodoFolder, record: ClipRecord, clip: ClipFolder) -> Actor:
+    skeleton = clip.skeleton
+    if kimodo.skeleton_name not in (None, "smplx" if skeleton.name == "smpl" else skeleton.name):
+        raise SmartSocketsError(f"it is for {skeleton.name}, but the constraints are for {kimodo.skeleton_name}")
+    actor = actor_of(kimodo, skeleton)
+    if len(record.stages) != len(actor.stages):
+        raise FieldError("stages", f"has {len(record.stages)} entries, but {META_FILE} has {len(actor.stages)} prompts")
+    if any(action.key_frame >= actor.frame_count for action in record.actions):
+        raise FieldError("key_frame", f"is past the clip's {actor.frame_count} frames")
+    stages = tuple(replace(stage, name=named.name) for stage, named in zip(actor.stages, record.stages, strict=True))
+    actor = replace(actor, stages=stages)
+    stored = plan_from_format1(record.actions, stages) if record.plan is None else _stored_plan(record)
+    digest = digest_of([entry.document() for entry in kimodo.constraints], list(kimodo.stage_frames))
+    is_unedited = stored.keys_digest == digest
+    if is_unedited and stored.route is not None:
+        actor = replace(actor, route=stored.route.route(actor.kimodo_to_world))
+    tasks = (
+        _task(action, tuple(_phase(phase, actor, is_unedited) for phase in phases))
+        for action, phases in zip(record.actions, stored.phases, strict=True)
+    )
+    return replace(actor, tasks=tuple(tasks))
+
+
+def _stored_plan(record: ClipRecord) -> StoredPlan:
+    with within("plan"):
+        require_format(record.plan, PLAN_FORMAT)
+        stored = decode(StoredPlan, record.plan)
+        if len(stored.phases) != len(record.actions) or not all(stored.phases):
+            raise FieldError("phases", f"must list some for each of the clip's {len(record.actions)} actions")
+        if any(phase.stage >= len(record.stages) for phases in stored.phases for phase in phases):
+            raise FieldError("phases", f"names a stage past the clip's {len(record.stages)}")
+    return stored
+
+
+def _phase(stored: StoredPhase, actor: Actor, has_its_track: bool) -> SolvedPhase:
+    """Its pose is the stage's last key, which may be held from an earlier frame."""
+    assert actor.skeleton is not None
+    stage = actor.stages[stored.stage]
+    keys = [key for key in actor.keys if stage.first_frame <= key.frame <= stage.last_frame]
+    key = next((key for key in keys if key.pose.is_near(keys[-1].pose)), None)
+    key_frame = stage.last_frame if key is None else key.frame
+    track = stored.track.poses(actor.skeleton, actor.kimodo_to_world) if has_its_track and stored.track else None
+    if track is not None and len(track) != key_frame - stage.first_frame + 2:
+        raise FieldError("plan", f"has a track for {stored.name!r} that does not end on its key")
+    return SolvedPhase(
+        name=stored.name,
+        prompt=stage.prompt,
+        seconds=stage.frame_count / FPS,
+        pose=None if key is None else key.pose,
+        contacts=stored.contacts,
+        floor=float(actor.kimodo_to_world[2, 3]) + stored.floor,
+        way=stored.way,
+        object_motion=stored.object_motion,
+        load=None if stored.load is None else Load(stored.load.object, stored.load.hands, stored.load.mass),
+        track=track,
+        first_frame=stage.first_frame,
+        key_frame=key_frame,
+        last_frame=stage.last_frame,
+    )
+
+
+def _task(action: ActionRecord, phases: tuple[SolvedPhase, ...]) -> Task:
+    with within("slot"):
+        overrides = parse_overrides(action.slot.overrides)
+    return Task(
+        slot_id=action.primitive_id,
+        object=action.object_id,
+        sockets=_sockets(action),
+        targets={name: _target(target) for name, target in action.keyframe_targets.items()},
+        phases=phases,
+        limits={**overrides.limits, **{key: check.limit for key, check in action.checks.items()}},
+        own_limits=overrides.limits,
+        ignored_obstacles=overrides.ignored_obstacles,
+    )
+
+
+def _sockets(action: ActionRecord) -> Sockets:
+    records = action.object_sockets
+    sockets = {}
+    for name, record in records.items():
+        if record.xyz is not None and not name.endswith("_axis"):
+            axis = records.get(AXES.get(name, ""))
+            sockets[name] = ObjectSocket(record.xyz, axis.xyz if axis else None, record.radius or None, Frame.WORLD)
+    return sockets
+
+
+def _target(record: TargetRecord) -> KeyframeTarget:
+    heading = None if record.heading_xy is None else (*record.heading_xy, 0.0)
+    return KeyframeTarget(record.joint_name, record.xyz, record.kimodo_type, heading)
+
+
+def _scene(record: ClipRecord, folder: Path) -> Scene:
+    """Flat, but for what hangs from an object that the clip uses or ignores."""
+    files_by_object: dict[str, list[Path]] = defaultdict(list)
+    for mesh in record.meshes:
+        path = inside(folder.resolve().parent, folder.resolve() / mesh.file, folder / PRIMITIVE_FILE)
+        files_by_object[mesh.object].append(path)
+    matrices = {mesh.object: np.array(mesh.mesh_to_world, float) for mesh in record.meshes}
+    meshes = {}
+    for files in dict.fromkeys(map(tuple, files_by_object.values())):
+        corners = np.concatenate([read_stl(file) for file in files]).reshape(-1, 3)
+        meshes[files] = Mesh(corners, np.arange(len(corners)))
+    parents = {member: name for name, members in record.families.items() for member in members if member != name}
+    objects = {name: SceneObject(name, parent=parents.get(name)) for name in record.families}
+    for name, own in files_by_object.items():
+        objects[name] = SceneObject(name, meshes[tuple(own)], matrices[name], parents.get(name))
+    return Scene(record.primitive_id, tuple(objects.values()))

@@ -1,0 +1,133 @@
+"""What `primitive_constraints.json` keeps of a plan beyond Kimodo's own files, under the key `plan`.
+
+Positions and rotations are in Kimodo's space, as in `constraints.json`.
+"""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from ..base.arrays import Floats, Vec3
+from ..base.codec import Whole
+from ..base.coordinates import inverted, transform_directions, transform_points
+from ..base.errors import FieldError
+from ..base.rotations import from_vectors, vectors_of
+from ..body.poses import Poses
+from ..body.skeleton import Skeleton
+from ..interactions.contact import Contact
+from ..interactions.phase import ObjectMotion, Way
+from ..kimodo.bundle import PrimitiveConstraintBundle
+from ..plan.phase import SolvedPhase
+from ..plan.plan import Plan, Route
+
+PLAN_FORMAT = 2
+"""A clip of format 1 has no `plan`."""
+_METRE_DECIMALS = 5
+_RADIAN_DECIMALS = 4
+
+
+@dataclass(frozen=True)
+class StoredTrack:
+    root_positions: list[Vec3]
+    local_joints_rot: list[list[Vec3]]
+
+    def poses(self, skeleton: Skeleton, kimodo_to_world: Floats) -> Poses:
+        shapes = {len(row) for row in self.local_joints_rot}
+        if shapes != {len(skeleton.joints)} or len(self.root_positions) != len(self.local_joints_rot):
+            raise FieldError("plan", f"has a track that is not a position and {len(skeleton.joints)} rotations a frame")
+        poses = Poses(skeleton, np.array(self.root_positions), from_vectors(self.local_joints_rot))
+        return poses.transformed(kimodo_to_world)
+
+
+@dataclass(frozen=True)
+class StoredLoad:
+    object: str
+    hands: tuple[str, ...]
+    mass: float | None = None
+
+
+@dataclass(frozen=True)
+class StoredPhase:
+    name: str
+    stage: Whole
+    """Its place among the clip's stages."""
+    contacts: tuple[Contact, ...]
+    way: Way
+    object_motion: ObjectMotion
+    floor: float = 0.0
+    load: StoredLoad | None = None
+    track: StoredTrack | None = None
+
+
+@dataclass(frozen=True)
+class StoredRoute:
+    frames: list[Whole]
+    positions: list[Vec3]
+    fronts: list[Vec3]
+
+    def route(self, kimodo_to_world: Floats) -> Route:
+        if not len(self.frames) == len(self.positions) == len(self.fronts) > 0:
+            raise FieldError("plan.route", "must have a position and a front for each of its frames")
+        positions = transform_points(kimodo_to_world, self.positions)
+        return Route(np.array(self.frames), positions, transform_directions(kimodo_to_world, self.fronts))
+
+
+@dataclass(frozen=True)
+class StoredPlan:
+    phases: tuple[tuple[StoredPhase, ...], ...]
+    """For each action of the clip, in order."""
+    keys_digest: str = ""
+    """The route and the tracks hold only while Kimodo's files still give this."""
+    route: StoredRoute | None = None
+    format: Whole = PLAN_FORMAT
+
+
+def plan_document(plan: Plan, bundle: PrimitiveConstraintBundle) -> dict[str, Any]:
+    actor = plan.actor
+    world_to_kimodo = inverted(actor.kimodo_to_world)
+    first_frames = [stage.first_frame for stage in bundle.stages]
+    stored = StoredPlan(
+        phases=tuple(
+            tuple(_stored(phase, first_frames.index(phase.first_frame), world_to_kimodo) for phase in task.phases)
+            for task in actor.tasks
+        ),
+        keys_digest=digest_of(list(bundle.constraints), [stage.frame_count for stage in bundle.stages]),
+        route=StoredRoute(
+            frames=actor.route.frames.tolist(),
+            positions=_rounded(transform_points(world_to_kimodo, actor.route.positions), _METRE_DECIMALS),
+            fronts=_rounded(transform_directions(world_to_kimodo, actor.route.fronts), _METRE_DECIMALS),
+        ),
+    )
+    document: dict[str, Any] = msgspec.to_builtins(stored)
+    return document
+
+
+def digest_of(constraints: list[Any], stage_frames: list[int]) -> str:
+    """Of all in Kimodo's files that a track depends on. Prompts and seeds may change freely."""
+    return hashlib.sha256(json.dumps([constraints, stage_frames], sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _stored(phase: SolvedPhase, stage: int, world_to_kimodo: Floats) -> StoredPhase:
+    assert phase.track is not None
+    track = phase.track.transformed(world_to_kimodo)
+    return StoredPhase(
+        name=phase.name,
+        stage=stage,
+        contacts=phase.contacts,
+        way=phase.way,
+        object_motion=phase.object_motion,
+        floor=round(float(transform_points(world_to_kimodo, (0.0, 0.0, phase.floor))[1]), _METRE_DECIMALS),
+        load=None if phase.load is None else StoredLoad(*phase.load),
+        track=StoredTrack(
+            root_positions=_rounded(track.root_positions, _METRE_DECIMALS),
+            local_joints_rot=_rounded(vectors_of(track.local_rotations), _RADIAN_DECIMALS),
+        ),
+    )
+
+
+def _rounded(values: Floats, decimals: int) -> Any:
+    return (values.round(decimals) + 0.0).tolist()

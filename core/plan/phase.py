@@ -1,0 +1,110 @@
+"""A phase once it is solved: its pose, the contacts that were made, and the checked track that leads there."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.rotations import blended
+from ..body.pose import Pose
+from ..body.poses import Poses
+from ..interactions.contact import Contact, On
+from ..interactions.phase import ObjectMotion, Way
+from .stage import ARRIVES_AT, FPS, ObjectKey, PoseKey, Stage, frames_for_a_move
+
+_SPARE_SHARE = 0.01  # keeps a rounded arrival ahead of the rest
+
+
+class Load(NamedTuple):
+    """What the hands hold. A clip of format 1 does not give its kilograms."""
+
+    object: str
+    hands: tuple[str, ...]
+    mass: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class SolvedPhase:
+    """All is in the world. Its frames mean something only once it is on a timeline."""
+
+    name: str
+    prompt: str
+    seconds: float
+    pose: Pose | None
+    """None if the user has taken its key out of an exported clip."""
+    contacts: tuple[Contact, ...]
+    floor: float
+    """The height that the person stands at."""
+    way: Way
+    object_motion: ObjectMotion = ObjectMotion.NONE
+    load: Load | None = None
+    track: Poses | None = None
+    """A pose a frame, from the frame before the first up to the key frame. This is what is checked and played."""
+    load_track: Floats | None = None
+    """The load's matrix (N, 4, 4) beside each pose of `track`, if it moves."""
+    passes_at: float | None = None
+    """The share of the track at which there is one more key."""
+    first_frame: int = 0
+    key_frame: int = 0
+    last_frame: int = 0
+
+    @property
+    def busy_hands(self) -> tuple[str, ...]:
+        """Those that end on a load or on furniture."""
+        limbs = (contact.limb for contact in self.contacts if contact.on in (On.LOAD, On.OBJECT))
+        return tuple(limb for limb in limbs if limb is not None and limb.endswith("hand"))
+
+    @property
+    def is_seated(self) -> bool:
+        return any(contact.is_seat for contact in self.contacts)
+
+    def first_frame_of(self, contact: Contact) -> int:
+        """A contact lasts from there to the phase's last frame."""
+        return self.first_frame + round(contact.start * (self.key_frame - self.first_frame))
+
+    def timed(self, first_frame: int, frame_count: int | None, is_followed: bool) -> "SolvedPhase":
+        """The phase on a timeline. If another follows, it arrives early and holds its pose."""
+        count = frames_for_a_move(frame_count or self.seconds * FPS)
+        arrival = round((ARRIVES_AT - _SPARE_SHARE) * (count - 1)) if is_followed else count - 1
+        return replace(
+            self,
+            track=None if self.track is None else _resampled(self.track, arrival + 2),
+            first_frame=first_frame,
+            key_frame=first_frame + arrival,
+            last_frame=first_frame + count - 1,
+        )
+
+    @property
+    def stage(self) -> Stage:
+        return Stage(self.name, self.prompt, self.first_frame, self.last_frame - self.first_frame + 1)
+
+    @property
+    def pose_keys(self) -> tuple[PoseKey, ...]:
+        assert self.pose is not None
+        keys = [PoseKey(frame, self.pose) for frame in dict.fromkeys((self.key_frame, self.last_frame))]
+        if self.passes_at is not None and self.track is not None:
+            row = round(self.passes_at * (len(self.track) - 1))
+            keys.insert(0, PoseKey(self.first_frame - 1 + row, self.track[row]))
+        return tuple(keys)
+
+    @property
+    def object_keys(self) -> tuple[ObjectKey, ...]:
+        if self.load is None or self.load_track is None:
+            return ()
+        frames = np.linspace(self.first_frame - 1, self.key_frame, len(self.load_track)).tolist()
+        return tuple(
+            ObjectKey(frame, self.load.object, matrix) for frame, matrix in zip(frames, self.load_track, strict=True)
+        )
+
+
+def _resampled(track: Poses, count: int) -> Poses:
+    """The same curve, at another pace."""
+    if len(track) == count:
+        return track
+    places = np.linspace(0, len(track) - 1, count)
+    before = track.rows(np.floor(places).astype(int))
+    after = track.rows(np.ceil(places).astype(int))
+    shares = (places % 1)[:, None]
+    roots = before.root_positions + shares * (after.root_positions - before.root_positions)
+    return Poses(track.skeleton, roots, blended(before.local_rotations, after.local_rotations, shares))

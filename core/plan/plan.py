@@ -1,0 +1,130 @@
+"""The plan: who does what, where and when. The preview, the exporters, the simulation and the check read only this."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints
+from ..body.skeleton import Skeleton
+from ..interactions.phase import ObjectMotion
+from ..scene.model import Scene
+from ..scene.surroundings import Surroundings
+from ..schemas import KeyframeTarget, Sockets
+from ..settings import Settings
+from .phase import SolvedPhase
+from .stage import PoseKey, Stage
+
+_UNMOVED = 1e-6
+
+
+class Route(NamedTuple):
+    """Frames (K,), spots (K, 3) on the floor, and fronts (K, 3), which are NaN where they are not given."""
+
+    frames: Ints
+    positions: Floats
+    fronts: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """One interaction, done in one slot. Its first phase ends in the key pose."""
+
+    slot_id: str
+    object: str
+    sockets: Sockets
+    targets: Mapping[str, KeyframeTarget]
+    phases: tuple[SolvedPhase, ...]
+    limits: Mapping[str, float]
+    """All that its key pose was held to, by `code` or `code:part`."""
+    own_limits: Mapping[str, float]
+    """Those that the user gave this slot."""
+    ignored_obstacles: tuple[str, ...]
+
+    @property
+    def key_phase(self) -> SolvedPhase:
+        return self.phases[0]
+
+    @property
+    def key_frame(self) -> int:
+        return self.key_phase.key_frame
+
+
+class Carry(NamedTuple):
+    """An object is in the hands from one frame to another."""
+
+    object: str
+    hands: tuple[str, ...]
+    first_frame: int
+    last_frame: int
+
+
+@dataclass(frozen=True, eq=False)
+class Actor:
+    """One person's part, in the world. A plain Kimodo folder has no tasks, and no skeleton unless it has a pose."""
+
+    skeleton: Skeleton | None
+    kimodo_to_world: Floats
+    """The stance frame of the first frame."""
+    stages: tuple[Stage, ...]
+    route: Route
+    keys: tuple[PoseKey, ...]
+    tasks: tuple[Task, ...] = ()
+
+    @property
+    def frame_count(self) -> int:
+        return sum(stage.frame_count for stage in self.stages)
+
+    @property
+    def phases(self) -> tuple[SolvedPhase, ...]:
+        return tuple(phase for task in self.tasks for phase in task.phases)
+
+    @property
+    def carries(self) -> tuple[Carry, ...]:
+        found: list[Carry] = []
+        is_holding = False
+        for phase in self.phases:
+            if phase.load is not None and not is_holding:
+                found.append(Carry(phase.load.object, phase.load.hands, phase.key_frame, self.frame_count - 1))
+                is_holding = True
+            if phase.object_motion is ObjectMotion.SET_DOWN and is_holding:
+                found[-1] = found[-1]._replace(last_frame=phase.last_frame)
+                is_holding = False
+        return tuple(found)
+
+    def task_at(self, frame: int) -> Task | None:
+        """The one that the person is on the way to or, past the last key pose, has done."""
+        return next((task for task in self.tasks if task.key_frame >= frame), self.tasks[-1] if self.tasks else None)
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """`scene` is as the plan begins. `objects` has the matrix (T, 4, 4) of each one that moves, with its family."""
+
+    name: str
+    actors: tuple[Actor, ...]
+    settings: Settings = field(default_factory=Settings)
+    scene: Scene | None = None
+    objects: Mapping[str, Floats] = field(default_factory=dict)
+
+    @property
+    def actor(self) -> Actor:
+        """A clip has one."""
+        (only,) = self.actors
+        return only
+
+    @property
+    def frame_count(self) -> int:
+        return max(actor.frame_count for actor in self.actors)
+
+    def surroundings_at(self, frame: int, task: Task | None = None) -> Surroundings:
+        """The scene with each object where the plan has it, less what a task ignores."""
+        assert self.scene is not None
+        surroundings = Surroundings(self.scene, self.settings.device)
+        for name, path in self.objects.items():
+            if name in self.scene and not np.allclose(path[frame], path[0], rtol=0, atol=_UNMOVED):
+                # An exported mesh has its scale baked in, so only the move carries over.
+                move = path[frame] @ np.linalg.pinv(path[0])
+                surroundings = surroundings.with_object_at(name, move @ self.scene[name].object_to_world)
+        return surroundings.without(*(task.ignored_obstacles if task else ()))

@@ -1,0 +1,55 @@
+"""What a solver allocates: obstacles on the device, the checks that query them, and a batch of poses."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from ..base.arrays import Floats
+from ..body.ik import PoseBatch
+from ..scene.obstacles import Obstacles
+from ..scene.surroundings import Surroundings
+
+Made = TypeVar("Made")
+_SPARE_REACH = 0.5  # metres that a socket may be dragged before its obstacles are gathered again
+
+
+class Workspace:
+    """Makes everything anew, so that a search's attempts can all be looked at afterwards."""
+
+    def __init__(self) -> None:
+        self.poses: PoseBatch | None = None
+
+    def obstacles(self, purpose: str, surroundings: Surroundings, stance_to_world: Floats, reach: float) -> Obstacles:
+        """What a person within reach of a stance frame's origin could touch."""
+        return surroundings.around(stance_to_world, reach)
+
+    def check(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        """`key` must hold all that `make` depends on, but for the limits and the body."""
+        return make()
+
+
+class LastingWorkspace(Workspace):
+    """For a drag: obstacles follow the stance frame in place, so their checks and recorded launches stay good.
+
+    Only the latest problem is valid, and the limits and the body must not change.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._obstacles: dict[str, Obstacles] = {}
+        self._checks: dict[Hashable, Any] = {}
+
+    def obstacles(self, purpose: str, surroundings: Surroundings, stance_to_world: Floats, reach: float) -> Obstacles:
+        kept = self._obstacles.get(purpose)
+        needed = surroundings.solids_around(stance_to_world[:3, 3], reach)
+        if kept is not None and set(needed) <= set(kept.objects) and all(map(surroundings.counts, kept.objects)):
+            kept.move_to(stance_to_world)
+            return kept
+        self._checks.clear()
+        self._obstacles[purpose] = surroundings.around(stance_to_world, reach + _SPARE_REACH)
+        return self._obstacles[purpose]
+
+    def check(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        if key not in self._checks:
+            self._checks[key] = make()
+        made: Made = self._checks[key]
+        return made
