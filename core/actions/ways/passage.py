@@ -161,7 +161,9 @@ class Passage:
             if self._load_touches(load_frames) is None:
                 break
         shape = shapes.following(self.rig, start, end, self.busy_hands, load_frames, self.way.steps_first)
-        if loads.swing_out(load_frames, load_shape, shape.track.poses(self.rig)):
+        swung = load_frames.copy()
+        if loads.swing_out(swung, load_shape, shape.track.poses(self.rig)) and self._load_touches(swung) is None:
+            load_frames[:] = swung
             shapes.keep_hold(shape.track, start, end, self.busy_hands, load_frames)
         return shape
 
