@@ -21,7 +21,7 @@ from .finder import Finder
 
 # Heights and widths are an adult's metres.
 _COUNTER_HEIGHTS = (0.87, 1.13)
-_FACED_FROM = 1.02  # a higher counter is leant on rather than against
+_FACED_FROM = 0.97  # a higher counter is leant on rather than against
 _COUNTER_DEPTHS = (0.04, 0.15, 0.28)
 _WALL_HEIGHTS = (0.85, 1.1, 1.3, 1.5, 1.7)
 _SHOULDER_HEIGHT = 1.3
