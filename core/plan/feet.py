@@ -1,13 +1,14 @@
-"""Footprints, steps between them, and keeping planted feet where they are. Lengths are an adult's."""
+"""Footprints, steps between them, and keeping feet within reach of the hips. Lengths are an adult's."""
 
 from itertools import product
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial.transform import Rotation
 
 from ..base.arrays import Floats
 from ..base.curves import smooth_step
-from ..base.rotations import from_vectors
+from ..body.poses import Poses
 from ..body.skeleton import Skeleton
 from ..scene.obstacles import Obstacles
 from .ground import Ground
@@ -16,7 +17,13 @@ from .track import FEET, Track, about_up
 LIFT = 0.06
 _STRAIGHTEST = 0.991  # of a leg; any straighter, and the knee snaps
 _BEARS_WEIGHT_UP_TO = 0.14
+_LOWEST_HIPS = 0.5  # of a leg, however far off the foot is
+_SMOOTHING_FRAMES = 7
 _CLEARANCE = 0.012
+_SHIN_COUNTS_UP_TO = 0.3
+_OFF_THE_FLOOR = 0.003
+_COST_OF_DEPTH = 25.0
+_COST_OF_NUDGES = (1.3, 1.0, 0.15)  # aside, ahead and turned
 _NUDGES = np.array(list(product(np.linspace(-0.12, 0.12, 7), np.linspace(-0.15, 0.15, 11), (-0.4, 0.0, 0.4))))
 
 
@@ -30,17 +37,19 @@ def clear_print(skeleton: Skeleton, foot: str, wanted: Floats, obstacles: Obstac
     """The nearest footprint with room for the foot and the lower shin."""
     limb = skeleton.limbs[foot]
     spheres = skeleton.spheres_of(foot, foot.replace("foot", "shin"))
-    centres, radii = skeleton.rest_centres[spheres] - skeleton.rest[limb.end], skeleton.spheres.radii[spheres]
-    low = centres[:, 1] < 0.3 * skeleton.size
-    centres, radii = centres[low], radii[low] + _CLEARANCE
-    centres[:, 1] = np.maximum(centres[:, 1], radii + 0.003 - skeleton.ankle_height)  # the floor is no obstacle
+    centres = skeleton.rest_centres[spheres] - skeleton.rest[limb.end]
+    is_low = centres[:, 1] < _SHIN_COUNTS_UP_TO * skeleton.size
+    centres = centres[is_low]
+    radii = skeleton.spheres.radii[spheres][is_low] + _CLEARANCE
+    # The floor is no obstacle.
+    centres[:, 1] = np.maximum(centres[:, 1], radii + _OFF_THE_FLOOR - skeleton.ankle_height)
     for nudges in (np.zeros((1, 3)), _NUDGES * (skeleton.size, skeleton.size, 1.0)):
         prints = Ground(wanted[:3], wanted[3]).outward(np.insert(nudges, 1, 0.0, axis=1))
         points = prints[:, None, :3] + np.einsum("nab,sb->nsa", about_up(prints[:, 3]), centres)
         depths = np.maximum(radii - obstacles.nearest(points, float(radii.max())).distances, 0.0).max(axis=1)
         if not depths.any():
             break
-    return prints[(25 * depths + np.linalg.norm(nudges * (1.3, 1.0, 0.15), axis=1)).argmin()]
+    return prints[(_COST_OF_DEPTH * depths + np.linalg.norm(nudges * _COST_OF_NUDGES, axis=1)).argmin()]
 
 
 def lift_of(shares: Floats) -> Floats:
@@ -52,16 +61,38 @@ def travel_of(shares: Floats) -> Floats:
     return smooth_step((shares - 0.1) / 0.8)
 
 
-def keep_feet_in_reach(track: Track, skeleton: Skeleton, freedom: Floats, carried: tuple[str, ...]) -> None:
-    """Lower the hips, and the `carried` hands with them, as far as the feet that are near the floor need."""
-    root, drops = track.goals.root, np.zeros(len(track))
-    turns = about_up(root.angles[:, 0]) @ from_vectors(root.angles[:, 1:2] * (1.0, 0.0, 0.0))
+def keep_feet_in_reach(
+    track: Track,
+    skeleton: Skeleton,
+    freedom: Floats,
+    carried: tuple[str, ...],
+    recorded: Poses | None = None,
+    deepest: float = np.inf,
+) -> None:
+    """In place: lower the hips, and the `carried` hands with them, as far as the feet that are near the floor need.
+
+    `freedom` (T,) is the share of that which each frame may take, and none takes more than `deepest` metres.
+    A leg may stay as straight as it is in the `recorded` poses that the track was made from.
+    """
+    root = track.goals.root
+    turns = Rotation.from_euler("YXZ", root.angles).as_matrix()
+    drops = np.zeros(len(track))
     for foot in FEET:
-        limb, ankles = skeleton.limbs[foot], track.goals.limbs[foot].position
-        line = root.position + turns @ skeleton.neutral[limb.upper] - ankles
+        limb = skeleton.limbs[foot]
+        ankles = track.goals.limbs[foot].position
+        left, up, ahead = (root.position + turns @ skeleton.neutral[limb.upper] - ankles).T
         longest = _STRAIGHTEST * np.linalg.norm(skeleton.neutral[limb.end] - skeleton.neutral[limb.upper])
-        over = line[:, 1] - np.sqrt(np.maximum(longest**2 - line[:, 0] ** 2 - line[:, 2] ** 2, 0.25 * longest**2))
-        drops = np.maximum(drops, over * (ankles[:, 1] < skeleton.ankle_height + _BEARS_WEIGHT_UP_TO * skeleton.size))
-    drops = ndimage.gaussian_filter1d(ndimage.maximum_filter1d(drops, 5), 1.5, mode="nearest") * freedom
+        if recorded is not None:
+            spans = np.linalg.norm(recorded.positions[:, limb.upper] - recorded.positions[:, limb.end], axis=1)
+            longest = np.maximum(longest, spans)
+        highest = np.sqrt(np.maximum(longest**2 - left**2 - ahead**2, (_LOWEST_HIPS * longest) ** 2))
+        bears_weight = ankles[:, 1] < skeleton.ankle_height + _BEARS_WEIGHT_UP_TO * skeleton.size
+        drops = np.maximum(drops, np.minimum(up - highest, deepest) * bears_weight)
+    drops = freedom * smoothly_above(drops)
     for position in (root.position, *(track.goals.limbs[hand].position for hand in carried)):
         position[:, 1] -= drops
+
+
+def smoothly_above(values: Floats) -> Floats:
+    """A smooth curve (T,) that is nowhere below the values."""
+    return np.asarray(ndimage.uniform_filter1d(ndimage.maximum_filter1d(values, _SMOOTHING_FRAMES), _SMOOTHING_FRAMES))

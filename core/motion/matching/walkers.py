@@ -18,12 +18,12 @@ from ...plan.ground import Ground
 from ..preview.compose import Walker
 from .blending import blended
 from .features import pose_features
-from .foot_locking import with_feet_locked
 from .frames import Frames
 from .learned import play_model
 from .library import Library
 from .model_folder import read_description
 from .playing import Played, play
+from .stances import with_feet_pinned
 
 _SETTLING = 18  # frames over which the clips give way to standing at ease
 _EASING_IN = 8
@@ -64,7 +64,7 @@ def _walk(
         ndimage.gaussian_filter1d(astray, 2.0, axis=0) * (smooth_step(frames / _EASING_IN) * (1 - settled))[:, None]
     )
     poses = blend.poses(skeleton, Ground(spots + astray[:, :3], route.yaws + astray[:, 3]))
-    return with_feet_locked(rig, _near(poses, spots), played.frames.contacts > 0.5, spots[:, 1])
+    return with_feet_pinned(rig, _near(poses, spots), played.frames.contacts > 0.5, spots[:, 1])
 
 
 def _near(poses: Poses, spots: Floats) -> Poses:

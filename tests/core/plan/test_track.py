@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from problems import SOMA, upright
 
+from problems import SOMA, upright
 from smart_sockets.core.base.rotations import angles_between, from_vectors
 from smart_sockets.core.body.angles import angles_of, hinges_of, local_rotations_at
 from smart_sockets.core.body.catalogue import load_skeleton

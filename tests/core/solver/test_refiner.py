@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from problems import SOMA, standing_problem, upright
 from scipy.optimize import least_squares
 from scipy.spatial.transform import Rotation
 
+from problems import SOMA, standing_problem, upright
 from smart_sockets.core.base.rotations import angles_between, from_vectors
 from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.body.ik import solve

@@ -5,8 +5,8 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from problems import SOMA, standing_problem, upright
 
+from problems import SOMA, standing_problem, upright
 from smart_sockets.core.base.compute import device_names
 from smart_sockets.core.base.coordinates import stance_to_world
 from smart_sockets.core.body.ik import PoseBatch, solve

@@ -1,0 +1,55 @@
+"""How a foot meets the floor in a motion: its footprints, and how it rolls from its heel to its toes."""
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints
+from ..body.poses import Poses
+from .stage import FPS
+from .track import about_up
+
+_ON_THE_FLOOR = 0.01
+_AS_LOW = 0.003  # a sphere that is this near to being the lowest may bear the weight too
+
+
+def footprints(ankles: Floats, turns: Floats) -> Floats:
+    """An ankle's position and an unwrapped yaw (T, 4). That is of the foot's width, which is level even on tiptoe."""
+    return np.c_[ankles, np.unwrap(np.arctan2(-turns[:, 2, 0], turns[:, 0, 0]))]
+
+
+class Sole:
+    """One foot of some poses in a stance frame. `gaps` (T, S) are the heights of the body's spheres above the floor.
+
+    It has `prints` (T, 4), the `heights` (T,) of its lowest point, and the `speeds` (T,) of the point that bears it.
+    """
+
+    def __init__(self, poses: Poses, foot: str, gaps: Floats) -> None:
+        limb = poses.skeleton.limbs[foot]
+        spheres = poses.skeleton.spheres_of(foot)
+        ankles = poses.positions[:, limb.end]
+        centres = poses.sphere_centres[:, spheres]
+        self.foot = foot
+        self.prints = footprints(ankles, poses.global_rotations[:, limb.end] @ limb.end_to_effector.T)
+        self.heights = gaps[:, spheres].min(axis=1)
+
+        # From each frame to the next, the stillest of the spheres that are down on both bears the weight.
+        highest = np.maximum(gaps[:-1, spheres], gaps[1:, spheres])
+        is_down = highest < np.maximum(highest.min(axis=1, keepdims=True) + _AS_LOW, _ON_THE_FLOOR)
+        steps = np.where(is_down, np.linalg.norm(np.diff(centres[..., ::2], axis=0), axis=2), np.inf)
+        bearing = np.arange(len(steps)), steps.argmin(axis=1)
+        self.speeds = FPS * np.r_[steps[bearing], steps[bearing][-1:]]
+        self._bearing_before = centres[:-1][bearing] - ankles[:-1]
+        self._bearing_after = centres[1:][bearing] - ankles[1:]
+
+    def stilling(self, frames: Ints, kept: int, may_pivot: bool) -> Floats:
+        """The changes (n, 4) to the prints on a run of frames that leave the sole where it is on one of them, `kept`.
+
+        The foot still rolls, and with `may_pivot` it still turns about the point that bears it.
+        """
+        prints = self.prints[frames]
+        yaws = np.zeros(len(frames)) if may_pivot else self.prints[kept, 3] - prints[:, 3]
+        turns = about_up(yaws)
+        before = np.einsum("tab,tb->ta", turns[:-1], self._bearing_before[frames[:-1]])
+        after = np.einsum("tab,tb->ta", turns[1:], self._bearing_after[frames[:-1]])
+        rolled = np.cumsum(np.r_[np.zeros((1, 3)), before - after], axis=0)
+        ankles = self.prints[kept, :3] + rolled - rolled[kept - frames[0]]
+        return np.c_[(ankles - prints[:, :3]) * (1, 0, 1), yaws]
