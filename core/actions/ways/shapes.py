@@ -18,6 +18,7 @@ from ...plan.track import FEET, HANDS, Track
 _OFF_THE_FLOOR = 0.06
 _HOP = 0.04
 _HAND_ARC = 0.07
+_HANDS_OVER_RISING_THIGHS = 0.055
 _STILL = 0.001
 _FULL_BOW_FROM = 0.35  # an adult's metres that the hips go down
 _LEAST_BOW_SHARE = 0.3
@@ -68,7 +69,8 @@ def settling(rig: Rig, standing: Track, resting: Track, count: int, bow_degrees:
     track.goals.root.position[:] = start + np.c_[back, smooth_step(lowering / 1.08), back] * (end - start)
     if is_high:
         track.goals.root.position[:] += np.outer(_HOP * size * np.sin(np.pi * smooth_step(lowering)), UP_STANCE)
-    bow = radians(bow_degrees) * np.clip((start[1] - end[1]) / (_FULL_BOW_FROM * size), _LEAST_BOW_SHARE, 1.0)
+    depth_share = np.clip((start[1] - end[1]) / (_FULL_BOW_FROM * size), 0.0, 1.0)
+    bow = radians(bow_degrees) * max(depth_share, _LEAST_BOW_SHARE)
     _add_bow(track, bow * np.sin(np.pi * smooth_step(0.15 + 0.85 * time) ** 0.85) ** 2 * smooth_step(time / 0.2))
     step_times = _STEPS_OF_A_HOP if is_high else _STEPS_BEFORE if steps_first else _STEPS_ONCE_BORNE
     aloft = _step(rig, track, standing, resting, step_times)
@@ -77,6 +79,7 @@ def settling(rig: Rig, standing: Track, resting: Track, count: int, bow_degrees:
         goal = track.goals.limbs[hand]
         riding = resting.goals.limbs[hand].position[0] + (track.goals.root.position - end) * _HANDS_RIDE_WITH_HIPS
         goal.position[:] += 0.75 * smooth_step(time / 0.55)[:, None] * (riding - goal.position)
+        goal.position[:, 1] += _HANDS_OVER_RISING_THIGHS * size * depth_share * lift_of(time**1.7) ** 2
     return Shape(track, aloft, stays_down=not is_high)
 
 
