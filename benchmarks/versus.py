@@ -18,7 +18,7 @@ from smart_sockets.core.actions.situation import Situation
 from smart_sockets.core.base.arrays import Floats, Ints, unit
 from smart_sockets.core.base.rotations import quaternions_of
 from smart_sockets.core.base.stepwise import finish
-from smart_sockets.core.body.ik import solve
+from smart_sockets.core.body.ik import PoseBatch, solve
 from smart_sockets.core.planning.slot import solve_slot
 from smart_sockets.core.scene.distance_field import DistanceField
 from smart_sockets.core.scene.obstacles import Obstacles
@@ -26,10 +26,17 @@ from smart_sockets.core.solver.problem import Problem
 from smart_sockets.core.solver.reasons import Reason
 
 _ROUNDS = 5  # each side takes turns, since a shared machine's speed drifts
-_BATCH, _BATCHES_A_ROUND, _PEER_POSES_A_ROUND = 1024, 20, 200
+_BATCH = 1024
+_BATCHES_A_ROUND = 20
+_PEER_POSES_A_ROUND = 200
 _SCATTER = 0.2  # of each parameter's first spread, about that of a search half way through
-_REACH, _POINTS, _PEER_POINTS = 0.1, 300_000, 20_000
-_CELL, _VISITS, _CLOSE = 0.0125, 5, 0.04  # the field's own
+_REACH = 0.1
+_POINTS = 300_000
+_PEER_POINTS = 20_000
+# These three are the field's own.
+_CELL = 0.0125
+_VISITS = 5
+_CLOSE = 0.04
 
 Answer = TypeVar("Answer")
 
@@ -67,11 +74,11 @@ class Candidates:
             values[one.name] = np.clip(random.normal(values[one.name], _SCATTER * one.spread), one.low, one.high)
         return values
 
-    def passing(self, values: dict[str, Floats]) -> int:
+    def passing(self, values: dict[str, Floats], poses: PoseBatch) -> int:
+        """Solve into a batch that is used again, as a search does."""
         judge = self.problem.judge
-        return int(
-            (judge.measure(solve(self.problem.rig, self.problem.goals(values))).values <= judge.limits).all(1).sum()
-        )
+        poses.solve(self.problem.goals(values))
+        return int((judge.measure(poses).values <= judge.limits).all(axis=1).sum())
 
     def targets(self, values: dict[str, Floats], joints: list[int]) -> Floats:
         poses = solve(self.problem.rig, self.problem.goals(values)).poses().transformed(self.problem.stance_to_world)
@@ -80,15 +87,19 @@ class Candidates:
 
 def compare_poses(vertices: Floats, faces: Ints, settings: Settings) -> dict[str, Any]:
     runs = [timed(lambda: first_sit(vertices, faces, settings)) for _ in range(3)]
-    (scene, result), random = runs[0][0], np.random.default_rng(0)
+    scene, result = runs[0][0]
+    random = np.random.default_rng(0)
     assert result.pose is not None
-    pose, candidates = result.pose, Candidates.around(scene, result, settings)
+    pose = result.pose
+    candidates = Candidates.around(scene, result, settings)
     peer, peer_seconds = timed(lambda: Peer(pose, decomposed(vertices, faces)))
-    ours, theirs = np.zeros(3), np.zeros(3)  # tried, passed, seconds
+    batch = PoseBatch(candidates.problem.rig, _BATCH)
+    ours = np.zeros(3)  # tried, passed, seconds
+    theirs = np.zeros(3)
     for _ in range(_ROUNDS):
         for _ in range(_BATCHES_A_ROUND):
             values = candidates.draw(random, _BATCH)
-            ours += (_BATCH, *timed(candidates.passing, values))
+            ours += (_BATCH, *timed(candidates.passing, values, batch))
         targets = candidates.targets(candidates.draw(random, _PEER_POSES_A_ROUND), peer.joints)
         theirs += (len(targets), *timed(sum, map(peer.passes, targets)))
     # Its convex parts are too fat for many good poses, which is not held against its speed.
@@ -122,7 +133,8 @@ def fill(field: DistanceField, bounds: Floats) -> None:
 
 def compare_distances(vertices: Floats, faces: Ints, device: str) -> dict[str, Any]:
     """At points within 10 cm of the surface."""
-    mesh, random = trimesh.Trimesh(vertices, faces, process=False), np.random.default_rng(0)
+    mesh = trimesh.Trimesh(vertices, faces, process=False)
+    random = np.random.default_rng(0)
 
     def points_near(count: int) -> Floats:
         on_surface = trimesh.sample.sample_surface(mesh, count, seed=int(random.integers(2**31)))[0]
@@ -143,7 +155,8 @@ def compare_distances(vertices: Floats, faces: Ints, device: str) -> dict[str, A
         exact: list[Any]
         exact, peer_seconds = timed(list, map(tree.find_nearest, some, repeat(_REACH)))
         distances = np.array([_REACH if distance is None else distance for *_, distance in exact])
-        ours, theirs = ours + seconds, theirs + peer_seconds
+        ours = ours + seconds
+        theirs = theirs + peer_seconds
         error = max(error, float(np.abs(hits.distances[:_PEER_POINTS] - distances).max()))
     return {
         "queries_a_second": _ROUNDS * _POINTS / ours,

@@ -62,11 +62,13 @@ def _segments(skeleton: Skeleton) -> Iterator[tuple[int, str, Floats, Floats]]:
     spheres = skeleton.spheres
     next_in_limb = {joint: child for limb in skeleton.limbs for joint, child in pairwise(skeleton.joints_of(limb))}
     for (joint, part), members in spheres.clusters().items():
-        centres, radii = spheres.centres[members], spheres.radii[members]
+        centres = spheres.centres[members]
+        radii = spheres.radii[members]
         if joint in next_in_limb:  # a ball at the next joint closes the gap when that bends
             offset = skeleton.offsets[next_in_limb[joint]]
             ball = 0.88 * radii[np.linalg.norm(centres - offset, axis=1).argmin()]
-            centres, radii = np.r_[centres, [offset]], np.r_[radii, ball]
+            centres = np.r_[centres, [offset]]
+            radii = np.r_[radii, ball]
         if part.endswith("hand"):
             pieces = _palm_fingers_thumb(centres, skeleton.limbs[part], 1 if part.startswith("left") else -1)
             yield from ((joint, part, centres[piece], 0.85 * radii[piece]) for piece in pieces)
@@ -86,7 +88,8 @@ def _palm_fingers_thumb(centres: Floats, arm: Limb, side: int) -> list[np.ndarra
 def _globe(count: int) -> tuple[Floats, Ints]:
     """Evenly spread directions, and outward triangles between them."""
     steps = np.arange(count) + 0.5
-    heights, turns = 1 - 2 * steps / count, np.pi * (1 + 5**0.5) * steps
+    heights = 1 - 2 * steps / count
+    turns = np.pi * (1 + 5**0.5) * steps
     directions = unit(np.c_[np.sqrt(1 - heights**2) * np.cos(turns), heights, np.sqrt(1 - heights**2) * np.sin(turns)])
     faces = ConvexHull(directions).simplices
     inward = np.linalg.det(directions[faces]) < 0

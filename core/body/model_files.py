@@ -60,7 +60,8 @@ def _regressed(path: Path, archive: zipfile.ZipFile, betas: tuple[float, ...]) -
             raise FileError(path, f"{name} must be an array of numbers with {dimensions} dimensions")
         return values
 
-    regressor, vertices = array("J_regressor", 2), array("v_template", 2).astype(float)
+    regressor = array("J_regressor", 2)
+    vertices = array("v_template", 2).astype(float)
     if len(regressor) < KIMODO_JOINTS or vertices.shape != (regressor.shape[1], 3):
         raise FileError(path, f"J_regressor {regressor.shape} and v_template {vertices.shape} do not make a body")
     if any(betas):

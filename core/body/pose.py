@@ -93,7 +93,8 @@ class Pose:
 
     def is_near(self, other: "Pose") -> bool:
         """Whether the two differ by no more than single precision and a millimetre or so."""
-        moved, turned = self.root_position - other.root_position, self.local_rotations - other.local_rotations
+        moved = self.root_position - other.root_position
+        turned = self.local_rotations - other.local_rotations
         return bool(max(np.abs(moved).max(), np.abs(turned).max()) < 2e-3)
 
     def transformed(self, a_to_b: Floats) -> "Pose":

@@ -22,7 +22,8 @@ class Poses:
 
     @classmethod
     def of(cls, poses: Sequence[Pose]) -> "Poses":
-        roots, rotations = [pose.root_position for pose in poses], [pose.local_rotations for pose in poses]
+        roots = [pose.root_position for pose in poses]
+        rotations = [pose.local_rotations for pose in poses]
         return cls(poses[0].skeleton, np.array(roots), np.array(rotations))
 
     @classmethod
@@ -34,7 +35,8 @@ class Poses:
 
     @classmethod
     def joined(cls, parts: Sequence["Poses"]) -> "Poses":
-        roots, rotations = [part.root_positions for part in parts], [part.local_rotations for part in parts]
+        roots = [part.root_positions for part in parts]
+        rotations = [part.local_rotations for part in parts]
         return cls(parts[0].skeleton, np.concatenate(roots), np.concatenate(rotations))
 
     def __len__(self) -> int:

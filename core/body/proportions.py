@@ -37,7 +37,8 @@ def with_rest_joints(template: Skeleton, rest: Mapping[str, ArrayLike]) -> Skele
 
 def _scale(template: Skeleton, rest: Floats) -> float:
     """By the distance from the ankles to the head."""
-    ankles, head = _pair(template, "foot", "end"), max(template.neck)
+    ankles = _pair(template, "foot", "end")
+    head = max(template.neck)
     new, old = (np.linalg.norm(joints[head] - joints[ankles].mean(axis=0)) for joints in (rest, template.rest))
     return float(new / old)
 
@@ -57,7 +58,8 @@ def _require_like(template: Skeleton, rest: Floats) -> None:
 
 @cache
 def _stretched(template: Skeleton, positions: tuple[Vec3, ...]) -> Skeleton:
-    rest, spheres = np.array(positions), template.spheres
+    rest = np.array(positions)
+    spheres = template.spheres
     scale = _scale(template, rest)
     centres = scale * template.rest_centres + _shifts(template, rest - scale * template.rest)
     leg = template.limbs["left_foot"]
@@ -87,7 +89,8 @@ def _shifts(template: Skeleton, moved: Floats) -> Floats:
     shifts = np.stack([np.interp(template.rest_centres[:, 1], heights, axis) for axis in by_axis], axis=1)
     for name, limb in template.limbs.items():
         for joint, child in pairwise(template.joints_of(name)):
-            own, bone = spheres.joints == joint, template.offsets[child]
+            own = spheres.joints == joint
+            bone = template.offsets[child]
             along = (spheres.centres[own] @ bone / (bone @ bone))[:, None]
             shifts[own] = (1 - along) * moved[joint] + along * moved[child]
         shifts[np.isin(spheres.joints, (limb.end, limb.toe or limb.end))] = moved[limb.end]

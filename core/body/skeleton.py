@@ -179,7 +179,8 @@ class Skeleton:
     @cached_property
     def sphere_masses(self) -> Floats:
         """The body's mass shared among its spheres (S,), by the volume that each adds."""
-        centres, radii = self.rest_centres, self.spheres.radii
+        centres = self.rest_centres
+        radii = self.spheres.radii
         lattice = np.stack(np.meshgrid(*[np.linspace(-0.8, 0.8, 5)] * 3), axis=-1).reshape(-1, 3)
         samples = centres[:, None] + radii[:, None, None] * lattice[np.linalg.norm(lattice, axis=1) < 1]
         sharing = (cdist(samples.reshape(-1, 3), centres) <= radii).sum(axis=1).reshape(len(radii), -1)
@@ -216,7 +217,8 @@ class Skeleton:
     @cached_property
     def sitting_height(self) -> float:
         """Of the root above the underside of the buttocks, or of level thighs if those are lower."""
-        pelvis, radii = self.spheres_of("pelvis"), self.spheres.radii
+        pelvis = self.spheres_of("pelvis")
+        radii = self.spheres.radii
         thighs = np.median(radii[self.spheres_of("left_thigh")]) - self.rest[self.limbs["left_foot"].upper, 1]
         return float(max((radii[pelvis] - self.spheres.centres[pelvis, 1]).max(), thighs))
 

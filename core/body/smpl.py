@@ -38,10 +38,12 @@ def smpl_from(soma: Skeleton, name: str) -> Skeleton:
         replace(soma.joints[source], name=joint, parent=parent, rest=vec3(_rest(soma, joint)))
         for source, joint, parent in zip(index, names, _PARENTS, strict=False)
     ]
-    middle_of_neck, neck = soma.index("Neck2"), names.index("neck")
+    middle_of_neck = soma.index("Neck2")
+    neck = names.index("neck")
     joints[neck] = _merged(joints[neck], soma.joints[middle_of_neck])
     carriers = np.array([index.get(joint, neck) for joint in soma.spheres.joints.tolist()])
-    rest, centres = np.array([joint.rest for joint in joints]), soma.rest_centres
+    rest = np.array([joint.rest for joint in joints])
+    centres = soma.rest_centres
     back = np.array([0, *map(names.index, _UP_THE_BACK)])
     on_back = np.isin(carriers, back[1:])
     carriers[on_back] = back[np.maximum(np.searchsorted(rest[back, 1], centres[on_back, 1]) - 1, 1)]

@@ -14,14 +14,16 @@ def cos_sin(angle: float) -> wp.vec2:
     square = x * x
     sine = x * (1.0 + square * (-1.0 / 6.0 + square * (1.0 / 120.0 + square * (-1.0 / 5040.0 + square / 362880.0))))
     versine = square * (0.5 + square * (-1.0 / 24.0 + square * (1.0 / 720.0 - square / 40320.0)))
-    half_sine, half_versine = 2.0 * sine * (1.0 - versine), 2.0 * sine * sine
+    half_sine = 2.0 * sine * (1.0 - versine)
+    half_versine = 2.0 * sine * sine
     return wp.vec2(1.0 - 2.0 * half_sine * half_sine, 2.0 * half_sine * (1.0 - half_versine))
 
 
 @wp.func
 def arctan2(y: float, x: float) -> float:
     """From Gregory's series at a quarter of the angle within the first octant, halved by the tangent's identity."""
-    small, large = wp.min(wp.abs(x), wp.abs(y)), wp.max(wp.max(wp.abs(x), wp.abs(y)), 1e-18)
+    small = wp.min(wp.abs(x), wp.abs(y))
+    large = wp.max(wp.max(wp.abs(x), wp.abs(y)), 1e-18)
     large += wp.sqrt(large * large + small * small)
     t = small / (large + wp.sqrt(large * large + small * small))
     square = t * t

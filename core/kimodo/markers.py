@@ -42,7 +42,8 @@ def markers_of(clip: KimodoFolder, skeleton: Skeleton) -> list[Marker]:
     """One for each key of the root path, and for each joint that a pose holds. `root3d` has none."""
     markers = list(_path_markers(clip))
     for rows in _carriers(clip):
-        pose, frame = _pose(clip, rows, skeleton), clip.constraints[rows[0][0]].frames[rows[0][1]]
+        pose = _pose(clip, rows, skeleton)
+        frame = clip.constraints[rows[0][0]].frames[rows[0][1]]
         held = {part for index, _ in rows for part in clip.constraints[index].parts}
         aims = {name: Aim(pose.positions[limb.end]) for name, limb in skeleton.limbs.items()}
         aims["pelvis"] = Aim(pose.root_position, pose.front)
@@ -54,7 +55,8 @@ def moved_markers(markers: list[Marker], places: Mapping[str, Aim]) -> dict[str,
     """Those of the places, by marker key, that differ. A heading counts only where the marker has one."""
     moved = {}
     for marker in markers:
-        old, new = marker.aim, places.get(marker.key, marker.aim)
+        old = marker.aim
+        new = places.get(marker.key, marker.aim)
         shift = (new.position - old.position)[: 2 if marker.part == ROOT else 3]
         turned = old.front is not None and new.front is not None and np.abs(new.front - old.front).max() > _MOVED
         if turned or np.abs(shift).max() > _MOVED:
@@ -64,8 +66,10 @@ def moved_markers(markers: list[Marker], places: Mapping[str, Aim]) -> dict[str,
 
 def with_markers_at(clip: KimodoFolder, skeleton: Skeleton, places: Mapping[str, Aim]) -> KimodoFolder:
     """Only the keys whose markers moved change. Every other number stays as it was read."""
-    markers, entries = markers_of(clip, skeleton), list(clip.constraints)
-    moved, root_taken = moved_markers(markers, places), set()
+    markers = markers_of(clip, skeleton)
+    entries = list(clip.constraints)
+    moved = moved_markers(markers, places)
+    root_taken = set()
     for rows in dict.fromkeys(marker.rows for marker in markers if marker.key in moved):
         own = [marker for marker in markers if marker.rows == rows]
         if own[0].part == ROOT:

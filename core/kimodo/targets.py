@@ -49,8 +49,10 @@ def clip_from_targets(
     The targets of a frame share one carrier, which starts from that frame's pose in `poses` or else from standing.
     The clip starts at the root target of frame 0, at the height `floor`, unless `kimodo_to_world` places it.
     """
-    settings, poses = settings or Settings(), poses or {}
-    skeleton, stages = skeleton_of(settings), _stages(prompts)
+    settings = settings or Settings()
+    poses = poses or {}
+    skeleton = skeleton_of(settings)
+    stages = _stages(prompts)
     for frame in targets:
         if not isinstance(frame, int | np.integer) or not 0 <= frame <= stages[-1].last_frame:
             raise SmartSocketsError(f"frame {frame} is not in the clip, which has 0 to {stages[-1].last_frame}")
@@ -100,7 +102,8 @@ def _part(target: KeyframeTarget, skeleton: Skeleton) -> str:
         raise UnknownNameError("joint that Kimodo can hold", target.joint, parts)
     if target.kimodo_type not in tuple(KimodoType):
         raise UnknownNameError("Kimodo type", str(target.kimodo_type), map(str, KimodoType))
-    part, kind = parts[target.joint], target.kimodo_type
+    part = parts[target.joint]
+    kind = target.kimodo_type
     if part != "pelvis" and kind not in (KimodoType.FULL_BODY, KimodoType.END_EFFECTOR, part.replace("_", "-")):
         raise SmartSocketsError(f"Kimodo's type {kind} cannot hold {target.joint}")
     return _ROOT if kind == KimodoType.ROOT_2D else part
@@ -111,7 +114,8 @@ def _aims(
 ) -> dict[str, Aim]:
     aims: dict[str, Aim] = {}
     for target in targets:
-        part, which = _part(target, skeleton), f"the target for {target.joint} at frame {frame}"
+        part = _part(target, skeleton)
+        which = f"the target for {target.joint} at frame {frame}"
         to_world = {Frame.WORLD: np.eye(4), Frame.KIMODO: kimodo_to_world}.get(target.frame)
         if to_world is None:
             raise SmartSocketsError(f"{which} must be in the world, or in Kimodo's space with kimodo_to_world given")
@@ -130,7 +134,8 @@ def _aims(
 
 
 def _root_aim(frame: int, aims: Mapping[str, Aim]) -> Aim | None:
-    root, pelvis = aims.get(_ROOT), aims.get("pelvis")
+    root = aims.get(_ROOT)
+    pelvis = aims.get("pelvis")
     if root is None or pelvis is None:
         return root or pelvis
     if np.abs(root.position - pelvis.position)[:2].max() > _SAME_PLACE:

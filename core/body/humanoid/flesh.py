@@ -12,8 +12,10 @@ from ..skeleton import Flesh, Skeleton, Spheres
 from .geoms import spheres_in
 from .rest_pose import RestPose
 
-_LEAST_RADIUS, _MOST_HALF_SIZE = 1e-4, 1.0
-_NEAR_THE_HIP, _BESIDE_THE_SPINE = 0.03, 0.035  # for an adult
+_LEAST_RADIUS = 1e-4
+_MOST_HALF_SIZE = 1.0
+_NEAR_THE_HIP = 0.03  # for an adult
+_BESIDE_THE_SPINE = 0.035  # for an adult
 
 
 class _Sphere(NamedTuple):
@@ -47,13 +49,15 @@ def with_flesh(stretched: Skeleton, rest: RestPose, solids: tuple[int, ...]) -> 
 
 def _spheres_of(skeleton: Skeleton, rest: RestPose, geom: int) -> list[_Sphere]:
     """Where a joint moves two parts, as the G1's waist does, the skeleton's nearest sphere tells them apart."""
-    joint, size = rest.carriers[rest.model.geom_bodyid[geom]], rest.model.geom_size[geom]
+    joint = rest.carriers[rest.model.geom_bodyid[geom]]
+    size = rest.model.geom_size[geom]
     if not (np.abs(size) < _MOST_HALF_SIZE).all():
         raise SmartSocketsError(f"a geom of {skeleton.names[joint]} is metres across")
     rows = spheres_in(rest.model, geom)
     rows = rows[rows[:, 3] > _LEAST_RADIUS]
     reach = rows[:, :3] @ rest.data.geom_xmat[geom].reshape(3, 3).T + rest.data.geom_xpos[geom] - rest.positions[joint]
-    own, spheres = np.flatnonzero(skeleton.spheres.joints == joint), []
+    own = np.flatnonzero(skeleton.spheres.joints == joint)
+    spheres = []
     for centre, radius in zip(rest.in_joint(skeleton, joint, reach), rows[:, 3], strict=True):
         gaps = np.linalg.norm(skeleton.spheres.centres[own] - centre, axis=1)
         part = skeleton.spheres.parts[own[gaps.argmin()]] if len(own) else skeleton.joints[joint].part
@@ -93,7 +97,9 @@ def _neutral_centres(skeleton: Skeleton) -> Floats:
 
 def _depths(skeleton: Skeleton) -> Floats:
     """As `Flesh`, but of the spheres."""
-    centres, radii, hand = _neutral_centres(skeleton), skeleton.spheres.radii, skeleton.limbs["left_hand"]
+    centres = _neutral_centres(skeleton)
+    radii = skeleton.spheres.radii
+    hand = skeleton.limbs["left_hand"]
     thigh, palm, torso = (skeleton.spheres_of(part) for part in ("left_thigh", "left_hand", "torso"))
     lap = centres[thigh, 2] + radii[thigh] - skeleton.neutral[skeleton.limbs["left_foot"].upper, 2]
     under_hand = radii[palm] - skeleton.spheres.centres[palm] @ hand.up

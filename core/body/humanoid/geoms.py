@@ -12,7 +12,8 @@ from ...base.arrays import Floats, unit
 
 _SPACING = 0.8  # radii between neighbours, which leaves dips of a twelfth of a radius
 _LEAST_SPACING = 0.025
-_MOST_IN_A_ROW, _MOST_IN_A_HULL = 12, 12
+_MOST_IN_A_ROW = 12
+_MOST_IN_A_HULL = 12
 _ROUNDED_CORNER = 0.4  # of a box's least half size
 _CLOSE_ENOUGH = 0.006
 _LATTICE = np.array(list(product(np.linspace(-1, 1, 11), repeat=3)))
@@ -21,7 +22,8 @@ _DIRECTIONS = unit(_LATTICE[np.abs(_LATTICE).max(axis=1) == 1])
 
 def spheres_in(model: Any, geom: int) -> Floats:
     """Rows (S, 4) of a centre in the geom's frame and a radius. A mesh counts as its hull, as it does in MuJoCo."""
-    kind, size = mujoco.mjtGeom(model.geom_type[geom]), model.geom_size[geom]
+    kind = mujoco.mjtGeom(model.geom_type[geom])
+    size = model.geom_size[geom]
     if kind == mujoco.mjtGeom.mjGEOM_SPHERE:
         return _packed(np.zeros(3), size[0])
     if kind == mujoco.mjtGeom.mjGEOM_CAPSULE:
@@ -34,7 +36,8 @@ def spheres_in(model: Any, geom: int) -> Floats:
         turns = np.linspace(0, 2 * np.pi, 24, endpoint=False)
         return _in_hull(np.array([(np.cos(a), np.sin(a), end) for a in turns for end in (-1, 1)]) * size[[0, 0, 1]])
     if kind in (mujoco.mjtGeom.mjGEOM_MESH, mujoco.mjtGeom.mjGEOM_SDF):
-        first, count = model.mesh_vertadr[model.geom_dataid[geom]], model.mesh_vertnum[model.geom_dataid[geom]]
+        first = model.mesh_vertadr[model.geom_dataid[geom]]
+        count = model.mesh_vertnum[model.geom_dataid[geom]]
         vertices = np.asarray(model.mesh_vert[first : first + count], float)
         return _in_hull(vertices[[(vertices @ direction).argmax() for direction in _DIRECTIONS]])
     return np.zeros((0, 4))
@@ -48,7 +51,8 @@ def _packed(reach: Floats, radius: float) -> Floats:
 
 
 def _in_box(size: Floats) -> Floats:
-    radius, small = float(size.min()), _ROUNDED_CORNER * size.min()
+    radius = float(size.min())
+    small = _ROUNDED_CORNER * size.min()
     corners = np.array(list(product(*zip(small - size, size - small, strict=True), [small])))
     return np.r_[_packed(size - radius, radius), corners[: 8 * (radius > _LEAST_SPACING)]]
 
@@ -59,9 +63,12 @@ def _in_hull(corners: Floats) -> Floats:
         hull = ConvexHull(corners)
     except QhullError:
         return np.zeros((0, 4))
-    low, high, middle = hull.min_bound, hull.max_bound, corners[hull.vertices].mean(axis=0)
+    low = hull.min_bound
+    high = hull.max_bound
+    middle = corners[hull.vertices].mean(axis=0)
     centres = np.r_[[middle], (low + high) / 2 + 0.45 * _LATTICE * (high - low)]
-    normals, depths = hull.equations[:, :3], -hull.equations[:, 3]
+    normals = hull.equations[:, :3]
+    depths = -hull.equations[:, 3]
     rays = unit(_DIRECTIONS * (high - low))
     surface = middle + rays / (rays @ normals.T / (depths - normals @ middle)).max(axis=1, keepdims=True)
     radii = (depths - centres @ normals.T).min(axis=1)

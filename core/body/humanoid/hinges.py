@@ -13,7 +13,8 @@ from .rest_pose import BALL, RestPose
 
 _FULL_TURN = np.radians(359)
 _GIMBAL_LOCK = np.radians(89.9)
-_NOTICEABLY_ASKEW, _MOST_ASKEW = np.radians(2), np.radians(15)
+_NOTICEABLY_ASKEW = np.radians(2)
+_MOST_ASKEW = np.radians(15)
 _MOST_OVERSTRETCH = np.radians(10)  # any more, and the solver could take a knee to bend the other way
 
 
@@ -26,7 +27,8 @@ def hinges_of(rest: RestPose, skeleton: Skeleton, joint: int) -> tuple[tuple[Hin
         within = (replace(hinge, low=max(hinge.low, -widest), high=min(hinge.high, widest)) for hinge in ours.values())
         return tuple(map(_relaxed_in_range, within)), not is_limited
     theirs: dict[int, Hinge] = {}
-    free, is_exact = set(), True
+    free = set()
+    is_exact = True
     for own in rest.turning[joint]:
         hinge, askew = _read(rest, skeleton, joint, own)
         if hinge.axis not in ours or hinge.axis in theirs:  # it stays at rest
@@ -53,7 +55,8 @@ def hinges_of(rest: RestPose, skeleton: Skeleton, joint: int) -> tuple[tuple[Hin
 
 def _read(rest: RestPose, skeleton: Skeleton, joint: int, own: int) -> tuple[Hinge, float]:
     """About our nearest axis, and how far from it. An unwritten `springref` is 0, and gives a relaxed angle of NaN."""
-    model, address = rest.model, rest.model.jnt_qposadr[own]
+    model = rest.model
+    address = rest.model.jnt_qposadr[own]
     direction = rest.in_joint(skeleton, joint, rest.data.xaxis[own])
     axis = int(np.abs(direction).argmax())
     askew = float(np.arccos(min(abs(direction[axis]), 1.0)))
@@ -77,12 +80,16 @@ def _range(model: Any, own: int) -> tuple[float, float]:
     spans = [model.jnt_range[own] if model.jnt_limited[own] else (-np.inf, np.inf)]
     on_joints = np.isin(model.actuator_trntype, (mujoco.mjtTrn.mjTRN_JOINT, mujoco.mjtTrn.mjTRN_JOINTINPARENT))
     for actuator in np.flatnonzero(on_joints & (model.actuator_trnid[:, 0] == own)):
-        control, gear = model.actuator_ctrladr[actuator], model.actuator_gear[model.actuator_outadr[actuator], 0]
-        gain, (offset, pull) = model.actuator_gainprm[actuator, 0], model.actuator_biasprm[actuator, :2]
+        control = model.actuator_ctrladr[actuator]
+        gear = model.actuator_gear[model.actuator_outadr[actuator], 0]
+        gain = model.actuator_gainprm[actuator, 0]
+        offset, pull = model.actuator_biasprm[actuator, :2]
         if model.actuator_dyntype[actuator] == mujoco.mjtDyn.mjDYN_INTEGRATOR:
-            is_limited, targets = model.actuator_actlimited[actuator], model.actuator_actrange[actuator]
+            is_limited = model.actuator_actlimited[actuator]
+            targets = model.actuator_actrange[actuator]
         else:
-            is_limited, targets = model.actuator_ctrllimited[control], model.actuator_ctrlrange[control]
+            is_limited = model.actuator_ctrllimited[control]
+            targets = model.actuator_ctrlrange[control]
         if is_limited and gear and pull < 0 and model.actuator_biastype[actuator] == mujoco.mjtBias.mjBIAS_AFFINE:
             spans.append(np.sort((gain * targets + offset) / (-pull * gear)))
     return float(np.max(spans, axis=0)[0]), float(np.min(spans, axis=0)[1])

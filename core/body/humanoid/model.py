@@ -15,7 +15,8 @@ from ...base.words import counted
 
 _MOST_BYTES = 64 * 1024**2
 _MOST_CHARACTERS_QUOTED = 300
-_LEAST_MASS, _LEAST_INERTIA = 1e-6, 1e-9
+_LEAST_MASS = 1e-6
+_LEAST_INERTIA = 1e-9
 _REFUSALS = (ValueError, RuntimeError, MemoryError, mujoco.FatalError, mujoco.UnexpectedError)
 
 
@@ -73,7 +74,8 @@ def _compiled(path: Path, spec: Any) -> Compiled:
         return bool(geom.contype or geom.conaffinity or geom.name in paired)
 
     absent = {name for name, mesh in _meshes(spec) if not _exists(path, spec, mesh)}
-    lost_solids, is_mass_known = 0, True
+    lost_solids = 0
+    is_mass_known = True
     for geom in spec.geoms:
         weighs = not geom.parent.explicitinertial and (geom.mass > 0 or (geom.mass != 0 and geom.density > 0))
         geom.material = ""

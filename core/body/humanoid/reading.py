@@ -69,7 +69,8 @@ def _fitted(name: str, compiled: Compiled, template: Skeleton, bodies: dict[int,
     rest = rest_pose(compiled.model, template, bodies, as_written)
     stretched = with_rest_joints(template, rest.rest_joints(template))
     fleshed, bare = with_flesh(stretched, rest, compiled.solids)
-    joints, inexact = list(fleshed.joints), []
+    joints = list(fleshed.joints)
+    inexact = []
     for index, joint in enumerate(joints):
         if joint.hinges:
             hinges, is_exact = hinges_of(rest, template, index)

@@ -11,7 +11,8 @@ from ...base.arrays import Floats
 from ...base.errors import SmartSocketsError
 from ..skeleton import Skeleton
 
-HINGE, BALL = int(mujoco.mjtJoint.mjJNT_HINGE), int(mujoco.mjtJoint.mjJNT_BALL)
+HINGE = int(mujoco.mjtJoint.mjJNT_HINGE)
+BALL = int(mujoco.mjtJoint.mjJNT_BALL)
 _SAME_JOINT = 0.03  # metres between a hinge of an unnamed link and the joint that it is part of
 _FARTHEST = 1e3
 
@@ -90,7 +91,8 @@ def _share_out(
 
 def _world_to_body(model: Any, data: Any, skeleton: Skeleton, bodies: dict[int, int]) -> Floats:
     """The axes of the root or of the world, whichever the hinges follow, swapped so that the body stands as ours."""
-    axes, root = data.xaxis[model.jnt_type == HINGE], data.xmat[bodies[0]].reshape(3, 3)
+    axes = data.xaxis[model.jnt_type == HINGE]
+    root = data.xmat[bodies[0]].reshape(3, 3)
     root_askew, world_askew = (np.abs(axes @ frame).sum() for frame in (root, np.eye(3)))
     frame = np.eye(3) if world_askew < root_askew - 1e-3 else root
     places = (data.xpos[list(bodies.values())] - data.xpos[bodies[0]]) @ frame

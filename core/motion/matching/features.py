@@ -15,10 +15,14 @@ from ...plan.track import FEET, about_up
 from .frames import Frames
 
 FEATURES = 27
-POSE, HIPS_VELOCITY, FUTURE = slice(0, 15), slice(12, 15), slice(15, FEATURES)
+POSE = slice(0, 15)
+HIPS_VELOCITY = slice(12, 15)
+FUTURE = slice(15, FEATURES)
 SHORTEST_CLIP = 31
 _AHEAD = np.array([10, 20, 30])
-_POSITION_WINDOW, _FACING_WINDOW, _CONTACT_WINDOW = 15, SHORTEST_CLIP, 3
+_POSITION_WINDOW = 15
+_FACING_WINDOW = SHORTEST_CLIP
+_CONTACT_WINDOW = 3
 _PLANTED_UNDER = 0.15  # metres a second
 # Size and weight of each group: feet, their velocities, the hips' velocity, future positions, future directions.
 _GROUPS = ((6, 0.75), (6, 1.0), (3, 1.0), (6, 3.0), (6, 1.25))
@@ -27,7 +31,8 @@ _OTHER_SIDE = {"Left": "Right", "Right": "Left", "left": "right", "right": "left
 
 def rows_of(poses: Poses) -> tuple[Frames, Floats]:
     """A clip's frames, and their features (T, 27) in metres and seconds."""
-    root, limbs = root_of(poses), [poses.skeleton.limbs[foot] for foot in FEET]
+    root = root_of(poses)
+    limbs = [poses.skeleton.limbs[foot] for foot in FEET]
     toes = poses.positions[:, [limb.toe or limb.end for limb in limbs]]
     is_slow = np.linalg.norm(velocities_of(toes), axis=-1) < _PLANTED_UNDER
     contacts = ndimage.median_filter(is_slow.astype(float), (_CONTACT_WINDOW, 1), mode="nearest")
@@ -66,7 +71,8 @@ def future_features(route: Ground, frames: np.ndarray, seen_from: Ground) -> Flo
 
 def scales_of(features: Floats) -> Floats:
     """What to divide features by (27,) before measuring a distance. A group shares one, so it keeps its shape."""
-    sizes, weights = [size for size, _ in _GROUPS], [weight for _, weight in _GROUPS]
+    sizes = [size for size, _ in _GROUPS]
+    weights = [weight for _, weight in _GROUPS]
     spreads = [group.mean() for group in np.split(features.std(axis=0), np.cumsum(sizes)[:-1])]
     return np.repeat(np.maximum(spreads, 0.01) / weights, sizes)
 

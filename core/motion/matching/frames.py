@@ -28,7 +28,8 @@ class Frames(NamedTuple):
     @classmethod
     def still(cls, poses: Poses, root: Ground) -> "Frames":
         """With no travel, and both feet planted."""
-        to_root, count = about_up(-root.yaws), len(poses)
+        to_root = about_up(-root.yaws)
+        count = len(poses)
         hips = np.einsum("nab,nb->na", to_root, poses.root_positions - root.positions)
         quaternions = unrolled(quaternions_of(to_root[:, None] @ poses.global_rotations))
         return cls(hips, quaternions, np.zeros((count, 3)), np.ones((count, 2)))
@@ -56,8 +57,10 @@ class Frames(NamedTuple):
 
     def poses(self, skeleton: Skeleton, root: Ground | None = None) -> Poses:
         """Over a root, or else at the origin."""
-        hips, rotations = self.hips, from_quaternions(self.quaternions)
+        hips = self.hips
+        rotations = from_quaternions(self.quaternions)
         if root is not None:
             turns = about_up(root.yaws)
-            hips, rotations = root.positions + np.einsum("nab,nb->na", turns, hips), turns[:, None] @ rotations
+            hips = root.positions + np.einsum("nab,nb->na", turns, hips)
+            rotations = turns[:, None] @ rotations
         return Poses.from_global_rotations(skeleton, hips, rotations)

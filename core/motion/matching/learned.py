@@ -25,9 +25,12 @@ class OnnxNetwork:
 
     def __init__(self, path: Path, inputs: int, outputs: int) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        runtime, content = import_extra("onnxruntime", "onnx", "a trained model"), read_bytes(path, _MOST_BYTES)
-        options, self._path = runtime.SessionOptions(), path
-        options.intra_op_num_threads, options.log_severity_level = 1, 4
+        runtime = import_extra("onnxruntime", "onnx", "a trained model")
+        content = read_bytes(path, _MOST_BYTES)
+        options = runtime.SessionOptions()
+        self._path = path
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
         try:
             self._session = runtime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
             shape = self._session.run(None, {"input": np.zeros((1, inputs), np.float32)})[0].shape
@@ -47,7 +50,8 @@ class Model:
     """A `Source` whose state is features and then latents."""
 
     def __init__(self, folder: Path) -> None:
-        description, state = read_description(folder), FEATURES + LATENTS
+        description = read_description(folder)
+        state = FEATURES + LATENTS
         self.scales = description.scales
         self._projector = OnnxNetwork(folder / "projector.onnx", FEATURES, state)
         self._stepper = OnnxNetwork(folder / "stepper.onnx", state, state)

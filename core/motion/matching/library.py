@@ -27,7 +27,10 @@ from .frames import Frames
 SHORTEST_PLAY = 12
 """Frames of walking that must follow one that the search may jump to."""
 _ARRAYS = (*Frames._fields, "features")
-_LOWEST_HIPS, _MOST_LEAN, _HIGHEST_HAND, _HIGHEST_ANKLE = 0.91, np.radians(17), 0.08, 0.32
+_LOWEST_HIPS = 0.91
+_MOST_LEAN = np.radians(17)
+_HIGHEST_HAND = 0.08
+_HIGHEST_ANKLE = 0.32
 
 
 class Origin(NamedTuple):
@@ -77,8 +80,10 @@ class Library:
     def is_walkable(self) -> Bools:
         """Upright, with the hands down and the feet low. Features see neither arms nor trunk, so without this a walk
         would borrow from sitting, pointing and dancing."""
-        skeleton, positions = self.skeleton, self.positions
-        hips, trunk = positions[:, 0, 1], unit(positions[:, min(skeleton.neck)] - positions[:, 0])
+        skeleton = self.skeleton
+        positions = self.positions
+        hips = positions[:, 0, 1]
+        trunk = unit(positions[:, min(skeleton.neck)] - positions[:, 0])
         hands, ankles = (positions[:, [skeleton.limbs[limb].end for limb in pair], 1] for pair in (HANDS, FEET))
         return (
             (hips > _LOWEST_HIPS * skeleton.standing_height)
@@ -137,7 +142,8 @@ def read_library_stepwise(folder: str | Path, skeleton: Skeleton) -> Stepwise[Li
     key = skeleton, folder.absolute(), tuple((file, status_of(file)) for file in files)
     if key in _last_read:
         return _last_read[key]
-    clips, skipped = {}, []
+    clips = {}
+    skipped = []
     for path in files:
         name = path.relative_to(folder).as_posix()
         yield f"Reading {name}"
@@ -155,7 +161,8 @@ def read_library_stepwise(folder: str | Path, skeleton: Skeleton) -> Stepwise[Li
 def clip_arrays(poses: Poses) -> Arrays:
     """The rows of a clip in Kimodo's space, and then those of its mirror image."""
     grounded = _on_the_floor(poses)
-    (frames, features), (mirror_frames, mirror_features) = rows_of(grounded), rows_of(mirrored(grounded))
+    frames, features = rows_of(grounded)
+    mirror_frames, mirror_features = rows_of(mirrored(grounded))
     return Frames.joined([frames, mirror_frames])._asdict() | {"features": np.r_[features, mirror_features]}
 
 

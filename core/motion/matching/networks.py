@@ -30,7 +30,8 @@ class Network(nn.Module):
 
     def __init__(self, inputs: Spread, hidden: Sequence[int], outputs: Spread) -> None:
         super().__init__()
-        self.inputs, self.outputs = inputs, outputs
+        self.inputs = inputs
+        self.outputs = outputs
         self.layers = [nn.Linear(*pair) for pair in pairwise([len(inputs.mean), *hidden, len(outputs.mean)])]
         self.stack = nn.Sequential(*[part for layer in self.layers for part in (layer, nn.ELU())][:-1])
 
@@ -44,7 +45,8 @@ class Network(nn.Module):
             steps += [("Gemm", [layer.weight.T, layer.bias]), ("Elu", [])]
         steps[-1:] = [("Mul", [self.outputs.scale]), ("Add", [self.outputs.mean])]
         wires = ["input", *(f"step{number}" for number in range(1, len(steps))), "output"]
-        nodes, constants = [], []
+        nodes = []
+        constants = []
         for (operation, tensors), (before, after) in zip(steps, pairwise(wires), strict=True):
             own = [numpy_helper.from_array(tensor.detach().numpy(), f"{after}_{k}") for k, tensor in enumerate(tensors)]
             nodes.append(helper.make_node(operation, [before, *(constant.name for constant in own)], [after]))

@@ -15,7 +15,8 @@ _SEARCH_EVERY = 5  # frames
 _WORTH_A_JUMP = 0.85  # of the distance from the query that playing on would have
 _PULL = 0.12  # of the way back to the route, each frame
 _URGENCY = 5.0  # the query's hips move with the leash, or a clip that is always about to set off would keep winning
-_MOST_ASTRAY, _MOST_TURNED_AWAY = 0.06, np.radians(12)
+_MOST_ASTRAY = 0.06
+_MOST_TURNED_AWAY = np.radians(12)
 
 
 class Source(Protocol):
@@ -43,9 +44,13 @@ class Played(NamedTuple):
 def play(source: Source, first_features: Floats, route: Ground) -> Played:
     """`first_features` are the pose features (15,) to begin with. The root travels as the clips do, on a leash."""
     count = len(route.yaws)
-    root, jumps, frames = Ground(route.positions.copy(), route.yaws.copy()), np.zeros(count, bool), []
+    root = Ground(route.positions.copy(), route.yaws.copy())
+    jumps = np.zeros(count, bool)
+    frames = []
     state: Floats | None = None
-    features, played, dragged = first_features, 0, np.zeros(3)
+    features = first_features
+    played = 0
+    dragged = np.zeros(3)
     for frame in range(count):
         if state is None or played % _SEARCH_EVERY == 0:
             here = Ground(root.positions[frame : frame + 1], root.yaws[frame : frame + 1])
@@ -53,11 +58,14 @@ def play(source: Source, first_features: Floats, route: Ground) -> Played:
             query[HIPS_VELOCITY] += _URGENCY * dragged
             found = source.nearest(query)
             if state is None or _distance(source, found, query) < _WORTH_A_JUMP * _distance(source, state, query):
-                state, played, jumps[frame] = found, 0, True
+                state = found
+                played = 0
+                jumps[frame] = True
         frames.append(source.frame(state))
         if frame + 1 < count:
             dragged = FPS * _travel(root, route, frame, frames[-1].travel[0] / FPS)
-        following, played = source.following(state, played), played + 1
+        following = source.following(state, played)
+        played = played + 1
         features = state[POSE] if following is None else following[POSE]
         state = following
     return Played(Frames.joined(frames), jumps, root)

@@ -42,7 +42,9 @@ class Trained:
 
     def write(self, folder: Path, force: bool = False) -> float:
         """Returns the mean pose error."""
-        library, skeleton, error = self.library, self.library.skeleton, float(self.pose_errors().mean())
+        library = self.library
+        skeleton = self.library.skeleton
+        error = float(self.pose_errors().mean())
         description = Description(skeleton.name, len(skeleton.joints), skeleton.standing_height, library.scales)
         record = {"seed": self.seed, "batches": self.batches, "clips": library.clips, "frames": len(library)}
         files = {name: network.eval().as_onnx(name) for name, network in self.networks.items()}
@@ -57,7 +59,9 @@ def steps_in(batches: int) -> int:
 
 def train(library: Library, seed: int, batches: int) -> Stepwise[Trained]:
     """The same seed gives the same weights on the same machine."""
-    features, entries, scales = as_tensor(library.features), torch.tensor(library.entries), as_tensor(library.scales)
+    features = as_tensor(library.features)
+    entries = torch.tensor(library.entries)
+    scales = as_tensor(library.scales)
     with _seeded_on_one_thread(seed):
         compressor, decompressor = yield from _autoencoder(library, features, batches)
         with torch.no_grad():
@@ -72,11 +76,14 @@ def train(library: Library, seed: int, batches: int) -> Stepwise[Trained]:
 
 def _autoencoder(library: Library, features: Tensor, batches: int) -> Stepwise[tuple[Network, Network]]:
     """It learns every frame, and sees walking twice as often as the rest. Pairs of frames keep its motion smooth."""
-    vectors, joints_of = as_tensor(library.frames.vectors()), _forward_kinematics(library.skeleton)
+    vectors = as_tensor(library.frames.vectors())
+    joints_of = _forward_kinematics(library.skeleton)
     firsts = torch.tensor(np.r_[np.flatnonzero(library.has_next), np.flatnonzero(library.is_walkable)])
-    poses, latents = Spread.of(vectors, 0.1), Spread(torch.zeros(LATENTS), torch.ones(LATENTS))
+    poses = Spread.of(vectors, 0.1)
+    latents = Spread(torch.zeros(LATENTS), torch.ones(LATENTS))
     states = Spread(*map(torch.cat, zip(Spread.of(features, 0.1), latents, strict=True)))
-    compressor, decompressor = Network(poses, [_WIDTH], latents), Network(states, [_WIDTH, _WIDTH], poses)
+    compressor = Network(poses, [_WIDTH], latents)
+    decompressor = Network(states, [_WIDTH, _WIDTH], poses)
     joints = joints_of(vectors)
 
     def loss() -> Tensor:
@@ -93,7 +100,8 @@ def _autoencoder(library: Library, features: Tensor, batches: int) -> Stepwise[t
 
 def _stepper(library: Library, states: Tensor, spread: Spread, batches: int) -> Stepwise[Network]:
     """It runs on its own output, from a start that is a little off, as the projector's will be."""
-    entries, last_rows = torch.tensor(library.entries), torch.tensor(np.flatnonzero(~library.has_next))
+    entries = torch.tensor(library.entries)
+    last_rows = torch.tensor(np.flatnonzero(~library.has_next))
     changes = Spread.of(states[entries + 1] - states[entries], 1e-3)
     network = Network(spread, [_WIDTH, _WIDTH], changes)
 
@@ -114,12 +122,16 @@ def _stepper(library: Library, states: Tensor, spread: Spread, batches: int) -> 
 def _projector(states: Tensor, spread: Spread, batches: int) -> Stepwise[Network]:
     """From queries that are noisy, or have one frame's pose and part of another's future, to the nearest state."""
     queries = Spread(spread.mean[:FEATURES], spread.scale[:FEATURES])
-    network, rows = Network(queries, [_WIDTH] * 4, spread), torch.arange(len(states))
-    scaled, count = states[:, :FEATURES] / queries.scale, 128
-    lengths, is_future = scaled.square().sum(dim=1), torch.arange(FEATURES) >= FUTURE.start
+    network = Network(queries, [_WIDTH] * 4, spread)
+    rows = torch.arange(len(states))
+    scaled = states[:, :FEATURES] / queries.scale
+    count = 128
+    lengths = scaled.square().sum(dim=1)
+    is_future = torch.arange(FEATURES) >= FUTURE.start
 
     def loss() -> Tensor:
-        asked, others = scaled[_drawn(rows, count)], scaled[_drawn(rows, count)]
+        asked = scaled[_drawn(rows, count)]
+        others = scaled[_drawn(rows, count)]
         asked = asked + torch.rand(count, 1) ** 2 * is_future * (others - asked)
         asked = asked + 0.6 * torch.rand(count, 1) * torch.randn_like(asked)
         nearest = torch.addmm(lengths, asked, scaled.T, alpha=-2).numpy().argmin(axis=1)

@@ -43,14 +43,17 @@ def model_walker(folder: str | Path, skeleton: Skeleton, device: str = "cpu") ->
 def _walk(
     player: Callable[[Floats, Ground], Played], device: str, start: Poses, spots: Floats, fronts: Floats
 ) -> Poses:
-    skeleton, count = start.skeleton, len(spots)
+    skeleton = start.skeleton
+    count = len(spots)
     if count < 2:
         return start
-    rig, route = rig_of(skeleton, device), Ground(spots, np.unwrap(np.arctan2(*fronts.T[::2])))
+    rig = rig_of(skeleton, device)
+    route = Ground(spots, np.unwrap(np.arctan2(*fronts.T[::2])))
     at_rest = Ground(spots[[0, 0, 0]], route.yaws[[0, 0, 0]])
     played = player(pose_features(start.rows([0, 0, 0]), at_rest)[0], route)
     standing = solve(rig, standing_goals(skeleton, np.zeros((1, 3)))).poses()
-    frames, settling = np.arange(count), min(_SETTLING, count - 1)
+    frames = np.arange(count)
+    settling = min(_SETTLING, count - 1)
     settled = smooth_step((frames - (count - 1 - settling)) / settling)
     blend = blended(
         Frames.still(start, route.at(np.zeros(1))),
@@ -69,7 +72,8 @@ def _walk(
 
 def _near(poses: Poses, spots: Floats) -> Poses:
     """A soft limit, which leaves a small sway and the first pose as they are."""
-    sway, most = (poses.root_positions - spots) * (1.0, 0.0, 1.0), _MOST_SWAY * poses.skeleton.size
+    sway = (poses.root_positions - spots) * (1.0, 0.0, 1.0)
+    most = _MOST_SWAY * poses.skeleton.size
     limited = unit(sway) * most * np.tanh(np.linalg.norm(sway, axis=1, keepdims=True) / most)
     shifts = (limited - sway) * smooth_step(np.arange(len(spots)) / _EASING_IN)[:, None]
     return Poses(poses.skeleton, poses.root_positions + shifts, poses.local_rotations)

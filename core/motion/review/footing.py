@@ -35,16 +35,21 @@ def footing_of(poses_kimodo: Poses, gaps: Floats) -> Footing:
 
     A foot on the floor is planted if it is slow, or if it is the slower of the two, since then it bears the body.
     """
-    count, rows = len(poses_kimodo), np.arange(len(poses_kimodo))
+    count = len(poses_kimodo)
+    rows = np.arange(len(poses_kimodo))
     before = np.maximum(rows - 1, 0)
-    slips, speeds, free = np.zeros((count, 2, 3)), np.zeros((count, 2)), np.zeros((count, 2))
+    slips = np.zeros((count, 2, 3))
+    speeds = np.zeros((count, 2))
+    free = np.zeros((count, 2))
     for side, foot in enumerate(FEET):
         spheres = poses_kimodo.skeleton.spheres_of(foot)
-        centres, is_down = poses_kimodo.sphere_centres[:, spheres], gaps[:, spheres] < _ON_FLOOR
+        centres = poses_kimodo.sphere_centres[:, spheres]
+        is_down = gaps[:, spheres] < _ON_FLOOR
         steps = (centres - centres[before]) * (1, 0, 1)
         lengths = FPS * np.linalg.norm(steps, axis=2)
         grounded = np.where(is_down & is_down[before], lengths, np.inf)
-        slips[:, side], speeds[:, side] = steps[rows, grounded.argmin(axis=1)], grounded.min(axis=1)
+        slips[:, side] = steps[rows, grounded.argmin(axis=1)]
+        speeds[:, side] = grounded.min(axis=1)
         free[:, side] = lengths.min(axis=1)
     slower = np.where(np.isfinite(speeds), speeds, free)
     is_slow = ndimage.maximum_filter1d(slower, 3, axis=0) < _STEPPING

@@ -24,18 +24,21 @@ class Warp(NamedTuple):
 
 
 def warp_onto_targets(take: Take) -> Warp:
-    plan, count = take.plan, len(take)
-    places, fronts, weights = np.full((count, 3), np.nan), np.full((count, 3), np.nan), np.full(count, _EXACT)
+    plan = take.plan
+    count = len(take)
+    places = np.full((count, 3), np.nan)
+    fronts = np.full((count, 3), np.nan)
+    weights = np.full(count, _EXACT)
     places[0] = plan.actor.kimodo_to_world[:3, 3]  # where Kimodo starts every clip
-    places[plan.actor.route.frames], fronts[plan.actor.route.frames] = (
-        plan.actor.route.positions,
-        plan.actor.route.fronts,
-    )
+    places[plan.actor.route.frames] = plan.actor.route.positions
+    fronts[plan.actor.route.frames] = plan.actor.route.fronts
     gaps = np.diff(plan.actor.route.frames, prepend=-count, append=2 * count)
     nearest = np.minimum(gaps[:-1], gaps[1:])
     weights[plan.actor.route.frames] = np.where(nearest >= _ALONE, _EXACT, nearest)
     for key in plan.actor.keys:
-        places[key.frame], fronts[key.frame], weights[key.frame] = key.pose.root_position, key.pose.front, _EXACT
+        places[key.frame] = key.pose.root_position
+        fronts[key.frame] = key.pose.front
+        weights[key.frame] = _EXACT
     misses = (transform_points(take.world_to_kimodo, places) - take.poses.root_positions) * (1, 0, 1)
     wanted, own = (transform_directions(take.world_to_kimodo, one) for one in (fronts, take.poses_world.fronts))
     turns = shorter_way(np.arctan2(wanted[:, 0], wanted[:, 2]) - np.arctan2(own[:, 0], own[:, 2]))
@@ -45,7 +48,8 @@ def warp_onto_targets(take: Take) -> Warp:
 
 def _through(targets: Floats, weights: Floats) -> Floats:
     """A spline under tension, near the rows (T, K) that are not NaN. It levels out past the first and the last."""
-    count, known = len(targets), np.isfinite(targets).all(axis=1)
+    count = len(targets)
+    known = np.isfinite(targets).all(axis=1)
     if count < 3 or not known.any():
         return np.nan_to_num(targets)
     slopes = sparse.diags([-1.0, 1.0], [0, 1], (count - 1, count))

@@ -10,11 +10,14 @@ from ...body.skeleton import Skeleton
 from ..check import Criterion, Readings
 from ..limits import Limits
 
+_DISTANCE_SCALE = 0.02
+_ANGLE_SCALE = 0.05
+
 
 def _hard(code: str, part: str, limits: Limits, scale: float) -> Criterion:
     """A criterion that costs nothing until it nears its limit."""
     limit = limits.of(code, part)
-    return Criterion(code, part, limit, limit - scale, scale)
+    return Criterion(code, part, limit=limit, comfort=limit - scale, scale=scale)
 
 
 class Posture:
@@ -24,17 +27,19 @@ class Posture:
         self._hips = [skeleton.limbs[limb].upper for limb in ("left_foot", "right_foot")]
         self._neck = min(skeleton.neck)
         self.criteria = [
-            _hard("root_offset", "pelvis", limits, 0.02),
-            _hard("heading", "pelvis", limits, 0.05),
-            _hard("lean", "backward", limits, 0.05),
-            _hard("lean", "forward", limits, 0.05),
+            _hard("root_offset", "pelvis", limits, _DISTANCE_SCALE),
+            _hard("heading", "pelvis", limits, _ANGLE_SCALE),
+            _hard("lean", "backward", limits, _ANGLE_SCALE),
+            _hard("lean", "forward", limits, _ANGLE_SCALE),
         ]
 
     def measure(self, poses: PoseBatch) -> Readings:
         joints = poses.host_positions
-        root, across = joints[:, 0], joints[:, self._hips[0]] - joints[:, self._hips[1]]
+        root = joints[:, 0]
+        across = joints[:, self._hips[0]] - joints[:, self._hips[1]]
         trunk = joints[:, self._neck] - root
-        heading, lean = np.arctan2(across[:, 2], across[:, 0]), np.arctan2(trunk[:, 2], trunk[:, 1])
+        heading = np.arctan2(across[:, 2], across[:, 0])
+        lean = np.arctan2(trunk[:, 2], trunk[:, 1])
         values = np.stack([np.hypot(root[:, 0], root[:, 2]), np.abs(heading), -lean, lean], axis=1)
         return Readings.on_body(values, joints[:, [0, 0, self._neck, self._neck]])
 
@@ -43,8 +48,10 @@ class FeetInRegion:
     """Ankles are over a circle of the floor."""
 
     def __init__(self, skeleton: Skeleton, feet: Sequence[str], centre: Floats, radius: float, limits: Limits) -> None:
-        self._ankles, self._centre, self._radius = [skeleton.limbs[foot].end for foot in feet], centre, radius
-        self.criteria = [_hard("foot_region", foot, limits, 0.02) for foot in feet]
+        self._ankles = [skeleton.limbs[foot].end for foot in feet]
+        self._centre = centre
+        self._radius = radius
+        self.criteria = [_hard("foot_region", foot, limits, _DISTANCE_SCALE) for foot in feet]
 
     def measure(self, poses: PoseBatch) -> Readings:
         ankles = poses.host_positions[:, self._ankles]
@@ -57,7 +64,9 @@ class Pins:
     def __init__(self, skeleton: Skeleton, pins_stance: Mapping[str, Floats], limits: Limits) -> None:
         self._joints = [0 if name == "pelvis" else skeleton.limbs[name].end for name in pins_stance]
         self._targets = np.array(list(pins_stance.values())).reshape(-1, 3)
-        self.criteria = [Criterion("pin", name, limits.of("pin", name), 0.0, 0.005) for name in pins_stance]
+        self.criteria = [
+            Criterion("pin", name, limit=limits.of("pin", name), comfort=0.0, scale=0.005) for name in pins_stance
+        ]
 
     def measure(self, poses: PoseBatch) -> Readings:
         joints = poses.host_positions[:, self._joints]
@@ -69,9 +78,13 @@ class LooseArms:
 
     def __init__(self, skeleton: Skeleton, easy_share: float = 0.86) -> None:
         arms = [skeleton.limbs[limb] for limb in ("left_hand", "right_hand")]
-        self._shoulders, self._wrists = [arm.upper for arm in arms], [arm.end for arm in arms]
+        self._shoulders = [arm.upper for arm in arms]
+        self._wrists = [arm.end for arm in arms]
         self._length = skeleton.bone_length("left_hand", 0) + skeleton.bone_length("left_hand", 1)
-        self.criteria = [Criterion("stretch", part, np.inf, easy_share, 0.04) for part in ("left_arm", "right_arm")]
+        self.criteria = [
+            Criterion("stretch", part, limit=np.inf, comfort=easy_share, scale=0.04)
+            for part in ("left_arm", "right_arm")
+        ]
 
     def measure(self, poses: PoseBatch) -> Readings:
         wrists = poses.host_positions[:, self._wrists]
@@ -84,9 +97,12 @@ class Palms:
 
     def __init__(self, skeleton: Skeleton, directions: Mapping[str, Floats], limits: Limits) -> None:
         limbs = [skeleton.limbs[hand] for hand in directions]
-        self._wrists, self._palms = [limb.end for limb in limbs], -np.array([limb.up for limb in limbs])
+        self._wrists = [limb.end for limb in limbs]
+        self._palms = -np.array([limb.up for limb in limbs])
         self._directions = np.array(list(directions.values()))
-        self.criteria = [Criterion("palm", hand, limits.of("palm", hand), 0.3, 0.15) for hand in directions]
+        self.criteria = [
+            Criterion("palm", hand, limit=limits.of("palm", hand), comfort=0.3, scale=0.15) for hand in directions
+        ]
 
     def measure(self, poses: PoseBatch) -> Readings:
         cosines = np.einsum("nkij,kj,ki->nk", poses.host_rotations[:, self._wrists], self._palms, self._directions)
@@ -104,7 +120,7 @@ class Balance:
         self._feet = skeleton.spheres_of("left_foot", "right_foot")
         angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
         self._directions = np.array([np.cos(angles), np.zeros_like(angles), np.sin(angles)])
-        self.criteria = [Criterion("balance", "pelvis", limits.of("balance"), -0.035, 0.012)]
+        self.criteria = [Criterion("balance", "pelvis", limit=limits.of("balance"), comfort=-0.035, scale=0.012)]
 
     def measure(self, poses: PoseBatch) -> Readings:
         centre = self._weights @ poses.host_centres + self._pull
