@@ -82,7 +82,7 @@ def _actor(kimodo: KimodoFolder, record: ClipRecord, clip: ClipFolder) -> Actor:
     digest = digest_of([entry.document() for entry in kimodo.constraints], list(kimodo.stage_frames))
     is_unedited = stored.keys_digest == digest
     if is_unedited and stored.route is not None:
-        actor = replace(actor, route=stored.route.route(actor.kimodo_to_world))
+        actor = replace(actor, route=stored.route.route(actor.kimodo_to_world, actor.frame_count))
     tasks = (
         _task(action, tuple(_phase(phase, actor, is_unedited) for phase in phases))
         for action, phases in zip(record.actions, stored.phases, strict=True)

@@ -69,9 +69,11 @@ class StoredRoute:
     positions: list[Vec3]
     fronts: list[Vec3]
 
-    def route(self, kimodo_to_world: Floats) -> Route:
+    def route(self, kimodo_to_world: Floats, frame_count: int) -> Route:
         if not len(self.frames) == len(self.positions) == len(self.fronts) > 0:
             raise FieldError("plan.route", "must have a position and a front for each of its frames")
+        if self.frames != sorted(set(self.frames)) or self.frames[-1] >= frame_count:
+            raise FieldError("plan.route", f"must have rising frames, under the clip's {frame_count}")
         positions = transform_points(kimodo_to_world, self.positions)
         return Route(np.array(self.frames), positions, transform_directions(kimodo_to_world, self.fronts))
 

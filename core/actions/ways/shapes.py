@@ -19,6 +19,7 @@ _OFF_THE_FLOOR = 0.06
 _HOP = 0.04
 _HAND_ARC = 0.07
 _HANDS_OVER_RISING_THIGHS = 0.055
+_FULL_RISE = 0.12
 _STILL = 0.001
 _FULL_BOW_FROM = 0.35  # an adult's metres that the hips go down
 _LEAST_BOW_SHARE = 0.3
@@ -93,6 +94,7 @@ def reaching(rig: Rig, standing: Track, reached: Track, count: int, hands: tuple
     _follow_shoulders(rig, track, standing, reached, smooth_step((time - 0.05) / 0.95), HANDS)
     arc = _HAND_ARC * rig.skeleton.size * np.sin(np.pi * time**2.2) ** 2
     for hand in hands:
+        _rise_first(rig, track, standing, reached, hand)
         track.goals.limbs[hand].position[:] += arc[:, None] * reached.turn(hand)[0, :, 1]
     return Shape(track, aloft)
 
@@ -144,6 +146,20 @@ def _step(rig: Rig, track: Track, start: Track, end: Track, times: _StepTimes) -
         goal.toe[:] = first.toe + travel * (last.toe - first.toe)
         track.turn(foot)[:] = blended(start.turn(foot), end.turn(foot), travel)
     return aloft
+
+
+def _rise_first(rig: Rig, track: Track, start: Track, end: Track, hand: str) -> None:
+    """A hand that ends higher than it hangs comes up before it goes ahead, and so clears the edge of what is there."""
+    time = np.linspace(0, 1, len(track))
+    first = start.goals.limbs[hand].position[0]
+    last = end.goals.limbs[hand].position[0]
+    weight = np.clip((last[1] - first[1]) / (_FULL_RISE * rig.skeleton.size), 0.0, 1.0)
+    rising = smooth_step((time - 0.05) / 0.6)
+    advancing = smooth_step((time - 0.2) / 0.8)
+    goal = track.goals.limbs[hand]
+    goal.position[:] += weight * (first + np.c_[advancing, rising, advancing] * (last - first) - goal.position)
+    turned_early = blended(start.turn(hand), end.turn(hand), rising)
+    track.turn(hand)[:] = blended(track.turn(hand), turned_early, np.full(len(track), weight))
 
 
 def _keep_over_feet(track: Track, start: Track, end: Track, body_shares: Floats, feet_shares: Floats) -> None:

@@ -89,10 +89,16 @@ def test_the_result_moves_with_the_scene(matrix, tolerance):
             np.testing.assert_allclose(twin.timeline.root_keys[end].position, key, atol=3 * tolerance, rtol=0)
 
 
-def test_the_same_seed_gives_the_same_pose_and_another_seed_another():
-    first, again, other = (only(scene_of(CHAIR), Settings(seed=seed)).pose.positions for seed in (4, 4, 5))
-    assert (first == again).all()
-    assert 0 < np.abs(first - other).max() < 0.06
+def test_the_same_seed_gives_the_same_pose_and_another_seed_other_candidates():
+    first, again, other = (only(scene_of(CHAIR), Settings(seed=seed)) for seed in (4, 4, 5))
+    assert (first.pose.positions == again.pose.positions).all()
+    assert other.accepted
+    (problem, own), (_, others) = first.candidates.trials[0], other.candidates.trials[0]
+    free = [number for number, parameter in enumerate(problem.parameters) if parameter.low < parameter.high]
+    spreads = np.array([problem.parameters[number].spread for number in free])
+    apart = (own.values[:, free] - others.values[:, free]) / spreads
+    # Independent draws lie 1.4 spreads apart, and a little less once they are clipped to their bounds.
+    assert 1.0 < apart.std() < 1.5
 
 
 def test_hands_rest_on_armrests_and_high_feet_on_a_footrest_or_hang():

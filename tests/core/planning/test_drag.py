@@ -1,0 +1,39 @@
+"""A solver that lives through a drag gives what a new one would, from the same obstacles and buffers."""
+
+import numpy as np
+import pytest
+
+from smart_sockets import Settings, find_slots
+from smart_sockets.core.base.stepwise import finish
+from smart_sockets.core.planning.drag import DRAG_BUDGET, Drag
+from smart_sockets.core.planning.slot import solve_slot
+from smart_sockets.core.sockets import editing
+from support import scene_of, sofa
+
+FAR_POST = [((3.4, -0.2, 0.43), (3.5, -0.01, 1.4))]
+CASES = {
+    "sit": (scene_of(A=sofa(9.0), Post=FAR_POST), 3.45),
+    "lean": (scene_of(A=[((-5, 0, 0), (5, 0.1, 2.5))], Post=FAR_POST), 3.45),
+    "pickup": (scene_of(A=[((-0.16, -0.12, 0), (0.16, 0.12, 0.24))]), 0.02),
+}
+
+
+@pytest.mark.parametrize("action", CASES)
+def test_a_drag_matches_a_solver_that_is_built_for_each_update(action):
+    scene, last_x = CASES[action]
+    slots = find_slots(scene, action, objects=["A"]).slots
+    slot = next(one for one in slots if action == "pickup" or one.sockets[one.anchor].front[1] < 0)
+    _, y, z = slot.sockets[slot.anchor].position
+    anew = finish(solve_slot(scene, editing.moved(slot, scene, (0, y, z)), Settings()))
+    drag, checks = Drag(scene, Settings(), anew), []
+    for x in np.linspace(0, last_x, 24):
+        moved = editing.moved(slot, scene, (x, y, z))
+        kept = drag.update(moved)
+        anew = finish(
+            solve_slot(scene, moved, Settings(search=DRAG_BUDGET), warm_start=anew.warm_start, pose_only=True)
+        )
+        assert kept.pose.positions == pytest.approx(anew.pose.positions, abs=1e-4)
+        assert [reason.key for reason in kept.reasons] == [reason.key for reason in anew.reasons]
+        checks.append(kept.candidates.trials[0][0].judge.checks[0])
+    assert len({id(check) for check in checks}) <= 2
+    assert action == "pickup" or kept.reasons[0].obstacle == "Post"
