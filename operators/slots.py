@@ -157,14 +157,14 @@ class SetLoad(SlotOperator, Operator):
 
     def draw(self, context: Context) -> None:
         live = get_session().live
-        takes_load = live and live.active and interaction_named(live.active.action).takes_load
+        takes_load = live and live.active and live.active.interaction.takes_load
         self.layout.prop(self, "mass" if takes_load else "carried")
 
     def run(self, context: Context, live: "Live") -> None:
         from ..core.sockets import editing
 
         slot = live.slot(self.slot_id)
-        if interaction_named(slot.action).takes_load:
+        if slot.interaction.takes_load:
             live.store_slot(context, editing.overridden(slot, mass=round(self.mass, 4) or None))
         else:
             live.store_slot(context, editing.overridden(slot, carried=live.reading.geometry[self.carried].name))

@@ -99,7 +99,7 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
             row = layout.row()
             row.prop(stored, "enabled")
             row.prop(stored, "tags", text="", icon="BOOKMARKS", placeholder="Tags")
-        interaction = interaction_named(slot.action)
+        interaction = slot.interaction
         if interaction.has_seat:
             _draw_firmness(context, layout, live, slot)
         if interaction.takes_load or interaction.needs.has_load:
@@ -161,7 +161,7 @@ def _draw_verdict(context: Context, box: UILayout, live: "Live") -> None:
 
 
 def _draw_load(layout: UILayout, live: "Live", slot: "Slot") -> None:
-    if interaction_named(slot.action).takes_load:
+    if slot.interaction.takes_load:
         mass = slot.overrides.mass or live.reading.geometry[slot.object].mass
         text = f"Weighs {mass:g} kg" if mass else "Mass: guessed from its size"
     else:
@@ -189,7 +189,7 @@ def _overrides(live: "Live", slot: "Slot") -> Iterator[tuple[str, str, str, str]
     overrides = slot.overrides
     for part in overrides.pins:
         yield "pins", part, f"{part.replace('_', ' ').capitalize()} pinned", "PINNED"
-    for region in interaction_named(slot.action).regions:
+    for region in slot.interaction.regions:
         if region.role in _REGION_LABELS and region.name in slot.sockets:
             yield "sockets", region.name, _REGION_LABELS[region.role], "MESH_CIRCLE"
     if START in slot.sockets:

@@ -215,6 +215,65 @@ def a_layout_is_imported_in_one_undo_step():
     assert set(bpy.data.objects.keys()) == before and "sit:seat_a:slot0" not in live().slots
 
 
+def add_box(low, high):
+    call(bpy.ops.mesh.primitive_cube_add, size=1, location=np.add(low, high) / 2, scale=np.subtract(high, low))
+    return bpy.context.view_layer.objects.active
+
+
+def lean_is_found_on_bare_boxes():
+    """In a scene of its own. It returns the wall and the counter, with no sockets on them."""
+    robot.window().scene = bpy.data.scenes.new("Kitchen")
+    yield from robot.pause()
+    wall = add_box((-2, 2.0, 0), (2, 2.15, 2.6))
+    counter = add_box((-1, -0.3, 0), (1, 0.5, 1.0))
+    counter.select_set(False)
+    bpy.context.scene.smart_sockets.action = "lean"
+    call(bpy.ops.smart_sockets.find)
+    call(bpy.ops.smart_sockets.solve)
+    yield from settled()
+    accepted = {result.slot.object for result in live().results.latest.values() if result.accepted}
+    assert accepted == {wall.name, counter.name}
+    while live().slots:
+        call(bpy.ops.smart_sockets.reset)
+    return wall.name, counter.name
+
+
+def a_lean_is_clicked_dragged_and_previewed(name, click, lands, goal, front):
+    yield from robot.look_at(click, 4.5, yaw=0.7)
+    call(bpy.ops.smart_sockets.add, "INVOKE_DEFAULT")
+    yield from robot.pause(10)
+    yield from robot.press("LEFTMOUSE", robot.pixel_of(click))
+    yield from settled()
+    assert (live().active.action, live().active.object) == ("lean", name)
+    assert (handle("seat") - Vector(lands)).length < 0.03, handle("seat")
+    assert live().shown.accepted, live().shown.reasons
+    posed = bones()
+    yield from robot.grab_and_move(handle("seat"), goal)
+    assert furthest(bones(), posed) > 0.3, "the mannequin did not follow during the drag"
+    yield from robot.release(goal)
+    yield from settled()
+    assert (handle("seat") - Vector(goal)).length < 0.03, handle("seat")
+    assert (handle("facing") - handle("seat")).angle(front) < 0.03
+    assert live().shown.accepted, live().shown.reasons
+    assert call(bpy.ops.smart_sockets.preview, "INVOKE_DEFAULT") == {"RUNNING_MODAL"}
+    yield from robot.until(lambda: not robot.window().modal_operators, 120)
+    yield from robot.until(lambda: bpy.context.scene.frame_current > 3)
+    assert "Motion" in bpy.data.objects
+    call(bpy.ops.smart_sockets.clear_playback)
+    yield from settled()
+    print(f"lean on {name}: clicked, dragged and previewed")
+
+
+def lean_works_on_a_wall_and_a_counter():
+    wall, counter = yield from lean_is_found_on_bare_boxes()
+    yield from a_lean_is_clicked_dragged_and_previewed(
+        wall, click=(0.3, 2, 1.3), lands=(0.3, 2, 1.3), goal=(0.9, 2, 1.2), front=(0, -1, 0)
+    )
+    yield from a_lean_is_clicked_dragged_and_previewed(
+        counter, click=(0.3, -0.15, 1), lands=(0.3, -0.3, 1), goal=(1, 0.1, 0.9), front=(1, 0, 0)
+    )
+
+
 def script():
     yield from robot.press("ESC")  # the splash screen
     yield from first_start()
@@ -229,6 +288,7 @@ def script():
     yield from a_preview_and_a_simulation_play_and_clear()
     yield from a_pick_up_socket_drags_too()
     yield from a_layout_is_imported_in_one_undo_step()
+    yield from lean_works_on_a_wall_and_a_counter()
     print("every window check passed")
 
 

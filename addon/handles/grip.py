@@ -9,7 +9,7 @@ import numpy as np
 from ...core.base.arrays import Floats, vec3
 from ...core.base.coordinates import UP_WORLD, Frame, front_at, level, yaw_of
 from ...core.base.errors import SmartSocketsError
-from ...core.interactions.catalogue import anchor_of, interaction_named
+from ...core.interactions.catalogue import anchor_of
 from ...core.interactions.interaction import Follows
 from ...core.results import SlotResult
 from ...core.scene.model import Scene
@@ -123,7 +123,7 @@ class Grip:
 
 def _grasp_socket_of(slot: Slot, handle: Handle) -> str | None:
     """The socket that a hand holds on to, if the slot's own object is taken. One hand alone holds the anchor."""
-    if not handle.is_hand or not interaction_named(slot.action).takes_load:
+    if not handle.is_hand or not slot.interaction.takes_load:
         return None
     grips = editing.grip_names(slot)
     if not grips:

@@ -13,6 +13,7 @@ from ...core.body.catalogue import skeleton_of
 from ...core.body.pose import Pose
 from ...core.body.skeleton import Skeleton
 from ...core.export.inspection import Miss
+from ...core.planning.drag import Drag
 from ...core.planning.scene import require_valid
 from ...core.results import SlotResult
 from ...core.schemas import Slot
@@ -74,6 +75,7 @@ class Live:
         self._sketcher = Sketcher()
         self._rows = Rows()
         self._follower = Follower()
+        self._drag: Drag | None = None
         self._simulated: dict[str, tuple[SlotResult, tuple[Simulation, ...]]] = {}
         self._last_read: tuple[object, ...] = ()
         self._selected: Key | None = None
@@ -142,6 +144,7 @@ class Live:
 
     def refresh(self, context: Context) -> None:
         """Read the scene again."""
+        self._drag = None
         context.evaluated_depsgraph_get()  # runs the handler that notes which meshes have changed
         changed_meshes = self._changes.meshes
         self._changes.meshes = None  # if reading fails, the next one must trust no mesh
@@ -194,10 +197,12 @@ class Live:
         self.dragged = slot
         self.edits.pop(slot.id, None)
         if slot.enabled:
-            self.results.keep_draft(self.results.solve_quickly(slot))
+            self._drag = self._drag or self.results.new_drag(slot)
+            self.results.keep_draft(self._drag.update(slot, self.results.neighbours(slot)))
         self._show_mannequin(context)
 
     def end_drag(self) -> None:
+        self._drag = None
         if self.dragged is not None:
             self.dragged = None
             self._needs_quick_solve = True

@@ -10,7 +10,6 @@ from ...core.base.arrays import Floats, vec3
 from ...core.base.coordinates import transform_points
 from ...core.base.errors import SmartSocketsError
 from ...core.export.folder import SOCKETS_FILE
-from ...core.interactions.catalogue import interaction_named
 from ...core.scene.similarity import similar_objects
 from ...core.schemas import Slot
 from ...core.sockets import editing
@@ -125,8 +124,8 @@ def add_slot(
 
 def with_usual_load(live: Live, slot: Slot) -> Slot:
     """A slot that needs a load fetches the first other object that can be taken, until the artist names one."""
-    interaction = interaction_named(slot.action)
-    loads = [other.object for other in live.slots.values() if interaction_named(other.action).takes_load]
+    interaction = slot.interaction
+    loads = [other.object for other in live.slots.values() if other.interaction.takes_load]
     keeps_own_object = interaction.leaves.has_load and slot.object in loads
     if not interaction.needs.has_load or not loads or keeps_own_object:
         return slot

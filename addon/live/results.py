@@ -4,18 +4,17 @@ import time
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...core.base.stepwise import Stepwise, finish
-from ...core.interactions.catalogue import interaction_named
+from ...core.base.stepwise import Stepwise
+from ...core.planning.drag import Drag
 from ...core.planning.scene import plan_scene_stepwise
 from ...core.planning.slot import solve_slot
 from ...core.results import SlotResult
 from ...core.scene.model import Scene
 from ...core.schemas import Slot
-from ...core.settings import SearchBudget, Settings
+from ...core.settings import Settings
 
 STEPS = "steps"
 """The id of the clip that the settings' steps describe."""
-DRAG_BUDGET = SearchBudget(population=26, iterations=1, rounds=1)
 
 
 class _Inputs(NamedTuple):
@@ -42,8 +41,7 @@ class Results:
     """A full solve starts cold, as an export does, so both give the same numbers. A quick one never counts as fresh."""
 
     _geometry: Scene
-    _unhurried: Settings
-    _hurried: Settings
+    _settings: Settings
 
     def __init__(self) -> None:
         self.latest: dict[str, SlotResult] = {}
@@ -54,9 +52,7 @@ class Results:
     def want(self, geometry: Scene, settings: Settings, slots: tuple[Slot, ...]) -> bool:
         """Take a new reading of the scene, and say whether it changes anything."""
         self._geometry = geometry
-        # A steady release takes seconds.
-        self._unhurried = replace(settings, handling=replace(settings.handling, steady_release=False))
-        self._hurried = replace(self._unhurried, search=DRAG_BUDGET)
+        self._settings = settings
         wanted = _inputs_of(geometry, settings, slots)
         changed = wanted != self._wanted
         self._wanted = wanted
@@ -75,15 +71,13 @@ class Results:
     def has_steps(self) -> bool:
         return STEPS in self._wanted
 
+    def new_drag(self, slot: Slot) -> Drag:
+        """A solver that starts from the slot's latest result. It serves until the scene is read again."""
+        return Drag(self._geometry, self._settings, self.latest.get(slot.id))
+
     def solve_quickly(self, slot: Slot) -> SlotResult:
         """It has a warm start, a small budget and no route."""
-        last = self.latest.get(slot.id)
-        warm = last.warm_start if last else None
-        after = last.after if last and last.slot.overrides.carried == slot.overrides.carried else None
-        must_fetch = interaction_named(slot.action).needs.has_load and after is None
-        settings = self._unhurried if must_fetch else self._hurried
-        neighbours = self.neighbours(slot)
-        return finish(solve_slot(self._geometry, slot, settings, neighbours, warm, pose_only=True, after=after))
+        return self.new_drag(slot).update(slot, self.neighbours(slot))
 
     def neighbours(self, slot: Slot) -> list[SlotResult]:
         return [result for key, result in self.latest.items() if key not in (slot.id, STEPS)]
@@ -126,12 +120,12 @@ class Results:
 def _inputs_of(geometry: Scene, settings: Settings, slots: tuple[Slot, ...]) -> dict[str, _Inputs]:
     inputs: dict[str, _Inputs] = {}
     by_object: dict[str, tuple[Slot, ...]] = {}
-    fetching = tuple(slot for slot in slots if interaction_named(slot.action).takes_load)
+    fetching = tuple(slot for slot in slots if slot.interaction.takes_load)
     without_steps = replace(settings, steps="")
     for slot in slots:
         if slot.enabled:
             by_object[slot.object] = (*by_object.get(slot.object, ()), slot)
-            others = fetching if interaction_named(slot.action).needs.has_load else ()
+            others = fetching if slot.interaction.needs.has_load else ()
             inputs[slot.id] = _Inputs(geometry, without_steps, slots=by_object[slot.object], others=others)
     if settings.steps:
         inputs[STEPS] = _Inputs(geometry, settings, slots=(), others=slots)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from bpy.types import PropertyGroup
 
 from ...core.export.inspection import Inspection, Miss
-from ...core.interactions.catalogue import interaction_named
 from ...core.schemas import Slot
 from .inspector import Inspector
 from .results import STEPS, Results
@@ -64,7 +63,7 @@ def _slot_rows(slots: Collection[Slot], results: Results) -> list[Row]:
         doubt = "? " if slot.confidence < _DOUBTFUL_BELOW else ""
         row = Row(
             name=slot.id,
-            label=interaction_named(slot.action).row_prefix + title,
+            label=slot.interaction.row_prefix + title,
             detail=f"{doubt}{slot.confidence:.0%}" if slot.source == "geometry" else "edited",
             icon=_icon(results, slot.id) if slot.enabled else "HIDE_ON",
         )

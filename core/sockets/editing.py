@@ -12,7 +12,7 @@ from ..base.coordinates import Frame, inverted, level, stance_to_world, transfor
 from ..base.errors import UnknownNameError
 from ..body.pose import Pose
 from ..body.skeleton import Skeleton
-from ..interactions.catalogue import anchor_of, interaction_named
+from ..interactions.catalogue import anchor_of
 from ..interactions.interaction import Role
 from ..scene.model import Scene
 from ..schemas import START, KeyPose, ObjectSocket, Overrides, Slot
@@ -48,7 +48,7 @@ def new_slot(
 
 def grip_names(slot: Slot) -> list[str]:
     """The sockets of a slot where hands take hold."""
-    regions = interaction_named(slot.action).regions
+    regions = slot.interaction.regions
     return [region.name for region in regions if region.role is Role.GRIP and region.name in slot.sockets]
 
 

@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 import smart_sockets
+from smart_sockets.addon.handles.kinds import Handle
 from smart_sockets.addon.session import get_session
+from smart_sockets.core.base.coordinates import right_of
 from smart_sockets.core.commands.cli import main
 from smart_sockets.core.interactions.catalogue import slot_interactions
 from support import ROOT, blender_thing, chair, load, sofa, table
@@ -546,6 +548,24 @@ def test_dragging_a_place_socket_moves_where_the_load_lands(workshop):
     np.testing.assert_allclose(landed[::2], (spot[0], 0.752), atol=0.02)
     workshop.ops.smart_sockets.set_load(slot_id="pickup:Box:slot0", mass=60)
     assert solved(workshop, "place:Table:slot0").reasons[0].code == "too_heavy"
+
+
+@pytest.mark.parametrize("slot_id", [CHAIR, "pickup:Box:slot0", "place:Table:slot0"])
+def test_the_person_follows_every_update_of_a_drag_and_goes_back_if_it_is_dropped(workshop, slot_id):
+    from smart_sockets.addon.handles.picking import Spot
+
+    before = solved(workshop, slot_id).pose
+    live = get_session().live
+    grip = live.grip(Handle.ANCHOR)
+    start = live.handles[Handle.ANCHOR]
+    shift = 0.02 * right_of(before.front)
+    for step in range(1, 5):
+        live.drag(workshop.context, grip.moved_to(Spot(start + step * shift)))
+        assert (bone_heads(workshop, ["Hips"])[0] - before.root_position) @ shift / 0.02 == pytest.approx(
+            0.02 * step, abs=0.015
+        )
+    live.end_drag()
+    np.testing.assert_array_equal(solved(workshop, slot_id).pose.positions, before.positions)
 
 
 def test_steps_show_as_one_row_and_export_as_one_clip(workshop, tmp_path):
