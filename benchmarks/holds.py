@@ -9,23 +9,19 @@ from pathlib import Path
 
 import numpy as np
 
-from smart_sockets.core.base import asset_cache
+from smart_sockets import simulate_clip
 from smart_sockets.core.base.compute import start_quietly
-from smart_sockets.core.base.stepwise import finish
-from smart_sockets.core.export.clip import ClipFolder
-from smart_sockets.core.simulation.run import simulate_files
 
 
 def main(out: str, engine: str = "mujoco") -> None:
     start_quietly()
     rows = []
     for file in sorted(Path(out).rglob("primitive_constraints.json")):
-        clip, started = ClipFolder.open(file), time.perf_counter()
-        with asset_cache.kept_in(None):
-            moments = finish(simulate_files(clip.path, clip.expectations, clip.skeleton, clip.settings, engine))
+        started = time.perf_counter()
+        moments = simulate_clip(file, engine=engine)
         reasons = [reason.sentence for moment in moments for reason in moment.reasons]
         if reasons:
-            print(f"{clip.path.relative_to(out)}: {'; '.join(reasons)}", flush=True)
+            print(f"{file.parent.relative_to(out)}: {'; '.join(reasons)}", flush=True)
         errors = [abs(moment.held.borne / moment.held.weight - 1) for moment in moments]
         rows.append((not reasons, max(one.held.drift for one in moments), max(errors), time.perf_counter() - started))
     holds, drifts, errors, seconds = np.array(rows).T

@@ -13,7 +13,8 @@ from .base.errors import SmartSocketsError
 from .base.files import blaming, require_new
 from .base.stepwise import finish
 from .export.clip import ClipFolder
-from .export.plans import read_plan
+from .export.plans import plan_in, read_plan
+from .export.stored_simulations import expectations_in
 from .motion.files import write_motion
 from .motion.matching.library import read_library
 from .motion.matching.walkers import library_walker, model_walker
@@ -36,11 +37,12 @@ def simulate_clip(
 ) -> tuple[Simulation, ...]:
     """Hold each key pose under gravity. One that holds has no `reasons`."""
     folder = ClipFolder.open(clip)
-    settings = with_changes(folder.settings, {"limits": dict(limits or {})})
+    plan = plan_in(folder, with_scene=False)
+    settings = with_changes(plan.settings, {"limits": dict(limits or {})})
     if seconds is not None:
         settings = replace(settings, physics=replace(settings.physics, hold_time=seconds))
     with asset_cache.kept_in(None):
-        return finish(simulate_files(folder.path, folder.expectations, folder.skeleton, settings, engine))
+        return finish(simulate_files(folder.path, expectations_in(folder, plan), settings, engine))
 
 
 def preview_clip(
@@ -56,7 +58,8 @@ def preview_clip(
     if library and model:
         raise SmartSocketsError("a preview walks by a library or by a model, not by both")
     require_new(Path(out), force)
-    plan, walker = read_plan(clip), None
+    plan = read_plan(clip)
+    walker = None
     if plan.actor.skeleton is not None and model:
         walker = model_walker(Path(model), plan.actor.skeleton, plan.settings.device)
     elif plan.actor.skeleton is not None and library:

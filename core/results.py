@@ -1,7 +1,7 @@
 """What the pipeline hands back."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -65,6 +65,12 @@ class SlotResult:
     @property
     def pose(self) -> Pose | None:
         return None if self.best is None else self.best.pose
+
+    def with_reasons(self, more: Iterable[Reason]) -> "SlotResult":
+        """Those that the user has accepted come last."""
+        accepted = self.slot.overrides.accept_anyway
+        reasons = dict.fromkeys((*self.reasons, *more))
+        return replace(self, reasons=tuple(sorted(reasons, key=lambda reason: reason.is_among(accepted))))
 
 
 @dataclass(frozen=True, eq=False)

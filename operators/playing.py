@@ -53,16 +53,19 @@ class Simulate(PlayingOperator, Operator):
     bl_label = "Simulate"
 
     def steps(self, live: "Live") -> Stepwise[None]:
-        from ..core.simulation.run import motion_of, simulate_result, with_verdict
+        from ..core.results import plan_of
+        from ..core.simulation.run import motion_of, simulate_plan
 
         result = yield from self.clip_of(live)
         scene = live.reading.scene
-        simulations = yield from simulate_result(scene, result, scene.settings)
-        judged = live.keep_simulated(with_verdict(result, simulations), simulations)
-        self.play(live, f"Simulation of {result.slot.id}", motion_of(scene, result, simulations))
+        plan = plan_of(scene, result, scene.settings)
+        simulations = yield from simulate_plan(plan)
+        faults = [reason for simulation in simulations for reason in simulation.reasons]
+        judged = live.keep_simulated(result.with_reasons(faults), simulations)
+        self.play(live, f"Simulation of {result.slot.id}", motion_of(plan, simulations))
         if (collection := played.find(bpy.context.scene)) is not None:
             collection[played.SIMULATED] = True
-        if faults := [reason for simulation in simulations for reason in simulation.reasons]:
+        if faults:
             self.report({"INFO" if judged.accepted else "WARNING"}, faults[0].sentence)
         else:
             drift = max(simulation.held.drift for simulation in simulations)

@@ -10,7 +10,6 @@ from ..base.arrays import Vec3
 from ..base.codec import within
 from ..base.errors import FieldError, SmartSocketsError, UnknownNameError
 from ..base.files import blaming, status_of
-from ..base.json_entry import Entry
 from ..settings import SKELETON_NAMES, Settings
 from .document import body_document, parse_body
 from .model_files import model_file, read_rest_joints
@@ -46,7 +45,7 @@ def document_to_store(skeleton: Skeleton) -> dict[str, Any] | None:
 def stored_skeleton(document: Any) -> Skeleton:
     """From the parsed JSON under the key `body`. It must be built as the shipped skeleton of its name is."""
     with within("body"):
-        skeleton = parse_body(document.values if isinstance(document, Entry) else document)
+        skeleton = parse_body(document)
         if _build_of(skeleton) != _build_of(load_skeleton(skeleton.name)):
             raise FieldError("joints", f"do not have the names, order, parts and limbs of {skeleton.name}")
     return skeleton

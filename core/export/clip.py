@@ -7,16 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from ..base.codec import decode, require_format
-from ..base.errors import FieldError, FileError
+from ..base.errors import FileError
 from ..base.files import blaming, read_json
-from ..base.json_entry import Entry
 from ..base.version import FORMAT
 from ..body.catalogue import skeleton_of, stored_skeleton
 from ..body.skeleton import Skeleton
 from ..kimodo.folder import PRIMITIVE_FILE
 from ..settings import Settings
 from ..settings_file import with_changes
-from ..simulation.expectation import Expectation
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +47,6 @@ class ClipFolder:
             if self.document.get("body") is not None:
                 return stored_skeleton(self.document["body"])
             return skeleton_of(self.settings)
-
-    @cached_property
-    def expectations(self) -> tuple[Expectation, ...]:
-        with blaming(self.path / PRIMITIVE_FILE):
-            if not self.document.get("simulations"):
-                raise FieldError("simulations", "is missing")
-            return tuple(map(Expectation.parse, Entry(self.document).items("simulations")))
 
 
 def _not_a_clip(folder: Path) -> str:

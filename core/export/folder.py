@@ -14,12 +14,12 @@ from ..base.version import FORMAT, VERSION
 from ..body.catalogue import skeleton_of
 from ..kimodo.bundle import bundle
 from ..physics.furniture import Furniture, write_furniture_stepwise
+from ..plan.plan import Plan
 from ..reporting.names import OVERVIEW_FILE, REPORT_FILE, THUMBNAILS_FOLDER, thumbnail_name
 from ..reporting.overview import overview_png
 from ..reporting.thumbnail import thumbnail_webp
 from ..results import SceneResult, SlotResult, plan_of
 from ..settings import OTHER_TOOLS
-from ..simulation.moments import moments_of
 from ..simulation.run import write_moments
 from ..sockets.socket_file import slots_document
 from .convert import convert_clip
@@ -47,7 +47,8 @@ def write_scene_stepwise(
     folder = Path(os.path.realpath(folder))
     added = files_added_to(folder)
     with draft_folder(folder) as draft:
-        fresh, old = draft / "new", draft / SET_ASIDE
+        fresh = draft / "new"
+        old = draft / SET_ASIDE
         report = yield from _write_files(result, fresh, stamp)
         for name in added:
             if os.path.lexists(fresh / name):
@@ -87,10 +88,11 @@ def _files_in(folder: Path) -> list[str]:
 
 
 def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | None) -> Stepwise[dict[str, Any]]:
+    plans = {accepted: plan_of(result.scene, accepted, result.settings) for accepted in result.accepted}
     furniture = Furniture()
-    if result.accepted:
-        held = (part.progress.held for clip in result.accepted for part in clip.chain)
-        props, convex = list(dict.fromkeys(one.object for one in held if one)), result.settings.physics.convex
+    if plans:
+        props = list(dict.fromkeys(carry.object for plan in plans.values() for carry in plan.actor.carries))
+        convex = result.settings.physics.convex
         furniture = yield from write_furniture_stepwise(result.scene, folder / "meshes", props, convex)
     names = FileNames("meshes", THUMBNAILS_FOLDER)
     primitives = []
@@ -100,7 +102,7 @@ def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | N
             slot = slot_result.slot
             yield f"Writing {slot.id}"
             clip = folder / names.claim(f"{slot.action}_{slot.object}_{slot.name}")
-            primitives[-1] |= _write_clip(result, slot_result, furniture, clip)
+            primitives[-1] |= _write_clip(slot_result, plans[slot_result], furniture, clip)
             for tool in OTHER_TOOLS:
                 if getattr(result.settings.physics, tool):
                     yield f"Converting {slot.id}"
@@ -132,10 +134,9 @@ def _write_pictures(result: SceneResult, folder: Path) -> Stepwise[None]:
     write_bytes(folder / OVERVIEW_FILE, overview_png(result))
 
 
-def _write_clip(scene: SceneResult, result: SlotResult, furniture: Furniture, folder: Path) -> dict[str, Any]:
-    plan = plan_of(scene.scene, result, scene.settings)
+def _write_clip(result: SlotResult, plan: Plan, furniture: Furniture, folder: Path) -> dict[str, Any]:
     clip = bundle(plan)
-    expectations = write_moments(moments_of(scene.scene, result), furniture, folder)
+    expectations = write_moments(plan, furniture, folder)
     write_json(folder / "constraints.json", clip.constraints)
     write_json(folder / "meta.json", clip.meta)
     write_json(

@@ -43,7 +43,12 @@ def read_plan(path: str | os.PathLike[str]) -> Plan:
     folder = Path(path).parent if os.path.isfile(path) else Path(path)  # noqa: PTH113 (it never raises)
     if os.path.isfile(folder / META_FILE) and not os.path.lexists(folder / PRIMITIVE_FILE):  # noqa: PTH113
         return _plain(folder)
-    clip = ClipFolder.open(folder)
+    return plan_in(ClipFolder.open(folder))
+
+
+def plan_in(clip: ClipFolder, *, with_scene: bool = True) -> Plan:
+    """Work on the clip's MJCF files does without the scene, and so reads none of a large room's meshes."""
+    folder = clip.path
     kimodo = read_kimodo_folder(folder)
     with blaming(folder / PRIMITIVE_FILE):
         record = decode(ClipRecord, clip.document)
@@ -53,7 +58,7 @@ def read_plan(path: str | os.PathLike[str]) -> Plan:
             if len(objects.get(name, ())) != actor.frame_count:
                 fault = f"is not {actor.frame_count} matrices, one a frame" if name in objects else "is missing"
                 raise FieldError(f"object_trajectory.{name}", fault)
-        scene = _scene(record, clip.path)
+        scene = _scene(record, clip.path) if with_scene else None
     return Plan(name=record.primitive_id, actors=(actor,), settings=clip.settings, scene=scene, objects=objects)
 
 

@@ -1,5 +1,6 @@
 """A part of the body on something. Checks, schedules, simulations, measures and handles all follow from these."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, TypeAlias
@@ -23,6 +24,14 @@ class Toward(StrEnum):
 
     DOWN = "down"
     BACK = "back"
+
+
+_THIGHS = ("left_thigh", "right_thigh")
+_NEIGHBOURS_THAT_COUNT = {
+    ("pelvis", Toward.DOWN): _THIGHS,
+    ("pelvis", Toward.BACK): ("torso", *_THIGHS),  # the edge of a high counter meets the lower back
+    ("torso", Toward.BACK): ("pelvis",),
+}
 
 
 @dataclass(frozen=True)
@@ -59,3 +68,9 @@ class Contact:
     def limb(self) -> str | None:
         """The limb that has to reach it, by the name of its end."""
         return None if self.part in ("pelvis", "torso") else self.part.replace("forearm", "hand")
+
+    def body_parts(self, among: Iterable["Contact"]) -> tuple[str, ...]:
+        """The parts whose touch counts as this contact. One that has its own contact counts only for that."""
+        taken = {other.part for other in among}
+        neighbours = _NEIGHBOURS_THAT_COUNT.get((self.part, self.toward), ())
+        return (self.part, *(part for part in neighbours if part not in taken))

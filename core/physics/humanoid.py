@@ -36,10 +36,10 @@ class _Motor:
     stiffness: float
 
 
-def add_humanoid(model: Element, pose: Pose, flesh_pressed: Floats | None = None, stands: bool = False) -> Element:
+def add_humanoid(model: Element, pose: Pose, flesh_depths: Floats | None = None, stands: bool = False) -> Element:
     """Add bodies, actuators and contact exclusions to a model whose angles are radians, and return its keyframe.
 
-    `flesh_pressed` (S,) shrinks the spheres. A body that `stands` has no controller to balance it, so it is stiffer.
+    `flesh_depths` (S,) shrinks the spheres. A body that `stands` has no controller to balance it, so it is stiffer.
     """
     skeleton = pose.skeleton
     default = SubElement(SubElement(model, "default"), "default", {"class": _CLASS})
@@ -47,7 +47,7 @@ def add_humanoid(model: Element, pose: Pose, flesh_pressed: Floats | None = None
     SubElement(default, "geom", type="sphere", priority="2", solref=_FLESH, rgba="0.35 0.55 0.8 1")
 
     bodies, motors = _add_bodies(SubElement(model, "worldbody"), pose, stands)
-    _add_spheres(bodies, skeleton, flesh_pressed)
+    _add_spheres(bodies, skeleton, flesh_depths)
     contact = SubElement(model, "contact")
     for first, second in _overlapping_joints(pose):
         SubElement(contact, "exclude", body1=skeleton.names[first], body2=skeleton.names[second])
@@ -120,10 +120,10 @@ def _carried_masses(skeleton: Skeleton) -> Floats:
     return masses
 
 
-def _add_spheres(bodies: dict[int, Element], skeleton: Skeleton, flesh_pressed: Floats | None) -> None:
+def _add_spheres(bodies: dict[int, Element], skeleton: Skeleton, flesh_depths: Floats | None) -> None:
     """Rigid spheres are shrunk by as much as flesh would give, or the sitter would spring up from the seat."""
     spheres = skeleton.spheres
-    radii = spheres.radii - np.clip(0.0 if flesh_pressed is None else flesh_pressed, 0, MOST_PRESSED * spheres.radii)
+    radii = spheres.radii - np.clip(0.0 if flesh_depths is None else flesh_depths, 0, MOST_PRESSED * spheres.radii)
     for number, (joint, centre, mass) in enumerate(
         zip(spheres.joints, spheres.centres, skeleton.sphere_masses, strict=True)
     ):

@@ -7,11 +7,11 @@ import numpy as np
 from ..base.arrays import unit
 from ..base.coordinates import UP_WORLD, plan_to_world, right_of, yaw_of
 from ..body.pose import Pose
-from ..scene.obstacles import Obstacles
+from ..scene.surroundings import Surroundings
+from .flesh import flesh_depths
 from .furniture import CONTACT, FOLDER_FROM_CLIP, FURNITURE_FILE, Furniture
 from .humanoid import add_humanoid
 from .markup import distinct_names, numbers, printable, to_text
-from .pressed import flesh_pressed
 from .props import add_props
 from .snapshot import Snapshot
 
@@ -21,7 +21,8 @@ _CAMERA_DISTANCE = 3.2  # radii of the person's bounding sphere: it fits MuJoCo'
 
 def clip_mjcf(snapshot: Snapshot, furniture: Furniture) -> str:
     """The text of a file, to be saved as UTF-8 in a folder beside the one that `write_furniture` filled."""
-    model, pose = new_model(snapshot.name), snapshot.pose
+    model = new_model(snapshot.name)
+    pose = snapshot.pose
     SubElement(model, "include", file=f"{FOLDER_FROM_CLIP}/{FURNITURE_FILE}")
     world = SubElement(model, "worldbody")
     floor = {"name": "floor", "type": "plane", "pos": numbers([*pose.root_position[:2], snapshot.floor])}
@@ -35,7 +36,7 @@ def clip_mjcf(snapshot: Snapshot, furniture: Furniture) -> str:
     for site, position in zip(distinct_names(snapshot.sites), snapshot.sites.values(), strict=True):
         SubElement(world, "site", name=site, pos=numbers(position), size="0.015", rgba="1 0.5 0.1 1")
     _add_view(model, world, pose)
-    key = add_humanoid(model, pose, flesh_pressed(snapshot, furniture), snapshot.is_standing)
+    key = add_humanoid(model, pose, flesh_depths(snapshot, furniture), snapshot.is_standing)
     for body in add_props(model, SubElement(model, "worldbody"), snapshot, furniture):
         key.attrib["qpos"] += f" {body.get('pos')} {body.get('quat')}"
     return to_text(model)
@@ -52,9 +53,7 @@ def new_model(name: str) -> Element:
 def _has_floor(snapshot: Snapshot) -> bool:
     """The plane is then not drawn, since the two would flicker through each other."""
     spot = np.r_[snapshot.pose.positions[snapshot.pose.skeleton.limbs["left_foot"].end, :2], snapshot.floor]
-    below = Obstacles(
-        snapshot.scene.solids_within(spot - _FLOOR_WITHIN, spot + _FLOOR_WITHIN), plan_to_world(spot, (1, 0, 0))
-    )
+    below = Surroundings(snapshot.scene).near(plan_to_world(spot, (1, 0, 0)), spot, _FLOOR_WITHIN)
     return bool(below.nearest(np.zeros((1, 3)), _FLOOR_WITHIN).obstacles[0] >= 0)
 
 

@@ -25,7 +25,8 @@ def add_props(model: Element, world: Element, snapshot: Snapshot, furniture: Fur
         members = [furniture.movable[name] for name in snapshot.scene.family(prop.name) if loose.pop(name, None)]
         to_world = [member.to_world(snapshot.scene) for member in members]
         points = [transform_points(matrix, member.corners) for member, matrix in zip(members, to_world, strict=True)]
-        (centre, tensor), mass = inertia_of(np.concatenate(points)), max(prop.mass, _LIGHTEST)
+        centre, tensor = inertia_of(np.concatenate(points))
+        mass = max(prop.mass or 0.0, _LIGHTEST)
         body_to_world = to_world[0].copy()
         body_to_world[:3, 3], turn = centre, body_to_world[:3, :3]
         body = SubElement(world, "body", placement(body_to_world), name=furniture.body_names[prop.name])

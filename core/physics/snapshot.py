@@ -16,7 +16,8 @@ class Prop:
     """An object that is free to move, with all that hangs from it. `hands` hold it just now."""
 
     name: str
-    mass: float
+    mass: float | None
+    """A clip of format 1 has it only in its MJCF files."""
     hands: tuple[str, ...] = ()
     is_let_go: bool = False
     """It must stay where it is without the hands."""

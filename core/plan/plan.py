@@ -43,6 +43,10 @@ class Task:
     ignored_obstacles: tuple[str, ...]
 
     @property
+    def action(self) -> str:
+        return self.slot_id.partition(":")[0]
+
+    @property
     def key_phase(self) -> SolvedPhase:
         return self.phases[0]
 

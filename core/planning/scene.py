@@ -9,12 +9,12 @@ from ..base.errors import SmartSocketsError
 from ..base.stepwise import Stepwise, finish
 from ..body.catalogue import skeleton_of
 from ..interactions.catalogue import anchor_of, default_interaction, fetching_interaction, interaction_named
-from ..results import Proposals, SceneResult, SlotResult
+from ..results import Proposals, SceneResult, SlotResult, plan_of
 from ..scene.model import Scene
 from ..scene.pieces import Piece
 from ..schemas import Proposal, Slot
 from ..settings import Settings
-from ..simulation.run import simulate_result, with_verdict
+from ..simulation.run import simulate_plan
 from ..solver.limits import require_known_limits
 from ..solver.reasons import Reason
 from .chain import Request, parse_steps, solve_chain
@@ -148,7 +148,8 @@ def _plan_chain(
 def _held_if_required(scene: Scene, result: SlotResult, settings: Settings) -> Stepwise[SlotResult]:
     if not (settings.physics.require and result.accepted):
         return result
-    return with_verdict(result, (yield from simulate_result(scene, result, settings)))
+    simulations = yield from simulate_plan(plan_of(scene, result, settings))
+    return result.with_reasons(reason for simulation in simulations for reason in simulation.reasons)
 
 
 def require_valid(settings: Settings, slots: Iterable[Slot] = ()) -> None:

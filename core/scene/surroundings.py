@@ -88,3 +88,8 @@ class Surroundings:
     def heights(self, grid: Grid, bottom: float, top: float) -> Floats:
         """The highest surface over each cell, between two heights of the grid's frame. An empty cell holds -inf."""
         return height_map(self.solids(*grid.bounds_world(bottom, top)), grid, bottom, top)
+
+
+def obstacles_of_parts(parts: Iterable[SceneObject], frame_to_world: Floats) -> Obstacles:
+    """Just these solids, for a finder that studies a piece of furniture apart from any scene."""
+    return Obstacles(list(parts), frame_to_world)

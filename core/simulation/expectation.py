@@ -1,119 +1,116 @@
 """What should happen when an MJCF file is run. `primitive_constraints.json` lists these under `simulations`."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from ..base.coordinates import plan_to_world
-from ..base.json_entry import Entry
-from ..interactions.contact import Contact
-from ..physics.snapshot import GRAVITY
-from ..scene.obstacles import Obstacles
-from ..scene.pieces import bounds_of, piece_containing
-from .moments import Moment
-
-_NEAR = 0.2
+from ..body.skeleton import Skeleton
+from ..interactions.contact import Contact, On
+from ..physics.snapshot import GRAVITY, Prop
+from ..plan.plan import Plan
+from ..scene.pieces import piece_containing
+from .moments import Moment, nearby_objects
 
 
 @dataclass(frozen=True)
-class Bearing:
-    """A scheduled contact. `bodies` are those of its object; with none, anything that is fixed counts."""
+class BodyNames:
+    """What one MJCF file calls things, which a plan cannot know."""
 
-    part: str
-    object: str | None
-    bodies: tuple[str, ...]
-    least_force: float
-
-
-@dataclass(frozen=True)
-class Loose:
-    object: str
-    body: str
-    is_held: bool
-    is_let_go: bool
-
-
-@dataclass(frozen=True)
-class Expectation:
-    """`nearby` are the furniture's bodies that are worth compiling."""
-
-    name: str
-    file: str
-    frame: int
-    contacts: tuple[Bearing, ...]
-    props: tuple[Loose, ...]
+    touched: Mapping[str, tuple[str, ...]]
+    """The bodies of each object that a contact is on."""
+    props: Mapping[str, str]
+    """The free body of each prop."""
     nearby: tuple[str, ...]
-    limits: Mapping[str, float]
-    """The slot's own, which win over those of the settings."""
+    """The furniture's bodies that are worth compiling."""
 
     @classmethod
-    def of(cls, moment: Moment, body_names: Mapping[str, str]) -> "Expectation":
-        snapshot = moment.snapshot
-        scene, masses = snapshot.scene, {prop.name: prop.mass for prop in snapshot.props}
+    def of(cls, plan: Plan, moment: Moment, bodies_by_object: Mapping[str, str]) -> "BodyNames":
+        scene = plan.surroundings_at(moment.frame).scene
+        props = {prop.name: bodies_by_object[prop.name] for prop in moment.props}
 
-        def bearing(contact: Contact) -> Bearing:
-            least = contact.bears * snapshot.pose.skeleton.mass
-            names = [] if contact.object is None else [contact.object]
-            if contact.object in masses:
-                least = 0.05 * masses[contact.object] * moment.is_aloft
-            elif contact.object is not None:
-                names = [item.name for item in piece_containing(scene, contact.object).members]
-                names += scene.family(contact.object)
-            bodies = tuple(dict.fromkeys(body_names[name] for name in names if name in body_names))
-            return Bearing(contact.part, contact.object, bodies, round(least * GRAVITY, 3))
+        def bodies_of(names: list[str]) -> tuple[str, ...]:
+            return tuple(dict.fromkeys(bodies_by_object[name] for name in names if name in bodies_by_object))
 
-        props = (Loose(prop.name, body_names[prop.name], bool(prop.hands), prop.is_let_go) for prop in snapshot.props)
-        return cls(
-            snapshot.name,
-            moment.file,
-            moment.frame,
-            tuple(map(bearing, snapshot.contacts)),
-            tuple(props),
-            tuple(body_names[name] for name in nearby_objects(moment) if name in body_names),
-            dict(moment.result.slot.overrides.limits),
-        )
+        touched = {}
+        for name in (contact.object for contact in moment.phase.contacts if contact.object is not None):
+            if name in props:
+                touched[name] = (props[name],)
+            else:
+                parts = [item.name for item in piece_containing(scene, name).members]
+                touched[name] = bodies_of(parts + scene.family(name))
+        return cls(touched=touched, props=props, nearby=bodies_of(nearby_objects(plan, moment)))
+
+
+@dataclass(frozen=True, eq=False)
+class Expectation:
+    """A moment of a plan, with the file that has it. Each contact should bear its share, and nothing should move."""
+
+    moment: Moment
+    skeleton: Skeleton
+    file: str
+    names: BodyNames
+
+    @property
+    def name(self) -> str:
+        return self.moment.name
+
+    @property
+    def frame(self) -> int:
+        return self.moment.frame
+
+    @property
+    def contacts(self) -> tuple[Contact, ...]:
+        return self.moment.phase.contacts
+
+    @property
+    def props(self) -> tuple[Prop, ...]:
+        return self.moment.props
+
+    @property
+    def limits(self) -> Mapping[str, float]:
+        """The slot's own, which win over those of the settings."""
+        return self.moment.task.own_limits
+
+    def bodies_under(self, contact: Contact) -> tuple[str, ...]:
+        """With none, anything that is fixed counts."""
+        return () if contact.object is None else self.names.touched.get(contact.object, ())
+
+    def bodies_making(self, contact: Contact) -> list[str]:
+        """The person's bodies whose forces count towards a contact."""
+        spheres = self.skeleton.spheres_of(*contact.body_parts(among=self.contacts))
+        return [self.skeleton.names[joint] for joint in sorted(set(self.skeleton.spheres.joints[spheres].tolist()))]
+
+    def least_force(self, contact: Contact, prop_masses: Mapping[str, float]) -> float:
+        """In newtons. The masses are handed in, since only the MJCF file has them in a clip of format 1."""
+        mass = prop_masses.get(contact.object or "", 0.0) if contact.on is On.LOAD else self.skeleton.mass
+        return round(contact.bears * mass * GRAVITY, 3)
 
     def document(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def parse(cls, entry: Entry) -> "Expectation":
-        contacts = tuple(
-            Bearing(one.text("part"), one.text("object") or None, tuple(one.texts("bodies")), one.number("least_force"))
-            for one in entry.items("contacts")
-        )
-        props = tuple(
-            Loose(one.text("object"), one.text("body"), one.flag("is_held", False), one.flag("is_let_go", False))
-            for one in entry.items("props")
-        )
-        limits = entry.child("limits")
-        return cls(
-            entry.text("name"),
-            entry.text("file"),
-            entry.integer("frame"),
-            contacts,
-            props,
-            tuple(entry.texts("nearby")),
-            {key: limits.number(key) for key in limits.values},
-        )
-
-
-def nearby_objects(moment: Moment) -> list[str]:
-    """The solids that the person or what they hold could soon meet, less those that the slot ignores."""
-    snapshot = moment.snapshot
-    scene, pose, ignored = snapshot.scene, snapshot.pose, moment.result.slot.overrides.ignored_obstacles
-    left_out = {member for name in ignored if name in scene for member in scene.family(name)}
-    centres, reaches, found = pose.sphere_centres, pose.skeleton.spheres.radii + _NEAR, []
-    for prop in (prop for prop in snapshot.props if prop.hands):
-        found += scene.family(prop.name)
-        bounds = bounds_of(item for item in map(scene.__getitem__, scene.family(prop.name)) if item.mesh is not None)
-        centres = np.r_[centres, [bounds.mean(axis=0)]]
-        reaches = np.r_[reaches, np.linalg.norm(np.ptp(bounds, axis=0)) / 2 + _NEAR]
-    frame_to_world, reach = plan_to_world(pose.root_position, (1.0, 0.0, 0.0)), float(reaches.max())
-    for item in scene.solids_within(centres.min(axis=0) - reach, centres.max(axis=0) + reach):
-        distances = Obstacles([item], frame_to_world).nearest(centres - pose.root_position, reach).distances
-        if item.name not in left_out and (distances < reaches).any():
-            found.append(item.name)
-    return list(dict.fromkeys(found))
+        masses = {prop.name: prop.mass or 0.0 for prop in self.props}
+        contacts = [
+            {
+                "part": contact.part,
+                "object": contact.object,
+                "bodies": self.bodies_under(contact),
+                "least_force": self.least_force(contact, masses),
+            }
+            for contact in self.contacts
+        ]
+        props = [
+            {
+                "object": prop.name,
+                "body": self.names.props[prop.name],
+                "is_held": bool(prop.hands),
+                "is_let_go": prop.is_let_go,
+            }
+            for prop in self.props
+        ]
+        return {
+            "name": self.name,
+            "file": self.file,
+            "frame": self.frame,
+            "contacts": contacts,
+            "props": props,
+            "nearby": self.names.nearby,
+            "limits": dict(self.limits),
+        }

@@ -1,73 +1,101 @@
-"""The moments of a clip that get an MJCF file: each action's key pose, and standing with what was just lifted."""
+"""The moments of a plan that get an MJCF file: each task's key pose, and each later pose that holds a load aloft."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.coordinates import plan_to_world
+from ..interactions.contact import On
+from ..interactions.phase import ObjectMotion
 from ..physics.snapshot import Prop, Snapshot
-from ..results import SlotResult
-from ..scene.model import Scene
+from ..plan.phase import SolvedPhase
+from ..plan.plan import Plan, Task
+from ..scene.model import Scene, SceneObject
+from ..scene.pieces import bounds_of
 
 MAIN_FILE = "scene.xml"
+_NEAR = 0.2
 
 
-class Moment(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """The pose that a phase ends in. `props` are all the objects that have been in the hands so far."""
+
+    name: str
     file: str
-    frame: int
-    result: SlotResult
-    snapshot: Snapshot
-    is_aloft: bool
-    """Nothing but the hands bears what they hold."""
+    task: Task
+    phase: SolvedPhase
+    props: tuple[Prop, ...]
+
+    @property
+    def frame(self) -> int:
+        return self.phase.key_frame
 
 
-def moments_of(scene: Scene, result: SlotResult) -> list[Moment]:
-    """In the clip's order. The last action's key pose is `scene.xml`."""
-    assert result.timeline is not None
+def moments_of(plan: Plan) -> list[Moment]:
+    """They come in the plan's order, and the last task's key pose is `scene.xml`. This needs no scene."""
+    tasks = plan.actor.tasks
     moments: list[Moment] = []
-    props: dict[str, Prop] = {}
-    for part in result.chain:
-        assert part.pose is not None
-        action, frame = part.slot.action, result.timeline.frame_of(part.pose)
-        held = part.progress.held or (part.after.progress.held if part.after and action == "place" else None)
-        if held is not None:
-            props[held.object] = Prop(held.object, held.mass, held.hands, is_let_go=action == "place")
-        for later, snapshot in enumerate(_snapshots(scene, part, tuple(props.values()))):
-            at = min(key.frame for key in result.timeline.pose_keys if key.frame > frame) if later else frame
-            kind = "lift" if later else action
-            file = MAIN_FILE if part is result and not later else f"scene.{len(moments)}.{kind}.xml"
-            moments.append(Moment(file, at, part, snapshot, kind in ("lift", "carry")))
-        props = {name: Prop(name, prop.mass) for name, prop in props.items()}
+    at_rest: dict[str, Prop] = {}
+    for task in tasks:
+        for phase in task.phases:
+            held = {}
+            if (load := phase.load) is not None:
+                is_let_go = phase.object_motion is ObjectMotion.SET_DOWN
+                held[load.object] = Prop(name=load.object, mass=load.mass, hands=load.hands, is_let_go=is_let_go)
+                at_rest[load.object] = Prop(name=load.object, mass=load.mass)
+            if phase is task.key_phase:
+                name = task.slot_id
+                file = MAIN_FILE if task is tasks[-1] else f"scene.{len(moments)}.{task.action}.xml"
+            elif any(contact.on is On.LOAD and contact.bears > 0 for contact in phase.contacts):
+                name = f"{task.slot_id}, {phase.object_motion}"
+                file = f"scene.{len(moments)}.{phase.name}.xml"
+            else:
+                continue
+            moments.append(Moment(name=name, file=file, task=task, phase=phase, props=tuple((at_rest | held).values())))
     return moments
 
 
-def _snapshots(scene: Scene, part: SlotResult, props: tuple[Prop, ...]) -> Iterator[Snapshot]:
-    binding, progress = part.binding, part.progress
-    assert binding is not None and part.pose is not None and progress.position is not None
-    now = progress.scene or scene
-    for name, object_to_world in binding.moved.items():
-        now = _with_object_at(now, name, object_to_world)
-    sites = {name: socket.position for name, socket in binding.sockets.items()}
-    sites |= {f"target_{name}": target.position for name, target in binding.targets.items()}
-    # The person may stand on a rug, and the prop beside it.
-    bottoms = (_bottom(now, prop.name) for prop in props)
-    floor = min([float(progress.position[2]), *bottoms])
-    snapshot = Snapshot(part.slot.id, part.pose, now, floor, binding.contacts, props, sites)
-    yield snapshot
-    if part.slot.action == "pickup" and progress.held is not None and progress.front is not None:
-        key = progress.position, progress.front
-        lifted = _with_object_at(now, progress.held.object, progress.held.object_at(*key))
-        yield replace(snapshot, name=f"{snapshot.name}, lifted", pose=progress.held.pose_at(*key), scene=lifted)
+def snapshot_of(plan: Plan, moment: Moment) -> Snapshot:
+    assert moment.phase.pose is not None
+    scene = plan.surroundings_at(moment.frame).scene
+    sites = {name: socket.position for name, socket in moment.task.sockets.items()}
+    sites |= {f"target_{name}": target.position for name, target in moment.task.targets.items()}
+    # The person may stand on a rug, and a prop beside it.
+    bottoms = (float(part.vertices_world()[:, 2].min()) for prop in moment.props for part in _solids_of(scene, prop))
+    return Snapshot(
+        name=moment.name,
+        pose=moment.phase.pose,
+        scene=scene,
+        floor=min([moment.phase.floor, *bottoms]),
+        contacts=moment.phase.contacts,
+        props=moment.props,
+        sites=sites,
+    )
 
 
-def _with_object_at(scene: Scene, name: str, object_to_world: Floats) -> Scene:
-    before = scene[name].object_to_world
-    is_there = np.array_equal(before, object_to_world)
-    return scene if is_there else scene.transformed(object_to_world @ np.linalg.pinv(before), name)
+def nearby_objects(plan: Plan, moment: Moment) -> list[str]:
+    """The solids that the person or what they hold could soon meet, less those that the task ignores."""
+    pose = moment.phase.pose
+    assert pose is not None
+    surroundings = plan.surroundings_at(moment.frame, moment.task)
+    centres = pose.sphere_centres
+    reaches = pose.skeleton.spheres.radii + _NEAR
+    found = []
+    for prop in moment.props:
+        if prop.hands:
+            found += surroundings.scene.family(prop.name)
+            bounds = bounds_of(_solids_of(surroundings.scene, prop))
+            centres = np.r_[centres, [bounds.mean(axis=0)]]
+            reaches = np.r_[reaches, np.linalg.norm(np.ptp(bounds, axis=0)) / 2 + _NEAR]
+    frame_to_world = plan_to_world(pose.root_position, (1.0, 0.0, 0.0))
+    reach = float(reaches.max())
+    for item in surroundings.solids(centres.min(axis=0) - reach, centres.max(axis=0) + reach):
+        alone = surroundings.only_parts([item]).near(frame_to_world, centres, reach)
+        if (alone.nearest(centres - pose.root_position, reach).distances < reaches).any():
+            found.append(item.name)
+    return list(dict.fromkeys(found))
 
 
-def _bottom(scene: Scene, name: str) -> float:
-    members = [scene[member] for member in scene.family(name) if scene[member].mesh is not None]
-    return min(float(item.vertices_world()[:, 2].min()) for item in members)
+def _solids_of(scene: Scene, prop: Prop) -> list[SceneObject]:
+    return [scene[member] for member in scene.family(prop.name) if scene[member].mesh is not None]

@@ -1,7 +1,7 @@
-"""Simulating an exported clip, or a result that has not been exported, by the same files."""
+"""Simulating an exported clip, or a plan that has not been exported, by the same files."""
 
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -15,21 +15,19 @@ from ..base.extras import where_installed
 from ..base.files import blaming, inside, write_bytes
 from ..base.stepwise import Stepwise
 from ..body.poses import Poses
-from ..body.skeleton import Skeleton
 from ..physics.furniture import Furniture, write_furniture_stepwise
 from ..physics.markup import to_text
 from ..physics.mjcf import clip_mjcf
 from ..plan.motion import Motion
-from ..results import SlotResult
-from ..scene.model import Scene
+from ..plan.plan import Plan
 from ..settings import ENGINES, Settings
 from ..solver.limits import Limits
 from ..solver.reasons import Reason
-from .expectation import Expectation, nearby_objects
+from .expectation import BodyNames, Expectation
 from .model_file import remove_person, trimmed_model
-from .moments import Moment, moments_of
+from .moments import moments_of, nearby_objects, snapshot_of
 from .recording import Recording, frame_count
-from .verdict import Held, Rest, faults_of_hold, faults_of_rest, measure_hold, measure_rest, poses_in
+from .verdict import Hold, Settling, faults_of_hold, faults_of_rest, measure_hold, measure_rest, poses_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +38,8 @@ class Simulation:
     """
 
     expectation: Expectation
-    held: Held
-    rests: tuple[Rest, ...]
+    held: Hold
+    rests: tuple[Settling, ...]
     reasons: tuple[Reason, ...]
     poses: Poses
     moves: Mapping[str, Floats] = field(default_factory=dict)
@@ -61,52 +59,48 @@ class Simulation:
         }
 
 
-def write_moments(moments: Iterable[Moment], furniture: Furniture, folder: Path) -> list[Expectation]:
+def write_moments(plan: Plan, furniture: Furniture, folder: Path) -> list[Expectation]:
+    """Write an MJCF file for each of a plan's moments."""
+    skeleton = plan.actor.skeleton
+    assert skeleton is not None
     expectations = []
-    for moment in moments:
-        write_bytes(folder / moment.file, clip_mjcf(moment.snapshot, furniture).encode())
-        expectations.append(Expectation.of(moment, furniture.body_names))
+    for moment in moments_of(plan):
+        write_bytes(folder / moment.file, clip_mjcf(snapshot_of(plan, moment), furniture).encode())
+        names = BodyNames.of(plan, moment, furniture.body_names)
+        expectations.append(Expectation(moment=moment, skeleton=skeleton, file=moment.file, names=names))
     return expectations
 
 
-def simulate_result(
-    scene: Scene, result: SlotResult, settings: Settings, engine: str = "mujoco"
-) -> Stepwise[tuple[Simulation, ...]]:
-    """It must have a timeline. Only the furniture near it is written."""
-    assert result.pose is not None
-    moments = moments_of(scene, result)
-    props = list(dict.fromkeys(prop.name for moment in moments for prop in moment.snapshot.props))
-    needed = {name for moment in moments for name in nearby_objects(moment)}
+def simulate_plan(plan: Plan, engine: str = "mujoco") -> Stepwise[tuple[Simulation, ...]]:
+    """Only the furniture near the person is written."""
+    scene = plan.scene
+    assert scene is not None
+    props = list(dict.fromkeys(carry.object for carry in plan.actor.carries))
+    needed = {name for moment in moments_of(plan) for name in nearby_objects(plan, moment)}
     needed |= {member for name in props for member in scene.family(name)}
-    near = replace(
-        scene, objects=tuple(item if item.name in needed else replace(item, mesh=None) for item in scene.objects)
-    )
+    objects = tuple(item if item.name in needed else replace(item, mesh=None) for item in scene.objects)
+    near = replace(scene, objects=objects)
+    only_convex = plan.settings.physics.convex
     with tempfile.TemporaryDirectory() as scratch:
-        furniture = yield from write_furniture_stepwise(near, Path(scratch, "meshes"), props, settings.physics.convex)
-        expectations = write_moments(moments, furniture, Path(scratch, "clip"))
-        return (yield from simulate_files(Path(scratch, "clip"), expectations, result.pose.skeleton, settings, engine))
+        furniture = yield from write_furniture_stepwise(near, Path(scratch, "meshes"), props, only_convex)
+        expectations = write_moments(plan, furniture, Path(scratch, "clip"))
+        return (yield from simulate_files(Path(scratch, "clip"), expectations, plan.settings, engine))
 
 
-def motion_of(scene: Scene, result: SlotResult, simulations: Sequence[Simulation]) -> Motion:
-    """One moment after another."""
+def motion_of(plan: Plan, simulations: Sequence[Simulation]) -> Motion:
+    """It plays one moment after another."""
     paths: dict[str, list[Floats]] = {name: [] for simulation in simulations for name in simulation.moves}
-    for moment, simulation in zip(moments_of(scene, result), simulations, strict=True):
+    for simulation in simulations:
+        scene = plan.surroundings_at(simulation.expectation.frame).scene
         at_rest = np.tile(np.eye(4), (len(simulation.poses), 1, 1))
         for name, path in paths.items():
-            path.append(simulation.moves.get(name, at_rest) @ moment.snapshot.scene[name].object_to_world)
+            path.append(simulation.moves.get(name, at_rest) @ scene[name].object_to_world)
     poses = Poses.joined([simulation.poses for simulation in simulations])
     return Motion(poses, {name: np.concatenate(path) for name, path in paths.items()})
 
 
-def with_verdict(result: SlotResult, simulations: Iterable[Simulation]) -> SlotResult:
-    """The result, rejected for whatever did not hold."""
-    reasons = (*result.reasons, *(reason for simulation in simulations for reason in simulation.reasons))
-    accepted = result.slot.overrides.accept_anyway
-    return replace(result, reasons=tuple(sorted(dict.fromkeys(reasons), key=lambda reason: reason.is_among(accepted))))
-
-
 def simulate_files(
-    folder: Path, expectations: Sequence[Expectation], skeleton: Skeleton, settings: Settings, engine: str
+    folder: Path, expectations: Sequence[Expectation], settings: Settings, engine: str
 ) -> Stepwise[tuple[Simulation, ...]]:
     if engine not in ENGINES:
         raise UnknownNameError("engine", engine, ENGINES)
@@ -115,32 +109,34 @@ def simulate_files(
         yield f"Simulating {expectation.name}"
         path = inside(folder, folder / expectation.file, folder)
         with blaming(path):
-            simulations.append(
-                _simulate(trimmed_model(path, expectation.nearby), expectation, skeleton, settings, engine)
-            )
+            model = trimmed_model(path, expectation.names.nearby)
+            simulations.append(_simulate(model, expectation, settings, engine))
     return tuple(simulations)
 
 
-def _simulate(
-    model: Element, expectation: Expectation, skeleton: Skeleton, settings: Settings, engine: str
-) -> Simulation:
-    limits, seconds = Limits(settings.limits, expectation.limits), settings.physics.hold_time
-    recordings = [holding := _run(model, seconds, engine)]
-    held, poses = measure_hold(holding, expectation, skeleton), poses_in(holding, skeleton)
-    rests: tuple[Rest, ...] = ()
-    if let_go := [prop for prop in expectation.props if prop.is_let_go]:
+def _simulate(model: Element, expectation: Expectation, settings: Settings, engine: str) -> Simulation:
+    limits = Limits(settings.limits, expectation.limits)
+    seconds = settings.physics.hold_time
+    holding = _run(model, seconds, engine)
+    recordings = [holding]
+    hold = measure_hold(holding, expectation)
+    poses = poses_in(holding, expectation.skeleton)
+    reasons = list(faults_of_hold(hold, expectation, limits))
+    rests: tuple[Settling, ...] = ()
+    if let_go := [prop.name for prop in expectation.props if prop.is_let_go]:
         remove_person(model)
-        recordings.append(resting := _run(model, seconds, engine))
-        rests = tuple(measure_rest(resting, prop) for prop in let_go)
+        resting = _run(model, seconds, engine)
+        recordings.append(resting)
+        rests = tuple(measure_rest(resting, name, expectation.names.props[name]) for name in let_go)
         poses = Poses.joined([poses, poses.rows([0] * len(resting.positions))])
-    reasons = [*faults_of_hold(held, expectation, limits), *(r for rest in rests for r in faults_of_rest(rest, limits))]
+        reasons += [reason for rest in rests for reason in faults_of_rest(rest, limits)]
     if any(len(recording.positions) < frame_count(seconds) for recording in recordings):
-        reasons = [Reason.of("blown_up", point_world=held.hips_world)]
+        reasons = [Reason.of("blown_up", point_world=hold.hips_world)]
     moves = {
-        prop.object: np.concatenate([recording.moves(recording.body(prop.body) or 0) for recording in recordings])
-        for prop in expectation.props
+        name: np.concatenate([recording.moves(recording.body(body) or 0) for recording in recordings])
+        for name, body in expectation.names.props.items()
     }
-    return Simulation(expectation, held, rests, tuple(reasons), poses, moves)
+    return Simulation(expectation=expectation, held=hold, rests=rests, reasons=tuple(reasons), poses=poses, moves=moves)
 
 
 def _run(model: Element, seconds: float, engine: str) -> Recording:

@@ -1,6 +1,6 @@
 """From a recording to measures, and to the reasons for which a pose does not hold."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,20 +10,18 @@ from ..base.errors import SmartSocketsError
 from ..base.rotations import angles_between
 from ..body.poses import Poses
 from ..body.skeleton import Skeleton
+from ..interactions.contact import Contact
 from ..physics.snapshot import GRAVITY
 from ..solver.limits import Limits
 from ..solver.reasons import Reason
-from .expectation import Bearing, Expectation, Loose
+from .expectation import Expectation
 from .recording import Recording
 
 _WEIGHT_WITHIN = 0.05
-ALSO_BEARING = {
-    "pelvis": ("left_thigh", "right_thigh"),
-}
 
 
 @dataclass(frozen=True)
-class Load:
+class ContactForce:
     """Newtons on a scheduled contact at the end, and the metres that it slid."""
 
     part: str
@@ -35,7 +33,7 @@ class Load:
 
 
 @dataclass(frozen=True)
-class Rest:
+class Settling:
     """How far an object moved and turned once it was let go."""
 
     object: str
@@ -45,14 +43,15 @@ class Rest:
 
 
 @dataclass(frozen=True)
-class Held:
+class Hold:
     """`drift` is the furthest that the hips got. `borne` is the upward force on the person and what they hold."""
 
     drift: float
     weight: float
     borne: float
-    loads: tuple[Load, ...]
+    loads: tuple[ContactForce, ...]
     hips_world: Vec3
+    prop_masses: Mapping[str, float]
 
 
 def poses_in(recording: Recording, skeleton: Skeleton) -> Poses:
@@ -68,60 +67,87 @@ def poses_in(recording: Recording, skeleton: Skeleton) -> Poses:
     )
 
 
-def measure_hold(recording: Recording, expectation: Expectation, skeleton: Skeleton) -> Held:
+def measure_hold(recording: Recording, expectation: Expectation) -> Hold:
+    skeleton = expectation.skeleton
     hips = recording.positions[:, _required(recording, skeleton.names[0])]
     links = [f"{joint.name}_{'xyz'[hinge.axis]}" for joint in skeleton.joints for hinge in joint.hinges]
-    carried = np.isin(recording.names, [*skeleton.names, *links, *(p.body for p in expectation.props if p.is_held)])
-    borne = _on(recording, carried, ~carried)[1][:, 2].sum()
-    loads = tuple(_load(recording, contact, skeleton, ~carried, hips[0]) for contact in expectation.contacts)
-    drift = np.linalg.norm(hips - hips[0], axis=1).max()
-    return Held(float(drift), GRAVITY * float(recording.masses[carried].sum()), float(borne), loads, vec3(hips[0]))
-
-
-def measure_rest(recording: Recording, prop: Loose) -> Rest:
-    body = _required(recording, prop.body)
-    places, turns = recording.positions[:, body], recording.rotations[:, body]
-    drift, tilt = np.linalg.norm(places - places[0], axis=1).max(), angles_between(turns, turns[0]).max()
-    return Rest(prop.object, float(drift), float(tilt), vec3(places[0]))
-
-
-def faults_of_hold(held: Held, expectation: Expectation, limits: Limits) -> Iterator[Reason]:
-    if held.drift > (limit := limits.of("drift", "pelvis")):
-        yield Reason.of("drift", "pelvis", None, held.hips_world, held.drift, limit)
-    for load, contact in zip(held.loads, expectation.contacts, strict=True):
-        if load.force < contact.least_force:
-            yield Reason.of("no_force", load.part, load.object, load.point_world, load.force, contact.least_force)
-        elif contact.least_force and load.slip > (limit := limits.of("slip", load.part)):
-            yield Reason.of("slip", load.part, load.object, load.point_world, load.slip, limit)
-    if abs(held.borne - held.weight) > _WEIGHT_WITHIN * held.weight:
-        yield Reason.of("unsettled", None, None, held.hips_world, held.borne, held.weight)
-
-
-def faults_of_rest(rest: Rest, limits: Limits) -> Iterator[Reason]:
-    for code, value in (("object_tilt", rest.tilt), ("object_drift", rest.drift)):
-        if value > limits.of(code):
-            yield Reason.of(code, None, rest.object, rest.point_world, value, limits.of(code))
-
-
-def _load(recording: Recording, contact: Bearing, skeleton: Skeleton, fixed: Bools, hips: Floats) -> Load:
-    parts = (contact.part, *ALSO_BEARING.get(contact.part, ()))
-    joints = np.unique(skeleton.spheres.joints[skeleton.spheres_of(*parts)])
-    own = np.isin(recording.names, [skeleton.names[joint] for joint in joints])
-    rows, forces = _on(recording, own, np.isin(recording.names, contact.bodies) if contact.bodies else fixed)
-    sizes, total = np.linalg.norm(forces, axis=1), forces.sum(axis=0)
-    if not sizes.sum():
-        point = recording.positions[0, own].mean(axis=0) if own.any() else hips
-        return Load(contact.part, contact.object, 0.0, (0.0, 0.0, 0.0), 0.0, vec3(point))
-    # Where the two bodies' material points, which now meet, were at the start.
-    bodies, points, normals = recording.pairs[rows], recording.points[rows], recording.normals[rows]
-    local = np.einsum(
-        "nkab,nka->nkb", recording.rotations[-1, bodies], points[:, None] - recording.positions[-1, bodies]
+    held = {prop.name: expectation.names.props[prop.name] for prop in expectation.props if prop.hands}
+    carried = np.isin(recording.names, [*skeleton.names, *links, *held.values()])
+    _, forces = _on(recording, carried, ~carried)
+    return Hold(
+        drift=float(np.linalg.norm(hips - hips[0], axis=1).max()),
+        weight=GRAVITY * float(recording.masses[carried].sum()),
+        borne=float(forces[:, 2].sum()),
+        loads=tuple(_force_at(contact, recording, expectation, ~carried, hips[0]) for contact in expectation.contacts),
+        hips_world=vec3(hips[0]),
+        prop_masses={name: float(recording.masses[recording.names == body].sum()) for name, body in held.items()},
     )
+
+
+def measure_rest(recording: Recording, object_name: str, body_name: str) -> Settling:
+    body = _required(recording, body_name)
+    places = recording.positions[:, body]
+    turns = recording.rotations[:, body]
+    return Settling(
+        object=object_name,
+        drift=float(np.linalg.norm(places - places[0], axis=1).max()),
+        tilt=float(angles_between(turns, turns[0]).max()),
+        point_world=vec3(places[0]),
+    )
+
+
+def faults_of_hold(hold: Hold, expectation: Expectation, limits: Limits) -> Iterator[Reason]:
+    if hold.drift > (limit := limits.of("drift", "pelvis")):
+        yield Reason.of("drift", "pelvis", point_world=hold.hips_world, value=hold.drift, limit=limit)
+    for load, contact in zip(hold.loads, expectation.contacts, strict=True):
+        least = expectation.least_force(contact, hold.prop_masses)
+        if load.force < least:
+            yield Reason.of("no_force", load.part, load.object, load.point_world, value=load.force, limit=least)
+        elif least and load.slip > (limit := limits.of("slip", load.part)):
+            yield Reason.of("slip", load.part, load.object, load.point_world, value=load.slip, limit=limit)
+    if abs(hold.borne - hold.weight) > _WEIGHT_WITHIN * hold.weight:
+        yield Reason.of("unsettled", point_world=hold.hips_world, value=hold.borne, limit=hold.weight)
+
+
+def faults_of_rest(rest: Settling, limits: Limits) -> Iterator[Reason]:
+    for code, value in (("object_tilt", rest.tilt), ("object_drift", rest.drift)):
+        if value > (limit := limits.of(code)):
+            yield Reason.of(code, obstacle=rest.object, point_world=rest.point_world, value=value, limit=limit)
+
+
+def _force_at(
+    contact: Contact, recording: Recording, expectation: Expectation, fixed: Bools, hips: Floats
+) -> ContactForce:
+    own = np.isin(recording.names, expectation.bodies_making(contact))
+    under = expectation.bodies_under(contact)
+    rows, forces = _on(recording, own, np.isin(recording.names, under) if under else fixed)
+    sizes = np.linalg.norm(forces, axis=1)
+    total = forces.sum(axis=0)
+    if sizes.sum():
+        slip = np.average(_slips(recording, rows), weights=sizes)
+        point = np.average(recording.points[rows], axis=0, weights=sizes)
+    else:
+        slip = 0.0
+        point = recording.positions[0, own].mean(axis=0) if own.any() else hips
+    return ContactForce(
+        part=contact.part,
+        object=contact.object,
+        force=float(np.linalg.norm(total)),
+        force_world=vec3(total),
+        slip=float(slip),
+        point_world=vec3(point),
+    )
+
+
+def _slips(recording: Recording, rows: Bools) -> Floats:
+    """How far apart along the surface the two bodies' material points began, which meet at the end."""
+    bodies = recording.pairs[rows]
+    normals = recording.normals[rows]
+    offsets = recording.points[rows, None] - recording.positions[-1, bodies]
+    local = np.einsum("nkab,nka->nkb", recording.rotations[-1, bodies], offsets)
     began = recording.positions[0, bodies] + np.einsum("nkab,nkb->nka", recording.rotations[0, bodies], local)
     apart = began[:, 0] - began[:, 1]
-    slips = np.linalg.norm(apart - normals * (apart * normals).sum(axis=1, keepdims=True), axis=1)
-    slip, point = np.average(slips, weights=sizes), np.average(points, axis=0, weights=sizes)
-    return Load(contact.part, contact.object, float(np.linalg.norm(total)), vec3(total), float(slip), vec3(point))
+    return np.asarray(np.linalg.norm(apart - normals * (apart * normals).sum(axis=1, keepdims=True), axis=1))
 
 
 def _on(recording: Recording, bodies: Bools, others: Bools) -> tuple[Bools, Floats]:

@@ -8,7 +8,6 @@ from msgspec import Struct
 from ..base.arrays import Vec3, vec3
 from ..base.codec import Whole, decode, texts_among, within
 from ..base.errors import FieldError, UnknownKeyError, UnknownNameError
-from ..base.json_entry import Entry
 from ..base.json_points import decode_path
 from ..body.catalogue import load_skeleton
 from ..schemas import PINNABLE, KeyPose, Overrides
@@ -44,7 +43,7 @@ def overrides_document(overrides: Overrides) -> dict[str, Any]:
 def parse_overrides(document: Any) -> Overrides:
     """From the parsed JSON under the key `overrides`."""
     with within("overrides"):
-        stored = decode(_StoredOverrides, document.values if isinstance(document, Entry) else document)
+        stored = decode(_StoredOverrides, document)
         if unknown := stored.pins.keys() - set(PINNABLE):
             raise UnknownKeyError("pins", min(unknown), list(PINNABLE))
         return Overrides(

@@ -12,8 +12,8 @@ from ...base.coordinates import UP_WORLD, Frame, inverted, transform_directions
 from ...base.words import words_in
 from ...scene.height_map import height_map
 from ...scene.model import SceneObject
-from ...scene.obstacles import Obstacles
 from ...scene.pieces import Piece
+from ...scene.surroundings import obstacles_of_parts
 from ...schemas import ObjectSocket, Proposal, Slot, Sockets
 from .outlines import rectangle_of
 from .seat_cache import remembered
@@ -260,7 +260,7 @@ def _sockets(piece: Piece, surface: Surface, place: Place) -> Sockets:
 def _height_under(piece: Piece, surface: Surface, hips_plan: Floats) -> float:
     """From the mesh itself, since a map's cells hold the highest point of a slope."""
     spots = hips_plan + np.stack(np.meshgrid(*[np.linspace(-0.06, 0.06, 5)] * 2), axis=-1).reshape(-1, 2)
-    obstacles = Obstacles(piece.members, surface.relief.grid.plan_to_world)
+    obstacles = obstacles_of_parts(piece.members, surface.relief.grid.plan_to_world)
     hits = obstacles.cast(np.insert(spots, 2, surface.height + 0.12, axis=1), -UP_WORLD, 0.24)
     heights = hits.points[hits.obstacles >= 0, 2]
     return float(np.percentile(heights, 70)) if len(heights) > 4 else surface.height

@@ -1,60 +1,49 @@
 """What a controller should achieve in a clip: targets, contacts, success conditions and markers to draw."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.codec import within
 from ...base.coordinates import BODY_TO_PROTOMOTIONS_BODY, plan_to_world, transform_directions, transform_points
-from ...base.errors import FieldError, FileError
+from ...base.errors import FileError
 from ...base.files import blaming, inside
-from ...base.json_points import point_array
 from ...base.rotations import quaternions_of
-from ...body.skeleton import LIMBS, Skeleton
+from ...body.skeleton import LIMBS
 from ...physics.markup import to_text
-from ...schemas import KimodoType
+from ...schemas import KeyframeTarget, KimodoType
+from ...settings import Settings
 from ...simulation.expectation import Expectation
 from ...simulation.in_mujoco import loaded
 from ...simulation.model_file import trimmed_model
-from ...simulation.verdict import ALSO_BEARING
 from ...solver.limits import Limits
-from ..clip import ClipFolder
 from ..compiled import rigid
 from .scene import Thing, rounded, xyzw_along
-from .stored_clip import StoredAction, StoredClip, StoredTarget
 
 _COLOURS = {"pelvis": (1.0, 0.5, 0.1), "foot": (0.2, 0.8, 0.3), "hand": (0.2, 0.5, 1.0), "root": (0.7, 0.7, 0.7)}
 _OBJECT_COLOUR = (0.9, 0.2, 0.8)
 
 
-class Task:
+class ActionWriter:
     """Objects are numbered as in `things`."""
 
-    def __init__(self, clip: ClipFolder, things: list[Thing], world_to_protomotions: Floats) -> None:
-        self._clip = clip
+    def __init__(self, folder: Path, settings: Settings, things: list[Thing], world_to_protomotions: Floats) -> None:
+        self._folder = folder
+        self._settings = settings
         self._things = things
         self._to_protomotions = world_to_protomotions
         self._numbers = {thing.body: number for number, thing in enumerate(things)}
 
-    def actions(self, stored: StoredClip) -> list[dict[str, Any]]:
-        """In the clip's order."""
-        actions = []
-        for place, action in stored.actions.items():
-            with within(place):
-                actions.append(self._action(action))
-        return actions
-
-    def _action(self, stored: StoredAction) -> dict[str, Any]:
-        frame = stored.key_frame
-        moment = next((moment for moment in self._clip.expectations if moment.frame == frame), None)
-        if moment is None:
-            raise FieldError("key_frame", "is the frame of none of the simulations")
-        targets = self._targets(stored.keyframe_targets)
-        contacts = self._contacts(stored, moment)
-        limits = Limits(self._clip.settings.limits, moment.limits)
-        props = [self._prop(prop.body, frame) for prop in moment.props if prop.body in self._numbers]
+    def action(self, expectation: Expectation) -> dict[str, Any]:
+        """One entry of `actions`, for the moment of a task's key pose."""
+        task = expectation.moment.task
+        frame = expectation.frame
+        targets = self._targets(task.targets)
+        contacts = self._contacts(expectation)
+        limits = Limits(self._settings.limits, expectation.limits)
+        props = [self._prop(body, frame) for body in expectation.names.props.values() if body in self._numbers]
         reach = {"pelvis": limits.of("drift", "pelvis")} | {limb: limits.of("slip", limb) for limb in LIMBS}
         success = [
             {"kind": "position", "body": target["body"], "position": target["position"], "within": limit}
@@ -85,74 +74,65 @@ class Task:
             for prop in props
         ]
         return {
-            "action": stored.action,
-            "object": stored.object_id,
+            "action": task.action,
+            "object": task.object,
             "key_frame": frame,
-            "qpos": self._qpos(inside(self._clip.path, self._clip.path / moment.file, self._clip.path)),
+            "qpos": self._qpos(expectation),
             "targets": targets,
             "contact_schedule": contacts,
             "success": success,
             "markers": markers,
         }
 
-    def _targets(self, stored: dict[str, StoredTarget]) -> dict[str, dict[str, Any]]:
+    def _targets(self, targets_world: Mapping[str, KeyframeTarget]) -> dict[str, dict[str, Any]]:
         """The key pose's pelvis, feet and hands, and where the walk before it ends."""
         targets = {}
-        for name, one in stored.items():
+        for name, one in targets_world.items():
             if name in ("pelvis", *LIMBS) or one.kimodo_type == KimodoType.ROOT_2D:
-                position = rounded(transform_points(self._to_protomotions, point_array(one.xyz)))
-                targets[name] = {"body": one.joint_name, "position": position}
-                if one.heading_xy is not None:
-                    heading = transform_directions(self._to_protomotions, point_array(one.heading_xy))
+                position = rounded(transform_points(self._to_protomotions, one.position))
+                targets[name] = {"body": one.joint, "position": position}
+                if one.heading is not None:
+                    heading = transform_directions(self._to_protomotions, one.heading)
                     targets[name]["heading"] = rounded(heading[:2])
         return targets
 
-    def _contacts(self, stored: StoredAction, moment: Expectation) -> list[dict[str, Any]]:
-        bearings = {(one.part, one.object): one for one in moment.contacts}
-        contacts = []
-        for index, one in enumerate(stored.contact_schedule):
-            part = one.part
-            name = one.object or None
-            if (bearing := bearings.get((part, name))) is None:
-                raise FieldError(f"contact_schedule[{index}].part", "is not among its simulation's contacts")
-            contacts.append(
-                {
-                    "part": part,
-                    "bodies": _bodies_of(part, self._clip.skeleton),
-                    "object": name,
-                    "scene_objects": [self._numbers[body] for body in bearing.bodies if body in self._numbers],
-                    "first_frame": one.first_frame,
-                    "last_frame": one.last_frame,
-                    "bears_load": bearing.least_force > 0,
-                }
-            )
-        return contacts
+    def _contacts(self, expectation: Expectation) -> list[dict[str, Any]]:
+        phase = expectation.moment.phase
+        numbers = self._numbers
+        return [
+            {
+                "part": contact.part,
+                "bodies": expectation.bodies_making(contact),
+                "object": contact.object,
+                "scene_objects": [numbers[body] for body in expectation.bodies_under(contact) if body in numbers],
+                "first_frame": phase.first_frame_of(contact),
+                "last_frame": phase.last_frame,
+                "bears_load": contact.bears > 0,
+            }
+            for contact in phase.contacts
+        ]
 
     def _prop(self, body: str, frame: int) -> dict[str, Any]:
         path = self._things[self._numbers[body]].path
-        at = min(frame, len(path) - 1)
         return {
             "scene_object": self._numbers[body],
-            "position": rounded(path[at, :3, 3]),
-            "rotation": rounded(xyzw_along(path)[at]),
+            "position": rounded(path[frame, :3, 3]),
+            "rotation": rounded(xyzw_along(path)[frame]),
         }
 
-    def _qpos(self, mjcf: Path) -> list[float]:
+    def _qpos(self, expectation: Expectation) -> list[float]:
         """The file's pose, for `humanoid.xml`."""
+        skeleton = expectation.skeleton
+        mjcf = inside(self._folder, self._folder / expectation.file, self._folder)
         with blaming(mjcf):
             model = loaded(to_text(trimmed_model(mjcf, ())))[0]
-        person = [body for body in range(model.nbody) if model.body(body).name == self._clip.skeleton.names[0]]
+        person = [body for body in range(model.nbody) if model.body(body).name == skeleton.names[0]]
         qpos = model.qpos0[model.jnt_qposadr[np.isin(model.body_rootid[model.jnt_bodyid], person)]]
         if not len(qpos):
-            raise FileError(mjcf, f"it has no free body named {self._clip.skeleton.names[0]!r}")
+            raise FileError(mjcf, f"it has no free body named {skeleton.names[0]!r}")
         root = self._to_protomotions @ rigid(model.body_pos[person[0]], model.body_quat[person[0]])
         turn = quaternions_of((root @ BODY_TO_PROTOMOTIONS_BODY.T)[:3, :3])
         return rounded(np.r_[root[:3, 3], turn, qpos[1:]])
-
-
-def _bodies_of(part: str, skeleton: Skeleton) -> list[str]:
-    spheres = skeleton.spheres_of(part, *ALSO_BEARING.get(part, ()))
-    return [skeleton.names[joint] for joint in np.unique(skeleton.spheres.joints[spheres])]
 
 
 def _markers(name: str, target: dict[str, Any]) -> list[dict[str, Any]]:

@@ -20,13 +20,13 @@ from smart_sockets import (
 )
 from smart_sockets.core.actions.fitting import softness
 from smart_sockets.core.base.extras import OUTSIDE_PYTHON, is_installed
-from smart_sockets.core.base.json_entry import Entry
 from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.commands.cli import main
 from smart_sockets.core.physics import cushion, release
 from smart_sockets.core.physics.release import dropping, matrix_of, steady
+from smart_sockets.core.results import plan_of
 from smart_sockets.core.settings import FIRMNESSES, Handling, SitRule
-from smart_sockets.core.simulation.run import simulate_result
+from smart_sockets.core.simulation.run import simulate_plan
 from smart_sockets.core.sockets.socket_file import overrides_document, parse_overrides
 from support import brute_force_distances, chair, load, placed, scene_of, thing
 
@@ -92,15 +92,15 @@ def test_a_soft_sit_is_exported_with_its_depth_and_holds(tmp_path):
 
 @pytest.mark.parametrize(("given", "pascals"), [("medium", 20e3), (17500, 17.5e3), (None, None)])
 def test_a_firmness_is_read_and_written(given, pascals):
-    overrides = parse_overrides(Entry({"firmness": given}))
+    overrides = parse_overrides({"firmness": given})
     assert overrides.firmness == pascals
-    assert parse_overrides(Entry(overrides_document(overrides))) == overrides
+    assert parse_overrides(overrides_document(overrides)) == overrides
 
 
 @pytest.mark.parametrize("given", ["sfot", 0, -5, 20, 1e12, float("nan"), True, [1]])
 def test_a_bad_firmness_is_refused(given):
     with pytest.raises(SmartSocketsError, match="firmness"):
-        parse_overrides(Entry({"firmness": given}))
+        parse_overrides({"firmness": given})
 
 
 def test_a_bad_firmness_from_a_script_is_refused():
@@ -206,7 +206,7 @@ def test_a_bottle_that_would_topple_is_stood_up_and_the_hand_follows():
     for settings in (Settings(), STEADY):
         scene, result = place(settings, lean=20)
         assert result.accepted, result.reasons
-        rests += finish(simulate_result(scene, result, settings))[-1].rests
+        rests += finish(simulate_plan(plan_of(scene, result, settings)))[-1].rests
     assert rests[0].tilt > 1.0
     assert rests[1].tilt < np.radians(1)
     assert rests[1].drift < 0.003

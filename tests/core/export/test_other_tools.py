@@ -190,8 +190,8 @@ def test_an_export_writes_what_convert_does(tool, name, tmp_path, capsys):
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        ({"kimodo_to_world": [[1, 2], [3]]}, "kimodo_to_world is not a 4 x 4 matrix"),
-        ({"object_trajectory": {}}, "object_trajectory.Box is not a list of 4 x 4 matrices"),
+        ({"kimodo_to_world": [[1, 2], [3]]}, "kimodo_to_world is not a rigid 4 x 4 matrix"),
+        ({"object_trajectory": {}}, "object_trajectory.Box is missing"),
         ({"key_frame": 1}, "key_frame is the frame of none"),
         ({"keyframe_targets": {"pelvis": {"xyz": "up"}}}, "keyframe_targets.pelvis.xyz"),
     ],

@@ -14,8 +14,9 @@ from smart_sockets import Mesh, SceneObject, Settings, find_slots, plan_scene, w
 from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.commands.cli import main
 from smart_sockets.core.physics.hull import inertia_of
+from smart_sockets.core.results import plan_of
 from smart_sockets.core.settings import SKELETON_NAMES, Physics
-from smart_sockets.core.simulation.run import simulate_result
+from smart_sockets.core.simulation.run import simulate_plan
 from support import chair, load, placed, scene_of, table, thing
 
 BOX = [((-0.2, -0.15, 0), (0.2, 0.15, 0.3))]
@@ -115,7 +116,7 @@ def test_a_slender_thing_stands_on_a_distance_field():
     scene = scene_of(thing("Bottle", [((-0.035, -0.035, 0), (0.035, 0.035, 0.26))], placed(0, -2, 0)), Table=table())
     settings = Settings(steps="pickup:Bottle,place:Table", physics=Physics(hold_time=1.0))
     (result,) = plan_scene(scene, settings).accepted
-    assert [one.reasons for one in finish(simulate_result(scene, result, settings))] == [(), (), ()]
+    assert [one.reasons for one in finish(simulate_plan(plan_of(scene, result, settings)))] == [(), (), ()]
 
 
 def test_a_box_without_its_grip_falls(chain, capsys, tmp_path):
@@ -151,7 +152,7 @@ def test_every_skeleton_sits_and_lifts(skeleton):
     for action, name in (("sit", "Chair"), ("pickup", "Box")):
         settings = Settings(skeleton=skeleton, physics=Physics(hold_time=1.0))
         (result,) = plan_scene(scene, settings, action=action, object_name=name).accepted
-        assert [one.reasons for one in finish(simulate_result(scene, result, settings)) if one.reasons] == []
+        assert [one.reasons for one in finish(simulate_plan(plan_of(scene, result, settings))) if one.reasons] == []
 
 
 def test_an_export_can_require_it_and_a_slot_can_overrule_it():
@@ -189,3 +190,59 @@ def test_a_bad_file_is_named_with_its_cause(sit, capsys, tmp_path, change, cause
 def test_a_scenes_folder_is_told_from_a_clips(sit, capsys):
     assert main(["simulate", str(sit.parent)]) == 1
     assert f"such as {sit.name}" in capsys.readouterr().err
+
+
+def lean_clip(folder, height, faces_it=False):
+    """On a nameless box, which is a counter or a wall by its height."""
+    scene = scene_of(Cube=[((-1.0, 0.0, 0.0), (1.0, 0.6 if height < 2 else 0.2, height))])
+    slot = find_slots(scene, "lean").slots[0]
+    middle = scene["Cube"].bounds_world.mean(axis=0)
+
+    def looks_at_it(sockets):
+        return np.dot(sockets[slot.anchor].front, middle - sockets[slot.anchor].position) > 0
+
+    sockets = next(one for one in (slot.sockets, *slot.alternatives) if looks_at_it(one) == faces_it)
+    return exported(folder / "room", scene, action="lean", slots=[replace(slot, sockets=sockets, alternatives=())])
+
+
+@pytest.mark.parametrize(
+    ("height", "faces_it", "propped_by"),
+    [
+        (2.5, False, {"torso"}),
+        (0.9, False, {"pelvis"}),
+        (1.0, False, {"pelvis"}),
+        (1.1, False, {"pelvis"}),
+        (0.9, True, {"left_hand", "right_hand"}),
+        (1.0, True, {"left_forearm", "right_forearm"}),
+        (1.1, True, {"left_forearm", "right_forearm"}),
+    ],
+)
+def test_every_lean_holds(tmp_path, capsys, height, faces_it, propped_by):
+    (moment,) = simulate(capsys, lean_clip(tmp_path, height, faces_it))
+    assert moment["reasons"] == []
+    assert propped_by <= {one["part"] for one in moment["contacts"] if one["object"] == "Cube" and one["force"] > 1}
+
+
+def test_a_lean_that_is_moved_off_its_wall_fails(tmp_path, capsys):
+    clip = lean_clip(tmp_path / "on", 2.5)
+    front = np.array(load(clip / "primitive_constraints.json")["object_sockets"]["lean_front_axis"]["xyz"])
+    (moment,) = simulate(capsys, edited(clip, tmp_path, lambda model: shift(model, "Hips", 0.1 * front)))
+    assert "drift" in codes(moment)
+
+
+def test_the_weight_on_a_seat_is_not_counted_again_for_its_backrest(tmp_path, capsys):
+    (moment,) = simulate(capsys, exported(tmp_path / "room", scene_of(Chair=chair())))
+    forces = {contact["part"]: contact["force_world"][2] for contact in moment["contacts"]}
+    assert "torso" in forces
+    assert sum(forces.values()) == pytest.approx(moment["weight"], rel=0.05)
+
+
+def test_a_clip_of_format_1_has_its_masses_from_the_mjcf(chain, capsys, tmp_path):
+    clip = edited(chain, tmp_path, lambda model: model.remove(model.find("equality")), "scene.1.lift.xml")
+    document = load(clip / "primitive_constraints.json")
+    del document["plan"]
+    (clip / "primitive_constraints.json").write_text(json.dumps(document))
+    grasp, lifted, placing = simulate(capsys, clip, "--seconds", "1")
+    assert (grasp["reasons"], placing["reasons"]) == ([], [])
+    least = {reason["limit"] for reason in lifted["reasons"] if reason["obstacle"] == BOX_NAME}
+    assert least == {round(0.05 * 4.0 * 9.81, 3)}
