@@ -19,7 +19,6 @@ from .motion.files import write_motion
 from .motion.matching.library import read_library
 from .motion.matching.walkers import library_walker, model_walker
 from .motion.preview.compose import preview_stepwise
-from .motion.review.measures import require_motion_limits
 from .motion.review.ranking import Ranking as Ranking
 from .motion.review.ranking import rank_stepwise, read_for
 from .motion.review.repair import repaired
@@ -28,6 +27,8 @@ from .plan.timeline import FPS
 from .settings_file import with_changes
 from .simulation.run import Simulation as Simulation
 from .simulation.run import simulate_files
+from .solver.definition import Subject
+from .solver.limits import require_known_limits
 
 AnyPath: TypeAlias = str | PathLike[str]
 
@@ -92,7 +93,7 @@ def repair_motion(
 ) -> tuple[Review, Review]:
     """Write a mended copy as Kimodo's NPZ, and return the reviews before and after."""
     require_new(Path(out), force)
-    require_motion_limits(limits or {})
+    require_known_limits(limits or {}, Subject.MOTION)
     plan = read_plan(clip)
     file, motion_world = read_for(plan, Path(motion))
     for warning in file.warnings:

@@ -103,6 +103,14 @@ def test_a_circle_is_seen_through_an_import_that_only_a_type_checker_reads():
     assert circle_among(sources) == {"p.a", "p.b"}
 
 
+def test_only_the_surroundings_choose_obstacles():
+    def builds_obstacles(path):
+        calls = (node for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))) if isinstance(node, ast.Call))
+        return any(ast.unparse(call.func).rpartition(".")[2] == "Obstacles" for call in calls)
+
+    assert [name_of(path) for path in MODULES if builds_obstacles(path)] == [("core", "scene", "surroundings")]
+
+
 @pytest.mark.parametrize("folder", ["core", "addon"])
 def test_at_most_ten_modules_lie_loose(folder):
     assert len(list((ROOT / folder).glob("*.py"))) <= 10

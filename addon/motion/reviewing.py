@@ -12,9 +12,9 @@ from ...core.base.errors import SmartSocketsError
 from ...core.base.rotations import from_quaternions
 from ...core.body.poses import Poses
 from ...core.body.skeleton import Skeleton
-from ...core.motion.review.measures import MEASURES
 from ...core.motion.review.plot import square_plot
-from ...core.motion.review.review import Fault, Review
+from ...core.motion.review.review import Review
+from ...core.solver.reasons import Fault
 from ..character import mannequin
 from . import played
 from .played import OURS, REVIEW
@@ -73,13 +73,13 @@ def show(scene: Scene, clip_name: str, review: Review, before: Review | None = N
             "clip": clip_name,
             "has_scene": review.has_scene,
             "fault_count": len(review.faults),
-            "faults": [{"label": MEASURES[fault.code].label, **fault.document()} for fault in faults],
+            "faults": [{"label": fault.definition.label, **fault.document()} for fault in faults],
             "figures": _figures(review, before),
         }
     )
     played.clear_marks(scene)
     for frame, fault in {fault.frame: fault for fault in reversed(faults)}.items():
-        marker = scene.timeline_markers.new(f"! {MEASURES[fault.code].label}", frame=frame)
+        marker = scene.timeline_markers.new(f"! {fault.definition.label}", frame=frame)
         marker[OURS] = True
         marker.select = False
     picture = collection.preview_ensure()

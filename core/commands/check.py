@@ -18,9 +18,11 @@ from ..motion.review.measures import MEASURES
 from ..motion.review.plot import plot_png
 from ..motion.review.ranking import Ranking
 from ..motion.review.review import Review
+from ..solver.definitions import MOTION_CHECKS
 from .host import Host, Status, console
 
 _MOST_FAULTS = 12
+_MOST_FAULTS_OF_SEVERAL = 3
 _MOST_COLUMNS = 4
 
 
@@ -46,7 +48,7 @@ def run(options: Namespace, host: Host) -> Status:
         out = console()
         show_measures(reviews, out)
         for name, review in reviews.items():
-            show_verdict(name, review, out, _MOST_FAULTS if len(reviews) == 1 else 3)
+            show_verdict(name, review, out, _MOST_FAULTS if len(reviews) == 1 else _MOST_FAULTS_OF_SEVERAL)
     return Status.BAD_INPUT if ranking.errors else Status.DONE if passed else Status.NOTHING_ACCEPTED
 
 
@@ -64,9 +66,11 @@ def show_measures(reviews: Mapping[str, Review], out: Console) -> None:
         table = Table(
             "Worst value / limit", *(Column(Text(name), overflow="fold") for name in shown), box=None, pad_edge=False
         )
-        for code, measure in MEASURES.items():
+        for code in MEASURES:
             if any(code in review.measures for review in shown.values()):
-                table.add_row(f"{measure.label} ({code})", *(_cell(review, code) for review in shown.values()))
+                table.add_row(
+                    f"{MOTION_CHECKS[code].label} ({code})", *(_cell(review, code) for review in shown.values())
+                )
         table.add_row("Mean foot slide", *(f"{100 * review.mean_foot_slide:.1f} cm/s" for review in shown.values()))
         table.add_row("Score (lower is better)", *(f"{review.score:.2f}" for review in shown.values()))
         out.print(table, "")
@@ -75,8 +79,8 @@ def show_measures(reviews: Mapping[str, Review], out: Console) -> None:
 def _cell(review: Review, code: str) -> Text:
     if code not in review.measures:
         return Text("-")
-    worst, quantity = review.worst(code), MEASURES[code].quantity
-    text = f"{quantity(worst.value)} / {quantity(worst.limit)}"
+    worst = review.worst(code)
+    text = f"{worst.quantity(worst.value)} / {worst.quantity(worst.limit)}"
     return Text(f"{text} !", "red") if any(fault.code == code for fault in review.faults) else Text(text)
 
 

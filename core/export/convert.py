@@ -6,7 +6,7 @@ from pathlib import Path
 from ..base.drafts import draft_folder
 from ..base.errors import FileError, UnknownNameError
 from ..settings import OTHER_TOOLS
-from ..simulation.moments import MAIN_FILE
+from ..simulation.scenarios import MAIN_FILE
 from .clip import ClipFolder
 from .usd.writing import write_usd
 

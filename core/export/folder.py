@@ -20,7 +20,7 @@ from ..reporting.overview import overview_png
 from ..reporting.thumbnail import thumbnail_webp
 from ..results import SceneResult, SlotResult, plan_of
 from ..settings import OTHER_TOOLS
-from ..simulation.run import write_moments
+from ..simulation.run import write_scenarios
 from ..sockets.socket_file import slots_document
 from .convert import convert_clip
 from .documents import primitive_document, report_entry
@@ -136,7 +136,7 @@ def _write_pictures(result: SceneResult, folder: Path) -> Stepwise[None]:
 
 def _write_clip(result: SlotResult, plan: Plan, furniture: Furniture, folder: Path) -> dict[str, Any]:
     clip = bundle(plan)
-    expectations = write_moments(plan, furniture, folder)
+    expectations = write_scenarios(plan, furniture, folder)
     write_json(folder / "constraints.json", clip.constraints)
     write_json(folder / "meta.json", clip.meta)
     write_json(

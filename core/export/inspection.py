@@ -17,7 +17,8 @@ from ..body.catalogue import load_skeleton, stored_skeleton
 from ..body.pose import Pose
 from ..reporting.report_file import ReportedReason, ReportedSlot, read_report_file
 from ..results import SlotResult
-from ..solver.reasons import WORDINGS, Cause, Reason
+from ..solver.definitions import POSE_CHECKS
+from ..solver.reasons import Cause, Reason
 from .near_misses import CANDIDATES_FILE
 
 _DAMAGE = (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error, SmartSocketsError)
@@ -82,8 +83,8 @@ def _inspection(entry: ReportedSlot, misses: list[Miss]) -> Inspection:
 
 
 def _reason(stored: ReportedReason) -> Reason:
-    if stored.code not in WORDINGS:
-        raise UnknownNameError("reason", stored.code, WORDINGS)
+    if stored.code not in POSE_CHECKS:
+        raise UnknownNameError("reason", stored.code, POSE_CHECKS)
     if stored.cause not in list(Cause):
         raise UnknownNameError("cause", stored.cause, map(str, Cause))
     return Reason(

@@ -1,4 +1,4 @@
-"""A clip's MJCF files, matched to the moments of its plan. Only names are read from `simulations`."""
+"""A clip's MJCF files, matched to the scenarios of its plan. Only names are read from `simulations`."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from ..base.files import blaming
 from ..kimodo.folder import PRIMITIVE_FILE
 from ..plan.plan import Plan
 from ..simulation.expectation import BodyNames, Expectation
-from ..simulation.moments import moments_of
+from ..simulation.scenarios import scenarios_of
 from .clip import ClipFolder
 
 
@@ -42,18 +42,20 @@ class _StoredSimulation:
 
 
 def expectations_in(clip: ClipFolder, plan: Plan) -> tuple[Expectation, ...]:
-    moments = moments_of(plan)
+    scenarios = scenarios_of(plan)
     with blaming(clip.path / PRIMITIVE_FILE):
         if not clip.document.get("simulations"):
             raise FieldError("simulations", "is missing")
         stored = decode(list[_StoredSimulation], clip.document["simulations"], "simulations")
         if clip.document["key_frame"] not in [one.frame for one in stored]:
             raise FieldError("key_frame", "is the frame of none of the simulations")
-        if len(stored) != len(moments):
-            raise FieldError("simulations", f"has {len(stored)} entries, but the clip has {len(moments)} poses to hold")
+        if len(stored) != len(scenarios):
+            raise FieldError(
+                "simulations", f"has {len(stored)} entries, but the clip has {len(scenarios)} poses to hold"
+            )
         expectations = tuple(
-            Expectation(moment=moment, skeleton=clip.skeleton, file=one.file, names=one.names)
-            for moment, one in zip(moments, stored, strict=True)
+            Expectation(scenario=scenario, skeleton=clip.skeleton, file=one.file, names=one.names)
+            for scenario, one in zip(scenarios, stored, strict=True)
         )
         for number, expectation in enumerate(expectations):
             for prop in expectation.props:

@@ -1,1 +1,1 @@
-"""Whether a pose holds under gravity: the moments to test, the engines, and the verdict."""
+"""Whether a pose holds under gravity: the scenarios to test, the engines, and the verdict."""

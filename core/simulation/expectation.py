@@ -9,7 +9,7 @@ from ..interactions.contact import Contact, On
 from ..physics.snapshot import GRAVITY, Prop
 from ..plan.plan import Plan
 from ..scene.pieces import piece_containing
-from .moments import Moment, nearby_objects
+from .scenarios import Scenario, nearby_objects
 
 
 @dataclass(frozen=True)
@@ -24,52 +24,52 @@ class BodyNames:
     """The furniture's bodies that are worth compiling."""
 
     @classmethod
-    def of(cls, plan: Plan, moment: Moment, bodies_by_object: Mapping[str, str]) -> "BodyNames":
-        scene = plan.surroundings_at(moment.frame).scene
-        props = {prop.name: bodies_by_object[prop.name] for prop in moment.props}
+    def of(cls, plan: Plan, scenario: Scenario, bodies_by_object: Mapping[str, str]) -> "BodyNames":
+        scene = plan.surroundings_at(scenario.frame).scene
+        props = {prop.name: bodies_by_object[prop.name] for prop in scenario.props}
 
         def bodies_of(names: list[str]) -> tuple[str, ...]:
             return tuple(dict.fromkeys(bodies_by_object[name] for name in names if name in bodies_by_object))
 
-        touched = {}
-        for name in (contact.object for contact in moment.phase.contacts if contact.object is not None):
+        touched: dict[str, tuple[str, ...]] = {}
+        for name in (contact.object for contact in scenario.phase.contacts if contact.object is not None):
             if name in props:
                 touched[name] = (props[name],)
             else:
                 parts = [item.name for item in piece_containing(scene, name).members]
                 touched[name] = bodies_of(parts + scene.family(name))
-        return cls(touched=touched, props=props, nearby=bodies_of(nearby_objects(plan, moment)))
+        return cls(touched=touched, props=props, nearby=bodies_of(nearby_objects(plan, scenario)))
 
 
 @dataclass(frozen=True, eq=False)
 class Expectation:
-    """A moment of a plan, with the file that has it. Each contact should bear its share, and nothing should move."""
+    """A scenario of a plan, with the file that has it. Each contact should bear its share, and nothing should move."""
 
-    moment: Moment
+    scenario: Scenario
     skeleton: Skeleton
     file: str
     names: BodyNames
 
     @property
     def name(self) -> str:
-        return self.moment.name
+        return self.scenario.name
 
     @property
     def frame(self) -> int:
-        return self.moment.frame
+        return self.scenario.frame
 
     @property
     def contacts(self) -> tuple[Contact, ...]:
-        return self.moment.phase.contacts
+        return self.scenario.phase.contacts
 
     @property
     def props(self) -> tuple[Prop, ...]:
-        return self.moment.props
+        return self.scenario.props
 
     @property
     def limits(self) -> Mapping[str, float]:
         """The slot's own, which win over those of the settings."""
-        return self.moment.task.own_limits
+        return self.scenario.task.own_limits
 
     def bodies_under(self, contact: Contact) -> tuple[str, ...]:
         """With none, anything that is fixed counts."""

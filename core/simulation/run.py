@@ -25,14 +25,14 @@ from ..solver.limits import Limits
 from ..solver.reasons import Reason
 from .expectation import BodyNames, Expectation
 from .model_file import remove_person, trimmed_model
-from .moments import moments_of, nearby_objects, snapshot_of
 from .recording import Recording, frame_count
+from .scenarios import nearby_objects, scenarios_of, snapshot_of
 from .verdict import Hold, Settling, faults_of_hold, faults_of_rest, measure_hold, measure_rest, poses_in
 
 
 @dataclass(frozen=True, eq=False)
 class Simulation:
-    """One moment of a clip, held and then, if something was put down, let go.
+    """One scenario of a clip, held and then, if something was put down, let go.
 
     For playback, `moves` (T, 4, 4) take each prop from where the file has it to where it is in each frame of `poses`.
     """
@@ -59,15 +59,15 @@ class Simulation:
         }
 
 
-def write_moments(plan: Plan, furniture: Furniture, folder: Path) -> list[Expectation]:
-    """Write an MJCF file for each of a plan's moments."""
+def write_scenarios(plan: Plan, furniture: Furniture, folder: Path) -> list[Expectation]:
+    """Write an MJCF file for each of a plan's scenarios."""
     skeleton = plan.actor.skeleton
     assert skeleton is not None
     expectations = []
-    for moment in moments_of(plan):
-        write_bytes(folder / moment.file, clip_mjcf(snapshot_of(plan, moment), furniture).encode())
-        names = BodyNames.of(plan, moment, furniture.body_names)
-        expectations.append(Expectation(moment=moment, skeleton=skeleton, file=moment.file, names=names))
+    for scenario in scenarios_of(plan):
+        write_bytes(folder / scenario.file, clip_mjcf(snapshot_of(plan, scenario), furniture).encode())
+        names = BodyNames.of(plan, scenario, furniture.body_names)
+        expectations.append(Expectation(scenario=scenario, skeleton=skeleton, file=scenario.file, names=names))
     return expectations
 
 
@@ -76,19 +76,19 @@ def simulate_plan(plan: Plan, engine: str = "mujoco") -> Stepwise[tuple[Simulati
     scene = plan.scene
     assert scene is not None
     props = list(dict.fromkeys(carry.object for carry in plan.actor.carries))
-    needed = {name for moment in moments_of(plan) for name in nearby_objects(plan, moment)}
+    needed = {name for scenario in scenarios_of(plan) for name in nearby_objects(plan, scenario)}
     needed |= {member for name in props for member in scene.family(name)}
     objects = tuple(item if item.name in needed else replace(item, mesh=None) for item in scene.objects)
     near = replace(scene, objects=objects)
     only_convex = plan.settings.physics.convex
     with tempfile.TemporaryDirectory() as scratch:
         furniture = yield from write_furniture_stepwise(near, Path(scratch, "meshes"), props, only_convex)
-        expectations = write_moments(plan, furniture, Path(scratch, "clip"))
+        expectations = write_scenarios(plan, furniture, Path(scratch, "clip"))
         return (yield from simulate_files(Path(scratch, "clip"), expectations, plan.settings, engine))
 
 
 def motion_of(plan: Plan, simulations: Sequence[Simulation]) -> Motion:
-    """It plays one moment after another."""
+    """It plays one scenario after another."""
     paths: dict[str, list[Floats]] = {name: [] for simulation in simulations for name in simulation.moves}
     for simulation in simulations:
         scene = plan.surroundings_at(simulation.expectation.frame).scene

@@ -1,4 +1,4 @@
-"""What every check looks like. A new check is one class with criteria and a `measure`."""
+"""What a check of poses looks like: one class with criteria and a `measure`, and an entry in `definitions`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -9,18 +9,24 @@ from ..base.coordinates import transform_points
 from ..body.ik import PoseBatch
 from ..scene.obstacles import Obstacles
 from .check import Check, Readings
-from .reasons import WORDINGS, Cause, Reason
+from .definitions import POSE_CHECKS
+from .reasons import Cause, Reason
 
 _COST_OF_FAILING = 30.0
+_LINEAR_FROM = 3.0  # scales of strain
 
 
 class Judge:
     """`own` names the object in use. Colliding with that is the socket's fault, and with anything else the room's."""
 
     def __init__(self, checks: Sequence[Check], obstacles: Obstacles, own: Collection[str]) -> None:
-        self.checks, self.obstacles, self.own = [check for check in checks if check.criteria], obstacles, own
+        self.checks = [check for check in checks if check.criteria]
+        self.obstacles = obstacles
+        self.own = own
         self.criteria = [criterion for check in checks for criterion in check.criteria]
-        self.limits, self._comforts, self._scales = np.array([(c.limit, c.comfort, c.scale) for c in self.criteria]).T
+        self.limits = np.array([criterion.limit for criterion in self.criteria], float)
+        self._comforts = np.array([criterion.comfort for criterion in self.criteria], float)
+        self._scales = np.array([criterion.scale for criterion in self.criteria], float)
 
     def measure(self, poses: PoseBatch) -> Readings:
         return Readings.joined([check.measure(poses) for check in self.checks], axis=1)
@@ -32,7 +38,8 @@ class Judge:
     def costs(self, values: Floats) -> Floats:
         """Discomfort, which grows only linearly once it is great, and a step for failing."""
         strain = np.maximum(values - self._comforts, 0.0) / self._scales
-        return np.where(strain < 3, strain**2, 6 * strain - 9) + _COST_OF_FAILING * (values > self.limits)
+        discomfort = np.where(strain < _LINEAR_FROM, strain**2, 2 * _LINEAR_FROM * strain - _LINEAR_FROM**2)
+        return discomfort + _COST_OF_FAILING * (values > self.limits)
 
     def reasons(self, readings: Readings, index: int) -> tuple[Reason, ...]:
         """Why one pose fails: the worst first, but what the room does before what follows from that."""
@@ -42,10 +49,16 @@ class Judge:
         return tuple(sorted(reasons, key=lambda reason: reason.cause is not Cause.BLOCKED))
 
     def _reason(self, readings: Readings, index: int, k: int) -> Reason:
-        criterion, obstacle = self.criteria[k], self.obstacles.name(readings.obstacles[index, k])
-        cause = WORDINGS[criterion.code].cause
-        if criterion.code == "penetration" and (obstacle is None or obstacle in self.own):
-            cause = Cause.BAD_SOCKET
-        point = vec3(transform_points(self.obstacles.frame_to_world, readings.points[index, k]))
-        value = float(readings.values[index, k])
-        return Reason(criterion.code, cause, criterion.part, obstacle, point, value, criterion.limit)
+        criterion = self.criteria[k]
+        obstacle = self.obstacles.name(readings.obstacles[index, k])
+        definition = POSE_CHECKS[criterion.code]
+        is_sockets_fault = bool(definition.socket_suggestion) and (obstacle is None or obstacle in self.own)
+        return Reason(
+            code=criterion.code,
+            cause=Cause.BAD_SOCKET if is_sockets_fault else definition.cause,
+            part=criterion.part,
+            obstacle=obstacle,
+            point_world=vec3(transform_points(self.obstacles.frame_to_world, readings.points[index, k])),
+            value=float(readings.values[index, k]),
+            limit=criterion.limit,
+        )

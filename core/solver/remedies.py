@@ -5,7 +5,6 @@ from math import ceil, floor
 from ..base.errors import SmartSocketsError
 from ..schemas import Slot
 from ..sockets.editing import overridden
-from .limits import DEFAULT_LIMITS, MINIMUMS
 from .reasons import Cause, Reason
 
 _STEP = 0.005  # metres or radians; a loosened limit is rounded outwards to this
@@ -16,7 +15,7 @@ def can_ignore(reason: Reason) -> bool:
 
 
 def can_loosen(reason: Reason) -> bool:
-    return reason.code in DEFAULT_LIMITS and reason.value is not None
+    return reason.definition.limit is not None and reason.value is not None
 
 
 def ignoring(slot: Slot, reason: Reason) -> Slot:
@@ -30,8 +29,10 @@ def ignoring(slot: Slot, reason: Reason) -> Slot:
 def loosening(slot: Slot, reason: Reason) -> Slot:
     if not can_loosen(reason) or reason.value is None:
         raise SmartSocketsError("This reason has no limit that can be changed")
-    if reason.code in MINIMUMS:
-        key, steps = reason.code, max(floor(reason.value / _STEP - 0.5), 0)
+    if reason.definition.is_minimum:
+        key = reason.code
+        steps = max(floor(reason.value / _STEP - 0.5), 0)
     else:
-        key, steps = reason.code + (f":{reason.part}" if reason.part else ""), ceil(reason.value / _STEP + 0.5)
+        key = f"{reason.code}:{reason.part}" if reason.part else reason.code
+        steps = ceil(reason.value / _STEP + 0.5)
     return overridden(slot, limits={**slot.overrides.limits, key: round(steps * _STEP, 6)})

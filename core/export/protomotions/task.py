@@ -37,8 +37,8 @@ class ActionWriter:
         self._numbers = {thing.body: number for number, thing in enumerate(things)}
 
     def action(self, expectation: Expectation) -> dict[str, Any]:
-        """One entry of `actions`, for the moment of a task's key pose."""
-        task = expectation.moment.task
+        """One entry of `actions`, for the scenario of a task's key pose."""
+        task = expectation.scenario.task
         frame = expectation.frame
         targets = self._targets(task.targets)
         contacts = self._contacts(expectation)
@@ -97,7 +97,7 @@ class ActionWriter:
         return targets
 
     def _contacts(self, expectation: Expectation) -> list[dict[str, Any]]:
-        phase = expectation.moment.phase
+        phase = expectation.scenario.phase
         numbers = self._numbers
         return [
             {

@@ -24,7 +24,7 @@ def write_protomotions(clip: ClipFolder, folder: Path) -> None:
     plan = plan_in(clip, with_scene=False)
     skeleton = clip.skeleton
     expectations = expectations_in(clip, plan)
-    # Props only ever join a clip, so its last moment has them all.
+    # Props only ever join a clip, so its last scenario has them all.
     last = expectations[-1]
     source = Compiled(inside(clip.path, clip.path / last.file, clip.path))
     world_to_protomotions = kimodo_to_protomotions(skeleton.name) @ inverted(plan.actor.kimodo_to_world)
@@ -38,7 +38,7 @@ def write_protomotions(clip: ClipFolder, folder: Path) -> None:
         "frame_count": plan.frame_count,
         "world_to_protomotions": (world_to_protomotions + 0.0).tolist(),
         "scene_objects": [thing.name for thing in things],
-        "actions": [writer.action(one) for one in expectations if one.moment.phase is one.moment.task.key_phase],
+        "actions": [writer.action(one) for one in expectations if one.scenario.phase is one.scenario.task.key_phase],
     }
     library = write_library(things, float(FPS), folder)
     saved = where_installed("torch", saved_by_torch, text=json.dumps(library))

@@ -4,77 +4,93 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...base.arrays import Floats, unit
+from ...base.arrays import Floats, Ints, unit
 from ...base.coordinates import transform_points
 from ...body.poses import Poses
 from ...scene.samples import surface_points_world
-from .series import Series
-from .take import Take, pressed_into
+from .comparison import Comparison, depths_in
+from .moving_scene import MovingScene
+from .series import Measures, Series
 
+MEASURES = Measures()
 _PAST_THE_KEY_POSE = 0.005
 _LOAD_POINTS = 160
 
 
-def floor_depth(take: Take) -> Iterator[Series]:
-    for part in take.skeleton.parts:
-        depths = take.pressed.floor[:, take.skeleton.spheres_of(part)]
-        yield Series(part, depths.max(axis=1, initial=0.0), take.limits("floor", part))
+@MEASURES.add("floor")
+def floor_depth(comparison: Comparison) -> Iterator[Series]:
+    for part in comparison.skeleton.parts:
+        depths = comparison.depths.floor[:, comparison.skeleton.spheres_of(part)]
+        yield Series(part, depths.max(axis=1, initial=0.0), comparison.limits("floor", part))
 
 
-def body_depth(take: Take) -> Iterator[Series]:
-    """A part may go as deep into an object as an accepted key pose has it, such as into a soft seat."""
-    if take.surroundings is None or not take.plan.actor.keys:
+@MEASURES.add("penetration")
+def body_depth(comparison: Comparison) -> Iterator[Series]:
+    """A part may go as deep into an object as a phase's accepted pose has it, such as into a soft seat."""
+    actor = comparison.actor
+    skeleton = comparison.skeleton
+    if comparison.scene is None or not actor.keys:
         return
-    frames, rows = np.array([key.frame for key in take.plan.actor.keys]), np.arange(len(take))
-    keyed = Poses.of([key.pose for key in take.plan.actor.keys]).transformed(take.world_to_kimodo)
-    planned = pressed_into(take.planned_surroundings, frames, keyed)
-    is_task = np.isin(frames, [task.key_frame for task in take.plan.actor.tasks])
-    for part in (part for part in take.skeleton.parts if len(take.skeleton.spheres_of(part))):
-        spheres = take.skeleton.spheres_of(part)
-        depths, names = take.pressed.depths[:, spheres], take.pressed.names[:, spheres]
-        for carry in (carry for carry in take.plan.actor.carries if part in carry.hands):
+    frames = np.array([key.frame for key in actor.keys])
+    keyed = Poses.of([key.pose for key in actor.keys]).transformed(comparison.world_to_kimodo)
+    planned = depths_in(comparison.planned_scene, frames, keyed)
+    is_accepted = np.isin(frames, [phase.key_frame for phase in actor.phases])
+    for part in (part for part in skeleton.parts if len(skeleton.spheres_of(part))):
+        spheres = skeleton.spheres_of(part)
+        depths = comparison.depths.obstacle[:, spheres]
+        names = comparison.depths.names[:, spheres]
+        for carry in (carry for carry in actor.carries if part in carry.hands):
             held = slice(carry.first_frame, carry.last_frame + 1)
             depths[held][names[held] == carry.object] = -np.inf
-        limits = np.tile(take.limits("penetration", part)[:, None], len(spheres))
-        past = planned.depths[:, spheres] - take.limits("penetration", part, changed=False)[frames, None]
-        past[~is_task] = -np.inf
+        limits = np.tile(comparison.limits("penetration", part)[:, None], len(spheres))
+        past = planned.obstacle[:, spheres] - comparison.limits("penetration", part, changed=False)[frames, None]
+        past[~is_accepted] = -np.inf
         for name in set(planned.names[:, spheres][past > 0]):
             limits[names == name] += past[planned.names[:, spheres] == name].max() + _PAST_THE_KEY_POSE
-        worst = rows, (depths - limits).argmax(axis=1)
-        yield Series(part, np.maximum(depths[worst], 0.0), limits[worst], names[worst])
+        worst = np.arange(len(comparison)), (depths - limits).argmax(axis=1)
+        yield Series(part, np.maximum(depths[worst], 0.0), limits[worst], names[worst], is_split_by_obstacle=True)
 
 
-def load_depth(take: Take) -> Iterator[Series]:
-    """A point of an object is inside something if a surface lies between it and the object's middle."""
-    scene = take.plan.scene
-    for name in (name for name in take.moves if scene is not None and name in scene):
-        assert scene is not None and take.surroundings is not None
+@MEASURES.add("load_depth")
+def load_depth(comparison: Comparison) -> Iterator[Series]:
+    """An object may be as deep in something as it was before it was taken."""
+    if comparison.scene is None:
+        return
+    scene = comparison.scene.at_start.scene
+    for name, moves in comparison.scene.moves.items():
         if all(scene[member].mesh is None for member in scene.family(name)):
             continue
-        values, names = take.blank(), np.full(len(take), None)
-        points = _spread(transform_points(take.world_to_kimodo, surface_points_world(scene, name)))
-        for carry in (one for one in take.plan.actor.carries if one.object == name):
+        values = comparison.blank()
+        names = comparison.no_names()
+        points = _spread(transform_points(comparison.world_to_kimodo, surface_points_world(scene, name)))
+        for carry in (carry for carry in comparison.actor.carries if carry.object == name):
             frames = np.arange(carry.first_frame, carry.last_frame + 1)
-            move = take.moves[name][frames]
-            moved = points @ move[:, :3, :3].swapaxes(1, 2) + move[:, None, :3, 3]
-            middles = moved.mean(axis=1, keepdims=True)
-            lengths = np.linalg.norm(moved - middles, axis=2)
-            reach = float(lengths.max())
-            crossed = take.surroundings.cast(frames, middles, unit(moved - middles), reach, [name])
-            past = np.maximum(lengths - crossed.distances, 0.0)
-            if len(rows := np.flatnonzero(past.any(axis=1))):  # a slanting ray overstates the depth
-                near = take.surroundings.nearest(frames[rows], moved[rows], float(past.max()), without=[name])
-                past[rows] = np.minimum(past[rows], near.distances)
-            depths = np.c_[past, -moved[..., 1].min(axis=1)]
-            values[frames] = depths.max(axis=1)
-            names[frames] = np.c_[crossed.names, np.full(len(frames), None)][frames - frames[0], depths.argmax(axis=1)]
+            moved = points @ moves[frames, :3, :3].swapaxes(1, 2) + moves[frames, None, :3, 3]
+            values[frames], names[frames] = _deepest(comparison.scene.without(name), frames, moved)
         at_rest = values[np.isfinite(values)][:1].sum()
-        yield Series(name, values, take.limits("load_depth") + at_rest, names)
+        yield Series(name, values, comparison.limits("load_depth") + at_rest, names, is_split_by_obstacle=True)
+
+
+def _deepest(others: MovingScene, frames: Ints, points: Floats) -> tuple[Floats, np.ndarray]:
+    """On each frame, the greatest depth of an object's points (N, K, 3), and in what. No name means the floor.
+
+    A point is inside something if a surface lies between it and the object's middle.
+    """
+    middles = points.mean(axis=1, keepdims=True)
+    lengths = np.linalg.norm(points - middles, axis=2)
+    crossed = others.cast(frames, middles, unit(points - middles), float(lengths.max()))
+    past = np.maximum(lengths - crossed.distances, 0.0)
+    if len(rows := np.flatnonzero(past.any(axis=1))):  # a slanting ray overstates the depth
+        past[rows] = np.minimum(past[rows], others.nearest(frames[rows], points[rows], float(past.max())).distances)
+    depths = np.c_[past, -points[..., 1].min(axis=1)]
+    names = np.c_[crossed.names, np.full(len(frames), None)]
+    return depths.max(axis=1), names[np.arange(len(frames)), depths.argmax(axis=1)]
 
 
 def _spread(points: Floats) -> Floats:
     """Each next point is the furthest from those so far, which keeps the corners."""
-    chosen, gaps = [], np.linalg.norm(points - points.mean(axis=0), axis=1)
+    chosen = []
+    gaps = np.linalg.norm(points - points.mean(axis=0), axis=1)
     for _ in range(min(_LOAD_POINTS, len(points))):
         chosen.append(points[gaps.argmax()])
         gaps = np.minimum(gaps, np.linalg.norm(points - chosen[-1], axis=1))

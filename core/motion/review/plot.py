@@ -10,11 +10,14 @@ from ...base.curves import runs
 from ...reporting import palette
 from ...reporting.lettering import lettered, shortened
 from ...reporting.pen import Pen
-from .measures import MEASURES
 from .review import Review
 
-_WIDTH, _LANE, _HEAD, _FOOT = 900, 38, 50, 26
-_LEFT, _RIGHT = 165, 14
+_WIDTH = 900  # pixels, as are the five below
+_LANE = 38
+_HEAD = 50
+_FOOT = 26
+_LEFT = 165
+_RIGHT = 14
 _TOP_SHARE = 2.0  # of its limit, above which a value is cut off
 _MOST_PLOTS = 12
 
@@ -22,7 +25,8 @@ _MOST_PLOTS = 12
 def plot_png(reviews: Mapping[str, Review]) -> bytes:
     """Several motions stand side by side, two to a row."""
     plots = [plot_of(name, review) for name, review in list(reviews.items())[:_MOST_PLOTS]]
-    columns, height = min(len(plots), 2), max(plot.height for plot in plots)
+    columns = min(len(plots), 2)
+    height = max(plot.height for plot in plots)
     sheet = Image.new("RGB", (columns * _WIDTH, -(-len(plots) // columns) * height), palette.PAPER)
     for number, plot in enumerate(plots):
         sheet.paste(plot, (number % columns * _WIDTH, number // columns * height))
@@ -38,15 +42,15 @@ def plot_of(name: str, review: Review) -> Image.Image:
     verdict, colour = ("passes", palette.ACCEPTED) if review.passed else ("fails", palette.REJECTED)
     pen.text((10, 6), f"{shortened(name, 90)} {verdict}", 15, colour)
     for number, code in enumerate(review.measures):
-        top, worst, measure = _HEAD + number * _LANE, review.worst(code), MEASURES[code]
+        top = _HEAD + number * _LANE
+        worst = review.worst(code)
         colour = palette.REJECTED if worst.value > worst.limit else palette.INK
-        pen.text((10, top + 2), measure.label, 13, colour)
-        pen.text(
-            (10, top + 18), f"{measure.quantity(worst.value)} of {measure.quantity(worst.limit)}", 11, palette.FAINT
-        )
+        pen.text((10, top + 2), worst.definition.label, 13, colour)
+        pen.text((10, top + 18), f"{worst.quantity(worst.value)} of {worst.quantity(worst.limit)}", 11, palette.FAINT)
         _lane(pen, review, code, xs, top, _LANE - 4)
     for stage in review.stages:
-        x, room = xs[stage.first_frame], xs[stage.last_frame] - xs[stage.first_frame]
+        x = xs[stage.first_frame]
+        room = xs[stage.last_frame] - x
         pen.line([(x, _HEAD - 18), (x, bottom)], palette.FURNITURE, 1)
         if lettered(stage.name, 11).width < room:
             pen.text((x + 3, _HEAD - 18), stage.name, 11, palette.FAINT)
@@ -59,8 +63,10 @@ def plot_of(name: str, review: Review) -> Image.Image:
 
 def square_plot(review: Review, size: int) -> Image.Image:
     """For a narrow panel, with each label inside its lane."""
-    pen, lane = Pen(Image.new("RGB", (size, size), palette.PAPER)), size / len(review.measures)
-    xs, letters = np.linspace(0.36 * size, size - 4, review.frame_count), size // 25
+    pen = Pen(Image.new("RGB", (size, size), palette.PAPER))
+    lane = size / len(review.measures)
+    xs = np.linspace(0.36 * size, size - 4, review.frame_count)
+    letters = size // 25
     for number, code in enumerate(review.measures):
         colour = palette.REJECTED if np.nanmax(review.shares(code)) > 1 else palette.INK
         pen.text((3, (number + 0.5) * lane - 0.7 * letters), code.replace("_", " ").capitalize(), letters, colour)

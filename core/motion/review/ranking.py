@@ -14,8 +14,9 @@ from ...export.plans import read_plan
 from ...kimodo.folder import META_FILE
 from ...plan.motion import Motion
 from ...plan.plan import Plan
+from ...solver.definition import Subject
+from ...solver.limits import require_known_limits
 from ..files import SUFFIXES, MotionFile, read_motion
-from .measures import require_motion_limits
 from .review import Review, review_stepwise
 
 _NO_MOTIONS = ("candidates.npz",)
@@ -48,10 +49,12 @@ def rank_stepwise(
 
     `otherwise` is for a file that lies in none.
     """
-    require_motion_limits(limits or {})
-    files, plan_in = list(dict.fromkeys(file for path in paths for file in _files_in(path))), cache(read_plan)
+    require_known_limits(limits or {}, Subject.MOTION)
+    files = list(dict.fromkeys(file for path in paths for file in _files_in(path)))
+    plan_in = cache(read_plan)
     common = plan_in(clip) if isinstance(clip, Path) and not _clips_in(clip) else clip
-    ranked, errors = [], []
+    ranked = []
+    errors = []
     for name, path in zip(_short_names(files), files, strict=True):
         try:
             if isinstance(common, Plan):

@@ -20,9 +20,9 @@ from ...plan.plan import Plan
 from ...plan.soles import Sole
 from ...plan.track import FEET, HANDS, Track, about_up, shorter_way
 from ...solver.limbs import poses_with_feet_exact, with_hand_at
+from .comparison import GROUND_HEIGHT, Comparison
 from .loads import object_paths
-from .review import Review, review_stepwise, take_of
-from .take import GROUND_HEIGHT, Take
+from .review import Review, comparison_of, review_stepwise
 from .warping import warp_onto_targets
 
 _BLEND_FRAMES = 18
@@ -49,49 +49,51 @@ def repaired(plan: Plan, motion_world: Motion, limits: Mapping[str, float] | Non
 def repair_stepwise(plan: Plan, motion_world: Motion, limits: Mapping[str, float] | None = None) -> Stepwise[Repair]:
     before = yield from review_stepwise(plan, motion_world, limits)
     yield "Repairing the motion"
-    take = _on_the_floor(take_of(plan, motion_world))
-    rig = rig_of(take.skeleton, plan.settings.device)
-    warp = warp_onto_targets(take)
-    roots = take.poses.root_positions
-    keys = _keys(take)
+    comparison = _on_the_floor(comparison_of(plan, motion_world))
+    rig = rig_of(comparison.skeleton, plan.settings.device)
+    warp = warp_onto_targets(comparison)
+    roots = comparison.poses.root_positions
+    keys = _keys(comparison)
     shifts = roots + warp.shifts - np.einsum("tab,tb->ta", about_up(warp.yaws), roots)
-    track = Track.of(rig, take.poses).placed(shifts, warp.yaws)
-    _pin_feet(track, take, keys)
+    track = Track.of(rig, comparison.poses).placed(shifts, warp.yaws)
+    _pin_feet(track, comparison, keys)
     _blend_into_keys(track, keys)
     yield "Repairing the motion"
     held = sum((shares for _, shares in _fades(keys[_BODY], len(track), _DROP_FADE_FRAMES)), np.zeros(len(track)))
-    keep_feet_in_reach(track, take.skeleton, 1 - held, carried=(), recorded=take.poses, deepest=_DEEPEST_DROP)
-    poses = _with_own_arms(poses_with_feet_exact(track, rig), take).transformed(plan.actor.kimodo_to_world)
+    keep_feet_in_reach(
+        track, comparison.skeleton, 1 - held, carried=(), recorded=comparison.poses, deepest=_DEEPEST_DROP
+    )
+    poses = _with_own_arms(poses_with_feet_exact(track, rig), comparison).transformed(plan.actor.kimodo_to_world)
     motion = Motion(poses, object_paths(plan, poses))
     return Repair(motion, before, (yield from review_stepwise(plan, motion, limits)))
 
 
-def _on_the_floor(take: Take) -> Take:
+def _on_the_floor(comparison: Comparison) -> Comparison:
     """A motion that is sunk, or that floats, for most of its length is moved as a whole."""
-    feet = take.skeleton.spheres_of("left_foot", "right_foot")
-    soles = (take.poses.sphere_centres[:, feet, 1] - take.skeleton.spheres.radii[feet]).min(axis=1)
+    feet = comparison.skeleton.spheres_of("left_foot", "right_foot")
+    soles = (comparison.poses.sphere_centres[:, feet, 1] - comparison.skeleton.spheres.radii[feet]).min(axis=1)
     height = float(np.percentile(soles, 25))
     if -_DEEPEST_SOLE <= height <= GROUND_HEIGHT:
-        return take
-    poses = take.poses_world
-    lifted = Poses(take.skeleton, poses.root_positions - (height + _SOLE_DEPTH) * UP_WORLD, poses.local_rotations)
-    return take_of(take.plan, Motion(lifted))
+        return comparison
+    poses = comparison.poses_world
+    lifted = Poses(comparison.skeleton, poses.root_positions - (height + _SOLE_DEPTH) * UP_WORLD, poses.local_rotations)
+    return comparison_of(comparison.plan, Motion(lifted))
 
 
-def _keys(take: Take) -> dict[str, dict[int, Track]]:
+def _keys(comparison: Comparison) -> dict[str, dict[int, Track]]:
     """For the root, each limb and the rest of the body: the key poses that hold it, by frame."""
     keys: dict[str, dict[int, Track]] = {part: {} for part in (_ROOT, *LIMBS, _BODY)}
-    for key in take.plan.actor.keys:
-        pose = Poses.of([key.pose.transformed(take.world_to_kimodo)])
-        track = Track.of(rig_of(take.skeleton, take.plan.settings.device), pose)
+    for key in comparison.actor.keys:
+        pose = Poses.of([key.pose.transformed(comparison.world_to_kimodo)])
+        track = Track.of(rig_of(comparison.skeleton, comparison.plan.settings.device), pose)
         for part in (*key.parts, *([_BODY] if key.is_whole else [])):
             keys[part][key.frame] = track
     return keys
 
 
-def _pin_feet(track: Track, take: Take, keys: Mapping[str, dict[int, Track]]) -> None:
+def _pin_feet(track: Track, comparison: Comparison, keys: Mapping[str, dict[int, Track]]) -> None:
     """In place on the warped track. A stance goes where the keys on it have the foot, or else keeps its middle."""
-    for foot, planted in zip(FEET, take.footing.planted.T, strict=True):
+    for foot, planted in zip(FEET, comparison.footing.planted.T, strict=True):
         own = prints_of(track, foot)
         stances = []
         for first, last in runs(planted):
@@ -99,8 +101,8 @@ def _pin_feet(track: Track, take: Take, keys: Mapping[str, dict[int, Track]]) ->
             middle = int(frames[len(frames) // 2])
             keyed = {frame: prints_of(key, foot)[0] for frame, key in keys[foot].items() if frame in frames}
             stances.append(Stance(frames=frames, prints=keyed or {middle: own[middle]}))
-        pin_foot(track, take.skeleton, Sole(take.poses, foot, -take.pressed.floor), stances, _PINNING)
-        depths = take.pressed.floor[:, take.skeleton.spheres_of(foot)].max(axis=1)
+        pin_foot(track, comparison.skeleton, Sole(comparison.poses, foot, -comparison.depths.floor), stances, _PINNING)
+        depths = comparison.depths.floor[:, comparison.skeleton.spheres_of(foot)].max(axis=1)
         track.goals.limbs[foot].position[:, 1] += smoothly_above(np.maximum(depths - _DEEPEST_SOLE, 0.0))
 
 
@@ -136,13 +138,13 @@ def _blend_end(places: Floats, turns: Floats, ends: Mapping[int, tuple[Floats, F
         turns[:] = from_vectors(shares[:, None] * vectors_of(ends[frame][1] @ turns[frame].T)) @ turns
 
 
-def _with_own_arms(poses: Poses, take: Take) -> Poses:
+def _with_own_arms(poses: Poses, comparison: Comparison) -> Poses:
     """The arms keep their recorded angles, except near a key that holds them."""
-    skeleton = take.skeleton
+    skeleton = comparison.skeleton
     local = np.array(poses.local_rotations)
     arms = [joint for hand in HANDS for joint in skeleton.joints_of(hand)]
-    whole = {key.frame: key.pose for key in take.plan.actor.keys if key.is_whole}
-    local[:, arms] = take.poses.local_rotations[:, arms]
+    whole = {key.frame: key.pose for key in comparison.actor.keys if key.is_whole}
+    local[:, arms] = comparison.poses.local_rotations[:, arms]
     for frame, shares in _fades(whole, len(poses)):
         change = vectors_of(local[frame, arms].swapaxes(1, 2) @ whole[frame].local_rotations[arms])
         local[:, arms] = local[:, arms] @ from_vectors(shares[:, None, None] * change)
@@ -150,7 +152,9 @@ def _with_own_arms(poses: Poses, take: Take) -> Poses:
     for hand in HANDS:
         wrist = skeleton.limbs[hand].end
         held = {
-            key.frame: key.pose.transformed(take.world_to_kimodo) for key in take.plan.actor.keys if hand in key.parts
+            key.frame: key.pose.transformed(comparison.world_to_kimodo)
+            for key in comparison.actor.keys
+            if hand in key.parts
         }
         places = poses.positions[:, wrist].copy()
         turns = poses.global_rotations[:, wrist].copy()

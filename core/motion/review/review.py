@@ -14,41 +14,15 @@ from ...base.stepwise import Stepwise, finish
 from ...plan.motion import Motion
 from ...plan.plan import Plan
 from ...plan.stage import Stage
-from .measures import MEASURES, MOTION_LIMITS, require_motion_limits
-from .series import Series
-from .take import Take
+from ...solver.definition import Subject
+from ...solver.definitions import MOTION_CHECKS
+from ...solver.limits import require_known_limits
+from ...solver.reasons import Fault
+from .comparison import Comparison
+from .measures import MEASURES
+from .series import SMALLEST_LIMIT, Series
 
 _ONE_FAULT_ACROSS = 5  # frames
-
-
-@dataclass(frozen=True)
-class Fault:
-    """A run of frames past a limit. `frame` is its worst, and `other` the obstacle or joint there."""
-
-    code: str
-    part: str
-    other: str | None
-    frame: int
-    first_frame: int
-    last_frame: int
-    value: float
-    limit: float
-
-    @property
-    def sentence(self) -> str:
-        measure = MEASURES[self.code]
-        return f"{self._fill(measure.sentence)} at frame {self.frame} (limit {measure.quantity(self.limit)})"
-
-    @property
-    def suggestion(self) -> str:
-        return self._fill(MEASURES[self.code].suggestion)
-
-    def document(self) -> dict[str, Any]:
-        return {**vars(self), "sentence": self.sentence, "suggestion": self.suggestion}
-
-    def _fill(self, template: str) -> str:
-        value, part = MEASURES[self.code].quantity(self.value), self.part.replace("_", " ")
-        return template.format(part=part, name=self.part, other=self.other or "the floor", value=value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +40,7 @@ class Review:
     def faults(self) -> tuple[Fault, ...]:
         """The worst first."""
         found = (fault for code, group in self.measures.items() for one in group for fault in _faults(code, one))
-        return tuple(sorted(found, key=lambda fault: -fault.value / max(fault.limit, 1e-6)))
+        return tuple(sorted(found, key=lambda fault: -fault.value / max(fault.limit, SMALLEST_LIMIT)))
 
     @property
     def passed(self) -> bool:
@@ -100,12 +74,13 @@ class Review:
         }
 
     def _measure_document(self, code: str) -> dict[str, Any]:
-        worst, group = self.worst(code), self.measures[code]
+        worst = self.worst(code)
+        group = self.measures[code]
         parts = np.nan_to_num([series.shares for series in group], nan=-1.0).argmax(axis=0)
         values = np.array([series.values for series in group])[parts, np.arange(self.frame_count)]
         return {
-            "unit": MEASURES[code].unit,
-            "passed": worst.value <= max(worst.limit, 1e-6),
+            "unit": worst.definition.unit.value,
+            "passed": worst.value <= max(worst.limit, SMALLEST_LIMIT),
             **{name: getattr(worst, name) for name in ("value", "limit", "frame", "part", "other")},
             "per_frame": [None if np.isnan(value) else round(value, 4) for value in values.tolist()],
         }
@@ -117,21 +92,30 @@ def review_motion(plan: Plan, motion_world: Motion, limits: Mapping[str, float] 
 
 
 def review_stepwise(plan: Plan, motion_world: Motion, limits: Mapping[str, float] | None = None) -> Stepwise[Review]:
-    take, measures = take_of(plan, motion_world, limits), {}
+    comparison = comparison_of(plan, motion_world, limits)
+    measures = {}
     for code, measure in MEASURES.items():
         yield "Checking the motion"
-        if group := tuple(series for series in measure.take(take) if not np.isnan(series.values).all()):
+        if group := tuple(series for series in measure(comparison) if not np.isnan(series.values).all()):
             measures[code] = group
     frames = [task.key_frame for task in plan.actor.tasks] or slice(None)
     misses = measures["key_pose"][0].values[frames] if "key_pose" in measures else np.zeros(0)
     error = float(np.nanmax(misses)) if np.isfinite(misses).any() else None
-    return Review(plan.actor.stages, len(take), plan.scene is not None, measures, error, take.footing.mean_slide)
+    return Review(
+        stages=plan.actor.stages,
+        frame_count=len(comparison),
+        has_scene=plan.scene is not None,
+        measures=measures,
+        key_pose_error=error,
+        mean_foot_slide=comparison.footing.mean_slide,
+    )
 
 
-def take_of(plan: Plan, motion_world: Motion, limits: Mapping[str, float] | None = None) -> Take:
-    """Refuses a motion that cannot be this clip's."""
-    require_motion_limits(limits or {})
-    poses, wanted = motion_world.poses, plan.actor.skeleton or motion_world.poses.skeleton
+def comparison_of(plan: Plan, motion_world: Motion, limits: Mapping[str, float] | None = None) -> Comparison:
+    """It refuses a motion that cannot be this clip's."""
+    require_known_limits(limits or {}, Subject.MOTION)
+    poses = motion_world.poses
+    wanted = plan.actor.skeleton or poses.skeleton
     if poses.skeleton.names != wanted.names:
         raise SmartSocketsError(f"the motion is on the {poses.skeleton.name} skeleton, but the clip on {wanted.name}")
     if len(poses) != plan.frame_count:
@@ -140,13 +124,13 @@ def take_of(plan: Plan, motion_world: Motion, limits: Mapping[str, float] | None
         )
     if not (np.isfinite(poses.root_positions).all() and np.isfinite(poses.local_rotations).all()):
         raise SmartSocketsError("the motion holds a number that is NaN or infinite")
-    return Take(plan, poses, MOTION_LIMITS, limits or {})
+    return Comparison(plan=plan, poses_world=poses, changed_limits=limits or {})
 
 
 def _faults(code: str, series: Series) -> Iterator[Fault]:
     shares = np.nan_to_num(series.shares)
     others = np.array([None] * len(shares) if series.others is None else series.others, object)
-    by_obstacle = code in ("penetration", "load_depth")
+    by_obstacle = series.is_split_by_obstacle
     for other in dict.fromkeys(others[shares > 1]) if by_obstacle else (None,):
         own = np.where(others == other, shares, 0.0) if by_obstacle else shares
         for first, last in runs(own > 1, _ONE_FAULT_ACROSS):
@@ -154,5 +138,14 @@ def _faults(code: str, series: Series) -> Iterator[Fault]:
 
 
 def _fault(code: str, series: Series, frame: int, first: int, last: int) -> Fault:
-    value, limit = float(series.values[frame]), series.limit_at(frame)
-    return Fault(code, series.part, series.other_at(frame), frame, first, last, value, limit)
+    return Fault(
+        code=code,
+        cause=MOTION_CHECKS[code].cause,
+        part=series.part,
+        obstacle=series.other_at(frame),
+        value=float(series.values[frame]),
+        limit=series.limit_at(frame),
+        frame=frame,
+        first_frame=first,
+        last_frame=last,
+    )

@@ -9,7 +9,7 @@ from scipy.sparse.linalg import spsolve
 from ...base.arrays import Floats
 from ...base.coordinates import transform_directions, transform_points
 from ...plan.track import shorter_way
-from .take import Take
+from .comparison import Comparison
 
 _BEND_FRAMES = 6.0  # a dense route is followed no more closely than this, which leaves the hips their sway
 _ALONE = 10  # a route key that is this many frames from any other is met exactly
@@ -23,9 +23,9 @@ class Warp(NamedTuple):
     yaws: Floats
 
 
-def warp_onto_targets(take: Take) -> Warp:
-    plan = take.plan
-    count = len(take)
+def warp_onto_targets(comparison: Comparison) -> Warp:
+    plan = comparison.plan
+    count = len(comparison)
     places = np.full((count, 3), np.nan)
     fronts = np.full((count, 3), np.nan)
     weights = np.full(count, _EXACT)
@@ -39,8 +39,10 @@ def warp_onto_targets(take: Take) -> Warp:
         places[key.frame] = key.pose.root_position
         fronts[key.frame] = key.pose.front
         weights[key.frame] = _EXACT
-    misses = (transform_points(take.world_to_kimodo, places) - take.poses.root_positions) * (1, 0, 1)
-    wanted, own = (transform_directions(take.world_to_kimodo, one) for one in (fronts, take.poses_world.fronts))
+    misses = (transform_points(comparison.world_to_kimodo, places) - comparison.poses.root_positions) * (1, 0, 1)
+    wanted, own = (
+        transform_directions(comparison.world_to_kimodo, one) for one in (fronts, comparison.poses_world.fronts)
+    )
     turns = shorter_way(np.arctan2(wanted[:, 0], wanted[:, 2]) - np.arctan2(own[:, 0], own[:, 2]))
     turns[np.isfinite(turns)] = np.unwrap(turns[np.isfinite(turns)])
     return Warp(_through(misses, weights), _through(turns[:, None], weights)[:, 0])

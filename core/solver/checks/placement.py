@@ -8,6 +8,7 @@ from ...base.arrays import Floats
 from ...body.ik import PoseBatch
 from ...body.skeleton import Skeleton
 from ..check import Criterion, Readings
+from ..definitions import TRUNK_LEAN
 from ..limits import Limits
 
 _DISTANCE_SCALE = 0.02
@@ -29,8 +30,8 @@ class Posture:
         self.criteria = [
             _hard("root_offset", "pelvis", limits, _DISTANCE_SCALE),
             _hard("heading", "pelvis", limits, _ANGLE_SCALE),
-            _hard("lean", "backward", limits, _ANGLE_SCALE),
-            _hard("lean", "forward", limits, _ANGLE_SCALE),
+            _hard(TRUNK_LEAN, "backward", limits, _ANGLE_SCALE),
+            _hard(TRUNK_LEAN, "forward", limits, _ANGLE_SCALE),
         ]
 
     def measure(self, poses: PoseBatch) -> Readings:

@@ -155,7 +155,7 @@ def test_a_dip_before_the_seat_is_found_even_in_a_plain_folder(sit):
     last = len(motion) - 1
     dipped = shifted(motion, (ramp(motion, last - 30, last - 12) - ramp(motion, last - 12, last)) * (0, 0, -0.3))
     depth = motion.poses.root_positions[-1, 2] - dipped.poses.root_positions[:, 2].min()
-    for one in (plan, replace(plan, scene=None, tasks=())):
+    for one in (plan, replace(plan, scene=None, actors=(replace(plan.actor, tasks=()),))):
         (fault,) = (fault for fault in review_motion(one, dipped).faults if fault.code == "dip")
         assert fault.value == pytest.approx(depth, abs=1e-4)
 
@@ -197,6 +197,39 @@ def test_a_carried_object_follows_the_hands_into_the_table(carry):
     fault = next(fault for fault in review.faults if fault.code == "load_depth")
     assert (fault.part, fault.other) == ("Box", "Table")
     assert review.worst("put_down").value == pytest.approx(0.07, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("height", "parts", "away"),
+    [(2.5, {"torso"}, lambda front: front), (1.1, {"left_forearm", "right_forearm"}, lambda front: (0, 0, 1))],
+    ids=["wall", "counter"],
+)
+def test_a_lean_passes_and_one_that_ends_clear_of_its_support_misses_its_contacts(height, parts, away):
+    scene = scene_of(Cube=[((-1.0, 0.0, 0.0), (1.0, 0.5, height))])
+    result = smart_sockets.plan_scene(scene, action="lean", slots=smart_sockets.find_slots(scene, "lean").slots[:1])
+    plan = plan_of(scene, result.accepted[0], result.settings)
+    motion = finish(preview_stepwise(plan))
+    assert review_motion(plan, motion).faults == ()
+    phase = plan.actor.phases[-1]
+    shift = ramp(motion, phase.first_frame, phase.key_frame) * 0.1 * np.array(away(phase.pose.front))
+    faults = review_motion(plan, shifted(motion, shift)).faults
+    assert {fault.part for fault in faults if fault.code == "contact" and fault.other == "Cube"} == parts
+
+
+def test_the_contacts_of_a_later_phase_are_measured(carry):
+    plan, motion = carry
+    lift = plan.actor.tasks[0].phases[1]
+    hop = (ramp(motion, lift.first_frame, lift.key_frame) - ramp(motion, lift.last_frame, lift.last_frame + 20)) * (
+        0,
+        0,
+        0.1,
+    )
+    assert "contact" not in codes(review_motion(plan, motion))
+    faults = [fault for fault in review_motion(plan, shifted(motion, hop)).faults if fault.code == "contact"]
+    assert {(fault.part, fault.first_frame) for fault in faults} == {
+        ("left_foot", lift.key_frame),
+        ("right_foot", lift.key_frame),
+    }
 
 
 def test_the_commands_fail_a_near_miss_and_pass_its_repair(clip, sit, tmp_path, capsys):

@@ -1,4 +1,4 @@
-"""The moments of a plan that get an MJCF file: each task's key pose, and each later pose that holds a load aloft."""
+"""What gets an MJCF file: each task's key pose, and each later pose that holds a load aloft."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ _NEAR = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class Scenario:
     """The pose that a phase ends in. `props` are all the objects that have been in the hands so far."""
 
     name: str
@@ -32,10 +32,10 @@ class Moment:
         return self.phase.key_frame
 
 
-def moments_of(plan: Plan) -> list[Moment]:
+def scenarios_of(plan: Plan) -> list[Scenario]:
     """They come in the plan's order, and the last task's key pose is `scene.xml`. This needs no scene."""
     tasks = plan.actor.tasks
-    moments: list[Moment] = []
+    scenarios: list[Scenario] = []
     at_rest: dict[str, Prop] = {}
     for task in tasks:
         for phase in task.phases:
@@ -46,43 +46,45 @@ def moments_of(plan: Plan) -> list[Moment]:
                 at_rest[load.object] = Prop(name=load.object, mass=load.mass)
             if phase is task.key_phase:
                 name = task.slot_id
-                file = MAIN_FILE if task is tasks[-1] else f"scene.{len(moments)}.{task.action}.xml"
+                file = MAIN_FILE if task is tasks[-1] else f"scene.{len(scenarios)}.{task.action}.xml"
             elif any(contact.on is On.LOAD and contact.bears > 0 for contact in phase.contacts):
                 name = f"{task.slot_id}, {phase.object_motion}"
-                file = f"scene.{len(moments)}.{phase.name}.xml"
+                file = f"scene.{len(scenarios)}.{phase.name}.xml"
             else:
                 continue
-            moments.append(Moment(name=name, file=file, task=task, phase=phase, props=tuple((at_rest | held).values())))
-    return moments
+            scenarios.append(
+                Scenario(name=name, file=file, task=task, phase=phase, props=tuple((at_rest | held).values()))
+            )
+    return scenarios
 
 
-def snapshot_of(plan: Plan, moment: Moment) -> Snapshot:
-    assert moment.phase.pose is not None
-    scene = plan.surroundings_at(moment.frame).scene
-    sites = {name: socket.position for name, socket in moment.task.sockets.items()}
-    sites |= {f"target_{name}": target.position for name, target in moment.task.targets.items()}
+def snapshot_of(plan: Plan, scenario: Scenario) -> Snapshot:
+    assert scenario.phase.pose is not None
+    scene = plan.surroundings_at(scenario.frame).scene
+    sites = {name: socket.position for name, socket in scenario.task.sockets.items()}
+    sites |= {f"target_{name}": target.position for name, target in scenario.task.targets.items()}
     # The person may stand on a rug, and a prop beside it.
-    bottoms = (float(part.vertices_world()[:, 2].min()) for prop in moment.props for part in _solids_of(scene, prop))
+    bottoms = (float(part.vertices_world()[:, 2].min()) for prop in scenario.props for part in _solids_of(scene, prop))
     return Snapshot(
-        name=moment.name,
-        pose=moment.phase.pose,
+        name=scenario.name,
+        pose=scenario.phase.pose,
         scene=scene,
-        floor=min([moment.phase.floor, *bottoms]),
-        contacts=moment.phase.contacts,
-        props=moment.props,
+        floor=min([scenario.phase.floor, *bottoms]),
+        contacts=scenario.phase.contacts,
+        props=scenario.props,
         sites=sites,
     )
 
 
-def nearby_objects(plan: Plan, moment: Moment) -> list[str]:
+def nearby_objects(plan: Plan, scenario: Scenario) -> list[str]:
     """The solids that the person or what they hold could soon meet, less those that the task ignores."""
-    pose = moment.phase.pose
+    pose = scenario.phase.pose
     assert pose is not None
-    surroundings = plan.surroundings_at(moment.frame, moment.task)
+    surroundings = plan.surroundings_at(scenario.frame, scenario.task)
     centres = pose.sphere_centres
     reaches = pose.skeleton.spheres.radii + _NEAR
     found = []
-    for prop in moment.props:
+    for prop in scenario.props:
         if prop.hands:
             found += surroundings.scene.family(prop.name)
             bounds = bounds_of(_solids_of(surroundings.scene, prop))
