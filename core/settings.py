@@ -35,7 +35,9 @@ class _Ranged:
 
 
 def _require_in_range(name: str, value: float, about: Mapping[str, Any]) -> None:
-    low, high, unit = about["low"], about["high"], about["unit"]
+    low = about["low"]
+    high = about["high"]
+    unit = about["unit"]
     if not low - _RANGE_SLACK <= value <= high + _RANGE_SLACK:
         span = f"{low} to {high}" if isinstance(high, int) else f"{low:g} to {high:g}"
         in_degrees = f" ({degrees(high):.0f}°)" if unit == "rad" else ""

@@ -12,6 +12,9 @@ Bools: TypeAlias = NDArray[np.bool_]
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 Vec3: TypeAlias = tuple[float, float, float]
 
+TINY = 1e-30
+"""Stands in for zero in a divisor."""
+
 
 def vec3(values: ArrayLike) -> Vec3:
     """Three plain floats, which can be compared, hashed and written as JSON."""
@@ -22,7 +25,7 @@ def vec3(values: ArrayLike) -> Vec3:
 def unit(vectors: ArrayLike) -> Floats:
     """Vectors (..., N) scaled to length one. Zero stays zero."""
     array = np.asarray(vectors, float)
-    return array / np.maximum(np.sqrt((array * array).sum(axis=-1, keepdims=True)), 1e-30)
+    return array / np.maximum(np.sqrt((array * array).sum(axis=-1, keepdims=True)), TINY)
 
 
 def read_only(values: ArrayLike, dtype: type) -> NDArray[Any]:

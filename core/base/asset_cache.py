@@ -57,7 +57,8 @@ def cached(kind: str, ingredients: Iterable[np.ndarray | str], work: Callable[[]
         with suppress(OSError):
             os.utime(path)
         return arrays
-    fresh, content = work(), io.BytesIO()
+    fresh = work()
+    content = io.BytesIO()
     np.savez(content, **fresh)
     with suppress(FileError, OSError):
         write_bytes(path, content.getvalue())

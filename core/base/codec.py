@@ -17,7 +17,7 @@ import msgspec
 
 from .errors import MOST_CHARACTERS_QUOTED, FieldError, UnknownKeyError, WrongTypeError, choose_from
 from .input_limits import MAX_COORDINATE
-from .json_shapes import VERBATIM, Shape, shape_of
+from .json_shapes import VERBATIM, JsonShape, shape_of
 
 Kind = TypeVar("Kind")
 
@@ -102,7 +102,7 @@ class _Tidier:
     refuse_unknown: bool
     refuse_null: bool
 
-    def tidied(self, shape: Shape, value: Any) -> Any:
+    def tidied(self, shape: JsonShape, value: Any) -> Any:
         shape = shape.fitting(value)
         if shape.form is float and shape.has_form_of(value):
             return _finite(shape, value)
@@ -120,7 +120,7 @@ class _Tidier:
             return [item for _, item in parts]
         return {_storable(key) if isinstance(key, str) else key: item for key, item in parts}
 
-    def _parts(self, shape: Shape, value: Any) -> Iterator[tuple[str | int, Any]]:
+    def _parts(self, shape: JsonShape, value: Any) -> Iterator[tuple[str | int, Any]]:
         for key, inner, item in shape.parts(value):
             if shape.members is not None and not self.refuse_null and _is_blank(inner, item):
                 continue
@@ -133,14 +133,14 @@ class _Tidier:
                 raise
 
 
-def _is_blank(shape: Shape, value: Any) -> bool:
+def _is_blank(shape: JsonShape, value: Any) -> bool:
     """Writers leave a value out with a null, and a vector also with an empty list."""
     if value is None:
         return not shape.takes_null
     return isinstance(value, list) and not value and shape.fitting(value).is_plain_vector
 
 
-def _finite(shape: Shape, number: float) -> float:
+def _finite(shape: JsonShape, number: float) -> float:
     if abs(number) <= _LARGEST_FLOAT32:
         return float(number)
     if shape.meta.le is None:
@@ -157,7 +157,7 @@ def _step(key: str | int) -> str | int:
     return _storable(key[:MOST_CHARACTERS_QUOTED]) if isinstance(key, str) else key
 
 
-def _explained(shape: Shape, value: Any, error: msgspec.ValidationError) -> FieldError:
+def _explained(shape: JsonShape, value: Any, error: msgspec.ValidationError) -> FieldError:
     """msgspec's own path leaves out the keys of dictionaries, so it is asked again about each part in turn."""
     if shape.fitting(value).form not in (object, NoneType) and not shape.meta.description:
         shape = shape.fitting(value)
@@ -175,7 +175,7 @@ def _explained(shape: Shape, value: Any, error: msgspec.ValidationError) -> Fiel
     return _refusal(shape, value)
 
 
-def _refusal(shape: Shape, value: Any) -> FieldError:
+def _refusal(shape: JsonShape, value: Any) -> FieldError:
     if shape.choices and isinstance(value, str):
         name = value[:MOST_CHARACTERS_QUOTED]
         return FieldError("", f"is {name!r} {choose_from(name, list(map(str, shape.choices)))}")

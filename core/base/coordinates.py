@@ -59,14 +59,16 @@ def transform_directions(a_to_b: Floats, directions_a: ArrayLike) -> Floats:
 def rigid_matrices(rotations: ArrayLike, positions: ArrayLike) -> Floats:
     """Matrices (..., 4, 4) from rotations (..., 3, 3) and positions (..., 3)."""
     matrices = np.tile(np.eye(4), (*np.shape(positions)[:-1], 1, 1))
-    matrices[..., :3, :3], matrices[..., :3, 3] = rotations, positions
+    matrices[..., :3, :3] = rotations
+    matrices[..., :3, 3] = positions
     return matrices
 
 
 def inverted(a_to_b: Floats) -> Floats:
     """`b_to_a`, for a matrix that keeps distances. LAPACK's general inverse would wake a pool of threads."""
     b_to_a = np.eye(4)
-    b_to_a[:3, :3], b_to_a[:3, 3] = a_to_b[:3, :3].T, -a_to_b[:3, 3] @ a_to_b[:3, :3]
+    b_to_a[:3, :3] = a_to_b[:3, :3].T
+    b_to_a[:3, 3] = -a_to_b[:3, 3] @ a_to_b[:3, :3]
     return b_to_a
 
 
@@ -104,7 +106,8 @@ def plan_to_world(origin_world: ArrayLike, x_axis_world: ArrayLike) -> Floats:
 def sage_object_to_world(position_world: ArrayLike, rotation_degrees: ArrayLike) -> Floats:
     """SAGE turns an object about X, then Y, then Z, all of them the world's."""
     radians = np.radians(np.asarray(rotation_degrees, float))
-    (cos_x, cos_y, cos_z), (sin_x, sin_y, sin_z) = np.cos(radians), np.sin(radians)
+    cos_x, cos_y, cos_z = np.cos(radians)
+    sin_x, sin_y, sin_z = np.sin(radians)
     about_x = np.array([[1, 0, 0], [0, cos_x, -sin_x], [0, sin_x, cos_x]])
     about_y = np.array([[cos_y, 0, sin_y], [0, 1, 0], [-sin_y, 0, cos_y]])
     about_z = np.array([[cos_z, -sin_z, 0], [sin_z, cos_z, 0], [0, 0, 1]])

@@ -10,7 +10,9 @@ from pathlib import Path
 from .errors import FileError
 
 _PREFIX = ".draft-"
-_LOCK, _DESTINATION, _WORK = "lock", "destination", "work"
+_LOCK = "lock"
+_DESTINATION = "destination"
+_WORK = "work"
 SET_ASIDE = "old"
 """In a draft: the earlier folder, for the moment between moving it away and moving the new one in."""
 

@@ -45,7 +45,8 @@ def where_installed(module: str, work: Callable[..., "Arrays"], **arguments: Any
 
     name = f"{work.__module__.rpartition('.core.')[2]}:{work.__name__}"
     with tempfile.TemporaryDirectory() as scratch:
-        asked, answered = Path(scratch, "asked.npz"), Path(scratch, "answered.npz")
+        asked = Path(scratch, "asked.npz")
+        answered = Path(scratch, "answered.npz")
         np.savez(asked, **arguments)
         command = [python, "-I", "-m", "smart_sockets", "extra", VERSION, name, str(asked), str(answered)]
         try:

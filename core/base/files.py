@@ -171,7 +171,8 @@ class FileNames:
     def distinct(self, base: str) -> str:
         """A name that is already a file's, unchanged unless it is taken."""
         base = base if base.strip(".") else "_"
-        name, number = base, 1
+        name = base
+        number = 1
         while name.casefold() in self._taken:
             number += 1
             name = f"{base}-{number}"

@@ -17,11 +17,11 @@ _WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: 
 class Member(NamedTuple):
     """A field of a record."""
 
-    shape: "Shape"
+    shape: "JsonShape"
     is_required: bool
 
 
-class Shape:
+class JsonShape:
     """One annotation, taken apart. Use `shape_of`, which takes each apart only once."""
 
     def __init__(self, kind: Any) -> None:
@@ -33,7 +33,7 @@ class Shape:
         self._arguments = get_args(bare)
 
     @cached_property
-    def options(self) -> tuple["Shape", ...]:
+    def options(self) -> tuple["JsonShape", ...]:
         """The members of a union. Any other type has none."""
         return tuple(map(shape_of, self._arguments)) if self._base in (Union, UnionType) else ()
 
@@ -106,7 +106,7 @@ class Shape:
             return f"a list of {self.length} {'numbers' if self.is_plain_vector else 'values'}"
         return _WORDS.get(self.form, "an object")
 
-    def fitting(self, value: Any) -> "Shape":
+    def fitting(self, value: Any) -> "JsonShape":
         """The member of a union that has the value's form. Without one, it is the shape itself."""
         for option in self.options:
             if option.has_form_of(value):
@@ -126,7 +126,7 @@ class Shape:
             return isinstance(value, list | tuple)
         return isinstance(value, Mapping if self.form is dict else self.form)
 
-    def parts(self, value: Any) -> Iterator[tuple[str | int, "Shape", Any]]:
+    def parts(self, value: Any) -> Iterator[tuple[str | int, "JsonShape", Any]]:
         """The key, shape and value of each part of a list or an object. A record's unknown keys are left out."""
         if self.members is not None:
             return ((key, member.shape, value[key]) for key, member in self.members.items() if key in value)
@@ -135,7 +135,7 @@ class Shape:
         return ((index, self._inner[index if self.length else 0], item) for index, item in enumerate(value))
 
     @cached_property
-    def _inner(self) -> tuple["Shape", ...]:
+    def _inner(self) -> tuple["JsonShape", ...]:
         return tuple(shape_of(kind) for kind in self._arguments if kind is not ...) or (shape_of(Any),)
 
     def _is_a(self, parent: type) -> bool:
@@ -143,5 +143,5 @@ class Shape:
 
 
 @cache
-def shape_of(kind: Any) -> Shape:
-    return Shape(kind)
+def shape_of(kind: Any) -> JsonShape:
+    return JsonShape(kind)

@@ -17,7 +17,7 @@ from ..base.extras import import_extra
 from ..base.version import VERSION
 from .processes import PYTHON_COMMAND, Worker
 from .request import ExportRequest, Job
-from .summary import Failure, Outcome, Row
+from .summary import Failure, SceneOutcome, SummaryRow
 
 _SECONDS_TO_CONNECT = 10
 _JOBS_IN_FLIGHT = 2000
@@ -27,7 +27,7 @@ _workers: dict[int, tuple[str, Worker]] = {}  # by Dask thread, each with the ru
 
 def on_cluster(
     jobs: Sequence[Job], request: ExportRequest, address: str, timeout: float
-) -> Generator[Outcome, None, None]:
+) -> Generator[SceneOutcome, None, None]:
     """In the order in which they finish. Nothing is started or listened on here."""
     if __name__.split(".")[0] != "smart_sockets":
         raise SmartSocketsError("--scheduler needs the pip command, `smart-sockets`; inside Blender, use --jobs")
@@ -70,8 +70,9 @@ def _prepare_machines(client: Any, run: str, request: ExportRequest, timeout: fl
 
 def _outcomes(
     distributed: Any, client: Any, run: str, jobs: Sequence[Job], request: ExportRequest, timeout: float
-) -> Generator[Outcome, None, None]:
-    waiting, finishing = enumerate(jobs), distributed.as_completed(loop=client.loop)
+) -> Generator[SceneOutcome, None, None]:
+    waiting = enumerate(jobs)
+    finishing = distributed.as_completed(loop=client.loop)
     running: dict[Any, Job] = {}
 
     def submit(count: int) -> None:
@@ -87,7 +88,9 @@ def _outcomes(
             try:
                 yield future.result()
             except distributed.KilledWorker:
-                yield Outcome(Row.failed(job, Failure.CRASH, f"{job.scene}: every Dask worker that took it died"))
+                yield SceneOutcome(
+                    SummaryRow.failed(job, Failure.CRASH, f"{job.scene}: every Dask worker that took it died")
+                )
             submit(1)
     finally:
         with suppress(Exception):
@@ -105,7 +108,7 @@ def _compile(run: str, request: ExportRequest, timeout: float) -> None:
     _worker_for(run, request, timeout).start(compile_kernels=True)
 
 
-def _export(run: str, request: ExportRequest, timeout: float, job: Job) -> Outcome:
+def _export(run: str, request: ExportRequest, timeout: float, job: Job) -> SceneOutcome:
     return _worker_for(run, request, timeout).export(job)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..base.files import FileNames
 from .request import Job
-from .summary import Row
+from .summary import SummaryRow
 
 Readers = Mapping[str, Callable[..., Any]]
 
@@ -37,7 +37,8 @@ def is_pattern(name: str) -> bool:
 def _scenes_among(paths: Iterable[Path], more_readers: Readers) -> Iterator[Path]:
     from ..scene.readers import READERS, is_scene_file, is_scene_folder
 
-    readers, visited = {**READERS, **more_readers}, set()
+    readers = {**READERS, **more_readers}
+    visited = set()
     scene_folders: set[Path] = set()
 
     def visit(path: Path) -> Iterator[Path]:
@@ -67,20 +68,30 @@ def _is_export(folder: Path) -> bool:
     return all(os.path.lexists(folder / name) for name in ("report.json", "candidates.npz"))
 
 
-def assign_folders(scenes: Iterable[Path], out: Path, earlier: Mapping[str, Row], reserved: Iterable[str]) -> list[Job]:
+def assign_folders(
+    scenes: Iterable[Path], out: Path, earlier: Mapping[str, SummaryRow], reserved: Iterable[str]
+) -> list[Job]:
     """A scene keeps the folder that it had. Otherwise it gets its stem, with a number if another scene has that."""
     real_out = Path(os.path.realpath(out))
     by_source = {row.source: row for row in earlier.values()}
     owned = (row.folder for row in earlier.values() if os.path.lexists(real_out / row.source))
-    names, jobs = FileNames(*reserved, *owned), []
+    names = FileNames(*reserved, *owned)
+    jobs = []
     for scene in scenes:
         whole = Path(os.path.realpath(scene.parent)) / scene.name if scene.name.strip(".") else scene.resolve()
         source = _way_to(whole, real_out)
         if source in by_source and os.path.lexists(whole):
-            jobs.append(Job(str(scene), source, by_source[source].folder, by_source[source].signature))
+            jobs.append(
+                Job(
+                    scene=str(scene),
+                    source=source,
+                    folder=by_source[source].folder,
+                    signature=by_source[source].signature,
+                )
+            )
         else:
             stem = whole.name if os.path.isdir(whole) else whole.stem  # noqa: PTH112
-            jobs.append(Job(str(scene), source, names.distinct(stem)))
+            jobs.append(Job(scene=str(scene), source=source, folder=names.distinct(stem)))
     return jobs
 
 

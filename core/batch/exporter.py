@@ -25,7 +25,7 @@ from ..sockets.socket_file import read_slots
 from .discovery import is_pattern
 from .freshness import Inputs, complete_report, content_digest, files_named_in
 from .request import ExportRequest, Job
-from .summary import Failure, Outcome, Row
+from .summary import Failure, SceneOutcome, SummaryRow
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
@@ -51,7 +51,7 @@ class Exporter:
     def compile_kernels(self) -> None:
         finish(warm_up(self._usual_settings.device))
 
-    def export(self, job: Job) -> Outcome:
+    def export(self, job: Job) -> SceneOutcome:
         """Never raises: whatever goes wrong costs this scene alone."""
         started = time.perf_counter()
         disk_full = False
@@ -79,19 +79,21 @@ class Exporter:
         except FileError as error:
             cause = str(error) if Path(error.path) == path else f"{path}: {error}"
             if failure is Failure.CANNOT_WRITE and isinstance(refusal := error.__cause__, OSError):
-                cause, disk_full = f"{folder}: cannot be written ({refusal.strerror})", refusal.errno in _NO_ROOM
+                cause = f"{folder}: cannot be written ({refusal.strerror})"
+                disk_full = refusal.errno in _NO_ROOM
         except SmartSocketsError as error:
             cause = f"{path}: {error}"
         except MemoryError:
-            failure, cause = Failure.CRASH, f"{path}: the worker ran out of memory"
+            failure = Failure.CRASH
+            cause = f"{path}: the worker ran out of memory"
         except Exception as error:  # one odd scene must not end a night's batch
             failure = Failure.BUG
             cause = f"{path}: unexpected {type(error).__name__}, which is a bug in Smart Sockets: {error}"
         else:
-            return Outcome(Row.of_report(job, report, time.perf_counter() - started, signature))
-        return Outcome(Row.failed(job, failure, cause, time.perf_counter() - started), disk_full=disk_full)
+            return SceneOutcome(SummaryRow.of_report(job, report, time.perf_counter() - started, signature))
+        return SceneOutcome(SummaryRow.failed(job, failure, cause, time.perf_counter() - started), disk_full=disk_full)
 
-    def _kept(self, job: Job, inputs: Inputs, folder: Path) -> Outcome | None:
+    def _kept(self, job: Job, inputs: Inputs, folder: Path) -> SceneOutcome | None:
         report = None if self._request.force else complete_report(folder)
         if report is None or report.inputs is None or report.inputs.get("settings") != inputs.settings:
             return None
@@ -102,7 +104,7 @@ class Exporter:
             recorded != inputs.stamp() or any(content_digest(file) != digest for file, digest in linked.items())
         ):
             return None
-        return Outcome(Row.of_report(job, report, 0.0, signature), unchanged=True)
+        return SceneOutcome(SummaryRow.of_report(job, report, 0.0, signature), unchanged=True)
 
     def _linked_files(self, scene: Scene) -> list[Path]:
         """Those that only reading the scene reveals: its libraries, and what its own settings name."""

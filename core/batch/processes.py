@@ -17,7 +17,7 @@ from typing import IO, Any
 from ..base.codec import decode
 from ..base.errors import SmartSocketsError
 from .request import ExportRequest, Job
-from .summary import Failure, Outcome, Row
+from .summary import Failure, SceneOutcome, SummaryRow
 from .worker import ANSWER_MARK
 
 PYTHON_COMMAND = (sys.executable, "-P", "-m", "smart_sockets")
@@ -30,14 +30,17 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 
 class _LostError(Exception):
     def __init__(self, failure: Failure, cause: str) -> None:
-        self.failure, self.cause = failure, cause
+        self.failure = failure
+        self.cause = cause
 
 
 class Worker:
     """A process that is started when it is first needed, and again after it was lost."""
 
     def __init__(self, command: Sequence[str], request: ExportRequest, timeout: float) -> None:
-        self._command, self._request, self._timeout = [*command, "worker"], request, timeout
+        self._command = [*command, "worker"]
+        self._request = request
+        self._timeout = timeout
         self._process: subprocess.Popen[bytes] | None = None
         self._log: IO[bytes] | None = None
         self._dismissed = False
@@ -64,16 +67,16 @@ class Worker:
             self._end()
             raise SmartSocketsError(answer["error"])
 
-    def export(self, job: Job) -> Outcome:
+    def export(self, job: Job) -> SceneOutcome:
         if self._process is None or self._process.poll() is not None:
             self._end()
             self.start()
         started = time.perf_counter()
         try:
-            return decode(Outcome, self._ask(asdict(job), self._timeout))
+            return decode(SceneOutcome, self._ask(asdict(job), self._timeout))
         except _LostError as lost:
             cause = f"{job.scene}: its worker {lost.cause}"
-            return Outcome(Row.failed(job, lost.failure, cause, time.perf_counter() - started))
+            return SceneOutcome(SummaryRow.failed(job, lost.failure, cause, time.perf_counter() - started))
 
     def dismiss(self) -> None:
         """For good. Any thread may call it."""
@@ -81,7 +84,8 @@ class Worker:
         self._end()
 
     def _ask(self, message: dict[str, Any], timeout: float) -> Any:
-        process, late = self._process, threading.Event()
+        process = self._process
+        late = threading.Event()
         if process is None or self._dismissed:
             self._end()
             raise _LostError(Failure.CRASH, "was dismissed")
@@ -118,7 +122,10 @@ class Worker:
         return ""
 
     def _end(self) -> None:
-        process, log, self._process, self._log = self._process, self._log, None, None
+        process = self._process
+        log = self._log
+        self._process = None
+        self._log = None
         if process is not None:
             assert process.stdin is not None and process.stdout is not None
             with suppress(OSError):
@@ -142,11 +149,11 @@ def _cause_of_death(status: int) -> str:
 
 def in_processes(
     jobs: Sequence[Job], request: ExportRequest, command: Sequence[str], count: int, timeout: float
-) -> Generator[Outcome, None, None]:
+) -> Generator[SceneOutcome, None, None]:
     """In the order in which they finish. Closing it ends the workers."""
     workers = [Worker(command, request, timeout) for _ in range(min(count, len(jobs)))]
     waiting: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
-    finished: queue.SimpleQueue[Outcome | Exception] = queue.SimpleQueue()
+    finished: queue.SimpleQueue[SceneOutcome | Exception] = queue.SimpleQueue()
     for job in (*jobs, *[None] * len(workers)):
         waiting.put(job)
 

@@ -9,22 +9,23 @@ from ..base.drafts import sweep_drafts
 from ..base.errors import FileError, SmartSocketsError
 from .discovery import Readers, assign_folders, find_scenes
 from .request import Job
-from .summary import SUMMARY_FILE, Outcome, Summary
+from .summary import SUMMARY_FILE, SceneOutcome, Summary
 
 PAGE_FILE = "report.html"
 _PAGE_HEAD_BYTES = 2000
 
-Runner = Callable[[Sequence[Job]], Generator[Outcome, None, None]]
+Runner = Callable[[Sequence[Job]], Generator[SceneOutcome, None, None]]
 
 
 class Batch:
     def __init__(self, named: Iterable[str], out: Path, more_readers: Readers) -> None:
-        self.out, self._summary = out, Summary(out)
+        self.out = out
+        self._summary = Summary(out)
         self._earlier = self._summary.rows()
         _require_our_page(out / PAGE_FILE)
         self.jobs = assign_folders(find_scenes(named, more_readers), out, self._earlier, (SUMMARY_FILE, PAGE_FILE))
 
-    def run(self, runner: Runner) -> Generator[Outcome, None, None]:
+    def run(self, runner: Runner) -> Generator[SceneOutcome, None, None]:
         """Each outcome is in the summary before it is given. However this ends, the page shows what was done."""
         sweep_drafts(self.out)
         done = 0
@@ -42,8 +43,9 @@ class Batch:
             raise
         self._conclude()
 
-    def _record(self, outcome: Outcome) -> None:
-        row, earlier = outcome.row, self._earlier.get(outcome.row.folder)
+    def _record(self, outcome: SceneOutcome) -> None:
+        row = outcome.row
+        earlier = self._earlier.get(outcome.row.folder)
         if outcome.unchanged and earlier is not None and earlier.status == row.status:
             row = replace(row, seconds=earlier.seconds)
         if row != earlier:

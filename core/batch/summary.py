@@ -34,7 +34,7 @@ class Failure(StrEnum):
 
 
 @dataclass(frozen=True)
-class Row:
+class SummaryRow:
     """`status` is `accepted`, `nothing_accepted` (the scene was read, and has no usable place) or `failed`."""
 
     scene: PathText
@@ -51,7 +51,7 @@ class Row:
     signature: str | None = None
 
     @classmethod
-    def of_report(cls, job: Job, report: Report, seconds: float, signature: str) -> "Row":
+    def of_report(cls, job: Job, report: Report, seconds: float, signature: str) -> "SummaryRow":
         rejected = [slot for slot in report.primitives if not slot.accepted]
         accepted = len(report.primitives) - len(rejected)
         return cls(
@@ -68,7 +68,7 @@ class Row:
         )
 
     @classmethod
-    def failed(cls, job: Job, failure: Failure, error: str, seconds: float = 0.0) -> "Row":
+    def failed(cls, job: Job, failure: Failure, error: str, seconds: float = 0.0) -> "SummaryRow":
         return cls(
             scene=job.scene,
             folder=job.folder,
@@ -84,8 +84,8 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    row: Row
+class SceneOutcome:
+    row: SummaryRow
     unchanged: bool = False
     """The scene's earlier export was kept."""
     disk_full: bool = False
@@ -107,9 +107,9 @@ class Summary:
         except OSError as error:
             raise FileError(self.path.parent, f"cannot be written ({error.strerror})") from error
 
-    def rows(self) -> dict[str, Row]:
+    def rows(self) -> dict[str, SummaryRow]:
         """The last row of each folder. A line that was cut short is passed over, and its scene is looked at again."""
-        rows: dict[str, Row] = {}
+        rows: dict[str, SummaryRow] = {}
         with self.locked():
             if not self.path.exists():
                 return rows
@@ -122,7 +122,7 @@ class Summary:
                         rows[row.folder] = row
         return rows
 
-    def append(self, row: Row) -> None:
+    def append(self, row: SummaryRow) -> None:
         with self.locked(), self.path.open("a+b", buffering=0) as file:
             end = file.seek(0, os.SEEK_END)
             file.seek(max(end - 1, 0))
@@ -134,7 +134,7 @@ class Summary:
                 file.truncate(end)
                 raise
 
-    def tidy(self) -> list[Row]:
+    def tidy(self) -> list[SummaryRow]:
         """Leave one row a folder, in the order of their names, and none for an export that was deleted."""
         with self.locked():
             rows = [
@@ -145,16 +145,16 @@ class Summary:
             write_bytes(self.path, b"".join(map(_line, rows)))
         return rows
 
-    def _parse(self, line: bytes) -> Row | None:
+    def _parse(self, line: bytes) -> SummaryRow | None:
         try:
             document = json.loads(line)
             if format_of(document) > FORMAT:
                 raise SmartSocketsError(f"{self.path}: its format is newer than this release reads, which is {FORMAT}")
-            row = decode(Row, document)
+            row = decode(SummaryRow, document)
         except (ValueError, RecursionError):  # a `FieldError` is a `ValueError`
             return None
         return row if Path(row.folder).name == row.folder and row.folder.strip(".") else None
 
 
-def _line(row: Row) -> bytes:
+def _line(row: SummaryRow) -> bytes:
     return json.dumps(row.document()).encode() + b"\n"

@@ -20,7 +20,7 @@ from ..base.words import counted
 from ..batch.processes import PYTHON_COMMAND, in_processes
 from ..batch.request import ExportRequest, Job
 from ..batch.run import PAGE_FILE, Batch, Runner
-from ..batch.summary import Outcome
+from ..batch.summary import SceneOutcome
 from ..reporting.names import REPORT_FILE
 from ..reporting.report_file import read_report_file
 from ..settings import Settings
@@ -45,7 +45,8 @@ _MOST_SCENES_IN_DETAIL = 20
 
 
 def run(options: Namespace, host: Host) -> Status:
-    out, errors = console(), console(stderr=True)
+    out = console()
+    errors = console(stderr=True)
     errors = out if out.is_terminal and errors.is_terminal else errors
     request = _request(options)
     _warn_of_skipped_clips(request, host)
@@ -123,7 +124,7 @@ def _runner(options: Namespace, request: ExportRequest, host: Host) -> Runner:
     return partial(in_processes, request=request, command=command, count=options.jobs, timeout=options.timeout)
 
 
-def _in_this_process(jobs: Sequence[Job], request: ExportRequest, host: Host) -> Generator[Outcome, None, None]:
+def _in_this_process(jobs: Sequence[Job], request: ExportRequest, host: Host) -> Generator[SceneOutcome, None, None]:
     from ..batch.exporter import Exporter
 
     yield from map(Exporter(request, host.readers, host.kernel_cache).export, jobs)
@@ -142,7 +143,7 @@ def _interrupted_by_sigterm() -> Iterator[None]:
         signal.signal(signal.SIGTERM, signal.SIG_DFL if before is None else before)
 
 
-def _show(outcome: Outcome, folder: Path, out: Console, in_detail: bool) -> None:
+def _show(outcome: SceneOutcome, folder: Path, out: Console, in_detail: bool) -> None:
     row = outcome.row
     note = "unchanged" if outcome.unchanged else f"{row.seconds:.1f} s"
     totals = "" if in_detail else f": {row.accepted} accepted, {row.rejected} rejected"

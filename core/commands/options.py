@@ -17,6 +17,7 @@ _STATUSES = """exit status:
   1  an input could not be processed (the others still were)
   2  wrong usage
   3  processed, but some scene had nothing accepted, or a check failed"""
+_USUAL_TIMEOUT = 600.0
 
 
 class Command(NamedTuple):
@@ -87,7 +88,11 @@ def _export(parser: ArgumentParser, host: Host) -> None:
     )
     add("--scheduler", metavar="ADDRESS", help="run on a dask.distributed cluster that shares these files")
     add(
-        "--timeout", type=types.positive, default=600.0, metavar="SECONDS", help="the most for one scene (default: 600)"
+        "--timeout",
+        type=types.positive,
+        default=_USUAL_TIMEOUT,
+        metavar="SECONDS",
+        help="the most for one scene (default: %(default)g)",
     )
     add("--force", action="store_true", help="also export scenes whose input and settings are unchanged")
     add("--cache", metavar="DIR", help="where work on furniture is kept (default: beside the kernels)")

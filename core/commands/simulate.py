@@ -31,7 +31,8 @@ def run(options: Namespace, host: Host) -> Status:
 
 
 def _show(simulation: Simulation, out: Console) -> None:
-    held, verdict = simulation.held, ("fails", "red") if simulation.reasons else ("holds", "green")
+    held = simulation.held
+    verdict = ("fails", "red") if simulation.reasons else ("holds", "green")
     out.print(Text.assemble((simulation.expectation.name, "bold"), " ", verdict), soft_wrap=True)
     out.print(f"  The hips drift {100 * held.drift:.1f} cm. Contacts bear {held.borne:.0f} N of {held.weight:.0f} N.")
     table = Table.grid("", "", "", "", padding=(0, 2), pad_edge=True)

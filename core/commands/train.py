@@ -32,7 +32,8 @@ def run(options: Namespace, host: Host) -> Status:
 
 def _with_progress(work: Stepwise[Answer], steps: int) -> Stepwise[Answer]:
     """A log has no bar, so it gets a line for each stage."""
-    out, before = console(), ""
+    out = console()
+    before = ""
     columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
     with Progress(*columns, console=out, transient=True, disable=not out.is_terminal) as progress:
         task = progress.add_task("Starting", total=steps)

@@ -8,7 +8,7 @@ from ..base.compute import start_quietly
 from ..base.errors import FileError
 from ..base.files import blaming
 from ..kimodo.folder import CONSTRAINTS_FILE, read_kimodo_folder
-from ..planning.variants import PLACEMENTS, Origin, last_pose, plan_variants, require_free, write_variants
+from ..planning.variants import PLACEMENTS, ClipOrigin, last_pose, plan_variants, require_free, write_variants
 from ..scene.readers import READERS, ReadOptions, read_scene
 from ..sockets.socket_file import read_slots
 from .host import Host, Status, console, warn
@@ -30,7 +30,7 @@ def run(options: Namespace, host: Host) -> Status:
         scene,
         options.object,
         replace(scene.settings, body_model=options.body_model or scene.settings.body_model),
-        origin=options.origin and Origin(options.origin[0], options.origin[1], radians(options.origin[2])),
+        origin=options.origin and ClipOrigin(x=options.origin[0], y=options.origin[1], yaw=radians(options.origin[2])),
         slot_name=options.slot,
         slots=read_slots(options.sockets, scene) if options.sockets else (),
     )

@@ -15,7 +15,7 @@ from ..base.rotations import from_quaternions
 from ..physics.furniture import BODY_PREFIX
 
 
-class Compiled:
+class CompiledClip:
     """At the pose that it was written in. Distance fields are slow to build, so `skins` are left as plain meshes."""
 
     def __init__(self, path: Path) -> None:
@@ -53,7 +53,8 @@ class Compiled:
 
     def mesh_in_body(self, geom: int) -> tuple[Floats, Ints]:
         """Vertices and faces. MuJoCo moves a mesh onto its principal axes, and the geom's frame undoes that."""
-        model, mesh = self.model, self.model.geom_dataid[geom]
+        model = self.model
+        mesh = self.model.geom_dataid[geom]
         vertices = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
         faces = model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]
         return vertices @ from_quaternions(model.geom_quat[geom]).T + model.geom_pos[geom], faces

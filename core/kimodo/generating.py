@@ -13,11 +13,13 @@ from typing import NamedTuple
 
 from ..base.errors import FileError, SmartSocketsError
 
-PROGRAM, LOG_FILE = "kimodo_gen", "kimodo_gen.log"
+PROGRAM = "kimodo_gen"
+LOG_FILE = "kimodo_gen.log"
 MODELS = {"soma": "Kimodo-SOMA-RP", "g1": "Kimodo-G1-RP", "smpl": "Kimodo-SMPLX-RP", "smplx": "Kimodo-SMPLX-RP"}
 
 _STEM = "motion"
-_LOG_TAIL_BYTES, _LONGEST_LINE = 4000, 300
+_LOG_TAIL_BYTES = 4000
+_LONGEST_LINE = 300
 _SECONDS_TO_DIE = 1.0
 _TERMINAL_CODES = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _TQDM_BAR = re.compile(r"(?P<title>.*?):?\s*\d+%\|.*\|\s*(?P<done>\d{1,9})/(?P<total>[1-9]\d{0,8})\b")
@@ -50,7 +52,8 @@ class Generation:
     """One run, from when it is made. All that it prints goes to `log`, since a pipe would have to be kept empty."""
 
     def __init__(self, program: Path, model: str, clip: Path) -> None:
-        self.clip, self._started = clip.absolute(), time.monotonic()
+        self.clip = clip.absolute()
+        self._started = time.monotonic()
         self.log = self.clip / LOG_FILE
         arguments = ["--input_folder", self.clip, "--model", model, "--output", self.clip / _STEM]
         # Kimodo has a Python of its own, which ours must not lead astray.
@@ -77,7 +80,8 @@ class Generation:
         line = self._last_line()
         if (bar := _TQDM_BAR.match(line)) is None:
             return Progress(line or "Starting")
-        done, total = int(bar["done"]), int(bar["total"])
+        done = int(bar["done"])
+        total = int(bar["total"])
         return Progress(f"{bar['title'] or 'Step'} {done} of {total}", min(done / total, 1.0))
 
     def motion(self) -> Path | None:

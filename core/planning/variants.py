@@ -44,7 +44,7 @@ PLACEMENTS = {
 }
 
 
-class Origin(NamedTuple):
+class ClipOrigin(NamedTuple):
     """Where a clip starts in the world, and the way that it faces in radians from +X, anticlockwise from above."""
 
     x: float
@@ -72,7 +72,7 @@ def plan_variants(
     object_name: str,
     settings: Settings | None = None,
     *,
-    origin: Origin | None = None,
+    origin: ClipOrigin | None = None,
     slot_name: str | None = None,
     slots: Sequence[Slot] = (),
 ) -> Variants:
@@ -94,11 +94,14 @@ def plan_variants(
     chosen, kimodo_to_world = min(choices, key=lambda choice: round(_hips_apart(old, *choice), 6))
     assert chosen.pose is not None and chosen.timeline is not None
 
-    warnings, moved = list(result.warnings), _hips_apart(old, chosen, kimodo_to_world)
+    warnings = list(result.warnings)
+    moved = _hips_apart(old, chosen, kimodo_to_world)
     if moved > _FAR:
         warnings.append(f"the seat is {moved:.2f} m from the clip's last pose, but the root path is kept as it was")
-    world_to_kimodo, frame = inverted(kimodo_to_world), last.frames[0]
-    seated, middle = last.with_pose(0, chosen.pose.transformed(world_to_kimodo)), None
+    world_to_kimodo = inverted(kimodo_to_world)
+    frame = last.frames[0]
+    seated = last.with_pose(0, chosen.pose.transformed(world_to_kimodo))
+    middle = None
     sit_begins = chosen.timeline.stages[-1].first_frame
     halfway = [key.pose for key in chosen.timeline.pose_keys[:-1] if key.frame >= sit_begins]
     if not halfway:
@@ -112,7 +115,15 @@ def plan_variants(
     for warning in dict.fromkeys(warning for one in clips.values() for warning in one.warnings):
         letters = dict.fromkeys(name[0] for name, one in clips.items() if warning in one.warnings)
         warnings.append(f"{', '.join(letters)}: {warning}")
-    return Variants(results, tuple(warnings), clips, chosen, placement, frame, moved)
+    return Variants(
+        slots=results,
+        warnings=tuple(warnings),
+        clips=clips,
+        chosen=chosen,
+        placement=placement,
+        key_frame=frame,
+        hips_moved=moved,
+    )
 
 
 def last_pose(clip: KimodoFolder) -> Constraint:
@@ -177,7 +188,7 @@ def require_free(out: Path) -> None:
         raise FileError(out, "holds files that are not earlier variants; choose another output folder")
 
 
-def _placed(clip: KimodoFolder, old_kimodo: Pose, result: SlotResult, origin: Origin | None) -> Floats:
+def _placed(clip: KimodoFolder, old_kimodo: Pose, result: SlotResult, origin: ClipOrigin | None) -> Floats:
     """`kimodo_to_world`, if the clip is to end on this slot."""
     assert result.pose is not None and result.timeline is not None
     floor = result.timeline.root_keys[-1].position[2]
@@ -211,7 +222,8 @@ def _clips(
     final = [entry for entry in clip.constraints if entry.has_poses and last.frames[0] in entry.frames]
     # The input's own joint names are kept, so that B differs from A in nothing but the pose.
     own = [name for entry in final if entry.type == KimodoType.END_EFFECTOR for name in entry.others["joint_names"]]
-    names, clips = list(dict.fromkeys(own or SEATED_EFFECTORS)), {}
+    names = list(dict.fromkeys(own or SEATED_EFFECTORS))
+    clips = {}
     for style in _STYLES:
         as_it_came = all(entry.type == style for entry in final)
         clips[f"A_{style}"] = clip if as_it_came else _with(clip, last, style, names)

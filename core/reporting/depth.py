@@ -15,6 +15,8 @@ wp.set_module_options(KERNEL_OPTIONS)
 
 NOTHING = -1e3
 """The height of an empty cell."""
+_LEAST_AREA = 1e-9
+_EDGE_SLACK = 1e-5  # so that no cell falls between two triangles
 
 
 @wp.kernel
@@ -23,26 +25,38 @@ def _fill_triangles(
 ) -> None:
     # Scalars throughout, which Warp's CPU code runs faster than vectors. It runs one face at a time, so none race.
     face = wp.tid()
-    a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
-    ax, bx, cx = points[a, 0], points[b, 0], points[c, 0]
-    ay, by, cy = points[a, 1], points[b, 1], points[c, 1]
-    rows, columns = float(heights.shape[0]), float(heights.shape[1])
+    a = faces[face, 0]
+    b = faces[face, 1]
+    c = faces[face, 2]
+    ax = points[a, 0]
+    bx = points[b, 0]
+    cx = points[c, 0]
+    ay = points[a, 1]
+    by = points[b, 1]
+    cy = points[c, 1]
+    rows = float(heights.shape[0])
+    columns = float(heights.shape[1])
     first_i = int(wp.ceil(wp.clamp(wp.min(ax, wp.min(bx, cx)), 0.0, rows)))
     last_i = int(wp.floor(wp.clamp(wp.max(ax, wp.max(bx, cx)), -1.0, rows - 1.0)))
     first_j = int(wp.ceil(wp.clamp(wp.min(ay, wp.min(by, cy)), 0.0, columns)))
     last_j = int(wp.floor(wp.clamp(wp.max(ay, wp.max(by, cy)), -1.0, columns - 1.0)))
     twice_area = (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
-    if first_i > last_i or first_j > last_j or wp.abs(twice_area) < 1e-9:
+    if first_i > last_i or first_j > last_j or wp.abs(twice_area) < _LEAST_AREA:
         return
-    u_x, u_y = (cy - ay) / twice_area, (ax - cx) / twice_area
-    v_x, v_y = (ay - by) / twice_area, (bx - ax) / twice_area
+    u_x = (cy - ay) / twice_area
+    u_y = (ax - cx) / twice_area
+    v_x = (ay - by) / twice_area
+    v_y = (bx - ax) / twice_area
     az = points[a, 2]
-    rise_u, rise_v = points[b, 2] - az, points[c, 2] - az
+    rise_u = points[b, 2] - az
+    rise_v = points[c, 2] - az
     for i in range(first_i, last_i + 1):
         for j in range(first_j, last_j + 1):
-            x, y = float(i) - ax, float(j) - ay
-            u, v = x * u_x + y * u_y, x * v_x + y * v_y
-            if wp.min(wp.min(u, v), 1.0 - u - v) >= -1e-5:
+            x = float(i) - ax
+            y = float(j) - ay
+            u = x * u_x + y * u_y
+            v = x * v_x + y * v_y
+            if wp.min(wp.min(u, v), 1.0 - u - v) >= -_EDGE_SLACK:
                 z = az + u * rise_u + v * rise_v
                 if z >= bottom and z <= top:
                     heights[i, j] = wp.max(z, heights[i, j])
@@ -54,7 +68,8 @@ def surfaces_of(objects: Iterable[SceneObject]) -> list[tuple[Floats, Ints]]:
 
 def depth_map(surfaces: Iterable[tuple[Floats, Ints]], grid: Grid, bottom: float, top: float) -> Floats:
     """As `height_map`, for world vertices with their faces. What is thinner than a cell may not show."""
-    heights, world_to_plan = empty(grid.shape, float, CPU), inverted(grid.plan_to_world)
+    heights = empty(grid.shape, float, CPU)
+    world_to_plan = inverted(grid.plan_to_world)
     download(heights).fill(NOTHING)
     for vertices_world, faces in surfaces:
         points = transform_points(world_to_plan, vertices_world)

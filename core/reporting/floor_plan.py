@@ -16,16 +16,25 @@ from .depth import NOTHING, depth_map, surfaces_of
 from .relief import lighting, outlines, painted
 
 CUT = 1.85  # above the floor: under lintels and ceilings
-_BELOW, _FLAT, _HANGING = 0.45, 0.05, 1.5
+_BELOW = 0.45
+_FLAT = 0.05
+_HANGING = 1.5
 _THICKEST_WALL = 0.32
 _PLAIN_FACES = 200
-_LONGEST_FURNITURE, _TALLEST_FURNITURE, _LARGEST_WARDROBE = 5.0, 2.6, 3.5  # m, m and m²
+_LONGEST_FURNITURE = 5.0
+_TALLEST_FURNITURE = 2.6
+_LARGEST_WARDROBE = 3.5  # m²
 _FURTHEST = 20.0  # from the slots; a stray object must not shrink the room to a dot
-_MARGIN, _FLOOR_MARGIN = 0.35, 3.0
+_MARGIN = 0.35
+_FLOOR_MARGIN = 3.0
 _PIXELS_A_METRE = 180
 _SIDES = (680, 1400)
 _COLOURS = (palette.PAPER, palette.FLOOR, palette.FURNITURE, palette.SOCKETED, palette.WALL)
 _EMPTY, _FLOOR, _FURNITURE, _SOCKETED, _WALL = range(5)
+_CUT_SLACK = 1e-3
+_BRIGHTENING = 1.15
+_LOWEST_OUTLINED_STEP = 0.05
+_NARROWEST_PLAN = 2.4
 
 
 class Shown(NamedTuple):
@@ -59,9 +68,12 @@ class FloorPlan:
         return np.asarray(cells * (1, -1) + (0, self.grid.shape[1]), float)
 
     def _draw(self, pieces: Sequence[Piece], socketed: Collection[str]) -> Image.Image:
-        grid, floor = self.grid, self.grid.plan_to_world[2, 3]
-        heights, owners = np.full(grid.shape, NOTHING, np.float32), np.full(grid.shape, -1, np.int32)
-        materials, cut = np.zeros(grid.shape, np.uint8), np.zeros(grid.shape, bool)
+        grid = self.grid
+        floor = self.grid.plan_to_world[2, 3]
+        heights = np.full(grid.shape, NOTHING, np.float32)
+        owners = np.full(grid.shape, -1, np.int32)
+        materials = np.zeros(grid.shape, np.uint8)
+        cut = np.zeros(grid.shape, bool)
         windows = {}
         for number, piece in enumerate(pieces):
             cells = grid.to_cells(piece.bounds_world[:, :2] - grid.plan_to_world[:2, 3])
@@ -69,7 +81,12 @@ class FloorPlan:
             if (last <= first).any():
                 continue
             window = np.s_[first[0] : last[0], first[1] : last[1]]
-            part = Grid(grid.plan_to_world, grid.corner + first * grid.cell, tuple((last - first).tolist()), grid.cell)
+            part = Grid(
+                plan_to_world=grid.plan_to_world,
+                corner=grid.corner + first * grid.cell,
+                shape=tuple((last - first).tolist()),
+                cell=grid.cell,
+            )
             whole = _is_furniture(piece, floor)
             tops = _tops(piece, part, whole)
             higher = tops > heights[window]
@@ -81,7 +98,7 @@ class FloorPlan:
                 windows[number] = window
             else:
                 np.copyto(materials[window], _FLOOR, where=higher & (tops < _FLAT))
-                cut[window] |= tops > CUT - 1e-3
+                cut[window] |= tops > CUT - _CUT_SLACK
         for number, window in windows.items():
             seen = owners[window] == number
             if seen.any():
@@ -91,8 +108,8 @@ class FloorPlan:
         walls = _closed(cut, round(_THICKEST_WALL / 2 / grid.cell))
         materials[walls] = _WALL
         shaded = (materials == _FURNITURE) | (materials == _SOCKETED)
-        light = np.where(shaded, np.minimum(lighting(heights, grid.cell) * 1.15, 1), np.float32(1))
-        edges = outlines(heights, owners, max(0.05, 4 * grid.cell)) & ~walls
+        light = np.where(shaded, np.minimum(lighting(heights, grid.cell) * _BRIGHTENING, 1), np.float32(1))
+        edges = outlines(heights, owners, max(_LOWEST_OUTLINED_STEP, 4 * grid.cell)) & ~walls
         return painted(materials, light, edges, _COLOURS)
 
 
@@ -107,7 +124,8 @@ def _tops(piece: Piece, grid: Grid, whole: bool) -> Floats:
 
 def _is_furniture(piece: Piece, floor: float) -> bool:
     """As against floors, walls and whole rooms, which are cut."""
-    size, top = np.ptp(piece.bounds_world[:, :2], axis=0), piece.bounds_world[1, 2] - floor
+    size = np.ptp(piece.bounds_world[:, :2], axis=0)
+    top = piece.bounds_world[1, 2] - floor
     if piece.owner.role is Role.STRUCTURE:
         return False
     if top < CUT:
@@ -118,16 +136,19 @@ def _is_furniture(piece: Piece, floor: float) -> bool:
 def _extent(pieces: Sequence[Piece], floor: float, focus: Floats) -> tuple[Floats, Floats]:
     """Everything that stands near the focus, and the floor too unless that is a far wider ground."""
     bounds = np.array([piece.bounds_world for piece in pieces]).reshape(-1, 2, 3)
-    standing, boxes = bounds[:, 1, 2] > floor + _FLAT, bounds[:, :, :2]
+    standing = bounds[:, 1, 2] > floor + _FLAT
+    boxes = bounds[:, :, :2]
     if not len(focus):
         centres = boxes[standing if standing.any() else slice(None)].mean(axis=1) if len(boxes) else np.zeros((1, 2))
         focus = centres[[np.abs(centres - np.median(centres, axis=0)).sum(axis=1).argmin()]]
-    low, high = focus.min(axis=0), focus.max(axis=0)
+    low = focus.min(axis=0)
+    high = focus.max(axis=0)
     for group, reach in ((boxes[standing], _FURTHEST), (boxes[~standing], _FLOOR_MARGIN)):
         near = group[((group[:, 0] > low - reach) & (group[:, 1] < high + reach)).all(axis=1)]
         points = np.r_[near.reshape(-1, 2), [low, high]]
-        low, high = points.min(axis=0), points.max(axis=0)
-    margin = np.maximum(_MARGIN, (2.4 - (high - low)) / 2)
+        low = points.min(axis=0)
+        high = points.max(axis=0)
+    margin = np.maximum(_MARGIN, (_NARROWEST_PLAN - (high - low)) / 2)
     return low - margin, high + margin
 
 
@@ -140,7 +161,8 @@ def _closed(mask: np.ndarray, radius: int) -> np.ndarray:
 
 def _grown(mask: np.ndarray, radius: int) -> np.ndarray:
     """Doubling shifts take a tenth of the time of SciPy's filters."""
-    mask, reached = mask.copy(), 0
+    mask = mask.copy()
+    reached = 0
     while reached < radius:
         step = min(reached + 1, radius - reached)
         for first, second in ((np.s_[:-step], np.s_[step:]), (np.s_[:, :-step], np.s_[:, step:])):

@@ -20,6 +20,7 @@ _SYSTEM_FONTS = (
 )
 _NO_GLYPH = "\U0010fffd"
 _LONGEST = 300
+_LINE_HEIGHT = 1.3
 
 
 @lru_cache(maxsize=512)
@@ -27,8 +28,9 @@ def lettered(text: str, size: int) -> Image.Image:
     """A mask of one line. A letter that no font here has stands as its code point, so that names stay distinct."""
     runs = list(_runs(unicodedata.normalize("NFC", text[:_LONGEST]), size))
     widths = [font.getlength(run) for run, font in runs]
-    mask = Image.new("L", (int(sum(widths)) + 2, round(size * 1.3)))
-    draw, x = ImageDraw.Draw(mask), 0.0
+    mask = Image.new("L", (int(sum(widths)) + 2, round(size * _LINE_HEIGHT)))
+    draw = ImageDraw.Draw(mask)
+    x = 0.0
     for (run, font), width in zip(runs, widths, strict=True):
         draw.text((x, size), run, 255, font, anchor="ls")
         x += width
@@ -42,7 +44,8 @@ def shortened(text: str, letters: int) -> str:
 
 
 def wrapped(text: str, size: int, width: int, most_lines: int) -> list[str]:
-    lines, used = [""], 0.0
+    lines = [""]
+    used = 0.0
     for letter in text[:_LONGEST]:
         lines[-1] += letter
         used += _advance(letter, size)
@@ -54,11 +57,13 @@ def wrapped(text: str, size: int, width: int, most_lines: int) -> list[str]:
 
 
 def _runs(text: str, size: int) -> Iterator[tuple[str, Font]]:
-    run, font = "", _own_font(size)
+    run = ""
+    font = _own_font(size)
     for shown, its_font in (_glyph(letter, size) for letter in text):
         if its_font is not font:
             yield run, font
-            run, font = "", its_font
+            run = ""
+            font = its_font
         run += shown
     yield run, font
 

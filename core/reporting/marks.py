@@ -1,9 +1,10 @@
 """What is drawn over a floor plan: each slot's sockets, regions, route, pose and failure, and the furniture's names."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats, unit
 from ..base.coordinates import front_at
@@ -22,6 +23,8 @@ VERTICES_A_SEGMENT = 60
 _MISSES_DRAWN = 12
 _MOST_NAMES = 80
 _AROUND = front_at(np.linspace(0, 2 * np.pi, 20, endpoint=False))
+_BADGE_WAYS = np.array([(1, 0), (0.7, 0.7), (0.7, -0.7), (0, 1), (0, -1)])  # +X is behind the socket
+_BADGE_DISTANCES = np.array([0.2, 0.3, 0.45])
 
 
 class SlotMarks(NamedTuple):
@@ -38,7 +41,9 @@ class SlotMarks(NamedTuple):
 
     @classmethod
     def of(cls, number: int, result: SlotResult, scene: Scene) -> "SlotMarks":
-        sockets, regions, targets = [], [], []
+        sockets = []
+        regions = []
+        targets = []
         for part in result.chain:
             named = sockets_world(part, scene)
             sockets += [named[part.slot.anchor]] if part.slot.anchor in named else []
@@ -48,8 +53,16 @@ class SlotMarks(NamedTuple):
         given = sockets_world(result.chain[0], scene).get(START)
         start = route[:1] or ([np.array(given.position)] if given else [])
         failures = [reason.point_world for reason in result.reasons[:1] if reason.point_world is not None]
-        points = (np.array(group, float).reshape(-1, 3) for group in (route, start, targets, failures))
-        return cls(number, result, sockets, regions, *points)
+        return cls(
+            number=number,
+            result=result,
+            sockets=sockets,
+            regions=regions,
+            route=_points(route),
+            start=_points(start),
+            targets=_points(targets),
+            failures=_points(failures),
+        )
 
     @property
     def points_world(self) -> Floats:
@@ -67,11 +80,13 @@ def sockets_world(result: SlotResult, scene: Scene) -> Mapping[str, ObjectSocket
     return {**stored, **(result.binding.sockets if result.binding else {})}
 
 
-class Marker:
+class PlanMarker:
     """Draws on a plan whose top left corner is at `corner`, and keeps words off what it has drawn."""
 
     def __init__(self, pen: Pen, plan: FloorPlan, corner: tuple[int, int]) -> None:
-        self._pen, self._plan, self._corner = pen, plan, np.array(corner)
+        self._pen = pen
+        self._plan = plan
+        self._corner = np.array(corner)
         self._taken = np.zeros((0, 2, 2))
 
     def draw(self, slots: list[SlotMarks], doors_world: Floats) -> None:
@@ -135,8 +150,8 @@ class Marker:
         if slot.sockets:
             socket = slot.sockets[-1]
             x, y = unit(np.multiply((socket.front or (0, -1))[:2], (-1, 1)))
-            ways = np.array([(1, 0), (0.7, 0.7), (0.7, -0.7), (0, 1), (0, -1)]) @ [(x, y), (-y, x)]
-            reaches = np.array([0.2, 0.3, 0.45]) / self._plan.grid.cell + 12
+            ways = _BADGE_WAYS @ [(x, y), (-y, x)]
+            reaches = _BADGE_DISTANCES / self._plan.grid.cell + 12
             spots = self._at(socket.position) + (ways[:, None] * reaches[:, None]).reshape(-1, 2)
             at = self._claim(spots, np.array([8, 8]))
             self._pen.badge(spots[0] if at is None else at, slot.number, slot.result.accepted)
@@ -165,7 +180,8 @@ class Marker:
     def _claim(self, centres: Floats, half: Floats) -> Floats | None:
         """The first spot where a box is on the plan and covers nothing."""
         centres = np.clip(centres, self._corner + half, self._corner + self._plan.grid.shape - half)
-        lows, highs = centres[:, None] - half, centres[:, None] + half
+        lows = centres[:, None] - half
+        highs = centres[:, None] + half
         covers = ((lows < self._taken[:, 1]) & (highs > self._taken[:, 0])).all(axis=2).any(axis=1)
         if covers.all():
             return None
@@ -175,6 +191,10 @@ class Marker:
 
     def _take(self, low: Floats, high: Floats) -> None:
         self._taken = np.r_[self._taken, [(low, high)]]
+
+
+def _points(rows: Sequence[ArrayLike]) -> Floats:
+    return np.array(rows, float).reshape(-1, 3)
 
 
 def _half_size(label: str) -> Floats:

@@ -16,14 +16,24 @@ from ..scene.pieces import Piece, find_pieces, is_furniture_sized
 from . import palette
 from .floor_plan import FloorPlan
 from .lettering import lettered, shortened, wrapped
-from .marks import Marker, SlotMarks
+from .marks import PlanMarker, SlotMarks
 from .palette import Colour
 from .pen import Pen
 
 _STOREYS_APART = 1.2
-_MOST_STOREYS, _MOST_WARNINGS = 4, 2
-_PAD, _PANEL, _FOOT, _LINE, _KEY_ROW = 16, 300, 34, 16, 20
+_MOST_STOREYS = 4
+_MOST_WARNINGS = 2
+_PAD = 16
+_PANEL = 300
+_FOOT = 34
+_LINE = 16
+_KEY_ROW = 20
 _LEAST_HEIGHT = 440
+_DOOR_LABEL_GAP = 0.3
+_KEY_MIDDLE = 0.6  # of a row of the legend
+_STANDS_WITHIN = 0.1  # of the floor
+_LONGEST_BAR = 130
+_BAR_SLACK = 0.001
 
 
 def _swatch(fill: Colour, outline: Colour | None = None) -> Callable[[Pen, Floats], None]:
@@ -71,9 +81,12 @@ def draw_overview(result: SceneResult) -> Image.Image:
         picture.paste(storey.plan.picture, corner)
     pen = Pen(picture)
     doorways = [door for room in result.scene.rooms for door in room.doorways if door.leads_outside]
-    doors = np.array([np.subtract(d.position_world, np.multiply(d.inward_world, 0.3)) for d in doorways]).reshape(-1, 3)
+    outside = [np.subtract(door.position_world, np.multiply(door.inward_world, _DOOR_LABEL_GAP)) for door in doorways]
+    doors = np.array(outside).reshape(-1, 3)
     for storey, (x, y) in zip(storeys, corners, strict=True):
-        Marker(pen, storey.plan, (x, y)).draw(storey.slots, doors[np.abs(doors[:, 2] - storey.floor) < _STOREYS_APART])
+        PlanMarker(pen, storey.plan, (x, y)).draw(
+            storey.slots, doors[np.abs(doors[:, 2] - storey.floor) < _STOREYS_APART]
+        )
         _scale_bar(pen, storey, x, y + storey.plan.picture.height + _FOOT // 2)
     legend_top = picture.height - _PAD - _KEY_ROW * len(_LEGEND) // 2
     notes = [f"{counted(left_out, 'storey')} with fewer slots not drawn"] if left_out else []
@@ -81,7 +94,7 @@ def draw_overview(result: SceneResult) -> Image.Image:
     _slot_list(pen, result, notes, left, legend_top - _PAD)
     pen.line([(left, legend_top - 6), (left + _PANEL, legend_top - 6)], palette.FURNITURE, 1)
     for number, (text, symbol) in enumerate(_LEGEND.items()):
-        at = np.array([left + 10 + number % 2 * _PANEL // 2, legend_top + (number // 2 + 0.6) * _KEY_ROW])
+        at = np.array([left + 10 + number % 2 * _PANEL // 2, legend_top + (number // 2 + _KEY_MIDDLE) * _KEY_ROW])
         symbol(pen, at)
         pen.text(np.add(at, (18, -8)), text)
     return pen.finished()
@@ -89,7 +102,8 @@ def draw_overview(result: SceneResult) -> Image.Image:
 
 def storeys_of(result: SceneResult) -> tuple[list[Storey], int]:
     """Those with slots, or else those with furniture, from the top down, and how many more there are."""
-    scene, pieces = result.scene, find_pieces(result.scene)
+    scene = result.scene
+    pieces = find_pieces(result.scene)
     slots = [SlotMarks.of(number, slot, scene) for number, slot in enumerate(result.slots, 1)]
     piece_of = {item.name: piece for piece in pieces for item in (piece.owner, *piece.members)}
     placed = [(_floor_under(slot, piece_of.get(slot.result.slot.object)), slot) for slot in slots]
@@ -102,7 +116,7 @@ def storeys_of(result: SceneResult) -> tuple[list[Storey], int]:
     for level in sorted(levels[:_MOST_STOREYS], reverse=True):
         here = [slot for floor, slot in placed if floor is not None and _nearest(levels, floor) == level]
         focus = np.concatenate([np.zeros((0, 3)), *(slot.points_world for slot in here)])
-        storeys.append(Storey(level, here, FloorPlan(pieces, level, focus, socketed)))
+        storeys.append(Storey(floor=level, slots=here, plan=FloorPlan(pieces, level, focus, socketed)))
     return storeys, len(levels) - len(storeys)
 
 
@@ -125,7 +139,7 @@ def _usual_height(action: str) -> float:
 
 
 def _stands(piece: Piece) -> bool:
-    return bool(piece.bounds_world[0, 2] < piece.floor + 0.1 < piece.bounds_world[1, 2])
+    return bool(piece.bounds_world[0, 2] < piece.floor + _STANDS_WITHIN < piece.bounds_world[1, 2])
 
 
 def _levels(floors: Sequence[float]) -> list[float]:
@@ -141,8 +155,8 @@ def _nearest(levels: Sequence[float], floor: float) -> float:
 
 def _scale_bar(pen: Pen, storey: Storey, x: int, y: int) -> None:
     cell = storey.plan.grid.cell
-    power = 10 ** np.floor(np.log10(130 * cell))
-    metres = max(step * power for step in (1, 2, 5) if step * power <= 130.001 * cell)
+    power = 10 ** np.floor(np.log10(_LONGEST_BAR * cell))
+    metres = max(step * power for step in (1, 2, 5) if step * power <= (_LONGEST_BAR + _BAR_SLACK) * cell)
     end = x + metres / cell
     pen.line([(x, y - 4), (x, y + 2), (end, y + 2), (end, y - 4)], palette.INK)
     pen.text((end + 8, y - 8), f"{metres:g} m")
@@ -172,7 +186,8 @@ def _slot_list(pen: Pen, result: SceneResult, notes: Sequence[str], x: int, bott
     entries = entries or [(0, False, _called(result, name), why) for name, why in result.proposals.refusals.items()]
     y += 10
     for done, (number, good, title, why) in enumerate(entries):
-        lines, indent = wrapped(why, 12, _PANEL - 26, 4) if why else [], 26 if number else 0
+        lines = wrapped(why, 12, _PANEL - 26, 4) if why else []
+        indent = 26 if number else 0
         if y + _LINE * (len(lines) + 2) > bottom:
             pen.text((x, y), f"and {len(entries) - done:,} more in report.json", 12, palette.FAINT)
             return

@@ -9,6 +9,13 @@ from .lettering import lettered
 from .palette import Colour
 
 _FINER = 2
+_USUAL_WIDTH = 1.5
+_SOCKET_RADIUS = 4.5
+_TARGET_DIAMOND = ((3.5, 0), (0, 3.5), (-3.5, 0), (0, -3.5))
+_START_RADIUS = 5
+_CROSS_STROKES = ((palette.PAPER, 6, 5), (palette.REJECTED, 5, 2.5))  # colour, reach and width
+_MISS_RADIUS = 1.6
+_FURTHEST = 1e4
 
 
 class Pen:
@@ -25,7 +32,7 @@ class Pen:
             picture.paste(colour, corner, mask)
         return picture
 
-    def line(self, points: ArrayLike, colour: Colour, width: float = 1.5) -> None:
+    def line(self, points: ArrayLike, colour: Colour, width: float = _USUAL_WIDTH) -> None:
         self._draw.line(_fine(points), colour, round(width * _FINER))
 
     def polygon(self, points: ArrayLike, fill: Colour, outline: Colour | None = None) -> None:
@@ -45,26 +52,26 @@ class Pen:
         if front is not None:
             self.line(np.array([at, np.add(at, np.multiply(front, 14))]), palette.SOCKET, 2)
             self.arrowhead(np.add(at, np.multiply(front, 15)), front, palette.SOCKET)
-        self.circle(at, 4.5, palette.SOCKET, palette.PAPER)
+        self.circle(at, _SOCKET_RADIUS, palette.SOCKET, palette.PAPER)
 
     def arrowhead(self, at: ArrayLike, along: ArrayLike, colour: Colour) -> None:
         x, y = np.asarray(along, float)
         self.polygon(np.add(at, np.array([(5, 0), (-3, 4), (-3, -4)]) @ [(x, y), (-y, x)]), colour)
 
     def target(self, at: ArrayLike) -> None:
-        self.polygon(np.add(at, [(3.5, 0), (0, 3.5), (-3.5, 0), (0, -3.5)]), palette.INK, palette.PAPER)
+        self.polygon(np.add(at, _TARGET_DIAMOND), palette.INK, palette.PAPER)
 
     def start(self, at: ArrayLike) -> None:
-        self.circle(at, 5, palette.ROUTE)
-        self.circle(at, 2.5, palette.PAPER)
+        self.circle(at, _START_RADIUS, palette.ROUTE)
+        self.circle(at, _START_RADIUS / 2, palette.PAPER)
 
     def cross(self, at: ArrayLike) -> None:
-        for colour, reach, width in ((palette.PAPER, 6, 5), (palette.REJECTED, 5, 2.5)):
+        for colour, reach, width in _CROSS_STROKES:
             for slope in (1, -1):
                 self.line(np.add(at, np.array([(-1, -slope), (1, slope)]) * reach), colour, width)
 
     def miss(self, at: ArrayLike) -> None:
-        self.circle(at, 1.6, palette.REJECTED)
+        self.circle(at, _MISS_RADIUS, palette.REJECTED)
 
     def badge(self, at: ArrayLike, number: int, accepted: bool) -> None:
         """Round or square, for those who cannot tell green from red."""
@@ -78,4 +85,4 @@ class Pen:
 
 
 def _fine(points: ArrayLike) -> list[float]:
-    return (np.asarray(points).clip(-1e4, 1e4) * _FINER).ravel().tolist()
+    return (np.asarray(points).clip(-_FURTHEST, _FURTHEST) * _FINER).ravel().tolist()

@@ -11,6 +11,7 @@ from .palette import Colour
 _TONES = 16
 _OUTLINE = 0.55
 _LIGHT = (-0.35, 0.45, 0.82)
+_DARKEST = 0.62
 
 
 def outlines(heights: Floats, owners: np.ndarray, step: float) -> np.ndarray:
@@ -35,6 +36,6 @@ def painted(materials: np.ndarray, light: Floats, edges: np.ndarray, colours: Se
     """`materials` index `colours`. Cells run along +X and +Y, which come out to the right and up."""
     tones = (light * (_TONES - 2) + 1.5).astype(np.uint8) * ~edges
     picture = Image.fromarray(np.ascontiguousarray((materials.astype(np.uint8) * _TONES + tones).T[::-1]))
-    factors = np.r_[_OUTLINE, np.linspace(0.62, 1.0, _TONES - 1)]
+    factors = np.r_[_OUTLINE, np.linspace(_DARKEST, 1.0, _TONES - 1)]
     picture.putpalette((np.array(colours)[:, None] * factors[:, None]).round().astype(np.uint8).tobytes())
     return picture.convert("RGB")

@@ -23,12 +23,16 @@ from .relief import lighting, outlines, painted
 SIDE = 112
 _FINER = 2
 _QUALITY = 45
-_TURN, _TILT = np.radians(52), np.radians(20)
+_TURN = np.radians(52)
+_TILT = np.radians(20)
 _VIEW_TO_PLAN = np.eye(4)
 _VIEW_TO_PLAN[1:3, 1:3] = [(np.sin(_TILT), -np.cos(_TILT)), (np.cos(_TILT), np.sin(_TILT))]
 _NEAR = 0.25  # furniture that is further than this from the body is cut off by the frame
 _DEPTH = 1.3
 _SHOWS_THROUGH = 0.6
+_DEPTH_A_WIDTH = 0.7
+_FRAMING = 1.06
+_SMALLEST_VIEW = 1e-3
 
 
 def thumbnail_webp(scene: Scene, result: SlotResult) -> bytes | None:
@@ -53,7 +57,7 @@ def draw_thumbnail(scene: Scene, result: SlotResult) -> Image.Image | None:
     front = result.pose.front if result.pose else anchor.front if anchor and anchor.front else (0.0, -1.0, 0.0)
     failure = [reason.point_world] if reason and reason.point_world else []
     grid = _frame(body, own, np.array(front), np.array(failure).reshape(-1, 3))
-    depth = max(_DEPTH, grid.cell * grid.shape[0] * 0.7)
+    depth = max(_DEPTH, grid.cell * grid.shape[0] * _DEPTH_A_WIDTH)
     layers = [np.full(grid.shape, NOTHING, np.float32)]
     layers += [depth_map(group, grid, -depth, depth) for group in (surfaces_of(own), surfaces_of(blockers), body)]
     skin = palette.ACCEPTED_BODY if result.accepted else palette.REJECTED_BODY
@@ -72,7 +76,8 @@ def draw_thumbnail(scene: Scene, result: SlotResult) -> Image.Image | None:
 
 
 def _shade(layers: list[Floats], cell: float, colours: tuple[palette.Colour, ...]) -> Image.Image:
-    heights, owners = layers[0], np.zeros(layers[0].shape, np.uint8)
+    heights = layers[0]
+    owners = np.zeros(layers[0].shape, np.uint8)
     for number, layer in enumerate(layers[1:], 1):
         owners[layer > heights] = number
         heights = np.maximum(heights, layer)
@@ -114,6 +119,9 @@ def _frame(body: list[tuple[Floats, Ints]], own: list[SceneObject], front: Float
     seen = transform_points(to_view, points)[:, :2]
     around = transform_points(to_view, np.r_[corners, failure])[:, :2]
     seen = np.r_[seen, np.clip(around, seen.min(axis=0) - _NEAR, seen.max(axis=0) + _NEAR)]
-    low, high = seen.min(axis=0), seen.max(axis=0)
-    side = 1.06 * max(float((high - low).max()), 1e-3)
-    return Grid(to_world, (low + high - side) / 2, (SIDE * _FINER,) * 2, side / (SIDE * _FINER))
+    low = seen.min(axis=0)
+    high = seen.max(axis=0)
+    side = _FRAMING * max(float((high - low).max()), _SMALLEST_VIEW)
+    return Grid(
+        plan_to_world=to_world, corner=(low + high - side) / 2, shape=(SIDE * _FINER,) * 2, cell=side / (SIDE * _FINER)
+    )

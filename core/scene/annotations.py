@@ -52,7 +52,7 @@ class Room:
             )
             for door in self.doorways
         )
-        return Room(self.name, world_to_world @ self.box_to_world, doorways)
+        return Room(name=self.name, box_to_world=world_to_world @ self.box_to_world, doorways=doorways)
 
 
 @dataclass(frozen=True)

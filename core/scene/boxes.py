@@ -10,6 +10,10 @@ _BOX_FACES = np.array([
     (0, 1, 3), (0, 3, 2), (4, 6, 7), (4, 7, 5), (0, 4, 5), (0, 5, 1),
     (2, 3, 7), (2, 7, 6), (0, 2, 6), (0, 6, 4), (1, 5, 7), (1, 7, 3),
 ])  # fmt: skip
+_CHAIR_SEAT = ((-0.23, -0.23, 0.42), (0.23, 0.23, 0.45))
+_CHAIR_BACK = ((-0.23, 0.19, 0.45), (0.23, 0.23, 0.9))
+_CHAIR_LEG = 0.04
+_LEGS_AT = (-0.23, 0.19)
 
 
 def boxes(bounds: ArrayLike) -> Mesh:
@@ -20,9 +24,8 @@ def boxes(bounds: ArrayLike) -> Mesh:
 
 def plain_chair_scene() -> Scene:
     """A seat, a back and four legs, facing -Y. Seating someone on it runs every kernel."""
-    legs = [((x, y, 0.0), (x + 0.04, y + 0.04, 0.42)) for x in (-0.23, 0.19) for y in (-0.23, 0.19)]
-    seat, back = ((-0.23, -0.23, 0.42), (0.23, 0.23, 0.45)), ((-0.23, 0.19, 0.45), (0.23, 0.23, 0.9))
-    return Scene("chair", (SceneObject("Chair", boxes([seat, back, *legs])),))
+    legs = [((x, y, 0.0), (x + _CHAIR_LEG, y + _CHAIR_LEG, _CHAIR_SEAT[0][2])) for x in _LEGS_AT for y in _LEGS_AT]
+    return Scene("chair", (SceneObject("Chair", boxes([_CHAIR_SEAT, _CHAIR_BACK, *legs])),))
 
 
 def standing_box(size: Floats) -> Mesh:

@@ -9,13 +9,15 @@ import numpy as np
 from ..base.arrays import Floats
 from .model import Scene, SceneObject
 
-SMALLEST_FLOOR, NARROWEST_FLOOR = 2.5, 1.4  # m² and m, more than a table top
+SMALLEST_FLOOR = 2.5  # m², more than a table top
+NARROWEST_FLOOR = 1.4
 _SMALLEST_OWN_FLOOR = 6.0  # m², more than a bed: a whole room may come as one mesh
 _LEVEL_STEP = 0.01
 _SUNK_AT_MOST = 0.12
 _SLAB_AT_MOST = 0.35
 _STOREY_AT_LEAST = 2.2
 _HANGS_FROM = 0.5
+_LEVEL_COSINE = 0.995
 
 
 class _Level(NamedTuple):
@@ -30,7 +32,8 @@ _levels: WeakKeyDictionary[SceneObject, list[_Level]] = WeakKeyDictionary()
 
 def floor_height(scene: Scene, bounds_world: Floats, own: Collection[str] = ()) -> float:
     """The height of the floor under a box (2, 3), which holds the objects named in `own`."""
-    bottom, centre = float(bounds_world[0, 2]), bounds_world[:, :2].mean(axis=0)
+    bottom = float(bounds_world[0, 2])
+    centre = bounds_world[:, :2].mean(axis=0)
     heights = [
         level.height
         for item in scene.solids_within((*centre, bottom - _STOREY_AT_LEAST), (*centre, bottom + _SLAB_AT_MOST))
@@ -61,16 +64,25 @@ def _large_levels(item: SceneObject) -> list[_Level]:
 
 def _measure_levels(triangles: Floats) -> list[_Level]:
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    flat = np.abs(normals[:, 2]) > 0.995 * np.linalg.norm(normals, axis=1)
-    triangles, areas = triangles[flat], np.abs(normals[flat, 2]) / 2
+    flat = np.abs(normals[:, 2]) > _LEVEL_COSINE * np.linalg.norm(normals, axis=1)
+    triangles = triangles[flat]
+    areas = np.abs(normals[flat, 2]) / 2
     heights = triangles[:, :, 2].mean(axis=1)
     _, steps = np.unique(np.round(heights / _LEVEL_STEP), return_inverse=True)
     levels = []
     for step in np.flatnonzero(np.bincount(steps, areas) >= SMALLEST_FLOOR):
         on_level = steps == step
         points = triangles[on_level, :, :2].reshape(-1, 2)
-        low, high = points.min(axis=0), points.max(axis=0)
+        low = points.min(axis=0)
+        high = points.max(axis=0)
         area = min(areas[on_level].sum(), (high - low).prod())  # doubled faces count once
         if (high - low).min() >= NARROWEST_FLOOR:
-            levels.append(_Level(float(np.average(heights[on_level], weights=areas[on_level])), area, low, high))
+            levels.append(
+                _Level(
+                    height=float(np.average(heights[on_level], weights=areas[on_level])),
+                    area=area,
+                    low_xy=low,
+                    high_xy=high,
+                )
+            )
     return levels

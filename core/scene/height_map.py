@@ -18,6 +18,10 @@ from .shapes import placed_shape
 
 wp.set_module_options(KERNEL_OPTIONS)
 
+_LEAST_RUN = 1e-9
+_NARROWEST_FILLED = 0.25  # cells
+_SPARE_CELLS = 1.25  # before rounding down
+
 
 @wp.func
 def _draw_segment(tops: wp.array2d[float], a: wp.vec3, b: wp.vec3, low: wp.vec3, high: wp.vec3) -> None:
@@ -25,7 +29,7 @@ def _draw_segment(tops: wp.array2d[float], a: wp.vec3, b: wp.vec3, low: wp.vec3,
     leave = float(1.0)
     along = b - a
     for axis in range(3):
-        if wp.abs(along[axis]) > 1e-9:
+        if wp.abs(along[axis]) > _LEAST_RUN:
             at_low = (low[axis] - a[axis]) / along[axis]
             at_high = (high[axis] - a[axis]) / along[axis]
             enter = wp.max(enter, wp.min(at_low, at_high))
@@ -51,7 +55,9 @@ def _at_height(a: wp.vec3, b: wp.vec3, height: float) -> wp.vec3:
 @wp.func
 def _draw_cut(tops: wp.array2d[float], corners: wp.mat33, height: float, low: wp.vec3, high: wp.vec3) -> None:
     for lone in range(3):
-        a, b, c = corners[lone], corners[(lone + 1) % 3], corners[(lone + 2) % 3]
+        a = corners[lone]
+        b = corners[(lone + 1) % 3]
+        c = corners[(lone + 2) % 3]
         if (a[2] > height) != (b[2] > height) and (a[2] > height) != (c[2] > height):
             _draw_segment(tops, _at_height(a, b, height), _at_height(a, c, height), low, high)
 
@@ -73,7 +79,8 @@ def _draw_triangles(
     last = wp.min(wp.max(a, wp.max(b, c)), high)
     if wp.min(last - first) < 0.0:
         return
-    row, column = int(first[0]), int(first[1])
+    row = int(first[0])
+    column = int(first[1])
     is_uncut = wp.min(high - last) > 0.0 and wp.min(first[0], first[1]) > 0.0
     if is_uncut and row == int(last[0]) and column == int(last[1]):  # as most of a detailed mesh is
         if last[2] > tops[row, column]:
@@ -84,14 +91,17 @@ def _draw_triangles(
         _draw_segment(tops, triangle[edge], triangle[(edge + 1) % 3], low, high)
     _draw_cut(tops, triangle, low[2], low, high)
     _draw_cut(tops, triangle, high[2], low, high)
-    ab, ac = b - a, c - a
+    ab = b - a
+    ac = c - a
     twice_area = ab[0] * ac[1] - ab[1] * ac[0]
-    if wp.abs(twice_area) < 0.25 * wp.max(last[0] - first[0], last[1] - first[1]):
+    if wp.abs(twice_area) < _NARROWEST_FILLED * wp.max(last[0] - first[0], last[1] - first[1]):
         return  # so narrow from above that its edges cover it
     for i in range(int(first[0]), wp.min(int(last[0]) + 1, tops.shape[0])):
         for j in range(int(first[1]), wp.min(int(last[1]) + 1, tops.shape[1])):
-            x, y = float(i) + 0.5 - a[0], float(j) + 0.5 - a[1]
-            u, v = (x * ac[1] - y * ac[0]) / twice_area, (y * ab[0] - x * ab[1]) / twice_area
+            x = float(i) + 0.5 - a[0]
+            y = float(j) + 0.5 - a[1]
+            u = (x * ac[1] - y * ac[0]) / twice_area
+            v = (y * ab[0] - x * ab[1]) / twice_area
             z = a[2] + u * ab[2] + v * ac[2]
             if u >= 0.0 and v >= 0.0 and u + v <= 1.0 and z >= low[2] and z <= high[2] and z > tops[i, j]:
                 wp.atomic_max(tops, i, j, z)
@@ -109,8 +119,13 @@ class Grid:
     @classmethod
     def covering(cls, plan_to_world: Floats, low: ArrayLike, high: ArrayLike, cell: float) -> "Grid":
         """Centred on the rectangle from `low` to `high`, so that a mirrored scene gives a mirrored map."""
-        rows, columns = (np.subtract(high, low) / cell + 1.25).astype(int).tolist()
-        return cls(plan_to_world, (np.add(low, high) - np.array([rows, columns]) * cell) / 2, (rows, columns), cell)
+        rows, columns = (np.subtract(high, low) / cell + _SPARE_CELLS).astype(int).tolist()
+        return cls(
+            plan_to_world=plan_to_world,
+            corner=(np.add(low, high) - np.array([rows, columns]) * cell) / 2,
+            shape=(rows, columns),
+            cell=cell,
+        )
 
     def to_plan(self, cells: ArrayLike) -> Floats:
         """The centres (..., 2) of cells, whose indices may be fractions."""
@@ -136,7 +151,8 @@ def height_map(objects: Iterable[SceneObject], grid: Grid, bottom: float, top: f
     plan_to_cells[:2, 3] = -grid.corner / grid.cell
     world_to_cells = plan_to_cells @ inverted(grid.plan_to_world)
     tops = wp.full(grid.shape, -np.inf, dtype=float, device=CPU)
-    low, high = wp.vec3(0.0, 0.0, bottom), wp.vec3(*map(float, grid.shape), top)
+    low = wp.vec3(0.0, 0.0, bottom)
+    high = wp.vec3(*map(float, grid.shape), top)
     for item in objects:
         shape, shape_to_world = placed_shape(item, CPU)
         inputs = [shape.vertices, shape.corners, wp.mat44(world_to_cells @ shape_to_world), low, high, tops]

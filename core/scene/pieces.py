@@ -15,7 +15,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from ..base.arrays import Floats
+from ..base.arrays import TINY, Floats
 from .floors import NARROWEST_FLOOR, SMALLEST_FLOOR, floor_height
 from .model import Role, Scene, SceneObject
 
@@ -26,7 +26,11 @@ _ON_FLOOR = 0.05
 _OFF_THE_FLOOR = 0.15
 _OVERHANG = 0.15
 _NEIGHBOURHOOD = 0.3
-_THICKEST_MAT, _SMALLEST_MAT = 0.03, 0.7  # m and m², more than the base plate of a swivel chair
+_THICKEST_MAT = 0.03
+_SMALLEST_MAT = 0.7  # m², more than the base plate of a swivel chair
+_THICKEST_FLOORING = 0.15
+_OWN_FOOTPRINT_SHARED = 0.7
+_HOST_FOOTPRINT_SHARED = 0.5
 
 Group = list[SceneObject]
 
@@ -58,7 +62,7 @@ def bounds_of(objects: Iterable[SceneObject]) -> Floats:
 
 def piece_of(scene: Scene, members: Iterable[SceneObject], owner: SceneObject | None = None) -> Piece:
     group = tuple(members)
-    return Piece(owner or _owner(scene, group), group, _floor_of(scene, group))
+    return Piece(owner=owner or _owner(scene, group), members=group, floor=_floor_of(scene, group))
 
 
 def find_pieces(scene: Scene) -> list[Piece]:
@@ -76,7 +80,8 @@ def piece_containing(scene: Scene, name: str) -> Piece:
 
 def _piece_around(scene: Scene, name: str) -> Piece:
     family = [scene[member] for member in scene.family(name) if scene[member].mesh is not None]
-    largest, (low, high) = _largest(family), bounds_of(family)
+    largest = _largest(family)
+    low, high = bounds_of(family)
     near = (
         scene.solids_within(low - _NEIGHBOURHOOD, high + _NEIGHBOURHOOD) if is_furniture_sized(largest) else [largest]
     )
@@ -140,7 +145,8 @@ def _is_mat(item: SceneObject, floor: float) -> bool:
 
 def _belongs(bounds: Floats, host: Floats, stands: bool) -> bool:
     if stands:  # a frame and its legs stand on much the same spot
-        return bool(_shared(bounds, host)[:2].prod() > max(0.7 * _footprint(bounds), 0.5 * _footprint(host)))
+        least = max(_OWN_FOOTPRINT_SHARED * _footprint(bounds), _HOST_FOOTPRINT_SHARED * _footprint(host))
+        return bool(_shared(bounds, host)[:2].prod() > least)
     centre = bounds[:, :2].mean(axis=0)
     return bool(((host[0, :2] - _OVERHANG < centre) & (centre < host[1, :2] + _OVERHANG)).all())
 
@@ -171,12 +177,14 @@ def _owner(scene: Scene, group: tuple[SceneObject, ...]) -> SceneObject:
 def _touching(objects: Group) -> dict[SceneObject, Group]:
     touching: dict[SceneObject, Group] = {item: [] for item in objects}
     bounds = np.array([item.bounds_world for item in objects]).reshape(-1, 2, 3)
-    centres, diagonals = bounds.mean(axis=1), np.linalg.norm(bounds[:, 1] - bounds[:, 0], axis=1)
+    centres = bounds.mean(axis=1)
+    diagonals = np.linalg.norm(bounds[:, 1] - bounds[:, 0], axis=1)
     # Each pair is met from its larger side, whose diagonal spans the distance between their centres.
     for index, near in enumerate(KDTree(centres).query_ball_point(centres, diagonals + 2 * _TOUCH)):
         gaps = np.maximum(bounds[near, 0] - bounds[index, 1], bounds[index, 0] - bounds[near, 1]).max(axis=1)
         for other in np.array(near)[gaps < _TOUCH]:
-            a, b = objects[index], objects[other]
+            a = objects[index]
+            b = objects[other]
             if (diagonals[other], other) < (diagonals[index], index) and _boxes_touch(a, b):
                 touching[a].append(b)
                 touching[b].append(a)
@@ -186,8 +194,9 @@ def _touching(objects: Group) -> dict[SceneObject, Group]:
 def _boxes_touch(a: SceneObject, b: SceneObject) -> bool:
     """Along the objects' own axes, so that turning a room changes nothing."""
     axes = np.c_[a.linear, b.linear]
-    axes = axes / np.maximum(np.linalg.norm(axes, axis=0), 1e-30)
-    first, second = a.corners_world @ axes, b.corners_world @ axes
+    axes = axes / np.maximum(np.linalg.norm(axes, axis=0), TINY)
+    first = a.corners_world @ axes
+    second = b.corners_world @ axes
     return bool(np.maximum(first.min(0) - second.max(0), second.min(0) - first.max(0)).max() < _TOUCH)
 
 
@@ -207,7 +216,9 @@ def _floor_of(scene: Scene, group: Iterable[SceneObject]) -> float:
 
 def is_furniture_sized(item: SceneObject) -> bool:
     size = np.ptp(item.bounds_world, axis=0)
-    is_flooring = size[2] < 0.15 and size[:2].prod() >= SMALLEST_FLOOR and size[:2].min() >= NARROWEST_FLOOR
+    is_flooring = (
+        size[2] < _THICKEST_FLOORING and size[:2].prod() >= SMALLEST_FLOOR and size[:2].min() >= NARROWEST_FLOOR
+    )
     return bool((size <= _LARGEST_FURNITURE).all() and not is_flooring)
 
 

@@ -17,7 +17,8 @@ from .surroundings import Surroundings
 CLEARANCE = 0.2
 END_CLEARANCE = 0.1
 SHORTEST_ROUTE = 0.5
-START_FROM, START_TO = 1.5, 3.0
+START_FROM = 1.5
+START_TO = 3.0
 CELL = 0.025
 STEP_OVER = 0.07  # rugs and thresholds are lower
 _ROOMY = 0.5
@@ -25,6 +26,19 @@ _END_ZONE = 0.22
 _MOVES = ((0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1))
 _PATH_STEP = 0.04
 _LOAD_MARGIN = 0.04
+_TO_NEAR_SIDE = 0.6  # cells, from a cell's centre
+_BISECTIONS = 6
+_NEAREST_START = 1e-9
+_HIGHEST_COST = 1e3
+_BEST_START = 2.3
+_DETOUR_COST = 0.5
+_CRAMPED_COST = 4
+_FRONT_REWARD = 0.4
+_CRAMPED_TOLL = 3
+_SMOOTHINGS = (10.0, 6.0, 3.5, 2.0, 1.0)  # Gaussian widths in steps of the path, of which the first that fits is used
+_SMOOTHING_MAY_COST = 0.06  # of clearance
+_ENOUGH_CLEARANCE = 0.3
+_CLEARANCE_SLACK = 0.005
 
 
 class Bulk(NamedTuple):
@@ -55,7 +69,13 @@ class FloorMap:
         tops = surroundings.heights(grid, STEP_OVER, body_height)
         floor = Surroundings(surroundings.scene).heights(grid, -STEP_OVER, STEP_OVER)  # what is ignored still bears
         tall = tops > (bulk.bottom - _LOAD_MARGIN if bulk else np.inf)
-        return cls(grid, np.isfinite(tops), np.isfinite(floor), tall, bulk.extra if bulk else 0.0)
+        return cls(
+            grid=grid,
+            blocked=np.isfinite(tops),
+            floored=np.isfinite(floor),
+            tall=tall,
+            extra=bulk.extra if bulk else 0.0,
+        )
 
     def on_endless_ground(self) -> "FloorMap":
         return replace(self, floored=np.ones_like(self.floored))
@@ -67,7 +87,7 @@ class FloorMap:
         cells = ndimage.distance_transform_edt(free)[1:-1, 1:-1]
         if self.tall.any():
             cells = np.minimum(cells, ndimage.distance_transform_edt(~self.tall) - self.extra / self.grid.cell)
-        return np.maximum(cells - 0.6, 0.0) * self.grid.cell
+        return np.maximum(cells - _TO_NEAR_SIDE, 0.0) * self.grid.cell
 
     def clearance_at(self, points_plan: ArrayLike) -> Floats:
         cells = self.grid.to_cells(np.reshape(points_plan, (-1, 2)))
@@ -78,7 +98,9 @@ class Routes:
     """Every route to one goal. They keep `CLEARANCE` from obstacles, less at the ends, and more where there is room."""
 
     def __init__(self, floor: FloorMap, goal_plan: Floats, start_plan: Floats | None = None) -> None:
-        self.floor, self.goal, self.start = floor, goal_plan, start_plan
+        self.floor = floor
+        self.goal = goal_plan
+        self.start = start_plan
         self._ends = np.array([goal_plan] if start_plan is None else [goal_plan, start_plan])
         # Every other cell is a node: a quarter of the work, and the clearances stay as exact.
         self._clearance = floor.clearance[::2, ::2]
@@ -100,17 +122,19 @@ class Routes:
 
     def narrowest(self) -> tuple[Floats, float] | None:
         """Where the widest way is narrowest, and its clearance there. None if no way is open at all."""
-        margins, goal = self._clearance - self._needed + CLEARANCE, self._node(self.goal)
+        margins = self._clearance - self._needed + CLEARANCE
+        goal = self._node(self.goal)
         starts = self._possible_starts()
 
         def region(clearance: float) -> Bools:
             labels = ndimage.label((margins >= clearance) & (self._clearance > CELL), np.ones((3, 3)))[0]
             return (labels == labels[goal]) & (labels > 0)
 
-        low, high = 2 * CELL, CLEARANCE
+        low = 2 * CELL
+        high = CLEARANCE
         if not (region(low) & starts).any():
             return None
-        for _ in range(6):
+        for _ in range(_BISECTIONS):
             middle = (low + high) / 2
             low, high = (middle, high) if (region(middle) & starts).any() else (low, middle)
         # The pinch is on the way out that the lower clearance opens.
@@ -138,16 +162,17 @@ class Routes:
 
     def _start_costs(self, costs: Floats) -> Floats:
         """A good start is roomy, about 2 m off, more in front than not, and a direct walk away."""
-        away = np.maximum(np.linalg.norm(self._points, axis=-1), 1e-9)
-        detour = np.minimum(costs, 1e3) - np.linalg.norm(self._points - self.goal, axis=-1)
+        away = np.maximum(np.linalg.norm(self._points, axis=-1), _NEAREST_START)
+        detour = np.minimum(costs, _HIGHEST_COST) - np.linalg.norm(self._points - self.goal, axis=-1)
         cramped = np.maximum(_ROOMY - self._clearance, 0.0)
-        return np.abs(away - 2.3) + 0.5 * detour + 4 * cramped - 0.4 * self._points[..., 0] / away
+        in_front = _FRONT_REWARD * self._points[..., 0] / away
+        return np.abs(away - _BEST_START) + _DETOUR_COST * detour + _CRAMPED_COST * cramped - in_front
 
     def _spread(self, allowed: Bools | None = None) -> tuple[Floats, Ints]:
         """Each node's cost to the goal, and the next node on its way there."""
         allowed = self._clearance >= self._needed if allowed is None else allowed
         toll = np.where(
-            allowed, 1 + 3 * (np.maximum(_ROOMY - self._clearance, 0.0) / (_ROOMY - CLEARANCE)) ** 2, np.inf
+            allowed, 1 + _CRAMPED_TOLL * (np.maximum(_ROOMY - self._clearance, 0.0) / (_ROOMY - CLEARANCE)) ** 2, np.inf
         )
         index = np.arange(toll.size).reshape(toll.shape)
         edges = []
@@ -166,12 +191,14 @@ class Routes:
         """The smoothest version of a path that keeps its clearance."""
         even = resample(points, _PATH_STEP)
         floor = np.minimum(self._needed_at(even), self.floor.clearance_at(even))
-        for sigma in (10.0, 6.0, 3.5, 2.0, 1.0):
+        for sigma in _SMOOTHINGS:
             reach = int(4 * sigma) + 1
             padded = np.pad(even, ((reach, reach), (0, 0)), "reflect", reflect_type="odd")  # which pins both ends
             smooth = ndimage.gaussian_filter1d(padded, sigma, axis=0)[reach:-reach]
-            roomy = np.maximum(floor, np.minimum(self.floor.clearance_at(even) - 0.06, 0.3))
-            if (self.floor.clearance_at(smooth) >= roomy - 0.005).all():
+            roomy = np.maximum(
+                floor, np.minimum(self.floor.clearance_at(even) - _SMOOTHING_MAY_COST, _ENOUGH_CLEARANCE)
+            )
+            if (self.floor.clearance_at(smooth) >= roomy - _CLEARANCE_SLACK).all():
                 return smooth
         return even
 

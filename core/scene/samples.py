@@ -4,13 +4,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import TINY, Floats
 from ..base.compute import CPU
 from ..base.coordinates import transform_points
 from .model import Scene
 from .shapes import Shape, placed_shape
 
 SPACING = 0.02
+_DRAWS_A_CELL = 6
+_LEAST_SAMPLES = 50
 _MOST_SAMPLES = 40_000
 
 _samples: WeakKeyDictionary[Shape, Floats] = WeakKeyDictionary()
@@ -29,8 +31,9 @@ def surface_points_world(scene: Scene, name: str) -> Floats:
 
 def _spread_over(triangles: Floats) -> Floats:
     areas = np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1) / 2
-    random, count = np.random.default_rng(0), int(min(6 * areas.sum() / SPACING**2 + 50, _MOST_SAMPLES))
-    chosen = triangles[random.choice(len(triangles), count, p=(areas + 1e-30) / (areas + 1e-30).sum())]
+    random = np.random.default_rng(0)
+    count = int(min(_DRAWS_A_CELL * areas.sum() / SPACING**2 + _LEAST_SAMPLES, _MOST_SAMPLES))
+    chosen = triangles[random.choice(len(triangles), count, p=(areas + TINY) / (areas + TINY).sum())]
     points = np.r_[triangles.reshape(-1, 3), np.einsum("nk,nkj->nj", random.dirichlet((1, 1, 1), count), chosen)]
     cells = np.floor((points - points.min(axis=0)) / SPACING).astype(np.int64)
     _, kept = np.unique(cells @ (1, 2**20, 2**40), return_index=True)

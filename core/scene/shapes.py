@@ -44,7 +44,8 @@ def placed_shape(item: SceneObject, device: str) -> tuple[Shape, Floats]:
         left, scales, right = np.linalg.svd(item.linear)
         digits = _SIGNIFICANT_DIGITS - int(np.log10(scales[0]).round())
         stretch = ((right.T * scales) @ right).round(digits) + 0.0  # adding zero turns -0.0 into 0.0
-        shapes, key = _shapes.setdefault(item.mesh, {}), (stretch.tobytes(), device)
+        shapes = _shapes.setdefault(item.mesh, {})
+        key = (stretch.tobytes(), device)
         if key not in shapes:
             if len(shapes) == _STRETCHES_KEPT_A_MESH:
                 del shapes[next(iter(shapes))]

@@ -24,7 +24,8 @@ def similar_objects(scene: Scene, name: str) -> list[str]:
 
     An empty has the shape of what hangs from it.
     """
-    model, related = scene[name], {*scene.family(name), *scene.ancestors(name)}
+    model = scene[name]
+    related = {*scene.family(name), *scene.ancestors(name)}
     if not (faces := _face_count(scene, model)):
         return []
     shape = _shape(scene, model)

@@ -24,8 +24,9 @@ _TURN = BODY_TO_PROTOMOTIONS_BODY
 
 def humanoid_mjcf(skeleton: Skeleton) -> str:
     at_rest = new_model(skeleton.name)
-    add_humanoid(at_rest, Pose(skeleton, np.zeros(3), skeleton.tilts))
-    model, robot = loaded(to_text(at_rest))[0], new_model(skeleton.name)
+    add_humanoid(at_rest, Pose(skeleton=skeleton, root_position=np.zeros(3), local_rotations=skeleton.tilts))
+    model = loaded(to_text(at_rest))[0]
+    robot = new_model(skeleton.name)
     bodies = {0: SubElement(robot, "worldbody")}
     for body in range(1, model.nbody):
         if model.body(body).name in skeleton.names:
@@ -34,7 +35,8 @@ def humanoid_mjcf(skeleton: Skeleton) -> str:
                 links.insert(0, model.body_parentid[links[0]])
             bodies[body] = _add_body(bodies[model.body_parentid[links[0]]], model, links)
     bodies[1].set("pos", numbers(skeleton.standing_height * UP_WORLD))
-    contact, actuator = SubElement(robot, "contact"), SubElement(robot, "actuator")
+    contact = SubElement(robot, "contact")
+    actuator = SubElement(robot, "actuator")
     for pair in at_rest.iter("exclude"):
         SubElement(contact, "exclude", pair.attrib)
     for hinge in robot.findall(".//joint"):
@@ -44,7 +46,8 @@ def humanoid_mjcf(skeleton: Skeleton) -> str:
 
 def _add_body(parent: Element, model: Any, links: list[int]) -> Element:
     """At rest, the nested bodies of one joint share a frame."""
-    own, to_parent = model.body(links[-1]), rigid(model.body_pos[links[0]], model.body_quat[links[0]])
+    own = model.body(links[-1])
+    to_parent = rigid(model.body_pos[links[0]], model.body_quat[links[0]])
     body = SubElement(parent, "body", {"name": own.name} | placement(_TURN @ to_parent @ _TURN.T))
     inertia = {"mass": f"{model.body_mass[links].sum():.7g}", "diaginertia": numbers(own.inertia)}
     SubElement(body, "inertial", placement(_TURN @ rigid(own.ipos, own.iquat)) | inertia)

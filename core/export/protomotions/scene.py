@@ -16,7 +16,7 @@ from ...base.files import FileNames
 from ...base.rotations import rotation_of, unrolled
 from ...base.version import FORMAT
 from ...physics.stl import write_stl
-from ..compiled import Compiled
+from ..compiled import CompiledClip
 
 _MESHES = "meshes"
 _FLUSH = 0.001  # an object that rises less above the ground is the floor, which ProtoMotions brings itself
@@ -33,18 +33,28 @@ class Thing:
     mass: float | None
 
 
-def things_of(source: Compiled, moves: dict[str, Floats], world_to_protomotions: Floats) -> list[Thing]:
+def things_of(source: CompiledClip, moves: dict[str, Floats], world_to_protomotions: Floats) -> list[Thing]:
     """`moves` (T, 4, 4), by body, take a prop from where the file has it to where it is on each frame."""
-    model, things = source.model, []
+    model = source.model
+    things = []
     for body in range(model.nbody):
         geoms = [geom for geom in source.geoms_of(body) if model.geom_type[geom] == mujoco.mjtGeom.mjGEOM_MESH]
         drawn = [source.mesh_in_body(geom) for geom in geoms if not source.collides(geom)]
         if (name := source.object_name(body)) is None or not drawn:
             continue
-        label, triangles = model.body(body).name, np.concatenate([vertices[faces] for vertices, faces in drawn])
+        label = model.body(body).name
+        triangles = np.concatenate([vertices[faces] for vertices, faces in drawn])
         path = world_to_protomotions @ moves.get(label, np.eye(4)[None]) @ source.body_to_world(body)
         if label in moves or transform_points(path[0], triangles)[..., 2].max() > _FLUSH:
-            things.append(Thing(name, label, triangles, path, float(model.body_mass[body]) if label in moves else None))
+            things.append(
+                Thing(
+                    name=name,
+                    body=label,
+                    triangles=triangles,
+                    path=path,
+                    mass=float(model.body_mass[body]) if label in moves else None,
+                )
+            )
     return things
 
 
@@ -60,13 +70,15 @@ def moves_from(object_to_world: Floats, frame: int) -> Floats:
 
 def write_library(things: list[Thing], fps: float, asset_root: Path) -> dict[str, Any]:
     """Write each distinct mesh, and return the library of one scene, which is paired with motion 0."""
-    names, objects = FileNames(), []
+    names = FileNames()
+    objects = []
     files: dict[bytes, str] = {}
     for thing in things:
         if (shape := thing.triangles.tobytes()) not in files:
             files[shape] = f"{_MESHES}/{names.claim(thing.name)}.stl"
             write_stl(asset_root / files[shape], thing.triangles)
-        corners, is_fixed = thing.triangles.reshape(-1, 3), thing.mass is None
+        corners = thing.triangles.reshape(-1, 3)
+        is_fixed = thing.mass is None
         options = {"fix_base_link": is_fixed, "vhacd_enabled": True} | ({} if is_fixed else {"mass": thing.mass})
         objects.append(
             {

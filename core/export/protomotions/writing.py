@@ -9,7 +9,7 @@ from ...base.files import inside, write_bytes, write_json
 from ...base.version import FORMAT
 from ...plan.stage import FPS
 from ..clip import ClipFolder
-from ..compiled import Compiled
+from ..compiled import CompiledClip
 from ..plans import plan_in
 from ..stored_simulations import expectations_in
 from .humanoid import humanoid_mjcf
@@ -26,7 +26,7 @@ def write_protomotions(clip: ClipFolder, folder: Path) -> None:
     expectations = expectations_in(clip, plan)
     # Props only ever join a clip, so its last scenario has them all.
     last = expectations[-1]
-    source = Compiled(inside(clip.path, clip.path / last.file, clip.path))
+    source = CompiledClip(inside(clip.path, clip.path / last.file, clip.path))
     world_to_protomotions = kimodo_to_protomotions(skeleton.name) @ inverted(plan.actor.kimodo_to_world)
     moves = {last.names.props[prop.name]: moves_from(plan.objects[prop.name], last.frame) for prop in last.props}
     things = things_of(source, moves, world_to_protomotions)

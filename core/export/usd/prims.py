@@ -20,7 +20,8 @@ _TYPES = {
 def add_prim(parent: Any, kind: str, name: str) -> Any:
     """A path takes only an identifier, so any other name is kept as the display name."""
     base = re.sub(r"\W|^(?=\d|$)", "_", name[:_LONGEST_NAME], flags=re.ASCII)
-    identifier, number = base, 1
+    identifier = base
+    number = 1
     while parent.GetChild(identifier):
         number += 1
         identifier = f"{base}_{number}"

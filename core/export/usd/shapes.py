@@ -7,7 +7,7 @@ import numpy as np
 from pxr import UsdGeom, UsdPhysics, UsdShade, Vt
 
 from ...base.errors import SmartSocketsError
-from ..compiled import Compiled, word_for
+from ..compiled import CompiledClip, word_for
 from .prims import add_prim, place, set_mjc, vector
 
 _KINDS = {"mesh": "Mesh", "sphere": "Sphere", "plane": "Plane", "box": "Cube", "capsule": "Capsule"}
@@ -15,7 +15,7 @@ _FIRST_HIDDEN_GROUP = 3
 _FLOOR_DRAWN = 10.0  # metres across; it collides without end
 
 
-def add_geom(parent: Any, source: Compiled, geom: int, materials: Any) -> None:
+def add_geom(parent: Any, source: CompiledClip, geom: int, materials: Any) -> None:
     model = source.model
     kind = word_for(mujoco.mjtGeom, model.geom_type[geom])
     if kind not in _KINDS:
@@ -53,7 +53,7 @@ def add_site(parent: Any, model: Any, site: int) -> None:
     set_mjc(prim, "MjcSiteAPI", {"group": model.site_group[site]})
 
 
-def _set_mesh(mesh: Any, source: Compiled, geom: int) -> None:
+def _set_mesh(mesh: Any, source: CompiledClip, geom: int) -> None:
     vertices, faces = source.mesh_in_body(geom)
     mesh.CreatePointsAttr(Vt.Vec3fArray.FromNumpy(vertices.astype(np.float32)))
     mesh.CreateFaceVertexIndicesAttr(Vt.IntArray.FromNumpy(faces.ravel()))

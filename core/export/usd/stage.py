@@ -14,7 +14,7 @@ from ...base.arrays import Floats
 from ...base.errors import SmartSocketsError
 from ...base.rotations import quaternions_of
 from ...base.version import FORMAT
-from ..compiled import Compiled, rigid, word_for
+from ..compiled import CompiledClip, rigid, word_for
 from .prims import add_prim, place, quaternion, set_mjc, vector
 from .shapes import add_geom, add_site
 
@@ -23,8 +23,9 @@ _OPTIONS = ("timestep", "impratio", "iterations", "noslip_iterations")
 _OF_A_FREEDOM = ("armature", "damping", "frictionloss")
 
 
-def stage_of(source: Compiled) -> Any:
-    model, stage = source.model, Usd.Stage.CreateInMemory()
+def stage_of(source: CompiledClip) -> Any:
+    model = source.model
+    stage = Usd.Stage.CreateInMemory()
     UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.z)
     UsdGeom.SetStageMetersPerUnit(stage, 1.0)
     UsdPhysics.SetStageKilogramsPerUnit(stage, 1.0)
@@ -52,7 +53,8 @@ def stage_of(source: Compiled) -> Any:
 
 
 def _add_physics(root: Any, model: Any) -> None:
-    prim, gravity = add_prim(root, "PhysicsScene", "Physics"), float(np.linalg.norm(model.opt.gravity))
+    prim = add_prim(root, "PhysicsScene", "Physics")
+    gravity = float(np.linalg.norm(model.opt.gravity))
     UsdPhysics.Scene(prim).CreateGravityMagnitudeAttr(gravity)
     UsdPhysics.Scene(prim).CreateGravityDirectionAttr(vector(model.opt.gravity / (gravity or 1.0)))
     options = {name: getattr(model.opt, name) for name in _OPTIONS}
@@ -61,9 +63,10 @@ def _add_physics(root: Any, model: Any) -> None:
     set_mjc(prim, "MjcSceneAPI", {"compiler:angle": "radian"} | {f"option:{key}": options[key] for key in options})
 
 
-def _add_body(groups: dict[str, Any], source: Compiled, body: int) -> Any:
+def _add_body(groups: dict[str, Any], source: CompiledClip, body: int) -> Any:
     """Each stands in the world's frame, since not every engine takes one rigid body inside another."""
-    model, name = source.model, source.object_name(body)
+    model = source.model
+    name = source.object_name(body)
     is_person = source.object_name(model.body_rootid[body]) is None and model.body_weldid[body]
     group = "Humanoid" if is_person else "Props" if model.body_weldid[body] else "Furniture"
     prim = add_prim(groups[group], "Xform", name or model.body(body).name)
@@ -93,11 +96,13 @@ def _require_joints(model: Any, body: int, *allowed: list[str]) -> None:
 
 def _add_joint(bodies: list[Any], model: Any, body: int) -> Any:
     _require_joints(model, body, [], ["hinge"])
-    hinge, joint_to_body = model.body_jntadr[body], np.eye(4)
+    hinge = model.body_jntadr[body]
+    joint_to_body = np.eye(4)
     if hinge < 0:
         prim = add_prim(bodies[body], "PhysicsFixedJoint", "weld")
     else:
-        prim, axis = add_prim(bodies[body], "PhysicsRevoluteJoint", model.joint(hinge).name), model.jnt_axis[hinge]
+        prim = add_prim(bodies[body], "PhysicsRevoluteJoint", model.joint(hinge).name)
+        axis = model.jnt_axis[hinge]
         nearest = int(np.abs(axis).argmax())
         turn = Gf.Rotation(Gf.Vec3d.Axis(nearest), Gf.Vec3d(*axis.tolist())).GetQuat()
         joint_to_body = rigid(model.jnt_pos[hinge], np.array([turn.GetReal(), *turn.GetImaginary()]))
@@ -130,10 +135,12 @@ def _range(name: str, ends: Floats) -> dict[str, float]:
 
 
 def _add_grip(group: Any, bodies: list[Any], model: Any, equality: int) -> None:
-    name, kind = model.equality(equality).name, word_for(mujoco.mjtEq, model.eq_type[equality])
+    name = model.equality(equality).name
+    kind = word_for(mujoco.mjtEq, model.eq_type[equality])
     if kind != "connect" or model.eq_objtype[equality] != mujoco.mjtObj.mjOBJ_BODY:
         raise SmartSocketsError(f"the equality {name!r} cannot be written as USD: it must connect two bodies")
-    prim, ends = add_prim(group, "PhysicsSphericalJoint", name), (model.eq_obj1id[equality], model.eq_obj2id[equality])
+    prim = add_prim(group, "PhysicsSphericalJoint", name)
+    ends = (model.eq_obj1id[equality], model.eq_obj2id[equality])
     anchors = (rigid(anchor, np.eye(4)[0]) for anchor in model.eq_data[equality, :6].reshape(2, 3))
     _join(prim, *zip((bodies[end] for end in ends), anchors, strict=True))
     joint = UsdPhysics.Joint(prim)
@@ -142,8 +149,9 @@ def _add_grip(group: Any, bodies: list[Any], model: Any, equality: int) -> None:
     set_mjc(prim, "MjcEqualityConnectAPI", {"solref": model.eq_solref[equality], "solimp": model.eq_solimp[equality]})
 
 
-def _add_variants(root: Any, actuators: Any, source: Compiled, hinges: dict[int, Any]) -> None:
-    model, variants = source.model, root.GetVariantSets().AddVariantSet("engine")
+def _add_variants(root: Any, actuators: Any, source: CompiledClip, hinges: dict[int, Any]) -> None:
+    model = source.model
+    variants = root.GetVariantSets().AddVariantSet("engine")
     if (model.actuator_trntype != int(mujoco.mjtTrn.mjTRN_JOINT)).any() or {*model.actuator_trnid[:, 0]} - {*hinges}:
         raise SmartSocketsError("an actuator cannot be written as USD: each must drive a hinge")
     variants.AddVariant("usdphysics")
@@ -180,7 +188,7 @@ def _set_limits(prim: Any, model: Any, hinge: int, counted_from: float) -> None:
         UsdPhysics.RevoluteJoint(prim).CreateUpperLimitAttr(upper)
 
 
-def _actuator_values(source: Compiled, actuator: int) -> dict[str, Any]:
+def _actuator_values(source: CompiledClip, actuator: int) -> dict[str, Any]:
     model = source.model
     values = {
         "gainPrm": model.actuator_gainprm[actuator],

@@ -22,11 +22,11 @@ def write_usd(mjcf: Path, path: Path) -> None:
 
 def usd_content(mjcf: str, suffix: str) -> Arrays:
     import_extra("pxr.UsdPhysics", "usd", "Writing USD")
-    from ..compiled import Compiled
+    from ..compiled import CompiledClip
     from .stage import stage_of
 
     with blaming(Path(mjcf)):
-        stage = stage_of(Compiled(Path(mjcf)))
+        stage = stage_of(CompiledClip(Path(mjcf)))
     with tempfile.TemporaryDirectory() as scratch:
         stage.GetRootLayer().Export(str(path := Path(scratch, f"scene{suffix}")))
         return {"content": np.frombuffer(path.read_bytes(), np.uint8)}

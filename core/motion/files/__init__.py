@@ -1,4 +1,4 @@
-"""Motion files. To add a format, write `(path) -> Recording` in a file of its own and list it in `reading.READERS`."""
+"""Motion files. To add a format, write `(path) -> StoredMotion` in a file of its own and list it in `reading.READERS`."""
 
 from .reading import SUFFIXES, MotionFile, read_motion
 from .writing import write_motion

@@ -10,14 +10,14 @@ from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
 from ...plan.stage import FPS
 from .archives import Archive
-from .recording import Recording, Resampling, check_frames, check_numbers
+from .recording import Resampling, StoredMotion, check_frames, check_numbers
 
 # `trans` leaves out where the model's pelvis rests, which depends on its shape. This is a round figure for an adult.
 _REST_PELVIS = (0.0, -0.35, 0.0)
 _APPROXIMATE = "AMASS files do not say where the pelvis rests, so the whole motion may lie a few centimetres aside"
 
 
-def read_amass(archive: Archive) -> Recording:
+def read_amass(archive: Archive) -> StoredMotion:
     if "pose_body" not in archive:
         raise SmartSocketsError("it has no pose_body; of AMASS's downloads, only those for SMPL-X are read")
     skeleton = load_skeleton("smplx")
@@ -35,8 +35,10 @@ def read_amass(archive: Archive) -> Recording:
         raise SmartSocketsError("mocap_frame_rate must be one number")
     resampling = Resampling(len(shifts), rate)
     local = from_vectors(np.hstack([turns, bends]).reshape(len(shifts), -1, 3))
-    poses_amass = resampling.poses(Poses(skeleton, shifts + _REST_PELVIS, local))
-    return Recording(poses_amass.transformed(AMASS_TO_KIMODO), warnings=tuple(warnings))
+    poses_amass = resampling.poses(
+        Poses(skeleton=skeleton, root_positions=shifts + _REST_PELVIS, local_rotations=local)
+    )
+    return StoredMotion(poses_amass.transformed(AMASS_TO_KIMODO), warnings=tuple(warnings))
 
 
 def _table(archive: Archive, name: str, width: int) -> Floats:

@@ -15,11 +15,12 @@ from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
 from ...scene.readers.text import numbered_lines, parse_numbers, quoted, unfinished_line_warnings
 from .full_soma import full_soma
-from .recording import Recording, Resampling, check_numbers
+from .recording import Resampling, StoredMotion, check_numbers
 from .tables import read_table, read_text
 
 _METRES = 0.01
-_MOST_JOINTS, _MOST_HIERARCHY_BYTES = 256, 2**20
+_MOST_JOINTS = 256
+_MOST_HIERARCHY_BYTES = 2**20
 _MOTION = re.compile(rb"\bMOTION\s+Frames\s*:\s*(\d{1,12})\s+Frame\s+Time\s*:\s*(\S+)", re.IGNORECASE)
 _CHANNEL = re.compile(rb"[xyz](position|rotation)")
 
@@ -32,17 +33,19 @@ class _Node:
     channels: list[bytes] = field(default_factory=list)
 
 
-def read_bvh(path: Path) -> Recording:
+def read_bvh(path: Path) -> StoredMotion:
     text = read_text(path)
     motion = _MOTION.search(text, 0, _MOST_HIERARCHY_BYTES)
     if motion is None:
         raise SmartSocketsError("it has no MOTION line with Frames and Frame Time, so it is cut short or no BVH file")
     nodes = _hierarchy(text[: motion.start()])
     index = {node.name: number for number, node in enumerate(nodes)}
-    full, skeleton = full_soma(), load_skeleton("soma")
+    full = full_soma()
+    skeleton = load_skeleton("soma")
     if missing := [name for name in skeleton.names if name not in index]:
         raise SmartSocketsError(f"it has no joint {missing[0]}; only BVH files of Kimodo's SOMA skeleton are read")
-    line, frames = text.count(b"\n", 0, motion.end()) + 1, int(motion[1])
+    line = text.count(b"\n", 0, motion.end()) + 1
+    frames = int(motion[1])
     (seconds,) = parse_numbers([motion[2]], line)
     resampling = Resampling(frames, 1 / seconds if seconds else 0.0)
     table = read_table(numbered_lines(text[motion.end() :], line), sum(len(node.channels) for node in nodes))
@@ -51,7 +54,8 @@ def read_bvh(path: Path) -> Recording:
 
     frames_at_rest = full.bvh_frames[full.posed]
     if all(name in index for name in full.skeleton.names):
-        skeleton, frames_at_rest = full.skeleton, full.bvh_frames
+        skeleton = full.skeleton
+        frames_at_rest = full.bvh_frames
     positions, rotations = (values[:, [index[name] for name in skeleton.names]] for values in _posed(nodes, table))
     check_numbers(positions, "it")
     # In the default rest pose every bone runs along X, where the T-pose's spine runs up Y.
@@ -59,7 +63,7 @@ def read_bvh(path: Path) -> Recording:
     if along > up:
         rotations = rotations @ frames_at_rest.swapaxes(1, 2)
     poses = resampling.poses(Poses.from_global_rotations(skeleton, positions[:, 0], rotations))
-    return Recording(poses, resampling.points(positions), warnings=unfinished_line_warnings(text))
+    return StoredMotion(poses, resampling.points(positions), warnings=unfinished_line_warnings(text))
 
 
 def _hierarchy(text: bytes) -> list[_Node]:
@@ -105,10 +109,12 @@ def _next_words(words: Iterator[tuple[int, bytes]], count: int) -> list[bytes]:
 def _posed(nodes: list[_Node], table: Floats) -> tuple[Floats, Floats]:
     """Global positions (T, N, 3) in metres, and rotations (T, N, 3, 3). A position channel replaces the offset."""
     positions = np.tile([node.offset for node in nodes], (len(table), 1, 1)) * _METRES
-    rotations, columns = np.tile(np.eye(3), (len(table), len(nodes), 1, 1)), iter(table.T)
+    rotations = np.tile(np.eye(3), (len(table), len(nodes), 1, 1))
+    columns = iter(table.T)
     for index, node in enumerate(nodes):
         for channel in node.channels:
-            axis, values = b"xyz".index(channel[0]), next(columns)
+            axis = b"xyz".index(channel[0])
+            values = next(columns)
             if channel.endswith(b"position"):
                 positions[:, index, axis] = values * _METRES
             else:

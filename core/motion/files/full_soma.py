@@ -30,18 +30,21 @@ class FullSoma:
         source = self.relaxed[None] if fingers is None else fingers
         local = source[np.minimum(np.arange(len(poses)), len(source) - 1)]
         local[:, self.posed] = poses.local_rotations
-        return Poses(self.skeleton, poses.root_positions, local)
+        return Poses(skeleton=self.skeleton, root_positions=poses.root_positions, local_rotations=local)
 
 
 @cache
 def full_soma() -> FullSoma:
     rows = json.loads(Path(__file__).with_name("soma77.json").read_bytes())["joints"]
     index = {row["name"]: number for number, row in enumerate(rows)}
-    joints = tuple(Joint(row["name"], index.get(row["parent"], -1), vec3(row["rest"]), (), None) for row in rows)
+    joints = tuple(
+        Joint(name=row["name"], parent=index.get(row["parent"], -1), rest=vec3(row["rest"]), hinges=(), part=None)
+        for row in rows
+    )
     soma = load_skeleton("soma")
     return FullSoma(
-        replace(soma, joints=joints),
-        np.array([index[name] for name in soma.names]),
-        from_vectors([row["relaxed"] for row in rows]),
-        from_vectors([row["bvh"] for row in rows]),
+        skeleton=replace(soma, joints=joints),
+        posed=np.array([index[name] for name in soma.names]),
+        relaxed=from_vectors([row["relaxed"] for row in rows]),
+        bvh_frames=from_vectors([row["bvh"] for row in rows]),
     )

@@ -12,19 +12,21 @@ from ...base.rotations import from_quaternions, from_vectors
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
 from ...scene.readers.text import numbered_lines, unfinished_line_warnings
-from .recording import Recording
+from .recording import StoredMotion
 from .tables import read_table, read_text
 
 _ROOT_COLUMNS = 7
 _NUMBER = re.compile(rb"(?<!\S)[-+]?\.?\d")
+_UNIT_SLACK = 0.05
 
 
-def read_g1_csv(path: Path) -> Recording:
-    skeleton, text = load_skeleton("g1"), read_text(path)
+def read_g1_csv(path: Path) -> StoredMotion:
+    skeleton = load_skeleton("g1")
+    text = read_text(path)
     axes = {index: joint.hinges[0].axis for index, joint in enumerate(skeleton.joints) if joint.hinges}
     table = read_table(_spaced_lines(text), _ROOT_COLUMNS + len(axes))
     roots, quaternions, angles = np.split(table, [3, _ROOT_COLUMNS], axis=1)
-    if (wrong := np.abs(np.linalg.norm(quaternions, axis=1) - 1) > 0.05).any():
+    if (wrong := np.abs(np.linalg.norm(quaternions, axis=1) - 1) > _UNIT_SLACK).any():
         raise SmartSocketsError(f"columns 4 to 7 are no unit quaternion on frame {wrong.argmax()}")
     if (wrong := (np.abs(angles) > 2 * np.pi).any(axis=1)).any():
         raise SmartSocketsError(f"frame {wrong.argmax()} has an angle past a full turn; angles must be in radians")
@@ -32,7 +34,10 @@ def read_g1_csv(path: Path) -> Recording:
     vectors[:, list(axes), list(axes.values())] = angles
     local = skeleton.tilts @ from_vectors(vectors)
     local[:, 0] = from_quaternions(quaternions) @ G1_TO_KIMODO[:3, :3].T
-    return Recording(Poses(skeleton, roots, local).transformed(G1_TO_KIMODO), warnings=unfinished_line_warnings(text))
+    return StoredMotion(
+        Poses(skeleton=skeleton, root_positions=roots, local_rotations=local).transformed(G1_TO_KIMODO),
+        warnings=unfinished_line_warnings(text),
+    )
 
 
 def _spaced_lines(text: bytes) -> Iterator[tuple[int, bytes]]:

@@ -10,7 +10,7 @@ from ...base.errors import SmartSocketsError
 from ...base.rotations import rotation_of
 from ...body.poses import Poses
 from .archives import Archive
-from .recording import Recording, check_frames, check_numbers, skeleton_with
+from .recording import StoredMotion, check_frames, check_numbers, skeleton_with
 
 # In the order that Kimodo's viewer tries them. It ignores the last pair.
 _POSITIONS_AND_ROTATIONS = (
@@ -21,29 +21,41 @@ _POSITIONS_AND_ROTATIONS = (
 _MOST_SKEW = 0.05
 
 
-def read_kimodo_npz(archive: Archive) -> Recording:
+def read_kimodo_npz(archive: Archive) -> StoredMotion:
     keys = next((pair for pair in _POSITIONS_AND_ROTATIONS if all(key in archive for key in pair)), None)
     if keys is None:
         raise SmartSocketsError("it has neither Kimodo's posed_joints and global_rot_mats nor AMASS's trans")
-    matrices, positions, is_local = archive[keys[1]], archive[keys[0]], keys[1] == "local_rot_mats"
+    matrices = archive[keys[1]]
+    positions = archive[keys[0]]
+    is_local = keys[1] == "local_rot_mats"
     if matrices.ndim not in (4, 5) or matrices.shape[-2:] != (3, 3):
         raise SmartSocketsError(f"{keys[1]} has the shape {matrices.shape}, not (frames, joints, 3, 3)")
-    batch, (frames, joints) = matrices.shape[:-4], matrices.shape[-4:-2]
+    batch = matrices.shape[:-4]
+    frames, joints = matrices.shape[-4:-2]
     check_frames(frames if matrices.size else 0)
     skeleton = skeleton_with(joints)
     if positions.shape != (shape := (*batch, frames, 3) if is_local else (*batch, frames, joints, 3)):
         raise SmartSocketsError(f"{keys[0]} has the shape {positions.shape}, but {keys[1]} calls for {shape}")
     first = (0,) * len(batch)
-    positions, rotations = positions[first].astype(float), _rotations(matrices[first], keys[1])
+    positions = positions[first].astype(float)
+    rotations = _rotations(matrices[first], keys[1])
     check_numbers(positions, keys[0])
     contacts = _contacts(archive, batch, frames)
     warnings = [f"it holds {batch[0]} samples, of which the first was read"] if batch > (1,) else []
     if contacts is None and "foot_contacts" in archive:
         warnings.append("its foot_contacts do not fit the motion, and were left out")
     if is_local:
-        return Recording(Poses(skeleton, positions, rotations), None, contacts, tuple(warnings))
-    return Recording(
-        Poses.from_global_rotations(skeleton, positions[:, 0], rotations), positions, contacts, tuple(warnings)
+        return StoredMotion(
+            poses=Poses(skeleton=skeleton, root_positions=positions, local_rotations=rotations),
+            positions=None,
+            contacts=contacts,
+            warnings=tuple(warnings),
+        )
+    return StoredMotion(
+        poses=Poses.from_global_rotations(skeleton, positions[:, 0], rotations),
+        positions=positions,
+        contacts=contacts,
+        warnings=tuple(warnings),
     )
 
 

@@ -20,17 +20,17 @@ from .bvh import read_bvh
 from .full_soma import full_soma
 from .g1_csv import read_g1_csv
 from .kimodo_npz import read_kimodo_npz
-from .recording import Recording
+from .recording import StoredMotion
 
 _SAME_PROPORTIONS = 0.01
 
 
-def _read_npz(path: Path) -> Recording:
+def _read_npz(path: Path) -> StoredMotion:
     with open_archive(path) as archive:
         return (read_amass if "trans" in archive else read_kimodo_npz)(archive)
 
 
-READERS: Mapping[str, Callable[[Path], Recording]] = MappingProxyType(
+READERS: Mapping[str, Callable[[Path], StoredMotion]] = MappingProxyType(
     {
         ".bvh": read_bvh,
         ".csv": read_g1_csv,
@@ -59,12 +59,24 @@ def read_motion(path: str | os.PathLike[str], skeleton: Skeleton | None = None) 
         raise FileError(path, cause if os.path.lexists(path) else "no such file")
     with blaming(path), np.errstate(all="ignore"):  # Damaged numbers overflow on their way to being refused.
         recording = reader(path)
-        poses, positions, fingers = recording.poses, recording.positions, None
+        poses = recording.poses
+        positions = recording.positions
+        fingers = None
         if poses.skeleton is (full := full_soma()).skeleton:
-            fingers, positions = poses.local_rotations, None if positions is None else positions[:, full.posed]
-            poses = Poses(load_skeleton("soma"), poses.root_positions, fingers[:, full.posed])
+            fingers = poses.local_rotations
+            positions = None if positions is None else positions[:, full.posed]
+            poses = Poses(
+                skeleton=load_skeleton("soma"),
+                root_positions=poses.root_positions,
+                local_rotations=fingers[:, full.posed],
+            )
         poses = _on(skeleton or poses.skeleton, poses)
-    return MotionFile(poses, recording.contacts, recording.warnings + _proportion_warnings(poses, positions), fingers)
+    return MotionFile(
+        poses=poses,
+        contacts=recording.contacts,
+        warnings=recording.warnings + _proportion_warnings(poses, positions),
+        fingers=fingers,
+    )
 
 
 def _on(skeleton: Skeleton, poses: Poses) -> Poses:
@@ -72,7 +84,7 @@ def _on(skeleton: Skeleton, poses: Poses) -> Poses:
         raise SmartSocketsError(f"it is a motion of the {poses.skeleton.name} skeleton, not of {skeleton.name}")
     local = np.tile(np.eye(3), (len(poses), len(skeleton.joints), 1, 1))
     local[:, : skeleton.exported] = poses.local_rotations
-    return Poses(skeleton, poses.root_positions, local)
+    return Poses(skeleton=skeleton, root_positions=poses.root_positions, local_rotations=local)
 
 
 def _proportion_warnings(poses: Poses, positions: Floats | None) -> tuple[str, ...]:

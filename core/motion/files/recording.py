@@ -15,12 +15,14 @@ from ...plan.stage import FPS
 from .full_soma import full_soma
 
 _SKELETON_WITH = {22: "smplx", 30: "soma", 34: "g1"}
-_SLOWEST_RATE, _FASTEST_RATE = 1, 1000
+_SLOWEST_RATE = 1
+_FASTEST_RATE = 1000
 _SAME_RATE = 1e-3  # a BVH file's frame time is often rounded
+_FRAME_SLACK = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
-class Recording:
+class StoredMotion:
     poses: Poses
     positions: Floats | None = None
     """Where the file itself puts the joints (T, J, 3), which tells whether it has our proportions."""
@@ -60,10 +62,11 @@ class Resampling:
         step = rate / FPS
         if abs(step - round(step)) < _SAME_RATE * step:
             step = round(step)
-        check_frames(wanted := int((count - 1) / step + 1e-6) + 1)
+        check_frames(wanted := int((count - 1) / step + _FRAME_SLACK) + 1)
         moments = np.arange(wanted) * step
         self._before = moments.astype(int)
-        self._after, self._shares = np.minimum(self._before + 1, count - 1), moments - self._before
+        self._after = np.minimum(self._before + 1, count - 1)
+        self._shares = moments - self._before
 
     def points(self, points: Floats) -> Floats:
         shares = self._shares.reshape(-1, *[1] * (points.ndim - 1))
@@ -73,4 +76,4 @@ class Resampling:
         local = poses.local_rotations[self._before]
         if self._shares.any():
             local = blended(local, poses.local_rotations[self._after], self._shares[:, None])
-        return Poses(poses.skeleton, self.points(poses.root_positions), local)
+        return Poses(skeleton=poses.skeleton, root_positions=self.points(poses.root_positions), local_rotations=local)

@@ -17,7 +17,8 @@ from .full_soma import full_soma
 from .reading import MotionFile
 
 # Kimodo's own rule for a contact, in metres a second and metres.
-_PLANTED_SPEED, _PLANTED_HEIGHT = 0.15, 0.10
+_PLANTED_SPEED = 0.15
+_PLANTED_HEIGHT = 0.10
 _SMOOTHING_FRAMES = 6
 
 
@@ -25,7 +26,8 @@ def write_motion(path: Path, poses_kimodo: Poses, like: MotionFile | None = None
     """SOMA's hands are relaxed, unless `like` has fingers."""
     if path.suffix.lower() != ".npz":
         raise FileError(path, "a motion is written as Kimodo's NPZ, so its name must end in .npz")
-    skeleton, stored = poses_kimodo.skeleton, poses_kimodo
+    skeleton = poses_kimodo.skeleton
+    stored = poses_kimodo
     feet = [skeleton.limbs[limb] for limb in ("left_foot", "right_foot")]
     contacts = _planted(poses_kimodo.positions[:, [joint for foot in feet for joint in (foot.end, foot.toe)]])
     if skeleton.name == "soma":

@@ -26,7 +26,8 @@ from .content import not_a_pointer
 
 _LEADS_OUT = re.compile(r"^/|:|(^|/)\.\.(/|$)")
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError, NotImplementedError)
-_ENCRYPTED, _UTF_8_NAME = 0x1, 0x800
+_ENCRYPTED = 0x1
+_UTF_8_NAME = 0x800
 _UNPACKED_AT_ANY_RATIO = 32 * 1024**2
 
 
@@ -53,7 +54,8 @@ class Bundle(ABC):
 
 class Folder(Bundle):
     def __init__(self, folder: Path) -> None:
-        self._folder, self._real = folder, Path(os.path.realpath(folder))
+        self._folder = folder
+        self._real = Path(os.path.realpath(folder))
 
     def size(self, name: str) -> int | None:
         try:
@@ -78,7 +80,9 @@ class Zip(Bundle):
 
     def __init__(self, path: Path, archive: zipfile.ZipFile) -> None:
         check_count(len(archive.infolist()), MAX_ZIP_MEMBERS, "files in the zip")
-        self._path, self._archive, self.root = path, archive, PurePosixPath()
+        self._path = path
+        self._archive = archive
+        self.root = PurePosixPath()
         self._members = {_name_of(member): member for member in archive.infolist() if not member.is_dir()}
 
     @property
@@ -101,7 +105,8 @@ class Zip(Bundle):
             )
 
     def read(self, name: str, max_bytes: int) -> bytes:
-        member, path = self._members[self._key(name)], self.path(name)
+        member = self._members[self._key(name)]
+        path = self.path(name)
         if member.file_size > max_bytes:
             raise FileError(
                 path, f"it unpacks to {member.file_size / 2**20:,.0f} MB, past the limit of {max_bytes // 2**20:,} MB"

@@ -11,7 +11,7 @@ from ...base.errors import FieldError, SmartSocketsError
 from ...base.input_limits import MAX_TRIANGLES, check_count
 from ..model import Mesh
 from .gltf_file import GltfFile
-from .gltf_records import COMPONENT_TYPES, STRIP, TRIANGLES, Accessor, Root, Rows, StoredMesh
+from .gltf_records import COMPONENT_TYPES, STRIP, TRIANGLES, Accessor, Root, RowSource, StoredMesh
 
 _WIDTHS = {"SCALAR": 1, "VEC3": 3}
 
@@ -115,7 +115,9 @@ def _read_accessor(file: GltfFile, index: int, kind: str) -> tuple[NDArray[Any],
     return rows, bool(accessor.normalized)
 
 
-def _read_rows(file: GltfFile, source: Rows, place: str, shape: tuple[int, int], component_type: int) -> NDArray[Any]:
+def _read_rows(
+    file: GltfFile, source: RowSource, place: str, shape: tuple[int, int], component_type: int
+) -> NDArray[Any]:
     count, width = shape
     dtype = np.dtype(COMPONENT_TYPES[component_type])
     if count == 0:

@@ -87,14 +87,14 @@ class StoredMesh(_Part, frozen=True):
     weights: tuple[float, ...] = ()
 
 
-class Rows(_Part, frozen=True, kw_only=True):
+class RowSource(_Part, frozen=True, kw_only=True):
     """Where the rows of an accessor, or of its sparse changes, begin."""
 
     buffer_view: Whole | None = None
     byte_offset: Whole = 0
 
 
-class TypedRows(Rows, frozen=True, kw_only=True):
+class TypedRowSource(RowSource, frozen=True, kw_only=True):
     component_type: Whole
 
     def __post_init__(self) -> None:
@@ -104,11 +104,11 @@ class TypedRows(Rows, frozen=True, kw_only=True):
 
 class Sparse(_Part, frozen=True):
     count: Whole
-    indices: TypedRows
-    values: Rows = Rows()
+    indices: TypedRowSource
+    values: RowSource = RowSource()
 
 
-class Accessor(TypedRows, frozen=True, kw_only=True):
+class Accessor(TypedRowSource, frozen=True, kw_only=True):
     count: Whole
     type: str = ""
     normalized: Any = False

@@ -21,7 +21,7 @@ from ...base.errors import FieldError
 from ...base.json_points import Point, decode_point, point_array
 from ..boxes import boxes, standing_box
 from ..model import Mesh, Role, SceneObject
-from .hint_records import Found, Record
+from .hint_records import RawValue, Record
 from .sage_records import SMALLEST_SIZE, Dimensions
 
 _BOUNDS_KEYS = ("bbox", "bounding_box", "aabb")
@@ -42,7 +42,9 @@ class _Corners:
 
 def box_object(record: Record, name: str, seat_world: Floats | None, front_world: Floats | None) -> SceneObject | None:
     """None if the record gives no size, or no place."""
-    bounds, size, base = _bounds(record), _size(record), record.point("position", flat=True)
+    bounds = _bounds(record)
+    size = _size(record)
+    base = record.point("position", flat=True)
     if bounds is not None:
         base = np.r_[bounds[:, :2].mean(axis=0), bounds[0, 2]]
     elif base is None and seat_world is not None:
@@ -58,7 +60,9 @@ def box_object(record: Record, name: str, seat_world: Floats | None, front_world
     if size is None:
         return None
     mesh = standing_box(np.maximum(size, SMALLEST_SIZE))
-    return SceneObject(name, mesh, to_world, role=Role.STAND_IN, front_object=SAGE_FRONT_OBJECT)
+    return SceneObject(
+        name=name, mesh=mesh, object_to_world=to_world, role=Role.STAND_IN, front_object=SAGE_FRONT_OBJECT
+    )
 
 
 def seat_and_back(box: SceneObject, seat_world: Floats, front_world: Floats) -> SceneObject:
@@ -66,7 +70,8 @@ def seat_and_back(box: SceneObject, seat_world: Floats, front_world: Floats) -> 
     sides = level(np.r_[box.linear.T[:2], -box.linear.T[:2]])
     to_world = plan_to_world(box.object_to_world[:3, 3], sides[(sides @ front_world).argmax()])
     corners, seat = (transform_points(inverted(to_world), points) for points in (box.corners_world, seat_world))
-    low, high = corners.min(axis=0), corners.max(axis=0)
+    low = corners.min(axis=0)
+    high = corners.max(axis=0)
     if not ((low < seat) & (seat < high + _BACK_FROM * UP_WORLD)).all():
         return box
     parts = [(low, (min(high[0], seat[0] + _EDGE_AHEAD_OF_HIPS), high[1], seat[2]))]
@@ -84,7 +89,7 @@ def _bounds(record: Record) -> Floats | None:
     return None if key is None else np.sort(_corners(record.found[key]), axis=0)
 
 
-def _corners(box: Found) -> Floats:
+def _corners(box: RawValue) -> Floats:
     if isinstance(box.value, dict):
         named = decode(_Corners, box.value, box.place)
         corners = {f"{box.place}.min": named.min, f"{box.place}.max": named.max}

@@ -42,9 +42,9 @@ def with_hints(scene: Scene, path: Path, options: ReadOptions, bundle: Bundle | 
 def _hint_files(path: Path, options: ReadOptions, bundle: Bundle | None) -> Iterator[_HintFile | None]:
     for named, file in zip((options.scene_context, options.task_validation), hint_paths(path, options), strict=True):
         if not named and isinstance(bundle, Zip) and bundle.size(file.name) is not None:
-            yield _HintFile(bundle.path(file.name), bundle.read_json(file.name), True)
+            yield _HintFile(path=bundle.path(file.name), document=bundle.read_json(file.name), is_own=True)
         elif named or os.path.lexists(file):
             is_own = bool(named) or path.name == SCENE_CONTEXT or is_folder(path) or layouts_in(path.parent) == [path]
-            yield _HintFile(file, read_json(file), is_own)
+            yield _HintFile(path=file, document=read_json(file), is_own=is_own)
         else:
             yield None

@@ -17,7 +17,7 @@ from ..model import Scene
 _ID_KEYS = ("object_id", "target_object_id")
 
 
-class Found(NamedTuple):
+class RawValue(NamedTuple):
     """A value that is still to be decoded. `holder` is the place of the JSON object that has it under `key`."""
 
     value: Any
@@ -33,7 +33,7 @@ class Found(NamedTuple):
 class Record:
     """Values that belong together, by their keys. `name` is empty if nothing names it."""
 
-    found: dict[str, Found] = field(default_factory=dict)
+    found: dict[str, RawValue] = field(default_factory=dict)
     name: str = ""
 
     def __contains__(self, key: str) -> bool:
@@ -68,7 +68,7 @@ def find_records(document: Any, keys: Collection[str], scene: Scene) -> list[Rec
         first = len(records)
         record = Record()
         if isinstance(value, dict):
-            found = {key: Found(value[key], holder=place, key=key) for key in keys if value.get(key) is not None}
+            found = {key: RawValue(value[key], holder=place, key=key) for key in keys if value.get(key) is not None}
             record = Record(found=found, name=_name_in(value, place, filed_under, scene))
             inner = ((value[key], joined(place, key), key) for key in sorted(value) if key not in keys)
         else:

@@ -23,20 +23,27 @@ _FRONT = "seat_front_direction_xy"
 _STANDING = "seat_front_standing_point_hint_xy"
 _TASK_KEYS = ("standing_xy", "target_xyz", "path_points")
 _ON_AN_OBJECT = 0.1
-_SAME_SEAT, _BESIDE_A_SEAT = 0.4, 1.5
+_SAME_SEAT = 0.4
+_BESIDE_A_SEAT = 1.5
 
 
 def with_context(scene: Scene, document: Any, is_own: bool) -> tuple[Scene, list[str]]:
     """The scene with a hint for each seat, and warnings. Only a scene's own file may add objects to it."""
     records = _merged(find_records(document, (_TARGETS, _FRONT, _STANDING, *BOX_KEYS), scene))
-    objects, hints, strangers, proxies = {item.name: item for item in scene.objects}, [], [], []
+    objects = {item.name: item for item in scene.objects}
+    hints = []
+    strangers = []
+    proxies = []
     for number, record in enumerate(records):
-        seat, front, standing = _seat(record), _front(record), record.point(_STANDING, flat=True)
+        seat = _seat(record)
+        front = _front(record)
+        standing = record.point(_STANDING, flat=True)
         if seat is None:
             if record.name and not scene.objects and (box := box_object(record, record.name, None, None)):
                 objects[box.name] = box
             continue
-        item, name = _object_for(scene, record, seat, is_own), record.name or f"seat{number}"
+        item = _object_for(scene, record, seat, is_own)
+        name = record.name or f"seat{number}"
         if item is None and is_own and name not in scene:
             item = box_object(record, name, seat, front)
         if item is None:
@@ -67,11 +74,14 @@ def with_context(scene: Scene, document: Any, is_own: bool) -> tuple[Scene, list
 def with_tasks(scene: Scene, document: Any, is_own: bool) -> tuple[Scene, list[str]]:
     """Each path goes to the hinted seat that it leads to or, without one, to the object at its target."""
     records = find_records(document, _TASK_KEYS, scene)
-    hints, warnings = list(scene.hints), []
+    hints = list(scene.hints)
+    warnings = []
     seats = np.array([transform_points(scene[hint.object].object_to_world, hint.seat) for hint in hints]).reshape(-1, 3)
-    owners, unused = np.array([hint.object for hint in hints], object), []
+    owners = np.array([hint.object for hint in hints], object)
+    unused = []
     for record in records:
-        target, standing = record.point("target_xyz"), record.point("standing_xy", flat=True)
+        target = record.point("target_xyz")
+        standing = record.point("standing_xy", flat=True)
         path = record.path("path_points")
         if standing is None and not len(path):
             continue
@@ -89,7 +99,8 @@ def with_tasks(scene: Scene, document: Any, is_own: bool) -> tuple[Scene, list[s
         else:
             unused.append(record.name or next(iter(record.found.values())).holder or "the task")
             continue
-        hint, item = hints[index], scene[hints[index].object]
+        hint = hints[index]
+        item = scene[hints[index].object]
         if hint.path and len(path):
             warnings.append(f"several paths lead to one seat of {item.name!r}, and the first is used")
         hints[index] = replace(

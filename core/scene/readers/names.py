@@ -10,7 +10,8 @@ _MOST_LISTED = 20
 
 def unique_names(wanted: Sequence[str]) -> list[str]:
     """The first to want a name keeps it. The others get the lowest free suffix of .001, .002 and so on."""
-    reserved, given = set(wanted), set()
+    reserved = set(wanted)
+    given = set()
     last_number: Counter[str] = Counter()
     names = []
     for name in wanted:

@@ -39,7 +39,7 @@ def read_obj(path: Path, options: ReadOptions) -> Scene:
         raise SmartSocketsError("a vertex is NaN or infinite")
     vertices = transform_points(options.file_to_z_up("y"), vertices_file)
     objects = tuple(
-        SceneObject(name, _mesh(vertices, polygons), options.units_to_metres)
+        SceneObject(name=name, mesh=_mesh(vertices, polygons), object_to_world=options.units_to_metres)
         for name, polygons in polygons_by_name.items()
     )
     return Scene(path.name, objects, warnings=warnings)
@@ -49,7 +49,9 @@ def _parse(text: bytes, default_name: str) -> tuple[Floats, dict[str, _Polygons]
     naming_keyword = b"o" if _NAMED_OBJECT.search(text) else b"g"
     coordinates = array("d")
     polygons_by_name: dict[str, _Polygons] = defaultdict(_Polygons)
-    name, ends_with_vertices, has_surfaces = default_name, False, False
+    name = default_name
+    ends_with_vertices = False
+    has_surfaces = False
     for line_number, keyword, rest in _statements(text):
         if keyword == b"v":
             words = rest.split()
@@ -81,7 +83,8 @@ def _statements(text: bytes) -> Iterator[tuple[int, bytes, bytes]]:
     for line_number, line in lines:
         if not (parts := line.split(None, 1)):
             continue
-        keyword, rest = parts[0], parts[1] if len(parts) == 2 else b""
+        keyword = parts[0]
+        rest = parts[1] if len(parts) == 2 else b""
         # Only in geometry: a name may hold a `#`, and a Windows path may end in a backslash.
         if keyword in (b"v", b"f") and (b"#" in rest or b"\\" in rest):
             pieces = [rest.partition(b"#")[0].rstrip()]

@@ -19,7 +19,9 @@ from .text import plain_text, unfinished_line_warnings
 def read_ply(path: Path, options: ReadOptions) -> Scene:
     """One object, named by the file's stem."""
     mesh, warnings = parse_ply(read_content(path), options.file_to_z_up("z"))
-    return Scene(path.name, (SceneObject(path.stem, mesh, options.units_to_metres),), warnings=warnings)
+    return Scene(
+        path.name, (SceneObject(name=path.stem, mesh=mesh, object_to_world=options.units_to_metres),), warnings=warnings
+    )
 
 
 def parse_ply(content: bytes, file_to_z_up: Floats) -> tuple[Mesh, tuple[str, ...]]:

@@ -60,11 +60,13 @@ def parse_header(content: bytes) -> Header:
             case ["property", "list", length, kind, name] if (
                 elements and length in _INTEGER_CODES and kind in _TYPE_CODES
             ):
-                elements[-1].properties.append(Property(name, _TYPE_CODES[kind], _INTEGER_CODES[length]))
+                elements[-1].properties.append(
+                    Property(name=name, code=_TYPE_CODES[kind], length_code=_INTEGER_CODES[length])
+                )
             case ["property", kind, name] if elements and kind in _TYPE_CODES:
                 elements[-1].properties.append(Property(name, _TYPE_CODES[kind]))
             case ["format" | "element" | "property", *_]:
                 raise SmartSocketsError(f"line {line_number}: {quoted(line)} is not valid in a PLY header")
     if encoding is None:
         raise SmartSocketsError("the PLY header has no `format` line")
-    return Header(_BYTE_ORDERS[encoding], elements, end.end(), len(lines))
+    return Header(byte_order=_BYTE_ORDERS[encoding], elements=elements, byte_count=end.end(), line_count=len(lines))

@@ -23,9 +23,11 @@ class Column(NamedTuple):
 
 def read_columns(content: bytes, header: Header) -> dict[tuple[str, str], Column]:
     """Columns by the names of their element and property. The rows must fill the file."""
-    body, elements = content[header.byte_count :], header.elements
+    body = content[header.byte_count :]
+    elements = header.elements
     if header.byte_order is None:
-        body, elements = _text_as_doubles(body, header.line_count + 1), [_all_doubles(item) for item in elements]
+        body = _text_as_doubles(body, header.line_count + 1)
+        elements = [_all_doubles(item) for item in elements]
     cursor = _Cursor(body, header.byte_order or "=")
     columns = {}
     for element in elements:
@@ -53,7 +55,9 @@ def _all_doubles(element: Element) -> Element:
 
 class _Cursor:
     def __init__(self, body: bytes, byte_order: str) -> None:
-        self.body, self.byte_order, self.offset = body, byte_order, 0
+        self.body = body
+        self.byte_order = byte_order
+        self.offset = 0
 
     def read(self, element: Element) -> list[Column]:
         least_row = self.byte_order + "".join(item.length_code or item.code for item in element.properties)
@@ -74,7 +78,8 @@ class _Cursor:
             length = self._next_length(item.length_code)
             layout.append((item, length_offset, self.offset, length))
             self._next_bytes(item.code, length)
-        row_bytes, self.offset = self.offset - start, start
+        row_bytes = self.offset - start
+        self.offset = start
         if start + element.count * row_bytes > len(self.body):
             return None
 
@@ -113,7 +118,8 @@ class _Cursor:
         return int(length)
 
     def _next_bytes(self, code: str, count: int) -> bytes:
-        start, self.offset = self.offset, self.offset + count * struct.calcsize(self.byte_order + code)
+        start = self.offset
+        self.offset = self.offset + count * struct.calcsize(self.byte_order + code)
         if self.offset > len(self.body):
             raise EOFError
         return self.body[start : self.offset]

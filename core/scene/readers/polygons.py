@@ -49,7 +49,8 @@ def _flatten(points: Floats) -> NDArray[np.complex128]:
     """Polygons (N, K, 3) as anticlockwise outlines (N, K), each seen along the axis nearest to its normal."""
     points = points - points[:, :1]
     normals = np.cross(points, np.roll(points, -1, axis=1)).sum(axis=1)
-    rows, axes = np.arange(len(points)), np.abs(normals).argmax(axis=1)
+    rows = np.arange(len(points))
+    axes = np.abs(normals).argmax(axis=1)
     mirror = np.where(normals[rows, axes] < 0, -1.0, 1.0)[:, None]
     return points[rows, :, (axes + 1) % 3] + 1j * mirror * points[rows, :, (axes + 2) % 3]
 
@@ -57,16 +58,20 @@ def _flatten(points: Floats) -> NDArray[np.complex128]:
 def _clip_ears(outline: NDArray[np.complex128]) -> Ints:
     """Triangles (K - 2, 3) of one outline. Where it crosses itself and no ear is left, the rest is a fan."""
     size = len(outline)
-    before, after = [(corner - 1) % size for corner in range(size)], [(corner + 1) % size for corner in range(size)]
+    before = [(corner - 1) % size for corner in range(size)]
+    after = [(corner + 1) % size for corner in range(size)]
     left = np.ones(size, bool)
     triangles: list[tuple[int, int, int]] = []
     untried = deque(range(size))
     while untried and len(triangles) < size - 3:
         tip = untried.popleft()
-        first, last = before[tip], after[tip]
+        first = before[tip]
+        last = after[tip]
         if left[tip] and _is_ear(outline[first], outline[tip], outline[last], outline[left]):
             triangles.append((first, tip, last))
-            left[tip], after[first], before[last] = False, last, first
+            left[tip] = False
+            after[first] = last
+            before[last] = first
             untried.extend((first, last))
     rest = np.flatnonzero(left).tolist()
     triangles.extend((rest[0], rest[corner - 1], rest[corner]) for corner in range(2, len(rest)))

@@ -120,11 +120,14 @@ def _doors(rooms: Sequence[LayoutRoom], walls: Sequence[_Wall]) -> Iterator[_Doo
 
 
 def _walls_cut(doors: Sequence[_Door], walls: Sequence[_Wall]) -> Iterator[list[int]]:
-    starts, alongs = np.array([wall.start for wall in walls]), np.array([wall.along for wall in walls])
-    lengths, thicknesses = np.array([wall.length for wall in walls]), np.array([wall.thickness for wall in walls])
+    starts = np.array([wall.start for wall in walls])
+    alongs = np.array([wall.along for wall in walls])
+    lengths = np.array([wall.length for wall in walls])
+    thicknesses = np.array([wall.thickness for wall in walls])
     for door in doors:
         offsets = door.centre - starts
-        at, aside = (offsets * alongs).sum(axis=1), np.abs(offsets @ right_of(door.wall.along))
+        at = (offsets * alongs).sum(axis=1)
+        aside = np.abs(offsets @ right_of(door.wall.along))
         in_line = (np.abs(alongs @ door.wall.along) > _PARALLEL) & (np.abs(offsets[:, 2]) < door.height / 2)
         touching = aside < (thicknesses + door.wall.thickness) / 2 + _SLACK
         yield np.flatnonzero(in_line & touching & (np.abs(at - lengths / 2) < (lengths + door.width) / 2)).tolist()
@@ -144,7 +147,8 @@ def _doorway(door: _Door, wall: _Wall, room_centre: Floats, leads_outside: bool)
 
 def _door_parts(door: _Door, sides: Sequence[_Wall]) -> list[SceneObject]:
     """A shut leaf or, between two rooms whose floors do not meet, a threshold."""
-    to_world, half = plan_to_world(door.centre, door.wall.along), door.width / 2
+    to_world = plan_to_world(door.centre, door.wall.along)
+    half = door.width / 2
     if len(sides) == 1 and door.has_leaf:
         return [_structure(door.name, "door", [((-half, -_LEAF / 2, 0), (half, _LEAF / 2, door.height))], to_world)]
     lines = [float((wall.start - door.centre) @ to_world[:3, 1]) for wall in sides]
@@ -175,4 +179,6 @@ def _wall_object(wall: _Wall, doors: Sequence[_Door]) -> SceneObject:
 def _structure(
     name: str, kind: str, parts: Sequence[tuple[ArrayLike, ArrayLike]], object_to_world: Floats
 ) -> SceneObject:
-    return SceneObject(name, boxes(np.array(parts)), object_to_world, role=Role.STRUCTURE, kind=kind)
+    return SceneObject(
+        name=name, mesh=boxes(np.array(parts)), object_to_world=object_to_world, role=Role.STRUCTURE, kind=kind
+    )

@@ -15,7 +15,8 @@ from .content import read_content
 from .options import ReadOptions
 from .text import numbered_lines, parse_numbers, plain_text
 
-_HEADER_BYTES, _TRIANGLE_BYTES = 84, 50
+_HEADER_BYTES = 84
+_TRIANGLE_BYTES = 50
 _BYTES_SNIFFED = 1024
 
 
@@ -24,7 +25,7 @@ def read_stl(path: Path, options: ReadOptions) -> Scene:
     content = read_content(path)
     corners_file = _text_corners(plain_text(content)) if _is_text(content) else _binary_corners(content)
     mesh = Mesh(transform_points(options.file_to_z_up("z"), corners_file), np.arange(len(corners_file)))
-    return Scene(path.name, (SceneObject(path.stem, mesh, options.units_to_metres),))
+    return Scene(path.name, (SceneObject(name=path.stem, mesh=mesh, object_to_world=options.units_to_metres),))
 
 
 def _is_text(content: bytes) -> bool:
@@ -49,7 +50,8 @@ def _binary_corners(content: bytes) -> Floats:
 
 
 def _text_corners(text: bytes) -> Floats:
-    coordinates, facet = array("d"), array("d")
+    coordinates = array("d")
+    facet = array("d")
     is_closed = False
     for line_number, line in numbered_lines(text.lower()):
         keyword, *words = line.split() or [b""]

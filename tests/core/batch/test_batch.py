@@ -15,7 +15,7 @@ from smart_sockets import find_slots
 from smart_sockets.core.base import asset_cache
 from smart_sockets.core.base.errors import SmartSocketsError
 from smart_sockets.core.batch.discovery import find_scenes
-from smart_sockets.core.batch.summary import Row, Summary
+from smart_sockets.core.batch.summary import Summary, SummaryRow
 from smart_sockets.core.commands.cli import main
 from support import chair, files_in, load, placed, scene_of, sofa, summary_rows, table, thing, write_glb
 
@@ -128,7 +128,7 @@ def test_a_users_file_in_the_way_is_kept(rooms, capsys, name):
 @given(cut=st.integers(0, 400), noise=st.binary(max_size=20))
 def test_a_damaged_summary_keeps_its_whole_rows(tmp_path_factory, cut, noise):
     summary = Summary(tmp_path_factory.mktemp("summary"))
-    first, second, third = (Row(f"{name}.glb", name, "failed") for name in ("a", "ü", "c"))
+    first, second, third = (SummaryRow(f"{name}.glb", name, "failed") for name in ("a", "ü", "c"))
     summary.append(first)
     summary.path.write_bytes(summary.path.read_bytes() + json.dumps(second.document()).encode()[:cut] + noise)
     summary.append(third)
