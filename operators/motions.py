@@ -13,7 +13,7 @@ from ..addon.session import get_session
 from ..core.base.errors import SmartSocketsError
 from ..core.base.files import FileNames
 from ..core.base.stepwise import Stepwise
-from ..core.kimodo.generating import MODELS, Generation, find_program, next_take
+from ..core.kimodo.generating import MODELS, KimodoProcess, find_program, next_take
 from .base import FileOperator, PlayingOperator
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ class Generate(PlayingOperator, Operator):
         slots = Proposals(tuple({part.slot.id: part.slot for part in result.chain}.values()))
         report = yield from write_scene_stepwise(SceneResult(scene, scene.settings, slots, (result,)), take)
         clip = take / report["primitives"][0]["folder"]
-        get_session().generating.start(bpy.context, Generation(program, model, clip), live.show_generated)
+        get_session().generating.start(bpy.context, KimodoProcess(program, model, clip), live.show_generated)
         self.report({"INFO"}, f"Started {model} on {clip}")
 
 

@@ -10,7 +10,7 @@ import bpy
 from bpy.types import Context, Window
 
 from ...core.base.errors import SmartSocketsError
-from ...core.kimodo.generating import Generation, Progress
+from ...core.kimodo.generating import KimodoProcess, KimodoProgress
 from ..screen import redraw, redraw_sidebars
 
 _WATCHING_SECONDS = 0.25
@@ -21,9 +21,9 @@ ShowFile: TypeAlias = Callable[[Context, Path], tuple[str, ...]]
 
 @dataclass
 class Run:
-    generation: Generation
+    generation: KimodoProcess
     scene_uid: int
-    progress: Progress
+    progress: KimodoProgress
     show: ShowFile
 
 
@@ -44,7 +44,7 @@ class Generating:
         self.outcome: Outcome | None = None
         self.timer = self.tick  # Blender knows a timer by its identity, and each look-up binds a new method
 
-    def start(self, context: Context, generation: Generation, show: ShowFile) -> None:
+    def start(self, context: Context, generation: KimodoProcess, show: ShowFile) -> None:
         self.stop()
         self.run = Run(
             generation=generation, scene_uid=context.scene.session_uid, progress=generation.progress(), show=show
@@ -85,10 +85,10 @@ def _advance(run: Run) -> Outcome | None:
     if (path := run.generation.motion()) is None:
         minutes, seconds = divmod(int(run.generation.seconds), 60)
         text, share = run.generation.progress()
-        _tell(run, Progress(f"{minutes}:{seconds:02d}  {text}", share))
+        _tell(run, KimodoProgress(f"{minutes}:{seconds:02d}  {text}", share))
         return None
     if (window := _idle_window(run.scene_uid)) is None:
-        _tell(run, Progress("Done. It is imported when you are back in Object Mode, in its scene", 1.0))
+        _tell(run, KimodoProgress("Done. It is imported when you are back in Object Mode, in its scene", 1.0))
         return None
     with bpy.context.temp_override(window=window):
         warnings = run.show(bpy.context, path)
@@ -96,7 +96,7 @@ def _advance(run: Run) -> Outcome | None:
     return Outcome(failed=False, sentences=warnings, log=run.generation.log)
 
 
-def _tell(run: Run, progress: Progress) -> None:
+def _tell(run: Run, progress: KimodoProgress) -> None:
     if progress != run.progress:
         run.progress = progress
         redraw_sidebars()

@@ -94,5 +94,7 @@ def joined(outer: str, inner: str) -> str:
 def choose_from(name: str, choices: Sequence[str]) -> str:
     """The valid names in brackets, with the nearest to a wrong one first."""
     nearest = get_close_matches(name, choices, _MOST_CHOICES_LISTED, cutoff=0.0)
+    if not name:
+        nearest = list(choices[:_MOST_CHOICES_LISTED])
     listed = ", ".join(nearest) + (", ..." if len(nearest) < len(choices) else "")
     return f"(choose from: {listed or 'none'})"

@@ -25,7 +25,7 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _TQDM_BAR = re.compile(r"(?P<title>.*?):?\s*\d+%\|.*\|\s*(?P<done>\d{1,9})/(?P<total>[1-9]\d{0,8})\b")
 
 
-class Progress(NamedTuple):
+class KimodoProgress(NamedTuple):
     """`share` is known only while the program draws a bar. It may draw several, one after another."""
 
     text: str
@@ -48,7 +48,7 @@ def next_take(folder: Path) -> Path:
     return next(take for number in count(1) if not os.path.lexists(take := folder / f"{number:03d}"))
 
 
-class Generation:
+class KimodoProcess:
     """One run, from when it is made. All that it prints goes to `log`, since a pipe would have to be kept empty."""
 
     def __init__(self, program: Path, model: str, clip: Path) -> None:
@@ -76,13 +76,13 @@ class Generation:
     def seconds(self) -> float:
         return time.monotonic() - self._started
 
-    def progress(self) -> Progress:
+    def progress(self) -> KimodoProgress:
         line = self._last_line()
         if (bar := _TQDM_BAR.match(line)) is None:
-            return Progress(line or "Starting")
+            return KimodoProgress(line or "Starting")
         done = int(bar["done"])
         total = int(bar["total"])
-        return Progress(f"{bar['title'] or 'Step'} {done} of {total}", min(done / total, 1.0))
+        return KimodoProgress(f"{bar['title'] or 'Step'} {done} of {total}", min(done / total, 1.0))
 
     def motion(self) -> Path | None:
         """None while it runs, and then the file of its first sample. It raises if the run failed."""

@@ -8,7 +8,7 @@ import pytest
 
 from smart_sockets.core.base.errors import FileError, SmartSocketsError
 from smart_sockets.core.settings import Prompts, Settings, SitRule, Timing
-from smart_sockets.core.settings_file import read_settings, with_changes, write_settings
+from smart_sockets.core.settings_file import merged_changes, read_settings, with_changes, write_settings
 from smart_sockets.core.solver.limits import Limits
 
 SAID = {
@@ -73,6 +73,25 @@ def test_merged_limits_mean_what_a_stack_of_tables_does():
         tables = [{key: chance.random() for key in chance.sample(keys, chance.randint(0, 4))} for _ in range(2)]
         merged = with_changes(Settings(limits=tables[0]), {"limits": tables[1]})
         assert meaning(merged)[1] == [Limits(*tables).of(*probe) for probe in PROBES]
+
+
+def test_changes_that_are_merged_first_give_what_they_give_one_after_another():
+    keys = ["penetration", "penetration:shin", "penetration:left_shin", "heading"]
+    others = [
+        {"seed": 3},
+        {"sit": {"sink": 0.005}},
+        {"sit": {"mid_key": True}},
+        {"body_model": "m.npz"},
+        {"rest_joints": [["pelvis", [0, 1, 0]]]},
+    ]
+    chance = random.Random(0)
+    for _ in range(200):
+        from_file, flags = (
+            chance.choice(others) | {"limits": {key: chance.random() for key in chance.sample(keys, 2)}}
+            for _ in range(2)
+        )
+        merged = merged_changes(merged_changes({}, from_file), flags)
+        assert with_changes(MEANT, merged) == with_changes(with_changes(MEANT, from_file), flags)
 
 
 def test_a_written_file_holds_every_field_and_replaces_any_other_settings(file):

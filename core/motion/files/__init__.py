@@ -1,4 +1,4 @@
-"""Motion files. To add a format, write `(path) -> StoredMotion` in a file of its own and list it in `reading.READERS`."""
+"""Motion files. A new format is a module with a function `(path) -> StoredMotion`, listed in `reading.READERS`."""
 
 from .reading import SUFFIXES, MotionFile, read_motion
 from .writing import write_motion

@@ -135,6 +135,13 @@ def test_a_damaged_summary_keeps_its_whole_rows(tmp_path_factory, cut, noise):
     assert {"a": first, "c": third}.items() <= summary.rows().items()
 
 
+def test_a_row_keeps_a_file_name_that_is_not_utf_8(tmp_path):
+    name = b"canap\xe9".decode(errors="surrogateescape")
+    row = SummaryRow(scene=f"{name}.glb", folder=name, status="failed", source=f"../{name}.glb")
+    Summary(tmp_path).append(row)
+    assert Summary(tmp_path).rows() == {name: row}
+
+
 def test_a_newer_summary_is_refused(tmp_path):
     (tmp_path / "summary.jsonl").write_text('{"format": 2}\n')
     with pytest.raises(SmartSocketsError, match="newer"):

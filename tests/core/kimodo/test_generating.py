@@ -6,7 +6,7 @@ import pytest
 from stand_in_kimodo import FAILS, HANGS, processes_left, wait_for, write_program
 
 from smart_sockets.core.base.errors import SmartSocketsError
-from smart_sockets.core.kimodo.generating import MODELS, Generation, find_program, next_take
+from smart_sockets.core.kimodo.generating import MODELS, KimodoProcess, find_program, next_take
 from smart_sockets.core.settings import SKELETON_NAMES
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in is a script")
@@ -23,7 +23,7 @@ def clip(tmp_path):
 @pytest.mark.parametrize("name", ["motion.npz", "motion/motion_00.npz"])
 def test_the_motion_of_one_sample_or_of_several_is_found(tmp_path, clip, name):
     body = f"Path(options.output).mkdir(); (clip / {name!r}).write_text(options.model)"
-    generation = Generation(write_program(tmp_path, body), "a model", clip)
+    generation = KimodoProcess(write_program(tmp_path, body), "a model", clip)
     assert (wait_for(generation.motion), (clip / name).read_text()) == (clip / name, "a model")
 
 
@@ -38,11 +38,11 @@ def test_the_motion_of_one_sample_or_of_several_is_found(tmp_path, clip, name):
 )
 def test_a_failure_gives_the_programs_last_words(tmp_path, clip, body, message):
     with pytest.raises(SmartSocketsError, match=message):
-        wait_for(Generation(write_program(tmp_path, body), "m", clip).motion)
+        wait_for(KimodoProcess(write_program(tmp_path, body), "m", clip).motion)
 
 
 def test_a_program_that_hangs_shows_its_bar_and_is_stopped_with_its_children(tmp_path, clip):
-    generation = Generation(write_program(tmp_path, HANGS), "m", clip)
+    generation = KimodoProcess(write_program(tmp_path, HANGS), "m", clip)
     wait_for(lambda: generation.progress().share)
     assert (generation.progress(), generation.motion()) == (("Step 40 of 100", 0.4), None)
     assert len(processes_left(clip)) == 2
@@ -59,7 +59,7 @@ def test_only_a_program_is_run(tmp_path, clip, monkeypatch):
     assert find_program("") == find_program(str(program)) == program
     program.write_bytes(b"\0")
     with pytest.raises(SmartSocketsError, match="could not be started"):
-        Generation(program, "m", clip)
+        KimodoProcess(program, "m", clip)
     with pytest.raises(SmartSocketsError, match="shell"):
         find_program(str(program.rename(program.with_suffix(".bat"))))
 
