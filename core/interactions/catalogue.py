@@ -1,6 +1,5 @@
 """The interactions that the product has: one for each file in `actions/data`."""
 
-import json
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 from ..base.codec import decode, require_format
 from ..base.errors import UnknownNameError
-from ..base.files import blaming
+from ..base.files import blaming, read_json
 from ..base.version import FORMAT
 from .interaction import Anchor, Interaction
 
@@ -18,7 +17,7 @@ DATA = Path(__file__).parents[1] / "actions" / "data"
 @cache
 def interactions() -> Mapping[str, Interaction]:
     """By name, in the order of their numbers."""
-    found = [_interaction(path) for path in DATA.glob("*.json")]
+    found = [read_interaction(path) for path in DATA.glob("*.json")]
     return {one.name: one for one in sorted(found, key=lambda one: one.number)}
 
 
@@ -54,15 +53,19 @@ def rising_interaction() -> Interaction:
     return next(one for one in interactions().values() if one.needs.is_resting and not one.leaves.is_resting)
 
 
-def _interaction(path: Path) -> Interaction:
+def read_interaction(path: Path) -> Interaction:
     with blaming(path):
-        document = _document(path)
+        document = _with_includes(read_json(path))
         require_format(document, FORMAT)
         return decode(Interaction, document, refuse_unknown=True)
 
 
-def _document(path: Path) -> Any:
+def _with_includes(value: Any) -> Any:
     """`{"include": FILE}` stands for that file's content, so that interactions can share reference poses."""
-    return json.loads(
-        path.read_bytes(), object_hook=lambda entry: _document(DATA / entry["include"]) if "include" in entry else entry
-    )
+    if isinstance(value, list):
+        return [_with_includes(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if "include" in value:
+        return _with_includes(read_json(DATA / decode(str, value["include"], "include")))
+    return {key: _with_includes(item) for key, item in value.items()}
