@@ -51,7 +51,8 @@ def place_by_plan(path: Path, plan: Plan) -> PlacedMotion:
     """With the carried objects, if the motion is of the clip's skeleton."""
     assert plan.actor.skeleton is not None
     placed = place_at(path, plan.actor.kimodo_to_world, plan.actor.skeleton)
-    poses, warnings = placed.motion.poses, placed.warnings
+    poses = placed.motion.poses
+    warnings = placed.warnings
     if poses.skeleton is not plan.actor.skeleton:
         other = f"it is a motion of {poses.skeleton.name}, but {plan.name} is for {plan.actor.skeleton.name}"
         return PlacedMotion(placed.motion, (*warnings, other))

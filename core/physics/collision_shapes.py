@@ -92,7 +92,8 @@ def _shapes_of(vertices: Floats, faces: Ints) -> CollisionShapes:
 
 def _in_large_parts(vertices: Floats, faces: Ints) -> Bools:
     labels = part_labels(welded(vertices, faces)[1])
-    low, high = np.full((labels.max() + 1, 3), np.inf), np.full((labels.max() + 1, 3), -np.inf)
+    low = np.full((labels.max() + 1, 3), np.inf)
+    high = np.full((labels.max() + 1, 3), -np.inf)
     for corner in faces.T:
         np.minimum.at(low, labels, vertices[corner])
         np.maximum.at(high, labels, vertices[corner])

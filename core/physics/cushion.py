@@ -14,12 +14,16 @@ from ..base.extras import OUTSIDE_PYTHON, is_installed, where_installed
 from .snapshot import GRAVITY
 from .superdex import MODULE, superdex_scene
 
-THICKNESS, POISSON = 0.1, 0.1
+THICKNESS = 0.1
+POISSON = 0.1
 _BORDER = 0.08  # of foam around the plate
 _SPREAD = 0.2  # of the thickness: how far past each edge of the plate the foam bears as if it were under it
 _MOST_STRAIN = 0.5
-_CELLS_UNDER, _CELLS_AROUND, _LAYERS = 3, 3, 5
-_MOST_STEPS, _BALANCED_WITHIN = 40, 1e-3
+_CELLS_UNDER = 3
+_CELLS_AROUND = 3
+_LAYERS = 5
+_MOST_STEPS = 40
+_BALANCED_WITHIN = 1e-3
 
 
 class Sinking(NamedTuple):
@@ -76,10 +80,13 @@ def press(modulus: float, mass: float, width: float, length: float, border: floa
             shape=physics.create_tet_mesh_shape(nodes.ravel(), tetrahedra.ravel()), has_gravity=False, has_inertia=False
         )
         params.material.type = physics.SoftMaterialType.NEO_HOOKEAN
-        params.material.neo_hookean.youngs_modulus, params.material.neo_hookean.poisson_ratio = modulus, POISSON
-        block, solver = scene.create_soft_actor(params), scene.get_solver_params()
+        params.material.neo_hookean.youngs_modulus = modulus
+        params.material.neo_hookean.poisson_ratio = POISSON
+        block = scene.create_soft_actor(params)
+        solver = scene.get_solver_params()
         physics.release_shape(params.shape)
-        solver.non_linear_solver.max_iter, solver.non_linear_solver.rel_tol = 30, 1e-7
+        solver.non_linear_solver.max_iter = 30
+        solver.non_linear_solver.rel_tol = 1e-7
         solver.non_linear_solver.abs_tol = 1e-9
         scene.set_solver_params(solver)
         block.register_query(physics.QueryType.ELASTIC_ENERGY)
@@ -106,7 +113,8 @@ def _block(half_width: float, half_length: float, border: float) -> tuple[Floats
     """Nodes (N, 3) that crowd towards the plate's edges, and six tetrahedra (T, 4) to a cell."""
 
     def across(edge: float) -> Floats:
-        under, around = np.linspace(1, 0, _CELLS_UNDER + 1), np.linspace(0, 1, _CELLS_AROUND + 1)
+        under = np.linspace(1, 0, _CELLS_UNDER + 1)
+        around = np.linspace(0, 1, _CELLS_AROUND + 1)
         half = np.r_[edge * (1 - under**2.5), edge + border * around**2]
         return np.unique(np.r_[half, -half])
 
@@ -115,7 +123,8 @@ def _block(half_width: float, half_length: float, border: float) -> tuple[Floats
     numbers = np.arange(nodes[..., 0].size).reshape(nodes.shape[:3])
     strides = numbers[1, 0, 0], numbers[0, 1, 0], 1
     paths = np.array([np.cumsum([0, *order]) for order in permutations(strides)])
-    nodes, tetrahedra = nodes.reshape(-1, 3), (numbers[:-1, :-1, :-1].reshape(-1, 1, 1) + paths).reshape(-1, 4)
+    nodes = nodes.reshape(-1, 3)
+    tetrahedra = (numbers[:-1, :-1, :-1].reshape(-1, 1, 1) + paths).reshape(-1, 4)
     inside_out = np.linalg.det(nodes[tetrahedra[:, 1:]] - nodes[tetrahedra[:, :1]]) < 0
     tetrahedra[inside_out] = tetrahedra[inside_out][:, (1, 0, 2, 3)]
     return nodes, tetrahedra.astype(np.int32)

@@ -25,7 +25,9 @@ FOLDER_FROM_CLIP = "../meshes"
 FURNITURE_FILE = "furniture.xml"
 BODY_PREFIX = "object:"  # keeps users' names apart from `world` and the joints' names
 
-DRAWN, CONVEX, FIELD = "furniture_drawn", "furniture_convex", "furniture_field"
+DRAWN = "furniture_drawn"
+CONVEX = "furniture_convex"
+FIELD = "furniture_field"
 # Stiffer than MuJoCo's default, which lets a falling ball sink through a thin seat.
 CONTACT = {"group": "3", "priority": "1", "solref": "0.008 1"}
 _GEOM_CLASSES = {
@@ -65,7 +67,8 @@ class Solid:
 
     def to_world(self, later: Scene) -> Floats:
         """Where the mesh is once the object has been moved."""
-        now, before = later[self.item.name].object_to_world, self.item.object_to_world
+        now = later[self.item.name].object_to_world
+        before = self.item.object_to_world
         move = np.eye(4)
         move[:3, :3] = _spanning(now[:3, :3]) @ np.linalg.inv(_spanning(before[:3, :3]))
         move[:3, 3] = now[:3, 3] - move[:3, :3] @ before[:3, 3]
@@ -104,10 +107,13 @@ def write_furniture_stepwise(
     body_names = {name: BODY_PREFIX + fit for name, fit in zip(named, distinct_names(named), strict=True)}
     file_names = FileNames()
     shared: dict[tuple[Mesh, bytes, bool], _Assets] = {}
-    mesh_files, left_out, fixed = [], {}, {}
+    mesh_files = []
+    left_out = {}
+    fixed = {}
     for item in scene.solids:
         assert item.mesh is not None
-        centre, moves = item.mesh.bounds.mean(axis=0), item.name in moving
+        centre = item.mesh.bounds.mean(axis=0)
+        moves = item.name in moving
         mesh_to_world = _mesh_to_world(item, centre)
         object_to_mesh = mesh_to_world[:3, :3].T @ item.linear
         # Rounded so that copies that differ only in their place match, here and in the cache.
@@ -118,7 +124,8 @@ def write_furniture_stepwise(
         if shape not in shared:
             yield f"Writing {item.name}"
             faces = item.mesh.faces[:, ::-1] if np.linalg.det(object_to_mesh) < 0 else item.mesh.faces
-            shapes, stem = collision_shapes(vertices, faces, only_convex, moves), file_names.claim(printable(item.name))
+            shapes = collision_shapes(vertices, faces, only_convex, moves)
+            stem = file_names.claim(printable(item.name))
             shared[shape] = _write_shape(vertices, faces, shapes, folder, stem, asset)
         solid = Solid(
             item,
@@ -139,7 +146,8 @@ def write_furniture_stepwise(
 
 def _spanning(linear: Floats) -> Floats:
     """The same columns, with a made-up one in place of an axis that is scaled to nothing."""
-    columns, flat = linear.T.copy(), int(np.linalg.norm(linear, axis=0).argmin())
+    columns = linear.T.copy()
+    flat = int(np.linalg.norm(linear, axis=0).argmin())
     if np.linalg.matrix_rank(linear) < 3:
         columns[flat] = np.cross(columns[flat - 2], columns[flat - 1])
     return columns.T

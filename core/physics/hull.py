@@ -27,7 +27,8 @@ def hull_corners(points: Floats) -> Floats:
     corners = points[ConvexHull(points).vertices]
     if len(corners) <= _MOST_CORNERS:
         return corners
-    heights, turns = np.linspace(-1, 1, _MOST_CORNERS - 32), np.arange(_MOST_CORNERS) * np.pi * (3 - np.sqrt(5))
+    heights = np.linspace(-1, 1, _MOST_CORNERS - 32)
+    turns = np.arange(_MOST_CORNERS) * np.pi * (3 - np.sqrt(5))
     heights = np.r_[heights, np.full(16, -0.9999), np.full(16, -0.99)]
     spread = np.sqrt(1 - heights**2)
     directions = unit(np.c_[spread * np.cos(turns), spread * np.sin(turns), heights])

@@ -76,11 +76,13 @@ def _add_bodies(world: Element, pose: Pose, stands: bool) -> tuple[dict[int, Ele
         quat=numbers(quats[0]),
     )
     SubElement(root, "freejoint", name="root")
-    bodies, motors = {0: root}, {}
+    bodies = {0: root}
+    motors = {}
     for index, joint in enumerate(skeleton.joints[1:], 1):
         if not joint.part and not carried[index]:
             continue
-        body, offset = bodies[joint.parent], skeleton.offsets[index]
+        body = bodies[joint.parent]
+        offset = skeleton.offsets[index]
         stiffness = float(np.clip(_STIFFNESS_PER_KILOGRAM * carried[index], *_STIFFNESS_RANGE))
         if stands:
             stiffness = _STIFFNESS_PER_KILOGRAM * skeleton.mass if index in legs else _STIFFER_STANDING * stiffness
@@ -97,7 +99,8 @@ def _add_bodies(world: Element, pose: Pose, stands: bool) -> tuple[dict[int, Ele
             _add_hinge(body, name, hinge, angle)
             if not is_last:
                 SubElement(body, "inertial", _LINK_INERTIAL)
-            motors[name], offset = _Motor(name, angle, stiffness), np.zeros(3)
+            motors[name] = _Motor(name, angle, stiffness)
+            offset = np.zeros(3)
         bodies[index] = body
     return bodies, [motors[hinge.attrib["name"]] for hinge in root.iter("joint")]
 
@@ -108,7 +111,8 @@ def _turn_about(axis: int, angle: float) -> Floats:
 
 def _add_hinge(body: Element, name: str, hinge: Hinge, angle: float) -> None:
     limits = min(hinge.low, angle - _RANGE_MARGIN), max(hinge.high, angle + _RANGE_MARGIN)
-    axis, ref = numbers(np.eye(3)[hinge.axis]), numbers(angle)
+    axis = numbers(np.eye(3)[hinge.axis])
+    ref = numbers(angle)
     SubElement(body, "joint", name=name, axis=axis, range=numbers(limits), ref=ref, springref=ref)
 
 
@@ -135,7 +139,8 @@ def _add_spheres(bodies: dict[int, Element], skeleton: Skeleton, flesh_depths: F
 
 def _overlapping_joints(pose: Pose) -> list[tuple[int, int]]:
     """Pairs whose flesh merges by design: across a joint, at rest, or where this pose folds it together."""
-    skeleton, spheres = pose.skeleton, pose.skeleton.spheres
+    skeleton = pose.skeleton
+    spheres = pose.skeleton.spheres
 
     def gaps(centres: Floats) -> Floats:
         return np.linalg.norm(centres[:, None] - centres, axis=-1) - spheres.radii[:, None] - spheres.radii

@@ -32,7 +32,8 @@ def distinct_names(wanted: Iterable[str]) -> list[str]:
     """Printable names, numbered where they would otherwise be the same."""
     taken: dict[str, None] = {}
     for base in map(printable, wanted):
-        name, number = base, 1
+        name = base
+        number = 1
         while name in taken:
             number += 1
             name = f"{base}-{number}"

@@ -13,14 +13,17 @@ from .markup import numbers, placement
 from .snapshot import Prop, Snapshot
 
 _LIGHTEST = 0.01
-_BASE_DEPTH, _STUD_RADIUS, _STUD_HEIGHT = 0.003, 0.005, 0.001
+_BASE_DEPTH = 0.003
+_STUD_RADIUS = 0.005
+_STUD_HEIGHT = 0.001
 _GRIP_SIZE = 0.04
 _GRIP = {"solref": "0.006 1", "solimp": "0.98 0.995 0.001"}
 
 
 def add_props(model: Element, world: Element, snapshot: Snapshot, furniture: Furniture) -> list[Element]:
     """Add every body that `furniture.xml` leaves out, and return the free ones."""
-    free, loose = [], dict(furniture.movable)
+    free = []
+    loose = dict(furniture.movable)
     for prop in snapshot.props:
         members = [furniture.movable[name] for name in snapshot.scene.family(prop.name) if loose.pop(name, None)]
         to_world = [member.to_world(snapshot.scene) for member in members]
@@ -28,7 +31,8 @@ def add_props(model: Element, world: Element, snapshot: Snapshot, furniture: Fur
         centre, tensor = inertia_of(np.concatenate(points))
         mass = max(prop.mass or 0.0, _LIGHTEST)
         body_to_world = to_world[0].copy()
-        body_to_world[:3, 3], turn = centre, body_to_world[:3, :3]
+        body_to_world[:3, 3] = centre
+        turn = body_to_world[:3, :3]
         body = SubElement(world, "body", placement(body_to_world), name=furniture.body_names[prop.name])
         SubElement(body, "freejoint", name=furniture.body_names[prop.name])
         tensor = (mass * turn.T @ tensor @ turn)[(0, 1, 2, 0, 0, 1), (0, 1, 2, 1, 2, 2)]
@@ -49,7 +53,8 @@ def add_props(model: Element, world: Element, snapshot: Snapshot, furniture: Fur
 
 def _add_studs(body: Element, corners: Floats, world_to_body: Floats) -> None:
     """A hull meets a distance field in too few points to stand on, so it stands on small spheres around its base."""
-    base, angles = corners[corners[:, 2] < corners[:, 2].min() + _BASE_DEPTH], np.arange(8) * np.pi / 4 + 0.1
+    base = corners[corners[:, 2] < corners[:, 2].min() + _BASE_DEPTH]
+    angles = np.arange(8) * np.pi / 4 + 0.1
     for corner in base[np.unique((base[:, :2] @ [np.cos(angles), np.sin(angles)]).argmax(axis=0))]:
         centre = numbers(transform_points(world_to_body, corner + (_STUD_RADIUS - _STUD_HEIGHT) * UP_WORLD))
         SubElement(body, "geom", CONTACT, type="sphere", pos=centre, size=str(_STUD_RADIUS))
@@ -57,11 +62,16 @@ def _add_studs(body: Element, corners: Floats, world_to_body: Floats) -> None:
 
 def _add_grip(model: Element, prop: Prop, body: Element, body_to_world: Floats, corners: Floats, pose: Pose) -> None:
     """One `connect` would leave the object free to swing, so each palm has several."""
-    skeleton, name, world_to_body = pose.skeleton, body.attrib["name"], inverted(body_to_world)
-    equality, contact = SubElement(model, "equality"), SubElement(model, "contact")
+    skeleton = pose.skeleton
+    name = body.attrib["name"]
+    world_to_body = inverted(body_to_world)
+    equality = SubElement(model, "equality")
+    contact = SubElement(model, "contact")
     for hand in prop.hands:
-        limb, palm = skeleton.limbs[hand], pose.sphere_centres[skeleton.spheres_of(hand)].mean(axis=0)
-        ahead, across = pose.global_rotations[limb.end] @ limb.ahead, np.cross(limb.up, limb.ahead)
+        limb = skeleton.limbs[hand]
+        palm = pose.sphere_centres[skeleton.spheres_of(hand)].mean(axis=0)
+        ahead = pose.global_rotations[limb.end] @ limb.ahead
+        across = np.cross(limb.up, limb.ahead)
         offsets = (ahead, -ahead, pose.global_rotations[limb.end] @ across)[: 2 if len(prop.hands) > 1 else 3]
         for number, offset in enumerate(offsets):
             anchor = numbers(transform_points(world_to_body, palm + _GRIP_SIZE * skeleton.size * offset))

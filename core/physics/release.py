@@ -21,7 +21,9 @@ from .superdex import superdex_scene
 
 FEATURE = "Steadying a release pose"
 MOST_TILT = np.radians(25)
-_STEP, _STEPS_TO_LEARN, _STEPS_TO_JUDGE = 0.025, 10, 40
+_STEP = 0.025
+_STEPS_TO_LEARN = 10
+_STEPS_TO_JUDGE = 40
 _STILL_WITHIN = 0.004  # metres that the object may go and yet have stayed put
 _NUDGE = 0.01  # of gravity, sideways, so that nothing passes by balancing on an edge
 _COST_OF_MOVING = 1e-4
@@ -29,15 +31,19 @@ _MOST_ROLLOUTS = 30
 _GROUND_THICKNESS = 0.03
 _SKIN = 0.0005  # contact fades in over twice this
 _GIVE = 0.00003  # metres that every foot at once would sink in under the weight
-_FOOT_SPACING, _MOST_FEET, _FOOT_SIZE = 0.012, 500, 1e-4
+_FOOT_SPACING = 0.012
+_MOST_FEET = 500
+_FOOT_SIZE = 1e-4
 
 
 class Drop:
     """An object let go over uneven ground. Its `corners` are about its centre of mass."""
 
     def __init__(self, physics: ModuleType, scene: Any, corners: Floats, heights: Floats, cell: float) -> None:
-        self._physics, self._scene = physics, scene
-        tensor, feet = inertia_of(corners).tensor, _feet(corners)
+        self._physics = physics
+        self._scene = scene
+        tensor = inertia_of(corners).tensor
+        feet = _feet(corners)
         self.radius = float(np.sqrt(np.trace(tensor) / 2))
         specks = feet[:, None] + _FOOT_SIZE * np.array([(-1, -1, 0), (0, 2, 0), (1, -1, 0)])
         contact = physics.ContactParams(
@@ -49,7 +55,8 @@ class Drop:
             friction_falloff_vel=0.002,
         )
         ground = physics.RigidActorParams(is_static=True, contact=contact, collider_type=physics.ColliderType.SDF)
-        ground.sdf.resolution_mode, ground.sdf.resolution_delta = physics.GridSdfResolutionMode.EXPLICIT, [cell] * 3
+        ground.sdf.resolution_mode = physics.GridSdfResolutionMode.EXPLICIT
+        ground.sdf.resolution_delta = [cell] * 3
         self._add(ground, *_ground(heights, cell))
         # SuperDex feels for contact inside triangles, never at corners, so each foot is a speck of a triangle.
         body = physics.RigidActorParams(
@@ -67,7 +74,9 @@ class Drop:
         solver.non_linear_solver.abs_tol = solver.non_linear_solver.rel_tol = 1e-8
         scene.set_solver_params(solver)
         adjoint = physics.diffsim.get_back_propagation_solver_params(scene)
-        adjoint.outer_solver_abs_tol, adjoint.outer_solver_rel_tol, adjoint.inner_solver_abs_tol = 1e-14, 1e-8, 1e-16
+        adjoint.outer_solver_abs_tol = 1e-14
+        adjoint.outer_solver_rel_tol = 1e-8
+        adjoint.inner_solver_abs_tol = 1e-16
         adjoint.outer_solver_max_iter = 30
         physics.diffsim.set_back_propagation_solver_params(scene, adjoint)
         self._fresh = scene.capture_state()
@@ -75,12 +84,15 @@ class Drop:
 
     def unrest(self, move: Floats) -> tuple[float, Floats]:
         """The squared distance that the object goes soon after it is let go, and its gradient (5,) by the move."""
-        scene, diffsim, start = self._scene, self._physics.diffsim, self._let_go(move, (0.0, 0.0))
+        scene = self._scene
+        diffsim = self._physics.diffsim
+        start = self._let_go(move, (0.0, 0.0))
         states = [scene.capture_state()]
         for _ in range(_STEPS_TO_LEARN):
             scene.step(_STEP)
             states.append(scene.capture_state())
-        gone, by_start = self._pose() - start, np.zeros(7)
+        gone = self._pose() - start
+        by_start = np.zeros(7)
         by_end = 2 * self._weights * gone
         diffsim.reset_back_propagation(scene)
         for step in range(_STEPS_TO_LEARN, 0, -1):
@@ -112,7 +124,8 @@ class Drop:
         return actor
 
     def _let_go(self, move: Floats, nudge: tuple[float, float]) -> Floats:
-        physics, pose = self._physics, _pose_of(move)
+        physics = self._physics
+        pose = _pose_of(move)
         self._scene.restore_state(self._fresh, False)
         self._scene.set_gravity((GRAVITY * np.r_[_NUDGE * np.array(nudge), -1.0]).tolist())
         self._body.set_center_of_mass_transform(
@@ -143,7 +156,8 @@ def steady(corners: Floats, heights: Floats, cell: float, most_shift: float) -> 
         for start in _starts(corners, most_shift) if before > _STILL_WITHIN else ():
             found = _descend(drop, _lowered(start, corners, heights, cell), most_shift)
             if (travel := drop.travel(found)) <= _STILL_WITHIN:
-                move, after = found, travel
+                move = found
+                after = travel
                 break
     return {
         "move": move,
@@ -165,7 +179,8 @@ def _descend(drop: Drop, start: Floats, most_shift: float) -> Floats:
     reach = scale * np.r_[most_shift, most_shift, np.inf, MOST_TILT, MOST_TILT]
 
     def cost(scaled: Floats) -> tuple[float, Floats]:
-        (unrest, gradient), away = drop.unrest(scaled / scale), scaled - scale * start
+        (unrest, gradient) = drop.unrest(scaled / scale)
+        away = scaled - scale * start
         total = 1.0 + 1e6 * unrest + _COST_OF_MOVING * away @ away  # its logarithm tames a fall
         return float(np.log(total)), (1e6 * gradient / scale + 2 * _COST_OF_MOVING * away) / total
 
@@ -187,7 +202,8 @@ def _starts(corners: Floats, most_shift: float) -> Iterator[Floats]:
 
 def _onto_broadest_face(corners: Floats) -> Floats:
     hull = ConvexHull(corners)
-    normals, sides = hull.equations[:, :3], np.diff(corners[hull.simplices], axis=1)
+    normals = hull.equations[:, :3]
+    sides = np.diff(corners[hull.simplices], axis=1)
     areas = (normals @ normals.T > 0.9995) @ np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)
     if (near := -normals[:, 2] > np.cos(MOST_TILT)).any():
         turn = Rotation.align_vectors([(0, 0, -1)], [normals[near][areas[near].argmax()]])[0]
@@ -211,9 +227,11 @@ def _pose_of(move: Floats) -> Floats:
 
 def _pose_by_move(move: Floats) -> Floats:
     """The Jacobian (7, 5) of `_pose_of`."""
-    tilt, jacobian = move[3:], np.zeros((7, 5))
+    tilt = move[3:]
+    jacobian = np.zeros((7, 5))
     angle = max(float(np.linalg.norm(tilt)), 1e-9)
-    axis, sine = tilt / angle, np.sin(angle / 2)
+    axis = tilt / angle
+    sine = np.sin(angle / 2)
     jacobian[:3, :3] = np.eye(3)
     jacobian[3:5, 3:] = sine / angle * np.eye(2) + (np.cos(angle / 2) / 2 - sine / angle) * np.outer(axis, axis)
     jacobian[6, 3:] = -sine / 2 * axis
@@ -238,8 +256,11 @@ def _ground(heights: Floats, cell: float) -> tuple[Floats, Ints]:
     plan = (np.argwhere(numbers >= 0) - (np.array(heights.shape) - 1) / 2) * cell
     a, b, c, d = (part.ravel() for part in (numbers[:-1, :-1], numbers[1:, :-1], numbers[1:, 1:], numbers[:-1, 1:]))
     rim = np.r_[numbers[:-1, 0], numbers[-1, :-1], numbers[:0:-1, -1], numbers[0, :0:-1]]
-    hem, base = heights.size + np.arange(len(rim)), heights.min() - _GROUND_THICKNESS
+    hem = heights.size + np.arange(len(rim))
+    base = heights.min() - _GROUND_THICKNESS
     vertices = np.r_[np.c_[plan, heights.ravel()], np.insert(np.r_[plan[rim], [(0, 0)]], 2, base, axis=1)]
-    rim_on, hem_on, middle = np.roll(rim, -1), np.roll(hem, -1), np.full_like(rim, len(vertices) - 1)
+    rim_on = np.roll(rim, -1)
+    hem_on = np.roll(hem, -1)
+    middle = np.full_like(rim, len(vertices) - 1)
     triangles = (a, b, c), (a, c, d), (rim_on, rim, hem), (rim_on, hem, hem_on), (hem_on, hem, middle)
     return vertices, np.concatenate([np.column_stack(corners) for corners in triangles])

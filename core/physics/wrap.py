@@ -32,7 +32,8 @@ _LEAST_TOP = 0.02  # of a cell above its floor, which keeps each column of corne
 def wrap(triangles: Floats) -> list[Floats]:
     """Closed skins (F, 3, 3) that together hold the triangles (T, 3, 3). Z is up, and tops keep their height."""
     coordinates = np.ascontiguousarray(triangles.reshape(-1, 3).T)
-    low, size = coordinates.min(axis=1), np.ptp(coordinates, axis=1)
+    low = coordinates.min(axis=1)
+    size = np.ptp(coordinates, axis=1)
     cell = _cell_size(size, np.linalg.norm(area_vectors(triangles), axis=1).sum())
     origin = low - (_MARGIN + 0.5) * cell
     shape = tuple((size / cell).astype(int) + 2 * _MARGIN + 2)
@@ -52,7 +53,8 @@ def _cell_size(size: Floats, area: float) -> float:
 def _survey(triangles_grid: Floats, shape: tuple[int, ...]) -> tuple[Floats, Floats]:
     """For each cell, the share of its height that the soup reaches, which is zero only if the soup misses it, and
     values (2, ...) that are positive where the soup lies mostly in its +X and +Y half."""
-    tops, leans = np.zeros(shape, np.float32), np.zeros((2, *shape), np.float32)
+    tops = np.zeros(shape, np.float32)
+    leans = np.zeros((2, *shape), np.float32)
     for samples in _samples(triangles_grid):
         cells = samples.astype(np.int32)
         within = samples - cells.astype(np.float32)
@@ -68,7 +70,8 @@ def _samples(triangles_grid: Floats) -> Iterator[Floats]:
     yield np.ascontiguousarray(triangles_grid.reshape(-1, 3).T)
     edges = triangles_grid[:, [2, 0, 1]] - triangles_grid[:, [1, 2, 0]]
     lengths = np.sqrt(np.einsum("tij,tij->ti", edges, edges))
-    each, apex = np.arange(len(edges)), lengths.argmin(axis=1)
+    each = np.arange(len(edges))
+    apex = lengths.argmin(axis=1)
     rows = (lengths[each, lengths.argmax(axis=1)] / _SAMPLE_SPACING).astype(int) + 1
     widths = lengths[each, apex] / _SAMPLE_SPACING
     frames = np.hstack([triangles_grid[each, apex], edges[each, (apex + 2) % 3], edges[each, apex]]).T.copy()
@@ -77,7 +80,8 @@ def _samples(triangles_grid: Floats) -> Iterator[Floats]:
         along = _fractions(rows[batch])
         triangle, to_side, base = np.repeat(frames[:, batch], rows[batch], axis=1).reshape(3, 3, -1)
         columns = (np.repeat(widths[batch], rows[batch]) * along).astype(int) + 1
-        starts, spans = triangle + along * to_side, along * base
+        starts = triangle + along * to_side
+        spans = along * base
         yield np.repeat(starts, columns, axis=1) + np.repeat(spans, columns, axis=1) * _fractions(columns)
 
 
@@ -114,7 +118,8 @@ def _thicken(solid: Bools, tops: Floats, leans: Floats) -> None:
 def _tiled_skins(solid: Bools, tops: Floats, first_cell: Ints) -> Iterator[Floats]:
     """The skin of `solid`, a block of the grid from `first_cell` on, halved until MuJoCo can take each tile."""
     for box in ndimage.find_objects(solid.view(np.uint8)):
-        block, first = solid[box], first_cell + np.array([side.start for side in box])
+        block = solid[box]
+        first = first_cell + np.array([side.start for side in box])
         if max(block.shape) <= _MOST_CELLS_ACROSS_TILE and len(skin := _skin(block, tops, first)) <= MAX_STL_FACES:
             yield skin
             return
@@ -134,10 +139,12 @@ def _skin(block: Bools, tops: Floats, first_cell: Ints) -> Floats:
     sides = {}
     for axis, sign in product(range(3), (-1, 1)):
         exposed = cells[~solid[cells + sign * strides[axis]]]
-        across, along = strides[(axis + 1) % 3], strides[(axis + 2) % 3]
+        across = strides[(axis + 1) % 3]
+        along = strides[(axis + 2) % 3]
         anticlockwise = np.array([0, across, across + along, along])[::sign]
         sides[axis, sign] = exposed[:, None] + (sign > 0) * strides[axis] + anticlockwise
-    quads, lids = np.concatenate(list(sides.values())), sides[2, 1]
+    quads = np.concatenate(list(sides.values()))
+    lids = sides[2, 1]
 
     is_corner = np.zeros(len(solid), bool)
     is_corner[quads] = True

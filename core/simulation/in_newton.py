@@ -32,7 +32,8 @@ def run_in_newton(text: str, seconds: float) -> Arrays:
         # A label is a path of names, and a user's own name may hold a slash.
         known = sorted((keyed[0].body(body).name for body in range(1, keyed[0].nbody)), key=len, reverse=True)
         bodies = [next((name for name in known if label.endswith(f"/{name}")), "") for label in model.body_label]
-        states, control = [model.state(), model.state()], model.control()
+        states = [model.state(), model.state()]
+        control = model.control()
         states[0].joint_q.assign(_coordinates(model, bodies, *keyed))
         newton.eval_fk(model, states[0].joint_q, states[0].joint_qd, states[0])
         if keyed[0].nu:
@@ -51,7 +52,8 @@ def run_in_newton(text: str, seconds: float) -> Arrays:
 
 def _coordinates(model: Any, bodies: list[str], keyed_model: Any, keyed_data: Any) -> np.ndarray:
     """Newton counts a hinge from the pose that the file was written in, and puts a quaternion's w last."""
-    coordinates, starts = model.joint_q.numpy().copy(), model.joint_q_start.numpy()
+    coordinates = model.joint_q.numpy().copy()
+    starts = model.joint_q_start.numpy()
     for start, stop, child in zip(starts[:-1], starts[1:], model.joint_child.numpy(), strict=True):
         if stop > start and bodies[child]:
             first = keyed_model.jnt_qposadr[keyed_model.body(bodies[child]).jntadr[0]]

@@ -49,7 +49,8 @@ def record(model: Any, data: Any, names: Sequence[str], seconds: float, step: Ca
     """`step` advances MuJoCo's `data` by a number of time steps, itself or through an engine that is built on it."""
     import mujoco
 
-    count, frames = frame_count(seconds), []
+    count = frame_count(seconds)
+    frames = []
     pushes: list[Floats] = [np.zeros((0, 11))]
     steps = np.diff(np.round(np.arange(count) / FPS / model.opt.timestep), prepend=0).astype(int)
     blown_up = [mujoco.mjtWarning.mjWARN_BADQACC, mujoco.mjtWarning.mjWARN_BADQPOS, mujoco.mjtWarning.mjWARN_BADQVEL]
@@ -78,7 +79,8 @@ def record(model: Any, data: Any, names: Sequence[str], seconds: float, step: Ca
 def _pushes(model: Any, data: Any) -> Floats:
     import mujoco
 
-    contacts, wrenches = data.contact, np.zeros((data.ncon, 6))
+    contacts = data.contact
+    wrenches = np.zeros((data.ncon, 6))
     for number, wrench in enumerate(wrenches):
         mujoco.mj_contactForce(model, data, number, wrench)
     axes = contacts.frame.reshape(-1, 3, 3)
@@ -87,7 +89,8 @@ def _pushes(model: Any, data: Any) -> Floats:
     for number in np.flatnonzero(model.eq_type == mujoco.mjtEq.mjEQ_CONNECT):
         own = (data.efc_type == mujoco.mjtConstraint.mjCNSTR_EQUALITY) & (data.efc_id == number)
         if own.any() and model.eq_objtype[number] == mujoco.mjtObj.mjOBJ_BODY:
-            first, second = model.eq_obj1id[number], model.eq_obj2id[number]
+            first = model.eq_obj1id[number]
+            second = model.eq_obj2id[number]
             point = data.xpos[first] + data.xmat[first].reshape(3, 3) @ model.eq_data[number, :3]
             rows.append(np.r_[first, second, point, np.zeros(3), -data.efc_force[own]])
     return np.reshape(rows, (-1, 11))

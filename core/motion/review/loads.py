@@ -29,23 +29,28 @@ def object_paths(plan: Plan, poses_world: Poses) -> Mapping[str, Floats]:
 
 def _carried(plan: Plan, carry: Carry, poses: Poses, first_move: Floats) -> Floats:
     """The grip is the motion's own at first, and then that of each key pose, since wrists turn on what they hold."""
-    path, frames = plan.objects[carry.object], np.minimum(np.arange(carry.first_frame, len(poses)), carry.last_frame)
+    path = plan.objects[carry.object]
+    frames = np.minimum(np.arange(carry.first_frame, len(poses)), carry.last_frame)
     grips: dict[int, tuple[Pose, Floats]] = {carry.first_frame: (poses[carry.first_frame], first_move)}
     for key in (key for key in plan.actor.keys if carry.first_frame < key.frame <= carry.last_frame):
         grips[key.frame] = key.pose, path[key.frame] @ np.linalg.pinv(path[0])
-    wrists, origin = [poses.skeleton.limbs[hand].end for hand in carry.hands], path[0, :3, 3]
-    rotations, middles = poses.global_rotations[frames][:, wrists], poses.positions[frames][:, wrists].mean(axis=1)
+    wrists = [poses.skeleton.limbs[hand].end for hand in carry.hands]
+    origin = path[0, :3, 3]
+    rotations = poses.global_rotations[frames][:, wrists]
+    middles = poses.positions[frames][:, wrists].mean(axis=1)
     place = np.interp(frames, list(grips), np.arange(len(grips)))
     keyed = Poses.of([pose for pose, _ in grips.values()])
     moves = np.array([move for _, move in grips.values()])
     arms = np.array([transform_points(move, origin) for move in moves]) - keyed.positions[:, wrists].mean(axis=1)
-    turns, origins = [], []
+    turns = []
+    origins = []
     for numbers in (np.floor(place).astype(int), np.ceil(place).astype(int)):
         each = rotations @ keyed.global_rotations[numbers][:, wrists].swapaxes(2, 3)
         turn = blended(each[:, 0], each[:, -1], 0.5)
         turns.append(turn @ moves[numbers, :3, :3])
         origins.append(middles + np.einsum("tab,tb->ta", turn, arms[numbers]))
-    result, shares = np.tile(np.eye(4), (len(frames), 1, 1)), place % 1
+    result = np.tile(np.eye(4), (len(frames), 1, 1))
+    shares = place % 1
     result[:, :3, :3] = blended(turns[0], turns[1], shares)
     result[:, :3, 3] = origins[0] + shares[:, None] * (origins[1] - origins[0]) - result[:, :3, :3] @ origin
     return result
