@@ -16,7 +16,6 @@ class On(StrEnum):
     FLOOR = "floor"
     OBJECT = "object"  # furniture, which stays where it is
     LOAD = "load"  # the thing that the hands take, hold or put down
-    BODY = "body"  # the person's own lap
 
 
 class Toward(StrEnum):

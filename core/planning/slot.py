@@ -27,6 +27,7 @@ from ..solver.reasons import Reason
 from ..solver.search import searched
 from ..solver.workspace import Workspace
 
+_BACK_TO_BACK = -0.5
 _STRAINED = 16.0  # a pose that passes at this cost is worth comparing with the next way to use the slot
 
 
@@ -169,7 +170,7 @@ class _SlotSolver:
         return replace(result, binding=replace(result.binding, findings=findings))
 
     def _crowding(self, pose: Pose) -> tuple[Reason, ...]:
-        """People who rest on one object keep their distance."""
+        """People who rest on one object keep their distance, unless it stands between their backs as a wall does."""
         slot = self._situation.slot
         if not slot.interaction.leaves.is_resting:
             return ()
@@ -179,6 +180,7 @@ class _SlotSolver:
             other.slot.id: float(np.linalg.norm(other.pose.root_position - hips))
             for other in self._neighbours
             if other.accepted and other.pose and (other.slot.object, other.slot.action) == (slot.object, slot.action)
+            if slot.interaction.has_seat or other.pose.front @ pose.front > _BACK_TO_BACK
         }
         return tuple(
             Reason.of("spacing", "pelvis", name, vec3(hips), gap, limit) for name, gap in gaps.items() if gap < limit

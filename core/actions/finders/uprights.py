@@ -1,4 +1,4 @@
-"""Places to lean: stretches of bare wall, and the edges of counters, with free floor in front. Names play no part."""
+"""Places to lean: stretches of bare wall, and the edges of counters, with free floor in front."""
 
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from ...scene.routes import STEP_OVER
 from ...scene.surroundings import Surroundings
 from ...schemas import ObjectSocket, Proposal, Slot
 from ..fitting.probes import lattice
-from .finder import Finder
+from .finder import Finder, noun_in
 
 # Heights and widths are an adult's metres.
 _COUNTER_HEIGHTS = (0.87, 1.13)
@@ -36,6 +36,7 @@ _UPRIGHT_WITHIN = 0.1  # the upward part of a face's normal
 _YAW_BIN = np.radians(2)
 _SMALLEST_FACE = 0.012  # m², as the edge of a thin worktop is
 _LONGEST_FACE = 200.0
+_OPENINGS = ("door", "doors", "window", "windows", "curtain", "curtains")  # flat, but only used if asked for
 _MOST_FACES = 40
 _MOST_SLOTS = 12
 
@@ -59,7 +60,8 @@ def _pieces(scene: Scene, names: Collection[str] | None) -> list[Piece]:
     if names is not None:
         return [piece for piece in find_pieces(scene) if any(item.name in names for item in piece.members)]
     large = (piece for piece in find_pieces(scene) if np.ptp(piece.bounds_world, axis=0).max() > _NARROWEST_PLACE)
-    return [piece for piece in large if piece.owner.role not in (Role.STAND_IN, Role.MOUNTED)]
+    solid = (piece for piece in large if piece.owner.role not in (Role.STAND_IN, Role.MOUNTED))
+    return [piece for piece in solid if not noun_in(piece.owner.label, _OPENINGS)]
 
 
 def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Proposal:

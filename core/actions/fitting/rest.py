@@ -88,14 +88,11 @@ class Rest:
         checks = ContactChecks(
             situation=situation,
             obstacles=self.found.obstacles,
-            contacts=[contact for contact in self._possible_contacts if contact.part not in self._pins_stance],
+            contacts=[contact for contact in self._possible_contacts if contact.limb not in self._pins_stance],
             pins_stance=self._pins_stance,
             regions={name: self._circle(socket) for name, socket in self._regions.items()},
             cushion=self.found.cushion,
         )
-        if "pelvis" in self._pins_stance:  # pinned hips must still be borne
-            hips = [contact for contact in self._possible_contacts if contact.part == "pelvis"]
-            checks = replace(checks, contacts=[*hips, *checks.contacts])
         judge = Judge(checks.all(), self.found.obstacles, situation.own)
         effort = 1 if len(posture.loose_arms) == len(SIDES) else 2
         return Problem(situation.rig, *posture.numbers(), posture.goals, judge, posture.group_of, effort)
@@ -164,29 +161,25 @@ class Rest:
 
     @cached_property
     def _possible_contacts(self) -> list[Contact]:
-        """The style's, less those that this furniture does not offer, and each with its object."""
+        offered = map(self._as_offered, self.style.contacts)
+        return [contact for contact in offered if contact is not None]
+
+    def _as_offered(self, contact: Contact) -> Contact | None:
+        """One of the style's contacts with its object, or None if this furniture does not offer it."""
         own = self.situation.slot.object
-        contacts = []
-        for contact in self.style.contacts:
-            side = contact.part.partition("_")[0]
-            if contact.on is On.BODY:
-                continue
-            if contact.toward is Toward.BACK:
-                if self.placement.touches_back and self.found.behind is not None:
-                    contacts.append(replace(contact, object=self.found.behind.object))
-            elif contact.is_seat:
-                contacts.append(replace(contact, object=own))
-            elif not contact.is_foot:
-                if side in self._ledges:
-                    contacts.append(replace(contact, object=self._ledges[side].object))
-            elif self.feet is Feet.FLOOR:
-                contacts.append(contact)
-            elif self.feet is Feet.FOOTREST:
-                contacts.append(replace(contact, on=On.OBJECT, start=1.0, region=None, object=own))
-        if self.feet is not Feet.FLOOR:  # a pin may bring a foot down
-            pinned = (one for one in self.style.contacts if one.is_foot and one.part in self._pins_stance)
-            contacts = [one for one in contacts if not (one.is_foot and one.part in self._pins_stance)] + list(pinned)
-        return contacts
+        if contact.is_seat:
+            return replace(contact, object=own)
+        if contact.toward is Toward.BACK:
+            behind = self.found.behind
+            return replace(contact, object=behind.object) if behind and self.placement.touches_back else None
+        if not contact.is_foot:
+            ledge = self._ledges.get(contact.part.partition("_")[0])
+            return replace(contact, object=ledge.object) if ledge and contact.on is On.OBJECT else None
+        if self.feet is Feet.FLOOR or contact.part in self._pins_stance:  # a pin may bring a foot down
+            return contact
+        if self.feet is Feet.FOOTREST:
+            return replace(contact, on=On.OBJECT, start=1.0, region=None, object=own)
+        return None
 
     def _as_made(self, contact: Contact, candidate: Candidate) -> Contact | None:
         if contact.on is On.FLOOR:
@@ -203,7 +196,8 @@ class Rest:
         situation = self.situation
         skeleton = situation.skeleton
         given = {region.role: self.given_sockets_world.get(region.name) for region in situation.interaction.regions}
-        seat, feet_region = given.get(Role.SUPPORT), given.get(Role.FEET)
+        seat = given.get(Role.SUPPORT)
+        feet_region = given.get(Role.FEET)
         legs = Legs(
             skeleton=skeleton,
             reference=self.reference,

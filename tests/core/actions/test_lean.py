@@ -82,6 +82,13 @@ def test_nothing_is_found_where_nobody_would_lean(bounds):
     assert not proposals.slots
 
 
+def test_both_sides_of_a_thin_wall_are_used_and_a_door_only_if_asked_for():
+    thin = [((-0.6, 0, 0), (0.6, 0.03, 2.1))]
+    assert len(plan_scene(scene_of(A=thin), action="lean").accepted) == 2
+    assert not find_slots(scene_of(FrontDoor=thin), "lean").slots
+    assert find_slots(scene_of(FrontDoor=thin), "lean", ["FrontDoor"]).slots
+
+
 def test_places_move_and_turn_with_the_scene():
     scene, matrix = scene_of(A=counter(0.95)), placed(300, -40, 6, 0.7)
     expected = np.array([matrix[:3] @ (*socket.position, 1) for socket in sockets_world(scene)])

@@ -59,8 +59,8 @@ def test_the_preview_plays_the_checked_tracks_in_memory_and_from_the_folder(expo
         played = finish(preview_stepwise(source)).poses.positions
         for phase in plan.actor.phases:
             assert played[phase.first_frame - 1 : phase.key_frame + 1] == pytest.approx(phase.track.positions, abs=5e-4)
-            seam = played[phase.first_frame - 3 : phase.first_frame + 1]
-            assert np.linalg.norm(np.diff(seam, axis=0), axis=2).max() < 0.04
+            before, into = np.linalg.norm(np.diff(played[phase.first_frame - 3 : phase.first_frame], axis=0), axis=2)
+            assert (into - before).max() < 0.025  # no joint leaps from the walk into the track
 
 
 def test_the_pose_halfway_down_lies_on_the_way_down(exported):
