@@ -199,7 +199,9 @@ def _mend(track: Track, span: Span, before: dict[str, Floats], remedies: Sequenc
     count = max(len(remedy.nudges) for remedy in needed)
     options = np.r_[np.zeros((1, count)), np.kron(np.eye(count), np.r_[_LEVELS, -_LEVELS][:, None])]
     changes = sum(np.tensordot(options[:, : len(remedy.nudges)], remedy.nudges[:, rows], 1) for remedy in needed)
-    tried = span.costs(_changed(track.rows(np.tile(rows, len(options))), np.concatenate(changes)))
+    tried = span.costs(
+        _changed(track.rows(np.tile(rows, len(options))), np.reshape(changes, (-1, *track.goals.table.shape[1:])))
+    )
 
     chosen = []
     for remedy in needed:

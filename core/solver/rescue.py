@@ -21,6 +21,7 @@ _FREEDOM = Freedom(moves_root=True, turn=radians(2), shift=0.005, most_turn=MOST
 _END_SHIFT = 0.004
 _END_TURN = radians(2)
 _HEAD_SHIFT = 0.006
+_PIN_SLACK = 0.002  # a pin's limit is for a joint that cannot reach it, not room to move one that can
 _MOST_STEPS = 12
 _PRECISION = 5e-4
 
@@ -49,7 +50,8 @@ def rescued(problem: Problem, trial: Trial, row: int, pose_stance: Poses) -> Tri
     batch = PoseBatch(problem.rig, 1, is_exact=True)
     batch.load(result.global_rotations, result.positions)
     readings = judge.measure(batch)
-    if judge.excess(readings.values).any():
+    is_pin = np.array([criterion.code == "pin" for criterion in judge.criteria])
+    if judge.excess(readings.values).any() or ((readings.values[0] - before)[is_pin] > _PIN_SLACK).any():
         return None
     return Trial(
         values=trial.values[[row]],

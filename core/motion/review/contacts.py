@@ -140,7 +140,7 @@ def _schedule(comparison: Comparison, part: str | None = None) -> Iterator[_Sche
         for phase in task.phases:
             for contact in phase.contacts:
                 one = _Scheduled(task, phase, contact)
-                if part in (None, contact.part) and contact.on is not On.BODY and len(one.frames):
+                if part in (None, contact.part) and len(one.frames):
                     yield one
 
 

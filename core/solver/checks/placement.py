@@ -121,7 +121,7 @@ class Balance:
         self._feet = skeleton.spheres_of("left_foot", "right_foot")
         angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
         self._directions = np.array([np.cos(angles), np.zeros_like(angles), np.sin(angles)])
-        self.criteria = [Criterion("balance", "pelvis", limit=limits.of("balance"), comfort=-0.035, scale=0.012)]
+        self.criteria = [Criterion("balance", "pelvis", limit=limits.of("balance"), comfort=-0.05, scale=0.012)]
 
     def measure(self, poses: PoseBatch) -> Readings:
         centre = self._weights @ poses.host_centres + self._pull
