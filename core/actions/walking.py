@@ -17,7 +17,7 @@ from ..solver.reasons import Reason
 from .situation import Situation
 
 _UNCHECKED_WALK = 1.5
-_NO_TURN = np.cos(np.radians(25))
+_NO_TURN = np.cos(np.radians(18))  # within the limit on a heading, so that setting off without a turn passes `check`
 _NO_WALK = 0.12
 
 
