@@ -59,7 +59,9 @@ def compare(models: list[Path], device: str) -> dict[str, Any]:
         )
         for one in found.values()
     ]
-    return dict(zip(TARGETS, np.min(ratios, axis=0).tolist(), strict=True)) | {"models": found}
+    in_a_search = min(one["passing_poses_ratio_in_a_search"] for one in found.values())
+    lowest = dict(zip(TARGETS, np.min(ratios, axis=0).tolist(), strict=True))
+    return lowest | {"search_vs_mink_mujoco": in_a_search, "models": found}
 
 
 def costs(furniture: Path, model: Path, device: str) -> dict[str, Any]:

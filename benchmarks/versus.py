@@ -96,7 +96,13 @@ def compare_poses(vertices: Floats, faces: Ints, settings: Settings) -> dict[str
     batch = PoseBatch(candidates.problem.rig, _BATCH)
     ours = np.zeros(3)  # tried, passed, seconds
     theirs = np.zeros(3)
+    searched = np.zeros(3)
+    population = settings.search.population
+    small_batch = PoseBatch(candidates.problem.rig, population)
     for _ in range(_ROUNDS):
+        anew = Candidates.around(scene, result, settings)  # as in a real search, the distance field starts empty
+        for _ in range(settings.search.iterations):
+            searched += (population, *timed(anew.passing, anew.draw(random, population), small_batch))
         for _ in range(_BATCHES_A_ROUND):
             values = candidates.draw(random, _BATCH)
             ours += (_BATCH, *timed(candidates.passing, values, batch))
@@ -108,6 +114,8 @@ def compare_poses(vertices: Floats, faces: Ints, settings: Settings) -> dict[str
         "first_sit_seconds": float(np.median([seconds for _, seconds in runs])),
         "peer_first_sit_seconds": peer_seconds,
         "poses_a_second": ours[0] / ours[2],
+        "poses_a_second_in_a_search": searched[0] / searched[2],
+        "passing_poses_ratio_in_a_search": (searched[1] / searched[2]) / (share * theirs[0] / theirs[2]),
         "passing_share": ours[1] / ours[0],
         "peer_poses_a_second": theirs[0] / theirs[2],
         "peer_passing_share": theirs[1] / theirs[0],

@@ -31,7 +31,7 @@ from ..storage import stored_slots
 from ..storage.object_key import Key
 from .changes import Changes
 from .inspector import Inspector
-from .picture import Picture, Sketcher, Subject, offending_parts
+from .picture import Picture, PictureSubject, Sketcher, offending_parts
 from .results import STEPS, Results
 from .rows import Rows
 
@@ -277,7 +277,7 @@ class Live:
             others = [self.slot(slot_id) for slot_id in self.slots if slot_id != self.active_id]
             self._sketcher.note_others(others, self.results, geometry)
         wants_others = context.scene.smart_sockets.show_others and self.active_id != STEPS
-        subject = Subject(
+        subject = PictureSubject(
             reading=self.reading,
             slot=slot,
             handles=self.handles,

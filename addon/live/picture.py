@@ -86,7 +86,7 @@ class Picture:
     """The lines on the GPU, which the overlay fills in when it first draws them."""
 
 
-class Subject(NamedTuple):
+class PictureSubject(NamedTuple):
     """What a picture is of. While a candidate is inspected, it is the `miss`, and there is no `slot`."""
 
     reading: Reading
@@ -127,7 +127,7 @@ class Sketcher:
         self._other_lines = [Lines(np.concatenate(parts), colour, _USUAL) for colour, parts in strokes.items()]
         self._other_people = people[:_MOST_GHOSTS]
 
-    def sketch(self, subject: Subject) -> Picture:
+    def sketch(self, subject: PictureSubject) -> Picture:
         picture = Picture(metres_per_unit=subject.reading.metres_per_unit, lines=[*self._other_lines])
         if subject.slot is not None:
             picture.lines += _active_lines(subject.slot, subject.handles, subject.result)
@@ -143,7 +143,7 @@ class Sketcher:
         picture.ghosts = list(self._ghosts.values())
         return picture
 
-    def _people(self, subject: Subject) -> Iterator[_Person]:
+    def _people(self, subject: PictureSubject) -> Iterator[_Person]:
         if subject.miss is not None:
             yield _Person(subject.miss.pose, subject.miss.reasons, _CANDIDATE_ALPHA)
             return

@@ -28,7 +28,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunOutcome:
     """What the panel has to say of the last run."""
 
     failed: bool
@@ -41,7 +41,7 @@ class Generating:
 
     def __init__(self) -> None:
         self.run: Run | None = None
-        self.outcome: Outcome | None = None
+        self.outcome: RunOutcome | None = None
         self.timer = self.tick  # Blender knows a timer by its identity, and each look-up binds a new method
 
     def start(self, context: Context, generation: KimodoProcess, show: ShowFile) -> None:
@@ -68,11 +68,11 @@ class Generating:
         try:
             self.outcome = _advance(self.run)
         except SmartSocketsError as error:
-            self.outcome = Outcome(failed=True, sentences=(str(error),), log=log)
+            self.outcome = RunOutcome(failed=True, sentences=(str(error),), log=log)
         except Exception as error:
             traceback.print_exc()
             bug = f"Unexpected {type(error).__name__}, which is a bug in Smart Sockets: {error}"
-            self.outcome = Outcome(failed=True, sentences=(bug,), log=log)
+            self.outcome = RunOutcome(failed=True, sentences=(bug,), log=log)
         if self.outcome is None:
             return _WATCHING_SECONDS
         self.run.generation.stop()
@@ -81,7 +81,7 @@ class Generating:
         return None
 
 
-def _advance(run: Run) -> Outcome | None:
+def _advance(run: Run) -> RunOutcome | None:
     if (path := run.generation.motion()) is None:
         minutes, seconds = divmod(int(run.generation.seconds), 60)
         text, share = run.generation.progress()
@@ -93,7 +93,7 @@ def _advance(run: Run) -> Outcome | None:
     with bpy.context.temp_override(window=window):
         warnings = run.show(bpy.context, path)
         bpy.ops.ed.undo_push(message="Import Generated Motion")
-    return Outcome(failed=False, sentences=warnings, log=run.generation.log)
+    return RunOutcome(failed=False, sentences=warnings, log=run.generation.log)
 
 
 def _tell(run: Run, progress: KimodoProgress) -> None:

@@ -17,7 +17,7 @@ from ..storage.object_key import Key
 from ..storage.scene_settings import metres_per_unit, read_settings
 from ..storage.stored_slots import DamagedSocketsError, read_slots
 from .mesh_cache import MeshCache
-from .scene_walk import Found, Walk
+from .scene_walk import SceneWalk, WalkedObject
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class SceneReader:
         """`changed` has the `session_uid` of each object whose mesh may differ from last time. None stands for all."""
         scale = metres_per_unit(context.scene)
         meshes = MeshCache(self._meshes, changed)
-        walk = Walk(context, meshes)
+        walk = SceneWalk(context, meshes)
         self._meshes = meshes
         found = [walk.found[name] for name in sorted(walk.found)]
         annotations = {name: read_annotations(home, walk.names) for name, home in walk.annotated.items()}
@@ -89,7 +89,7 @@ class SceneReader:
             damaged=frozenset(damaged),
         )
 
-    def _object(self, entry: Found, scale: float, annotations: dict[str, Any]) -> SceneObject:
+    def _object(self, entry: WalkedObject, scale: float, annotations: dict[str, Any]) -> SceneObject:
         matrix = entry.matrix * np.array([[scale], [scale], [scale], [1.0]])
         if entry.name in self._geometry and annotations == self._annotations.get(entry.name, {}):
             old = self._geometry[entry.name]

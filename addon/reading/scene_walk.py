@@ -21,7 +21,7 @@ _Path: TypeAlias = tuple[str | int, ...]
 """A real object's name, then an index for each level of instancing under it."""
 
 
-class Found(NamedTuple):
+class WalkedObject(NamedTuple):
     """`home` is the object that stores its sockets. Geometry that nodes make has none. `matrix` is in scene units."""
 
     name: str
@@ -31,11 +31,11 @@ class Found(NamedTuple):
     parent: str | None
 
 
-class Walk:
+class SceneWalk:
     """An instance is named `Instancer/Object`, and hangs from its instancer."""
 
     def __init__(self, context: Context, meshes: MeshCache) -> None:
-        self.found: dict[str, Found] = {}
+        self.found: dict[str, WalkedObject] = {}
         self.names: dict[Key, str] = {}
         self.socketed: list[str] = []
         self.annotated: dict[str, Object] = {}
@@ -75,7 +75,9 @@ class Walk:
                 raise SmartSocketsError(f"{source.name!r} has children past the limit of {MAX_NESTING} levels")
             parent = source.parent and self._real(source.parent, depth + 1)
             name = self.names[key] = self._unique(source.name_full) if source.library else source.name
-            self._enter(Found(name, key, None, np.array(source.evaluated_get(self._depsgraph).matrix_world), parent))
+            self._enter(
+                WalkedObject(name, key, None, np.array(source.evaluated_get(self._depsgraph).matrix_world), parent)
+            )
             self._note_stored(name, source)
         return self.names[key]
 
@@ -92,19 +94,19 @@ class Walk:
             self._add_own_geometry(holder, mesh, matrix)
             return
         name = self._by_path[path] = self._instances[path[:-1], key] = self._unique(f"{holder.name}/{source.name}")
-        self._enter(Found(name, key, mesh, matrix, holder.name))
+        self._enter(WalkedObject(name, key, mesh, matrix, holder.name))
         self._note_stored(name, source)
         if source.parent is not None:
             self._parents[name] = path[:-1], Key.of(source.parent)
 
-    def _add_own_geometry(self, holder: Found, mesh: Mesh | None, matrix: Floats) -> None:
+    def _add_own_geometry(self, holder: WalkedObject, mesh: Mesh | None, matrix: Floats) -> None:
         """Blender hands over a curve's surface, and what geometry nodes make, as instances of the object itself."""
         if holder.mesh is None and np.allclose(holder.matrix, matrix, rtol=1e-7, atol=1e-6):
             self._enter(holder._replace(mesh=mesh))
         elif mesh is not None:
-            self._enter(Found(self._unique(f"{holder.name}/Instance"), None, mesh, matrix, holder.name))
+            self._enter(WalkedObject(self._unique(f"{holder.name}/Instance"), None, mesh, matrix, holder.name))
 
-    def _enter(self, entry: Found) -> None:
+    def _enter(self, entry: WalkedObject) -> None:
         self.found[entry.name] = entry
 
     def _note_stored(self, name: str, home: Object) -> None:

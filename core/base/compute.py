@@ -89,7 +89,7 @@ def download(array: wp.array) -> np.ndarray:
     return array.host if isinstance(array, _SharedArray) else array.numpy()
 
 
-class Recording:
+class RecordedLaunch:
     """A launch whose arguments are packed once. It keeps them alive, and a replay reads what the arrays then hold."""
 
     def __init__(self, kernel: wp.Kernel, threads: tuple[int, ...], arguments: Sequence[Any], device: str) -> None:

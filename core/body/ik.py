@@ -8,7 +8,7 @@ import warp as wp
 from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats
-from ..base.compute import Recording, download, empty, overwrite
+from ..base.compute import RecordedLaunch, download, empty, overwrite
 from .goals import GOAL_SHAPE, Goals
 from .ik_kernels import carry_spheres, find_angles, meet_goals
 from .pose import Pose
@@ -33,7 +33,7 @@ class PoseBatch:
         self.angles = empty(shape, wp.vec3, rig.device)
         self.centres = empty((count, len(rig.sphere_radii)), wp.vec3, rig.device)
         arguments = [rig.sphere_joints, rig.sphere_centres, self.rotations, self.positions, self.centres]
-        self._carrying = Recording(carry_spheres, (count,), arguments, rig.device)
+        self._carrying = RecordedLaunch(carry_spheres, (count,), arguments, rig.device)
         self._downloads: dict[str, Floats] = {}
 
     @classmethod
@@ -107,23 +107,25 @@ class PoseBatch:
         return empty(self.positions.shape, wp.vec3, self.rig.device)
 
     @cached_property
-    def _solving(self) -> Recording:
+    def _solving(self) -> RecordedLaunch:
         # The kernel reads no reference here, so any array of the right shape stands in for one.
         return self._record_solving(self.angles, has_reference=False)
 
     @cached_property
-    def _solving_with_reference(self) -> Recording:
+    def _solving_with_reference(self) -> RecordedLaunch:
         return self._record_solving(self._reference, has_reference=True)
 
-    def _record_solving(self, reference: wp.array, has_reference: bool) -> Recording:
+    def _record_solving(self, reference: wp.array, has_reference: bool) -> RecordedLaunch:
         rig = self.rig
         inputs = [rig.joints, rig.limbs, rig.order, self._goals, reference, has_reference]
-        return Recording(meet_goals, (len(self),), [*inputs, self.rotations, self.positions, self.angles], rig.device)
+        return RecordedLaunch(
+            meet_goals, (len(self),), [*inputs, self.rotations, self.positions, self.angles], rig.device
+        )
 
     @cached_property
-    def _finding_angles(self) -> Recording:
+    def _finding_angles(self) -> RecordedLaunch:
         arguments = [self.rig.joints, self.rotations, self.angles]
-        return Recording(find_angles, self.positions.shape, arguments, self.rig.device)
+        return RecordedLaunch(find_angles, self.positions.shape, arguments, self.rig.device)
 
 
 def solve(rig: Rig, goals: Goals) -> PoseBatch:

@@ -19,7 +19,7 @@ from ..plan.track import FEET, HANDS, Track, about_up
 from ..scene.obstacles import Obstacles
 from .check import Criterion
 from .checks.self_collision import SelfCollision
-from .checks.surfaces import Touch, Touching
+from .checks.surfaces import Patch, Touching
 from .limits import Limits
 
 _TRUNK = "trunk"
@@ -94,11 +94,11 @@ class Span:
         touches = []
         for part in skeleton.parts:
             criterion = Criterion("penetration", part, self.limits.of("penetration", part), comfort=0.0, scale=1.0)
-            touches.append(Touch(criterion, skeleton.spheres_of(part), (0, 0, 0), np.pi))
+            touches.append(Patch(criterion, skeleton.spheres_of(part), (0, 0, 0), np.pi))
         return Touching(self.obstacles, touches, _ARM_CLEARANCE), SelfCollision(self.rig, self.limits)
 
 
-class _Remedy(NamedTuple):
+class _Nudging(NamedTuple):
     """Changes (K, T, ...) to a track's table, and the weights of the costs that they answer for."""
 
     nudges: Floats
@@ -117,9 +117,9 @@ def avoid(track: Track, span: Span) -> Stepwise[None]:
         if max((cost * (span.freedom > 0)).max() for cost in costs.values()) < _CLEAR_UNDER:
             return
         nudges = _Nudges(track, span, scale * span.rig.skeleton.size)
-        costs = _mend(track, span, costs, [_Remedy(np.array(list(nudges.trunk())), trunk_weights)])
-        costs = _mend(track, span, costs, [_Remedy(np.array(list(nudges.leg(foot))), {foot: 1.0}) for foot in FEET])
-        costs = _mend(track, span, costs, [_Remedy(np.array(list(nudges.arm(hand))), {hand: 1.0}) for hand in HANDS])
+        costs = _mend(track, span, costs, [_Nudging(np.array(list(nudges.trunk())), trunk_weights)])
+        costs = _mend(track, span, costs, [_Nudging(np.array(list(nudges.leg(foot))), {foot: 1.0}) for foot in FEET])
+        costs = _mend(track, span, costs, [_Nudging(np.array(list(nudges.arm(hand))), {hand: 1.0}) for hand in HANDS])
         yield "Keeping clear of the furniture"
 
 
@@ -186,7 +186,7 @@ class _Nudges:
         return self._scale * self._span.freedom[:, None, None, None] * change.table
 
 
-def _mend(track: Track, span: Span, before: dict[str, Floats], remedies: Sequence[_Remedy]) -> dict[str, Floats]:
+def _mend(track: Track, span: Span, before: dict[str, Floats], remedies: Sequence[_Nudging]) -> dict[str, Floats]:
     """In place. The remedies share one batch, and each is kept if it helps. It returns the track's new costs."""
     is_free = span.freedom > 0
     needed = [remedy for remedy in remedies if (remedy.cost(before) * is_free).max() > _WORTH_A_NUDGE_FROM]

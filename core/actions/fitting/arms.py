@@ -13,7 +13,7 @@ from ...interactions.reference import LimbReference, ReferencePose
 from ...solver.problem import BODY, Choice, Parameter
 from .placements import Placement
 from .play import Play
-from .posture import Member, Values
+from .posture import PosturePart, Values
 from .probes import Ledge
 from .references import SIDES
 
@@ -57,7 +57,9 @@ def elbow_poles(down_and_back: tuple[float, ...], sign: float, elbow_out: Floats
     return np.c_[sign * np.sin(elbow_out), np.outer(np.cos(elbow_out), unit(down_and_back))]
 
 
-def resting_arm(skeleton: Skeleton, reference: ReferencePose, side: str, is_pinned: bool, has_ledge: bool) -> Member:
+def resting_arm(
+    skeleton: Skeleton, reference: ReferencePose, side: str, is_pinned: bool, has_ledge: bool
+) -> PosturePart:
     """The arm as the reference has it. With a ledge, that is only one of two choices."""
     made = reference.hand(side)
     when = (f"{side}_arm_on", OWN_PLACE) if has_ledge else None

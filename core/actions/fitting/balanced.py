@@ -47,7 +47,7 @@ _TWIST = Play(low=-0.6, high=0.6, spread=0.02, tolerance=0.06)
 _ONE_HANDED_TWIST = Play(low=-0.6, high=0.6, spread=0.09, tolerance=0.21)
 
 
-class Stance(NamedTuple):
+class FeetPlace(NamedTuple):
     """Where the middle of the ankles starts out, and how far it may go: forward, and any other way."""
 
     left: float
@@ -61,7 +61,7 @@ class BalancedBody:
     """The trunk and the legs, in a stance frame under what the hands reach for."""
 
     legs: Legs
-    stance: Stance
+    stance: FeetPlace
     working_side: float
     """1 if only the left hand works, -1 if only the right, and else 0."""
 

@@ -13,9 +13,9 @@ from ...interactions.contact import Contact, On, Toward
 from ...scene.obstacles import Obstacles
 from ...solver.check import Check, Criterion
 from ...solver.checks.joint_limits import JointLimits
-from ...solver.checks.placement import Balance, FeetInRegion, LooseArms, Palms, Pins, Posture
+from ...solver.checks.placement import Balance, FeetInRegion, LooseArms, Palms, Pins, SeatedTrunk
 from ...solver.checks.self_collision import SelfCollision
-from ...solver.checks.surfaces import Penetration, Touch, Touching
+from ...solver.checks.surfaces import Patch, Penetration, Touching
 from ..situation import Situation
 from . import patches
 from .references import SIDES
@@ -98,7 +98,7 @@ class ContactChecks:
             Penetration(rig, self.obstacles, situation.limits, parts=others),
         ]
 
-    def _touches(self, contacts: Sequence[Contact], give: float) -> Iterator[Touch]:
+    def _touches(self, contacts: Sequence[Contact], give: float) -> Iterator[Patch]:
         skeleton = self.situation.skeleton
         for contact in contacts:
             part = contact.part
@@ -108,7 +108,7 @@ class ContactChecks:
                     yield self._touch("support", f"{side}_buttock", patches.buttock(skeleton, side), -UP_STANCE, press)
             elif contact.toward is Toward.BACK and contact.is_optional:
                 preference = Criterion("backrest", part, limit=np.inf, comfort=_BACK.comfort, scale=_BACK.scale)
-                yield Touch(preference, patches.behind(skeleton, part), -AHEAD_STANCE, _BACK.spread)
+                yield Patch(preference, patches.behind(skeleton, part), -AHEAD_STANCE, _BACK.spread)
             elif contact.toward is Toward.BACK:
                 yield self._touch("touch", part, patches.behind(skeleton, part), -AHEAD_STANCE, _BEARING)
             elif contact.is_foot:
@@ -117,9 +117,9 @@ class ContactChecks:
                 press = _PALM if part.endswith("hand") else _BEARING
                 yield self._touch("touch", part, patches.under(skeleton, part), -UP_STANCE, press)
 
-    def _touch(self, code: str, part: str, spheres: np.ndarray, direction: Floats, press: _Press) -> Touch:
+    def _touch(self, code: str, part: str, spheres: np.ndarray, direction: Floats, press: _Press) -> Patch:
         criterion = Criterion(code, part, self.situation.limits.of(code, part), press.comfort, press.scale)
-        return Touch(criterion, spheres, direction, press.spread)
+        return Patch(criterion, spheres, direction, press.spread)
 
     def _grasp(self) -> list[Check]:
         if self.load is None:
@@ -138,7 +138,7 @@ class ContactChecks:
         skeleton = self.situation.skeleton
         limits = self.situation.limits
         if any(contact.is_seat for contact in self.contacts):
-            yield Posture(skeleton, limits)
+            yield SeatedTrunk(skeleton, limits)
         for name, (centre, radius) in self.regions.items():
             feet = [contact.part for contact in self.contacts if contact.on is On.FLOOR and contact.region == name]
             if feet:

@@ -32,7 +32,7 @@ _ELBOWS_OUT = Play.degrees(low=-10, high=120, spread=14, tolerance=30)
 _GAP = Play(low=-0.06, high=0.07, spread=0.01, tolerance=0.03)
 
 
-class Grip(NamedTuple):
+class PalmPlace(NamedTuple):
     """Where a palm meets the load and which way the palm faces, in the stance frame."""
 
     point: Floats
@@ -49,7 +49,7 @@ class GrippingArms:
 
     skeleton: Skeleton
     made: LimbReference
-    grips: Mapping[str, Grip]
+    grips: Mapping[str, PalmPlace]
     may_slide: bool
 
     def parameters(self) -> Iterator[Parameter]:

@@ -13,7 +13,7 @@ Values: TypeAlias = Mapping[str, Floats]
 """Each parameter's and choice's value (N,) in a batch."""
 
 
-class Member(Protocol):
+class PosturePart(Protocol):
     """One part of a posture, fitted to its place in a stance frame."""
 
     def parameters(self) -> Iterable[Parameter | Choice]: ...
@@ -25,7 +25,7 @@ class Member(Protocol):
 class Posture:
     """Members write in order, so a later one may overrule an earlier one. Pins overrule them all."""
 
-    members: Sequence[Member]
+    members: Sequence[PosturePart]
     pins_stance: Mapping[str, Floats]
     loose_arms: tuple[str, ...]
     """The sides whose arms bear nothing, so that they can be searched apart from the body."""

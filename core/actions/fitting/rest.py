@@ -26,7 +26,7 @@ from .arms import ON_LEDGE, ArmOnLedge, resting_arm
 from .checks import ContactChecks
 from .legs import Legs
 from .placements import Placement, on_a_seat, on_the_feet
-from .posture import Member, Posture
+from .posture import Posture, PosturePart
 from .probes import Ledge
 from .propped import ProppedBody
 from .references import SIDES, reference_for
@@ -215,7 +215,7 @@ class Rest:
             feet_centre=None if feet_region is None else self._circle(feet_region)[0],
             pelvis_pin=self._pins_stance.get("pelvis"),
         )
-        members: list[Member] = [body]
+        members: list[PosturePart] = [body]
         wanted = ledge_contacts(self.style)
         bearing = [side for side in self._ledges if not wanted[side].is_optional]
         for side in SIDES:

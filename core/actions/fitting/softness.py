@@ -12,7 +12,7 @@ from ...physics.humanoid import MOST_PRESSED
 from ...scene.obstacles import Obstacles
 from ...settings import FIRMNESS_RANGE
 from ...solver.check import Readings
-from ...solver.checks.surfaces import Penetration, Touch, Touching
+from ...solver.checks.surfaces import Patch, Penetration, Touching
 from ..situation import Situation
 from .patches import buttock
 
@@ -71,7 +71,7 @@ class SoftPenetration:
         skeleton, self._depth = situation.rig.skeleton, cushion.depth
         self.criteria = Penetration(situation.rig, obstacles, situation.limits, parts=BEARING_PARTS).criteria
         touches = [
-            Touch(criterion, np.array([sphere]), -UP_STANCE, np.pi)
+            Patch(criterion, np.array([sphere]), -UP_STANCE, np.pi)
             for criterion in self.criteria
             for sphere in skeleton.spheres_of(criterion.part)
         ]

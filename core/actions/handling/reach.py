@@ -32,11 +32,11 @@ from ...solver.judge import Judge
 from ...solver.problem import Problem
 from ...solver.reasons import Reason
 from ..fitting.arms import resting_arm
-from ..fitting.balanced import BalancedBody, Stance
+from ..fitting.balanced import BalancedBody, FeetPlace
 from ..fitting.checks import ContactChecks, HandledLoad
-from ..fitting.grips import Grip, GrippingArms
+from ..fitting.grips import GrippingArms, PalmPlace
 from ..fitting.legs import Legs
-from ..fitting.posture import Member, Posture
+from ..fitting.posture import Posture, PosturePart
 from ..fitting.probes import lattice
 from ..fitting.references import SIDES, reference_for
 from ..situation import Situation
@@ -224,7 +224,7 @@ class Reach:
         )
 
     @cached_property
-    def _stance(self) -> Stance:
+    def _stance(self) -> FeetPlace:
         size = self.situation.skeleton.size
         region = self.situation.interaction.region(Role.APPROACH)
         approach = self.slot_sockets_world.get(region.name) if region else None
@@ -232,21 +232,23 @@ class Reach:
             spot = approach.position if approach else self.spot_world
             left, _, ahead = transform_points(inverted(self._on_nominal_floor), np.asarray(spot))
             room = _FEET_WITHIN_THE_APPROACH * (approach.radius or _USUAL_APPROACH_RADIUS) if approach else 0.0
-            return Stance(left=left, ahead=ahead - ROOT_AHEAD_OF_ANKLES, forward=room, elsewhere=room)
+            return FeetPlace(left=left, ahead=ahead - ROOT_AHEAD_OF_ANKLES, forward=room, elsewhere=room)
         distance = max(self.edge_distance + _USUAL_TOE_ROOM * size, _NEAREST_STANCE * size)
         forward = distance - self.edge_distance - _LEAST_TOE_ROOM * size
-        return Stance(left=self._aside, ahead=-distance, forward=forward, elsewhere=_STANCE_PLAY)
+        return FeetPlace(left=self._aside, ahead=-distance, forward=forward, elsewhere=_STANCE_PLAY)
 
     @cached_property
-    def _grips(self) -> Mapping[str, Grip]:
+    def _grips(self) -> Mapping[str, PalmPlace]:
         world_to_stance = inverted(self.stance_to_world)
         sides = [side for side in SIDES if f"{side}_grasp_side" in self.grasp]
         if not sides:
-            return {"right_hand": Grip(transform_points(world_to_stance, self.grasp_world[GRASP].position), -UP_STANCE)}
+            return {
+                "right_hand": PalmPlace(transform_points(world_to_stance, self.grasp_world[GRASP].position), -UP_STANCE)
+            }
         points = [transform_points(world_to_stance, self.grasp_world[f"{side}_grasp_side"].position) for side in sides]
         points.sort(key=lambda point: -point[0])  # a mirrored object has its sides swapped
         return {
-            f"{side}_hand": Grip(point, palm=-SIDES[side] * LEFT_STANCE)
+            f"{side}_hand": PalmPlace(point, palm=-SIDES[side] * LEFT_STANCE)
             for side, point in zip(sides, points, strict=True)
         }
 
@@ -266,7 +268,7 @@ class Reach:
         skeleton = self.situation.skeleton
         reference = self._reference
         loose = tuple(side for side in SIDES if f"{side}_hand" not in self.hands)
-        members: list[Member] = [
+        members: list[PosturePart] = [
             BalancedBody(Legs(skeleton, reference), self._stance, self.working_side),
             GrippingArms(skeleton, reference.grip or LimbReference(), self._grips, may_slide=not self.is_held),
         ]

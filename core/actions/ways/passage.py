@@ -27,7 +27,7 @@ from ...solver.limits import Limits
 from ...solver.reasons import Reason
 from ..standing import core_parts
 from . import loads, shapes
-from .shapes import Shape
+from .shapes import Curve
 
 FADE = 7
 """Frames over which a detour dies away before a pose that must be met."""
@@ -127,11 +127,11 @@ class Passage:
         frames = np.arange(count)
         return smooth_step(frames[::-1] / FADE) * (1.0 if self.follows_a_walk else smooth_step(frames / FADE))
 
-    def _span(self, shape: Shape) -> Span:
+    def _span(self, shape: Curve) -> Span:
         holding = self.busy_hands if self.load_track is not None else ()
         return Span(self.rig, self._obstacles, self.limits, self._freedom(len(shape.track)), shape.aloft, holding)
 
-    def _shaped(self, bow: float) -> tuple[Shape, Floats | None]:
+    def _shaped(self, bow: float) -> tuple[Curve, Floats | None]:
         """The body's curve, and the load's rigid frames if there is one."""
         start, end = self._ends[::-1] if self.way.is_reversed else self._ends
         load_frames = None
@@ -149,7 +149,7 @@ class Passage:
             keep_feet_in_reach(shape.track, self.rig.skeleton, span.freedom, span.free_hands)
         return shape, load_frames
 
-    def _following(self, load_frames: Floats) -> Shape:
+    def _following(self, load_frames: Floats) -> Curve:
         """In place on the load's frames, which are eased and swung round the knees."""
         assert self.load is not None
         start, end = self._ends

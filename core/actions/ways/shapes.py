@@ -43,7 +43,7 @@ _STEPS_ONCE_BORNE = _StepTimes(first=(0.62, 0.81), second=(0.81, 1.0))
 _STEPS_OF_A_HOP = _StepTimes(first=(0.1, 0.6), second=(0.22, 0.75))
 
 
-class Shape(NamedTuple):
+class Curve(NamedTuple):
     """`aloft` (T, 2) is how far each foot is through lifting, and zero while it must stay put."""
 
     track: Track
@@ -51,11 +51,11 @@ class Shape(NamedTuple):
     stays_down: bool = True
     """The hips give way if a foot could not otherwise reach the floor."""
 
-    def reversed(self) -> "Shape":
-        return Shape(self.track.rows(np.arange(len(self.track))[::-1]), self.aloft[::-1], self.stays_down)
+    def reversed(self) -> "Curve":
+        return Curve(self.track.rows(np.arange(len(self.track))[::-1]), self.aloft[::-1], self.stays_down)
 
 
-def settling(rig: Rig, standing: Track, resting: Track, count: int, bow_degrees: float, steps_first: bool) -> Shape:
+def settling(rig: Rig, standing: Track, resting: Track, count: int, bow_degrees: float, steps_first: bool) -> Curve:
     """The hips go back before they go down, and the trunk straightens once the furniture has them."""
     size = rig.skeleton.size
     ankle_heights = [resting.goals.limbs[foot].position[0, 1] for foot in FEET]
@@ -81,10 +81,10 @@ def settling(rig: Rig, standing: Track, resting: Track, count: int, bow_degrees:
         riding = resting.goals.limbs[hand].position[0] + (track.goals.root.position - end) * _HANDS_RIDE_WITH_HIPS
         goal.position[:] += 0.75 * smooth_step(time / 0.55)[:, None] * (riding - goal.position)
         goal.position[:, 1] += _HANDS_OVER_RISING_THIGHS * size * depth_share * lift_of(time**1.7) ** 2
-    return Shape(track, aloft, stays_down=not is_high)
+    return Curve(track, aloft, stays_down=not is_high)
 
 
-def reaching(rig: Rig, standing: Track, reached: Track, count: int, hands: tuple[str, ...]) -> Shape:
+def reaching(rig: Rig, standing: Track, reached: Track, count: int, hands: tuple[str, ...]) -> Curve:
     """The feet take their stance first, and the hands close in from the side of their backs."""
     time = np.linspace(0, 1, count)
     body_shares = smooth_step((time - 0.15) / 0.85)
@@ -96,10 +96,10 @@ def reaching(rig: Rig, standing: Track, reached: Track, count: int, hands: tuple
     for hand in hands:
         _rise_first(rig, track, standing, reached, hand)
         track.goals.limbs[hand].position[:] += arc[:, None] * reached.turn(hand)[0, :, 1]
-    return Shape(track, aloft)
+    return Curve(track, aloft)
 
 
-def following(rig: Rig, start: Track, end: Track, hands: tuple[str, ...], load: Floats, steps_first: bool) -> Shape:
+def following(rig: Rig, start: Track, end: Track, hands: tuple[str, ...], load: Floats, steps_first: bool) -> Curve:
     """The hands stay on a load, which goes along rigid frames (T, 4, 4). The body follows it."""
     time = np.linspace(0, 1, len(load))
     grips = np.mean([_in_hand(start, end, hand, load)[0] for hand in hands], axis=0)
@@ -114,7 +114,7 @@ def following(rig: Rig, start: Track, end: Track, hands: tuple[str, ...], load: 
     _keep_over_feet(track, start, end, shares, feet_shares=smooth_step((time - (0.0 if steps_first else 0.45)) / 0.55))
     _follow_shoulders(rig, track, start, end, shares, tuple(hand for hand in HANDS if hand not in hands))
     keep_hold(track, start, end, hands, load)
-    return Shape(track, aloft)
+    return Curve(track, aloft)
 
 
 def keep_hold(track: Track, start: Track, end: Track, hands: tuple[str, ...], load: Floats) -> None:

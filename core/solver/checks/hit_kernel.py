@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import warp as wp
 
-from ...base.compute import Recording, empty
+from ...base.compute import RecordedLaunch, empty
 from ...body.ik import PoseBatch
 from ...scene.obstacles import Hit, Hits
 from ..check import Readings
@@ -19,7 +19,7 @@ class HitKernel:
     def __init__(self, kernel: wp.Kernel, criterion_count: int) -> None:
         self._kernel = kernel
         self._criterion_count = criterion_count
-        self._recordings: WeakKeyDictionary[PoseBatch, Recording] = WeakKeyDictionary()
+        self._recordings: WeakKeyDictionary[PoseBatch, RecordedLaunch] = WeakKeyDictionary()
 
     def run(self, poses: PoseBatch, inputs: Sequence[Any]) -> Readings:
         """The launch is recorded again only if an input is not the very object that it was the last time."""
@@ -27,7 +27,7 @@ class HitKernel:
         if recording is None or not all(map(is_, inputs, recording.arguments)):
             device = poses.rig.device
             hits = empty((len(poses), self._criterion_count), Hit, device)
-            recording = Recording(self._kernel, hits.shape, [*inputs, hits], device)
+            recording = RecordedLaunch(self._kernel, hits.shape, [*inputs, hits], device)
             self._recordings[poses] = recording
         recording.replay()
         # The caller gets copies, since the next replay writes over the hits.

@@ -21,7 +21,7 @@ def _hard(code: str, part: str, limits: Limits, scale: float) -> Criterion:
     return Criterion(code, part, limit=limit, comfort=limit - scale, scale=scale)
 
 
-class Posture:
+class SeatedTrunk:
     """The root is near the stance frame's upright axis, faces its front, and carries the trunk fairly upright."""
 
     def __init__(self, skeleton: Skeleton, limits: Limits) -> None:

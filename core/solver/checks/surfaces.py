@@ -127,7 +127,7 @@ class Penetration:
         return self._probe.depths(poses)
 
 
-class Touch(NamedTuple):
+class Patch(NamedTuple):
     """Spheres that should meet a surface lying within `spread` radians of `direction`, in the stance frame."""
 
     criterion: Criterion
@@ -144,7 +144,7 @@ class Touching:
     """
 
     def __init__(
-        self, obstacles: Obstacles, touches: Sequence[Touch], reach: float, among: Obstacles | None = None
+        self, obstacles: Obstacles, touches: Sequence[Patch], reach: float, among: Obstacles | None = None
     ) -> None:
         self.criteria = [touch.criterion for touch in touches]
         self._among = among
