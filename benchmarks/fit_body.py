@@ -19,7 +19,8 @@ from soma_skin import SomaSkin, depth_under
 
 from smart_sockets.core.base.arrays import Floats, Ints, unit
 from smart_sockets.core.base.files import write_json
-from smart_sockets.core.body.catalogue import DATA, load_skeleton
+from smart_sockets.core.base.skeleton_list import DATA
+from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.body.pose import Pose
 
 SKELETON = load_skeleton("soma")

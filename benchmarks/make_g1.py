@@ -11,7 +11,7 @@ import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from smart_sockets.core.body.catalogue import DATA
+from smart_sockets.core.base.skeleton_list import DATA
 
 TO_BODY = [1, 2, 0]  # MuJoCo's axes are ahead, left and up
 CREDIT = (
@@ -119,6 +119,11 @@ def main(folder: Path) -> None:
     skeleton = {
         "format": 1,
         "name": "g1",
+        "number": 3,
+        "label": "Unitree G1",
+        "description": "A humanoid robot",
+        "kimodo_model": "Kimodo-G1-RP",
+        "protomotions_front": "x",
         "credit": CREDIT,
         "mass": round(float(model.body_mass.sum()), 2),
         "standing_height": 0.7919,

@@ -10,9 +10,10 @@ from typing import Any
 
 from .base.codec import Coordinate
 from .base.errors import MOST_CHARACTERS_QUOTED, FieldError, UnknownNameError
+from .base.skeleton_list import listed_skeletons
 
 TRAINING_BATCHES = 5000
-SKELETON_NAMES = ("soma", "smpl", "smplx", "g1")
+SKELETON_NAMES = tuple(listed_skeletons())
 ENGINES = ("mujoco", "newton")
 FIRMNESSES = {"soft": 12e3, "medium": 20e3, "firm": 50e3}
 """A cushion's Young's modulus in pascals. They are guesses, not measured foam."""

@@ -20,6 +20,7 @@ from bpy.types import Context, Object, PropertyGroup, Scene
 from ...core.base.arrays import vec3
 from ...core.base.coordinates import body_axes
 from ...core.base.errors import SmartSocketsError
+from ...core.base.skeleton_list import listed_skeletons
 from ...core.base.version import FORMAT
 from ...core.interactions.catalogue import (
     default_interaction,
@@ -216,12 +217,8 @@ class SceneSettings(PropertyGroup):
     skeleton: EnumProperty(
         name="Skeleton",
         description="The body that is posed, and that Kimodo's model must match",
-        items=[
-            ("soma", "SOMA", "Kimodo's own human"),
-            ("smpl", "SMPL", "24 joints, of which the first 22 are exported"),
-            ("smplx", "SMPL-X", "22 joints"),
-            ("g1", "Unitree G1", "A humanoid robot"),
-        ],
+        items=[(one.name, one.label, one.description, one.number) for one in listed_skeletons().values()],
+        default=Settings.skeleton,
         update=_changed,
         options=set(),
     )

@@ -19,6 +19,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Floats, unit
+from .skeleton_list import listed_skeletons
 
 UP_WORLD = np.array([0.0, 0.0, 1.0])
 LEFT_STANCE, UP_STANCE, AHEAD_STANCE = np.eye(3)
@@ -140,7 +141,8 @@ def kimodo_heading(fronts_kimodo: Floats) -> Floats:
 def kimodo_to_protomotions(skeleton: str) -> Floats:
     """(x, y, z) becomes (-x, z, y), half a turn from Blender's. The G1 arrives as Kimodo's CSV, which has (z, x, y)."""
     x_axis, y_axis, z_axis = np.eye(3)
-    left, ahead = (y_axis, x_axis) if skeleton == "g1" else (-x_axis, y_axis)
+    faces_x = listed_skeletons()[skeleton].protomotions_front == "x"
+    left, ahead = (y_axis, x_axis) if faces_x else (-x_axis, y_axis)
     return _frame(left, z_axis, ahead, np.zeros(3))
 
 

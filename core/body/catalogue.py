@@ -10,6 +10,7 @@ from ..base.arrays import Vec3
 from ..base.codec import within
 from ..base.errors import FieldError, SmartSocketsError, UnknownNameError
 from ..base.files import blaming, status_of
+from ..base.skeleton_list import DATA, SPHERES_SUFFIX
 from ..settings import SKELETON_NAMES, Settings
 from .document import body_document, parse_body
 from .model_files import model_file, read_rest_joints
@@ -17,7 +18,6 @@ from .proportions import with_rest_joints
 from .skeleton import Skeleton
 from .smpl import smpl_from
 
-DATA = Path(__file__).parent / "data"
 _SMPL_FAMILY = ("smpl", "smplx")
 _SHAPED = "Kimodo animates its own body, whatever the betas, so its contacts will differ from this pose's."
 
@@ -89,4 +89,4 @@ def _shipped(name: str) -> Skeleton:
     if name in _SMPL_FAMILY:
         return smpl_from(_shipped("soma"), name)
     table = json.loads((DATA / f"{name}.json").read_bytes())
-    return parse_body(table | json.loads((DATA / f"{name}_spheres.json").read_bytes()))
+    return parse_body(table | json.loads((DATA / f"{name}{SPHERES_SUFFIX}").read_bytes()))

@@ -14,6 +14,7 @@ from ..base.codec import decode, require_format, within
 from ..base.coordinates import Frame
 from ..base.errors import FieldError, SmartSocketsError
 from ..base.files import blaming, inside, read_json
+from ..base.skeleton_list import name_by_joint_count
 from ..body.catalogue import load_skeleton
 from ..kimodo.actors import actor_of
 from ..kimodo.folder import (
@@ -74,7 +75,7 @@ def _plain(folder: Path) -> Plan:
 
 def _actor(kimodo: KimodoFolder, record: ClipRecord, clip: ClipFolder) -> Actor:
     skeleton = clip.skeleton
-    if kimodo.skeleton_name not in (None, "smplx" if skeleton.name == "smpl" else skeleton.name):
+    if kimodo.skeleton_name not in (None, name_by_joint_count(skeleton.exported or len(skeleton.joints))):
         raise SmartSocketsError(f"it is for {skeleton.name}, but the constraints are for {kimodo.skeleton_name}")
     actor = actor_of(kimodo, skeleton)
     if len(record.stages) != len(actor.stages):

@@ -10,6 +10,7 @@ from ..base.arrays import Floats
 from ..base.codec import FINITE_NUMBER, Whole, decode
 from ..base.coordinates import kimodo_ground
 from ..base.errors import MOST_CHARACTERS_QUOTED, FieldError, WrongTypeError, choose_from
+from ..base.skeleton_list import name_by_joint_count
 from ..body.pose import Pose
 from ..body.skeleton import Skeleton
 from ..schemas import KimodoType
@@ -17,7 +18,6 @@ from ..schemas import KimodoType
 ROOT_3D = "root3d"
 """Not Kimodo's own: some wrappers patch it in to guide the root's height."""
 MOST_KEYS = 19
-SKELETON_BY_JOINT_COUNT = {30: "soma", 77: "soma", 22: "smplx", 34: "g1"}
 EFFECTORS = {
     "pelvis": "Hips",
     "left_foot": "LeftFoot",
@@ -134,6 +134,11 @@ def without_frames(
     return tuple(entry for entry in kept if entry.frames)
 
 
+def skeleton_name_for(joint_count: int) -> str | None:
+    """SOMA's poses may come with their fingers."""
+    return name_by_joint_count(len(_body_joints(joint_count)))
+
+
 def rounded(values: Floats) -> Floats:
     return values.round(_DECIMALS) + 0.0
 
@@ -153,7 +158,7 @@ def parse_constraint(document: Any) -> Constraint:
         for name, shape in row_shapes.items()
         if name in given
     }
-    if ROTATIONS in arrays and (count := arrays[ROTATIONS].shape[1]) not in SKELETON_BY_JOINT_COUNT:
+    if ROTATIONS in arrays and skeleton_name_for(count := arrays[ROTATIONS].shape[1]) is None:
         raise FieldError(ROTATIONS, f"has {count} joints, but SOMA has 30 or 77, SMPL-X 22 and G1 34")
     if head.type == KimodoType.END_EFFECTOR:
         names = decode(list[Any], given.get("joint_names", []), "joint_names")

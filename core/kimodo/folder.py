@@ -19,7 +19,7 @@ from ..base.errors import FieldError, FileError, SmartSocketsError
 from ..base.files import blaming, read_json, write_json
 from ..plan.stage import FPS
 from ..schemas import KimodoType
-from .entries import MOST_KEYS, ROOT_3D, ROTATIONS, SKELETON_BY_JOINT_COUNT, Constraint, parse_constraint
+from .entries import MOST_KEYS, ROOT_3D, ROTATIONS, Constraint, parse_constraint, skeleton_name_for
 
 CONSTRAINTS_FILE = "constraints.json"
 META_FILE = "meta.json"
@@ -142,7 +142,7 @@ def write_kimodo_folder(
 
 def _skeleton_names(constraints: tuple[Constraint, ...]) -> list[str]:
     counts = (entry.arrays[ROTATIONS].shape[1] for entry in constraints if entry.has_poses)
-    return sorted({SKELETON_BY_JOINT_COUNT[count] for count in counts})
+    return sorted({name for count in counts if (name := skeleton_name_for(count))})
 
 
 def _constraint(document: Any, index: int) -> Constraint:

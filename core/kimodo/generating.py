@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base.errors import FileError, SmartSocketsError
+from ..base.skeleton_list import listed_skeletons
 
 PROGRAM = "kimodo_gen"
 LOG_FILE = "kimodo_gen.log"
-MODELS = {"soma": "Kimodo-SOMA-RP", "g1": "Kimodo-G1-RP", "smpl": "Kimodo-SMPLX-RP", "smplx": "Kimodo-SMPLX-RP"}
+MODELS = {name: listed.kimodo_model for name, listed in listed_skeletons().items()}
 
 _STEM = "motion"
 _LOG_TAIL_BYTES = 4000

@@ -8,13 +8,13 @@ from ...base.arrays import Bools, Floats
 from ...base.errors import SmartSocketsError
 from ...base.input_limits import MAX_COORDINATE, MAX_FRAMES, check_count
 from ...base.rotations import blended
+from ...base.skeleton_list import name_by_joint_count
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
 from ...plan.stage import FPS
 from .full_soma import full_soma
 
-_SKELETON_WITH = {22: "smplx", 30: "soma", 34: "g1"}
 _SLOWEST_RATE = 1
 _FASTEST_RATE = 1000
 _SAME_RATE = 1e-3  # a BVH file's frame time is often rounded
@@ -34,9 +34,9 @@ def skeleton_with(joint_count: int) -> Skeleton:
     full = full_soma().skeleton
     if joint_count == len(full.joints):
         return full
-    if joint_count not in _SKELETON_WITH:
+    if (name := name_by_joint_count(joint_count)) is None:
         raise SmartSocketsError(f"it has {joint_count} joints, but SMPL-X has 22, SOMA 30 or 77, and the G1 34")
-    return load_skeleton(_SKELETON_WITH[joint_count])
+    return load_skeleton(name)
 
 
 def check_frames(count: int) -> None:
