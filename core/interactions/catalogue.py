@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.codec import decode, require_format
-from ..base.errors import UnknownNameError
+from ..base.errors import FileError, UnknownNameError
 from ..base.files import blaming, read_json
 from ..base.version import FORMAT
 from .interaction import Anchor, Interaction
@@ -17,7 +17,12 @@ DATA = Path(__file__).parents[1] / "actions" / "data"
 @cache
 def interactions() -> Mapping[str, Interaction]:
     """By name, in the order of their numbers."""
-    found = [read_interaction(path) for path in DATA.glob("*.json")]
+    found: list[Interaction] = []
+    for path in sorted(DATA.glob("*.json")):
+        new = read_interaction(path)
+        if twin := next((one for one in found if new.name == one.name or new.number == one.number), None):
+            raise FileError(path, f"has the name or the number of the interaction {twin.name!r}")
+        found.append(new)
     return {one.name: one for one in sorted(found, key=lambda one: one.number)}
 
 

@@ -42,7 +42,7 @@ def find_slots_stepwise(
     interaction = interaction_named(action)
     finder = finder_of(interaction)
     if finder is None:
-        return Proposals(())
+        return Proposals((), warnings=(f"{interaction.label} has no finder, so its sockets must be placed or given",))
     wanted = None if objects is None else _with_families(scene, objects)
     skipped = _with_families(scene, skip)
     skeleton = skeleton_of(settings or scene.settings)

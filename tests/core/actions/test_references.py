@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from smart_sockets import Settings, find_slots, plan_scene
+from smart_sockets import Settings, SmartSocketsError, find_slots, plan_scene
 from smart_sockets.core.actions.attempt import attempts
 from smart_sockets.core.actions.fitting.references import reference_for, reference_from
 from smart_sockets.core.actions.situation import Situation
@@ -81,6 +81,13 @@ def data_folder(tmp_path, monkeypatch):
     catalogue.interactions.cache_clear()
     yield catalogue.DATA
     catalogue.interactions.cache_clear()
+
+
+def test_two_files_with_one_number_are_refused(data_folder):
+    document = json.loads((data_folder / "sit.json").read_text())
+    (data_folder / "twin.json").write_text(json.dumps(document | {"name": "twin"}))
+    with pytest.raises(SmartSocketsError, match=r"twin\.json: has the name or the number of the interaction 'sit'"):
+        catalogue.interactions()
 
 
 def test_a_new_data_file_is_a_new_action_with_two_phases(data_folder):
