@@ -7,7 +7,7 @@ from bpy.types import Context, Menu, Panel, UILayout
 
 from ..addon.session import get_session
 from ..core.interactions.catalogue import interaction_named
-from ..core.interactions.interaction import Role
+from ..core.interactions.interaction import RegionRole
 from ..core.settings import FIRMNESSES
 from .common import InSidebar, SMART_SOCKETS_UL_rows, draw_reason, paragraph
 
@@ -16,7 +16,11 @@ if TYPE_CHECKING:
     from ..core.schemas import Slot
 
 _MOST_ADVICE = 3
-_REGION_LABELS = {Role.FEET: "Floor region", Role.APPROACH: "Approach region", Role.RELEASE: "Release region"}
+_REGION_LABELS = {
+    RegionRole.FEET: "Floor region",
+    RegionRole.APPROACH: "Approach region",
+    RegionRole.RELEASE: "Release region",
+}
 
 
 class SMART_SOCKETS_MT_more(Menu):

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ...core.interactions.catalogue import interaction_named
-from ...core.interactions.interaction import Role
+from ...core.interactions.interaction import RegionRole
 
 Colour = tuple[float, float, float]
 
@@ -48,7 +48,10 @@ class Look(NamedTuple):
     tooltip: str
 
 
-REGION_ROLES = {Handle.FLOOR_RADIUS: (Role.FEET, Role.RELEASE), Handle.APPROACH_RADIUS: (Role.APPROACH,)}
+REGION_ROLES = {
+    Handle.FLOOR_RADIUS: (RegionRole.FEET, RegionRole.RELEASE),
+    Handle.APPROACH_RADIUS: (RegionRole.APPROACH,),
+}
 """The handles that size a region, and the roles that such a region may have."""
 _DISC = 24
 _DIAMOND = 4

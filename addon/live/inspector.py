@@ -8,7 +8,7 @@ from ...core.results import SlotResult
 
 
 @dataclass(frozen=True, eq=False)
-class OpenReport:
+class ReportOnDisk:
     path: Path
     scene: str
     slots: list[Inspection]
@@ -16,7 +16,7 @@ class OpenReport:
 
 class Inspector:
     def __init__(self) -> None:
-        self.report: OpenReport | None = None
+        self.report: ReportOnDisk | None = None
         self.inspection: Inspection | None = None
         self.index = -1
         self._result: SlotResult | None = None
@@ -42,7 +42,7 @@ class Inspector:
 
     def open_report(self, path: Path) -> None:
         """It opens on the first slot that was rejected."""
-        self.report = OpenReport(path, *read_report(path))
+        self.report = ReportOnDisk(path, *read_report(path))
         self._look_at(min(self.report.slots, key=lambda slot: slot.accepted, default=None))
 
     def choose_from_report(self, index: int) -> None:

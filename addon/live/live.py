@@ -13,7 +13,7 @@ from ...core.body.catalogue import skeleton_of
 from ...core.body.pose import Pose
 from ...core.body.skeleton import Skeleton
 from ...core.export.inspection import Miss
-from ...core.planning.drag import Drag
+from ...core.planning.drag import DragSolver
 from ...core.planning.scene import require_valid
 from ...core.results import SlotResult
 from ...core.schemas import Slot
@@ -33,7 +33,7 @@ from .changes import Changes
 from .inspector import Inspector
 from .picture import Picture, PictureSubject, Sketcher, offending_parts
 from .results import STEPS, Results
-from .rows import Rows
+from .rows import ListRows
 
 _QUIET_SECONDS = 0.2  # before the full solve starts, so that it does not compete with moving furniture
 _SLICE_SECONDS = 0.02
@@ -73,9 +73,9 @@ class Live:
         self._changes = changes
         self._reader = SceneReader()
         self._sketcher = Sketcher()
-        self._rows = Rows()
+        self._rows = ListRows()
         self._follower = Follower()
-        self._drag: Drag | None = None
+        self._drag: DragSolver | None = None
         self._simulated: dict[str, tuple[SlotResult, tuple[Simulation, ...]]] = {}
         self._last_read: tuple[object, ...] = ()
         self._selected: Key | None = None

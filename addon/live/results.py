@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...core.base.stepwise import Stepwise
-from ...core.planning.drag import Drag
+from ...core.planning.drag import DragSolver
 from ...core.planning.scene import plan_scene_stepwise
 from ...core.planning.slot import solve_slot
 from ...core.results import SlotResult
@@ -71,9 +71,9 @@ class Results:
     def has_steps(self) -> bool:
         return STEPS in self._wanted
 
-    def new_drag(self, slot: Slot) -> Drag:
+    def new_drag(self, slot: Slot) -> DragSolver:
         """A solver that starts from the slot's latest result. It serves until the scene is read again."""
-        return Drag(self._geometry, self._settings, self.latest.get(slot.id))
+        return DragSolver(self._geometry, self._settings, self.latest.get(slot.id))
 
     def solve_quickly(self, slot: Slot) -> SlotResult:
         """It has a warm start, a small budget and no route."""

@@ -14,7 +14,7 @@ from .results import STEPS, Results
 _DOUBTFUL_BELOW = 0.7
 
 
-class Row(NamedTuple):
+class ListRow(NamedTuple):
     """Its fields are the properties of a list's row."""
 
     name: str
@@ -26,11 +26,11 @@ class Row(NamedTuple):
     obstacle: str = ""
 
 
-class Rows:
+class ListRows:
     """It writes a list only when its rows differ from last time, since each write is slow."""
 
     def __init__(self) -> None:
-        self._written: dict[str, Sequence[Row]] = {}
+        self._written: dict[str, Sequence[ListRow]] = {}
 
     def fill(self, lists: PropertyGroup, slots: Collection[Slot], results: Results, inspector: Inspector) -> None:
         inspection = inspector.inspection
@@ -42,7 +42,7 @@ class Rows:
         if lists.reason_filter and not (inspection and lists.reason_filter in inspection.counts):
             lists.reason_filter = ""
 
-    def _write(self, lists: PropertyGroup, name: str, rows: Sequence[Row]) -> None:
+    def _write(self, lists: PropertyGroup, name: str, rows: Sequence[ListRow]) -> None:
         collection = getattr(lists, name)
         if self._written.get(name) == rows and len(collection) == len(rows):
             return
@@ -54,14 +54,14 @@ class Rows:
                 setattr(stored, field, value)
 
 
-def _slot_rows(slots: Collection[Slot], results: Results) -> list[Row]:
+def _slot_rows(slots: Collection[Slot], results: Results) -> list[ListRow]:
     """The steps come first, then found slots from the most doubtful on, and then the artist's own."""
-    rows = [Row(name=STEPS, label="Steps", icon=_icon(results, STEPS))] if results.has_steps else []
+    rows = [ListRow(name=STEPS, label="Steps", icon=_icon(results, STEPS))] if results.has_steps else []
     counts = Counter((slot.object, slot.action) for slot in slots)
     for slot in sorted(slots, key=lambda slot: (0, slot.confidence) if slot.source == "geometry" else (1, 0.0)):
         title = f"{slot.object} · {slot.name}" if counts[slot.object, slot.action] > 1 else slot.object
         doubt = "? " if slot.confidence < _DOUBTFUL_BELOW else ""
-        row = Row(
+        row = ListRow(
             name=slot.id,
             label=slot.interaction.row_prefix + title,
             detail=f"{doubt}{slot.confidence:.0%}" if slot.source == "geometry" else "edited",
@@ -77,10 +77,10 @@ def _icon(results: Results, result_id: str) -> str:
     return "CHECKMARK" if results.latest[result_id].accepted else "ERROR"
 
 
-def _candidate_row(miss: Miss) -> Row:
+def _candidate_row(miss: Miss) -> ListRow:
     worst = miss.reasons[0]
     part = (worst.part or worst.code).replace("_", " ").capitalize()
-    return Row(
+    return ListRow(
         name=worst.sentence,
         label=f"{part} · {worst.obstacle or worst.code.replace('_', ' ')}",
         detail=worst.quantity(worst.value) if worst.value is not None else "",
@@ -90,5 +90,7 @@ def _candidate_row(miss: Miss) -> Row:
     )
 
 
-def _report_row(slot: Inspection) -> Row:
-    return Row(name=slot.slot_id, label=slot.slot_id.partition(":")[2], icon="CHECKMARK" if slot.accepted else "ERROR")
+def _report_row(slot: Inspection) -> ListRow:
+    return ListRow(
+        name=slot.slot_id, label=slot.slot_id.partition(":")[2], icon="CHECKMARK" if slot.accepted else "ERROR"
+    )

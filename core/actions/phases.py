@@ -45,12 +45,14 @@ class PhaseSequence:
         """Solve the way into a phase, at whose end a load is at a new place."""
         assert phase.pose is not None
         situation = self.situation
-        is_followed = len(self.phases) + 1 < len(situation.interaction.phases)
+        is_followed = situation.is_followed or len(self.phases) + 1 < len(situation.interaction.phases)
         frame_count = situation.slot.overrides.stage_frames.get(phase.name)
         row_count = phase.timed(0, frame_count, is_followed).key_frame + 2
         surroundings = situation.surroundings
         # Sitting down is a slide onto the seat, and a grasp closes on its object.
-        judged_against = surroundings.without_parts(situation.piece.members) if self._is_borne(phase) else surroundings
+        judged_against = (
+            surroundings.without_parts(situation.piece.members) if self._is_on_a_seat(phase) else surroundings
+        )
         load = phase.load or (self.before.load if self.before else None)
         if load is not None and self.load_to_world is not None:
             surroundings = surroundings.with_object_at(load.object, self.load_to_world)
@@ -80,10 +82,9 @@ class PhaseSequence:
         self.pose = passage.end
         self.load_to_world = self.load_to_world if load_to_world is None else load_to_world
 
-    def _is_borne(self, phase: SolvedPhase) -> bool:
-        """Whether the person rests on the slot's furniture at either end of the way."""
-        contacts = (*phase.contacts, *(self.before.contacts if self.before else ()))
-        return any(contact.props_up for contact in contacts)
+    def _is_on_a_seat(self, phase: SolvedPhase) -> bool:
+        """At either end of the way."""
+        return phase.is_seated or (self.before is not None and self.before.is_seated)
 
     def _load_track(self, phase: SolvedPhase, end: Floats | None, count: int) -> Floats | None:
         if phase.object_motion is ObjectMotion.NONE:

@@ -10,7 +10,7 @@ from .attempt import Outcome
 from .binding import joint_targets
 from .phases import PhaseSequence
 from .situation import Situation
-from .standing import STANDING_CONTACTS, standing_pose
+from .standing import contacts_on_rising, standing_pose
 
 
 def rise(resting: Situation, binding: SmartObjectBinding) -> Stepwise[Outcome]:
@@ -24,6 +24,7 @@ def rise(resting: Situation, binding: SmartObjectBinding) -> Stepwise[Outcome]:
     situation = replace(resting, slot=replace(resting.slot, action=interaction.name, overrides=overrides))
     phase = interaction.key_phase
     pose = standing_pose(situation.rig, progress.position, progress.front)
+    contacts = contacts_on_rising(last.contacts)
     sequence = PhaseSequence(situation, progress.position, progress.front, last.pose, before=last)
     yield from sequence.add(
         SolvedPhase(
@@ -31,10 +32,10 @@ def rise(resting: Situation, binding: SmartObjectBinding) -> Stepwise[Outcome]:
             prompt=situation.prompt(resting.interaction.leaving_prompt or phase.prompt, progress.noun),
             seconds=situation.setting_or(phase.seconds),
             pose=pose,
-            contacts=STANDING_CONTACTS,
+            contacts=contacts,
             floor=last.floor,
             way=replace(last.way, is_reversed=True),
         )
     )
-    risen = SmartObjectBinding(situation.slot, binding.sockets, joint_targets(pose), STANDING_CONTACTS)
+    risen = SmartObjectBinding(situation.slot, binding.sockets, joint_targets(pose), contacts)
     return Outcome(risen, tuple(sequence.phases), tuple(sequence.reasons), replace(progress, resting_in=None))

@@ -47,6 +47,8 @@ class Situation:
     settings: Settings
     progress: Progress = Progress()
     workspace: Workspace = field(default_factory=Workspace)
+    is_followed: bool = False
+    """Another interaction comes next in the clip, so the last phase arrives early and rests."""
 
     @property
     def interaction(self) -> Interaction:

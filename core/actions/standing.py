@@ -1,5 +1,7 @@
 """Standing in front of a slot: the pose, and the spots that have room for it."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from math import radians
 
 import numpy as np
@@ -30,6 +32,12 @@ _TOE_OUT = radians(7)
 _SPOT_SPACING = 0.05
 _MOST_SPOTS_EACH_WAY = 8
 _SMALLEST_CIRCLE = 0.03
+
+
+def contacts_on_rising(resting: Sequence[Contact]) -> tuple[Contact, ...]:
+    """A foot that hung, or stood on a footrest, comes down only by the end."""
+    down = {contact.part for contact in resting if contact.on is On.FLOOR}
+    return tuple(contact if contact.part in down else replace(contact, start=1.0) for contact in STANDING_CONTACTS)
 
 
 def standing_goals(skeleton: Skeleton, spots_stance: Floats) -> Goals:

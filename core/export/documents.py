@@ -10,7 +10,7 @@ from ..base.coordinates import Frame, inverted, right_of, rigid_matrices
 from ..base.version import FORMAT
 from ..body.catalogue import document_to_store
 from ..interactions.catalogue import anchor_of, slot_interactions
-from ..interactions.interaction import Role
+from ..interactions.interaction import RegionRole
 from ..kimodo.bundle import PrimitiveConstraintBundle
 from ..physics.furniture import FOLDER_FROM_CLIP, MeshFile
 from ..plan.carrying import Held
@@ -104,6 +104,7 @@ def _action_document(result: SlotResult, task: Task) -> dict[str, Any]:
         "accepted_despite": [reason.document() for reason in result.reasons],
         "checks": {name: {"value": value, "limit": limit} for name, (value, limit) in result.best.measured.items()},
         "parameters": result.best.parameters,
+        "is_refined": result.best.is_refined,
     }
 
 
@@ -118,7 +119,7 @@ def _sockets(sockets_world: Sockets) -> dict[str, Any]:
             document[anchor.right_axis] = {"xyz": right_of(centre.front).tolist(), "frame": Frame.WORLD}
         if anchor.height:
             document[anchor.height] = {"height": centre.position[2], "frame": Frame.WORLD}
-        if (support := interaction.region(Role.SUPPORT)) and support.name in document:
+        if (support := interaction.region(RegionRole.SUPPORT)) and support.name in document:
             document[support.name]["height"] = sockets_world[support.name].position[2]
     return document
 

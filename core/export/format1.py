@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..actions.standing import STANDING_CONTACTS
+from ..actions.standing import STANDING_CONTACTS, contacts_on_rising
 from ..base.errors import FieldError
 from ..interactions.catalogue import interaction_named
 from ..interactions.contact import Contact, On
@@ -15,7 +15,13 @@ from .stored_plan import StoredLoad, StoredPhase, StoredPlan
 
 def plan_from_format1(actions: Sequence[ActionRecord], stages: Sequence[Stage]) -> StoredPlan:
     """It has no tracks, and no masses."""
-    return StoredPlan(phases=tuple(tuple(_phases(action, stages)) for action in actions), format=1)
+    phases: list[tuple[StoredPhase, ...]] = []
+    for action in actions:
+        own = tuple(_phases(action, stages))
+        if phases and interaction_named(action.action).needs.is_resting:  # its schedule has every foot down at once
+            own = (replace(own[0], contacts=contacts_on_rising(phases[-1][-1].contacts)), *own[1:])
+        phases.append(own)
+    return StoredPlan(phases=tuple(phases), format=1)
 
 
 def _phases(action: ActionRecord, stages: Sequence[Stage]) -> Iterator[StoredPhase]:

@@ -33,7 +33,7 @@ class Anchor:
     """What files call its height, if they have it."""
 
 
-class Role(StrEnum):
+class RegionRole(StrEnum):
     """What a socket beside the anchor is for."""
 
     SUPPORT = "support"  # the surface that bears the hips, around the anchor
@@ -49,7 +49,7 @@ class Region:
     """A socket that a slot may have. Without it, the region lies `ahead` of the anchor, with this `radius`."""
 
     name: str
-    role: Role
+    role: RegionRole
     ahead: float = 0.0
     radius: float | None = None
 
@@ -104,7 +104,7 @@ class Interaction:
     """Exported under these names, before the pelvis, feet and hands."""
     format: int = 1
 
-    def region(self, role: Role) -> Region | None:
+    def region(self, role: RegionRole) -> Region | None:
         return next((region for region in self.regions if region.role is role), None)
 
     @property

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from ..base.errors import FieldError
 from .contact import Contact
 from .reference import ReferencePose
 
@@ -67,3 +68,7 @@ class Phase:
     object_motion: ObjectMotion = ObjectMotion.NONE
     low_prompt: str = ""
     """In place of `prompt`, for a grasp near the floor."""
+
+    def __post_init__(self) -> None:
+        if (self.way.path is Path.FOLLOW) != (self.object_motion is not ObjectMotion.NONE):
+            raise FieldError("way.path", "must be follow if the load moves, and only then")

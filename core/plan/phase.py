@@ -99,7 +99,7 @@ class SolvedPhase:
 
 
 def _resampled(track: Poses, count: int) -> Poses:
-    """The same curve, at another pace."""
+    """The same curve at another pace, for a phase that a later slot's overrides have retimed."""
     if len(track) == count:
         return track
     places = np.linspace(0, len(track) - 1, count)

@@ -62,13 +62,14 @@ def solve_chain(
         if request.object is not None:
             scene.family(request.object)  # an unknown name is an error before any work
     done: SlotResult | None = None
-    for request in requests:
+    for number, request in enumerate(requests, 1):
+        is_followed = number < len(requests)
         if done is not None and done.progress.resting_in is not None:
-            done = yield from _risen(scene, settings, done)
+            done = yield from _risen(scene, settings, done, is_followed or request.object is not None)
         elif request.object is None:
             return _refused(request, Reason.of("wrong_order", "nobody is sitting or leaning"), done)
         if request.object is not None and (done is None or done.accepted):
-            done = yield from _solved(scene, settings, request, slots_for, done)
+            done = yield from _solved(scene, settings, request, slots_for, done, is_followed)
         assert done is not None
         if not done.accepted:
             return done
@@ -78,14 +79,19 @@ def solve_chain(
 
 
 def _solved(
-    scene: Scene, settings: Settings, request: Request, slots_for: SlotFinder, after: SlotResult | None
+    scene: Scene,
+    settings: Settings,
+    request: Request,
+    slots_for: SlotFinder,
+    after: SlotResult | None,
+    is_followed: bool,
 ) -> Stepwise[SlotResult]:
     """In the first slot that works, or else the one that comes nearest."""
     now = (after.progress.scene if after else None) or scene
     slots, refusal = yield from slots_for(now, request)
     tried = []
     for slot in (slot for slot in slots if slot.enabled):
-        tried.append((yield from solve_slot(now, slot, settings, after=after)))
+        tried.append((yield from solve_slot(now, slot, settings, after=after, is_followed=is_followed)))
         if tried[-1].accepted:
             return tried[-1]
     if not tried:
@@ -93,9 +99,11 @@ def _solved(
     return min(tried, key=distance_from_success)
 
 
-def _risen(scene: Scene, settings: Settings, resting: SlotResult) -> Stepwise[SlotResult]:
+def _risen(scene: Scene, settings: Settings, resting: SlotResult, is_followed: bool) -> Stepwise[SlotResult]:
     assert resting.binding is not None and resting.best is not None
-    situation = Situation(resting.progress.scene or scene, resting.slot, settings, resting.progress)
+    situation = Situation(
+        resting.progress.scene or scene, resting.slot, settings, resting.progress, is_followed=is_followed
+    )
     outcome = yield from rise(situation, resting.binding)
     (phase,) = outcome.steps
     assert isinstance(phase, SolvedPhase) and phase.pose is not None

@@ -14,7 +14,7 @@ from .slot import solve_slot
 DRAG_BUDGET = SearchBudget(population=26, iterations=1, rounds=1)
 
 
-class Drag:
+class DragSolver:
     """Each update is one batch, which starts where the last one ended, and has no route.
 
     The slot's sockets and pins may change between updates. Its limits, the scene and the settings may not.

@@ -57,7 +57,9 @@ def find_slots_stepwise(
             if finder.with_hints is not None:
                 found, notes = finder.with_hints(scene, piece, found)
                 warnings += notes
-            slots += [replace(slot, action=action) for slot in found]  # interactions may share a finder
+            for slot in found:  # interactions may share a finder, if they share its sockets' names
+                slots.append(replace(slot, action=action))
+                _require_anchor(slots[-1])
             if refusal and not found:
                 refusals[piece.owner.name] = refusal
                 bare.append(piece)
@@ -158,8 +160,19 @@ def require_valid(settings: Settings, slots: Iterable[Slot] = ()) -> None:
     require_device(settings.device)
     require_known_limits(settings.limits)
     for slot in slots:
-        anchor_of(slot.action)
+        _require_anchor(slot)
         require_known_limits(slot.overrides.limits)
+
+
+def _require_anchor(slot: Slot) -> None:
+    name = anchor_of(slot.action).name
+    # A grasp or a destination may leave its front to us, but furniture has to be faced one way.
+    needs_front = slot.interaction.leaves.is_resting or slot.interaction.sets_down
+    for sockets in (slot.sockets, *slot.alternatives):
+        if name not in sockets:
+            raise SmartSocketsError(f"{slot.id} has no socket named {name!r}, only: {', '.join(sockets) or 'none'}")
+        if needs_front and sockets[name].front is None:
+            raise SmartSocketsError(f"{slot.id}: its socket {name!r} needs a front")
 
 
 def _gather(

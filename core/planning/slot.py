@@ -40,6 +40,7 @@ def solve_slot(
     pose_only: bool = False,
     after: SlotResult | None = None,
     workspace: Workspace | None = None,
+    is_followed: bool = False,
 ) -> Stepwise[SlotResult]:
     """Try each way to use a slot until one works well.
 
@@ -58,7 +59,7 @@ def solve_slot(
     if needs_load != (progress.held is not None):
         reason = Reason.of("wrong_order", "the hands are " + ("empty" if needs_load else "full"))
         return SlotResult(slot, (reason,), after=after)
-    situation = Situation(scene, slot, settings, progress, workspace or Workspace())
+    situation = Situation(scene, slot, settings, progress, workspace or Workspace(), is_followed)
     return (yield from _SlotSolver(situation, neighbours, warm_start, pose_only, after).solve())
 
 
@@ -66,11 +67,12 @@ def with_outcome(result: SlotResult, outcome: Outcome) -> SlotResult:
     """The result with its steps laid out after those that came before, and whatever stood in their way."""
     overrides = result.slot.overrides
     steps = (result.after.steps if result.after else ()) + outcome.steps if outcome.steps else ()
+    frame_counts = {name: count for part in result.chain for name, count in part.slot.overrides.stage_frames.items()}
     reasons = sorted(result.reasons + outcome.reasons, key=lambda reason: reason.is_among(overrides.accept_anyway))
     return replace(
         result,
         binding=outcome.binding,
-        timeline=lay_out(steps, overrides.stage_frames) if steps else None,
+        timeline=lay_out(steps, frame_counts) if steps else None,
         reasons=tuple(reasons),
         steps=steps,
         progress=outcome.progress,
@@ -199,4 +201,4 @@ def _fetched(scene: Scene, slot: Slot, settings: Settings) -> Stepwise[SlotResul
             slots += finder.propose(scene, piece, skeleton_of(settings), fetching).slots
     if not slots:
         return SlotResult(slot, (Reason.of("nothing_found", "it cannot be held", name),))
-    return (yield from solve_slot(scene, slots[0], settings))
+    return (yield from solve_slot(scene, slots[0], settings, is_followed=True))

@@ -13,7 +13,7 @@ from ..base.errors import UnknownNameError
 from ..body.pose import Pose
 from ..body.skeleton import Skeleton
 from ..interactions.catalogue import anchor_of
-from ..interactions.interaction import Role
+from ..interactions.interaction import RegionRole
 from ..scene.model import Scene
 from ..schemas import START, KeyPose, ObjectSocket, Overrides, Slot
 
@@ -49,7 +49,7 @@ def new_slot(
 def grip_names(slot: Slot) -> list[str]:
     """The sockets of a slot where hands take hold."""
     regions = slot.interaction.regions
-    return [region.name for region in regions if region.role is Role.GRIP and region.name in slot.sockets]
+    return [region.name for region in regions if region.role is RegionRole.GRIP and region.name in slot.sockets]
 
 
 def moved(slot: Slot, scene: Scene, point_world: ArrayLike | None = None, front_world: ArrayLike | None = None) -> Slot:

@@ -19,7 +19,7 @@ from ..base.input_limits import MAX_SLOTS
 from ..base.json_points import require_near_origin, require_sideways
 from ..base.version import FORMAT
 from ..interactions.catalogue import anchor_of, default_interaction, interaction_named, slot_interactions
-from ..interactions.interaction import Role
+from ..interactions.interaction import RegionRole
 from ..scene.model import Scene
 from ..schemas import START, ObjectSocket, Slot, Sockets
 from .overrides import overrides_document, parse_overrides
@@ -158,7 +158,7 @@ class _SocketReader:
 
     def __init__(self, stored: Mapping[str, _StoredSocket | None], action: str, object_to_world: Floats) -> None:
         interaction = interaction_named(action)
-        support = interaction.region(Role.SUPPORT)
+        support = interaction.region(RegionRole.SUPPORT)
         self._anchor = anchor_of(action)
         self._support = support.name if support else ""
         self._regions = [*(region.name for region in interaction.regions), START]

@@ -12,7 +12,7 @@ from ...base.arrays import Floats, vec3
 from ...base.coordinates import Frame, inverted, transform_points
 from ...body.pose import Pose
 from ...interactions.contact import Contact, On, Toward
-from ...interactions.interaction import Region, Role
+from ...interactions.interaction import Region, RegionRole
 from ...interactions.phase import Style
 from ...interactions.reference import ReferencePose
 from ...schemas import ObjectSocket, Sockets
@@ -107,7 +107,7 @@ class Rest:
 
     def sockets(self, pose: Pose) -> Sockets:
         sockets = {**self.given_sockets_world, **self._regions}
-        approach = self.situation.interaction.region(Role.APPROACH)
+        approach = self.situation.interaction.region(RegionRole.APPROACH)
         if approach is not None and approach.name not in sockets:
             under_feet = vec3(spot_under(pose, self.stance_to_world))
             sockets[approach.name] = ObjectSocket(under_feet, radius=approach.radius, frame=Frame.WORLD)
@@ -196,8 +196,8 @@ class Rest:
         situation = self.situation
         skeleton = situation.skeleton
         given = {region.role: self.given_sockets_world.get(region.name) for region in situation.interaction.regions}
-        seat = given.get(Role.SUPPORT)
-        feet_region = given.get(Role.FEET)
+        seat = given.get(RegionRole.SUPPORT)
+        feet_region = given.get(RegionRole.FEET)
         legs = Legs(
             skeleton=skeleton,
             reference=self.reference,
@@ -235,19 +235,19 @@ class Rest:
             given = self.given_sockets_world.get(region.name)
             if given is not None:
                 regions[region.name] = replace(given, radius=given.radius or region.radius)
-            elif region.role is not Role.APPROACH or region.ahead:
+            elif region.role is not RegionRole.APPROACH or region.ahead:
                 centre = vec3(transform_points(self.stance_to_world, self._usual_centre(region)))
                 regions[region.name] = ObjectSocket(centre, radius=region.radius, frame=Frame.WORLD)
         return regions
 
     def _usual_centre(self, region: Region) -> tuple[float, float, float]:
         ahead = region.ahead
-        if region.role is Role.APPROACH:
+        if region.role is RegionRole.APPROACH:
             ahead = max(ahead, min(self.found.edge + _STANDS_PAST_THE_EDGE, _FURTHEST_USUAL_SPOT))
-        return 0.0, self.found.height if region.role is Role.SUPPORT else 0.0, ahead
+        return 0.0, self.found.height if region.role is RegionRole.SUPPORT else 0.0, ahead
 
     def _approach(self, pose: Pose) -> ObjectSocket:
-        region = self.situation.interaction.region(Role.APPROACH)
+        region = self.situation.interaction.region(RegionRole.APPROACH)
         if region is None:
             return ObjectSocket(vec3(spot_under(pose, self.stance_to_world)), frame=Frame.WORLD)
         return self.sockets(pose)[region.name]

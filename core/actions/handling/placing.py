@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from ...base.arrays import Floats
 from ...base.coordinates import inverted, level, plan_to_world, stance_to_world, transform_points
-from ...interactions.interaction import Role
+from ...interactions.interaction import RegionRole
 from ...interactions.phase import Style
 from ...plan.carrying import Held
 from ...scene.height_map import Grid
@@ -97,7 +97,7 @@ def _free_places(situation: Situation, sockets_world: Sockets) -> Iterator[Float
     """Matrices that rest the whole of the object's outline on the surface, turned as it is held, nearest first."""
     held = _held(situation)
     anchor = sockets_world[situation.slot.anchor]
-    release = situation.interaction.region(Role.RELEASE)
+    release = situation.interaction.region(RegionRole.RELEASE)
     assert anchor.front is not None and release is not None and release.radius is not None
     region = sockets_world.get(release.name, anchor)
     radius = region.radius or release.radius

@@ -20,7 +20,7 @@ from ...base.coordinates import (
 )
 from ...body.pose import Pose
 from ...interactions.contact import Contact, On
-from ...interactions.interaction import Role
+from ...interactions.interaction import RegionRole
 from ...interactions.phase import Style
 from ...interactions.reference import LimbReference, ReferencePose
 from ...scene.height_map import Grid
@@ -174,9 +174,9 @@ class Reach:
     def sockets(self, pose: Pose) -> Sockets:
         sockets = dict(self.slot_sockets_world)
         for region in self.situation.interaction.regions:
-            if region.role in (Role.APPROACH, Role.RELEASE) and region.name not in sockets:
+            if region.role in (RegionRole.APPROACH, RegionRole.RELEASE) and region.name not in sockets:
                 anchor = self.slot_sockets_world[self.situation.slot.anchor].position
-                centre = vec3(self.usual_spot(pose)) if region.role is Role.APPROACH else anchor
+                centre = vec3(self.usual_spot(pose)) if region.role is RegionRole.APPROACH else anchor
                 sockets[region.name] = ObjectSocket(centre, radius=region.radius, frame=Frame.WORLD)
         if self.spot_world is not None:
             sockets |= self._carrying_sockets(pose)
@@ -226,7 +226,7 @@ class Reach:
     @cached_property
     def _stance(self) -> FeetPlace:
         size = self.situation.skeleton.size
-        region = self.situation.interaction.region(Role.APPROACH)
+        region = self.situation.interaction.region(RegionRole.APPROACH)
         approach = self.slot_sockets_world.get(region.name) if region else None
         if approach is not None or self.spot_world is not None:
             spot = approach.position if approach else self.spot_world

@@ -142,6 +142,9 @@ def _step(rig: Rig, track: Track, start: Track, end: Track, times: _StepTimes) -
         distance = np.linalg.norm(moves[foot][::2]) + _METRES_A_RADIAN_OF_FOOT * turned
         aloft[:, FEET.index(foot)] = lift_of(shares) * np.interp(distance, (_STILL, 0.01, 0.3), (0.0, 0.45, 0.9))
         goal.position[:] = first.position + travel[:, None] * moves[foot]
+        if moves[foot][1] > _OFF_THE_FLOOR:  # it comes up before it goes back, and so lands on a footrest from above
+            across = travel_of((shares - 0.35) / 0.65)
+            goal.position[:] = first.position + np.c_[across, travel_of(shares / 0.7), across] * moves[foot]
         goal.position[:, 1] += LIFT * rig.skeleton.size * aloft[:, FEET.index(foot)]
         goal.toe[:] = first.toe + travel * (last.toe - first.toe)
         track.turn(foot)[:] = blended(start.turn(foot), end.turn(foot), travel)

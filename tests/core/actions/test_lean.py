@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from smart_sockets import ObjectSocket, Settings, Slot, find_slots, plan_scene
+from smart_sockets import ObjectSocket, Settings, Slot, SmartSocketsError, find_slots, plan_scene
 from smart_sockets.core.commands.cli import main
 from support import brute_force_distances, chair, load, placed, scene_of, slab, sofa, table, thing, write_glb
 
@@ -103,6 +103,14 @@ def test_a_socket_with_nothing_to_lean_on_and_a_blocked_one_are_told_apart():
     crowded = scene_of(A=WALL, Chest=[((-0.6, -0.6, 0), (0.6, -0.05, 0.5))])
     blocked = leaning(crowded, slot_at((0, 0, 1.3), (0, -1, 0))).reasons[0]
     assert (blocked.cause, blocked.obstacle) == ("blocked", "Chest")
+
+
+@pytest.mark.parametrize(
+    ("sockets", "message"), [({}, "no socket named 'lean_point'"), ({"lean_point": ObjectSocket((0, 0, 1))}, "a front")]
+)
+def test_a_slot_without_its_anchor_or_a_front_is_named(sockets, message):
+    with pytest.raises(SmartSocketsError, match=f"lean:A:slot0.*{message}"):
+        leaning(scene_of(A=WALL), Slot("lean", "A", "slot0", sockets))
 
 
 def test_someone_who_leans_pushes_off_before_they_walk_on():

@@ -11,6 +11,7 @@ from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.export.plans import read_plan
 from smart_sockets.core.motion.preview.compose import preview_stepwise
 from smart_sockets.core.motion.review.review import review_motion
+from smart_sockets.core.plan.phase import SolvedPhase
 from smart_sockets.core.results import plan_of
 from smart_sockets.core.settings import SitRule
 from support import brute_force_distances, chair, load, placed, scene_of, table, thing
@@ -61,6 +62,20 @@ def test_the_preview_plays_the_checked_tracks_in_memory_and_from_the_folder(expo
             assert played[phase.first_frame - 1 : phase.key_frame + 1] == pytest.approx(phase.track.positions, abs=5e-4)
             before, into = np.linalg.norm(np.diff(played[phase.first_frame - 3 : phase.first_frame], axis=0), axis=2)
             assert (into - before).max() < 0.025  # no joint leaps from the walk into the track
+
+
+@pytest.mark.parametrize("steps", ["sit:Chair,stand,pickup:Box,place:Table", "pickup:Box,carry:Table"])
+def test_a_chain_plays_the_very_frames_that_were_checked(steps):
+    (result,) = plan_scene(ROOM, Settings(steps=steps)).accepted
+    solved = [step for step in result.steps if isinstance(step, SolvedPhase)]
+    assert all(laid.track is checked.track for laid, checked in zip(result.timeline.phases, solved, strict=True))
+
+
+@pytest.mark.parametrize("bar", [[], [((-0.2, -0.3, 0.3), (0.2, -0.25, 0.33))]], ids=["hanging", "footrest"])
+def test_getting_down_from_a_stool_passes_the_check(bar):
+    scene, settings = scene_of(Stool=[*chair(0.4, 0.4, 0.76), *bar]), Settings(steps="sit:Stool,stand")
+    plan = plan_of(scene, plan_scene(scene, settings).accepted[0], settings)
+    assert [fault.sentence for fault in review_motion(plan, finish(preview_stepwise(plan))).faults] == []
 
 
 def test_the_pose_halfway_down_lies_on_the_way_down(exported):

@@ -5,7 +5,7 @@ import pytest
 
 from smart_sockets import Settings, find_slots
 from smart_sockets.core.base.stepwise import finish
-from smart_sockets.core.planning.drag import DRAG_BUDGET, Drag
+from smart_sockets.core.planning.drag import DRAG_BUDGET, DragSolver
 from smart_sockets.core.planning.slot import solve_slot
 from smart_sockets.core.sockets import editing
 from support import scene_of, sofa
@@ -25,7 +25,7 @@ def test_a_drag_matches_a_solver_that_is_built_for_each_update(action):
     slot = next(one for one in slots if action == "pickup" or one.sockets[one.anchor].front[1] < 0)
     _, y, z = slot.sockets[slot.anchor].position
     anew = finish(solve_slot(scene, editing.moved(slot, scene, (0, y, z)), Settings()))
-    drag, checks = Drag(scene, Settings(), anew), []
+    drag, checks = DragSolver(scene, Settings(), anew), []
     for x in np.linspace(0, last_x, 24):
         moved = editing.moved(slot, scene, (x, y, z))
         kept = drag.update(moved)
