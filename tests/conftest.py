@@ -11,7 +11,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 start_quietly()
 # These import the add-on's modules, which need bpy even to load.
-collect_ignore_glob = [] if find_spec("bpy") else ["addon/motion/*.py"]
+collect_ignore_glob = [] if find_spec("bpy") else ["addon/motion/*.py", "operators/*.py"]
 
 
 @pytest.fixture(scope="session")
