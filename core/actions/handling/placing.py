@@ -89,8 +89,10 @@ def _steady(situation: Situation, planned: Reach) -> Reach:
     sockets = planned.slot_sockets_world
     front = sockets[situation.slot.anchor].front
     assert front is not None
-    matrix, record = steadied(situation, planned.thing, planned.moved[planned.thing], front, _MARGIN)
-    return replace(_reach_at(situation, planned.style, matrix, sockets), findings={"steady_release": record})
+    planned_place = planned.moved[planned.thing]
+    matrix, record = steadied(situation, planned.thing, planned_place, front, _MARGIN)
+    reach = planned if matrix is planned_place else _reach_at(situation, planned.style, matrix, sockets)
+    return replace(reach, findings={"steady_release": record})
 
 
 def _free_places(situation: Situation, sockets_world: Sockets) -> Iterator[Floats]:
