@@ -41,7 +41,7 @@ test-engines: .venv-engines/.ready
 
 .venv-engines/.ready: pyproject.toml
 	$(ENGINES_PYTHON) -m venv .venv-engines
-	.venv-engines/bin/python -m pip install --quiet --editable '.[newton,usd]' pytest hypothesis psutil
+	.venv-engines/bin/python -m pip install --quiet --editable '.[newton,usd]' newton-usd-schemas pytest hypothesis psutil
 	.venv-engines/bin/python -m pip install --quiet --no-deps superdex-physics==1.0.1 superdex-physics-fp64==1.0.1
 	touch $@
 
