@@ -30,6 +30,7 @@ _NARROWEST_PLACE = 0.75
 _PLACES_APART = 1.5
 _ROOM_IN_FRONT = 0.9
 _FLUSH_WITHIN = 0.025
+_THINNEST_PICTURE = 0.002
 _LEVEL_WITHIN = 0.015
 _STEP = 0.05
 _UPRIGHT_WITHIN = 0.1  # the upward part of a face's normal
@@ -116,7 +117,8 @@ def _places(surroundings: Surroundings, piece: Piece, face: _Face, size: float) 
     own = surroundings.only_parts(piece.members).around(face.stance_to_world, _ROOM_IN_FRONT, ends)
     is_free = _is_free(everything, along, size)
     tops = _counter_tops(everything, own, along, size)
-    is_wall = np.abs(_face_at(own, along, size * np.array(_WALL_HEIGHTS))).max(axis=1) < _FLUSH_WITHIN
+    own_face, any_face = (_face_at(one, along, size * np.array(_WALL_HEIGHTS)) for one in (own, everything))
+    is_wall = (np.abs(own_face).max(axis=1) < _FLUSH_WITHIN) & ((any_face - own_face).max(axis=1) < _THINNEST_PICTURE)
     ground = everything.cast(lattice(left=along, up=STEP_OVER, ahead=_ROOM_IN_FRONT / 2), -UP_STANCE, 2 * STEP_OVER)
     for suits in (is_wall, np.isfinite(tops)):
         for first, last in runs(suits & is_free):

@@ -68,7 +68,7 @@ def test_a_counter_is_leant_against_and_on(height):
 
 def test_places_are_found_on_bare_stretches_of_a_room_and_only_inside_it():
     walls = [((-2, 2, 0), (2, 2.1, 2.5)), ((2, -2, 0), (2.1, 2, 2.5))]
-    picture = [((-1.9, 1.95, 1.2), (0.5, 2.0, 1.8))]
+    picture = [((-1.9, 1.99, 1.2), (0.5, 2.0, 1.8))]
     room = scene_of(thing("S", sofa(3.2), placed(1.58, 0, 0, -np.pi / 2)), W=walls, P=picture, F=slab(4.2))
     (found,) = sockets_world(room)
     assert found.front == pytest.approx((0, -1, 0), abs=1e-6)
