@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .actions.entries.tried import TriedWay
 from .actions.finders.scale import WrongScale
 from .actions.situation import Progress
 from .base.coordinates import stance_to_world
@@ -16,7 +17,7 @@ from .interactions.reference import ReferencePose
 from .plan.carrying import trajectories
 from .plan.phase import SolvedPhase
 from .plan.plan import Actor, Plan, Route, Task
-from .plan.stage import EVERY_PART, PoseKey
+from .plan.stage import EVERY_PART, HIPS_AND_FEET, PoseKey
 from .plan.timeline import Step, Timeline
 from .scene.model import Scene
 from .schemas import Slot, SmartObjectBinding
@@ -24,7 +25,7 @@ from .settings import Settings
 from .solver.candidates import Candidate, Candidates
 from .solver.reasons import Reason
 
-_PARTS_BY_KEYFRAME_STYLE = {"end-effector": ("pelvis", "left_foot", "right_foot"), "limbs": EVERY_PART}
+_PARTS_BY_KEYFRAME_STYLE = {"end-effector": HIPS_AND_FEET, "limbs": EVERY_PART}
 
 
 class WarmStart(NamedTuple):
@@ -52,6 +53,13 @@ class SlotResult:
     progress: Progress = field(default_factory=Progress)
     after: "SlotResult | None" = None
     """The action before this one in the same clip."""
+    ways: tuple[TriedWay, ...] = ()
+    """The ways into a seat that were tried for `best`, in order."""
+
+    @property
+    def own_phase_count(self) -> int:
+        own_steps = self.steps[len(self.after.steps) if self.after else 0 :]
+        return sum(isinstance(step, SolvedPhase) for step in own_steps)
 
     @property
     def chain(self) -> tuple["SlotResult", ...]:
@@ -106,7 +114,7 @@ def plan_of(scene: Scene, result: SlotResult, settings: Settings) -> Plan:
     timeline = result.timeline
     assert timeline is not None and result.pose is not None
     phases = iter(timeline.phases)
-    tasks = tuple(_task_of(part, tuple(islice(phases, len(part.slot.interaction.phases)))) for part in result.chain)
+    tasks = tuple(_task_of(part, tuple(islice(phases, part.own_phase_count))) for part in result.chain)
     frames, positions, fronts = map(np.array, zip(*timeline.root_keys, strict=True))
     actor = Actor(
         skeleton=result.pose.skeleton,
@@ -116,7 +124,10 @@ def plan_of(scene: Scene, result: SlotResult, settings: Settings) -> Plan:
         keys=tuple(_in_style(key, settings.keyframe) for key in timeline.pose_keys),
         tasks=tasks,
     )
-    return Plan(name=result.slot.id, actors=(actor,), settings=settings, scene=scene, objects=trajectories(timeline))
+    plan = Plan(name=result.slot.id, actors=(actor,), settings=settings, scene=scene, objects=trajectories(timeline))
+    for name in plan.moved_furniture if settings.chairs == "ready" else ():
+        scene = scene.with_object_at(name, plan.objects[name][0])
+    return replace(plan, scene=scene)
 
 
 def _task_of(result: SlotResult, phases: tuple[SolvedPhase, ...]) -> Task:

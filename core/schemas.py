@@ -91,6 +91,8 @@ class Overrides:
     """Failures that do not reject the slot, each as `code:obstacle` or `code:`. `*` stands for any."""
     firmness: float | None = None
     """A seat cushion's Young's modulus in pascals. Without it the seat is rigid."""
+    side: str = ""
+    """The only side that a seat is entered from: `front`, or the sitter's `left` or `right`."""
 
 
 @dataclass(frozen=True)

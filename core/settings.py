@@ -19,6 +19,8 @@ FIRMNESSES = {"soft": 12e3, "medium": 20e3, "firm": 50e3}
 """A cushion's Young's modulus in pascals. They are guesses, not measured foam."""
 FIRMNESS_RANGE = (1e3, 1e7)
 OTHER_TOOLS = ("usd", "protomotions")
+CHAIR_RULES = ("pull", "ready", "fixed")
+SIDES_TO_ENTER = ("front", "left", "right")
 KEYFRAME_STYLES = ("fullbody", "end-effector", "limbs")
 # Blender stores single precision, so a value at the very end of its range may come back a hair past it.
 _RANGE_SLACK = 1e-6
@@ -96,6 +98,22 @@ class Prompts:
     hold: str = _setting("A person stands still, holding the {held}.", "Prompt for the end of a carry")
     place: str = _setting("A person sets the {held} down on the {noun}.", "Prompt for putting something down")
     release: str = _setting("A person lets go and stands upright.", "Prompt for letting go")
+    step_in: str = _setting("A person takes a few careful steps up to the {noun}.", "Prompt for steps in a tight place")
+    step_out: str = _setting(
+        "A person takes a few careful steps back from the {noun}.", "Prompt for the same steps out"
+    )
+    sidestep: str = _setting("A person steps sideways through a gap to the {noun}.", "Prompt for side steps to a seat")
+    sidestep_out: str = _setting("A person steps sideways, away from the {noun}.", "Prompt for side steps from a seat")
+    pull: str = _setting("A person takes the {noun} with one hand and pulls it out.", "Prompt for pulling a chair out")
+    push_in: str = _setting("A person pushes the {noun} back in with one hand.", "Prompt for pushing a chair in")
+    slide_in: str = _setting(
+        "A seated person slides over on the {noun} and brings their legs round to the front.", "Prompt for sliding in"
+    )
+    slide_out: str = _setting(
+        "A seated person swings their legs out to the side of the {noun}.", "Prompt for sliding out"
+    )
+    scoot: str = _setting("A seated person scoots the {noun} up to the table.", "Prompt for scooting in")
+    scoot_back: str = _setting("A seated person pushes the {noun} back from the table.", "Prompt for scooting back")
 
 
 @dataclass(frozen=True)
@@ -142,8 +160,12 @@ class Settings(_Ranged):
     prompts: Prompts = Prompts()
     generation: Generation = Generation()
     physics: Physics = Physics()
+    chairs: str = field(default="pull", metadata={"choices": CHAIR_RULES})
+    """What happens to a chair at a table: the person pulls it out, finds it ready, or leaves it fixed."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.keyframe not in KEYFRAME_STYLES:
             raise UnknownNameError("keyframe style", self.keyframe, KEYFRAME_STYLES)
+        if self.chairs not in CHAIR_RULES:
+            raise UnknownNameError("rule for chairs", self.chairs, CHAIR_RULES)

@@ -1,7 +1,8 @@
 """One way to use a slot, for any interaction: a pose to search for, and the steps that lead through it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import NamedTuple
 
 from ..base.arrays import Floats
@@ -16,9 +17,15 @@ from ..solver.candidates import Candidate
 from ..solver.reasons import Reason
 from ..solver.search import searched
 from .binding import bind
+from .entries.berths import Berth, berths
+from .entries.chairs import chair_at
+from .entries.search import WaysIn
+from .entries.staging import findings_of, phases_of
+from .entries.stations import stations_of
+from .entries.tried import TriedWay
 from .fitting.fit import Fit
 from .fitting.rest import Rest, rests
-from .fitting.survey import legroom
+from .fitting.survey import faces_a_table, legroom
 from .handling.grasping import grasps, mass_of
 from .handling.lifting import blocked_between, lift
 from .handling.placing import destinations, places
@@ -42,6 +49,9 @@ class Outcome(NamedTuple):
     steps: tuple[Step, ...]
     reasons: tuple[Reason, ...]
     progress: Progress
+    ways: tuple[TriedWay, ...] = ()
+    measured: Mapping[str, tuple[float, float]] = MappingProxyType({})
+    """What the checks of the way in read, as a candidate has it for its pose."""
 
 
 def attempts(situation: Situation) -> Iterator["Attempt | Reason"]:
@@ -61,11 +71,25 @@ def _resting_attempts(situation: Situation) -> Iterator["Attempt | Reason"]:
     slot = situation.slot
     sides = list(enumerate(situation.sides_world))
     if len(sides) > 1 and slot.source == "geometry" and situation.interaction.has_seat:
-        sides.sort(key=lambda side: -legroom(situation, side[1][slot.anchor]))
-    for number, sockets in sides:
+        at_a_table = int(faces_a_table(situation, sides[0][1][slot.anchor]))
+        sides[at_a_table:] = sorted(sides[at_a_table:], key=lambda side: -legroom(situation, side[1][slot.anchor]))
+    for number, _ in sides:
         for style in situation.interaction.key_phase.styles:
-            for rest in rests(situation, style, sockets):
-                yield rest if isinstance(rest, Reason) else Attempt(f"side{number}:{rest.name}", situation, rest)
+            yield from _attempts_on_a_side(situation, style, number)
+
+
+def _attempts_on_a_side(situation: Situation, style: Style, side: int) -> Iterator["Attempt | Reason"]:
+    """A chair at a table is tried in each place where it could end up."""
+    as_found = list(rests(situation, style, situation.sides_world[side]))
+    first = as_found[0]
+    places = [Berth(situation)]
+    if isinstance(first, Rest) and (chair := chair_at(situation, first.stance_to_world, first.found.table)):
+        places = berths(first, chair)
+    for number, berth in enumerate(places):
+        there = berth.situation
+        name = f"side{side}:place{number}" if len(places) > 1 else f"side{side}"
+        for rest in as_found if there is situation else rests(there, style, there.sides_world[side]):
+            yield rest if isinstance(rest, Reason) else Attempt(f"{name}:{rest.name}", there, rest, berth)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +97,11 @@ class Attempt:
     name: str
     situation: Situation
     fit: Fit
+    berth: Berth | None = None
+
+    @property
+    def is_at_a_table(self) -> bool:
+        return isinstance(self.fit, Rest) and self.fit.found.table is not None
 
     def bind(self, candidate: Candidate) -> SmartObjectBinding:
         return bind(self.situation, self.fit, candidate, self.fit.usual_spot(candidate.pose))
@@ -82,6 +111,8 @@ class Attempt:
         situation = self.situation
         fit = self.fit
         pose = candidate.pose
+        if isinstance(fit, Rest) and fit.is_seated:
+            return (yield from self._plan_a_way_in(fit, candidate))
         front = fit.front_of(pose)
         destination = Destination(situation, fit.stance_to_world, fit.usual_spot(pose), front, self._noun)
         arrival = destination.arrive(self._standing_spots(pose))
@@ -97,8 +128,7 @@ class Attempt:
             sequence.load_to_world = held.object_at(arrival.spot, front)
         elif load is not None:
             sequence.load_to_world = situation.scene[load.object].object_to_world
-        key_phase, *later_phases = situation.interaction.phases
-        solved = self._solved(key_phase, fit.style, pose, binding.contacts, arrival.spot)
+        solved = self._solved(situation.interaction.key_phase, fit.style, pose, binding.contacts, arrival.spot)
         yield from sequence.add(replace(solved, load=load), fit.moved.get(load.object) if load else None)
 
         progress = Progress(situation.scene, arrival.spot, front, held)
@@ -106,14 +136,47 @@ class Attempt:
             progress = replace(
                 progress, scene=situation.scene.with_object_at(load.object, fit.moved[load.object]), held=None
             )
-        for phase in later_phases:
-            next_progress = yield from self._add(sequence, phase, candidate, progress)
+        return (
+            yield from self._finish(sequence, candidate, Outcome(binding, arrival.steps, arrival.reasons, progress))
+        )
+
+    def _plan_a_way_in(self, rest: Rest, candidate: Candidate) -> Stepwise[Outcome]:
+        situation = self.situation
+        pose = candidate.pose
+        solved = self._solved(
+            situation.interaction.key_phase, rest.style, pose, rest.contacts(candidate), rest.usual_spot(pose)
+        )
+        ways = WaysIn(rest, self.berth or Berth(situation), solved, self._noun)
+        arrival, draft, reasons, measured, tried = yield from ways.search()
+        standing_spot, front = (arrival.spot, pose.front) if draft is None else ways.place_of(draft.standing)
+        binding = bind(situation, rest, candidate, standing_spot)
+        if draft is None or not arrival.steps:
+            return Outcome(binding, (), reasons, situation.progress, tried, measured)
+        binding = replace(binding, findings={**binding.findings, **findings_of(ways, draft)})
+        phases = phases_of(ways, draft)
+        sequence = PhaseSequence(situation, standing_spot, front, pose, before=phases[-1], phases=list(phases))
+        _, first_front = ways.place_of(stations_of(draft.moves[0].curve.track)[0])
+        progress = Progress(situation.scene, arrival.spot, first_front, way_in=phases)
+        return (
+            yield from self._finish(
+                sequence, candidate, Outcome(binding, arrival.steps, reasons, progress, tried, measured)
+            )
+        )
+
+    def _finish(self, sequence: PhaseSequence, key: Candidate, arrived: Outcome) -> Stepwise[Outcome]:
+        """Go through the phases after the key pose. `arrived` has the walk, and `sequence` all that follows it."""
+        interaction = self.situation.interaction
+        progress = arrived.progress
+        for phase in interaction.phases[1:]:
+            next_progress = yield from self._add(sequence, phase, key, progress)
             if isinstance(next_progress, Reason):
-                return Outcome(binding, (), (*arrival.reasons, next_progress), situation.progress)
-            progress = next_progress
-        if situation.interaction.leaves.is_resting:
+                reasons = (*arrived.reasons, next_progress)
+                return arrived._replace(steps=(), reasons=reasons, progress=self.situation.progress)
+            progress = replace(next_progress, way_in=())
+        if interaction.leaves.is_resting:
             progress = replace(progress, resting_in=sequence.phases[-1], noun=self._noun)
-        return Outcome(binding, (*arrival.steps, *sequence.phases), (*arrival.reasons, *sequence.reasons), progress)
+        steps = (*arrived.steps, *sequence.phases)
+        return arrived._replace(steps=steps, reasons=(*arrived.reasons, *sequence.reasons), progress=progress)
 
     def _add(
         self, sequence: PhaseSequence, phase: Phase, key: Candidate, progress: Progress

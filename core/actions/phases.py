@@ -5,17 +5,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.coordinates import inverted, stance_to_world
+from ..base.coordinates import stance_to_world
 from ..base.stepwise import Stepwise
-from ..body.ik import PoseBatch
 from ..body.pose import Pose
 from ..interactions.phase import ObjectMotion
 from ..plan.carrying import path_through
 from ..plan.phase import SolvedPhase
-from ..solver.check import Check
-from ..solver.checks.self_collision import SelfCollision
-from ..solver.checks.surfaces import Penetration
-from ..solver.judge import Judge
 from ..solver.reasons import Reason
 from .handling.lifting import places_between
 from .situation import Situation
@@ -23,8 +18,6 @@ from .ways.passage import Passage
 
 _LIFT_TIMES = (0.0, 0.2, 0.55, 1.0)  # when a load is at each of its places, as shares of the way
 _SET_DOWN_TIMES = (0.0, 0.35, 0.68, 1.0)
-_HALFWAY_SHARES = (0.5, 0.45, 0.55, 0.4, 0.35)
-_REACH = 1.5
 
 
 @dataclass(eq=False)
@@ -49,7 +42,7 @@ class PhaseSequence:
         frame_count = situation.slot.overrides.stage_frames.get(phase.name)
         row_count = phase.timed(0, frame_count, is_followed).key_frame + 2
         surroundings = situation.surroundings
-        # Sitting down is a slide onto the seat, and a grasp closes on its object.
+        # A sitter moves on the seat, and a grasp closes on its object.
         judged_against = (
             surroundings.without_parts(situation.piece.members) if self._is_on_a_seat(phase) else surroundings
         )
@@ -74,8 +67,6 @@ class PhaseSequence:
         )
         way = yield from passage.solve()
         phase = replace(phase, track=way.track, load_track=way.load_track)
-        if phase.is_seated and situation.settings.sit.mid_key:
-            phase = replace(phase, passes_at=self._halfway(phase))
         self.phases.append(phase)
         self.reasons += [way.reason] if way.reason else []
         self.before = phase
@@ -96,17 +87,3 @@ class PhaseSequence:
         if phase.object_motion is ObjectMotion.SET_DOWN:
             return path_through(_SET_DOWN_TIMES, places_between(resting=end, carried=self.load_to_world)[::-1], times)
         return path_through((0, 1), (self.load_to_world, end), times)
-
-    def _halfway(self, phase: SolvedPhase) -> float | None:
-        """A share of the track whose pose is fit to export: all of it is clear, of the seat too."""
-        assert phase.track is not None
-        situation = self.situation
-        rig = situation.rig
-        frame = stance_to_world(self.spot, self.front)
-        obstacles = situation.surroundings.around(frame, _REACH)
-        checks: list[Check] = [Penetration(rig, obstacles, situation.limits), SelfCollision(rig, situation.limits)]
-        judge = Judge(checks, obstacles, situation.own)
-        rows = [round(share * (len(phase.track) - 1)) for share in _HALFWAY_SHARES]
-        poses = PoseBatch.of(rig, [phase.track[row].transformed(inverted(frame)) for row in rows])
-        fails = judge.excess(judge.measure(poses).values).any(axis=1)
-        return None if fails.all() else _HALFWAY_SHARES[int(fails.argmin())]

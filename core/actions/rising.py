@@ -8,6 +8,7 @@ from ..plan.phase import SolvedPhase
 from ..schemas import SmartObjectBinding
 from .attempt import Outcome
 from .binding import joint_targets
+from .entries.staging import backwards
 from .phases import PhaseSequence
 from .situation import Situation
 from .standing import contacts_on_rising, standing_pose
@@ -25,17 +26,25 @@ def rise(resting: Situation, binding: SmartObjectBinding) -> Stepwise[Outcome]:
     phase = interaction.key_phase
     pose = standing_pose(situation.rig, progress.position, progress.front)
     contacts = contacts_on_rising(last.contacts)
-    sequence = PhaseSequence(situation, progress.position, progress.front, last.pose, before=last)
-    yield from sequence.add(
-        SolvedPhase(
-            name=phase.name,
-            prompt=situation.prompt(resting.interaction.leaving_prompt or phase.prompt, progress.noun),
-            seconds=situation.setting_or(phase.seconds),
-            pose=pose,
-            contacts=contacts,
-            floor=last.floor,
-            way=replace(last.way, is_reversed=True),
-        )
+    rising = SolvedPhase(
+        name=phase.name,
+        prompt=situation.prompt(resting.interaction.leaving_prompt or phase.prompt, progress.noun),
+        seconds=situation.setting_or(phase.seconds),
+        pose=pose,
+        contacts=contacts,
+        floor=last.floor,
+        way=replace(last.way, is_reversed=True),
     )
-    risen = SmartObjectBinding(situation.slot, binding.sockets, joint_targets(pose), contacts)
-    return Outcome(risen, tuple(sequence.phases), tuple(sequence.reasons), replace(progress, resting_in=None))
+    sequence = PhaseSequence(situation, progress.position, progress.front, last.pose, before=last)
+    scene = situation.scene
+    if len(progress.way_in) > 1:
+        sequence.phases += backwards(situation, progress.way_in, rising, progress.noun)
+        for name, path in sequence.phases[-1].furniture_tracks.items():
+            scene = scene.with_object_at(name, path[-1])
+    else:
+        yield from sequence.add(rising)
+    standing = sequence.phases[-1]
+    assert standing.pose is not None
+    risen = SmartObjectBinding(situation.slot, binding.sockets, joint_targets(standing.pose), standing.contacts)
+    progress = replace(progress, scene=scene, resting_in=None, way_in=())
+    return Outcome(risen, tuple(sequence.phases), tuple(sequence.reasons), progress)

@@ -10,7 +10,7 @@ from ..base.coordinates import transform_points
 from ..body.catalogue import skeleton_of
 from ..body.rig import Rig, rig_of
 from ..body.skeleton import Skeleton
-from ..interactions.interaction import Interaction
+from ..interactions.interaction import Interaction, RegionRole
 from ..plan.carrying import Held
 from ..plan.phase import SolvedPhase
 from ..scene.model import Scene
@@ -38,6 +38,8 @@ class Progress:
     resting_in: SolvedPhase | None = None
     noun: str = ""
     """What a resting person is on, for the prompt."""
+    way_in: tuple[SolvedPhase, ...] = ()
+    """The phases that led into a seat, which are played backwards to leave it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,8 @@ class Situation:
     workspace: Workspace = field(default_factory=Workspace)
     is_followed: bool = False
     """Another interaction comes next in the clip, so the last phase arrives early and rests."""
+    before_moving: "Situation | None" = None
+    """If the slot's furniture has been moved in `scene`: the same situation as the artist sees it."""
 
     @property
     def interaction(self) -> Interaction:
@@ -68,7 +72,21 @@ class Situation:
 
     @cached_property
     def piece(self) -> Piece:
-        return piece_containing(self.scene, self.slot.object)
+        if self.before_moving is None:
+            return piece_containing(self.scene, self.slot.object)
+        # Beside a table or under it, it is still the same piece.
+        piece = self.before_moving.piece
+        return Piece(self.scene[piece.owner.name], tuple(self.scene[one.name] for one in piece.members), piece.floor)
+
+    @property
+    def shown_to_world(self) -> Floats:
+        """The slot's object where the artist sees it. Pins, paths and spots of the floor do not move with a chair."""
+        return (self.before_moving or self).scene[self.slot.object].object_to_world
+
+    @property
+    def moved_furniture(self) -> dict[str, Floats]:
+        """The matrix of each solid of the slot's furniture, if that has been moved."""
+        return {item.name: item.object_to_world for item in self.piece.members} if self.before_moving else {}
 
     @cached_property
     def surroundings(self) -> Surroundings:
@@ -82,8 +100,7 @@ class Situation:
 
     @cached_property
     def pins_world(self) -> Mapping[str, Floats]:
-        to_world = self.scene[self.slot.object].object_to_world
-        return {name: transform_points(to_world, pin) for name, pin in self.slot.overrides.pins.items()}
+        return {name: transform_points(self.shown_to_world, pin) for name, pin in self.slot.overrides.pins.items()}
 
     @cached_property
     def sides_world(self) -> list[Sockets]:
@@ -100,7 +117,15 @@ class Situation:
 
     def sockets_world(self, sockets: Sockets) -> Sockets:
         to_world = self.scene[self.slot.object].object_to_world
-        return {name: socket.to_world(to_world) for name, socket in sockets.items()}
+        support = self.interaction.region(RegionRole.SUPPORT)
+        on_it = (self.slot.anchor, support and support.name)
+        return {name: one.to_world(to_world if name in on_it else self.shown_to_world) for name, one in sockets.items()}
+
+    def with_furniture_at(self, matrices: Mapping[str, Floats]) -> "Situation":
+        scene = self.scene
+        for name, object_to_world in matrices.items():
+            scene = scene.with_object_at(name, object_to_world)
+        return replace(self, scene=scene, before_moving=self.before_moving or self)
 
     def with_object_at(self, name: str, object_to_world: Floats) -> "Situation":
         return replace(self, scene=self.scene.with_object_at(name, object_to_world))

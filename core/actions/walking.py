@@ -94,8 +94,7 @@ class Destination:
             shortest = SHORTEST_ROUTE if situation.progress.position is None else 0.0
             path = approach.walk(spots_world, situation.start, shortest)
         elif given := situation.slot.overrides.path:
-            to_world = situation.scene[situation.slot.object].object_to_world
-            return approach.follow(transform_points(to_world, given), spots_world)
+            return approach.follow(transform_points(situation.shown_to_world, given), spots_world)
         else:
             path = approach.walk_from_a_door(spots_world)
         return (None, path) if isinstance(path, Reason) else (path, None)

@@ -35,6 +35,7 @@ _SETTING_FLAGS = (
     "library",
     "steps",
     "keyframe",
+    "chairs",
     "seed",
     "device",
     "start",

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..interactions.catalogue import default_interaction, fetching_interaction, rising_interaction, slot_interactions
-from ..settings import ENGINES, KEYFRAME_STYLES, OTHER_TOOLS, SKELETON_NAMES, TRAINING_BATCHES
+from ..settings import CHAIR_RULES, ENGINES, KEYFRAME_STYLES, OTHER_TOOLS, SKELETON_NAMES, TRAINING_BATCHES
 from . import option_types as types
 from .host import Host
 
@@ -39,6 +39,11 @@ def _export(parser: ArgumentParser, host: Host) -> None:
         add("scenes", nargs="*", metavar="SCENE", help=f"{scenes} (default: the open file)")
     add("--out", required=True, type=Path, metavar="DIR", help="each scene gets a folder in here")
     _add_actions(parser)
+    add(
+        "--chairs",
+        choices=CHAIR_RULES,
+        help="a chair at a table is pulled out (default), is found ready pulled out, or stays fixed",
+    )
     add("--sockets", metavar="FILE", help="JSON sockets, which win over found ones")
     add("--scene-context", metavar="FILE", help="your seat hints (default: the scene's own scene_context.json)")
     add("--task-validation", metavar="FILE", help="your path (default: the scene's own task_validation.json)")

@@ -34,6 +34,10 @@ def report_entry(result: SlotResult, scene: Scene) -> dict[str, Any]:
         entry["after"] = [earlier.slot.id for earlier in result.after.chain]
     if result.reasons:
         entry |= {"reason": result.reasons[0].sentence, "reasons": [r.document() for r in result.reasons]}
+    if result.binding is not None and "way_in" in result.binding.findings:
+        entry["way_in"] = result.binding.findings["way_in"]
+    if failed := [way.document() for way in result.ways if way.reason]:
+        entry["failed_ways_in"] = failed
     entry |= {"source": slot.source, "confidence": slot.confidence, "overrides": overrides_document(slot.overrides)}
     return entry | {"candidates": {"tried": len(result.candidates), "rejected": result.candidates.counts}}
 
@@ -51,6 +55,7 @@ def primitive_document(
     assert scene is not None and actor.skeleton is not None
     *earlier, last = (_action_document(*pair) for pair in zip(result.chain, actor.tasks, strict=True))
     named = [name for part in result.chain for name in (part.slot.object, *part.slot.overrides.ignored_obstacles)]
+    named += plan.moved_furniture
     return {
         "format": FORMAT,
         **last,
@@ -79,7 +84,7 @@ def primitive_document(
 def _action_document(result: SlotResult, task: Task) -> dict[str, Any]:
     assert result.best is not None and result.binding is not None
     binding = result.binding
-    phase = task.key_phase
+    up_to_the_key = task.phases[: task.phases.index(task.key_phase) + 1]
     held = result.progress.held
     carried = {} if held is None else {"hand_object_relative_pose": _in_hands(held)}
     return {
@@ -99,6 +104,7 @@ def _action_document(result: SlotResult, task: Task) -> dict[str, Any]:
                 "first_frame": phase.first_frame_of(contact),
                 "last_frame": phase.last_frame,
             }
+            for phase in up_to_the_key
             for contact in phase.contacts
         ],
         "accepted_despite": [reason.document() for reason in result.reasons],

@@ -92,8 +92,9 @@ def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | N
     furniture = Furniture()
     if plans:
         props = list(dict.fromkeys(carry.object for plan in plans.values() for carry in plan.actor.carries))
+        chairs = [name for plan in plans.values() for name in plan.moved_furniture]
         convex = result.settings.physics.convex
-        furniture = yield from write_furniture_stepwise(result.scene, folder / "meshes", props, convex)
+        furniture = yield from write_furniture_stepwise(result.scene, folder / "meshes", props, convex, chairs)
     names = FileNames("meshes", THUMBNAILS_FOLDER)
     primitives = []
     for slot_result in result.slots:
@@ -135,13 +136,14 @@ def _write_pictures(result: SceneResult, folder: Path) -> Stepwise[None]:
 
 
 def _write_clip(result: SlotResult, plan: Plan, furniture: Furniture, folder: Path) -> dict[str, Any]:
+    assert plan.scene is not None
     clip = bundle(plan)
     expectations = write_scenarios(plan, furniture, folder)
     write_json(folder / "constraints.json", clip.constraints)
     write_json(folder / "meta.json", clip.meta)
     write_json(
         folder / "primitive_constraints.json",
-        primitive_document(result, plan, clip, furniture.meshes, expectations),
+        primitive_document(result, plan, clip, furniture.meshes_in(plan.scene), expectations),
     )
     actor = plan.actor
     return {

@@ -16,6 +16,7 @@ from ..base.errors import FieldError, SmartSocketsError
 from ..base.files import blaming, inside, read_json
 from ..base.skeleton_list import name_by_joint_count
 from ..body.catalogue import load_skeleton
+from ..body.poses import Poses
 from ..kimodo.actors import actor_of
 from ..kimodo.folder import (
     CONSTRAINTS_FILE,
@@ -28,7 +29,7 @@ from ..kimodo.folder import (
 from ..physics.stl import read_stl
 from ..plan.phase import Load, SolvedPhase
 from ..plan.plan import Actor, Plan, Task
-from ..plan.stage import FPS
+from ..plan.stage import FPS, Stage
 from ..scene.model import Mesh, Scene, SceneObject
 from ..schemas import KeyframeTarget, ObjectSocket, Sockets
 from ..sockets.overrides import parse_overrides
@@ -37,6 +38,8 @@ from .clip import ClipFolder
 from .clip_records import ActionRecord, ClipRecord, TargetRecord
 from .format1 import plan_from_format1
 from .stored_plan import PLAN_FORMAT, StoredPhase, StoredPlan, digest_of
+
+_ON_THE_ROUTE = 0.04  # a walk's last key is its spot, which the hips are not quite over
 
 
 def read_plan(path: str | os.PathLike[str]) -> Plan:
@@ -100,7 +103,7 @@ def _stored_plan(record: ClipRecord) -> StoredPlan:
     with within("plan"):
         require_format(record.plan, PLAN_FORMAT)
         stored = decode(StoredPlan, record.plan)
-        if len(stored.phases) != len(record.actions) or not all(stored.phases):
+        if len(stored.phases) != len(record.actions) or any(all(one.leads_in for one in own) for own in stored.phases):
             raise FieldError("phases", f"must list some for each of the clip's {len(record.actions)} actions")
         if any(phase.stage >= len(record.stages) for phases in stored.phases for phase in phases):
             raise FieldError("phases", f"names a stage past the clip's {len(record.stages)}")
@@ -108,29 +111,48 @@ def _stored_plan(record: ClipRecord) -> StoredPlan:
 
 
 def _phase(stored: StoredPhase, actor: Actor, has_its_track: bool) -> SolvedPhase:
-    """Its pose is the stage's last key, which may be held from an earlier frame."""
+    """Its pose is the stage's last key, which may be held from an earlier frame. One that leads in has its track's."""
     assert actor.skeleton is not None
     stage = actor.stages[stored.stage]
     keys = [key for key in actor.keys if stage.first_frame <= key.frame <= stage.last_frame]
     key = next((key for key in keys if key.pose.is_near(keys[-1].pose)), None)
-    key_frame = stage.last_frame if key is None else key.frame
-    track = stored.track.poses(actor.skeleton, actor.kimodo_to_world) if has_its_track and stored.track else None
+    key_frame = stage.last_frame if key is None or stored.leads_in else key.frame
+    pose = None if key is None else key.pose
+    track = stored.track.poses(actor.skeleton, actor.kimodo_to_world) if stored.track else None
+    if track is not None and not has_its_track and not (stored.leads_in and _meets_the_keys(track, stage, actor)):
+        track = None
+    if track is not None and stored.leads_in:
+        pose = track[-1]
     if track is not None and len(track) != key_frame - stage.first_frame + 2:
         raise FieldError("plan", f"has a track for {stored.name!r} that does not end on its key")
     return SolvedPhase(
         name=stored.name,
         prompt=stage.prompt,
         seconds=stage.frame_count / FPS,
-        pose=None if key is None else key.pose,
+        pose=pose,
         contacts=stored.contacts,
         floor=float(actor.kimodo_to_world[2, 3]) + stored.floor,
         way=stored.way,
         object_motion=stored.object_motion,
         load=None if stored.load is None else Load(stored.load.object, stored.load.hands, stored.load.mass),
         track=track,
+        leads_in=stored.leads_in,
         first_frame=stage.first_frame,
         key_frame=key_frame,
         last_frame=stage.last_frame,
+    )
+
+
+def _meets_the_keys(track: Poses, stage: Stage, actor: Actor) -> bool:
+    """Whether an edit of Kimodo's files has left one stage as it was. The track begins a frame before it."""
+    first = stage.first_frame - 1
+    if len(track) != stage.frame_count + 1:
+        return False
+    is_own = (first <= actor.route.frames) & (actor.route.frames <= stage.last_frame)
+    misses = track.root_positions[actor.route.frames[is_own] - first, :2] - actor.route.positions[is_own, :2]
+    keys = (key for key in actor.keys if first <= key.frame <= stage.last_frame)
+    return bool(np.abs(misses).max(initial=0) < _ON_THE_ROUTE) and all(
+        key.pose.is_near(track[key.frame - first]) for key in keys
     )
 
 

@@ -61,6 +61,7 @@ class StoredPhase:
     floor: float = 0.0
     load: StoredLoad | None = None
     track: StoredTrack | None = None
+    leads_in: bool = False
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,7 @@ def _stored(phase: SolvedPhase, stage: int, world_to_kimodo: Floats) -> StoredPh
         object_motion=phase.object_motion,
         floor=round(float(transform_points(world_to_kimodo, (0.0, 0.0, phase.floor))[1]), _METRE_DECIMALS),
         load=None if phase.load is None else StoredLoad(*phase.load),
+        leads_in=phase.leads_in,
         track=StoredTrack(
             root_positions=_rounded(track.root_positions, _METRE_DECIMALS),
             local_joints_rot=_rounded(vectors_of(track.local_rotations), _RADIAN_DECIMALS),

@@ -12,7 +12,7 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 from ..base.coordinates import inverted, kimodo_ground, kimodo_heading, transform_directions, transform_points
 from ..plan.plan import Actor, Plan
-from ..plan.stage import FPS, PoseKey, Stage
+from ..plan.stage import FPS, HIPS_AND_FEET, PoseKey, Stage
 from ..schemas import KimodoType
 from ..settings import Settings
 from .entries import MOST_KEYS, pose_constraint, rounded
@@ -20,7 +20,6 @@ from .entries import MOST_KEYS, pose_constraint, rounded
 LONGEST_STAGE = 295
 """Frames. Kimodo takes 10 s a prompt."""
 SEATED_EFFECTORS = ("Hips", "LeftFoot", "RightFoot")
-_HIPS_AND_FEET = ("pelvis", "left_foot", "right_foot")
 _ROOM_TO_MEET_A_KEY = 3  # frames
 
 
@@ -76,7 +75,7 @@ def meta_document(stages: Sequence[Stage], settings: Settings) -> dict[str, Any]
 def _types_of(key: PoseKey) -> list[KimodoType]:
     if key.is_whole:
         return [KimodoType.FULL_BODY]
-    if key.parts == _HIPS_AND_FEET:
+    if key.parts == HIPS_AND_FEET:
         return [KimodoType.END_EFFECTOR]
     return [KimodoType(part.replace("_", "-")) for part in key.parts if part != "pelvis"]
 

@@ -4,7 +4,7 @@ Each object is a body. Its true triangles are only drawn, and stand-ins that are
 """
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement
 
@@ -81,12 +81,20 @@ class Solid:
 
 @dataclass(frozen=True, eq=False)
 class Furniture:
-    """What was written. The file declares the meshes of `movable` objects, and leaves their bodies to each clip."""
+    """What was written. The file declares the meshes of `movable` objects, and leaves their bodies to each clip.
+
+    A chair that some clip pulls out is among those, and also `fixed`: it has the true shapes, and stands still.
+    """
 
     meshes: tuple[MeshFile, ...] = ()
     body_names: Mapping[str, str] = field(default_factory=dict)
     movable: Mapping[str, Solid] = field(default_factory=dict)
     fixed: Mapping[str, Solid] = field(default_factory=dict)
+
+    def meshes_in(self, scene: Scene) -> list[MeshFile]:
+        """As a clip begins, which may be with a chair pulled out."""
+        places = {name: solid.to_world(scene) for name, solid in self.movable.items() if scene[name] is not solid.item}
+        return [replace(mesh, mesh_to_world=places.get(mesh.object, mesh.mesh_to_world)) for mesh in self.meshes]
 
 
 def write_furniture(scene: Scene, folder: Path, movable: Collection[str] = (), only_convex: bool = False) -> Furniture:
@@ -95,14 +103,16 @@ def write_furniture(scene: Scene, folder: Path, movable: Collection[str] = (), o
 
 
 def write_furniture_stepwise(
-    scene: Scene, folder: Path, movable: Collection[str] = (), only_convex: bool = False
+    scene: Scene, folder: Path, movable: Collection[str] = (), only_convex: bool = False, chairs: Collection[str] = ()
 ) -> Stepwise[Furniture]:
+    """`movable` objects are carried, and `chairs` only stand in another place in some clips."""
     root = Element("mujoco", model="furniture")
     defaults, asset, world = (SubElement(root, tag) for tag in ("default", "asset", "worldbody"))
     for geom_class, attributes in _GEOM_CLASSES.items():
         SubElement(SubElement(defaults, "default", {"class": geom_class}), "geom", attributes)
 
     moving = {member for name in movable for member in scene.family(name)}
+    shifting = {member for name in chairs for member in scene.family(name)}
     named = list(dict.fromkeys([*(item.name for item in scene.solids), *movable]))
     body_names = {name: BODY_PREFIX + fit for name, fit in zip(named, distinct_names(named), strict=True)}
     file_names = FileNames()
@@ -134,10 +144,11 @@ def write_furniture_stepwise(
             shared[shape].shapes,
             hull_corners(vertices) if moves else np.zeros((0, 3)),
         )
-        if moves:
+        if not moves:
+            fixed[item.name] = solid
+        if moves or item.name in shifting:
             left_out[item.name] = solid
         else:
-            fixed[item.name] = solid
             solid.add_geoms(SubElement(world, "body", placement(mesh_to_world), name=body_names[item.name]), {})
         mesh_files += [MeshFile(item.name, file, mesh_to_world) for file in shared[shape].files]
     write_bytes(folder / FURNITURE_FILE, to_text(root).encode())

@@ -1,6 +1,7 @@
 """A phase once it is solved: its pose, the contacts that were made, and the checked track that leads there."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..body.pose import Pose
 from ..body.poses import Poses
 from ..interactions.contact import Contact, On
 from ..interactions.phase import ObjectMotion, Way
-from .stage import ARRIVES_AT, FPS, ObjectKey, PoseKey, Stage, frames_for_a_move
+from .stage import ARRIVES_AT, EVERY_PART, FPS, ROOT_KEY_EVERY, ObjectKey, PoseKey, RootKey, Stage, frames_for_a_move
 
 _SPARE_SHARE = 0.01  # keeps a rounded arrival ahead of the rest
 
@@ -22,6 +23,14 @@ class Load(NamedTuple):
     object: str
     hands: tuple[str, ...]
     mass: float | None
+
+
+class Keyed(NamedTuple):
+    """A key on the pose that lies a share of the way along a track."""
+
+    share: float
+    parts: tuple[str, ...] = EVERY_PART
+    is_whole: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +52,14 @@ class SolvedPhase:
     """A pose a frame, from the frame before the first up to the key frame. This is what is checked and played."""
     load_track: Floats | None = None
     """The load's matrix (N, 4, 4) beside each pose of `track`, if it moves."""
-    passes_at: float | None = None
-    """The share of the track at which there is one more key."""
+    furniture_tracks: Mapping[str, Floats] = field(default_factory=dict)
+    """The matrix (N, 4, 4), beside each pose of `track`, of each part of a chair that the clip moves."""
+    keyed: tuple[Keyed, ...] = ()
+    """The keys that it has besides those of its pose."""
+    leads_in: bool = False
+    """It comes before its task's key pose. It does not rest at its end, and its own pose is no key."""
+    is_on_route: bool = False
+    """Its track is a part of the route, as side steps are."""
     first_frame: int = 0
     key_frame: int = 0
     last_frame: int = 0
@@ -66,7 +81,7 @@ class SolvedPhase:
     def timed(self, first_frame: int, frame_count: int | None, is_followed: bool) -> "SolvedPhase":
         """The phase on a timeline. If another follows, it arrives early and holds its pose."""
         count = frames_for_a_move(frame_count or self.seconds * FPS)
-        arrival = round((ARRIVES_AT - _SPARE_SHARE) * (count - 1)) if is_followed else count - 1
+        arrival = round((ARRIVES_AT - _SPARE_SHARE) * (count - 1)) if is_followed and not self.leads_in else count - 1
         return replace(
             self,
             track=None if self.track is None else _resampled(self.track, arrival + 2),
@@ -82,19 +97,34 @@ class SolvedPhase:
     @property
     def pose_keys(self) -> tuple[PoseKey, ...]:
         assert self.pose is not None
-        keys = [PoseKey(frame, self.pose) for frame in dict.fromkeys((self.key_frame, self.last_frame))]
-        if self.passes_at is not None and self.track is not None:
-            row = round(self.passes_at * (len(self.track) - 1))
-            keys.insert(0, PoseKey(self.first_frame - 1 + row, self.track[row]))
-        return tuple(keys)
+        keys = []
+        for share, parts, is_whole in self.keyed:
+            assert self.track is not None
+            row = round(share * (len(self.track) - 1))
+            keys.append(PoseKey(self.first_frame - 1 + row, self.track[row], parts, is_whole))
+        frames = () if self.leads_in else dict.fromkeys((self.key_frame, self.last_frame))
+        return (*keys, *(PoseKey(frame, self.pose) for frame in frames))
+
+    @property
+    def root_keys(self) -> tuple[RootKey, ...]:
+        if not self.is_on_route or self.track is None:
+            return ()
+        rows = np.arange(len(self.track) - 1, 0, -ROOT_KEY_EVERY)[::-1]
+        spots = np.c_[self.track.root_positions[rows, :2], np.full(len(rows), self.floor)]
+        frames = (self.first_frame - 1 + rows).tolist()
+        return tuple(RootKey(*key) for key in zip(frames, spots, self.track.fronts[rows], strict=True))
 
     @property
     def object_keys(self) -> tuple[ObjectKey, ...]:
-        if self.load is None or self.load_track is None:
-            return ()
-        frames = np.linspace(self.first_frame - 1, self.key_frame, len(self.load_track)).tolist()
+        paths = dict(self.furniture_tracks)
+        if self.load is not None and self.load_track is not None:
+            paths[self.load.object] = self.load_track
         return tuple(
-            ObjectKey(frame, self.load.object, matrix) for frame, matrix in zip(frames, self.load_track, strict=True)
+            ObjectKey(frame, name, matrix)
+            for name, path in paths.items()
+            for frame, matrix in zip(
+                np.linspace(self.first_frame - 1, self.key_frame, len(path)).tolist(), path, strict=True
+            )
         )
 
 

@@ -29,7 +29,7 @@ class Route(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """One interaction, done in one slot. Its first phase ends in the key pose."""
+    """One interaction, done in one slot. Its first phase that does not merely lead in ends in the key pose."""
 
     slot_id: str
     object: str
@@ -48,7 +48,7 @@ class Task:
 
     @property
     def key_phase(self) -> SolvedPhase:
-        return self.phases[0]
+        return next(phase for phase in self.phases if not phase.leads_in)
 
     @property
     def key_frame(self) -> int:
@@ -121,6 +121,12 @@ class Plan:
     @property
     def frame_count(self) -> int:
         return max(actor.frame_count for actor in self.actors)
+
+    @property
+    def moved_furniture(self) -> list[str]:
+        """The objects that move without being carried, as a chair at a table does."""
+        carried = {carry.object for actor in self.actors for carry in actor.carries}
+        return [name for name in self.objects if name not in carried]
 
     def surroundings_at(self, frame: int, task: Task | None = None) -> Surroundings:
         """The scene with each object where the plan has it, less what a task ignores."""

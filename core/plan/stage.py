@@ -13,6 +13,8 @@ FPS = 30
 ARRIVES_AT = 0.88
 """A person comes to rest this far through a stage, so that the next stage starts from stillness."""
 EVERY_PART = ("pelvis", *LIMBS)
+HIPS_AND_FEET = EVERY_PART[:3]
+ROOT_KEY_EVERY = 3  # frames
 _SHORTEST_MOVE = 10
 _LONGEST_MOVE = 295
 

@@ -14,9 +14,8 @@ from ..base.curves import smooth_step
 from ..body.pose import Pose
 from ..scene.routes import distances_along, points_at
 from .phase import SolvedPhase
-from .stage import ARRIVES_AT, FPS, ObjectKey, PoseKey, RootKey, Stage, frames_for_a_move
+from .stage import ARRIVES_AT, FPS, ROOT_KEY_EVERY, ObjectKey, PoseKey, RootKey, Stage, frames_for_a_move
 
-_KEY_EVERY = 3  # frames
 _LONGEST_REST = 36  # frames
 _FASTEST_WALK = 1.8
 _RAMP_SECONDS = 0.5
@@ -136,7 +135,13 @@ def lay_out(steps: Sequence[Step], frame_counts: Mapping[str, int] | None = None
 
 
 def _timeline_of(phase: SolvedPhase) -> Timeline:
-    return Timeline(stages=(phase.stage,), pose_keys=phase.pose_keys, object_keys=phase.object_keys, phases=(phase,))
+    return Timeline(
+        stages=(phase.stage,),
+        root_keys=phase.root_keys,
+        pose_keys=phase.pose_keys,
+        object_keys=phase.object_keys,
+        phases=(phase,),
+    )
 
 
 def _frames_to_walk(length: float, speed: float) -> int:
@@ -145,4 +150,4 @@ def _frames_to_walk(length: float, speed: float) -> int:
 
 
 def _key_frames(count: int, arrival: int) -> Ints:
-    return np.unique([*range(0, count, _KEY_EVERY), arrival, count - 1])
+    return np.unique([*range(0, count, ROOT_KEY_EVERY), arrival, count - 1])

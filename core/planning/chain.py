@@ -105,7 +105,7 @@ def _risen(scene: Scene, settings: Settings, resting: SlotResult, is_followed: b
         resting.progress.scene or scene, resting.slot, settings, resting.progress, is_followed=is_followed
     )
     outcome = yield from rise(situation, resting.binding)
-    (phase,) = outcome.steps
+    phase = outcome.steps[-1]
     assert isinstance(phase, SolvedPhase) and phase.pose is not None
     best = replace(resting.best, pose=phase.pose, parameters={}, measured={})
     return with_outcome(SlotResult(outcome.binding.slot, (), best, after=resting), outcome)

@@ -69,8 +69,11 @@ def with_outcome(result: SlotResult, outcome: Outcome) -> SlotResult:
     steps = (result.after.steps if result.after else ()) + outcome.steps if outcome.steps else ()
     frame_counts = {name: count for part in result.chain for name, count in part.slot.overrides.stage_frames.items()}
     reasons = sorted(result.reasons + outcome.reasons, key=lambda reason: reason.is_among(overrides.accept_anyway))
+    best = result.best and replace(result.best, measured={**result.best.measured, **outcome.measured})
     return replace(
         result,
+        best=best,
+        ways=outcome.ways,
         binding=outcome.binding,
         timeline=lay_out(steps, frame_counts) if steps else None,
         reasons=tuple(reasons),
@@ -113,6 +116,8 @@ class _SlotSolver:
                 results.append(result)
                 result = yield from self._tried(attempt, None)
             results.append(result)
+            if not result.reasons and attempt.is_at_a_table:  # no easier pose is worth turning away from it
+                return replace(result, candidates=Candidates(self._trials))
             if not result.reasons and result.best and result.best.cost < _STRAINED * self._trials[-1][0].effort:
                 break
         return replace(min(results, key=distance_from_success), candidates=Candidates(self._trials))

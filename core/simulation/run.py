@@ -82,7 +82,9 @@ def simulate_plan(plan: Plan, engine: str = "mujoco") -> Stepwise[tuple[Simulati
     near = replace(scene, objects=objects)
     only_convex = plan.settings.physics.convex
     with tempfile.TemporaryDirectory() as scratch:
-        furniture = yield from write_furniture_stepwise(near, Path(scratch, "meshes"), props, only_convex)
+        furniture = yield from write_furniture_stepwise(
+            near, Path(scratch, "meshes"), props, only_convex, plan.moved_furniture
+        )
         expectations = write_scenarios(plan, furniture, Path(scratch, "clip"))
         return (yield from simulate_files(Path(scratch, "clip"), expectations, plan.settings, engine))
 

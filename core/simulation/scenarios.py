@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..base.arrays import Floats, Vec3, vec3
 from ..base.coordinates import plan_to_world
 from ..interactions.contact import On
 from ..interactions.phase import ObjectMotion
@@ -12,9 +13,11 @@ from ..plan.phase import SolvedPhase
 from ..plan.plan import Plan, Task
 from ..scene.model import Scene, SceneObject
 from ..scene.pieces import bounds_of
+from ..scene.routes import distances_along
 
 MAIN_FILE = "scene.xml"
 _NEAR = 0.2
+_MARK_SPACING = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +66,8 @@ def snapshot_of(plan: Plan, scenario: Scenario) -> Snapshot:
     scene = plan.surroundings_at(scenario.frame).scene
     sites = {name: socket.position for name, socket in scenario.task.sockets.items()}
     sites |= {f"target_{name}": target.position for name, target in scenario.task.targets.items()}
+    for name in plan.moved_furniture:
+        sites |= _path_marks(name, plan.objects[name][: scenario.frame + 1])
     # The person may stand on a rug, and a prop beside it.
     bottoms = (float(part.vertices_world()[:, 2].min()) for prop in scenario.props for part in _solids_of(scene, prop))
     return Snapshot(
@@ -97,6 +102,15 @@ def nearby_objects(plan: Plan, scenario: Scenario) -> list[str]:
         if (alone.nearest(centres - pose.root_position, reach).distances < reaches).any():
             found.append(item.name)
     return list(dict.fromkeys(found))
+
+
+def _path_marks(name: str, path: Floats) -> dict[str, Vec3]:
+    """Where an object's origin is at first, on the way, and at last, numbered in order."""
+    origins = path[:, :3, 3]
+    walked = distances_along(origins)
+    count = int(walked[-1] / _MARK_SPACING) + 2
+    rows = dict.fromkeys(np.minimum(np.searchsorted(walked, np.linspace(0, walked[-1], count)), len(path) - 1).tolist())
+    return {f"path_{name}_{number}": vec3(origins[row]) for number, row in enumerate(rows)}
 
 
 def _solids_of(scene: Scene, prop: Prop) -> list[SceneObject]:

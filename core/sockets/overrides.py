@@ -11,7 +11,7 @@ from ..base.errors import FieldError, UnknownKeyError, UnknownNameError
 from ..base.json_points import decode_path
 from ..body.catalogue import load_skeleton
 from ..schemas import PINNABLE, KeyPose, Overrides
-from ..settings import FIRMNESS_RANGE, FIRMNESSES
+from ..settings import FIRMNESS_RANGE, FIRMNESSES, SIDES_TO_ENTER
 
 _MOST_FRAMES = 10_000
 
@@ -34,6 +34,7 @@ class _StoredOverrides(Struct, frozen=True, forbid_unknown_fields=True):
     path: list[Any] = []
     accept_anyway: list[Any] = []
     firmness: float | str | None = None
+    side: str = ""
 
 
 def overrides_document(overrides: Overrides) -> dict[str, Any]:
@@ -46,6 +47,9 @@ def parse_overrides(document: Any) -> Overrides:
         stored = decode(_StoredOverrides, document)
         if unknown := stored.pins.keys() - set(PINNABLE):
             raise UnknownKeyError("pins", min(unknown), list(PINNABLE))
+        side = stored.side.strip().lower()
+        if side and side not in SIDES_TO_ENTER:
+            raise UnknownNameError("side", stored.side, SIDES_TO_ENTER)
         return Overrides(
             pins={part: position for part, position in stored.pins.items() if position is not None},
             ignored_obstacles=texts_among(stored.ignored_obstacles),
@@ -57,6 +61,7 @@ def parse_overrides(document: Any) -> Overrides:
             path=tuple(map(vec3, decode_path(stored.path, "path"))),
             accept_anyway=texts_among(stored.accept_anyway),
             firmness=None if stored.firmness is None else _pascals(stored.firmness),
+            side=side,
         )
 
 

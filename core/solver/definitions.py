@@ -9,6 +9,7 @@ TRUNK_LEAN = "lean"
 """The code of the trunk's limit. An interaction has the same name by chance, so other code uses this constant."""
 _REPAIR = "Repair it if the miss is small, or generate it again."
 _AGAIN = "Generate it again with another seed."
+_THIN_PARTS_IN_PASSING = {"forearm": 0.027, "hand": 0.018}  # the usual limit is more than their radii
 
 _TABLE = (
     # Poses and their simulations. Depths are under what a viewer would notice by about the collision body's own error.
@@ -161,11 +162,22 @@ _TABLE = (
     Definition(
         code="way_down",
         label="Way Down",
-        meaning="How far other objects may reach into the body on the way down",
+        meaning="How far the scene may reach into the body on the way down",
         limit=0.035,
+        part_limits=_THIN_PARTS_IN_PASSING,
         cause=Cause.BLOCKED,
         sentence="On the way down, the {part} is {value} inside {obstacle} (limit {limit})",
         suggestion="Move {obstacle} further from the socket, or ignore this obstacle.",
+    ),
+    Definition(
+        code="way_in",
+        label="Way In",
+        meaning="How far the scene may reach into someone who steps in, pulls the chair out, slides in or scoots up",
+        limit=0.035,
+        part_limits=_THIN_PARTS_IN_PASSING,
+        cause=Cause.BLOCKED,
+        sentence="On the way in, the {part} is {value} inside {obstacle} (limit {limit})",
+        suggestion="Move {obstacle} further from the seat, choose the other side, or ignore this obstacle.",
     ),
     Definition(
         code="grasp",
@@ -284,6 +296,27 @@ _TABLE = (
         cause=Cause.BAD_SOCKET,
         sentence="The approach region has no spot within a step in front of the socket",
         suggestion="Move the approach region in front of the socket, or make it larger.",
+    ),
+    Definition(
+        code="chair_blocked",
+        label="Chair Blocked",
+        cause=Cause.BLOCKED,
+        sentence="{name} runs into {obstacle} after {value} of being pulled out (it needs {limit})",
+        suggestion="Clear the floor behind the chair, or ignore this obstacle.",
+    ),
+    Definition(
+        code="chair_drops",
+        label="Chair Drops",
+        cause=Cause.BLOCKED,
+        sentence="Pulled out, {name} would have a leg off the floor",
+        suggestion="Move the table and the chair away from the edge.",
+    ),
+    Definition(
+        code="no_way_in",
+        label="No Way In",
+        cause=Cause.UNREACHABLE,
+        sentence="No way in has room for a body, from the front or from the side",
+        suggestion="Clear the floor beside the seat, or take back the chosen side or the approach region.",
     ),
     Definition(
         code="narrow_gap",

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..base.arrays import Floats
 from ..body.goals import Goals
 from ..body.rig import Rig
@@ -60,6 +62,12 @@ class Problem:
     @property
     def names(self) -> list[str]:
         return [*(parameter.name for parameter in self.parameters), *(choice.name for choice in self.choices)]
+
+    @property
+    def usual_values(self) -> Floats:
+        """Where a search begins (P,)."""
+        usual = [one.preferred if one.start is None else one.start for one in self.parameters]
+        return np.array([*usual, *(np.argmin(choice.costs) for choice in self.choices)], float)
 
     def goals_at(self, values: Floats) -> Goals:
         """The goals for rows (N, P) of values, in the order of `names`."""

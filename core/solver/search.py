@@ -98,8 +98,7 @@ class Search:
         owners += [problem.group_of(criterion) for criterion in problem.judge.criteria]
         self._membership = (np.array(owners)[:, None] == self._groups).astype(float)
 
-        usual = [p.preferred if p.start is None else p.start for p in parameters]
-        self._usual = np.array([*usual, *(np.argmin(choice.costs) for choice in problem.choices)], float)
+        self._usual = problem.usual_values
         first = self._usual + [(offsets or {}).get(name, 0.0) for name in problem.names]
         self._start = first[: len(parameters)]
         self._first_choices = first[len(parameters) :]

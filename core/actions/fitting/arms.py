@@ -26,6 +26,9 @@ _ROLL_ROUND_THE_THIGH = 0.6
 _COST_OF_PASSING_A_LEDGE_BY = 3.0
 _PRESSES_BY = 0.015
 _HAND_ON_AN_ARMREST = LimbReference(angles=(0.0, 0.0, -6.0), pole=(0.42, -0.54, -0.73))
+_HAND_ON_A_TABLE = LimbReference(position=(0.17, 0.0, 0.35), angles=(-14.0, 0.0, -8.0), pole=(0.45, -0.8, -0.4))
+_WRIST_PAST_A_TABLES_EDGE = (-0.07, 0.04, 0.16)  # the least, the liked and the most
+_COST_OF_PASSING_A_TABLE_BY = 25.0
 _WRIST_AHEAD_ON_AN_ARMREST = 0.23
 _WRIST_BACK_A_RADIAN = 0.3
 _WRIST_SHORT_OF_THE_END = 0.06
@@ -171,7 +174,7 @@ class _ArmOnLap:
 
 @dataclass(frozen=True, eq=False)
 class ArmOnLedge:
-    """The palm lies on an armrest or a counter. An optional one is a choice, which overrules the resting arm."""
+    """The palm lies on an armrest, a table or a counter. An optional one may overrule the resting arm."""
 
     skeleton: Skeleton
     reference: ReferencePose
@@ -183,6 +186,8 @@ class ArmOnLedge:
     @property
     def _made(self) -> LimbReference:
         """A reference that was made without an armrest does not say how a hand lies on one."""
+        if self.ledge.is_table:
+            return _HAND_ON_A_TABLE if self.side == "left" else _HAND_ON_A_TABLE.mirrored
         made = self.reference.hand(self.side)
         if made is not None and self.ledge.sideways is None:
             return made
@@ -202,7 +207,8 @@ class ArmOnLedge:
         for name, (play, preferred) in numbers.items():
             yield play.parameter(f"{side}_rest_{name}", preferred, group=group, when=when)
         if self.is_optional:
-            yield Choice(f"{side}_arm_on", (_COST_OF_PASSING_A_LEDGE_BY, 0.0), group)
+            passing_by = _COST_OF_PASSING_A_TABLE_BY if self.ledge.is_table else _COST_OF_PASSING_A_LEDGE_BY
+            yield Choice(f"{side}_arm_on", (passing_by, 0.0), group)
 
     def write(self, goals: Goals, values: Values) -> None:
         side = self.side
@@ -228,6 +234,11 @@ class ArmOnLedge:
     def _ahead(self) -> tuple[Play, float]:
         size = self.skeleton.size
         hips_ahead = self.placement.hips_ahead
+        if self.ledge.is_table:
+            least, usual, most = self.ledge.ahead[0] + size * np.array(_WRIST_PAST_A_TABLES_EDGE)
+            easy = hips_ahead + size * self._made.position[2]
+            liked = float(np.clip(easy, (least + usual) / 2, max(most, easy)))
+            return _LEDGE_AHEAD.bounded(least, max(most, liked + _LEDGE_AHEAD.high)), liked
         if self.ledge.sideways is None:
             liked = hips_ahead + size * (self._made.position[2] - self.reference.hips[2])
             return _LEDGE_AHEAD.around(liked), liked

@@ -24,6 +24,7 @@ _COST_OF_PASSING_A_BACKREST_BY = 15.0
 _SHORTEST_SLOPE = 0.15  # metres of backrest that tell its slope
 _BACKREST_TOO_FAR = 0.1
 _SLACK = 0.02
+_HIPS_TO_A_TABLE = 0.24
 
 
 class Placement(NamedTuple):
@@ -47,6 +48,8 @@ def on_a_seat(
     if seat.behind is None:
         recline = min(made, _RECLINE_WITH_NO_BACKREST) if wants_backrest else made
         ahead = min(max(deepest, skeleton.size * reference.hips[2]), rule.settle)
+        if seat.table is not None:
+            ahead = max(min(ahead, seat.table.edge - _HIPS_TO_A_TABLE * skeleton.size), -rule.settle)
         return [Placement(hips_up, ahead, recline, liked_recline=recline)]
     sitting_up = min(made, _RECLINE_SHORT_OF_A_BACKREST)
     upright = Placement(hips_up, min(deepest + _SLACK, rule.settle), sitting_up, liked_recline=sitting_up)

@@ -42,6 +42,8 @@ class Ledge(NamedTuple):
     heights: Floats
     object: str | None
     sideways: float | None = None
+    is_table: bool = False
+    """Then it begins at its one distance ahead, in front of a sitter."""
 
 
 def lattice(left: ArrayLike, up: ArrayLike, ahead: ArrayLike) -> Floats:
@@ -86,8 +88,10 @@ def front_edge(obstacles: Obstacles, height: float, size: float) -> float:
     return float(ends[(np.diff(ends, append=np.inf) > _WIDEST_SEAM).argmax()])
 
 
-def backrest(obstacles: Obstacles, height: float, size: float) -> Profile | None:
-    return _profile(obstacles, height + size * np.arange(0.14, 0.56, _ROW_SPACING), size, _BACKREST_WITHIN)
+def backrest(obstacles: Obstacles, height: float, size: float, table_edge: float = np.inf) -> Profile | None:
+    """A table may reach over the seat, and its edge is no backrest."""
+    heights = height + size * np.arange(0.14, 0.56, _ROW_SPACING)
+    return _profile(obstacles, heights, size, _BACKREST_WITHIN, min(_PROBED_FROM, table_edge - _ROW_SPACING))
 
 
 def upright_face(obstacles: Obstacles, low: float, high: float, size: float) -> Profile | None:
@@ -151,9 +155,11 @@ def near_edge(obstacles: Obstacles, top: float) -> float:
     return float(hits.points[found, 2].min()) if found.any() else 0.0
 
 
-def _profile(obstacles: Obstacles, heights: Floats, size: float, within: float) -> Profile | None:
-    origins = lattice(left=size * np.linspace(-0.08, 0.08, 5), up=heights, ahead=_PROBED_FROM)
-    hits = obstacles.cast(origins, -AHEAD_STANCE, _PROBED_FROM + within)
+def _profile(
+    obstacles: Obstacles, heights: Floats, size: float, within: float, start: float = _PROBED_FROM
+) -> Profile | None:
+    origins = lattice(left=size * np.linspace(-0.08, 0.08, 5), up=heights, ahead=start)
+    hits = obstacles.cast(origins, -AHEAD_STANCE, start + within)
     found = (hits.obstacles >= 0).any(axis=(0, 2))
     if not found.any():
         return None

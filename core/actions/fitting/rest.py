@@ -33,6 +33,7 @@ from .references import SIDES, reference_for
 from .survey import Feet, Survey, back_contact, ledge_contacts, survey
 
 _SHORTEST_ARMREST = 0.2  # ahead of the hips; any shorter, and the hand would hang in the air
+_FURTHEST_TABLE = 0.54  # from the hips, for hands to rest on
 _STANDS_PAST_THE_EDGE = 0.2
 _FURTHEST_USUAL_SPOT = 0.6
 _SPOTS_BEFORE_A_SEAT = (0.28, 0.85)
@@ -75,7 +76,12 @@ class Rest:
 
     @property
     def moved(self) -> Mapping[str, Floats]:
-        return {}
+        return self.situation.moved_furniture
+
+    @property
+    def is_raised(self) -> bool:
+        """Whether the feet are off the floor."""
+        return self.feet is not Feet.FLOOR
 
     @property
     def findings(self) -> Mapping[str, Any]:
@@ -102,6 +108,10 @@ class Rest:
         alike = (one for one in placements if one.touches_back == self.placement.touches_back)
         return replace(self, reference=reference, placement=next(alike, placements[0]))
 
+    def away_from_the_table(self) -> "Rest":
+        """As the person would sit if the table left them room."""
+        return replace(self, found=replace(self.found, table=None, ledges={})).with_reference(self.reference)
+
     def front_of(self, pose: Pose) -> Floats:
         return pose.front
 
@@ -124,7 +134,7 @@ class Rest:
         approach = self._approach(pose)
         spots = spots_within(*self._circle(approach))
         left, _, ahead = spots.T
-        if self._is_seated:
+        if self.is_seated:
             nearest, furthest = _SPOTS_BEFORE_A_SEAT
             usable = (ahead > nearest * self.situation.skeleton.size) & (ahead < furthest) & (np.abs(left) < ahead / 2)
         else:
@@ -143,20 +153,27 @@ class Rest:
         return {part: transform_points(self._world_to_stance, pin) for part, pin in self.situation.pins_world.items()}
 
     @property
-    def _is_seated(self) -> bool:
+    def is_seated(self) -> bool:
         return any(contact.is_seat for contact in self.style.contacts)
 
     @cached_property
     def _ledges(self) -> dict[str, Ledge]:
         """Those that the hands may use."""
         situation = self.situation
-        if self._is_seated and not situation.settings.sit.use_armrests:
+        free_sides = [side for side in ledge_contacts(self.style) if f"{side}_hand" not in self._pins_stance]
+        table = self.found.table
+        if table is not None and table.edge - self.placement.hips_ahead < _FURTHEST_TABLE * situation.skeleton.size:
+            top = Ledge(
+                ahead=np.array([table.edge]), heights=np.array([table.height]), object=table.object, is_table=True
+            )
+            return dict.fromkeys(free_sides, top)
+        if self.is_seated and not situation.settings.sit.use_armrests:
             return {}
         shortest = self.placement.hips_ahead + _SHORTEST_ARMREST * situation.skeleton.size
         return {
             side: ledge
             for side, ledge in self.found.ledges.items()
-            if f"{side}_hand" not in self._pins_stance and (ledge.sideways is None or ledge.ahead.max() > shortest)
+            if side in free_sides and (ledge.sideways is None or ledge.ahead.max() > shortest)
         }
 
     @cached_property
@@ -210,7 +227,7 @@ class Rest:
             found=self.found,
             placement=self.placement,
             feet=self.feet,
-            seat_rule=situation.settings.sit if self._is_seated else None,
+            seat_rule=situation.settings.sit if self.is_seated else None,
             seat_radius=None if seat is None else seat.radius,
             feet_centre=None if feet_region is None else self._circle(feet_region)[0],
             pelvis_pin=self._pins_stance.get("pelvis"),

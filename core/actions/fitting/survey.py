@@ -25,6 +25,7 @@ from . import probes
 from .probes import Ledge, Profile, lattice
 from .references import SIDES, ankles_middle, reference_for
 from .softness import Cushion, cushion_of
+from .tables import Table, table_ahead
 
 _REACH = 1.5
 _FLOOR_UP_TO = 0.6  # a seat's height, as a share of the standing height
@@ -57,6 +58,7 @@ class Survey:
     feet: tuple[Feet, ...] = (Feet.FLOOR,)
     footrest: Floats | None = None
     cushion: Cushion | None = None
+    table: Table | None = None
 
     @property
     def give(self) -> float:
@@ -83,6 +85,12 @@ def legroom(situation: Situation, anchor_world: ObjectSocket) -> float:
     obstacles = others.around(_frame_at(anchor_world, situation.piece.floor), _REACH)
     origins = lattice(left=(-0.15, 0.0, 0.15), up=(0.15, 0.3, 0.4, 0.72, 1.0), ahead=0.0)
     return round(float(obstacles.cast(origins, AHEAD_STANCE, _PLENTY_OF_LEGROOM).distances.min()), 1)
+
+
+def faces_a_table(situation: Situation, anchor_world: ObjectSocket) -> bool:
+    floor = situation.piece.floor
+    obstacles = situation.surroundings.around(_frame_at(anchor_world, floor), _REACH)
+    return table_ahead(obstacles, anchor_world.position[2] - floor, situation.skeleton.size) is not None
 
 
 def back_contact(style: Style) -> Contact | None:
@@ -115,11 +123,15 @@ def _seated(situation: Situation, style: Style, anchor_world: ObjectSocket, obst
     }
     armrests = {side: probes.armrest(obstacles, height, SIDES[side], size) for side in ledge_contacts(style)}
     firmness = situation.slot.overrides.firmness
+    table = table_ahead(obstacles, height, size)
     return Survey(
         obstacles=obstacles,
         height=height,
         edge=edge,
-        behind=probes.backrest(obstacles, height, size) if back_contact(style) else None,
+        table=table,
+        behind=probes.backrest(obstacles, height, size, table.edge if table else np.inf)
+        if back_contact(style)
+        else None,
         ledges={side: armrest for side, armrest in armrests.items() if armrest is not None},
         feet=tuple(kind for kind in Feet if usable[kind]),
         footrest=footrest,

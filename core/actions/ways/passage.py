@@ -14,6 +14,7 @@ from ...body.ik import PoseBatch
 from ...body.pose import Pose
 from ...body.poses import Poses
 from ...body.rig import Rig
+from ...body.skeleton import Skeleton
 from ...interactions.phase import Path, Way
 from ...plan.feet import clear_print, footprints_of, keep_feet_in_reach
 from ...plan.track import FEET, Track, about_up
@@ -32,8 +33,8 @@ from .shapes import Curve
 FADE = 7
 """Frames over which a detour dies away before a pose that must be met."""
 _REACH = 1.5
-_PAST_THE_ENDS = 0.005
-_FURTHEST_DETOUR = 0.08  # metres past a limit; a deeper way is not worth bending
+PAST_THE_ENDS = 0.005
+FURTHEST_DETOUR = 0.08  # metres past a limit; a deeper way is not worth bending
 _STEPS_INTO_STANCE = 0.16  # the furthest that a walk's last steps go to land where the pose has the feet
 _SAME_LEVEL = 0.025
 _ROUNDINGS = (2.5, 1.2, 0.3)  # frames
@@ -46,6 +47,12 @@ class CheckedWay(NamedTuple):
     track: Poses
     load_track: Floats | None
     reason: Reason | None
+
+
+def landing_prints(skeleton: Skeleton, own: dict[str, Floats], posed: dict[str, Floats]) -> dict[str, Floats]:
+    """Where the last steps land: in the footprints of the pose that comes next if those are near, else in their own."""
+    misses = np.abs([posed[foot][:3] - own[foot][:3] for foot in FEET])
+    return posed if misses.max() < _STEPS_INTO_STANCE * skeleton.size and misses[:, 1].max() < _SAME_LEVEL else own
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +86,7 @@ class Passage:
                 break
         miss, reason, shape, load_frames = min(tried, key=lambda one: one[0])
         poses_stance = shape.track.poses(self.rig)
-        if miss < _FURTHEST_DETOUR:
+        if miss < FURTHEST_DETOUR:
             yield from avoid(shape.track, self._span(shape))
             bent = shape.track.poses(self.rig)
             bent_miss, bent_reason = self._judged(bent)
@@ -114,12 +121,9 @@ class Passage:
     def _land_the_feet(self, start: Track, end: Track) -> None:
         """In place: the walk's last steps land on clear floor, and in the pose's footprints if those are near."""
         skeleton = self.rig.skeleton
-        own = footprints_of(start, 0)
-        wanted = footprints_of(end, 0)
-        misses = np.abs([wanted[foot][:3] - own[foot][:3] for foot in FEET])
-        is_near = misses.max() < _STEPS_INTO_STANCE * skeleton.size and misses[:, 1].max() < _SAME_LEVEL
+        wanted = landing_prints(skeleton, footprints_of(start, 0), footprints_of(end, 0))
         for foot in FEET:
-            landing = clear_print(skeleton, foot, wanted[foot] if is_near else own[foot], self._obstacles)
+            landing = clear_print(skeleton, foot, wanted[foot], self._obstacles)
             start.goals.limbs[foot].position[0] = landing[:3]
             start.turn(foot)[0] = about_up(landing[3])
 
@@ -174,7 +178,7 @@ class Passage:
         """
         readings = self._judge.measure(PoseBatch.of(self.rig, poses_stance))
         judged_ends = readings.values[-1:] if self.follows_a_walk else readings.values[[0, -1]]
-        allowed = np.maximum(self._judge.limits, judged_ends.max(axis=0) + _PAST_THE_ENDS)
+        allowed = np.maximum(self._judge.limits, judged_ends.max(axis=0) + PAST_THE_ENDS)
         misses = (readings.values - allowed).max(axis=1)
         if misses.max() <= 0:
             return 0.0, None

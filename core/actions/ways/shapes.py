@@ -72,7 +72,7 @@ def settling(rig: Rig, standing: Track, resting: Track, count: int, bow_degrees:
         track.goals.root.position[:] += np.outer(_HOP * size * np.sin(np.pi * smooth_step(lowering)), UP_STANCE)
     depth_share = np.clip((start[1] - end[1]) / (_FULL_BOW_FROM * size), 0.0, 1.0)
     bow = radians(bow_degrees) * max(depth_share, _LEAST_BOW_SHARE)
-    _add_bow(track, bow * np.sin(np.pi * smooth_step(0.15 + 0.85 * time) ** 0.85) ** 2 * smooth_step(time / 0.2))
+    add_bow(track, bow * np.sin(np.pi * smooth_step(0.15 + 0.85 * time) ** 0.85) ** 2 * smooth_step(time / 0.2))
     step_times = _STEPS_OF_A_HOP if is_high else _STEPS_BEFORE if steps_first else _STEPS_ONCE_BORNE
     aloft = _step(rig, track, standing, resting, step_times)
     _follow_shoulders(rig, track, standing, resting, smooth_step((time - 0.1) / 0.9), HANDS)
@@ -122,7 +122,7 @@ def keep_hold(track: Track, start: Track, end: Track, hands: tuple[str, ...], lo
         track.goals.limbs[hand].position[:], track.turn(hand)[:] = _in_hand(start, end, hand, load)
 
 
-def _add_bow(track: Track, bow: Floats) -> None:
+def add_bow(track: Track, bow: Floats) -> None:
     root = track.goals.root
     root.angles[:, 1] += _BOW_SHARES["pelvis"] * bow
     root.spine[:, 0] += _BOW_SHARES["spine"] * bow

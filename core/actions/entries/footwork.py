@@ -1,0 +1,145 @@
+"""Careful steps along stations. The feet take turns, and each goes as far as it can without crossing the other.
+
+Ahead or backwards, that makes one foot pass the other. Sideways, it makes one open and the other close.
+Lengths are an adult's.
+"""
+
+from math import radians
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from ...base.arrays import Floats
+from ...base.curves import smoothed
+from ...body.skeleton import Skeleton
+from ...plan.feet import LIFT, clear_print, lift_of, travel_of
+from ...plan.track import FEET, Track, about_up, shorter_way
+from ...scene.obstacles import Obstacles
+from ..standing import standing_goals
+from ..ways.shapes import Curve
+from .hands import at_ease
+from .scenery import Scenery
+from .stations import along, ground_of, seen_from
+
+Prints = dict[str, Floats]
+"""Each foot's ankle and yaw (..., 4), in the stance frame."""
+
+_NARROWEST = 0.14  # between the ankles
+_USUAL_WIDTH = 0.24
+_WIDEST = 0.52
+_LONGEST_AHEAD = 0.42
+_LONGEST_BACK = 0.34
+_WIDEST_TURN = radians(50)
+_STRIDE_SHARES = np.linspace(0.5, 1.0, 6)
+_STEP_FRAMES = 14
+_BOTH_DOWN = 3  # frames
+_SETTLING = 5  # frames
+_HIP_SMOOTHING = 3.5  # frames
+_SWAY = 0.018
+_LIFT_SHARE = 0.7  # of a walk's
+_NOT_A_STEP = 0.004
+_EASING = 14  # frames
+
+
+class Footwork(NamedTuple):
+    """The stations under the hips (T, 3), each foot's prints (T, 4), and how far each is aloft (T, 2)."""
+
+    stations: Floats
+    prints: Prints
+    aloft: Floats
+
+    def held(self, before: int, after: int) -> "Footwork":
+        """With frames of standing still at either end."""
+        rows = np.clip(np.arange(-before, len(self.stations) + after), 0, len(self.stations) - 1)
+        return Footwork(self.stations[rows], {foot: one[rows] for foot, one in self.prints.items()}, self.aloft[rows])
+
+
+def usual_prints(skeleton: Skeleton, stations: Floats) -> Prints:
+    goals = standing_goals(skeleton, np.zeros((1, 3))).limbs
+    ground = ground_of(stations)
+    return {foot: ground.outward(np.r_[goals[foot].position[0], goals[foot].angles[0, 0]]) for foot in FEET}
+
+
+def clear_prints(skeleton: Skeleton, wanted: Prints, obstacles: Obstacles) -> Prints:
+    return {foot: clear_print(skeleton, foot, wanted[foot], obstacles) for foot in FEET}
+
+
+def footwork(skeleton: Skeleton, path: Floats, first: Prints, last: Prints, obstacles: Obstacles) -> Footwork:
+    """Along stations (N, 3), from some footprints to others. Those in between land clear of the obstacles."""
+    usual = usual_prints(skeleton, path)
+    steps = _fewest_even_steps(path, usual, skeleton.size)
+    steps += [(foot, len(path) - 1) for foot in FEET if _needs_a_step(foot, steps, first, last)]
+    frames = np.arange(len(steps) * _STEP_FRAMES + _SETTLING + 1.0)
+    prints = {foot: np.tile(first[foot], (len(frames), 1)) for foot in FEET}
+    places = np.zeros((len(frames), len(FEET)))
+    aloft = np.zeros((len(frames), len(FEET)))
+    for number, (foot, place) in enumerate(steps):
+        column = FEET.index(foot)
+        landing = last[foot] if place == len(path) - 1 else clear_print(skeleton, foot, usual[foot][place], obstacles)
+        shares = (frames - number * _STEP_FRAMES - _BOTH_DOWN) / (_STEP_FRAMES - _BOTH_DOWN)
+        change = landing - prints[foot][-1]
+        change[3] = shorter_way(change[3])
+        prints[foot] += travel_of(shares)[:, None] * change
+        places[:, column] += travel_of(shares) * (place - places[-1, column])
+        aloft[:, column] += _LIFT_SHARE * lift_of(shares)
+    hips = np.clip(smoothed(places.mean(axis=1), _HIP_SMOOTHING), 0, len(path) - 1)
+    return Footwork(along(path, hips), prints, aloft)
+
+
+def stepping(scenery: Scenery, steps: Footwork, chair_stations: Floats, start: Track | None = None) -> Curve:
+    """An upright body over its footwork, which begins on the one frame `start` if that is given."""
+    track = at_ease(scenery, steps.stations, chair_stations)
+    sway = ndimage.gaussian_filter1d(steps.aloft[:, 1] - steps.aloft[:, 0], _HIP_SMOOTHING, mode="nearest")
+    track.goals.root.position[:, 0] += _SWAY * scenery.size * sway
+    track = track.placed(*ground_of(steps.stations))
+    for column, foot in enumerate(FEET):
+        stand_on(track, foot, steps.prints[foot])
+        track.goals.limbs[foot].position[:, 1] += LIFT * scenery.size * steps.aloft[:, column]
+    if start is not None:
+        track.ease_from(start, min(_EASING, max(len(track) - 1, 1)))
+    return Curve(track, steps.aloft)
+
+
+def stand_on(track: Track, foot: str, prints: Floats) -> None:
+    """In place: a foot lies flat on prints (T, 4), and its knee points between it and the hips' front."""
+    goal = track.goals.limbs[foot]
+    hips_yaws = track.goals.root.angles[:, 0]
+    knee_yaws = hips_yaws + shorter_way(prints[:, 3] - hips_yaws) / 2
+    goal.position[:] = prints[:, :3]
+    goal.pole[:] = about_up(knee_yaws)[:, :, 2]
+    goal.toe[:] = 0.0
+    track.turn(foot)[:] = about_up(prints[:, 3])
+
+
+def _needs_a_step(foot: str, steps: list[tuple[str, int]], first: Prints, last: Prints) -> bool:
+    return all(stepper != foot for stepper, _ in steps) and np.abs(last[foot] - first[foot])[:3].max() > _NOT_A_STEP
+
+
+def _fewest_even_steps(path: Floats, usual: Prints, size: float) -> list[tuple[str, int]]:
+    """Each step's foot, and the station that it lands at. The shortest stride that needs no more steps is used."""
+    tries = (_steps(path, usual, size, share, leading) for share in _STRIDE_SHARES for leading in FEET)
+    return min(tries, key=len)
+
+
+def _steps(path: Floats, usual: Prints, size: float, stride_share: float, leading: str) -> list[tuple[str, int]]:
+    end = len(path) - 1
+    places = dict.fromkeys(FEET, 0)
+    steps = []
+    foot = leading
+    while min(places.values()) < end:
+        other = FEET[1 - FEET.index(foot)]
+        if places[foot] < end:
+            ahead = np.arange(places[foot] + 1, end + 1)
+            standing = np.r_[usual[other][places[other], [2, 0]], path[places[other], 2]]
+            forward, left, turned = seen_from(standing, np.c_[usual[foot][ahead][:, [2, 0]], path[ahead, 2]]).T
+            outward = left * (1 if foot == FEET[0] else -1) / size
+            spread = np.maximum(outward - _USUAL_WIDTH, 0.0) / (_WIDEST - _USUAL_WIDTH)
+            stride = forward / size / np.where(forward > 0, _LONGEST_AHEAD, _LONGEST_BACK)
+            fits = (outward > _NARROWEST) & (np.hypot(spread, stride) < stride_share)
+            fits &= np.abs(turned) < stride_share * _WIDEST_TURN
+            fits |= ahead <= places[other] + 1
+            places[foot] += max(int(np.r_[fits, False].argmin()), 1)
+            steps.append((foot, places[foot]))
+        foot = other
+    return steps

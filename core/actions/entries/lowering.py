@@ -1,0 +1,114 @@
+"""The moves from careful steps to the key pose: stepping up to the seat, sitting down, and sliding or scooting in."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.curves import smooth_step
+from ...interactions.phase import Way
+from ...plan.feet import footprints_of
+from ...plan.track import Track
+from ..fitting.rest import Rest
+from ..ways import shapes
+from ..ways.passage import FADE, landing_prints
+from .footwork import Footwork, Prints, clear_prints, footwork, stepping, usual_prints
+from .hands import keep_over_the_table, lay_in_the_lap
+from .moves import Kind, Move, joined
+from .scenery import Scenery
+from .scrutiny import Scrutiny
+from .seated import shifting, sitting_up
+from .stations import ORIGIN, ground_of, seen_from, stations_of
+
+_SIDEWAYS_FROM = 0.6  # of the distance
+_BOW_AT_A_TABLE = 10.0  # degrees
+
+
+@dataclass(frozen=True, eq=False)
+class Lowering:
+    """`frames` is how many poses sitting down has when it is the last move, and `leading_frames` when it is not."""
+
+    rest: Rest
+    scenery: Scenery
+    scrutiny: Scrutiny
+    way: Way
+    frames: int
+    leading_frames: int
+
+    @property
+    def _key(self) -> Track:
+        return self.scrutiny.key
+
+    def seated_at(self, chair: Floats) -> Track:
+        """The key pose, taken along with the chair."""
+        return self._key.placed(*ground_of(chair[None]))
+
+    def prints_of(self, seated: Track) -> Prints:
+        return footprints_of(seated, 0)
+
+    def arriving(
+        self, path: Floats, chair: Floats, last: Prints | None = None, release: Move | None = None
+    ) -> tuple[list[Move], Track]:
+        """The steps along a path of stations, if it has more than one, and the frame that they end on."""
+        skeleton = self.scenery.rig.skeleton
+        obstacles = self.scenery.obstacles(chair)
+        last = last or clear_prints(skeleton, usual_prints(skeleton, path[-1]), obstacles)
+        if len(path) == 1:
+            still = Footwork(path, {foot: one[None] for foot, one in last.items()}, np.zeros((1, len(last))))
+            return [], stepping(self.scenery, still, chair[None]).track
+        start = release and release.end
+        first = footprints_of(start, 0) if start else clear_prints(skeleton, usual_prints(skeleton, path[0]), obstacles)
+        steps = footwork(skeleton, path, first, last, obstacles)
+        curve = stepping(self.scenery, steps, np.tile(chair, (len(steps.stations), 1)), start)
+        ahead, aside = np.abs(seen_from(path[:-1], path[1:])[:, :2]).sum(axis=0)
+        kind = Kind.SIDESTEP if aside > _SIDEWAYS_FROM * (ahead + aside) else Kind.STEP
+        move = Move.beside_chair(kind, joined([release.curve, curve]) if release else curve, chair)
+        return [move], move.end
+
+    def from_the_front(self, path: Floats, drawn: Floats, release: Move | None = None) -> list[Move]:
+        skeleton = self.scenery.rig.skeleton
+        prints = usual_prints(skeleton, path[-1])
+        if not drawn.any():
+            prints = landing_prints(skeleton, prints, footprints_of(self._key, 0))
+        prints = clear_prints(skeleton, prints, self.scenery.obstacles(drawn))
+        moves, standing = self.arriving(path, drawn, prints, release)
+        if not drawn.any():
+            return [*moves, self._down(standing, self._key, drawn, self.frames)]
+        seated = self._resting(stations_of(self.seated_at(drawn))[0], prints)
+        return [*moves, self._down(standing, seated, drawn, self.leading_frames), self._scoot(seated, drawn)]
+
+    def from_the_side(self, path: Floats, hips: Floats, drawn: Floats, release: Move | None) -> list[Move]:
+        """The hips come down on a station at the seat's side, and slide round from there."""
+        moves, standing = self.arriving(path, drawn, release=release)
+        perched = self._resting(hips, footprints_of(standing, 0))
+        moves.append(self._down(standing, perched, drawn, self.leading_frames))
+        seated = self._key
+        if drawn.any():
+            at_the_chair = self.seated_at(drawn)
+            seated = self._resting(stations_of(at_the_chair)[0], footprints_of(at_the_chair, 0))
+        still = np.array([drawn, drawn])
+        moves.append(shifting(self.scenery, Kind.SLIDE, perched, seated, still, feet_step=not self.rest.is_raised))
+        return [*moves, self._scoot(seated, drawn)] if drawn.any() else moves
+
+    def _resting(self, hips: Floats, prints: Prints) -> Track:
+        """One frame of sitting upright, between two moves."""
+        seated = sitting_up(self.scenery, self._key, hips[None], None if self.rest.is_raised else prints)
+        lay_in_the_lap(self.scenery, seated, self.rest.reference)
+        return seated
+
+    def _scoot(self, seated: Track, drawn: Floats) -> Move:
+        return shifting(self.scenery, Kind.SCOOT, seated, self._key, np.array([drawn, ORIGIN]), feet_step=True)
+
+    def _down(self, standing: Track, seated: Track, chair: Floats, count: int) -> Move:
+        """With the first bow that is clear, or else the one that is nearest to it."""
+        frames = np.arange(count)
+        freedom = smooth_step(frames / FADE) * smooth_step(frames[::-1] / FADE)
+        tried: list[tuple[float, Move]] = []
+        for bow in (*self.way.bows, *[_BOW_AT_A_TABLE] * (self.scenery.table is not None)):
+            curve = shapes.settling(self.scenery.rig, standing, seated, count, bow, self.way.steps_first)
+            keep_over_the_table(self.scenery, curve.track, freedom)
+            move = Move.beside_chair(Kind.LOWER, curve, chair)
+            tried.append((self.scrutiny.misses(curve.track, chair, ("pelvis", "torso", "head")).max(), move))
+            if tried[-1][0] <= 0:
+                break
+        return min(tried, key=lambda one: one[0])[1]
