@@ -15,6 +15,7 @@ from ..body.rig import Rig
 from ..body.skeleton import Skeleton
 from ..interactions.contact import Contact, On
 from ..scene.obstacles import Obstacles
+from ..solver.checks.footing import Footing
 from ..solver.checks.placement import Balance
 from ..solver.checks.surfaces import Penetration
 from ..solver.judge import Judge
@@ -85,7 +86,8 @@ def spots_with_room(situation: Situation, obstacles: Obstacles, spots_stance: Fl
     """Those of the spots where a person can stand, in the world, or what is in the way at the best of them."""
     rig = situation.rig
     room = Penetration(rig, obstacles, situation.limits, "standing_room", core_parts(rig.skeleton))
-    judge = Judge([room, Balance(rig.skeleton, situation.limits)], obstacles, situation.own)
+    footing = Footing(rig.skeleton, situation.surroundings, obstacles, situation.limits, ("left_foot", "right_foot"))
+    judge = Judge([room, footing, Balance(rig.skeleton, situation.limits)], obstacles, situation.own)
     readings = judge.measure(solve(rig, standing_goals(rig.skeleton, spots_stance)))
     misses = judge.excess(readings.values).sum(axis=1)
     if misses.min() > 0:

@@ -64,6 +64,23 @@ def _nearest(instances: wp.array[Instance], points: wp.array[wp.vec3], reach: fl
     hits[i] = nearest_surface(instances, points[i], reach)
 
 
+@wp.func
+def first_surface(instances: wp.array[Instance], origin: wp.vec3, direction: wp.vec3, reach: float) -> Hit:
+    hit = Hit()
+    hit.distance = reach
+    hit.obstacle = NOTHING
+    for index in range(instances.shape[0]):
+        instance = instances[index]
+        local = instance.turn @ origin + instance.shift
+        if wp.length_sq(local - wp.min(wp.max(local, instance.low), instance.high)) <= hit.distance * hit.distance:
+            query = wp.mesh_query_ray(instance.tree, local, instance.turn @ direction, hit.distance)
+            if query.result:
+                hit.distance = query.t
+                hit.obstacle = index
+    hit.point = origin + hit.distance * direction
+    return hit
+
+
 @wp.kernel
 def _cast(
     instances: wp.array[Instance],
@@ -73,18 +90,7 @@ def _cast(
     hits: wp.array[Hit],
 ) -> None:
     i = wp.tid()
-    hit = Hit()
-    hit.distance = reach
-    hit.obstacle = NOTHING
-    for index in range(instances.shape[0]):
-        instance = instances[index]
-        origin = instance.turn @ origins[i] + instance.shift
-        query = wp.mesh_query_ray(instance.tree, origin, instance.turn @ directions[i], hit.distance)
-        if query.result:
-            hit.distance = query.t
-            hit.obstacle = index
-    hit.point = origins[i] + hit.distance * directions[i]
-    hits[i] = hit
+    hits[i] = first_surface(instances, origins[i], directions[i], reach)
 
 
 class Hits(NamedTuple):

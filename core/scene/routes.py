@@ -1,6 +1,6 @@
 """Walking routes over a clearance map of one floor."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +12,9 @@ from scipy.sparse.csgraph import dijkstra
 
 from ..base.arrays import Bools, Floats, Ints
 from .height_map import Grid
+from .model import Scene
+from .open_ground import SMALLEST_ROOM, is_open_ground
+from .open_ground import STEP_OVER as STEP_OVER
 from .surroundings import Surroundings
 
 CLEARANCE = 0.2
@@ -20,7 +23,8 @@ SHORTEST_ROUTE = 0.5
 START_FROM = 1.5
 START_TO = 3.0
 CELL = 0.025
-STEP_OVER = 0.07  # rugs and thresholds are lower
+SURE_GAP = 0.52
+"""A gap this wide is passed wherever it lies: twice `CLEARANCE`, and the most that cells and nodes lose."""
 _ROOMY = 0.5
 _END_ZONE = 0.22
 _MOVES = ((0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1))
@@ -60,25 +64,24 @@ class FloorMap:
     grid: Grid
     blocked: Bools
     floored: Bools
+    """Where there is floor to stand on: as modelled, or everywhere on open ground."""
     tall: Bools
     """Blocked as high up as a load is carried. Those cells count as `extra` nearer than they are."""
     extra: float
+    tall_from: float = np.inf
 
     @classmethod
     def draw(cls, surroundings: Surroundings, grid: Grid, body_height: float, bulk: Bulk | None) -> "FloorMap":
         tops = surroundings.heights(grid, STEP_OVER, body_height)
-        floor = Surroundings(surroundings.scene).heights(grid, -STEP_OVER, STEP_OVER)  # what is ignored still bears
-        tall = tops > (bulk.bottom - _LOAD_MARGIN if bulk else np.inf)
+        tall_from = bulk.bottom - _LOAD_MARGIN if bulk else np.inf
         return cls(
             grid=grid,
             blocked=np.isfinite(tops),
-            floored=np.isfinite(floor),
-            tall=tall,
+            floored=floor_cells(surroundings.scene, grid),
+            tall=tops > tall_from,
             extra=bulk.extra if bulk else 0.0,
+            tall_from=tall_from,
         )
-
-    def on_endless_ground(self) -> "FloorMap":
-        return replace(self, floored=np.ones_like(self.floored))
 
     @cached_property
     def clearance(self) -> Floats:
@@ -93,6 +96,18 @@ class FloorMap:
         cells = self.grid.to_cells(np.reshape(points_plan, (-1, 2)))
         return ndimage.map_coordinates(self.clearance, cells.T, order=1)
 
+    def has_floor_at(self, points_plan: Floats) -> Bools:
+        """At points (..., 2). Past the map's edge, the floor is taken to go on as it is there."""
+        cells = np.moveaxis(self.grid.to_cells(points_plan), -1, 0)
+        return ndimage.map_coordinates(self.floored, cells, order=0, mode="nearest")
+
+
+def floor_cells(scene: Scene, grid: Grid) -> Bools:
+    """Where there is floor within a step of the grid's height. An object that is ignored as an obstacle still bears."""
+    if is_open_ground(scene, grid.plan_to_world[2, 3]):
+        return np.ones(grid.shape, bool)
+    return np.isfinite(Surroundings(scene).heights(grid, -STEP_OVER, STEP_OVER))
+
 
 class Routes:
     """Every route to one goal. They keep `CLEARANCE` from obstacles, less at the ends, and more where there is room."""
@@ -101,7 +116,7 @@ class Routes:
         self.floor = floor
         self.goal = goal_plan
         self.start = start_plan
-        self._ends = np.array([goal_plan] if start_plan is None else [goal_plan, start_plan])
+        self.ends = np.array([goal_plan] if start_plan is None else [goal_plan, start_plan])
         # Every other cell is a node: a quarter of the work, and the clearances stay as exact.
         self._clearance = floor.clearance[::2, ::2]
         self._points = floor.grid.to_plan(2 * np.indices(self._clearance.shape).transpose(1, 2, 0))
@@ -110,7 +125,7 @@ class Routes:
     def path(self) -> Floats | None:
         """Points (N, 2) from the start, or from a free spot that is chosen here, to the goal. None if there is none."""
         costs, parents = self._spread()
-        reached = np.isfinite(costs) & self._possible_starts()
+        reached = self._starts_among(np.isfinite(costs))
         if not reached.any():
             return None
         node = int(np.where(reached, self._start_costs(costs), np.inf).argmin())
@@ -119,6 +134,10 @@ class Routes:
             nodes.append(parents[nodes[-1]])
         points = self._points.reshape(-1, 2)[nodes]
         return self._smooth(np.r_[[points[0] if self.start is None else self.start], points[1:-1], [self.goal]])
+
+    def are_open(self) -> bool:
+        """Whether there is a path."""
+        return bool(self._starts_among(np.isfinite(self._spread()[0])).any())
 
     def narrowest(self) -> tuple[Floats, float] | None:
         """Where the widest way is narrowest, and its clearance there. None if no way is open at all."""
@@ -146,7 +165,7 @@ class Routes:
         return self._points.reshape(-1, 2)[pinch], float(self._clearance.ravel()[pinch])
 
     def _needed_at(self, points: Floats) -> Floats:
-        return clearance_needed(points, self._ends)
+        return clearance_needed(points, self.ends)
 
     def _node(self, point_plan: Floats) -> tuple[int, int]:
         row, column = np.clip(np.round(self.floor.grid.to_cells(point_plan) / 2), 0, np.array(self._needed.shape) - 1)
@@ -159,6 +178,20 @@ class Routes:
         chosen = np.zeros(self._needed.shape, bool)
         chosen[self._node(self.start)] = True
         return chosen
+
+    def _starts_among(self, connected: Bools) -> Bools:
+        """In a small room a chosen start may be nearer than usual, but not in a mere pocket between furniture."""
+        starts = connected & self._possible_starts()
+        if starts.any() or self.start is not None:
+            return starts
+        roomy = connected & (self._clearance >= CLEARANCE)
+        if not roomy.any():
+            return roomy
+        spacing = 2 * self.floor.grid.cell
+        swept = ndimage.distance_transform_edt(~roomy, spacing) <= CLEARANCE + spacing
+        if (swept & (self._clearance > 0)).sum() * spacing**2 < SMALLEST_ROOM:
+            return starts
+        return roomy & (np.linalg.norm(self._points - self.goal, axis=-1) >= SHORTEST_ROUTE + spacing)
 
     def _start_costs(self, costs: Floats) -> Floats:
         """A good start is roomy, about 2 m off, more in front than not, and a direct walk away."""

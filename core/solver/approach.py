@@ -7,14 +7,11 @@ import numpy as np
 from ..base.arrays import Floats, vec3
 from ..base.coordinates import inverted, plan_to_world, transform_points
 from ..base.input_limits import MAX_PATH_METRES, MAX_ROUTE_METRES
-from ..scene.floors import lowest_point
 from ..scene.height_map import Grid
 from ..scene.routes import (
     CELL,
-    CLEARANCE,
     END_CLEARANCE,
     SHORTEST_ROUTE,
-    START_FROM,
     START_TO,
     Bulk,
     FloorMap,
@@ -24,10 +21,10 @@ from ..scene.routes import (
     points_at,
 )
 from ..scene.surroundings import Surroundings
+from .blockages import Blockages
 from .reasons import Reason
 
 _DETOURS = (2.0, 12.0)  # how far a route from a given start may stray: a quick try, then a thorough one
-_GROUND_LEVEL = 0.5
 _NEAR_THE_END, _ONE_STEP = 1.0, 0.3
 
 
@@ -59,12 +56,14 @@ class Approach:
                 return Reason.of("start_distance", None, None, self._world(start), float(distances[0]), limit)
             goals = goals[distances >= shortest]
         for detour in _DETOURS[:1] if start is None else _DETOURS:
-            for floor in self._floor_maps(start, detour):
-                roomy = floor.clearance_at(goals) >= END_CLEARANCE
-                routes = Routes(floor, goals[roomy.argmax()], start)
-                if roomy.any() and (path := routes.path()) is not None:
-                    return floor.grid.to_world(path)
-        return self._explain(routes) if self._bulk is None else self._explain_with_load(routes, self._bulk)
+            floor = self._floor_map(start, detour)
+            roomy = floor.clearance_at(goals) >= END_CLEARANCE
+            goal = goals[roomy.argmax()]
+            if roomy.any() and (path := Routes(floor, goal, start).path()) is not None:
+                return floor.grid.to_world(path)
+        if start is not None and not floor.has_floor_at(start[None])[0]:
+            return Reason.of("start_off_floor", point_world=self._world(start))
+        return Blockages(self._surroundings, floor, self._height).explain(goal, start)
 
     def walk_from_a_door(self, goals_world: Floats) -> Floats | Reason:
         """From a door of the slot's room. If it has none at a walk's distance, from a free spot."""
@@ -77,7 +76,7 @@ class Approach:
             refusals.append(path)
         if not refusals or any(reason.code == "start_distance" for reason in refusals):
             return self.walk(goals_world, None, SHORTEST_ROUTE)
-        reason = min(refusals, key=lambda reason: reason.code == "start_blocked")
+        reason = min(refusals, key=lambda reason: reason.code in ("start_blocked", "start_off_floor"))
         return replace(reason, code="door_blocked") if reason.code == "start_blocked" else reason
 
     def follow(self, given_world: Floats, goals_world: Floats) -> tuple[Floats | None, Reason | None]:
@@ -103,32 +102,17 @@ class Approach:
 
     def _fault_of(self, path: Floats) -> Reason | None:
         """The tightest spot of the first stretch that is too tight."""
-        floor = self._floor_maps_of(np.array([path.min(axis=0) - 1, path.max(axis=0) + 1]))[-1]
+        floor = self._floor_map_of(np.array([path.min(axis=0) - 1, path.max(axis=0) + 1]))
         room, needed = floor.clearance_at(path), clearance_needed(path, path[[0, -1]])
         tight = room < needed - CELL  # another planner's map has other cells
         if not tight.any():
             return None
         first = int(tight.argmax())
         worst = first + int(room[first : first + int(np.r_[tight[first:], False].argmin())].argmin())
-        return self._beside("path_blocked", path[worst], float(room[worst]), float(needed[worst]))
+        blockages = Blockages(self._surroundings, floor, self._height)
+        return blockages.beside("path_blocked", path[worst], float(room[worst]), float(needed[worst]))
 
-    def _explain_with_load(self, routes: Routes, bulk: Bulk) -> Reason:
-        """If the walker alone would get through, the load is to blame: name the gap beside something tall."""
-        floor = routes.floor
-        unladen = Routes(replace(floor, extra=0.0), routes.goal, routes.start)
-        if unladen.path() is None:
-            return self._explain(unladen)
-        low, high = 0.0, bulk.extra
-        for _ in range(5):
-            middle = (low + high) / 2
-            passes = Routes(replace(floor, extra=middle), routes.goal, routes.start).path() is not None
-            low, high = (middle, high) if passes else (low, middle)
-        widest = Routes(replace(floor, extra=low), routes.goal, routes.start).path()
-        assert widest is not None
-        room = replace(floor, blocked=floor.tall, extra=0.0).on_endless_ground().clearance_at(widest)
-        return self._beside("carry_gap", widest[room.argmin()], 2 * float(room.min()), 2 * (CLEARANCE + bulk.extra))
-
-    def _floor_maps(self, start: Floats | None, detour: float) -> list[FloorMap]:
+    def _floor_map(self, start: Floats | None, detour: float) -> FloorMap:
         reach = START_TO + 0.6
         corners = np.array([(-reach, -reach), (reach, reach)])
         if start is not None:
@@ -136,37 +120,11 @@ class Approach:
             # A detour is of no use far beyond everything that there is to walk around.
             ends = np.r_[transform_points(self._world_to_plan, self._scene_corners())[:, :2], [start, (0.0, 0.0)]]
             corners = np.clip(corners, ends.min(axis=0) - 1.5, ends.max(axis=0) + 1.5)
-        return self._floor_maps_of(corners)
+        return self._floor_map_of(corners)
 
-    def _floor_maps_of(self, corners: Floats) -> list[FloorMap]:
-        """The floor as modelled and then, on the lowest storey, the open ground that it is taken to lie on."""
+    def _floor_map_of(self, corners: Floats) -> FloorMap:
         grid = Grid.covering(self._plan_to_world, corners[0], corners[1], CELL)
-        floor = FloorMap.draw(self._surroundings, grid, self._height, self._bulk)
-        if self._plan_to_world[2, 3] - lowest_point(self._scene) > _GROUND_LEVEL:
-            return [floor]
-        has_floor = (floor.floored & ~floor.blocked).sum() * CELL**2 > 1.0
-        return [floor, floor.on_endless_ground()] if has_floor else [floor.on_endless_ground()]
-
-    def _explain(self, routes: Routes) -> Reason:
-        floor = routes.floor
-        if routes.start is not None and (room := float(floor.clearance_at(routes.start)[0])) < END_CLEARANCE:
-            return self._beside("start_blocked", routes.start, room, END_CLEARANCE)
-        if (room := float(floor.clearance_at(routes.goal)[0])) < END_CLEARANCE:
-            return self._beside("narrow_gap", routes.goal, 2 * room, 2 * END_CLEARANCE)
-        if (pinch := routes.narrowest()) is not None:
-            return self._beside("narrow_gap", pinch[0], 2 * pinch[1], 2 * CLEARANCE)
-        origin = f"any spot {START_FROM:g} m away" if routes.start is None else "the start point"
-        return Reason.of("no_route", f"it is closed off from {origin}", None, self._world(routes.goal))
-
-    def _beside(self, code: str, point_plan: Floats, value: float, limit: float) -> Reason:
-        """A reason that names what stands nearest to a walker at a point."""
-        point = np.array(self._world(point_plan))
-        reach = max(CLEARANCE, value / 2) + 0.1
-        top = point + np.array([reach, reach, self._height])
-        obstacles = self._surroundings.obstacles(self._plan_to_world, point - reach, top)
-        column = np.array([(*point_plan, height) for height in np.arange(reach + 0.02, self._height, 0.05)])
-        hits = obstacles.nearest(column, reach)
-        return Reason.of(code, None, obstacles.name(hits.obstacles[hits.distances.argmin()]), vec3(point), value, limit)
+        return FloorMap.draw(self._surroundings, grid, self._height, self._bulk)
 
     def _scene_corners(self) -> Floats:
         return np.concatenate([item.corners_world for item in self._scene.solids])

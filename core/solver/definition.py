@@ -64,6 +64,8 @@ class Definition:
     suggestion: str
     socket_suggestion: str = ""
     """If there is one, the socket is at fault when the obstacle is the slot's own object or the floor."""
+    is_accepted_by_obstacle: bool = True
+    """Otherwise, accepting it anyway holds whatever is in the way."""
     in_motion: MotionWording | None = None
 
     @property

@@ -42,7 +42,8 @@ class Reason:
     @property
     def key(self) -> str:
         """What a user accepts when accepting this anyway. The depth and the body part may change."""
-        return f"{self.code}:{self.obstacle or ''}"
+        obstacle = self.obstacle if self.definition.is_accepted_by_obstacle else None
+        return f"{self.code}:{obstacle or ''}"
 
     def is_among(self, keys: Collection[str]) -> bool:
         return self.key in keys or "*" in keys

@@ -12,6 +12,7 @@ from ...base.coordinates import AHEAD_STANCE, UP_STANCE
 from ...interactions.contact import Contact, On, Toward
 from ...scene.obstacles import Obstacles
 from ...solver.check import Check, Criterion
+from ...solver.checks.footing import Footing
 from ...solver.checks.joint_limits import JointLimits
 from ...solver.checks.placement import Balance, FeetInRegion, LooseArms, Palms, Pins, SeatedTrunk
 from ...solver.checks.self_collision import SelfCollision
@@ -139,6 +140,8 @@ class ContactChecks:
         limits = self.situation.limits
         if any(contact.is_seat for contact in self.contacts):
             yield SeatedTrunk(skeleton, limits)
+        if standing := [contact.part for contact in self.contacts if contact.is_foot and contact.on is On.FLOOR]:
+            yield Footing(skeleton, self.situation.surroundings, self.obstacles, limits, standing)
         for name, (centre, radius) in self.regions.items():
             feet = [contact.part for contact in self.contacts if contact.on is On.FLOOR and contact.region == name]
             if feet:

@@ -13,6 +13,7 @@ from smart_sockets.core.kimodo.bundle import bundle
 from smart_sockets.core.planning.slot import solve_slot
 from smart_sockets.core.results import plan_of
 from smart_sockets.core.scene.routes import distances_along
+from smart_sockets.core.schemas import START
 from smart_sockets.core.settings import SearchBudget
 from support import brute_force_distances, chair, placed, scene_of, slab, sofa, table, thing
 
@@ -21,6 +22,9 @@ CHAIR = thing("Chair", chair())
 
 def slot_at(position=(0, 0.03, 0.45), front=(0, -1, 0), name="slot0", on="Chair", **overrides):
     return Slot("sit", on, name, {"seat_center": ObjectSocket(position, front)}, overrides=Overrides(**overrides))
+
+
+FROM_OUTSIDE = replace(slot_at(), sockets={**slot_at().sockets, START: ObjectSocket((0, -2.5, 0))})
 
 
 def only(scene, settings=Settings(), **options):  # noqa: B008
@@ -126,8 +130,8 @@ def test_a_bench_by_a_wall_is_used_from_its_free_side():
         ({"Wall": [((-2, -0.4, 0), (2, -0.3, 2.5))]}, None, "penetration", "blocked", "Wall"),
         ({"Box": [((-0.15, -0.2, 0.45), (0.15, 0.1, 0.75))]}, None, "penetration", "blocked", "Box"),
         ({"Shelf": [((-2, -1.2, 1.5), (2, -0.2, 1.55))]}, None, "standing_room", "blocked", "Shelf"),
-        ({"Fence": fence(0.3, 0.95)}, None, "narrow_gap", "unreachable", "Fence"),
-        ({"Fence": fence(0.0, 0.95)}, None, "no_route", "unreachable", None),
+        ({"Fence": fence(0.3, 0.95)}, FROM_OUTSIDE, "narrow_gap", "unreachable", "Fence"),
+        ({"Fence": fence(0.0, 0.95)}, FROM_OUTSIDE, "no_route", "unreachable", "Fence"),
         ({}, slot_at((0, -0.8, 0.45)), "no_surface", "bad_socket", None),
         ({}, slot_at(front=(0, 1, 0)), "penetration", "bad_socket", "Chair"),
     ],
@@ -142,8 +146,8 @@ def test_each_kind_of_rejection_is_told_apart(others, slot, code, cause, obstacl
 
 
 def test_a_narrow_gap_is_measured():
-    reason = only(scene_of(CHAIR, Fence=fence(0.3, 0.95))).reasons[0]
-    assert reason.value == pytest.approx(0.3, abs=0.06)
+    reason = only(scene_of(CHAIR, Fence=fence(0.3, 0.95)), slots=[FROM_OUTSIDE]).reasons[0]
+    assert reason.value == pytest.approx(0.3, abs=0.012)
     assert reason.point_world[1] == pytest.approx(-1.0, abs=0.15)
 
 
@@ -189,7 +193,8 @@ def test_an_unusable_start_point_is_named(start, code):
 def test_upstairs_nobody_walks_on_air():
     ledge = [((-1.0, -1.0, 2.9), (1.0, 1.0, 3.0))]
     scene = scene_of(thing("Chair", chair(), placed(z=3.0)), Ledge=ledge, Ground=slab())
-    assert only(scene).reasons[0].cause == "unreachable"
+    assert only(scene, Settings(start=(0.0, -2.5))).reasons[0].code == "start_off_floor"
+    assert max(np.abs(key.position[:2]).max() for key in only(scene).timeline.root_keys) < 0.85
 
 
 def test_given_sockets_win_and_are_not_moved():

@@ -1,0 +1,97 @@
+"""Bones against the scene. A sheet with no thickness can lie between two spheres and press into neither."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import warp as wp
+
+from ...base.arrays import Floats
+from ...base.compute import KERNEL_OPTIONS, upload
+from ...body.ik import PoseBatch
+from ...body.rig import Rig
+from ...body.skeleton import Skeleton
+from ...scene.obstacles import NOTHING, Hit, Instance, Obstacles, first_surface
+from ..check import Criterion, Readings
+from ..limits import Limits
+from .hit_kernel import HitKernel
+
+wp.set_module_options(KERNEL_OPTIONS)
+
+_SCALE = 0.03
+
+
+class _Bone(NamedTuple):
+    """From one joint to a point in another's frame. `beyond` is the length of the rest of the limb."""
+
+    part: str
+    start: int
+    end: int
+    tip: Floats
+    beyond: float
+
+
+@wp.kernel
+def _past_a_surface(
+    instances: wp.array[Instance],
+    positions: wp.array2d[wp.vec3],
+    rotations: wp.array2d[wp.mat33],
+    starts: wp.array[int],
+    ends: wp.array[int],
+    tips: wp.array[wp.vec3],
+    beyond: wp.array[float],
+    hits: wp.array2d[Hit],
+) -> None:
+    n, k = wp.tid()
+    start = positions[n, starts[k]]
+    along = positions[n, ends[k]] + rotations[n, ends[k]] @ tips[k] - start
+    length = wp.length(along)
+    hit = first_surface(instances, start, wp.normalize(along), length)
+    hit.distance = wp.where(hit.obstacle == NOTHING, 0.0, length - hit.distance + beyond[k])
+    hits[n, k] = hit
+
+
+class Crossing:
+    """For each bone of the arms and legs, how far its limb reaches past a surface that the bone goes through.
+
+    With `parts`, such as `left_forearm`, only those bones are judged.
+    """
+
+    def __init__(self, rig: Rig, obstacles: Obstacles, limits: Limits, parts: Collection[str] = ()) -> None:
+        bones = [bone for bone in _bones_of(rig.skeleton) if not parts or bone.part in parts]
+        self.criteria = [
+            Criterion(code="crossing", part=bone.part, limit=limits.of("crossing", bone.part), comfort=0, scale=_SCALE)
+            for bone in bones
+        ]
+        self._obstacles = obstacles
+        self._kernel = HitKernel(_past_a_surface, len(bones))
+        self._inputs = (
+            upload([bone.start for bone in bones], int, obstacles.device),
+            upload([bone.end for bone in bones], int, obstacles.device),
+            upload([bone.tip for bone in bones], wp.vec3, obstacles.device),
+            upload([bone.beyond for bone in bones], float, obstacles.device),
+        )
+
+    def measure(self, poses: PoseBatch) -> Readings:
+        return self._kernel.run(poses, [self._obstacles.instances, poses.positions, poses.rotations, *self._inputs])
+
+
+def _bones_of(skeleton: Skeleton) -> Iterator[_Bone]:
+    at_the_joint = np.zeros(3)
+    for name, limb in skeleton.limbs.items():
+        side, _, end = name.partition("_")
+        upper, lower = ("arm", "forearm") if end == "hand" else ("thigh", "shin")
+        tip = _fingertip(skeleton, name) if end == "hand" else at_the_joint
+        tip_length = float(np.linalg.norm(tip))
+        below = skeleton.bone_length(name, 1) + tip_length
+        yield _Bone(part=f"{side}_{upper}", start=limb.upper, end=limb.lower, tip=at_the_joint, beyond=below)
+        yield _Bone(part=f"{side}_{lower}", start=limb.lower, end=limb.end, tip=at_the_joint, beyond=tip_length)
+        if tip_length > 0:
+            yield _Bone(part=name, start=limb.end, end=limb.end, tip=tip, beyond=0.0)
+
+
+def _fingertip(skeleton: Skeleton, hand: str) -> Floats:
+    """In the wrist's frame. It is the centre of a sphere, and so inside the flesh: a mere touch crosses nothing."""
+    limb = skeleton.limbs[hand]
+    centres = skeleton.rest_centres[skeleton.spheres_of(hand)] - skeleton.rest[limb.end]
+    return centres[(centres @ limb.ahead).argmax()] if len(centres) else np.zeros(3)
