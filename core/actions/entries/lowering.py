@@ -74,35 +74,39 @@ class Lowering:
         moves, standing = self.arriving(path, drawn, prints, release)
         if not drawn.any():
             return [*moves, self._down(standing, self._key, drawn, self.frames)]
-        seated = self._resting(stations_of(self.seated_at(drawn))[0], prints)
+        seated = self._resting(stations_of(self.seated_at(drawn))[0], prints, drawn)
         return [*moves, self._down(standing, seated, drawn, self.leading_frames), self._scoot(seated, drawn)]
 
     def from_the_side(self, path: Floats, hips: Floats, drawn: Floats, release: Move | None) -> list[Move]:
         """The hips come down on a station at the seat's side, and slide round from there."""
         moves, standing = self.arriving(path, drawn, release=release)
-        perched = self._resting(hips, footprints_of(standing, 0))
+        perched = self._resting(hips, footprints_of(standing, 0), drawn)
         moves.append(self._down(standing, perched, drawn, self.leading_frames))
         seated = self._key
         if drawn.any():
             at_the_chair = self.seated_at(drawn)
-            seated = self._resting(stations_of(at_the_chair)[0], footprints_of(at_the_chair, 0))
-        still = np.array([drawn, drawn])
-        moves.append(shifting(self.scenery, Kind.SLIDE, perched, seated, still, feet_step=not self.rest.is_raised))
+            seated = self._resting(stations_of(at_the_chair)[0], footprints_of(at_the_chair, 0), drawn)
+        moves.append(self._shift(Kind.SLIDE, perched, seated, np.array([drawn, drawn])))
         return [*moves, self._scoot(seated, drawn)] if drawn.any() else moves
 
-    def _resting(self, hips: Floats, prints: Prints) -> Track:
+    def _resting(self, hips: Floats, prints: Prints, chair: Floats) -> Track:
         """One frame of sitting upright, between two moves."""
         seated = sitting_up(self.scenery, self._key, hips[None], None if self.rest.is_raised else prints)
+        self.scrutiny.unweight(seated, chair[None], freedom=np.ones(1))
         lay_in_the_lap(self.scenery, seated, self.rest.reference)
         return seated
 
     def _scoot(self, seated: Track, drawn: Floats) -> Move:
-        return shifting(self.scenery, Kind.SCOOT, seated, self._key, np.array([drawn, ORIGIN]), feet_step=True)
+        return self._shift(Kind.SCOOT, seated, self._key, np.array([drawn, ORIGIN]))
+
+    def _shift(self, kind: Kind, start: Track, end: Track, chair: Floats) -> Move:
+        move = shifting(self.scenery, kind, start, end, chair, feet_step=not self.rest.is_raised)
+        self.scrutiny.unweight(move.curve.track, move.chair, _free_between_ends(len(move.chair)))
+        return move
 
     def _down(self, standing: Track, seated: Track, chair: Floats, count: int) -> Move:
         """With the first bow that is clear, or else the one that is nearest to it."""
-        frames = np.arange(count)
-        freedom = smooth_step(frames / FADE) * smooth_step(frames[::-1] / FADE)
+        freedom = _free_between_ends(count)
         tried: list[tuple[float, Move]] = []
         for bow in (*self.way.bows, *[_BOW_AT_A_TABLE] * (self.scenery.table is not None)):
             curve = shapes.settling(self.scenery.rig, standing, seated, count, bow, self.way.steps_first)
@@ -111,4 +115,11 @@ class Lowering:
             tried.append((self.scrutiny.misses(curve.track, chair, ("pelvis", "torso", "head")).max(), move))
             if tried[-1][0] <= 0:
                 break
-        return min(tried, key=lambda one: one[0])[1]
+        _, move = min(tried, key=lambda one: one[0])
+        self.scrutiny.unweight(move.curve.track, move.chair, freedom * smooth_step(4 * np.arange(count) / count - 1))
+        return move
+
+
+def _free_between_ends(count: int) -> Floats:
+    frames = np.arange(count)
+    return smooth_step(frames / FADE) * smooth_step(frames[::-1] / FADE)

@@ -15,7 +15,7 @@ from ...base.stepwise import Stepwise
 from ...body.ik import PoseBatch
 from ...body.pose import Pose
 from ...body.poses import Poses
-from ...plan.feet import keep_feet_in_reach
+from ...plan.feet import keep_feet_in_reach, smoothly_above
 from ...plan.track import HANDS, Track
 from ...scene.obstacles import Obstacles
 from ...solver.check import Check
@@ -24,6 +24,7 @@ from ...solver.checks.surfaces import Penetration
 from ...solver.detours import Span, avoid
 from ...solver.judge import Judge
 from ...solver.reasons import Reason
+from ..fitting.softness import BEARING_PARTS
 from ..ways.passage import FADE, PAST_THE_ENDS
 from ..ways.shapes import Curve
 from .moves import Kind, Move, joined
@@ -31,6 +32,11 @@ from .scenery import Scenery
 from .stations import ORIGIN, matrices_of, seen_from
 
 _CODES = {True: "way_down", False: "way_in"}  # by whether the hips are going down
+_UNWEIGHTING_PASSES = 2
+_SEAT_UNDER_HIPS = 0.08
+_MAY_SINK = 0.026
+_RISE_A_DEPTH = 1.3  # a thigh rises less at the seat's edge than the hips do
+_MOST_RISE = 0.035
 
 
 class Finding(NamedTuple):
@@ -75,6 +81,22 @@ class Scrutiny:
             values = judge.measure(self._batch(judge, poses, np.tile(chair_station, (len(track), 1)))).values
             worst = np.maximum(worst, (values - allowed)[:, counts].max(axis=1))
         return worst
+
+    def unweight(self, track: Track, chair: Floats, freedom: Floats) -> None:
+        """In place: the hips rise off the seat, as far as keeps them from sinking deeper than the key pose."""
+        judge, _ = self._judges[_CODES[False]][-1]
+        bearing = [criterion.part in BEARING_PARTS for criterion in judge.criteria]
+        key_depth = judge.measure(self.key.solved(self.scenery.rig)).values[0, bearing].max()
+        risen = np.zeros(len(track))
+        for _ in range(_UNWEIGHTING_PASSES):
+            readings = judge.measure(self._batch(judge, track.poses(self.scenery.rig), chair))
+            is_under = readings.points[..., 1] < track.goals.root.position[:, 1:2] - _SEAT_UNDER_HIPS * self.scenery.size
+            sunk = (readings.values * is_under)[:, bearing].max(axis=1) - max(key_depth, _MAY_SINK)
+            rises = np.minimum(freedom * smoothly_above(np.maximum(_RISE_A_DEPTH * sunk, 0.0)), _MOST_RISE - risen)
+            if not rises.any():
+                return
+            risen += rises
+            track.goals.root.position[:, 1] += rises
 
     def fitness_as_keys(self, poses: Poses, chair_station: Floats) -> tuple[Bools, Bools]:
         """Whether each pose is clear of itself, and whether it is also as clear of the scene as a key pose must be."""

@@ -24,6 +24,7 @@ from .berths import Berth
 from .drafts import DeadEnd, Draft, Drafts
 from .edging import MAY_BRUSH
 from .lowering import Lowering
+from .moves import Kind
 from .scenery import Scenery
 from .scrutiny import Finding, Scrutiny
 from .stations import ORIGIN, ground_of, matrices_of, stations_of
@@ -130,12 +131,17 @@ class WaysIn:
 
     def _try_each(self, drafts: Drafts) -> Stepwise[None]:
         """Until one is clear. If no walk leads to it, its clearing is closed, and the drafts must be made again."""
+        hopeless = set()
         for draft in drafts:
             yield f"Finding a way into {self.rest.situation.slot.object}"
             if isinstance(draft, DeadEnd):
                 self._note_dead_end(draft)
                 continue
+            if _last_moves(draft) in hopeless:
+                continue
             checked = yield from self._check(draft, None)
+            if checked.finding.reason and draft.moves[checked.finding.move].kind is Kind.SCOOT:
+                hopeless.add(_last_moves(draft))
             if checked.arrival is not None:
                 if checked.arrival.reasons:
                     drafts.closed.append(stations_of(draft.moves[0].curve.track)[0])
@@ -234,3 +240,8 @@ class WaysIn:
             (way.reason for way in self._tried if way.reason), Reason.of("no_way_in", point_world=vec3(usual))
         )
         return Entry(Arrival((), usual, (reason,)), None, (reason,), {}, tuple(self._tried))
+
+
+def _last_moves(draft: Draft) -> tuple[str, bytes]:
+    """Drafts that share this end in much the same scoot, from whichever side they come."""
+    return draft.kind, draft.moves[-1].chair[0].tobytes()

@@ -30,11 +30,13 @@ class _Rhythm(NamedTuple):
     steps: tuple[tuple[float, float], tuple[float, float]]
     hips: tuple[float, float]
     bow: float
+    lead: float
+    """The share of a hitch by which the feet go ahead of the hips. With less than all, they close up at the end."""
 
 
 _RHYTHMS = {
-    Kind.SLIDE: _Rhythm(frames=22, metres=0.16, steps=((0.0, 0.5), (0.5, 1.0)), hips=(0.0, 1.1), bow=radians(4)),
-    Kind.SCOOT: _Rhythm(frames=30, metres=0.21, steps=((0.0, 0.3), (0.28, 0.58)), hips=(0.52, 1.0), bow=radians(12)),
+    Kind.SLIDE: _Rhythm(frames=22, metres=0.16, steps=((0.0, 0.5), (0.5, 1.0)), hips=(0.0, 1.1), bow=radians(4), lead=1.0),
+    Kind.SCOOT: _Rhythm(frames=30, metres=0.21, steps=((0.0, 0.3), (0.28, 0.58)), hips=(0.52, 1.0), bow=radians(12), lead=0.45),
 }
 _TURN_A_HITCH = radians(42)
 _BEFORE = 10  # frames, in which the hands come up
@@ -42,7 +44,6 @@ _AFTER = 12  # frames, in which they come down
 _HANDS_LEAD_FRAMES = 30
 _HANDS_REACH_AHEAD = 0.4  # of the way that a scoot has still to go
 _HANDS_FADE = 8  # frames
-_UNWEIGHTING = 0.012  # the seat lets the hips up as the feet take some of the weight
 _FOOT_LIFT = 0.025
 _RAISED_FEET_FREEDOM = 0.7
 
@@ -96,10 +97,15 @@ def sitting_up(scenery: Scenery, seated: Track, stations: Floats, prints: Prints
     track = seated.rows([0] * len(stations))
     add_bow(track, np.full(len(stations), max(_SITS_FORWARD_BY - np.arctan2(ahead, up), 0.0)))
     track = track.placed(*ground_of(beside(stations, seen_from(own, ORIGIN))))
-    for foot in FEET if prints else ():
-        assert prints is not None
-        stand_on(track, foot, np.reshape(prints[foot], (-1, 4)))
-        track.goals.limbs[foot].pole[:, 1] = _KNEES_UP
+    for foot, wanted in (prints or {}).items():
+        # A heel that the seat's height lifts is lifted here too.
+        own_print = footprints_of(seated, 0)[foot]
+        stand_on(track, foot, np.reshape(wanted, (-1, 4)))
+        goal = track.goals.limbs[foot]
+        goal.position[:, 1] = own_print[1]
+        goal.pole[:, 1] = _KNEES_UP
+        goal.toe[:] = seated.goals.limbs[foot].toe
+        track.turn(foot)[:] = track.turn(foot) @ about_up(-own_print[3]) @ seated.turn(foot)
     return track
 
 
@@ -117,9 +123,11 @@ def shifting(scenery: Scenery, kind: Kind, start: Track, end: Track, chair: Floa
     first[2] -= 2 * np.pi * round((first[2] - last[2]) / (2 * np.pi))
     way = last - first
     hitches = ceil(max(np.hypot(*way[:2]) / (rhythm.metres * scenery.size), abs(way[2]) / _TURN_A_HITCH, 0.1))
-    frames = np.arange(_BEFORE + hitches * rhythm.frames + _AFTER + 1.0)
-    times = (frames - _BEFORE) / rhythm.frames - np.arange(hitches)[:, None]
-    progress = smooth_step((times - rhythm.hips[0]) / np.ptp(rhythm.hips)).mean(axis=0)
+    goals = np.unique([*((np.arange(hitches) + rhythm.lead) / hitches), 1.0])  # of the feet, as shares of the way
+    closing = round(rhythm.steps[1][1] * rhythm.frames) if len(goals) > hitches else 0
+    frames = np.arange(_BEFORE + hitches * rhythm.frames + max(_AFTER, closing + 1) + 1.0)
+    times = (frames - _BEFORE) / rhythm.frames - np.arange(len(goals))[:, None]
+    progress = smooth_step((times[:hitches] - rhythm.hips[0]) / np.ptp(rhythm.hips)).mean(axis=0)
     settled = smooth_step((frames - frames[-1] + 2 * _AFTER) / (2 * _AFTER))
     hips = between(first, last, progress)
 
@@ -133,7 +141,6 @@ def shifting(scenery: Scenery, kind: Kind, start: Track, end: Track, chair: Floa
         blend_hand(local, hand, start_local, end_local, leading)
     effort = smooth_step(frames / (2 * _BEFORE)) * (1 - settled)
     add_bow(local, rhythm.bow * effort)
-    local.goals.root.position[:, 1] += _UNWEIGHTING * smooth_step(frames / _BEFORE) * smooth_step(frames[::-1] / _AFTER)
     track = local.placed(*ground_of(hips))
     if kind is Kind.SCOOT:
         to_go = ground_of(last).positions - ground_of(hips).positions
@@ -146,7 +153,7 @@ def shifting(scenery: Scenery, kind: Kind, start: Track, end: Track, chair: Floa
         order = FEET if way[2] + way[1] > 0 else FEET[::-1]
         for foot, (lifts, lands) in zip(order, rhythm.steps, strict=True):
             shares = (times - lifts) / (lands - lifts)
-            _step(scenery, track, foot, (start, end), (first, last), shares, chair)
+            _step(scenery, track, foot, (start, end), (first, last), goals, shares, chair)
             aloft[:, FEET.index(foot)] = lift_of(shares).sum(axis=0) / 2
     return Move(kind, Curve(track, aloft, stays_down=False), between(chair[0], chair[1], progress))
 
@@ -157,20 +164,20 @@ def _step(
     foot: str,
     ends: tuple[Track, Track],
     hips: tuple[Floats, Floats],
+    goals: Floats,
     shares: Floats,
     chair: Floats,
 ) -> None:
-    """In place: one foot takes a step in each hitch, which it is shares (H, T) of the way through."""
+    """In place: one foot steps to each of some goals (S,) along the way, and is shares (S, T) through each step."""
     start, end = ends
     first, last = (footprints_of(one, 0)[foot] for one in ends)
-    count = len(shares)
     landings = [first]
-    for number in range(1, count):
-        wanted = prints_between(first, hips[0], last, hips[1], number / count)
+    for goal_share in goals[:-1]:
+        wanted = prints_between(first, hips[0], last, hips[1], goal_share)
         obstacles = scenery.fixed if np.ptp(chair, axis=0).any() else scenery.obstacles(chair[0])
         landings.append(clear_print(scenery.rig.skeleton, foot, wanted, obstacles))
     travel = travel_of(shares)
-    turned = start.towards(end, travel.mean(axis=0))
+    turned = start.towards(end, np.diff(goals, prepend=0.0) @ travel)
     goal = track.goals.limbs[foot]
     goal.position[:] = first[:3] + travel.T @ np.diff([*landings, last], axis=0)[:, :3]
     goal.position[:, 1] += _FOOT_LIFT * scenery.size * lift_of(shares).sum(axis=0)
