@@ -7,11 +7,20 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..base.arrays import Floats
+from .footprints import Footprint
 from .model import Scene, SceneObject
 
 SMALLEST_FLOOR = 2.5  # m², more than a table top
 NARROWEST_FLOOR = 1.4
 _SMALLEST_OWN_FLOOR = 6.0  # m², more than a bed: a whole room may come as one mesh
+_SMALLEST_PODIUM = 1.0  # m²
+_HIGHEST_PODIUM = 0.3
+_NARROWEST_TIER = 0.75
+_SHORTEST_TIER = 3.0
+_SMALLEST_ON_A_TIER = (0.3, 0.3, 0.4)
+_STANDS_ON = 0.05
+_OFF_THE_FLOOR = 0.15
+_HIGHEST_TOP = 1.2
 _LEVEL_STEP = 0.01
 _SUNK_AT_MOST = 0.12
 _SLAB_AT_MOST = 0.35
@@ -23,30 +32,65 @@ _LEVEL_COSINE = 0.995
 class _Level(NamedTuple):
     height: float
     area: float
-    low_xy: Floats
-    high_xy: Floats
+    outline: Footprint
+
+    @property
+    def is_wide(self) -> bool:
+        return self.area >= SMALLEST_FLOOR and self.outline.width >= NARROWEST_FLOOR
 
 
 _levels: WeakKeyDictionary[SceneObject, list[_Level]] = WeakKeyDictionary()
 
 
-def floor_height(scene: Scene, bounds_world: Floats, own: Collection[str] = ()) -> float:
-    """The height of the floor under a box (2, 3), which holds the objects named in `own`."""
+def floor_height(
+    scene: Scene, bounds_world: Floats, own: Collection[str] = (), otherwise: float | None = None
+) -> float:
+    """The height of the floor under a box (2, 3), which holds the objects named in `own`.
+
+    `otherwise` serves where the scene has no floor there.
+    """
     bottom = float(bounds_world[0, 2])
-    centre = bounds_world[:, :2].mean(axis=0)
-    heights = [
-        level.height
-        for item in scene.solids_within((*centre, bottom - _STOREY_AT_LEAST), (*centre, bottom + _SLAB_AT_MOST))
-        for level in _large_levels(item)
-        if (level.low_xy <= centre).all() and (centre <= level.high_xy).all()
-        if level.area >= (_SMALLEST_OWN_FLOOR if item.name in own else SMALLEST_FLOOR)
-        if -_STOREY_AT_LEAST <= level.height - bottom <= (_SLAB_AT_MOST if item.name in own else _SUNK_AT_MOST)
-    ]
+    levels = _levels_under(scene, bounds_world, own)
+    heights = [level.height for level in levels if level.is_wide]
+    if (np.ptp(bounds_world, axis=0) >= _SMALLEST_ON_A_TIER).all():
+        below = max(heights, default=-np.inf)
+        heights += [level.height for level in levels if _is_tier(level, below) and bottom - level.height < _STANDS_ON]
     if heights:
         return max(heights)
+    if otherwise is not None:
+        return otherwise
     # With no floor to go by, a thing stands on the ground, unless it hangs well above what else is there.
     ground = lowest_point(scene)
     return ground if _HANGS_FROM < bottom - ground < _STOREY_AT_LEAST else bottom
+
+
+def is_floor(scene: Scene, item: SceneObject) -> bool:
+    """Whether an object is a floor, a stage or a carpet: it is larger than any bed, or lies on the lowest floor."""
+    if any(level.is_wide and level.area >= _SMALLEST_OWN_FLOOR for level in _large_levels(item)):
+        return True
+    bottom = item.bounds_world[0, 2]
+    below = [level.height for level in _levels_under(scene, item.bounds_world, {item.name}) if level.is_wide]
+    is_thin = np.ptp(item.bounds_world[:, 2]) < _OFF_THE_FLOOR
+    return bool(is_thin and not _OFF_THE_FLOOR < bottom - min(below, default=lowest_point(scene)) < _HIGHEST_TOP)
+
+
+def _levels_under(scene: Scene, bounds_world: Floats, own: Collection[str]) -> list[_Level]:
+    bottom = float(bounds_world[0, 2])
+    centre = bounds_world[:, :2].mean(axis=0)
+    return [
+        level
+        for item in scene.solids_within((*centre, bottom - _STOREY_AT_LEAST), (*centre, bottom + _SLAB_AT_MOST))
+        for level in _large_levels(item)
+        if item.name not in own or (level.is_wide and level.area >= _SMALLEST_OWN_FLOOR)
+        if -_STOREY_AT_LEAST <= level.height - bottom <= (_SLAB_AT_MOST if item.name in own else _SUNK_AT_MOST)
+        if level.outline.outside(centre) <= _LEVEL_STEP
+    ]
+
+
+def _is_tier(level: _Level, floor_below: float) -> bool:
+    """A long strip or a low podium. It is a floor to the furniture on it, though a table may be as large."""
+    is_long = level.area >= SMALLEST_FLOOR and level.outline.length >= _SHORTEST_TIER
+    return is_long or level.height - floor_below <= _HIGHEST_PODIUM
 
 
 def lowest_point(scene: Scene) -> float:
@@ -57,7 +101,7 @@ def _large_levels(item: SceneObject) -> list[_Level]:
     """An object's large horizontal surfaces, whichever way their faces are wound."""
     if item not in _levels:
         _levels[item] = []
-        if item.mesh is not None and np.ptp(item.bounds_world[:, :2], axis=0).prod() >= SMALLEST_FLOOR:
+        if item.mesh is not None and np.ptp(item.bounds_world[:, :2], axis=0).prod() >= _SMALLEST_PODIUM:
             _levels[item] = _measure_levels(item.vertices_world()[item.mesh.faces])
     return _levels[item]
 
@@ -70,19 +114,15 @@ def _measure_levels(triangles: Floats) -> list[_Level]:
     heights = triangles[:, :, 2].mean(axis=1)
     _, steps = np.unique(np.round(heights / _LEVEL_STEP), return_inverse=True)
     levels = []
-    for step in np.flatnonzero(np.bincount(steps, areas) >= SMALLEST_FLOOR):
+    for step in np.flatnonzero(np.bincount(steps, areas) >= _SMALLEST_PODIUM):
         on_level = steps == step
-        points = triangles[on_level, :, :2].reshape(-1, 2)
-        low = points.min(axis=0)
-        high = points.max(axis=0)
-        area = min(areas[on_level].sum(), (high - low).prod())  # doubled faces count once
-        if (high - low).min() >= NARROWEST_FLOOR:
+        outline = Footprint(triangles[on_level, :, :2].reshape(-1, 2))
+        if outline.width >= _NARROWEST_TIER:
             levels.append(
                 _Level(
                     height=float(np.average(heights[on_level], weights=areas[on_level])),
-                    area=area,
-                    low_xy=low,
-                    high_xy=high,
+                    area=min(areas[on_level].sum(), outline.area),  # doubled faces count once
+                    outline=outline,
                 )
             )
     return levels
