@@ -21,6 +21,7 @@ from .chain import Request, parse_steps, solve_chain
 from .slot import solve_slot
 
 _DEFAULT = default_interaction().name
+_MOST_SINGLED_OUT = 3
 
 
 def find_slots(
@@ -50,10 +51,14 @@ def find_slots_stepwise(
     refusals: dict[str, str] = {}
     bare: list[Piece] = []
     warnings: list[str] = []
-    for piece in finder.pieces(scene, wanted):
+    pieces = finder.pieces(scene, wanted)
+    # Naming a thing or two asks for them. Selecting a whole room asks for nothing in particular.
+    is_asked = wanted is not None and len(pieces) <= _MOST_SINGLED_OUT
+    propose = finder.propose_when_asked if is_asked and finder.propose_when_asked else finder.propose
+    for piece in pieces:
         if not {item.name for item in piece.members} & skipped:
             yield f"Looking at {piece.owner.name}"
-            found, refusal = finder.propose(scene, piece, skeleton, interaction)
+            found, refusal = propose(scene, piece, skeleton, interaction)
             if finder.with_hints is not None:
                 found, notes = finder.with_hints(scene, piece, found)
                 warnings += notes

@@ -24,6 +24,8 @@ class Finder:
     """The slots once the user's hints are heeded, and what the user should know."""
     wrong_scale: Callable[[Scene, Sequence[Piece], bool], WrongScale | None] | None = None
     """It is given the pieces with no slot, and whether any has one."""
+    propose_when_asked: Callable[[Scene, Piece, Skeleton, Interaction], Proposal] | None = None
+    """In place of `propose`, for a piece that the user has singled out. It may offer what is doubtful."""
 
 
 def finder_of(interaction: Interaction) -> Finder | None:

@@ -13,7 +13,7 @@ from ...scene.pieces import Piece
 from ...schemas import ObjectSocket, Overrides, Slot
 from .finder import noun_in
 
-_SEAT_NOUNS = ("chair", "armchair", "sofa", "couch", "bench", "stool", "pouf", "bed")
+_SEAT_NOUNS = ("chair", "armchair", "sofa", "couch", "bench", "stool", "pouf", "bed", "toilet")
 _SAME_PLACE = 0.5
 _STANDS_FROM, _STANDS_TO, _SIDESTEP = 0.35, 0.8, 0.3
 

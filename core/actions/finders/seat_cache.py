@@ -12,12 +12,13 @@ from ...base.asset_cache import cached
 from ...base.coordinates import Frame, inverted, plan_to_world, transform_points
 from ...scene.model import SceneObject
 from ...scene.pieces import Piece
-from ...schemas import ObjectSocket, Proposal, Slot, Sockets
+from ...schemas import ObjectSocket, Slot, Sockets
+from .found_seats import Findings, FoundSeat, Top
 
 _DIGITS = 5  # coarser than the noise of a single-precision transform, and far finer than a seat's map
 
 
-def remembered(piece: Piece, decisive: object, propose: Callable[[Piece], Proposal]) -> Proposal:
+def remembered(piece: Piece, decisive: object, propose: Callable[[Piece], Findings]) -> Findings:
     """`decisive` is all but the geometry that `propose` goes by. Sockets are object-local, so they fit any copy."""
     piece = _at_origin(piece)
     ingredients: list[np.ndarray | str] = [repr(decisive), piece.owner.object_to_world]
@@ -26,11 +27,11 @@ def remembered(piece: Piece, decisive: object, propose: Callable[[Piece], Propos
         ingredients += [member.object_to_world, member.mesh.vertices, member.mesh.faces]
 
     def work() -> Arrays:
-        slots, refusal = propose(piece)
-        return {"json": np.frombuffer(json.dumps([[asdict(slot) for slot in slots], refusal]).encode(), np.uint8)}
+        seats, refusal = propose(piece)
+        return {"json": np.frombuffer(json.dumps([[asdict(seat) for seat in seats], refusal]).encode(), np.uint8)}
 
-    slots, refusal = json.loads(cached("seats", ingredients, work)["json"].tobytes())
-    return Proposal(tuple(_slot(slot, piece.owner.name) for slot in slots), refusal)
+    seats, refusal = json.loads(cached("seats", ingredients, work)["json"].tobytes())
+    return Findings(tuple(_seat(seat, piece.owner.name) for seat in seats), refusal)
 
 
 def _at_origin(piece: Piece) -> Piece:
@@ -50,6 +51,11 @@ def _at_origin(piece: Piece) -> Piece:
         return replace(item, object_to_world=matrix + 0.0)
 
     return Piece(moved(piece.owner), tuple(map(moved, piece.members)), 0.0)
+
+
+def _seat(stored: dict[str, Any], owner: str) -> FoundSeat:
+    top = stored["top"] | {"corners_object": tuple(map(tuple, stored["top"]["corners_object"]))}
+    return FoundSeat(slot=_slot(stored["slot"], owner), top=Top(**top), doubt=stored["doubt"])
 
 
 def _slot(stored: dict[str, Any], owner: str) -> Slot:

@@ -14,6 +14,7 @@ _CLOSEST_NEIGHBOURS = 0.48
 _MEASURING_SLACK = 0.06  # a cushion's rounded ends do not count as level, but are room all the same
 _NARROWEST_SEAT = 0.28
 _SHALLOWEST_SEAT = 0.24
+SHALLOWEST_PLANK = 0.16
 _HIPS_HALF_WIDTH = 0.19
 _DEEPEST_HIPS = 0.35  # behind the front edge, where the calves meet it
 _HIPS_TO_BACKREST = 0.15
@@ -31,31 +32,33 @@ class Place(NamedTuple):
 
     def for_body(self, size: float) -> "Place":
         """Shorter thighs sit nearer to the front edge."""
-        forward = max(self.behind_edge - _DEEPEST_HIPS * size, 0.0)
+        return self.moved_forward(max(self.behind_edge - _DEEPEST_HIPS * size, 0.0))
+
+    def moved_forward(self, forward: float) -> "Place":
         return self._replace(hips=self.hips + forward * self.front, behind_edge=self.behind_edge - forward)
 
 
-def places_along(lanes: Lanes, run: slice) -> list[Place]:
+def places_along(lanes: Lanes, run: slice, shallowest: float = _SHALLOWEST_SEAT) -> list[Place]:
     width = (run.stop - run.start) * CELL
     if width < _NARROWEST_SEAT - CELL / 2:
         return []
     for count in range(max(int((width + _MEASURING_SLACK) / _WIDTH_A_PERSON), 1), 0, -1):
-        if centres := _spread(lanes.depth[run], count):
+        if centres := _spread(lanes.depth[run], count, shallowest):
             share = min([width / count, *np.diff(centres) * CELL])
             return [_place(lanes, run.start + centre, share, count > 1) for centre in centres]
     return []
 
 
-def _spread(depths: Floats, count: int) -> list[float]:
+def _spread(depths: Floats, count: int, shallowest: float) -> list[float]:
     """Lanes for `count` people: evenly spaced, but moved aside from pillows. Empty if they do not fit."""
     lanes = np.arange(2 * len(depths) - 1) / 2  # half lanes, so that a middle is always among them
     if len(depths) * CELL < 1.3 * _WIDTH_A_PERSON:
         middle = (len(depths) - 1) / 2
-        return [middle] if depths[max(int(middle) - 2, 0) : int(middle) + 3].max() >= _SHALLOWEST_SEAT else []
+        return [middle] if depths[max(int(middle) - 2, 0) : int(middle) + 3].max() >= shallowest else []
     room = ndimage.minimum_filter1d(np.minimum(depths, 0.5), 2 * round(_HIPS_HALF_WIDTH / CELL) - 1, mode="constant")
     room = np.interp(lanes, np.arange(len(depths)), room)
     shortfall = np.maximum(min(room.max(), 0.45) - 0.03 - room, 0)
-    discomfort = np.where(room < _SHALLOWEST_SEAT - 0.05, np.inf, (shortfall / 0.05) ** 2)
+    discomfort = np.where(room < shallowest - 0.05, np.inf, (shortfall / 0.05) ** 2)
     gap = round(2 * _CLOSEST_NEIGHBOURS / CELL)
     totals: list[Floats] = []
     for person in range(count):
@@ -75,7 +78,7 @@ def _place(lanes: Lanes, lane: float, width: float, may_curve: bool) -> Place:
     near = lanes.around(round(lane), 0.1)
     depth, backed = float(np.median(lanes.depth[near])), bool(lanes.backed[near].mean() > 0.3)
     behind_edge = depth - _HIPS_TO_BACKREST if backed else max(depth / 2, depth - 0.17)
-    behind_edge = float(np.clip(behind_edge, 0.12, _DEEPEST_HIPS))
+    behind_edge = float(np.clip(behind_edge, min(0.12, depth / 2), _DEEPEST_HIPS))
     hips = lanes.point(lane, behind_edge)
     yaw = np.arctan2(lanes.front[1], lanes.front[0]) + (_curve(lanes, round(lane)) if may_curve else 0.0)
     return Place(hips, np.array([np.cos(yaw), np.sin(yaw)]), float(width), backed, behind_edge)

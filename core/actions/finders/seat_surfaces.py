@@ -22,6 +22,9 @@ _LEVEL_WITHIN = 0.08
 _LOWEST, _HIGHEST = 0.15, 1.15
 _SMALLEST_AREA = 0.045
 _SMALLEST_RADIUS = 0.1
+_SMALLEST_PLANK_RADIUS = 0.075
+_HIGHEST_PLANK = 0.56
+SHORTEST_PLANK = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,14 @@ class Relief:
     grid: Grid
     heights: Floats
     bridged: Floats
+    hidden: Bools
+    """Where a table top or an upper bunk was lifted off, to show what is under it."""
+
+    @classmethod
+    def of(cls, grid: Grid, heights: Floats, hidden: Bools) -> "Relief":
+        closed = ndimage.grey_closing(heights, _SLAT_GAP_CELLS, mode="constant")
+        bridged = np.where(hidden, closed, _fill_bowls(closed))  # the room for legs under a desk is no bowl
+        return cls(grid=grid, heights=heights, bridged=bridged, hidden=hidden)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +61,11 @@ class Surface:
         return len(self.points_plan) * CELL**2
 
     @cached_property
+    def size(self) -> Floats:
+        """The length and width of the smallest rectangle around it."""
+        return rectangle_of(self.points_plan)[1]
+
+    @cached_property
     def radius(self) -> float:
         """Of the largest circle that fits on it."""
         return float(ndimage.distance_transform_edt(self.mask).max()) * CELL
@@ -60,11 +76,17 @@ class Surface:
         return ndimage.distance_transform_edt(~self.mask) * CELL
 
     @property
+    def is_plank(self) -> bool:
+        """Whether it is long and low enough to be a bench, though it would be too narrow for a stool."""
+        is_low = self.height <= _HIGHEST_PLANK
+        return bool(is_low and self.radius >= _SMALLEST_PLANK_RADIUS and self.size[0] >= SHORTEST_PLANK)
+
+    @property
     def solid_share(self) -> float:
         """How much of it is really there, and not bridged."""
         return float((self.relief.bridged - self.relief.heights < 0.025)[self.mask].mean())
 
-    @property
+    @cached_property
     def flat_share(self) -> float:
         """How much of it is dead level, as a table top is and upholstery is not."""
         return float((np.abs(self.relief.heights - self.height) < 0.002)[self.mask].mean())
@@ -75,7 +97,8 @@ class Surface:
         heights = self.relief.heights
         kinks = [np.abs(ndimage.correlate1d(heights, (1, -2, 1), axis)) for axis in (0, 1)]
         even = np.minimum(*(ndimage.maximum_filter1d(kink, 3, axis) for axis, kink in enumerate(kinks))) < 0.008
-        return float(even[ndimage.binary_erosion(self.mask, iterations=2)].mean())
+        inner = ndimage.binary_erosion(self.mask, iterations=2)
+        return float(even[inner].mean()) if inner.any() else 0.0
 
 
 def relief_of(piece: Piece) -> Relief:
@@ -86,7 +109,7 @@ def relief_of(piece: Piece) -> Relief:
     outline = transform_points(inverted(to_world), vertices)[:, :2]
     grid = Grid.covering(to_world, outline.min(axis=0) - _MARGIN, outline.max(axis=0) + _MARGIN, CELL)
     heights = np.maximum(height_map(piece.members, grid, 0.0, _SEEN_UP_TO), 0.0)
-    return Relief(grid, heights, _fill_bowls(ndimage.grey_closing(heights, _SLAT_GAP_CELLS, mode="constant")))
+    return Relief.of(grid, heights, hidden=np.zeros(grid.shape, bool))
 
 
 def find_surfaces(relief: Relief) -> list[Surface]:
@@ -109,7 +132,7 @@ def find_surfaces(relief: Relief) -> list[Surface]:
         mask |= ndimage.binary_dilation(mask) & level  # the rim, which always looks steep
         gentle &= ~mask
         surface = Surface(relief, mask, height)
-        if surface.area >= _SMALLEST_AREA and surface.radius >= _SMALLEST_RADIUS:
+        if surface.area >= _SMALLEST_AREA and (surface.radius >= _SMALLEST_RADIUS or surface.is_plank):
             surfaces.append(surface)
     return sorted(surfaces, key=lambda surface: -surface.area)
 

@@ -46,7 +46,7 @@ def table_ahead(obstacles: Obstacles, seat_height: float, size: float) -> Table 
     as_high = np.searchsorted(found, found + _LEVEL_WITHIN) - np.searchsorted(found, found - _LEVEL_WITHIN)
     height = float(found[as_high.argmax()])
     is_level = np.abs(tops - height) < _LEVEL_WITHIN
-    lanes = np.flatnonzero(is_level.sum(axis=1) * _STEP >= _SHALLOWEST_TOP)
+    lanes = np.flatnonzero(is_level[:, _AHEADS > 0].sum(axis=1) * _STEP >= _SHALLOWEST_TOP)
     if len(lanes) < _FEWEST_LANES:
         return None
     # The edge is where the deep part of the top begins. A backrest or an arm may be as high, but is thin.

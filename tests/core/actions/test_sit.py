@@ -128,7 +128,7 @@ def test_a_bench_by_a_wall_is_used_from_its_free_side():
     ("others", "slot", "code", "cause", "obstacle"),
     [
         ({"Wall": [((-2, -0.4, 0), (2, -0.3, 2.5))]}, None, "penetration", "blocked", "Wall"),
-        ({"Box": [((-0.15, -0.2, 0.45), (0.15, 0.1, 0.75))]}, None, "penetration", "blocked", "Box"),
+        ({"Box": [((-0.15, -0.2, 0.45), (0.15, 0.1, 0.75))]}, slot_at(), "penetration", "blocked", "Box"),
         ({"Shelf": [((-2, -1.2, 1.5), (2, -0.2, 1.55))]}, None, "standing_room", "blocked", "Shelf"),
         ({"Fence": fence(0.3, 0.95)}, FROM_OUTSIDE, "narrow_gap", "unreachable", "Fence"),
         ({"Fence": fence(0.0, 0.95)}, FROM_OUTSIDE, "no_route", "unreachable", "Fence"),

@@ -1,0 +1,207 @@
+"""Judges a piece's seats by what is around them. Nothing here is cached, since it changes from room to room."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.coordinates import AHEAD_STANCE, level, stance_to_world, transform_points
+from ...scene.footprints import Footprint
+from ...scene.model import Role, Scene
+from ...scene.pieces import Piece, find_pieces
+from ...scene.surroundings import Surroundings
+from ...schemas import Proposal, Slot, Sockets
+from ..fitting.probes import lattice
+from .found_seats import FoundSeat, NotASeatError
+from .seat_loads import load_on_seat, load_on_top
+from .seat_sides import Viewpoint, side_at_table, with_side_first
+from .seat_supports import how_it_hangs, is_a_step
+from .seats import findings_of, is_named_as_a_seat
+
+_REACH = 1.2
+_LONGEST_STOOL = 0.62
+_SHORTEST_BENCH = 0.9
+_AT_A_WALL = 0.25
+_BESIDE_A_BED = 0.35
+_BESIDE_A_SOFA = 0.5  # from its seat, past its arm
+_SMALLEST_ARMCHAIR = 0.52
+_TABLE_AHEADS = np.linspace(0.5, 1.7, 7)
+_TABLE_ASIDE = 0.25
+_WIDEST_FOOTSTOOL = 0.7
+_SAME_STOREY = 0.5
+_SPARE_SPOTS_ON_A_BED = 1
+_SPOTS_APART = 0.3
+
+
+def seats_in_setting(scene: Scene, piece: Piece, body_size: float, is_asked: bool) -> Proposal:
+    """A doubtful seat is offered only if it is asked for or named as one, and the piece has no better."""
+    found, refusal = findings_of(piece, body_size)
+    sure: list[Slot] = []
+    doubtful: list[Slot] = []
+    reasons: list[str] = []
+    for seat in found:
+        setting = _Setting(scene, piece, seat, body_size)
+        is_wanted = is_asked or (is_named_as_a_seat(piece) and len(found) <= 8)
+        try:
+            doubt = seat.doubt or setting.doubt()
+            if doubt is None or is_wanted:
+                (doubtful if doubt else sure).append(setting.slot())
+            else:
+                reasons.append(doubt)
+        except NotASeatError as error:
+            reasons.append(str(error))
+    slots = tuple(replace(slot, name=f"slot{number}") for number, slot in enumerate(sure or doubtful))
+    return Proposal(slots, None if slots else refusal or reasons[0])
+
+
+@dataclass(frozen=True, eq=False)
+class _Setting:
+    """One seat where it stands."""
+
+    scene: Scene
+    piece: Piece
+    seat: FoundSeat
+    body_size: float
+
+    def slot(self) -> Slot:
+        """With its sides in order, or `NotASeatError` if nobody could use it as it stands."""
+        if hanging := how_it_hangs(self.scene, self.piece):
+            raise NotASeatError(hanging)
+        if self.seat.noun == "bed":
+            return self._with_sides(self._free_spots_on_a_bed())
+        if load := self._load(self._sides[0]):
+            raise NotASeatError(f"{load} is on it")
+        if (len(self._sides) == 1 and self.seat.top.is_backed) or self.seat.noun == "toilet":
+            return self.seat.slot
+        sides = sorted(self._sides, key=lambda side: not self._view.has_leg_room(side))
+        return self._with_sides(with_side_first(sides, self._at_table) if self._at_table else sides)
+
+    def doubt(self) -> str | None:
+        """Why it is probably something else than a seat."""
+        top = self.seat.top
+        if self.seat.noun in ("bed", "toilet"):
+            return None
+        if top.is_hard and top.length > _LONGEST_STOOL and is_a_step(self._view, self._sides[0]):
+            return "it is one step of several"
+        if top.is_backed:
+            return None
+        if not top.is_hard:
+            is_large = top.width > _WIDEST_FOOTSTOOL or (top.length > _SHORTEST_BENCH and top.is_case is False)
+            return self._low_table_doubt() if is_large and not self._at_table else None
+        is_bench_at_table = top.length >= _SHORTEST_BENCH and not top.is_case and self._at_table
+        if not is_bench_at_table and (load := load_on_top(self.scene, self._top_world, self._corners_world[0, 2])):
+            return f"it has no backrest, and {load} stands on it"
+        if top.is_case and self._is_at_a_wall():
+            return "it is a low cabinet or a ledge against a wall"
+        if self._at_table and not top.is_case:
+            return None
+        if self.piece.bounds_world[0, 2] > self.piece.floor + _AT_A_WALL:
+            return "it is a shelf or a sill, with no legs under it"
+        return self._side_table_doubt() or self._low_table_doubt()
+
+    @cached_property
+    def _sides(self) -> list[Sockets]:
+        to_world = self.piece.owner.object_to_world
+        sides = (self.seat.slot.sockets, *self.seat.slot.alternatives)
+        return [{name: socket.to_world(to_world) for name, socket in side.items()} for side in sides]
+
+    @cached_property
+    def _corners_world(self) -> Floats:
+        return _corners_world(self.piece, self.seat)
+
+    @cached_property
+    def _top_world(self) -> Footprint:
+        return Footprint(self._corners_world[:, :2])
+
+    @cached_property
+    def _view(self) -> Viewpoint:
+        return self._view_of(Surroundings(self.scene))
+
+    def _view_of(self, surroundings: Surroundings) -> Viewpoint:
+        spots_world = np.array([(*side["seat_center"].position[:2], self.piece.floor) for side in self._sides])
+        return Viewpoint(surroundings.around(np.eye(4), _REACH, spots_world), self.piece.floor, self.body_size)
+
+    @cached_property
+    def _neighbours(self) -> list[tuple[Piece, FoundSeat]]:
+        """The beds, sofas and armchairs nearby."""
+        low = self._corners_world.min(axis=0) - _TABLE_AHEADS[-1]
+        high = self._corners_world.max(axis=0) + _TABLE_AHEADS[-1]
+        return [
+            (piece, seat)
+            for piece in find_pieces(self.scene)
+            if piece.owner.role is not Role.STRUCTURE and abs(piece.floor - self.piece.floor) < _SAME_STOREY
+            if (piece.bounds_world[0] < high).all() and (piece.bounds_world[1] > low).all()
+            for seat in findings_of(piece, self.body_size).seats
+            if seat.doubt is None and (seat.noun == "bed" or _is_roomy(seat))
+        ]
+
+    @cached_property
+    def _at_table(self) -> Sockets | None:
+        """An arm of a sofa or a high bed may be as high and level as a table."""
+        lounging = [piece for piece, _ in self._neighbours if len(findings_of(piece, self.body_size).seats) <= 8]
+        parts = [part for piece in lounging if piece is not self.piece for part in piece.members]
+        view = self._view_of(Surroundings(self.scene).without_parts(parts))
+        is_stool = self.seat.top.length <= _LONGEST_STOOL and self.seat.top.length < 1.4 * self.seat.top.width
+        return side_at_table(view, self._sides, self._corners_world.mean(axis=0) if is_stool else None)
+
+    def _with_sides(self, sides_world: list[Sockets]) -> Slot:
+        to_world = self.piece.owner.object_to_world
+        first, *others = ({name: one.to_object(to_world) for name, one in side.items()} for side in sides_world)
+        return replace(self.seat.slot, sockets=first, alternatives=tuple(others))
+
+    def _load(self, side: Sockets) -> str | None:
+        seat = side["seat_center"]
+        frame = stance_to_world((*seat.position[:2], self.piece.floor), level(seat.front or (0.0, 0.0, 0.0)))
+        return load_on_seat(self.scene, frame, seat.position[2] - self.piece.floor)
+
+    def _free_spots_on_a_bed(self) -> list[Sockets]:
+        spots: list[Sockets] = []
+        for side in self._sides:
+            position = np.array(side["seat_center"].position)
+            is_new = all(np.linalg.norm(position - spot["seat_center"].position) > _SPOTS_APART for spot in spots)
+            if is_new and self._view.has_leg_room(side) and self._view.has_head_room(side) and not self._load(side):
+                spots.append(side)
+            if len(spots) > _SPARE_SPOTS_ON_A_BED:
+                break
+        if not spots:
+            raise NotASeatError("it is a bed with no free edge that has room for legs and head")
+        return spots
+
+    def _is_at_a_wall(self) -> bool:
+        """Whether something upright rises right behind a whole side of it."""
+        corners = self._corners_world
+        for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
+            middle = (start + end) / 2
+            if np.linalg.norm(end - start) > 0.7 * self.seat.top.length:
+                self._view.obstacles.move_to(stance_to_world(middle, level(middle - corners.mean(axis=0))))
+                lefts = np.linalg.norm(end - start) * np.linspace(-0.4, 0.4, 5)
+                origins = lattice(left=lefts, up=(-0.02, 0.15), ahead=-0.05)[:, 1:]
+                if (self._view.obstacles.cast(origins, AHEAD_STANCE, _AT_A_WALL + 0.05).obstacles >= 0).mean() > 0.5:
+                    return True
+        return False
+
+    def _side_table_doubt(self) -> str | None:
+        if self.seat.top.length >= _SHORTEST_BENCH:
+            return None
+        for piece, seat in self._neighbours:
+            gap = Footprint(_corners_world(piece, seat)[:, :2]).outside(self._corners_world[:, :2]).min()
+            if gap < (_BESIDE_A_BED if seat.noun == "bed" else _BESIDE_A_SOFA):
+                return f"it is a side table by {piece.owner.name}"
+        return None
+
+    def _low_table_doubt(self) -> str | None:
+        for piece, seat in self._neighbours:
+            hips = seat.slot.sockets["seat_center"].to_world(piece.owner.object_to_world)
+            ahead_world = np.array(hips.position) + _TABLE_AHEADS[:, None] * np.array(hips.front)
+            if seat.noun != "bed" and self._top_world.outside(ahead_world[:, :2]).min() < _TABLE_ASIDE:
+                return f"it is a low table in front of {'a sofa' if piece is self.piece else piece.owner.name}"
+        return None
+
+
+def _corners_world(piece: Piece, seat: FoundSeat) -> Floats:
+    return transform_points(piece.owner.object_to_world, seat.top.corners_object)
+
+
+def _is_roomy(seat: FoundSeat) -> bool:
+    return seat.noun != "toilet" and seat.top.is_backed and seat.top.length >= _SMALLEST_ARMCHAIR
