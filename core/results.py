@@ -57,6 +57,13 @@ class SlotResult:
     """The ways into a seat that were tried for `best`, in order."""
 
     @property
+    def stops(self) -> list[tuple[TriedWay, Pose, Reason]]:
+        """Each way in that failed, with the pose that it stops in. The one that the slot is rejected for is first."""
+        found = [(way, way.pose or self.pose, way.reason) for way in self.ways]
+        stops = [(way, pose, reason) for way, pose, reason in found if pose and reason]
+        return sorted(stops, key=lambda stop: stop[2] not in self.reasons[:1])
+
+    @property
     def own_phase_count(self) -> int:
         own_steps = self.steps[len(self.after.steps) if self.after else 0 :]
         return sum(isinstance(step, SolvedPhase) for step in own_steps)

@@ -157,3 +157,5 @@ class SmartObjectBinding:
     """Objects that are somewhere else by the key pose, with their matrices."""
     findings: Mapping[str, Any] = field(default_factory=dict)
     """What was worked out on the way, as entries for the export."""
+    anchor_as_found: Vec3 | None = None
+    """Where the scene has the main socket, if the person moves it along with a chair."""

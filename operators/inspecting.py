@@ -36,7 +36,7 @@ class _Remedy(LiveOperator):
 
 
 class AcceptAnyway(_Remedy, Operator):
-    """Use this candidate as the key pose despite what it fails now. The export lists that"""
+    """Use this candidate as the key pose, or this way in, despite what it fails now. The export lists that"""
 
     bl_idname = "smart_sockets.accept_anyway"
     bl_label = "Accept Anyway"
@@ -45,6 +45,8 @@ class AcceptAnyway(_Remedy, Operator):
         from ..core.planning.slot import solve_slot
         from ..core.sockets import editing
 
+        if miss.way:  # its pose is not a key pose
+            return editing.overridden(slot, accept_anyway=(*slot.overrides.accept_anyway, miss.reasons[0].key))
         scene = live.reading.geometry
         everything = editing.with_key_pose(slot, scene, miss.pose, ("*",))
         failures = finish(solve_slot(scene, everything, live.reading.settings, live.results.neighbours(slot))).reasons

@@ -10,7 +10,7 @@ from ..addon.session import get_session
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
 from ..core.interactions.catalogue import interaction_named
-from ..core.settings import FIRMNESS_RANGE, FIRMNESSES
+from ..core.settings import FIRMNESS_RANGE, FIRMNESSES, SIDES_TO_ENTER
 from .base import NAVIGATION, LiveOperator, SlicedOperator, SlotOperator, attempt, live_for
 from .mouse import ray_through, viewport_under
 
@@ -209,6 +209,28 @@ class SetFirmness(SlotOperator, Operator):
         live.store_slot(context, editing.overridden(live.slot(self.slot_id), firmness=pascals))
 
 
+class SetSide(SlotOperator, Operator):
+    """Choose the side that the person gets into this seat from"""
+
+    bl_idname = "smart_sockets.set_side"
+    bl_label = "Set Way In"
+
+    side: EnumProperty(
+        name="Side",
+        description="Left and right are the sitter's",
+        items=[
+            ("any", "Any Side", "The first way in that is clear"),
+            *((side, side.title(), f"Only ways in from the sitter's {side}") for side in SIDES_TO_ENTER),
+        ],
+    )
+
+    def run(self, context: Context, live: "Live") -> None:
+        from ..core.sockets import editing
+
+        side = "" if self.side == "any" else self.side
+        live.store_slot(context, editing.overridden(live.slot(self.slot_id), side=side))
+
+
 class ResetObject(SlotOperator, Operator):
     """Remove all of this object's sockets and forget your edits, so that finding starts afresh"""
 
@@ -237,4 +259,14 @@ class DiscardDamaged(LiveOperator, Operator):
         live.refresh(context)
 
 
-CLASSES = (AddSocket, RemoveSocket, FlipSocket, CopyToSimilar, SetLoad, SetFirmness, ResetObject, DiscardDamaged)
+CLASSES = (
+    AddSocket,
+    RemoveSocket,
+    FlipSocket,
+    CopyToSimilar,
+    SetLoad,
+    SetFirmness,
+    SetSide,
+    ResetObject,
+    DiscardDamaged,
+)

@@ -1,5 +1,6 @@
 """The candidate inspector."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from bpy.types import Context, Panel, UI_UL_list, UILayout, UIList
@@ -47,15 +48,9 @@ class SMART_SOCKETS_PT_inspector(InSidebar, Panel):
             return
         if live.inspector_is_stale:
             layout.label(text="Stale: the scene has changed", icon="TIME")
-        layout.label(text=f"{sum(inspection.counts.values()):,} of {inspection.tried:,} poses rejected")
-        counts = layout.column(align=True)
-        for key, count in list(inspection.counts.items())[:_MOST_COUNTS]:
-            row = counts.split(factor=0.74, align=True)
-            chosen = lists.reason_filter == key
-            row.operator("smart_sockets.filter_candidates", text=describe_limit(key)[0], depress=chosen).reason = key
-            row.progress(factor=count / max(inspection.tried, 1), text=f"{count:,}")
-        if rest := sum(list(inspection.counts.values())[_MOST_COUNTS:]):
-            paragraph(context, layout, f"and {rest:,} for other reasons", dim=True)
+        if way_counts := inspection.way_counts:
+            _draw_bars(context, layout, way_counts, inspection.ways_tried, "ways in failed")
+        _draw_bars(context, layout, inspection.counts, inspection.tried, "poses rejected")
         if inspection.misses:
             layout.prop(lists, "sort_by", text="")
             layout.template_list(
@@ -68,6 +63,18 @@ class SMART_SOCKETS_PT_inspector(InSidebar, Panel):
             _draw_focus(context, remedies, live.inspector)
         elif inspection.reasons:
             draw_reason(context, layout.box(), inspection.reasons[0])
+
+
+def _draw_bars(context: Context, layout: UILayout, counts: Mapping[str, int], tried: int, what: str) -> None:
+    layout.label(text=f"{sum(counts.values()):,} of {tried:,} {what}")
+    column = layout.column(align=True)
+    for key, count in list(counts.items())[:_MOST_COUNTS]:
+        row = column.split(factor=0.74, align=True)
+        chosen = context.window_manager.smart_sockets.reason_filter == key
+        row.operator("smart_sockets.filter_candidates", text=describe_limit(key)[0], depress=chosen).reason = key
+        row.progress(factor=count / max(tried, 1), text=f"{count:,}")
+    if rest := sum(list(counts.values())[_MOST_COUNTS:]):
+        paragraph(context, layout, f"and {rest:,} for other reasons", dim=True)
 
 
 def _draw_focus(context: Context, layout: UILayout, inspector: "Inspector") -> None:

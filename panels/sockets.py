@@ -105,6 +105,7 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
             row.prop(stored, "tags", text="", icon="BOOKMARKS", placeholder="Tags")
         interaction = slot.interaction
         if interaction.has_seat:
+            _draw_way_in(layout, live, slot)
             _draw_firmness(context, layout, live, slot)
         if interaction.takes_load or interaction.needs.has_load:
             _draw_load(layout, live, slot)
@@ -173,6 +174,16 @@ def _draw_load(layout: UILayout, live: "Live", slot: "Slot") -> None:
     layout.operator("smart_sockets.set_load", text=text, icon="PACKAGE", translate=False)
 
 
+def _draw_way_in(layout: UILayout, live: "Live", slot: "Slot") -> None:
+    wished = f"Way in: {slot.overrides.side.title()} Only" if slot.overrides.side else "Way in: Any Side"
+    layout.operator_menu_enum("smart_sockets.set_side", "side", text=wished, icon="TRACKING_FORWARDS")
+    result = live.shown
+    if result is not None and result.accepted and result.ways and result.ways[-1].reason is None:
+        row = layout.row()
+        row.active = False
+        row.label(text=result.ways[-1].label)
+
+
 def _draw_firmness(context: Context, layout: UILayout, live: "Live", slot: "Slot") -> None:
     pascals = slot.overrides.firmness
     presets = {value: name.title() for name, value in FIRMNESSES.items()}
@@ -204,6 +215,8 @@ def _overrides(live: "Live", slot: "Slot") -> Iterator[tuple[str, str, str, str]
         yield "stage_frames", "", "Timing from markers", "MARKER_HLT"
     if overrides.key_pose is not None:
         yield "key_pose", "", "Pose accepted anyway" if overrides.accept_anyway else "Key pose set by hand", "KEY_HLT"
+    elif overrides.accept_anyway:
+        yield "accept_anyway", "", "Way in accepted anyway", "KEY_HLT"
     for name in overrides.ignored_obstacles:
         yield "ignored_obstacles", name, f"Ignores {name}", "GHOST_ENABLED"
     for key, value in overrides.limits.items():

@@ -38,9 +38,10 @@ class Grip:
         self._handle = handle
         self._anchor = anchor_of(slot.action)
         self._front_world, self._centre_world = editing.anchor_to_world(slot, scene)[:3, 2:].T
-        self._region = regions_of(slot.action).get(handle)
+        sized_by = Handle.APPROACH_RADIUS if handle is Handle.APPROACH else handle
+        self._region = regions_of(slot.action).get(sized_by)
         self._grasp = _grasp_socket_of(slot, handle)
-        if handle in REGION_ROLES and self._region is None:
+        if sized_by in REGION_ROLES and self._region is None:
             raise SmartSocketsError(f"A {slot.action} socket has no such region")
         if self._region or self._grasp:
             binding = solved(slot).binding
@@ -73,6 +74,8 @@ class Grip:
             return self._with_socket(self._grasp, replace(socket, position=vec3(socket.position + shift)))
         if self._region:
             region = self._binding.sockets[self._region]
+            if self._handle is Handle.APPROACH:
+                return self._with_socket(self._region, replace(region, position=vec3((*point[:2], region.position[2]))))
             radius = np.clip(np.linalg.norm((point - region.position)[:2]), _SMALLEST_RADIUS, _LARGEST_RADIUS)
             return self._with_socket(self._region, replace(region, radius=float(radius)))
         return editing.pinned(self._slot, self._scene, self._handle.value, point)

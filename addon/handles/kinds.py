@@ -33,6 +33,7 @@ class Handle(StrEnum):
     RIGHT_FOOT = "right_foot"
     LEFT_HAND = "left_hand"
     RIGHT_HAND = "right_hand"
+    APPROACH = "approach"
 
     @property
     def is_hand(self) -> bool:
@@ -55,6 +56,7 @@ REGION_ROLES = {
 """The handles that size a region, and the roles that such a region may have."""
 _DISC = 24
 _DIAMOND = 4
+_HEXAGON = 6
 _LIFT = "Shift lifts it, and Ctrl snaps it to a surface"
 LOOKS = {
     Handle.ANCHOR: Look(
@@ -77,6 +79,9 @@ LOOKS = {
     ),
     Handle.APPROACH_RADIUS: Look(
         corners=_DISC, radius=5.5, colour=ROUTE, tooltip="Size the region in which the walk may end"
+    ),
+    Handle.APPROACH: Look(
+        corners=_HEXAGON, radius=6.5, colour=ROUTE, tooltip="Move the region in which the walk may end"
     ),
     Handle.START: Look(corners=_DISC, radius=8, colour=ROUTE, tooltip="Move the start of the walk"),
     Handle.PELVIS: Look(corners=_DIAMOND, radius=7.5, colour=JOINT, tooltip=f"Move and pin the pelvis. {_LIFT}"),

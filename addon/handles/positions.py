@@ -35,7 +35,8 @@ def is_result_for(result: SlotResult | None, slot: Slot, scene: Scene) -> bool:
     if result is None or result.binding is None:
         return False
     here = slot.sockets[slot.anchor].to_world(scene[slot.object].object_to_world).position
-    return bool(np.allclose(result.binding.sockets[slot.anchor].position, here, atol=_SAME_POINT, rtol=0))
+    solved_for = result.binding.anchor_as_found or result.binding.sockets[slot.anchor].position
+    return bool(np.allclose(solved_for, here, atol=_SAME_POINT, rtol=0))
 
 
 def handles_of(slot: Slot, result: SlotResult | None, scene: Scene) -> dict[Handle, Floats]:
@@ -51,6 +52,8 @@ def handles_of(slot: Slot, result: SlotResult | None, scene: Scene) -> dict[Hand
         region = result.binding.sockets[name]
         side = right_of(front) if handle is Handle.FLOOR_RADIUS else -right_of(front)
         handles[handle] = region.position + (region.radius or 0.0) * side
+        if handle is Handle.APPROACH_RADIUS:
+            handles[Handle.APPROACH] = np.array(region.position)
     if result.timeline is not None and result.after is None:
         handles.setdefault(Handle.START, result.timeline.root_keys[0].position)
     for part in PINNABLE:

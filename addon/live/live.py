@@ -329,7 +329,7 @@ class Live:
             self.skeleton,
             result.pose if result else None,
             metres_per_unit=self.reading.metres_per_unit,
-            offending_parts=offending_parts(result.reasons if result else ()),
+            offending_parts=offending_parts(result.reasons if result and not result.stops else ()),
             visible=self.inspected is None and not self.gives_way_to_playback(context),
         )
 

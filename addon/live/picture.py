@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...core.actions.entries.tried import TriedWay
 from ...core.base.arrays import Floats, Ints, unit
 from ...core.base.coordinates import UP_WORLD, front_at, right_of, transform_points
 from ...core.body.figure import figure_of
@@ -14,6 +15,7 @@ from ...core.body.pose import Pose
 from ...core.export.inspection import Miss
 from ...core.results import SlotResult
 from ...core.scene.model import Scene
+from ...core.scene.pieces import bounds_of
 from ...core.scene.routes import resample
 from ...core.schemas import Slot
 from ...core.sockets.editing import anchor_to_world
@@ -133,6 +135,8 @@ class Sketcher:
             picture.lines += _active_lines(subject.slot, subject.handles, subject.result)
         if subject.result is not None and subject.miss is None:
             picture.lines += _clip_lines(subject.result, subject.reading.geometry)
+        if (trail := _failed_trail(subject)) is not None and len(trail) > 1:
+            picture.lines.append(Lines(_segments(trail + _OFF_SURFACE), REJECTED, _ROUTE_WIDTH))
         judged = subject.miss or subject.result
         if judged and judged.reasons and (worst := judged.reasons[0]).point_world is not None:
             picture.labels.append(Label(point=np.array(worst.point_world), text=worst.sentence, colour=REJECTED))
@@ -151,8 +155,21 @@ class Sketcher:
             yield from self._other_people
         if (result := subject.result) is not None:
             yield from (_Person(step.pose, (), _EARLIER_STEP_ALPHA) for step in result.chain[:-1] if step.pose)
+            stop = _stop_of(result)
+            if stop is not None and stop.pose is not None:
+                yield _Person(stop.pose, result.reasons[:1], _CANDIDATE_ALPHA)
             if result.pose and not subject.has_mannequin:
-                yield _Person(result.pose, result.reasons, alpha=1.0)
+                yield _Person(result.pose, (), _OTHERS_ALPHA) if stop else _Person(result.pose, result.reasons, 1.0)
+
+
+def _stop_of(result: SlotResult | None) -> TriedWay | None:
+    """The way in that a slot is rejected for."""
+    return next((way for way, _, reason in result.stops if reason in result.reasons[:1]), None) if result else None
+
+
+def _failed_trail(subject: PictureSubject) -> Floats | None:
+    failed = subject.miss or _stop_of(subject.result)
+    return None if failed is None else failed.trail
 
 
 def _active_lines(slot: Slot, handles: Mapping[Handle, Floats], result: SlotResult | None) -> Iterator[Lines]:
@@ -176,7 +193,7 @@ def _active_lines(slot: Slot, handles: Mapping[Handle, Floats], result: SlotResu
 
 
 def _clip_lines(result: SlotResult, geometry: Scene) -> Iterator[Lines]:
-    """The route, and a box around each object where it will be."""
+    """The route, the path of a chair, and a box around each object where it will be."""
     if result.timeline is not None:
         keys = result.timeline.root_keys
         positions = np.array([key.position for key in keys])
@@ -185,10 +202,23 @@ def _clip_lines(result: SlotResult, geometry: Scene) -> Iterator[Lines]:
         chevrons = [_arrow(path[index], unit(path[index + 1] - path[index]), 0.0, 0.0) for index in marked]
         yield Lines(np.concatenate([_segments(path), _ring(positions[0], _START_RING), *chevrons]), ROUTE, _ROUTE_WIDTH)
         yield Lines(_arrow(positions[-1], np.array(keys[-1].front), 0.0, _ARRIVAL_ARROW), JOINT, _BOLD)
-    for name, matrix in (pair for part in result.chain if part.binding for pair in part.binding.moved.items()):
+    moved = [pair for part in result.chain if part.binding for pair in part.binding.moved.items()]
+    for phase in result.timeline.phases if result.timeline else ():
+        for name, places in phase.furniture_tracks.items():
+            if name in geometry and np.ptp(places, axis=0).any():
+                yield Lines(_chair_path(name, places, phase.floor, geometry), SOCKET, _ROUTE_WIDTH)
+    for name, matrix in moved:
         for member in geometry.family(name) if name in geometry else ():
             move = matrix @ np.linalg.pinv(geometry[name].object_to_world)
             yield Lines(transform_points(move, geometry[member].corners_world)[_BOX_EDGES], SOCKET, _USUAL)
+
+
+def _chair_path(name: str, places: Floats, floor: float, geometry: Scene) -> Floats:
+    """An arrow on the floor, under the middle of an object that goes through some matrices (T, 4, 4)."""
+    middle = bounds_of(geometry[one] for one in geometry.family(name) if geometry[one].mesh is not None).mean(axis=0)
+    middle_object = transform_points(np.linalg.pinv(geometry[name].object_to_world), middle)
+    first, last = (np.r_[transform_points(place, middle_object)[:2], floor] for place in places[[0, -1]])
+    return _arrow(first, unit(last - first), 0.0, float(np.linalg.norm(last - first)))
 
 
 def _ghost(pose: Pose, reasons: Collection[Reason], alpha: float) -> Ghost:

@@ -39,7 +39,9 @@ class ListRows:
         self._write(lists, "slots", _slot_rows(slots, results))
         self._write(lists, "candidates", [_candidate_row(miss) for miss in misses])
         self._write(lists, "report", [_report_row(slot) for slot in reported])
-        if lists.reason_filter and not (inspection and lists.reason_filter in inspection.counts):
+        if lists.reason_filter and not (
+            inspection and lists.reason_filter in {*inspection.counts, *inspection.way_counts}
+        ):
             lists.reason_filter = ""
 
     def _write(self, lists: PropertyGroup, name: str, rows: Sequence[ListRow]) -> None:
@@ -79,12 +81,12 @@ def _icon(results: Results, result_id: str) -> str:
 
 def _candidate_row(miss: Miss) -> ListRow:
     worst = miss.reasons[0]
-    part = (worst.part or worst.code).replace("_", " ").capitalize()
+    part = (miss.way or worst.part or worst.code).replace("_", " ").capitalize()
     return ListRow(
         name=worst.sentence,
         label=f"{part} · {worst.obstacle or worst.code.replace('_', ' ')}",
         detail=worst.quantity(worst.value) if worst.value is not None else "",
-        codes="".join(f" {reason.code}:{reason.part} " for reason in miss.reasons),
+        codes="".join(f" {reason.code}:{reason.body_part or ''} " for reason in miss.reasons),
         part=part,
         obstacle=worst.obstacle or "",
     )

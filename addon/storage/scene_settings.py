@@ -80,6 +80,7 @@ def read_controls(scene: Scene) -> Settings:
         limits = {}
     body = _smpl_body(scene) if stored.skeleton.startswith("smpl") else {}
     named = {"skeleton": stored.skeleton, "steps": stored.steps.strip(), "keyframe": stored.keyframe}
+    named["chairs"] = stored.chairs
     humanoid = path.abspath(stored.humanoid) if stored.humanoid else None
     library = path.abspath(stored.library) if stored.library else None
     return Settings(seed=stored.seed, limits=limits, humanoid=humanoid, library=library, **named, **body, **groups)
@@ -197,6 +198,17 @@ class SceneSettings(PropertyGroup):
             ("fullbody", "Full Body", "Every joint. Kimodo's post-processing then meets the pose exactly"),
             ("end-effector", "Hips and Feet", "Leaves the upper body free, but Kimodo's post-processing ignores it"),
             ("limbs", "Hands and Feet", "One constraint for each hand and foot"),
+        ],
+        update=_changed,
+        options=set(),
+    )
+    chairs: EnumProperty(
+        name="Chairs",
+        description="What happens to a chair or a stool that stands at a table",
+        items=[
+            ("pull", "Pull Out", "The person pulls it out, sits down and scoots up to the table"),
+            ("ready", "Ready", "It is already pulled out when the person arrives. The report says where to put it"),
+            ("fixed", "Fixed", "Nothing moves, so the person has to slide in"),
         ],
         update=_changed,
         options=set(),

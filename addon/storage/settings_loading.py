@@ -29,6 +29,7 @@ def store_changes(scene: Scene, changes: Mapping[str, Any]) -> None:
     stored.skeleton = wanted.skeleton
     stored.steps = wanted.steps
     stored.keyframe = wanted.keyframe
+    stored.chairs = wanted.chairs
     stored.seed = wanted.seed
     _store_path(scene, "humanoid", wanted.humanoid)
     _store_path(scene, "library", wanted.library)

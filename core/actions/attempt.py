@@ -22,7 +22,7 @@ from .entries.chairs import chair_at
 from .entries.search import WaysIn
 from .entries.staging import findings_of, phases_of
 from .entries.stations import stations_of
-from .entries.tried import TriedWay
+from .entries.tried import WALK, TriedWay
 from .fitting.fit import Fit
 from .fitting.rest import Rest, rests
 from .fitting.survey import faces_a_table, legroom
@@ -152,7 +152,9 @@ class Attempt:
         binding = bind(situation, rest, candidate, standing_spot)
         if draft is None or not arrival.steps:
             return Outcome(binding, (), reasons, situation.progress, tried, measured)
-        binding = replace(binding, findings={**binding.findings, **findings_of(ways, draft)})
+        findings = {**binding.findings, **findings_of(ways, draft)}
+        sockets = binding.sockets if draft.kind == WALK else rest.sockets_with_walk_to(pose, arrival.spot)
+        binding = replace(binding, sockets=sockets, findings=findings)
         phases = phases_of(ways, draft)
         sequence = PhaseSequence(situation, standing_spot, front, pose, before=phases[-1], phases=list(phases))
         _, first_front = ways.place_of(stations_of(draft.moves[0].curve.track)[0])

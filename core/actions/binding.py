@@ -33,6 +33,7 @@ def bind(situation: Situation, fit: Fit, candidate: Candidate, spot_world: Float
         known[Target.LOAD_IN_HAND] = KeyframeTarget(wrist.joint, origin, wrist.kimodo_type, front)
         known[Target.LOAD_AT_REST] = KeyframeTarget(wrist.joint, origin, KimodoType.FULL_BODY, front)
     named = {name: known[kind] for name, kind in situation.interaction.targets.items() if kind in known}
+    as_found = situation.before_moving
     return SmartObjectBinding(
         slot=situation.slot,
         sockets=fit.sockets(pose),
@@ -40,6 +41,7 @@ def bind(situation: Situation, fit: Fit, candidate: Candidate, spot_world: Float
         contacts=contacts,
         moved=fit.moved,
         findings=fit.findings,
+        anchor_as_found=as_found and as_found.sides_world[0][situation.slot.anchor].position,
     )
 
 

@@ -53,6 +53,7 @@ class Situation:
     """Another interaction comes next in the clip, so the last phase arrives early and rests."""
     before_moving: "Situation | None" = None
     """If the slot's furniture has been moved in `scene`: the same situation as the artist sees it."""
+    moved_names: tuple[str, ...] = ()
 
     @property
     def interaction(self) -> Interaction:
@@ -85,8 +86,8 @@ class Situation:
 
     @property
     def moved_furniture(self) -> dict[str, Floats]:
-        """The matrix of each solid of the slot's furniture, if that has been moved."""
-        return {item.name: item.object_to_world for item in self.piece.members} if self.before_moving else {}
+        """The matrix of each object that has been moved, with its family."""
+        return {name: self.scene[name].object_to_world for name in self.moved_names}
 
     @cached_property
     def surroundings(self) -> Surroundings:
@@ -125,7 +126,7 @@ class Situation:
         scene = self.scene
         for name, object_to_world in matrices.items():
             scene = scene.with_object_at(name, object_to_world)
-        return replace(self, scene=scene, before_moving=self.before_moving or self)
+        return replace(self, scene=scene, before_moving=self.before_moving or self, moved_names=tuple(matrices))
 
     def with_object_at(self, name: str, object_to_world: Floats) -> "Situation":
         return replace(self, scene=self.scene.with_object_at(name, object_to_world))

@@ -2,6 +2,7 @@
 
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..base.arrays import Floats, Vec3
 from ..base.codec import decode
 from ..base.errors import FileError, SmartSocketsError, UnknownNameError
 from ..base.files import blaming, parse_json
@@ -25,9 +27,13 @@ _DAMAGE = (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFil
 
 
 class Miss(NamedTuple):
+    """A rejected key pose or, if it names a `way` in, the pose in which that way stops after its `trail` (N, 3)."""
+
     pose: Pose
     reasons: tuple[Reason, ...]
     miss: float
+    way: str = ""
+    trail: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,18 +45,29 @@ class Inspection:
     tried: int
     counts: Mapping[str, int]
     misses: Sequence[Miss]
+    ways_tried: int = 0
+
+    @property
+    def way_counts(self) -> dict[str, int]:
+        """The ways in that failed, by `code:part`, the commonest first."""
+        worst = (miss.reasons[0] for miss in self.misses if miss.way)
+        return dict(Counter(f"{reason.code}:{reason.body_part or ''}" for reason in worst).most_common())
 
 
 @dataclass(frozen=True)
 class _StoredMiss:
     reasons: tuple[ReportedReason, ...] = ()
+    way: str = ""
+    trail: tuple[Vec3, ...] = ()
 
 
 def inspect(result: SlotResult) -> Inspection:
     tried = result.candidates
     misses = [Miss(pose=miss.pose, reasons=miss.reasons, miss=miss.miss) for miss in tried.nearest_misses()]
+    stops = [Miss(pose, (reason,), 0.0, way.label, way.trail) for way, pose, reason in result.stops]
     if result.best is not None and result.reasons and not result.best.reasons:  # the pose is fine, the way to it is not
-        misses.insert(0, Miss(pose=result.best.pose, reasons=result.reasons, miss=0.0))
+        is_shown = stops and stops[0].reasons[0] == result.reasons[0]
+        stops[:0] = [] if is_shown else [Miss(pose=result.best.pose, reasons=result.reasons, miss=0.0)]
     return Inspection(
         slot_id=result.slot.id,
         object=result.slot.object,
@@ -58,7 +75,8 @@ def inspect(result: SlotResult) -> Inspection:
         reasons=result.reasons,
         tried=len(tried),
         counts=tried.counts,
-        misses=misses,
+        misses=stops + misses,
+        ways_tried=len(result.ways),
     )
 
 
@@ -79,6 +97,7 @@ def _inspection(entry: ReportedSlot, misses: list[Miss]) -> Inspection:
         tried=entry.candidates.tried,
         counts=entry.candidates.rejected,
         misses=misses,
+        ways_tried=len(entry.failed_ways_in) + bool(entry.way_in),
     )
 
 
@@ -117,7 +136,8 @@ def _read_misses(path: Path) -> dict[int, list[Miss]]:
             for slot, miss, root, vectors, detail in zip(*columns, details, strict=True):
                 pose = Pose.from_rotation_vectors(skeleton, root, vectors)
                 reasons = tuple(map(_reason, detail.reasons))
-                by_slot.setdefault(int(slot), []).append(Miss(pose=pose, reasons=reasons, miss=float(miss)))
+                trail = np.array(detail.trail) if detail.trail else None
+                by_slot.setdefault(int(slot), []).append(Miss(pose, reasons, float(miss), detail.way, trail))
     except FileError:
         raise
     except _DAMAGE as error:

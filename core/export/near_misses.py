@@ -2,31 +2,33 @@
 
 import io
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base.rotations import vectors_of
 from ..base.version import FORMAT
 from ..body.catalogue import document_to_store
+from ..body.pose import Pose
 from ..body.skeleton import Skeleton
 from ..results import SlotResult
 
 CANDIDATES_FILE = "candidates.npz"
+_TRAIL_EVERY = 4  # frames
+
+
+class _Row(NamedTuple):
+    pose: Pose
+    miss: float
+    details: dict[str, Any]
 
 
 def near_misses_file(results: Sequence[SlotResult], skeleton: Skeleton) -> bytes:
     """Row i of every array is one candidate, and `slot[i]` is its place among the report's primitives."""
-    rows = [(number, miss) for number, result in enumerate(results) for miss in result.candidates.nearest_misses()]
+    rows = [(number, miss) for number, result in enumerate(results) for miss in _misses_of(result)]
     vectors = vectors_of(np.array([miss.pose.local_rotations for _, miss in rows])) if rows else np.zeros((0, 0, 3))
-    details = [
-        {
-            "parameters": {name: round(value, 5) for name, value in miss.parameters.items()},
-            "reasons": [vars(reason) for reason in miss.reasons],
-        }
-        for _, miss in rows
-    ]
+    details = [miss.details for _, miss in rows]
     body = document_to_store(skeleton)
     documents: dict[str, Any] = {"details_json": _as_bytes(details)} | ({"body_json": _as_bytes(body)} if body else {})
     buffer = io.BytesIO()
@@ -42,6 +44,16 @@ def near_misses_file(results: Sequence[SlotResult], skeleton: Skeleton) -> bytes
         **documents,
     )
     return buffer.getvalue()
+
+
+def _misses_of(result: SlotResult) -> Iterator[_Row]:
+    """The poses in which its ways in stop, and then its key poses."""
+    for way, pose, reason in result.stops:
+        trail = [] if way.trail is None else way.trail[::-_TRAIL_EVERY][::-1].round(3).tolist()
+        yield _Row(pose, 0.0, {"parameters": {}, "reasons": [vars(reason)], "way": way.label, "trail": trail})
+    for miss in result.candidates.nearest_misses():
+        parameters = {name: round(value, 5) for name, value in miss.parameters.items()}
+        yield _Row(miss.pose, miss.miss, {"parameters": parameters, "reasons": [vars(one) for one in miss.reasons]})
 
 
 def _as_bytes(document: Any) -> np.ndarray:

@@ -44,6 +44,8 @@ class ReportedSlot:
     key_frame: Whole | None = None
     reasons: tuple[ReportedReason, ...] = ()
     candidates: ReportedSearch = ReportedSearch()
+    way_in: dict[str, Any] | None = None
+    failed_ways_in: tuple[Any, ...] = ()
 
     @property
     def accepted(self) -> bool:

@@ -40,6 +40,11 @@ class Reason:
         return POSE_CHECKS[self.code]
 
     @property
+    def body_part(self) -> str | None:
+        """`part`, unless it stands for something else here, such as an object's name."""
+        return self.part if self.definition.limit is not None and "{name}" not in self.definition.sentence else None
+
+    @property
     def key(self) -> str:
         """What a user accepts when accepting this anyway. The depth and the body part may change."""
         obstacle = self.obstacle if self.definition.is_accepted_by_obstacle else None

@@ -10,6 +10,8 @@ from ...base.arrays import Floats, unit, vec3
 from ...base.coordinates import UP_STANCE, inverted, transform_points
 from ...scene.model import Role, Scene, SceneObject
 from ...scene.obstacles import Obstacles
+from ...scene.open_ground import is_open_ground
+from ...scene.routes import STEP_OVER
 from ...scene.samples import surface_points_world
 from ...solver.reasons import Reason
 from ..fitting.tables import Table
@@ -38,6 +40,8 @@ class Chair:
     stance_to_world: Floats
     points: Floats
     """All over it (N, 3), in the stance frame."""
+    is_on_open_ground: bool
+    """The scene has no floor, so a mat under it may end anywhere."""
 
     def world_moves(self, stations: Floats) -> Floats:
         """The rigid moves (..., 4, 4) that take it to stations."""
@@ -99,9 +103,9 @@ class Chair:
         """A leg that has floor under it must keep it."""
         feet = self.points[self.points[:, 1] < self.points[:, 1].min() + _ON_THE_FLOOR] * (1, 0, 1)
         places = np.array([transform_points(move, feet) for move in matrices_of(between(first, last, _SWEEP_SHARES))])
-        is_borne = others.cast(places + _ON_THE_FLOOR * UP_STANCE, -UP_STANCE, 2 * _ON_THE_FLOOR).obstacles >= 0
+        is_borne = others.cast(places + STEP_OVER * UP_STANCE, -UP_STANCE, 2 * STEP_OVER).obstacles >= 0
         drops = is_borne[0] & ~is_borne
-        if not drops.any() or not _is_floor(others):
+        if not drops.any() or self.is_on_open_ground:
             return None
         return Reason.of(
             "chair_drops", self.name, None, vec3(transform_points(others.frame_to_world, places[drops][0]))
@@ -127,11 +131,13 @@ def chair_at(situation: Situation, stance_to_world: Floats, table: Table | None)
         return None
     points_world = np.concatenate([surface_points_world(scene, root.name) for root in roots])
     points = transform_points(inverted(stance_to_world), points_world)
-    if np.ptp(points[:, ::2], axis=0).max() > _WIDEST or abs(points[:, 1].min()) > _ON_THE_FLOOR:
+    if np.ptp(points[:, ::2], axis=0).max() > _WIDEST or not -STEP_OVER < points[:, 1].min() < _ON_THE_FLOOR:
         return None
-    return Chair(name=owner, parts=parts, roots=tuple(roots), stance_to_world=stance_to_world, points=points)
-
-
-def _is_floor(others: Obstacles) -> bool:
-    """Whether more than a mat lies under the chair. A scene with no floor stands on open ground."""
-    return any(np.ptp(item.bounds_world[:, :2], axis=0).min() > 2.0 for item in others.objects)
+    return Chair(
+        name=owner,
+        parts=parts,
+        roots=tuple(roots),
+        stance_to_world=stance_to_world,
+        points=points,
+        is_on_open_ground=is_open_ground(scene, stance_to_world[2, 3]),
+    )

@@ -11,11 +11,13 @@ import numpy as np
 from scipy import ndimage
 
 from ...base.arrays import Floats
+from ...base.coordinates import UP_STANCE
 from ...base.curves import smoothed
 from ...body.skeleton import Skeleton
 from ...plan.feet import LIFT, clear_print, lift_of, travel_of
 from ...plan.track import FEET, Track, about_up, shorter_way
 from ...scene.obstacles import Obstacles
+from ...scene.routes import STEP_OVER
 from ..standing import standing_goals
 from ..ways.shapes import Curve
 from .hands import at_ease
@@ -39,6 +41,8 @@ _HIP_SMOOTHING = 3.5  # frames
 _SWAY = 0.018
 _LIFT_SHARE = 0.7  # of a walk's
 _NOT_A_STEP = 0.004
+_ALONG_THE_SOLE = np.array([-0.03, 0.05, 0.13])
+_AS_GOOD_AS_LEVEL = 0.008
 _EASING = 14  # frames
 
 
@@ -62,7 +66,7 @@ def usual_prints(skeleton: Skeleton, stations: Floats) -> Prints:
 
 
 def clear_prints(skeleton: Skeleton, wanted: Prints, obstacles: Obstacles) -> Prints:
-    return {foot: clear_print(skeleton, foot, wanted[foot], obstacles) for foot in FEET}
+    return {foot: _landing(skeleton, foot, wanted[foot], obstacles) for foot in FEET}
 
 
 def footwork(skeleton: Skeleton, path: Floats, first: Prints, last: Prints, obstacles: Obstacles) -> Footwork:
@@ -76,7 +80,7 @@ def footwork(skeleton: Skeleton, path: Floats, first: Prints, last: Prints, obst
     aloft = np.zeros((len(frames), len(FEET)))
     for number, (foot, place) in enumerate(steps):
         column = FEET.index(foot)
-        landing = last[foot] if place == len(path) - 1 else clear_print(skeleton, foot, usual[foot][place], obstacles)
+        landing = last[foot] if place == len(path) - 1 else _landing(skeleton, foot, usual[foot][place], obstacles)
         shares = (frames - number * _STEP_FRAMES - _BOTH_DOWN) / (_STEP_FRAMES - _BOTH_DOWN)
         change = landing - prints[foot][-1]
         change[3] = shorter_way(change[3])
@@ -110,6 +114,15 @@ def stand_on(track: Track, foot: str, prints: Floats) -> None:
     goal.pole[:] = about_up(knee_yaws)[:, :, 2]
     goal.toe[:] = 0.0
     track.turn(foot)[:] = about_up(prints[:, 3])
+
+
+def _landing(skeleton: Skeleton, foot: str, wanted: Floats, obstacles: Obstacles) -> Floats:
+    """The nearest clear print, on a rug or beside it, whichever is under the sole."""
+    soles = wanted[:3] * (1, 0, 1) + np.outer(skeleton.size * _ALONG_THE_SOLE, about_up(wanted[3])[:, 2])
+    hits = obstacles.cast(soles + STEP_OVER * UP_STANCE, -UP_STANCE, 2 * STEP_OVER)
+    level = max(hits.points[hits.obstacles >= 0, 1], default=0.0)
+    on_the_ground = np.r_[wanted[0], skeleton.ankle_height + level, wanted[2:]]
+    return clear_print(skeleton, foot, on_the_ground if abs(level) > _AS_GOOD_AS_LEVEL else wanted, obstacles)
 
 
 def _needs_a_step(foot: str, steps: list[tuple[str, int]], first: Prints, last: Prints) -> bool:

@@ -90,7 +90,9 @@ class Scrutiny:
         risen = np.zeros(len(track))
         for _ in range(_UNWEIGHTING_PASSES):
             readings = judge.measure(self._batch(judge, track.poses(self.scenery.rig), chair))
-            is_under = readings.points[..., 1] < track.goals.root.position[:, 1:2] - _SEAT_UNDER_HIPS * self.scenery.size
+            is_under = (
+                readings.points[..., 1] < track.goals.root.position[:, 1:2] - _SEAT_UNDER_HIPS * self.scenery.size
+            )
             sunk = (readings.values * is_under)[:, bearing].max(axis=1) - max(key_depth, _MAY_SINK)
             rises = np.minimum(freedom * smoothly_above(np.maximum(_RISE_A_DEPTH * sunk, 0.0)), _MOST_RISE - risen)
             if not rises.any():

@@ -28,7 +28,7 @@ from .moves import Kind
 from .scenery import Scenery
 from .scrutiny import Finding, Scrutiny
 from .stations import ORIGIN, ground_of, matrices_of, stations_of
-from .tried import SIDE_NAMES, TriedWay
+from .tried import SIDE_NAMES, WALK, TriedWay
 
 _MOST_BENT = 6
 _MOST_CLEARINGS_TRIED = 3
@@ -120,12 +120,12 @@ class WaysIn:
         destination = Destination(rest.situation, rest.stance_to_world, rest.usual_spot(self.pose), front, self.noun)
         arrival = destination.arrive(rest.standing_spots(self.pose))
         if not arrival.steps:
-            self._tried.append(self._stopped("walk", 0.0, arrival.reasons[0], arrival.spot, front))
+            self._tried.append(self._stopped(WALK, 0.0, arrival.reasons[0], arrival.spot, front))
             return arrival
         left, _, ahead = transform_points(inverted(rest.stance_to_world), arrival.spot)
         turn = transform_directions(inverted(rest.stance_to_world), front)
         spot = np.array([ahead, left, np.arctan2(turn[0], turn[2])])
-        draft = Draft("walk", 0.0, self._lowering.from_the_front(spot[None], ORIGIN), spot)
+        draft = Draft(WALK, 0.0, self._lowering.from_the_front(spot[None], ORIGIN), spot)
         yield from self._check(draft, arrival)
         return arrival
 

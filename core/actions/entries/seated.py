@@ -35,8 +35,12 @@ class _Rhythm(NamedTuple):
 
 
 _RHYTHMS = {
-    Kind.SLIDE: _Rhythm(frames=22, metres=0.16, steps=((0.0, 0.5), (0.5, 1.0)), hips=(0.0, 1.1), bow=radians(4), lead=1.0),
-    Kind.SCOOT: _Rhythm(frames=30, metres=0.21, steps=((0.0, 0.3), (0.28, 0.58)), hips=(0.52, 1.0), bow=radians(12), lead=0.45),
+    Kind.SLIDE: _Rhythm(
+        frames=22, metres=0.16, steps=((0.0, 0.5), (0.5, 1.0)), hips=(0.0, 1.1), bow=radians(4), lead=1.0
+    ),
+    Kind.SCOOT: _Rhythm(
+        frames=30, metres=0.21, steps=((0.0, 0.3), (0.28, 0.58)), hips=(0.52, 1.0), bow=radians(12), lead=0.45
+    ),
 }
 _TURN_A_HITCH = radians(42)
 _BEFORE = 10  # frames, in which the hands come up
@@ -102,7 +106,7 @@ def sitting_up(scenery: Scenery, seated: Track, stations: Floats, prints: Prints
         own_print = footprints_of(seated, 0)[foot]
         stand_on(track, foot, np.reshape(wanted, (-1, 4)))
         goal = track.goals.limbs[foot]
-        goal.position[:, 1] = own_print[1]
+        goal.position[:, 1] = np.maximum(goal.position[:, 1], own_print[1])
         goal.pole[:, 1] = _KNEES_UP
         goal.toe[:] = seated.goals.limbs[foot].toe
         track.turn(foot)[:] = track.turn(foot) @ about_up(-own_print[3]) @ seated.turn(foot)

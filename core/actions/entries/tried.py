@@ -7,12 +7,13 @@ from ...base.arrays import Floats
 from ...body.pose import Pose
 from ...solver.reasons import Reason
 
+WALK = "walk"
 SIDE_NAMES = {1.0: "left", -1.0: "right", 0.0: "front"}
 
 
 @dataclass(frozen=True, eq=False)
 class TriedWay:
-    """In the world. One that fails has a `reason` and, unless only the chair is stopped, the `pose` that it stops in."""
+    """In the world. One that fails has a `reason` and, unless the chair is stopped, the `pose` that it stops in."""
 
     kind: str
     """`walk`, `step`, `pull` or `slide`, or `pull and slide`."""

@@ -37,6 +37,7 @@ _FURTHEST_TABLE = 0.54  # from the hips, for hands to rest on
 _STANDS_PAST_THE_EDGE = 0.2
 _FURTHEST_USUAL_SPOT = 0.6
 _SPOTS_BEFORE_A_SEAT = (0.28, 0.85)
+_AROUND_A_WALKS_END = 0.25
 _ONE_STEP = 0.45
 _ON_THE_FLOOR_UP_TO = 2.1  # ankle heights
 
@@ -122,6 +123,14 @@ class Rest:
             under_feet = vec3(spot_under(pose, self.stance_to_world))
             sockets[approach.name] = ObjectSocket(under_feet, radius=approach.radius, frame=Frame.WORLD)
         return sockets
+
+    def sockets_with_walk_to(self, pose: Pose, spot_world: Floats) -> Sockets:
+        """For a walk that ends away from the front. An approach region that was not given lies around its end."""
+        region = self.situation.interaction.region(RegionRole.APPROACH)
+        if region is None or region.name in self.given_sockets_world:
+            return self.sockets(pose)
+        around_it = ObjectSocket(vec3(spot_world), radius=_AROUND_A_WALKS_END, frame=Frame.WORLD)
+        return {**self.sockets(pose), region.name: around_it}
 
     def contacts(self, candidate: Candidate) -> tuple[Contact, ...]:
         made = (self._as_made(contact, candidate) for contact in self._possible_contacts)
