@@ -66,7 +66,7 @@ def _slot_rows(slots: Collection[Slot], results: Results) -> list[ListRow]:
         row = ListRow(
             name=slot.id,
             label=slot.interaction.row_prefix + title,
-            detail=f"{doubt}{slot.confidence:.0%}" if slot.source == "geometry" else "edited",
+            detail=f"{doubt}{slot.confidence:.0%} sure" if slot.source == "geometry" else "edited",
             icon=_icon(results, slot.id) if slot.enabled else "HIDE_ON",
         )
         rows.append(row)

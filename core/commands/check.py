@@ -79,8 +79,7 @@ def show_measures(reviews: Mapping[str, Review], out: Console) -> None:
 def _cell(review: Review, code: str) -> Text:
     if code not in review.measures:
         return Text("-")
-    worst = review.worst(code)
-    text = f"{worst.quantity(worst.value)} / {worst.quantity(worst.limit)}"
+    text = " / ".join(review.worst(code).figures)
     return Text(f"{text} !", "red") if any(fault.code == code for fault in review.faults) else Text(text)
 
 

@@ -34,7 +34,8 @@ def _with_progress(work: Stepwise[Answer], steps: int) -> Stepwise[Answer]:
     """A log has no bar, so it gets a line for each stage."""
     out = console()
     before = ""
-    columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    share = TaskProgressColumn("{task.percentage:>3.0f}% done")
+    columns = TextColumn("{task.description}"), BarColumn(), share, TimeRemainingColumn()
     with Progress(*columns, console=out, transient=True, disable=not out.is_terminal) as progress:
         task = progress.add_task("Starting", total=steps)
         while True:

@@ -14,6 +14,7 @@ from ..scene.model import Scene
 from ..scene.obstacles import Obstacles
 from ..scene.samples import surface_points_world
 from ..scene.surroundings import Surroundings
+from .checks.crossing import ARM_PARTS, Crossing
 from .checks.surfaces import Penetration
 from .judge import Judge
 from .limits import Limits
@@ -32,7 +33,8 @@ def blocked_on_the_way(
     if reason := touched_by(surroundings.scene, held.object, places, obstacles, limits):
         return reason
     upper = [part for part in rig.skeleton.parts if not part.endswith(("thigh", "shin", "foot"))]
-    judge = Judge([Penetration(rig, obstacles, limits, "on_the_way", upper)], obstacles, ())
+    depth = Penetration(rig, obstacles, limits, "on_the_way", upper)
+    judge = Judge([depth, Crossing(rig, obstacles, limits, ARM_PARTS)], obstacles, ())
     poses_stance = [held.pose_at(key.position, key.front).transformed(inverted(frame)) for key in keys]
     readings = judge.measure(PoseBatch.of(rig, poses_stance))
     misses = judge.excess(readings.values).max(axis=1)

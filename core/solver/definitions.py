@@ -38,6 +38,7 @@ _TABLE = (
         cause=Cause.BLOCKED,
         sentence="{part} goes through {obstacle}, and reaches {value} past it (limit {limit})",
         suggestion="Open or move {obstacle}, or ignore this obstacle.",
+        key="penetration:{obstacle}",
         socket_suggestion="Move or turn the socket to where a body fits, or check the object's scale.",
     ),
     Definition(
@@ -430,7 +431,7 @@ _TABLE = (
         cause=Cause.UNREACHABLE,
         sentence="No way leads in {part}: it is closed off by {obstacle}",
         suggestion="Open a way 60 cm wide past {obstacle}, or move the start point.",
-        is_accepted_by_obstacle=False,
+        key="no_route:",
     ),
     Definition(
         code="end_blocked",

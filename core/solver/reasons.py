@@ -47,8 +47,7 @@ class Reason:
     @property
     def key(self) -> str:
         """What a user accepts when accepting this anyway. The depth and the body part may change."""
-        obstacle = self.obstacle if self.definition.is_accepted_by_obstacle else None
-        return f"{self.code}:{obstacle or ''}"
+        return self.definition.key.format(code=self.code, obstacle=self.obstacle or "")
 
     def is_among(self, keys: Collection[str]) -> bool:
         return self.key in keys or "*" in keys
@@ -69,16 +68,20 @@ class Reason:
     def document(self) -> dict[str, Any]:
         return {**vars(self), "sentence": self.sentence, "suggestion": self.suggestion}
 
+    @property
+    def figures(self) -> tuple[str, str]:
+        """The value and the limit as people read them. They read alike only if they are equal."""
+        return self.definition.contrasted(self.value or 0.0, self.limit or 0.0)
+
     def _fill(self, template: str) -> str:
-        value = self.value or 0.0
-        limit = self.limit or 0.0
+        value, limit = self.figures
         return template.format(
             part=(self.part or "").replace("_", " "),
             name=self.part,
             obstacle=self.obstacle or ("the floor's edge" if self.cause is Cause.UNREACHABLE else "the floor"),
-            value=self.quantity(value),
-            limit=self.quantity(limit),
-            excess=self.quantity(abs(value - limit)),
+            value=value,
+            limit=limit,
+            excess=self.definition.enough(abs((self.value or 0.0) - (self.limit or 0.0))),
         )
 
     def quantity(self, amount: float) -> str:
@@ -107,7 +110,7 @@ class Fault(Reason):
 
     @property
     def sentence(self) -> str:
-        return f"{super().sentence} at frame {self.frame} (limit {self.quantity(self.limit)})"
+        return f"{super().sentence} at frame {self.frame} (limit {self.figures[1]})"
 
     def document(self) -> dict[str, Any]:
         return super().document() | {"other": self.other}

@@ -118,7 +118,7 @@ def test_every_operator_and_setting_has_a_tooltip(blender):
 
 def test_found_sockets_are_listed_with_the_doubtful_first(room):
     rows = room.context.window_manager.smart_sockets.slots
-    assert (rows[0].name, rows[0].detail) == ("sit:Plank:slot0", "? 60%")
+    assert (rows[0].name, rows[0].detail) == ("sit:Plank:slot0", "? 60% sure")
     assert {row.name for row in rows} == set(slots())
     assert not room.data.objects["Twin"].smart_sockets.slots
 

@@ -21,6 +21,7 @@ from ...plan.track import FEET, Track, about_up
 from ...scene.obstacles import Obstacles
 from ...scene.surroundings import Surroundings
 from ...solver.carried import touched_by
+from ...solver.checks.crossing import Crossing
 from ...solver.checks.surfaces import Penetration
 from ...solver.detours import Span, avoid
 from ...solver.judge import Judge
@@ -35,6 +36,7 @@ FADE = 7
 _REACH = 1.5
 PAST_THE_ENDS = 0.005
 FURTHEST_DETOUR = 0.08  # metres past a limit; a deeper way is not worth bending
+_MISS_A_METRE_CROSSED = 0.1  # a small nudge may free a limb that reaches far past a surface
 _STEPS_INTO_STANCE = 0.16  # the furthest that a walk's last steps go to land where the pose has the feet
 _SAME_LEVEL = 0.025
 _ROUNDINGS = (2.5, 1.2, 0.3)  # frames
@@ -108,7 +110,8 @@ class Passage:
     def _judge(self) -> Judge:
         obstacles = self.judged_against.around(self.stance_to_world, _REACH)
         parts = core_parts(self.rig.skeleton)
-        return Judge([Penetration(self.rig, obstacles, self.limits, "way_down", parts)], obstacles, own=())
+        depth = Penetration(self.rig, obstacles, self.limits, "way_down", parts)
+        return Judge([depth, Crossing(self.rig, obstacles, self.limits)], obstacles, own=())
 
     @cached_property
     def _ends(self) -> tuple[Track, Track]:
@@ -179,7 +182,8 @@ class Passage:
         readings = self._judge.measure(PoseBatch.of(self.rig, poses_stance))
         judged_ends = readings.values[-1:] if self.follows_a_walk else readings.values[[0, -1]]
         allowed = np.maximum(self._judge.limits, judged_ends.max(axis=0) + PAST_THE_ENDS)
-        misses = (readings.values - allowed).max(axis=1)
+        is_crossing = np.array([criterion.code == "crossing" for criterion in self._judge.criteria])
+        misses = ((readings.values - allowed) * np.where(is_crossing, _MISS_A_METRE_CROSSED, 1.0)).max(axis=1)
         if misses.max() <= 0:
             return 0.0, None
         return float(misses.max()), self._judge.reasons(readings, int(misses.argmax()))[0]

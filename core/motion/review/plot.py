@@ -46,7 +46,7 @@ def plot_of(name: str, review: Review) -> Image.Image:
         worst = review.worst(code)
         colour = palette.REJECTED if worst.value > worst.limit else palette.INK
         pen.text((10, top + 2), worst.definition.label, 13, colour)
-        pen.text((10, top + 18), f"{worst.quantity(worst.value)} of {worst.quantity(worst.limit)}", 11, palette.FAINT)
+        pen.text((10, top + 18), " of ".join(worst.figures), 11, palette.FAINT)
         _lane(pen, review, code, xs, top, _LANE - 4)
     for stage in review.stages:
         x = xs[stage.first_frame]

@@ -18,7 +18,8 @@ from .hit_kernel import HitKernel
 
 wp.set_module_options(KERNEL_OPTIONS)
 
-_SCALE = 0.03
+ARM_PARTS = tuple(f"{side}_{part}" for side in ("left", "right") for part in ("arm", "forearm", "hand"))
+_SCALE = 0.1  # so wide that a plain collision is the first reason given
 
 
 class _Bone(NamedTuple):

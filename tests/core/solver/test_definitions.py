@@ -1,5 +1,6 @@
 """The one table of checks, and the limits and reasons that follow from it."""
 
+import re
 from math import radians
 
 import pytest
@@ -64,3 +65,28 @@ def test_a_fault_is_a_reason_with_frames():
     assert of_pose.sentence == "Pelvis is turned 30° from the socket's front (limit 20°)"
     assert of_motion.sentence == "The hips are turned 30° from their key at frame 7 (limit 20°)"
     assert of_motion.document().keys() - of_pose.document().keys() == {"other", "frame", "first_frame", "last_frame"}
+
+
+@pytest.mark.parametrize("limit", [0.0, 0.2, 0.35, 1.0, 25.0, 1200.0])
+@pytest.mark.parametrize("miss", [4e-4, -4e-4, 3e-6, 1e-11, -1e-11])
+def test_a_value_never_reads_as_its_limit_and_no_change_is_nothing(limit, miss):
+    figures = {"part": "left_foot", "obstacle": "Desk", "value": abs(limit + miss), "limit": limit}
+    reasons = [Reason.of(code, **figures) for code in POSE_CHECKS] + [fault(code, **figures) for code in MOTION_CHECKS]
+    for reason in reasons:
+        value, shown_limit = reason.figures
+        assert value.startswith("just ") or amount_in(value) != pytest.approx(amount_in(shown_limit), 1e-12), value
+        if "{value}" in reason.definition.sentence:
+            assert value in reason.sentence and shown_limit in reason.sentence, reason.code
+        assert not re.search(r" 0(\.0+)?( cm|°)", reason.suggestion), reason.suggestion
+
+
+def amount_in(text):
+    return float(re.match(r"[-+\d.,e]+", text)[0].replace(",", "")) / (100 if " cm" in text else 1)
+
+
+def test_a_near_miss_shows_more_digits_and_its_remedy_is_rounded_up():
+    reason = Reason.of("narrow_gap", obstacle="Desk", value=0.1998, limit=0.2)
+    assert reason.sentence == "The widest way in is 19.98 cm wide, beside Desk (at least 20.00 cm)"
+    assert reason.suggestion.startswith("Widen the gap by 0.1 cm")
+    assert Reason.of("narrow_gap", value=0.1876, limit=0.2).suggestion.startswith("Widen the gap by 1.3 cm")
+    assert Reason.of("spacing", value=0.45 - 1e-8, limit=0.45).figures == ("just under 45.0 cm", "45.0 cm")
