@@ -9,22 +9,26 @@ from ...base.coordinates import Frame, front_at, inverted, stance_to_world, tran
 from ...body.skeleton import Skeleton
 from ...interactions.interaction import Interaction
 from ...scene.model import Role, Scene, SceneObject
+from ...scene.open_ground import STEP_OVER
 from ...scene.pieces import Piece, bounds_of, piece_of
 from ...scene.samples import surface_points_world
 from ...schemas import ObjectSocket, Proposal, Slot, Sockets
 from .finder import Finder, noun_in
+from .looseness import floor_around, support_of, why_fixed
 from .outlines import SIDE_TURNS, rectangle_of, size_of
 
-_LARGEST_UNASKED = 0.65
+_LARGEST_UNASKED = 0.8
+_LARGEST_ON_THE_FLOOR = 0.65  # anything larger is furniture
 _LARGEST_MEASURED = 14.0
 _TWO_HANDS_FROM_MIDDLE = 0.29
 _TWO_HANDS_FROM_THICKNESS = 0.12
 _HELD_FROM_THE_SIDE_FROM = 0.14
 _HANDS_PAST_NEAR_FACE = 0.13
+_ASKEW_FROM = np.radians(10)
 
 
 def _pieces(scene: Scene, names: Collection[str] | None) -> list[Piece]:
-    """A thing is an object with all that hangs from it. Unasked, only small, loose ones count."""
+    """A thing is an object with all that hangs from it. Unasked, only small ones count."""
 
     def solids(name: str) -> list[SceneObject]:
         return [scene[member] for member in scene.family(name) if scene[member].mesh is not None]
@@ -35,6 +39,16 @@ def _pieces(scene: Scene, names: Collection[str] | None) -> list[Piece]:
         names = {name for name, found in filled.items() if np.ptp(bounds_of(found), axis=0).max() <= _LARGEST_UNASKED}
     roots = (item for item in scene.objects if item.name in names and item.parent not in names)
     return [piece_of(scene, found, item) for item in roots if (found := solids(item.name))]
+
+
+def _propose_if_loose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Proposal:
+    """Where a file says that something is a thing by itself, nothing is guessed."""
+    floor = floor_around(scene, piece)
+    is_on_the_floor = piece.bounds_world[0, 2] - floor < STEP_OVER
+    if np.ptp(piece.bounds_world, axis=0).max() > (_LARGEST_ON_THE_FLOOR if is_on_the_floor else _LARGEST_UNASKED):
+        return Proposal((), "it is too large to be lifted unasked")
+    refusal = None if piece.owner.role is Role.WHOLE else why_fixed(scene, piece.owner.name, floor)
+    return Proposal((), refusal) if refusal else _propose(scene, piece, skeleton, interaction)
 
 
 def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Proposal:
@@ -48,15 +62,24 @@ def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Intera
     if middle >= _TWO_HANDS_FROM_MIDDLE or thinnest > _TWO_HANDS_FROM_THICKNESS:
         styles: list[tuple[str, ...]] = [("left", "right")]
     else:
-        styles = [("right",), ()] if size[2] > _HELD_FROM_THE_SIDE_FROM * skeleton.size else [()]
-    own_front = -scene[name].front_world
-    fronts = sorted(
-        front_at(rectangle_of(points[:, :2])[0] + SIDE_TURNS), key=lambda front: -round(front @ own_front, 2)
-    )
+        styles = [("right",), (), ("left",)] if size[2] > _HELD_FROM_THE_SIDE_FROM * skeleton.size else [()]
+    fronts = _fronts(scene, piece, points)
     first, *others = (_sockets(scene, name, points, front, sides) for sides in styles for front in fronts)
     tags = noun_in(scene[name].label, interaction.nouns)
     slot = Slot(interaction.name, name, "slot0", first, tuple(others), tags, confidence=0.9, source="geometry")
     return Proposal((slot,), None)
+
+
+def _fronts(scene: Scene, piece: Piece, points_world: Floats) -> list[Floats]:
+    """Square to its own sides, and to those of what it stands on, which may be the only ones with room."""
+    own_front = -piece.owner.front_world
+    yaw = rectangle_of(points_world[:, :2])[0]
+    fronts = sorted(front_at(yaw + SIDE_TURNS), key=lambda front: -round(front @ own_front, 2))
+    if (support := support_of(scene, piece.owner.name, floor_around(scene, piece))) is not None:
+        support_yaw = rectangle_of(support.vertices_world()[:, :2])[0]
+        if np.abs(np.sin(2 * (support_yaw - yaw))) > np.sin(2 * _ASKEW_FROM):
+            fronts += list(front_at(support_yaw + SIDE_TURNS))
+    return fronts
 
 
 def _sockets(scene: Scene, name: str, points_world: Floats, front: Floats, sides: tuple[str, ...]) -> Sockets:
@@ -84,4 +107,4 @@ def _sockets(scene: Scene, name: str, points_world: Floats, front: Floats, sides
     }
 
 
-FINDER = Finder(pieces=_pieces, propose=_propose)
+FINDER = Finder(pieces=_pieces, propose=_propose_if_loose, propose_when_asked=_propose)

@@ -8,6 +8,7 @@ from ...base.arrays import vec3
 from ...interactions.phase import Style
 from ...scene.samples import surface_points_world
 from ...solver.reasons import Reason
+from ..finders.looseness import floor_around
 from ..finders.outlines import size_of
 from ..situation import Situation
 from .reach import GRASP, Reach
@@ -18,6 +19,7 @@ MOST_SIDES = 4
 _EASY_SPANS = (0.25, 0.5)  # between the hands
 _COST_A_METRE_OF_SPAN = 0.6
 _COST_OF_ONE_HAND = 0.1
+_COST_OF_THE_LEFT_HAND = 0.15
 _GAIN_FOR_FACING_ON = 0.03
 
 
@@ -27,8 +29,9 @@ def grasps(situation: Situation, style: Style) -> Iterator[tuple[str, Reach] | R
     if refusal := _refusal(situation):
         yield refusal
         return
+    floor = floor_around(situation.scene, situation.piece)
     sides = [
-        (f"side{number}", Reach(situation, style, slot.object, grasp, situation.piece.floor, slot_sockets_world=world))
+        (f"side{number}", Reach(situation, style, slot.object, grasp, floor, slot_sockets_world=world))
         for number, (grasp, world) in enumerate(
             zip((slot.sockets, *slot.alternatives), situation.sides_world, strict=True)
         )
@@ -58,6 +61,8 @@ def awkwardness(reach: Reach) -> float:
         cost += _COST_A_METRE_OF_SPAN * abs(span - float(np.clip(span, *_EASY_SPANS)))
     elif not ends:
         cost += _COST_OF_ONE_HAND
+    elif "left_grasp_side" in grasp:
+        cost += _COST_OF_THE_LEFT_HAND
     if reach.situation.start is not None:
         coming = np.subtract(grasp[GRASP].position[:2], reach.situation.start) @ reach.front[:2]
         cost -= _GAIN_FOR_FACING_ON * float(np.sign(coming))

@@ -24,7 +24,7 @@ from ...interactions.interaction import RegionRole
 from ...interactions.phase import Style
 from ...interactions.reference import LimbReference, ReferencePose
 from ...scene.height_map import Grid
-from ...scene.routes import STEP_OVER
+from ...scene.routes import STEP_OVER, floor_cells
 from ...scene.samples import surface_points_world
 from ...schemas import ObjectSocket, Sockets
 from ...solver.candidates import Candidate
@@ -130,7 +130,8 @@ class Reach:
             surroundings.heights(grid, STEP_OVER, skeleton.stature),
             surroundings.only(self.thing).heights(grid, 0, skeleton.stature),
         )
-        blocked = np.r_[0.0, grid.to_plan(np.argwhere(np.isfinite(tops)))[:, 0] + _CELL / 2]
+        taken = np.isfinite(tops) | ~floor_cells(surroundings.scene, grid)
+        blocked = np.r_[0.0, grid.to_plan(np.argwhere(taken))[:, 0] + _CELL / 2]
         blocked = np.unique(blocked[blocked >= 0])
         return float(blocked[(np.diff(blocked, append=np.inf) > _ROOM_TO_STAND * skeleton.size).argmax()])
 
