@@ -26,7 +26,7 @@ class Load(NamedTuple):
 
 
 class Keyed(NamedTuple):
-    """A key on the pose that lies a share of the way along a track."""
+    """A key on the pose that lies a share of the way along a track. With no `parts`, it is a key of the route."""
 
     share: float
     parts: tuple[str, ...] = EVERY_PART
@@ -98,7 +98,7 @@ class SolvedPhase:
     def pose_keys(self) -> tuple[PoseKey, ...]:
         assert self.pose is not None
         keys = []
-        for share, parts, is_whole in self.keyed:
+        for share, parts, is_whole in (key for key in self.keyed if key.parts):
             assert self.track is not None
             row = round(share * (len(self.track) - 1))
             keys.append(PoseKey(self.first_frame - 1 + row, self.track[row], parts, is_whole))
@@ -107,9 +107,11 @@ class SolvedPhase:
 
     @property
     def root_keys(self) -> tuple[RootKey, ...]:
-        if not self.is_on_route or self.track is None:
+        if self.track is None:
             return ()
-        rows = np.arange(len(self.track) - 1, 0, -ROOT_KEY_EVERY)[::-1]
+        last = len(self.track) - 1
+        wanted = [round(key.share * last) for key in self.keyed if not key.parts]
+        rows = np.unique([*wanted, *(range(last, 0, -ROOT_KEY_EVERY) if self.is_on_route else ())]).astype(int)
         spots = np.c_[self.track.root_positions[rows, :2], np.full(len(rows), self.floor)]
         frames = (self.first_frame - 1 + rows).tolist()
         return tuple(RootKey(*key) for key in zip(frames, spots, self.track.fronts[rows], strict=True))

@@ -25,6 +25,8 @@ START_TO = 3.0
 CELL = 0.025
 SURE_GAP = 0.52
 """A gap this wide is passed wherever it lies: twice `CLEARANCE`, and the most that cells and nodes lose."""
+_WALLS_FROM = 0.95  # of a body's height
+_CUBICLES_WALLED_SHARE = 0.5  # of the rim of its free floor
 _ROOMY = 0.5
 _END_ZONE = 0.22
 _MOVES = ((0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1))
@@ -65,6 +67,8 @@ class FloorMap:
     blocked: Bools
     floored: Bools
     """Where there is floor to stand on: as modelled, or everywhere on open ground."""
+    walled: Bools
+    """Blocked as high as the head."""
     tall: Bools
     """Blocked as high up as a load is carried. Those cells count as `extra` nearer than they are."""
     extra: float
@@ -78,6 +82,7 @@ class FloorMap:
             grid=grid,
             blocked=np.isfinite(tops),
             floored=floor_cells(surroundings.scene, grid),
+            walled=tops > _WALLS_FROM * body_height,
             tall=tops > tall_from,
             extra=bulk.extra if bulk else 0.0,
             tall_from=tall_from,
@@ -189,9 +194,17 @@ class Routes:
             return roomy
         spacing = 2 * self.floor.grid.cell
         swept = ndimage.distance_transform_edt(~roomy, spacing) <= CLEARANCE + spacing
-        if (swept & (self._clearance > 0)).sum() * spacing**2 < SMALLEST_ROOM:
+        if (swept & (self._clearance > 0)).sum() * spacing**2 < SMALLEST_ROOM and not self._is_walled_in():
             return starts
-        return roomy & (np.linalg.norm(self._points - self.goal, axis=-1) >= SHORTEST_ROUTE + spacing)
+        return roomy & (np.linalg.norm(self._points - self.goal, axis=-1) >= SHORTEST_ROUTE)
+
+    def _is_walled_in(self) -> bool:
+        """Whether the goal is in a cubicle, which is a room however small."""
+        floor = self.floor
+        areas, _ = ndimage.label(~floor.blocked & floor.floored)
+        area = areas == areas[tuple(2 * np.array(self._node(self.goal)))]
+        rim = ndimage.binary_dilation(area) & floor.blocked
+        return bool(rim.any() and floor.walled[rim].mean() > _CUBICLES_WALLED_SHARE)
 
     def _start_costs(self, costs: Floats) -> Floats:
         """A good start is roomy, about 2 m off, more in front than not, and a direct walk away."""

@@ -11,24 +11,22 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.coordinates import inverted, transform_points
 from ...interactions.interaction import RegionRole
-from ...plan.track import FEET, Track
 from ...solver.reasons import Reason
 from ..fitting.rest import Rest
-from ..standing import core_parts
 from .edging import Edging, Paths, length_of
-from .footwork import usual_prints
 from .lowering import Lowering
 from .moves import Move
 from .pulling import Stand, pulling, stands
 from .scenery import Scenery
 from .scrutiny import Scrutiny
-from .seated import perches, prints_between, sitting_up
-from .stations import ORIGIN, beside, stations_of
+from .seated import perches
+from .stations import ORIGIN, beside
 from .tried import SIDE_NAMES
 
 _ROOM_TO_STAND = (0.36, 0.28, 0.46, 0.23)  # between a drawn chair's front edge and the table, the best first
 _LEAST_ROOM_TO_STAND = 0.2
 _ROOM_TO_SLIDE = 0.14
+_SHIFTS_ASIDE = (0.24, 0.16)
 _NOT_A_PULL = 0.06
 _SPOTS_PAST_THE_EDGE = np.arange(0.08, 0.42, 0.02)
 _USUAL_PAST_THE_EDGE = 0.16
@@ -40,9 +38,8 @@ _AT_EASE_FROM = 0.03
 _PATHS_WEIGHT = 0.4
 _MOST_STANDS_TRIED = 2
 _DISTINCT_STANDS = 0.15
-_MOST_PERCHES_SCREENED = 60
+_MOST_PERCHES_SCREENED = 160
 _MOST_PERCHES_TRIED = 3
-_SWIVEL_SHARES = (0.0, 0.33, 0.66)
 _COST_A_METRE_OF_MISS = 60.0
 _HOPELESS_MISS = 0.05
 _NO_EDGING_UNDER = 0.1
@@ -97,10 +94,14 @@ class Drafts:
 
     def __iter__(self) -> Iterator[Draft | DeadEnd]:
         for drawn in self._places(_LEAST_ROOM_TO_STAND, _ROOM_TO_STAND):
-            yield from self._ways_with_the_chair_at(drawn, slides=False)
+            yield from self._ways_with_the_chair_at(drawn, self._sides, slides=False)
         if self._wished_side != "front":
             for drawn in self._places(min(self._room_at(ORIGIN), 0.0) - _NOT_A_PULL, (_ROOM_TO_SLIDE, -np.inf)):
-                yield from self._ways_with_the_chair_at(drawn, slides=True)
+                yield from self._ways_with_the_chair_at(drawn, self._sides, slides=True)
+            # A chair with a wall behind it can still go aside, which takes the knees clear of a table's leg.
+            for side, shift in product(self._sides, _SHIFTS_ASIDE if self._may_scoot else ()):
+                aside = np.array([0.0, -side * shift * self.scenery.size, 0.0])
+                yield from self._ways_with_the_chair_at(aside, [side], slides=True)
 
     @property
     def _wished_side(self) -> str:
@@ -110,6 +111,11 @@ class Drafts:
     def _sides(self) -> list[float]:
         return [side for side in (1.0, -1.0) if self._wished_side in (SIDE_NAMES[side], "front", "")]
 
+    @property
+    def _may_scoot(self) -> bool:
+        """Nobody does with their feet off the floor."""
+        return self.scenery.chair is not None and not self.rest.is_raised
+
     def _room_at(self, chair: Floats) -> float:
         """Between the seat's front edge and the table."""
         table = self.scenery.table
@@ -118,7 +124,7 @@ class Drafts:
     def _places(self, least_room: float, rooms: tuple[float, ...]) -> Iterator[Floats]:
         """Where the chair may be when it is sat on: as it stands if that has room, and then drawn out."""
         size = self.scenery.size
-        if self.scenery.chair is None or self.rest.is_raised:  # nobody scoots with their feet off the floor
+        if not self._may_scoot:
             yield from [ORIGIN] * (self._room_at(ORIGIN) > size * least_room)
             return
         if self._room_at(self.home) > size * least_room:
@@ -127,14 +133,14 @@ class Drafts:
             if ahead < self.home[0] - _NOT_A_PULL:
                 yield np.array([ahead, 0.0, 0.0]) if ahead < -_NOT_A_PULL / 2 else ORIGIN
 
-    def _ways_with_the_chair_at(self, drawn: Floats, slides: bool) -> Iterator[Draft | DeadEnd]:
+    def _ways_with_the_chair_at(self, drawn: Floats, sides: list[float], slides: bool) -> Iterator[Draft | DeadEnd]:
         is_moved = bool((drawn != self.home).any())
         is_pulled = is_moved and self.scenery.situation.settings.chairs == "pull"
         kind = ("pull and slide" if slides else "pull") if is_pulled else "slide" if slides else "step"
         if is_moved and (reason := self._stops_the_chair(drawn)):
             yield DeadEnd(kind, 0.0, self.home, reason=reason)
             return
-        for lead in self._pulls(drawn, kind) if is_pulled else self._arrivals(drawn, slides):
+        for lead in self._pulls(drawn, sides, kind) if is_pulled else self._arrivals(drawn, sides, slides):
             if isinstance(lead, DeadEnd):
                 yield lead
             else:
@@ -148,15 +154,15 @@ class Drafts:
             chair.stopped_between(drawn, ORIGIN, others) if drawn.any() else None
         )
 
-    def _arrivals(self, chair: Floats, slides: bool) -> Iterator[_Lead]:
+    def _arrivals(self, chair: Floats, sides: list[float], slides: bool) -> Iterator[_Lead]:
         is_free = not slides and self._wished_side in ("", "front")
-        for side in (0.0,) if is_free else self._sides:
+        for side in (0.0,) if is_free else sides:
             yield _Lead(side, [], None, self._from_the_clearings(chair, 0.0 if slides else side))
 
-    def _pulls(self, drawn: Floats, kind: str) -> Iterator[_Lead | DeadEnd]:
+    def _pulls(self, drawn: Floats, sides: list[float], kind: str) -> Iterator[_Lead | DeadEnd]:
         arriving = self._from_the_clearings(self.home, 0.0)
         ranked = []
-        for side in self._sides:
+        for side in sides:
             found = list(stands(self.scenery, side, self.home, drawn))
             costs = arriving.costs(np.reshape([stand.first for stand in found], (-1, 3)))
             usable = [
@@ -198,28 +204,13 @@ class Drafts:
             beside_it = beside(drawn, self.scenery.size * np.array([0.1, lead.side * 0.45, lead.side * 1.0]))
             yield DeadEnd(kind, lead.side, drawn, wanted=beside_it)
             return
-        misses = self._swivel_misses(seated, hips[order], standing[order], drawn)
+        misses = self.lowering.misses_from_the_side(seated, hips[order], standing[order], drawn)
         ranked = np.argsort(costs[order] + _COST_A_METRE_OF_MISS * misses, kind="stable")
         hopeful = [number for number in ranked if misses[number] < _HOPELESS_MISS] or [misses.argmin()]
         for number in order[hopeful[:_MOST_PERCHES_TRIED]]:
             path = self._path(lead.paths, standing[number], is_led=lead.release is not None)
             moves = self.lowering.from_the_side(path, hips[number], drawn, lead.release)
             yield Draft(kind, lead.side, [*lead.moves, *moves], standing[number])
-
-    def _swivel_misses(self, seated: Track, hips: Floats, standing: Floats, drawn: Floats) -> Floats:
-        """How far the trunk and legs would be past their limits, at a few moments of each slide."""
-        skeleton = self.scenery.rig.skeleton
-        last_hips = stations_of(seated)[0]
-        first = usual_prints(skeleton, standing)
-        last = self.lowering.prints_of(seated)
-        tracks = []
-        for share in _SWIVEL_SHARES:
-            prints = {foot: prints_between(first[foot], hips, last[foot], last_hips, share) for foot in FEET}
-            stations = hips + share * (last_hips - hips)
-            tracks.append(sitting_up(self.scenery, seated, stations, None if self.rest.is_raised else prints))
-        parts = [part for part in core_parts(skeleton) if part not in FEET]  # a foot finds a clear print
-        misses = self.scrutiny.misses(Track.joined(tracks), drawn, parts)
-        return np.asarray(misses.reshape(len(tracks), -1).max(axis=0))
 
     def _path(self, paths: Paths, station: Floats, is_led: bool = False) -> Floats:
         """A walk can end a little way out of a clearing by itself."""

@@ -96,7 +96,10 @@ def stepping(scenery: Scenery, steps: Footwork, chair_stations: Floats, start: T
     track = at_ease(scenery, steps.stations, chair_stations)
     sway = ndimage.gaussian_filter1d(steps.aloft[:, 1] - steps.aloft[:, 0], _HIP_SMOOTHING, mode="nearest")
     track.goals.root.position[:, 0] += _SWAY * scenery.size * sway
-    track = track.placed(*ground_of(steps.stations))
+    ground = ground_of(steps.stations)
+    levels = np.mean([prints[:, 1] for prints in steps.prints.values()], axis=0) - scenery.rig.skeleton.ankle_height
+    ground.positions[:, 1] = ndimage.gaussian_filter1d(levels, _HIP_SMOOTHING, mode="nearest")
+    track = track.placed(*ground)
     for column, foot in enumerate(FEET):
         stand_on(track, foot, steps.prints[foot])
         track.goals.limbs[foot].position[:, 1] += LIFT * scenery.size * steps.aloft[:, column]

@@ -8,19 +8,22 @@ from ...base.arrays import Floats
 from ...base.curves import smooth_step
 from ...interactions.phase import Way
 from ...plan.feet import footprints_of
-from ...plan.track import Track
+from ...plan.track import FEET, Track
 from ..fitting.rest import Rest
+from ..standing import core_parts
 from ..ways import shapes
 from ..ways.passage import FADE, landing_prints
 from .footwork import Footwork, Prints, clear_prints, footwork, stepping, usual_prints
-from .hands import keep_over_the_table, lay_in_the_lap
+from .hands import at_ease, keep_over_the_table, lay_in_the_lap
 from .moves import Kind, Move, joined
 from .scenery import Scenery
 from .scrutiny import Scrutiny
-from .seated import shifting, sitting_up
+from .seated import prints_between, shifting, sitting_up
 from .stations import ORIGIN, ground_of, seen_from, stations_of
 
 _SIDEWAYS_FROM = 0.6  # of the distance
+_SWIVEL_SHARES = (0.0, 0.25, 0.5, 0.75)
+_LOWERING_SHARES = (0.35, 0.55, 0.75)
 _BOW_AT_A_TABLE = 10.0  # degrees
 
 
@@ -42,9 +45,6 @@ class Lowering:
     def seated_at(self, chair: Floats) -> Track:
         """The key pose, taken along with the chair."""
         return self._key.placed(*ground_of(chair[None]))
-
-    def prints_of(self, seated: Track) -> Prints:
-        return footprints_of(seated, 0)
 
     def arriving(
         self, path: Floats, chair: Floats, last: Prints | None = None, release: Move | None = None
@@ -88,6 +88,30 @@ class Lowering:
             seated = self._resting(stations_of(at_the_chair)[0], footprints_of(at_the_chair, 0), drawn)
         moves.append(self._shift(Kind.SLIDE, perched, seated, np.array([drawn, drawn])))
         return [*moves, self._scoot(seated, drawn)] if drawn.any() else moves
+
+    def misses_from_the_side(self, seated: Track, hips: Floats, standing: Floats, drawn: Floats) -> Floats:
+        """For many perches (N, 3) at once: how far the trunk and legs are past their limits, at a few moments."""
+        scenery = self.scenery
+        skeleton = scenery.rig.skeleton
+        last_hips = stations_of(seated)[0]
+        first = usual_prints(skeleton, standing)
+        last = footprints_of(seated, 0)
+        tracks = []
+        for share in _SWIVEL_SHARES:
+            prints = {foot: prints_between(first[foot], hips, last[foot], last_hips, share) for foot in FEET}
+            stations = hips + share * (last_hips - hips)
+            tracks.append(sitting_up(scenery, seated, stations, None if self.rest.is_raised else prints))
+        upright = at_ease(scenery, standing[:1], drawn[None]).rows([0] * len(standing)).placed(*ground_of(standing))
+        perched = tracks[0]
+        for share in _LOWERING_SHARES:
+            tracks.append(upright.towards(perched, np.full(len(hips), share / 2)))
+            shares = shapes.hips_shares(np.array([share]), self.rest.is_raised)
+            way = perched.goals.root.position - upright.goals.root.position
+            tracks[-1].goals.root.position[:] = upright.goals.root.position + shares * way
+            shapes.add_bow(tracks[-1], np.full(len(hips), np.radians(_BOW_AT_A_TABLE)))
+        parts = [part for part in core_parts(skeleton) if part not in FEET]  # a foot finds a clear print
+        misses = self.scrutiny.misses(Track.joined(tracks), drawn, parts)
+        return np.asarray(misses.reshape(len(tracks), -1).max(axis=0))
 
     def _resting(self, hips: Floats, prints: Prints, chair: Floats) -> Track:
         """One frame of sitting upright, between two moves."""

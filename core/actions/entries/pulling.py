@@ -30,14 +30,14 @@ _INSIDE_A_RIM = 0.03
 _LOW_GRIP = 0.7
 
 # Where the grip may be as the person has it, and how they may stand.
-_GRIPS_AHEAD = (0.45, 0.33, 0.2)
-_GRIPS_ASIDE = (0.12, 0.25, 0.38, 0.48)
+_GRIPS_AHEAD = (0.45, 0.33, 0.2, 0.05, -0.1)
+_GRIPS_ASIDE = (0.03, 0.12, 0.25, 0.38, 0.48)
 _TURNS_INWARD = np.radians([0, 30, 60, 90])
 _SHARES_STEPPED = (1.0, 0.7, 0.4, 0.0)  # of the chair's way, which the arm makes up
 _SHOULDER_ASIDE = 0.17
 _EASIEST_GRIP = (0.33, 0.24)
 _FURTHEST_FROM_THE_SHOULDER = 0.47
-_LEAST_GRIP_AHEAD = 0.05
+_LEAST_GRIP_AHEAD = -0.12
 _LEAST_LOW_GRIP_AHEAD = 0.28
 _MOST_GRIP_ACROSS = -0.05
 _COST_A_METRE_OF_REACH = 4.0

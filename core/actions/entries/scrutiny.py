@@ -19,13 +19,14 @@ from ...plan.feet import keep_feet_in_reach, smoothly_above
 from ...plan.track import HANDS, Track
 from ...scene.obstacles import Obstacles
 from ...solver.check import Check
+from ...solver.checks.crossing import Crossing
 from ...solver.checks.self_collision import SelfCollision
 from ...solver.checks.surfaces import Penetration
 from ...solver.detours import Span, avoid
 from ...solver.judge import Judge
 from ...solver.reasons import Reason
 from ..fitting.softness import BEARING_PARTS
-from ..ways.passage import FADE, PAST_THE_ENDS
+from ..ways.passage import FADE, PAST_THE_ENDS, misses_of
 from ..ways.shapes import Curve
 from .moves import Kind, Move, joined
 from .scenery import Scenery
@@ -63,6 +64,7 @@ class Scrutiny:
         measured: dict[str, tuple[float, float]] = {}
         for name, pair in (item for finding in findings for item in finding.measured.items()):
             measured[name] = max(pair, measured.get(name, pair), key=lambda one: one[0] - one[1])
+        measured = {name: pair for name, pair in measured.items() if name.startswith(tuple(_CODES.values()))}
         return max(findings, key=lambda finding: finding.miss)._replace(measured=measured)
 
     def judge_move(self, move: Move) -> Finding:
@@ -79,13 +81,13 @@ class Scrutiny:
         for judge, allowed in self._judges[_CODES[False]]:
             counts = [criterion.part in parts for criterion in judge.criteria]
             values = judge.measure(self._batch(judge, poses, np.tile(chair_station, (len(track), 1)))).values
-            worst = np.maximum(worst, (values - allowed)[:, counts].max(axis=1))
+            worst = np.maximum(worst, misses_of(judge, values, allowed)[:, counts].max(axis=1))
         return worst
 
     def unweight(self, track: Track, chair: Floats, freedom: Floats) -> None:
         """In place: the hips rise off the seat, as far as keeps them from sinking deeper than the key pose."""
         judge, _ = self._judges[_CODES[False]][-1]
-        bearing = [criterion.part in BEARING_PARTS for criterion in judge.criteria]
+        bearing = [one.part in BEARING_PARTS and one.code in _CODES.values() for one in judge.criteria]
         key_depth = judge.measure(self.key.solved(self.scenery.rig)).values[0, bearing].max()
         risen = np.zeros(len(track))
         for _ in range(_UNWEIGHTING_PASSES):
@@ -106,8 +108,11 @@ class Scrutiny:
         limits = scenery.situation.limits
         obstacles = scenery.obstacles(chair_station)
         batch = PoseBatch.of(scenery.rig, poses)
-        checks: tuple[Check, Check] = SelfCollision(scenery.rig, limits), Penetration(scenery.rig, obstacles, limits)
-        judges = (Judge([check], obstacles, own=()) for check in checks)
+        with_the_scene: list[Check] = [
+            Penetration(scenery.rig, obstacles, limits),
+            Crossing(scenery.rig, obstacles, limits),
+        ]
+        judges = (Judge(checks, obstacles, own=()) for checks in ([SelfCollision(scenery.rig, limits)], with_the_scene))
         of_itself, of_the_scene = (~judge.excess(judge.measure(batch).values).any(axis=1) for judge in judges)
         return of_itself, of_itself & of_the_scene
 
@@ -119,7 +124,10 @@ class Scrutiny:
             curve = joined([move.curve for move in group])
             scenery = self.scenery
             obstacles = scenery.fixed if group[0].moves_the_chair else scenery.obstacles(group[0].chair[0])
-            freedom = _freedom(len(curve.track), is_first=not result)
+            if result:  # the moves before these may have been bent right to their end
+                curve.track.ease_from(result[-1].end, min(2 * FADE, len(curve.track) - 1))
+            group = _cut(curve, group)
+            freedom = _freedom(len(curve.track), is_first=not result, is_last=len(result) + len(group) == len(moves))
             busy = tuple(move.hand for move in group if move.hand)
             span = Span(scenery.rig, obstacles, scenery.situation.limits, freedom, curve.aloft, busy)
             yield from avoid(curve.track, span)
@@ -131,7 +139,7 @@ class Scrutiny:
         """With the hips low enough for the feet to reach the floor."""
         curve = joined([move.curve for move in moves])
         stays_down = [[move.curve.stays_down] * (len(move.curve.track) - bool(n)) for n, move in enumerate(moves)]
-        freedom = _freedom(len(curve.track), is_first=True) * np.concatenate(stays_down)
+        freedom = _freedom(len(curve.track), is_first=True, is_last=True) * np.concatenate(stays_down)
         free_hands = tuple(hand for hand in HANDS if all(hand != move.hand for move in moves))
         keep_feet_in_reach(curve.track, self.scenery.rig.skeleton, freedom, free_hands)
         return _cut(curve, moves)
@@ -149,8 +157,11 @@ class Scrutiny:
         return found
 
     def _judge_of(self, obstacles: Obstacles, code: str) -> Judge:
+        """Only a floor that is modelled counts, since the feet may step off a rug that the frame stands on."""
         rig = self.scenery.rig
-        return Judge([Penetration(rig, obstacles, self.scenery.situation.limits, code)], obstacles, own=())
+        limits = self.scenery.situation.limits
+        depth = Penetration(rig, obstacles, limits, code, with_floor=False)
+        return Judge([depth, Crossing(rig, obstacles, limits)], obstacles, own=())
 
     def _batch(self, judge: Judge, poses: Poses, chair: Floats) -> PoseBatch:
         """The chair's own judge has it at the origin, so the poses are taken there with it."""
@@ -163,10 +174,14 @@ class Scrutiny:
         most = readings.values.max(axis=0).tolist()
         names = [f"{criterion.code}:{criterion.part}" for criterion in judge.criteria]
         measured = dict(zip(names, zip(most, allowed.tolist(), strict=True), strict=True))
-        past = readings.values - allowed
+        past = misses_of(judge, readings.values, allowed)
         if past.max() <= 0:
             return Finding(0.0, None, None, measured)
-        frame, column = map(int, np.unravel_index(past.argmax(), past.shape))
+        # A depth says more than the bone that it makes cross.
+        depths_past = past * [criterion.code in _CODES.values() for criterion in judge.criteria]
+        frame, column = map(
+            int, np.unravel_index((depths_past if depths_past.max() > 0 else past).argmax(), past.shape)
+        )
         point = readings.points[frame, column]
         if judge.obstacles is self.scenery.moving:
             point = transform_points(matrices_of(chair[frame]), point)
@@ -180,10 +195,12 @@ class Scrutiny:
         return Finding(float(past.max()), reason, poses[frame], measured, frame=frame)
 
 
-def _freedom(count: int, is_first: bool) -> Floats:
-    """A walk ends in whatever the first move begins with, so that frame is free."""
+def _freedom(count: int, is_first: bool, is_last: bool) -> Floats:
+    """A walk ends in whatever the first move begins with, and only the last one has a pose to meet."""
     frames = np.arange(count)
-    return smooth_step(frames[::-1] / FADE) * (1.0 if is_first else smooth_step(frames / FADE))
+    return np.where(is_last, smooth_step(frames[::-1] / FADE), 1.0) * np.where(
+        is_first, 1.0, smooth_step(frames / FADE)
+    )
 
 
 def _cut(curve: Curve, moves: Sequence[Move]) -> list[Move]:

@@ -1,17 +1,18 @@
 """The search over ways into a seat. Each is checked on every frame, and the first that is clear is walked to."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Floats, unit, vec3
-from ...base.coordinates import inverted, stance_to_world, transform_directions, transform_points
+from ...base.arrays import Floats, vec3
+from ...base.coordinates import UP_WORLD, inverted, level, stance_to_world, transform_directions, transform_points
 from ...base.stepwise import Stepwise
 from ...body.pose import Pose
 from ...body.poses import Poses
+from ...plan.feet import footprints_of
 from ...plan.phase import SolvedPhase
 from ...plan.stage import FPS
 from ...plan.track import Track
@@ -131,17 +132,18 @@ class WaysIn:
 
     def _try_each(self, drafts: Drafts) -> Stepwise[None]:
         """Until one is clear. If no walk leads to it, its clearing is closed, and the drafts must be made again."""
-        hopeless = set()
+        hopeless: set[Hashable] = set()
         for draft in drafts:
             yield f"Finding a way into {self.rest.situation.slot.object}"
             if isinstance(draft, DeadEnd):
                 self._note_dead_end(draft)
                 continue
-            if _last_moves(draft) in hopeless:
+            if _last_moves(draft) in hopeless or any(move.curve.track in hopeless for move in draft.moves):
                 continue
             checked = yield from self._check(draft, None)
-            if checked.finding.reason and draft.moves[checked.finding.move].kind is Kind.SCOOT:
-                hopeless.add(_last_moves(draft))
+            if checked.finding.reason is not None:  # later drafts may share the move that failed
+                failed = draft.moves[checked.finding.move]
+                hopeless.add(_last_moves(draft) if failed.kind is Kind.SCOOT else failed.curve.track)
             if checked.arrival is not None:
                 if checked.arrival.reasons:
                     drafts.closed.append(stations_of(draft.moves[0].curve.track)[0])
@@ -163,11 +165,15 @@ class WaysIn:
 
     def _walk_to(self, draft: Draft) -> Arrival:
         first = draft.moves[0]
-        return self._walk_to_station(stations_of(first.curve.track)[0], first.chair[0])
+        ankles = [prints[1] for prints in footprints_of(first.curve.track, 0).values()]
+        rise = min(ankles) - self.rest.situation.skeleton.ankle_height
+        return self._walk_to_station(stations_of(first.curve.track)[0], first.chair[0], rise)
 
-    def _walk_to_station(self, station: Floats, chair: Floats) -> Arrival:
+    def _walk_to_station(self, station: Floats, chair: Floats, rise: float = 0.0) -> Arrival:
+        """The floor there may be higher or lower than it is under the seat, by a rug."""
         spot, front = self.place_of(station)
-        away = unit(spot - self.rest.stance_to_world[:3, 3])
+        spot = spot + rise * UP_WORLD
+        away = level(spot - self.rest.stance_to_world[:3, 3])
         situation = self.scenery.situation_with_chair_at(chair)
         return Destination(situation, stance_to_world(spot, away), spot, front, self.noun).arrive(spot[None])
 

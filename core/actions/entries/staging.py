@@ -131,7 +131,7 @@ def _keys(ways: WaysIn, move: Move, poses_stance: Poses, is_last: bool) -> list[
         keys += [Keyed(_HALFWAY_SHARES[int(is_whole.argmax())])] * bool(is_whole.any())
     if not (is_last or move.kind.is_upright):
         (is_sound,), (is_whole,) = fitness([1.0], move.chair[-1])
-        keys += [Keyed(1.0) if is_whole else Keyed(1.0, HIPS_AND_FEET, False)] * bool(is_sound)
+        keys.append(Keyed(1.0) if is_whole else Keyed(1.0, HIPS_AND_FEET if is_sound else (), False))
     return keys
 
 

@@ -26,7 +26,8 @@ class TriedWay:
 
     @property
     def label(self) -> str:
-        return f"{self.kind.capitalize()} from the {self.side}"
+        is_of_the_chair = self.reason is not None and self.pose is None
+        return self.kind.capitalize() if is_of_the_chair else f"{self.kind.capitalize()} from the {self.side}"
 
     def document(self) -> dict[str, Any]:
         return {"kind": self.kind, "side": self.side, "reason": self.reason and self.reason.document()}

@@ -51,6 +51,12 @@ class CheckedWay(NamedTuple):
     reason: Reason | None
 
 
+def misses_of(judge: Judge, values: Floats, allowed: Floats) -> Floats:
+    """About the metres of detour (N, K) that would bring each reading within what is allowed. Negative is clear."""
+    is_crossing = np.array([criterion.code == "crossing" for criterion in judge.criteria])
+    return np.asarray((values - allowed) * np.where(is_crossing, _MISS_A_METRE_CROSSED, 1.0))
+
+
 def landing_prints(skeleton: Skeleton, own: dict[str, Floats], posed: dict[str, Floats]) -> dict[str, Floats]:
     """Where the last steps land: in the footprints of the pose that comes next if those are near, else in their own."""
     misses = np.abs([posed[foot][:3] - own[foot][:3] for foot in FEET])
@@ -182,8 +188,7 @@ class Passage:
         readings = self._judge.measure(PoseBatch.of(self.rig, poses_stance))
         judged_ends = readings.values[-1:] if self.follows_a_walk else readings.values[[0, -1]]
         allowed = np.maximum(self._judge.limits, judged_ends.max(axis=0) + PAST_THE_ENDS)
-        is_crossing = np.array([criterion.code == "crossing" for criterion in self._judge.criteria])
-        misses = ((readings.values - allowed) * np.where(is_crossing, _MISS_A_METRE_CROSSED, 1.0)).max(axis=1)
+        misses = misses_of(self._judge, readings.values, allowed).max(axis=1)
         if misses.max() <= 0:
             return 0.0, None
         return float(misses.max()), self._judge.reasons(readings, int(misses.argmax()))[0]

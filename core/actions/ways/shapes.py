@@ -66,8 +66,7 @@ def settling(rig: Rig, standing: Track, resting: Track, count: int, bow_degrees:
     lowering = time / borne_at
     start = standing.goals.root.position[0]
     end = resting.goals.root.position[0]
-    back = smooth_step((lowering - 0.15) / 0.85 if is_high else 1.2 * lowering)
-    track.goals.root.position[:] = start + np.c_[back, smooth_step(lowering / 1.08), back] * (end - start)
+    track.goals.root.position[:] = start + hips_shares(lowering, is_high) * (end - start)
     if is_high:
         track.goals.root.position[:] += np.outer(_HOP * size * np.sin(np.pi * smooth_step(lowering)), UP_STANCE)
     depth_share = np.clip((start[1] - end[1]) / (_FULL_BOW_FROM * size), 0.0, 1.0)
@@ -82,6 +81,12 @@ def settling(rig: Rig, standing: Track, resting: Track, count: int, bow_degrees:
         goal.position[:] += 0.75 * smooth_step(time / 0.55)[:, None] * (riding - goal.position)
         goal.position[:, 1] += _HANDS_OVER_RISING_THIGHS * size * depth_share * lift_of(time**1.7) ** 2
     return Curve(track, aloft, stays_down=not is_high)
+
+
+def hips_shares(lowering: Floats, is_high: bool) -> Floats:
+    """How far (T, 3) the hips have gone along each axis, at shares (T,) of the time until the furniture has them."""
+    back = smooth_step((lowering - 0.15) / 0.85 if is_high else 1.2 * lowering)
+    return np.c_[back, smooth_step(lowering / 1.08), back]
 
 
 def reaching(rig: Rig, standing: Track, reached: Track, count: int, hands: tuple[str, ...]) -> Curve:

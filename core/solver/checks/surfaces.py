@@ -98,10 +98,16 @@ class _Probe:
 
 
 class Penetration:
-    """How far the scene or the floor reaches into each body part."""
+    """How far the scene reaches into each body part. The floor is a plane at the stance frame's own height."""
 
     def __init__(
-        self, rig: Rig, obstacles: Obstacles, limits: Limits, code: str = "penetration", parts: Sequence[str] = ()
+        self,
+        rig: Rig,
+        obstacles: Obstacles,
+        limits: Limits,
+        code: str = "penetration",
+        parts: Sequence[str] = (),
+        with_floor: bool = True,
     ) -> None:
         parts = parts or rig.skeleton.parts
         self.criteria = [
@@ -120,7 +126,7 @@ class Penetration:
             cones=[_ANY_DIRECTION] * len(parts),
             deciding=[criterion.limit for criterion in self.criteria],
             margin=0.0,
-            with_floor=True,
+            with_floor=with_floor,
         )
 
     def measure(self, poses: PoseBatch) -> Readings:
