@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .floors import floor_height
+from .floors import SMALLEST_PODIUM, floor_height
 from .footprints import Footprint, footprint_of
 from .model import Scene, SceneObject
 from .touching import TOUCH, gap_between, own_boxes_touch
@@ -124,6 +124,8 @@ def _may_join(first: _Group, second: _Group, are_related: bool) -> bool:
         return small > least and first.footprint.area_shared_with(second.footprint) > least
     if first.stands or second.stands:
         host, part = (first, second) if first.stands else (second, first)
+        if part.reaches_floor and part.heights[1] < host.heights[0] + TOUCH and _is_podium(part):
+            return False
         # A top may spread far beyond its pedestal. What does so on the floor is a railing or a skirting board.
         if part.reaches_floor and host.footprint.outside(part.footprint.corners).max() > _FURTHEST_FOOT:
             return False
@@ -140,6 +142,10 @@ def _hovers_in(part: _Group, host: _Group) -> bool:
     if part.stands or (part.reaches_floor and part.footprint.width > _THICKEST_LEG):
         return False
     return bool(host.footprint.outside(part.footprint.centre) < TOUCH)
+
+
+def _is_podium(group: _Group) -> bool:
+    return group.has_board and group.footprint.area >= SMALLEST_PODIUM
 
 
 def _is_mat(part: SceneObject) -> bool:

@@ -13,11 +13,13 @@ from .model import Scene, SceneObject
 SMALLEST_FLOOR = 2.5  # m², more than a table top
 NARROWEST_FLOOR = 1.4
 _SMALLEST_OWN_FLOOR = 6.0  # m², more than a bed: a whole room may come as one mesh
-_SMALLEST_PODIUM = 1.0  # m²
+SMALLEST_PODIUM = 1.0  # m²
 _HIGHEST_PODIUM = 0.3
 _NARROWEST_TIER = 0.75
 _SHORTEST_TIER = 3.0
 _SMALLEST_ON_A_TIER = (0.3, 0.3, 0.4)
+_LEAST_FILLED = 0.4
+_SURELY_A_FLOOR = 20.0  # m²
 _STANDS_ON = 0.05
 _OFF_THE_FLOOR = 0.15
 _HIGHEST_TOP = 1.2
@@ -101,7 +103,7 @@ def _large_levels(item: SceneObject) -> list[_Level]:
     """An object's large horizontal surfaces, whichever way their faces are wound."""
     if item not in _levels:
         _levels[item] = []
-        if item.mesh is not None and np.ptp(item.bounds_world[:, :2], axis=0).prod() >= _SMALLEST_PODIUM:
+        if item.mesh is not None and np.ptp(item.bounds_world[:, :2], axis=0).prod() >= SMALLEST_PODIUM:
             _levels[item] = _measure_levels(item.vertices_world()[item.mesh.faces])
     return _levels[item]
 
@@ -114,14 +116,17 @@ def _measure_levels(triangles: Floats) -> list[_Level]:
     heights = triangles[:, :, 2].mean(axis=1)
     _, steps = np.unique(np.round(heights / _LEVEL_STEP), return_inverse=True)
     levels = []
-    for step in np.flatnonzero(np.bincount(steps, areas) >= _SMALLEST_PODIUM):
+    for step in np.flatnonzero(np.bincount(steps, areas) >= SMALLEST_PODIUM):
         on_level = steps == step
         outline = Footprint(triangles[on_level, :, :2].reshape(-1, 2))
-        if outline.width >= _NARROWEST_TIER:
+        area = min(areas[on_level].sum(), outline.area)  # doubled faces count once
+        # One mesh may hold the tops of twenty desks, which are no floor for all their area.
+        is_unbroken = area >= min(_LEAST_FILLED * outline.area, _SURELY_A_FLOOR)
+        if outline.width >= _NARROWEST_TIER and is_unbroken:
             levels.append(
                 _Level(
                     height=float(np.average(heights[on_level], weights=areas[on_level])),
-                    area=min(areas[on_level].sum(), outline.area),  # doubled faces count once
+                    area=area,
                     outline=outline,
                 )
             )

@@ -12,6 +12,7 @@ from .model import SceneObject
 from .surroundings import obstacles_of_parts
 
 TOUCH = 0.02
+_TRINKET = 0.25
 _SPACING = 0.01
 _MOST_PROBES = 1500
 
@@ -57,6 +58,8 @@ def _measure_gap(a: SceneObject, b: SceneObject) -> float:
     frame_to_world = np.eye(4)
     frame_to_world[:3, 3] = low
     small, large = sorted((a, b), key=lambda item: np.ptp(item.bounds_world, axis=0).sum())
+    if np.ptp(large.bounds_world, axis=0).max() < _TRINKET:
+        return 0.0  # their boxes are as good as their surfaces, and a room may have thousands
     gap = np.inf
     for probing, probed in ((small, large), (large, small)):
         probes_world = _points_on_edges(probing, low, high)

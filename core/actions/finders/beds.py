@@ -16,6 +16,7 @@ _WIDTHS = (0.74, 2.5)
 _FILLS_ITS_RECTANGLE = 0.7
 _DEEPEST_SOFA = 0.85
 _TABLE_HEIGHT_FROM = 0.6
+_LOWEST_DINING_TABLE = 0.68
 _SOFT_BELOW = 0.65
 _TABLE_FLAT_FROM = 0.85
 _PILLOW_RISE = 0.05
@@ -30,7 +31,7 @@ _PLACE_WIDTH = 0.55
 
 def bed_seats(surface: Surface, sides: list[Lanes], is_named: bool) -> list[Seat] | None:
     """A seat for each edge but the head, with the spots along it as its sides. None if the surface is no bed."""
-    if not _has_the_size(surface, is_named) or any(_is_a_sofas_front(side) for side in sides):
+    if not has_a_beds_size(surface, is_named) or any(_is_a_sofas_front(side) for side in sides):
         return None
     length, width = surface.size
     # The side that faces away from the head has the headboard or the pillows behind it.
@@ -38,7 +39,7 @@ def bed_seats(surface: Surface, sides: list[Lanes], is_named: bool) -> list[Seat
     foot = max(ends, key=lambda side: _rise_behind(surface, side.front))
     has_head = _rise_behind(surface, foot.front) >= _PILLOW_RISE
     if surface.height > _TABLE_HEIGHT_FROM:
-        is_bed = has_head and surface.flat_share < _TABLE_FLAT_FROM
+        is_bed = has_head and (surface.flat_share < _TABLE_FLAT_FROM or surface.height < _LOWEST_DINING_TABLE)
     else:
         is_bed = has_head or (surface.flat_share < _SOFT_BELOW and length >= _SHORTEST_BARE)
     if not (is_bed or is_named):
@@ -50,7 +51,7 @@ def bed_seats(surface: Surface, sides: list[Lanes], is_named: bool) -> list[Seat
     return [Seat(surface, places, noun="bed") for places in spots if places]
 
 
-def _has_the_size(surface: Surface, is_named: bool) -> bool:
+def has_a_beds_size(surface: Surface, is_named: bool) -> bool:
     length, width = surface.size
     return (
         _HEIGHTS[0] <= surface.height <= (_HIGHEST_NAMED if is_named else _HEIGHTS[1])

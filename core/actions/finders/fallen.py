@@ -13,53 +13,64 @@ from .found_seats import NotASeatError, Seat
 from .outlines import SIDE_TURNS, rectangle_of
 from .seat_lanes import lanes_of
 
+UPSIDE_DOWN = "it is upside down"
+ON_ITS_SIDE = "it has fallen over, and lies on its side or its back"
 _CHAIR_SIZES = (0.33, 1.3)
 _CHAIR_HEIGHTS = (0.6, 1.3)
-_SEAT_HEIGHTS = (0.33, 0.56)
+_SEAT_HEIGHTS = (0.29, 0.56)
 _FEET_WITHIN = 0.04
+_TILTED_FEET_WITHIN = 0.14  # which way is up can only be guessed, to some degrees
 _STEADY_MARGIN = 0.05
 _CLEAR_BACKREST = 0.04  # m²
 _CLEARER_BY = 1.3
 
 
+def has_a_chairs_size(piece: Piece) -> bool:
+    """Whichever way up it is."""
+    height = np.ptp(piece.bounds_world[:, 2])
+    if not _CHAIR_SIZES[0] <= height <= _CHAIR_SIZES[1]:
+        return False
+    footprint = footprint_of(piece.members)
+    return _CHAIR_SIZES[0] <= footprint.width and footprint.length <= _CHAIR_SIZES[1]
+
+
 def how_it_has_fallen(piece: Piece, seats: list[Seat], search: Callable[[Piece], list[Seat]]) -> str | None:
     """A piece has fallen if it is more clearly a chair another way up. `seats` are those that it has as it stands."""
-    footprint = footprint_of(piece.members)
-    sizes = (footprint.length, footprint.width, np.ptp(piece.bounds_world[:, 2]))
-    if min(sizes) < _CHAIR_SIZES[0] or max(sizes) > _CHAIR_SIZES[1]:
+    if not has_a_chairs_size(piece):
         return None
-    as_it_stands = _likeness_to_a_chair(piece, seats)
+    as_it_stands = _likeness_to_a_chair(piece, seats, _FEET_WITHIN)
     if as_it_stands >= _CLEAR_BACKREST or any(seat.noun for seat in seats):
         return None
-    for words, turned in _other_ways_up(piece, footprint):
+    for words, turned in _other_ways_up(piece):
         try:
             found = search(turned)
         except NotASeatError:
             continue
         is_usual = _SEAT_HEIGHTS[0] <= found[0].surface.height <= _SEAT_HEIGHTS[1]
-        if is_usual and _likeness_to_a_chair(turned, found) > max(_CLEARER_BY * as_it_stands, _CLEAR_BACKREST / 2):
+        likeness = _likeness_to_a_chair(turned, found, _TILTED_FEET_WITHIN)
+        if is_usual and likeness > max(_CLEARER_BY * as_it_stands, _CLEAR_BACKREST / 2):
             return words
     return None
 
 
-def _likeness_to_a_chair(piece: Piece, seats: list[Seat]) -> float:
+def _likeness_to_a_chair(piece: Piece, seats: list[Seat], feet_within: float) -> float:
     """The area of its backrest, if it would stay standing under a sitter."""
     if not seats or not seats[0].is_backed:
         return 0.0
     surface = seats[0].surface
     place = seats[0].sides[0]
     vertices = np.concatenate([item.vertices_world() for item in piece.members])
-    feet = Footprint(vertices[vertices[:, 2] < vertices[:, 2].min() + _FEET_WITHIN, :2])
+    feet = Footprint(vertices[vertices[:, 2] < vertices[:, 2].min() + feet_within, :2])
     middle_world = surface.relief.grid.to_world(surface.points_plan.mean(axis=0))
     if feet.outside(middle_world[:2]) > -_STEADY_MARGIN:
         return 0.0
     return lanes_of(surface, float(np.arctan2(place.front[1], place.front[0]))).backrest_score()
 
 
-def _other_ways_up(piece: Piece, footprint: Footprint) -> Iterator[tuple[str, Piece]]:
-    yaws = rectangle_of(footprint.corners)[0] + SIDE_TURNS
-    turns = [("it is upside down", np.pi * front_at(yaws[0]))]
-    turns += [("it lies on its side", np.pi / 2 * front_at(yaw)) for yaw in yaws]
+def _other_ways_up(piece: Piece) -> Iterator[tuple[str, Piece]]:
+    yaws = rectangle_of(footprint_of(piece.members).corners)[0] + SIDE_TURNS
+    turns = [(UPSIDE_DOWN, np.pi * front_at(yaws[0]))]
+    turns += [(ON_ITS_SIDE, np.pi / 2 * front_at(yaw)) for yaw in yaws]
     vertices = np.concatenate([item.vertices_world() for item in piece.members])
     for words, rotation_vector in turns:
         turn = np.eye(4)

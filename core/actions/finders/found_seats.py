@@ -13,6 +13,10 @@ class NotASeatError(Exception):
     """Its text is the reason, as the user reads it."""
 
 
+class TableTopError(NotASeatError):
+    """The piece is plainly a table or a cabinet, so there is no need to ask whether it has fallen."""
+
+
 class Seat(NamedTuple):
     """One person's ways to sit on a surface, the likeliest first."""
 

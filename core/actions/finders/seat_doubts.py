@@ -10,7 +10,7 @@ from .seat_lanes import BACKREST_FROM, Lanes
 from .seat_overhangs import tables_among
 from .seat_surfaces import CELL, Surface
 
-_HARD_FROM = 0.6
+HARD_FROM = 0.6
 _BUILDING_HEIGHT = 2.0
 _WALL_FROM = 1.3
 _AT_A_WALL = 0.09
@@ -26,6 +26,8 @@ _NARROWEST_BLOCK = 0.26
 _SHORTEST_TIER = 1.2
 _TIER_RISES = (0.1, 0.55)
 _TIER_RADIUS = 0.2
+_HIGHEST_RISER = 0.22
+_TREAD_RADIUS = 0.14
 _ADJOINS = 0.07
 _SHORTEST_DESK = 0.6
 _BACK_WITHIN = 0.3
@@ -39,7 +41,7 @@ def is_building(piece: Piece) -> bool:
 
 def is_hard(piece: Piece, surface: Surface) -> bool:
     """Nothing in a scan is dead level, so there it takes a backrest to tell upholstery from a table."""
-    return surface.flat_share > _HARD_FROM * surface.solid_share or is_building(piece)
+    return surface.flat_share > HARD_FROM * surface.solid_share or is_building(piece)
 
 
 def is_boxed_in(piece: Piece, surface: Surface) -> bool:
@@ -61,8 +63,10 @@ def doubt_of(piece: Piece, surface: Surface, front: Lanes | None, surfaces: list
         return "it is a ledge or a sill of the building"
     if _is_tier(surface, surfaces):
         return "it is one tier of several"
+    if _is_laden(surface):
+        return "it has no backrest, only something that stands on it"
     if front is not None:
-        return "it has no backrest, only something that stands on it" if _is_laden(surface) else None
+        return None
     length, width = surface.size
     if width > _WIDEST_SOFT:
         return "it is a stage or a platform"
@@ -83,11 +87,11 @@ def adjoins_a_table(surface: Surface, surfaces: list[Surface]) -> bool:
 
 
 def _is_ledge(piece: Piece, surface: Surface, front: Lanes | None) -> bool:
-    if not is_building(piece):
-        return False
     by_wall = (surface.relief.heights > _WALL_FROM) & (surface.distances < _AT_A_WALL)
     if front is None:
         return bool(by_wall.any())
+    if not is_building(piece) or not front.backed.any():
+        return False
     if np.percentile(front.depth[front.backed], 75) < _SHALLOWEST_BUILT_IN:
         return True
     across = surface.relief.grid.to_plan(np.argwhere(by_wall)) @ (-front.front[1], front.front[0])
@@ -97,7 +101,7 @@ def _is_ledge(piece: Piece, surface: Surface, front: Lanes | None) -> bool:
 
 def _is_laden(surface: Surface) -> bool:
     """Whether what rises from a hard top stands within its outline, where a backrest would be at its edge."""
-    if surface.flat_share < _HARD_FROM:
+    if surface.flat_share < HARD_FROM:
         return False
     rising = (surface.relief.heights > surface.height + BACKREST_FROM) & (surface.distances < _BACK_WITHIN)
     beyond = Footprint(surface.points_plan).outside(surface.relief.grid.to_plan(np.argwhere(rising)))
@@ -106,12 +110,12 @@ def _is_laden(surface: Surface) -> bool:
 
 def _is_tier(surface: Surface, surfaces: list[Surface]) -> bool:
     """What rises behind it is not a backrest but more floor."""
-    if surface.flat_share < _HARD_FROM or surface.size[0] < _SHORTEST_TIER:
+    if surface.flat_share < HARD_FROM or surface.size[0] < _SHORTEST_TIER:
         return False
     return any(
         _TIER_RISES[0] < other.height - surface.height < _TIER_RISES[1]
-        and other.radius >= _TIER_RADIUS
-        and other.flat_share > _HARD_FROM
+        and other.radius >= (_TIER_RADIUS if other.height - surface.height > _HIGHEST_RISER else _TREAD_RADIUS)
+        and other.flat_share > HARD_FROM
         and other.size[0] >= _SHORTEST_TIER
         and other.distances[surface.mask].min() < _ADJOINS
         for other in surfaces

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...base.arrays import Floats
+from ...base.coordinates import stance_to_world
 from ...scene.footprints import footprint_of
 from ...scene.height_map import height_map
 from ...scene.model import SceneObject
@@ -14,12 +15,14 @@ from ...scene.pieces import Piece, is_furniture_sized
 from .found_seats import NotASeatError, Seat
 from .seat_doubts import is_building, is_case
 from .seat_lanes import BACKREST_FROM
+from .seat_loads import load_on_seat
 from .seat_surfaces import CELL
 
 _LOWEST_LOAD = 0.25
 _SMALLEST_BULKY = 0.09
+_THICKEST_BOARD = 0.065
 _THICKEST_CUSHION = 0.22
-_SUNK_AT_MOST = 0.03
+_SUNK_AT_MOST = 0.035
 _SAME_FRONT = 0.9
 _FURTHEST_BEHIND_A_BACK = 0.05
 _BACK_SPANS = 0.55  # of the seat's width
@@ -34,10 +37,12 @@ def seats_under_loads(piece: Piece, search: Search) -> list[Seat]:
     try:
         dressed = search(piece)
     except NotASeatError:
-        if not bare or not (bare[0].is_backed or bare[0].noun):
-            raise
-        return bare
-    if bare and _is_hidden(bare, dressed):
+        if bare and (bare[0].is_backed or bare[0].noun):
+            return bare
+        if bare and _is_taken(piece, bare):
+            raise NotASeatError("something is on it") from None
+        raise
+    if bare and _is_hidden(piece, bare, dressed):
         return bare
     if dressed[0].is_backed and (loads := _loads_that_pass_for_a_back(piece, dressed[0])):
         return search(_without(piece, loads))
@@ -66,17 +71,29 @@ def _bare_pieces(piece: Piece) -> Iterator[Piece]:
 
 def _is_bulky_load(piece: Piece, item: SceneObject) -> bool:
     bottom, top = item.bounds_world[:, 2] - piece.floor
-    return bottom > _LOWEST_LOAD and top - bottom > _SMALLEST_BULKY and footprint_of([item]).width > _SMALLEST_BULKY
+    return bottom > _LOWEST_LOAD and top - bottom > _SMALLEST_BULKY and footprint_of([item]).width > _THICKEST_BOARD
 
 
-def _is_hidden(bare: list[Seat], dressed: list[Seat]) -> bool:
+def _is_hidden(piece: Piece, bare: list[Seat], dressed: list[Seat]) -> bool:
     """Whether what was found on the dressed piece is the top of a load, or a corner that the load leaves free."""
     rise = dressed[0].surface.height - bare[0].surface.height
     if rise > _THICKEST_CUSHION:
         return bare[0].is_backed or not dressed[0].is_backed
-    if len(bare) > 1 or not bare[0].is_backed or (rise > _SUNK_AT_MOST and dressed[0].is_backed):
+    if len(bare) > 1 or not bare[0].is_backed:
         return False
-    return not dressed[0].is_backed or float(_front_world(bare[0]) @ _front_world(dressed[0])) < _SAME_FRONT
+    if not dressed[0].is_backed:
+        return True
+    is_turned = _front_world(bare[0]) @ _front_world(dressed[0]) < _SAME_FRONT
+    return rise <= _SUNK_AT_MOST and (bool(is_turned) or _is_taken(piece, bare))
+
+
+def _is_taken(piece: Piece, bare: list[Seat]) -> bool:
+    """Whether it seats one, and has a load there. What the load leaves free is then no seat."""
+    if len(bare) > 1:
+        return False
+    surface = bare[0].surface
+    frame = stance_to_world(surface.relief.grid.to_world(bare[0].sides[0].hips), (*_front_world(bare[0]), 0.0))
+    return load_on_seat(piece.members, frame, surface.height) is not None
 
 
 def _front_world(seat: Seat) -> Floats:

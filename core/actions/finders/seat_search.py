@@ -7,9 +7,9 @@ import numpy as np
 
 from ...base.coordinates import inverted
 from ...scene.pieces import Piece
-from .beds import bed_seats
-from .found_seats import NotASeatError, Seat
-from .seat_doubts import adjoins_a_table, doubt_of, is_boxed_in, is_building, is_case, is_hard
+from .beds import bed_seats, has_a_beds_size
+from .found_seats import NotASeatError, Seat, TableTopError
+from .seat_doubts import HARD_FROM, adjoins_a_table, doubt_of, is_boxed_in, is_building, is_case, is_hard
 from .seat_lanes import Lanes, lanes_of, mirror_yaw, side_yaws
 from .seat_overhangs import uncovered
 from .seat_places import SHALLOWEST_PLANK, Place, places_along
@@ -19,11 +19,14 @@ from .toilets import toilet_seat
 _LOWEST_WITH_BACK, _LOWEST_BACKLESS = 0.25, 0.33
 _HIGH_FROM, _HIGH_FROM_HARD_TOP, _HIGHEST = 0.63, 0.58, 0.87
 _WIDEST_HIGH_WITH_BACK, _WIDEST_HIGH_BACKLESS = 0.62, 0.5
+_HARD_TOP_FROM = 0.4
 _NARROWEST_PIECE = 0.25
 _LARGEST_MAPPED = 40.0
-_MOST_HIDDEN = 0.85
+_MOST_HIDDEN = 0.92
+_AIR_AROUND = (0.1, 0.16)
 _SAME_HEIGHT = 0.06
 _RIVALS_WITHIN = 0.4
+_PILLOWS_WITHIN = 0.2
 
 
 def search(piece: Piece, words: Collection[str] = ()) -> list[Seat]:
@@ -55,14 +58,16 @@ def search(piece: Piece, words: Collection[str] = ()) -> list[Seat]:
 def _without_arms_and_ledges(usable: list[list[Seat]]) -> list[Seat]:
     """Arms and backs may be level and wide too. Of neighbours at different heights, the low, roomy one is the seat."""
 
-    def likelihood(seats: list[Seat]) -> tuple[bool, float]:
-        surface = seats[0].surface
-        return seats[0].doubt is None, min(surface.radius, 0.25) - 0.4 * surface.height + 0.1 * seats[0].is_backed
+    def likelihood(seats: list[Seat]) -> tuple[bool, bool, float]:
+        first = seats[0]
+        roominess = min(first.surface.radius, 0.25) - 0.4 * first.surface.height + 0.1 * first.is_backed
+        return first.noun == "bed", first.doubt is None, roominess
 
     def are_rivals(seat: Seat, other: Seat) -> bool:
         are_alike = abs(seat.surface.height - other.surface.height) <= _SAME_HEIGHT
         are_in_a_row = are_alike and (seat.is_backed or not (other.is_backed or other.noun))
-        return not are_in_a_row and other.surface.distances[seat.surface.mask].min() < _RIVALS_WITHIN
+        within = _PILLOWS_WITHIN if other.noun == "bed" else _RIVALS_WITHIN
+        return not are_in_a_row and other.surface.distances[seat.surface.mask].min() < within
 
     kept: list[Seat] = []
     for seats in sorted(usable, key=likelihood, reverse=True):
@@ -73,8 +78,13 @@ def _without_arms_and_ledges(usable: list[list[Seat]]) -> list[Seat]:
 
 def _seats_on(piece: Piece, surface: Surface, surfaces: list[Surface], words: Collection[str]) -> list[Seat]:
     top = f"its top, {surface.height:.2f} m up,"
+    refusal = TableTopError if surface.flat_share > _HARD_TOP_FROM and surface.height > _HIGH_FROM else NotASeatError
+    table_top = refusal(f"{top} is a table's or a cabinet's rather than a bar stool's")
     if not _LOWEST_WITH_BACK <= surface.height <= _HIGHEST:
-        raise NotASeatError(f"{top} is too {'low' if surface.height < _LOWEST_WITH_BACK else 'high'}")
+        raise refusal(f"{top} is too {'low' if surface.height < _LOWEST_WITH_BACK else 'high'}")
+    is_broad = surface.size[0] > _WIDEST_HIGH_WITH_BACK and not has_a_beds_size(surface, is_named="bed" in words)
+    if surface.height > _HIGH_FROM and is_broad:
+        raise table_top
     sides = [lanes_of(surface, yaw) for yaw in side_yaws(surface)]
     if (toilet := toilet_seat(piece, surface, sides, is_named="toilet" in words)) is not None:
         return [toilet]
@@ -87,18 +97,18 @@ def _seats_on(piece: Piece, surface: Surface, surfaces: list[Surface], words: Co
     if not seats:
         raise NotASeatError(f"{top} is too narrow or has no side that is open to legs")
     if _is_part_of_a_desk(piece, surface, front, surfaces):
-        raise NotASeatError("it is a desk or a counter")
+        raise NotASeatError("it is the lower part of a desk, a counter or a set of tiers")
     if surface.solid_share < (0.35 if front is not None and surface.height > 0.35 else 0.7):
         raise NotASeatError(f"{top} is hollow or full of holes")
     if surface.smooth_share < 0.72:
         raise NotASeatError(f"{top} is as uneven as foliage")
     if front is None and surface.height < _LOWEST_BACKLESS:
         raise NotASeatError(f"{top} is too low for a seat with no back")
-    is_hard_top = front is None and surface.flat_share > 0.4
+    is_hard_top = front is None and surface.flat_share > _HARD_TOP_FROM
     if surface.height > (_HIGH_FROM_HARD_TOP if is_hard_top else _HIGH_FROM):
         widest = _WIDEST_HIGH_BACKLESS if front is None else _WIDEST_HIGH_WITH_BACK
         if surface.size[0] > widest or is_boxed_in(piece, surface) or _is_built_in(piece, surface, front):
-            raise NotASeatError(f"{top} is a table's or a cabinet's rather than a bar stool's")
+            raise table_top
     doubt = doubt_of(piece, surface, front, surfaces)
     return [seat._replace(doubt=doubt) for seat in seats]
 
@@ -106,7 +116,7 @@ def _seats_on(piece: Piece, surface: Surface, surfaces: list[Surface], words: Co
 def _is_part_of_a_desk(piece: Piece, surface: Surface, front: Lanes | None, surfaces: list[Surface]) -> bool:
     """Such as the top of its drawers. A bench at a table stands on legs, and a sofa by a counter has its own back."""
     if adjoins_a_table(surface, surfaces):
-        return front is None or surface.flat_share > 0.6
+        return front is None or surface.flat_share > HARD_FROM
     is_under_a_top = surface.relief.hidden[surface.distances < 3 * CELL].any()
     return bool(is_under_a_top and front is None and is_hard(piece, surface) and is_case(piece, surface))
 
@@ -115,7 +125,7 @@ def _is_built_in(piece: Piece, surface: Surface, front: Lanes | None) -> bool:
     """Among the furniture of a fused room, a bar stool is one that has air all round it."""
     if not is_building(piece):
         return False
-    around = surface.relief.heights[(surface.distances > 0.1) & (surface.distances < 0.16)]
+    around = surface.relief.heights[(surface.distances > _AIR_AROUND[0]) & (surface.distances < _AIR_AROUND[1])]
     return bool((around > surface.height / 2).mean() > (0.05 if front is None else 0.25))
 
 

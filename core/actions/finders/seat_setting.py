@@ -6,23 +6,30 @@ from functools import cached_property
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.coordinates import AHEAD_STANCE, level, stance_to_world, transform_points
+from ...base.coordinates import level, stance_to_world, transform_points
 from ...scene.footprints import Footprint
 from ...scene.model import Role, Scene
 from ...scene.pieces import Piece, find_pieces
 from ...scene.surroundings import Surroundings
+from ...scene.touching import TOUCH, gap_between
 from ...schemas import Proposal, Slot, Sockets
-from ..fitting.probes import lattice
+from .fallen import has_a_chairs_size
 from .found_seats import FoundSeat, NotASeatError
-from .seat_loads import load_on_seat, load_on_top
+from .seat_doubts import is_building
+from .seat_loads import is_named_soft, load_on_seat, load_on_top
 from .seat_sides import Viewpoint, side_at_table, with_side_first
-from .seat_supports import how_it_hangs, is_a_step
+from .seat_supports import how_it_hangs, is_a_step, stands_at_a_wall
 from .seats import findings_of, is_named_as_a_seat
 
 _REACH = 1.2
+_LOAD_REACH = 0.35
 _LONGEST_STOOL = 0.62
+_STOOL_RATIO = 1.4
+_NARROWEST_STAIR = 0.48
+_ARM_RISES = 0.05
+_MOST_SEATS_ON_FURNITURE = 8
 _SHORTEST_BENCH = 0.9
-_AT_A_WALL = 0.25
+_HANGS_FROM = 0.25
 _BESIDE_A_BED = 0.35
 _BESIDE_A_SOFA = 0.5  # from its seat, past its arm
 _SMALLEST_ARMCHAIR = 0.52
@@ -37,12 +44,14 @@ _SPOTS_APART = 0.3
 def seats_in_setting(scene: Scene, piece: Piece, body_size: float, is_asked: bool) -> Proposal:
     """A doubtful seat is offered only if it is asked for or named as one, and the piece has no better."""
     found, refusal = findings_of(piece, body_size)
+    if (found or has_a_chairs_size(piece)) and (hanging := how_it_hangs(scene, piece)):
+        return Proposal((), hanging)
     sure: list[Slot] = []
     doubtful: list[Slot] = []
     reasons: list[str] = []
     for seat in found:
         setting = _Setting(scene, piece, seat, body_size)
-        is_wanted = is_asked or (is_named_as_a_seat(piece) and len(found) <= 8)
+        is_wanted = is_asked or (is_named_as_a_seat(piece) and len(found) <= _MOST_SEATS_ON_FURNITURE)
         try:
             doubt = seat.doubt or setting.doubt()
             if doubt is None or is_wanted:
@@ -66,13 +75,11 @@ class _Setting:
 
     def slot(self) -> Slot:
         """With its sides in order, or `NotASeatError` if nobody could use it as it stands."""
-        if hanging := how_it_hangs(self.scene, self.piece):
-            raise NotASeatError(hanging)
         if self.seat.noun == "bed":
             return self._with_sides(self._free_spots_on_a_bed())
         if load := self._load(self._sides[0]):
             raise NotASeatError(f"{load} is on it")
-        if (len(self._sides) == 1 and self.seat.top.is_backed) or self.seat.noun == "toilet":
+        if self.seat.noun == "toilet" or self.seat.top.is_backed:
             return self.seat.slot
         sides = sorted(self._sides, key=lambda side: not self._view.has_leg_room(side))
         return self._with_sides(with_side_first(sides, self._at_table) if self._at_table else sides)
@@ -82,21 +89,23 @@ class _Setting:
         top = self.seat.top
         if self.seat.noun in ("bed", "toilet"):
             return None
-        if top.is_hard and top.length > _LONGEST_STOOL and is_a_step(self._view, self._sides[0]):
+        if top.is_hard and top.length >= _NARROWEST_STAIR and is_a_step(self._view, self._sides[0]):
             return "it is one step of several"
         if top.is_backed:
             return None
+        if arm := self._arm_doubt():
+            return arm
         if not top.is_hard:
-            is_large = top.width > _WIDEST_FOOTSTOOL or (top.length > _SHORTEST_BENCH and top.is_case is False)
-            return self._low_table_doubt() if is_large and not self._at_table else None
+            is_large = top.width > _WIDEST_FOOTSTOOL and not self._at_table
+            return self._low_table_doubt() if is_large else None
         is_bench_at_table = top.length >= _SHORTEST_BENCH and not top.is_case and self._at_table
         if not is_bench_at_table and (load := load_on_top(self.scene, self._top_world, self._corners_world[0, 2])):
             return f"it has no backrest, and {load} stands on it"
-        if top.is_case and self._is_at_a_wall():
+        if top.is_case and stands_at_a_wall(self._view, self._corners_world):
             return "it is a low cabinet or a ledge against a wall"
         if self._at_table and not top.is_case:
             return None
-        if self.piece.bounds_world[0, 2] > self.piece.floor + _AT_A_WALL:
+        if self.piece.bounds_world[0, 2] > self.piece.floor + _HANGS_FROM:
             return "it is a shelf or a sill, with no legs under it"
         return self._side_table_doubt() or self._low_table_doubt()
 
@@ -139,10 +148,10 @@ class _Setting:
     @cached_property
     def _at_table(self) -> Sockets | None:
         """An arm of a sofa or a high bed may be as high and level as a table."""
-        lounging = [piece for piece, _ in self._neighbours if len(findings_of(piece, self.body_size).seats) <= 8]
+        lounging = [piece for piece, _ in self._neighbours if not is_building(piece)]
         parts = [part for piece in lounging if piece is not self.piece for part in piece.members]
         view = self._view_of(Surroundings(self.scene).without_parts(parts))
-        is_stool = self.seat.top.length <= _LONGEST_STOOL and self.seat.top.length < 1.4 * self.seat.top.width
+        is_stool = self.seat.top.length <= _LONGEST_STOOL and self.seat.top.length < _STOOL_RATIO * self.seat.top.width
         return side_at_table(view, self._sides, self._corners_world.mean(axis=0) if is_stool else None)
 
     def _with_sides(self, sides_world: list[Sockets]) -> Slot:
@@ -153,7 +162,9 @@ class _Setting:
     def _load(self, side: Sockets) -> str | None:
         seat = side["seat_center"]
         frame = stance_to_world((*seat.position[:2], self.piece.floor), level(seat.front or (0.0, 0.0, 0.0)))
-        return load_on_seat(self.scene, frame, seat.position[2] - self.piece.floor)
+        near = self.scene.solids_within(np.subtract(seat.position, _LOAD_REACH), np.add(seat.position, _LOAD_REACH))
+        load = load_on_seat(near, frame, seat.position[2] - self.piece.floor)
+        return None if load is None or is_named_soft(load) else load.name
 
     def _free_spots_on_a_bed(self) -> list[Sockets]:
         spots: list[Sockets] = []
@@ -168,18 +179,13 @@ class _Setting:
             raise NotASeatError("it is a bed with no free edge that has room for legs and head")
         return spots
 
-    def _is_at_a_wall(self) -> bool:
-        """Whether something upright rises right behind a whole side of it."""
-        corners = self._corners_world
-        for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
-            middle = (start + end) / 2
-            if np.linalg.norm(end - start) > 0.7 * self.seat.top.length:
-                self._view.obstacles.move_to(stance_to_world(middle, level(middle - corners.mean(axis=0))))
-                lefts = np.linalg.norm(end - start) * np.linspace(-0.4, 0.4, 5)
-                origins = lattice(left=lefts, up=(-0.02, 0.15), ahead=-0.05)[:, 1:]
-                if (self._view.obstacles.cast(origins, AHEAD_STANCE, _AT_A_WALL + 0.05).obstacles >= 0).mean() > 0.5:
-                    return True
-        return False
+    def _arm_doubt(self) -> str | None:
+        """A sofa's arm may be an object that stands by itself."""
+        for piece, seat in self._neighbours:
+            rise = self._corners_world[0, 2] - _corners_world(piece, seat)[0, 2]
+            if piece is not self.piece and seat.noun != "bed" and rise > _ARM_RISES and _touch(piece, self.piece):
+                return f"it is an arm of {piece.owner.name}"
+        return None
 
     def _side_table_doubt(self) -> str | None:
         if self.seat.top.length >= _SHORTEST_BENCH:
@@ -201,6 +207,13 @@ class _Setting:
 
 def _corners_world(piece: Piece, seat: FoundSeat) -> Floats:
     return transform_points(piece.owner.object_to_world, seat.top.corners_object)
+
+
+def _touch(first: Piece, second: Piece) -> bool:
+    """A fused room touches everything in it, which says nothing."""
+    if is_building(first):
+        return False
+    return any(gap_between(a, b) < TOUCH for a in first.members for b in second.members)
 
 
 def _is_roomy(seat: FoundSeat) -> bool:

@@ -1,10 +1,11 @@
-"""What is under a seat: the floor, thin air, another seat, or more steps."""
+"""What is under and behind a seat: the floor, thin air, another seat, a wall, or more steps."""
 
 from itertools import pairwise
 
 import numpy as np
 
-from ...base.coordinates import UP_STANCE, UP_WORLD
+from ...base.arrays import Floats
+from ...base.coordinates import AHEAD_STANCE, UP_STANCE, UP_WORLD, level, plan_to_world, stance_to_world
 from ...scene.footprints import footprint_of
 from ...scene.model import Role, Scene
 from ...scene.pieces import Piece
@@ -12,14 +13,22 @@ from ...scene.surroundings import Surroundings
 from ...scene.touching import TOUCH, gap_between
 from ...schemas import Sockets
 from ..fitting.probes import lattice
+from .seat_doubts import is_building
 from .seat_sides import Viewpoint
 
 _HOVERS_FROM = 0.08
 _THICKEST_PAD = 0.13
-_HUNG_FROM = 1.7
+_PAD_BORNE = 0.7
+_SUNK_AT_MOST = 0.12
+_ALOFT_FROM = 0.5
+_DEEPEST_DROP = 8.0
+_AT_A_WALL = 0.25
+_WALL_SEEN_AT = 0.12  # over the top, and under a table's apron
+_LONG_SIDE = 0.7
+_ALONG_A_SIDE = np.linspace(-0.4, 0.4, 5)
 _STEP = 0.03
 _AHEADS = np.arange(-1.0, 1.0, _STEP)
-_LEFTS = (-0.2, 0.0, 0.2)
+_LANES = (-0.08, 0.0, 0.08)
 _SEEN_OVER_THE_SEAT = 0.6
 _LEVEL_WITHIN = 0.015
 _SHALLOWEST_TREAD = 0.17
@@ -28,33 +37,60 @@ _WIDEST_GAP = 0.08
 
 
 def how_it_hangs(scene: Scene, piece: Piece) -> str | None:
-    """Why a piece that is off the floor is no seat. One that is fixed to a wall, or hung from above, still is."""
+    """Why a piece that is off the floor is no seat. One that is fixed to a wall, or is a swing, still may be."""
+    if is_building(piece) or piece.owner.role is Role.MOUNTED:
+        return None
     bottom, top = piece.bounds_world[:, 2] - piece.floor
-    if bottom < _HOVERS_FROM or top > _HUNG_FROM or piece.owner.role is Role.MOUNTED:
-        return None
     others = Surroundings(scene).without_parts(piece.members)
+    drops = _drops_under(others, piece)
+    if bottom < _HOVERS_FROM:
+        # A thing that is over a storey up is taken to be on its own floor. A lamp in a tall room has none.
+        is_aloft = np.isfinite(drops).all() and drops.min() > _ALOFT_FROM
+        return f"it hangs {drops.min():.1f} m over the floor" if is_aloft else None
+    if top - bottom < _THICKEST_PAD and (drops < _HOVERS_FROM).mean() > _PAD_BORNE:
+        return "it is a pad that lies on something else"
     near = others.solids(piece.bounds_world[0] - TOUCH, piece.bounds_world[1] + TOUCH)
-    if top - bottom < _THICKEST_PAD:
-        corners = np.concatenate(
-            [item.vertices_world()[:: len(item.vertices_world()) // 50 + 1] for item in piece.members]
-        )
-        corners[:, 2] = piece.bounds_world[0, 2] + TOUCH
-        hits = others.near(np.eye(4), corners, _HOVERS_FROM).cast(corners, -UP_WORLD, _HOVERS_FROM)
-        if (hits.obstacles >= 0).mean() > 0.7:
-            return "it is a pad that lies on something else"
-    if any(gap_between(member, other) < TOUCH for member in piece.members for other in near):
+    if drops.min() < _HOVERS_FROM or any(gap_between(part, other) < TOUCH for part in piece.members for other in near):
         return None
-    middle_world = (*footprint_of(piece.members).centre, piece.bounds_world[0, 2])
-    below = others.near(np.eye(4), middle_world, _HOVERS_FROM).cast([middle_world], -UP_WORLD, _HOVERS_FROM)
-    return None if below.obstacles[0] >= 0 else f"it floats {bottom * 100:.0f} cm over the floor"
+    return f"it floats {bottom * 100:.0f} cm over the floor"
+
+
+def _drops_under(others: Surroundings, piece: Piece) -> Floats:
+    """From some points of its underside down to whatever is there, or infinity."""
+    footprint = footprint_of(piece.members)
+    spots = (footprint.corners + footprint.centre) / 2
+    origins_world = np.insert(spots, 2, piece.bounds_world[0, 2] + _SUNK_AT_MOST, axis=1)
+    frame_to_world = plan_to_world(origins_world[0], (1.0, 0.0, 0.0))
+    low_world = origins_world.min(axis=0) - _DEEPEST_DROP * UP_WORLD
+    obstacles = others.obstacles(frame_to_world, low_world, origins_world.max(axis=0))
+    hits = obstacles.cast(origins_world - origins_world[0], -UP_WORLD, _DEEPEST_DROP)
+    return np.where(hits.obstacles >= 0, hits.distances - _SUNK_AT_MOST, np.inf)
+
+
+def stands_at_a_wall(view: Viewpoint, corners_world: Floats) -> bool:
+    """Whether something upright rises right behind a long side of a top, given its corners (4, 3)."""
+    ends_world = np.roll(corners_world, -1, axis=0)
+    lengths = np.linalg.norm(ends_world - corners_world, axis=1)
+    for middle_world, length in zip((corners_world + ends_world) / 2, lengths, strict=True):
+        if length > _LONG_SIDE * lengths.max():
+            view.obstacles.move_to(stance_to_world(middle_world, level(middle_world - corners_world.mean(axis=0))))
+            origins = lattice(left=length * _ALONG_A_SIDE, up=_WALL_SEEN_AT, ahead=-_WIDEST_GAP)
+            if (view.obstacles.cast(origins, AHEAD_STANCE, _WIDEST_GAP + _AT_A_WALL).obstacles >= 0).mean() > 0.5:
+                return True
+    return False
 
 
 def is_a_step(view: Viewpoint, side: Sockets) -> bool:
     """Whether a surface is one of three or more level treads, each a riser over the last. The floor may be one."""
     height = view.from_side(side)
     top = height + _SEEN_OVER_THE_SEAT
-    hits = view.obstacles.cast(lattice(left=_LEFTS, up=top, ahead=_AHEADS), -UP_STANCE, top)
-    profile = np.median(hits.points[:, 0, :, 1], axis=0)
+    lengthwise = lattice(left=_LANES, up=top, ahead=_AHEADS)[:, 0]
+    crosswise = lengthwise[..., ::-1]
+    hits = view.obstacles.cast(np.stack([lengthwise, crosswise]), -UP_STANCE, top)
+    return any(map(_has_a_flight, np.median(hits.points[..., 1], axis=1)))
+
+
+def _has_a_flight(profile: Floats) -> bool:
     runs = np.split(np.arange(len(profile)), np.flatnonzero(np.abs(np.diff(profile)) > _LEVEL_WITHIN) + 1)
     treads = [run for run in runs if len(run) * _STEP >= _SHALLOWEST_TREAD]
     for index in range(len(treads) - 2):

@@ -25,6 +25,7 @@ _SMALLEST_RADIUS = 0.1
 _SMALLEST_PLANK_RADIUS = 0.075
 _HIGHEST_PLANK = 0.56
 SHORTEST_PLANK = 0.8
+_WIDEST_PLANK = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +80,11 @@ class Surface:
     def is_plank(self) -> bool:
         """Whether it is long and low enough to be a bench, though it would be too narrow for a stool."""
         is_low = self.height <= _HIGHEST_PLANK
-        return bool(is_low and self.radius >= _SMALLEST_PLANK_RADIUS and self.size[0] >= SHORTEST_PLANK)
+        if not is_low or self.radius < _SMALLEST_PLANK_RADIUS:
+            return False
+        return bool(self.size[0] >= SHORTEST_PLANK and self.size[1] <= _WIDEST_PLANK)
 
-    @property
+    @cached_property
     def solid_share(self) -> float:
         """How much of it is really there, and not bridged."""
         return float((self.relief.bridged - self.relief.heights < 0.025)[self.mask].mean())
@@ -141,7 +144,12 @@ def _fill_bowls(heights: Floats) -> Floats:
     """Fill deep, narrow hollows to their rim, as water would."""
     water = ndimage.grey_closing(np.pad(heights, _BOWL_CELLS), _BOWL_CELLS)[(slice(_BOWL_CELLS, -_BOWL_CELLS),) * 2]
     for _ in range(2 * _BOWL_CELLS):
-        water = np.maximum(ndimage.grey_erosion(water, 3, mode="constant"), heights)
+        if (water - heights).max() <= _BOWL_DEPTH:
+            return heights
+        drained = np.maximum(ndimage.grey_erosion(water, 3, mode="constant"), heights)
+        if np.array_equal(drained, water):
+            break
+        water = drained
     ponds, _ = ndimage.label(water > heights)
     deep = np.unique(ponds[water - heights > _BOWL_DEPTH])
     return np.where(np.isin(ponds, deep), water, heights)

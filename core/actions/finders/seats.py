@@ -15,7 +15,7 @@ from ...scene.pieces import Piece
 from ...scene.surroundings import obstacles_of_parts
 from ...schemas import ObjectSocket, Proposal, Slot, Sockets
 from .fallen import how_it_has_fallen
-from .found_seats import Findings, FoundSeat, NotASeatError, Seat, Top
+from .found_seats import Findings, FoundSeat, NotASeatError, Seat, TableTopError, Top
 from .outlines import rectangle_of
 from .seat_cache import remembered
 from .seat_doubts import is_case, is_hard
@@ -113,6 +113,8 @@ def _propose(piece: Piece, body_size: float, sure_only: bool = False) -> Finding
 def _upright_seats(piece: Piece, words: Collection[str]) -> list[Seat]:
     try:
         seats = seats_under_loads(piece, partial(search, words=words))
+    except TableTopError:
+        raise
     except NotASeatError as refusal:
         raise NotASeatError(how_it_has_fallen(piece, [], search) or str(refusal)) from None
     if fall := how_it_has_fallen(piece, seats, search):

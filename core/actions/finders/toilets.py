@@ -15,6 +15,8 @@ _HEIGHTS = (0.34, 0.54)
 _LENGTHS = (0.4, 0.7)
 _WIDTHS = (0.3, 0.48)
 _LEAST_OBLONG = 1.12
+_LEAST_SOLID = 0.4
+_LEAST_FLAT = 0.1
 _NOSE = 0.08
 _ROUND_NOSE_BELOW = 0.8  # of the width
 _BLUNTER_END_BY = 0.1
@@ -40,9 +42,9 @@ def toilet_seat(piece: Piece, surface: Surface, sides: list[Lanes], is_named: bo
     nose = _bluntness(surface, front.front)
     is_backed = front.backed.mean() > 0.5
     has_a_rear = is_backed or (_bluntness(surface, -front.front) > nose + _BLUNTER_END_BY and not _has_a_tap(surface))
-    is_shaped = (
-        has_a_rear and nose < _ROUND_NOSE_BELOW and (is_open_bowl(surface) or _has_a_body(piece, surface, front.front))
-    )
+    is_whole = surface.solid_share > _LEAST_SOLID and surface.flat_share > _LEAST_FLAT
+    is_shaped = is_whole and has_a_rear and nose < _ROUND_NOSE_BELOW
+    is_shaped = is_shaped and (is_open_bowl(surface) or _has_a_body(piece, surface, front.front))
     if not (is_shaped or is_named):
         return None
     # The round nose breaks the front edge into several runs.
@@ -56,9 +58,13 @@ def toilet_seat(piece: Piece, surface: Surface, sides: list[Lanes], is_named: bo
 
 def is_open_bowl(surface: Surface) -> bool:
     """A rim around a hollow that has a bottom."""
-    heights = surface.relief.heights[surface.mask]
-    hollow = heights[heights < surface.height - _BOWL_DEPTH]
-    return _BOWL_SHARES[0] < len(hollow) / len(heights) < _BOWL_SHARES[1] and np.median(hollow) > _LOWEST_BOWL_FLOOR
+    if surface.solid_share > 1 - _BOWL_SHARES[0]:
+        return False
+    rim = surface.mask & (surface.relief.heights >= surface.height - _BOWL_DEPTH)
+    hollow = surface.relief.heights[ndimage.binary_fill_holes(rim) & ~rim]
+    if not _BOWL_SHARES[0] < len(hollow) / surface.mask.sum() < _BOWL_SHARES[1]:
+        return False
+    return bool(np.percentile(hollow, 25) > _LOWEST_BOWL_FLOOR)
 
 
 def _bluntness(surface: Surface, front_plan: Floats) -> float:
