@@ -25,6 +25,9 @@ _OFF_THE_FLOOR = 0.003
 _COST_OF_DEPTH = 25.0
 _COST_OF_NUDGES = (1.3, 1.0, 0.15)  # aside, ahead and turned
 _NUDGES = np.array(list(product(np.linspace(-0.12, 0.12, 7), np.linspace(-0.15, 0.15, 11), (-0.4, 0.0, 0.4))))
+_SWING_NUDGES = np.array(
+    list(product(np.linspace(-0.08, 0.08, 3), np.linspace(-0.08, 0.08, 5), (-0.7, -0.35, 0, 0.35, 0.7)))
+)
 
 
 def footprints_of(track: Track, row: int) -> dict[str, Floats]:
@@ -35,6 +38,28 @@ def footprints_of(track: Track, row: int) -> dict[str, Floats]:
 
 def clear_print(skeleton: Skeleton, foot: str, wanted: Floats, obstacles: Obstacles) -> Floats:
     """The nearest footprint with room for the foot and the lower shin."""
+    for nudges in (np.zeros((1, 3)), _NUDGES * (skeleton.size, skeleton.size, 1.0)):
+        prints = Ground(wanted[:3], wanted[3]).outward(np.insert(nudges, 1, 0.0, axis=1))
+        depths = _crowding(skeleton, foot, prints, obstacles)
+        if not depths.any():
+            break
+    return prints[(_COST_OF_DEPTH * depths + np.linalg.norm(nudges * _COST_OF_NUDGES, axis=1)).argmin()]
+
+
+def clear_swing(skeleton: Skeleton, foot: str, prints: Floats, weights: Floats, obstacles: Obstacles) -> Floats:
+    """A swinging foot's prints (T, 4), moved and turned round what is in their way, by weights (T,) of one nudge."""
+    for nudges in (np.zeros((1, 3)), _SWING_NUDGES * (skeleton.size, skeleton.size, 1.0)):
+        offsets = np.insert(nudges, 1, 0.0, axis=1)[:, None] * weights[:, None]
+        swings = Ground(prints[:, :3], prints[:, 3]).outward(offsets)
+        depths = _crowding(skeleton, foot, swings.reshape(-1, 4), obstacles).reshape(len(nudges), -1)
+        if depths.max() < _CLEARANCE:
+            break
+    worst = depths.max(axis=1) + depths.mean(axis=1)
+    return swings[(_COST_OF_DEPTH * worst + np.linalg.norm(nudges * _COST_OF_NUDGES, axis=1)).argmin()]
+
+
+def _crowding(skeleton: Skeleton, foot: str, prints: Floats, obstacles: Obstacles) -> Floats:
+    """How far things reach into the room that a foot and the lower shin need, on each of some prints (N, 4)."""
     limb = skeleton.limbs[foot]
     spheres = skeleton.spheres_of(foot, foot.replace("foot", "shin"))
     centres = skeleton.rest_centres[spheres] - skeleton.rest[limb.end]
@@ -43,13 +68,8 @@ def clear_print(skeleton: Skeleton, foot: str, wanted: Floats, obstacles: Obstac
     radii = skeleton.spheres.radii[spheres][is_low] + _CLEARANCE
     # The floor is no obstacle.
     centres[:, 1] = np.maximum(centres[:, 1], radii + _OFF_THE_FLOOR - skeleton.ankle_height)
-    for nudges in (np.zeros((1, 3)), _NUDGES * (skeleton.size, skeleton.size, 1.0)):
-        prints = Ground(wanted[:3], wanted[3]).outward(np.insert(nudges, 1, 0.0, axis=1))
-        points = prints[:, None, :3] + np.einsum("nab,sb->nsa", about_up(prints[:, 3]), centres)
-        depths = np.maximum(radii - obstacles.nearest(points, float(radii.max())).distances, 0.0).max(axis=1)
-        if not depths.any():
-            break
-    return prints[(_COST_OF_DEPTH * depths + np.linalg.norm(nudges * _COST_OF_NUDGES, axis=1)).argmin()]
+    points = prints[:, None, :3] + np.einsum("nab,sb->nsa", about_up(prints[:, 3]), centres)
+    return np.asarray(np.maximum(radii - obstacles.nearest(points, float(radii.max())).distances, 0.0).max(axis=1))
 
 
 def lift_of(shares: Floats) -> Floats:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..actions.attempt import Attempt, Outcome, attempts
+from ..actions.entries.berths import Berth
 from ..actions.finders.finder import finder_of
 from ..actions.situation import Progress, Situation
 from ..base.arrays import vec3
@@ -106,9 +107,12 @@ class _SlotSolver:
 
     def solve(self) -> Stepwise[SlotResult]:
         results = []
+        shut_out: list[Berth] = []
         for attempt in self._attempts():
             if isinstance(attempt, Reason):
                 results.append(SlotResult(self._situation.slot, (attempt,), after=self._after))
+                continue
+            if any(attempt.berth is berth for berth in shut_out):
                 continue
             retrieved = yield from self._retrieved(attempt)
             result = yield from self._tried(attempt, retrieved)
@@ -116,6 +120,8 @@ class _SlotSolver:
                 results.append(result)
                 result = yield from self._tried(attempt, None)
             results.append(result)
+            if result.reasons and len(result.ways) > 1 and attempt.berth:  # another posture would get in no better
+                shut_out.append(attempt.berth)
             if not result.reasons and attempt.is_at_a_table:  # no easier pose is worth turning away from it
                 return replace(result, candidates=Candidates(self._trials))
             if not result.reasons and result.best and result.best.cost < _STRAINED * self._trials[-1][0].effort:

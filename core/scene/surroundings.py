@@ -90,6 +90,6 @@ class Surroundings:
         return height_map(self.solids(*grid.bounds_world(bottom, top)), grid, bottom, top)
 
 
-def obstacles_of_parts(parts: Iterable[SceneObject], frame_to_world: Floats) -> Obstacles:
-    """Just these solids, for a finder that studies a piece of furniture apart from any scene."""
-    return Obstacles(list(parts), frame_to_world)
+def obstacles_of_parts(parts: Iterable[SceneObject], frame_to_world: Floats, device: str = CPU) -> Obstacles:
+    """Just these solids, apart from any scene: a piece that a finder studies, or a chair where it might be put."""
+    return Obstacles(list(parts), frame_to_world, device)

@@ -11,6 +11,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.coordinates import inverted, transform_points
 from ...interactions.interaction import RegionRole
+from ...plan.track import Track
 from ...solver.reasons import Reason
 from ..fitting.rest import Rest
 from .edging import Edging, Paths, length_of
@@ -36,6 +37,7 @@ _COST_A_METRE_ASIDE = 9.0
 _COST_A_METRE_OF_CROWDING = 30.0
 _AT_EASE_FROM = 0.03
 _PATHS_WEIGHT = 0.4
+_MOST_PULLS_TRIED = 8  # before stepping in, and again before sliding in
 _MOST_STANDS_TRIED = 2
 _DISTINCT_STANDS = 0.15
 _MOST_PERCHES_SCREENED = 160
@@ -85,6 +87,11 @@ class Drafts:
     home: Floats
     closed: list[Floats] = field(default_factory=list)
     """A station in each clearing that no walk leads to."""
+    failed: set[Track] = field(default_factory=set)
+    """The track of each move that was found not to be clear. Nothing more is built on one."""
+    _explained: set[tuple[str, float]] = field(default_factory=set)
+    _pulls_left: int = 0
+    _paths: dict[tuple[bytes, float, int], Paths] = field(default_factory=dict)
     _edgings: dict[tuple[bytes, float], Edging] = field(default_factory=dict)
 
     @property
@@ -93,9 +100,11 @@ class Drafts:
         return not self.home.any() and self._room_at(ORIGIN) > _LEAST_ROOM_TO_STAND * self.scenery.size
 
     def __iter__(self) -> Iterator[Draft | DeadEnd]:
+        self._pulls_left = _MOST_PULLS_TRIED
         for drawn in self._places(_LEAST_ROOM_TO_STAND, _ROOM_TO_STAND):
             yield from self._ways_with_the_chair_at(drawn, self._sides, slides=False)
         if self._wished_side != "front":
+            self._pulls_left = _MOST_PULLS_TRIED
             for drawn in self._places(min(self._room_at(ORIGIN), 0.0) - _NOT_A_PULL, (_ROOM_TO_SLIDE, -np.inf)):
                 yield from self._ways_with_the_chair_at(drawn, self._sides, slides=True)
             # A chair with a wall behind it can still go aside, which takes the knees clear of a table's leg.
@@ -140,6 +149,12 @@ class Drafts:
         if is_moved and (reason := self._stops_the_chair(drawn)):
             yield DeadEnd(kind, 0.0, self.home, reason=reason)
             return
+        if not (is_pulled or slides) and self._wished_side in ("", "front"):
+            nearest = next(self._steps_in(kind, _Lead(0.0, [], None, self._from_the_clearings(drawn, 0.0)), drawn))
+            yield nearest
+            if isinstance(nearest, DeadEnd) or self._wished_side:
+                return
+            sides = [side for side in sides if side != nearest.side]
         for lead in self._pulls(drawn, sides, kind) if is_pulled else self._arrivals(drawn, sides, slides):
             if isinstance(lead, DeadEnd):
                 yield lead
@@ -155,11 +170,12 @@ class Drafts:
         )
 
     def _arrivals(self, chair: Floats, sides: list[float], slides: bool) -> Iterator[_Lead]:
-        is_free = not slides and self._wished_side in ("", "front")
-        for side in (0.0,) if is_free else sides:
+        for side in sides:
             yield _Lead(side, [], None, self._from_the_clearings(chair, 0.0 if slides else side))
 
     def _pulls(self, drawn: Floats, sides: list[float], kind: str) -> Iterator[_Lead | DeadEnd]:
+        if self._pulls_left == 0:
+            return
         arriving = self._from_the_clearings(self.home, 0.0)
         ranked = []
         for side in sides:
@@ -174,6 +190,9 @@ class Drafts:
                 behind = beside(self.home, self.scenery.size * np.array([-0.55, side * 0.35, 0.0]))
                 yield DeadEnd(kind, side, self.home, wanted=found[0].first if found else behind)
         for *_, stand in sorted(ranked, key=lambda entry: entry[:2]):
+            if self._pulls_left == 0:
+                return
+            self._pulls_left -= 1
             moves, start = self.lowering.arriving(self._path(arriving, stand.first), self.home)
             pull, release = pulling(self.scenery, start, stand, self.home, drawn)
             onward = self._edging(drawn, 0.0).from_station(stand.last)
@@ -207,7 +226,13 @@ class Drafts:
         misses = self.lowering.misses_from_the_side(seated, hips[order], standing[order], drawn)
         ranked = np.argsort(costs[order] + _COST_A_METRE_OF_MISS * misses, kind="stable")
         hopeful = [number for number in ranked if misses[number] < _HOPELESS_MISS] or [misses.argmin()]
+        if misses[hopeful[0]] >= _HOPELESS_MISS:  # one is enough to show where it stops
+            if (kind, lead.side) in self._explained:
+                return
+            self._explained.add((kind, lead.side))
         for number in order[hopeful[:_MOST_PERCHES_TRIED]]:
+            if any(move.curve.track in self.failed for move in lead.moves):
+                return
             path = self._path(lead.paths, standing[number], is_led=lead.release is not None)
             moves = self.lowering.from_the_side(path, hips[number], drawn, lead.release)
             yield Draft(kind, lead.side, [*lead.moves, *moves], standing[number])
@@ -223,6 +248,11 @@ class Drafts:
         return self._edgings[key]
 
     def _from_the_clearings(self, chair: Floats, side: float) -> Paths:
+        if (key := (chair.tobytes(), side, len(self.closed))) not in self._paths:
+            self._paths[key] = self._spread_from_the_clearings(chair, side)
+        return self._paths[key]
+
+    def _spread_from_the_clearings(self, chair: Floats, side: float) -> Paths:
         edging = self._edging(chair, side)
         is_start = ~np.isin(edging.clearings, [0, *map(edging.clearing_at, self.closed)])
         if self._walk_ends_in_region and self._region is not None:

@@ -30,13 +30,11 @@ _TO_NEAR_SIDE = 0.5  # cells
 _PLENTY = 0.5
 
 
-class Circle(NamedTuple):
-    """Some of an upright body from above, in one band of heights."""
+class _Circles(NamedTuple):
+    """An upright body from above, in one band of heights: offsets (C, 3) from its station, and radii (C,)."""
 
-    band: int
-    ahead: float
-    left: float
-    radius: float
+    offsets: Floats
+    radii: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +62,10 @@ class Elbowroom:
     def margins(self, stations: Floats) -> Floats:
         """Metres between the body and the nearest thing, at stations (N, 3). Negative is a depth."""
         least = np.full(len(stations), _PLENTY)
-        for circle in _circles(self.rig):
-            cells = self.floor.grid.to_cells(beside(stations, (circle.ahead, circle.left, 0.0))[:, :2])
-            gaps = ndimage.map_coordinates(self._clearances[circle.band], cells.T, order=1)
-            least = np.minimum(least, gaps - circle.radius)
+        for clearances, (offsets, radii) in zip(self._clearances, _circles(self.rig), strict=True):
+            cells = self.floor.grid.to_cells(beside(stations[:, None], offsets)[..., :2])
+            gaps = ndimage.map_coordinates(clearances, np.moveaxis(cells, -1, 0), order=1)
+            least = np.minimum(least, (gaps - radii).min(axis=1, initial=_PLENTY))
         return least
 
     def node_margins(self, yaws: Floats) -> Floats:
@@ -77,11 +75,12 @@ class Elbowroom:
         padded = np.pad(self._clearances.astype(np.float32), ((0, 0), (border, border), (border, border)))
         nodes = count // CELLS_A_NODE + 1
         least = np.full((len(yaws), nodes, nodes), _PLENTY, np.float32)
-        for circle in _circles(self.rig):
-            offsets = beside(np.outer(yaws, (0, 0, 1)), (circle.ahead, circle.left, 0.0))[:, :2]
-            for margins, (row, column) in zip(least, border + np.round(offsets / CELL).astype(int), strict=True):
-                gaps = padded[circle.band, row : row + count : CELLS_A_NODE, column : column + count : CELLS_A_NODE]
-                np.minimum(margins, gaps - circle.radius, out=margins)
+        for clearances, (offsets, radii) in zip(padded, _circles(self.rig), strict=True):
+            turned = beside(np.outer(yaws, (0, 0, 1))[:, None], offsets)[..., :2]
+            for margins, corners in zip(least, border + np.round(turned / CELL).astype(int), strict=True):
+                for (row, column), radius in zip(corners.tolist(), radii.tolist(), strict=True):
+                    gaps = clearances[row : row + count : CELLS_A_NODE, column : column + count : CELLS_A_NODE]
+                    np.minimum(margins, gaps - radius, out=margins)
         return least
 
     @cached_property
@@ -98,13 +97,13 @@ def _band_edges(rig: Rig) -> list[float]:
 
 
 @cache
-def _circles(rig: Rig) -> list[Circle]:
-    """A few of the body's own spheres, which cover the rest. Forearms and hands are lifted out of the way."""
+def _circles(rig: Rig) -> list[_Circles]:
+    """For each band, a few spheres that cover the rest. Forearms and hands are lifted out of the way."""
     skeleton = rig.skeleton
     spheres = skeleton.spheres_of(*(part for part in skeleton.parts if not part.endswith(("forearm", "hand"))))
     centres = solve(rig, standing_goals(skeleton, np.zeros((1, 3)))).poses().sphere_centres[0, spheres]
     radii = skeleton.spheres.radii[spheres]
-    circles: list[Circle] = []
+    circles = []
     for band, (bottom, top) in enumerate(pairwise([0.0, *_band_edges(rig)[1:]])):
         outside = np.maximum(np.maximum(bottom - centres[:, 1], centres[:, 1] - top), 0.0)
         cut = np.sqrt(np.maximum(radii**2 - outside**2, 0.0))
@@ -114,5 +113,5 @@ def _circles(rig: Rig) -> list[Circle]:
             if not (apart + cut[sphere] - cut[kept] < _COVERED_WITHIN).any():
                 kept.append(sphere)
         shrink = _FEET_MAY_TURN * (band == 0)
-        circles += [Circle(band, centres[one, 2], centres[one, 0], cut[one] - shrink) for one in kept]
+        circles.append(_Circles(np.c_[centres[kept, 2], centres[kept, 0], np.zeros(len(kept))], cut[kept] - shrink))
     return circles

@@ -14,7 +14,7 @@ from ...base.arrays import Floats
 from ...base.coordinates import UP_STANCE
 from ...base.curves import smoothed
 from ...body.skeleton import Skeleton
-from ...plan.feet import LIFT, clear_print, lift_of, travel_of
+from ...plan.feet import LIFT, clear_print, clear_swing, lift_of, travel_of
 from ...plan.track import FEET, Track, about_up, shorter_way
 from ...scene.obstacles import Obstacles
 from ...scene.routes import STEP_OVER
@@ -85,6 +85,8 @@ def footwork(skeleton: Skeleton, path: Floats, first: Prints, last: Prints, obst
         change = landing - prints[foot][-1]
         change[3] = shorter_way(change[3])
         prints[foot] += travel_of(shares)[:, None] * change
+        swing = (shares > 0) & (shares < 1)
+        prints[foot][swing] = clear_swing(skeleton, foot, prints[foot][swing], lift_of(shares[swing]), obstacles)
         places[:, column] += travel_of(shares) * (place - places[-1, column])
         aloft[:, column] += _LIFT_SHARE * lift_of(shares)
     hips = np.clip(smoothed(places.mean(axis=1), _HIP_SMOOTHING), 0, len(path) - 1)

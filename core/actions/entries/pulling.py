@@ -58,9 +58,11 @@ _HIPS_BACK = 0.12
 _STRAIGHTEST_ARM = 0.93
 _WRIST_TO_PALM = 0.09
 _HAND_PITCHES = (radians(32), radians(12))  # at a low grip and at a high one
-_PALM_HEIGHTS = np.linspace(0.1, -0.03, 27)
-_PRESSES_BY = 0.002
+_PALM_HEIGHTS = np.linspace(0.1, -0.03, 40)
+_PRESSES_BY = 0.001
+_GRIPS_FITTED = 6  # frames of the pull
 _HAND_ARC = 0.07
+_ARC_LATENESS = 2.0  # it is highest near the grip
 _ELBOW = (0.45, -0.3, -0.85)
 
 
@@ -138,12 +140,14 @@ def pulling(scenery: Scenery, start: Track, stand: Stand, home: Floats, drawn: F
     holding = smooth_step(frames / reaching) * smooth_step(frames[::-1] / letting_go)
     held = _on_the_chair(scenery, track, hand, grip, chair, steps.stations)
     _stoop(scenery, track, hand, held.goals.limbs[hand].position, holding, steps.stations)
-    _rest_on_top(scenery, track, held, hand, chair, rows=np.array([reaching, last_held]))
+    _rest_on_top(scenery, track, held, hand, chair, rows=np.linspace(reaching, last_held, _GRIPS_FITTED).astype(int))
     free_heights = track.goals.limbs[hand].position[:, 1].copy()
     blend_hand(track, hand, track, held, holding)
     # It comes up before it goes across, and so lands on the back from above.
     climb = np.maximum(held.goals.limbs[hand].position[:, 1] - free_heights, 0.0)
-    arc = _HAND_ARC * scenery.size * np.sin(np.pi * holding) + climb * (smooth_step(2 * holding) - holding)
+    arc = _HAND_ARC * scenery.size * np.sin(np.pi * holding**_ARC_LATENESS) + climb * (
+        smooth_step(2 * holding) - holding
+    )
     track.goals.limbs[hand].position[:, 1] += arc
     pulled, released = (
         Curve(track.rows(rows), curve.aloft[rows]) for rows in (frames[: last_held + 1], frames[last_held:])
@@ -203,7 +207,7 @@ def _add_stoops(track: Track, stoops: Floats, size: float) -> None:
 
 
 def _rest_on_top(scenery: Scenery, track: Track, held: Track, hand: str, chair: Floats, rows: Floats) -> None:
-    """In place on `held`: the hand comes down until it touches, as the wrist can really turn at two frames."""
+    """In place on `held`: the hand comes down until it touches, as the wrist can really turn on some frames."""
     skeleton = scenery.rig.skeleton
     spheres = skeleton.spheres_of(hand)
     if not len(spheres):

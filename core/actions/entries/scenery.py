@@ -8,7 +8,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...body.rig import Rig
 from ...scene.obstacles import Obstacles
-from ...scene.surroundings import Surroundings
+from ...scene.surroundings import Surroundings, obstacles_of_parts
 from ..fitting.tables import Table
 from ..situation import Situation
 from .chairs import Chair
@@ -45,7 +45,7 @@ class Scenery:
     @cached_property
     def moving(self) -> Obstacles | None:
         """The chair alone, at the origin."""
-        return self.chair and Obstacles(self.chair.parts, self.stance_to_world, self.rig.device)
+        return self.chair and obstacles_of_parts(self.chair.parts, self.stance_to_world, self.rig.device)
 
     def obstacles(self, chair_station: Floats) -> Obstacles:
         """Everything, with the chair at a station."""
@@ -53,7 +53,7 @@ class Scenery:
             return self.fixed
         if (key := chair_station.tobytes()) not in self._obstacles:
             solids = [*self.chair.parts_at(chair_station), *self.fixed.objects]
-            self._obstacles[key] = Obstacles(solids, self.stance_to_world, self.rig.device)
+            self._obstacles[key] = obstacles_of_parts(solids, self.stance_to_world, self.rig.device)
         return self._obstacles[key]
 
     def elbowroom(self, chair_station: Floats) -> Elbowroom:

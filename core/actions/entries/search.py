@@ -1,6 +1,6 @@
 """The search over ways into a seat. Each is checked on every frame, and the first that is clear is walked to."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -31,7 +31,7 @@ from .scrutiny import Finding, Scrutiny
 from .stations import ORIGIN, ground_of, matrices_of, stations_of
 from .tried import SIDE_NAMES, WALK, TriedWay
 
-_MOST_BENT = 6
+_MOST_BENT = 5
 _MOST_CLEARINGS_TRIED = 3
 _LEADING_PACE = 0.85  # of the time to sit down, when the rest of it is not spent settling
 
@@ -132,18 +132,19 @@ class WaysIn:
 
     def _try_each(self, drafts: Drafts) -> Stepwise[None]:
         """Until one is clear. If no walk leads to it, its clearing is closed, and the drafts must be made again."""
-        hopeless: set[Hashable] = set()
+        hopeless: set[tuple[str, bytes]] = set()
         for draft in drafts:
             yield f"Finding a way into {self.rest.situation.slot.object}"
             if isinstance(draft, DeadEnd):
                 self._note_dead_end(draft)
                 continue
-            if _last_moves(draft) in hopeless or any(move.curve.track in hopeless for move in draft.moves):
+            if _last_moves(draft) in hopeless:
                 continue
             checked = yield from self._check(draft, None)
             if checked.finding.reason is not None:  # later drafts may share the move that failed
                 failed = draft.moves[checked.finding.move]
-                hopeless.add(_last_moves(draft) if failed.kind is Kind.SCOOT else failed.curve.track)
+                drafts.failed.add(failed.curve.track)
+                hopeless |= {_last_moves(draft)} if failed.kind is Kind.SCOOT else set()
             if checked.arrival is not None:
                 if checked.arrival.reasons:
                     drafts.closed.append(stations_of(draft.moves[0].curve.track)[0])

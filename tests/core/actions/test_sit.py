@@ -129,8 +129,8 @@ def test_a_bench_by_a_wall_is_used_from_its_free_side():
     [
         ({"Wall": [((-2, -0.4, 0), (2, -0.3, 2.5))]}, None, "penetration", "blocked", "Wall"),
         ({"Box": [((-0.15, -0.2, 0.45), (0.15, 0.1, 0.75))]}, slot_at(), "penetration", "blocked", "Box"),
-        ({"Shelf": [((-2, -1.2, 1.5), (2, -0.2, 1.55))]}, None, "standing_room", "blocked", "Shelf"),
-        ({"Fence": fence(0.3, 0.95)}, FROM_OUTSIDE, "narrow_gap", "unreachable", "Fence"),
+        ({"Shelf": [((-2, -1.2, 1.5), (2, 0.6, 1.55))]}, None, "standing_room", "blocked", "Shelf"),
+        ({"Fence": fence(0.17, 0.95)}, FROM_OUTSIDE, "narrow_gap", "unreachable", "Fence"),
         ({"Fence": fence(0.0, 0.95)}, FROM_OUTSIDE, "no_route", "unreachable", "Fence"),
         ({}, slot_at((0, -0.8, 0.45)), "no_surface", "bad_socket", None),
         ({}, slot_at(front=(0, 1, 0)), "penetration", "bad_socket", "Chair"),
@@ -146,8 +146,8 @@ def test_each_kind_of_rejection_is_told_apart(others, slot, code, cause, obstacl
 
 
 def test_a_narrow_gap_is_measured():
-    reason = only(scene_of(CHAIR, Fence=fence(0.3, 0.95)), slots=[FROM_OUTSIDE]).reasons[0]
-    assert reason.value == pytest.approx(0.3, abs=0.012)
+    reason = only(scene_of(CHAIR, Fence=fence(0.17, 0.95)), slots=[FROM_OUTSIDE]).reasons[0]
+    assert reason.value == pytest.approx(0.17, abs=0.012)
     assert reason.point_world[1] == pytest.approx(-1.0, abs=0.15)
 
 

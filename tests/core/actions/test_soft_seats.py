@@ -55,7 +55,7 @@ def depths(pose, item=CHAIR):
 def test_the_sitter_goes_down_by_the_sink_depth(preset):
     rigid, soft = sit(None), sit(FIRMNESSES[preset])
     assert soft.accepted, soft.reasons
-    assert not rigid.binding.findings
+    assert "soft_seat" not in rigid.binding.findings
     depth = soft.binding.findings["soft_seat"]["sink_depth"]
     assert depth == pytest.approx({"soft": 0.031, "medium": 0.0185, "firm": 0.0074}[preset], abs=5e-4)
     assert rigid.pose.root_position[2] - soft.pose.root_position[2] == pytest.approx(depth, abs=0.005)

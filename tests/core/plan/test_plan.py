@@ -2,11 +2,12 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from smart_sockets import Settings, SmartSocketsError, plan_scene, write_scene
+from smart_sockets import Overrides, Settings, SmartSocketsError, find_slots, plan_scene, write_scene
 from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.export.plans import read_plan
 from smart_sockets.core.motion.preview.compose import preview_stepwise
@@ -92,7 +93,9 @@ def test_a_beam_that_only_the_way_down_meets_is_ducked_or_named():
     for ahead in (0.3, 0.45, 0.75, 0.85, 1.3):
         beam = [((-1, -ahead - 0.04, 1.22), (1, -ahead, 1.26))]
         scene, settings = scene_of(Chair=chair(), Beam=beam), Settings(start=(1.6, -0.45))
-        (result,) = plan_scene(scene, settings, object_name="Chair").slots
+        (found,) = find_slots(scene, objects=["Chair"]).slots
+        from_the_front = replace(found, overrides=Overrides(side="front"))
+        (result,) = plan_scene(scene, settings, object_name="Chair", slots=[from_the_front]).slots
         verdicts.append(result.accepted)
         if result.accepted:
             plan = plan_of(scene, result, settings)
