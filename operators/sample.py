@@ -32,7 +32,7 @@ class OpenSample(Operator):
     sample: EnumProperty(
         name="Sample",
         items=[
-            ("living_room", "Living Room", "A sofa, chairs, a pouf and a bench, and one chair that is blocked"),
+            ("living_room", "Living Room", "A sofa, a dining table with chairs, other seats, and one that is blocked"),
             ("waiting_room", "Waiting Room", "Instances of one chair, which all share its socket"),
         ],
     )

@@ -3,7 +3,7 @@
 from itertools import product
 
 import numpy as np
-from materials import DEEP_TEAL, LEATHER, MUSTARD, OAK, TEAL, TERRACOTTA, WALNUT, Material, Part
+from materials import BRASS, DEEP_TEAL, LEATHER, MUSTARD, OAK, TEAL, TERRACOTTA, WALNUT, Material, Part
 from shapes import board, box, cushion, lathe, leg, loft, tube
 
 SIDES = (-1, 1)
@@ -90,6 +90,18 @@ def dining_table() -> list[Part]:
         (WALNUT, box((-0.62, 0.62), (-0.3, 0.3), (underside - 0.05, underside + 0.005))),
         *_splayed_legs(WALNUT, (0.61, 0.29), underside + 0.005, splay=0.06, radius=0.036),
     ]
+
+
+def chest() -> list[Part]:
+    """A chest of drawers 1.3 high: too tall to sit at or on."""
+    parts = [
+        (OAK, board((1.06, 0.5, 1.27), 0.01)),
+        (WALNUT, board((1.1, 0.52, 0.03), 0.015).moved(z=1.27)),
+    ]
+    for bottom in np.linspace(0.08, 1.02, 5):
+        parts.append((WALNUT, box((-0.49, 0.49), (-0.26, -0.24), (bottom, bottom + 0.21))))
+        parts.append((BRASS, box((-0.09, 0.09), (-0.28, -0.25), (bottom + 0.12, bottom + 0.135))))
+    return parts
 
 
 def coffee_table() -> list[Part]:

@@ -78,7 +78,7 @@ def test_the_command_inside_blender_gives_real_exit_statuses(installed, run_blen
 
     assert export("--out", home / "out") == 0
     statuses = [entry["status"] for entry in load(home / "out" / "living_room" / "report.json")["primitives"]]
-    assert sorted(statuses) == ["accepted"] * 8 + ["rejected"]
+    assert sorted(statuses) == ["accepted"] * 11 + ["rejected"]
     assert export("--out", home / "out", ROOT / "sample_scenes" / "waiting_room.blend", home / "missing.glb") == 1
     assert len(load(home / "out" / "waiting_room" / "report.json")["primitives"]) == 6
     assert export() == 2

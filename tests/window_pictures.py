@@ -93,7 +93,7 @@ def script():
     yield from open_only("inspector")
     yield from choose("sit:BlockedChair:slot0")
     bpy.context.window_manager.smart_sockets.candidate_index = 3
-    yield from robot.look_at((2.35, 1.5, 0.75), 3.4, 1.2, 0.45)
+    yield from robot.look_at((2.9, -2.2, 0.6), 3.4, 1.2, 0.45)
     yield from picture("inspector")
 
     yield from open_only("settings", "export")

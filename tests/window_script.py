@@ -65,7 +65,7 @@ def first_start():
     assert len(waits) > 1, "the window did not run while the kernels compiled"
     yield from settled()
     rows = bpy.context.window_manager.smart_sockets
-    assert len(rows.slots) == 9
+    assert len(rows.slots) == 12
     rows.slot_index = rows.slots.find(SLOT)
     robot.viewport()[0].spaces.active.show_region_ui = True
     yield from settled()

@@ -365,9 +365,9 @@ def test_a_batch_report_opens_and_its_remedy_lands_in_the_scene(blender, tmp_pat
     blender.ops.smart_sockets.open_report(filepath=str(tmp_path / "living_room" / "report.json"))
     lists = blender.context.window_manager.smart_sockets
     assert len(lists.candidates) == 200
-    assert "inside Table" in lists.candidates[0].name
+    assert "inside Chest" in lists.candidates[0].name
     blender.ops.smart_sockets.ignore_obstacle()
-    assert slots()["sit:BlockedChair:slot0"].overrides.ignored_obstacles == ("Table",)
+    assert slots()["sit:BlockedChair:slot0"].overrides.ignored_obstacles == ("Chest",)
     (tmp_path / "living_room" / "candidates.npz").write_bytes(b"PK broken")
     with pytest.raises(RuntimeError, match=r"candidates\.npz: is damaged"):
         blender.ops.smart_sockets.open_report(filepath=str(tmp_path / "living_room" / "report.json"))
@@ -419,9 +419,9 @@ def test_a_simulation_is_not_offered_for_checking_but_a_preview_after_it_is(blen
 
 def test_the_samples_blocked_chair_is_mended_as_the_manual_says(blender):
     blender.ops.smart_sockets.open_sample()
-    blender.data.objects["BlockedChair"].location.x -= 0.9
+    blender.data.objects["Chest"].location.x -= 0.6
     blender.ops.smart_sockets.solve()
-    assert [result.accepted for result in get_session().live.results.latest.values()] == [True] * 9
+    assert [result.accepted for result in get_session().live.results.latest.values()] == [True] * 12
 
 
 def test_mistakes_are_reported_in_words(room):

@@ -107,4 +107,4 @@ def test_it_works_when_installed_outside_the_checkout(source, tmp_path):
         (package,) = tmp_path.glob("*.whl")
     subprocess.run([scripts / "pip", "install", "-q", package], cwd=tmp_path, check=True)
     subprocess.run([scripts / "smart-sockets", "export", SAMPLE_ROOM, "--out", "out"], cwd=tmp_path, check=True)
-    assert len(list((tmp_path / "out").glob("*/*/constraints.json"))) == 8
+    assert len(list((tmp_path / "out").glob("*/*/constraints.json"))) == 11

@@ -142,7 +142,7 @@ def test_the_page_counts_filters_and_shows_names_as_text(out):
     assert MARKUP in seen["objects"] and MARKUP in seen["errors"] and not seen["bold"]
     assert seen["notes"][0] == f"Warning: {SCRIPT}" and "No socket" in seen["notes"][1]
     assert seen["notes"][2].startswith("No details: deleted")
-    assert seen["pictures"] == [112] * 10
+    assert seen["pictures"] == [112] * 13
     assert seen["failed"] == ["cut7", "cut80", "slow"]
     assert seen["blocked"] == [["living_room"], ["BlockedChair"], "#reason=penetration"]
     assert seen["searched"] == [SCRIPT.replace("/", ""), "slow"]
@@ -177,7 +177,7 @@ def test_ten_thousand_scenes_are_shown_a_page_at_a_time(out, tmp_path):
         """,
     )
     assert total.startswith("10,000 of 10,000") and nodes < 3000
-    assert (last, found) == ("room9950", "1 of 10,000 scenes, with 9 slots")
+    assert (last, found) == ("room9950", "1 of 10,000 scenes, with 12 slots")
 
 
 @pytest.mark.parametrize("content", [b"", b"[]", b'{"primitives": [1, {"reasons": 2, "id": null}], "files": 3}'])
