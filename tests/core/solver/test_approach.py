@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from smart_sockets import ObjectSocket, Overrides, Reason, Settings, Slot, plan_scene
+from smart_sockets.core.actions.situation import Situation
+from smart_sockets.core.actions.standing import spots_with_room
 from smart_sockets.core.base.coordinates import stance_to_world, transform_points
 from smart_sockets.core.scene.open_ground import is_open_ground
 from smart_sockets.core.scene.routes import SHORTEST_ROUTE, Bulk, distances_along
@@ -71,12 +73,16 @@ def test_a_start_beyond_a_real_floor_is_refused_but_not_beyond_a_rug():
     assert not isinstance(walk(scene_of(Rug=[((-1, -1.5, -0.01), (1, 0.5, 0))]), (0, -4)), Reason)
 
 
-@pytest.mark.parametrize("edge", [-0.22, -0.3])
-def test_nobody_sits_with_their_feet_over_a_hole(edge):
-    scene = scene_of(Chair=chair(), Floor=floor_around(-1.2, -2, 1.2, edge))
+def test_nobody_sits_or_stands_with_their_feet_over_a_hole():
+    scene = scene_of(Chair=chair(), Floor=floor_around(-1.2, -2, 1.2, -0.22))
     (result,) = plan_scene(scene, object_name="Chair").slots
     assert not result.accepted
     assert "no floor under the" in result.reasons[0].sentence
+    situation = Situation(scene, result.slot, Settings())
+    obstacles = situation.surroundings.around(stance_to_world((0, 0, 0), (0, -1, 0)), 3.0)
+    spots_stance = np.array([(0, 0, 0.6), (0, 0, 2.3)])
+    np.testing.assert_allclose(spots_with_room(situation, obstacles, spots_stance), [(0, -2.3, 0)], atol=1e-9)
+    assert spots_with_room(situation, obstacles, spots_stance[:1]).code == "no_floor"
 
 
 def test_an_ignored_floor_still_bears():
