@@ -19,7 +19,7 @@ accept_anyway add add_mannequin check_motion check_pose clear_loaded_settings cl
 close_report copy_to_similar discard_damaged discard_pose drag edit_pose export filter_candidates find flip generate
 go_to_fault hide_candidate ignore_obstacle import_kimodo import_motion import_sage load_settings loosen_limit
 open_report open_sample preview rank_motions remove repair_motion reset save_settings scale_selection set_firmness
-set_load simulate solve stop_generating use_pose write_kimodo
+set_load set_side simulate solve stop_generating use_pose write_kimodo
 """
 LISTED_COMMANDS = "check convert doctor export preview repair settings simulate train variants"
 

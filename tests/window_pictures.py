@@ -45,6 +45,28 @@ def choose(slot_id):
     yield from settled()
 
 
+def frames_of_a_way_in():
+    yield from choose("sit:DiningChair1:slot0")
+    stages = {stage.name: stage for stage in live().shown.timeline.stages}
+    stored = bpy.context.scene.smart_sockets
+    stored.show_overlay = False
+    call(bpy.ops.smart_sockets.preview)
+    call(bpy.ops.screen.animation_cancel)
+    yield from robot.look_at((2.6, 1.0, 0.8), 4.2, 1.15, 0.3)
+    moments = (("pull", 0.3), ("pull", 1), ("step in", 0.65), ("sit", 0.45), ("scoot", 0.1), ("scoot", 1))
+    area = robot.viewport()[0]
+    paths = [OUT / f"frame{number}.png" for number in range(len(moments))]
+    for path, (name, share) in zip(paths, moments, strict=True):
+        frame = stages[name].first_frame + round(share * (stages[name].frame_count - 1))
+        bpy.context.scene.frame_set(bpy.context.scene.frame_preview_start + frame)
+        yield from picture(path.stem, f"420x440+{area.width // 2 - 230}+130")
+    subprocess.run(["montage", *paths, "-tile", "3x2", "-geometry", "+2+2", "-strip", OUT / "way-in.png"], check=True)
+    for path in paths:
+        path.unlink()
+    call(bpy.ops.smart_sockets.clear_playback)
+    stored.show_overlay = True
+
+
 def script():
     yield from robot.press("ESC")
     space = robot.viewport()[0].spaces.active
@@ -95,6 +117,15 @@ def script():
     bpy.context.window_manager.smart_sockets.candidate_index = 3
     yield from robot.look_at((2.9, -2.2, 0.6), 3.4, 1.2, 0.45)
     yield from picture("inspector")
+
+    chest = bpy.data.objects["Chest"]
+    chest.location.x -= 0.15
+    call(bpy.ops.smart_sockets.solve)
+    yield from settled(400)
+    yield from picture("failed-way")
+    chest.location.x += 0.15
+    call(bpy.ops.smart_sockets.solve)
+    yield from frames_of_a_way_in()
 
     yield from open_only("settings", "export")
     yield from choose("sit:Sofa:slot0")

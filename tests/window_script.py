@@ -20,6 +20,7 @@ MOVES = {
     "facing": (0.13, 0, 0),
     "floor_radius": (-0.1, 0, 0),
     "approach_radius": (0.1, 0, 0),
+    "approach": (0.1, -0.1, 0),
     "start": (0.1, -0.3, 0),
     "pelvis": (0, -0.08, 0),
     "left_foot": (0.1, 0, 0),
@@ -274,6 +275,60 @@ def lean_works_on_a_wall_and_a_counter():
     )
 
 
+def add_thing(name, bounds, location=(0, 0, 0), yaw=0.0):
+    """One nameless mesh of several boxes."""
+    parts = [add_box(*box) for box in bounds]
+    for item in bpy.context.scene.objects:
+        item.select_set(item in parts)
+    call(bpy.ops.object.join)
+    call(bpy.ops.object.transform_apply)
+    item = parts[-1]
+    item.name, item.location, item.rotation_euler.z = name, location, yaw
+    item.select_set(False)
+
+
+def legged(width, depth, height):
+    corners = [(x, y) for x in (-width / 2, width / 2 - 0.04) for y in (-depth / 2, depth / 2 - 0.04)]
+    top = (-width / 2, -depth / 2, height - 0.03), (width / 2, depth / 2, height)
+    return [top, *(((x, y, 0), (x + 0.04, y + 0.04, height - 0.03)) for x, y in corners)]
+
+
+def a_dining_room_goes_from_find_to_a_playing_preview():
+    robot.window().scene = bpy.data.scenes.new("Dining")
+    yield from robot.pause()
+    add_thing("A", [((-3, -3, -0.1), (3, 3, 0))])
+    add_thing("B", legged(1.6, 0.9, 0.75))
+    seat = [*legged(0.44, 0.44, 0.45), ((-0.22, 0.18, 0.45), (0.22, 0.22, 0.9))]
+    add_thing("C", seat, (0, 0.45, 0))
+    add_thing("D", seat, (0, -0.45, 0), np.pi)
+    call(bpy.ops.smart_sockets.find)
+    yield from settled(120)
+    assert [(result.slot.object, result.accepted) for result in live().results.latest.values()] == [
+        ("C", True),
+        ("D", True),
+    ]
+    original = bpy.data.objects[live().active.object]
+    stood = original.matrix_world.copy()
+    assert call(bpy.ops.smart_sockets.preview, "INVOKE_DEFAULT") == {"RUNNING_MODAL"}
+    yield from robot.until(lambda: not robot.window().modal_operators, 120)
+    yield from robot.until(lambda: bpy.context.scene.frame_current > 3)
+    assert robot.window().screen.is_animation_playing
+    double = bpy.data.objects[f"{original.name} (moving)"]
+    before = double.matrix_world.translation.copy()
+    sitting = next(stage for stage in live().shown.timeline.stages if stage.name == "sit")
+    bpy.context.scene.frame_set(bpy.context.scene.frame_preview_start + sitting.first_frame)
+    assert (double.matrix_world.translation - before).length > 0.4
+    assert original.matrix_world == stood
+    call(bpy.ops.smart_sockets.clear_playback)
+    yield from settled()
+    for side in ("left", "right"):
+        call(bpy.ops.smart_sockets.set_side, side=side)
+        yield from settled(120)
+        assert (live().shown.accepted, live().shown.ways[-1].side) == (True, side)
+    assert {"approach", "left_hand"} <= set(live().handles)
+    print("dining room: found, previewed and entered from each side")
+
+
 def script():
     yield from robot.press("ESC")  # the splash screen
     yield from first_start()
@@ -289,6 +344,7 @@ def script():
     yield from a_pick_up_socket_drags_too()
     yield from a_layout_is_imported_in_one_undo_step()
     yield from lean_works_on_a_wall_and_a_counter()
+    yield from a_dining_room_goes_from_find_to_a_playing_preview()
     print("every window check passed")
 
 

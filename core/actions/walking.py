@@ -18,6 +18,7 @@ from .situation import Situation
 
 _UNCHECKED_WALK = 1.5
 _NO_TURN = np.cos(np.radians(18))  # within the limit on a heading, so that setting off without a turn passes `check`
+_NO_LADEN_TURN = np.cos(np.radians(1))  # a load is carried well ahead, so it would jump
 _NO_WALK = 0.12
 
 
@@ -78,7 +79,7 @@ class Destination:
         steps: list[Travel] = []
         facing = situation.progress.front
         if facing is None or np.linalg.norm(path - path[0], axis=1).max() > _NO_WALK:
-            if facing is not None and facing @ walk.first_front < _NO_TURN:
+            if facing is not None and facing @ walk.first_front < (_NO_LADEN_TURN if is_laden else _NO_TURN):
                 steps.append(Turn(turning, path[0], facing, walk.first_front, timing.turn_time, name="set off"))
             steps.append(walk)
             facing = walk.last_front

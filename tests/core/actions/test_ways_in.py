@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -125,7 +126,7 @@ def test_the_keys_and_prompts_tell_the_way():
     frames = sorted(told)
     hips = motion.poses.root_positions[:, :2]
     assert np.abs(hips[frames] - [told[frame][:2] for frame in frames]).max() < 0.06
-    for first, last in zip(frames, frames[1:], strict=False):
+    for first, last in pairwise(frames):
         line = np.linspace(told[first][:2], told[last][:2], 30)
         assert np.linalg.norm(hips[first:last, None] - line, axis=2).min(axis=1).max() < 0.1
     assert plan.actor.tasks[0].key_frame == result.timeline.frame_count - 1
