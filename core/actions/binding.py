@@ -41,7 +41,7 @@ def bind(situation: Situation, fit: Fit, candidate: Candidate, spot_world: Float
         contacts=contacts,
         moved=fit.moved,
         findings=fit.findings,
-        anchor_as_found=as_found and as_found.sides_world[0][situation.slot.anchor].position,
+        anchor_as_found=as_found.sides_world[0][situation.slot.anchor].position if as_found else None,
     )
 
 

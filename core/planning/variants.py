@@ -80,6 +80,7 @@ def plan_variants(
     last = last_pose(clip)
     settings = settings or scene.settings
     settings = replace(settings, skeleton=str(clip.skeleton_name), sit=replace(settings.sit, mid_key=True))
+    settings = replace(settings, chairs="fixed")  # the clip keeps its own path, which moves no chair
     seating = next(one for one in slot_interactions().values() if one.has_seat)
     result = plan_scene(scene, settings, action=seating.name, object_name=object_name, slots=slots)
     results = tuple(one for one in result.slots if slot_name in (None, one.slot.name))
@@ -102,8 +103,8 @@ def plan_variants(
     frame = last.frames[0]
     seated = last.with_pose(0, chosen.pose.transformed(world_to_kimodo))
     middle = None
-    sit_begins = chosen.timeline.stages[-1].first_frame
-    halfway = [key.pose for key in chosen.timeline.pose_keys[:-1] if key.frame >= sit_begins]
+    lowering = next(phase for phase in chosen.timeline.phases if phase.is_seated)
+    halfway = [key.pose for key in lowering.pose_keys if key.frame < lowering.key_frame]
     if not halfway:
         warnings.append("D is left out, since no pose halfway down is clear of the furniture")
     elif (middle_frame := _middle_frame(clip, frame, settings)) == frame:

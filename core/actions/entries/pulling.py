@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, Ints
 from ...base.coordinates import UP_STANCE, transform_points
 from ...base.curves import smooth_step, smoothed
 from ...base.rotations import from_vectors
@@ -206,7 +206,7 @@ def _add_stoops(track: Track, stoops: Floats, size: float) -> None:
     root.position[:, 1] -= size * _FULL_CROUCH * stoops**2
 
 
-def _rest_on_top(scenery: Scenery, track: Track, held: Track, hand: str, chair: Floats, rows: Floats) -> None:
+def _rest_on_top(scenery: Scenery, track: Track, held: Track, hand: str, chair: Floats, rows: Ints) -> None:
     """In place on `held`: the hand comes down until it touches, as the wrist can really turn on some frames."""
     skeleton = scenery.rig.skeleton
     spheres = skeleton.spheres_of(hand)

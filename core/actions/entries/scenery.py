@@ -45,7 +45,7 @@ class Scenery:
     @cached_property
     def moving(self) -> Obstacles | None:
         """The chair alone, at the origin."""
-        return self.chair and obstacles_of_parts(self.chair.parts, self.stance_to_world, self.rig.device)
+        return obstacles_of_parts(self.chair.parts, self.stance_to_world, self.rig.device) if self.chair else None
 
     def obstacles(self, chair_station: Floats) -> Obstacles:
         """Everything, with the chair at a station."""

@@ -51,7 +51,7 @@ _HANDS_FADE = 8  # frames
 _FOOT_LIFT = 0.025
 _RAISED_FEET_FREEDOM = 0.7
 
-_PERCH_SHIFTS = (0.05, 0.13, 0.22, 0.32, 0.42)  # of the hips, towards the side that they come from
+_PERCH_SHIFTS = (0.05, 0.13, 0.22, 0.32, 0.42, 0.56, 0.72, 0.9)  # of the hips, towards the side that they come from
 _PERCH_FORWARD = 0.08  # when fully turned, to keep a shoulder off the backrest
 _FEET_BEARINGS = np.radians([35, 55, 75, 95, 120])
 _FEET_DISTANCES = (0.3, 0.38, 0.46)
