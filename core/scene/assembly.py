@@ -5,7 +5,7 @@ back may touch its table.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -72,7 +72,8 @@ def assemble(
     """Sort parts into things. `pairs` are those whose boxes touch, and `floor` is under the lowest of them."""
     group_of = {part: _lone(scene, part, floor) for part in parts}
     mats = {part for part in parts if group_of[part].reaches_floor and _is_mat(part)}
-    lineage = {part: _lineage(scene, part) for part in parts}
+    holds_several = cache(partial(_holds_several, scene))
+    lineage = {part: _lineage(scene, part, holds_several) for part in parts}
     pairs = sorted((pair for pair in pairs if mats.isdisjoint(pair)), key=_joining_order)
 
     def join(are_joined: Callable[[SceneObject, SceneObject], bool]) -> None:
@@ -154,13 +155,17 @@ def _is_mat(part: SceneObject) -> bool:
     return bool(is_thin and footprint_of([part]).area >= _SMALLEST_MAT)
 
 
-def _lineage(scene: Scene, part: SceneObject) -> list[str]:
+def _lineage(scene: Scene, part: SceneObject, holds_several: Callable[[str], bool]) -> list[str]:
     """An object's ancestors, from the first that holds other solids too."""
     chain = [part.name, *scene.ancestors(part.name)]
     for index, name in enumerate(chain):
-        if sum(scene[member].mesh is not None for member in scene.family(name)) > 1:
+        if holds_several(name):
             return chain[index:]
     return []
+
+
+def _holds_several(scene: Scene, name: str) -> bool:
+    return sum(scene[member].mesh is not None for member in scene.family(name)) > 1
 
 
 def _related(a: list[str], b: list[str]) -> bool:

@@ -23,6 +23,8 @@ _SMALLEST_BULKY = 0.09
 _THICKEST_BOARD = 0.065
 _THICKEST_CUSHION = 0.22
 _SUNK_AT_MOST = 0.035
+_ROOMIER_BY = 1.5
+_DEEP_SEAT = 0.3  # from the hips to its edge
 _SAME_FRONT = 0.9
 _FURTHEST_BEHIND_A_BACK = 0.05
 _BACK_SPANS = 0.55  # of the seat's width
@@ -79,7 +81,8 @@ def _is_hidden(piece: Piece, bare: list[Seat], dressed: list[Seat]) -> bool:
     rise = dressed[0].surface.height - bare[0].surface.height
     if rise > _THICKEST_CUSHION:
         return bare[0].is_backed or not dressed[0].is_backed
-    if len(bare) > 1 or not bare[0].is_backed:
+    is_one_module = dressed[0].surface.area > _ROOMIER_BY * bare[0].surface.area
+    if len(bare) > 1 or not bare[0].is_backed or is_one_module:
         return False
     if not dressed[0].is_backed:
         return True
@@ -122,6 +125,7 @@ def _loads_that_pass_for_a_back(piece: Piece, seat: Seat) -> list[SceneObject]:
     if not len(back):
         return []
     is_at_rear = back[:, 0].min() < under[:, 0].min() + _FURTHEST_BEHIND_A_BACK
+    is_at_rear |= seat.sides[0].behind_edge >= _DEEP_SEAT
     is_wide = len(np.unique(back[:, 1] // CELL)) * CELL > _BACK_SPANS * np.ptp(under[:, 1])
     is_screen = np.ptp(back[:, 0]) < _THICKEST_SCREEN and is_case(frame, surface)
     return [] if is_at_rear and is_wide and not is_screen else loads

@@ -1,16 +1,19 @@
 """The finder of seats: by geometry, then by the user's hints, and with a look at the scale if there are none."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 
 from ...body.skeleton import Skeleton
 from ...interactions.interaction import Interaction
 from ...scene.model import Role, Scene
 from ...scene.pieces import Piece, find_pieces
-from ...schemas import Proposal
+from ...scene.shells import taken_apart
+from ...schemas import Proposal, Slot
 from .finder import Finder
 from .hinted import with_hinted_slots
 from .scale import wrong_scale_of
+from .seat_doubts import is_building
 from .seat_setting import seats_in_setting
 
 
@@ -27,7 +30,28 @@ def _propose(
     if piece.owner.role is Role.STAND_IN:
         return Proposal((), "its mesh is missing")
     is_hinted = not {hint.object for hint in scene.hints}.isdisjoint(item.name for item in piece.members)
-    return seats_in_setting(scene, piece, skeleton.size, is_asked=is_asked or is_hinted)
+    is_asked = is_asked or is_hinted
+    if is_building(piece) and (apart := taken_apart(scene, piece.members)) is not None:
+        slots = _seats_among_shells(scene, apart, piece, skeleton.size)
+        if slots or not is_asked:
+            return Proposal(slots, None if slots else "it is part of the building, and none of its parts is a seat")
+    return seats_in_setting(scene, piece, skeleton.size, is_asked)
+
+
+def _seats_among_shells(scene: Scene, apart: Scene, whole: Piece, body_size: float) -> tuple[Slot, ...]:
+    """The seats of the things that a joined room is made of, as slots of the room's own object."""
+    own = {item.name for item in whole.members}
+    slots = []
+    for piece in find_pieces(apart):
+        if piece.largest.name in own or piece.largest.name not in scene:
+            to_world = piece.owner.object_to_world
+            for slot in seats_in_setting(apart, piece, body_size, is_asked=False).slots:
+                first, *others = (
+                    {name: one.to_world(to_world).to_object(whole.owner.object_to_world) for name, one in side.items()}
+                    for side in (slot.sockets, *slot.alternatives)
+                )
+                slots.append(replace(slot, object=whole.owner.name, sockets=first, alternatives=tuple(others)))
+    return tuple(replace(slot, name=f"slot{number}") for number, slot in enumerate(slots))
 
 
 FINDER = Finder(

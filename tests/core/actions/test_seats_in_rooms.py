@@ -140,6 +140,16 @@ def test_a_chair_is_found_under_the_table_that_shares_its_mesh():
     np.testing.assert_allclose(fronts, [(0, -1, 0)], atol=0.05)
 
 
+def test_a_furnished_room_that_was_joined_into_one_mesh_is_taken_apart():
+    stool = moved(table(0.38, 0.38, 0.46), x=0.3, y=-1.45)
+    furniture = [moved(table(), y=-1), moved(chair(), y=-0.65), stool, moved(CABINET, x=2), moved(SCREEN, x=2)]
+    slots, centres, fronts = found(room(fused(WALL, *furniture)))
+    assert {slot.id for slot in slots} == {"sit:O0:slot0", "sit:O0:slot1"}
+    order = np.argsort(centres[:, 0])
+    np.testing.assert_allclose(centres[order], [(0, -0.61, 0.45), (0.3, -1.45, 0.46)], atol=0.05)
+    np.testing.assert_allclose(fronts[order], [(0, -1, 0), (0, 1, 0)], atol=0.06)
+
+
 def test_a_shelf_under_a_table_is_no_seat():
     assert not found(room([*table(), ((-0.66, -0.36, 0.42), (0.66, 0.36, 0.45))]))[0]
 
@@ -175,8 +185,8 @@ def test_a_toilet_is_a_toilet(hole):
 @pytest.mark.parametrize("in_parts", [False, True])
 @pytest.mark.parametrize("size", [(0.28, 0.2, 0.025), (0.09, 0.09, 0.27), (0.32, 0.3, 0.3), (0.4, 0.1, 0.33)])
 def test_a_chair_with_something_on_it_is_refused(size, in_parts):
-    half = np.array(size) * (0.5, 0.5, 0)
-    load = [((0, -0.03, 0.45) - half, (0, -0.03, 0.45 + size[2]) + half)]
+    width, depth, height = size
+    load = [((-width / 2, -0.03 - depth / 2, 0.45), (width / 2, depth / 2 - 0.03, 0.45 + height))]
     scene = room(load, *([[box] for box in chair()] if in_parts else [chair()]))
     for objects in (None, ["O1"]):
         proposals = find_slots(scene, objects=objects)

@@ -1,0 +1,76 @@
+"""Takes a joined mesh apart again. A room that was exported as one object still has each chair as shells of its own."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from ..base.arrays import Ints
+from .model import Mesh, Role, Scene, SceneObject
+
+_FEWEST_FACES = 60
+_MOST_FACES = 2_000_000
+_MOST_SHELLS = 5000
+_WELDED_WITHIN = 1e-5
+_SMALLEST_SHELL = 0.08
+_NARROWEST_ROOM = 2.0
+_MOST_OF_IT = 0.8  # of the faces: a scan is one shell with some specks
+
+
+def taken_apart(scene: Scene, solids: Sequence[SceneObject]) -> Scene | None:
+    """The scene with the room-sized ones of some solids replaced by their shells. None if none comes apart."""
+    shells = {item: parts for item in solids if (parts := _shells_of(item))}
+    if not shells:
+        return None
+    kept = (replace(item, mesh=None) if item in shells else item for item in scene.objects)
+    return replace(scene, objects=(*kept, *(part for parts in shells.values() for part in parts)))
+
+
+def _shells_of(item: SceneObject) -> list[SceneObject]:
+    """Each is a child of the object. Specks are left out."""
+    assert item.mesh is not None
+    faces = item.mesh.faces
+    if (
+        not _FEWEST_FACES <= len(faces) <= _MOST_FACES
+        or np.ptp(item.bounds_world[:, :2], axis=0).min() < _NARROWEST_ROOM
+    ):
+        return []
+    if np.bincount(_shell_of_each(faces)).max() > _MOST_OF_IT * len(faces):
+        return []
+    vertices_world = item.vertices_world()
+    cells = np.ascontiguousarray(np.round(vertices_world / _WELDED_WITHIN).astype(np.int64))
+    welded = np.unique(cells.view(f"V{3 * cells.itemsize}").ravel(), return_inverse=True)[1]
+    labels = _shell_of_each(welded[faces])
+    counts = np.bincount(labels)
+    if counts.max() > _MOST_OF_IT * len(faces):
+        return []
+    faces = faces[np.argsort(labels, kind="stable")]
+    starts = np.cumsum(counts) - counts
+    corners_world = vertices_world[faces.ravel()]
+    sizes = np.maximum.reduceat(corners_world, 3 * starts) - np.minimum.reduceat(corners_world, 3 * starts)
+    wanted = np.flatnonzero(sizes.max(axis=1) >= _SMALLEST_SHELL)
+    if len(wanted) > _MOST_SHELLS:
+        return []
+    parts: list[SceneObject] = []
+    for shell in wanted:
+        used, corners = np.unique(faces[starts[shell] : starts[shell] + counts[shell]], return_inverse=True)
+        parts.append(
+            replace(
+                item,
+                name=f"{item.name} (part {len(parts) + 1})",
+                mesh=Mesh(item.mesh.vertices[used], corners),
+                parent=item.name,
+                role=Role.UNKNOWN,
+                kind="part",  # the whole's name says nothing about it
+            )
+        )
+    return parts
+
+
+def _shell_of_each(faces: Ints) -> Ints:
+    """A number (F,), from zero up, that faces have in common if shared vertices connect them."""
+    links = np.ones(2 * len(faces), bool), (faces[:, :2].ravel(), faces[:, 1:].ravel())
+    labels = connected_components(coo_array(links, shape=(faces.max() + 1,) * 2), directed=False)[1]
+    return np.unique(labels[faces[:, 0]], return_inverse=True)[1]
