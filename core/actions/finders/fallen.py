@@ -39,7 +39,7 @@ def how_it_has_fallen(piece: Piece, seats: list[Seat], search: Callable[[Piece],
     if not has_a_chairs_size(piece):
         return None
     as_it_stands = _likeness_to_a_chair(piece, seats, _FEET_WITHIN)
-    if as_it_stands >= _CLEAR_BACKREST or any(seat.noun for seat in seats):
+    if as_it_stands >= _CLEAR_BACKREST or any(seat.noun and seat.is_backed for seat in seats):
         return None
     for words, turned in _other_ways_up(piece):
         try:

@@ -22,6 +22,7 @@ _SHELF_UNDER_TOP = 0.2
 _WIDEST_SOFT = 1.3
 _WIDEST_BLOCK = 0.62
 _BENCH_WIDTHS = ((1.0, 0.46), (2.2, 0.55), (3.5, 0.75))  # the widest top, from each ratio of length to width
+_HIGHEST_BLOCK = 0.53
 _NARROWEST_BLOCK = 0.26
 _SHORTEST_TIER = 1.2
 _TIER_RISES = (0.1, 0.55)
@@ -75,6 +76,8 @@ def doubt_of(piece: Piece, surface: Surface, front: Lanes | None, surfaces: list
     is_block = is_boxed_in(piece, surface)
     if is_block and width < _NARROWEST_BLOCK:
         return "it is a low wall or a kerb"
+    if is_block and surface.height > _HIGHEST_BLOCK:
+        return "it is a hard box, and higher than a pouf"
     widest = max(widest for ratio, widest in _BENCH_WIDTHS if length >= ratio * width)
     if width > widest and not (is_block and length <= _WIDEST_BLOCK):
         return "it is as broad and hard as a low table"

@@ -103,6 +103,8 @@ class _Setting:
             return f"it has no backrest, and {load} stands on it"
         if top.is_case and stands_at_a_wall(self._view, self._corners_world):
             return "it is a low cabinet or a ledge against a wall"
+        if top.is_case and not self._view.has_head_room(self._sides[0]):
+            return "it is a box or a set of drawers under something"
         if self._at_table and not top.is_case:
             return None
         if self.piece.bounds_world[0, 2] > self.piece.floor + _HANGS_FROM:

@@ -23,8 +23,11 @@ _METRES_A_RADIAN = 0.2
 _SAME_SIDE = 0.85
 _LEG_LEFTS = (-0.2, -0.1, 0.0, 0.1, 0.2)
 _LEG_ROOM = 0.72  # ahead of the hips
-_STANDING_FROM = 0.4
+_STANDING_FROM = 0.5
 _HEAD_ROOM = 0.95
+_OVER_BEDDING = 0.16
+_LOWEST_OBSTACLE = 0.15
+_LAP_AND_CHEST = np.array([0.15, 0.5])
 
 
 class Viewpoint(NamedTuple):
@@ -48,16 +51,19 @@ class Viewpoint(NamedTuple):
     def has_leg_room(self, side: Sockets) -> bool:
         """Whether knees, feet and someone about to sit down all have room in front of it."""
         height = self.from_side(side)
-        over = lattice(left=_LEG_LEFTS, up=height + np.array([0.15, 0.5]), ahead=0.0)
+        over = lattice(left=_LEG_LEFTS, up=height + _LAP_AND_CHEST, ahead=0.0)
         if (self.obstacles.cast(over, AHEAD_STANCE, _LEG_ROOM).obstacles >= 0).any():
             return False
-        ahead = lattice(left=_LEG_LEFTS, up=height + 0.5, ahead=np.linspace(_STANDING_FROM + 0.1, _LEG_ROOM, 4))
-        return not (self.obstacles.cast(ahead, -UP_STANCE, height + 0.35).obstacles >= 0).any()
+        top = height + _LAP_AND_CHEST[-1]
+        ahead = lattice(left=_LEG_LEFTS, up=top, ahead=np.linspace(_STANDING_FROM, _LEG_ROOM, 4))
+        return not (self.obstacles.cast(ahead, -UP_STANCE, top - _LOWEST_OBSTACLE).obstacles >= 0).any()
 
     def has_head_room(self, side: Sockets) -> bool:
         height = self.from_side(side)
-        origins = lattice(left=(-0.25, 0.0, 0.25), up=height + 0.2, ahead=(-0.1, 0.1))
-        return not (self.obstacles.cast(origins, UP_STANCE, self.size * _HEAD_ROOM - 0.2).obstacles >= 0).any()
+        origins = lattice(left=(-0.25, 0.0, 0.25), up=height + _OVER_BEDDING, ahead=(-0.1, 0.1))
+        return not (
+            self.obstacles.cast(origins, UP_STANCE, self.size * _HEAD_ROOM - _OVER_BEDDING).obstacles >= 0
+        ).any()
 
 
 def side_at_table(view: Viewpoint, sides: Sequence[Sockets], pivot_world: Floats | None) -> Sockets | None:
