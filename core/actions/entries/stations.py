@@ -59,4 +59,6 @@ def between(first: Floats, last: Floats, shares: Floats) -> Floats:
 
 def along(stations: Floats, places: ArrayLike) -> Floats:
     """The stations at indices of a path (N, 3), which may be fractions."""
-    return np.stack([np.interp(np.asarray(places, float), np.arange(len(stations)), column) for column in stations.T], axis=-1)
+    wanted = np.asarray(places, float)
+    known = np.arange(len(stations))
+    return np.stack([np.interp(wanted, known, column) for column in stations.T], axis=-1)
