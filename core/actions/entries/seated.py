@@ -60,6 +60,8 @@ _MOST_TWIST = radians(62)
 _LEAST_TWIST = radians(-16)
 _BUTTOCKS = np.array([(0.0, 0.05, 0.0), (0.0, -0.05, 0.0)])
 _SEAT_WITHIN = 0.07
+_SLIDE_SHARES = np.linspace(0.0, 1.0, 10)
+_LEAST_BORNE = 0.85  # of a slide, since a ray may go between two slats
 _COST_A_METRE_OF_SLIDE = 3.0
 _COST_A_RADIAN_OF_TWIST = 1.0
 _COST_A_RADIAN_OF_SWIVEL = 0.3
@@ -74,7 +76,7 @@ class Perches(NamedTuple):
 
 
 def perches(scenery: Scenery, seated: Track, seat_height: float, chair_station: Floats, side: float) -> Perches:
-    """On one side of the seat, for someone who is to end on the one frame `seated`. Each has the seat under it."""
+    """On one side of the seat, for someone who is to end on the one frame `seated`. The seat is under each slide."""
     size = scenery.size
     options = np.array(list(product(_PERCH_SHIFTS, _FEET_BEARINGS, _FEET_DISTANCES, _HEADINGS)))
     twists = options[:, 1] - options[:, 3]
@@ -84,8 +86,16 @@ def perches(scenery: Scenery, seated: Track, seat_height: float, chair_station: 
     hips = beside(np.r_[middle[:2], chair_station[2]], offsets)
     to_feet = side * (bearings - headings)
     standing = beside(hips, size * distances[:, None] * np.c_[np.cos(to_feet), np.sin(to_feet), 0 * to_feet])
-    origins = ground_of(beside(hips[:, None], size * _BUTTOCKS)).positions + (seat_height + _SEAT_WITHIN) * UP_STANCE
-    is_borne = (scenery.obstacles(chair_station).cast(origins, -UP_STANCE, 2 * _SEAT_WITHIN).obstacles >= 0).all(axis=1)
+    # Nobody sits down on the next stool and slides across the gap.
+    slides = hips[:, None] + _SLIDE_SHARES[:, None] * (np.r_[middle[:2], chair_station[2]] - hips)[:, None]
+    origins = ground_of(beside(slides[:, :, None], size * _BUTTOCKS)).positions
+    origins = origins + (seat_height + _SEAT_WITHIN) * UP_STANCE
+    obstacles = scenery.obstacles(chair_station)
+    under = obstacles.cast(origins, -UP_STANCE, 2 * _SEAT_WITHIN).obstacles
+    names = scenery.situation.own | {part.name for part in scenery.situation.piece.members}
+    own = [number for number, item in enumerate(obstacles.objects) if item.name in names]
+    is_on_the_seat = np.isin(under, own)
+    is_borne = is_on_the_seat[:, 0].all(axis=1) & (is_on_the_seat.any(axis=2).mean(axis=1) >= _LEAST_BORNE)
     costs = _COST_A_METRE_OF_SLIDE * shifts + _COST_A_RADIAN_OF_TWIST * np.abs(to_feet)
     costs += _COST_A_RADIAN_OF_SWIVEL * headings
     return Perches(hips[is_borne], standing[is_borne], costs[is_borne])

@@ -85,7 +85,9 @@ def _bones_of(skeleton: Skeleton) -> Iterator[_Bone]:
         tip = _fingertip(skeleton, name) if end == "hand" else at_the_joint
         tip_length = float(np.linalg.norm(tip))
         below = skeleton.bone_length(name, 1) + tip_length
-        yield _Bone(part=f"{side}_{upper}", start=limb.upper, end=limb.lower, tip=at_the_joint, beyond=below)
+        # A robot's thigh is a crooked row of links, and a line from its hip would run outside them.
+        last_link = int(skeleton.parents[limb.lower])
+        yield _Bone(part=f"{side}_{upper}", start=last_link, end=limb.lower, tip=at_the_joint, beyond=below)
         yield _Bone(part=f"{side}_{lower}", start=limb.lower, end=limb.end, tip=at_the_joint, beyond=tip_length)
         if tip_length > 0:
             yield _Bone(part=name, start=limb.end, end=limb.end, tip=tip, beyond=0.0)

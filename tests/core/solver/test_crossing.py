@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from smart_sockets import SceneObject, plan_scene
+from smart_sockets import SceneObject, Settings, plan_scene
 from smart_sockets.core.actions.standing import standing_goals
 from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.body.ik import solve
@@ -14,7 +14,7 @@ from smart_sockets.core.settings import SKELETON_NAMES
 from smart_sockets.core.solver.checks.crossing import Crossing
 from smart_sockets.core.solver.judge import Judge
 from smart_sockets.core.solver.limits import Limits
-from support import placed, scene_of, table, thing
+from support import placed, scene_of, sofa, table, thing
 
 
 def sheet(*corners):
@@ -36,6 +36,12 @@ def test_a_bone_reads_how_far_its_limb_reaches_past_a_sheet(name):
     assert reason.value == pytest.approx(skeleton.bone_length("left_foot", 1) / 2, abs=0.005)
     assert reason.key == "penetration:Glass"
     assert not readings.values[1].any()
+
+
+@pytest.mark.parametrize("name", SKELETON_NAMES)
+def test_no_bone_goes_through_the_sofa_that_it_rests_on(name):
+    results = plan_scene(scene_of(Sofa=sofa()), Settings(skeleton=name)).slots
+    assert [result.reasons for result in results] == [()] * 3
 
 
 @pytest.mark.parametrize(("top", "is_lifted"), [(0.85, True), (0.95, None), (1.05, None), (1.5, False)])
