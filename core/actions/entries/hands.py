@@ -104,7 +104,10 @@ def _rise_over_the_table(scenery: Scenery, track: Track, hand: str) -> Floats:
     origins[..., 1] = scenery.table.height + _SEEN_OVER_A_TABLE
     hits = scenery.fixed.cast(origins, -UP_STANCE, _SEEN_OVER_A_TABLE + _OVER_A_TABLE)
     rises = hits.points[..., 1] + scenery.size * _OVER_A_TABLE - points[:, :, None, 1]
-    return np.asarray(np.where(hits.obstacles >= 0, rises, 0.0).max(axis=(1, 2), initial=0.0))
+    # Only the table and what is laid on it. The next chair's back may be as high, and a hand goes round that.
+    origins[..., 1] = scenery.table.height + _OVER_A_TABLE
+    is_over_it = scenery.fixed.cast(origins, -UP_STANCE, 2 * _OVER_A_TABLE).obstacles >= 0
+    return np.asarray(np.where(is_over_it & (hits.obstacles >= 0), rises, 0.0).max(axis=(1, 2), initial=0.0))
 
 
 def _smoothly_over(values: Floats, frames: int, smoothing: float) -> Floats:

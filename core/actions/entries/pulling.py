@@ -53,6 +53,8 @@ _FRAMES_A_METRE = 60
 _FEWEST_PULLING_FRAMES = 22
 _STOOPS = np.linspace(0, 1, 15)
 _FULL_BOW = radians(78)
+_FULL_SIDE_BEND = radians(40)
+_BOWS_FOR_A_WRIST_AHEAD = (-0.1, 0.15)  # not at all, and fully
 _FULL_CROUCH = 0.24
 _HIPS_BACK = 0.12
 _STRAIGHTEST_ARM = 0.93
@@ -177,32 +179,39 @@ def _on_the_chair(scenery: Scenery, track: Track, hand: str, grip: Floats, chair
 
 
 def _stoop(scenery: Scenery, track: Track, hand: str, wrists: Floats, holding: Floats, stations: Floats) -> None:
-    """In place: bow, and then crouch, as far as it takes to have the wrists (T, 3) within reach."""
+    """In place: bend, and then crouch, as far as it takes to have the wrists (T, 3) within reach."""
     rig = scenery.rig
     skeleton = rig.skeleton
-    tried = track.rows([0] * len(_STOOPS))
-    _add_stoops(tried, _STOOPS, skeleton.size)
-    first_to_local = matrices_of(seen_from(stations[0], ORIGIN))
-    shoulders_local = transform_points(first_to_local, tried.solved(rig).host_positions[:, skeleton.limbs[hand].upper])
+    is_held = holding > 0.999
     to_local = matrices_of(seen_from(stations, ORIGIN))
     wrists_local = np.einsum("tab,tb->ta", to_local[:, :3, :3], wrists) + to_local[:, :3, 3]
+    # A bow would take the shoulder away from a grip that is beside the hips.
+    forward = float(np.interp(wrists_local[is_held, 2].min() / skeleton.size, _BOWS_FOR_A_WRIST_AHEAD, (0.0, 1.0)))
+    leftward = (1 - forward) * SIDES[hand.partition("_")[0]]
+    tried = track.rows([0] * len(_STOOPS))
+    _add_stoops(tried, _STOOPS, skeleton.size, forward=forward, leftward=leftward)
+    first_to_local = matrices_of(seen_from(stations[0], ORIGIN))
+    shoulders_local = transform_points(first_to_local, tried.solved(rig).host_positions[:, skeleton.limbs[hand].upper])
     arm = _STRAIGHTEST_ARM * (skeleton.bone_length(hand, 0) + skeleton.bone_length(hand, 1))
     short = np.maximum(np.linalg.norm(wrists_local[:, None] - shoulders_local, axis=2) - arm, 0.0)
     needed = _STOOPS[short.argmin(axis=1)]
-    is_held = holding > 0.999
     needed = np.interp(np.arange(len(track)), np.flatnonzero(is_held), needed[is_held])
     before = track.solved(rig).host_positions.copy()
-    _add_stoops(track, holding * smoothed(needed + _STOOPS[1] / 2 * (needed > 0), 5.0), skeleton.size)
+    stoops = holding * smoothed(needed + _STOOPS[1] / 2 * (needed > 0), 5.0)
+    _add_stoops(track, stoops, skeleton.size, forward=forward, leftward=leftward)
     after = track.solved(rig).host_positions
     for limb in HANDS:  # they hang from the shoulders
         shoulder = skeleton.limbs[limb].upper
         track.goals.limbs[limb].position[:] += (after[:, shoulder] - before[:, shoulder]) * (0.6, 0.75, 0.6)
 
 
-def _add_stoops(track: Track, stoops: Floats, size: float) -> None:
+def _add_stoops(track: Track, stoops: Floats, size: float, forward: float, leftward: float) -> None:
+    """In place. `forward` and `leftward` are the shares of a stoop (T,) that are a bow and a bend to the side."""
     root = track.goals.root
-    add_bow(track, _FULL_BOW * stoops)
-    root.position[:] -= size * _HIPS_BACK * stoops[:, None] * about_up(root.angles[:, 0])[:, :, 2]
+    add_bow(track, _FULL_BOW * forward * stoops)
+    root.spine[:, 2] -= _FULL_SIDE_BEND * leftward * stoops
+    root.neck[:, 2] += _FULL_SIDE_BEND * leftward * stoops / 2
+    root.position[:] -= size * _HIPS_BACK * forward * stoops[:, None] * about_up(root.angles[:, 0])[:, :, 2]
     root.position[:, 1] -= size * _FULL_CROUCH * stoops**2
 
 
@@ -218,7 +227,8 @@ def _rest_on_top(scenery: Scenery, track: Track, held: Track, hand: str, chair: 
     radii = skeleton.spheres.radii[spheres]
     shifts = scenery.size * _PALM_HEIGHTS
     points = centres[:, None] + shifts[:, None, None] * UP_STANCE
-    gaps = scenery.gaps(points.reshape(len(rows), -1, 3), chair[rows], radii.max()).reshape(points.shape[:3])
+    gaps = scenery.gaps_to_the_chair(points.reshape(len(rows), -1, 3), chair[rows], radii.max())
+    gaps = gaps.reshape(points.shape[:3])
     presses = np.c_[(radii - gaps).max(axis=2) > _PRESSES_BY, np.ones(len(rows), bool)]
     resting = shifts[np.maximum(presses.argmax(axis=1) - 1, 0)]
     held.goals.limbs[hand].position[:, 1] += np.interp(np.arange(len(held)), rows, resting)

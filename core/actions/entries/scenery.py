@@ -71,11 +71,13 @@ class Scenery:
     def gaps(self, points: Floats, chair_stations: Floats, reach: float) -> Floats:
         """From points (T, K, 3) to the nearest thing, with the chair at a station (T, 3) on each frame."""
         gaps = self.fixed.nearest(points, reach).distances
-        if self.moving is not None:
-            back = matrices_of(seen_from(chair_stations, ORIGIN))
-            at_the_chair = np.einsum("tab,tkb->tka", back[:, :3, :3], points) + back[:, None, :3, 3]
-            gaps = np.minimum(gaps, self.moving.nearest(at_the_chair, reach).distances)
-        return gaps
+        return gaps if self.chair is None else np.minimum(gaps, self.gaps_to_the_chair(points, chair_stations, reach))
+
+    def gaps_to_the_chair(self, points: Floats, chair_stations: Floats, reach: float) -> Floats:
+        assert self.moving is not None
+        back = matrices_of(seen_from(chair_stations, ORIGIN))
+        at_the_chair = np.einsum("tab,tkb->tka", back[:, :3, :3], points) + back[:, None, :3, 3]
+        return self.moving.nearest(at_the_chair, reach).distances
 
     @cached_property
     def _fixed_surroundings(self) -> Surroundings:

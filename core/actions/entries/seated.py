@@ -9,7 +9,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.coordinates import UP_STANCE
 from ...base.curves import smooth_step
-from ...plan.feet import clear_print, footprints_of, lift_of, travel_of
+from ...plan.feet import clear_print, clear_swing, footprints_of, lift_of, travel_of
 from ...plan.track import FEET, HANDS, Track, about_up
 from ..ways.shapes import Curve, add_bow
 from .footwork import Prints, stand_on
@@ -186,15 +186,22 @@ def _step(
     start, end = ends
     first, last = (footprints_of(one, 0)[foot] for one in ends)
     landings = [first]
+    obstacles = scenery.fixed if np.ptp(chair, axis=0).any() else scenery.obstacles(chair[0])
     for goal_share in goals[:-1]:
         wanted = prints_between(first, hips[0], last, hips[1], goal_share)
-        obstacles = scenery.fixed if np.ptp(chair, axis=0).any() else scenery.obstacles(chair[0])
         landings.append(clear_print(scenery.rig.skeleton, foot, wanted, obstacles))
     travel = travel_of(shares)
     turned = start.towards(end, np.diff(goals, prepend=0.0) @ travel)
     goal = track.goals.limbs[foot]
     goal.position[:] = first[:3] + travel.T @ np.diff([*landings, last], axis=0)[:, :3]
-    goal.position[:, 1] += _FOOT_LIFT * scenery.size * lift_of(shares).sum(axis=0)
     goal.pole[:] = turned.goals.limbs[foot].pole
     goal.toe[:] = turned.goals.limbs[foot].toe
-    track.turn(foot)[:] = turned.turn(foot)
+    turns = track.turn(foot)
+    turns[:] = turned.turn(foot)
+    for step_shares in shares:
+        swing = (step_shares > 0) & (step_shares < 1)
+        prints = np.c_[goal.position[swing], np.arctan2(turns[swing, 0, 2], turns[swing, 2, 2])]
+        cleared = clear_swing(scenery.rig.skeleton, foot, prints, lift_of(step_shares[swing]), obstacles)
+        goal.position[swing] = cleared[:, :3]
+        turns[swing] = about_up(cleared[:, 3] - prints[:, 3]) @ turns[swing]
+    goal.position[:, 1] += _FOOT_LIFT * scenery.size * lift_of(shares).sum(axis=0)

@@ -28,6 +28,7 @@ _PRESSES_BY = 0.015
 _HAND_ON_AN_ARMREST = LimbReference(angles=(0.0, 0.0, -6.0), pole=(0.42, -0.54, -0.73))
 _HAND_ON_A_TABLE = LimbReference(position=(0.17, 0.0, 0.35), angles=(-14.0, 0.0, -8.0), pole=(0.45, -0.8, -0.4))
 _WRIST_PAST_A_TABLES_EDGE = (-0.07, 0.04, 0.16)  # the least, the liked and the most
+_WRIST_SHORT_OF_A_CUP = 0.21
 _COST_OF_PASSING_A_TABLE_BY = 25.0
 _WRIST_AHEAD_ON_AN_ARMREST = 0.23
 _WRIST_BACK_A_RADIAN = 0.3
@@ -237,8 +238,9 @@ class ArmOnLedge:
         if self.ledge.is_table:
             least, usual, most = self.ledge.ahead[0] + size * np.array(_WRIST_PAST_A_TABLES_EDGE)
             easy = hips_ahead + size * self._made.position[2]
-            liked = float(np.clip(easy, (least + usual) / 2, max(most, easy)))
-            return _LEDGE_AHEAD.bounded(least, max(most, liked + _LEDGE_AHEAD.high)), liked
+            furthest = float(self.ledge.ahead[1]) - size * _WRIST_SHORT_OF_A_CUP
+            liked = min(max(easy, (least + usual) / 2), furthest)
+            return _LEDGE_AHEAD.bounded(least, min(max(most, liked + _LEDGE_AHEAD.high), furthest)), liked
         if self.ledge.sideways is None:
             liked = hips_ahead + size * (self._made.position[2] - self.reference.hips[2])
             return _LEDGE_AHEAD.around(liked), liked

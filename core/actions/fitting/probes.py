@@ -43,7 +43,7 @@ class Ledge(NamedTuple):
     object: str | None
     sideways: float | None = None
     is_table: bool = False
-    """Then it begins at its one distance ahead, in front of a sitter."""
+    """Then it lies in front of a sitter, and is clear from its first distance ahead to its second."""
 
 
 def lattice(left: ArrayLike, up: ArrayLike, ahead: ArrayLike) -> Floats:

@@ -31,6 +31,7 @@ from .probes import Ledge
 from .propped import ProppedBody
 from .references import SIDES, reference_for
 from .survey import Feet, Survey, back_contact, ledge_contacts, survey
+from .tables import place_for_a_hand
 
 _SHORTEST_ARMREST = 0.2  # ahead of the hips; any shorter, and the hand would hang in the air
 _FURTHEST_TABLE = 0.54  # from the hips, for hands to rest on
@@ -172,10 +173,9 @@ class Rest:
         free_sides = [side for side in ledge_contacts(self.style) if f"{side}_hand" not in self._pins_stance]
         table = self.found.table
         if table is not None and table.edge - self.placement.hips_ahead < _FURTHEST_TABLE * situation.skeleton.size:
-            top = Ledge(
-                ahead=np.array([table.edge]), heights=np.array([table.height]), object=table.object, is_table=True
-            )
-            return dict.fromkeys(free_sides, top)
+            size = situation.skeleton.size
+            places = {side: place_for_a_hand(self.found.obstacles, table, SIDES[side], size) for side in free_sides}
+            return {side: place for side, place in places.items() if place is not None}
         if self.is_seated and not situation.settings.sit.use_armrests:
             return {}
         shortest = self.placement.hips_ahead + _SHORTEST_ARMREST * situation.skeleton.size

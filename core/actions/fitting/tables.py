@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.coordinates import UP_STANCE
+from ...base.coordinates import AHEAD_STANCE, UP_STANCE
 from ...scene.obstacles import Obstacles
-from .probes import lattice
+from .probes import Ledge, lattice
 
 _OVER_THE_SEAT = (0.13, 0.56)  # from a low piano's keys to a counter over a plain stool
 _LOWEST_TOP = 0.6  # anything lower is a coffee table
@@ -18,6 +18,10 @@ _LEVEL_WITHIN = 0.015
 _LAID_WITHIN = 0.05  # mats and plates on a top are part of it
 _SHALLOWEST_TOP = 0.12
 _FEWEST_LANES = 3
+_HAND_LANES = np.arange(0.08, 0.25, 0.01)
+_OVER_THE_PLATES = (0.045, 0.06, 0.075)
+_CLEAR_UP_TO = 0.8
+_LEAST_ROOM_FOR_A_HAND = 0.15
 
 
 class Table(NamedTuple):
@@ -63,3 +67,14 @@ def table_ahead(obstacles: Obstacles, seat_height: float, size: float) -> Table 
         return None
     name = obstacles.name(np.bincount(hits.obstacles[:, 0][is_level]).argmax())
     return Table(height=height, edge=float(max(edge, edges.min())), turn=float(-np.arctan(slope)), object=name)
+
+
+def place_for_a_hand(obstacles: Obstacles, table: Table, sign: float, size: float) -> Ledge | None:
+    """On one side, from the edge to the first cup or jug. With one of those at the edge, there is none."""
+    heights = table.height + np.array(_OVER_THE_PLATES)
+    origins = lattice(left=sign * size * _HAND_LANES, up=heights, ahead=table.edge)
+    room = min(float(obstacles.cast(origins, AHEAD_STANCE, _CLEAR_UP_TO).distances.min()), _CLEAR_UP_TO)
+    if room < size * _LEAST_ROOM_FOR_A_HAND:
+        return None
+    ahead = table.edge + np.array([0.0, room])
+    return Ledge(ahead=ahead, heights=np.full(2, table.height), object=table.object, is_table=True)

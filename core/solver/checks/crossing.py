@@ -82,19 +82,19 @@ def _bones_of(skeleton: Skeleton) -> Iterator[_Bone]:
     for name, limb in skeleton.limbs.items():
         side, _, end = name.partition("_")
         upper, lower = ("arm", "forearm") if end == "hand" else ("thigh", "shin")
-        tip = _fingertip(skeleton, name) if end == "hand" else at_the_joint
-        tip_length = float(np.linalg.norm(tip))
+        last_joint = limb.end if limb.toe is None else limb.toe
+        tip = _tip(skeleton, name, last_joint)
+        tip_length = float(np.linalg.norm(skeleton.rest[last_joint] + tip - skeleton.rest[limb.end]))
         below = skeleton.bone_length(name, 1) + tip_length
         # A robot's thigh is a crooked row of links, and a line from its hip would run outside them.
         last_link = int(skeleton.parents[limb.lower])
         yield _Bone(part=f"{side}_{upper}", start=last_link, end=limb.lower, tip=at_the_joint, beyond=below)
         yield _Bone(part=f"{side}_{lower}", start=limb.lower, end=limb.end, tip=at_the_joint, beyond=tip_length)
         if tip_length > 0:
-            yield _Bone(part=name, start=limb.end, end=limb.end, tip=tip, beyond=0.0)
+            yield _Bone(part=name, start=limb.end, end=last_joint, tip=tip, beyond=0.0)
 
 
-def _fingertip(skeleton: Skeleton, hand: str) -> Floats:
-    """In the wrist's frame. It is the centre of a sphere, and so inside the flesh: a mere touch crosses nothing."""
-    limb = skeleton.limbs[hand]
-    centres = skeleton.rest_centres[skeleton.spheres_of(hand)] - skeleton.rest[limb.end]
-    return centres[(centres @ limb.ahead).argmax()] if len(centres) else np.zeros(3)
+def _tip(skeleton: Skeleton, limb: str, joint: int) -> Floats:
+    """Of the fingers or toes, in a joint's frame. It is the centre of a sphere, so a mere touch crosses nothing."""
+    centres = skeleton.rest_centres[skeleton.spheres_of(limb)] - skeleton.rest[joint]
+    return centres[(centres @ skeleton.limbs[limb].ahead).argmax()] if len(centres) else np.zeros(3)
