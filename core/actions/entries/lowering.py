@@ -18,13 +18,15 @@ from .hands import at_ease, keep_over_the_table, lay_in_the_lap
 from .moves import Kind, Move, joined
 from .scenery import Scenery
 from .scrutiny import Scrutiny
-from .seated import prints_between, shifting, sitting_up
-from .stations import ORIGIN, ground_of, seen_from, stations_of
+from .seated import RHYTHMS, prints_between, shifting, sitting_up
+from .stations import ORIGIN, beside, ground_of, seen_from, stations_of
 
 _SIDEWAYS_FROM = 0.6  # of the distance
 _SWIVEL_SHARES = (0.0, 0.25, 0.5, 0.75)
 _LOWERING_SHARES = (0.35, 0.55, 0.75)
 _BOW_AT_A_TABLE = 10.0  # degrees
+_FURTHEST_SHORT = 0.08
+_LEGS = tuple(f"{side}_{part}" for side in ("left", "right") for part in ("thigh", "shin", "foot"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,7 @@ class Lowering:
         moves, standing = self.arriving(path, drawn, prints, release)
         if not drawn.any():
             return [*moves, self._down(standing, self._key, drawn, self.frames)]
-        seated = self._resting(stations_of(self.seated_at(drawn))[0], prints, drawn)
+        seated = self._resting(self._hips_behind(prints, drawn), prints, drawn)
         return [*moves, self._down(standing, seated, drawn, self.leading_frames), self._scoot(seated, drawn)]
 
     def from_the_side(self, path: Floats, hips: Floats, drawn: Floats, release: Move | None) -> list[Move]:
@@ -113,6 +115,13 @@ class Lowering:
         misses = self.scrutiny.misses(Track.joined(tracks), drawn, parts)
         return np.asarray(misses.reshape(len(tracks), -1).max(axis=0))
 
+    def _hips_behind(self, prints: Prints, drawn: Floats) -> Floats:
+        """Their station on a drawn chair. On a deep one they come down short, and work back during the scoot."""
+        settled = self.seated_at(drawn)
+        ahead = np.mean([prints[foot][2] - footprints_of(settled, 0)[foot][2] for foot in FEET])
+        short = np.clip(ahead, 0.0, _FURTHEST_SHORT * self.scenery.size)
+        return beside(stations_of(settled)[0], (short, 0.0, 0.0))
+
     def _resting(self, hips: Floats, prints: Prints, chair: Floats) -> Track:
         """One frame of sitting upright, between two moves."""
         seated = sitting_up(self.scenery, self._key, hips[None], None if self.rest.is_raised else prints)
@@ -124,9 +133,15 @@ class Lowering:
         return self._shift(Kind.SCOOT, seated, self._key, np.array([drawn, ORIGIN]))
 
     def _shift(self, kind: Kind, start: Track, end: Track, chair: Floats) -> Move:
-        move = shifting(self.scenery, kind, start, end, chair, feet_step=not self.rest.is_raised)
-        self.scrutiny.unweight(move.curve.track, move.chair, _free_between_ends(len(move.chair)))
-        return move
+        """In the first rhythm that keeps the legs clear, or else the one that is nearest to it."""
+        tried: list[tuple[float, Move]] = []
+        for rhythm in RHYTHMS[kind]:
+            move = shifting(self.scenery, kind, rhythm, start, end, chair, feet_step=not self.rest.is_raised)
+            self.scrutiny.unweight(move.curve.track, move.chair, _free_between_ends(len(move.chair)))
+            tried.append((self.scrutiny.misses(move.curve.track, move.chair, _LEGS).max(), move))
+            if tried[-1][0] <= 0:
+                break
+        return min(tried, key=lambda one: one[0])[1]
 
     def _down(self, standing: Track, seated: Track, chair: Floats, count: int) -> Move:
         """With the first bow that is clear, or else the one that is nearest to it."""

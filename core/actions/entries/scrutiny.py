@@ -74,13 +74,13 @@ class Scrutiny:
         measured = {name: max(finding.measured[name] for finding in findings) for name in findings[0].measured}
         return max(findings, key=lambda finding: finding.miss)._replace(measured=measured)
 
-    def misses(self, track: Track, chair_station: Floats, parts: Sequence[str]) -> Floats:
-        """How far the worst of some parts is past its limit on each frame, with the chair at one station."""
+    def misses(self, track: Track, chair: Floats, parts: Sequence[str]) -> Floats:
+        """How far the worst of some parts is past its limit on each frame. The chair has one station, or one a frame."""
         poses = track.poses(self.scenery.rig)
         worst = np.zeros(len(track))
         for judge, allowed in self._judges[_CODES[False]]:
             counts = [criterion.part in parts for criterion in judge.criteria]
-            values = judge.measure(self._batch(judge, poses, np.tile(chair_station, (len(track), 1)))).values
+            values = judge.measure(self._batch(judge, poses, np.broadcast_to(chair, (len(track), 3)))).values
             worst = np.maximum(worst, misses_of(judge, values, allowed)[:, counts].max(axis=1))
         return worst
 

@@ -22,7 +22,7 @@ _SITS_FORWARD_BY = radians(6)
 _KNEES_UP = 0.8
 
 
-class _Rhythm(NamedTuple):
+class Rhythm(NamedTuple):
     """A hitch is a step of each foot and a move of the hips. Its times are shares of it."""
 
     frames: int
@@ -34,14 +34,12 @@ class _Rhythm(NamedTuple):
     """The share of a hitch by which the feet go ahead of the hips. With less than all, they close up at the end."""
 
 
-_RHYTHMS = {
-    Kind.SLIDE: _Rhythm(
-        frames=22, metres=0.16, steps=((0.0, 0.5), (0.5, 1.0)), hips=(0.0, 1.1), bow=radians(4), lead=1.0
-    ),
-    Kind.SCOOT: _Rhythm(
-        frames=30, metres=0.21, steps=((0.0, 0.3), (0.28, 0.58)), hips=(0.52, 1.0), bow=radians(12), lead=0.45
-    ),
-}
+_SLIDE = Rhythm(frames=22, metres=0.16, steps=((0.0, 0.5), (0.5, 1.0)), hips=(0.0, 1.1), bow=radians(4), lead=1.0)
+_SCOOT = Rhythm(frames=30, metres=0.21, steps=((0.0, 0.3), (0.28, 0.58)), hips=(0.52, 1.0), bow=radians(12), lead=0.45)
+_FEET_FIRST = _SCOOT._replace(lead=1.0)  # they are never tucked back among castors
+_SHORT_SCOOT = _SCOOT._replace(frames=24, metres=0.11, lead=0.3)  # a deep seat leaves the knees little play
+RHYTHMS = {Kind.SLIDE: (_SLIDE,), Kind.SCOOT: (_SCOOT, _FEET_FIRST, _SHORT_SCOOT)}
+"""The best first."""
 _TURN_A_HITCH = radians(42)
 _BEFORE = 10  # frames, in which the hands come up
 _AFTER = 12  # frames, in which they come down
@@ -130,9 +128,10 @@ def prints_between(first: Floats, first_hips: Floats, last: Floats, last_hips: F
     return ground_of(first_hips + share * (last_hips - first_hips)).outward(before + share * (after - before))
 
 
-def shifting(scenery: Scenery, kind: Kind, start: Track, end: Track, chair: Floats, feet_step: bool) -> Move:
+def shifting(
+    scenery: Scenery, kind: Kind, rhythm: Rhythm, start: Track, end: Track, chair: Floats, feet_step: bool
+) -> Move:
     """From one seated frame to another, in a few hitches. The chair goes from its first station (2, 3) to its last."""
-    rhythm = _RHYTHMS[kind]
     first, last = stations_of(start)[0], stations_of(end)[0]
     first[2] -= 2 * np.pi * round((first[2] - last[2]) / (2 * np.pi))
     way = last - first
