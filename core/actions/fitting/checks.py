@@ -12,7 +12,7 @@ from ...base.coordinates import AHEAD_STANCE, UP_STANCE
 from ...interactions.contact import Contact, On, Toward
 from ...scene.obstacles import Obstacles
 from ...solver.check import Check, Criterion
-from ...solver.checks.crossing import ARM_PARTS, Crossing
+from ...solver.checks.crossing import THIN_PARTS, Crossing
 from ...solver.checks.footing import Footing
 from ...solver.checks.joint_limits import JointLimits
 from ...solver.checks.placement import Balance, FeetInRegion, LooseArms, Palms, Pins, SeatedTrunk
@@ -76,8 +76,8 @@ class ContactChecks:
         is_working = any(contact.on is On.LOAD or (contact.props_up and contact.limb) for contact in self.contacts)
         return [
             *self._penetrations(),
-            # A leg is too thick to straddle a sheet unnoticed.
-            kept((Crossing, self.obstacles), lambda: Crossing(rig, self.obstacles, limits, ARM_PARTS)),
+            # A thigh or shin is too thick to straddle a sheet unnoticed.
+            kept((Crossing, self.obstacles), lambda: Crossing(rig, self.obstacles, limits, THIN_PARTS)),
             kept(
                 (Touching, self.obstacles, touching, give),
                 lambda: Touching(self.obstacles, list(self._touches(touching, give)), _GAP_SEEN_UP_TO),

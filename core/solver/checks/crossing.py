@@ -19,6 +19,7 @@ from .hit_kernel import HitKernel
 wp.set_module_options(KERNEL_OPTIONS)
 
 ARM_PARTS = tuple(f"{side}_{part}" for side in ("left", "right") for part in ("arm", "forearm", "hand"))
+THIN_PARTS = (*ARM_PARTS, "left_foot", "right_foot")
 _SCALE = 0.1  # so wide that a plain collision is the first reason given
 
 
@@ -95,6 +96,13 @@ def _bones_of(skeleton: Skeleton) -> Iterator[_Bone]:
 
 
 def _tip(skeleton: Skeleton, limb: str, joint: int) -> Floats:
-    """Of the fingers or toes, in a joint's frame. It is the centre of a sphere, so a mere touch crosses nothing."""
-    centres = skeleton.rest_centres[skeleton.spheres_of(limb)] - skeleton.rest[joint]
-    return centres[(centres @ skeleton.limbs[limb].ahead).argmax()] if len(centres) else np.zeros(3)
+    """Of the fingers or toes, in a joint's frame. A fingertip is inside the flesh, so a touch crosses nothing."""
+    spheres = skeleton.spheres_of(limb)
+    if not len(spheres):
+        return np.zeros(3)
+    ahead = skeleton.limbs[limb].ahead
+    centres = skeleton.rest_centres[spheres] - skeleton.rest[joint]
+    furthest = (centres @ ahead).argmax()
+    # A foot's limit is made for its sole, and would let the toes sink into a plinth. So their tip is on the skin.
+    past_the_centre = 0.0 if skeleton.limbs[limb].toe is None else skeleton.spheres.radii[spheres][furthest]
+    return np.asarray(centres[furthest] + past_the_centre * np.asarray(ahead))
