@@ -9,7 +9,7 @@ TRUNK_LEAN = "lean"
 """The code of the trunk's limit. An interaction has the same name by chance, so other code uses this constant."""
 _REPAIR = "Repair it if the miss is small, or generate it again."
 _AGAIN = "Generate it again with another seed."
-_THIN_PARTS_IN_PASSING = {"forearm": 0.027, "hand": 0.018, "foot": 0.02}  # the usual limit is more than their radii
+_THIN_PARTS_IN_PASSING = {"forearm": 0.027, "hand": 0.018, "foot": 0.02}  # the usual limit would bury them
 
 _TABLE = (
     # Poses and their simulations. Depths are under what a viewer would notice by about the collision body's own error.

@@ -177,6 +177,43 @@ def test_a_stool_is_pulled_out_by_its_rim_and_faces_the_table():
     assert result.pose.front[1] > 0.99
 
 
+def test_nobody_sits_down_on_the_next_stool_and_slides_across():
+    stool = table(0.36, 0.36, 0.46)
+    others = (thing(f"Stool{x}", stool, placed(x=x, y=-0.7)) for x in (-0.45, 0.45))
+    scene = scene_of(*dining(y=-0.7, seat=stool).solids, *others)
+    result = solved(scene, Settings(chairs="fixed"))
+    (sitting_down,) = (step.track for step in result.steps if step.name == "sit")
+    assert abs(sitting_down[-1].root_position[0]) < 0.2
+
+
+def test_the_feet_go_ahead_of_a_base_that_spreads_under_them():
+    base = [((-0.04, -0.04, 0.08), (0.04, 0.04, 0.42)), ((-0.3, -0.3, 0), (0.3, 0.3, 0.08))]
+    scene = dining(y=-0.6, seat=[chair()[0], chair()[-1], *base])
+    result = solved(scene)
+    assert stage_names(result)[-3:] == ["step in", "sit", "scoot"]
+    assert deepest(*played(scene, result)) < DEEPEST
+
+
+@pytest.mark.parametrize("base_y", [-0.05, -0.02, 0.01])
+def test_toes_stay_out_of_a_tables_base(base_y):
+    scene = dining(Base=[((-0.5, base_y, 0), (0.5, 0.3, 0.1))])
+    pose = solved(scene).pose
+    feet = pose.skeleton.spheres_of("left_foot", "right_foot")
+    assert (pose.sphere_centres[feet, 1] + pose.skeleton.spheres.radii[feet]).max() < base_y + 0.006
+
+
+def test_hands_stop_short_of_a_jug():
+    near_side = TABLE_EDGE + 0.2
+    scene = dining(Jug=[((-0.3, near_side, 0.75), (-0.05, near_side + 0.1, 0.95))])
+    result = solved(scene)
+    _, motion = played(scene, result)
+    skeleton = motion.poses.skeleton
+    hands = skeleton.spheres_of("left_hand", "right_hand")
+    gaps = box_distances(scene["Jug"], motion.poses.sphere_centres[:, hands].reshape(-1, 3))
+    assert (gaps.reshape(len(motion), -1) - skeleton.spheres.radii[hands]).min() > 0
+    assert {c.part for c in result.binding.contacts if c.object == "Table"} == {"left_hand", "right_hand"}
+
+
 def test_a_chair_of_separate_parts_moves_as_one():
     parts = [thing(f"Part{number}", [box], placed(y=-0.45, yaw=np.pi)) for number, box in enumerate(chair())]
     scene = scene_of(*parts, Table=table(1.8), Floor=slab())
