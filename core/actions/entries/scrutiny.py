@@ -75,7 +75,7 @@ class Scrutiny:
         return max(findings, key=lambda finding: finding.miss)._replace(measured=measured)
 
     def misses(self, track: Track, chair: Floats, parts: Sequence[str]) -> Floats:
-        """How far the worst of some parts is past its limit on each frame. The chair has one station, or one a frame."""
+        """How far the worst of some parts is past its limit on each frame. `chair` is stations (T, 3), or one."""
         poses = track.poses(self.scenery.rig)
         worst = np.zeros(len(track))
         for judge, allowed in self._judges[_CODES[False]]:
