@@ -40,6 +40,7 @@ POSES: list[dict[str, tuple[float, ...]]] = [
 ]
 SAMPLES_A_POSE = 16_000
 STEPS = 3000
+FINGER_RADIUS = 0.008
 
 
 def symmetric_pose(added: dict[str, tuple[float, ...]]) -> Pose:
@@ -148,6 +149,15 @@ def mirrored(joints: Ints, rows: Floats) -> dict[str, list[list[float]]]:
     return table
 
 
+def cover_fingertips(table: dict[str, list[list[float]]], skin: SomaSkin) -> None:
+    """In place. Kimodo curls the right hand unlike the left, which leaves some of its fingertips out of the mirror."""
+    rows = np.array(table["RightHand"])
+    for knuckle, tip in skin.fingertips(symmetric_pose({}), "RightHand"):
+        if (np.linalg.norm(rows[:, :3] - tip, axis=1) - rows[:, 3]).min() > 0.9 * FINGER_RADIUS:
+            centre = tip + FINGER_RADIUS / 2 * unit(knuckle - tip)
+            table["RightHand"].append([*centre.round(4).tolist(), FINGER_RADIUS])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, help="holds skin_standard.npz and skeletons.json")
@@ -159,6 +169,7 @@ def main() -> None:
         joints, rows = first_guess(poses[4])
         credit = "Centre and radius in each joint's frame, fitted to the SOMA skin of NVIDIA Kimodo (Apache-2.0)."
         spheres = mirrored(joints, fit(joints, rows, poses, random))
+        cover_fingertips(spheres, skin)
         write_json(DATA / "soma_spheres.json", {"format": 1, "credit": credit, "spheres": spheres})
         print("Written. Run it again without --write to measure the new spheres.")
         return

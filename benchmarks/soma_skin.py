@@ -37,7 +37,21 @@ class SomaSkin:
         strongest = np.take_along_axis(self._skin["lbs_indices"], self._skin["lbs_weights"].argmax(1)[:, None], 1)
         return np.array(carrier)[strongest[self._skin["faces"][:, 0], 0]]
 
+    def fingertips(self, pose: Pose, hand: str) -> Floats:
+        """The start and end (5, 2, 3) of each finger's last bone, in the frame of a hand such as `LeftHand`."""
+        names = self._table["joint_names"]
+        frames = self._frames(pose)
+        in_hand = (np.linalg.inv(frames[names.index(hand)]) @ frames)[:, :3, 3]
+        ends = [joint for joint, name in enumerate(names) if name.startswith(hand) and name.endswith("End")]
+        return np.array([in_hand[[self._table["parents"][end], end]] for end in ends])
+
     def posed(self, pose: Pose) -> trimesh.Trimesh:
+        moves = (self._frames(pose) @ np.linalg.inv(self._skin["bind_rig_transform"]))[self._skin["lbs_indices"], :3]
+        blended = (moves * self._skin["lbs_weights"][..., None, None]).sum(axis=1)
+        vertices = np.einsum("vij,vj->vi", blended[..., :3], self._skin["bind_vertices"]) + blended[..., 3]
+        return trimesh.Trimesh(vertices, self._skin["faces"], process=False)
+
+    def _frames(self, pose: Pose) -> Floats:
         """Fingers take the relaxed curl that Kimodo gives every 30-joint pose."""
         local = Rotation.from_rotvec(self._table["relaxed_hands_local_axis_angle"]).as_matrix()
         local[[self._table["joint_names"].index(name) for name in pose.skeleton.names]] = pose.local_rotations
@@ -48,10 +62,7 @@ class SomaSkin:
             if parent >= 0:
                 frames[joint, :3, 3] = rest[joint] - rest[parent]
                 frames[joint] = frames[parent] @ frames[joint]
-        moves = (frames @ np.linalg.inv(self._skin["bind_rig_transform"]))[self._skin["lbs_indices"], :3]
-        blended = (moves * self._skin["lbs_weights"][..., None, None]).sum(axis=1)
-        vertices = np.einsum("vij,vj->vi", blended[..., :3], self._skin["bind_vertices"]) + blended[..., 3]
-        return trimesh.Trimesh(vertices, self._skin["faces"], process=False)
+        return frames
 
 
 def depth_under(skin: trimesh.Trimesh, points: Floats) -> Floats:
