@@ -52,7 +52,7 @@ def frames_of_a_way_in():
     stored.show_overlay = False
     call(bpy.ops.smart_sockets.preview)
     call(bpy.ops.screen.animation_cancel)
-    yield from robot.look_at((2.6, 1.0, 0.8), 4.2, 1.15, 0.3)
+    yield from robot.look_at((2.95, 0.7, 0.8), 5.4, 1.0, 1.15)
     moments = (("pull", 0.3), ("pull", 1), ("step in", 0.65), ("sit", 0.45), ("scoot", 0.1), ("scoot", 1))
     area = robot.viewport()[0]
     paths = [OUT / f"frame{number}.png" for number in range(len(moments))]
@@ -60,7 +60,8 @@ def frames_of_a_way_in():
         frame = stages[name].first_frame + round(share * (stages[name].frame_count - 1))
         bpy.context.scene.frame_set(bpy.context.scene.frame_preview_start + frame)
         yield from picture(path.stem, f"420x440+{area.width // 2 - 230}+130")
-    subprocess.run(["montage", *paths, "-tile", "3x2", "-geometry", "+2+2", "-strip", OUT / "way-in.png"], check=True)
+    rows = ["(", *paths[:3], "+append", ")", "(", *paths[3:], "+append", ")"]
+    subprocess.run(["convert", *rows, "-append", "-strip", OUT / "way-in.png"], check=True)
     for path in paths:
         path.unlink()
     call(bpy.ops.smart_sockets.clear_playback)

@@ -9,6 +9,7 @@ TRUNK_LEAN = "lean"
 """The code of the trunk's limit. An interaction has the same name by chance, so other code uses this constant."""
 _REPAIR = "Repair it if the miss is small, or generate it again."
 _AGAIN = "Generate it again with another seed."
+_OWN_WAY = "Make room in front of the seat, move the socket nearer its edge, or loosen this limit."
 _THIN_PARTS_IN_PASSING = {"forearm": 0.027, "hand": 0.018, "foot": 0.02}  # the usual limit would bury them
 
 _TABLE = (
@@ -188,6 +189,7 @@ _TABLE = (
         cause=Cause.BLOCKED,
         sentence="On the way down, the {part} is {value} inside {obstacle} (limit {limit})",
         suggestion="Move {obstacle} further from the socket, or ignore this obstacle.",
+        socket_suggestion=_OWN_WAY,
     ),
     Definition(
         code="way_in",
@@ -198,6 +200,7 @@ _TABLE = (
         cause=Cause.BLOCKED,
         sentence="On the way in, the {part} is {value} inside {obstacle} (limit {limit})",
         suggestion="Move {obstacle} further from the seat, choose the other side, or ignore this obstacle.",
+        socket_suggestion=_OWN_WAY,
     ),
     Definition(
         code="grasp",

@@ -162,6 +162,7 @@ CHANGES = {
     "add": (None, {"object_name": "Twin", "location": (0, 5, 0.45)}),
     "remove": (None, {"slot_id": CHAIR}),
     "flip": (None, {"slot_id": CHAIR}),
+    "set_side": (None, {"slot_id": CHAIR, "side": "left"}),
     "copy_to_similar": (None, {"slot_id": CHAIR}),
     "reset": (None, {"slot_id": CHAIR}),
     "drag": (None, {"slot_id": CHAIR, "handle": "floor_radius", "location": (0.45, -0.5, 0)}),

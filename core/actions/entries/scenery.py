@@ -38,6 +38,11 @@ class Scenery:
         return self.situation.skeleton.size
 
     @cached_property
+    def own(self) -> frozenset[str]:
+        """The names of the seat's own parts."""
+        return self.situation.own | {part.name for part in self.situation.piece.members}
+
+    @cached_property
     def fixed(self) -> Obstacles:
         """All that stays put."""
         return self._fixed_surroundings.around(self.stance_to_world, _REACH)

@@ -22,6 +22,7 @@ from ...solver.check import Check
 from ...solver.checks.crossing import Crossing
 from ...solver.checks.self_collision import SelfCollision
 from ...solver.checks.surfaces import Penetration
+from ...solver.definition import Cause
 from ...solver.detours import Span, avoid
 from ...solver.judge import Judge
 from ...solver.reasons import Reason
@@ -192,6 +193,8 @@ class Scrutiny:
             value=float(readings.values[frame, column]),
             limit=float(allowed[column]),
         )
+        if reason.obstacle in self.scenery.own:
+            reason = replace(reason, cause=Cause.BAD_SOCKET)
         return Finding(float(past.max()), reason, poses[frame], measured, frame=frame)
 
 

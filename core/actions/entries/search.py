@@ -16,6 +16,7 @@ from ...plan.feet import footprints_of
 from ...plan.phase import SolvedPhase
 from ...plan.stage import FPS
 from ...plan.track import Track
+from ...solver.definition import Cause
 from ...solver.reasons import Reason
 from ..fitting.rest import Rest
 from ..standing import spots_with_room, standing_pose
@@ -231,21 +232,28 @@ class WaysIn:
         return Entry(arrival, checked.draft, reasons, checked.finding.measured, tuple(self._tried))
 
     def _nearest_miss(self, walked_up: Arrival | None) -> Entry:
-        """One whose faults the artist has accepted comes first. A way that no walk leads to says least."""
+        """One whose faults the artist has accepted comes first. A way that no walk leads to says least.
+
+        A slide into the seat's own armrest is not why the seat is shut, if something else stopped a plainer way.
+        """
         accepted = self.rest.situation.slot.overrides.accept_anyway
+        by_others = [way.reason for way in self._tried if way.reason and way.reason.cause is not Cause.BAD_SOCKET]
+        by_others.sort(key=lambda reason: reason.obstacle in self.scenery.own)
 
-        def distance(checked: _Checked) -> tuple[bool, float]:
+        def distance(checked: _Checked) -> tuple[bool, bool, float]:
             reasons = [*(checked.arrival.reasons if checked.arrival else ()), *filter(None, [checked.finding.reason])]
-            return not all(reason.is_among(accepted) for reason in reasons), checked.finding.miss
+            is_refused = not all(reason.is_among(accepted) for reason in reasons)
+            is_beside_the_point = is_refused and bool(by_others) and reasons[0].cause is Cause.BAD_SOCKET
+            return is_refused, is_beside_the_point, checked.finding.miss
 
-        if self._checked:
-            entry = self._entry(min(self._checked, key=distance))
+        nearest = min(self._checked, key=distance, default=None)
+        if nearest is not None and not distance(nearest)[1]:
+            entry = self._entry(nearest)
             if entry.arrival.steps or walked_up is None or walked_up.steps:
                 return entry
         usual = self.rest.usual_spot(self.pose)
-        reason = next(
-            (way.reason for way in self._tried if way.reason), Reason.of("no_way_in", point_world=vec3(usual))
-        )
+        stops = [*by_others, *filter(None, (way.reason for way in self._tried))]
+        reason = stops[0] if stops else Reason.of("no_way_in", point_world=vec3(usual))
         return Entry(Arrival((), usual, (reason,)), None, (reason,), {}, tuple(self._tried))
 
 

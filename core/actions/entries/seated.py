@@ -90,8 +90,7 @@ def perches(scenery: Scenery, seated: Track, seat_height: float, chair_station: 
     origins = origins + (seat_height + _SEAT_WITHIN) * UP_STANCE
     obstacles = scenery.obstacles(chair_station)
     under = obstacles.cast(origins, -UP_STANCE, 2 * _SEAT_WITHIN).obstacles
-    names = scenery.situation.own | {part.name for part in scenery.situation.piece.members}
-    own = [number for number, item in enumerate(obstacles.objects) if item.name in names]
+    own = [number for number, item in enumerate(obstacles.objects) if item.name in scenery.own]
     is_on_the_seat = np.isin(under, own)
     is_borne = is_on_the_seat[:, 0].all(axis=1) & (is_on_the_seat.any(axis=2).mean(axis=1) >= _LEAST_BORNE)
     costs = _COST_A_METRE_OF_SLIDE * shifts + _COST_A_RADIAN_OF_TWIST * np.abs(to_feet)

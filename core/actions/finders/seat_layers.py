@@ -41,8 +41,8 @@ def seats_under_loads(piece: Piece, search: Search) -> list[Seat]:
     except NotASeatError:
         if bare and (bare[0].is_backed or bare[0].noun):
             return bare
-        if bare and _is_taken(piece, bare):
-            raise NotASeatError("something is on it") from None
+        if bare and (load := _load_that_takes(piece, bare)):
+            raise NotASeatError(f"{load.name} is on it") from None
         raise
     if bare and _is_hidden(piece, bare, dressed):
         return bare
@@ -87,16 +87,16 @@ def _is_hidden(piece: Piece, bare: list[Seat], dressed: list[Seat]) -> bool:
     if not dressed[0].is_backed:
         return True
     is_turned = _front_world(bare[0]) @ _front_world(dressed[0]) < _SAME_FRONT
-    return rise <= _SUNK_AT_MOST and (bool(is_turned) or _is_taken(piece, bare))
+    return rise <= _SUNK_AT_MOST and (bool(is_turned) or _load_that_takes(piece, bare) is not None)
 
 
-def _is_taken(piece: Piece, bare: list[Seat]) -> bool:
-    """Whether it seats one, and has a load there. What the load leaves free is then no seat."""
+def _load_that_takes(piece: Piece, bare: list[Seat]) -> SceneObject | None:
+    """On a piece that seats one. What the load leaves free is then no seat."""
     if len(bare) > 1:
-        return False
+        return None
     surface = bare[0].surface
     frame = stance_to_world(surface.relief.grid.to_world(bare[0].sides[0].hips), (*_front_world(bare[0]), 0.0))
-    return load_on_seat(piece.members, frame, surface.height) is not None
+    return load_on_seat(piece.members, frame, surface.height)
 
 
 def _front_world(seat: Seat) -> Floats:

@@ -38,7 +38,7 @@ def _with_track(plan: Plan, task: Task, phase: SolvedPhase, before: SolvedPhase 
     actor = plan.actor
     assert actor.skeleton is not None
     keys = {key.frame: key.pose for key in actor.keys if max(phase.first_frame, 1) <= key.frame <= phase.last_frame}
-    if not keys:
+    if phase.track is not None or not keys:
         return phase
     first = max(phase.first_frame - 1, 0)
     follows_a_walk = before is None or bool(

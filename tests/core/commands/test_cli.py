@@ -22,7 +22,7 @@ def export(tmp_path, *arguments):
 
 def test_the_command_and_the_api_write_the_same_files(sample_export, tmp_path, capsys):
     assert export(tmp_path, SAMPLE_ROOM) == 0
-    assert "inside Table" in capsys.readouterr().out
+    assert "inside Chest" in capsys.readouterr().out
     report = load(tmp_path / "out" / "living_room" / "report.json")
     assert report == load(sample_export / "report.json") | {"inputs": report["inputs"]}
     for name in report["files"]:

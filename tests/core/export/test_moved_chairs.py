@@ -72,10 +72,11 @@ def test_an_edit_of_the_last_pose_keeps_the_way_in(exported, tmp_path):
     whole = next(entry for entry in constraints if entry["type"] == "fullbody")
     whole["local_joints_rot"][-1][6] = [0.0, 0.4, 0.0]  # the head turns
     (copy / "constraints.json").write_text(json.dumps(constraints))
-    last = read_plan(copy).actor.phases[-1]
+    first, *_, last = read_plan(copy).actor.phases
     assert last.track is None
     before, after = (previewed(folder).poses for folder in (clip, copy))
-    np.testing.assert_allclose(after.positions[: last.first_frame], before.positions[: last.first_frame], atol=1e-4)
+    way_in = slice(first.first_frame, last.first_frame)
+    np.testing.assert_allclose(after.positions[way_in], before.positions[way_in], atol=1e-4)
     assert np.abs(after.local_rotations[-1] - before.local_rotations[-1]).max() > 0.2
 
 

@@ -94,7 +94,7 @@ def test_masses_and_supports_decide_what_can_be_picked_up(tmp_path):
 
 def test_a_missing_mesh_is_named_and_still_in_the_way(tmp_path):
     scene = scene_with(tmp_path, CHAIR, item("t", "table", (3, 2.3), source_id="gone"))
-    result = plan_scene(scene)
+    result = plan_scene(scene, Settings(chairs="fixed"))
     assert "objects/gone.ply" in result.warnings[0]
     assert result.proposals.refusals == {"t": "its mesh is missing"}
     assert [one.reasons[0].obstacle for one in result.slots] == ["t"]
