@@ -52,7 +52,7 @@ def frames_of_a_way_in():
     stored.show_overlay = False
     call(bpy.ops.smart_sockets.preview)
     call(bpy.ops.screen.animation_cancel)
-    yield from robot.look_at((2.95, 0.7, 0.8), 5.4, 1.0, 1.15)
+    yield from robot.look_at((3.1, 0.7, 0.7), 5.4, 1.0, 1.75)
     moments = (("pull", 0.3), ("pull", 1), ("step in", 0.65), ("sit", 0.45), ("scoot", 0.1), ("scoot", 1))
     area = robot.viewport()[0]
     paths = [OUT / f"frame{number}.png" for number in range(len(moments))]
@@ -93,7 +93,7 @@ def script():
     call(bpy.ops.smart_sockets.drag, handle="left_hand", location=hand + Vector((0.2, -0.1, 0.16)))
     call(bpy.ops.smart_sockets.drag, handle="start", location=(1.15, -1.1, 0))
     yield from settled()
-    yield from robot.look_at((2.3, -0.55, 0.62), 3.5, 1.12, 0.35)
+    yield from robot.look_at((2.3, -0.55, 0.62), 3.5, 1.12, -0.45)
     yield from picture("handles")
 
     call(bpy.ops.smart_sockets.edit_pose)

@@ -14,7 +14,7 @@ from ...core.body.figure import figure_of
 from ...core.body.pose import Pose
 from ...core.export.inspection import Miss
 from ...core.results import SlotResult
-from ...core.scene.model import Scene
+from ...core.scene.model import Scene, SceneObject
 from ...core.scene.pieces import bounds_of
 from ...core.scene.routes import resample
 from ...core.schemas import Slot
@@ -104,6 +104,8 @@ class _Person(NamedTuple):
     pose: Pose
     reasons: Collection[Reason]
     alpha: float
+    moved: tuple[tuple[SceneObject, Floats], ...] = ()
+    """Such as the chair that they have pulled out, without which they would sit on air."""
 
 
 class Sketcher:
@@ -125,7 +127,8 @@ class Sketcher:
             marks = _ring(centre, _OTHER_RING), _arrow(centre, front, _OTHER_RING, _OTHER_ARROW)
             strokes.setdefault(colour, []).extend(marks)
             if result and result.accepted and result.pose and is_result_for(result, slot, geometry):
-                people.append(_Person(result.pose, result.reasons, _OTHERS_ALPHA))
+                moved = tuple(_moves_of(result, geometry))
+                people.append(_Person(result.pose, result.reasons, _OTHERS_ALPHA, moved))
         self._other_lines = [Lines(np.concatenate(parts), colour, _USUAL) for colour, parts in strokes.items()]
         self._other_people = people[:_MOST_GHOSTS]
 
@@ -202,15 +205,19 @@ def _clip_lines(result: SlotResult, geometry: Scene) -> Iterator[Lines]:
         chevrons = [_arrow(path[index], unit(path[index + 1] - path[index]), 0.0, 0.0) for index in marked]
         yield Lines(np.concatenate([_segments(path), _ring(positions[0], _START_RING), *chevrons]), ROUTE, _ROUTE_WIDTH)
         yield Lines(_arrow(positions[-1], np.array(keys[-1].front), 0.0, _ARRIVAL_ARROW), JOINT, _BOLD)
-    moved = [pair for part in result.chain if part.binding for pair in part.binding.moved.items()]
     for phase in result.timeline.phases if result.timeline else ():
         for name, places in phase.furniture_tracks.items():
             if name in geometry and np.ptp(places, axis=0).any():
                 yield Lines(_chair_path(name, places, phase.floor, geometry), SOCKET, _ROUTE_WIDTH)
-    for name, matrix in moved:
+    for item, move in (pair for part in result.chain for pair in _moves_of(part, geometry)):
+        yield Lines(transform_points(move, item.corners_world)[_BOX_EDGES], SOCKET, _USUAL)
+
+
+def _moves_of(result: SlotResult, geometry: Scene) -> Iterator[tuple[SceneObject, Floats]]:
+    """Each object that is elsewhere in the key pose, and the move (4, 4) that takes it there in the world."""
+    for name, matrix in result.binding.moved.items() if result.binding else ():
         for member in geometry.family(name) if name in geometry else ():
-            move = matrix @ np.linalg.pinv(geometry[name].object_to_world)
-            yield Lines(transform_points(move, geometry[member].corners_world)[_BOX_EDGES], SOCKET, _USUAL)
+            yield geometry[member], matrix @ np.linalg.pinv(geometry[name].object_to_world)
 
 
 def _chair_path(name: str, places: Floats, floor: float, geometry: Scene) -> Floats:
@@ -221,14 +228,20 @@ def _chair_path(name: str, places: Floats, floor: float, geometry: Scene) -> Flo
     return _arrow(first, unit(last - first), 0.0, float(np.linalg.norm(last - first)))
 
 
-def _ghost(pose: Pose, reasons: Collection[Reason], alpha: float) -> Ghost:
+def _ghost(pose: Pose, reasons: Collection[Reason], alpha: float, moved: Iterable[tuple[SceneObject, Floats]]) -> Ghost:
     figure = figure_of(pose.skeleton, _GHOST_DETAIL)
     points, normals = figure.posed(pose)
     offending = np.isin(pose.skeleton.parts, list(offending_parts(reasons)))[figure.parts]
     light = _AMBIENT_LIGHT + (1 - _AMBIENT_LIGHT) * normals @ _LIGHT
     colours = np.where(offending[:, None], REJECTED, _GHOST) * light[:, None]
     alphas = np.where(offending, max(alpha, _OFFENDING_ALPHA), alpha)
-    return Ghost(points=points, colours=np.c_[colours, alphas], faces=figure.faces)
+    ghost = Ghost(points=points, colours=np.c_[colours, alphas], faces=figure.faces)
+    for item, move in moved:
+        if item.mesh is not None:
+            ghost.faces = np.r_[ghost.faces, item.mesh.faces + len(ghost.points)]
+            ghost.points = np.r_[ghost.points, transform_points(move, item.vertices_world())]
+            ghost.colours = np.r_[ghost.colours, np.tile((*SOCKET, alpha), (len(item.mesh.vertices), 1))]
+    return ghost
 
 
 def offending_parts(reasons: Collection[Reason]) -> set[str]:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import smart_sockets
-from smart_sockets.addon.handles.kinds import Handle
+from smart_sockets.addon.handles.kinds import SOCKET, Handle
 from smart_sockets.addon.session import get_session
 from smart_sockets.core.base.coordinates import right_of
 from smart_sockets.core.commands.cli import main
@@ -567,6 +567,20 @@ def test_the_person_follows_every_update_of_a_drag_and_goes_back_if_it_is_droppe
         )
     live.end_drag()
     np.testing.assert_array_equal(solved(workshop, slot_id).pose.positions, before.positions)
+
+
+def test_the_other_sitters_at_a_table_have_a_ghost_of_their_chair_under_them(blender):
+    blender_thing(blender, "Table", table(1.8))
+    blender_thing(blender, "Chair", chair(), location=(0, 0.45, 0))
+    blender_thing(blender, "Other", chair(), location=(0, -0.45, 0), rotation_euler=(0, 0, np.pi))
+    blender.ops.smart_sockets.find()
+    solved(blender, CHAIR)
+    live = get_session().live
+    hips = live.results.latest["sit:Other:slot0"].pose.root_position
+    ghost = live.picture.ghosts[0]
+    seat = ghost.points[np.isclose(ghost.colours[:, :3], SOCKET).all(axis=1)]
+    assert seat[:, 1].min() < hips[1] - 0.1 < -0.75
+    assert seat[:, 2].min() == pytest.approx(0, abs=1e-5)
 
 
 def test_steps_show_as_one_row_and_export_as_one_clip(workshop, tmp_path):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints, unit
+from ...base.arrays import Bools, Floats, Ints, unit
 from ...base.coordinates import transform_points
 from ...body.poses import Poses
 from ...scene.samples import surface_points_world
@@ -42,13 +42,23 @@ def body_depth(comparison: Comparison) -> Iterator[Series]:
         for carry in (carry for carry in actor.carries if part in carry.hands):
             held = slice(carry.first_frame, carry.last_frame + 1)
             depths[held][names[held] == carry.object] = -np.inf
-        limits = np.tile(comparison.limits("penetration", part)[:, None], len(spheres))
+        in_passing = comparison.limits("way_in", part) * _is_on_a_way_in(comparison)
+        limits = np.tile(np.maximum(comparison.limits("penetration", part), in_passing)[:, None], len(spheres))
         past = planned.obstacle[:, spheres] - comparison.limits("penetration", part, changed=False)[frames, None]
         past[~is_accepted] = -np.inf
         for name in set(planned.names[:, spheres][past > 0]):
             limits[names == name] += past[planned.names[:, spheres] == name].max() + _PAST_THE_KEY_POSE
         worst = np.arange(len(comparison)), (depths - limits).argmax(axis=1)
         yield Series(part, np.maximum(depths[worst], 0.0), limits[worst], names[worst], is_split_by_obstacle=True)
+
+
+def _is_on_a_way_in(comparison: Comparison) -> Bools:
+    """For each frame: whether it is among the moves into a seat or out of it, which were planned to their own limits."""
+    found = np.zeros(len(comparison), bool)
+    for task in comparison.actor.tasks:
+        if any(phase.leads_in for phase in task.phases):
+            found[task.phases[0].first_frame : task.phases[-1].key_frame] = True
+    return found
 
 
 @MEASURES.add("load_depth")

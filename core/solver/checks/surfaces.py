@@ -21,9 +21,10 @@ from .sphere_sets import pack
 wp.set_module_options(KERNEL_OPTIONS)
 
 # How far a surface may press in before it starts to cost. Soles are rounder as spheres than in the flesh.
-_COMFORT = {"pelvis": 0.022, "thigh": 0.022, "torso": 0.008, "shin": 0.002, "foot": 0.012, "hand": 0.001}
+_COMFORT = {"pelvis": 0.022, "thigh": 0.022, "torso": 0.008, "shin": 0.0, "foot": 0.012, "hand": 0.001}
 _USUAL_COMFORT = 0.002
-_DEPTH_SCALES = {"hand": 0.002}  # a finger is so thin that a few millimetres show
+# A few millimetres show on a finger, and hang a calf on a chair's rung so that the foot bears nothing.
+_DEPTH_SCALES = {"hand": 0.002, "shin": 0.002}
 _USUAL_DEPTH_SCALE = 0.005
 _USUAL_ERROR = wp.constant(0.002)
 _ANY_DIRECTION = (0.0, 0.0, 0.0, -1.0)
