@@ -53,7 +53,7 @@ def body_depth(comparison: Comparison) -> Iterator[Series]:
 
 
 def _is_on_a_way_in(comparison: Comparison) -> Bools:
-    """For each frame: whether it is among the moves into a seat or out of it, which were planned to their own limits."""
+    """Which frames are among the moves into a seat or out of it. Those are planned to limits of their own."""
     found = np.zeros(len(comparison), bool)
     for task in comparison.actor.tasks:
         if any(phase.leads_in for phase in task.phases):
