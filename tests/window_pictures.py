@@ -52,7 +52,7 @@ def frames_of_a_way_in():
     stored.show_overlay = False
     call(bpy.ops.smart_sockets.preview)
     call(bpy.ops.screen.animation_cancel)
-    yield from robot.look_at((3.1, 0.7, 0.7), 5.4, 1.0, 1.75)
+    yield from robot.look_at((3.1, 0.65, 0.7), 5.4, 1.0, 1.1)
     moments = (("pull", 0.3), ("pull", 1), ("step in", 0.65), ("sit", 0.45), ("scoot", 0.1), ("scoot", 1))
     area = robot.viewport()[0]
     paths = [OUT / f"frame{number}.png" for number in range(len(moments))]

@@ -21,6 +21,7 @@ wp.set_module_options(KERNEL_OPTIONS)
 ARM_PARTS = tuple(f"{side}_{part}" for side in ("left", "right") for part in ("arm", "forearm", "hand"))
 THIN_PARTS = (*ARM_PARTS, "left_foot", "right_foot")
 _SCALE = 0.1  # so wide that a plain collision is the first reason given
+_FOOT_SCALE = 0.015  # a foot's depth stops growing once its toes are through, so only this steers a search out again
 
 
 class _Bone(NamedTuple):
@@ -62,7 +63,13 @@ class Crossing:
     def __init__(self, rig: Rig, obstacles: Obstacles, limits: Limits, parts: Collection[str] = ()) -> None:
         bones = [bone for bone in _bones_of(rig.skeleton) if not parts or bone.part in parts]
         self.criteria = [
-            Criterion(code="crossing", part=bone.part, limit=limits.of("crossing", bone.part), comfort=0, scale=_SCALE)
+            Criterion(
+                code="crossing",
+                part=bone.part,
+                limit=limits.of("crossing", bone.part),
+                comfort=0,
+                scale=_FOOT_SCALE if bone.part.endswith("foot") else _SCALE,
+            )
             for bone in bones
         ]
         self._obstacles = obstacles
