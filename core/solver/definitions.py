@@ -324,7 +324,7 @@ _TABLE = (
         code="chair_blocked",
         label="Chair Blocked",
         cause=Cause.BLOCKED,
-        sentence="{name} runs into {obstacle} after {value} of being pulled out (it needs {limit})",
+        sentence="{name} runs into {obstacle} after {value} of being pulled out (a full pull is {limit})",
         suggestion="Clear the floor behind the chair, or ignore this obstacle.",
     ),
     Definition(

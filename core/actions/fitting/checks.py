@@ -15,7 +15,7 @@ from ...solver.check import Check, Criterion
 from ...solver.checks.crossing import THIN_PARTS, Crossing
 from ...solver.checks.footing import Footing
 from ...solver.checks.joint_limits import JointLimits
-from ...solver.checks.placement import Balance, FeetInRegion, LooseArms, Palms, Pins, SeatedTrunk
+from ...solver.checks.placement import Balance, FeetInRegion, LooseArms, Palms, Pins, SeatedTrunk, Tipping
 from ...solver.checks.self_collision import SelfCollision
 from ...solver.checks.surfaces import Patch, Penetration, Touching
 from ..situation import Situation
@@ -65,6 +65,8 @@ class ContactChecks:
     regions: Mapping[str, tuple[Floats, float]] = field(default_factory=dict)
     cushion: Cushion | None = None
     load: HandledLoad | None = None
+    tipping_edge: float | None = None
+    """How far ahead a seat is level, if nothing else bears the sitter."""
 
     def all(self) -> list[Check]:
         situation = self.situation
@@ -143,6 +145,8 @@ class ContactChecks:
         limits = self.situation.limits
         if any(contact.is_seat for contact in self.contacts):
             yield SeatedTrunk(skeleton, limits)
+        if self.tipping_edge is not None:
+            yield Tipping(skeleton, self.tipping_edge)
         if standing := [contact.part for contact in self.contacts if contact.is_foot and contact.on is On.FLOOR]:
             yield Footing(skeleton, self.situation.surroundings, self.obstacles, limits, standing)
         for name, (centre, radius) in self.regions.items():

@@ -80,10 +80,11 @@ def bearers(obstacles: Obstacles, height: float, size: float) -> set[str]:
     return {name for number in numbers[counts > 0.3 * counts.sum()] if (name := obstacles.name(number))}
 
 
-def front_edge(obstacles: Obstacles, height: float, size: float) -> float:
+def front_edge(obstacles: Obstacles, height: float, size: float, drop: float = 0.1) -> float:
+    """How far ahead a seat goes under the thighs before it has dropped by some metres."""
     ahead = np.arange(0.0, 0.9, 0.015)
     origins = lattice(left=(-0.11 * size, 0.11 * size), up=height + 0.15, ahead=ahead)
-    is_solid = (obstacles.cast(origins, -UP_STANCE, reach=0.25).obstacles >= 0).any(axis=(0, 1))
+    is_solid = (obstacles.cast(origins, -UP_STANCE, reach=0.15 + drop).obstacles >= 0).any(axis=(0, 1))
     ends = np.r_[0.0, ahead[is_solid]]
     return float(ends[(np.diff(ends, append=np.inf) > _WIDEST_SEAM).argmax()])
 

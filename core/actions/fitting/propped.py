@@ -171,7 +171,7 @@ class ProppedBody:
             ahead = bar_ahead - _ANKLE_BEHIND_A_FOOTREST * size - self.placement.hips_ahead
             heel_lift = _FOOTREST_HEEL_LIFT
         else:  # the thighs slope down a little
-            up = -self._knee_over_hip_joint - 0.04 * size
+            up = -self._knee_over_hip_joint - 0.07 * size
             ahead = 0.95 * self._skeleton.bone_length("left_foot", 0)
             heel_lift = _HANGING_HEEL_LIFT
         play = _RAISED_FEET_AHEAD.around(ahead)

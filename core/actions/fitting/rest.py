@@ -27,7 +27,7 @@ from .checks import ContactChecks
 from .legs import Legs
 from .placements import Placement, on_a_seat, on_the_feet
 from .posture import Posture, PosturePart
-from .probes import Ledge
+from .probes import Ledge, front_edge
 from .propped import ProppedBody
 from .references import SIDES, reference_for
 from .survey import Feet, Survey, back_contact, ledge_contacts, survey
@@ -40,6 +40,7 @@ _FURTHEST_USUAL_SPOT = 0.6
 _SPOTS_BEFORE_A_SEAT = (0.28, 0.85)
 _AROUND_A_WALKS_END = 0.25
 _ONE_STEP = 0.45
+_LEVEL_WITHIN = 0.015
 _ON_THE_FLOOR_UP_TO = 2.1  # ankle heights
 
 
@@ -100,6 +101,7 @@ class Rest:
             pins_stance=self._pins_stance,
             regions={name: self._circle(socket) for name, socket in self._regions.items()},
             cushion=self.found.cushion,
+            tipping_edge=self._tipping_edge,
         )
         judge = Judge(checks.all(), self.found.obstacles, situation.own)
         effort = 1 if len(posture.loose_arms) == len(SIDES) else 2
@@ -161,6 +163,12 @@ class Rest:
     @cached_property
     def _pins_stance(self) -> dict[str, Floats]:
         return {part: transform_points(self._world_to_stance, pin) for part, pin in self.situation.pins_world.items()}
+
+    @property
+    def _tipping_edge(self) -> float | None:
+        if self.feet is not Feet.HANGING:
+            return None
+        return front_edge(self.found.obstacles, self.found.height, self.situation.skeleton.size, _LEVEL_WITHIN)
 
     @property
     def is_seated(self) -> bool:

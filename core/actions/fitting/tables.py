@@ -19,6 +19,8 @@ _LAID_WITHIN = 0.05  # mats and plates on a top are part of it
 _SHALLOWEST_TOP = 0.12
 _FEWEST_LANES = 3
 _HAND_LANES = np.arange(0.08, 0.25, 0.01)
+_UNDER_A_PALM = np.array([0.12, 0.17])
+_FURTHEST_PAST_THE_EDGE = 0.12
 _OVER_THE_PLATES = (0.045, 0.06, 0.075)
 _CLEAR_UP_TO = 0.8
 _LEAST_ROOM_FOR_A_HAND = 0.15
@@ -71,10 +73,17 @@ def table_ahead(obstacles: Obstacles, seat_height: float, size: float) -> Table 
 
 def place_for_a_hand(obstacles: Obstacles, table: Table, sign: float, size: float) -> Ledge | None:
     """On one side, from the edge to the first cup or jug. With one of those at the edge, there is none."""
+    # The edge under a hand may be further off than the one ahead, on a round table or at a corner.
+    aheads = table.edge + np.arange(_STEP / 2, _FURTHEST_PAST_THE_EDGE, _STEP)
+    over_it = lattice(left=sign * size * _UNDER_A_PALM, up=table.height + _LAID_WITHIN, ahead=aheads)
+    is_under = (obstacles.cast(over_it, -UP_STANCE, _LAID_WITHIN + 2 * _LEVEL_WITHIN).obstacles >= 0).all(axis=(0, 1))
+    if not is_under.any():
+        return None
+    edge = float(aheads[is_under.argmax()]) - _STEP / 2
     heights = table.height + np.array(_OVER_THE_PLATES)
-    origins = lattice(left=sign * size * _HAND_LANES, up=heights, ahead=table.edge)
+    origins = lattice(left=sign * size * _HAND_LANES, up=heights, ahead=edge)
     room = min(float(obstacles.cast(origins, AHEAD_STANCE, _CLEAR_UP_TO).distances.min()), _CLEAR_UP_TO)
     if room < size * _LEAST_ROOM_FOR_A_HAND:
         return None
-    ahead = table.edge + np.array([0.0, room])
+    ahead = edge + np.array([0.0, room])
     return Ledge(ahead=ahead, heights=np.full(2, table.height), object=table.object, is_table=True)

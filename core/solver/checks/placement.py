@@ -45,6 +45,19 @@ class SeatedTrunk:
         return Readings.on_body(values, joints[:, [0, 0, self._neck, self._neck]])
 
 
+class Tipping:
+    """A sitter whose feet hang would rather have their centre of mass behind the `edge` that they could tip over."""
+
+    def __init__(self, skeleton: Skeleton, edge: float) -> None:
+        self._weights = skeleton.sphere_masses / skeleton.mass
+        self._edge = edge
+        self.criteria = [Criterion("tipping", "pelvis", limit=np.inf, comfort=-0.08, scale=0.01)]
+
+    def measure(self, poses: PoseBatch) -> Readings:
+        centre = self._weights @ poses.host_centres
+        return Readings.on_body(centre[:, 2:] - self._edge, centre[:, None])
+
+
 class FeetInRegion:
     """Ankles are over a circle of the floor."""
 

@@ -202,6 +202,13 @@ def test_toes_stay_out_of_a_tables_base(base_y):
     assert (pose.sphere_centres[feet, 1] + pose.skeleton.spheres.radii[feet]).max() < base_y + 0.006
 
 
+def test_no_hand_rests_on_the_air_past_a_tables_corner():
+    result = solved(
+        scene_of(thing("Chair", chair(), placed(x=0.8, y=-0.75, yaw=np.pi)), Table=[table(1.8)[0]], Floor=slab())
+    )
+    assert {c.part for c in result.binding.contacts if c.object == "Table"} == {"left_hand"}
+
+
 def test_hands_stop_short_of_a_jug():
     near_side = TABLE_EDGE + 0.2
     scene = dining(Jug=[((-0.3, near_side, 0.75), (-0.05, near_side + 0.1, 0.95))])

@@ -55,6 +55,14 @@ def simulate(capsys, clip, *arguments):
     return answer["moments"]
 
 
+def test_someone_whose_feet_hang_does_not_tip_off_a_small_stool(tmp_path, capsys):
+    seat = trimesh.creation.cylinder(0.16, segment=[(0, 0, 0.74), (0, 0, 0.77)], sections=24)
+    stool = seat + trimesh.creation.cylinder(0.04, segment=[(0, 0, 0), (0, 0, 0.74)])
+    clip = exported(tmp_path / "room", scene_of(SceneObject("Stool", Mesh(stool.vertices, stool.faces))))
+    assert load(clip / "primitive_constraints.json")["keyframe_targets"]["left_foot"]["xyz"][2] > 0.25
+    assert [codes(moment) for moment in simulate(capsys, clip)] == [set()]
+
+
 def codes(moment):
     return {reason["code"] for reason in moment["reasons"]}
 
