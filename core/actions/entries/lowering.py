@@ -136,7 +136,7 @@ class Lowering:
         """In the first rhythm that keeps the legs clear, or else the one that is nearest to it."""
         tried: list[tuple[float, Move]] = []
         for rhythm in RHYTHMS[kind]:
-            move = shifting(self.scenery, kind, rhythm, start, end, chair, feet_step=not self.rest.is_raised)
+            move = shifting(self.scenery, kind, rhythm, start, end, chair)
             self.scrutiny.unweight(move.curve.track, move.chair, _free_between_ends(len(move.chair)))
             tried.append((self.scrutiny.misses(move.curve.track, move.chair, _LEGS).max(), move))
             if tried[-1][0] <= 0:

@@ -47,7 +47,6 @@ _HANDS_LEAD_FRAMES = 30
 _HANDS_REACH_AHEAD = 0.4  # of the way that a scoot has still to go
 _HANDS_FADE = 8  # frames
 _FOOT_LIFT = 0.025
-_RAISED_FEET_FREEDOM = 0.7
 
 _PERCH_SHIFTS = (0.05, 0.13, 0.22, 0.32, 0.42, 0.56, 0.72, 0.9)  # of the hips, towards the side that they come from
 _PERCH_FORWARD = 0.08  # when fully turned, to keep a shoulder off the backrest
@@ -127,9 +126,7 @@ def prints_between(first: Floats, first_hips: Floats, last: Floats, last_hips: F
     return ground_of(first_hips + share * (last_hips - first_hips)).outward(before + share * (after - before))
 
 
-def shifting(
-    scenery: Scenery, kind: Kind, rhythm: Rhythm, start: Track, end: Track, chair: Floats, feet_step: bool
-) -> Move:
+def shifting(scenery: Scenery, kind: Kind, rhythm: Rhythm, start: Track, end: Track, chair: Floats) -> Move:
     """From one seated frame to another, in a few hitches. The chair goes from its first station (2, 3) to its last."""
     first, last = stations_of(start)[0], stations_of(end)[0]
     first[2] -= 2 * np.pi * round((first[2] - last[2]) / (2 * np.pi))
@@ -160,13 +157,12 @@ def shifting(
             track.goals.limbs[hand].position[:] += _HANDS_REACH_AHEAD * leading[:, None] * to_go
     keep_over_the_table(scenery, track, smooth_step(frames / _HANDS_FADE) * smooth_step(frames[::-1] / _HANDS_FADE))
 
-    aloft = np.tile(_RAISED_FEET_FREEDOM * lift_of(frames / frames[-1])[:, None], len(FEET))
-    if feet_step:
-        order = FEET if way[2] + way[1] > 0 else FEET[::-1]
-        for foot, (lifts, lands) in zip(order, rhythm.steps, strict=True):
-            shares = (times - lifts) / (lands - lifts)
-            _step(scenery, track, foot, (start, end), (first, last), goals, shares, chair)
-            aloft[:, FEET.index(foot)] = lift_of(shares).sum(axis=0) / 2
+    aloft = np.zeros((len(frames), len(FEET)))
+    order = FEET if way[2] + way[1] > 0 else FEET[::-1]
+    for foot, (lifts, lands) in zip(order, rhythm.steps, strict=True):
+        shares = (times - lifts) / (lands - lifts)
+        _step(scenery, track, foot, (start, end), (first, last), goals, shares, chair)
+        aloft[:, FEET.index(foot)] = lift_of(shares).sum(axis=0) / 2
     return Move(kind, Curve(track, aloft, stays_down=False), between(chair[0], chair[1], progress))
 
 

@@ -221,6 +221,14 @@ def test_hands_stop_short_of_a_jug():
     assert {c.part for c in result.binding.contacts if c.object == "Table"} == {"left_hand", "right_hand"}
 
 
+def test_a_bar_stool_is_climbed_one_foot_at_a_time():
+    scene = scene_of(Chair=table(0.34, 0.34, 0.76), Floor=slab())
+    _, motion = played(scene, solved(scene))
+    ankles = motion.poses.positions[:, [motion.poses.skeleton.index(f"{side}Foot") for side in ("Left", "Right")]]
+    assert ankles[-1, :, 2].min() > 0.2
+    assert np.linalg.norm(np.diff(ankles[-60:], axis=0), axis=2).min(axis=1).sum() < 0.08
+
+
 def test_a_chair_of_separate_parts_moves_as_one():
     parts = [thing(f"Part{number}", [box], placed(y=-0.45, yaw=np.pi)) for number, box in enumerate(chair())]
     scene = scene_of(*parts, Table=table(1.8), Floor=slab())
