@@ -40,7 +40,7 @@ class _StepTimes(NamedTuple):
 _STEPS_BEFORE = _StepTimes(first=(0.0, 0.24), second=(0.24, 0.48))
 _STEPS_AFTER_RISING = _StepTimes(first=(0.5, 0.75), second=(0.75, 1.0))
 _STEPS_ONCE_BORNE = _StepTimes(first=(0.62, 0.81), second=(0.81, 1.0))
-_STEPS_OF_A_HOP = _StepTimes(first=(0.08, 0.42), second=(0.42, 0.82))  # one foot bears the body until the seat does
+_STEPS_OF_A_HOP = _StepTimes(first=(0.0, 0.36), second=(0.3, 0.7))  # one foot bears the body until the seat does
 
 
 class Curve(NamedTuple):
