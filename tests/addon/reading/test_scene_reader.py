@@ -450,7 +450,7 @@ def test_a_chair_of_the_wrong_size_gets_the_factor(blender, capfd, height, in_pa
 def test_text_is_an_obstacle(blender):
     blender_thing(blender, "Chair", chair())
     sign = linked(blender, "Sign", blender.data.curves.new("Sign", "FONT"), rotation_euler=(pi / 2, 0, 0))
-    sign.data.body, sign.data.extrude, sign.data.align_x, sign.location = "HIH", 0.1, "CENTER", (0, -0.42, 0)
+    sign.data.body, sign.data.extrude, sign.data.align_x, sign.location = "WWW", 0.1, "CENTER", (0, -0.42, 0)
     blender.context.view_layer.update()
     scene = smart_sockets.scene_from_blender()
     assert [item.name for item in scene.solids] == ["Chair", "Sign"]
