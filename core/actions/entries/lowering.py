@@ -1,5 +1,6 @@
 """The moves from careful steps to the key pose: stepping up to the seat, sitting down, and sliding or scooting in."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +19,7 @@ from .hands import at_ease, keep_over_the_table, lay_in_the_lap
 from .moves import Kind, Move, joined
 from .scenery import Scenery
 from .scrutiny import Scrutiny
-from .seated import RHYTHMS, prints_between, shifting, sitting_up
+from .seated import RHYTHMS, Rhythm, prints_between, shifting, sitting_up
 from .stations import ORIGIN, beside, ground_of, seen_from, stations_of
 
 _SIDEWAYS_FROM = 0.6  # of the distance
@@ -133,30 +134,38 @@ class Lowering:
         return self._shift(Kind.SCOOT, seated, self._key, np.array([drawn, ORIGIN]))
 
     def _shift(self, kind: Kind, start: Track, end: Track, chair: Floats) -> Move:
-        """In the first rhythm that keeps the legs clear, or else the one that is nearest to it."""
-        tried: list[tuple[float, Move]] = []
-        for rhythm in RHYTHMS[kind]:
+        """In the rhythm that best keeps the legs clear."""
+
+        def move_in(rhythm: Rhythm) -> Move:
             move = shifting(self.scenery, kind, rhythm, start, end, chair)
             self.scrutiny.unweight(move.curve.track, move.chair, _free_between_ends(len(move.chair)))
-            tried.append((self.scrutiny.misses(move.curve.track, move.chair, _LEGS).max(), move))
-            if tried[-1][0] <= 0:
-                break
-        return min(tried, key=lambda one: one[0])[1]
+            return move
+
+        return self._first_clear(map(move_in, RHYTHMS[kind]), _LEGS)
 
     def _down(self, standing: Track, seated: Track, chair: Floats, count: int) -> Move:
-        """With the first bow that is clear, or else the one that is nearest to it."""
+        """With the bow that best keeps the trunk clear."""
         freedom = _free_between_ends(count)
-        tried: list[tuple[float, Move]] = []
-        for bow in (*self.way.bows, *[_BOW_AT_A_TABLE] * (self.scenery.table is not None)):
+
+        def move_with(bow: float) -> Move:
             curve = shapes.settling(self.scenery.rig, standing, seated, count, bow, self.way.steps_first)
             keep_over_the_table(self.scenery, curve.track, freedom)
-            move = Move.beside_chair(Kind.LOWER, curve, chair)
-            tried.append((self.scrutiny.misses(curve.track, chair, ("pelvis", "torso", "head")).max(), move))
-            if tried[-1][0] <= 0:
-                break
-        _, move = min(tried, key=lambda one: one[0])
+            return Move.beside_chair(Kind.LOWER, curve, chair)
+
+        bows = (*self.way.bows, *[_BOW_AT_A_TABLE] * (self.scenery.table is not None))
+        move = self._first_clear(map(move_with, bows), ("pelvis", "torso", "head"))
         self.scrutiny.unweight(move.curve.track, move.chair, freedom * smooth_step(4 * np.arange(count) / count - 1))
         return move
+
+    def _first_clear(self, moves: Iterable[Move], parts: Sequence[str]) -> Move:
+        """The first that keeps some parts clear, or else the one that is nearest to it."""
+        tried: list[tuple[float, Move]] = []
+        for move in moves:
+            miss = self.scrutiny.misses(move.curve.track, move.chair, parts).max()
+            if miss <= 0:
+                return move
+            tried.append((miss, move))
+        return min(tried, key=lambda one: one[0])[1]
 
 
 def _free_between_ends(count: int) -> Floats:

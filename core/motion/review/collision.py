@@ -35,6 +35,7 @@ def body_depth(comparison: Comparison) -> Iterator[Series]:
     keyed = Poses.of([key.pose for key in actor.keys]).transformed(comparison.world_to_kimodo)
     planned = depths_in(comparison.planned_scene, frames, keyed)
     is_accepted = np.isin(frames, [phase.key_frame for phase in actor.phases])
+    is_on_a_way_in = _is_on_a_way_in(comparison)
     for part in (part for part in skeleton.parts if len(skeleton.spheres_of(part))):
         spheres = skeleton.spheres_of(part)
         depths = comparison.depths.obstacle[:, spheres]
@@ -42,7 +43,7 @@ def body_depth(comparison: Comparison) -> Iterator[Series]:
         for carry in (carry for carry in actor.carries if part in carry.hands):
             held = slice(carry.first_frame, carry.last_frame + 1)
             depths[held][names[held] == carry.object] = -np.inf
-        in_passing = comparison.limits("way_in", part) * _is_on_a_way_in(comparison)
+        in_passing = comparison.limits("way_in", part) * is_on_a_way_in
         limits = np.tile(np.maximum(comparison.limits("penetration", part), in_passing)[:, None], len(spheres))
         past = planned.obstacle[:, spheres] - comparison.limits("penetration", part, changed=False)[frames, None]
         past[~is_accepted] = -np.inf

@@ -33,9 +33,11 @@ def test_a_bone_reads_how_far_its_limb_reaches_past_a_sheet(name):
     readings = judge.measure(poses)
     (reason,) = judge.reasons(readings, 0)
     assert (reason.code, reason.part, reason.obstacle) == ("crossing", "left_shin", "Glass")
-    toes = poses.host_centres[0, skeleton.spheres_of("left_foot")]
-    foot = np.linalg.norm(toes - poses.host_positions[0, leg.end], axis=1).max()
-    assert reason.value == pytest.approx(skeleton.bone_length("left_foot", 1) / 2 + foot, abs=0.04)
+    spheres = skeleton.spheres_of("left_foot")
+    toe = max(spheres, key=lambda sphere: skeleton.rest_centres[sphere, 2])
+    tip = skeleton.rest_centres[toe] + (0, 0, skeleton.spheres.radii[toe] if leg.toe else 0)
+    foot = np.linalg.norm(tip - skeleton.rest[leg.end])
+    assert reason.value == pytest.approx(skeleton.bone_length("left_foot", 1) / 2 + foot, abs=0.005)
     assert reason.key == "penetration:Glass"
     assert not readings.values[1].any()
 
