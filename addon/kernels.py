@@ -23,10 +23,11 @@ _HEAVY = ("numpy", "scipy.linalg", "scipy.sparse.csgraph", "scipy.ndimage", "sci
 
 
 def cache_folder() -> Path | None:
-    """None outside an installed extension, where Warp's own default serves."""
+    """None outside an installed extension, or if Blender's folder cannot be written. Warp's own then serves."""
     if not PACKAGE.startswith("bl_ext."):
         return None
-    return Path(bpy.utils.extension_path_user(PACKAGE, path="kernels", create=True))
+    folder = bpy.utils.extension_path_user(PACKAGE, path="kernels", create=True)
+    return Path(folder) if folder and os.access(folder, os.W_OK) else None
 
 
 class Kernels:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
+from uuid import UUID, uuid4
 
 from bpy.types import Context
 
@@ -34,6 +35,8 @@ class Session:
     """The kernels, while the timer gets them ready."""
     searched_object_count: int | None = None
     """How many objects the file had when it was last searched for sockets."""
+    file_token: UUID = field(default_factory=uuid4)
+    """It tells the open file from others that were never saved."""
     draw_handlers: list[Any] = field(default_factory=list)
     command: Any = None
     """Blender's handle for `--command smart_sockets`."""
@@ -53,6 +56,7 @@ class Session:
         self.live = None
         self.problem = None
         self.searched_object_count = None
+        self.file_token = uuid4()
         self.changes.mark_everything()
 
 

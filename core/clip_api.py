@@ -15,6 +15,7 @@ from .base.stepwise import finish
 from .export.clip import ClipFolder
 from .export.plans import plan_in, read_plan
 from .export.stored_simulations import expectations_in
+from .kimodo.folder import why_stale
 from .motion.files import write_motion
 from .motion.matching.library import read_library
 from .motion.matching.walkers import library_walker, model_walker
@@ -70,6 +71,7 @@ def preview_clip(
             warn(warning)
         walker = library_walker(clips, plan.settings.device)
     motion = finish(preview_stepwise(plan, walker))
+    require_new(Path(out), force)
     write_motion(Path(out), motion.poses.transformed(inverted(plan.actor.kimodo_to_world)))
     return len(motion) / FPS
 
@@ -95,10 +97,13 @@ def repair_motion(
     require_new(Path(out), force)
     require_known_limits(limits or {}, Subject.MOTION)
     plan = read_plan(clip)
+    if stale := why_stale(Path(motion), Path(clip)):
+        warn(f"{motion}: {stale}")
     file, motion_world = read_for(plan, Path(motion))
     for warning in file.warnings:
         warn(f"{motion}: {warning}")
     with blaming(motion):
         mended, before, after = repaired(plan, motion_world, limits)
+    require_new(Path(out), force)
     write_motion(Path(out), mended.poses.transformed(inverted(plan.actor.kimodo_to_world)), file)
     return before, after

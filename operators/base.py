@@ -12,6 +12,7 @@ from ..addon.screen import redraw
 from ..addon.session import get_session
 from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import WAITING, Stepwise, finish
+from ..core.base.terminal import printable
 from ..core.interactions.catalogue import default_interaction
 
 if TYPE_CHECKING:
@@ -31,11 +32,16 @@ def live_for(context: Context) -> "Live":
     return session.refreshed_live(context)
 
 
+def tell(operator: Any, level: str, text: str) -> None:
+    """Blender prints a report in its terminal too, and names in it are the user's."""
+    operator.report({level}, printable(text))
+
+
 def attempt(operator: Operator, work: Callable[[], set[str] | None]) -> set[str]:
     try:
         return work() or {"FINISHED"}
     except SmartSocketsError as error:
-        operator.report({"ERROR"}, str(error)[0].upper() + str(error)[1:])
+        tell(operator, "ERROR", str(error)[0].upper() + str(error)[1:])
         return {"CANCELLED"}
 
 
@@ -172,7 +178,8 @@ class PlayingOperator(SlicedOperator):
         from ..addon.motion import markers, playback
 
         context = bpy.context
-        playback.show(context, live.reading, title, motion, markers.first_frame(context.scene))
+        for note in playback.show(context, live.reading, title, motion, markers.first_frame(context.scene)):
+            tell(self, "INFO", note)
         live.refresh(context)
         if context.screen is not None and not bpy.app.background and not context.screen.is_animation_playing:
             bpy.ops.screen.animation_play()

@@ -15,7 +15,7 @@ from ..addon.session import get_session
 from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
-from .base import PlayingOperator
+from .base import PlayingOperator, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -43,6 +43,7 @@ class _OnPlayed(_Judging):
         """A file is judged as it is on disk, by the folder that holds it. Anything else is the active clip's."""
         from ..addon.motion.reviewing import played_poses
         from ..core.export.plans import read_plan
+        from ..core.kimodo.folder import why_stale
         from ..core.motion.review.ranking import read_for
         from ..core.plan.motion import Motion
 
@@ -52,6 +53,8 @@ class _OnPlayed(_Judging):
         path = collection.get(played.MOTION_FILE)
         plan = read_plan(folder) if folder else (yield from self.active_plan(live))
         if path:
+            if stale := why_stale(Path(path), Path(folder) if folder else None):
+                tell(self, "WARNING", f"{Path(path).name}: {stale}")
             file, motion = read_for(plan, Path(path))
             return plan, motion, file
         return plan, Motion(played_poses(collection, live.skeleton, live.reading.metres_per_unit)), None
@@ -60,9 +63,9 @@ class _OnPlayed(_Judging):
         from ..addon.motion import reviewing
 
         if faults := reviewing.show(bpy.context.scene, plan.name, review, before):
-            self.report({"WARNING"}, f"{lead} has {counted(len(review.faults), 'fault')}. {faults[0].sentence}")
+            tell(self, "WARNING", f"{lead} has {counted(len(review.faults), 'fault')}. {faults[0].sentence}")
         else:
-            self.report({"INFO"}, f"{lead} passes")
+            tell(self, "INFO", f"{lead} passes")
 
 
 class CheckMotion(_OnPlayed, Operator):
@@ -154,12 +157,15 @@ class RankMotions(_Judging, Operator):
             raise SmartSocketsError(errors[0])
         get_session().ranking = [
             verdicts.RankedFile(
-                name=one.name, path=str(one.path), fault_count=len(one.review.faults), score=one.review.score
+                name=one.name + " (stale)" * one.is_stale,
+                path=str(one.path),
+                fault_count=len(one.review.faults) + one.is_stale,
+                score=one.review.score,
             )
             for one in motions
         ]
         for error in errors:
-            self.report({"WARNING"}, error)
+            tell(self, "WARNING", error)
 
 
 class GoToFault(Operator):

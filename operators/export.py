@@ -1,17 +1,19 @@
 """File > Export, and the panel's button."""
 
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
-from bpy.types import Context, Event, Operator, Scene
+from bpy.types import Context, Event, Operator
 
+from ..addon.session import get_session
 from ..core.base.errors import SmartSocketsError
-from ..core.base.files import FileNames
+from ..core.base.set_aside import SetAside
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
-from .base import SlicedOperator
+from .base import SlicedOperator, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -38,36 +40,38 @@ class Export(SlicedOperator, Operator):
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..addon.live.live import Exported
+        from ..addon.reading.output_folder import job_for_open_scene
+        from ..core.batch.summary import Summary, SummaryRow
         from ..core.export.folder import write_scene_stepwise
         from ..core.planning.scene import plan_scene_stepwise
+        from ..core.reporting.report_file import decode_report
 
         if (out := self._folder(bpy.context)) is None:
             raise SmartSocketsError("Save the file first, or choose a folder")
         scene = live.reading.scene
-        folder = out / _folder_name(Path(scene.name).stem, bpy.context.scene)
+        started = time.perf_counter()
+        summary = Summary(out)
+        job, stamp = job_for_open_scene(bpy.context.scene, summary, get_session().file_token)
+        folder = out / job.folder
         result = yield from plan_scene_stepwise(scene)
-        yield from write_scene_stepwise(result, folder)
+        report = decode_report((yield from write_scene_stepwise(result, folder, stamp=stamp)))
+        summary.append(SummaryRow.of_report(job, report, time.perf_counter() - started, signature=None))
+        summary.tidy(aside := SetAside(out))
         pending = [
             f"The pose made by hand for {slot_id} was not exported: click Use as Key Pose" for slot_id in live.edits
         ]
-        for warning in (*result.warnings, *pending):
-            self.report({"WARNING"}, warning)
+        for warning in (*report.warnings, *aside.notes(), *pending):
+            tell(self, "WARNING", warning)
         rejected = len(result.slots) - len(result.accepted)
         clips = counted(len(result.accepted), "clip")
         rest = f"; {rejected} rejected" if rejected else ""
         live.exported = Exported(summary=f"Exported {clips}{rest}", folder=str(folder))
-        self.report({"INFO" if result.accepted else "WARNING"}, f"Exported {clips} to {folder}{rest}")
+        tell(self, "INFO" if result.accepted else "WARNING", f"Exported {clips} to {folder}{rest}")
 
     def _folder(self, context: Context) -> Path | None:
         """None if it is relative to a file that has not been saved."""
         wanted = self.directory or context.scene.smart_sockets.out
         return Path(bpy.path.abspath(wanted)) if wanted and (bpy.data.filepath or not wanted.startswith("//")) else None
-
-
-def _folder_name(stem: str, scene: Scene) -> str:
-    """As on the command line, unless the file has several scenes, whose exports must not replace each other."""
-    names = FileNames()
-    return names.distinct(stem if len(bpy.data.scenes) == 1 else f"{stem}_{names.claim(scene.name)}")
 
 
 CLASSES = (Export,)

@@ -11,7 +11,7 @@ from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import Stepwise, finish
 from ..core.base.words import counted
 from ..core.interactions.catalogue import interaction_named
-from .base import LiveOperator, SlicedOperator
+from .base import LiveOperator, SlicedOperator, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -88,13 +88,13 @@ def _find(operator: Operator, live: "Live") -> Stepwise[None]:
         own = (key for key, slot in live.slots.items() if (slot.object, slot.action) == (likeliest, action))
         live.activate(next(own, live.active_id))
         seated = {slot.object for slot in proposals.slots}
-        operator.report({"INFO"}, f"Found {counted(len(found), 'socket')} on {counted(len(seated), 'object')}")
+        tell(operator, "INFO", f"Found {counted(len(found), 'socket')} on {counted(len(seated), 'object')}")
     elif not proposals.warnings:
         problems.append(_why_none(proposals.refusals))
     problems += [wrong.sentence if wrong and warning == wrong.warning else warning for warning in proposals.warnings]
     live.advice = Advice(problems, wrong.factor if wrong else None)
     for problem in problems:
-        operator.report({"WARNING"}, problem)
+        tell(operator, "WARNING", problem)
 
 
 def _why_none(refusals: Mapping[str, str]) -> str:

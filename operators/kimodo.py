@@ -12,7 +12,7 @@ from ..addon.session import get_session
 from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import finish
 from ..core.base.words import counted
-from .base import attempt
+from .base import attempt, tell
 
 
 class _OnFolder:
@@ -57,8 +57,8 @@ class ImportKimodo(_OnFolder, Operator):
         parent.select_set(True)
         context.view_layer.objects.active = parent
         for warning in clip.warnings:
-            self.report({"WARNING"}, f"{folder.name}: {warning}")
-        self.report({"INFO"}, f"Imported {counted(len(parent.children), 'marker')} under {parent.name}")
+            tell(self, "WARNING", f"{folder.name}: {warning}")
+        tell(self, "INFO", f"Imported {counted(len(parent.children), 'marker')} under {parent.name}")
 
 
 class WriteKimodo(_OnFolder, Operator):
@@ -92,10 +92,10 @@ class WriteKimodo(_OnFolder, Operator):
         markers = markers_of(clip, skeleton)
         edited = with_markers_at(clip, skeleton, places)
         for warning in write_kimodo_folder(edited, folder, root3d=self.root3d, overwrite=self.overwrite):
-            self.report({"WARNING"}, f"{folder.name}: {warning}")
+            tell(self, "WARNING", f"{folder.name}: {warning}")
         if missing := sum(marker.key not in places for marker in markers):
-            self.report({"WARNING"}, f"Kept the keys of {counted(missing, 'deleted marker')} as they were imported")
-        self.report({"INFO"}, f"Wrote {folder}, with {counted(len(moved_markers(markers, places)), 'moved marker')}")
+            tell(self, "WARNING", f"Kept the keys of {counted(missing, 'deleted marker')} as they were imported")
+        tell(self, "INFO", f"Wrote {folder}, with {counted(len(moved_markers(markers, places)), 'moved marker')}")
 
 
 CLASSES = (ImportKimodo, WriteKimodo)

@@ -14,7 +14,7 @@ from ..core.base.errors import SmartSocketsError
 from ..core.base.files import FileNames
 from ..core.base.stepwise import Stepwise
 from ..core.kimodo.generating import MODELS, KimodoProcess, find_program, next_take
-from .base import FileOperator, PlayingOperator
+from .base import FileOperator, PlayingOperator, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -50,7 +50,7 @@ class ImportMotion(FileOperator, PlayingOperator, Operator):
         self.play(live, motion_import.title_of(path), placed.motion)
         motion_import.note_source(bpy.context, path)
         for warning in placed.warnings:
-            self.report({"WARNING"}, f"{path.name}: {warning}")
+            tell(self, "WARNING", f"{path.name}: {warning}")
 
 
 class Generate(PlayingOperator, Operator):
@@ -80,7 +80,7 @@ class Generate(PlayingOperator, Operator):
         report = yield from write_scene_stepwise(SceneResult(scene, scene.settings, slots, (result,)), take)
         clip = take / report["primitives"][0]["folder"]
         get_session().generating.start(bpy.context, KimodoProcess(program, model, clip), live.show_generated)
-        self.report({"INFO"}, f"Started {model} on {clip}")
+        tell(self, "INFO", f"Started {model} on {clip}")
 
 
 class StopGenerating(Operator):

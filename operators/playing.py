@@ -8,7 +8,7 @@ from bpy.types import Context, Operator
 from ..addon.motion import played
 from ..addon.session import get_session
 from ..core.base.stepwise import Stepwise
-from .base import PlayingOperator
+from .base import PlayingOperator, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -42,7 +42,7 @@ class Preview(PlayingOperator, Operator):
             return None
         library = yield from read_library_stepwise(settings.library, live.skeleton)
         for warning in library.warnings:
-            self.report({"WARNING"}, warning)
+            tell(self, "WARNING", warning)
         return library_walker(library, settings.device)
 
 
@@ -66,14 +66,14 @@ class Simulate(PlayingOperator, Operator):
         if (collection := played.find(bpy.context.scene)) is not None:
             collection[played.SIMULATED] = True
         if faults:
-            self.report({"INFO" if judged.accepted else "WARNING"}, faults[0].sentence)
+            tell(self, "INFO" if judged.accepted else "WARNING", faults[0].sentence)
         else:
             drift = max(simulation.held.drift for simulation in simulations)
-            self.report({"INFO"}, f"The pose holds: the hips drift {100 * drift:.1f} cm")
+            tell(self, "INFO", f"The pose holds: the hips drift {100 * drift:.1f} cm")
 
 
 class ClearPlayback(Operator):
-    """Remove the played motion, and show the key pose again"""
+    """Remove the played motion, and show the key pose again. A motion that you have worked on is kept"""
 
     bl_idname = "smart_sockets.clear_playback"
     bl_label = "Clear Motion"
@@ -86,7 +86,8 @@ class ClearPlayback(Operator):
     def execute(self, context: Context) -> set[str]:
         if context.screen is not None and context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
-        played.clear(context.scene)
+        for note in played.clear(context.scene):
+            tell(self, "INFO", note)
         get_session().changes.mark_scene()
         return {"FINISHED"}
 

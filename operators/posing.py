@@ -6,7 +6,7 @@ import bpy
 from bpy.props import StringProperty
 from bpy.types import Context, Operator
 
-from .base import LiveOperator, SlotOperator
+from .base import LiveOperator, SlotOperator, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -46,9 +46,7 @@ class CheckPose(SlotOperator, Operator):
 
     def run(self, context: Context, live: "Live") -> None:
         reasons = live.check_mannequin(context).reasons
-        self.report(
-            {"WARNING" if reasons else "INFO"}, reasons[0].sentence if reasons else "The pose passes every check"
-        )
+        tell(self, "WARNING" if reasons else "INFO", reasons[0].sentence if reasons else "The pose passes every check")
 
 
 class UsePose(SlotOperator, Operator):

@@ -13,7 +13,7 @@ from ..addon.storage.scene_settings import metres_per_unit
 from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
-from .base import FileOperator
+from .base import FileOperator, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -58,9 +58,9 @@ class ImportSage(FileOperator, Operator):
             live.activate(next((key for key, slot in live.slots.items() if slot.object == likeliest), live.active_id))
         _look_at(bpy.context, scene)
         for warning in (*scene.warnings, *found.warnings):
-            self.report({"WARNING"}, warning)
+            tell(self, "WARNING", warning)
         contents = f"{counted(len(made), 'object')} and {counted(len(found.slots), 'socket')}"
-        self.report({"INFO"}, f"Imported {contents} into {collection.name}")
+        tell(self, "INFO", f"Imported {contents} into {collection.name}")
 
 
 def _look_at(context: Context, scene: "Scene") -> None:

@@ -8,6 +8,8 @@ from bpy.props import EnumProperty
 from bpy.types import Context, Operator, SpaceView3D
 from mathutils import Euler
 
+from .base import tell
+
 _FOLDER = Path(__file__).parents[1] / "sample_scenes"
 _VIEW_CENTRE = (0.3, 0.9, 0.3)
 _VIEW_DISTANCE = 10.0
@@ -44,7 +46,7 @@ class OpenSample(Operator):
     def execute(self, context: Context) -> set[str]:
         path = _FOLDER / f"{self.sample}.blend"
         if not path.is_file():
-            self.report({"ERROR"}, f"{path}: no such file; the samples come with the extension's zip")
+            tell(self, "ERROR", f"{path}: no such file; the samples come with the extension's zip")
             return {"CANCELLED"}
         with bpy.data.libraries.load(str(path)) as (available, wanted):
             wanted.scenes = available.scenes[:1]
@@ -52,7 +54,7 @@ class OpenSample(Operator):
         for area in context.window.screen.areas:
             if area.type == "VIEW_3D":
                 frame_sample(area.spaces.active)
-        self.report({"INFO"}, f"Added the scene {scene.name}. Drag the orange dot on a seat")
+        tell(self, "INFO", f"Added the scene {scene.name}. Drag the orange dot on a seat")
         return {"FINISHED"}
 
 

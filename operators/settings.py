@@ -11,7 +11,7 @@ from ..addon.storage.scene_settings import read_settings
 from ..addon.storage.settings_loading import store_changes
 from ..core import settings_file
 from ..core.base.errors import SmartSocketsError
-from .base import attempt
+from .base import attempt, tell
 
 
 class _OnSettingsFile:
@@ -36,9 +36,9 @@ class LoadSettings(_OnSettingsFile, Operator, ImportHelper):
         def work() -> None:
             changes = settings_file.read_settings(self.path())
             if (device := changes.pop("device", "cpu")) != "cpu":
-                self.report({"WARNING"}, f"The device {device} is for the command line; the panel solves on the CPU")
+                tell(self, "WARNING", f"The device {device} is for the command line; the panel solves on the CPU")
             store_changes(context.scene, changes)
-            self.report({"INFO"}, f"Loaded {self.path().name}")
+            tell(self, "INFO", f"Loaded {self.path().name}")
 
         return attempt(self, work)
 
@@ -54,7 +54,7 @@ class SaveSettings(_OnSettingsFile, Operator, ExportHelper):
     def execute(self, context: Context) -> set[str]:
         def work() -> None:
             settings_file.write_settings(self.path(), read_settings(context.scene))
-            self.report({"INFO"}, f"Saved {self.path()}")
+            tell(self, "INFO", f"Saved {self.path()}")
 
         return attempt(self, work)
 

@@ -11,7 +11,7 @@ from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
 from ..core.interactions.catalogue import interaction_named
 from ..core.settings import FIRMNESS_RANGE, FIRMNESSES, SIDES_TO_ENTER
-from .base import NAVIGATION, LiveOperator, SlicedOperator, SlotOperator, attempt, live_for
+from .base import NAVIGATION, LiveOperator, SlicedOperator, SlotOperator, attempt, live_for, tell
 from .mouse import ray_through, viewport_under
 
 if TYPE_CHECKING:
@@ -133,9 +133,9 @@ class CopyToSimilar(SlotOperator, Operator):
         from ..addon.live import placing
 
         if copied := placing.copy_to_similar(context, live, live.slot(self.slot_id).object):
-            self.report({"INFO"}, f"Copied to {counted(len(copied), 'object')}")
+            tell(self, "INFO", f"Copied to {counted(len(copied), 'object')}")
         else:
-            self.report({"WARNING"}, "No other object has this shape")
+            tell(self, "WARNING", "No other object has this shape")
 
 
 class SetLoad(SlotOperator, Operator):
@@ -255,7 +255,7 @@ class DiscardDamaged(LiveOperator, Operator):
         homes = [key.find() for key in live.reading.damaged]
         for home in homes:
             stored_slots.require_editable(home)
-        self.report({"INFO"}, f"Removed {counted(sum(map(stored_slots.discard_damaged, homes)), 'socket')}")
+        tell(self, "INFO", f"Removed {counted(sum(map(stored_slots.discard_damaged, homes)), 'socket')}")
         live.refresh(context)
 
 

@@ -8,7 +8,7 @@ import pytest
 import smart_sockets
 from smart_sockets import Overrides, Settings
 from smart_sockets.addon.reading.batch_reports import report_for
-from smart_sockets.core.batch.freshness import complete_report
+from smart_sockets.core.batch.freshness import is_complete
 from smart_sockets.core.batch.summary import Summary
 from smart_sockets.core.export.inspection import read_report
 from smart_sockets.core.settings_file import limits_in_full, read_settings, with_changes
@@ -83,7 +83,7 @@ def test_the_blend_keeps_what_the_artist_decided(room):
 def test_the_summary_leads_to_the_report_and_its_candidates(output):
     (row,) = Summary(output).rows().values()
     assert (row.scene, row.folder, row.status, row.accepted, row.rejected) == ("chair.glb", "chair", "accepted", 1, 0)
-    assert complete_report(output / "chair") is not None
+    assert is_complete(output / "chair")
     name, (slot,) = read_report(report_for(output, ["chair.glb"]))
     assert (name, slot.slot_id, slot.accepted, slot.tried) == ("chair.glb", "sit:Chair:slot0", True, 768)
     assert slot.counts["penetration:torso"] == 31

@@ -20,6 +20,7 @@ from ...core.body.figure import figure_of
 from ...core.body.pose import Pose
 from ...core.body.skeleton import Skeleton
 from ..storage.properties import MANNEQUIN_MARK
+from ..storage.touched import hand_over, is_our_material, seal, touched_among
 
 _BODY_TO_RIG = Y_UP_TO_Z_UP[:3, :3]  # the rig rests as Blender's characters do: Z up, facing -Y
 _OWN_BODY = "smart_sockets_body"  # on a rig whose skeleton is not a shipped one
@@ -69,6 +70,7 @@ def ensure(context: Context, skeleton: Skeleton | None = None) -> Object:
         rig.users_collection[0].objects.link(body)
         body[MANNEQUIN_MARK] = rig[MANNEQUIN_MARK]
         body.hide_render = True
+        seal(body)
     if rig is None:
         remove_remains(context.scene)
         skeleton = skeleton or load_skeleton()
@@ -77,6 +79,8 @@ def ensure(context: Context, skeleton: Skeleton | None = None) -> Object:
         context.scene.collection.children.link(collection)
         rig = new_rig(context, skeleton, collection, "Mannequin")
         context.scene.smart_sockets.mannequin = rig
+        for item in collection.objects:
+            seal(item)
     return rig
 
 
@@ -94,19 +98,28 @@ def new_rig(context: Context, skeleton: Skeleton, collection: bpy.types.Collecti
 
 
 def _remove(context: Context, rig: Object) -> None:
+    """One that the artist has worked on stays in the scene, as theirs."""
     if rig.mode != "OBJECT":
         with context.temp_override(active_object=rig, object=rig):
             bpy.ops.object.mode_set(mode="OBJECT")
     items = [rig, *(child for child in rig.children if MANNEQUIN_MARK in child)]
-    bpy.data.batch_remove([*items, *(item.data for item in items if item.data.users == 1)])
+    context.scene.smart_sockets.mannequin = None
+    if touched_among(items):
+        for item in items:
+            hand_over(item)
+    else:
+        bpy.data.batch_remove([*items, *(item.data for item in items if item.data.users == 1)])
     context.view_layer.update()
 
 
 def remove_remains(scene: Scene) -> None:
     """The body cannot be selected, so deleting the rig in the viewport would leave it lying there."""
     for collection in [child for child in scene.collection.children if MANNEQUIN_MARK in child and not child.library]:
-        for body in [item for item in collection.objects if MANNEQUIN_MARK in item and item.type == "MESH"]:
-            if body.parent is None or scene not in body.parent.users_scene:
+        bodies = [item for item in collection.objects if MANNEQUIN_MARK in item and item.type == "MESH"]
+        for body in [body for body in bodies if body.parent is None or scene not in body.parent.users_scene]:
+            if touched_among([body]):
+                hand_over(body)
+            else:
                 bpy.data.objects.remove(body)
         if not collection.objects and not collection.children:
             bpy.data.collections.remove(collection)
@@ -162,7 +175,7 @@ def set_look(rig: Object, offending_parts: Collection[str], visible: bool) -> No
             item.hide_viewport = not visible
         for part, slot in zip(parts, item.material_slots, strict=False):
             name = _OFFENDING if part in offending_parts else _SKIN
-            if slot.material is None or slot.material.name != name:
+            if is_our_material(slot.material) and (slot.material is None or slot.material.name != name):
                 slot.material = _material(name)
 
 

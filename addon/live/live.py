@@ -235,11 +235,11 @@ class Live:
         self.refresh(context)
         placed = motion_import.placed(context, self.reading, path, None)
         title = motion_import.title_of(path)
-        playback.show(context, self.reading, title, placed.motion, markers.first_frame(context.scene))
+        notes = playback.show(context, self.reading, title, placed.motion, markers.first_frame(context.scene))
         motion_import.note_source(context, path)
         self.refresh(context)
         self.show(context)
-        return tuple(f"{path.name}: {warning}" for warning in placed.warnings)
+        return (*notes, *(f"{path.name}: {warning}" for warning in placed.warnings))
 
     def tick(self, context: Context, user_is_busy: bool) -> bool:
         """Do a slice of whatever is due, and say whether there is more to do."""

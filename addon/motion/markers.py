@@ -32,7 +32,9 @@ def show(scene: Scene, result: SlotResult | None) -> None:
     for marker in list(scene.timeline_markers):
         name = marker.name.removeprefix(PREFIX)
         if name in existing and marker.name.startswith(PREFIX):
-            if name not in wanted:
+            if name not in wanted and marker.camera is not None:  # the artist has made a cut of it
+                marker.name = name
+            elif name not in wanted:
                 scene.timeline_markers.remove(marker)
             elif marker.frame != wanted[name]:
                 marker.frame = wanted[name]

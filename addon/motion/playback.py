@@ -13,20 +13,21 @@ from ...core.plan.motion import Motion
 from ..character import mannequin
 from ..reading.scene_reader import Reading
 from ..storage.properties import MANNEQUIN_MARK
-from .played import DISPLAY, ORIGINAL, OURS, RANGE, TITLE, clear
+from ..storage.touched import seal
+from .played import COLLECTION_NAME, DISPLAY, ORIGINAL, OURS, OWN_RANGE, RANGE, TITLE, clear, preview_range
 
 _LINEAR = 1
 _STILL = 1e-7  # a channel that moves less gets one key
 
 
-def show(context: Context, reading: Reading, title: str, motion: Motion, first_frame: int) -> None:
-    """It replaces whatever was shown before."""
+def show(context: Context, reading: Reading, title: str, motion: Motion, first_frame: int) -> list[str]:
+    """It replaces what was shown before, and says so if that is kept because the artist has worked on it."""
     scene = context.scene
     scale = reading.metres_per_unit
-    clear(scene)
-    collection = bpy.data.collections.new("Smart Sockets Motion")
+    notes = clear(scene)
+    collection = bpy.data.collections.new(COLLECTION_NAME)
     collection[TITLE] = title
-    collection[RANGE] = int(scene.use_preview_range), scene.frame_preview_end, scene.frame_preview_start
+    collection[RANGE] = preview_range(scene)
     scene.collection.children.link(collection)
     frames = first_frame + np.arange(len(motion))
     rig = mannequin.new_rig(context, motion.poses.skeleton, collection, "Motion")
@@ -44,7 +45,11 @@ def show(context: Context, reading: Reading, title: str, motion: Motion, first_f
     scene.use_preview_range = True
     scene.frame_preview_end = int(frames[-1])
     scene.frame_preview_start = first_frame
+    collection[OWN_RANGE] = preview_range(scene)
     scene.frame_set(first_frame)
+    for item in collection.objects:
+        seal(item)
+    return notes
 
 
 def _rig_channels(rig: Object, motion: Motion, metres_per_unit: float) -> dict[str, Floats]:

@@ -1,15 +1,20 @@
 """Finding and clearing the played motion. Panels ask on every draw, so it loads nothing heavy."""
 
 import bpy
-from bpy.types import Collection, Scene
+from bpy.types import Collection, Object, Scene, TimelineMarker
 
+from ...core.base.words import listed
+
+COLLECTION_NAME = "Smart Sockets Motion"
+_KEPT_NAME = "Kept Motion"
 TITLE = "smart_sockets_playback"
 """A custom property of the collection, which says what it shows."""
 ORIGINAL = "smart_sockets_original"
 DISPLAY = "smart_sockets_display"
 """Of a moving double: the user's object, and how that was drawn before."""
 RANGE = "smart_sockets_range"
-"""Of the collection: the scene's preview range from before."""
+OWN_RANGE = "smart_sockets_own_range"
+"""Of the collection: the scene's preview range from before, and the one that playing set."""
 MOTION_FILE = "smart_sockets_motion_file"
 CLIP_FOLDER = "smart_sockets_clip_folder"
 """Of the collection, for an imported motion only: the absolute paths of its file, and of the clip or plain Kimodo
@@ -31,27 +36,66 @@ def whole_clip(scene: Scene) -> Collection | None:
     return None if (collection := find(scene)) is None or SIMULATED in collection else collection
 
 
+def preview_range(scene: Scene) -> tuple[int, int, int]:
+    return int(scene.use_preview_range), scene.frame_preview_end, scene.frame_preview_start
+
+
+def add_mark(scene: Scene, name: str, frame: int) -> None:
+    marker = scene.timeline_markers.new(name, frame=frame)
+    marker[OURS] = _as_made(marker)
+    marker.select = False
+
+
 def clear_marks(scene: Scene) -> None:
+    """One that was moved, renamed or bound to a camera is the artist's. Release 0.1.0 noted only that it made one."""
     for marker in [marker for marker in scene.timeline_markers if marker.get(OURS)]:
-        scene.timeline_markers.remove(marker)
+        is_as_made = marker[OURS] == _as_made(marker) if isinstance(marker[OURS], str) else marker.name.startswith("! ")
+        if is_as_made and marker.camera is None:
+            scene.timeline_markers.remove(marker)
+        else:
+            del marker[OURS]
 
 
-def clear(scene: Scene) -> None:
-    """Put back what playing changed. Whatever the user has added to the collection stays."""
+def clear(scene: Scene) -> list[str]:
+    """Put back what playing changed. What the artist has added or worked on stays, and a note says so."""
     clear_marks(scene)
     if (collection := find(scene)) is None:
-        return
-    items = [item for item in collection.objects if OURS in item]
+        return []
+    items = [item for item in scene.objects if OURS in item and item.library is None]
     for item in items:
         if (original := item.get(ORIGINAL)) is not None and original.display_type == "WIRE":
             original.display_type = item[DISPLAY]
-    actions = [item.animation_data.action for item in items if item.animation_data]
-    blocks = [block for block in (*(item.data for item in items), *actions) if block is not None and block.users == 1]
-    bpy.data.batch_remove([*items, *blocks])
-    was_on, scene.frame_preview_end, scene.frame_preview_start = collection[RANGE]
-    scene.use_preview_range = bool(was_on)
-    if collection.objects or collection.children:
-        for name in (TITLE, RANGE, MOTION_FILE, CLIP_FOLDER, SIMULATED, REVIEW):
-            collection.pop(name, None)
-    else:
+    kept = _keep_or_remove(items)
+    if tuple(collection.get(OWN_RANGE, preview_range(scene))) == preview_range(scene):
+        was_on, scene.frame_preview_end, scene.frame_preview_start = collection[RANGE]
+        scene.use_preview_range = bool(was_on)
+    if not (collection.objects or collection.children):
         bpy.data.collections.remove(collection)
+    else:
+        for name in (TITLE, RANGE, OWN_RANGE, MOTION_FILE, CLIP_FOLDER, SIMULATED, REVIEW):
+            collection.pop(name, None)
+        if kept and collection.name.startswith(COLLECTION_NAME):
+            collection.name = _KEPT_NAME
+    return [f"Kept {listed(kept)}, which you have worked on. It is yours to delete"] if kept else []
+
+
+def _keep_or_remove(items: list[Object]) -> list[str]:
+    """Returns the names of what is kept. A rig keeps the objects that it moves."""
+    from ..storage.touched import hand_over, touched_among  # which loads NumPy
+
+    kept = touched_among(items)
+    if any(item.type == "ARMATURE" and item.children for item in kept):
+        kept |= {item for item in items if item.type == "MESH" and item.parent is None}
+    for item in kept:
+        hand_over(item)
+        for name in (OURS, ORIGINAL, DISPLAY):
+            item.pop(name, None)
+    gone = [item for item in items if item not in kept]
+    actions = [item.animation_data.action for item in gone if item.animation_data]
+    blocks = [block for block in (*(item.data for item in gone), *actions) if block is not None and block.users == 1]
+    bpy.data.batch_remove([*gone, *blocks])
+    return sorted(item.name for item in kept if item.parent not in kept)
+
+
+def _as_made(marker: TimelineMarker) -> str:
+    return f"{marker.frame} {marker.name}"

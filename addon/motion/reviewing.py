@@ -16,6 +16,7 @@ from ...core.motion.review.plot import square_plot
 from ...core.motion.review.review import Review
 from ...core.solver.reasons import Fault
 from ..character import mannequin
+from ..storage.touched import curves_of
 from . import played
 from .played import OURS, REVIEW
 
@@ -37,15 +38,12 @@ def played_poses(collection: Collection, skeleton: Skeleton, metres_per_unit: fl
         raise SmartSocketsError(f"The played motion is not of the clip's skeleton, {skeleton.name}")
     action = rig.animation_data.action
     frames = range(round(action.frame_range[0]), round(action.frame_range[1]) + 1)
-    if getattr(action, "layers", None):  # actions have slots from Blender 4.4 on
-        curves = action.layers[0].strips[0].channelbag(rig.animation_data.action_slot).fcurves
-    else:
-        curves = action.fcurves
+    curves = {(curve.data_path, curve.array_index): curve for curve in curves_of(rig)}
 
     def channel(owner: Object, name: str) -> Floats:
         values = np.tile(np.array(getattr(owner, name)), (len(frames), 1))
         for index in range(values.shape[1]):
-            if (curve := curves.find(owner.path_from_id(name), index=index)) is not None:
+            if (curve := curves.get((owner.path_from_id(name), index))) is not None:
                 values[:, index] = [curve.evaluate(frame) for frame in frames]
         return values
 
@@ -79,9 +77,7 @@ def show(scene: Scene, clip_name: str, review: Review, before: Review | None = N
     )
     played.clear_marks(scene)
     for frame, fault in {fault.frame: fault for fault in reversed(faults)}.items():
-        marker = scene.timeline_markers.new(f"! {fault.definition.label}", frame=frame)
-        marker[OURS] = True
-        marker.select = False
+        played.add_mark(scene, f"! {fault.definition.label}", frame)
     picture = collection.preview_ensure()
     picture.image_size = _PLOT_PIXELS, _PLOT_PIXELS
     pixels = np.asarray(square_plot(review, _PLOT_PIXELS).convert("RGBA"))[::-1] / np.float32(255)

@@ -12,6 +12,7 @@ class RankedFile(NamedTuple):
     name: str
     path: str
     fault_count: int
+    """Being stale counts as one."""
     score: float
 
 

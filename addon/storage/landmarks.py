@@ -12,6 +12,7 @@ from bpy.types import Object
 from ...core.base.arrays import Floats
 
 _DIRECTIONS = np.array([*product((-1.0, 0.9), (-0.8, 1.0), (-1.1, 0.7)), *np.eye(3), *-np.eye(3)])
+_DAMAGE = (ValueError, TypeError, LookupError, OverflowError, RecursionError)
 _FLAT = 1e-5  # landmarks in a plane cannot tell a matrix
 _TOLERANCE = 1e-4  # of the mesh's size
 
@@ -39,7 +40,7 @@ def stored_to_current(home: Object) -> Floats | None:
             return None
         homogeneous = np.c_[before, np.ones(len(before))]
         fit, _, rank, _ = np.linalg.lstsq(homogeneous, now, rcond=_FLAT)
-    except (ValueError, TypeError, IndexError):  # none were noted, or they are damaged: the sockets stand as they are
+    except _DAMAGE:  # or none were noted: the sockets stand as they are
         return None
     is_exact = (
         rank == 4 < len(before) and np.abs(homogeneous @ fit - now).max() <= _TOLERANCE * np.ptp(now, axis=0).max()

@@ -11,6 +11,7 @@ from bpy.types import Object
 from ...core.base.arrays import vec3
 from ...core.base.coordinates import transform_points
 from ...core.base.errors import SmartSocketsError
+from ...core.base.input_limits import MAX_COORDINATE
 from ...core.base.version import FORMAT
 from ...core.interactions.catalogue import anchor_of
 from ...core.schemas import ObjectSocket, Overrides, Slot
@@ -164,11 +165,13 @@ def _replace_slots(home: Object, slots: Sequence[Slot], copies: Collection[str])
 def _read(stored: StoredSlot, object_name: str) -> Slot:
     sides: dict[int, dict[str, ObjectSocket]] = {}
     for socket in stored.sockets:
-        if not all(map(isfinite, (*socket.position, *socket.front, socket.radius))):
-            raise SmartSocketsError(f"{socket.name} is NaN or infinite")
+        if not all(abs(number) <= MAX_COORDINATE for number in (*socket.position, *socket.front, socket.radius)):
+            raise SmartSocketsError(f"{socket.name} is NaN, infinite or huge")
         front = vec3(socket.front[:]) if any(socket.front) else None
         radius = round(socket.radius, 6) or None
         sides.setdefault(socket.side, {})[socket.name] = ObjectSocket(vec3(socket.position[:]), front, radius)
+    if not isfinite(stored.confidence):
+        raise SmartSocketsError("its confidence is NaN or infinite")
     anchor = anchor_of(stored.action).name
     if 0 not in sides or not all(anchor in side and side[anchor].front for side in sides.values()):
         raise SmartSocketsError(f"it has no {anchor} with a front")

@@ -1,12 +1,11 @@
 """Work on one piece of furniture, kept on disk under a digest of what went into it.
 
-Results are the same with the cache and without, and a cache that cannot be read or written is only slower.
+Results are the same with the cache and without, and a cache that is damaged or cannot be written is only slower.
 """
 
 import hashlib
 import io
 import os
-import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -18,11 +17,12 @@ import warp as wp
 
 from .arrays import Arrays
 from .errors import FileError
-from .files import write_bytes
+from .files import read_bytes, write_bytes
 
 MOST_BYTES = 2 * 1024**3
 _SHELVES = 64  # each holds its share of the bytes, so that pruning lists one small folder
 _LEAST_BYTES_COUNTED = 32 * 1024
+_SEAL_BYTES = hashlib.sha256().digest_size
 _ENTRIES = f"*-{'[0-9a-f]' * 38}.npz"
 
 _folder: ContextVar[Path | None] = ContextVar("asset cache", default=None)
@@ -52,18 +52,34 @@ def cached(kind: str, ingredients: Iterable[np.ndarray | str], work: Callable[[]
         digest.update(f"{array.dtype}{array.shape}".encode() + array.tobytes())
     name = digest.hexdigest()
     path = folder / f"{int(name[:2], 16) % _SHELVES:02}" / f"{kind}-{name[2:40]}.npz"
-    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), np.load(io.BytesIO(path.read_bytes())) as stored:
-        arrays = dict(stored)
-        with suppress(OSError):
-            os.utime(path)
+    if (arrays := _read(path)) is not None:
         return arrays
     fresh = work()
     content = io.BytesIO()
     np.savez(content, **fresh)
     with suppress(FileError, OSError):
-        write_bytes(path, content.getvalue())
+        write_bytes(path, content.getvalue() + _seal(path, content.getvalue()))
         _prune(path.parent)
     return fresh
+
+
+def _read(path: Path) -> Arrays | None:
+    """None unless the entry is, to the byte, what was written under its name."""
+    try:
+        stored = read_bytes(path, MOST_BYTES)
+    except FileError:
+        return None
+    content = stored[:-_SEAL_BYTES]
+    if stored[-_SEAL_BYTES:] != _seal(path, content):
+        return None
+    with suppress(OSError):
+        os.utime(path)
+    with np.load(io.BytesIO(content)) as arrays:
+        return dict(arrays)
+
+
+def _seal(path: Path, content: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + content).digest()
 
 
 def _prune(shelf: Path) -> None:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from .errors import UnknownNameError
 from .files import silenced
+from .kernel_cache import start_warp
 
 CPU = "cpu"
 KERNEL_OPTIONS = {"enable_backward": False}
@@ -19,11 +20,9 @@ KERNEL_OPTIONS = {"enable_backward": False}
 def start_quietly(cache_folder: Path | None = None) -> None:
     """For programs that own the process: start Warp without its banner and compile messages."""
     wp.config.log_level = wp.LOG_ERROR
-    if cache_folder is not None:
-        wp.config.kernel_cache_dir = str(cache_folder)
     # Warp's native library tells standard error that there is no GPU, which nobody needs to hear on every run.
     with silenced(2):
-        wp.init()
+        start_warp(cache_folder)
 
 
 def device_names() -> list[str]:

@@ -1,5 +1,6 @@
 """Reading users' files with clear errors, and writing ours atomically."""
 
+import hashlib
 import json
 import os
 import re
@@ -44,8 +45,19 @@ def status_of(path: Path) -> tuple[int, ...]:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+def digest_of_file(path: Path) -> str:
+    """Its SHA-256. Empty for what is no plain file, or cannot be read."""
+    try:
+        if not path.is_file():
+            return ""
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except (OSError, ValueError):
+        return ""
+
+
 def require_new(path: Path, force: bool) -> None:
-    """For a file that a command is about to write."""
+    """For a file that a command will write. Ask again after long work, since another program may have been quicker."""
     if os.path.lexists(path) and not force:
         raise FileError(path, "already exists; name a new file, or add --force")
 

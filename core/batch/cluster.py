@@ -5,9 +5,11 @@ Each Dask thread keeps a worker process of its own, so a crash or a time-out is 
 
 import logging
 import threading
+import time
 import uuid
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from itertools import islice
 from typing import Any
@@ -21,6 +23,7 @@ from .summary import Failure, SceneOutcome, SummaryRow
 
 _SECONDS_TO_CONNECT = 10
 _JOBS_IN_FLIGHT = 2000
+_SECONDS_BETWEEN_LOOKS = 0.25
 
 _workers: dict[int, tuple[str, Worker]] = {}  # by Dask thread, each with the run that it serves
 
@@ -40,7 +43,7 @@ def on_cluster(
     run = uuid.uuid4().hex
     with client:
         try:
-            _prepare_machines(client, run, request, timeout)
+            _prepare_machines(distributed, client, run, request, timeout)
             yield from _outcomes(distributed, client, run, jobs, request, timeout)
         except (OSError, distributed.CancelledError, distributed.client.ClosedClientError) as error:
             raise SmartSocketsError(f"the Dask scheduler at {address} was lost; run again to resume") from error
@@ -49,11 +52,8 @@ def on_cluster(
                 client.run(_dismiss, run, on_error="ignore")
 
 
-def _prepare_machines(client: Any, run: str, request: ExportRequest, timeout: float) -> None:
-    try:
-        client.wait_for_workers(1, timeout=timeout)
-    except TimeoutError as error:
-        raise SmartSocketsError(f"the Dask cluster has had no worker for {timeout:g} s") from error
+def _prepare_machines(distributed: Any, client: Any, run: str, request: ExportRequest, timeout: float) -> None:
+    _await_a_worker(client, timeout)
     # A function of the standard library, which a machine can run whether or not it has this package.
     found = client.run(version, "smart-sockets", on_error="return")
     for address, release in found.items():
@@ -61,11 +61,29 @@ def _prepare_machines(client: Any, run: str, request: ExportRequest, timeout: fl
             has = f"Smart Sockets {release}" if isinstance(release, str) else "no Smart Sockets"
             raise SmartSocketsError(f"the Dask worker at {address} has {has}; install {VERSION} there")
     one_a_machine = {address.rpartition(":")[0]: address for address in found}.values()
-    compiling = [
-        client.submit(_compile, run, request, timeout, key=f"compile-{run}-{address}", workers=[address])
-        for address in one_a_machine
-    ]
-    client.gather(compiling)
+    # A task that is tied to one worker would wait for ever if that one died.
+    submit = partial(client.submit, _compile, run, request, timeout, allow_other_workers=True)
+    compiling = [submit(key=f"compile-{run}-{address}", workers=[address]) for address in one_a_machine]
+    for future in _as_they_finish(client, distributed.as_completed(compiling, loop=client.loop), timeout):
+        with suppress(distributed.KilledWorker):  # each worker then compiles for itself
+            future.result()
+
+
+def _await_a_worker(client: Any, timeout: float) -> None:
+    try:
+        client.wait_for_workers(1, timeout=timeout)
+    except TimeoutError as error:
+        raise SmartSocketsError(f"the Dask cluster has had no worker for {timeout:g} s") from error
+
+
+def _as_they_finish(client: Any, finishing: Any, timeout: float) -> Iterator[Any]:
+    """Dask itself would wait for ever once the last worker is gone."""
+    while not finishing.is_empty():
+        if finishing.has_ready():
+            yield next(finishing)
+        else:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+            _await_a_worker(client, timeout)
 
 
 def _outcomes(
@@ -83,7 +101,7 @@ def _outcomes(
 
     try:
         submit(_JOBS_IN_FLIGHT)
-        for future in finishing:
+        for future in _as_they_finish(client, finishing, timeout):
             job = running.pop(future)
             try:
                 yield future.result()

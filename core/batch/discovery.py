@@ -1,4 +1,4 @@
-"""From the files, folders and patterns that a user names to jobs, each with an output folder of its own."""
+"""From the files, folders and patterns that a user names to scenes."""
 
 import glob
 import os
@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..base.files import FileNames
-from .request import Job
-from .summary import SummaryRow
+from ..base.ledger import LEDGER_FILE
 
 Readers = Mapping[str, Callable[..., Any]]
+_DEEPEST_MESH = 4  # in an export, as in set_aside/001/meshes/Sofa.stl
 
 
 def find_scenes(named: Iterable[str], more_readers: Readers) -> list[Path]:
@@ -48,7 +47,7 @@ def _scenes_among(paths: Iterable[Path], more_readers: Readers) -> Iterator[Path
         elif is_scene_folder(path):
             scene_folders.add(path)
             yield path
-        elif (real := os.path.realpath(path)) not in visited and not _is_export(path):
+        elif (real := os.path.realpath(path)) not in visited and not is_export(path):
             visited.add(real)
             try:
                 inside = sorted(child for child in path.iterdir() if not child.name.startswith("."))
@@ -60,43 +59,10 @@ def _scenes_among(paths: Iterable[Path], more_readers: Readers) -> Iterator[Path
 
     for path in paths:
         # A pattern such as `**` also matches the meshes of a scene, and those of an earlier export.
-        if scene_folders.isdisjoint(path.parents) and not any(map(_is_export, path.parents[:2])):
+        if scene_folders.isdisjoint(path.parents) and not any(map(is_export, path.parents[:_DEEPEST_MESH])):
             yield from visit(path)
 
 
-def _is_export(folder: Path) -> bool:
-    return all(os.path.lexists(folder / name) for name in ("report.json", "candidates.npz"))
-
-
-def assign_folders(
-    scenes: Iterable[Path], out: Path, earlier: Mapping[str, SummaryRow], reserved: Iterable[str]
-) -> list[Job]:
-    """A scene keeps the folder that it had. Otherwise it gets its stem, with a number if another scene has that."""
-    real_out = Path(os.path.realpath(out))
-    by_source = {row.source: row for row in earlier.values()}
-    owned = (row.folder for row in earlier.values() if os.path.lexists(real_out / row.source))
-    names = FileNames(*reserved, *owned)
-    jobs = []
-    for scene in scenes:
-        whole = Path(os.path.realpath(scene.parent)) / scene.name if scene.name.strip(".") else scene.resolve()
-        source = _way_to(whole, real_out)
-        if source in by_source and os.path.lexists(whole):
-            jobs.append(
-                Job(
-                    scene=str(scene),
-                    source=source,
-                    folder=by_source[source].folder,
-                    signature=by_source[source].signature,
-                )
-            )
-        else:
-            stem = whole.name if os.path.isdir(whole) else whole.stem  # noqa: PTH112
-            jobs.append(Job(scene=str(scene), source=source, folder=names.distinct(stem)))
-    return jobs
-
-
-def _way_to(path: Path, start: Path) -> str:
-    try:
-        return Path(os.path.relpath(path, start)).as_posix()
-    except ValueError:  # another drive
-        return path.as_posix()
+def is_export(folder: Path) -> bool:
+    """It may have lost a file."""
+    return sum(os.path.lexists(folder / name) for name in ("report.json", "candidates.npz", LEDGER_FILE)) >= 2

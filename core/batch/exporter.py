@@ -11,7 +11,7 @@ from ..base import asset_cache
 from ..base.compute import start_quietly
 from ..base.errors import FileError, SmartSocketsError
 from ..base.stepwise import finish
-from ..export.folder import files_added_to, write_scene
+from ..export.folder import earlier_export, write_scene
 from ..planning.chain import parse_steps
 from ..planning.scene import plan_scene, require_valid
 from ..planning.warm_up import warm_up
@@ -23,7 +23,7 @@ from ..settings import Settings
 from ..settings_file import with_changes
 from ..sockets.socket_file import read_slots
 from .discovery import is_pattern
-from .freshness import Inputs, complete_report, content_digest, files_named_in
+from .freshness import Inputs, content_digest, files_named_in, is_complete, report_in, with_outputs
 from .request import ExportRequest, Job
 from .summary import Failure, SceneOutcome, SummaryRow
 
@@ -60,11 +60,11 @@ class Exporter:
         failure = Failure.BAD_INPUT
         try:
             _require_scene(path)
-            inputs = Inputs.of(scene_files(path, self._options), self._request)
+            inputs = Inputs.of(path, scene_files(path, self._options), self._request)
             if (kept := self._kept(job, inputs, folder)) is not None:
                 return kept
             failure = Failure.CANNOT_WRITE
-            files_added_to(folder)
+            earlier_export(folder)
             failure = Failure.BAD_INPUT
             signature = inputs.signature()  # before reading, so that a later edit shows
             stamp = inputs.stamp()
@@ -76,6 +76,7 @@ class Exporter:
                 result = self._plan(scene)
                 failure = Failure.CANNOT_WRITE
                 report = decode_report(write_scene(result, folder, stamp=stamp))
+                signature = with_outputs(signature, folder, report)
         except FileError as error:
             cause = str(error) if Path(error.path) == path else f"{path}: {error}"
             if failure is Failure.CANNOT_WRITE and isinstance(refusal := error.__cause__, OSError):
@@ -94,14 +95,16 @@ class Exporter:
         return SceneOutcome(SummaryRow.failed(job, failure, cause, time.perf_counter() - started), disk_full=disk_full)
 
     def _kept(self, job: Job, inputs: Inputs, folder: Path) -> SceneOutcome | None:
-        report = None if self._request.force else complete_report(folder)
+        report = None if self._request.force else report_in(folder)
         if report is None or report.inputs is None or report.inputs.get("settings") != inputs.settings:
             return None
         recorded: dict[str, Any] = dict(report.inputs)
         linked = {Path(job.scene).parent / name: digest for name, digest in recorded.pop("linked", {}).items()}
-        signature = inputs.signature(linked)
+        signature = with_outputs(inputs.signature(linked), folder, report)
         if signature != job.signature and (
-            recorded != inputs.stamp() or any(content_digest(file) != digest for file, digest in linked.items())
+            not recorded.items() <= inputs.stamp().items()  # release 0.1.0 recorded less
+            or any(content_digest(file) != digest for file, digest in linked.items())
+            or not is_complete(folder)
         ):
             return None
         return SceneOutcome(SummaryRow.of_report(job, report, 0.0, signature), unchanged=True)

@@ -3,14 +3,15 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ..base.errors import FileError
-from ..base.files import status_of
+from ..base.files import digest_of_file, status_of
 from ..base.input_limits import MAX_SCENE_FILE_BYTES
 from ..base.version import VERSION
 from ..reporting.names import REPORT_FILE
@@ -25,15 +26,16 @@ _NO_SETTINGS = ("out", "force", "cache", "directory", "scene_context", "task_val
 class Inputs:
     """The files that an export reads, and a digest of all else that decides it."""
 
+    scene: Path
     files: tuple[Path, ...]
     settings: str
 
     @classmethod
-    def of(cls, scene_files: Iterable[Path], request: ExportRequest) -> "Inputs":
+    def of(cls, scene: Path, scene_files: Iterable[Path], request: ExportRequest) -> "Inputs":
         decisive = {key: value for key, value in asdict(request).items() if key not in _NO_SETTINGS}
         sockets = [Path(request.sockets_file).expanduser()] if request.sockets_file else []
         files = (*scene_files, *sockets, *files_named_in(request.changes))
-        return cls(files=files, settings=_digest([VERSION, decisive]))
+        return cls(scene=scene, files=files, settings=_digest([VERSION, decisive]))
 
     def signature(self, linked: Iterable[Path] = ()) -> str:
         """From sizes and dates alone, which spares reading every mesh of every finished scene."""
@@ -41,7 +43,9 @@ class Inputs:
 
     def stamp(self) -> dict[str, Any]:
         """From the content, so that a copy or a checkout of the same files is not exported again."""
-        return {"settings": self.settings, "files": _digest(sorted(map(content_digest, self.files)))}
+        digest_of = cache(content_digest)
+        files = _digest(sorted(map(digest_of, self.files)))
+        return {"settings": self.settings, "files": files, "scene": identity_of(self.scene, digest_of)}
 
 
 def files_named_in(settings: Mapping[str, Any]) -> list[Path]:
@@ -61,14 +65,35 @@ def files_named_in(settings: Mapping[str, Any]) -> list[Path]:
     return files
 
 
-def complete_report(folder: Path) -> Report | None:
-    """The report of an export from which no file is missing."""
+def report_in(folder: Path) -> Report | None:
     try:
-        report = read_report_file(folder / REPORT_FILE)
-        is_whole = report.files is not None and all((folder / name).is_file() for name in report.files)
-    except (FileError, OSError):
+        return read_report_file(folder / REPORT_FILE)
+    except FileError:
         return None
-    return report if is_whole else None
+
+
+def is_complete(folder: Path) -> bool:
+    """Whether no file of an export is missing or damaged. It reads them all."""
+    from ..export.folder import earlier_export  # which loads Warp
+    from ..export.soundness import is_whole
+
+    try:
+        ledger = earlier_export(folder)
+        return bool(ledger.files) and is_whole(folder, ledger)
+    except (FileError, OSError):
+        return False
+
+
+def with_outputs(signature: str, folder: Path, report: Report) -> str:
+    """The inputs' signature with the sizes and dates of what was written. While it stays, no file need be read."""
+    return _digest([signature, *(status_of(folder / name) for name in report.files or ())])
+
+
+def identity_of(scene: Path, digest_of: Callable[[Path], str] | None = None) -> str:
+    """By this a scene is known again after it has moved. No option changes it."""
+    from ..scene.readers import scene_files  # which loads NumPy
+
+    return _digest(sorted(map(digest_of or content_digest, scene_files(scene))))
 
 
 def content_digest(path: Path) -> str:
@@ -76,10 +101,8 @@ def content_digest(path: Path) -> str:
     try:
         if path.is_dir():
             return _digest(sorted(map(content_digest, _clips_in(path))))
-        if not path.is_file() or path.stat().st_size > MAX_SCENE_FILE_BYTES:
-            return ""
-        with path.open("rb") as file:
-            return f"{path.name} {hashlib.file_digest(file, 'sha256').hexdigest()}"
+        digest = "" if path.stat().st_size > MAX_SCENE_FILE_BYTES else digest_of_file(path)
+        return digest and f"{path.name} {digest}"
     except (OSError, ValueError):
         return ""
 

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from ..base.drafts import sweep_drafts
 from ..base.errors import FileError, SmartSocketsError
-from .discovery import Readers, assign_folders, find_scenes
+from ..base.set_aside import SetAside
+from ..reporting.names import PAGE_FILE
+from .discovery import Readers, find_scenes
+from .folders import assign_folders
 from .request import Job
-from .summary import SUMMARY_FILE, SceneOutcome, Summary
+from .summary import SceneOutcome, Summary
 
-PAGE_FILE = "report.html"
 _PAGE_HEAD_BYTES = 2000
 
 Runner = Callable[[Sequence[Job]], Generator[SceneOutcome, None, None]]
@@ -21,9 +23,12 @@ class Batch:
     def __init__(self, named: Iterable[str], out: Path, more_readers: Readers) -> None:
         self.out = out
         self._summary = Summary(out)
-        self._earlier = self._summary.rows()
+        with self._summary.locked():  # which also refuses, before any work, a folder that cannot be written
+            self._earlier = self._summary.rows()
         _require_our_page(out / PAGE_FILE)
-        self.jobs = assign_folders(find_scenes(named, more_readers), out, self._earlier, (SUMMARY_FILE, PAGE_FILE))
+        self.jobs = assign_folders(find_scenes(named, more_readers), out, self._earlier)
+        self.notes: list[str] = []
+        """What became of the user's edits to the summary and the page, once the run has ended."""
 
     def run(self, runner: Runner) -> Generator[SceneOutcome, None, None]:
         """Each outcome is in the summary before it is given. However this ends, the page shows what was done."""
@@ -52,11 +57,15 @@ class Batch:
             self._summary.append(row)
 
     def _conclude(self) -> None:
-        from ..reporting.batch_page import write_batch_page
+        from ..reporting.batch_page import is_page_as_written, write_batch_page
 
         sweep_drafts(self.out)
         with self._summary.locked():
-            write_batch_page(self.out, (row.document() for row in self._summary.tidy()))
+            aside = SetAside(self.out)
+            if (self.out / PAGE_FILE).exists() and not is_page_as_written(self.out / PAGE_FILE):
+                aside.take(PAGE_FILE)
+            write_batch_page(self.out, (row.document() for row in self._summary.tidy(aside)))
+            self.notes = aside.notes()
 
     def _conclude_if_possible(self, done: int) -> None:
         """What ended the run is the error to show, and may well keep the page from being written too."""

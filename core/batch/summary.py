@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from filelock import FileLock
 from ..base.codec import PathText, Whole, decode, format_of
 from ..base.errors import FileError, SmartSocketsError
 from ..base.files import write_bytes
+from ..base.set_aside import SetAside
 from ..base.version import FORMAT
 from ..reporting.report_file import Report
 from .request import Job
@@ -51,7 +52,7 @@ class SummaryRow:
     signature: str | None = None
 
     @classmethod
-    def of_report(cls, job: Job, report: Report, seconds: float, signature: str) -> "SummaryRow":
+    def of_report(cls, job: Job, report: Report, seconds: float, signature: str | None) -> "SummaryRow":
         rejected = [slot for slot in report.primitives if not slot.accepted]
         accepted = len(report.primitives) - len(rejected)
         return cls(
@@ -110,16 +111,15 @@ class Summary:
     def rows(self) -> dict[str, SummaryRow]:
         """The last row of each folder. A line that was cut short is passed over, and its scene is looked at again."""
         rows: dict[str, SummaryRow] = {}
-        with self.locked():
-            if not self.path.exists():
-                return rows
-            with self.path.open("rb") as lines:
-                if not _ROW_START.startswith(lines.read(len(_ROW_START))):
-                    raise FileError(self.path, "was not written by an export, and would be overwritten; move it")
-                lines.seek(0)
-                for line in lines:
-                    if (row := self._parse(line)) is not None:
-                        rows[row.folder] = row
+        if not os.path.exists(self.path):  # noqa: PTH110 (it never raises)
+            return rows
+        with self.locked(), self.path.open("rb") as lines:
+            if not _ROW_START.startswith(lines.read(len(_ROW_START))):
+                raise FileError(self.path, "was not written by an export, and would be overwritten; move it")
+            lines.seek(0)
+            for line in lines:
+                if (row := self._parse(line)) is not None:
+                    rows[row.folder] = row
         return rows
 
     def append(self, row: SummaryRow) -> None:
@@ -134,7 +134,7 @@ class Summary:
                 file.truncate(end)
                 raise
 
-    def tidy(self) -> list[SummaryRow]:
+    def tidy(self, aside: SetAside) -> list[SummaryRow]:
         """Leave one row a folder, in the order of their names, and none for an export that was deleted."""
         with self.locked():
             rows = [
@@ -142,6 +142,8 @@ class Summary:
                 for folder, row in sorted(self.rows().items())
                 if row.status == "failed" or (self.path.parent / folder).is_dir()
             ]
+            if self.path.exists() and not _is_as_written(self.path):
+                aside.take(SUMMARY_FILE)
             write_bytes(self.path, b"".join(map(_line, rows)))
         return rows
 
@@ -154,6 +156,20 @@ class Summary:
         except (ValueError, RecursionError):  # a `FieldError` is a `ValueError`
             return None
         return row if Path(row.folder).name == row.folder and row.folder.strip(".") else None
+
+
+def _is_as_written(path: Path) -> bool:
+    """Whether rewriting it would drop no line and no key that someone added. A row that was cut short is ours."""
+    own_keys = {"format", *(one.name for one in fields(SummaryRow))}
+
+    def is_ours(line: bytes) -> bool:
+        try:
+            return bool(json.loads(line).keys() <= own_keys)
+        except (ValueError, RecursionError, AttributeError):
+            return _ROW_START.startswith(line.strip()[: len(_ROW_START)])
+
+    with path.open("rb") as lines:
+        return all(map(is_ours, lines))
 
 
 def _line(row: SummaryRow) -> bytes:

@@ -40,20 +40,26 @@ def run(options: Namespace, host: Host) -> Status:
     if not reviews:
         return Status.BAD_INPUT
     if options.plot is not None:
+        require_new(options.plot, options.force)
         write_bytes(options.plot, plot_png(reviews))
-    passed = all(review.passed for review in reviews.values()) and not ranking.errors
+    passed = all(one.passed for one in ranking.motions) and not ranking.errors
     if options.json:
         print(json.dumps({"format": FORMAT, **_document(ranking), "passed": passed}))
     else:
         out = console()
         show_measures(reviews, out)
-        for name, review in reviews.items():
-            show_verdict(name, review, out, _MOST_FAULTS if len(reviews) == 1 else _MOST_FAULTS_OF_SEVERAL)
+        most_faults = _MOST_FAULTS if len(reviews) == 1 else _MOST_FAULTS_OF_SEVERAL
+        for one in ranking.motions:
+            show_verdict(one.name, one.review, out, most_faults, is_stale=one.is_stale)
     return Status.BAD_INPUT if ranking.errors else Status.DONE if passed else Status.NOTHING_ACCEPTED
 
 
 def _document(ranking: Ranking) -> dict[str, object]:
-    motions = [{"motion": str(one.path), "clip": one.clip, **one.review.document()} for one in ranking.motions]
+    motions = [
+        {"motion": str(one.path), "clip": one.clip, **one.review.document()}
+        | {"passed": one.passed, "stale": one.is_stale, "warnings": one.warnings}
+        for one in ranking.motions
+    ]
     is_alone = len(motions) == 1 and not ranking.errors
     return motions[0] if is_alone else {"motions": motions, "errors": ranking.errors}
 
@@ -83,8 +89,12 @@ def _cell(review: Review, code: str) -> Text:
     return Text(f"{text} !", "red") if any(fault.code == code for fault in review.faults) else Text(text)
 
 
-def show_verdict(name: str, review: Review, out: Console, most_faults: int = _MOST_FAULTS) -> None:
+def show_verdict(
+    name: str, review: Review, out: Console, most_faults: int = _MOST_FAULTS, is_stale: bool = False
+) -> None:
     verdict = ("passes", "green") if review.passed else (f"fails with {counted(len(review.faults), 'fault')}", "red")
+    if is_stale:
+        verdict = "is stale" if review.passed else f"is stale, and {verdict[0]}", "red"
     note = "" if review.has_scene else " (a plain Kimodo folder has no scene to check)"
     out.print(Text.assemble((name, "bold"), " ", verdict, (note, "dim")), soft_wrap=True)
     for fault in review.faults[:most_faults]:

@@ -4,12 +4,19 @@ import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 from ..base.errors import SmartSocketsError
+from ..base.terminal import printable
 from ..base.version import VERSION
 from .host import Host, Status
 from .options import COMMANDS
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """It quotes what it was given, which a shell's pattern may have filled with file names."""
+        super().error(printable(message))
 
 
 def main(arguments: Sequence[str] | None = None, host: Host | None = None) -> int:
@@ -17,7 +24,7 @@ def main(arguments: Sequence[str] | None = None, host: Host | None = None) -> in
     try:
         return _run(arguments, host)
     except SmartSocketsError as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(printable(f"error: {error}"), file=sys.stderr)
         return Status.BAD_INPUT
     except KeyboardInterrupt:
         print("Interrupted. What was finished is complete, and the rest untouched.", file=sys.stderr)
@@ -33,7 +40,7 @@ def _run(arguments: Sequence[str] | None, host: Host) -> int:
 
 
 def _parser(host: Host) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(host.program, description="Seat a person on furniture, for Kimodo and MuJoCo.")
+    parser = _Parser(host.program, description="Seat a person on furniture, for Kimodo and MuJoCo.")
     parser.add_argument("--version", action="version", version=f"Smart Sockets {VERSION}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 

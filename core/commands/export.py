@@ -16,16 +16,17 @@ from rich.table import Table
 from rich.text import Text
 
 from ..base.errors import SmartSocketsError
+from ..base.terminal import printable
 from ..base.words import counted
 from ..batch.processes import PYTHON_COMMAND, in_processes
 from ..batch.request import ExportRequest, Job
-from ..batch.run import PAGE_FILE, Batch, Runner
+from ..batch.run import Batch, Runner
 from ..batch.summary import SceneOutcome
-from ..reporting.names import REPORT_FILE
+from ..reporting.names import PAGE_FILE, REPORT_FILE
 from ..reporting.report_file import read_report_file
 from ..settings import Settings
 from ..settings_file import merged_changes, read_settings
-from .host import Host, Status, console
+from .host import Host, Status, console, warn
 
 _SETTING_FLAGS = (
     "skeleton",
@@ -71,6 +72,8 @@ def run(options: Namespace, host: Host) -> Status:
                 errors.print(f"warning: {row.scene}: {warning}", style="yellow", soft_wrap=True)
             counts.update({"scenes": 1, "clips": row.accepted, row.status: 1, "unchanged": outcome.unchanged})
             progress.update(task, advance=1, description=f"{counted(counts['clips'], 'clip')}")
+    for note in batch.notes:
+        warn(note)
     return _conclude(counts, out, options.out)
 
 
@@ -156,13 +159,13 @@ def _show(outcome: SceneOutcome, folder: Path, out: Console, in_detail: bool) ->
     for slot in report.primitives:
         if slot.accepted:
             where = f"key pose at frame {slot.key_frame}" + (", accepted anyway" if slot.reasons else "")
-            table.add_row(Text("accepted", "green"), Text(slot.id), Text(where))
+            table.add_row(Text("accepted", "green"), Text(printable(slot.id)), Text(where))
         else:
             why = Text.assemble(slot.first_reason.sentence, "\n", (slot.first_reason.suggestion, "dim"))
-            table.add_row(Text("rejected", "yellow"), Text(slot.id), why)
+            table.add_row(Text("rejected", "yellow"), Text(printable(slot.id)), why)
     if not report.primitives:
         for name, refusal in list(report.objects_without_sockets.items())[:_MOST_REFUSALS_SHOWN]:
-            table.add_row(Text("no socket", "yellow"), Text(name), Text(refusal))
+            table.add_row(Text("no socket", "yellow"), Text(printable(name)), Text(refusal))
     out.print(table)
 
 

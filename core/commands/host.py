@@ -38,10 +38,12 @@ def warn(warning: str) -> None:
 
 
 def console(stderr: bool = False) -> "Console":
-    """Users' names pass through it, so it reads no markup and survives what the terminal cannot spell."""
-    from rich.console import Console
+    """Users' names pass through it, so it obeys no markup or escape code, and survives any encoding."""
+    from .plain_console import PlainConsole
 
     stream = sys.stderr if stderr else sys.stdout
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(errors="backslashreplace")
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 160)
+    return PlainConsole(
+        stderr=stderr, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 160
+    )

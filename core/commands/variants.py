@@ -8,7 +8,7 @@ from ..base.compute import start_quietly
 from ..base.errors import FileError
 from ..base.files import blaming
 from ..kimodo.folder import CONSTRAINTS_FILE, read_kimodo_folder
-from ..planning.variants import PLACEMENTS, ClipOrigin, last_pose, plan_variants, require_free, write_variants
+from ..planning.variants import PLACEMENTS, ClipOrigin, earlier_variants, last_pose, plan_variants, write_variants
 from ..scene.readers import READERS, ReadOptions, read_scene
 from ..sockets.socket_file import read_slots
 from .host import Host, Status, console, warn
@@ -21,7 +21,7 @@ def run(options: Namespace, host: Host) -> Status:
     source = options.folder.resolve()
     if options.out.resolve() in (source, source.parent) and options.out.exists():
         raise FileError(options.out, "holds the input; choose another output folder")
-    require_free(options.out)
+    earlier_variants(options.out)
 
     start_quietly(host.kernel_cache)
     scene = read_scene(options.scene, ReadOptions(options.up, options.scale), {**READERS, **host.readers})
@@ -45,7 +45,8 @@ def run(options: Namespace, host: Host) -> Status:
         out.print("Nothing was accepted, so nothing was written", style="bold")
         return Status.NOTHING_ACCEPTED
 
-    write_variants(variants, options.out)
+    for note in write_variants(variants, options.out):
+        warn(note)
     seat = f"{variants.chosen.slot.id} at frame {variants.key_frame}"
     out.print(f"Placed the clip {PLACEMENTS[variants.placement]}", soft_wrap=True)
     out.print(f"Seated on {seat}, {variants.hips_moved:.2f} m from the old pose's hips", soft_wrap=True)

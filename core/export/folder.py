@@ -1,14 +1,15 @@
-"""One scene's output folder, which appears whole or not at all."""
+"""One scene's output folder, which is written as a draft and then put in place."""
 
 import os
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..base.drafts import SET_ASIDE, draft_folder
+from ..base.drafts import draft_folder
 from ..base.errors import FileError
 from ..base.files import FileNames, read_json, write_bytes, write_json
+from ..base.ledger import LEDGER_FILE, Ledger, files_in, ledger_for
+from ..base.set_aside import SET_ASIDE_FOLDER
 from ..base.stepwise import Stepwise, finish
 from ..base.version import FORMAT, VERSION
 from ..body.catalogue import skeleton_of
@@ -25,6 +26,7 @@ from ..sockets.socket_file import slots_document
 from .convert import convert_clip
 from .documents import primitive_document, report_entry
 from .near_misses import CANDIDATES_FILE, near_misses_file
+from .updating import MESHES_FOLDER, put_in_place
 
 SOCKETS_FILE = "sockets.json"
 _GENERATOR = "smart-sockets"
@@ -35,7 +37,8 @@ def write_scene(
 ) -> dict[str, Any]:
     """Write every file for a scene, and return its report, which holds `stamp` as its "inputs".
 
-    An earlier export there is replaced. Files that were added to it since, such as Kimodo's motions, are kept.
+    An earlier export there is replaced. What was added to it or edited since is kept or set aside, and the returned
+    report's warnings say which.
     """
     return finish(write_scene_stepwise(result, folder, stamp=stamp))
 
@@ -45,46 +48,25 @@ def write_scene_stepwise(
 ) -> Stepwise[dict[str, Any]]:
     """Closing it before its end leaves the folder as it was."""
     folder = Path(os.path.realpath(folder))
-    added = files_added_to(folder)
+    earlier_export(folder)
     with draft_folder(folder) as draft:
-        fresh = draft / "new"
-        old = draft / SET_ASIDE
-        report = yield from _write_files(result, fresh, stamp)
-        for name in added:
-            if os.path.lexists(fresh / name):
-                raise FileError(folder / name, "was not written by an export, and would be overwritten; move it")
-            (fresh / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(folder / name, fresh / name, follow_symlinks=False)
-        if folder.exists():
-            folder.rename(old)
-        try:
-            fresh.rename(folder)
-        finally:
-            if old.exists() and not folder.exists():
-                old.rename(folder)
-    return report
+        report = yield from _write_files(result, draft / "new", stamp)
+        notes = put_in_place(draft / "new", folder, earlier_export(folder), report=REPORT_FILE)
+    return report | {"warnings": [*report["warnings"], *notes]}
 
 
-def files_added_to(folder: Path) -> list[str]:
-    """What a folder holds besides its export. A folder that is not an export is refused, unless it is empty."""
-    try:
-        if not folder.exists() or not any(folder.iterdir()):
-            return []
-        present = _files_in(folder)
-    except OSError as error:
-        raise FileError(folder, f"cannot be used as the output folder ({error.strerror})") from error
-    report = read_json(folder / REPORT_FILE) if REPORT_FILE in present else None
-    if not (
-        isinstance(report, dict) and report.get("generator") == _GENERATOR and isinstance(report.get("files"), list)
-    ):
+def earlier_export(folder: Path) -> Ledger:
+    """What an export wrote there. A folder that is not an export is refused, unless it is empty."""
+
+    def listed_in_report() -> list[str] | None:
+        report = read_json(folder / REPORT_FILE) if os.path.lexists(folder / REPORT_FILE) else None
+        if isinstance(report, dict) and report.get("generator") == _GENERATOR and isinstance(report.get("files"), list):
+            return [REPORT_FILE, *(str(name) for name in report["files"] if name != LEDGER_FILE)]
+        return None
+
+    if (ledger := ledger_for(folder, _GENERATOR, listed_in_report)) is None:
         raise FileError(folder, "holds files that are not an earlier export; choose another output folder")
-    ours = {REPORT_FILE, *map(str, report["files"])}
-    return [name for name in present if name not in ours]
-
-
-def _files_in(folder: Path) -> list[str]:
-    paths = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
-    return sorted(path.relative_to(folder).as_posix() for path in paths)
+    return ledger
 
 
 def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | None) -> Stepwise[dict[str, Any]]:
@@ -94,8 +76,8 @@ def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | N
         props = list(dict.fromkeys(carry.object for plan in plans.values() for carry in plan.actor.carries))
         chairs = [name for plan in plans.values() for name in plan.moved_furniture]
         convex = result.settings.physics.convex
-        furniture = yield from write_furniture_stepwise(result.scene, folder / "meshes", props, convex, chairs)
-    names = FileNames("meshes", THUMBNAILS_FOLDER)
+        furniture = yield from write_furniture_stepwise(result.scene, folder / MESHES_FOLDER, props, convex, chairs)
+    names = FileNames(MESHES_FOLDER, THUMBNAILS_FOLDER, SET_ASIDE_FOLDER)
     primitives = []
     for slot_result in result.slots:
         primitives.append(report_entry(slot_result, result.scene))
@@ -120,7 +102,7 @@ def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | N
         "warnings": list(result.warnings),
         "primitives": primitives,
         "objects_without_sockets": dict(result.proposals.refusals),
-        "files": _files_in(folder),
+        "files": sorted([*files_in(folder), LEDGER_FILE]),
     }
     write_json(folder / REPORT_FILE, report)
     return report

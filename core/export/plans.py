@@ -37,7 +37,7 @@ from ..sockets.socket_file import AXES
 from .clip import ClipFolder
 from .clip_records import ActionRecord, ClipRecord, TargetRecord
 from .format1 import plan_from_format1
-from .stored_plan import PLAN_FORMAT, StoredPhase, StoredPlan, digest_of
+from .stored_plan import PLAN_FORMAT, StoredPhase, StoredPlan
 
 _ON_THE_ROUTE = 0.04  # a walk's last key is its spot, which the hips are not quite over
 
@@ -88,8 +88,7 @@ def _actor(kimodo: KimodoFolder, record: ClipRecord, clip: ClipFolder) -> Actor:
     stages = tuple(replace(stage, name=named.name) for stage, named in zip(actor.stages, record.stages, strict=True))
     actor = replace(actor, stages=stages)
     stored = plan_from_format1(record.actions, stages) if record.plan is None else _stored_plan(record)
-    digest = digest_of([entry.document() for entry in kimodo.constraints], list(kimodo.stage_frames))
-    is_unedited = stored.keys_digest == digest
+    is_unedited = stored.keys_digest == kimodo.keys_digest
     if is_unedited and stored.route is not None:
         actor = replace(actor, route=stored.route.route(actor.kimodo_to_world, actor.frame_count))
     tasks = (

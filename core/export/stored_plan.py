@@ -3,8 +3,6 @@
 Positions and rotations are in Kimodo's space, as in `constraints.json`.
 """
 
-import hashlib
-import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +19,7 @@ from ..body.skeleton import Skeleton
 from ..interactions.contact import Contact
 from ..interactions.phase import ObjectMotion, Way
 from ..kimodo.bundle import PrimitiveConstraintBundle
+from ..kimodo.folder import digest_of_keys
 from ..plan.phase import SolvedPhase
 from ..plan.plan import Plan, Route
 
@@ -98,7 +97,7 @@ def plan_document(plan: Plan, bundle: PrimitiveConstraintBundle) -> dict[str, An
             tuple(_stored(phase, first_frames.index(phase.first_frame), world_to_kimodo) for phase in task.phases)
             for task in actor.tasks
         ),
-        keys_digest=digest_of(list(bundle.constraints), [stage.frame_count for stage in bundle.stages]),
+        keys_digest=digest_of_keys(list(bundle.constraints), [stage.frame_count for stage in bundle.stages]),
         route=StoredRoute(
             frames=actor.route.frames.tolist(),
             positions=_rounded(transform_points(world_to_kimodo, actor.route.positions), _METRE_DECIMALS),
@@ -107,11 +106,6 @@ def plan_document(plan: Plan, bundle: PrimitiveConstraintBundle) -> dict[str, An
     )
     document: dict[str, Any] = msgspec.to_builtins(stored)
     return document
-
-
-def digest_of(constraints: list[Any], stage_frames: list[int]) -> str:
-    """Of all in Kimodo's files that a track depends on. Prompts and seeds may change freely."""
-    return hashlib.sha256(json.dumps([constraints, stage_frames], sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _stored(phase: SolvedPhase, stage: int, world_to_kimodo: Floats) -> StoredPhase:

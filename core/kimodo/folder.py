@@ -1,5 +1,6 @@
 """A Kimodo input folder as plain data: reading one, and writing it back."""
 
+import hashlib
 import json
 import os
 from collections import Counter
@@ -17,9 +18,11 @@ from ..base.coordinates import stance_to_world
 from ..base.drafts import draft_folder
 from ..base.errors import FieldError, FileError, SmartSocketsError
 from ..base.files import blaming, read_json, write_json
+from ..base.words import listed
 from ..plan.stage import FPS
 from ..schemas import KimodoType
 from .entries import MOST_KEYS, ROOT_3D, ROTATIONS, Constraint, parse_constraint, skeleton_name_for
+from .stale import mark_stale, marks_on, unmarked_in
 
 CONSTRAINTS_FILE = "constraints.json"
 META_FILE = "meta.json"
@@ -67,6 +70,10 @@ class KimodoFolder:
         return tuple(int(duration * FPS) for duration in durations)
 
     @property
+    def keys_digest(self) -> str:
+        return digest_of_keys([entry.document() for entry in self.constraints], list(self.stage_frames))
+
+    @property
     def has_root3d(self) -> bool:
         return any(entry.type == ROOT_3D for entry in self.constraints)
 
@@ -88,6 +95,33 @@ class KimodoFolder:
             if keys > MOST_KEYS:
                 found.append(f"{kind} has {keys} keys, but Kimodo works best with {MOST_KEYS} at most")
         return tuple(found)
+
+
+def digest_of_keys(constraints: list[Any], stage_frames: list[int]) -> str:
+    """Of all in Kimodo's files that a track or a motion must match. Prompts and seeds may change freely."""
+    return hashlib.sha256(json.dumps([constraints, stage_frames], sort_keys=True).encode()).hexdigest()[:16]
+
+
+def keys_digest_in(folder: Path) -> str:
+    """Empty for a folder that holds no clip with constraints."""
+    try:
+        clip = read_kimodo_folder(folder)
+    except FileError:
+        return ""
+    return clip.keys_digest if clip.constraints else ""
+
+
+def why_stale(motion: Path, clip: Path | None) -> str | None:
+    """A sentence, if a motion was made for other constraints than the clip has now."""
+    clip = clip.parent if clip is not None and os.path.isfile(clip) else clip  # noqa: PTH113 (it never raises)
+    if not (marks := marks_on(motion, clip)):
+        return None
+    now = keys_digest_in(clip) if clip else ""
+    if now and any(mark.keys_digest == now for _, mark in marks):
+        return None
+    folder, mark = marks[0]
+    where = f", which are now in {os.path.normpath(folder / mark.made_for)}" if mark.made_for else ""
+    return f"it is stale: it was made for older constraints{where}"
 
 
 def read_kimodo_folder(folder: str | os.PathLike[str]) -> KimodoFolder:
@@ -128,16 +162,22 @@ def write_kimodo_folder(
     documents = {META_FILE: dict(clip.meta), CONSTRAINTS_FILE: [entry.document() for entry in written.constraints]}
     if not overwrite and any(os.path.lexists(folder / name) for name in documents):
         raise FileError(folder, "already holds a Kimodo clip; choose another folder, or ask to overwrite it")
+    warnings = list(written.warnings)
     with draft_folder(folder) as draft:
         for name, document in documents.items():
             write_json(draft / name, document)
         if folder.exists():
+            before = keys_digest_in(folder)
+            if before not in ("", keys_digest_in(draft)) and (motions := unmarked_in(folder)):
+                mark_stale(folder, motions, keys_digest=before)
+                warnings.append(f"made for the old constraints, and now marked as stale: {listed(motions)}")
             for name in documents:
                 (draft / name).replace(folder / name)
         else:
             draft.rename(folder)
-    left_out = clip.has_root3d and not root3d
-    return written.warnings + ((f"{ROOT_3D} was left out, since stock Kimodo refuses it",) if left_out else ())
+    if clip.has_root3d and not root3d:
+        warnings.append(f"{ROOT_3D} was left out, since stock Kimodo refuses it")
+    return tuple(warnings)
 
 
 def _skeleton_names(constraints: tuple[Constraint, ...]) -> list[str]:

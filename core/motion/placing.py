@@ -8,7 +8,7 @@ from ..base.arrays import Floats
 from ..base.errors import SmartSocketsError
 from ..body.skeleton import Skeleton
 from ..export.plans import read_plan
-from ..kimodo.folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, read_kimodo_folder
+from ..kimodo.folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, read_kimodo_folder, why_stale
 from ..plan.motion import Motion
 from ..plan.plan import Plan
 from .files import read_motion
@@ -44,7 +44,8 @@ def place_in_clip(path: Path, clip: Path, skeleton: Skeleton) -> PlacedMotion:
             raise
         placed = place_at(path, kimodo_to_world, skeleton)
         return PlacedMotion(placed.motion, (*placed.warnings, f"only its place was taken from the clip ({error})"))
-    return place_by_plan(path, plan)
+    placed = place_by_plan(path, plan)
+    return PlacedMotion(placed.motion, (stale, *placed.warnings)) if (stale := why_stale(path, clip)) else placed
 
 
 def place_by_plan(path: Path, plan: Plan) -> PlacedMotion:

@@ -17,9 +17,11 @@ from ..base.coordinates import Y_UP_TO_Z_UP, front_at, inverted, stance_to_world
 from ..base.drafts import draft_folder
 from ..base.errors import FileError, SmartSocketsError, UnknownNameError
 from ..base.files import read_json, write_json
+from ..base.ledger import Ledger, ledger_for
 from ..base.version import FORMAT, VERSION
 from ..body.catalogue import skeleton_of
 from ..body.pose import Pose
+from ..export.updating import put_in_place
 from ..interactions.catalogue import slot_interactions
 from ..kimodo.bundle import SEATED_EFFECTORS
 from ..kimodo.entries import Constraint, without_frames
@@ -142,10 +144,10 @@ def last_pose(clip: KimodoFolder) -> Constraint:
     return clip.constraints[index].rows([row])
 
 
-def write_variants(variants: Variants, out: str | os.PathLike[str]) -> None:
-    """A folder for each, and `variants.json`. An earlier run's clips are replaced, and files added to them stay."""
+def write_variants(variants: Variants, out: str | os.PathLike[str]) -> list[str]:
+    """A folder for each, and `variants.json`. Returns what became of the user's work in an earlier run's folders."""
     out = Path(os.path.realpath(out))
-    require_free(out)
+    earlier_variants(out)
     assert variants.chosen is not None
     kimodo_to_world = next(iter(variants.clips.values())).kimodo_to_world
     report = {
@@ -164,29 +166,21 @@ def write_variants(variants: Variants, out: str | os.PathLike[str]) -> None:
         for name, clip in variants.clips.items():
             write_kimodo_folder(clip, draft / name, root3d=True)
         write_json(draft / REPORT_FILE, report)
-        if not out.exists():
-            draft.rename(out)
-            return
-        (draft / REPORT_FILE).replace(out / REPORT_FILE)
-        for name in _NAMES:
-            for file in (META_FILE, CONSTRAINTS_FILE):
-                if name in variants.clips:
-                    (out / name).mkdir(exist_ok=True)
-                    (draft / name / file).replace(out / name / file)
-                else:
-                    (out / name / file).unlink(missing_ok=True)
+        return put_in_place(draft, out, earlier_variants(out), report=REPORT_FILE)
 
 
-def require_free(out: Path) -> None:
-    """It must be new, empty or an earlier run's."""
-    try:
-        if not out.exists() or not any(out.iterdir()):
-            return
-    except OSError as error:
-        raise FileError(out, f"cannot be used as the output folder ({error.strerror})") from error
-    report = read_json(out / REPORT_FILE) if (out / REPORT_FILE).exists() else None
-    if not isinstance(report, dict) or report.get("generator") != _GENERATOR:
+def earlier_variants(out: Path) -> Ledger:
+    """What an earlier run wrote there. The folder must be new, empty or such a run's."""
+
+    def listed_in_report() -> list[str] | None:
+        report = read_json(out / REPORT_FILE) if (out / REPORT_FILE).exists() else None
+        if not isinstance(report, dict) or report.get("generator") != _GENERATOR:
+            return None
+        return [REPORT_FILE, *(f"{name}/{file}" for name in _NAMES for file in (META_FILE, CONSTRAINTS_FILE))]
+
+    if (ledger := ledger_for(out, _GENERATOR, listed_in_report)) is None:
         raise FileError(out, "holds files that are not earlier variants; choose another output folder")
+    return ledger
 
 
 def _placed(clip: KimodoFolder, old_kimodo: Pose, result: SlotResult, origin: ClipOrigin | None) -> Floats:

@@ -1,6 +1,7 @@
 """`report.html`: a whole batch in one file that needs no other."""
 
 import base64
+import hashlib
 import json
 import os
 import shutil
@@ -13,13 +14,14 @@ from urllib.parse import quote
 
 from ..base.drafts import draft_folder
 from ..base.errors import FileError
-from ..base.files import read_bytes
+from ..base.files import digest_of_file, read_bytes
 from ..base.version import FORMAT, VERSION
 from .names import OVERVIEW_FILE, PAGE_FILE, REPORT_FILE, thumbnail_name
 from .report_file import Report, ReportedSlot, read_report_file
 
 _MAX_THUMBNAIL_BYTES = 2**16
 _MAX_ASSET_BYTES = 2**20
+_BLOCK_BYTES = 2**16
 _MOST_REFUSALS = 12
 _LONGEST_TEXT = 2000
 
@@ -46,8 +48,26 @@ def write_batch_page(out: Path, rows: Iterable[Mapping[str, Any]]) -> Path:
             pictures.seek(0)
             shutil.copyfileobj(pictures, page)
             page.write(tail.encode())
+        seal = _seal(digest_of_file(draft / PAGE_FILE))
+        with (draft / PAGE_FILE).open("ab") as page:
+            page.write(seal)
         (draft / PAGE_FILE).replace(path)
     return path
+
+
+def is_page_as_written(path: Path) -> bool:
+    """A page ends in the digest of all before it."""
+    digest = hashlib.sha256()
+    left = path.stat().st_size - len(_seal(digest.hexdigest()))
+    with path.open("rb") as page:
+        while left > 0 and (block := page.read(min(left, _BLOCK_BYTES))):
+            digest.update(block)
+            left -= len(block)
+        return page.read() == _seal(digest.hexdigest())
+
+
+def _seal(digest: str) -> bytes:
+    return f"<!-- sha256 {digest} -->\n".encode()
 
 
 def _asset(name: str) -> str:

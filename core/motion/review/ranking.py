@@ -11,7 +11,7 @@ from ...base.errors import FileError, SmartSocketsError
 from ...base.files import blaming
 from ...base.stepwise import Stepwise
 from ...export.plans import read_plan
-from ...kimodo.folder import META_FILE
+from ...kimodo.folder import META_FILE, why_stale
 from ...plan.motion import Motion
 from ...plan.plan import Plan
 from ...solver.definition import Subject
@@ -30,6 +30,12 @@ class Ranked(NamedTuple):
     clip: str
     review: Review
     warnings: tuple[str, ...]
+    is_stale: bool = False
+    """It was made for constraints that its clip no longer has."""
+
+    @property
+    def passed(self) -> bool:
+        return self.review.passed and not self.is_stale
 
 
 class Ranking(NamedTuple):
@@ -41,37 +47,38 @@ class Ranking(NamedTuple):
 
 def rank_stepwise(
     paths: Sequence[Path],
-    clip: Path | Plan | None,
+    named: Path | None,
     limits: Mapping[str, float] | None = None,
     otherwise: Plan | None = None,
 ) -> Stepwise[Ranking]:
-    """`paths` are files or folders of them. With no `clip`, or a folder of variants, each has the one that it lies in.
+    """`paths` are files or folders of them. Each has the `named` clip, or else the one that it lies in.
 
-    `otherwise` is for a file that lies in none.
+    `named` may also be a folder of variants. `otherwise` is for a file that lies in none.
     """
     require_known_limits(limits or {}, Subject.MOTION)
     files = list(dict.fromkeys(file for path in paths for file in _files_in(path)))
     plan_in = cache(read_plan)
-    common = plan_in(clip) if isinstance(clip, Path) and not _clips_in(clip) else clip
+    common = plan_in(named) if named is not None and not _clips_in(named) else None
     ranked = []
     errors = []
     for name, path in zip(_short_names(files), files, strict=True):
+        stale = None
         try:
-            if isinstance(common, Plan):
-                plan = common
-            elif (folder := _clip_of(path, common)) is not None:
-                plan = plan_in(folder)
-            elif otherwise is not None:
-                plan = otherwise
-            else:
-                raise FileError(path, _homeless(common))
+            folder = named if common is not None else _clip_of(path, named)
+            stale = why_stale(path, folder)
+            plan = common or (plan_in(folder) if folder else otherwise)
+            if plan is None:
+                raise FileError(path, _homeless(named))
             file, motion = read_for(plan, path)
             with blaming(path):
                 review = yield from review_stepwise(plan, motion, limits)
-            ranked.append(Ranked(name, path, plan.name, review, file.warnings))
+            warnings = (stale, *file.warnings) if stale else file.warnings
+            ranked.append(
+                Ranked(name=name, path=path, clip=plan.name, review=review, warnings=warnings, is_stale=bool(stale))
+            )
         except SmartSocketsError as error:
-            errors.append(str(error))
-    ranked.sort(key=lambda one: (not one.review.passed, one.review.score))
+            errors.append(f"{error} ({stale})" if stale else str(error))
+    ranked.sort(key=lambda one: (not one.passed, one.review.score))
     return Ranking(tuple(ranked), tuple(dict.fromkeys(errors)))
 
 

@@ -10,12 +10,12 @@ from ...base.codec import decode
 from ...base.coordinates import level, settled_front, transform_directions, transform_points
 from ...base.errors import SmartSocketsError
 from ...base.json_points import Point, decode_point, require_sideways
+from ...base.words import listed
 from ..annotations import Hint
 from ..model import Role, Scene, SceneObject
 from ..pieces import is_furniture_sized
 from .hint_boxes import BOX_KEYS, box_object, seat_and_back
 from .hint_records import Record, find_records
-from .names import listed
 
 _TARGETS = "explicit_interaction_targets_by_mode"
 _SEAT_MODE = "sit"  # the key of SAGE's files, whatever the interactions are named

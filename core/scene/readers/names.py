@@ -1,11 +1,10 @@
-"""Object names: made unique as Blender makes them, and listed in messages."""
+"""Object names, made unique as Blender makes them."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 _NUMBER_SUFFIX = re.compile(r"\.\d{3,}$")
-_MOST_LISTED = 20
 
 
 def unique_names(wanted: Sequence[str]) -> list[str]:
@@ -24,9 +23,3 @@ def unique_names(wanted: Sequence[str]) -> list[str]:
         given.add(name)
         names.append(name)
     return names
-
-
-def listed(names: Iterable[str]) -> str:
-    distinct = [repr(name) for name in dict.fromkeys(names)]
-    more = f" and {len(distinct) - _MOST_LISTED:,} more" if len(distinct) > _MOST_LISTED else ""
-    return ", ".join(distinct[:_MOST_LISTED]) + more

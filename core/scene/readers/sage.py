@@ -12,12 +12,13 @@ from ...base.coordinates import SAGE_FRONT_OBJECT, sage_object_to_world
 from ...base.errors import FileError, SmartSocketsError
 from ...base.input_limits import MAX_SCENE_FILE_BYTES, MAX_TRIANGLES, check_count
 from ...base.json_points import point_array
+from ...base.words import listed
 from ..boxes import standing_box
 from ..model import Mesh, Role, Scene, SceneObject
 from .bundles import Bundle
 from .hint_files import with_hints
 from .layout_files import SCENE_CONTEXT, open_layout
-from .names import listed, unique_names
+from .names import unique_names
 from .options import ReadOptions
 from .ply import parse_ply
 from .sage_records import Dimensions, LayoutObject, LayoutRoom, decode_rooms

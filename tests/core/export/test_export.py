@@ -102,7 +102,7 @@ def test_exporting_again_drops_old_clips_and_keeps_what_the_user_added(tmp_path)
     write_scene(plan_scene(scene_of(Old=chair())), folder)
     (folder / "sit_Old_slot0" / "motion.npz").write_text("mine")
     write_scene(plan_scene(scene_of(New=chair())), folder)
-    assert [path.name for path in (folder / "sit_Old_slot0").iterdir()] == ["motion.npz"]
+    assert sorted(path.name for path in (folder / "sit_Old_slot0").iterdir()) == ["motion.npz", "stale.json"]
     assert (folder / "sit_Old_slot0" / "motion.npz").read_text() == "mine"
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
 

@@ -1,0 +1,96 @@
+"""Whether an artist has worked on an object that we made. If so it is theirs, and is never deleted or replaced."""
+
+import hashlib
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import FCurve, Object
+
+from .properties import MANNEQUIN_MARK
+
+_AS_MADE = "smart_sockets_as_made"
+_OUR_PROPERTIES = "smart_sockets"
+_OUR_MATERIALS = "Smart Sockets"
+
+
+def seal(item: Object) -> None:
+    """Note how the object is now, once it is whole."""
+    item[_AS_MADE] = _fingerprint(item)
+
+
+def touched_among(items: Collection[Object]) -> set[Object]:
+    """Those that have changed, or that something of the artist's uses. One that was never sealed may have changed."""
+    touched = {item for item in items if item.get(_AS_MADE) != _fingerprint(item)}
+    for item, users in bpy.data.user_map(subset=list(items)).items() if items else ():
+        others = users.difference(items, item.users_collection, item.users_scene)
+        if others:  # such as a prop in its hand, or a camera that follows it
+            touched.add(item)
+    # A body is nothing without its rig, nor a rig without its body.
+    touched |= {item.parent for item in touched if item.parent in items}
+    return touched | {item for item in items if item.parent in touched}
+
+
+def hand_over(item: Object) -> None:
+    """Leave it to the artist, who must be able to see and select it. It is still no obstacle."""
+    item.pop(_AS_MADE, None)
+    item.hide_select = False
+    item.hide_viewport = False
+
+
+def is_our_material(material: bpy.types.Material | None) -> bool:
+    return material is None or material.name.startswith(_OUR_MATERIALS)
+
+
+def curves_of(item: Object) -> list[FCurve]:
+    """Those of its action that move it."""
+    action = item.animation_data.action
+    if layers := getattr(action, "layers", None):  # actions have slots from Blender 4.4 on
+        bags = (bag for layer in layers for strip in layer.strips for bag in strip.channelbags)
+        return [curve for bag in bags if bag.slot == item.animation_data.action_slot for curve in bag.fcurves]
+    return list(getattr(action, "fcurves", ()))
+
+
+def _fingerprint(item: Object) -> str:
+    digest = hashlib.sha256()
+    for trait in _traits(item):
+        digest.update(trait.tobytes() if isinstance(trait, np.ndarray) else repr(trait).encode())
+    return digest.hexdigest()[:32]
+
+
+def _traits(item: Object) -> Iterator[Any]:
+    """What an artist may change. The pose and the place are left out, since playing and solving set them."""
+    yield item.name, item.hide_render, item.asset_data is None, [holder.name for holder in item.users_collection]
+    yield item.parent is None or MANNEQUIN_MARK in item.parent
+    yield sorted(key for key in item.keys() if not key.startswith((_OUR_PROPERTIES, "cycles")))  # noqa: SIM118
+    yield [modifier.type for modifier in item.modifiers], len(item.constraints)
+    yield item.delta_location[:], item.delta_rotation_quaternion[:], item.delta_scale[:]
+    yield [slot.material.name for slot in item.material_slots if not is_our_material(slot.material)]
+    yield item.data.name
+    if item.type == "ARMATURE":
+        yield [bone.name for bone in item.data.bones], [len(bone.constraints) for bone in item.pose.bones]
+        yield _numbers(item.data.bones, "head_local", 3)
+        yield _numbers(item.data.bones, "tail_local", 3)
+    elif item.type == "MESH":
+        yield len(item.data.polygons), item.data.shape_keys is None, [group.name for group in item.vertex_groups]
+        yield _numbers(item.data.vertices, "co", 3)
+    if item.animation_data is not None:
+        yield from _animation_traits(item)
+
+
+def _animation_traits(item: Object) -> Iterator[Any]:
+    animation = item.animation_data
+    yield len(animation.nla_tracks), len(animation.drivers), item.scale[:]
+    if (action := animation.action) is not None:
+        yield action.name, action.use_fake_user, action.asset_data is None
+        for curve in sorted(curves_of(item), key=lambda curve: (curve.data_path, curve.array_index)):
+            yield curve.data_path, curve.array_index, curve.mute, curve.extrapolation, len(curve.modifiers)
+            yield _numbers(curve.keyframe_points, "co", 2)
+            yield _numbers(curve.keyframe_points, "interpolation", 1, np.int32)
+
+
+def _numbers(items: Any, name: str, width: int, kind: type = np.float32) -> np.ndarray:
+    values: np.ndarray = np.empty(width * len(items), kind)
+    items.foreach_get(name, values)
+    return values

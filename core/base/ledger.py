@@ -1,0 +1,77 @@
+"""`checksums.json`: what we wrote into a folder, so that a user's edits and additions can be told from it."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from .codec import decode, format_of
+from .errors import FieldError, FileError
+from .files import digest_of_file, read_json, write_json
+from .version import FORMAT
+
+LEDGER_FILE = "checksums.json"
+UNKNOWN = "unknown"
+"""In place of a digest, for a file of a release that recorded none."""
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """Each file's SHA-256, by its path from the folder. The ledger does not list itself."""
+
+    generator: str
+    files: dict[str, str]
+    arriving: dict[str, str] = field(default_factory=dict)
+    """The files of an update that was begun. Until it ends, the folder may hold some of both."""
+
+    @classmethod
+    def of_new(cls, folder: Path, generator: str) -> "Ledger":
+        return cls(generator=generator, files={name: digest_of_file(folder / name) for name in files_in(folder)})
+
+    @classmethod
+    def read(cls, folder: Path) -> "Ledger | None":
+        """None if the folder has none that can be understood."""
+        try:
+            document = read_json(folder / LEDGER_FILE)
+            if format_of(document) <= FORMAT:
+                return decode(cls, document)
+        except (FileError, FieldError):
+            return None
+        raise FileError(folder / LEDGER_FILE, f"its format is newer than this release reads, which is {FORMAT}")
+
+    @property
+    def names(self) -> Mapping[str, str]:
+        return self.arriving | self.files
+
+    def is_untouched(self, folder: Path, name: str) -> bool:
+        """Whether a file is still as we wrote it. We write no links."""
+        path = folder / name
+        return not path.is_symlink() and digest_of_file(path) in (self.files.get(name), self.arriving.get(name))
+
+    def write(self, folder: Path) -> None:
+        write_json(folder / LEDGER_FILE, {"format": FORMAT, **asdict(self)})
+
+
+def ledger_for(folder: Path, generator: str, listed_in_report: Callable[[], Iterable[str] | None]) -> Ledger | None:
+    """What a generator wrote into a folder, which is nothing if that is new or empty. None for any other folder.
+
+    Without a ledger, `listed_in_report` gives the names of its files, if the folder is the generator's.
+    """
+    try:
+        if not folder.exists() or not any(folder.iterdir()):
+            return Ledger(generator=generator, files={})
+    except OSError as error:
+        raise FileError(folder, f"cannot be used as the output folder ({error.strerror})") from error
+    if (ledger := Ledger.read(folder)) is not None:
+        return ledger if ledger.generator == generator else None
+    names = listed_in_report()
+    return None if names is None else Ledger(generator=generator, files=dict.fromkeys(names, UNKNOWN))
+
+
+def files_in(folder: Path) -> list[str]:
+    """Paths from the folder, at any depth. A link counts as a file, and is not followed."""
+    found = []
+    for parent, folders, files in os.walk(folder):
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        found += [Path(parent, name).relative_to(folder).as_posix() for name in (*files, *links)]
+    return sorted(found)
