@@ -16,7 +16,7 @@ from .export.clip import ClipFolder
 from .export.plans import plan_in, read_plan
 from .export.stored_simulations import expectations_in
 from .kimodo.folder import why_stale
-from .motion.files import write_motion
+from .motion.files import MotionOptions, write_motion
 from .motion.matching.library import read_library
 from .motion.matching.walkers import library_walker, model_walker
 from .motion.preview.compose import preview_stepwise
@@ -77,11 +77,21 @@ def preview_clip(
 
 
 def check_motions(
-    motions: AnyPath | Iterable[AnyPath], clip: AnyPath | None = None, *, limits: Mapping[str, float] | None = None
+    motions: AnyPath | Iterable[AnyPath],
+    clip: AnyPath | None = None,
+    *,
+    limits: Mapping[str, float] | None = None,
+    quaternion: str | None = None,
+    up_axis: str | None = None,
+    fps: float | None = None,
 ) -> Ranking:
-    """Judge files, or folders of them, the best first. With no `clip`, each has the one that it lies in."""
+    """Judge files, or folders of them, the best first. With no `clip`, each has the one that it lies in.
+
+    `quaternion` (`wxyz` or `xyzw`), `up_axis` (`y` or `z`) and `fps` are for files that do not say.
+    """
+    options = MotionOptions(quaternion=quaternion, up_axis=up_axis, fps=fps)
     paths = [Path(motions)] if isinstance(motions, str | PathLike) else [Path(motion) for motion in motions]
-    return finish(rank_stepwise(paths, None if clip is None else Path(clip), limits))
+    return finish(rank_stepwise(paths, None if clip is None else Path(clip), limits, options=options))
 
 
 def repair_motion(
@@ -92,6 +102,9 @@ def repair_motion(
     limits: Mapping[str, float] | None = None,
     force: bool = False,
     warn: Callable[[str], object] = warnings.warn,
+    quaternion: str | None = None,
+    up_axis: str | None = None,
+    fps: float | None = None,
 ) -> tuple[Review, Review]:
     """Write a mended copy as Kimodo's NPZ, and return the reviews before and after."""
     require_new(Path(out), force)
@@ -99,7 +112,7 @@ def repair_motion(
     plan = read_plan(clip)
     if stale := why_stale(Path(motion), Path(clip)):
         warn(f"{motion}: {stale}")
-    file, motion_world = read_for(plan, Path(motion))
+    file, motion_world = read_for(plan, Path(motion), MotionOptions(quaternion=quaternion, up_axis=up_axis, fps=fps))
     for warning in file.warnings:
         warn(f"{motion}: {warning}")
     with blaming(motion):

@@ -18,6 +18,8 @@ ENGINES = ("mujoco", "newton")
 FIRMNESSES = {"soft": 12e3, "medium": 20e3, "firm": 50e3}
 """A cushion's Young's modulus in pascals. They are guesses, not measured foam."""
 FIRMNESS_RANGE = (1e3, 1e7)
+QUATERNION_ORDERS = ("wxyz", "xyzw")
+MOTION_UP_AXES = ("y", "z")
 OTHER_TOOLS = ("usd", "protomotions")
 CHAIR_RULES = ("pull", "ready", "fixed")
 SIDES_TO_ENTER = ("front", "left", "right")

@@ -149,7 +149,7 @@ class FileOperator(SlicedOperator):
     def execute(self: Any, context: Context) -> set[str]:
         if not (self.options.is_invoke and self.filepath):
             return super().execute(context)
-        self.restart(filepath=self.filepath)
+        self.restart(**self.as_keywords(ignore=("filter_glob",)))
         return {"CANCELLED"}  # or this call would leave an empty undo step before that of the second
 
 

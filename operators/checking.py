@@ -41,6 +41,7 @@ class _OnPlayed(_Judging):
 
     def played(self, live: "Live") -> Stepwise[tuple["Plan", "Motion", "MotionFile | None"]]:
         """A file is judged as it is on disk, by the folder that holds it. Anything else is the active clip's."""
+        from ..addon.motion.motion_import import noted_options
         from ..addon.motion.reviewing import played_poses
         from ..core.export.plans import read_plan
         from ..core.kimodo.folder import why_stale
@@ -55,7 +56,7 @@ class _OnPlayed(_Judging):
         if path:
             if stale := why_stale(Path(path), Path(folder) if folder else None):
                 tell(self, "WARNING", f"{Path(path).name}: {stale}")
-            file, motion = read_for(plan, Path(path))
+            file, motion = read_for(plan, Path(path), noted_options(collection))
             return plan, motion, file
         return plan, Motion(played_poses(collection, live.skeleton, live.reading.metres_per_unit)), None
 

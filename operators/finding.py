@@ -91,8 +91,11 @@ def _find(operator: Operator, live: "Live") -> Stepwise[None]:
         tell(operator, "INFO", f"Found {counted(len(found), 'socket')} on {counted(len(seated), 'object')}")
     elif not proposals.warnings:
         problems.append(_why_none(proposals.refusals))
-    problems += [wrong.sentence if wrong and warning == wrong.warning else warning for warning in proposals.warnings]
-    live.advice = Advice(problems, wrong.factor if wrong else None)
+    # The button scales the selection, so it is offered only where that is all that was looked at.
+    is_mendable = wrong is not None and (wrong.object is None or (selected is not None and not proposals.slots))
+    mendable = wrong if is_mendable else None
+    problems += [mendable.sentence if mendable and text == mendable.warning else text for text in proposals.warnings]
+    live.advice = Advice(problems, mendable.factor if mendable else None)
     for problem in problems:
         tell(operator, "WARNING", problem)
 

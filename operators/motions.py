@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import bpy
-from bpy.props import StringProperty
+from bpy.props import EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Operator
 
 from ..addon.preferences import preferences_in
@@ -14,10 +14,13 @@ from ..core.base.errors import SmartSocketsError
 from ..core.base.files import FileNames
 from ..core.base.stepwise import Stepwise
 from ..core.kimodo.generating import MODELS, KimodoProcess, find_program, next_take
+from ..core.settings import MOTION_UP_AXES, QUATERNION_ORDERS
 from .base import FileOperator, PlayingOperator, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
+
+_AUTOMATIC = ("auto", "Automatic", "The one in which the body stands on its feet")
 
 
 class ImportMotion(FileOperator, PlayingOperator, Operator):
@@ -29,6 +32,19 @@ class ImportMotion(FileOperator, PlayingOperator, Operator):
 
     filepath: StringProperty(subtype="FILE_PATH", description="An NPZ, BVH or CSV file", options={"SKIP_SAVE"})
     filter_glob: StringProperty(default="*.bvh;*.csv;*.npz", options={"HIDDEN"})
+    quaternion: EnumProperty(
+        name="Quaternions",
+        description="Their order in a CSV file that has no headings",
+        items=[_AUTOMATIC, *((order, order, "") for order in QUATERNION_ORDERS)],
+        options={"SKIP_SAVE"},
+    )
+    up: EnumProperty(
+        name="Up",
+        description="The file's up axis",
+        items=[_AUTOMATIC, *((axis, axis.upper(), "") for axis in MOTION_UP_AXES)],
+        options={"SKIP_SAVE"},
+    )
+    fps: FloatProperty(name="Frame Rate", description="Zero takes the file's own", min=0.0, options={"SKIP_SAVE"})
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -36,6 +52,7 @@ class ImportMotion(FileOperator, PlayingOperator, Operator):
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..addon.motion import motion_import
+        from ..core.motion.files import MotionOptions
         from ..core.motion.placing import exported_clip_holding
 
         if not self.filepath:
@@ -46,9 +63,11 @@ class ImportMotion(FileOperator, PlayingOperator, Operator):
             with suppress(SmartSocketsError):  # with no active clip, the cursor places it
                 active = yield from self.clip_of(live)
         yield f"Reading {path.name}"
-        placed = motion_import.placed(bpy.context, live.reading, path, active)
+        quaternion, up_axis = (None if value == _AUTOMATIC[0] else value for value in (self.quaternion, self.up))
+        options = MotionOptions(quaternion=quaternion, up_axis=up_axis, fps=self.fps or None)
+        placed = motion_import.placed(bpy.context, live.reading, path, active, options)
         self.play(live, motion_import.title_of(path), placed.motion)
-        motion_import.note_source(bpy.context, path)
+        motion_import.note_source(bpy.context, path, options)
         for warning in placed.warnings:
             tell(self, "WARNING", f"{path.name}: {warning}")
 

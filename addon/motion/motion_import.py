@@ -1,12 +1,14 @@
 """Where an imported motion goes in the open scene, and what is noted of its file."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
-from bpy.types import Context
+from bpy.types import Collection, Context
 
 from ...core.base.coordinates import Y_UP_TO_Z_UP
 from ...core.body.catalogue import skeleton_of
+from ...core.motion.files import AS_THE_FILE_SAYS, MotionOptions
 from ...core.motion.placing import (
     PlacedMotion,
     exported_clip_holding,
@@ -20,15 +22,17 @@ from ..reading.scene_reader import Reading
 from . import played
 
 
-def placed(context: Context, reading: Reading, path: Path, active: SlotResult | None) -> PlacedMotion:
+def placed(
+    context: Context, reading: Reading, path: Path, active: SlotResult | None, options: MotionOptions = AS_THE_FILE_SAYS
+) -> PlacedMotion:
     """By the clip that holds the file, else by the active one, else at the 3D cursor and facing -Y."""
     if (clip := exported_clip_holding(path)) is not None:
-        return place_in_clip(path, clip, skeleton_of(reading.settings))
+        return place_in_clip(path, clip, skeleton_of(reading.settings), options)
     if active is not None:
-        return place_by_plan(path, plan_of(reading.scene, active, reading.settings))
+        return place_by_plan(path, plan_of(reading.scene, active, reading.settings), options)
     kimodo_to_world = np.array(Y_UP_TO_Z_UP)
     kimodo_to_world[:3, 3] = np.array(context.scene.cursor.location) * reading.metres_per_unit
-    return place_at(path, kimodo_to_world, skeleton_of(reading.settings))
+    return place_at(path, kimodo_to_world, skeleton_of(reading.settings), options)
 
 
 def title_of(path: Path) -> str:
@@ -37,9 +41,14 @@ def title_of(path: Path) -> str:
     return path.name if folder is None else f"{folder.name}/{path.name}"
 
 
-def note_source(context: Context, path: Path) -> None:
+def note_source(context: Context, path: Path, options: MotionOptions = AS_THE_FILE_SAYS) -> None:
     """On the motion that has just been shown."""
     collection = played.find(context.scene)
     assert collection is not None
     collection[played.MOTION_FILE] = str(path)
     collection[played.CLIP_FOLDER] = str(folder_holding(path) or "")
+    collection[played.MOTION_OPTIONS] = {name: value for name, value in asdict(options).items() if value is not None}
+
+
+def noted_options(collection: Collection) -> MotionOptions:
+    return MotionOptions(**collection.get(played.MOTION_OPTIONS, {}))

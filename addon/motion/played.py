@@ -19,6 +19,8 @@ MOTION_FILE = "smart_sockets_motion_file"
 CLIP_FOLDER = "smart_sockets_clip_folder"
 """Of the collection, for an imported motion only: the absolute paths of its file, and of the clip or plain Kimodo
 folder that holds the file. The folder is empty text if none does."""
+MOTION_OPTIONS = "smart_sockets_motion_options"
+"""Of the collection: what the artist said about the file, as the fields of `MotionOptions`."""
 OURS = "smart_sockets_played"
 """Of the objects and timeline markers that go when the motion does."""
 SIMULATED = "smart_sockets_simulated"
@@ -72,7 +74,7 @@ def clear(scene: Scene) -> list[str]:
     if not (collection.objects or collection.children):
         bpy.data.collections.remove(collection)
     else:
-        for name in (TITLE, RANGE, OWN_RANGE, MOTION_FILE, CLIP_FOLDER, SIMULATED, REVIEW):
+        for name in (TITLE, RANGE, OWN_RANGE, MOTION_FILE, MOTION_OPTIONS, CLIP_FOLDER, SIMULATED, REVIEW):
             collection.pop(name, None)
         if kept and collection.name.startswith(COLLECTION_NAME):
             collection.name = _KEPT_NAME

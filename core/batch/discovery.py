@@ -34,7 +34,7 @@ def is_pattern(name: str) -> bool:
 
 
 def _scenes_among(paths: Iterable[Path], more_readers: Readers) -> Iterator[Path]:
-    from ..scene.readers import READERS, is_scene_file, is_scene_folder
+    from ..scene.readers import READERS, composed_layouts, is_scene_file, is_scene_folder
 
     readers = {**READERS, **more_readers}
     visited = set()
@@ -47,6 +47,7 @@ def _scenes_among(paths: Iterable[Path], more_readers: Readers) -> Iterator[Path
         elif is_scene_folder(path):
             scene_folders.add(path)
             yield path
+            yield from composed_layouts(path)
         elif (real := os.path.realpath(path)) not in visited and not is_export(path):
             visited.add(real)
             try:

@@ -19,6 +19,8 @@ class Poses:
     skeleton: Skeleton
     root_positions: Floats
     local_rotations: Floats
+    bones: Floats | None = None
+    """In place of the skeleton's offsets (N, J, 3), for a recording whose bones change from frame to frame."""
 
     @classmethod
     def of(cls, poses: Sequence[Pose]) -> "Poses":
@@ -46,7 +48,8 @@ class Poses:
         return Pose(self.skeleton, self.root_positions[index], self.local_rotations[index])
 
     def rows(self, rows: slice | Ints | Sequence[int]) -> "Poses":
-        return Poses(self.skeleton, self.root_positions[rows], self.local_rotations[rows])
+        bones = None if self.bones is None else self.bones[rows]
+        return Poses(self.skeleton, self.root_positions[rows], self.local_rotations[rows], bones)
 
     @cached_property
     def global_rotations(self) -> Floats:
@@ -60,7 +63,8 @@ class Poses:
     def positions(self) -> Floats:
         """(N, J, 3)"""
         parents = self.skeleton.parents
-        positions = np.einsum("njab,jb->nja", self.global_rotations[:, parents], self.skeleton.offsets)
+        bones = self.skeleton.offsets[None] if self.bones is None else self.bones
+        positions = np.einsum("njab,njb->nja", self.global_rotations[:, parents], bones)
         positions[:, 0] = self.root_positions
         for index, parent in enumerate(parents[1:], 1):
             positions[:, index] += positions[:, parent]
@@ -84,6 +88,6 @@ class Poses:
         local = np.array(self.local_rotations)
         local[:, 0] = a_to_b[..., :3, :3] @ local[:, 0]
         if a_to_b.ndim == 2:
-            return Poses(self.skeleton, transform_points(a_to_b, self.root_positions), local)
+            return Poses(self.skeleton, transform_points(a_to_b, self.root_positions), local, self.bones)
         roots = np.einsum("nab,nb->na", a_to_b[:, :3, :3], self.root_positions) + a_to_b[:, :3, 3]
-        return Poses(self.skeleton, roots, local)
+        return Poses(self.skeleton, roots, local, self.bones)

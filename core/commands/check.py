@@ -3,6 +3,7 @@
 import json
 from argparse import Namespace
 from collections.abc import Mapping
+from typing import Any
 
 from rich.console import Console
 from rich.table import Column, Table
@@ -12,7 +13,7 @@ from ..base.compute import start_quietly
 from ..base.errors import FileError
 from ..base.files import require_new, write_bytes
 from ..base.version import FORMAT
-from ..base.words import counted
+from ..base.words import counted, listed
 from ..clip_api import check_motions
 from ..motion.review.measures import MEASURES
 from ..motion.review.plot import plot_png
@@ -32,7 +33,7 @@ def run(options: Namespace, host: Host) -> Status:
             raise FileError(options.plot, "a plot is written as PNG, so its name must end in .png")
         require_new(options.plot, options.force)
     start_quietly(host.kernel_cache)
-    ranking = check_motions(options.motions, options.clip, limits=dict(options.limit))
+    ranking = check_motions(options.motions, options.clip, limits=dict(options.limit), **reading_flags(options))
     reviews = {one.name: one.review for one in ranking.motions}
     warnings = [f"warning: {one.path}: {warning}" for one in ranking.motions for warning in one.warnings]
     for line in (*warnings, *(f"error: {error}" for error in ranking.errors)):
@@ -51,13 +52,19 @@ def run(options: Namespace, host: Host) -> Status:
         most_faults = _MOST_FAULTS if len(reviews) == 1 else _MOST_FAULTS_OF_SEVERAL
         for one in ranking.motions:
             show_verdict(one.name, one.review, out, most_faults, is_stale=one.is_stale)
+            if one.twins:
+                out.print(f"  The same motion is in {listed(twin.name for twin in one.twins)}", soft_wrap=True)
     return Status.BAD_INPUT if ranking.errors else Status.DONE if passed else Status.NOTHING_ACCEPTED
+
+
+def reading_flags(options: Namespace) -> dict[str, Any]:
+    return {"quaternion": options.quaternion, "up_axis": options.up, "fps": options.fps}
 
 
 def _document(ranking: Ranking) -> dict[str, object]:
     motions = [
         {"motion": str(one.path), "clip": one.clip, **one.review.document()}
-        | {"passed": one.passed, "stale": one.is_stale, "warnings": one.warnings}
+        | {"passed": one.passed, "stale": one.is_stale, "twins": list(map(str, one.twins))}
         for one in ranking.motions
     ]
     is_alone = len(motions) == 1 and not ranking.errors

@@ -7,7 +7,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..interactions.catalogue import default_interaction, fetching_interaction, rising_interaction, slot_interactions
-from ..settings import CHAIR_RULES, ENGINES, KEYFRAME_STYLES, OTHER_TOOLS, SKELETON_NAMES, TRAINING_BATCHES
+from ..settings import (
+    CHAIR_RULES,
+    ENGINES,
+    KEYFRAME_STYLES,
+    MOTION_UP_AXES,
+    OTHER_TOOLS,
+    QUATERNION_ORDERS,
+    SKELETON_NAMES,
+    TRAINING_BATCHES,
+)
 from . import option_types as types
 from .host import Host
 
@@ -217,6 +226,10 @@ def _add_judging(parser: ArgumentParser, forcing: str) -> None:
     add("--limit", type=types.limit, action="append", default=[], metavar="CHECK=VALUE", help="such as root=0.1")
     add("--json", action="store_true", help="print one JSON object")
     add("--force", action="store_true", help=forcing)
+    add = parser.add_argument_group("where a file does not say").add_argument
+    add("--quaternion", choices=QUATERNION_ORDERS, type=str.lower, help="of a CSV (default: whichever stands upright)")
+    add("--up", choices=MOTION_UP_AXES, type=str.lower, help="the up axis (default: whichever stands upright)")
+    add("--fps", type=types.positive, metavar="RATE", help="frames a second; it wins over the file's own")
 
 
 def _allow_negative_values(parser: ArgumentParser) -> None:

@@ -6,14 +6,20 @@ from argparse import Namespace
 from ..base.compute import start_quietly
 from ..base.version import FORMAT
 from ..clip_api import repair_motion
-from .check import show_measures, show_verdict
+from .check import reading_flags, show_measures, show_verdict
 from .host import Host, Status, console, warn
 
 
 def run(options: Namespace, host: Host) -> Status:
     start_quietly(host.kernel_cache)
     before, after = repair_motion(
-        options.motion, options.clip, options.out, limits=dict(options.limit), force=options.force, warn=warn
+        options.motion,
+        options.clip,
+        options.out,
+        limits=dict(options.limit),
+        force=options.force,
+        warn=warn,
+        **reading_flags(options),
     )
     if options.json:
         reviews = {"before": before.document(), "after": after.document()}

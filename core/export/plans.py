@@ -45,7 +45,8 @@ _ON_THE_ROUTE = 0.04  # a walk's last key is its spot, which the hips are not qu
 def read_plan(path: str | os.PathLike[str]) -> Plan:
     """From a folder, or any file in it. A plain Kimodo folder stands at the origin, facing -Y."""
     folder = Path(path).parent if os.path.isfile(path) else Path(path)  # noqa: PTH113 (it never raises)
-    if os.path.isfile(folder / META_FILE) and not os.path.lexists(folder / PRIMITIVE_FILE):  # noqa: PTH113
+    has_kimodo_file = any(os.path.lexists(folder / name) for name in (META_FILE, CONSTRAINTS_FILE))
+    if has_kimodo_file and not os.path.lexists(folder / PRIMITIVE_FILE):
         return _plain(folder)
     return plan_in(ClipFolder.open(folder))
 

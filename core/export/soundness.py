@@ -16,7 +16,7 @@ def is_sound(path: Path) -> bool:
     """Whether it still reads as its kind. People edit only our text files, so no other counts as sound."""
     try:
         if path.name in (CONSTRAINTS_FILE, META_FILE):
-            return bool(read_kimodo_folder(path.parent).constraints)
+            return path.is_file() and bool(read_kimodo_folder(path.parent).constraints)
         if path.suffix == ".json":
             return bool(read_json(path))
         return path.suffix == ".xml" and len(ElementTree.fromstring(read_bytes(path, MAX_JSON_BYTES))) > 0

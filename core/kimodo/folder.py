@@ -28,6 +28,9 @@ CONSTRAINTS_FILE = "constraints.json"
 META_FILE = "meta.json"
 PRIMITIVE_FILE = "primitive_constraints.json"
 _RIGID_WITHIN = 1e-4
+_ASSUMED_PROMPT = "A person moves naturally."
+_KIMODOS_DEFAULT_SECONDS = 5.0
+_PAST_ROUNDING = 0.01  # of a frame
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ class KimodoFolder:
     constraints: tuple[Constraint, ...]
     meta: Mapping[str, Any]
     kimodo_to_world: Floats | None = None
+    is_meta_assumed: bool = False
 
     @property
     def skeleton_name(self) -> str | None:
@@ -85,6 +89,8 @@ class KimodoFolder:
         """What Kimodo would refuse, or get wrong in silence."""
         found = [f"stock Kimodo refuses {ROOT_3D}, which needs a patched wrapper"] if self.has_root3d else []
         count = sum(self.stage_frames)
+        if self.is_meta_assumed:
+            found.append(f"there is no {META_FILE}, so {count} frames and the prompt {self.meta['text']!r} are assumed")
         if late := [frame for entry in self.constraints for frame in entry.frames if frame >= count]:
             found.append(f"the clip has {count} frames, so Kimodo drops the keys from frame {min(late)} on")
         posed = [(entry.type, frame) for entry in self.constraints if entry.has_poses for frame in entry.frames]
@@ -129,11 +135,23 @@ def read_kimodo_folder(folder: str | os.PathLike[str]) -> KimodoFolder:
     folder = Path(folder)
     if not os.path.isdir(folder):  # noqa: PTH112 (it never raises)
         raise FileError(folder, f"is not a folder; name the one that holds {CONSTRAINTS_FILE} and {META_FILE}")
-    clip = parse_kimodo_folder(read_json(folder / CONSTRAINTS_FILE), read_json(folder / META_FILE), folder)
+    constraints = read_json(folder / CONSTRAINTS_FILE)
+    if not any(os.path.lexists(folder / name) for name in (META_FILE, PRIMITIVE_FILE)):
+        return _with_assumed_meta(constraints, folder)
+    clip = parse_kimodo_folder(constraints, read_json(folder / META_FILE), folder)
     if not (folder / PRIMITIVE_FILE).exists():
         return clip
     with blaming(folder / PRIMITIVE_FILE):
         return replace(clip, kimodo_to_world=_placement(read_json(folder / PRIMITIVE_FILE)))
+
+
+def _with_assumed_meta(constraints: Any, folder: Path) -> KimodoFolder:
+    """Kimodo also takes its prompt and duration from the command line. The clip lasts at least to its last key."""
+    clip = parse_kimodo_folder(constraints, {"text": _ASSUMED_PROMPT, "duration": _KIMODOS_DEFAULT_SECONDS}, folder)
+    frames = 1 + max((frame for entry in clip.constraints for frame in entry.frames), default=0)
+    if frames > sum(clip.stage_frames):
+        clip = replace(clip, meta={**clip.meta, "duration": (frames + _PAST_ROUNDING) / FPS})
+    return replace(clip, is_meta_assumed=True)
 
 
 def parse_kimodo_folder(constraints: Any, meta: Any, folder: Path) -> KimodoFolder:

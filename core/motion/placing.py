@@ -11,7 +11,7 @@ from ..export.plans import read_plan
 from ..kimodo.folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, read_kimodo_folder, why_stale
 from ..plan.motion import Motion
 from ..plan.plan import Plan
-from .files import read_motion
+from .files import MotionOptions, read_motion
 from .review.loads import object_paths
 
 
@@ -35,26 +35,26 @@ def exported_clip_holding(path: Path) -> Path | None:
     return folder if folder is not None and os.path.lexists(folder / PRIMITIVE_FILE) else None
 
 
-def place_in_clip(path: Path, clip: Path, skeleton: Skeleton) -> PlacedMotion:
+def place_in_clip(path: Path, clip: Path, skeleton: Skeleton, options: MotionOptions) -> PlacedMotion:
     """`skeleton` is for a clip that cannot be read in full, as when it came back from elsewhere without its meshes."""
     try:
         plan = read_plan(clip)
     except SmartSocketsError as error:
         if (kimodo_to_world := read_kimodo_folder(clip).kimodo_to_world) is None:
             raise
-        placed = place_at(path, kimodo_to_world, skeleton)
+        placed = place_at(path, kimodo_to_world, skeleton, options)
         return PlacedMotion(placed.motion, (*placed.warnings, f"only its place was taken from the clip ({error})"))
-    placed = place_by_plan(path, plan)
+    placed = place_by_plan(path, plan, options)
     return PlacedMotion(placed.motion, (stale, *placed.warnings)) if (stale := why_stale(path, clip)) else placed
 
 
-def place_by_plan(path: Path, plan: Plan) -> PlacedMotion:
+def place_by_plan(path: Path, plan: Plan, options: MotionOptions) -> PlacedMotion:
     """With the carried objects, if the motion is of the clip's skeleton."""
     assert plan.actor.skeleton is not None
-    placed = place_at(path, plan.actor.kimodo_to_world, plan.actor.skeleton)
+    placed = place_at(path, plan.actor.kimodo_to_world, plan.actor.skeleton, options, plan.frame_count)
     poses = placed.motion.poses
     warnings = placed.warnings
-    if poses.skeleton is not plan.actor.skeleton:
+    if poses.skeleton.names != plan.actor.skeleton.names:
         other = f"it is a motion of {poses.skeleton.name}, but {plan.name} is for {plan.actor.skeleton.name}"
         return PlacedMotion(placed.motion, (*warnings, other))
     if len(poses) != plan.frame_count:
@@ -62,9 +62,11 @@ def place_by_plan(path: Path, plan: Plan) -> PlacedMotion:
     return PlacedMotion(Motion(poses, object_paths(plan, poses)), warnings)
 
 
-def place_at(path: Path, kimodo_to_world: Floats, skeleton: Skeleton) -> PlacedMotion:
+def place_at(
+    path: Path, kimodo_to_world: Floats, skeleton: Skeleton, options: MotionOptions, clip_frames: int | None = None
+) -> PlacedMotion:
     """On `skeleton` if that has the file's joints, and else on ours for them."""
-    file = read_motion(path)
+    file = read_motion(path, None, options, clip_frames)
     if file.poses.skeleton is not skeleton and file.poses.skeleton.names == skeleton.names[: skeleton.exported]:
-        file = read_motion(path, skeleton)
-    return PlacedMotion(Motion(file.poses.transformed(kimodo_to_world)), file.warnings)
+        file = read_motion(path, skeleton, options, clip_frames)
+    return PlacedMotion(Motion(file.as_held.transformed(kimodo_to_world)), file.warnings)

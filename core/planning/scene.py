@@ -68,9 +68,13 @@ def find_slots_stepwise(
             if refusal and not found:
                 refusals[piece.owner.name] = refusal
                 bare.append(piece)
-    wrong_scale = finder.wrong_scale(scene, bare, bool(slots or skipped)) if finder.wrong_scale else None
-    warnings += [wrong_scale.warning] if wrong_scale else []
-    return Proposals(tuple(slots), refusals, tuple(warnings), wrong_scale)
+    yield "Looking at the scale"
+    is_whole = wanted is None and not skipped
+    if is_whole and finder.wrong_axis and (on_its_side := finder.wrong_axis(scene, slots)):
+        return Proposals(tuple(slots), refusals, (*warnings, on_its_side))
+    wrong_scales = finder.wrong_scales(scene, bare, bool(slots or skipped)) if finder.wrong_scales else []
+    warnings += [wrong.warning for wrong in wrong_scales]
+    return Proposals(tuple(slots), refusals, tuple(warnings), next(iter(wrong_scales), None))
 
 
 def plan_scene(

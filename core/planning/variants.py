@@ -106,6 +106,8 @@ def plan_variants(
     seated = last.with_pose(0, chosen.pose.transformed(world_to_kimodo))
     middle = None
     lowering = next(phase for phase in chosen.timeline.phases if phase.is_seated)
+    if clip.is_meta_assumed:
+        clip = replace(clip, meta={**clip.meta, "text": lowering.prompt})
     halfway = [key.pose for key in lowering.pose_keys if key.frame < lowering.key_frame]
     if not halfway:
         warnings.append("D is left out, since no pose halfway down is clear of the furniture")

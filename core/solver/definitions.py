@@ -640,6 +640,16 @@ _TABLE = (
         suggestion="Check that the motion's floor is at height 0, or repair it.",
     ),
     Definition(
+        code="mid_air",
+        label="In mid-air",
+        meaning="How far the body may stay from the floor and the scene, for longer than a jump lasts",
+        subjects=Subject.MOTION,
+        limit=0.1,
+        cause=Cause.BAD_MOTION,
+        sentence="The body stays {value} from anything that could bear it",
+        suggestion="Check the file's up axis, quaternion order and floor height (--up, --quaternion).",
+    ),
+    Definition(
         code="load_depth",
         label="Carried object",
         meaning="How far a carried object may be inside the scene",

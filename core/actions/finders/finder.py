@@ -22,8 +22,10 @@ class Finder:
     propose: Callable[[Scene, Piece, Skeleton, Interaction], Proposal]
     with_hints: Callable[[Scene, Piece, Sequence[Slot]], tuple[tuple[Slot, ...], list[str]]] | None = None
     """The slots once the user's hints are heeded, and what the user should know."""
-    wrong_scale: Callable[[Scene, Sequence[Piece], bool], WrongScale | None] | None = None
+    wrong_scales: Callable[[Scene, Sequence[Piece], bool], list[WrongScale]] | None = None
     """It is given the pieces with no slot, and whether any has one."""
+    wrong_axis: Callable[[Scene, Sequence[Slot]], str | None] | None = None
+    """A warning, from the slots that were found in the whole scene."""
     propose_when_asked: Callable[[Scene, Piece, Skeleton, Interaction], Proposal] | None = None
     """In place of `propose`, for a piece that the user has singled out. It may offer what is doubtful."""
 

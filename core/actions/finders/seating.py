@@ -1,4 +1,4 @@
-"""The finder of seats: by geometry, then by the user's hints, and with a look at the scale if there are none."""
+"""The finder of seats: by geometry, then by the user's hints, and with a look at the scale and the up axis."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -12,7 +12,8 @@ from ...scene.shells import taken_apart
 from ...schemas import Proposal, Slot
 from .finder import Finder
 from .hinted import with_hinted_slots
-from .scale import wrong_scale_of
+from .orientation import wrong_axis_warning
+from .scale import wrong_scales_of
 from .seat_doubts import is_building
 from .seat_setting import seats_in_setting
 
@@ -59,5 +60,6 @@ FINDER = Finder(
     propose=_propose,
     propose_when_asked=partial(_propose, is_asked=True),
     with_hints=with_hinted_slots,
-    wrong_scale=wrong_scale_of,
+    wrong_scales=wrong_scales_of,
+    wrong_axis=wrong_axis_warning,
 )

@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
@@ -16,6 +16,9 @@ from ...base.errors import SmartSocketsError
 from ...base.input_limits import MAX_MOTION_BYTES
 from ...scene.readers.bundles import Zip, open_zip
 
+_RATE_KEYS = ("mocap_frame_rate", "mocap_framerate", "frame_rate", "framerate", "fps")
+_LENGTH_KEY = "mocap_time_length"
+
 
 class Archive:
     def __init__(self, members: Zip) -> None:
@@ -23,6 +26,17 @@ class Archive:
 
     def __contains__(self, name: str) -> bool:
         return self._members.size(f"{name}.npy") is not None
+
+    def first_of(self, names: Iterable[str]) -> str | None:
+        return next((name for name in names if name in self), None)
+
+    def frame_rate(self, frames: int) -> float | None:
+        """Under any of its usual names, or from the motion's length."""
+        if (name := self.first_of((*_RATE_KEYS, _LENGTH_KEY))) is None:
+            return None
+        if len(values := np.unique(self[name])) != 1 or not values[0]:
+            raise SmartSocketsError(f"{name} must be one number above zero")
+        return frames / float(values[0]) if name == _LENGTH_KEY else float(values[0])
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         """A view of the bytes that are really there, whatever shape the header claims."""

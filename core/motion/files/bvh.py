@@ -1,4 +1,4 @@
-"""BVH files of the SOMA skeleton, in centimetres, with either of the rest poses that Kimodo writes."""
+"""BVH files of the SOMA skeleton, as Kimodo writes them or as they come back from another program."""
 
 import re
 from collections.abc import Iterator
@@ -9,19 +9,24 @@ from pathlib import Path
 import numpy as np
 
 from ...base.arrays import Floats
+from ...base.coordinates import Y_UP_TO_Z_UP, inverted, rigid_matrices, transform_points
 from ...base.errors import SmartSocketsError
 from ...base.rotations import from_vectors
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
+from ...body.skeleton import Skeleton
 from ...scene.readers.text import numbered_lines, parse_numbers, quoted, unfinished_line_warnings
-from .full_soma import full_soma
-from .recording import Resampling, StoredMotion, check_numbers
+from .bvh_rest import Rest, rest_of
+from .conventions import likelier
+from .full_soma import full_soma, posed_joints_of
+from .options import MotionOptions
+from .recording import StoredMotion, check_frames, check_numbers
 from .tables import read_table, read_text
 
-_METRES = 0.01
 _MOST_JOINTS = 256
 _MOST_HIERARCHY_BYTES = 2**20
 _MOTION = re.compile(rb"\bMOTION\s+Frames\s*:\s*(\d{1,12})\s+Frame\s+Time\s*:\s*(\S+)", re.IGNORECASE)
+_NAMESPACE = re.compile(r".*[:|]")
 _CHANNEL = re.compile(rb"[xyz](position|rotation)")
 
 
@@ -33,37 +38,64 @@ class _Node:
     channels: list[bytes] = field(default_factory=list)
 
 
-def read_bvh(path: Path) -> StoredMotion:
+def read_bvh(path: Path, options: MotionOptions) -> StoredMotion:
     text = read_text(path)
     motion = _MOTION.search(text, 0, _MOST_HIERARCHY_BYTES)
     if motion is None:
         raise SmartSocketsError("it has no MOTION line with Frames and Frame Time, so it is cut short or no BVH file")
     nodes = _hierarchy(text[: motion.start()])
-    index = {node.name: number for number, node in enumerate(nodes)}
-    full = full_soma()
-    skeleton = load_skeleton("soma")
-    if missing := [name for name in skeleton.names if name not in index]:
-        raise SmartSocketsError(f"it has no joint {missing[0]}; only BVH files of Kimodo's SOMA skeleton are read")
+    skeleton, chosen = _soma_among(nodes)
     line = text.count(b"\n", 0, motion.end()) + 1
-    frames = int(motion[1])
+    check_frames(frames := int(motion[1]))
     (seconds,) = parse_numbers([motion[2]], line)
-    resampling = Resampling(frames, 1 / seconds if seconds else 0.0)
     table = read_table(numbered_lines(text[motion.end() :], line), sum(len(node.channels) for node in nodes))
     if len(table) != frames:
         raise SmartSocketsError(f"it announces {frames:,} frames, but holds {len(table):,}")
+    positions_file, rotations_file = (values[:, chosen] for values in _posed(nodes, table))
+    check_numbers(positions_file, "it")
 
-    frames_at_rest = full.bvh_frames[full.posed]
-    if all(name in index for name in full.skeleton.names):
-        skeleton = full.skeleton
-        frames_at_rest = full.bvh_frames
-    positions, rotations = (values[:, [index[name] for name in skeleton.names]] for values in _posed(nodes, table))
-    check_numbers(positions, "it")
-    # In the default rest pose every bone runs along X, where the T-pose's spine runs up Y.
-    along, up, _ = np.abs(nodes[index["Spine1"]].offset)
-    if along > up:
-        rotations = rotations @ frames_at_rest.swapaxes(1, 2)
-    poses = resampling.poses(Poses.from_global_rotations(skeleton, positions[:, 0], rotations))
-    return StoredMotion(poses, resampling.points(positions), warnings=unfinished_line_warnings(text))
+    full = full_soma()
+    has_fingers = skeleton is full.skeleton
+    offsets = np.array([nodes[number].offset for number in chosen])
+    check_numbers(offsets[None], "its hierarchy")
+    rest = rest_of(offsets[full.posed] if has_fingers else offsets)
+    frames_at_rest = rest.frames if has_fingers else rest.frames[full.posed]
+    rotations = rotations_file @ rest.kimodo_to_file @ frames_at_rest.swapaxes(1, 2)
+    positions = rest.metres_per_unit * positions_file
+    poses = Poses.from_global_rotations(skeleton, positions[:, 0], rotations)
+    to_kimodo = _world_turns(rest)
+    readings = {axis: posed_joints_of(poses).transformed(matrix) for axis, matrix in to_kimodo.items()}
+    up = likelier(readings, given=options.up_axis, what="up axis", option="--up")
+    return StoredMotion(
+        poses=poses.transformed(to_kimodo[up.name]),
+        rate=1 / seconds if seconds else 0.0,
+        positions=transform_points(to_kimodo[up.name], positions),
+        warnings=(*unfinished_line_warnings(text), *up.warnings),
+    )
+
+
+def _soma_among(nodes: list[_Node]) -> tuple[Skeleton, list[int]]:
+    """SOMA with 77 joints or else with 30, and the node of each. A namespace, as in `Take1:Hips`, does not count."""
+    names = [_NAMESPACE.sub("", node.name).casefold() for node in nodes]
+    skeleton = full_soma().skeleton
+    if not all(name.casefold() in names for name in skeleton.names):
+        skeleton = load_skeleton("soma")
+    for name in skeleton.names:
+        if name.casefold() not in names:
+            raise SmartSocketsError(f"it has no joint {name}; only BVH files of Kimodo's SOMA skeleton are read")
+        if names.count(name.casefold()) > 1:
+            raise SmartSocketsError(f"it has more than one {name}; save each character in a file of its own")
+    return skeleton, [names.index(name.casefold()) for name in skeleton.names]
+
+
+def _world_turns(rest: Rest) -> dict[str, Floats]:
+    """From the file's world to Kimodo's, for each up axis. The world usually has the axes that the bones have."""
+    turns = {"y": np.eye(4), "z": inverted(Y_UP_TO_Z_UP)}
+    for axis, up_file in (("y", (0, 1, 0)), ("z", (0, 0, 1))):
+        if np.array_equal(rest.kimodo_to_file[:, 1], up_file):
+            del turns[axis]
+            return {axis: rigid_matrices(rest.kimodo_to_file.T, np.zeros(3))} | turns
+    return turns
 
 
 def _hierarchy(text: bytes) -> list[_Node]:
@@ -107,8 +139,8 @@ def _next_words(words: Iterator[tuple[int, bytes]], count: int) -> list[bytes]:
 
 
 def _posed(nodes: list[_Node], table: Floats) -> tuple[Floats, Floats]:
-    """Global positions (T, N, 3) in metres, and rotations (T, N, 3, 3). A position channel replaces the offset."""
-    positions = np.tile([node.offset for node in nodes], (len(table), 1, 1)) * _METRES
+    """Global positions (T, N, 3) and rotations (T, N, 3, 3). A position channel replaces the offset."""
+    positions = np.tile([node.offset for node in nodes], (len(table), 1, 1))
     rotations = np.tile(np.eye(3), (len(table), len(nodes), 1, 1))
     columns = iter(table.T)
     for index, node in enumerate(nodes):
@@ -116,7 +148,7 @@ def _posed(nodes: list[_Node], table: Floats) -> tuple[Floats, Floats]:
             axis = b"xyz".index(channel[0])
             values = next(columns)
             if channel.endswith(b"position"):
-                positions[:, index, axis] = values * _METRES
+                positions[:, index, axis] = values
             else:
                 rotations[:, index] = rotations[:, index] @ from_vectors(np.outer(np.radians(values), np.eye(3)[axis]))
         if node.parent is not None:

@@ -48,3 +48,11 @@ def full_soma() -> FullSoma:
         relaxed=from_vectors([row["relaxed"] for row in rows]),
         bvh_frames=from_vectors([row["bvh"] for row in rows]),
     )
+
+
+def posed_joints_of(poses: Poses) -> Poses:
+    """SOMA's 77 joints as the 30 that we pose. Any other skeleton's stay as they are."""
+    if poses.skeleton is not (full := full_soma()).skeleton:
+        return poses
+    local = poses.local_rotations[:, full.posed]
+    return Poses(skeleton=load_skeleton("soma"), root_positions=poses.root_positions, local_rotations=local)

@@ -1,16 +1,20 @@
 """Kimodo's NPZ, as its command line and its viewer save it, now and in older versions."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...base.arrays import Bools, Floats
+from ...base.coordinates import Y_UP_TO_Z_UP, inverted, transform_points
 from ...base.errors import SmartSocketsError
-from ...base.rotations import rotation_of
 from ...body.poses import Poses
+from ...body.skeleton import Skeleton
+from ...plan.stage import FPS
 from .archives import Archive
-from .recording import StoredMotion, check_frames, check_numbers, skeleton_with
+from .conventions import UNITS, unit_by_bones, unit_by_standing
+from .full_soma import posed_joints_of
+from .options import MotionOptions
+from .recording import StoredMotion, check_frames, check_numbers, checked_rotations, skeleton_with
 
 # In the order that Kimodo's viewer tries them. It ignores the last pair.
 _POSITIONS_AND_ROTATIONS = (
@@ -18,10 +22,9 @@ _POSITIONS_AND_ROTATIONS = (
     ("posed_joints", "global_rot_mats"),
     ("root_positions", "local_rot_mats"),
 )
-_MOST_SKEW = 0.05
 
 
-def read_kimodo_npz(archive: Archive) -> StoredMotion:
+def read_kimodo_npz(archive: Archive, options: MotionOptions) -> StoredMotion:
     keys = next((pair for pair in _POSITIONS_AND_ROTATIONS if all(key in archive for key in pair)), None)
     if keys is None:
         raise SmartSocketsError("it has neither Kimodo's posed_joints and global_rot_mats nor AMASS's trans")
@@ -38,35 +41,39 @@ def read_kimodo_npz(archive: Archive) -> StoredMotion:
         raise SmartSocketsError(f"{keys[0]} has the shape {positions.shape}, but {keys[1]} calls for {shape}")
     first = (0,) * len(batch)
     positions = positions[first].astype(float)
-    rotations = _rotations(matrices[first], keys[1])
+    rotations = checked_rotations(matrices[first], keys[1])
     check_numbers(positions, keys[0])
     contacts = _contacts(archive, batch, frames)
     warnings = [f"it holds {batch[0]} samples, of which the first was read"] if batch > (1,) else []
     if contacts is None and "foot_contacts" in archive:
         warnings.append("its foot_contacts do not fit the motion, and were left out")
     if is_local:
-        return StoredMotion(
-            poses=Poses(skeleton=skeleton, root_positions=positions, local_rotations=rotations),
-            positions=None,
-            contacts=contacts,
-            warnings=tuple(warnings),
-        )
+        poses = Poses(skeleton=skeleton, root_positions=positions, local_rotations=rotations)
+    else:
+        poses = Poses.from_global_rotations(skeleton, positions[:, 0], rotations)
+    to_kimodo = inverted(Y_UP_TO_Z_UP) if options.up_axis == "z" else np.eye(4)
+
+    def in_unit(metres: float) -> Poses:
+        return replace(poses, root_positions=metres * poses.root_positions).transformed(to_kimodo)
+
+    if is_local:
+        unit = unit_by_standing(lambda metres: [posed_joints_of(in_unit(metres))]).name
+    else:
+        unit = unit_by_bones(_length_of_bones(skeleton, positions[0]), _length_of_bones(skeleton, skeleton.rest))
+    if unit != "metres":
+        warnings.append(f"its positions are taken to be {unit}")
     return StoredMotion(
-        poses=Poses.from_global_rotations(skeleton, positions[:, 0], rotations),
-        positions=positions,
+        poses=in_unit(UNITS[unit]),
+        rate=archive.frame_rate(frames) or FPS,
+        positions=None if is_local else transform_points(to_kimodo, UNITS[unit] * positions),
         contacts=contacts,
         warnings=tuple(warnings),
+        is_kimodos_npz=True,
     )
 
 
-def _rotations(stored: NDArray[Any], name: str) -> Floats:
-    matrices = stored.astype(float)
-    check_numbers(matrices, name)
-    skew = np.abs(matrices.swapaxes(-1, -2) @ matrices - np.eye(3)).max(axis=(-1, -2))
-    volumes = (np.cross(matrices[..., 0], matrices[..., 1]) * matrices[..., 2]).sum(axis=-1)
-    if len(wrong := np.argwhere((skew > _MOST_SKEW) | (volumes < 0))):
-        raise SmartSocketsError(f"{name} is no rotation on frame {wrong[0, 0]}, joint {wrong[0, 1]}")
-    return rotation_of(matrices).as_matrix().reshape(matrices.shape)
+def _length_of_bones(skeleton: Skeleton, positions: Floats) -> float:
+    return float(np.linalg.norm(positions[1:] - positions[skeleton.parents[1:]], axis=1).sum())
 
 
 def _contacts(archive: Archive, batch: tuple[int, ...], frames: int) -> Bools | None:

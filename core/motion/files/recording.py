@@ -1,13 +1,15 @@
 """What every reader returns: a motion in Kimodo's space, still with the file's own joints and frame rate."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...base.arrays import Bools, Floats
 from ...base.errors import SmartSocketsError
 from ...base.input_limits import MAX_COORDINATE, MAX_FRAMES, check_count
-from ...base.rotations import blended
+from ...base.rotations import blended, rotation_of
 from ...base.skeleton_list import name_by_joint_count
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
@@ -19,15 +21,23 @@ _SLOWEST_RATE = 1
 _FASTEST_RATE = 1000
 _SAME_RATE = 1e-3  # a BVH file's frame time is often rounded
 _FRAME_SLACK = 1e-6
+_COMMON_RATES = (30.0, 60.0, 120.0, 100.0, 50.0, 25.0, 24.0, 20.0, 240.0)
+_MOST_SKEW = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class StoredMotion:
     poses: Poses
+    rate: float | None = FPS
+    """Frames a second. None if neither the file nor its format says."""
+    usual_rate: float = FPS
     positions: Floats | None = None
-    """Where the file itself puts the joints (T, J, 3), which tells whether it has our proportions."""
+    """Where the file itself puts the joints (T, J, 3)."""
     contacts: Bools | None = None
     warnings: tuple[str, ...] = ()
+    is_kimodos_npz: bool = False
+    place_doubt: float = 0.0
+    """How far the whole motion may lie from where it was made."""
 
 
 def skeleton_with(joint_count: int) -> Skeleton:
@@ -52,6 +62,30 @@ def check_numbers(values: Floats, name: str) -> None:
         raise SmartSocketsError(f"{name} has a number that is missing, infinite or huge on frame {sound.argmin()}")
 
 
+def checked_rotations(stored: NDArray[Any], name: str) -> Floats:
+    """Matrices (T, J, 3, 3), squared up."""
+    matrices = stored.astype(float)
+    check_numbers(matrices, name)
+    skew = np.abs(matrices.swapaxes(-1, -2) @ matrices - np.eye(3)).max(axis=(-1, -2))
+    volumes = (np.cross(matrices[..., 0], matrices[..., 1]) * matrices[..., 2]).sum(axis=-1)
+    if len(wrong := np.argwhere((skew > _MOST_SKEW) | (volumes < 0))):
+        raise SmartSocketsError(f"{name} is no rotation on frame {wrong[0, 0]}, joint {wrong[0, 1]}")
+    return rotation_of(matrices).as_matrix().reshape(matrices.shape)
+
+
+def assumed_rate(count: int, usual: float, clip_frames: int | None) -> tuple[float, str]:
+    """For a file that gives none: a common rate at which it lasts as long as its clip, or else the usual one."""
+    advice = "; if that is wrong, add --fps"
+    for rate in (usual, *_COMMON_RATES):
+        if clip_frames == _frames_at_ours(count, rate / FPS):
+            return rate, f"it gives no frame rate, so {rate:g} a second are assumed, which fits its clip{advice}"
+    return usual, f"it gives no frame rate, so {usual:g} a second are assumed{advice}"
+
+
+def _frames_at_ours(count: int, step: float) -> int:
+    return int((count - 1) / step + _FRAME_SLACK) + 1
+
+
 class Resampling:
     """From a file's frame rate to ours."""
 
@@ -62,11 +96,14 @@ class Resampling:
         step = rate / FPS
         if abs(step - round(step)) < _SAME_RATE * step:
             step = round(step)
-        check_frames(wanted := int((count - 1) / step + _FRAME_SLACK) + 1)
+        check_frames(wanted := _frames_at_ours(count, step))
         moments = np.arange(wanted) * step
         self._before = moments.astype(int)
         self._after = np.minimum(self._before + 1, count - 1)
         self._shares = moments - self._before
+
+    def flags(self, flags: Bools) -> Bools:
+        return flags[self._before]
 
     def points(self, points: Floats) -> Floats:
         shares = self._shares.reshape(-1, *[1] * (points.ndim - 1))

@@ -1,8 +1,9 @@
-"""Does the body, or what it carries, go into anything?"""
+"""Does the body, or what it carries, go into anything? And does anything bear it?"""
 
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import ndimage
 
 from ...base.arrays import Bools, Floats, Ints, unit
 from ...base.coordinates import transform_points
@@ -15,6 +16,8 @@ from .series import Measures, Series
 MEASURES = Measures()
 _PAST_THE_KEY_POSE = 0.005
 _LOAD_POINTS = 160
+_LONGEST_JUMP = 25  # frames, for one of 85 cm
+_FURTHEST_SUPPORT = 0.3
 
 
 @MEASURES.add("floor")
@@ -22,6 +25,23 @@ def floor_depth(comparison: Comparison) -> Iterator[Series]:
     for part in comparison.skeleton.parts:
         depths = comparison.depths.floor[:, comparison.skeleton.spheres_of(part)]
         yield Series(part, depths.max(axis=1, initial=0.0), comparison.limits("floor", part))
+
+
+@MEASURES.add("mid_air")
+def mid_air(comparison: Comparison) -> Iterator[Series]:
+    """How far the body stays from all that could bear it, for longer than a jump lasts."""
+    limits = comparison.limits("mid_air")
+    radii = comparison.skeleton.spheres.radii
+    gaps = np.maximum(-np.maximum(comparison.depths.floor, comparison.depths.obstacle).max(axis=1), 0.0)
+    if comparison.scene is None:  # a key that is off the floor rests on something that is not known here
+        keys = (Poses.of([key.pose.transformed(comparison.world_to_kimodo)]) for key in comparison.actor.keys)
+        heights = (-depths_in(None, np.zeros(1, int), pose).floor.max() for pose in keys)
+        limits = limits + max((0.0, *heights))
+    elif len(frames := np.flatnonzero(gaps > limits)):
+        centres = comparison.poses.sphere_centres[frames]
+        found = comparison.scene.nearest(frames, centres, float(radii.max() + _FURTHEST_SUPPORT))
+        gaps[frames] = np.clip((found.distances - radii).min(axis=1), 0.0, gaps[frames])
+    yield Series("", ndimage.minimum_filter1d(gaps, _LONGEST_JUMP, mode="nearest"), limits)
 
 
 @MEASURES.add("penetration")

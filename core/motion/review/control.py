@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...base.arrays import Floats
+from ...body.pose import Pose
 from ...plan.stage import PoseKey
 from .comparison import Comparison
 from .series import Measures, Series
@@ -26,7 +28,7 @@ def key_poses(comparison: Comparison) -> Iterator[Series]:
     joints = comparison.no_names()
     for key in comparison.actor.keys:
         held = _held_joints(key)
-        misses = np.linalg.norm(comparison.poses_world.positions[key.frame, held] - key.pose.positions[held], axis=1)
+        misses = _misses(comparison, key)[held]
         if held and not misses.max() <= values[key.frame]:
             values[key.frame] = misses.max()
             joints[key.frame] = comparison.skeleton.names[held[misses.argmax()]]
@@ -52,6 +54,24 @@ def heading(comparison: Comparison) -> Iterator[Series]:
         wanted[key.frame] = key.pose.front
     cosines = (comparison.poses_world.fronts * wanted).sum(axis=1)
     yield Series("pelvis", np.arccos(np.clip(cosines, -1, 1)), comparison.limits("heading", "pelvis"))
+
+
+def _misses(comparison: Comparison, key: PoseKey) -> Floats:
+    """How far each joint (J,) is from its key. A body with other bones cannot meet the key with every joint.
+
+    Its hands and feet must still be where the scene needs them, and the rest may also be where the key's angles put
+    them. A plain Kimodo folder holds only angles, so there that goes for all of a skeleton that we only approximate.
+    """
+    positions = comparison.poses_world.positions[key.frame]
+    misses = np.linalg.norm(positions - key.pose.positions, axis=1)
+    if comparison.skeleton is key.pose.skeleton:
+        return np.asarray(misses)
+    by_angles = Pose(comparison.skeleton, key.pose.root_position, key.pose.local_rotations)
+    lenient = np.minimum(misses, np.linalg.norm(positions - by_angles.positions, axis=1))
+    if comparison.actor.tasks or not key.pose.skeleton.warnings:
+        ends = [limb.end for limb in comparison.skeleton.limbs.values()]
+        lenient[ends] = misses[ends]
+    return np.asarray(lenient)
 
 
 def _held_joints(key: PoseKey) -> list[int]:

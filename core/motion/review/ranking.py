@@ -16,8 +16,9 @@ from ...plan.motion import Motion
 from ...plan.plan import Plan
 from ...solver.definition import Subject
 from ...solver.limits import require_known_limits
-from ..files import SUFFIXES, MotionFile, read_motion
+from ..files import AS_THE_FILE_SAYS, SUFFIXES, MotionFile, MotionOptions, read_motion
 from .review import Review, review_stepwise
+from .twins import Trace, twins_among
 
 _NO_MOTIONS = ("candidates.npz",)
 
@@ -32,6 +33,8 @@ class Ranked(NamedTuple):
     warnings: tuple[str, ...]
     is_stale: bool = False
     """It was made for constraints that its clip no longer has."""
+    twins: tuple[Path, ...] = ()
+    """Files with the same motion in other formats, which are not ranked."""
 
     @property
     def passed(self) -> bool:
@@ -50,6 +53,7 @@ def rank_stepwise(
     named: Path | None,
     limits: Mapping[str, float] | None = None,
     otherwise: Plan | None = None,
+    options: MotionOptions = AS_THE_FILE_SAYS,
 ) -> Stepwise[Ranking]:
     """`paths` are files or folders of them. Each has the `named` clip, or else the one that it lies in.
 
@@ -61,6 +65,7 @@ def rank_stepwise(
     common = plan_in(named) if named is not None and not _clips_in(named) else None
     ranked = []
     errors = []
+    traces = {}
     for name, path in zip(_short_names(files), files, strict=True):
         stale = None
         try:
@@ -69,7 +74,8 @@ def rank_stepwise(
             plan = common or (plan_in(folder) if folder else otherwise)
             if plan is None:
                 raise FileError(path, _homeless(named))
-            file, motion = read_for(plan, path)
+            file, motion = read_for(plan, path, options)
+            traces[path] = Trace.of(file)
             with blaming(path):
                 review = yield from review_stepwise(plan, motion, limits)
             warnings = (stale, *file.warnings) if stale else file.warnings
@@ -78,14 +84,17 @@ def rank_stepwise(
             )
         except SmartSocketsError as error:
             errors.append(f"{error} ({stale})" if stale else str(error))
+    twins = twins_among({one.path: traces[one.path] for one in ranked})
+    copies = {copy for own in twins.values() for copy in own}
+    ranked = [one._replace(twins=twins.get(one.path, ())) for one in ranked if one.path not in copies]
     ranked.sort(key=lambda one: (not one.passed, one.review.score))
     return Ranking(tuple(ranked), tuple(dict.fromkeys(errors)))
 
 
-def read_for(plan: Plan, path: Path) -> tuple[MotionFile, Motion]:
+def read_for(plan: Plan, path: Path, options: MotionOptions = AS_THE_FILE_SAYS) -> tuple[MotionFile, Motion]:
     """The file, and its motion in the world."""
-    file = read_motion(path, plan.actor.skeleton)
-    return file, Motion(file.poses.transformed(plan.actor.kimodo_to_world))
+    file = read_motion(path, plan.actor.skeleton, options, plan.frame_count)
+    return file, Motion(file.as_held.transformed(plan.actor.kimodo_to_world))
 
 
 def _files_in(path: Path) -> list[Path]:

@@ -120,7 +120,8 @@ def comparison_of(plan: Plan, motion_world: Motion, limits: Mapping[str, float] 
         raise SmartSocketsError(f"the motion is on the {poses.skeleton.name} skeleton, but the clip on {wanted.name}")
     if len(poses) != plan.frame_count:
         raise SmartSocketsError(
-            f"the motion has {len(poses):,} frames, but the clip has {plan.frame_count:,}; was it made for this clip?"
+            f"the motion has {len(poses):,} frames, but the clip has {plan.frame_count:,}; was it made for this clip, "
+            "and is its frame rate right (--fps)?"
         )
     if not (np.isfinite(poses.root_positions).all() and np.isfinite(poses.local_rotations).all()):
         raise SmartSocketsError("the motion holds a number that is NaN or infinite")

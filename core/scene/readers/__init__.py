@@ -18,14 +18,23 @@ from .content import is_folder
 from .gltf import read_gltf
 from .gltf_file import buffer_files
 from .hint_files import hint_paths, with_hints
-from .layout_files import LAYOUT_SUFFIXES, is_scene_folder, layout_files, looks_like_layout
+from .layout_files import LAYOUT_SUFFIXES, composed_layouts, is_scene_folder, layout_files, looks_like_layout
 from .obj import read_obj
 from .options import ReadOptions
 from .ply import read_ply
 from .sage import read_sage
 from .stl import read_stl
 
-__all__ = ["READERS", "ReadOptions", "Reader", "is_scene_file", "is_scene_folder", "read_scene", "scene_files"]
+__all__ = [
+    "READERS",
+    "ReadOptions",
+    "Reader",
+    "composed_layouts",
+    "is_scene_file",
+    "is_scene_folder",
+    "read_scene",
+    "scene_files",
+]
 
 Reader: TypeAlias = Callable[[Path, ReadOptions], Scene]
 

@@ -1,114 +1,112 @@
 """glTF and GLB. trimesh is not used: it renames and splits nodes, and ignores sparse and normalised accessors."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.codec import Whole, decode
-from ...base.errors import FieldError, SmartSocketsError
-from ...base.input_limits import MAX_NESTING, MAX_OBJECTS, MAX_TRIANGLES, check_count
-from ..model import Scene, SceneObject
+from ...base.input_limits import MAX_OBJECTS, MAX_TRIANGLES, check_count
+from ...base.words import listed
+from ..model import Mesh, Scene, SceneObject
 from .gltf_file import GltfFile
 from .gltf_meshes import count_triangles, read_mesh
-from .gltf_records import Node, NodeChildren, Root, SceneRoots, StoredMesh
+from .gltf_nodes import NodeTree, instance_count, instances_to_node
+from .gltf_records import Node, StoredMesh
+from .gltf_skins import has_weights, joint_moves_of
 from .names import unique_names
 from .options import ReadOptions
 
-_LAST_ROW = (0.0, 0.0, 0.0, 1.0)
-_LAST_ROW_SLACK = 1e-3
-_LEAST_TURN = 1e-12
-
 
 def read_gltf(path: Path, options: ReadOptions) -> Scene:
-    """One object for each node of the default scene."""
-    file = GltfFile(path)
-    root = file.root
-    parents = _scene_tree(root)
-    nodes = {index: root.item(Node, "nodes", index) for index in parents}
-    mesh_of_node = {index: node.mesh for index, node in nodes.items() if node.mesh is not None}
-    stored_meshes = {index: root.item(StoredMesh, "meshes", index) for index in dict.fromkeys(mesh_of_node.values())}
-    triangle_counts = {index: count_triangles(root, mesh, index) for index, mesh in stored_meshes.items()}
-    check_count(sum(triangle_counts[index] for index in mesh_of_node.values()), MAX_TRIANGLES, "triangles")
-
-    file_to_z_up = options.file_to_z_up("y")
-    meshes = {index: read_mesh(file, mesh, index, file_to_z_up) for index, mesh in stored_meshes.items()}
-    names = _names(nodes, stored_meshes)
-    objects: dict[int, SceneObject] = {}
-    for index, parent in parents.items():
-        parent_to_world = options.units_to_metres if parent is None else objects[parent].object_to_world
-        objects[index] = SceneObject(
-            name=names[index],
-            mesh=meshes[mesh_of_node[index]] if index in mesh_of_node else None,
-            object_to_world=parent_to_world @ file_to_z_up @ _node_to_parent(nodes[index], index) @ file_to_z_up.T,
-            parent=None if parent is None else names[parent],
-        )
-    warnings = tuple(
-        f"{names[index]!r} is read in its rest shape, without its skin or morph targets"
-        for index, mesh in mesh_of_node.items()
-        if _is_deformed(nodes[index], stored_meshes[mesh])
-    )
-    return Scene(path.name, tuple(objects[index] for index in sorted(objects)), warnings=warnings)
+    """One object for each visible node of the default scene, and for each GPU instance under its node."""
+    reading = _Reading(GltfFile(path), options)
+    return Scene(path.name, tuple(reading.objects()), warnings=tuple(reading.warnings()))
 
 
-def _scene_tree(root: Root) -> dict[int, int | None]:
-    """The parent of each node in the default scene, parents first. A file without scenes shows every node."""
-    check_count(len(root.nodes), MAX_OBJECTS, "nodes")
-    parents: dict[int, int] = {}
-    for index, node in enumerate(decode(list[NodeChildren], root.nodes, "nodes")):
-        for child in node.children:
-            if parents.setdefault(child, index) != index:
-                raise SmartSocketsError(f"nodes[{child}] has two parents, or is parented in a circle")
-    if root.scenes:
-        listed = root.item(SceneRoots, "scenes", decode(Whole | None, root.scene, "scene") or 0).nodes
-    else:
-        listed = tuple(range(len(root.nodes)))
-    # Some exporters list children among a scene's roots.
-    members = list(dict.fromkeys(_topmost(index, parents) for index in dict.fromkeys(listed)))
-    for member in members:
-        members.extend(dict.fromkeys(root.item(NodeChildren, "nodes", member).children))
-    return {member: parents.get(member) for member in members}
+class _Reading:
+    """Making one counts all that the file declares, before any buffer is read."""
 
+    def __init__(self, file: GltfFile, options: ReadOptions) -> None:
+        root = file.root
+        self._file = file
+        self._file_to_z_up = options.file_to_z_up("y")
+        self._units_to_metres = options.units_to_metres
+        self._tree = NodeTree(root)
+        self._nodes = self._tree.in_default_scene()
+        self._hidden: set[int] = set()
+        for index, node in self._nodes.items():
+            if not node.extensions.visibility.visible or self._tree.parents.get(index) in self._hidden:
+                self._hidden.add(index)
+        self._mesh_of_node = {index: node.mesh for index, node in self._nodes.items() if node.mesh is not None}
+        self._stored = {index: root.item(StoredMesh, "meshes", index) for index in set(self._mesh_of_node.values())}
+        self._meshes: dict[tuple[int, int | None], Mesh | None] = {}
+        self._shown = [index for index in self._mesh_of_node if index not in self._hidden]
+        counts = {index: instance_count(root, self._nodes[index]) for index in self._shown}
+        self._instances = {index: count for index, count in counts.items() if count is not None}
+        check_count(len(self._nodes) + sum(self._instances.values()), MAX_OBJECTS, "nodes and instances")
+        triangles = {index: count_triangles(root, mesh, index) for index, mesh in self._stored.items()}
+        total = sum(triangles[self._mesh_of_node[index]] * self._instances.get(index, 1) for index in self._shown)
+        check_count(total, MAX_TRIANGLES, "triangles")
+        self._names = self._unique_names()
 
-def _topmost(node: int, parents: dict[int, int]) -> int:
-    for _ in range(MAX_NESTING + 1):
-        if node not in parents:
-            return node
-        node = parents[node]
-    raise SmartSocketsError(f"nodes[{node}] is parented in a circle, or past the limit of {MAX_NESTING} levels")
+    def objects(self) -> Iterator[SceneObject]:
+        for index in sorted(self._nodes.keys() - self._hidden):
+            parent = self._tree.parents.get(index)
+            skin = self._skin_of(index)
+            to_world = self._tree.to_world(index) if skin is None else np.eye(4)
+            is_instanced = index in self._instances
+            mesh = self._mesh(index, skin) if self._instances.get(index) != 0 else None
+            yield SceneObject(
+                name=self._names[index, None],
+                mesh=None if is_instanced else mesh,
+                object_to_world=self._in_our_world(to_world),
+                parent=None if parent is None else self._names[parent, None],
+            )
+            if is_instanced:
+                matrices = instances_to_node(self._file, self._nodes[index], index, self._instances[index])
+                for number, matrix in enumerate(matrices):
+                    yield SceneObject(
+                        name=self._names[index, number],
+                        mesh=mesh,
+                        object_to_world=self._in_our_world(to_world @ matrix),
+                        parent=self._names[index, None],
+                    )
 
+    def warnings(self) -> Iterator[str]:
+        if hidden := [self._names[index, None] for index in self._mesh_of_node if index in self._hidden]:
+            yield f"Hidden objects are left out: {listed(hidden)}."
+        for index in self._shown:
+            node = self._nodes[index]
+            weights = self._stored[self._mesh_of_node[index]].weights if node.weights is None else node.weights
+            if any(weights):
+                yield f"{self._names[index, None]!r} is read in its rest shape, without its morph targets"
+            if node.skin is not None and self._skin_of(index) is None:
+                yield f"{self._names[index, None]!r} is read in its rest shape, since its skin has no weights"
 
-def _names(nodes: dict[int, Node], meshes: dict[int, StoredMesh]) -> dict[int, str]:
-    def wanted(index: int) -> str:
-        node = nodes[index]
-        mesh_name = "" if node.mesh is None else meshes[node.mesh].name
-        return node.name or mesh_name or f"Node_{index}"
+    def _skin_of(self, index: int) -> int | None:
+        node: Node = self._nodes[index]
+        return node.skin if node.mesh is not None and has_weights(self._stored[node.mesh]) else None
 
-    named_first = sorted(nodes, key=lambda index: (not nodes[index].name, index))
-    return dict(zip(named_first, unique_names([wanted(index) for index in named_first]), strict=True))
+    def _mesh(self, index: int, skin: int | None) -> Mesh | None:
+        if (number := self._mesh_of_node.get(index)) is None:
+            return None
+        if (number, skin) not in self._meshes:
+            moves = None if skin is None else joint_moves_of(self._file, skin, self._tree.to_world)
+            self._meshes[number, skin] = read_mesh(self._file, self._stored[number], number, self._file_to_z_up, moves)
+        return self._meshes[number, skin]
 
+    def _in_our_world(self, node_to_world_file: Floats) -> Floats:
+        return self._units_to_metres @ self._file_to_z_up @ node_to_world_file @ self._file_to_z_up.T
 
-def _node_to_parent(node: Node, index: int) -> Floats:
-    if node.matrix is not None:
-        matrix = np.reshape(node.matrix, (4, 4)).T
-        if np.abs(matrix[3] - _LAST_ROW).max() > _LAST_ROW_SLACK:
-            fault = "does not end in the row 0, 0, 0, 1; glTF lists it column by column"
-            raise FieldError(f"nodes[{index}].matrix", fault)
-        matrix[3] = _LAST_ROW
-        return matrix
-    matrix = np.eye(4)
-    matrix[:3, :3] = _rotation(node) * node.scale
-    matrix[:3, 3] = node.translation
-    return matrix
-
-
-def _rotation(node: Node) -> Floats:
-    if np.linalg.norm(node.rotation[:3]) < _LEAST_TURN:  # Also the all-zero quaternion that some exporters write.
-        return np.eye(3)
-    from scipy.spatial.transform import Rotation
-
-    return Rotation.from_quat(node.rotation).as_matrix()
-
-
-def _is_deformed(node: Node, mesh: StoredMesh) -> bool:
-    return node.skin is not None or any(mesh.weights if node.weights is None else node.weights)
+    def _unique_names(self) -> dict[tuple[int, int | None], str]:
+        """By node, and by instance of a node. A node with a name of its own has the first claim to it."""
+        wanted: dict[tuple[int, int | None], str] = {}
+        for index in sorted(self._nodes, key=lambda index: (not self._nodes[index].name, index)):
+            node = self._nodes[index]
+            wanted[index, None] = (
+                node.name or ("" if node.mesh is None else self._stored[node.mesh].name) or f"Node_{index}"
+            )
+        for index, count in self._instances.items():
+            wanted |= {(index, number): f"{wanted[index, None]}.{number}" for number in range(count)}
+        return dict(zip(wanted, unique_names(list(wanted.values())), strict=True))

@@ -3,15 +3,17 @@
 import base64
 import re
 import struct
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
-from ...base.codec import decode, texts_among
+from ...base.codec import decode
 from ...base.errors import FieldError, FileError, SmartSocketsError
 from ...base.files import parse_json, require_readable
 from ...base.input_limits import MAX_JSON_BYTES, MAX_SCENE_FILE_BYTES, check_count
 from .content import read_content
-from .gltf_records import Buffer, BufferSource, BufferView, Root
+from .gltf_compression import unpack_meshopt
+from .gltf_records import Buffer, BufferSource, BufferView, ByteRange, Root
 
 _GLB_HEADER = struct.Struct("<4sII")
 _CHUNK_HEADER = struct.Struct("<I4s")
@@ -19,14 +21,6 @@ _BYTES_BEFORE_JSON = 16  # room for a byte-order mark and white space
 _LONGEST_VERSION_QUOTED = 10
 _EMBEDDED_FILE = re.compile(rb'"data:[^"]*"')
 _SCHEME_OR_ROOT = re.compile(r"[a-z][a-z0-9+.-]*:|/", re.IGNORECASE)
-
-# Any other extension may be ignored, since it changes only how things look or move.
-_REFUSED_EXTENSIONS = {
-    "KHR_draco_mesh_compression": "Draco compression",
-    "EXT_meshopt_compression": "meshopt compression",
-    "KHR_meshopt_compression": "meshopt compression",
-    "EXT_mesh_gpu_instancing": "GPU instancing",
-}
 
 
 class GltfFile:
@@ -42,16 +36,36 @@ class GltfFile:
         self.root = _parse_root(text, path)
         self._folder = path.parent
         self._buffers: dict[int, memoryview] = {}
+        self._views: dict[int, memoryview] = {}
+        self._unpacked_bytes = 0
 
     def view(self, index: int) -> tuple[memoryview, int]:
         """A buffer view's bytes and its stride, which is zero for rows that are packed tightly."""
         view = self.root.item(BufferView, "bufferViews", index)
-        if view.buffer not in self._buffers:
-            self._buffers[view.buffer] = self._read_buffer(view.buffer)
-        end = view.byte_offset + view.byte_length
-        if end > len(self._buffers[view.buffer]):
-            raise FieldError(f"bufferViews[{index}]", "reaches past the end of its buffer")
-        return self._buffers[view.buffer][view.byte_offset : end], view.byte_stride
+        if index not in self._views:
+            self._views[index] = self._unpacked(view, f"bufferViews[{index}]")
+        return self._views[index], view.byte_stride
+
+    def _unpacked(self, view: BufferView, place: str) -> memoryview:
+        """A compressed view may have its plain data too, which needs no decoder."""
+        packed = view.extensions.meshopt or view.extensions.older_meshopt
+        if packed is None:
+            return self._bytes_in(view, place)
+        if view.buffer != packed.buffer:
+            with suppress(SmartSocketsError):
+                return self._bytes_in(view, place)
+        content = self._bytes_in(packed, place)
+        self._unpacked_bytes += packed.count * packed.byte_stride
+        check_count(self._unpacked_bytes, MAX_SCENE_FILE_BYTES, "unpacked bytes")
+        return unpack_meshopt(content, packed, place)
+
+    def _bytes_in(self, span: ByteRange, place: str) -> memoryview:
+        if span.buffer not in self._buffers:
+            self._buffers[span.buffer] = self._read_buffer(span.buffer)
+        end = span.byte_offset + span.byte_length
+        if end > len(self._buffers[span.buffer]):
+            raise FieldError(place, "reaches past the end of its buffer")
+        return self._buffers[span.buffer][span.byte_offset : end]
 
     def _read_buffer(self, index: int) -> memoryview:
         buffer = self.root.item(Buffer, "buffers", index)
@@ -131,9 +145,6 @@ def _parse_root(text: bytes, path: Path) -> Root:
     version = str(root.asset.get("version", "2.0"))[:_LONGEST_VERSION_QUOTED]
     if not version.startswith("2"):
         raise SmartSocketsError(f"glTF version {version!r} is not supported; export the scene as glTF 2.0")
-    for extension in texts_among(root.extensions_required + root.extensions_used):
-        if feature := _REFUSED_EXTENSIONS.get(extension):
-            raise SmartSocketsError(f"{feature} ({extension}) is not supported; export the scene without it")
     return root
 
 

@@ -1,4 +1,4 @@
-"""A glTF file's accessors and primitives, as meshes."""
+"""A glTF file's primitives, as meshes."""
 
 from typing import Any, NamedTuple
 
@@ -8,40 +8,48 @@ from numpy.typing import NDArray
 from ...base.arrays import Floats, Ints
 from ...base.coordinates import transform_points
 from ...base.errors import FieldError, SmartSocketsError
-from ...base.input_limits import MAX_TRIANGLES, check_count
 from ..model import Mesh
+from .gltf_accessors import as_declared, checked_indices, read_accessor
+from .gltf_compression import unpack_draco
 from .gltf_file import GltfFile
-from .gltf_records import COMPONENT_TYPES, STRIP, TRIANGLES, Accessor, Root, RowSource, StoredMesh
+from .gltf_records import STRIP, TRIANGLES, Accessor, Draco, Root, StoredMesh
+from .gltf_skins import SKIN_ATTRIBUTES, skinned
 
-_WIDTHS = {"SCALAR": 1, "VEC3": 3}
+_POSITION = "POSITION"
 
 
 class _Surface(NamedTuple):
-    """A primitive that is made of triangles. `positions` and `indices` number its accessors."""
+    """A primitive that is made of triangles. `attributes` and `indices` number its accessors."""
 
     place: str
     mode: int
-    positions: int
+    attributes: dict[str, int]
     indices: int | None
+    draco: Draco | None
 
 
 def count_triangles(root: Root, mesh: StoredMesh, mesh_index: int) -> int:
     """As the JSON declares them, before any buffer is read."""
     total = 0
     for surface in _surfaces(mesh, mesh_index):
-        corners = surface.positions if surface.indices is None else surface.indices
+        corners = surface.attributes[_POSITION] if surface.indices is None else surface.indices
         count = root.item(Accessor, "accessors", corners).count
         total += count // 3 if surface.mode == TRIANGLES else max(count - 2, 0)
     return total
 
 
-def read_mesh(file: GltfFile, mesh: StoredMesh, mesh_index: int, file_to_z_up: Floats) -> Mesh | None:
-    """All of a mesh's primitives in one, or None where it has only lines and points."""
+def read_mesh(
+    file: GltfFile, mesh: StoredMesh, mesh_index: int, file_to_z_up: Floats, joint_moves: Floats | None = None
+) -> Mesh | None:
+    """All of a mesh's primitives in one, or None where it has only lines and points.
+
+    With a skin's `joint_moves` it is posed, and lies in the world.
+    """
     all_vertices = []
     all_faces = []
     vertex_count = 0
     for surface in _surfaces(mesh, mesh_index):
-        vertices, faces = _read_surface(file, surface)
+        vertices, faces = _read_surface(file, surface, joint_moves)
         all_vertices.append(vertices)
         all_faces.append(faces + vertex_count)
         vertex_count += len(vertices)
@@ -58,27 +66,48 @@ def _surfaces(mesh: StoredMesh, mesh_index: int) -> list[_Surface]:
         _Surface(
             place=f"meshes[{mesh_index}].primitives[{index}]",
             mode=primitive.mode,
-            positions=primitive.attributes.position,
+            attributes={name: number for name, number in primitive.attributes.items() if number is not None},
             indices=primitive.indices,
+            draco=primitive.extensions.draco,
         )
         for index, primitive in enumerate(mesh.primitives)
-        if primitive.mode >= TRIANGLES and primitive.attributes.position is not None
+        if primitive.mode >= TRIANGLES and primitive.attributes.get(_POSITION) is not None
     ]
 
 
-def _read_surface(file: GltfFile, surface: _Surface) -> tuple[NDArray[Any], Ints]:
-    positions, is_normalized = _read_accessor(file, surface.positions, "VEC3")
-    if surface.indices is None:
-        corners: Ints = np.arange(len(positions))
-    else:
-        indices, _ = _read_accessor(file, surface.indices, "SCALAR")
-        corners = _checked_indices(indices, len(positions), surface.place)
-    if len(positions) > len(corners):  # Thousands of primitives may share one list of vertices.
+def _read_surface(file: GltfFile, surface: _Surface, joint_moves: Floats | None) -> tuple[NDArray[Any], Ints]:
+    wanted = {_POSITION: "VEC3"}
+    if joint_moves is not None:
+        wanted |= {name: "VEC4" for name in surface.attributes if name.startswith(SKIN_ATTRIBUTES)}
+    arrays, indices = _stored_arrays(file, surface, wanted)
+    count = len(arrays[_POSITION])
+    if any(len(rows) != count for rows in arrays.values()):
+        raise FieldError(f"{surface.place}.attributes", "have different numbers of vertices")
+    corners: Ints = np.arange(count) if indices is None else checked_indices(indices, count, surface.place)
+    if count > len(corners):  # Thousands of primitives may share one list of vertices.
         used, corners = np.unique(corners, return_inverse=True)
-        positions = positions[used]
-    if is_normalized and positions.dtype.kind != "f":
-        positions = np.maximum(positions / np.iinfo(positions.dtype).max, -1.0)
+        arrays = {name: rows[used] for name, rows in arrays.items()}
+    positions = arrays[_POSITION]
+    if joint_moves is not None:
+        positions = skinned(positions, arrays, joint_moves, surface.place)
     return positions, _faces(corners, surface)
+
+
+def _stored_arrays(
+    file: GltfFile, surface: _Surface, kinds: dict[str, str]
+) -> tuple[dict[str, NDArray[Any]], NDArray[Any] | None]:
+    """Some attributes by name, and the indices. A primitive with Draco may have its plain data too."""
+    accessors = {name: file.root.item(Accessor, "accessors", surface.attributes[name]) for name in kinds}
+    if surface.draco is None or accessors[_POSITION].buffer_view is not None:
+        arrays = {name: read_accessor(file, surface.attributes[name], kind) for name, kind in kinds.items()}
+        return arrays, None if surface.indices is None else read_accessor(file, surface.indices, "SCALAR")
+    unpacked, faces = unpack_draco(file.view(surface.draco.buffer_view)[0], surface.draco, surface.place)
+    for name, kind in kinds.items():
+        if name not in unpacked or unpacked[name].shape[1:] != (int(kind[-1]),):
+            raise FieldError(surface.place, f"has Draco data without {name}")
+    if surface.mode != TRIANGLES:
+        raise FieldError(f"{surface.place}.mode", "is not triangles, as Draco's data is")
+    return {name: as_declared(unpacked[name], accessor) for name, accessor in accessors.items()}, faces
 
 
 def _faces(corners: Ints, surface: _Surface) -> Ints:
@@ -91,48 +120,3 @@ def _faces(corners: Ints, surface: _Surface) -> Ints:
     from trimesh.util import triangle_fans_to_faces, triangle_strips_to_faces
 
     return (triangle_strips_to_faces if surface.mode == STRIP else triangle_fans_to_faces)([corners])
-
-
-def _read_accessor(file: GltfFile, index: int, kind: str) -> tuple[NDArray[Any], bool]:
-    """Rows (N, width) in their stored type, and whether whole numbers stand for shares of their range."""
-    accessor = file.root.item(Accessor, "accessors", index)
-    place = f"accessors[{index}]"
-    if accessor.type != kind:
-        raise FieldError(f"{place}.type", f"is not {kind}")
-    if accessor.buffer_view is None:
-        raise FieldError(f"{place}.bufferView", "is missing (sparse accessors are read only on top of one)")
-    check_count(accessor.count, 3 * MAX_TRIANGLES, f"values in {place}")
-    width = _WIDTHS[kind]
-    rows = _read_rows(file, accessor, place, (accessor.count, width), accessor.component_type)
-    if (sparse := accessor.sparse) is not None:
-        place += ".sparse"
-        indices = _read_rows(file, sparse.indices, f"{place}.indices", (sparse.count, 1), sparse.indices.component_type)
-        changed = _checked_indices(indices, accessor.count, place)
-        rows = rows.copy()
-        rows[changed] = _read_rows(
-            file, sparse.values, f"{place}.values", (sparse.count, width), accessor.component_type
-        )
-    return rows, bool(accessor.normalized)
-
-
-def _read_rows(
-    file: GltfFile, source: RowSource, place: str, shape: tuple[int, int], component_type: int
-) -> NDArray[Any]:
-    count, width = shape
-    dtype = np.dtype(COMPONENT_TYPES[component_type])
-    if count == 0:
-        return np.zeros(shape, dtype)
-    if source.buffer_view is None:
-        raise FieldError(f"{place}.bufferView", "is missing")
-    content, given_stride = file.view(source.buffer_view)
-    row_bytes = width * dtype.itemsize
-    stride = given_stride or row_bytes
-    if stride < row_bytes or source.byte_offset + (count - 1) * stride + row_bytes > len(content):
-        raise FieldError(place, f"does not fit in bufferViews[{source.buffer_view}]")
-    return np.ndarray(shape, dtype, content, source.byte_offset, (stride, dtype.itemsize))
-
-
-def _checked_indices(rows: NDArray[Any], limit: int, owner_place: str) -> Ints:
-    if rows.dtype.kind == "f" or (len(rows) and not 0 <= rows.min() <= rows.max() < limit):
-        raise FieldError(f"{owner_place}.indices", "refer to a vertex that does not exist")
-    return rows.astype(np.int64).reshape(-1)

@@ -1,6 +1,6 @@
 """The parts of glTF's JSON that shapes depend on."""
 
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from msgspec import Struct, field
 
@@ -29,12 +29,11 @@ class Root(_Part, frozen=True):
     """A list's items are decoded when they are referred to, so that a fault in an unused one does no harm."""
 
     asset: dict[str, Any] = {}
-    extensions_required: list[Any] = []
-    extensions_used: list[Any] = []
     scene: Any = None
     scenes: list[Any] = []
     nodes: list[Any] = []
     meshes: list[Any] = []
+    skins: list[Any] = []
     accessors: list[Any] = []
     bufferViews: list[Any] = []
     buffers: list[Any] = []
@@ -56,6 +55,21 @@ class NodeChildren(_Part, frozen=True):
     children: tuple[Whole, ...] = ()
 
 
+class Visibility(_Part, frozen=True):
+    visible: bool = True
+
+
+class Instancing(_Part, frozen=True):
+    attributes: dict[str, Whole] = {}
+
+
+class NodeExtensions(_Part, frozen=True):
+    """Any other extension may be ignored, since it changes only how things look or move."""
+
+    visibility: Visibility = field(default=Visibility(), name="KHR_node_visibility")
+    instancing: Instancing | None = field(default=None, name="EXT_mesh_gpu_instancing")
+
+
 class Node(_Part, frozen=True):
     name: str = ""
     mesh: Whole | None = None
@@ -63,16 +77,30 @@ class Node(_Part, frozen=True):
     translation: Vec3 = (0.0, 0.0, 0.0)
     rotation: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 1.0)
     scale: Vec3 = (1.0, 1.0, 1.0)
-    skin: Any = None
+    skin: Whole | None = None
     weights: tuple[float, ...] | None = None
+    extensions: NodeExtensions = NodeExtensions()
 
 
-class Attributes(_Part, frozen=True):
-    position: Whole | None = field(default=None, name="POSITION")
+class Skin(_Part, frozen=True):
+    joints: tuple[Whole, ...]
+    inverse_bind_matrices: Whole | None = None
+
+
+class Draco(_Part, frozen=True):
+    """`attributes` have Draco's own ids."""
+
+    buffer_view: Whole
+    attributes: dict[str, Whole] = {}
+
+
+class PrimitiveExtensions(_Part, frozen=True):
+    draco: Draco | None = field(default=None, name="KHR_draco_mesh_compression")
 
 
 class Primitive(_Part, frozen=True):
-    attributes: Attributes = Attributes()
+    attributes: dict[str, Whole | None] = {}
+    extensions: PrimitiveExtensions = PrimitiveExtensions()
     indices: Whole | None = None
     mode: Whole = TRIANGLES
 
@@ -115,11 +143,26 @@ class Accessor(TypedRowSource, frozen=True, kw_only=True):
     sparse: Sparse | None = None
 
 
-class BufferView(_Part, frozen=True):
+class ByteRange(_Part, frozen=True, kw_only=True):
     buffer: Whole
     byte_length: Whole
     byte_offset: Whole = 0
     byte_stride: Whole = 0
+
+
+class Meshopt(ByteRange, frozen=True, kw_only=True):
+    count: Whole
+    mode: Literal["ATTRIBUTES", "TRIANGLES", "INDICES"]
+    filter: Literal["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"] = "NONE"
+
+
+class ViewExtensions(_Part, frozen=True):
+    meshopt: Meshopt | None = field(default=None, name="KHR_meshopt_compression")
+    older_meshopt: Meshopt | None = field(default=None, name="EXT_meshopt_compression")
+
+
+class BufferView(ByteRange, frozen=True, kw_only=True):
+    extensions: ViewExtensions = ViewExtensions()
 
 
 class BufferSource(_Part, frozen=True, kw_only=True):

@@ -13,6 +13,7 @@ from ...base.arrays import Floats
 from ...base.coordinates import transform_points
 from ...base.errors import SmartSocketsError
 from ...base.input_limits import MAX_OBJECTS, MAX_TRIANGLES, check_count
+from ...base.words import counted
 from ..model import Mesh, Scene, SceneObject
 from .content import read_content
 from .options import ReadOptions
@@ -52,6 +53,7 @@ def _parse(text: bytes, default_name: str) -> tuple[Floats, dict[str, _Polygons]
     name = default_name
     ends_with_vertices = False
     has_surfaces = False
+    thin_lines = []
     for line_number, keyword, rest in _statements(text):
         if keyword == b"v":
             words = rest.split()
@@ -62,6 +64,8 @@ def _parse(text: bytes, default_name: str) -> tuple[Floats, dict[str, _Polygons]
         elif keyword == b"f":
             polygons = polygons_by_name[name]
             polygons.sizes.append(_add_face(polygons.corners, rest, len(coordinates) // 3, line_number))
+            if polygons.sizes[-1] < 3:
+                thin_lines.append(line_number)
             ends_with_vertices = False
         elif keyword == naming_keyword:
             check_count(len(polygons_by_name), MAX_OBJECTS, "objects")
@@ -72,6 +76,9 @@ def _parse(text: bytes, default_name: str) -> tuple[Floats, dict[str, _Polygons]
     warnings = unfinished_line_warnings(text)
     if ends_with_vertices:
         warnings = ("no face follows the file's last vertices, so the file may be cut short",)
+    if thin_lines:
+        faces = counted(len(thin_lines), "face")
+        warnings += (f"left out {faces} with fewer than three corners, the first on line {thin_lines[0]}",)
     if has_surfaces:
         warnings += ("the file's NURBS surfaces are left out; export them as meshes",)
     return np.array(coordinates).reshape(-1, 3), polygons_by_name, warnings
@@ -84,20 +91,21 @@ def _statements(text: bytes) -> Iterator[tuple[int, bytes, bytes]]:
         if not (parts := line.split(None, 1)):
             continue
         keyword = parts[0]
-        rest = parts[1] if len(parts) == 2 else b""
+        rest = parts[1] if len(parts) == 2 else line[len(line.rstrip()) :]
         # Only in geometry: a name may hold a `#`, and a Windows path may end in a backslash.
         if keyword in (b"v", b"f") and (b"#" in rest or b"\\" in rest):
             pieces = [rest.partition(b"#")[0].rstrip()]
             while pieces[-1].endswith(b"\\"):
                 pieces.append(next(lines, (0, b""))[1].partition(b"#")[0].rstrip())
-            rest = b" ".join(piece.removesuffix(b"\\") for piece in pieces)
+            rest = b" ".join(piece.removesuffix(b"\\") for piece in pieces) + line[len(line.rstrip()) :]
         yield line_number, keyword, rest
 
 
 def _add_face(corners: "array[int]", face: bytes, vertices_so_far: int, line_number: int) -> int:
     """Append a face's vertex indices, counted from zero, and return how many they are."""
     words = face.split()
-    if len(words) < 3 or (not face.endswith(b"\n") and words[-1].count(b"/") < words[0].count(b"/")):
+    ends_the_file = not face.endswith(b"\n")
+    if ends_the_file and (len(words) < 3 or words[-1].count(b"/") < words[0].count(b"/")):
         raise SmartSocketsError(f"line {line_number}: a face is incomplete; is the file cut short?")
     for word in words:
         try:

@@ -31,10 +31,10 @@ def parse_ply(content: bytes, file_to_z_up: Floats) -> tuple[Mesh, tuple[str, ..
     header = parse_header(content)
     if not any(element.name == "face" and element.count for element in header.elements):
         raise SmartSocketsError("the file holds no faces (point clouds and triangle strips are not read)")
-    columns = read_columns(content, header)
+    columns, warnings = read_columns(content, header)
     vertices = transform_points(file_to_z_up, _vertices(columns))
     mesh = Mesh(vertices, triangulate(vertices, *_polygons(columns)))
-    return mesh, () if header.byte_order else unfinished_line_warnings(plain_text(content))
+    return mesh, warnings if header.byte_order else warnings + unfinished_line_warnings(plain_text(content))
 
 
 def _vertices(columns: dict[tuple[str, str], Column]) -> Floats:

@@ -1,8 +1,10 @@
 """The rows of a PLY file, as columns of numbers."""
 
+import re
 import struct
 from array import array
 from dataclasses import replace
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +12,11 @@ from numpy.typing import NDArray
 
 from ...base.arrays import Ints
 from ...base.errors import SmartSocketsError
+from .content import excess_warnings, may_be_rows
 from .ply_header import Element, Header
 from .text import numbered_lines, parse_numbers, plain_text
+
+_FILLED_LINE = re.compile(rb"^[^\S\n]*\S()", re.MULTILINE)
 
 
 class Column(NamedTuple):
@@ -21,31 +26,63 @@ class Column(NamedTuple):
     lengths: Ints | None = None
 
 
-def read_columns(content: bytes, header: Header) -> dict[tuple[str, str], Column]:
-    """Columns by the names of their element and property. The rows must fill the file."""
+def read_columns(content: bytes, header: Header) -> tuple[dict[tuple[str, str], Column], tuple[str, ...]]:
+    """Columns by the names of their element and property, and warnings."""
     body = content[header.byte_count :]
     elements = header.elements
+    warnings: tuple[str, ...] = ()
     if header.byte_order is None:
-        body = _text_as_doubles(body, header.line_count + 1)
+        body, warnings = _text_as_doubles(plain_text(body), header)
         elements = [_all_doubles(item) for item in elements]
     cursor = _Cursor(body, header.byte_order or "=")
     columns = {}
+    row_bytes = 1
     for element in elements:
         if element.count and element.properties:
+            start = cursor.offset
             for item, column in zip(element.properties, cursor.read(element), strict=True):
                 columns[element.name, item.name] = column
+            row_bytes = (cursor.offset - start) // element.count if (cursor.offset - start) % element.count == 0 else 1
     excess = body[cursor.offset :]
-    if excess.strip(b"\0\r\n ") if header.byte_order else excess:
+    if header.byte_order and not excess.strip(b"\0\r\n "):
+        return columns, warnings
+    if may_be_rows(excess, row_bytes) if header.byte_order else excess:
         raise SmartSocketsError("the file holds more data than its header lists")
-    return columns
+    return columns, warnings + excess_warnings(excess, "row")
 
 
-def _text_as_doubles(body: bytes, first_line_number: int) -> bytes:
-    """Text is packed as binary, so that one set of checks serves both."""
+def _text_as_doubles(text: bytes, header: Header) -> tuple[bytes, tuple[str, ...]]:
+    """Text is packed as binary, so that one set of checks serves both. Also returns warnings.
+
+    Where each line is one row, it may hold more than the header lists, as MeshLab's do.
+    """
+    elements = [element for element in header.elements if element.properties]
+    is_row_a_line = sum(element.count for element in elements) == len(_FILLED_LINE.findall(text))
+    element_of_row = chain.from_iterable(repeat(element, element.count) for element in elements)
     numbers = array("d")
-    for line_number, line in numbered_lines(plain_text(body), first_line_number):
-        numbers.extend(parse_numbers(line.split(), line_number))
-    return numbers.tobytes()
+    first_long_line = None
+    for line_number, line in numbered_lines(text, header.line_count + 1):
+        row = parse_numbers(line.split(), line_number)
+        if row and is_row_a_line and (length := _listed_length(row, next(element_of_row))) != len(row):
+            if length > len(row):
+                raise SmartSocketsError(f"line {line_number} has fewer values than the header lists; is it cut short?")
+            first_long_line = first_long_line or line_number
+            del row[length:]
+        numbers.extend(row)
+    warning = f"rows hold more values than the header lists, from line {first_long_line} on; the rest are ignored"
+    return numbers.tobytes(), (warning,) if first_long_line else ()
+
+
+def _listed_length(row: list[float], element: Element) -> int:
+    """How many values the header gives a row. A list with a bad length is left for the cursor to refuse."""
+    length = 0
+    for item in element.properties:
+        if item.length_code and length < len(row):
+            if not (row[length] >= 0 and row[length].is_integer()):
+                return len(row)
+            length += int(row[length])
+        length += 1
+    return length
 
 
 def _all_doubles(element: Element) -> Element:

@@ -12,6 +12,7 @@ from ...base.input_limits import MAX_DOORS, MAX_OBJECTS, MAX_ROOMS, MAX_WALLS, c
 from ...base.json_points import FlatPoint, Point
 
 SMALLEST_SIZE = 0.001
+MESH_FOLDERS = ("objects", "generation")
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class LayoutObject:
     @property
     def mesh_names(self) -> list[str]:
         """Where its mesh may be, the usual place first."""
-        folders = dict.fromkeys(("objects", str(self.source) or "objects"))
+        folders = dict.fromkeys((MESH_FOLDERS[0], str(self.source) or MESH_FOLDERS[0], *MESH_FOLDERS))
         return [f"{folder}/{self.source_id}.ply" for folder in folders]
 
 

@@ -11,7 +11,7 @@ from ...base.coordinates import transform_points
 from ...base.errors import SmartSocketsError
 from ...base.input_limits import MAX_TRIANGLES, check_count
 from ..model import Mesh, Scene, SceneObject
-from .content import read_content
+from .content import excess_warnings, may_be_rows, read_content
 from .options import ReadOptions
 from .text import numbered_lines, parse_numbers, plain_text
 
@@ -23,9 +23,11 @@ _BYTES_SNIFFED = 1024
 def read_stl(path: Path, options: ReadOptions) -> Scene:
     """One object, named by the file's stem."""
     content = read_content(path)
-    corners_file = _text_corners(plain_text(content)) if _is_text(content) else _binary_corners(content)
+    corners_file, warnings = (_text_corners(plain_text(content)), ()) if _is_text(content) else _binary_corners(content)
     mesh = Mesh(transform_points(options.file_to_z_up("z"), corners_file), np.arange(len(corners_file)))
-    return Scene(path.name, (SceneObject(name=path.stem, mesh=mesh, object_to_world=options.units_to_metres),))
+    return Scene(
+        path.name, (SceneObject(name=path.stem, mesh=mesh, object_to_world=options.units_to_metres),), warnings=warnings
+    )
 
 
 def _is_text(content: bytes) -> bool:
@@ -34,19 +36,20 @@ def _is_text(content: bytes) -> bool:
     return all(byte >= ord("\t") for byte in start) and b"solid" in start.lower()
 
 
-def _binary_corners(content: bytes) -> Floats:
+def _binary_corners(content: bytes) -> tuple[Floats, tuple[str, ...]]:
     if len(content) < _HEADER_BYTES:
         raise SmartSocketsError("the file is cut short, or is not STL")
     count = int.from_bytes(content[_HEADER_BYTES - 4 : _HEADER_BYTES], "little")
     check_count(count, MAX_TRIANGLES, "triangles in the STL header")
     held = (len(content) - _HEADER_BYTES) // _TRIANGLE_BYTES
-    if held != count:
+    end = _HEADER_BYTES + count * _TRIANGLE_BYTES
+    if held < count or may_be_rows(content[end:], _TRIANGLE_BYTES):
         state = "cut short" if held < count else "damaged"
         raise SmartSocketsError(f"the file is {state}: its header lists {count:,} triangles, and it holds {held:,}")
     from trimesh.exchange.stl import load_stl_binary
 
-    loaded = load_stl_binary(BytesIO(content[: _HEADER_BYTES + count * _TRIANGLE_BYTES]))
-    return np.asarray(loaded.get("vertices", ()), float).reshape(-1, 3)
+    loaded = load_stl_binary(BytesIO(content[:end]))
+    return np.asarray(loaded.get("vertices", ()), float).reshape(-1, 3), excess_warnings(content[end:], "triangle")
 
 
 def _text_corners(text: bytes) -> Floats:

@@ -184,9 +184,6 @@ def replace_at(document, place, value):
 @pytest.mark.parametrize(
     ("place", "value", "cause"),
     [
-        (["extensionsRequired"], ["KHR_draco_mesh_compression"], "Draco compression"),
-        (["extensionsRequired"], ["EXT_meshopt_compression"], "meshopt compression"),
-        (["extensionsUsed"], ["EXT_mesh_gpu_instancing"], "GPU instancing"),
         (["asset", "version"], "1.0", "version '1.0' is not supported"),
         (["nodes", 0, "children"], [0], "in a circle"),
         (["nodes"], [{"children": [1]}, {"children": [2]}, {"children": [1]}], "in a circle"),
@@ -200,7 +197,7 @@ def replace_at(document, place, value):
         (["accessors", 0, "count"], 10**9, "past the limit"),
         (["accessors", 0, "count"], 4, r"accessors\[0\] does not fit"),
         (["accessors", 0, "count"], 2, "a vertex that does not exist"),
-        (["accessors", 0, "bufferView"], None, "sparse accessors"),
+        (["accessors", 0, "bufferView"], None, "bufferView is missing"),
         (["meshes", 0, "primitives", 0, "mode"], 1, "no faces"),
     ],
 )

@@ -1,0 +1,54 @@
+"""Skinned meshes, in the pose that the file's nodes have. glTF says to ignore such a mesh's own transform."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...base.arrays import Floats
+from ...base.errors import FieldError
+from .gltf_accessors import read_accessor
+from .gltf_file import GltfFile
+from .gltf_records import Skin, StoredMesh
+
+SKIN_ATTRIBUTES = ("JOINTS_", "WEIGHTS_")
+
+
+def has_weights(mesh: StoredMesh) -> bool:
+    return any(primitive.attributes.get("JOINTS_0") is not None for primitive in mesh.primitives)
+
+
+def joint_moves_of(file: GltfFile, index: int, node_to_world: Callable[[int], Floats]) -> Floats:
+    """Where each joint of a skin takes the vertices that follow it (J, 4, 4), in the file's axes."""
+    skin = file.root.item(Skin, "skins", index)
+    if not skin.joints:
+        raise FieldError(f"skins[{index}].joints", "is empty")
+    moves = np.array([node_to_world(joint) for joint in skin.joints])
+    if skin.inverse_bind_matrices is None:
+        return moves
+    binds = read_accessor(file, skin.inverse_bind_matrices, "MAT4")
+    if len(binds) < len(moves):
+        raise FieldError(f"skins[{index}].inverseBindMatrices", "are fewer than its joints")
+    return np.asarray(moves @ binds[: len(moves)].reshape(-1, 4, 4).swapaxes(1, 2))
+
+
+def skinned(positions: NDArray[Any], attributes: dict[str, NDArray[Any]], joint_moves: Floats, place: str) -> Floats:
+    """Weights are made to add up to one. A vertex that has none follows the first joint."""
+    moved = np.zeros((len(positions), 3))
+    totals = np.zeros((len(positions), 1))
+    for name, joints in attributes.items():
+        weights = attributes.get(name.replace(*SKIN_ATTRIBUTES))
+        if not name.startswith(SKIN_ATTRIBUTES[0]) or weights is None:
+            continue
+        joints = np.where(weights != 0, joints, 0)
+        if joints.dtype.kind == "f" or not 0 <= joints.min(initial=0) <= joints.max(initial=0) < len(joint_moves):
+            raise FieldError(f"{place}.attributes.{name}", "refers to a joint that its skin lacks")
+        for own_joints, own_weights in zip(joints.T, weights.T[..., None], strict=True):
+            moved += own_weights * _moved(positions, joint_moves[own_joints])
+            totals += own_weights
+    return np.asarray(np.where(totals > 0, moved / totals, _moved(positions, joint_moves[:1])))
+
+
+def _moved(positions: NDArray[Any], moves: Floats) -> Floats:
+    return np.asarray((moves[:, :3, :3] @ positions[..., None])[..., 0] + moves[:, :3, 3])
