@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .actions.entries.tried import TriedWay
-from .actions.finders.scale import WrongScale
+from .actions.finders.room_scale import WrongScale
 from .actions.situation import Progress
 from .base.coordinates import stance_to_world
 from .body.catalogue import skeleton_of

@@ -10,7 +10,7 @@ from ...interactions.interaction import Interaction
 from ...scene.model import Scene
 from ...scene.pieces import Piece, piece_containing
 from ...schemas import Proposal, Slot
-from .scale import WrongScale
+from .room_scale import WrongScale
 
 
 @dataclass(frozen=True)

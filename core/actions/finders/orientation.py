@@ -1,21 +1,27 @@
 """Notices a scene that lies on its side because its file has another up axis."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from ...base.arrays import Floats
 from ...base.coordinates import Y_UP_TO_Z_UP
 from ...scene.model import Scene
-from ...scene.pieces import find_pieces
+from ...scene.pieces import Piece, find_pieces
 from ...schemas import Slot
 from .clear_seats import CLEARLY_A_SEAT, clear_seats_in
+from .fallen import ON_ITS_SIDE
+from .seat_doubts import is_building
+from .seats import findings_of
 
 # What stands the scene up, by the `--up` that would have done so. A file's own axis has been turned up already.
 _TURNS = {"z": Y_UP_TO_Z_UP.T, "y": Y_UP_TO_Z_UP}
 _SAME_LEVEL = 0.15  # metres, which takes in the underside of a floor
 _SEAT_HEIGHTS = (0.55, 1.6)
 _MOST_TRIED = 8
+_LEAST_GAIN_OVER_SEATS = 1.5
+_DECISIVE_GAIN = 2.5
 
 
 def wrong_axis_warning(scene: Scene, found: Sequence[Slot]) -> str | None:
@@ -23,18 +29,31 @@ def wrong_axis_warning(scene: Scene, found: Sequence[Slot]) -> str | None:
     if scene.rooms or not scene.solids:
         return None
     resting = _resting_count(scene, np.eye(4))
-    has_seats = any(slot.confidence > CLEARLY_A_SEAT for slot in found)
+    seated_as_it_is = len({slot.object for slot in found if slot.confidence > CLEARLY_A_SEAT})
     for axis, turn in _TURNS.items():
-        gain = _resting_count(scene, turn) - resting
-        if gain > 0 or (gain == 0 and not has_seats):
-            turned = scene.transformed(turn)
-            heights = {piece: np.ptp(piece.bounds_world[:, 2]) for piece in find_pieces(turned)}
-            likely = [piece for piece, height in heights.items() if _SEAT_HEIGHTS[0] < height < _SEAT_HEIGHTS[1]]
-            for piece in (likely or list(heights))[:_MOST_TRIED]:
-                if any(clear_seats_in(turned, piece)):
-                    evidence = f"{piece.owner.name} is an upright seat only with {axis.upper()} up"
-                    return f"The scene seems to lie on its side: {evidence}. Turn it, or add --up {axis}."
+        gain = _resting_count(scene, turn) / resting
+        # A sofa on its back has the shape of a sofa, so seats that stand already have to be outnumbered.
+        needed = 1 if gain >= _DECISIVE_GAIN else 2 * seated_as_it_is + 1
+        is_suspect = gain > (_LEAST_GAIN_OVER_SEATS if seated_as_it_is else 1)
+        if gain == 1 and not found:
+            is_suspect = any(map(_may_be_turned, find_pieces(scene)))
+        if is_suspect and needed <= _MOST_TRIED:
+            seats = list(islice(_upright_seats_in(scene.transformed(turn)), needed))
+            if len(seats) == needed:
+                evidence = f"{seats[0]} is an upright seat only with {axis.upper()} up"
+                return f"The scene seems to lie on its side: {evidence}. Turn it, or add --up {axis}."
     return None
+
+
+def _upright_seats_in(scene: Scene) -> Iterator[str]:
+    heights = {piece: np.ptp(piece.bounds_world[:, 2]) for piece in find_pieces(scene)}
+    likely = [piece for piece, height in heights.items() if _SEAT_HEIGHTS[0] < height < _SEAT_HEIGHTS[1]]
+    return (piece.owner.name for piece in (likely or list(heights))[:_MOST_TRIED] if any(clear_seats_in(scene, piece)))
+
+
+def _may_be_turned(piece: Piece) -> bool:
+    """Where levels say nothing, as in a file with one mesh. A desk on its side would pass for a seat."""
+    return is_building(piece) or findings_of(piece, 1.0).refusal == ON_ITS_SIDE
 
 
 def _resting_count(scene: Scene, turn: Floats) -> int:

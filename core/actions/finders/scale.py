@@ -1,19 +1,28 @@
-"""Notices a scene, or one piece of furniture in it, that is modelled in the wrong units, and works out the factor."""
+"""Notices furniture that is modelled in the wrong units, and works out the factor."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from ...base.coordinates import transform_points
-from ...scene.model import Role, Scene, SceneObject
+from ...base.coordinates import UP_WORLD, transform_points
+from ...scene.model import Role, Scene
 from ...scene.pieces import Piece, find_pieces, piece_of
-from .clear_seats import clear_seats_in, clear_seats_on
+from ...scene.surroundings import obstacles_of_parts
+from .clear_seats import clear_seats_on
 from .fallen import ON_ITS_SIDE, UPSIDE_DOWN, has_a_chairs_size
+from .room_scale import (
+    ROOM_SIZES,
+    USUAL_FACTORS,
+    WrongScale,
+    figure,
+    moved,
+    resizing,
+    scale_of_a_giant_room,
+    scale_of_the_whole,
+)
 from .seat_supports import how_it_hangs
 from .seats import findings_of
 
-_USUAL_FACTORS = np.array([0.001, 0.01, 0.0254, 0.1, 0.3048, 10, 39.37, 100, 1000])
 _NEAR_A_USUAL_FACTOR = 0.2  # of its logarithm
 _USUAL_SEAT_HEIGHT = 0.45
 _CHAIR_HEIGHTS = (0.85, 1.1, 0.45)
@@ -25,41 +34,27 @@ _ON_THE_FLOOR = 0.05
 _MOST_TRIED = 6
 _MOST_TRIED_IN_A_ROOM = 24
 _MOST_PARTS_OF_A_CHAIR = 50
-_ROOM_SIZES = (1.5, 40.0)
-_USUAL_ROOM_SIZE = 6.0
-_OBJECT_SIZES = (0.04, 25.0)
-_SUSPECT_ROOM_SIZES = (0.7, 12.0)
-_MOST_PIECES_TRIED = 8
-
-
-class WrongScale(NamedTuple):
-    evidence: str
-    factor: float
-    object: str | None = None
-    """The one that is wrong, if the rest of the scene is right."""
-
-    @property
-    def sentence(self) -> str:
-        return f"The scale looks wrong: {self.evidence}."
-
-    @property
-    def warning(self) -> str:
-        if self.object is not None:
-            return f"{self.sentence} Try scaling {self.object} by {self.factor:.3g}."
-        return f"{self.sentence} Try scaling the scene by {self.factor:.3g} (--scale {self.factor:.3g})."
+_ACROSS_THE_MIDDLE = np.linspace(0.25, 0.75, 5)
+_ABOVE = 1.1
+_SEAT_SHARES = (0.25, 0.85)  # of the height
+_FEWEST_HITS = 5
 
 
 def wrong_scales_of(scene: Scene, seatless: Sequence[Piece], any_seat: bool) -> list[WrongScale]:
     """A piece is suspect if it has no seat as it is, but is clearly a chair or sofa at another size."""
+    if (giant := scale_of_a_giant_room(scene)) is not None:
+        return [giant]
     if any_seat or any(_is_a_chair_out_of_use(scene, piece) for piece in seatless):
-        return list(_among_right_furniture(seatless))
+        # Ledges of a giant chair may have passed for seats.
+        giants = [piece for piece in find_pieces(scene) if _height(piece) > _GIANT]
+        return list(_among_right_furniture(list(dict.fromkeys((*seatless, *giants)))))
     tallest = sorted(seatless, key=lambda piece: -_height(piece))[:_MOST_TRIED]
     if 1 < len(scene.solids) <= _MOST_PARTS_OF_A_CHAIR:  # at the wrong size, they are not seen to belong together
         tallest.append(piece_of(scene, scene.solids))
-    wrong = next(_suspects_among(tallest), None)
+    wrong = next(_suspects_among(tallest, is_among_others=False), None)
     if wrong is not None and not _is_a_room_only_as_it_is(scene, wrong.factor):
         return [wrong._replace(object=None)]
-    if scene.solids and (whole := _of_the_whole(scene)) is not None:
+    if scene.solids and (whole := scale_of_the_whole(scene)) is not None:
         return [whole]
     return list(_among_right_furniture(seatless))
 
@@ -69,44 +64,27 @@ def _among_right_furniture(seatless: Sequence[Piece]) -> Iterator[WrongScale]:
     standing = [
         piece
         for piece in seatless
-        if piece.owner.role is not Role.STAND_IN
+        if piece.owner.role not in (Role.STAND_IN, Role.STRUCTURE) and len(piece.members) <= _MOST_PARTS_OF_A_CHAIR
         if _height(piece) > _GIANT or abs(piece.bounds_world[0, 2] - piece.floor) < _ON_THE_FLOOR
     ]
     least_plausible_first = sorted(standing, key=lambda piece: -abs(np.log(_height(piece) / _CHAIR_HEIGHTS[0])))
-    return _suspects_among([piece for piece in least_plausible_first if _trial_factors(piece)][:_MOST_TRIED_IN_A_ROOM])
+    likely = [piece for piece in least_plausible_first if _trial_factors(piece)]
+    return _suspects_among(likely[:_MOST_TRIED_IN_A_ROOM], is_among_others=True)
 
 
-def _suspects_among(pieces: Sequence[Piece]) -> Iterator[WrongScale]:
+def _suspects_among(pieces: Sequence[Piece], *, is_among_others: bool) -> Iterator[WrongScale]:
     for piece in pieces:
-        if (factor := next(_factors_that_make_a_seat(piece), None)) is not None:
+        if (factor := next(_factors_that_make_a_seat(piece, is_among_others), None)) is not None:
             name = piece.owner.name
-            yield WrongScale(evidence=f"{name} is {_height(piece):.3g} m tall", factor=factor, object=name)
+            yield WrongScale(evidence=f"{name} is {figure(_height(piece))} m tall", factor=factor, object=name)
 
 
 def _is_a_room_only_as_it_is(scene: Scene, factor: float) -> bool:
     """Whether some object has a room's size now, and would not after the whole scene was scaled."""
     across = float(np.ptp(scene.solid_bounds_world[:, :, :2], axis=1).max())
-    is_room = [_ROOM_SIZES[0] < size < _ROOM_SIZES[1] for size in (across, across * factor)]
+    is_room = [ROOM_SIZES[0] < size < ROOM_SIZES[1] for size in (across, across * factor)]
     lone_chair = len(find_pieces(scene)) == 1
     return is_room == [True, False] and not lone_chair
-
-
-def _of_the_whole(scene: Scene) -> WrongScale | None:
-    """Of the usual factors that give it a room's size, one that gives it a seat too."""
-    whole = float(np.ptp(scene.solid_bounds_world.reshape(-1, 3), axis=0).max())
-    if _SUSPECT_ROOM_SIZES[0] < whole < _SUSPECT_ROOM_SIZES[1]:
-        return None
-    factors = sorted(map(float, _USUAL_FACTORS), key=lambda factor: abs(np.log(factor * whole / _USUAL_ROOM_SIZE)))
-    evidence = f"the scene is {whole:,.4g} m across"
-    for factor in (factor for factor in factors if _ROOM_SIZES[0] < factor * whole < _ROOM_SIZES[1]):
-        resized = scene.transformed(np.diag([factor, factor, factor, 1.0]))
-        pieces = sorted(find_pieces(resized), key=lambda piece: abs(_height(piece) - _CHAIR_HEIGHTS[0]))
-        if any(any(clear_seats_in(resized, piece)) for piece in pieces[:_MOST_PIECES_TRIED]):
-            return WrongScale(evidence, factor)
-    typical = float(np.median(np.ptp(scene.solid_bounds_world, axis=1).max(axis=1)))
-    if typical > _OBJECT_SIZES[1] or whole < _OBJECT_SIZES[0]:
-        return WrongScale(evidence, 10.0 ** round(np.log10(_USUAL_ROOM_SIZE / whole)))
-    return None
 
 
 def _is_a_chair_out_of_use(scene: Scene, piece: Piece) -> bool:
@@ -129,18 +107,29 @@ def _trial_factors(piece: Piece) -> dict[float, float]:
     }
 
 
-def _factors_that_make_a_seat(piece: Piece) -> Iterator[float]:
-    for height, trial in _trial_factors(piece).items():
-        resize = np.diag([trial, trial, trial, 1.0])
-        resize[:3, 3] = -trial * piece.bounds_world[0]
-        members = [SceneObject(item.name, item.mesh, resize @ item.object_to_world) for item in piece.members]
-        for seat in clear_seats_on(Piece(members[0], tuple(members), 0.0)):
+def _factors_that_make_a_seat(piece: Piece, is_among_others: bool) -> Iterator[float]:
+    """Among other furniture there are many to try, so each gets a quick look and one search."""
+    for height, trial in list(_trial_factors(piece).items())[: 1 if is_among_others else None]:
+        members = tuple(moved(item, resizing(trial, piece.bounds_world[0])) for item in piece.members)
+        resized = Piece(members[0], members, 0.0)
+        if is_among_others and not _has_a_low_middle(resized):
+            return
+        for seat in clear_seats_on(resized):
             seat_height = transform_points(members[0].object_to_world, seat.slot.sockets["seat_center"].position)[2]
             is_bar_stool = seat_height > 0.85 * height > 0.6
             factor = trial if is_bar_stool else trial * _USUAL_SEAT_HEIGHT / seat_height
             if not _PLAUSIBLE[0] < factor < _PLAUSIBLE[1]:
-                usual = _USUAL_FACTORS[np.abs(np.log(_USUAL_FACTORS / factor)).argmin()]
+                usual = USUAL_FACTORS[np.abs(np.log(USUAL_FACTORS / factor)).argmin()]
                 yield float(usual if abs(np.log(usual / factor)) < _NEAR_A_USUAL_FACTOR else factor)
+
+
+def _has_a_low_middle(piece: Piece) -> bool:
+    """A seat is lower than its back. These few rays spare most things the search for one."""
+    low, high = piece.bounds_world
+    shares = np.stack(np.meshgrid(_ACROSS_THE_MIDDLE, _ACROSS_THE_MIDDLE, [_ABOVE]), axis=-1).reshape(-1, 3)
+    hits = obstacles_of_parts(piece.members, np.eye(4)).cast(low + shares * (high - low), -UP_WORLD, _ABOVE * high[2])
+    heights = hits.points[hits.obstacles >= 0, 2] / high[2]
+    return bool(((_SEAT_SHARES[0] < heights) & (heights < _SEAT_SHARES[1])).sum() >= _FEWEST_HITS)
 
 
 def _height(piece: Piece) -> float:

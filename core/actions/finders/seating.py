@@ -13,6 +13,7 @@ from ...schemas import Proposal, Slot
 from .finder import Finder
 from .hinted import with_hinted_slots
 from .orientation import wrong_axis_warning
+from .room_scale import scale_of_a_giant_room
 from .scale import wrong_scales_of
 from .seat_doubts import is_building
 from .seat_setting import seats_in_setting
@@ -32,6 +33,8 @@ def _propose(
         return Proposal((), "its mesh is missing")
     is_hinted = not {hint.object for hint in scene.hints}.isdisjoint(item.name for item in piece.members)
     is_asked = is_asked or is_hinted
+    if is_building(piece) and not is_asked and scale_of_a_giant_room(scene):
+        return Proposal((), "the scene's scale looks wrong")
     if is_building(piece) and (apart := taken_apart(scene, piece.members)) is not None:
         slots = _seats_among_shells(scene, apart, piece, skeleton.size)
         if slots or not is_asked:

@@ -30,7 +30,12 @@ class FullSoma:
         source = self.relaxed[None] if fingers is None else fingers
         local = source[np.minimum(np.arange(len(poses)), len(source) - 1)]
         local[:, self.posed] = poses.local_rotations
-        return Poses(skeleton=self.skeleton, root_positions=poses.root_positions, local_rotations=local)
+        bones = None
+        if poses.skeleton is not load_skeleton("soma"):  # a body of other proportions keeps them
+            bones = np.tile(self.skeleton.offsets, (len(poses), 1, 1))
+            shared = self.skeleton.parents[self.posed] == self.posed[poses.skeleton.parents]
+            bones[:, self.posed[shared]] = poses.skeleton.offsets[shared]
+        return Poses(skeleton=self.skeleton, root_positions=poses.root_positions, local_rotations=local, bones=bones)
 
 
 @cache

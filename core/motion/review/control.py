@@ -59,19 +59,19 @@ def heading(comparison: Comparison) -> Iterator[Series]:
 def _misses(comparison: Comparison, key: PoseKey) -> Floats:
     """How far each joint (J,) is from its key. A body with other bones cannot meet the key with every joint.
 
-    Its hands and feet must still be where the scene needs them, and the rest may also be where the key's angles put
-    them. A plain Kimodo folder holds only angles, so there that goes for all of a skeleton that we only approximate.
+    Its hands and feet must still be where the scene needs them, so the rest may give way by as much as the bodies
+    differ. A plain Kimodo folder holds only angles, which on a skeleton that we approximate fix no place.
     """
     positions = comparison.poses_world.positions[key.frame]
     misses = np.linalg.norm(positions - key.pose.positions, axis=1)
     if comparison.skeleton is key.pose.skeleton:
         return np.asarray(misses)
-    by_angles = Pose(comparison.skeleton, key.pose.root_position, key.pose.local_rotations)
-    lenient = np.minimum(misses, np.linalg.norm(positions - by_angles.positions, axis=1))
-    if comparison.actor.tasks or not key.pose.skeleton.warnings:
-        ends = [limb.end for limb in comparison.skeleton.limbs.values()]
-        lenient[ends] = misses[ends]
-    return np.asarray(lenient)
+    by_angles = Pose(comparison.skeleton, key.pose.root_position, key.pose.local_rotations).positions
+    if key.pose.skeleton.warnings and not comparison.actor.tasks:
+        return np.asarray(np.linalg.norm(positions - by_angles, axis=1))
+    slack = np.full(len(misses), np.linalg.norm(by_angles - key.pose.positions, axis=1).max())
+    slack[[0, *(limb.end for limb in comparison.skeleton.limbs.values())]] = 0.0
+    return np.asarray(np.maximum(misses - slack, 0.0))
 
 
 def _held_joints(key: PoseKey) -> list[int]:

@@ -1,5 +1,6 @@
 """Sockets stay with their furniture through whatever Blender does to it."""
 
+import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -253,6 +254,41 @@ def test_other_damage_is_named_and_can_be_discarded(blender, edited, damage):
     assert slots() == edited[:1]
     blender.ops.ed.undo()
     assert len(blender.data.objects["Sofa"].smart_sockets.slots) == 2
+
+
+DAMAGE = {
+    "action": lambda stored: setattr(stored.slots[0], "action", "juggle"),
+    "no sockets": lambda stored: stored.slots[0].sockets.clear(),
+    "no front": lambda stored: setattr(stored.slots[0].sockets[0], "front", (0, 0, 0)),
+    "upright front": lambda stored: setattr(stored.slots[0].sockets[0], "front", (0, 0, 1)),
+    "far away": lambda stored: setattr(stored.slots[0].sockets[0], "position", (1e30, 0, 0)),
+    "quite far": lambda stored: setattr(stored.slots[0].sockets[0], "position", (1e5, 0, 0)),
+    "radius": lambda stored: setattr(stored.slots[0].sockets[1], "radius", -1),
+    "confidence": lambda stored: setattr(stored.slots[0], "confidence", float("nan")),
+    "source": lambda stored: setattr(stored.slots[0], "source", "?"),
+    "no name": lambda stored: setattr(stored.slots[0], "name", ""),
+    "bytes": lambda stored: stored.slots[0].__setitem__("overrides_json", b"\xff{"),
+    "landmarks": lambda stored: setattr(stored, "landmarks_json", "[" * 100_000),
+    "carried": lambda stored: setattr(stored.slots[0], "overrides_json", '{"carried": "Gone"}'),
+    "ignored": lambda stored: setattr(stored.slots[0], "overrides_json", '{"ignored_obstacles": ["Gone"]}'),
+    "pin": lambda stored: setattr(stored.slots[0], "overrides_json", '{"pins": {"left_foot": [1e30, 0, 0]}}'),
+    "stage": lambda stored: setattr(stored.slots[0], "overrides_json", '{"stage_frames": {"sit": 0, "walk": 0}}'),
+    "pose of another body": lambda stored: setattr(
+        stored.slots[0],
+        "overrides_json",
+        json.dumps({"key_pose": {"skeleton": "g1", "rotation_vectors": [[0] * 3] * 34}}),
+    ),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_damage_on_one_object_leaves_the_others_to_be_exported(blender, damage, tmp_path):
+    stored = blender_thing(blender, "Chair", chair()).smart_sockets
+    blender_thing(blender, "Other", chair(), location=(3, 0, 0))
+    blender.ops.smart_sockets.find()
+    DAMAGE[damage](stored)
+    assert blender.ops.smart_sockets.export(directory=str(tmp_path)) == {"FINISHED"}
+    assert (tmp_path / "untitled" / "sit_Other_slot0" / "constraints.json").exists()
 
 
 @pytest.mark.parametrize("has_known_fields", [True, False])

@@ -93,6 +93,32 @@ def test_a_dask_cluster_gives_the_files_of_one_worker(rooms, expected, tmp_path)
         assert (done.returncode, "choose from: cpu" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
 
 
+@pytest.mark.parametrize("workers", [2, 1])
+def test_a_dask_worker_that_dies_while_compiling_does_not_hang_the_run(rooms, expected, tmp_path, workers):
+    """With no nanny nothing restarts it. Another worker takes over or, with none left, the run ends."""
+    distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with distributed.LocalCluster(n_workers=0, **options) as cluster:
+        address = cluster.scheduler_address
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--host", "127.0.0.1"]
+        flags = ["--no-nanny", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--nthreads", "1"]
+        started = [subprocess.Popen([*command, *flags], stderr=subprocess.DEVNULL) for _ in range(workers)]
+        try:
+            cluster.wait_for_workers(workers, timeout=120)
+            arguments = ["--out", tmp_path, "--scheduler", address, "--timeout", "2" if workers == 1 else "300"]
+            run = subprocess.Popen([*EXPORT, rooms / "room0.glb", *arguments], stderr=subprocess.PIPE, text=True)
+            started.append(run)
+            wait_until(lambda: [one for one in started[:workers] if psutil.Process(one.pid).children()])[0].kill()
+            _, said = run.communicate(timeout=120)
+        finally:
+            for process in started:
+                process.kill()
+    if workers == 1:
+        assert (run.returncode, said) == (1, "error: the Dask cluster has had no worker for 2 s\n")
+    else:
+        assert (run.returncode, exports_in(tmp_path)) == (0, {"room0": expected["room0"]})
+
+
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
     pytest.importorskip("distributed", reason="the cluster extra is not installed")
     from smart_sockets.core.batch import cluster, request
