@@ -11,7 +11,7 @@ FURNITURE ?= $(SMART_SOCKETS_DATA)/furniture
 DEVICE ?= cpu
 ENGINES_PYTHON ?= python3.12
 
-.PHONY: demo test lint test-install test-window test-engines bench extension pictures
+.PHONY: demo test lint test-install test-window test-engines fuzz bench extension pictures
 
 demo: $(VENV)/.product
 	$(BIN)/smart-sockets export sample_scenes/living_room.glb --out build/demo
@@ -44,6 +44,10 @@ test-engines: .venv-engines/.ready
 	.venv-engines/bin/python -m pip install --quiet --editable '.[newton,usd]' newton-usd-schemas pytest hypothesis psutil
 	.venv-engines/bin/python -m pip install --quiet --no-deps superdex-physics==1.0.1 superdex-physics-fp64==1.0.1
 	touch $@
+
+# Damaged files for every reader, for ten minutes. It is no part of CI.
+fuzz: $(VENV)/.development
+	OMP_NUM_THREADS=1 $(BIN)/python tests/fuzz.py $(FUZZ)
 
 bench: $(VENV)/.development
 	$(INSTALL) --editable '.[bench]'

@@ -1,6 +1,7 @@
 """Array type names, and the small vector helpers that NumPy lacks."""
 
 from collections.abc import Mapping
+from tokenize import TokenError
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,6 +13,8 @@ Bools: TypeAlias = NDArray[np.bool_]
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 Vec3: TypeAlias = tuple[float, float, float]
 
+DAMAGED_ARRAY = (ValueError, TypeError, SyntaxError, ArithmeticError, TokenError, MemoryError)
+"""What NumPy raises for a stored array whose header is damaged."""
 TINY = 1e-30
 """Stands in for zero in a divisor."""
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import DAMAGED_ARRAY, Floats
 from ..base.errors import FileError
 from ..base.files import require_readable
 from .smpl import KIMODO_JOINTS
@@ -54,7 +54,7 @@ def _regressed(path: Path, archive: zipfile.ZipFile, betas: tuple[float, ...]) -
         try:
             with archive.open(f"{name}.npy") as stream:
                 values = np.lib.format.read_array(stream, allow_pickle=False)
-        except (ValueError, MemoryError) as error:
+        except DAMAGED_ARRAY as error:
             raise FileError(path, f"{name} is pickled or damaged; save it as a plain, dense array") from error
         if values.ndim != dimensions or values.dtype.kind not in "fiu":
             raise FileError(path, f"{name} must be an array of numbers with {dimensions} dimensions")

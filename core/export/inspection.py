@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats, Vec3
+from ..base.arrays import DAMAGED_ARRAY, Floats, Vec3
 from ..base.codec import decode
 from ..base.errors import FileError, SmartSocketsError, UnknownNameError
 from ..base.files import blaming, parse_json
@@ -23,7 +23,7 @@ from ..solver.definitions import POSE_CHECKS
 from ..solver.reasons import Cause, Reason
 from .near_misses import CANDIDATES_FILE
 
-_DAMAGE = (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error, SmartSocketsError)
+_DAMAGE = (*DAMAGED_ARRAY, OSError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, SmartSocketsError)
 
 
 class Miss(NamedTuple):
@@ -126,7 +126,7 @@ def _read_misses(path: Path) -> dict[int, list[Miss]]:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_SCENE_FILE_BYTES:
                 raise SmartSocketsError(f"unpacks past the limit of {MAX_SCENE_FILE_BYTES // 2**20:,} MB")
-        with np.load(path, allow_pickle=False) as table:
+        with np.load(path, allow_pickle=False) as table, np.errstate(invalid="raise", over="raise"):
             if "body_json" in table:
                 skeleton = stored_skeleton(parse_json(table["body_json"].tobytes(), path))
             else:

@@ -22,6 +22,7 @@ from ..scene.model import Scene
 from ..schemas import Slot
 from ..settings import Settings
 from ..sockets.editing import key_pose_of
+from ..sockets.flaws import flaw_of
 from ..solver.candidates import Candidates, Trial, trial_of, unpack
 from ..solver.problem import Problem
 from ..solver.reasons import Reason
@@ -51,6 +52,8 @@ def solve_slot(
     """
     if all(scene[name].mesh is None for name in scene.family(slot.object)):
         return SlotResult(slot, (Reason.of("no_faces", obstacle=slot.object),))
+    if (flaw := flaw_of(slot, scene)) is not None:
+        return SlotResult(slot, (Reason.of("unusable_socket", flaw, slot.object),))
     needs_load = slot.interaction.needs.has_load
     if needs_load and after is None:
         after = yield from _fetched(scene, slot, settings)

@@ -27,6 +27,7 @@ _LARGEST_WARDROBE = 3.5  # m²
 _FURTHEST = 20.0  # from the slots; a stray object must not shrink the room to a dot
 _MARGIN = 0.35
 _FLOOR_MARGIN = 3.0
+_FEWEST_PIXELS = 3  # across, which shading needs
 _PIXELS_A_METRE = 180
 _SIDES = (680, 1400)
 _COLOURS = (palette.PAPER, palette.FLOOR, palette.FURNITURE, palette.SOCKETED, palette.WALL)
@@ -56,6 +57,7 @@ class FloorPlan:
         low, high = _extent(here, floor, focus_world[:, :2])
         longest = float((high - low).max())
         side = min(longest * _PIXELS_A_METRE, np.clip(longest * 60, *_SIDES))
+        high = np.maximum(high, low + _FEWEST_PIXELS * longest / side)
         to_world = np.eye(4)
         to_world[:3, 3] = (*(low + high) / 2, floor)
         self.grid = Grid.covering(to_world, (low - high) / 2, (high - low) / 2, longest / side)

@@ -422,6 +422,13 @@ _TABLE = (
         suggestion="Choose one.",
     ),
     Definition(
+        code="unusable_socket",
+        label="Unusable Socket",
+        cause=Cause.BAD_SOCKET,
+        sentence="The socket on {obstacle} cannot be used: {part}",
+        suggestion="Place the socket again, or clear its pins and key pose.",
+    ),
+    Definition(
         code="wrong_order",
         label="Wrong Order",
         cause=Cause.BAD_SOCKET,

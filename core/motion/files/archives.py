@@ -5,13 +5,13 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from ...base.arrays import DAMAGED_ARRAY
 from ...base.errors import SmartSocketsError
 from ...base.input_limits import MAX_MOTION_BYTES
 from ...scene.readers.bundles import Zip, open_zip
@@ -51,7 +51,7 @@ class Archive:
                 raise SmartSocketsError(f"{name} is text or pickled; save it as a plain array of numbers")
             values = np.frombuffer(content, dtype, math.prod(shape), stream.tell())
             return values.reshape(shape, order="F" if by_column else "C")
-        except (ValueError, TypeError, SyntaxError, OverflowError, TokenError) as error:
+        except DAMAGED_ARRAY as error:
             raise SmartSocketsError(f"{name} is damaged or cut short") from error
 
 

@@ -1,6 +1,7 @@
 """glTF and GLB. trimesh is not used: it renames and splits nodes, and ignores sparse and normalised accessors."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..model import Mesh, Scene, SceneObject
 from .gltf_file import GltfFile
 from .gltf_meshes import count_triangles, read_mesh
 from .gltf_nodes import NodeTree, instance_count, instances_to_node
-from .gltf_records import Node, StoredMesh
+from .gltf_records import StoredMesh
 from .gltf_skins import has_weights, joint_moves_of
 from .names import unique_names
 from .options import ReadOptions
@@ -33,6 +34,7 @@ class _Reading:
         self._file_to_z_up = options.file_to_z_up("y")
         self._units_to_metres = options.units_to_metres
         self._tree = NodeTree(root)
+        self._joint_moves = cache(partial(joint_moves_of, file, node_to_world=self._tree.to_world))
         self._nodes = self._tree.in_default_scene()
         self._hidden: set[int] = set()
         for index, node in self._nodes.items():
@@ -85,14 +87,14 @@ class _Reading:
                 yield f"{self._names[index, None]!r} is read in its rest shape, since its skin has no weights"
 
     def _skin_of(self, index: int) -> int | None:
-        node: Node = self._nodes[index]
+        node = self._nodes[index]
         return node.skin if node.mesh is not None and has_weights(self._stored[node.mesh]) else None
 
     def _mesh(self, index: int, skin: int | None) -> Mesh | None:
         if (number := self._mesh_of_node.get(index)) is None:
             return None
         if (number, skin) not in self._meshes:
-            moves = None if skin is None else joint_moves_of(self._file, skin, self._tree.to_world)
+            moves = None if skin is None else self._joint_moves(skin)
             self._meshes[number, skin] = read_mesh(self._file, self._stored[number], number, self._file_to_z_up, moves)
         return self._meshes[number, skin]
 

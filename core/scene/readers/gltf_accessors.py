@@ -33,6 +33,7 @@ def read_accessor(file: GltfFile, index: int, kind: str) -> NDArray[Any]:
         place += ".sparse"
         indices = _read_rows(file, sparse.indices, f"{place}.indices", (sparse.count, 1), sparse.indices.component_type)
         changed = checked_indices(indices, accessor.count, place)
+        file.count_unpacked(rows.nbytes)
         rows = rows.copy()
         rows[changed] = _read_rows(
             file, sparse.values, f"{place}.values", (sparse.count, width), accessor.component_type

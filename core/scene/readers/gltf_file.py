@@ -46,6 +46,11 @@ class GltfFile:
             self._views[index] = self._unpacked(view, f"bufferViews[{index}]")
         return self._views[index], view.byte_stride
 
+    def count_unpacked(self, byte_count: int) -> None:
+        """For data that takes more room in memory than in the file. All of it together has a file's limit."""
+        self._unpacked_bytes += byte_count
+        check_count(self._unpacked_bytes, MAX_SCENE_FILE_BYTES, "unpacked bytes")
+
     def _unpacked(self, view: BufferView, place: str) -> memoryview:
         """A compressed view may have its plain data too, which needs no decoder."""
         packed = view.extensions.meshopt or view.extensions.older_meshopt
@@ -55,8 +60,7 @@ class GltfFile:
             with suppress(SmartSocketsError):
                 return self._bytes_in(view, place)
         content = self._bytes_in(packed, place)
-        self._unpacked_bytes += packed.count * packed.byte_stride
-        check_count(self._unpacked_bytes, MAX_SCENE_FILE_BYTES, "unpacked bytes")
+        self.count_unpacked(packed.count * packed.byte_stride)
         return unpack_meshopt(content, packed, place)
 
     def _bytes_in(self, span: ByteRange, place: str) -> memoryview:

@@ -102,6 +102,7 @@ def _stored_arrays(
         arrays = {name: read_accessor(file, surface.attributes[name], kind) for name, kind in kinds.items()}
         return arrays, None if surface.indices is None else read_accessor(file, surface.indices, "SCALAR")
     unpacked, faces = unpack_draco(file.view(surface.draco.buffer_view)[0], surface.draco, surface.place)
+    file.count_unpacked(sum(rows.nbytes for rows in (faces, *unpacked.values())))
     for name, kind in kinds.items():
         if name not in unpacked or unpacked[name].shape[1:] != (int(kind[-1]),):
             raise FieldError(surface.place, f"has Draco data without {name}")

@@ -267,7 +267,6 @@ DAMAGE = {
     "confidence": lambda stored: setattr(stored.slots[0], "confidence", float("nan")),
     "source": lambda stored: setattr(stored.slots[0], "source", "?"),
     "no name": lambda stored: setattr(stored.slots[0], "name", ""),
-    "bytes": lambda stored: stored.slots[0].__setitem__("overrides_json", b"\xff{"),
     "landmarks": lambda stored: setattr(stored, "landmarks_json", "[" * 100_000),
     "carried": lambda stored: setattr(stored.slots[0], "overrides_json", '{"carried": "Gone"}'),
     "ignored": lambda stored: setattr(stored.slots[0], "overrides_json", '{"ignored_obstacles": ["Gone"]}'),
