@@ -1,6 +1,5 @@
 """File > Export, and the panel's button."""
 
-import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,6 @@ from bpy.types import Context, Event, Operator
 
 from ..addon.session import get_session
 from ..core.base.errors import SmartSocketsError
-from ..core.base.set_aside import SetAside
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
 from .base import SlicedOperator, tell
@@ -40,27 +38,20 @@ class Export(SlicedOperator, Operator):
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..addon.live.live import Exported
-        from ..addon.reading.output_folder import job_for_open_scene
-        from ..core.batch.summary import Summary, SummaryRow
+        from ..addon.reading.output_folder import folder_for_open_scene
         from ..core.export.folder import write_scene_stepwise
         from ..core.planning.scene import plan_scene_stepwise
-        from ..core.reporting.report_file import decode_report
 
         if (out := self._folder(bpy.context)) is None:
             raise SmartSocketsError("Save the file first, or choose a folder")
         scene = live.reading.scene
-        started = time.perf_counter()
-        summary = Summary(out)
-        job, stamp = job_for_open_scene(bpy.context.scene, summary, get_session().file_token)
-        folder = out / job.folder
+        folder, origin = folder_for_open_scene(bpy.context.scene, out, get_session().file_token)
         result = yield from plan_scene_stepwise(scene)
-        report = decode_report((yield from write_scene_stepwise(result, folder, stamp=stamp)))
-        summary.append(SummaryRow.of_report(job, report, time.perf_counter() - started, signature=None))
-        summary.tidy(aside := SetAside(out))
+        report = yield from write_scene_stepwise(result, folder, origin=origin)
         pending = [
             f"The pose made by hand for {slot_id} was not exported: click Use as Key Pose" for slot_id in live.edits
         ]
-        for warning in (*report.warnings, *aside.notes(), *pending):
+        for warning in (*report["warnings"], *pending):
             tell(self, "WARNING", warning)
         rejected = len(result.slots) - len(result.accepted)
         clips = counted(len(result.accepted), "clip")

@@ -20,7 +20,7 @@ from ...core.body.figure import figure_of
 from ...core.body.pose import Pose
 from ...core.body.skeleton import Skeleton
 from ..storage.properties import MANNEQUIN_MARK
-from ..storage.touched import hand_over, is_our_material, seal, touched_among
+from ..storage.touched import OFFENDING, SKIN, hand_over, is_our_material, seal, touched_among
 
 _BODY_TO_RIG = Y_UP_TO_Z_UP[:3, :3]  # the rig rests as Blender's characters do: Z up, facing -Y
 _OWN_BODY = "smart_sockets_body"  # on a rig whose skeleton is not a shipped one
@@ -30,9 +30,7 @@ _END_POINT_BONE = 0.02
 _PAST_THE_MIDDLE = 1.3  # of the way to the middle of a joint's own flesh
 _EQUALLY_CENTRAL = 0.001
 _ROUGHNESS = 0.55
-_SKIN = "Smart Sockets Skin"
-_OFFENDING = "Smart Sockets Offending"
-_COLOURS = {_SKIN: (0.86, 0.84, 0.8, 1.0), _OFFENDING: (0.9, 0.03, 0.02, 1.0)}
+_COLOURS = {SKIN: (0.86, 0.84, 0.8, 1.0), OFFENDING: (0.9, 0.03, 0.02, 1.0)}
 
 
 def find(scene: Scene) -> Object | None:
@@ -174,7 +172,7 @@ def set_look(rig: Object, offending_parts: Collection[str], visible: bool) -> No
         if item.hide_viewport == visible and item.mode == "OBJECT":
             item.hide_viewport = not visible
         for part, slot in zip(parts, item.material_slots, strict=False):
-            name = _OFFENDING if part in offending_parts else _SKIN
+            name = OFFENDING if part in offending_parts else SKIN
             if is_our_material(slot.material) and (slot.material is None or slot.material.name != name):
                 slot.material = _material(name)
 
@@ -209,7 +207,7 @@ def _body(skeleton: Skeleton, rig: Object) -> Object:
     mesh.shade_smooth()
     mesh.normals_split_custom_set_from_vertices((figure.normals @ _BODY_TO_RIG.T).tolist())
     for _ in skeleton.parts:
-        mesh.materials.append(_material(_SKIN))
+        mesh.materials.append(_material(SKIN))
     mesh.polygons.foreach_set("material_index", figure.parts[figure.faces[:, 0]].tolist())
     body = bpy.data.objects.new("Mannequin Body", mesh)
     for joint in np.unique(figure.joints):

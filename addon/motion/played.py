@@ -30,7 +30,7 @@ REVIEW = "smart_sockets_review"
 
 
 def find(scene: Scene) -> Collection | None:
-    return next((child for child in scene.collection.children if TITLE in child and not child.library), None)
+    return next((child for child in scene.collection.children_recursive if TITLE in child and not child.library), None)
 
 
 def whole_clip(scene: Scene) -> Collection | None:

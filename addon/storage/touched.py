@@ -6,13 +6,16 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import FCurve, Object
+from bpy.types import FCurve, Object, Scene
 
 from .properties import MANNEQUIN_MARK
 
 _AS_MADE = "smart_sockets_as_made"
 _OUR_PROPERTIES = "smart_sockets"
-_OUR_MATERIALS = "Smart Sockets"
+SKIN = "Smart Sockets Skin"
+OFFENDING = "Smart Sockets Offending"
+_SETTINGS = ("BOOLEAN", "INT", "FLOAT", "ENUM", "STRING")
+_ONLY_FOR_THE_PANEL = ("show_expanded", "is_active", "is_override_data")
 
 
 def seal(item: Object) -> None:
@@ -27,6 +30,7 @@ def touched_among(items: Collection[Object]) -> set[Object]:
         others = users.difference(items, item.users_collection, item.users_scene)
         if others:  # such as a prop in its hand, or a camera that follows it
             touched.add(item)
+    touched |= {item for item in items if len(item.users_scene) > 1 or _is_in_a_used_collection(item)}
     # A body is nothing without its rig, nor a rig without its body.
     touched |= {item.parent for item in touched if item.parent in items}
     return touched | {item for item in items if item.parent in touched}
@@ -40,7 +44,7 @@ def hand_over(item: Object) -> None:
 
 
 def is_our_material(material: bpy.types.Material | None) -> bool:
-    return material is None or material.name.startswith(_OUR_MATERIALS)
+    return material is None or material.name in (SKIN, OFFENDING)
 
 
 def curves_of(item: Object) -> list[FCurve]:
@@ -50,6 +54,13 @@ def curves_of(item: Object) -> list[FCurve]:
         bags = (bag for layer in layers for strip in layer.strips for bag in strip.channelbags)
         return [curve for bag in bags if bag.slot == item.animation_data.action_slot for curve in bag.fcurves]
     return list(getattr(action, "fcurves", ()))
+
+
+def _is_in_a_used_collection(item: Object) -> bool:
+    """One that the artist has instanced, or filed in another."""
+    holders = [holder for holder in item.users_collection if not holder.is_embedded_data]
+    users = (user for own in bpy.data.user_map(subset=holders).values() for user in own) if holders else ()
+    return not all(isinstance(user, Scene) for user in users)
 
 
 def _fingerprint(item: Object) -> str:
@@ -63,20 +74,34 @@ def _traits(item: Object) -> Iterator[Any]:
     """What an artist may change. The pose and the place are left out, since playing and solving set them."""
     yield item.name, item.hide_render, item.asset_data is None, [holder.name for holder in item.users_collection]
     yield item.parent is None or MANNEQUIN_MARK in item.parent
-    yield sorted(key for key in item.keys() if not key.startswith((_OUR_PROPERTIES, "cycles")))  # noqa: SIM118
-    yield [modifier.type for modifier in item.modifiers], len(item.constraints)
+    yield _custom_keys(item), _custom_keys(item.data), item.data.name, item.data.animation_data is None
+    yield [_settings_of(modifier) for modifier in item.modifiers], len(item.constraints)
     yield item.delta_location[:], item.delta_rotation_quaternion[:], item.delta_scale[:]
     yield [slot.material.name for slot in item.material_slots if not is_our_material(slot.material)]
-    yield item.data.name
     if item.type == "ARMATURE":
-        yield [bone.name for bone in item.data.bones], [len(bone.constraints) for bone in item.pose.bones]
-        yield _numbers(item.data.bones, "head_local", 3)
-        yield _numbers(item.data.bones, "tail_local", 3)
+        yield from _rig_traits(item)
     elif item.type == "MESH":
-        yield len(item.data.polygons), item.data.shape_keys is None, [group.name for group in item.vertex_groups]
-        yield _numbers(item.data.vertices, "co", 3)
+        yield from _mesh_traits(item)
     if item.animation_data is not None:
         yield from _animation_traits(item)
+
+
+def _rig_traits(rig: Object) -> Iterator[Any]:
+    for posed in rig.pose.bones:
+        bone = posed.bone
+        yield bone.name, bone.parent and bone.parent.name, [group.name for group in bone.collections]
+        yield _custom_keys(bone), _custom_keys(posed), len(posed.constraints), posed.custom_shape is None
+    yield _numbers(rig.data.bones, "matrix_local", 16)
+    yield _numbers(rig.data.bones, "tail_local", 3)
+
+
+def _mesh_traits(item: Object) -> Iterator[Any]:
+    mesh = item.data
+    yield len(mesh.polygons), mesh.shape_keys is None, len(mesh.uv_layers), len(mesh.color_attributes)
+    yield _numbers(mesh.vertices, "co", 3)
+    if item.vertex_groups:  # a body, which only its rig moves
+        yield [group.name for group in item.vertex_groups], [row[:] for row in item.matrix_basis]
+        yield [(member.group, member.weight) for vertex in mesh.vertices for member in vertex.groups]
 
 
 def _animation_traits(item: Object) -> Iterator[Any]:
@@ -84,10 +109,20 @@ def _animation_traits(item: Object) -> Iterator[Any]:
     yield len(animation.nla_tracks), len(animation.drivers), item.scale[:]
     if (action := animation.action) is not None:
         yield action.name, action.use_fake_user, action.asset_data is None
+        yield _custom_keys(action), len(action.pose_markers), action.use_frame_range
         for curve in sorted(curves_of(item), key=lambda curve: (curve.data_path, curve.array_index)):
             yield curve.data_path, curve.array_index, curve.mute, curve.extrapolation, len(curve.modifiers)
             yield _numbers(curve.keyframe_points, "co", 2)
             yield _numbers(curve.keyframe_points, "interpolation", 1, np.int32)
+
+
+def _custom_keys(owner: Any) -> list[str]:
+    return sorted(key for key in owner.keys() if not key.startswith((_OUR_PROPERTIES, "cycles")))  # noqa: SIM118
+
+
+def _settings_of(owner: Any) -> list[Any]:
+    entries = (entry for entry in owner.bl_rna.properties if entry.type in _SETTINGS and not entry.is_readonly)
+    return [getattr(owner, entry.identifier) for entry in entries if entry.identifier not in _ONLY_FOR_THE_PANEL]
 
 
 def _numbers(items: Any, name: str, width: int, kind: type = np.float32) -> np.ndarray:

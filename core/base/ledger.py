@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from .codec import decode, format_of
+from .codec import PathText, decode, format_of
 from .errors import FieldError, FileError
 from .files import digest_of_file, read_json, write_json
 from .version import FORMAT
@@ -16,6 +16,14 @@ UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True)
+class Origin:
+    """Which scene a folder is of, where no batch's summary says so."""
+
+    source: PathText
+    identity: str = ""
+
+
+@dataclass(frozen=True)
 class Ledger:
     """Each file's SHA-256, by its path from the folder. The ledger does not list itself."""
 
@@ -23,10 +31,12 @@ class Ledger:
     files: dict[str, str]
     arriving: dict[str, str] = field(default_factory=dict)
     """The files of an update that was begun. Until it ends, the folder may hold some of both."""
+    origin: Origin | None = None
 
     @classmethod
-    def of_new(cls, folder: Path, generator: str) -> "Ledger":
-        return cls(generator=generator, files={name: digest_of_file(folder / name) for name in files_in(folder)})
+    def of_new(cls, folder: Path, generator: str, origin: Origin | None) -> "Ledger":
+        files = {name: digest_of_file(folder / name) for name in files_in(folder)}
+        return cls(generator=generator, files=files, origin=origin)
 
     @classmethod
     def read(cls, folder: Path) -> "Ledger | None":

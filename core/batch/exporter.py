@@ -60,7 +60,7 @@ class Exporter:
         failure = Failure.BAD_INPUT
         try:
             _require_scene(path)
-            inputs = Inputs.of(path, scene_files(path, self._options), self._request)
+            inputs = Inputs.of(scene_files(path, self._options), self._request, path)
             if (kept := self._kept(job, inputs, folder)) is not None:
                 return kept
             failure = Failure.CANNOT_WRITE

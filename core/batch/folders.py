@@ -4,10 +4,13 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 
+from ..base.errors import FileError
 from ..base.files import FileNames
+from ..base.ledger import Ledger, Origin
 from ..base.set_aside import SET_ASIDE_FOLDER
 from ..reporting.names import PAGE_FILE
 from .discovery import is_export
@@ -30,16 +33,22 @@ def assign_folders(scenes: Iterable[Path], out: Path, earlier: Mapping[str, Summ
 
 
 class Folders:
-    """`earlier` is the output's summary, which says where each folder's scene was."""
+    """`earlier` is the output's summary, which says where each scene was. Blender's panel notes that in the folder."""
 
     def __init__(self, out: Path, earlier: Mapping[str, SummaryRow]) -> None:
         self._out = Path(os.path.realpath(out))
         self._earlier = earlier
-        self._exports = sorted(path.name for path in self._out.glob("*/") if is_export(path))
+        exports = sorted(path.name for path in self._out.glob("*/") if is_export(path))
         exported_last = sorted(earlier.values(), key=lambda row: row.status != "failed")
-        self._by_source = {row.source: row for row in exported_last}
-        self._owned = {row.folder for row in earlier.values() if os.path.lexists(self._out / row.source)}
-        self._names = FileNames(SUMMARY_FILE, PAGE_FILE, SET_ASIDE_FOLDER, *self._owned, *self._exports)
+        self._sources = {row.folder: row.source for row in exported_last}
+        self._origins = {
+            name: origin for name in exports if not self._is_owned(name) and (origin := self._origin(name))
+        }
+        self._sources |= {name: origin.source for name, origin in self._origins.items()}
+        self._by_source = {source: name for name, source in self._sources.items()}
+        self._left = [name for name in exports if not self._is_owned(name)]
+        self._held = {*exports, *filter(self._is_owned, self._sources)}
+        self._names = FileNames(SUMMARY_FILE, PAGE_FILE, SET_ASIDE_FOLDER, *self._held)
         self._given: set[str] = set()
 
     def source_of(self, scene: Path) -> str:
@@ -52,39 +61,53 @@ class Folders:
 
     def job_for(self, scene: str, *, source: str, stem: str, identity: Callable[[], str]) -> Job:
         """Its folder by its path, else by its content, else a new one. `identity` reads its files."""
-        row = self._by_source.get(source)
-        if row is not None and row.folder not in self._given and self._is_still_free_for(row):
-            job = Job(scene=scene, source=source, folder=row.folder, signature=row.signature)
-        else:
-            job = Job(scene=scene, source=source, folder=self._left_by(stem, identity) or self._names.distinct(stem))
-        self._given.add(job.folder)
-        return job
+        folder = self._by_source.get(source)
+        if folder not in self._held or folder in self._given:
+            folder = self._left_by(Path(scene).name, stem, identity) or self._names.distinct(stem)
+        assert folder is not None
+        self._given.add(folder)
+        row = self._earlier.get(folder)
+        return Job(scene=scene, source=source, folder=folder, signature=row.signature if row else None)
 
-    def _is_still_free_for(self, row: SummaryRow) -> bool:
-        """A name that only a failed scene had is not held for it."""
-        return row.folder in self._owned or os.path.lexists(self._out / row.folder)
+    def _is_owned(self, folder: str) -> bool:
+        """Whether its scene is still where it was."""
+        return folder in self._sources and os.path.lexists(self._out / self._sources[folder])
 
-    def _left_by(self, stem: str, identity: Callable[[], str]) -> str | None:
+    def _origin(self, folder: str) -> Origin | None:
+        with suppress(FileError):  # exporting to it says what is wrong
+            return ledger.origin if (ledger := Ledger.read(self._out / folder)) else None
+        return None
+
+    def _left_by(self, file_name: str, stem: str, identity: Callable[[], str]) -> str | None:
         """The folder that this scene had before it moved."""
-        if not self._orphans:
+        if not self._left:
             return None
         own_name = re.compile(rf"{re.escape(stem)}(-\d+)?")
-        # Python's `write_scene` records neither path nor content, so its folder goes by its name alone.
-        unsigned = [stem] if stem in self._orphans.get("", ()) and stem not in self._earlier else []
-        candidates = (*self._orphans.get(identity() or "none", ()), *unsigned)
+        known = self._left_by_identity
+        candidates = (*known.get(identity(), ()), *known.get(_by_name_alone(file_name), ()))
         return next((name for name in candidates if name not in self._given and own_name.fullmatch(name)), None)
 
     @cached_property
-    def _orphans(self) -> dict[str, list[str]]:
-        """The exports whose scenes are not where they were, by the identity of those scenes."""
-        orphans = defaultdict(list)
-        for name in self._exports:
-            if name not in self._owned:
-                report = report_in(self._out / name)
-                inputs = (report.inputs if report else None) or {}
-                # In release 0.1.0, `files` is the identity unless options named more files.
-                orphans[str(inputs.get("scene", inputs.get("files", "")))].append(name)
-        return orphans
+    def _left_by_identity(self) -> dict[str, list[str]]:
+        """The exports whose scenes are not where they were."""
+        left = defaultdict(list)
+        for name in self._left:
+            if name in self._origins:
+                identity = self._origins[name].identity
+            elif (report := report_in(self._out / name)) is None:
+                continue
+            elif report.inputs:  # in release 0.1.0, `files` is the identity unless options named more files
+                identity = str(report.inputs.get("scene", report.inputs.get("files", "")))
+            else:
+                identity = _by_name_alone(report.scene)
+            if identity:
+                left[identity].append(name)
+        return left
+
+
+def _by_name_alone(file_name: str) -> str:
+    """For a folder of Python's `write_scene`, which records neither path nor content."""
+    return f"named {file_name}"
 
 
 def _whole_path(scene: Path) -> Path:

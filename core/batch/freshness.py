@@ -26,12 +26,12 @@ _NO_SETTINGS = ("out", "force", "cache", "directory", "scene_context", "task_val
 class Inputs:
     """The files that an export reads, and a digest of all else that decides it."""
 
-    scene: Path
+    scene: Path | None
     files: tuple[Path, ...]
     settings: str
 
     @classmethod
-    def of(cls, scene: Path, scene_files: Iterable[Path], request: ExportRequest) -> "Inputs":
+    def of(cls, scene_files: Iterable[Path], request: ExportRequest, scene: Path | None = None) -> "Inputs":
         decisive = {key: value for key, value in asdict(request).items() if key not in _NO_SETTINGS}
         sockets = [Path(request.sockets_file).expanduser()] if request.sockets_file else []
         files = (*scene_files, *sockets, *files_named_in(request.changes))
@@ -45,7 +45,8 @@ class Inputs:
         """From the content, so that a copy or a checkout of the same files is not exported again."""
         digest_of = cache(content_digest)
         files = _digest(sorted(map(digest_of, self.files)))
-        return {"settings": self.settings, "files": files, "scene": identity_of(self.scene, digest_of)}
+        identity = identity_of(self.scene, digest_of) if self.scene else ""
+        return {"settings": self.settings, "files": files, "scene": identity}
 
 
 def files_named_in(settings: Mapping[str, Any]) -> list[Path]:

@@ -52,7 +52,7 @@ class SummaryRow:
     signature: str | None = None
 
     @classmethod
-    def of_report(cls, job: Job, report: Report, seconds: float, signature: str | None) -> "SummaryRow":
+    def of_report(cls, job: Job, report: Report, seconds: float, signature: str) -> "SummaryRow":
         rejected = [slot for slot in report.primitives if not slot.accepted]
         accepted = len(report.primitives) - len(rejected)
         return cls(

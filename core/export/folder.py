@@ -8,7 +8,7 @@ from typing import Any
 from ..base.drafts import draft_folder
 from ..base.errors import FileError
 from ..base.files import FileNames, read_json, write_bytes, write_json
-from ..base.ledger import LEDGER_FILE, Ledger, files_in, ledger_for
+from ..base.ledger import Ledger, Origin, files_in, ledger_for
 from ..base.set_aside import SET_ASIDE_FOLDER
 from ..base.stepwise import Stepwise, finish
 from ..base.version import FORMAT, VERSION
@@ -44,14 +44,18 @@ def write_scene(
 
 
 def write_scene_stepwise(
-    result: SceneResult, folder: str | os.PathLike[str], *, stamp: Mapping[str, Any] | None = None
+    result: SceneResult,
+    folder: str | os.PathLike[str],
+    *,
+    stamp: Mapping[str, Any] | None = None,
+    origin: Origin | None = None,
 ) -> Stepwise[dict[str, Any]]:
     """Closing it before its end leaves the folder as it was."""
     folder = Path(os.path.realpath(folder))
     earlier_export(folder)
     with draft_folder(folder) as draft:
         report = yield from _write_files(result, draft / "new", stamp)
-        notes = put_in_place(draft / "new", folder, earlier_export(folder), report=REPORT_FILE)
+        notes = put_in_place(draft / "new", folder, earlier_export(folder), report=REPORT_FILE, origin=origin)
     return report | {"warnings": [*report["warnings"], *notes]}
 
 
@@ -61,7 +65,7 @@ def earlier_export(folder: Path) -> Ledger:
     def listed_in_report() -> list[str] | None:
         report = read_json(folder / REPORT_FILE) if os.path.lexists(folder / REPORT_FILE) else None
         if isinstance(report, dict) and report.get("generator") == _GENERATOR and isinstance(report.get("files"), list):
-            return [REPORT_FILE, *(str(name) for name in report["files"] if name != LEDGER_FILE)]
+            return [REPORT_FILE, *map(str, report["files"])]
         return None
 
     if (ledger := ledger_for(folder, _GENERATOR, listed_in_report)) is None:
@@ -102,7 +106,7 @@ def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | N
         "warnings": list(result.warnings),
         "primitives": primitives,
         "objects_without_sockets": dict(result.proposals.refusals),
-        "files": sorted([*files_in(folder), LEDGER_FILE]),
+        "files": files_in(folder),
     }
     write_json(folder / REPORT_FILE, report)
     return report

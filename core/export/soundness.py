@@ -18,9 +18,17 @@ def is_sound(path: Path) -> bool:
         if path.name in (CONSTRAINTS_FILE, META_FILE):
             return path.is_file() and bool(read_kimodo_folder(path.parent).constraints)
         if path.suffix == ".json":
-            return bool(read_json(path))
+            return holds_json(path)
         return path.suffix == ".xml" and len(ElementTree.fromstring(read_bytes(path, MAX_JSON_BYTES))) > 0
     except (FileError, ElementTree.ParseError, LookupError, ValueError):  # the last two for XML's named encodings
+        return False
+
+
+def holds_json(path: Path) -> bool:
+    """More than an empty list or object."""
+    try:
+        return bool(read_json(path))
+    except FileError:
         return False
 
 

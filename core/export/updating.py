@@ -11,23 +11,23 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from ..base.files import digest_of_file
-from ..base.ledger import LEDGER_FILE, Ledger, files_in
+from ..base.ledger import LEDGER_FILE, Ledger, Origin, files_in
 from ..base.set_aside import SET_ASIDE_FOLDER, SetAside
 from ..base.words import listed
 from ..kimodo.folder import CONSTRAINTS_FILE, META_FILE, keys_digest_in
 from ..kimodo.stale import STALE_FILE, mark_stale, unmarked_in
-from .soundness import is_sound
+from .soundness import holds_json, is_sound
 
 MESHES_FOLDER = "meshes"
 _KIMODO_FILES = (CONSTRAINTS_FILE, META_FILE)
 
 
-def put_in_place(fresh: Path, folder: Path, earlier: Ledger, *, report: str) -> list[str]:
+def put_in_place(fresh: Path, folder: Path, earlier: Ledger, *, report: str, origin: Origin | None = None) -> list[str]:
     """Move the files of `fresh` into `folder`, and return what the user should hear about their own work there.
 
     `earlier` is what we wrote there before. `report` names the file that describes the rest, and so comes last.
     """
-    arriving = Ledger.of_new(fresh, earlier.generator)
+    arriving = Ledger.of_new(fresh, earlier.generator, origin)
     arriving.write(fresh)
     if not os.path.lexists(folder):
         with suppress(OSError):  # another run may have been quicker
@@ -117,13 +117,15 @@ class _Update:
         return stale
 
     def _has_other_keys(self, clip: PurePosixPath, before: str) -> bool:
-        """`before` is empty if the clip's files are damaged. Its motions then date from what we wrote."""
+        """`before` is empty if the clip's files are damaged. What is lost of them is taken to have been ours."""
         names = [f"{clip}/{name}" for name in _KIMODO_FILES]
         if any(name in self._staying for name in names):
             return False
         if before:
             return before != keys_digest_in(self._fresh / clip)
-        return any(self._earlier.files.get(name) != self._arriving.files.get(name) for name in names)
+        constraints = self._folder / names[0]
+        is_edited = not self._earlier.is_untouched(self._folder, names[0]) and holds_json(constraints)
+        return is_edited or any(self._earlier.files.get(name) != self._arriving.files.get(name) for name in names)
 
     def _keep_for_motions(self, name: str) -> None:
         """With its old clip and meshes, a stale motion can still be checked and played."""

@@ -8,7 +8,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from ..base.codec import decode, require_format
-from ..base.files import blaming, digest_of_file, read_json, write_json
+from ..base.errors import FieldError, FileError
+from ..base.files import digest_of_file, read_json, write_json
 from ..base.ledger import files_in
 from ..base.version import FORMAT
 
@@ -35,10 +36,13 @@ def stale_files(clip: Path) -> tuple[StaleFile, ...]:
     path = clip / STALE_FILE
     if not os.path.lexists(path):
         return ()
-    document = read_json(path)
-    with blaming(path):
+    try:
+        document = read_json(path)
         require_format(document, FORMAT)
         return decode(_StaleList, document).files
+    except (FileError, FieldError) as error:
+        cause = error.cause if isinstance(error, FileError) else error
+        raise FileError(path, f"{cause}; delete it, and the motions here count as fresh") from error
 
 
 def unmarked_in(clip: Path) -> dict[str, str]:

@@ -47,19 +47,21 @@ def wrong_scales_of(scene: Scene, seatless: Sequence[Piece], any_seat: bool) -> 
     if any_seat or any(_is_a_chair_out_of_use(scene, piece) for piece in seatless):
         # Ledges of a giant chair may have passed for seats.
         giants = [piece for piece in find_pieces(scene) if _height(piece) > _GIANT]
-        return list(_among_right_furniture(list(dict.fromkeys((*seatless, *giants)))))
+        return _among_right_furniture(list(dict.fromkeys((*seatless, *giants))))
     tallest = sorted(seatless, key=lambda piece: -_height(piece))[:_MOST_TRIED]
     if 1 < len(scene.solids) <= _MOST_PARTS_OF_A_CHAIR:  # at the wrong size, they are not seen to belong together
         tallest.append(piece_of(scene, scene.solids))
-    wrong = next(_suspects_among(tallest, is_among_others=False), None)
-    if wrong is not None and not _is_a_room_only_as_it_is(scene, wrong.factor):
-        return [wrong._replace(object=None)]
+    for piece in tallest:
+        if (wrong := _as_a_seat(piece, is_among_others=False)) is not None:
+            if not _stands_in_a_right_room(scene, piece, wrong.factor):
+                return [wrong._replace(object=None)]
+            break
     if scene.solids and (whole := scale_of_the_whole(scene)) is not None:
         return [whole]
-    return list(_among_right_furniture(seatless))
+    return _among_right_furniture(seatless)
 
 
-def _among_right_furniture(seatless: Sequence[Piece]) -> Iterator[WrongScale]:
+def _among_right_furniture(seatless: Sequence[Piece]) -> list[WrongScale]:
     """A small chair on a shelf is an ornament."""
     standing = [
         piece
@@ -69,22 +71,21 @@ def _among_right_furniture(seatless: Sequence[Piece]) -> Iterator[WrongScale]:
     ]
     least_plausible_first = sorted(standing, key=lambda piece: -abs(np.log(_height(piece) / _CHAIR_HEIGHTS[0])))
     likely = [piece for piece in least_plausible_first if _trial_factors(piece)]
-    return _suspects_among(likely[:_MOST_TRIED_IN_A_ROOM], is_among_others=True)
+    return list(filter(None, (_as_a_seat(piece, is_among_others=True) for piece in likely[:_MOST_TRIED_IN_A_ROOM])))
 
 
-def _suspects_among(pieces: Sequence[Piece], *, is_among_others: bool) -> Iterator[WrongScale]:
-    for piece in pieces:
-        if (factor := next(_factors_that_make_a_seat(piece, is_among_others), None)) is not None:
-            name = piece.owner.name
-            yield WrongScale(evidence=f"{name} is {figure(_height(piece))} m tall", factor=factor, object=name)
+def _as_a_seat(piece: Piece, *, is_among_others: bool) -> WrongScale | None:
+    if (factor := next(_factors_that_make_a_seat(piece, is_among_others), None)) is None:
+        return None
+    name = piece.owner.name
+    return WrongScale(evidence=f"{name} is {figure(_height(piece))} m tall", factor=factor, object=name)
 
 
-def _is_a_room_only_as_it_is(scene: Scene, factor: float) -> bool:
-    """Whether some object has a room's size now, and would not after the whole scene was scaled."""
-    across = float(np.ptp(scene.solid_bounds_world[:, :, :2], axis=1).max())
-    is_room = [ROOM_SIZES[0] < size < ROOM_SIZES[1] for size in (across, across * factor)]
-    lone_chair = len(find_pieces(scene)) == 1
-    return is_room == [True, False] and not lone_chair
+def _stands_in_a_right_room(scene: Scene, piece: Piece, factor: float) -> bool:
+    """Whether another object has a room's size now, and would not after the whole scene was scaled."""
+    others = [item not in piece.members for item in scene.solids]
+    across = float(np.ptp(scene.solid_bounds_world[others, :, :2], axis=1).max(initial=0.0))
+    return [ROOM_SIZES[0] < size < ROOM_SIZES[1] for size in (across, across * factor)] == [True, False]
 
 
 def _is_a_chair_out_of_use(scene: Scene, piece: Piece) -> bool:

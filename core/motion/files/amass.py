@@ -22,6 +22,7 @@ TRANSLATION_KEYS = ("trans", "transl", "translation", "root_trans", "smpl_trans"
 _ROOT_KEYS = ("root_orient", "global_orient")
 _BODY_KEYS = ("pose_body", "body_pose")
 _WHOLE_KEYS = ("poses", "pose", "full_pose", "smpl_poses")
+_SCALING_KEY = "smpl_scaling"  # AIST++ has its translations in units of this
 _BODY_JOINT_COUNTS = (21, 23)
 _WHOLE_JOINT_COUNTS = (22, 24, 52, 55)
 _TO_KIMODO = {"z": AMASS_TO_KIMODO, "y": np.eye(4)}
@@ -37,7 +38,7 @@ def read_amass(archive: Archive, options: MotionOptions) -> StoredMotion:
     readings_in = partial(_readings, shifts, local)
     unit = unit_by_standing(lambda metres: readings_in(metres).values())
     readings = readings_in(UNITS[unit.name])
-    up = likelier(readings, given=options.up_axis, what="up axis", option="--up")
+    up = likelier(readings, given=options.up_axis, what="up axis", remedy="add --up {}")
     if samples is not None and samples > 1:
         warnings += (f"it holds {samples} samples, of which the first was read",)
     return StoredMotion(
@@ -65,7 +66,9 @@ def _translations(archive: Archive) -> tuple[Floats, int | None]:
     shifts = (values[:1] if samples else values).reshape(-1, 3)
     check_frames(len(shifts))
     check_numbers(shifts, name)
-    return shifts.astype(float), samples
+    if samples and samples > len(shifts):
+        raise SmartSocketsError(f"{name} has the shape {values.shape}, as of several people; save each in a file")
+    return shifts / (archive.number(_SCALING_KEY) if _SCALING_KEY in archive else 1.0), samples
 
 
 def _local_rotations(archive: Archive, frames: int, samples: int | None) -> tuple[Floats, tuple[str, ...]]:
@@ -75,11 +78,17 @@ def _local_rotations(archive: Archive, frames: int, samples: int | None) -> tupl
     counts_by_name: dict[str, tuple[int, ...]]
     if root and body:
         counts_by_name = {root: (1,), body: _BODY_JOINT_COUNTS}
-    elif whole := archive.first_of(_WHOLE_KEYS):
+    elif (whole := archive.first_of(_WHOLE_KEYS)) and root:
+        counts_by_name = {root: (1,), whole: (*_WHOLE_JOINT_COUNTS, *_BODY_JOINT_COUNTS)}
+    elif "Rh" in archive:
+        raise SmartSocketsError("it has EasyMocap's Rh, which turns about another point; convert it to SMPL's own")
+    elif whole:
         counts_by_name = {whole: _WHOLE_JOINT_COUNTS}
     else:
         raise SmartSocketsError("it has neither poses, nor root_orient and pose_body, nor global_orient and body_pose")
     parts = [_by_joint(archive, name, frames, samples, counts) for name, counts in counts_by_name.items()]
+    if len(parts) == 2 and parts[1].shape[1] in _WHOLE_JOINT_COUNTS:  # the root's own array wins
+        parts[1] = parts[1][:, 1:]
     in_degrees = are_degrees(np.concatenate([[], *(part.ravel() for part in parts if part.ndim == 3)]))
     radians_per_unit = np.radians(1) if in_degrees else 1.0
     joints = len(load_skeleton("smplx").joints)
@@ -99,9 +108,10 @@ def _by_joint(archive: Archive, name: str, frames: int, samples: int | None, cou
     if values.shape[:1] != (frames,):
         raise SmartSocketsError(f"{name} and the translation have different numbers of frames")
     for count in counts:
-        flat = ((3 * count,), (count, 3), (1, 3 * count))
-        if values.shape[1:] in (*flat, (count, 3, 3)) or (count == 1 and values.shape[1:] == (3, 3)):
+        as_vectors = values.shape[1:] in ((3 * count,), (count, 3), (1, 3 * count))
+        as_matrices = values.shape[1:] in ((9 * count,), (count, 9), (count, 3, 3))
+        if as_vectors or as_matrices or (count, *values.shape[1:]) == (1, 3, 3):
             check_numbers(values, name)
-            return values.astype(float).reshape(frames, count, *((3,) if values.shape[1:] in flat else (3, 3)))
+            return values.astype(float).reshape(frames, count, *((3,) if as_vectors else (3, 3)))
     wanted = " or ".join(map(str, counts))
     raise SmartSocketsError(f"{name} has the shape {stored.shape}, not {wanted} rotation vectors or matrices a frame")

@@ -17,6 +17,7 @@ from ...base.input_limits import MAX_MOTION_BYTES
 from ...scene.readers.bundles import Zip, open_zip
 
 _RATE_KEYS = ("mocap_frame_rate", "mocap_framerate", "frame_rate", "framerate", "fps")
+_TINY = 1e-9
 _LENGTH_KEY = "mocap_time_length"
 
 
@@ -34,9 +35,12 @@ class Archive:
         """Under any of its usual names, or from the motion's length."""
         if (name := self.first_of((*_RATE_KEYS, _LENGTH_KEY))) is None:
             return None
-        if len(values := np.unique(self[name])) != 1 or not values[0]:
+        return frames / self.number(name) if name == _LENGTH_KEY else self.number(name)
+
+    def number(self, name: str) -> float:
+        if len(values := np.unique(self[name])) != 1 or not _TINY < values[0] < math.inf:
             raise SmartSocketsError(f"{name} must be one number above zero")
-        return frames / float(values[0]) if name == _LENGTH_KEY else float(values[0])
+        return float(values[0])
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         """A view of the bytes that are really there, whatever shape the header claims."""

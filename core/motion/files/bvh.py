@@ -65,7 +65,7 @@ def read_bvh(path: Path, options: MotionOptions) -> StoredMotion:
     poses = Poses.from_global_rotations(skeleton, positions[:, 0], rotations)
     to_kimodo = _world_turns(rest)
     readings = {axis: posed_joints_of(poses).transformed(matrix) for axis, matrix in to_kimodo.items()}
-    up = likelier(readings, given=options.up_axis, what="up axis", option="--up")
+    up = likelier(readings, given=options.up_axis, what="up axis", remedy="add --up {}")
     return StoredMotion(
         poses=poses.transformed(to_kimodo[up.name]),
         rate=1 / seconds if seconds else 0.0,

@@ -15,12 +15,13 @@ from ...body.poses import Poses
 from ...plan.stage import FPS
 from ...plan.track import FEET
 
-UNITS = {"metres": 1.0, "centimetres": 0.01, "millimetres": 0.001, "inches": 0.0254}
+UNITS = {"metres": 1.0, "centimetres": 0.01, "millimetres": 0.001, "inches": 0.0254, "decimetres": 0.1}
 _BODY_SIZES = (0.4, 1.55)  # as shares of ours
 _FULL_TURN = 2 * np.pi
 _SHARE_PAST_A_TURN = 0.1  # of the angles, for a file in degrees
 _FRAMES_LOOKED_AT = 200
 _ON_THE_FLOOR = 0.15  # metres
+_OUT_OF_ANY_ROOM = 4.0
 _UPRIGHT = 0.7  # the cosine of the trunk's tilt
 # A reading's cost is 1 for lying down, 1 for each 10 cm from the floor up to 30, and 1 for sliding four times as fast.
 _GAP_PER_COST = 0.1
@@ -72,28 +73,40 @@ class _Bearing:
         return float(min(self.gap, _MOST_GAP) / _GAP_PER_COST + 1 - self.uprightness + sliding)
 
 
-def likelier(readings: Mapping[str, Poses], *, given: str | None, what: str, option: str) -> Choice:
-    """Of two readings in Kimodo's space, by the option's values. The usual one comes first, and wins a tie."""
+def likelier(readings: Mapping[str, Poses], *, given: str | None, what: str, remedy: str) -> Choice:
+    """Of two readings in Kimodo's space, by name. The usual one comes first, and wins a tie.
+
+    `remedy` says how to ask for one, with `{}` for its name.
+    """
     if given is not None:
         return Choice(given)
     usual, other = readings
-    rival = _Bearing.of(readings[other])
-    lead = _Bearing.of(readings[usual]).cost - rival.cost
-    if not rival.is_upright or lead < -_CLEARLY_CHEAPER:
+    own, rival = (_Bearing.of(poses) for poses in readings.values())
+    lead = own.cost - rival.cost
+    if (own.is_upright and not rival.is_upright) or (rival.is_upright and lead < -_CLEARLY_CHEAPER):
         return Choice(usual)
-    if lead > _CLEARLY_CHEAPER:
+    if rival.is_upright and lead > _CLEARLY_CHEAPER:
         why = f"its {what} is taken to be {other}, since only so does the body stand on its feet"
-        return Choice(other, (f"{why}; if that is wrong, add {option} {usual}",))
+        return Choice(other, (f"{why}; if that is wrong, {remedy.format(usual)}",))
     doubt = f"its {what} may be {usual} or {other}, and {usual} is assumed"
-    return Choice(usual, (f"{doubt}; if that is wrong, add {option} {other}",))
+    doubt += "" if rival.is_upright else ", though the body is upright in neither"
+    return Choice(usual, (f"{doubt}; if that is wrong, {remedy.format(other)}",))
 
 
 def unit_by_standing(readings_in: Callable[[float], Iterable[Poses]], usual: str = "metres") -> Choice:
     """The unit of a root's path, from its readings in Kimodo's space for some metres per unit."""
+    gaps = {}
     for name in dict.fromkeys((usual, *UNITS)):
-        if any(one.is_upright and one.gap < _ON_THE_FLOOR for one in map(_Bearing.of, readings_in(UNITS[name]))):
-            return Choice(name, () if name == usual else (f"its positions are taken to be {name}",))
-    return Choice(usual)
+        bearings = [_Bearing.of(poses) for poses in readings_in(UNITS[name])]
+        gaps[name] = min(one.gap for one in [one for one in bearings if one.is_upright] or bearings)
+        if gaps[usual] < _ON_THE_FLOOR:
+            return Choice(usual)
+    nearest = min(gaps, key=gaps.__getitem__)
+    # Any hovering body comes nearer to the floor in a smaller unit, so only a great height speaks for one.
+    is_sunk = UNITS[nearest] > UNITS[usual] and gaps[nearest] < _ON_THE_FLOOR
+    if nearest == usual or not (is_sunk or gaps[usual] > _OUT_OF_ANY_ROOM):
+        return Choice(usual)
+    return Choice(nearest, (f"its positions are taken to be {nearest}",))
 
 
 def unit_by_bones(length_in_file: float, length_in_metres: float) -> str:

@@ -6,7 +6,8 @@ from played import census
 import smart_sockets
 from smart_sockets.addon.motion import played
 from smart_sockets.addon.storage.touched import curves_of
-from support import blender_thing, chair, files_in, summary_rows
+from smart_sockets.core.commands.cli import main
+from support import blender_thing, chair, files_in, load, summary_rows
 
 
 @pytest.fixture
@@ -26,6 +27,21 @@ def move_out(bpy, rig):
     bpy.context.scene.collection.objects.link(rig)
 
 
+def file_away(bpy, rig):
+    (own,) = rig.users_collection
+    bpy.context.scene.collection.children.link(cast := bpy.data.collections.new("Cast"))
+    cast.children.link(own)
+    bpy.context.scene.collection.children.unlink(own)
+
+
+def roll_a_bone(bpy, rig):
+    rig.hide_viewport = False
+    bpy.context.view_layer.objects.active = rig
+    bpy.ops.object.mode_set(mode="EDIT")
+    rig.data.edit_bones["Head"].roll += 1
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
 def push_down(bpy, rig):
     rig.animation_data.nla_tracks.new().strips.new("Take", 1, rig.animation_data.action)
     rig.animation_data.action = None
@@ -42,6 +58,20 @@ ON_ANY_RIG = {
     "paint": lambda bpy, rig: setattr(rig.children[0].material_slots[0], "material", bpy.data.materials.new("Blue")),
     "subdivide": lambda bpy, rig: rig.children[0].modifiers.new("Smooth", "SUBSURF"),
     "move to another collection": move_out,
+    "roll a bone": roll_a_bone,
+    "note on a bone": lambda bpy, rig: rig.pose.bones["Head"].__setitem__("look", 1.0),
+    "drive the armature": lambda bpy, rig: rig.data.driver_add('bones["Head"].hide'),
+    "paint weights": lambda bpy, rig: rig.children[0].vertex_groups[0].add([0, 1], 0.3, "REPLACE"),
+    "unwrap": lambda bpy, rig: rig.children[0].data.uv_layers.new(),
+    "preserve volume": lambda bpy, rig: setattr(rig.children[0].modifiers[0], "use_deform_preserve_volume", True),
+    "copy our material": lambda bpy, rig: setattr(
+        slot := rig.children[0].material_slots[0], "material", slot.material.copy()
+    ),
+    "use in another scene": lambda bpy, rig: bpy.data.scenes.new("Shot").collection.children.link(
+        rig.users_collection[0]
+    ),
+    "instance": lambda bpy, rig: setattr(new_empty(bpy), "instance_collection", rig.users_collection[0]),
+    "file away": file_away,
 }
 ON_A_MOTION = ON_ANY_RIG | {
     "rename the action": lambda bpy, rig: setattr(rig.animation_data.action, "name", "Hero sits"),
@@ -128,5 +158,16 @@ def test_the_panels_export_tells_files_of_one_name_apart(room, tmp_path):
     (tmp_path / "a").rename(tmp_path / "moved")
     room.ops.wm.open_mainfile(filepath=str(tmp_path / "moved" / "room.blend"))
     room.ops.smart_sockets.export(directory=str(tmp_path / "out"))
-    sources = {name: row["source"] for name, row in summary_rows(tmp_path / "out").items()}
+    sources = {path.parent.name: load(path)["origin"]["source"] for path in tmp_path.glob("out/*/checksums.json")}
     assert sources == {"room": "../moved/room.blend", "room-2": "../b/room.blend"}
+    assert main(["export", str(tmp_path / "b" / "room.blend"), "--out", str(tmp_path / "out")]) == 0
+    assert list(summary_rows(tmp_path / "out")) == ["room-2"]
+
+
+def test_scenes_of_one_file_with_like_names_keep_their_own_folders(room, tmp_path):
+    room.data.scenes.new("Other")
+    room.ops.wm.save_as_mainfile(filepath=str(tmp_path / "two.blend"))
+    for name in ("Take-2", "Take", "Take-2"):
+        room.context.scene.name = name
+        room.ops.smart_sockets.export(directory=str(tmp_path / "out"))
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["two_Take", "two_Take-2"]

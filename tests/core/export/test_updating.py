@@ -6,6 +6,7 @@ import os
 import shutil
 import threading
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -47,7 +48,9 @@ def test_the_checksums_are_those_of_the_files():
     recorded = load(ROOM / "checksums.json")["files"]
     assert recorded == {name: hashlib.sha256((ROOM / name).read_bytes()).hexdigest() for name in recorded}
     assert (
-        {*recorded, "checksums.json"} == files_in(ROOM).keys() == {*load(ROOM / "report.json")["files"], "report.json"}
+        {*recorded, "checksums.json"}
+        == files_in(ROOM).keys()
+        == {*load(ROOM / "report.json")["files"], "report.json", "checksums.json"}
     )
 
 
@@ -174,13 +177,13 @@ def test_files_that_are_written_meanwhile_all_stay():
 @pytest.mark.parametrize("stop", [KeyboardInterrupt, SystemExit])
 def test_an_update_that_is_stopped_halfway_is_finished_at_once_or_by_the_next_run(stop, monkeypatch):
     furnish("a/room.glb", 0.41)
-    replace = Path.replace
+    move = Path.replace
     stops = [stop]
 
     def stopping(self, target):
         if Path(target) == (CLIP / "meta.json").resolve() and stops:
             raise stops.pop()
-        return replace(self, target)
+        return move(self, target)
 
     monkeypatch.setattr(Path, "replace", stopping)
     if stop is SystemExit:
@@ -289,6 +292,24 @@ def test_moved_scenes_find_their_own_folders_in_any_order_and_can_then_be_edited
     rows = summary_rows("out")
     assert (rows["room"]["scene"], rows["room-2"]["scene"]) == ("z/room.glb", "y/room.glb")
     assert sorted(path.name for path in Path("out").glob("*/")) == ["room", "room-2"]
+
+
+@pytest.mark.parametrize(("name", "folders"), [("room.glb", ["room"]), ("another.glb", ["room", "room-2"])])
+def test_a_folder_from_python_goes_by_its_scenes_name(name, folders):
+    shutil.rmtree("out")
+    write_scene(plan_scene(replace(scene_of(Sofa=chair()), name=name)), ROOM)
+    export()
+    assert sorted(path.name for path in Path("out").glob("*/")) == folders
+
+
+def test_a_motion_for_edited_constraints_is_stale_once_damage_has_them_replaced():
+    constraints = load(CLIP / "constraints.json")
+    constraints[0]["smooth_root_2d"][1][0] += 0.1
+    (CLIP / "constraints.json").write_text(json.dumps(constraints))
+    preview_clip(CLIP, CLIP / "motion.npz")
+    (CLIP / "meta.json").write_text("{,}")
+    export()
+    assert check_motions(CLIP).motions[0].is_stale
 
 
 def test_a_moved_output_still_knows_its_scenes(capsys):

@@ -109,8 +109,15 @@ def test_a_csv_without_names(clip_of, folder, yaw, order, per_metre, in_degrees,
 
 @given(
     yaw=yaws,
-    root_names=st.sampled_from([("{}", "q{}"), ("root_pos_{}", "root_quat_{}"), ("Base.P{}", "Base.Rot.{}")]),
-    joint_name=st.sampled_from(["{}", "{}_joint", "{}_joint_dof", "q_{} (rad)"]),
+    root_names=st.sampled_from(
+        [
+            ("{}", "q{}"),
+            ("root_pos_{}", "root_quat_{}"),
+            ("Base.P{}", "Base.Rot.{}"),
+            ("g1/root_pos_w_{}", "g1/root_quat_w_{}"),
+        ]
+    ),
+    joint_name=st.sampled_from(["{}", "{}_joint", "{}_joint_dof", "q_{} (rad)", "robot/{}_target", "0_{}_link"]),
     is_euler=st.booleans(),
     rate=st.sampled_from([None, 30, 60]),
     has_velocities=st.booleans(),
@@ -130,11 +137,51 @@ def test_a_csv_with_names_in_any_order(
     if has_velocities:
         columns |= {f"{name}_vel": 9 + angles[:, 0] for name in (*HINGE_NAMES, "root_x")}
     if rate:
-        columns["time_ms"] = np.arange(len(poses)) * 1000 / rate
+        clock, ticks = random.choice([("time_ms", 1000), ("timestamp", 1000), ("sim_time", 1), ("sec", 1)])
+        columns[clock] = np.arange(len(poses)) * ticks / rate
     headings = random.sample(list(columns), len(columns))
     file = read_motion(write_csv(folder / "m.csv", np.transpose([columns[name] for name in headings]), headings))
     assert_same(file, poses.rows(slice(None, None, (rate or 30) // 30)))
     assert file.warnings == ()
+
+
+@pytest.mark.parametrize("root_in_degrees", [True, False])
+@pytest.mark.parametrize("hinges_in_degrees", [True, False])
+def test_root_angles_and_hinges_each_have_their_own_unit(clip_of, folder, root_in_degrees, hinges_in_degrees):
+    poses = turned(read_motion(clip_of("g1") / "motion.npz").poses, 2.0)
+    places, root, angles = g1_rows(poses)
+    table = np.c_[places, root.as_euler("xyz", root_in_degrees), np.degrees(angles) if hinges_in_degrees else angles]
+    headings = ["x", "y", "z", "roll", "pitch", "yaw", *HINGE_NAMES]
+    assert_same(read_motion(write_csv(folder / "m.csv", table, headings)), poses)
+
+
+def test_numbered_headings_that_were_sorted_as_text_and_an_empty_column(clip_of, folder):
+    poses = turned(read_motion(clip_of("g1") / "motion.npz").poses, 2.0)
+    places, root, angles = g1_rows(poses)
+    order = sorted(range(29), key=str)
+    headings = ["x", "y", "z", "qx", "qy", "qz", "qw", *(f"dof_{number}" for number in order)]
+    path = write_csv(folder / "m.csv", np.c_[places, root.as_quat(), angles[:, order]], headings)
+    head, *lines = path.read_text().splitlines()
+    path.write_text("".join(f"{line}\n" for line in (f"note,{head}", *(f",{line}" for line in lines))))
+    assert_same(file := read_motion(path), poses)
+    assert "'dof_0' are not known" in file.warnings[0]
+    path.write_text("".join(f"{line}\n" for line in (f"{head},note", *lines)))
+    with pytest.raises(FileError, match="37 headings, but 36 values"):
+        read_motion(path)
+
+
+def test_centimetres_are_seen_even_off_the_floor(folder):
+    file = read_motion(write_csv(folder / "m.csv", [[0, 0, 100, 1, *[0] * 32]]))
+    assert (file.poses.root_positions[0, 1], "centimetres" in file.warnings[0]) == (1.0, True)
+
+
+def test_a_root_of_its_own_beside_poses_and_a_scaled_translation(clip_of, folder):
+    poses = turned(read_motion(clip_of("smplx") / "motion.npz").poses, 2.0)
+    shifts, local = amass_arrays(poses)
+    vectors = vectors_of(local)
+    arrays = {"smpl_trans": 93 * shifts, "smpl_scaling": [93], "global_orient": local[:, 0].reshape(-1, 9), "fps": 30}
+    np.savez(folder / "m.npz", poses=vectors * (np.arange(22) > 0)[:, None], **arrays)
+    assert_same(read_motion(folder / "m.npz"), poses)
 
 
 def test_bones_seed_runs_at_120_unless_its_clip_or_the_user_says_otherwise(clip_of, folder):
@@ -146,6 +193,9 @@ def test_bones_seed_runs_at_120_unless_its_clip_or_the_user_says_otherwise(clip_
     assert_same(file := read_motion(path), poses.rows(slice(None, None, 4)))
     assert "120 a second are assumed" in file.warnings[0]
     assert_same(read_motion(path, clip_frames=30), poses)
+    table[:, 1:4] /= 100
+    in_metres = write_csv(folder / "n.csv", table, path.read_text().splitlines()[0].split(","))
+    assert_same(read_motion(in_metres, clip_frames=30), poses)
     assert_same(read_motion(path, options=MotionOptions(fps=60), clip_frames=30), poses.rows(slice(None, None, 2)))
 
 
