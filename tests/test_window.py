@@ -6,11 +6,15 @@ import subprocess
 import sys
 import zipfile
 
+import DracoPy
+import numpy as np
 import pytest
+from gltfs import Gltf
 from small_layout import write_layout
 
 from smart_sockets.core.base.version import VERSION
-from support import ROOT, SAMPLE_ROOM, files_in, load, summary_rows
+from smart_sockets.core.scene.boxes import boxes
+from support import ROOT, SAMPLE_ROOM, chair, files_in, load, summary_rows
 
 pytestmark = pytest.mark.window
 BLENDER = os.environ.get("BLENDER") or shutil.which("blender")
@@ -83,6 +87,19 @@ def test_the_command_inside_blender_gives_real_exit_statuses(installed, run_blen
     assert len(load(home / "out" / "waiting_room" / "report.json")["primitives"]) == 6
     assert export() == 2
     assert export("--out", home / "out", "--object", "BlockedChair") == 3
+
+
+def test_blenders_command_reads_draco_with_the_bundled_library(installed, run_blender, home):
+    mesh = boxes(chair())
+    file = Gltf()
+    packed = DracoPy.encode(mesh.vertices, mesh.faces)
+    draco = {"bufferView": file.view(np.frombuffer(packed, "u1")), "attributes": {"POSITION": 0}}
+    file.json["meshes"][0]["primitives"][0]["extensions"] = {"KHR_draco_mesh_compression": draco}
+    del file.json["accessors"][0]["bufferView"]
+    done = run_blender(
+        "-b", "--command", "smart_sockets", "export", file.glb(home), "--up", "z", "--out", home / "draco"
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_two_blender_workers_give_what_the_command_alone_does(installed, run_blender, home):

@@ -329,6 +329,31 @@ def a_dining_room_goes_from_find_to_a_playing_preview():
     print("dining room: found, previewed and entered from each side")
 
 
+def a_preview_is_kept_only_once_it_was_worked_on():
+    """A window has users of objects that no artist made, such as the outliner, and it undoes."""
+    for works_on_it in (False, True):
+        call(bpy.ops.smart_sockets.preview)
+        yield from robot.until(lambda: bpy.context.scene.frame_current > 3)
+        call(bpy.ops.screen.animation_cancel)
+        for name in ("Previewed", "Selected"):
+            call(bpy.ops.ed.undo_push, message=name)
+            bpy.data.objects["Motion"].select_set(True)
+        call(bpy.ops.ed.undo)
+        yield from settled()
+        if works_on_it:
+            bpy.data.objects["Motion"].pose.bones["Head"].keyframe_insert("location", frame=5)
+        call(bpy.ops.smart_sockets.clear_playback)
+        yield from settled()
+        assert ("Motion" in bpy.data.objects) == ("Kept Motion" in bpy.data.collections) == works_on_it
+    call(bpy.ops.smart_sockets.edit_pose)
+    call(bpy.ops.smart_sockets.discard_pose)
+    rigs = len(bpy.data.armatures)
+    bpy.context.scene.smart_sockets.skeleton = "smplx"
+    call(bpy.ops.smart_sockets.add_mannequin)
+    assert len(bpy.data.armatures) == rigs
+    print("a preview is kept only once it was worked on")
+
+
 def script():
     yield from robot.press("ESC")  # the splash screen
     yield from first_start()
@@ -345,6 +370,7 @@ def script():
     yield from a_layout_is_imported_in_one_undo_step()
     yield from lean_works_on_a_wall_and_a_counter()
     yield from a_dining_room_goes_from_find_to_a_playing_preview()
+    yield from a_preview_is_kept_only_once_it_was_worked_on()
     print("every window check passed")
 
 

@@ -29,6 +29,8 @@ class Follower:
         visible: bool,
     ) -> None:
         """The mannequin is hidden if it has no pose to take."""
+        if pose is not None and pose.skeleton is not skeleton:  # a result from before the skeleton was changed
+            pose = None
         rig = mannequin.find(scene)
         self.has_mannequin = rig is not None and mannequin.fits(rig, skeleton)
         if rig is None:

@@ -1,7 +1,5 @@
 """The G1's CSV, with Z up. Kimodo writes a frame as the root's position, its w, x, y, z, and 29 angles in radians."""
 
-import re
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -13,19 +11,16 @@ from ...base.rotations import from_quaternions, from_vectors
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
 from ...plan.stage import FPS
-from ...scene.readers.text import numbered_lines, unfinished_line_warnings
+from ...scene.readers.text import unfinished_line_warnings
 from .conventions import UNITS, Choice, are_degrees, likelier, unit_by_standing
+from .csv_table import headed_table
 from .g1_columns import SECONDS, Columns, columns_of
 from .options import MotionOptions
 from .recording import StoredMotion
-from .tables import read_table, read_text
+from .tables import read_text
 
-_ROOT_COLUMNS = 7
 _EULER_COLUMNS = 3
 _KIMODO_COLUMNS = 36
-_FEWEST_HEADINGS = 30  # a shorter line is only a title
-_MOST_COLUMNS = 1000
-_NUMBER = re.compile(rb"(?<!\S)[-+]?\.?\d[-+.\deE]*(?!\S)")
 _UNIT_SLACK = 0.05
 _SEED_RATE = 120.0
 _SLOWEST_USUAL_RATE = 1.5
@@ -38,7 +33,7 @@ def read_g1_csv(path: Path, options: MotionOptions) -> StoredMotion:
     skeleton = load_skeleton("g1")
     axes = {index: joint.hinges[0].axis for index, joint in enumerate(skeleton.joints) if joint.hinges}
     text = read_text(path)
-    headings, table = _headed_table(text)
+    headings, table = headed_table(text, _KIMODO_COLUMNS)
     columns = columns_of(headings, [skeleton.names[index] for index in axes])
     angles, angle_unit = _hinge_angles(table, columns)
     vectors = np.zeros((len(table), len(skeleton.joints), 3))
@@ -129,65 +124,3 @@ def _rate(table: Floats, columns: Columns) -> float | None:
     ticks = [columns.seconds_per_tick] if columns.seconds_per_tick else SECONDS.values()
     rates = [float(1 / (steps.mean() * tick)) for tick in ticks]
     return next((rate for rate in rates if rate > _SLOWEST_USUAL_RATE), rates[0])
-
-
-def _headed_table(text: bytes) -> tuple[list[str], Floats]:
-    """A heading for each column, which is empty if the file has none, and the frames."""
-    title: list[bytes] = []
-    first_cells: list[bytes] = []
-    rows: list[tuple[int, bytes]] = []
-    for number, line in numbered_lines(text):
-        cells = _cells(line)
-        spaced = b" ".join(cells).replace(b",", b".").strip()
-        if spaced and (rows or _is_frame(cells, spaced)):
-            rows.append((number, spaced))
-            first_cells = first_cells or cells
-        elif spaced and _filled(cells) >= _FEWEST_HEADINGS:
-            title = cells
-    widths = Counter(len(line.split(maxsplit=_MOST_COLUMNS)) for _, line in rows)
-    table = read_table(rows, min(max(widths, key=widths.__getitem__, default=0), _MOST_COLUMNS))
-    headings = _headings(title, first_cells, table.shape[1])
-    if not headings[0].strip("0") and (counter := _counter_in(table)):
-        headings[0] = counter
-    return headings, table
-
-
-def _headings(title: list[bytes], first_cells: list[bytes], width: int) -> list[str]:
-    if not title:
-        return [""] * width
-    if len(title) == len(first_cells):  # a column that is empty is not in the table
-        title = [heading for heading, cell in zip(title, first_cells, strict=True) if cell.strip()]
-    headings = [cell.decode().strip() for cell in title]
-    while len(headings) > width and not headings[-1]:
-        headings.pop()
-    if len(headings) == width - 1:  # some programs give the column of row numbers no heading
-        headings.insert(0, "")
-    if len(headings) != width:
-        raise SmartSocketsError(f"it has {len(headings)} headings, but {width} values on a line")
-    return headings
-
-
-def _filled(cells: list[bytes]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
-
-
-def _cells(line: bytes) -> list[bytes]:
-    """A spreadsheet that puts semicolons or tabs between the cells may use decimal commas."""
-    line = line.replace(b'"', b"").strip(b" \n").removeprefix(b"# ")
-    return line.split(next((mark for mark in (b";", b"\t", b",") if mark in line), None), _MOST_COLUMNS)
-
-
-def _is_frame(cells: list[bytes], spaced: bytes) -> bool:
-    """A frame with a spoilt cell must not pass for a heading, nor pandas' 0, 1, 2 for a frame."""
-    numbers = {cell.strip() for cell in cells}
-    if {b"%d" % number for number in range(_KIMODO_COLUMNS)} <= numbers:
-        return False
-    return _NUMBER.subn(b"", spaced, _ROOT_COLUMNS)[1] == _ROOT_COLUMNS
-
-
-def _counter_in(table: Floats) -> str | None:
-    """A heading for a first column that has none, if there is one column too many and that one only rises."""
-    first = table[:, 0]
-    if table.shape[1] != _KIMODO_COLUMNS + 1 or (np.diff(first) <= 0).any():
-        return None
-    return "time" if (first % 1).any() else "frame"

@@ -112,6 +112,7 @@ def test_a_motion_that_was_only_watched_checked_and_saved_goes(room, tmp_path):
 
 @pytest.mark.parametrize("work", [None, *ON_ANY_RIG])
 def test_another_skeleton_removes_only_a_mannequin_that_was_not_worked_on(room, work):
+    room.ops.smart_sockets.solve()
     rig = room.context.scene.smart_sockets.mannequin
     own = {rig.session_uid, rig.children[0].session_uid}
     if work:

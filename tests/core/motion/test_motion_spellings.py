@@ -155,14 +155,14 @@ def test_root_angles_and_hinges_each_have_their_own_unit(clip_of, folder, root_i
     assert_same(read_motion(write_csv(folder / "m.csv", table, headings)), poses)
 
 
-def test_numbered_headings_that_were_sorted_as_text_and_an_empty_column(clip_of, folder):
+def test_numbered_headings_that_were_sorted_as_text_and_columns_of_notes(clip_of, folder):
     poses = turned(read_motion(clip_of("g1") / "motion.npz").poses, 2.0)
     places, root, angles = g1_rows(poses)
     order = sorted(range(29), key=str)
     headings = ["x", "y", "z", "qx", "qy", "qz", "qw", *(f"dof_{number}" for number in order)]
     path = write_csv(folder / "m.csv", np.c_[places, root.as_quat(), angles[:, order]], headings)
     head, *lines = path.read_text().splitlines()
-    path.write_text("".join(f"{line}\n" for line in (f"note,{head}", *(f",{line}" for line in lines))))
+    path.write_text("".join(f"{line}\n" for line in (f"a,{head},b", *(f",{line},seen twice" for line in lines))))
     assert_same(file := read_motion(path), poses)
     assert "'dof_0' are not known" in file.warnings[0]
     path.write_text("".join(f"{line}\n" for line in (f"{head},note", *lines)))
