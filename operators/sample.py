@@ -8,6 +8,7 @@ from bpy.props import EnumProperty
 from bpy.types import Context, Operator, SpaceView3D
 from mathutils import Euler
 
+from ..addon.storage.properties import MANNEQUIN_MARK
 from .base import tell
 
 _FOLDER = Path(__file__).parents[1] / "sample_scenes"
@@ -44,6 +45,8 @@ class OpenSample(Operator):
         return context.mode == "OBJECT"
 
     def execute(self, context: Context) -> set[str]:
+        from ..addon.storage.touched import seal
+
         path = _FOLDER / f"{self.sample}.blend"
         if not path.is_file():
             tell(self, "ERROR", f"{path}: no such file; the samples come with the extension's zip")
@@ -51,6 +54,9 @@ class OpenSample(Operator):
         with bpy.data.libraries.load(str(path)) as (available, wanted):
             wanted.scenes = available.scenes[:1]
         context.window.scene = scene = wanted.scenes[0]
+        for item in scene.objects:
+            if MANNEQUIN_MARK in item:  # it is ours, whatever names it got on the way in
+                seal(item)
         for area in context.window.screen.areas:
             if area.type == "VIEW_3D":
                 frame_sample(area.spaces.active)

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 
@@ -25,13 +27,14 @@ def headed_table(text: bytes, usual_width: int) -> tuple[list[str], Floats]:
         if _spaced(cells) and (lines or _is_frame(cells, usual_width)):
             lines.append((number, line))
         elif sum(bool(cell.strip()) for cell in cells) >= _FEWEST_HEADINGS:
-            title = cells
+            # A second line of as many cells gives the units.
+            title = [b" ".join(pair) for pair in zip(title, cells, strict=True)] if len(title) == len(cells) else cells
     notes = _columns_of_notes(title, [_cells(line) for _, line in (*lines[:1], *lines[-1:])])
     rows = [(number, _spaced(_without(_cells(line), notes))) for number, line in lines]
     widths = Counter(len(line.split(maxsplit=_MOST_COLUMNS)) for _, line in rows)
     table = read_table(rows, min(max(widths, key=widths.__getitem__, default=0), _MOST_COLUMNS))
     headings = _headings(_without(title, notes), table.shape[1])
-    if not headings[0].strip("0") and table.shape[1] == usual_width + 1 and (np.diff(table[:, 0]) > 0).all():
+    if not headings[0].strip("0. ") and table.shape[1] == usual_width + 1 and (np.diff(table[:, 0]) > 0).all():
         headings[0] = "time" if (table[:, 0] % 1).any() else "frame"
     return headings, table
 
@@ -48,9 +51,11 @@ def _spaced(cells: list[bytes]) -> bytes:
 
 def _is_frame(cells: list[bytes], usual_width: int) -> bool:
     """A frame with a spoilt cell must not pass for a heading, nor pandas' 0, 1, 2 for a frame."""
-    if {b"%d" % number for number in range(usual_width)} <= {cell.strip() for cell in cells}:
-        return False
-    return _NUMBER.subn(b"", _spaced(cells), _FEWEST_NUMBERS)[1] == _FEWEST_NUMBERS
+    numbers = []
+    for match in islice(_NUMBER.finditer(_spaced(cells)), _MOST_COLUMNS):
+        with suppress(ValueError):
+            numbers.append(float(match[0]))
+    return len(numbers) >= _FEWEST_NUMBERS and not set(numbers).issuperset(range(usual_width))
 
 
 def _columns_of_notes(title: list[bytes], samples: list[list[bytes]]) -> set[int]:

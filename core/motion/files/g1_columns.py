@@ -25,7 +25,7 @@ _LENGTH_UNITS = {"m": "metres", "cm": "centimetres", "mm": "millimetres"}
 _ANGLE_UNITS = {"rad": "radians", "radians": "radians", "deg": "degrees", "degrees": "degrees"}
 SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 _UNITS = {*_LENGTH_UNITS, *_ANGLE_UNITS, *SECONDS}
-_SEED_HEADING = ["root", "translate", "x"]
+_SEED_HEADING = "roottranslatex"
 _NUMBERED = re.compile(r"(?P<stem>\D*[A-Za-z]\D*)(?P<number>\d{1,4})\W?")
 
 Unit = TypeVar("Unit")
@@ -70,7 +70,7 @@ def columns_of(headings: Sequence[str], joints: Sequence[str]) -> Columns:
     is_rotation_named = bool(rotation)
     groups = [(position, len(_AXES)), (rotation, len(turn_axes)), (angles, len(joints))]
     warnings = _fill_by_place(groups, [place for place, meaning in enumerate(meanings) if meaning is None], headings)
-    is_seed = _SEED_HEADING in words and len(rotation) == len(_AXES)
+    is_seed = "".join(words[position[0]]).startswith(_SEED_HEADING) and len(rotation) == len(_AXES)
     if len(rotation) == len(_AXES) and not is_seed and _EULER_AXES.keys().isdisjoint(words[rotation[0]]):
         warnings += ("its three root angles are taken to turn about the world's X, Y and Z, in that order",)
     clock = places.get("clock")

@@ -123,6 +123,13 @@ def test_another_skeleton_removes_only_a_mannequin_that_was_not_worked_on(room, 
     assert room.context.scene.smart_sockets.mannequin.session_uid not in own
 
 
+def test_the_samples_mannequin_is_ours(room):
+    room.ops.smart_sockets.open_sample(sample="waiting_room")
+    room.context.scene.smart_sockets.skeleton = "g1"
+    room.ops.smart_sockets.add_mannequin()
+    assert [item.type for item in room.context.scene.objects].count("ARMATURE") == 1
+
+
 def test_the_artists_material_stays_on_the_mannequin(room):
     body = room.context.scene.smart_sockets.mannequin.children[0]
     body.material_slots[0].material = room.data.materials.new("Blue")

@@ -170,6 +170,16 @@ def test_numbered_headings_that_were_sorted_as_text_and_columns_of_notes(clip_of
         read_motion(path)
 
 
+def test_a_line_of_units_under_headings_in_capitals(clip_of, folder):
+    poses = turned(read_motion(clip_of("g1") / "motion.npz").poses, 2.0)
+    places, root, angles = g1_rows(poses)
+    path = write_csv(folder / "m.csv", np.c_[1000 * places, root.as_quat(), np.degrees(angles)])
+    lines = ["x", "y", "z", "qx", "qy", "qz", "qw", *HINGE_NAMES], ["mm"] * 3 + ["-"] * 4 + ["deg"] * 29
+    path.write_text("".join(",".join(line).upper() + "\n" for line in lines) + path.read_text())
+    assert_same(file := read_motion(path), poses)
+    assert file.warnings == ()
+
+
 def test_centimetres_are_seen_even_off_the_floor(folder):
     file = read_motion(write_csv(folder / "m.csv", [[0, 0, 100, 1, *[0] * 32]]))
     assert (file.poses.root_positions[0, 1], "centimetres" in file.warnings[0]) == (1.0, True)
