@@ -130,7 +130,8 @@ def _read_misses(path: Path) -> dict[int, list[Miss]]:
             if "body_json" in table:
                 skeleton = stored_skeleton(parse_json(table["body_json"].tobytes(), path))
             else:
-                skeleton = load_skeleton(str(table["skeleton"]))
+                # NumPy would make text of damaged bytes without a check.
+                skeleton = load_skeleton(table["skeleton"].tobytes().decode("utf-32-le"))
             details = decode(list[_StoredMiss], parse_json(table["details_json"].tobytes(), path), "details")
             columns = (table[name] for name in ("slot", "miss", "root_positions", "local_joints_rot"))
             for slot, miss, root, vectors, detail in zip(*columns, details, strict=True):
