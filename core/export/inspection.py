@@ -133,7 +133,9 @@ def _read_misses(path: Path) -> dict[int, list[Miss]]:
                 # NumPy would make text of damaged bytes without a check.
                 skeleton = load_skeleton(table["skeleton"].tobytes().decode("utf-32-le"))
             details = decode(list[_StoredMiss], parse_json(table["details_json"].tobytes(), path), "details")
-            columns = (table[name] for name in ("slot", "miss", "root_positions", "local_joints_rot"))
+            columns = [table[name] for name in ("slot", "miss", "root_positions", "local_joints_rot")]
+            if not all(np.isfinite(poses).all() for poses in columns[2:]):
+                raise SmartSocketsError("a pose is NaN or infinite")
             for slot, miss, root, vectors, detail in zip(*columns, details, strict=True):
                 pose = Pose.from_rotation_vectors(skeleton, root, vectors)
                 reasons = tuple(map(_reason, detail.reasons))
