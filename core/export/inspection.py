@@ -1,7 +1,5 @@
 """What there is to know about a slot's search, whether it just ran or is read back from an output folder."""
 
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,20 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import DAMAGED_ARRAY, Floats, Vec3
+from ..base.arrays import Floats, Vec3
 from ..base.codec import decode
 from ..base.errors import FileError, SmartSocketsError, UnknownNameError
 from ..base.files import blaming, parse_json
-from ..base.input_limits import MAX_SCENE_FILE_BYTES
+from ..base.input_limits import MAX_COORDINATE
 from ..body.catalogue import load_skeleton, stored_skeleton
 from ..body.pose import Pose
 from ..reporting.report_file import ReportedReason, ReportedSlot, read_report_file
 from ..results import SlotResult
+from ..scene.readers.archives import open_archive
 from ..solver.definitions import POSE_CHECKS
 from ..solver.reasons import Cause, Reason
 from .near_misses import CANDIDATES_FILE
 
-_DAMAGE = (*DAMAGED_ARRAY, OSError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, SmartSocketsError)
+_COLUMNS = ("slot", "miss", "root_positions", "local_joints_rot")
 
 
 class Miss(NamedTuple):
@@ -123,26 +122,26 @@ def _read_misses(path: Path) -> dict[int, list[Miss]]:
     if not path.exists():
         return by_slot
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_SCENE_FILE_BYTES:
-                raise SmartSocketsError(f"unpacks past the limit of {MAX_SCENE_FILE_BYTES // 2**20:,} MB")
-        with np.load(path, allow_pickle=False) as table, np.errstate(invalid="raise", over="raise"):
+        with open_archive(path) as table:
             if "body_json" in table:
                 skeleton = stored_skeleton(parse_json(table["body_json"].tobytes(), path))
             else:
-                # NumPy would make text of damaged bytes without a check.
-                skeleton = load_skeleton(table["skeleton"].tobytes().decode("utf-32-le"))
+                skeleton = load_skeleton(table.text("skeleton"))
             details = decode(list[_StoredMiss], parse_json(table["details_json"].tobytes(), path), "details")
-            columns = [table[name] for name in ("slot", "miss", "root_positions", "local_joints_rot")]
-            if not all(np.isfinite(poses).all() for poses in columns[2:]):
-                raise SmartSocketsError("a pose is NaN or infinite")
-            for slot, miss, root, vectors, detail in zip(*columns, details, strict=True):
-                pose = Pose.from_rotation_vectors(skeleton, root, vectors)
-                reasons = tuple(map(_reason, detail.reasons))
-                trail = np.array(detail.trail) if detail.trail else None
-                by_slot.setdefault(int(slot), []).append(Miss(pose, reasons, float(miss), detail.way, trail))
+            slots, misses, roots, vectors = (table[name] for name in _COLUMNS)
+        shapes = [(), (), (3,), (len(skeleton.joints), 3)]
+        for name, values, shape in zip(_COLUMNS, (slots, misses, roots, vectors), shapes, strict=True):
+            if values.shape[:1] != (len(details),) or (details and values.shape[1:] != shape):
+                raise SmartSocketsError(f"{name} has the shape {values.shape}")
+            if name != "miss" and not (np.abs(values) <= MAX_COORDINATE).all():
+                raise SmartSocketsError(f"{name} has a number that is missing, infinite or huge")
+        for slot, miss, root, own_vectors, detail in zip(slots, misses, roots, vectors, details, strict=True):
+            pose = Pose.from_rotation_vectors(skeleton, root, own_vectors)
+            reasons = tuple(map(_reason, detail.reasons))
+            trail = np.array(detail.trail) if detail.trail else None
+            by_slot.setdefault(int(slot), []).append(Miss(pose, reasons, float(miss), detail.way, trail))
     except FileError:
         raise
-    except _DAMAGE as error:
+    except SmartSocketsError as error:
         raise FileError(path, f"is damaged ({error})") from error
     return by_slot

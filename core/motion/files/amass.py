@@ -13,10 +13,10 @@ from ...base.errors import SmartSocketsError
 from ...base.rotations import from_vectors
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
-from .archives import Archive
+from ...scene.readers.archives import Archive
 from .conventions import UNITS, are_degrees, likelier, unit_by_standing
 from .options import MotionOptions
-from .recording import StoredMotion, check_frames, check_numbers, checked_rotations
+from .recording import StoredMotion, check_frames, check_numbers, checked_rotations, frame_rate_in
 
 TRANSLATION_KEYS = ("trans", "transl", "translation", "root_trans", "smpl_trans")
 _ROOT_KEYS = ("root_orient", "global_orient")
@@ -43,7 +43,7 @@ def read_amass(archive: Archive, options: MotionOptions) -> StoredMotion:
         warnings += (f"it holds {samples} samples, of which the first was read",)
     return StoredMotion(
         poses=readings[up.name],
-        rate=archive.frame_rate(len(shifts)),
+        rate=frame_rate_in(archive, len(shifts)),
         warnings=(_APPROXIMATE, *warnings, *unit.warnings, *up.warnings),
         place_doubt=_PELVIS_DOUBT,
     )

@@ -10,11 +10,11 @@ from ...base.errors import SmartSocketsError
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
 from ...plan.stage import FPS
-from .archives import Archive
+from ...scene.readers.archives import Archive
 from .conventions import UNITS, unit_by_bones, unit_by_standing
 from .full_soma import posed_joints_of
 from .options import MotionOptions
-from .recording import StoredMotion, check_frames, check_numbers, checked_rotations, skeleton_with
+from .recording import StoredMotion, check_frames, check_numbers, checked_rotations, frame_rate_in, skeleton_with
 
 # In the order that Kimodo's viewer tries them. It ignores the last pair.
 _POSITIONS_AND_ROTATIONS = (
@@ -64,7 +64,7 @@ def read_kimodo_npz(archive: Archive, options: MotionOptions) -> StoredMotion:
         warnings.append(f"its positions are taken to be {unit}")
     return StoredMotion(
         poses=in_unit(UNITS[unit]),
-        rate=archive.frame_rate(frames) or FPS,
+        rate=frame_rate_in(archive, frames) or FPS,
         positions=None if is_local else transform_points(to_kimodo, UNITS[unit] * positions),
         contacts=contacts,
         warnings=tuple(warnings),

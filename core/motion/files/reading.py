@@ -14,8 +14,8 @@ from ...base.files import blaming
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
 from ...plan.stage import FPS
+from ...scene.readers.archives import open_archive
 from .amass import TRANSLATION_KEYS, read_amass
-from .archives import open_archive
 from .bvh import read_bvh
 from .full_soma import full_soma, posed_joints_of
 from .g1_csv import read_g1_csv

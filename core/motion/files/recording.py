@@ -15,6 +15,7 @@ from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
 from ...plan.stage import FPS
+from ...scene.readers.archives import Archive
 from .full_soma import full_soma
 
 _SLOWEST_RATE = 1
@@ -22,6 +23,8 @@ _FASTEST_RATE = 1000
 _SAME_RATE = 1e-3  # a BVH file's frame time is often rounded
 _FRAME_SLACK = 1e-6
 _COMMON_RATES = (30.0, 60.0, 120.0, 100.0, 50.0, 25.0, 24.0, 20.0, 240.0)
+_RATE_KEYS = ("mocap_frame_rate", "mocap_framerate", "frame_rate", "framerate", "fps")
+_LENGTH_KEY = "mocap_time_length"
 _MOST_SKEW = 0.05
 
 
@@ -71,6 +74,13 @@ def checked_rotations(stored: NDArray[Any], name: str) -> Floats:
     if len(wrong := np.argwhere((skew > _MOST_SKEW) | (volumes < 0))):
         raise SmartSocketsError(f"{name} is no rotation on frame {wrong[0, 0]}, joint {wrong[0, 1]}")
     return rotation_of(matrices).as_matrix().reshape(matrices.shape)
+
+
+def frame_rate_in(archive: Archive, frames: int) -> float | None:
+    """Under any of its usual names, or from the motion's length."""
+    if (name := archive.first_of((*_RATE_KEYS, _LENGTH_KEY))) is None:
+        return None
+    return frames / archive.number(name) if name == _LENGTH_KEY else archive.number(name)
 
 
 def assumed_rate(count: int, usual: float, clip_frames: int | None) -> tuple[float, str]:

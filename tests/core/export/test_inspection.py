@@ -20,6 +20,8 @@ def as_npy(array):
     ("name", "spoil"),
     [
         ("skeleton.npy", lambda content: content[:-16] + b" " * 16),
+        ("skeleton.npy", lambda content: content[1:]),
+        ("skeleton.npy", lambda content: content.replace(b"<U4", b"<U" + b"9" * 30).replace(b" " * 29, b"", 1)),
         ("miss.npy", lambda content: content.replace(b"'shape': (", b"'shape': [[(")),
         ("local_joints_rot.npy", lambda content: as_npy(np.load(io.BytesIO(content)) + np.inf)),
     ],

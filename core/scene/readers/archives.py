@@ -1,7 +1,8 @@
-"""The arrays of an NPZ file. Only plain numbers are read, so nothing is ever unpickled."""
+"""The arrays of an NPZ file. Only plain numbers and text are read, so nothing is ever unpickled."""
 
 import io
 import math
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,11 +15,9 @@ from numpy.typing import NDArray
 from ...base.arrays import DAMAGED_ARRAY
 from ...base.errors import SmartSocketsError
 from ...base.input_limits import MAX_MOTION_BYTES
-from ...scene.readers.bundles import Zip, open_zip
+from .bundles import Zip, open_zip
 
-_RATE_KEYS = ("mocap_frame_rate", "mocap_framerate", "frame_rate", "framerate", "fps")
 _TINY = 1e-9
-_LENGTH_KEY = "mocap_time_length"
 
 
 class Archive:
@@ -31,18 +30,19 @@ class Archive:
     def first_of(self, names: Iterable[str]) -> str | None:
         return next((name for name in names if name in self), None)
 
-    def frame_rate(self, frames: int) -> float | None:
-        """Under any of its usual names, or from the motion's length."""
-        if (name := self.first_of((*_RATE_KEYS, _LENGTH_KEY))) is None:
-            return None
-        return frames / self.number(name) if name == _LENGTH_KEY else self.number(name)
-
     def number(self, name: str) -> float:
         if len(values := np.unique(self[name])) != 1 or not _TINY < values[0] < math.inf:
             raise SmartSocketsError(f"{name} must be one number above zero")
         return float(values[0])
 
+    def text(self, name: str) -> str:
+        """NumPy itself would make text of damaged bytes without a check."""
+        return self._array(name, "U", "text").tobytes().decode("utf-32-le", errors="replace")
+
     def __getitem__(self, name: str) -> NDArray[Any]:
+        return self._array(name, "fiub", "numbers")
+
+    def _array(self, name: str, kinds: str, content_words: str) -> NDArray[Any]:
         """A view of the bytes that are really there, whatever shape the header claims."""
         if name not in self:
             raise SmartSocketsError(f"it has no {name}")
@@ -50,9 +50,14 @@ class Archive:
         stream = io.BytesIO(content)
         try:
             read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
-            shape, by_column, dtype = read_header(stream)
-            if dtype.kind not in "fiub":
-                raise SmartSocketsError(f"{name} is text or pickled; save it as a plain array of numbers")
+            with warnings.catch_warnings(action="ignore"):  # of a header from Python 2, which is only slower to read
+                shape, by_column, dtype = read_header(stream)
+            if dtype.itemsize < 1:  # NumPy lets a huge size overflow
+                raise ValueError(dtype.itemsize)
+            if dtype.kind not in kinds:
+                raise SmartSocketsError(
+                    f"{name} is pickled or of another kind; save it as a plain array of {content_words}"
+                )
             values = np.frombuffer(content, dtype, math.prod(shape), stream.tell())
             return values.reshape(shape, order="F" if by_column else "C")
         except DAMAGED_ARRAY as error:
