@@ -26,11 +26,7 @@ def seal(item: Object) -> None:
 def touched_among(items: Collection[Object]) -> set[Object]:
     """Those that have changed, or that something of the artist's uses. One that was never sealed may have changed."""
     touched = {item for item in items if item.get(_AS_MADE) != _fingerprint(item)}
-    for item, users in bpy.data.user_map(subset=list(items)).items() if items else ():
-        others = users.difference(items, item.users_collection, item.users_scene)
-        if others:  # such as a prop in its hand, or a camera that follows it
-            touched.add(item)
-    touched |= {item for item in items if len(item.users_scene) > 1 or _is_in_a_used_collection(item)}
+    touched |= _used_by_the_artist(items)
     # A body is nothing without its rig, nor a rig without its body.
     touched |= {item.parent for item in touched if item.parent in items}
     return touched | {item for item in items if item.parent in touched}
@@ -56,11 +52,20 @@ def curves_of(item: Object) -> list[FCurve]:
     return list(getattr(action, "fcurves", ()))
 
 
-def _is_in_a_used_collection(item: Object) -> bool:
-    """One that the artist has instanced, or filed in another."""
-    holders = [holder for holder in item.users_collection if not holder.is_embedded_data]
-    users = (user for own in bpy.data.user_map(subset=holders).values() for user in own) if holders else ()
-    return not all(isinstance(user, Scene) for user in users)
+def _used_by_the_artist(items: Collection[Object]) -> set[Object]:
+    if not items:
+        return set()
+    holders = {item: [one for one in item.users_collection if not one.is_embedded_data] for item in items}
+    # Each call walks the whole file, so one serves the objects and their collections.
+    users = bpy.data.user_map(subset=list(set(items).union(*holders.values())))
+    used = set()
+    for item in items:
+        # Such as a prop in its hand, or a camera that follows it.
+        has_other_users = users[item].difference(items, item.users_collection, item.users_scene)
+        is_instanced_or_filed = any(not isinstance(user, Scene) for one in holders[item] for user in users[one])
+        if has_other_users or is_instanced_or_filed or len(item.users_scene) > 1:
+            used.add(item)
+    return used
 
 
 def _fingerprint(item: Object) -> str:

@@ -1,7 +1,7 @@
 """`checksums.json`: what we wrote into a folder, so that a user's edits and additions can be told from it."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -50,8 +50,8 @@ class Ledger:
         raise FileError(folder / LEDGER_FILE, f"its format is newer than this release reads, which is {FORMAT}")
 
     @property
-    def names(self) -> Mapping[str, str]:
-        return self.arriving | self.files
+    def names(self) -> set[str]:
+        return {*self.files, *self.arriving}
 
     def is_untouched(self, folder: Path, name: str) -> bool:
         """Whether a file is still as we wrote it. We write no links."""

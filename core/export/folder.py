@@ -14,7 +14,7 @@ from ..base.stepwise import Stepwise, finish
 from ..base.version import FORMAT, VERSION
 from ..body.catalogue import skeleton_of
 from ..kimodo.bundle import bundle
-from ..physics.furniture import Furniture, write_furniture_stepwise
+from ..physics.furniture import MESHES_FOLDER, Furniture, write_furniture_stepwise
 from ..plan.plan import Plan
 from ..reporting.names import OVERVIEW_FILE, REPORT_FILE, THUMBNAILS_FOLDER, thumbnail_name
 from ..reporting.overview import overview_png
@@ -26,7 +26,7 @@ from ..sockets.socket_file import slots_document
 from .convert import convert_clip
 from .documents import primitive_document, report_entry
 from .near_misses import CANDIDATES_FILE, near_misses_file
-from .updating import MESHES_FOLDER, put_in_place
+from .updating import put_in_place
 
 SOCKETS_FILE = "sockets.json"
 _GENERATOR = "smart-sockets"

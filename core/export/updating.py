@@ -16,9 +16,9 @@ from ..base.set_aside import SET_ASIDE_FOLDER, SetAside
 from ..base.words import listed
 from ..kimodo.folder import CONSTRAINTS_FILE, META_FILE, keys_digest_in
 from ..kimodo.stale import STALE_FILE, mark_stale, unmarked_in
+from ..physics.furniture import MESHES_FOLDER
 from .soundness import holds_json, is_sound
 
-MESHES_FOLDER = "meshes"
 _KIMODO_FILES = (CONSTRAINTS_FILE, META_FILE)
 
 
@@ -45,8 +45,8 @@ class _Update:
         self._report = report
         self._aside = SetAside(folder)
         # A ledger is text that anyone can edit, so its names count only where the folder really has them.
-        self._ours = [name for name in files_in(folder) if name in earlier.names]
-        self._staying = [name for name in self._ours if self._is_edit_that_still_fits(name)]
+        self._ours = earlier.names.intersection(files_in(folder))
+        self._staying = [name for name in sorted(self._ours) if self._is_edit_that_still_fits(name)]
 
     def run(self) -> list[str]:
         stale = self._mark_stale_motions()

@@ -126,5 +126,10 @@ class Interaction:
         return self.key_phase.object_motion is ObjectMotion.SET_DOWN
 
     @property
+    def needs_front(self) -> bool:
+        """A grasp or a destination may leave its front to us, but furniture has to be faced one way."""
+        return self.leaves.is_resting or self.sets_down
+
+    @property
     def has_seat(self) -> bool:
         return any(contact.is_seat for contact in self.contacts)

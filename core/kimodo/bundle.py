@@ -12,10 +12,11 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 from ..base.coordinates import inverted, kimodo_ground, kimodo_heading, transform_directions, transform_points
 from ..plan.plan import Actor, Plan
-from ..plan.stage import FPS, HIPS_AND_FEET, PoseKey, Stage
+from ..plan.stage import HIPS_AND_FEET, PoseKey, Stage
 from ..schemas import KimodoType
 from ..settings import Settings
 from .entries import MOST_KEYS, pose_constraint, rounded
+from .folder import duration_of
 
 LONGEST_STAGE = 295
 """Frames. Kimodo takes 10 s a prompt."""
@@ -59,8 +60,7 @@ def meta_document(stages: Sequence[Stage], settings: Settings) -> dict[str, Any]
     generation = settings.generation
     return {
         "texts": [stage.prompt for stage in stages],
-        # Kimodo rounds `duration * 30` down, which would lose a frame to floating point.
-        "durations": [round((stage.frame_count + 0.01) / FPS, 5) for stage in stages],
+        "durations": [round(duration_of(stage.frame_count), 5) for stage in stages],
         "num_samples": generation.samples,
         "seed": settings.seed,
         "diffusion_steps": generation.diffusion_steps,

@@ -130,6 +130,11 @@ def why_stale(motion: Path, clip: Path | None) -> str | None:
     return f"it is stale: it was made for older constraints{where}"
 
 
+def duration_of(frame_count: int) -> float:
+    """Seconds for `meta.json`. Kimodo rounds `duration * 30` down, which would lose a frame to floating point."""
+    return (frame_count + _PAST_ROUNDING) / FPS
+
+
 def read_kimodo_folder(folder: str | os.PathLike[str]) -> KimodoFolder:
     """Read `constraints.json` and `meta.json`, and the clip's place if an export left it there."""
     folder = Path(folder)
@@ -150,7 +155,7 @@ def _with_assumed_meta(constraints: Any, folder: Path) -> KimodoFolder:
     clip = parse_kimodo_folder(constraints, {"text": _ASSUMED_PROMPT, "duration": _KIMODOS_DEFAULT_SECONDS}, folder)
     frames = 1 + max((frame for entry in clip.constraints for frame in entry.frames), default=0)
     if frames > sum(clip.stage_frames):
-        clip = replace(clip, meta={**clip.meta, "duration": (frames + _PAST_ROUNDING) / FPS})
+        clip = replace(clip, meta={**clip.meta, "duration": duration_of(frames)})
     return replace(clip, is_meta_assumed=True)
 
 

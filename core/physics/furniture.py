@@ -21,7 +21,8 @@ from .hull import hull_corners
 from .markup import distinct_names, numbers, placement, printable, to_text
 from .stl import MAX_STL_FACES, write_stl
 
-FOLDER_FROM_CLIP = "../meshes"
+MESHES_FOLDER = "meshes"
+FOLDER_FROM_CLIP = f"../{MESHES_FOLDER}"
 FURNITURE_FILE = "furniture.xml"
 BODY_PREFIX = "object:"  # keeps users' names apart from `world` and the joints' names
 

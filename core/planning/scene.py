@@ -175,12 +175,10 @@ def require_valid(settings: Settings, slots: Iterable[Slot] = ()) -> None:
 
 def _require_anchor(slot: Slot) -> None:
     name = anchor_of(slot.action).name
-    # A grasp or a destination may leave its front to us, but furniture has to be faced one way.
-    needs_front = slot.interaction.leaves.is_resting or slot.interaction.sets_down
     for sockets in (slot.sockets, *slot.alternatives):
         if name not in sockets:
             raise SmartSocketsError(f"{slot.id} has no socket named {name!r}, only: {', '.join(sockets) or 'none'}")
-        if needs_front and sockets[name].front is None:
+        if slot.interaction.needs_front and sockets[name].front is None:
             raise SmartSocketsError(f"{slot.id}: its socket {name!r} needs a front")
 
 

@@ -19,8 +19,8 @@ def flaw_of(slot: Slot, scene: Scene) -> str | None:
     anchors = [
         side[anchor_name].to_world(to_world) for side in (slot.sockets, *slot.alternatives) if anchor_name in side
     ]
-    needs_front = slot.interaction.leaves.is_resting or slot.interaction.sets_down
-    if needs_front and any(one.front and np.hypot(*one.front[:2]) < _LEAST_LEVEL_FRONT for one in anchors):
+    is_front_vertical = any(one.front and np.hypot(*one.front[:2]) < _LEAST_LEVEL_FRONT for one in anchors)
+    if slot.interaction.needs_front and is_front_vertical:
         return "it faces straight up or down"
     places = [one.position for one in anchors] + [
         transform_points(to_world, pin) for pin in slot.overrides.pins.values()

@@ -74,10 +74,12 @@ class _Bearing:
 
 
 def likelier(readings: Mapping[str, Poses], *, given: str | None, what: str, remedy: str) -> Choice:
-    """Of two readings in Kimodo's space, by name. The usual one comes first, and wins a tie.
+    """Of one or two readings in Kimodo's space, by name. The usual one comes first, and wins a tie.
 
     `remedy` says how to ask for one, with `{}` for its name.
     """
+    if len(readings) == 1:
+        return Choice(next(iter(readings)))
     if given is not None:
         return Choice(given)
     usual, other = readings

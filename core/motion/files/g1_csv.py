@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from ...base.arrays import Floats
 from ...base.coordinates import G1_TO_KIMODO
@@ -40,13 +41,13 @@ def read_g1_csv(path: Path, options: MotionOptions) -> StoredMotion:
     vectors[:, list(axes), list(axes.values())] = angles
     bends = (skeleton.tilts @ from_vectors(vectors))[:, 1:]
     turns = _root_rotations(table, columns, angle_unit.name)
+    locals_by_order = {
+        order: np.concatenate([(turn @ G1_TO_KIMODO[:3, :3].T)[:, None], bends], axis=1)
+        for order, turn in turns.items()
+    }
 
     def readings_in(metres_per_unit: float) -> dict[str, Poses]:
         roots = table[:, columns.position] * metres_per_unit
-        locals_by_order = {
-            order: np.concatenate([(turn @ G1_TO_KIMODO[:3, :3].T)[:, None], bends], axis=1)
-            for order, turn in turns.items()
-        }
         return {
             order: Poses(skeleton=skeleton, root_positions=roots, local_rotations=local).transformed(G1_TO_KIMODO)
             for order, local in locals_by_order.items()
@@ -58,13 +59,10 @@ def read_g1_csv(path: Path, options: MotionOptions) -> StoredMotion:
     else:
         unit = Choice(columns.length_unit)
     readings = readings_in(UNITS[unit.name])
-    given = next(iter(readings)) if len(readings) == 1 else None
     if len(columns.rotation) == _EULER_COLUMNS:
-        order = likelier(readings, given=given, what="root angles' unit", remedy="end their headings in _{}")
+        order = likelier(readings, given=None, what="root angles' unit", remedy="end their headings in _{}")
     else:
-        order = likelier(
-            readings, given=given or options.quaternion, what="quaternions' order", remedy="add --quaternion {}"
-        )
+        order = likelier(readings, given=options.quaternion, what="quaternions' order", remedy="add --quaternion {}")
     return StoredMotion(
         poses=readings[order.name],
         rate=_rate(table, columns),
@@ -97,18 +95,13 @@ def _root_rotations(table: Floats, columns: Columns, angle_unit: str) -> dict[st
     if len(columns.rotation) == _EULER_COLUMNS:
         known = columns.rotation_unit or ("degrees" if columns.is_seed else None)
         units = [known] if known else dict.fromkeys((angle_unit, "radians", "degrees"))
-        return {unit: _from_euler(np.radians(values) if unit == "degrees" else values) for unit in units}
+        return {unit: Rotation.from_euler("xyz", values, degrees=unit == "degrees").as_matrix() for unit in units}
     if (wrong := np.abs(np.linalg.norm(values, axis=1) - 1) > _UNIT_SLACK).any():
         span = f"{min(columns.rotation) + 1} to {max(columns.rotation) + 1}"
         raise SmartSocketsError(f"columns {span} are no unit quaternion on frame {wrong.argmax()}")
     if columns.is_rotation_named:
         return {"wxyz": from_quaternions(values)}
     return {"wxyz": from_quaternions(values), "xyzw": from_quaternions(np.roll(values, 1, axis=1))}
-
-
-def _from_euler(angles: Floats) -> Floats:
-    about_x, about_y, about_z = from_vectors(angles.T[..., None] * np.eye(3)[:, None])
-    return np.asarray(about_z @ about_y @ about_x)
 
 
 def _rate(table: Floats, columns: Columns) -> float | None:
