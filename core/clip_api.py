@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TypeAlias
 
 from .base import asset_cache
-from .base.coordinates import inverted
 from .base.errors import SmartSocketsError
 from .base.files import blaming, require_new
 from .base.stepwise import finish
@@ -16,12 +15,13 @@ from .export.clip import ClipFolder
 from .export.plans import plan_in, read_plan
 from .export.stored_simulations import expectations_in
 from .kimodo.folder import why_stale
-from .motion.files import MotionOptions, write_motion
+from .motion.files import MotionOptions
 from .motion.matching.library import read_library
 from .motion.matching.walkers import library_walker, model_walker
 from .motion.preview.compose import preview_stepwise
+from .motion.review.clip_motions import read_for, write_for
 from .motion.review.ranking import Ranking as Ranking
-from .motion.review.ranking import rank_stepwise, read_for
+from .motion.review.ranking import rank_stepwise
 from .motion.review.repair import repaired
 from .motion.review.review import Review as Review
 from .plan.timeline import FPS
@@ -72,7 +72,7 @@ def preview_clip(
         walker = library_walker(clips, plan.settings.device)
     motion = finish(preview_stepwise(plan, walker))
     require_new(Path(out), force)
-    write_motion(Path(out), motion.poses.transformed(inverted(plan.actor.kimodo_to_world)))
+    write_for(plan, Path(out), motion.poses)
     return len(motion) / FPS
 
 
@@ -118,5 +118,5 @@ def repair_motion(
     with blaming(motion):
         mended, before, after = repaired(plan, motion_world, limits)
     require_new(Path(out), force)
-    write_motion(Path(out), mended.poses.transformed(inverted(plan.actor.kimodo_to_world)), file)
+    write_for(plan, Path(out), mended.poses, file)
     return before, after

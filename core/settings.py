@@ -164,6 +164,12 @@ class Settings(_Ranged):
     physics: Physics = Physics()
     chairs: str = field(default="pull", metadata={"choices": CHAIR_RULES})
     """What happens to a chair at a table: the person pulls it out, finds it ready, or leaves it fixed."""
+    character: str | None = field(default=None, metadata={"path": True})
+    """The user's rigged character, whose bones and girth are solved for."""
+    bones: Mapping[str, str] = field(default_factory=dict)
+    """The character's bone for any role that is not to be found from its shape. Empty text means none."""
+    character_body: str = field(default="", repr=False)
+    """A character that Blender has read, as a body's JSON. It wins over `character`, and no settings file keeps it."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -67,6 +67,8 @@ def merged_changes(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> dict
     checked = _checked(later)
     if checked.get("body_model"):  # joints from an armature would otherwise hide the model
         checked.setdefault("rest_joints", ())
+    if checked.get("character"):  # likewise for the character of a .blend file
+        checked.setdefault("character_body", "")
     for name in checked.keys() & _GROUPS:
         checked[name] = earlier.get(name, {}) | checked[name]
     if "limits" in earlier:
@@ -76,9 +78,14 @@ def merged_changes(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> dict
     return {**earlier, **checked}
 
 
+def settings_document(settings: Settings) -> dict[str, Any]:
+    """All but a character's fitted body, which is no choice of the user's."""
+    return {name: value for name, value in asdict(settings).items() if name != "character_body"}
+
+
 def write_settings(path: Path, settings: Settings) -> None:
     """Every setting and limit. A body model in or below the file's folder is named relative to it."""
-    document = {"format": FORMAT, **asdict(settings), "limits": limits_in_full(settings.limits)}
+    document = {"format": FORMAT, **settings_document(settings), "limits": limits_in_full(settings.limits)}
     folder = path.absolute().parent
     for name in _PATHS:
         if document[name] and not document[name].startswith("~"):

@@ -45,7 +45,7 @@ class _OnPlayed(_Judging):
         from ..addon.motion.reviewing import played_poses
         from ..core.export.plans import read_plan
         from ..core.kimodo.folder import why_stale
-        from ..core.motion.review.ranking import read_for
+        from ..core.motion.review.clip_motions import read_for
         from ..core.plan.motion import Motion
 
         collection = played.find(bpy.context.scene)
@@ -90,8 +90,7 @@ class RepairMotion(_OnPlayed, Operator):
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..addon.motion import motion_import
-        from ..core.base.coordinates import inverted
-        from ..core.motion.files import write_motion
+        from ..core.motion.review.clip_motions import write_for
         from ..core.motion.review.repair import repair_stepwise
 
         context = bpy.context
@@ -107,7 +106,7 @@ class RepairMotion(_OnPlayed, Operator):
             path = _new_file_beside(Path(collection[played.MOTION_FILE]))
             with suppress(SmartSocketsError):  # with no active clip, the cursor places it
                 active = yield from self.clip_of(live)
-            write_motion(path, mended.poses.transformed(inverted(plan.actor.kimodo_to_world)), file)
+            write_for(plan, path, mended.poses, file)
             self.play(
                 live, motion_import.title_of(path), motion_import.placed(context, live.reading, path, active).motion
             )

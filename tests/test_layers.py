@@ -19,6 +19,7 @@ LAYERS = [
     "core.scene core.body",
     "core.sockets core.plan core.physics",
     "core.solver",
+    "core.retarget",
     "core.settings_file core.actions",
     "core.results core.kimodo",
     "core.reporting core.simulation",

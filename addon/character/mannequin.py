@@ -1,9 +1,6 @@
 """The mannequin: a real armature with a bone for each joint, and a mesh with a material slot for each body part."""
 
-import json
 from collections.abc import Collection
-from functools import lru_cache
-from pathlib import Path
 
 import bpy
 import numpy as np
@@ -14,8 +11,7 @@ from scipy.spatial.transform import Rotation
 from ...core.base.arrays import Floats, unit
 from ...core.base.coordinates import Y_UP_TO_Z_UP, stance_to_world
 from ...core.base.errors import SmartSocketsError
-from ...core.base.files import parse_json
-from ...core.body.catalogue import document_to_store, load_skeleton, stored_skeleton
+from ...core.body.catalogue import body_as_text, body_from_text, load_skeleton
 from ...core.body.figure import figure_of
 from ...core.body.pose import Pose
 from ...core.body.skeleton import Skeleton
@@ -39,22 +35,12 @@ def find(scene: Scene) -> Object | None:
 
 
 def skeleton_of_rig(rig: Object) -> Skeleton:
-    return _from_text(str(rig[_OWN_BODY])) if _OWN_BODY in rig else load_skeleton(rig[MANNEQUIN_MARK])
+    return body_from_text(str(rig[_OWN_BODY])) if _OWN_BODY in rig else load_skeleton(rig[MANNEQUIN_MARK])
 
 
 def fits(rig: Object, skeleton: Skeleton) -> bool:
-    is_stored = rig[MANNEQUIN_MARK] == skeleton.name and rig.get(_OWN_BODY, "") == _as_text(skeleton)
+    is_stored = rig[MANNEQUIN_MARK] == skeleton.name and rig.get(_OWN_BODY, "") == body_as_text(skeleton)
     return is_stored or skeleton_of_rig(rig) is skeleton
-
-
-@lru_cache(8)
-def _as_text(skeleton: Skeleton) -> str:
-    return json.dumps(document) if (document := document_to_store(skeleton)) else ""
-
-
-@lru_cache(8)
-def _from_text(text: str) -> Skeleton:
-    return stored_skeleton(parse_json(text.encode(), Path("The mannequin's body")))
 
 
 def ensure(context: Context, skeleton: Skeleton | None = None) -> Object:
@@ -89,7 +75,7 @@ def new_rig(context: Context, skeleton: Skeleton, collection: bpy.types.Collecti
         item[MANNEQUIN_MARK] = skeleton.name
         item.hide_render = True
         collection.objects.link(item)
-    if text := _as_text(skeleton):
+    if text := body_as_text(skeleton):
         rig[_OWN_BODY] = text
     _add_bones(context, skeleton, rig)
     return rig

@@ -21,6 +21,7 @@ MAX_PATH_POINTS = 10_000
 MAX_PATH_METRES = 200.0
 MAX_SLOTS = 10_000
 MAX_ROUTE_METRES = 50.0  # from the start point to the seat, in a straight line
+MAX_BONES = 5_000
 MAX_FRAMES = 54_000  # of one motion: half an hour
 MAX_MOTION_BYTES = 512 * 1024**2  # a BVH or CSV file, or one array of an NPZ file, unpacked
 

@@ -2,14 +2,14 @@
 
 import json
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 from ..base.arrays import Vec3
 from ..base.codec import within
 from ..base.errors import FieldError, SmartSocketsError, UnknownNameError
-from ..base.files import blaming, status_of
+from ..base.files import blaming, parse_json, status_of
 from ..base.skeleton_list import DATA, SPHERES_SUFFIX
 from ..settings import SKELETON_NAMES, Settings
 from .document import body_document, parse_body
@@ -30,11 +30,29 @@ def load_skeleton(name: str = "soma") -> Skeleton:
 
 def skeleton_of(settings: Settings) -> Skeleton:
     skeleton = _proportioned(settings)
+    if settings.character or settings.character_body:
+        return _character(settings, skeleton)
     if not settings.humanoid:
         return skeleton
     from .humanoid.reading import read_humanoid  # which loads MuJoCo
 
     return read_humanoid(Path(settings.humanoid).expanduser(), skeleton, tuple(map(_shipped, SKELETON_NAMES)))
+
+
+def kimodo_skeleton_for(skeleton: Skeleton) -> Skeleton:
+    """The body that Kimodo's files are on. For all but a character, it is the very same."""
+    return load_skeleton(skeleton.name) if skeleton.is_character else skeleton
+
+
+@lru_cache(8)
+def body_as_text(skeleton: Skeleton) -> str:
+    """Empty for a shipped skeleton."""
+    return json.dumps(document) if (document := document_to_store(skeleton)) else ""
+
+
+@lru_cache(8)
+def body_from_text(text: str) -> Skeleton:
+    return stored_skeleton(parse_json(text.encode(), Path("The stored body")))
 
 
 def document_to_store(skeleton: Skeleton) -> dict[str, Any] | None:
@@ -54,6 +72,16 @@ def stored_skeleton(document: Any) -> Skeleton:
 def _build_of(skeleton: Skeleton) -> tuple[Any, ...]:
     joints = [(joint.name, joint.parent, joint.part, len(joint.hinges)) for joint in skeleton.joints]
     return joints, skeleton.limbs, skeleton.spine, skeleton.neck, skeleton.exported, set(skeleton.spheres.parts)
+
+
+def _character(settings: Settings, template: Skeleton) -> Skeleton:
+    if settings.humanoid or template is not load_skeleton(template.name):
+        raise SmartSocketsError("a character brings its own body, so leave out the humanoid, body model or armature")
+    if settings.character_body:
+        return body_from_text(settings.character_body)
+    from .character.character import read_character  # which loads the readers of scenes
+
+    return read_character(Path(str(settings.character)).expanduser(), template, settings.bones)
 
 
 def _proportioned(settings: Settings) -> Skeleton:

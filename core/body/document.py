@@ -68,6 +68,7 @@ class _StoredBody:
     neck: dict[str, float]
     spheres: dict[str, list[list[Any]]]
     exported: Whole | None = None
+    is_character: bool = False
 
     def __post_init__(self) -> None:
         for key, needed in (("limbs", LIMBS), ("flesh", Flesh._fields)):
@@ -97,6 +98,7 @@ def body_document(skeleton: Skeleton) -> dict[str, Any]:
         "standing_height": skeleton.standing_height,
         "flesh": skeleton.flesh._asdict(),
         "exported": skeleton.exported,
+        **({"is_character": True} if skeleton.is_character else {}),
         "spine": {names[joint]: share for joint, share in skeleton.spine.items()},
         "neck": {names[joint]: share for joint, share in skeleton.neck.items()},
         "limbs": limbs,
@@ -124,6 +126,7 @@ def parse_body(document: Any) -> Skeleton:
         standing_height=stored.standing_height,
         flesh=Flesh(**{name: stored.flesh[name] for name in Flesh._fields}),
         exported=stored.exported,
+        is_character=stored.is_character,
     )
 
 

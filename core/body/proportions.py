@@ -32,7 +32,7 @@ def with_rest_joints(template: Skeleton, rest: Mapping[str, ArrayLike]) -> Skele
     for index, joint in enumerate(template.joints):
         if joint.name not in rest:
             positions[index] = positions[joint.parent] + _scale(template, positions) * template.offsets[index]
-    return _stretched(template, tuple(map(vec3, positions)))
+    return stretched_to(template, tuple(map(vec3, positions)))
 
 
 def _scale(template: Skeleton, rest: Floats) -> float:
@@ -57,7 +57,8 @@ def _require_like(template: Skeleton, rest: Floats) -> None:
 
 
 @cache
-def _stretched(template: Skeleton, positions: tuple[Vec3, ...]) -> Skeleton:
+def stretched_to(template: Skeleton, positions: tuple[Vec3, ...]) -> Skeleton:
+    """Every joint's place in a T-pose, with the root at the origin. Nothing is checked."""
     rest = np.array(positions)
     spheres = template.spheres
     scale = _scale(template, rest)

@@ -121,6 +121,8 @@ class Skeleton:
     exported: int | None = None
     """How many of the first joints Kimodo's model has, if not all."""
     warnings: tuple[str, ...] = ()
+    is_character: bool = False
+    """Kimodo's files are then on the shipped skeleton of this name, and poses are retargeted between the two."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from ..plan.stage import FPS
 from ..results import SlotResult
 from ..scene.model import Scene
 from ..schemas import KeyframeTarget, Sockets
+from ..settings_file import settings_document
 from ..simulation.expectation import Expectation
 from ..sockets.socket_file import overrides_document, slot_document, sockets_document
 from .stored_plan import plan_document
@@ -67,7 +68,7 @@ def primitive_document(
         "object_trajectory": {name: matrices.round(6).tolist() for name, matrices in plan.objects.items()},
         "simulations": [expectation.document() for expectation in expectations],
         "families": {name: scene.family(name) for name in named if name in scene and scene.family(name)[1:]},
-        "settings": asdict(plan.settings),
+        "settings": settings_document(plan.settings),
         "body": document_to_store(actor.skeleton),
         "meshes": [
             {

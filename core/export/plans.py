@@ -15,8 +15,9 @@ from ..base.coordinates import Frame
 from ..base.errors import FieldError, SmartSocketsError
 from ..base.files import blaming, inside, read_json
 from ..base.skeleton_list import name_by_joint_count
-from ..body.catalogue import load_skeleton
+from ..body.catalogue import kimodo_skeleton_for, load_skeleton
 from ..body.poses import Poses
+from ..body.skeleton import Skeleton
 from ..kimodo.actors import actor_of
 from ..kimodo.folder import (
     CONSTRAINTS_FILE,
@@ -29,7 +30,8 @@ from ..kimodo.folder import (
 from ..physics.stl import read_stl
 from ..plan.phase import Load, SolvedPhase
 from ..plan.plan import Actor, Plan, Task
-from ..plan.stage import FPS, Stage
+from ..plan.stage import FPS, PoseKey, Stage
+from ..retarget.plans import keys_on
 from ..scene.model import Mesh, Scene, SceneObject
 from ..schemas import KeyframeTarget, ObjectSocket, Sockets
 from ..sockets.overrides import parse_overrides
@@ -81,7 +83,7 @@ def _actor(kimodo: KimodoFolder, record: ClipRecord, clip: ClipFolder) -> Actor:
     skeleton = clip.skeleton
     if kimodo.skeleton_name not in (None, name_by_joint_count(skeleton.exported or len(skeleton.joints))):
         raise SmartSocketsError(f"it is for {skeleton.name}, but the constraints are for {kimodo.skeleton_name}")
-    actor = actor_of(kimodo, skeleton)
+    actor = actor_of(kimodo, kimodo_skeleton_for(skeleton))
     if len(record.stages) != len(actor.stages):
         raise FieldError("stages", f"has {len(record.stages)} entries, but {META_FILE} has {len(actor.stages)} prompts")
     if any(action.key_frame >= actor.frame_count for action in record.actions):
@@ -92,6 +94,25 @@ def _actor(kimodo: KimodoFolder, record: ClipRecord, clip: ClipFolder) -> Actor:
     is_unedited = stored.keys_digest == kimodo.keys_digest
     if is_unedited and stored.route is not None:
         actor = replace(actor, route=stored.route.route(actor.kimodo_to_world, actor.frame_count))
+    if skeleton.is_character:
+        actor = replace(actor, skeleton=skeleton, keys=_own_keys(actor, record, stored, skeleton, is_unedited))
+    return _with_tasks(actor, record, stored, is_unedited)
+
+
+def _own_keys(
+    actor: Actor, record: ClipRecord, stored: StoredPlan, character: Skeleton, is_unedited: bool
+) -> tuple[PoseKey, ...]:
+    """As they were solved or, once the user has edited Kimodo's, those retargeted."""
+    if not is_unedited or stored.own_keys is None:
+        return keys_on(character, _with_tasks(actor, record, stored, is_unedited=False))
+    frames = sorted({key.frame for key in actor.keys})
+    poses = stored.own_keys.poses(character, actor.kimodo_to_world)
+    if len(poses) != len(frames):
+        raise FieldError("plan.own_keys", f"must have a pose for each of the {len(frames)} frames with a key")
+    return tuple(key._replace(pose=poses[frames.index(key.frame)]) for key in actor.keys)
+
+
+def _with_tasks(actor: Actor, record: ClipRecord, stored: StoredPlan, is_unedited: bool) -> Actor:
     tasks = (
         _task(action, tuple(_phase(phase, actor, is_unedited) for phase in phases))
         for action, phases in zip(record.actions, stored.phases, strict=True)

@@ -21,7 +21,7 @@ from ..interactions.phase import ObjectMotion, Way
 from ..kimodo.bundle import PrimitiveConstraintBundle
 from ..kimodo.folder import digest_of_keys
 from ..plan.phase import SolvedPhase
-from ..plan.plan import Plan, Route
+from ..plan.plan import Actor, Plan, Route
 
 PLAN_FORMAT = 2
 """A clip of format 1 has no `plan`."""
@@ -85,6 +85,8 @@ class StoredPlan:
     keys_digest: str = ""
     """The route and the tracks hold only while Kimodo's files still give this."""
     route: StoredRoute | None = None
+    own_keys: StoredTrack | None = None
+    """A character's own poses, one for each frame that has a key, since Kimodo's files have them retargeted."""
     format: Whole = PLAN_FORMAT
 
 
@@ -97,6 +99,7 @@ def plan_document(plan: Plan, bundle: PrimitiveConstraintBundle) -> dict[str, An
             tuple(_stored(phase, first_frames.index(phase.first_frame), world_to_kimodo) for phase in task.phases)
             for task in actor.tasks
         ),
+        own_keys=_own_keys(actor),
         keys_digest=digest_of_keys(list(bundle.constraints), [stage.frame_count for stage in bundle.stages]),
         route=StoredRoute(
             frames=actor.route.frames.tolist(),
@@ -104,13 +107,26 @@ def plan_document(plan: Plan, bundle: PrimitiveConstraintBundle) -> dict[str, An
             fronts=_rounded(transform_directions(world_to_kimodo, actor.route.fronts), _METRE_DECIMALS),
         ),
     )
-    document: dict[str, Any] = msgspec.to_builtins(stored)
-    return document
+    return {key: value for key, value in msgspec.to_builtins(stored).items() if value is not None}
+
+
+def _own_keys(actor: Actor) -> StoredTrack | None:
+    if actor.skeleton is None or not actor.skeleton.is_character:
+        return None
+    by_frame = {key.frame: key.pose for key in actor.keys}
+    return _stored_track(Poses.of([by_frame[frame] for frame in sorted(by_frame)]), inverted(actor.kimodo_to_world))
+
+
+def _stored_track(poses_world: Poses, world_to_kimodo: Floats) -> StoredTrack:
+    poses = poses_world.transformed(world_to_kimodo)
+    return StoredTrack(
+        root_positions=_rounded(poses.root_positions, _METRE_DECIMALS),
+        local_joints_rot=_rounded(vectors_of(poses.local_rotations), _RADIAN_DECIMALS),
+    )
 
 
 def _stored(phase: SolvedPhase, stage: int, world_to_kimodo: Floats) -> StoredPhase:
     assert phase.track is not None
-    track = phase.track.transformed(world_to_kimodo)
     return StoredPhase(
         name=phase.name,
         stage=stage,
@@ -120,10 +136,7 @@ def _stored(phase: SolvedPhase, stage: int, world_to_kimodo: Floats) -> StoredPh
         floor=round(float(transform_points(world_to_kimodo, (0.0, 0.0, phase.floor))[1]), _METRE_DECIMALS),
         load=None if phase.load is None else StoredLoad(*phase.load),
         leads_in=phase.leads_in,
-        track=StoredTrack(
-            root_positions=_rounded(track.root_positions, _METRE_DECIMALS),
-            local_joints_rot=_rounded(vectors_of(track.local_rotations), _RADIAN_DECIMALS),
-        ),
+        track=_stored_track(phase.track, world_to_kimodo),
     )
 
 

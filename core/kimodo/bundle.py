@@ -13,6 +13,7 @@ from ..base.arrays import Floats, Ints
 from ..base.coordinates import inverted, kimodo_ground, kimodo_heading, transform_directions, transform_points
 from ..plan.plan import Actor, Plan
 from ..plan.stage import HIPS_AND_FEET, PoseKey, Stage
+from ..retarget.plans import kimodo_keys
 from ..schemas import KimodoType
 from ..settings import Settings
 from .entries import MOST_KEYS, pose_constraint, rounded
@@ -38,7 +39,7 @@ def bundle(plan: Plan) -> PrimitiveConstraintBundle:
     actor = plan.actor
     world_to_kimodo = inverted(actor.kimodo_to_world)
     by_type: dict[KimodoType, list[PoseKey]] = {}
-    for key in actor.keys:
+    for key in kimodo_keys(actor):
         for kind in _types_of(key):
             by_type.setdefault(kind, []).append(key)
     poses = (_poses(kind, keys, world_to_kimodo) for kind, keys in by_type.items())

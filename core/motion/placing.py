@@ -6,12 +6,14 @@ from pathlib import Path
 
 from ..base.arrays import Floats
 from ..base.errors import SmartSocketsError
+from ..body.catalogue import kimodo_skeleton_for
 from ..body.skeleton import Skeleton
 from ..export.plans import read_plan
 from ..kimodo.folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, read_kimodo_folder, why_stale
 from ..plan.motion import Motion
 from ..plan.plan import Plan
 from .files import MotionOptions, read_motion
+from .review.clip_motions import on_the_clips_body
 from .review.loads import object_paths
 
 
@@ -57,6 +59,8 @@ def place_by_plan(path: Path, plan: Plan, options: MotionOptions) -> PlacedMotio
     if poses.skeleton.names != plan.actor.skeleton.names:
         other = f"it is a motion of {poses.skeleton.name}, but {plan.name} is for {plan.actor.skeleton.name}"
         return PlacedMotion(placed.motion, (*warnings, other))
+    poses, notes = on_the_clips_body(plan, poses)
+    warnings += notes
     if len(poses) != plan.frame_count:
         warnings += (f"it has {len(poses):,} frames, but {plan.name} has {plan.frame_count:,}",)
     return PlacedMotion(Motion(poses, object_paths(plan, poses)), warnings)
@@ -66,6 +70,7 @@ def place_at(
     path: Path, kimodo_to_world: Floats, skeleton: Skeleton, options: MotionOptions, clip_frames: int | None = None
 ) -> PlacedMotion:
     """On `skeleton` if that has the file's joints, and else on ours for them."""
+    skeleton = kimodo_skeleton_for(skeleton)
     file = read_motion(path, None, options, clip_frames)
     if file.poses.skeleton is not skeleton and file.poses.skeleton.names == skeleton.names[: skeleton.exported]:
         file = read_motion(path, skeleton, options, clip_frames)

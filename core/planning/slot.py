@@ -43,12 +43,14 @@ def solve_slot(
     after: SlotResult | None = None,
     workspace: Workspace | None = None,
     is_followed: bool = False,
+    has_route: bool = True,
 ) -> Stepwise[SlotResult]:
     """Try each way to use a slot until one works well.
 
     `neighbours` are results on the same object, which this one must keep its distance from. With `pose_only`, one
     way is tried and no route is planned, which is what a drag in the viewport has time for. `after` is the
     accepted action before this one. Without it, a slot that needs a load first fetches the one that it names.
+    Without `has_route`, every way is tried for its pose alone.
     """
     if all(scene[name].mesh is None for name in scene.family(slot.object)):
         return SlotResult(slot, (Reason.of("no_faces", obstacle=slot.object),))
@@ -64,7 +66,7 @@ def solve_slot(
         reason = Reason.of("wrong_order", "the hands are " + ("empty" if needs_load else "full"))
         return SlotResult(slot, (reason,), after=after)
     situation = Situation(scene, slot, settings, progress, workspace or Workspace(), is_followed)
-    return (yield from _SlotSolver(situation, neighbours, warm_start, pose_only, after).solve())
+    return (yield from _SlotSolver(situation, neighbours, warm_start, pose_only, after, has_route).solve())
 
 
 def with_outcome(result: SlotResult, outcome: Outcome) -> SlotResult:
@@ -99,12 +101,14 @@ class _SlotSolver:
         warm_start: WarmStart | None,
         pose_only: bool,
         after: SlotResult | None,
+        has_route: bool,
     ) -> None:
         self._situation = situation
         self._neighbours = neighbours
         self._warm_start = warm_start
         self._pose_only = pose_only
         self._after = after
+        self._has_route = has_route and not pose_only
         self._key_pose = key_pose_of(situation.slot, situation.scene, situation.skeleton)
         self._trials: list[tuple[Problem, Trial]] = []
 
@@ -176,7 +180,7 @@ class _SlotSolver:
             warm_start=WarmStart(attempt.name, offsets, reference),
             after=self._after,
         )
-        if self._pose_only or (result.reasons and not situation.slot.overrides.accept_anyway):
+        if not self._has_route or (result.reasons and not situation.slot.overrides.accept_anyway):
             result = replace(result, binding=attempt.bind(best))
         else:
             result = with_outcome(result, (yield from attempt.plan(best)))

@@ -5,19 +5,14 @@ from typing import Any
 
 import mujoco
 import numpy as np
-from scipy.spatial import ConvexHull, QhullError
-from scipy.spatial.distance import cdist
 
-from ...base.arrays import Floats, unit
+from ...base.arrays import Floats
+from ..packing import DIRECTIONS, spheres_in_hull
 
 _SPACING = 0.8  # radii between neighbours, which leaves dips of a twelfth of a radius
 _LEAST_SPACING = 0.025
 _MOST_IN_A_ROW = 12
-_MOST_IN_A_HULL = 12
 _ROUNDED_CORNER = 0.4  # of a box's least half size
-_CLOSE_ENOUGH = 0.006
-_LATTICE = np.array(list(product(np.linspace(-1, 1, 11), repeat=3)))
-_DIRECTIONS = unit(_LATTICE[np.abs(_LATTICE).max(axis=1) == 1])
 
 
 def spheres_in(model: Any, geom: int) -> Floats:
@@ -31,15 +26,17 @@ def spheres_in(model: Any, geom: int) -> Floats:
     if kind == mujoco.mjtGeom.mjGEOM_BOX:
         return _in_box(size)
     if kind == mujoco.mjtGeom.mjGEOM_ELLIPSOID:
-        return _in_hull(_DIRECTIONS * size)
+        return spheres_in_hull(DIRECTIONS * size)
     if kind == mujoco.mjtGeom.mjGEOM_CYLINDER:
         turns = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-        return _in_hull(np.array([(np.cos(a), np.sin(a), end) for a in turns for end in (-1, 1)]) * size[[0, 0, 1]])
+        return spheres_in_hull(
+            np.array([(np.cos(a), np.sin(a), end) for a in turns for end in (-1, 1)]) * size[[0, 0, 1]]
+        )
     if kind in (mujoco.mjtGeom.mjGEOM_MESH, mujoco.mjtGeom.mjGEOM_SDF):
         first = model.mesh_vertadr[model.geom_dataid[geom]]
         count = model.mesh_vertnum[model.geom_dataid[geom]]
         vertices = np.asarray(model.mesh_vert[first : first + count], float)
-        return _in_hull(vertices[[(vertices @ direction).argmax() for direction in _DIRECTIONS]])
+        return spheres_in_hull(vertices[[(vertices @ direction).argmax() for direction in DIRECTIONS]])
     return np.zeros((0, 4))
 
 
@@ -55,26 +52,3 @@ def _in_box(size: Floats) -> Floats:
     small = _ROUNDED_CORNER * size.min()
     corners = np.array(list(product(*zip(small - size, size - small, strict=True), [small])))
     return np.r_[_packed(size - radius, radius), corners[: 8 * (radius > _LEAST_SPACING)]]
-
-
-def _in_hull(corners: Floats) -> Floats:
-    """Greedily, each the one that brings the surface nearest."""
-    try:
-        hull = ConvexHull(corners)
-    except QhullError:
-        return np.zeros((0, 4))
-    low = hull.min_bound
-    high = hull.max_bound
-    middle = corners[hull.vertices].mean(axis=0)
-    centres = np.r_[[middle], (low + high) / 2 + 0.45 * _LATTICE * (high - low)]
-    normals = hull.equations[:, :3]
-    depths = -hull.equations[:, 3]
-    rays = unit(_DIRECTIONS * (high - low))
-    surface = middle + rays / (rays @ normals.T / (depths - normals @ middle)).max(axis=1, keepdims=True)
-    radii = (depths - centres @ normals.T).min(axis=1)
-    candidates = np.c_[centres, radii][radii > 0.25 * radii.max()]
-    gaps = cdist(candidates[:, :3], surface) - candidates[:, 3:]
-    chosen = [int(candidates[:, 3].argmax())]
-    while len(chosen) < _MOST_IN_A_HULL and (left := gaps[chosen].min(axis=0)).mean() > _CLOSE_ENOUGH:
-        chosen.append(int((np.minimum(gaps, left) ** 2).sum(axis=1).argmin()))
-    return candidates[sorted(set(chosen))]

@@ -11,9 +11,9 @@ from ...base.arrays import Floats, Ints
 from ...base.coordinates import inverted
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
+from ...plan.footing import Footing, footing_of
 from ...plan.plan import Actor, Plan
 from ...solver.limits import Limits
-from .footing import Footing, footing_of
 from .loads import moves_by_hands
 from .moving_scene import MovingScene, spans_of, tasks_around
 

@@ -12,11 +12,11 @@ from ...base.files import blaming
 from ...base.stepwise import Stepwise
 from ...export.plans import read_plan
 from ...kimodo.folder import META_FILE, why_stale
-from ...plan.motion import Motion
 from ...plan.plan import Plan
 from ...solver.definition import Subject
 from ...solver.limits import require_known_limits
-from ..files import AS_THE_FILE_SAYS, SUFFIXES, MotionFile, MotionOptions, read_motion
+from ..files import AS_THE_FILE_SAYS, SUFFIXES, MotionOptions
+from .clip_motions import read_for
 from .review import Review, review_stepwise
 from .twins import Trace, twins_among
 
@@ -89,12 +89,6 @@ def rank_stepwise(
     ranked = [one._replace(twins=twins.get(one.path, ())) for one in ranked if one.path not in copies]
     ranked.sort(key=lambda one: (not one.passed, one.review.score))
     return Ranking(tuple(ranked), tuple(dict.fromkeys(errors)))
-
-
-def read_for(plan: Plan, path: Path, options: MotionOptions = AS_THE_FILE_SAYS) -> tuple[MotionFile, Motion]:
-    """The file, and its motion in the world."""
-    file = read_motion(path, plan.actor.skeleton, options, plan.frame_count)
-    return file, Motion(file.as_held.transformed(plan.actor.kimodo_to_world))
 
 
 def _files_in(path: Path) -> list[Path]:

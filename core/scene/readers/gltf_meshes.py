@@ -1,5 +1,6 @@
 """A glTF file's primitives, as meshes."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,8 +49,8 @@ def read_mesh(
     all_vertices = []
     all_faces = []
     vertex_count = 0
-    for surface in _surfaces(mesh, mesh_index):
-        vertices, faces = _read_surface(file, surface, joint_moves)
+    for place, arrays, faces in read_surfaces(file, mesh, mesh_index, with_weights=joint_moves is not None):
+        vertices = arrays[_POSITION] if joint_moves is None else skinned(arrays[_POSITION], arrays, joint_moves, place)
         all_vertices.append(vertices)
         all_faces.append(faces + vertex_count)
         vertex_count += len(vertices)
@@ -59,6 +60,14 @@ def read_mesh(
         return Mesh(transform_points(file_to_z_up, np.concatenate(all_vertices)), np.concatenate(all_faces))
     except SmartSocketsError as error:
         raise SmartSocketsError(f"meshes[{mesh_index}]: {error}") from error
+
+
+def read_surfaces(
+    file: GltfFile, mesh: StoredMesh, mesh_index: int, with_weights: bool
+) -> Iterator[tuple[str, dict[str, NDArray[Any]], Ints]]:
+    """Each primitive's place in the file, its attributes by name, and its triangles."""
+    for surface in _surfaces(mesh, mesh_index):
+        yield surface.place, *_read_surface(file, surface, with_weights)
 
 
 def _surfaces(mesh: StoredMesh, mesh_index: int) -> list[_Surface]:
@@ -75,9 +84,9 @@ def _surfaces(mesh: StoredMesh, mesh_index: int) -> list[_Surface]:
     ]
 
 
-def _read_surface(file: GltfFile, surface: _Surface, joint_moves: Floats | None) -> tuple[NDArray[Any], Ints]:
+def _read_surface(file: GltfFile, surface: _Surface, with_weights: bool) -> tuple[dict[str, NDArray[Any]], Ints]:
     wanted = {_POSITION: "VEC3"}
-    if joint_moves is not None:
+    if with_weights:
         wanted |= {name: "VEC4" for name in surface.attributes if name.startswith(SKIN_ATTRIBUTES)}
     arrays, indices = _stored_arrays(file, surface, wanted)
     count = len(arrays[_POSITION])
@@ -87,10 +96,7 @@ def _read_surface(file: GltfFile, surface: _Surface, joint_moves: Floats | None)
     if count > len(corners):  # Thousands of primitives may share one list of vertices.
         used, corners = np.unique(corners, return_inverse=True)
         arrays = {name: rows[used] for name, rows in arrays.items()}
-    positions = arrays[_POSITION]
-    if joint_moves is not None:
-        positions = skinned(positions, arrays, joint_moves, surface.place)
-    return positions, _faces(corners, surface)
+    return arrays, _faces(corners, surface)
 
 
 def _stored_arrays(

@@ -35,7 +35,7 @@ class NodeTree:
         else:
             listed = tuple(range(len(root.nodes)))
         # Some exporters list children among a scene's roots.
-        members = list(dict.fromkeys(self._lineage(index)[-1] for index in dict.fromkeys(listed)))
+        members = list(dict.fromkeys(self.lineage(index)[-1] for index in dict.fromkeys(listed)))
         for member in members:
             members.extend(dict.fromkeys(root.item(NodeChildren, "nodes", member).children))
         return {member: root.item(Node, "nodes", member) for member in members}
@@ -43,12 +43,13 @@ class NodeTree:
     def to_world(self, index: int) -> Floats:
         """Of any node, since a skin's joints need not be in the scene."""
         if index not in self._to_world:
-            lineage = self._lineage(index)
+            lineage = self.lineage(index)
             parent_to_world = self.to_world(lineage[1]) if lineage[1:] else np.eye(4)
-            self._to_world[index] = parent_to_world @ _node_to_parent(self._root.item(Node, "nodes", index), index)
+            self._to_world[index] = parent_to_world @ node_to_parent(self._root.item(Node, "nodes", index), index)
         return self._to_world[index]
 
-    def _lineage(self, index: int) -> list[int]:
+    def lineage(self, index: int) -> list[int]:
+        """The node, and then its ancestors."""
         lineage = [index]
         while lineage[-1] in self.parents:
             if len(lineage) > MAX_NESTING:
@@ -75,12 +76,12 @@ def instances_to_node(file: GltfFile, node: Node, index: int, count: int) -> Flo
         if len(rows) != count or not np.isfinite(rows).all():
             raise FieldError(f"nodes[{index}]", f"does not have a finite {name} for each of its {count:,} instances")
         columns.append(rows.astype(float))
-    return _composed(*columns)
+    return composed(*columns)
 
 
-def _node_to_parent(node: Node, index: int) -> Floats:
+def node_to_parent(node: Node, index: int) -> Floats:
     if node.matrix is None:
-        return np.asarray(_composed(np.array([node.translation]), np.array([node.rotation]), np.array([node.scale]))[0])
+        return np.asarray(composed(np.array([node.translation]), np.array([node.rotation]), np.array([node.scale]))[0])
     matrix = np.reshape(node.matrix, (4, 4)).T
     if np.abs(matrix[3] - _LAST_ROW).max() > _LAST_ROW_SLACK:
         fault = "does not end in the row 0, 0, 0, 1; glTF lists it column by column"
@@ -89,7 +90,7 @@ def _node_to_parent(node: Node, index: int) -> Floats:
     return matrix
 
 
-def _composed(translations: Floats, quaternions: Floats, scales: Floats) -> Floats:
+def composed(translations: Floats, quaternions: Floats, scales: Floats) -> Floats:
     matrices = np.tile(np.eye(4), (len(translations), 1, 1))
     is_turned = np.linalg.norm(quaternions[:, :3], axis=1) >= _LEAST_TURN  # some exporters write four zeros for none
     if is_turned.any():

@@ -37,6 +37,8 @@ class Root(_Part, frozen=True):
     accessors: list[Any] = []
     bufferViews: list[Any] = []
     buffers: list[Any] = []
+    animations: Any = None
+    extensions: Any = None
 
     def item(self, kind: type[Part], key: str, index: int) -> Part:
         items = getattr(self, key)

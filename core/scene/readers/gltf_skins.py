@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, Ints
 from ...base.errors import FieldError
 from .gltf_accessors import read_accessor
 from .gltf_file import GltfFile
@@ -33,20 +33,30 @@ def joint_moves_of(file: GltfFile, index: int, node_to_world: Callable[[int], Fl
     return np.asarray(moves @ binds[: len(moves)].reshape(-1, 4, 4).swapaxes(1, 2))
 
 
-def skinned(positions: NDArray[Any], attributes: dict[str, NDArray[Any]], joint_moves: Floats, place: str) -> Floats:
-    """Weights are made to add up to one. A vertex that has none follows the first joint."""
-    moved = np.zeros((len(positions), 3))
-    totals = np.zeros((len(positions), 1))
+def influences_of(attributes: dict[str, NDArray[Any]], joint_count: int, place: str) -> tuple[Ints, Floats]:
+    """Each vertex's joints (V, K) in its skin, and their weights (V, K)."""
+    count = len(attributes["POSITION"])
+    all_joints = [np.zeros((count, 0), int)]
+    all_weights = [np.zeros((count, 0))]
     for name, joints in attributes.items():
         weights = attributes.get(name.replace(*SKIN_ATTRIBUTES))
         if not name.startswith(SKIN_ATTRIBUTES[0]) or weights is None:
             continue
         joints = np.where(weights != 0, joints, 0)
-        if joints.dtype.kind == "f" or not 0 <= joints.min(initial=0) <= joints.max(initial=0) < len(joint_moves):
+        if joints.dtype.kind == "f" or not 0 <= joints.min(initial=0) <= joints.max(initial=0) < joint_count:
             raise FieldError(f"{place}.attributes.{name}", "refers to a joint that its skin lacks")
-        for own_joints, own_weights in zip(joints.T, weights.T[..., None], strict=True):
-            moved += own_weights * _moved(positions, joint_moves[own_joints])
-            totals += own_weights
+        all_joints.append(joints)
+        all_weights.append(weights)
+    return np.hstack(all_joints), np.hstack(all_weights)
+
+
+def skinned(positions: NDArray[Any], attributes: dict[str, NDArray[Any]], joint_moves: Floats, place: str) -> Floats:
+    """Weights are made to add up to one. A vertex that has none follows the first joint."""
+    joints, weights = influences_of(attributes, len(joint_moves), place)
+    moved = np.zeros((len(positions), 3))
+    for own_joints, own_weights in zip(joints.T, weights.T[..., None], strict=True):
+        moved += own_weights * _moved(positions, joint_moves[own_joints])
+    totals = weights.sum(axis=1, keepdims=True)
     return np.asarray(np.where(totals > 0, moved / totals, _moved(positions, joint_moves[:1])))
 
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from ...base.arrays import Floats
-from ...body.poses import Poses
-from ...plan.stage import FPS
-from ...plan.track import FEET
+from ..base.arrays import Floats
+from ..body.poses import Poses
+from .stage import FPS
+from .track import FEET
 
 _ON_FLOOR = 0.01
 _STEPPING = 0.3  # m/s; generated feet skim the floor as they swing, so height alone cannot tell a step from a slide

@@ -1,0 +1,1 @@
+"""A motion or a pose on another body. What it touches is kept, and its angles give way."""

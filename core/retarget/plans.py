@@ -1,0 +1,55 @@
+"""Between a character's plan and Kimodo's own skeleton, which is all that Kimodo's files can hold."""
+
+from collections.abc import Sequence
+
+from ..base.compute import CPU
+from ..base.coordinates import inverted
+from ..body.catalogue import kimodo_skeleton_for
+from ..body.poses import Poses
+from ..body.rig import rig_of
+from ..body.skeleton import Skeleton
+from ..plan.plan import Actor
+from ..plan.stage import PoseKey
+from .anchors import Anchor
+from .goals import track_for
+from .holds import Holds
+from .motions import Retargeted, retargeted
+
+
+def keys_on(skeleton: Skeleton, actor: Actor) -> tuple[PoseKey, ...]:
+    """The actor's keys, with the same contacts on another body."""
+    if not actor.keys or actor.keys[0].pose.skeleton is skeleton:
+        return actor.keys
+    holds = Holds.of(actor, actor.frame_count).rows([key.frame for key in actor.keys])
+    poses = Poses.of([key.pose for key in actor.keys]).transformed(inverted(actor.kimodo_to_world))
+    moved = track_for(skeleton, poses, holds).poses(rig_of(skeleton, CPU)).transformed(actor.kimodo_to_world)
+    return tuple(key._replace(pose=moved[row]) for row, key in enumerate(actor.keys))
+
+
+def kimodo_keys(actor: Actor) -> tuple[PoseKey, ...]:
+    return actor.keys if actor.skeleton is None else keys_on(kimodo_skeleton_for(actor.skeleton), actor)
+
+
+def on_kimodos_skeleton(actor: Actor, poses_world: Poses) -> Poses:
+    """A motion of the actor's body as Kimodo's files have it, and in Kimodo's space."""
+    if not poses_world.skeleton.is_character:
+        return poses_world.transformed(inverted(actor.kimodo_to_world))
+    target = kimodo_skeleton_for(poses_world.skeleton)
+    moved = with_keys_exchanged(actor, poses_world, target, actor.keys, kimodo_keys(actor))
+    return moved.poses.transformed(inverted(actor.kimodo_to_world))
+
+
+def with_keys_exchanged(
+    actor: Actor, poses_world: Poses, target: Skeleton, source_keys: Sequence[PoseKey], target_keys: Sequence[PoseKey]
+) -> Retargeted:
+    """In the world. Where the motion meets one of the source's keys, the result meets the target's."""
+    to_kimodo = inverted(actor.kimodo_to_world)
+    anchors: dict[int, Anchor] = {}
+    for source, own in zip(source_keys, target_keys, strict=True):
+        parts = (*anchors[own.frame].parts, *own.parts) if own.frame in anchors else own.parts
+        anchors[own.frame] = Anchor(
+            own.frame, source.pose.transformed(to_kimodo), own.pose.transformed(to_kimodo), parts
+        )
+    holds = Holds.of(actor, len(poses_world))
+    moved = retargeted(poses_world.transformed(to_kimodo), target, holds, [anchors[frame] for frame in sorted(anchors)])
+    return moved._replace(poses=moved.poses.transformed(actor.kimodo_to_world))
