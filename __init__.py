@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from .core.base.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from .addon.character.studio import bake_motion
     from .addon.reading.scene_reader import scene_from_blender
     from .core.api import *  # noqa: F403
     from .core.clip_api import Ranking, Review, Simulation, check_motions, preview_clip, repair_motion, simulate_clip
@@ -38,6 +39,7 @@ __all__ = [  # noqa: F405
     "SlotResult",
     "SmartSocketsError",
     "__version__",
+    "bake_motion",
     "check_motions",
     "clip_from_targets",
     "find_slots",
@@ -55,7 +57,7 @@ __all__ = [  # noqa: F405
     "write_scene",
 ]
 # The first that has a name serves, so a script that only exports loads neither the motion tools nor Blender.
-_HOMES = (".core.api", ".core.clip_api", ".addon.reading.scene_reader")
+_HOMES = (".core.api", ".core.clip_api", ".addon.character.studio", ".addon.reading.scene_reader")
 
 
 def register() -> None:

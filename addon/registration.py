@@ -68,6 +68,7 @@ def _export_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
 def _run_command(arguments: list[str]) -> int:
     from ..core.commands import cli
     from ..core.commands.host import Host
+    from .character.studio import BlenderStudio
     from .reading.file_readers import BLENDER_READERS
 
     open_file = Path(bpy.data.filepath) if bpy.data.filepath else None
@@ -76,6 +77,7 @@ def _run_command(arguments: list[str]) -> int:
     host = Host(
         program=program,
         readers=BLENDER_READERS,
+        studio=BlenderStudio(),
         default_scene=open_file,
         kernel_cache=kernels.cache_folder(),
         command=again,

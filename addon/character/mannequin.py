@@ -9,9 +9,10 @@ from mathutils import Matrix
 from scipy.spatial.transform import Rotation
 
 from ...core.base.arrays import Floats, unit
-from ...core.base.coordinates import Y_UP_TO_Z_UP, stance_to_world
+from ...core.base.coordinates import Y_UP_TO_Z_UP, rigid_matrices, stance_to_world
 from ...core.base.errors import SmartSocketsError
 from ...core.body.catalogue import body_as_text, body_from_text, load_skeleton
+from ...core.body.character.binding import Binding
 from ...core.body.figure import figure_of
 from ...core.body.pose import Pose
 from ...core.body.skeleton import Skeleton
@@ -27,6 +28,8 @@ _PAST_THE_MIDDLE = 1.3  # of the way to the middle of a joint's own flesh
 _EQUALLY_CENTRAL = 0.001
 _ROUGHNESS = 0.55
 _COLOURS = {SKIN: (0.86, 0.84, 0.8, 1.0), OFFENDING: (0.9, 0.03, 0.02, 1.0)}
+_FINISHES = {"Beech": (0.72, 0.5, 0.29, 1.0), "Walnut": (0.3, 0.16, 0.08, 1.0)}
+_JOINING_PARTS = ("pelvis", "hand", "foot")  # the darker ones, by which a pose is read from afar
 
 
 def find(scene: Scene) -> Object | None:
@@ -79,6 +82,36 @@ def new_rig(context: Context, skeleton: Skeleton, collection: bpy.types.Collecti
         rig[_OWN_BODY] = text
     _add_bones(context, skeleton, rig)
     return rig
+
+
+def new_rig_to_render(context: Context, skeleton: Skeleton) -> Object:
+    """An ordinary rigged figure, with nothing left to mark it as ours."""
+    rig = new_rig(context, skeleton, context.scene.collection, "Mannequin")
+    (body,) = rig.children
+    for item in (rig, body):
+        item.hide_render = False
+        item.hide_select = False
+        del item[MANNEQUIN_MARK]
+    rig.pop(_OWN_BODY, None)
+    is_joining = np.array([part.endswith(_JOINING_PARTS) for part in skeleton.parts])
+    figure = figure_of(skeleton)
+    body.data.materials.clear()
+    for name, colour in _FINISHES.items():
+        body.data.materials.append(_new_material(name, colour))
+    body.data.polygons.foreach_set("material_index", is_joining[figure.parts[figure.faces[:, 0]]].astype(int).tolist())
+    return rig
+
+
+def binding_for(skeleton: Skeleton) -> Binding:
+    """Each of a mannequin's bones is a joint."""
+    joints = np.arange(len(skeleton.joints))
+    return Binding(
+        rest=skeleton.rest,
+        rest_to_joint=rigid_matrices(_BODY_TO_RIG.T, -skeleton.rest),
+        carriers=joints,
+        leaders=joints,
+        twists=np.zeros(len(joints)),
+    )
 
 
 def _remove(context: Context, rig: Object) -> None:
@@ -173,14 +206,16 @@ def rest_rotations(rig: Object, skeleton: Skeleton) -> Floats:
 
 
 def _material(name: str) -> Material:
-    material = bpy.data.materials.get((name, None))
-    if material is None:
-        material = bpy.data.materials.new(name)
-        material.diffuse_color = _COLOURS[name]
-        material.roughness = _ROUGHNESS
-        for node in material.node_tree.nodes if material.node_tree else ():
-            if node.type == "BSDF_PRINCIPLED":
-                node.inputs["Base Color"].default_value = _COLOURS[name]
+    return bpy.data.materials.get((name, None)) or _new_material(name, _COLOURS[name])
+
+
+def _new_material(name: str, colour: tuple[float, ...]) -> Material:
+    material = bpy.data.materials.new(name)
+    material.diffuse_color = colour
+    material.roughness = _ROUGHNESS
+    for node in material.node_tree.nodes if material.node_tree else ():
+        if node.type == "BSDF_PRINCIPLED":
+            node.inputs["Base Color"].default_value = colour
     return material
 
 

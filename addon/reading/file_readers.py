@@ -2,7 +2,8 @@
 
 import atexit
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -50,25 +51,56 @@ def _import_usd(bpy: Any, path: Path) -> None:
     bpy.ops.wm.usd_import(filepath=str(path), import_materials=False)
 
 
+def _import_gltf(bpy: Any, path: Path) -> None:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.import_scene.gltf(filepath=str(path))
+
+
+def require_bpy(what_needs: str) -> None:
+    if not _has_bpy():
+        raise SmartSocketsError(
+            f'{what_needs} Blender: run pip install ".[bpy]" in the Smart Sockets folder, '
+            "or use blender -b --command smart_sockets"
+        )
+
+
+@contextmanager
+def quiet_blender(what_needs: str) -> Iterator[Any]:
+    """bpy, with our stored data registered and its own output dropped."""
+    require_bpy(what_needs)
+    with silenced(1), silenced(2):
+        import bpy
+
+        from ..storage.data_registration import register_data
+
+        register_data()
+        yield bpy
+
+
+def load_character_file(path: Path) -> None:
+    """Call this inside `quiet_blender`."""
+    load = {".blend": _open_blend, ".fbx": _import_fbx}.get(path.suffix.lower(), _import_gltf)
+    _load(sys.modules["bpy"], load, path)
+
+
+def close_file() -> None:
+    sys.modules["bpy"].ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+
+
+def _load(bpy: Any, load: Callable[[Any, Path], None], path: Path) -> None:
+    try:
+        load(bpy, path.resolve())
+    except RuntimeError as error:
+        raise SmartSocketsError(f"Blender cannot read it: {_last_line(error)}") from error
+
+
 def _reader(load: Callable[[Any, Path], None]) -> Callable[[Path, "ReadOptions"], "Scene"]:
     def read(path: Path, options: "ReadOptions") -> "Scene":
         require_readable(path, MAX_SCENE_FILE_BYTES)
-        if not _has_bpy():
-            raise SmartSocketsError(
-                f'{path.suffix} files need Blender: run pip install ".[bpy]" in the Smart Sockets folder, '
-                "or use blender -b --command smart_sockets"
-            )
-        with silenced(1), silenced(2):
-            import bpy
-
-            from ..storage.data_registration import register_data
+        with quiet_blender(f"{path.suffix} files need") as bpy:
             from .scene_reader import scene_from_blender
 
-            register_data()
-            try:
-                load(bpy, path.resolve())
-            except RuntimeError as error:
-                raise SmartSocketsError(f"Blender cannot read it: {_last_line(error)}") from error
+            _load(bpy, load, path)
             scene = replace(scene_from_blender(), name=path.name, linked_files=_libraries(bpy))
         if bpy.app.autoexec_fail and path.suffix.lower() == ".blend":
             scene = replace(scene, warnings=(*scene.warnings, _SCRIPTS_SKIPPED))

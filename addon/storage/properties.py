@@ -11,8 +11,9 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Context, Object, PropertyGroup
+from bpy.types import Action, Context, Object, PropertyGroup
 
+from ...core.body.character.roles import ROLES, label_of
 from ...core.interactions.catalogue import default_interaction
 from . import edits
 
@@ -63,6 +64,26 @@ class StoredPoint(PropertyGroup):
     copied: BoolProperty(description="It came from a similar object", **OVERRIDABLE)
 
 
+def _announce(group: PropertyGroup, context: Context) -> None:
+    edits.announce()
+
+
+class StoredBones(PropertyGroup):
+    """An armature's bone for each role."""
+
+    is_whole: BoolProperty(description="Every role was settled, so an empty one has no bone", **OVERRIDABLE)
+
+
+StoredBones.__annotations__.update(
+    {
+        role: StringProperty(
+            name=label_of(role), description="The bone that plays this role", update=_announce, **OVERRIDABLE
+        )
+        for role in ROLES
+    }
+)
+
+
 class ObjectSockets(PropertyGroup):
     format: IntProperty(**OVERRIDABLE)
     slots: CollectionProperty(type=StoredSlot, **_LIST)
@@ -78,6 +99,9 @@ class ObjectSockets(PropertyGroup):
     front: FloatVectorProperty(description="The way that it probably faces", **OVERRIDABLE)
     room_size: FloatVectorProperty(description="Of a room, along its own axes", **OVERRIDABLE)
     rank: IntProperty(description="A room's number in its layout, or a doorway's in its room", **OVERRIDABLE)
+    bones: PointerProperty(type=StoredBones, **OVERRIDABLE)
+    own_action: PointerProperty(type=Action, description="A character's action, while it is set aside", **OVERRIDABLE)
+    own_pose_json: StringProperty(description="A character's values from before it was posed", **OVERRIDABLE)
 
 
-CLASSES = (StoredSocket, StoredSlot, StoredPoint, ObjectSockets)
+CLASSES = (StoredSocket, StoredSlot, StoredPoint, StoredBones, ObjectSockets)

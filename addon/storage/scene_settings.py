@@ -49,6 +49,10 @@ def metres_per_unit(scene: Scene) -> float:
     return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")
 
 
+def frame_rate(scene: Scene) -> float:
+    return float(scene.render.fps / scene.render.fps_base)
+
+
 def read_settings(scene: Scene) -> Settings:
     settings = read_controls(scene)
     beside = settings_beside(scene)
@@ -258,6 +262,14 @@ class SceneSettings(PropertyGroup):
         poll=lambda settings, item: item.type == "ARMATURE" and MANNEQUIN_MARK not in item,
         update=_changed,
     )
+    character: PointerProperty(
+        type=Object,
+        name="Character",
+        description="Your own rig. Poses are solved for its bones and its mesh, and shown on it",
+        poll=lambda settings, item: item.type == "ARMATURE" and MANNEQUIN_MARK not in item,
+        update=_changed,
+    )
+    posed_character: PointerProperty(type=Object, description="The rig whose own pose has yet to be given back")
     library: StringProperty(
         name="Library",
         description="A folder of your own clips. Previews walk as they do, and their frames start the pose search",

@@ -4,6 +4,7 @@ import errno
 import os
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from ..base import asset_cache
 from ..base.compute import start_quietly
 from ..base.errors import FileError, SmartSocketsError
 from ..base.stepwise import finish
-from ..export.folder import earlier_export, write_scene
+from ..export.folder import earlier_export, write_scene_stepwise
+from ..planning.baking import Studio
 from ..planning.chain import parse_steps
 from ..planning.scene import plan_scene, require_valid
 from ..planning.warm_up import warm_up
@@ -22,6 +24,7 @@ from ..scene.readers import READERS, Reader, ReadOptions, is_scene_folder, read_
 from ..settings import Settings
 from ..settings_file import with_changes
 from ..sockets.socket_file import read_slots
+from .casting import Casting
 from .discovery import is_pattern
 from .freshness import Inputs, content_digest, files_named_in, is_complete, report_in, with_outputs
 from .request import ExportRequest, Job
@@ -33,12 +36,19 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 class Exporter:
     """Making one raises for a mistake that every scene would share."""
 
-    def __init__(self, request: ExportRequest, more_readers: Mapping[str, Reader], kernel_cache: Path | None) -> None:
+    def __init__(
+        self,
+        request: ExportRequest,
+        more_readers: Mapping[str, Reader],
+        kernel_cache: Path | None,
+        studio: Studio | None = None,
+    ) -> None:
         start_quietly(kernel_cache)
         self._request = request
         self._readers = {**READERS, **more_readers}
         self._usual_settings = with_changes(Settings(), request.changes)
-        require_valid(self._usual_settings)
+        self._casting = Casting(studio, request.bake)
+        require_valid(self._casting.without_blender(self._usual_settings))
         if self._usual_settings.steps:
             parse_steps(self._usual_settings.steps)
         self._options = ReadOptions(
@@ -74,8 +84,9 @@ class Exporter:
                     signature = inputs.signature(linked)
                     stamp["linked"] = {_from_scene(file, path): content_digest(file) for file in linked}
                 result = self._plan(scene)
+                baking = self._casting.baking(path, result.settings)
                 failure = Failure.CANNOT_WRITE
-                report = decode_report(write_scene(result, folder, stamp=stamp))
+                report = decode_report(finish(write_scene_stepwise(result, folder, stamp=stamp, add_to_clips=baking)))
                 signature = with_outputs(signature, folder, report)
         except FileError as error:
             cause = str(error) if Path(error.path) == path else f"{path}: {error}"
@@ -116,9 +127,10 @@ class Exporter:
 
     def _plan(self, scene: Scene) -> SceneResult:
         request = self._request
+        settings, warnings = self._casting.with_character(self._settings_for(scene))
         return plan_scene(
-            scene,
-            self._settings_for(scene),
+            replace(scene, warnings=scene.warnings + warnings) if warnings else scene,
+            settings,
             action=request.action,
             object_name=request.object_name,
             target=request.target,

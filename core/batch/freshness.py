@@ -33,6 +33,8 @@ class Inputs:
     @classmethod
     def of(cls, scene_files: Iterable[Path], request: ExportRequest, scene: Path | None = None) -> "Inputs":
         decisive = {key: value for key, value in asdict(request).items() if key not in _NO_SETTINGS}
+        if request.bake is None:  # so that what release 0.1.0 exported still counts as unchanged
+            del decisive["bake"]
         sockets = [Path(request.sockets_file).expanduser()] if request.sockets_file else []
         files = (*scene_files, *sockets, *files_named_in(request.changes))
         return cls(scene=scene, files=files, settings=_digest([VERSION, decisive]))
@@ -61,6 +63,10 @@ def files_named_in(settings: Mapping[str, Any]) -> list[Path]:
         from ..body.humanoid.model import files_of  # which loads MuJoCo
 
         files += files_of(Path(name).expanduser())
+    if name := settings.get("character"):
+        from ..scene.readers.gltf_file import buffer_files  # which loads NumPy
+
+        files += [Path(name).expanduser(), *(buffer_files(Path(name).expanduser()) if name.endswith(".gltf") else ())]
     if name := settings.get("library"):
         files.append(Path(name).expanduser())
     return files

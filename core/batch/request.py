@@ -21,6 +21,8 @@ class ExportRequest:
     action: str | None = None
     object_name: str | None = None
     target: str | None = None
+    bake: str | None = None
+    """The format in which each clip's preview is written on the character."""
     force: bool = False
     """Export even the scenes whose input and settings are unchanged."""
     cache: str | None = None

@@ -10,17 +10,20 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from ..base.errors import SmartSocketsError
 from .discovery import Readers
 from .request import ExportRequest, Job
 
+if TYPE_CHECKING:
+    from ..planning.baking import Studio
+
 ANSWER_MARK = b"smart-sockets answers "  # tells an answer from whatever the host program prints
 _SECONDS_TO_TIDY_UP = 3.0
 
 
-def serve(more_readers: Readers, kernel_cache: Path | None) -> None:
+def serve(more_readers: Readers, kernel_cache: Path | None, studio: "Studio | None") -> None:
     """Never returns. The first message is the request, and each later one is a job."""
     sys.stdout.flush()
     answers = os.fdopen(os.dup(1), "wb")
@@ -28,7 +31,7 @@ def serve(more_readers: Readers, kernel_cache: Path | None) -> None:
     messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
     try:
         threading.Thread(target=_listen, args=(messages.put,), daemon=True).start()
-        _work(messages.get, answers, more_readers, kernel_cache)
+        _work(messages.get, answers, more_readers, kernel_cache, studio)
     except (KeyboardInterrupt, BrokenPipeError):
         pass
     except BaseException as error:
@@ -37,7 +40,13 @@ def serve(more_readers: Readers, kernel_cache: Path | None) -> None:
     os._exit(0)  # nothing is left to save, and bpy may hang in an ordinary exit
 
 
-def _work(receive: Callable[[], Any], answers: BinaryIO, more_readers: Readers, kernel_cache: Path | None) -> None:
+def _work(
+    receive: Callable[[], Any],
+    answers: BinaryIO,
+    more_readers: Readers,
+    kernel_cache: Path | None,
+    studio: "Studio | None",
+) -> None:
     def answer(message: dict[str, Any]) -> None:
         answers.write(b"\n" + ANSWER_MARK + json.dumps(message).encode() + b"\n")
         answers.flush()
@@ -51,7 +60,7 @@ def _work(receive: Callable[[], Any], answers: BinaryIO, more_readers: Readers, 
             os.chdir(request.directory)
         except OSError as error:
             raise SmartSocketsError(f"a worker cannot enter {request.directory} ({error.strerror})") from error
-        exporter = Exporter(request, more_readers, kernel_cache)
+        exporter = Exporter(request, more_readers, kernel_cache, studio)
         if first["compile"]:
             exporter.compile_kernels()
     except SmartSocketsError as error:

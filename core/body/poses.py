@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..base.coordinates import front_from_hips, transform_points
+from ..base.rotations import blended
 from .pose import Pose
 from .skeleton import Skeleton
 
@@ -50,6 +51,14 @@ class Poses:
     def rows(self, rows: slice | Ints | Sequence[int]) -> "Poses":
         bones = None if self.bones is None else self.bones[rows]
         return Poses(self.skeleton, self.root_positions[rows], self.local_rotations[rows], bones)
+
+    def between_rows(self, places: Floats) -> "Poses":
+        """At rows (N,) that need not be whole."""
+        before = self.rows(np.floor(places).astype(int))
+        after = self.rows(np.ceil(places).astype(int))
+        shares = (places % 1)[:, None]
+        roots = before.root_positions + shares * (after.root_positions - before.root_positions)
+        return Poses(self.skeleton, roots, blended(before.local_rotations, after.local_rotations, shares))
 
     @cached_property
     def global_rotations(self) -> Floats:

@@ -31,6 +31,7 @@ from .host import Host, Status, console, warn
 _SETTING_FLAGS = (
     "skeleton",
     "humanoid",
+    "character",
     "body_model",
     "betas",
     "library",
@@ -82,6 +83,8 @@ def _changes(options: Namespace) -> dict[str, Any]:
     flags = {name: getattr(options, name) for name in _SETTING_FLAGS if getattr(options, name) is not None}
     if physics := {name: True for name, flag in _PHYSICS_FLAGS.items() if getattr(options, flag)}:
         flags["physics"] = physics
+    if options.bone:
+        flags["bones"] = dict(options.bone)
     if options.limit:
         flags["limits"] = dict(options.limit)
     return merged_changes({} if options.settings is None else read_settings(options.settings), flags)
@@ -99,6 +102,7 @@ def _request(options: Namespace) -> ExportRequest:
         action=options.action,
         object_name=options.object,
         target=options.target,
+        bake=options.bake,
         force=options.force or not options.scenes,  # a script may have changed the open file since it was saved
         cache=options.cache,
     )
@@ -131,7 +135,7 @@ def _runner(options: Namespace, request: ExportRequest, host: Host) -> Runner:
 def _in_this_process(jobs: Sequence[Job], request: ExportRequest, host: Host) -> Generator[SceneOutcome, None, None]:
     from ..batch.exporter import Exporter
 
-    yield from map(Exporter(request, host.readers, host.kernel_cache).export, jobs)
+    yield from map(Exporter(request, host.readers, host.kernel_cache, host.studio).export, jobs)
 
 
 @contextmanager

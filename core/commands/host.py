@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from ..planning.baking import Studio
+
 
 class Status(IntEnum):
     DONE = 0
@@ -27,6 +29,8 @@ class Host:
     program: str = "smart-sockets"
     readers: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     """More scene readers, by suffix."""
+    studio: "Studio | None" = None
+    """Blender, for the characters that only it reads, and for baking."""
     default_scene: Path | None = None
     kernel_cache: Path | None = None
     command: tuple[str, ...] = ()

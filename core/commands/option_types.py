@@ -5,6 +5,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from ..base.errors import choose_from
+from ..body.character.roles import ROLES
+
 
 def _checked(convert: Callable[[str], Any], valid: Callable[[Any], bool], expected: str) -> Callable[[str], Any]:
     def parse(text: str) -> Any:
@@ -36,3 +39,10 @@ limit = _checked(
     lambda pair: 0 <= pair[1] < math.inf,
     "a check and a number of metres or radians, as in penetration:shin=0.03",
 )
+
+
+def bone(text: str) -> tuple[str, str]:
+    role, equals, name = text.partition("=")
+    if not equals or role not in ROLES:
+        raise argparse.ArgumentTypeError(f"write it as ROLE=NAME {choose_from(role, ROLES)}")
+    return role, name

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..interactions.catalogue import default_interaction, fetching_interaction, rising_interaction, slot_interactions
 from ..settings import (
+    BAKED_FORMATS,
     CHAIR_RULES,
     ENGINES,
     KEYFRAME_STYLES,
@@ -72,6 +73,8 @@ def _export(parser: ArgumentParser, host: Host) -> None:
     add("--humanoid", metavar="FILE", help="your MJCF humanoid, for the skeleton's limits and body")
     add("--body-model", metavar="PATH", help="for smpl and smplx: your model's .npz, or your Kimodo folder")
     add("--betas", type=types.numbers, metavar="B1,B2", help="the body shape, for a --body-model that is an .npz")
+    _add_character(parser, str)
+    add("--bake", choices=BAKED_FORMATS, help="also write each clip's preview as animation.<ext> (needs bpy)")
     add("--library", metavar="DIR", help="your clips; the nearest seated or reaching frame starts each search")
     add("--keyframe", choices=KEYFRAME_STYLES, help="Kimodo's type for the key pose (default: fullbody)")
     add("--seed", type=types.seed, metavar="N", help="for the search and for Kimodo (default: 0)")
@@ -126,6 +129,29 @@ def _add_actions(parser: ArgumentParser) -> None:
     add("--object", metavar="NAME", help=f"use only this object; for {moving}, what is moved")
     add("--target", metavar="NAME", help=f"for {moving}: where to")
     add("--steps", metavar="STEPS", help=f"one clip of several actions, as in {example}")
+
+
+def _add_character(parser: ArgumentParser, path: type) -> None:
+    add = parser.add_argument
+    add("--character", type=path, metavar="FILE", help="your rigged character: glTF, VRM; with bpy, FBX, .blend")
+    add(
+        "--bone",
+        type=types.bone,
+        action="append",
+        default=[],
+        metavar="ROLE=NAME",
+        help="set one of its bones, such as left_hand=wrist.L",
+    )
+
+
+def _bake(parser: ArgumentParser, host: Host) -> None:
+    add = parser.add_argument
+    add("motion", type=Path, metavar="MOTION", help="Kimodo's motion or a preview, or a capture on any skeleton")
+    add("--clip", required=True, type=Path, help=_CLIP)
+    _add_character(parser, Path)
+    add("--out", required=True, type=Path, metavar="FILE", help="a new .glb, .fbx or .blend file")
+    add("--force", action="store_true", help="replace the file")
+    _add_reading(parser)
 
 
 def _simulate(parser: ArgumentParser, host: Host) -> None:
@@ -226,6 +252,10 @@ def _add_judging(parser: ArgumentParser, forcing: str) -> None:
     add("--limit", type=types.limit, action="append", default=[], metavar="CHECK=VALUE", help="such as root=0.1")
     add("--json", action="store_true", help="print one JSON object")
     add("--force", action="store_true", help=forcing)
+    _add_reading(parser)
+
+
+def _add_reading(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("where a file does not say").add_argument
     add("--quaternion", choices=QUATERNION_ORDERS, type=str.lower, help="of a CSV (default: whichever stands upright)")
     add("--up", choices=MOTION_UP_AXES, type=str.lower, help="the up axis (default: whichever stands upright)")
@@ -245,6 +275,7 @@ COMMANDS: Mapping[str, Command] = {
     "train": Command(_train, "learn a folder of clips as small networks, for preview --model (needs the train extra)"),
     "check": Command(_check, "judge motions against their clip, frame by frame, and rank them"),
     "repair": Command(_repair, "mend a motion that nearly meets its clip, and report before and after"),
+    "bake": Command(_bake, "write a motion on your character or on our mannequin, as GLB, FBX or .blend (needs bpy)"),
     "variants": Command(_variants, "write variants A to D of an existing Kimodo folder, with a solved seated pose"),
     "settings": Command(_settings, "write a settings file with every default, to edit and pass to export"),
     "worker": Command(_worker),

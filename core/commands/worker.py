@@ -7,4 +7,4 @@ from .host import Host
 
 
 def run(options: Namespace, host: Host) -> None:
-    serve(host.readers, host.kernel_cache)
+    serve(host.readers, host.kernel_cache, host.studio)

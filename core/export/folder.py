@@ -1,9 +1,9 @@
 """One scene's output folder, which is written as a draft and then put in place."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from ..base.drafts import draft_folder
 from ..base.errors import FileError
@@ -31,6 +31,9 @@ from .updating import put_in_place
 SOCKETS_FILE = "sockets.json"
 _GENERATOR = "smart-sockets"
 
+ClipWriter: TypeAlias = Callable[[Mapping[Path, Plan]], None]
+"""It writes more files in the folder of each clip."""
+
 
 def write_scene(
     result: SceneResult, folder: str | os.PathLike[str], *, stamp: Mapping[str, Any] | None = None
@@ -49,12 +52,13 @@ def write_scene_stepwise(
     *,
     stamp: Mapping[str, Any] | None = None,
     origin: Origin | None = None,
+    add_to_clips: ClipWriter | None = None,
 ) -> Stepwise[dict[str, Any]]:
     """Closing it before its end leaves the folder as it was."""
     folder = Path(os.path.realpath(folder))
     earlier_export(folder)
     with draft_folder(folder) as draft:
-        report = yield from _write_files(result, draft / "new", stamp)
+        report = yield from _write_files(result, draft / "new", stamp, add_to_clips)
         notes = put_in_place(draft / "new", folder, earlier_export(folder), report=REPORT_FILE, origin=origin)
     return report | {"warnings": [*report["warnings"], *notes]}
 
@@ -73,7 +77,9 @@ def earlier_export(folder: Path) -> Ledger:
     return ledger
 
 
-def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | None) -> Stepwise[dict[str, Any]]:
+def _write_files(
+    result: SceneResult, folder: Path, stamp: Mapping[str, Any] | None, add_to_clips: ClipWriter | None
+) -> Stepwise[dict[str, Any]]:
     plans = {accepted: plan_of(result.scene, accepted, result.settings) for accepted in result.accepted}
     furniture = Furniture()
     if plans:
@@ -83,6 +89,7 @@ def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | N
         furniture = yield from write_furniture_stepwise(result.scene, folder / MESHES_FOLDER, props, convex, chairs)
     names = FileNames(MESHES_FOLDER, THUMBNAILS_FOLDER, SET_ASIDE_FOLDER)
     primitives = []
+    clips = {}
     for slot_result in result.slots:
         primitives.append(report_entry(slot_result, result.scene))
         if slot_result.accepted:
@@ -90,10 +97,13 @@ def _write_files(result: SceneResult, folder: Path, stamp: Mapping[str, Any] | N
             yield f"Writing {slot.id}"
             clip = folder / names.claim(f"{slot.action}_{slot.object}_{slot.name}")
             primitives[-1] |= _write_clip(slot_result, plans[slot_result], furniture, clip)
+            clips[clip] = plans[slot_result]
             for tool in OTHER_TOOLS:
                 if getattr(result.settings.physics, tool):
                     yield f"Converting {slot.id}"
                     convert_clip(clip, tool)
+    if add_to_clips is not None:
+        add_to_clips(clips)
     write_json(folder / SOCKETS_FILE, slots_document(result.proposals.slots))
     write_bytes(folder / CANDIDATES_FILE, near_misses_file(result.slots, skeleton_of(result.settings)))
     yield from _write_pictures(result, folder)

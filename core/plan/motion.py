@@ -2,9 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from math import ceil
+
+import numpy as np
 
 from ..base.arrays import Floats
 from ..body.poses import Poses
+from .carrying import path_through
+from .stage import FPS
+
+_FRAME_DECIMALS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +23,16 @@ class Motion:
 
     def __len__(self) -> int:
         return len(self.poses)
+
+    def resampled(self, rate: float) -> "Motion":
+        """At other frames a second. The last frame is the first that is not before the end."""
+        last = len(self) - 1
+        places = np.minimum(np.arange(ceil(round(last * rate / FPS, _FRAME_DECIMALS)) + 1) * FPS / rate, last)
+        if rate == FPS:
+            return self
+        known = np.arange(len(self), dtype=float)
+        objects = {name: path_through(known, path, places) if last else path for name, path in self.objects.items()}
+        return Motion(self.poses.between_rows(places), objects)
 
     def transformed(self, a_to_b: Floats) -> "Motion":
         return Motion(self.poses.transformed(a_to_b), {name: a_to_b @ path for name, path in self.objects.items()})

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.rotations import blended
 from ..body.pose import Pose
 from ..body.poses import Poses
 from ..interactions.contact import Contact, On
@@ -134,9 +133,4 @@ def _resampled(track: Poses, count: int) -> Poses:
     """The same curve at another pace, for a phase that a later slot's overrides have retimed."""
     if len(track) == count:
         return track
-    places = np.linspace(0, len(track) - 1, count)
-    before = track.rows(np.floor(places).astype(int))
-    after = track.rows(np.ceil(places).astype(int))
-    shares = (places % 1)[:, None]
-    roots = before.root_positions + shares * (after.root_positions - before.root_positions)
-    return Poses(track.skeleton, roots, blended(before.local_rotations, after.local_rotations, shares))
+    return track.between_rows(np.linspace(0, len(track) - 1, count))

@@ -25,7 +25,7 @@ class Binding:
     leaders: Ints
     """The bone (J,) that tells how each joint turns."""
     twists: Floats
-    """The share (B,) of a wrist's twist that each bone of a forearm takes, so that the skin is not wrung at one ring."""
+    """The share (B,) of a wrist's twist that each bone of a forearm takes, which spares the skin at the wrist."""
 
     def joint_moves(self, poses: Poses) -> Floats:
         """(T, J, 4, 4)"""

@@ -18,8 +18,8 @@ from smart_sockets.core.commands.cli import main
 from smart_sockets.core.export.plans import read_plan
 from smart_sockets.core.motion.files import read_motion, write_motion
 from smart_sockets.core.motion.preview.compose import preview_stepwise
+from smart_sockets.core.motion.review.clip_motions import read_for
 from smart_sockets.core.motion.review.loads import object_paths
-from smart_sockets.core.motion.review.ranking import read_for
 from smart_sockets.core.motion.review.repair import repaired
 from smart_sockets.core.motion.review.review import review_motion
 from smart_sockets.core.plan.motion import Motion

@@ -1,0 +1,174 @@
+"""Character files in, and baked files out. Each replaces the open file, so they serve the command line alone."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+
+from ...core.base.drafts import draft_folder
+from ...core.base.errors import FileError, SmartSocketsError
+from ...core.body.character.character import character_of, in_metres
+from ...core.body.skeleton import Skeleton
+from ...core.plan.motion import Motion
+from ...core.plan.stage import FPS
+from ..reading.file_readers import close_file, load_character_file
+from ..storage.characters import character_in, is_part_of, stored_bones
+from ..storage.properties import MANNEQUIN_MARK
+from ..storage.scene_settings import metres_per_unit
+from . import channels, mannequin
+from .puppet import Puppet
+from .rig_reader import ReadRig, armature_of, meshes_of, scale_of
+
+_NO_TAKE_NAME = "Take"
+
+
+class OpenCharacter(NamedTuple):
+    rig: Object
+    puppet: Puppet
+    skeleton: Skeleton
+    has_controls: bool = False
+    is_scaled_by_its_pose: bool = False
+
+
+def open_character(path: Path, template: Skeleton, bones: Mapping[str, str]) -> OpenCharacter:
+    """The file's character alone, in a scene whose unit is the metre."""
+    close_file()
+    load_character_file(path)
+    context = bpy.context
+    rig = _rig_in(context.scene)
+    chosen = stored_bones(rig) | dict(bones)
+    to_metres = metres_per_unit(context.scene)
+    _keep_only(rig)
+    armature = armature_of(context, rig, scale_of(context, rig, to_metres))
+    factor, warnings = in_metres(armature, chosen)
+    _resize(factor * to_metres)
+    scale = scale_of(context, rig, metres_per_unit=1.0)
+    character = character_of(armature.scaled(factor), template, chosen)
+    return OpenCharacter(
+        rig=rig,
+        puppet=Puppet.of(rig, ReadRig(character, scale)),
+        skeleton=replace(character.skeleton, warnings=warnings + character.skeleton.warnings),
+        has_controls=len(armature.names) < len(rig.data.bones),
+        is_scaled_by_its_pose=not np.allclose(scale, rig.matrix_world.to_scale(), rtol=1e-2),
+    )
+
+
+def open_mannequin(skeleton: Skeleton) -> OpenCharacter:
+    close_file()
+    rig = mannequin.new_rig_to_render(bpy.context, skeleton)
+    puppet = Puppet(rig, skeleton.names, mannequin.binding_for(skeleton), np.ones(3), bone_map={})
+    return OpenCharacter(rig=rig, puppet=puppet, skeleton=skeleton)
+
+
+def write_take(character: OpenCharacter, motion: Motion, name: str, out: Path) -> None:
+    """From time zero. Each object that moves is an empty of its name, to hang the real one from."""
+    scene = bpy.context.scene
+    frames = np.arange(len(motion))
+    scene.render.fps = FPS
+    scene.render.fps_base = 1.0
+    scene.use_preview_range = False
+    scene.frame_start = 0
+    scene.frame_end = len(motion) - 1
+    made = [channels.key(character.rig, name or _NO_TAKE_NAME, frames, character.puppet.channels(motion.poses, 1.0))]
+    for object_name, path in motion.objects.items():
+        empty = bpy.data.objects.new(object_name, None)
+        scene.collection.objects.link(empty)
+        empty.rotation_mode = "QUATERNION"
+        empty.matrix_basis = Matrix(path[0].tolist())
+        values = channels.placements(empty, map(Matrix, path.tolist()))
+        made += [empty, channels.key(empty, f"{name} - {object_name}", frames, values)]
+    scene.frame_set(0)
+    try:
+        with draft_folder(out) as draft:
+            _WRITERS[out.suffix.lower()](character, name, draft / f"take{out.suffix.lower()}")
+            (draft / f"take{out.suffix.lower()}").replace(out)
+    except RuntimeError as error:
+        raise FileError(out, f"Blender cannot write it: {str(error).strip().splitlines()[-1]}") from error
+    bpy.data.batch_remove(made)
+
+
+def _rig_in(scene: bpy.types.Scene) -> Object:
+    """The one that was picked, or else the one that moves the most skin. A metarig moves none."""
+    rigs = [item for item in scene.objects if item.type == "ARMATURE" and MANNEQUIN_MARK not in item]
+    if not rigs:
+        raise SmartSocketsError("it has no armature: export the character with its skin and its bones")
+
+    def skin_of(rig: Object) -> tuple[int, bool]:
+        return sum(len(item.data.vertices) for item in meshes_of(bpy.context, rig)), rig.visible_get()
+
+    return character_in(scene) or max(rigs, key=skin_of)
+
+
+def _keep_only(rig: Object) -> None:
+    """Whatever else the scene has goes, and so do the character's own animations."""
+    scene = bpy.context.scene
+    if (active := bpy.context.view_layer.objects.active) is not None and active.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    own = {item for item in scene.objects if is_part_of(item, rig) and (item == rig or not item.hide_render)}
+    for item in list(own):
+        while (item := item.parent) is not None:
+            own.add(item)
+    for collection in list(scene.collection.children):
+        scene.collection.children.unlink(collection)
+    for item in list(scene.collection.objects):
+        scene.collection.objects.unlink(item)
+    for item in sorted(own, key=lambda item: item.name):
+        scene.collection.objects.link(item)
+        item.hide_viewport = False
+    for block in (*own, *bpy.data.shape_keys):
+        for track in list(block.animation_data.nla_tracks) if block.animation_data else ():
+            block.animation_data.nla_tracks.remove(track)
+    bpy.data.batch_remove([*bpy.data.actions, *(other for other in bpy.data.scenes if other != scene)])
+    rig.data.pose_position = "POSE"
+    bpy.context.view_layer.update()
+
+
+def _resize(factor: float) -> None:
+    scene = bpy.context.scene
+    scene.unit_settings.scale_length = 1.0
+    for item in scene.objects:
+        if item.parent is None and factor != 1:
+            item.matrix_basis = Matrix.Scale(factor, 4) @ item.matrix_basis
+    bpy.context.view_layer.update()
+
+
+def _write_glb(character: OpenCharacter, name: str, path: Path) -> None:
+    bpy.ops.export_scene.gltf(
+        filepath=str(path),
+        export_animation_mode="ACTIVE_ACTIONS",
+        export_nla_strips_merged_animation_name=name,
+        export_def_bones=character.has_controls,
+        export_rest_position_armature=not character.is_scaled_by_its_pose,
+        export_reset_pose_bones=False,
+        export_optimize_disable_viewport=True,
+    )
+
+
+def _write_fbx(character: OpenCharacter, name: str, path: Path) -> None:
+    bpy.context.scene.name = name  # which the exporter names its one animation after
+    bpy.ops.export_scene.fbx(
+        filepath=str(path),
+        add_leaf_bones=False,
+        use_armature_deform_only=character.has_controls,
+        bake_anim_use_all_actions=False,
+        bake_anim_use_nla_strips=False,
+        bake_anim_simplify_factor=0.0,
+        path_mode="COPY",
+        embed_textures=True,
+    )
+
+
+def _write_blend(character: OpenCharacter, name: str, path: Path) -> None:
+    with suppress(RuntimeError):  # a texture that is missing stays so
+        bpy.ops.file.pack_all()
+    bpy.data.orphans_purge(do_recursive=True)
+    bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True)
+
+
+_WRITERS = {".glb": _write_glb, ".fbx": _write_fbx, ".blend": _write_blend}

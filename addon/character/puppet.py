@@ -1,0 +1,123 @@
+"""A body's poses as the values of a rig's own properties. The rig's object stays where it is."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from bpy.types import Object, PoseBone
+from mathutils import Matrix
+
+from ...core.base.arrays import Floats, unit
+from ...core.base.errors import SmartSocketsError
+from ...core.base.rotations import from_vectors
+from ...core.body.character.binding import UNBOUND, Binding
+from ...core.body.character.roles import BoneMap
+from ...core.body.poses import Poses
+from .channels import Channel, Channels, placements
+from .rig_reader import ReadRig
+from .rigify import Controls, controls_of
+
+
+class Puppet:
+    """It holds Blender's data, so it serves one call."""
+
+    def __init__(self, rig: Object, names: Sequence[str], binding: Binding, scale: Floats, bone_map: BoneMap) -> None:
+        if rig.library is not None:
+            raise SmartSocketsError(f"{rig.name!r} is linked from a library; make a library override of it first")
+        self._rig = rig
+        self._binding = binding
+        self._numbers = {name: number for number, name in enumerate(names)}
+        self._carriers = {name: int(joint) for name, joint in zip(names, binding.carriers, strict=True) if joint >= 0}
+        self._scaling = np.diag([*scale, 1.0])
+        self._controls = controls_of(rig, bone_map, self._carriers) if bone_map else None
+
+    @classmethod
+    def of(cls, rig: Object, read: ReadRig) -> "Puppet":
+        character = read.character
+        return cls(rig, character.armature.names, character.binding, read.scale, character.bone_map)
+
+    def channels(self, poses_world: Poses, metres_per_unit: float) -> Channels:
+        metres_to_rig = np.array(self._rig.matrix_world.inverted_safe()) @ np.diag([*[1 / metres_per_unit] * 3, 1.0])
+        if self._controls is not None:
+            return self._of_controls(self._controls, poses_world, metres_to_rig)
+        return self._of_bones(poses_world, metres_to_rig)
+
+    def _of_bones(self, poses: Poses, metres_to_rig: Floats) -> Channels:
+        """Constraints on the keyed bones are switched off, so that any control rig takes the pose in FK."""
+        bones = self._rig.pose.bones
+        keyed = self._keyed_bones()
+        bound = [name for name in keyed if name in self._carriers]
+        moves = self._binding.bone_moves(poses, np.array([self._numbers[name] for name in bound]))
+        posed = {
+            name: metres_to_rig @ move @ self._scaling @ np.array(bones[name].bone.matrix_local)
+            for name, move in zip(bound, moves.swapaxes(0, 1), strict=True)
+        }
+        channels: dict[Channel, Floats] = {}
+        for name in keyed:
+            bone = bones[name]
+            if name in posed:
+                parent = bone.parent and posed.get(bone.parent.name, np.array(bone.parent.matrix)[None])
+                channels |= _placed(bone, posed[name], parent)
+                channels |= {Channel("mute", name, one.name): np.ones((1, 1)) for one in bone.constraints}
+            else:  # a root, which the take must hold where it is now
+                channels |= placements(bone, [bone.matrix_basis], name)
+        return channels
+
+    def _keyed_bones(self) -> list[str]:
+        """Fingers, hair and a face go with their parents, so they stay the artist's to animate."""
+        keyed: dict[str, None] = {}
+        for name, joint in self._carriers.items():
+            bone = self._rig.pose.bones[name]
+            parent = bone.parent.name if bone.parent else ""
+            is_twisted = any(self._binding.twists[self._numbers[one]] for one in (name, parent) if one in self._numbers)
+            if self._carriers.get(parent) != joint or is_twisted or bone.constraints:
+                keyed |= dict.fromkeys(one.name for one in (bone, *bone.parent_recursive) if one.name in self._numbers)
+        return list(keyed)
+
+    def _of_controls(self, controls: Controls, poses: Poses, metres_to_rig: Floats) -> Channels:
+        bones = self._rig.pose.bones
+        moves = metres_to_rig @ self._binding.joint_moves(poses) @ self._scaling
+        following = controls.moved | controls.keyed
+
+        def posed(bone: PoseBone, joint: int) -> Floats:
+            rest = np.array(bone.bone.matrix_local)
+            return rest[None] if joint == UNBOUND else moves[:, joint] @ rest
+
+        channels = {channel: np.full((1, 1), float(value)) for channel, value in controls.switches.items()}
+        for name, joint in controls.keyed.items():
+            bone = bones[name]
+            leader = next((following[one.name] for one in bone.parent_recursive if one.name in following), UNBOUND)
+            parent = bone.parent and posed(bone.parent, leader)
+            if name in controls.swings:
+                ends = poses.positions[:, controls.swings[name]] @ metres_to_rig[:3, :3].T + metres_to_rig[:3, 3]
+                parent = _aimed(parent, ends)
+            channels |= _placed(bone, posed(bone, joint), parent)
+        return channels
+
+
+def _placed(bone: PoseBone, posed: Floats, parent_posed: Floats | None) -> Channels:
+    """Blender itself works out the local values, since a bone may inherit less than all of its parent's pose."""
+    rest = bone.bone.matrix_local
+    convert = bone.bone.convert_local_to_pose
+    if parent_posed is None:
+        bases = [convert(Matrix(matrix), rest, invert=True) for matrix in posed.tolist()]
+    else:
+        parent_rest = bone.parent.bone.matrix_local
+        bases = [
+            convert(Matrix(own), rest, parent_matrix=Matrix(parent), parent_matrix_local=parent_rest, invert=True)
+            for own, parent in zip(posed.tolist(), np.broadcast_to(parent_posed, posed.shape).tolist(), strict=True)
+        ]
+    channels = placements(bone, bases, bone.name)
+    if bone.bone.use_connect:
+        del channels[Channel("location", bone.name)]
+    return channels
+
+
+def _aimed(matrices: Floats, points: Floats) -> Floats:
+    """Each bone (T, 4, 4) after the least turn that points it at a point, as a Damped Track constraint does."""
+    along = unit(matrices[:, :3, 1])
+    wanted = unit(points - matrices[:, :3, 3])
+    axes = np.cross(along, wanted)
+    angles = np.arctan2(np.linalg.norm(axes, axis=1), (along * wanted).sum(axis=1))
+    aimed = matrices.copy()
+    aimed[:, :3, :3] = from_vectors(unit(axes) * angles[:, None]) @ matrices[:, :3, :3]
+    return aimed

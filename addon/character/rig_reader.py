@@ -1,0 +1,151 @@
+"""A Blender armature and the meshes that it deforms, as a character. Its present pose and place do not count."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Context, Object, PoseBone
+
+from ...core.base.arrays import Floats
+from ...core.base.coordinates import transform_points
+from ...core.base.errors import SmartSocketsError
+from ...core.body.character.armature import BONES_A_VERTEX, Armature, Skin
+from ...core.body.character.character import Character, character_of
+from ...core.body.character.roles import NoHumanoidError
+from ...core.body.skeleton import Skeleton
+from ..storage.characters import is_part_of, store_bones, stored_bones
+
+_SCALE_DIGITS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class ReadRig:
+    """`scale` (3,) takes the armature's own coordinates to the character's metres."""
+
+    character: Character
+    scale: Floats
+
+
+class RigReader:
+    """Keeps the last character until its bones, its size, its meshes or its map change."""
+
+    def __init__(self) -> None:
+        self._key: object = None
+        self._read: ReadRig | None = None
+
+    def forget(self) -> None:
+        self._key = None
+
+    def read(self, context: Context, rig: Object, template: Skeleton, metres_per_unit: float) -> ReadRig:
+        """It stores the bone map with the rig, as far as that was found."""
+        if rig.mode == "EDIT" and self._read is not None:  # its bones are not all there until the edit ends
+            return self._read
+        scale = scale_of(context, rig, metres_per_unit)
+        shape = (rig.session_uid, template, tuple(scale), _digest_of_bones(rig), _sizes_of_meshes(context, rig))
+        if self._read is None or self._key != (shape, stored_bones(rig)):
+            try:
+                character = character_of(armature_of(context, rig, scale), template, stored_bones(rig))
+            except SmartSocketsError as error:
+                if isinstance(error, NoHumanoidError):
+                    store_bones(rig, error.found, is_whole=False)
+                raise SmartSocketsError(f"The character {rig.name!r}: {error}") from error
+            store_bones(rig, character.bone_map, is_whole=True)
+            self._read = ReadRig(character, scale)
+            self._key = shape, stored_bones(rig)
+        return self._read
+
+
+def scale_of(context: Context, rig: Object, metres_per_unit: float) -> Floats:
+    """The object's own, and that of its pose: some files rest 100 times too large, and scale their hips to mend it."""
+    evaluated = rig.evaluated_get(context.evaluated_depsgraph_get())
+    sizes = [bone.matrix.median_scale for bone in evaluated.pose.bones if bone.bone.use_deform]
+    scale = np.array(evaluated.matrix_world.to_scale()) * metres_per_unit * (np.median(sizes) if sizes else 1.0)
+    return np.array([float(f"{factor:.{_SCALE_DIGITS}g}") for factor in scale])
+
+
+def meshes_of(context: Context, rig: Object) -> list[Object]:
+    """Those that are shown, or all if none is."""
+    meshes = [item for item in context.scene.objects if item.type == "MESH" and is_part_of(item, rig)]
+    return [item for item in meshes if item.visible_get() and not item.hide_render] or meshes
+
+
+def armature_of(context: Context, rig: Object, scale: Floats) -> Armature:
+    """Of a rig whose constraints drive its skin, only the deforming bones count."""
+    bones = sorted(rig.pose.bones, key=lambda bone: len(bone.parent_recursive))
+    if any(bone.constraints for bone in bones if bone.bone.use_deform):
+        bones = [bone for bone in bones if bone.bone.use_deform]
+    numbers = {bone.name: number for number, bone in enumerate(bones)}
+
+    def parent_of(bone: PoseBone) -> int:
+        return next((numbers[above.name] for above in bone.parent_recursive if above.name in numbers), -1)
+
+    deforming = {bone.name: numbers[bone.name] for bone in bones if bone.bone.use_deform}
+    with _at_rest(rig):
+        skin = _skin_of(context, rig, deforming, numbers, scale)
+    return Armature(
+        names=tuple(numbers),
+        parents=tuple(map(parent_of, bones)),
+        heads=np.reshape([bone.bone.head_local for bone in bones], (-1, 3)) * scale,
+        skin=skin,
+    )
+
+
+@contextmanager
+def _at_rest(rig: Object) -> Iterator[None]:
+    before = rig.data.pose_position
+    rig.data.pose_position = "REST"
+    try:
+        yield
+    finally:
+        rig.data.pose_position = before
+
+
+def _skin_of(
+    context: Context, rig: Object, deforming: dict[str, int], numbers: dict[str, int], scale: Floats
+) -> Skin | None:
+    """Weapons and hats that merely hang from a bone are no part of the body, unless it is all made so."""
+    meshes = meshes_of(context, rig)
+    weighted = [item for item in meshes if item.find_armature() == rig and deforming.keys() & item.vertex_groups.keys()]
+    rigid = [item for item in meshes if item.parent == rig and item.parent_bone in numbers]
+    depsgraph = context.evaluated_depsgraph_get()
+    world_to_character = np.diag([*scale, 1.0]) @ np.array(rig.evaluated_get(depsgraph).matrix_world.inverted_safe())
+    parts = []
+    for item in weighted or rigid:
+        evaluated = item.evaluated_get(depsgraph)
+        mesh = evaluated.to_mesh(preserve_all_data_layers=True, depsgraph=depsgraph)
+        points = np.empty((len(mesh.vertices), 3), "f")
+        faces = np.empty((len(mesh.loop_triangles), 3), "i")
+        mesh.vertices.foreach_get("co", points.ravel())
+        mesh.loop_triangles.foreach_get("vertices", faces.ravel())
+        if weighted:
+            bones, weights = _influences(mesh, [deforming.get(group.name) for group in item.vertex_groups])
+        else:
+            bones = np.full((len(points), 1), numbers[item.parent_bone])
+            weights = np.ones((len(points), 1))
+        evaluated.to_mesh_clear()
+        to_character = world_to_character @ np.array(evaluated.matrix_world)
+        parts.append(Skin.of(transform_points(to_character, points), faces, bones, weights))
+    return Skin.joined(parts)
+
+
+def _influences(mesh: Object, bone_of_group: list[int | None]) -> tuple[np.ndarray, np.ndarray]:
+    bones = {group: bone for group, bone in enumerate(bone_of_group) if bone is not None}
+    padding = [(0.0, 0)] * BONES_A_VERTEX
+    rows = []
+    for vertex in mesh.vertices:
+        own = sorted([(one.weight, bones[one.group]) for one in vertex.groups if one.group in bones], reverse=True)
+        rows.append((own + padding)[:BONES_A_VERTEX])
+    table = np.reshape(rows, (-1, BONES_A_VERTEX, 2))
+    return table[..., 1].astype(int), table[..., 0]
+
+
+def _digest_of_bones(rig: Object) -> bytes:
+    heads = np.empty(3 * len(rig.data.bones), "f")
+    rig.data.bones.foreach_get("head_local", heads)
+    return hashlib.sha256(heads.tobytes() + repr(rig.data.bones.keys()).encode()).digest()
+
+
+def _sizes_of_meshes(context: Context, rig: Object) -> list[tuple[int, int]]:
+    return [(item.session_uid, len(item.data.vertices)) for item in meshes_of(context, rig)]

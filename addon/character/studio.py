@@ -1,0 +1,73 @@
+"""Blender as the command line's `Studio`. It loads bpy only when a character or a bake needs it."""
+
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...core.base.files import blaming
+from ..reading.file_readers import close_file, quiet_blender, require_bpy
+
+if TYPE_CHECKING:
+    from ...core.body.skeleton import Skeleton
+    from ...core.planning.baking import Take
+
+
+_NEEDS_BLENDER = "FBX and .blend characters, and baking, need"
+
+
+class BlenderStudio:
+    def require(self) -> None:
+        require_bpy(_NEEDS_BLENDER)
+
+    def body_of(self, path: Path, template: "Skeleton", bones: Mapping[str, str]) -> "Skeleton":
+        with _working_on(path):
+            from .files import open_character
+
+            return open_character(path, template, bones).skeleton
+
+    def bake(self, path: Path | None, bones: Mapping[str, str], body: "Skeleton", takes: Sequence["Take"]) -> None:
+        with _working_on(path or takes[0].out):
+            from ...core.body.catalogue import load_skeleton
+            from ...core.planning.baking import on_body
+            from .files import open_character, open_mannequin, write_take
+
+            character = open_character(path, load_skeleton(body.name), bones) if path else open_mannequin(body)
+            for take in takes:
+                write_take(character, on_body(take.motion, character.skeleton), take.name, take.out)
+
+
+def bake_motion(
+    motion: str | PathLike[str],
+    clip: str | PathLike[str],
+    out: str | PathLike[str],
+    *,
+    character: str | PathLike[str] | None = None,
+    bones: Mapping[str, str] | None = None,
+    force: bool = False,
+    warn: Callable[[str], object] = warnings.warn,
+) -> float:
+    """Write a motion on a character as GLB, FBX or .blend, and return its seconds. It replaces bpy's open file."""
+    from ...core.planning.baking import bake_file
+
+    return bake_file(
+        BlenderStudio(),
+        Path(motion),
+        Path(clip),
+        Path(out),
+        character=None if character is None else Path(character),
+        bones=bones or {},
+        force=force,
+        warn=warn,
+    )
+
+
+@contextmanager
+def _working_on(path: Path) -> Iterator[None]:
+    with blaming(path), quiet_blender(_NEEDS_BLENDER):
+        try:
+            yield
+        finally:  # what is left of the file must not be taken for the file
+            close_file()

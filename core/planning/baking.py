@@ -1,0 +1,138 @@
+"""Motions onto a character, as files. Blender does the reading and the writing, behind `Studio`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from ..base.coordinates import Y_UP_TO_Z_UP, inverted
+from ..base.errors import FileError
+from ..base.files import blaming, require_new, require_readable
+from ..base.input_limits import MAX_SCENE_FILE_BYTES
+from ..base.stepwise import finish
+from ..body.catalogue import body_as_text, load_skeleton
+from ..body.character import gltf
+from ..body.character.character import read_character
+from ..body.skeleton import Skeleton
+from ..export.plans import read_plan
+from ..kimodo.folder import why_stale
+from ..motion.files import AS_THE_FILE_SAYS, MotionOptions
+from ..motion.matching.library import read_library
+from ..motion.matching.walkers import library_walker
+from ..motion.placing import place_at, place_by_plan
+from ..motion.preview.compose import preview_stepwise
+from ..plan.motion import Motion
+from ..plan.plan import Plan
+from ..plan.stage import FPS
+from ..retarget.motions import retargeted
+from ..settings import BAKED_FORMATS, Settings
+from .casting import cast_stepwise, is_same_body
+
+BAKED_STEM = "animation"
+_BLENDER_SUFFIXES = (".fbx", ".blend")
+
+
+class Take(NamedTuple):
+    """A motion in the world, and the file that it goes to."""
+
+    motion: Motion
+    name: str
+    out: Path
+
+
+class Studio(Protocol):
+    """Each call replaces Blender's open file."""
+
+    def require(self) -> None:
+        """Raise if Blender is not there."""
+
+    def body_of(self, path: Path, template: Skeleton, bones: Mapping[str, str]) -> Skeleton: ...
+
+    def bake(self, path: Path | None, bones: Mapping[str, str], body: Skeleton, takes: Sequence[Take]) -> None:
+        """Without a path, onto a mannequin of the body."""
+
+
+def needs_studio(path: Path) -> bool:
+    """Whether only Blender reads this character. A file that nothing would read is refused."""
+    known = (*gltf.SUFFIXES, *_BLENDER_SUFFIXES)
+    require_readable(path, MAX_SCENE_FILE_BYTES)
+    if path.suffix.lower() not in known:
+        raise FileError(path, f"not a known kind of character file (supported: {', '.join(known)})")
+    return path.suffix.lower() in _BLENDER_SUFFIXES
+
+
+def with_body(settings: Settings, body: Skeleton) -> Settings:
+    return replace(settings, character_body=body_as_text(body))
+
+
+def on_body(motion: Motion, body: Skeleton) -> Motion:
+    """Blender may read a glTF character a little differently than we do, and its reading is the one that is baked."""
+    if is_same_body(motion.poses.skeleton, body):
+        return motion
+    poses = retargeted(motion.poses.transformed(inverted(Y_UP_TO_Z_UP)), body).poses
+    return Motion(poses.transformed(Y_UP_TO_Z_UP), motion.objects)
+
+
+def bake_previews(studio: Studio, character: Path | None, kind: str, clips: Mapping[Path, Plan]) -> None:
+    """Write each clip's preview in its folder."""
+    takes = []
+    for folder, plan in clips.items():
+        body = plan.actor.skeleton
+        assert body is not None
+        library = plan.settings.library
+        walker = library_walker(read_library(library, body), plan.settings.device) if library else None
+        takes.append(Take(finish(preview_stepwise(plan, walker)), folder.name, folder / f"{BAKED_STEM}.{kind}"))
+    if takes:
+        studio.bake(character, plan.settings.bones, takes[0].motion.poses.skeleton, takes)
+
+
+def bake_file(
+    studio: Studio,
+    motion: Path,
+    clip: Path,
+    out: Path,
+    *,
+    character: Path | None,
+    bones: Mapping[str, str],
+    force: bool,
+    warn: Callable[[str], object],
+    options: MotionOptions = AS_THE_FILE_SAYS,
+) -> float:
+    """Returns the motion's seconds."""
+    if out.suffix.lower().removeprefix(".") not in BAKED_FORMATS:
+        raise FileError(out, f"its name must end in {', '.join(f'.{kind}' for kind in BAKED_FORMATS)}")
+    if character is not None and out.resolve() == character.resolve():
+        raise FileError(out, "is the character's own file; name a new one")
+    require_new(out, force)
+    plan = read_plan(clip)
+    if stale := why_stale(motion, clip):
+        warn(f"{motion}: {stale}")
+    if plan.actor.skeleton is None:
+        placed = place_at(motion, plan.actor.kimodo_to_world, load_skeleton(), options, plan.frame_count)
+    else:
+        placed = place_by_plan(motion, plan, options)
+    baked = placed.motion
+    warnings = [f"{motion}: {warning}" for warning in placed.warnings]
+    if character is not None:
+        bones = bones or (plan.settings.bones if _is_the_clips(character, plan) else {})
+        body = _body_for(studio, character, baked.poses.skeleton, bones)
+        with blaming(character):
+            baked, notes = finish(cast_stepwise(plan, baked, body))
+        warnings += [*(f"{motion}: {note}" for note in notes), *body.warnings]
+    for warning in warnings:
+        warn(warning)
+    require_new(out, force)
+    studio.bake(character, bones, baked.poses.skeleton, [Take(baked, out.stem, out)])
+    return len(baked) / FPS
+
+
+def _is_the_clips(character: Path, plan: Plan) -> bool:
+    return Path(plan.settings.character or "").name == character.name
+
+
+def _body_for(studio: Studio, character: Path, source: Skeleton, bones: Mapping[str, str]) -> Skeleton:
+    """On the motion's own skeleton, unless that is a robot's."""
+    template = load_skeleton() if source.is_chain("left_foot") else load_skeleton(source.name)
+    if needs_studio(character):
+        return studio.body_of(character, template, bones)
+    return read_character(character, template, bones)
