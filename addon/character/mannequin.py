@@ -111,6 +111,7 @@ def binding_for(skeleton: Skeleton) -> Binding:
         carriers=joints,
         leaders=joints,
         twists=np.zeros(len(joints)),
+        relaxing=np.tile(np.eye(4), (len(joints), 1, 1)),
     )
 
 

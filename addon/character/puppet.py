@@ -63,15 +63,19 @@ class Puppet:
         return channels
 
     def _keyed_bones(self) -> list[str]:
-        """Fingers, hair and a face go with their parents, so they stay the artist's to animate."""
+        """Hair and a face go with their parents, so they stay the artist's to animate."""
         keyed: dict[str, None] = {}
         for name, joint in self._carriers.items():
             bone = self._rig.pose.bones[name]
             parent = bone.parent.name if bone.parent else ""
-            is_twisted = any(self._binding.twists[self._numbers[one]] for one in (name, parent) if one in self._numbers)
-            if self._carriers.get(parent) != joint or is_twisted or bone.constraints:
+            if self._carriers.get(parent) != joint or bone.constraints or not self._goes_with(name, parent):
                 keyed |= dict.fromkeys(one.name for one in (bone, *bone.parent_recursive) if one.name in self._numbers)
         return list(keyed)
+
+    def _goes_with(self, bone: str, parent: str) -> bool:
+        own, above = (self._numbers[name] for name in (bone, parent))
+        twists = self._binding.twists
+        return bool(twists[own] == twists[above] and np.allclose(*self._binding.relaxing[[own, above]]))
 
     def _of_controls(self, controls: Controls, poses: Poses, metres_to_rig: Floats) -> Channels:
         bones = self._rig.pose.bones
@@ -91,7 +95,17 @@ class Puppet:
                 ends = poses.positions[:, controls.swings[name]] @ metres_to_rig[:3, :3].T + metres_to_rig[:3, 3]
                 parent = _aimed(parent, ends)
             channels |= _placed(bone, posed(bone, joint), parent)
+        for name, deforming in controls.fingers.items():
+            channels |= self._finger(bones[name], bones[deforming])
         return channels
+
+    def _finger(self, control: PoseBone, deforming: PoseBone) -> Channels:
+        """A finger's control has the axes of the bone that it moves."""
+        above = next(one for one in deforming.parent_recursive if one.name in self._numbers)
+        own, inherited = self._binding.relaxing[[self._numbers[deforming.name], self._numbers[above.name]]]
+        rest = self._scaling @ np.array(control.bone.matrix_local)
+        basis = np.linalg.inv(inherited @ rest) @ own @ rest
+        return placements(control, [Matrix(basis.tolist())], control.name)
 
 
 def _placed(bone: PoseBone, posed: Floats, parent_posed: Floats | None) -> Channels:

@@ -30,6 +30,8 @@ class Controls(NamedTuple):
     swings: dict[str, int]
     """Rigify aims the parent of an IK limb's first control at this joint."""
     switches: dict[Channel, float]
+    fingers: dict[str, str]
+    """The deforming bone of each finger's control."""
 
 
 def controls_of(rig: Object, bone_map: BoneMap, carriers: Mapping[str, int]) -> Controls | None:
@@ -50,11 +52,17 @@ def controls_of(rig: Object, bone_map: BoneMap, carriers: Mapping[str, int]) -> 
     for upper, _, end in limbs:
         keyed |= dict(_ik_controls(upper, end, carriers))
         swings[_control(upper, "_ik")] = carriers[end]
+    hands = [carriers[bone_map[f"{side}_hand"]] for side in SIDES]
     holders = ["torso", *(_control(upper, "_parent") for upper, _, _ in limbs)]
     return Controls(
         keyed={name: joint for name, joint in keyed.items() if name in bones},
         moved={f"ORG-{name[4:]}": joint for name, joint in carriers.items() if name.startswith("DEF-")},
         swings={name: joint for name, joint in swings.items() if name in bones and "_swing" in bones[name].parent.name},
+        fingers={
+            _control(name, ""): name
+            for name, joint in carriers.items()
+            if joint in hands and name not in bone_map.values() and _control(name, "") in bones and "palm" not in name
+        },
         switches={
             Channel(f'["{switch}"]', holder): value
             for holder in holders

@@ -8,9 +8,10 @@ import numpy as np
 from ..base.arrays import Floats, unit
 from ..base.coordinates import transform_points
 from ..base.input_limits import MAX_ROUTE_METRES
+from ..body.build import build_of
 from ..plan.carrying import Carrying
 from ..plan.timeline import Travel, Turn, Walk, lay_out
-from ..scene.routes import SHORTEST_ROUTE
+from ..scene.routes import CLEARANCE, SHORTEST_ROUTE, Bulk
 from ..solver.approach import Approach
 from ..solver.carried import blocked_on_the_way
 from ..solver.reasons import Reason
@@ -90,7 +91,7 @@ class Destination:
         situation = self.situation
         held = situation.progress.held
         surroundings = situation.surroundings.without(held.object) if held else situation.surroundings
-        approach = Approach(surroundings, self.stance_to_world, situation.skeleton.stature, held.bulk if held else None)
+        approach = Approach(surroundings, self.stance_to_world, situation.skeleton.stature, self._bulk)
         if situation.start is not None:
             shortest = SHORTEST_ROUTE if situation.progress.position is None else 0.0
             path = approach.walk(spots_world, situation.start, shortest)
@@ -99,6 +100,16 @@ class Destination:
         else:
             path = approach.walk_from_a_door(spots_world)
         return (None, path) if isinstance(path, Reason) else (path, None)
+
+    @property
+    def _bulk(self) -> Bulk | None:
+        """Of the load, or of a wide character from the hips up, whichever is wider."""
+        skeleton = self.situation.skeleton
+        held = self.situation.progress.held
+        bulks = [held.bulk] if held else []
+        if wider := build_of(skeleton).wider:
+            bulks.append(Bulk(half_width=CLEARANCE + wider, bottom=skeleton.standing_height - skeleton.sitting_height))
+        return max(bulks, default=None)
 
     def _straight_in(self) -> Floats:
         spot = self.usual_spot

@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
+from .pose import Pose
 from .poses import Poses
 from .skeleton import Skeleton
 
@@ -76,6 +77,16 @@ def local_rotations_at(skeleton: Skeleton, joints: Ints, angles: Floats) -> Floa
     signed = table.handedness[joints] * angles
     turns = _about(0, signed[..., 0]) @ _about(1, signed[..., 1]) @ _about(2, signed[..., 2])
     return skeleton.tilts[joints] @ renaming.swapaxes(1, 2) @ turns @ renaming
+
+
+def poses_at(skeleton: Skeleton, angles: Floats) -> Poses:
+    """With the root at the origin, from angles (N, J, 3)."""
+    local = local_rotations_at(skeleton, np.arange(len(skeleton.joints)), angles)
+    return Poses(skeleton, np.zeros((len(angles), 3)), local)
+
+
+def relaxed_pose(skeleton: Skeleton) -> Pose:
+    return poses_at(skeleton, hinges_of(skeleton).relaxed[None])[0]
 
 
 def _about(axis: int, angles: Floats) -> Floats:

@@ -11,6 +11,7 @@ from ..actions.finders.finder import finder_of
 from ..actions.situation import Progress, Situation
 from ..base.arrays import vec3
 from ..base.stepwise import Stepwise
+from ..body.build import build_of
 from ..body.catalogue import skeleton_of
 from ..body.pose import Pose
 from ..interactions.catalogue import fetching_interaction
@@ -194,7 +195,7 @@ class _SlotSolver:
         slot = self._situation.slot
         if not slot.interaction.leaves.is_resting:
             return ()
-        limit = self._situation.limits.of("spacing")
+        limit = max(self._situation.limits.of("spacing"), build_of(pose.skeleton).outsize_hips)
         hips = pose.root_position
         gaps = {
             other.slot.id: float(np.linalg.norm(other.pose.root_position - hips))

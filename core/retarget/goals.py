@@ -9,7 +9,7 @@ from ..base.compute import CPU
 from ..base.coordinates import LEFT_STANCE
 from ..base.curves import smooth_step
 from ..base.rotations import from_vectors
-from ..body.angles import hinges_of, local_rotations_at
+from ..body.angles import hinges_of, relaxed_pose
 from ..body.poses import Poses
 from ..body.rig import rig_of
 from ..body.skeleton import Skeleton
@@ -162,8 +162,7 @@ def _on_the_lap(trunk: Poses, poses: Poses, hand: str, free: Floats) -> Floats:
 @cache
 def _hanging(skeleton: Skeleton, hand: str) -> Floats:
     """From the shoulder to the wrist of a relaxed arm, in the chest's frame."""
-    relaxed = local_rotations_at(skeleton, np.arange(len(skeleton.joints)), hinges_of(skeleton).relaxed[None])
-    pose = Poses(skeleton, np.zeros((1, 3)), relaxed)[0]
+    pose = relaxed_pose(skeleton)
     arm = skeleton.limbs[hand]
     return np.asarray(
         (pose.positions[arm.end] - pose.positions[arm.upper]) @ pose.global_rotations[max(skeleton.spine)]

@@ -300,6 +300,13 @@ _TABLE = (
         suggestion="Put the socket on the seat's surface, and check the scene's scale.",
     ),
     Definition(
+        code="too_small",
+        label="Seat Too Small",
+        cause=Cause.BAD_SOCKET,
+        sentence="{obstacle} is too small for this character: its seat is {value} wide, and the hips need {limit}",
+        suggestion="Use a wider seat, or check the scale of the character and of the scene.",
+    ),
+    Definition(
         code="no_faces",
         label="No Faces",
         cause=Cause.BAD_MESH,

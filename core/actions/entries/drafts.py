@@ -10,6 +10,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.coordinates import inverted, transform_points
+from ...body.build import build_of
 from ...interactions.interaction import RegionRole
 from ...plan.track import Track
 from ...solver.reasons import Reason
@@ -200,8 +201,9 @@ class Drafts:
 
     def _steps_in(self, kind: str, lead: _Lead, drawn: Floats) -> Iterator[Draft | DeadEnd]:
         size = self.scenery.size
+        edge = self.rest.found.edge + build_of(self.scenery.rig.skeleton).deeper_behind
         past, aside = np.array(list(product(_SPOTS_PAST_THE_EDGE, _SPOTS_ASIDE))).T
-        spots = beside(drawn, np.c_[self.rest.found.edge + size * past, size * aside, np.zeros_like(past)])
+        spots = beside(drawn, np.c_[edge + size * past, size * aside, np.zeros_like(past)])
         margins = self.scenery.elbowroom(drawn).margins(spots)
         costs = _COST_A_METRE_AHEAD * np.abs(past - _USUAL_PAST_THE_EDGE) + _COST_A_METRE_ASIDE * np.abs(aside)
         costs += _COST_A_METRE_OF_CROWDING * np.maximum(_AT_EASE_FROM - margins, 0.0)

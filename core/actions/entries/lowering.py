@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -147,13 +148,18 @@ class Lowering:
         """With the bow that best keeps the trunk clear."""
         freedom = _free_between_ends(count)
 
-        def move_with(bow: float) -> Move:
-            curve = shapes.settling(self.scenery.rig, standing, seated, count, bow, self.way.steps_first)
+        def move_with(bow: float, mount: shapes.Mount = shapes.Mount.HOP) -> Move:
+            curve = shapes.settling(self.scenery.rig, standing, seated, count, bow, self.way.steps_first, mount)
             keep_over_the_table(self.scenery, curve.track, freedom)
             return Move.beside_chair(Kind.LOWER, curve, chair)
 
         bows = (*self.way.bows, *[_BOW_AT_A_TABLE] * (self.scenery.table is not None))
         move = self._first_clear(map(move_with, bows), ("pelvis", "torso", "head"))
+        if self.rest.is_raised:
+            is_lower = seated.goals.root.position[0, 1] < standing.goals.root.position[0, 1]
+            perching = (move_with(bow, shapes.Mount.PERCH) for bow in bows if is_lower)
+            climbing = (move_with(bow, shapes.Mount.CLIMB) for bow in bows if self.scenery.rig.skeleton.is_character)
+            move = self._first_clear(chain(perching, [move], climbing), ("pelvis", "torso", "head", *_LEGS))
         self.scrutiny.unweight(move.curve.track, move.chair, freedom * smooth_step(4 * np.arange(count) / count - 1))
         return move
 

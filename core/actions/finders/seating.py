@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
+from ...body.build import build_of
 from ...body.skeleton import Skeleton
 from ...interactions.interaction import Interaction
 from ...scene.model import Role, Scene
@@ -39,7 +40,14 @@ def _propose(
         slots = _seats_among_shells(scene, apart, piece, skeleton.size)
         if slots or not is_asked:
             return Proposal(slots, None if slots else "it is part of the building, and none of its parts is a seat")
-    return seats_in_setting(scene, piece, skeleton.size, is_asked)
+    proposal = seats_in_setting(scene, piece, skeleton.size, is_asked)
+    span = build_of(skeleton).span
+    if not proposal.slots and span > max(
+        skeleton.size, 1.0
+    ):  # a cartoon's seat may be made for its height, and not its legs
+        by_height = seats_in_setting(scene, piece, span, is_asked)
+        return by_height if by_height.slots else proposal
+    return proposal
 
 
 def _seats_among_shells(scene: Scene, apart: Scene, whole: Piece, body_size: float) -> tuple[Slot, ...]:

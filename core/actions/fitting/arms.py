@@ -7,6 +7,7 @@ from math import radians
 import numpy as np
 
 from ...base.arrays import Floats, unit
+from ...body.build import build_of
 from ...body.goals import IN_STANCE, ON_LAP, RELAXED, Goals
 from ...body.skeleton import Skeleton
 from ...interactions.reference import LimbReference, ReferencePose
@@ -69,7 +70,7 @@ def resting_arm(
     when = (f"{side}_arm_on", OWN_PLACE) if has_ledge else None
     if is_pinned:
         return _PinnedArm(side)
-    if made is None:
+    if made is None or not build_of(skeleton).reaches_its_lap:
         return _HangingArm(side)
     if made.on_lap:
         return _ArmOnLap(skeleton, side, made, when)

@@ -67,6 +67,8 @@ class ContactChecks:
     load: HandledLoad | None = None
     tipping_edge: float | None = None
     """How far ahead a seat is level, if nothing else bears the sitter."""
+    hips_ahead: float = 0.0
+    """How much further ahead than an adult a sitter has to sit."""
 
     def all(self) -> list[Check]:
         situation = self.situation
@@ -144,7 +146,7 @@ class ContactChecks:
         skeleton = self.situation.skeleton
         limits = self.situation.limits
         if any(contact.is_seat for contact in self.contacts):
-            yield SeatedTrunk(skeleton, limits)
+            yield SeatedTrunk(skeleton, limits, self.hips_ahead)
         if self.tipping_edge is not None:
             yield Tipping(skeleton, self.tipping_edge)
         if standing := [contact.part for contact in self.contacts if contact.is_foot and contact.on is On.FLOOR]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Floats
+from ...body.build import build_of
 from ...body.goals import Goals
 from ...body.skeleton import Skeleton
 from ...interactions.reference import ReferencePose
@@ -44,6 +45,7 @@ class Legs:
         # The heel lifts about the ball of the foot, which stays where it was.
         rise, advance = self._rolled(side, pitch)
         left = values["feet_left"] + made_left + sign * (values["stance_width"] - self.width) / 2
+        left = left + sign * build_of(skeleton).wider_stance
         ahead = values["feet_ahead"] + made_ahead + sign * values.get("stagger", zero)
         ahead = ahead + advance - self._rolled(side, made_pitch)[1]
 

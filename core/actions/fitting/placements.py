@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats
+from ...body.build import build_of
 from ...body.skeleton import Skeleton
 from ...interactions.reference import ReferencePose
 from ...settings import SitRule
@@ -38,21 +39,30 @@ class Placement(NamedTuple):
     handicap: float = 0.0
 
 
+def hips_range(skeleton: Skeleton, seat: Survey, rule: SitRule) -> tuple[float, float]:
+    """How far ahead of the socket the hips may settle. Sockets are placed for adults, so a character goes further."""
+    if not skeleton.is_character:
+        return -rule.settle, rule.settle
+    return -rule.settle * build_of(skeleton).span, max(rule.settle, seat.edge)
+
+
 def on_a_seat(
     skeleton: Skeleton, reference: ReferencePose, seat: Survey, rule: SitRule, wants_backrest: bool
 ) -> list[Placement]:
     """As far back as the legs allow, leaning as far as it takes to meet a backrest. If that is far, also upright."""
     hips_up = seat.height + skeleton.sitting_height - rule.sink - SETTLES_BY - seat.give
-    deepest = max(seat.edge - _MOST_THIGH_ON_SEAT * skeleton.bone_length("left_foot", 0), -rule.settle)
+    hindmost, foremost = hips_range(skeleton, seat, rule)
+    on_the_seat = _MOST_THIGH_ON_SEAT * skeleton.bone_length("left_foot", 0) - build_of(skeleton).thicker_calves
+    deepest = max(seat.edge - on_the_seat, hindmost)
     made = -lean_of(reference)
     if seat.behind is None:
         recline = min(made, _RECLINE_WITH_NO_BACKREST) if wants_backrest else made
-        ahead = min(max(deepest, skeleton.size * reference.hips[2]), rule.settle)
+        ahead = min(max(deepest, skeleton.size * reference.hips[2]), foremost)
         if seat.table is not None:
-            ahead = max(min(ahead, seat.table.edge - _HIPS_TO_A_TABLE * skeleton.size), -rule.settle)
+            ahead = max(min(ahead, seat.table.edge - _HIPS_TO_A_TABLE * skeleton.size), hindmost)
         return [Placement(hips_up, ahead, recline, liked_recline=recline)]
     sitting_up = min(made, _RECLINE_SHORT_OF_A_BACKREST)
-    upright = Placement(hips_up, min(deepest + _SLACK, rule.settle), sitting_up, liked_recline=sitting_up)
+    upright = Placement(hips_up, min(deepest + _SLACK, foremost), sitting_up, liked_recline=sitting_up)
     wished = made + rule.recline - SitRule.recline
     heights, aheads, _ = seat.behind
     slope = -np.polyfit(heights, aheads, 1)[0] if np.ptp(heights) > _SHORTEST_SLOPE else 0.0
@@ -64,7 +74,7 @@ def on_a_seat(
     first = int((hips >= min(deepest - _SLACK, hips.max() - _SLACK / 2)).argmax())
     leaning = Placement(
         hips_up=hips_up,
-        hips_ahead=float(np.clip(hips[first], deepest, rule.settle)),
+        hips_ahead=float(np.clip(hips[first], deepest, foremost)),
         recline=float(reclines[first]),
         liked_recline=float(wished + reclines[first]) / 2,
         touches_back=True,

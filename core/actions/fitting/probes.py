@@ -23,6 +23,8 @@ _ARMREST_HEIGHTS = (0.13, 0.35)
 _FURTHEST_ARMREST = 0.42
 _WRIST_HALF_WIDTH = 0.035
 _LEVEL_WITHIN = 0.02
+_WIDTH_SAMPLES = 601
+_OVER_ARMRESTS = 0.6
 _LOWEST_FOOTREST = 0.1
 _COUNTER_EDGE_WITHIN = 0.45
 
@@ -89,10 +91,25 @@ def front_edge(obstacles: Obstacles, height: float, size: float, drop: float = 0
     return float(ends[(np.diff(ends, append=np.inf) > _WIDEST_SEAM).argmax()])
 
 
-def backrest(obstacles: Obstacles, height: float, size: float, table_edge: float = np.inf) -> Profile | None:
+def seat_ends(obstacles: Obstacles, height: float, within: float) -> tuple[float, float]:
+    """How far to the left a seat begins and ends, at air or at an armrest. Both are zero if there is none."""
+    left, step = np.linspace(-within, within, _WIDTH_SAMPLES, retstep=True)
+    origins = lattice(left, up=height + _OVER_ARMRESTS, ahead=0.0)
+    hits = obstacles.cast(origins, -UP_STANCE, _OVER_ARMRESTS + SURFACE_WITHIN)
+    seat = left[((hits.obstacles >= 0) & (hits.points[..., 1] < height + SURFACE_WITHIN)).ravel()]
+    if not len(seat):
+        return 0.0, 0.0
+    runs = np.split(seat, np.flatnonzero(np.diff(seat) > _WIDEST_SEAM + step) + 1)
+    own = min(runs, key=lambda run: np.abs(run).min())
+    return float(own[0] - step / 2), float(own[-1] + step / 2)
+
+
+def backrest(
+    obstacles: Obstacles, height: float, size: float, table_edge: float = np.inf, span: float = 1.0
+) -> Profile | None:
     """A table may reach over the seat, and its edge is no backrest."""
     heights = height + size * np.arange(0.14, 0.56, _ROW_SPACING)
-    return _profile(obstacles, heights, size, _BACKREST_WITHIN, min(_PROBED_FROM, table_edge - _ROW_SPACING))
+    return _profile(obstacles, heights, size, _BACKREST_WITHIN * span, min(_PROBED_FROM, table_edge - _ROW_SPACING))
 
 
 def upright_face(obstacles: Obstacles, low: float, high: float, size: float) -> Profile | None:

@@ -10,13 +10,14 @@ from math import radians
 import numpy as np
 
 from ...base.arrays import Floats
+from ...body.build import build_of
 from ...body.goals import Goals
 from ...body.skeleton import Skeleton
 from ...interactions.reference import ReferencePose
 from ...settings import SitRule
 from ...solver.problem import Choice, Parameter
 from .legs import Legs
-from .placements import Placement
+from .placements import Placement, hips_range
 from .play import Play, fixed
 from .posture import Values
 from .references import CURL_SHOWS_AS_LEAN, ankles_middle
@@ -120,9 +121,10 @@ class ProppedBody:
         yield up.around(placement.hips_up).parameter("hips_up", placement.hips_up)
         ahead = (_HIPS_AHEAD_BY_A_BACKREST if placement.touches_back else _HIPS_AHEAD).around(placement.hips_ahead)
         if self.seat_rule:
-            settle = self.seat_rule.settle
+            hindmost, furthest = hips_range(self._skeleton, self.found, self.seat_rule)
             foremost = self.found.edge - _LEAST_THIGH_ON_SEAT * self._skeleton.size
-            ahead = ahead.bounded(-settle, float(np.clip(foremost, -settle, settle)))
+            foremost += build_of(self._skeleton).thicker_calves
+            ahead = ahead.bounded(hindmost, float(np.clip(foremost, hindmost, furthest)))
         yield ahead.parameter("hips_ahead", placement.hips_ahead)
 
     def _trunk(self) -> Iterator[Parameter]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...base.arrays import Floats, vec3
 from ...base.coordinates import Frame, inverted, transform_points
+from ...body.build import build_of
 from ...body.pose import Pose
 from ...interactions.contact import Contact, On, Toward
 from ...interactions.interaction import Region, RegionRole
@@ -102,6 +103,7 @@ class Rest:
             regions={name: self._circle(socket) for name, socket in self._regions.items()},
             cushion=self.found.cushion,
             tipping_edge=self._tipping_edge,
+            hips_ahead=max(self.placement.hips_ahead - situation.settings.sit.settle, 0.0) * self.is_seated,
         )
         judge = Judge(checks.all(), self.found.obstacles, situation.own)
         effort = 1 if len(posture.loose_arms) == len(SIDES) else 2
@@ -148,7 +150,11 @@ class Rest:
         left, _, ahead = spots.T
         if self.is_seated:
             nearest, furthest = _SPOTS_BEFORE_A_SEAT
-            usable = (ahead > nearest * self.situation.skeleton.size) & (ahead < furthest) & (np.abs(left) < ahead / 2)
+            usable = (
+                (ahead > nearest * self.situation.skeleton.size)
+                & (ahead < furthest * build_of(self.situation.skeleton).span)
+                & (np.abs(left) < ahead / 2)
+            )
         else:
             feet = transform_points(self._world_to_stance, spot_under(pose, self.stance_to_world))
             usable = np.linalg.norm(spots - feet, axis=1) < _ONE_STEP
@@ -265,19 +271,24 @@ class Rest:
     def _regions(self) -> dict[str, ObjectSocket]:
         """In the world. An approach that has no usual distance is left out unless given, as it depends on the pose."""
         regions = {}
+        span = build_of(self.situation.skeleton).span
         for region in self.situation.interaction.regions:
             given = self.given_sockets_world.get(region.name)
             if given is not None:
                 regions[region.name] = replace(given, radius=given.radius or region.radius)
             elif region.role is not RegionRole.APPROACH or region.ahead:
                 centre = vec3(transform_points(self.stance_to_world, self._usual_centre(region)))
-                regions[region.name] = ObjectSocket(centre, radius=region.radius, frame=Frame.WORLD)
+                regions[region.name] = ObjectSocket(
+                    centre, radius=region.radius and span * region.radius, frame=Frame.WORLD
+                )
         return regions
 
     def _usual_centre(self, region: Region) -> tuple[float, float, float]:
-        ahead = region.ahead
+        build = build_of(self.situation.skeleton)
+        ahead = region.ahead * build.span
         if region.role is RegionRole.APPROACH:
-            ahead = max(ahead, min(self.found.edge + _STANDS_PAST_THE_EDGE, _FURTHEST_USUAL_SPOT))
+            past_the_edge = self.found.edge + _STANDS_PAST_THE_EDGE
+            ahead = max(region.ahead, min(past_the_edge, _FURTHEST_USUAL_SPOT * build.span)) + build.deeper_behind
         return 0.0, self.found.height if region.role is RegionRole.SUPPORT else 0.0, ahead
 
     def _approach(self, pose: Pose) -> ObjectSocket:

@@ -4,13 +4,14 @@ Found and placed sockets are surveyed alike, so a socket needs only a point and 
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, vec3
 from ...base.coordinates import AHEAD_STANCE, UP_STANCE, level, stance_to_world
+from ...body.build import build_of
 from ...body.skeleton import Skeleton
 from ...interactions.contact import Contact, On, Toward
 from ...interactions.phase import Style
@@ -35,6 +36,8 @@ _ANOTHER_STOREY_FROM = 0.85  # over the reference's surface
 _FLOOR_SOUGHT_PAST = 0.65
 _SEEN_BY_A_BACK = {"torso": (-0.02, 0.4), "pelvis": (-0.12, 0.17)}  # an adult's heights over the hips
 _SHOULDERS_FROM = 0.25
+_LEAST_SEAT_WIDTH = 0.85  # of the hips
+_BESIDE_WIDE_HIPS = 0.1  # likewise
 _PLENTY_OF_LEGROOM = 1.1
 
 
@@ -73,8 +76,15 @@ class Survey:
 def survey(situation: Situation, style: Style, anchor_world: ObjectSocket) -> Survey | Reason:
     floor = _floor_under_feet(situation, style.references[0], anchor_world)
     frame = _frame_at(anchor_world, floor)
-    obstacles = situation.workspace.obstacles("body", situation.surroundings, frame, _REACH)
+    reach = _REACH * build_of(situation.skeleton).span
+    obstacles = situation.workspace.obstacles("body", situation.surroundings, frame, reach)
     if any(contact.is_seat for contact in style.contacts):
+        if hips := build_of(situation.skeleton).outsize_hips:
+            room = _room_for_wide_hips(situation, anchor_world, obstacles, hips)
+            if isinstance(room, Reason):
+                return room
+            anchor_world = room
+            obstacles = situation.workspace.obstacles("body", situation.surroundings, _frame_at(room, floor), reach)
         return _seated(situation, style, anchor_world, obstacles)
     return _standing(situation.skeleton, style, anchor_world, obstacles)
 
@@ -103,6 +113,18 @@ def ledge_contacts(style: Style) -> dict[str, Contact]:
     return {side: on_furniture[f"{side}_hand"] for side in SIDES if f"{side}_hand" in on_furniture}
 
 
+def _room_for_wide_hips(
+    situation: Situation, anchor_world: ObjectSocket, obstacles: Obstacles, hips: float
+) -> ObjectSocket | Reason:
+    """The socket, moved along the seat until the hips are clear of its ends. They may take more than one place."""
+    right, left = probes.seat_ends(obstacles, anchor_world.position[2] - obstacles.frame_to_world[2, 3], 2 * hips)
+    if right < left < right + (needed := _LEAST_SEAT_WIDTH * hips):
+        return Reason.of("too_small", None, situation.slot.object, anchor_world.position, left - right, needed)
+    half = min(hips / 2 + _BESIDE_WIDE_HIPS * hips, (left - right) / 2)
+    shift = float(np.clip(0.0, right + half, left - half)) * obstacles.frame_to_world[:3, 0]
+    return replace(anchor_world, position=vec3(anchor_world.position + shift))
+
+
 def _seated(situation: Situation, style: Style, anchor_world: ObjectSocket, obstacles: Obstacles) -> Survey | Reason:
     skeleton = situation.skeleton
     size = skeleton.size
@@ -114,10 +136,12 @@ def _seated(situation: Situation, style: Style, anchor_world: ObjectSocket, obst
         return Reason.of("seat_height", point_world=anchor_world.position, value=height, limit=limit)
     edge = probes.front_edge(obstacles, height, size)
     knee_height = skeleton.ankle_height + skeleton.bone_length("left_foot", 1)
-    is_raised = height > min(_RAISED_FROM * skeleton.standing_height, _RAISED_OVER_KNEE * knee_height)
+    # Thick buttocks raise the hips as a higher seat would.
+    felt_height = height + build_of(skeleton).thicker_buttocks
+    is_raised = felt_height > min(_RAISED_FROM * skeleton.standing_height, _RAISED_OVER_KNEE * knee_height)
     footrest = probes.footrest(obstacles, height, edge, size) if is_raised else None
     usable = {
-        Feet.FLOOR: height < _FLOOR_UP_TO * skeleton.standing_height,
+        Feet.FLOOR: felt_height < _FLOOR_UP_TO * skeleton.standing_height,
         Feet.FOOTREST: footrest is not None,
         Feet.HANGING: is_raised,
     }
@@ -129,7 +153,7 @@ def _seated(situation: Situation, style: Style, anchor_world: ObjectSocket, obst
         height=height,
         edge=edge,
         table=table,
-        behind=probes.backrest(obstacles, height, size, table.edge if table else np.inf)
+        behind=probes.backrest(obstacles, height, size, table.edge if table else np.inf, build_of(skeleton).span)
         if back_contact(style)
         else None,
         ledges={side: armrest for side, armrest in armrests.items() if armrest is not None},

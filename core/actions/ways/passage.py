@@ -60,7 +60,10 @@ def misses_of(judge: Judge, values: Floats, allowed: Floats) -> Floats:
 def landing_prints(skeleton: Skeleton, own: dict[str, Floats], posed: dict[str, Floats]) -> dict[str, Floats]:
     """Where the last steps land: in the footprints of the pose that comes next if those are near, else in their own."""
     misses = np.abs([posed[foot][:3] - own[foot][:3] for foot in FEET])
-    return posed if misses.max() < _STEPS_INTO_STANCE * skeleton.size and misses[:, 1].max() < _SAME_LEVEL else own
+    if misses.max() >= _STEPS_INTO_STANCE * skeleton.size or misses[:, 1].max() >= _SAME_LEVEL:
+        return own
+    # The pose may have its heels up, and a flat foot under that ankle would hover.
+    return {foot: np.r_[posed[foot][0], min(posed[foot][1], own[foot][1]), posed[foot][2:]] for foot in FEET}
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """The curve of each kind of way, as goals in a stance frame. Times are shares of the way."""
 
+from enum import Enum, auto
 from math import radians
 from typing import NamedTuple
 
@@ -41,6 +42,18 @@ _STEPS_BEFORE = _StepTimes(first=(0.0, 0.24), second=(0.24, 0.48))
 _STEPS_AFTER_RISING = _StepTimes(first=(0.5, 0.75), second=(0.75, 1.0))
 _STEPS_ONCE_BORNE = _StepTimes(first=(0.62, 0.81), second=(0.81, 1.0))
 _STEPS_OF_A_HOP = _StepTimes(first=(0.0, 0.36), second=(0.3, 0.7))  # one foot bears the body until the seat does
+_PERCHED_AT = 0.48
+_CLIMBED_AT = 0.55
+_CLIMBS_BACK_FROM = 0.35
+_STEPS_FROM_A_PERCH = _StepTimes(first=(0.2, 0.6), second=(0.42, 0.85))
+
+
+class Mount(Enum):
+    """How someone gets onto a seat from which their feet do not reach the floor."""
+
+    HOP = auto()
+    PERCH = auto()  # down onto its edge, and back from there
+    CLIMB = auto()  # up to its height, and then back
 
 
 class Curve(NamedTuple):
@@ -55,8 +68,19 @@ class Curve(NamedTuple):
         return Curve(self.track.rows(np.arange(len(self.track))[::-1]), self.aloft[::-1], self.stays_down)
 
 
-def settling(rig: Rig, standing: Track, resting: Track, count: int, bow_degrees: float, steps_first: bool) -> Curve:
-    """The hips go back before they go down, and the trunk straightens once the furniture has them."""
+def settling(
+    rig: Rig,
+    standing: Track,
+    resting: Track,
+    count: int,
+    bow_degrees: float,
+    steps_first: bool,
+    mount: Mount = Mount.HOP,
+) -> Curve:
+    """The hips go back before they go down, and the trunk straightens once the furniture has them.
+
+    `mount` is for someone whose feet will be off the floor.
+    """
     size = rig.skeleton.size
     ankle_heights = [resting.goals.limbs[foot].position[0, 1] for foot in FEET]
     is_high = max(ankle_heights) > rig.skeleton.ankle_height + _OFF_THE_FLOOR
@@ -67,12 +91,19 @@ def settling(rig: Rig, standing: Track, resting: Track, count: int, bow_degrees:
     start = standing.goals.root.position[0]
     end = resting.goals.root.position[0]
     track.goals.root.position[:] = start + hips_shares(lowering, is_high) * (end - start)
-    if is_high:
+    perches = is_high and mount is Mount.PERCH
+    if perches:
+        track.goals.root.position[:, 1] = start[1] + smooth_step(time / _PERCHED_AT) * (end[1] - start[1])
+    elif is_high and mount is Mount.CLIMB:
+        back = smooth_step((lowering - _CLIMBS_BACK_FROM) / (1 - _CLIMBS_BACK_FROM))
+        track.goals.root.position[:] = start + np.c_[back, smooth_step(lowering / _CLIMBED_AT), back] * (end - start)
+    if is_high and not perches:
         track.goals.root.position[:] += np.outer(_HOP * size * np.sin(np.pi * smooth_step(lowering)), UP_STANCE)
     depth_share = np.clip((start[1] - end[1]) / (_FULL_BOW_FROM * size), 0.0, 1.0)
     bow = radians(bow_degrees) * max(depth_share, _LEAST_BOW_SHARE)
     add_bow(track, bow * np.sin(np.pi * smooth_step(0.15 + 0.85 * time) ** 0.85) ** 2 * smooth_step(time / 0.2))
     step_times = _STEPS_OF_A_HOP if is_high else _STEPS_BEFORE if steps_first else _STEPS_ONCE_BORNE
+    step_times = _STEPS_FROM_A_PERCH if perches else step_times
     aloft = _step(rig, track, standing, resting, step_times)
     _follow_shoulders(rig, track, standing, resting, smooth_step((time - 0.1) / 0.9), HANDS)
     for hand in HANDS:  # they make for where they will rest, rather than swing out ahead of a bowed trunk

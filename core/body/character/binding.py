@@ -26,6 +26,8 @@ class Binding:
     """The bone (J,) that tells how each joint turns."""
     twists: Floats
     """The share (B,) of a wrist's twist that each bone of a forearm takes, which spares the skin at the wrist."""
+    relaxing: Floats
+    """The move (B, 4, 4) that each bone makes before its joint's, by which fingers curl."""
 
     def joint_moves(self, poses: Poses) -> Floats:
         """(T, J, 4, 4)"""
@@ -45,7 +47,7 @@ class Binding:
             twists = 2 * np.arctan2(quaternions[:, 1:] @ along, quaternions[:, 0])
             turns = from_vectors(np.outer(twists, self.twists[bones][own])[..., None] * along)
             joint_to_world[:, own, :3, :3] = joint_to_world[:, own, :3, :3] @ turns
-        return joint_to_world @ self.rest_to_joint[carriers]
+        return joint_to_world @ (self.rest_to_joint[carriers] @ self.relaxing[bones])
 
     def joints_under(self, bone_moves: Floats) -> tuple[Floats, Floats]:
         """The root's positions (T, 3) and the joints' global rotations (T, J, 3, 3), from all bones' moves."""

@@ -37,7 +37,7 @@ def bone_map_of(armature: Armature, chosen: BoneMap | None = None) -> dict[str, 
             armature.index(name)
     named = named_roles(armature)
     found = {role: armature.names[bone] for role, bone in _roles(Branches(armature, named)).items()}
-    bones = {role: name for role in ROLES if (name := chosen.get(role, found.get(role)))}
+    bones = {role: name for role in ROLES if (name := chosen.get(role, found.get(role, "")))}
     if missing := [role for role in ROLES if role not in bones and role not in OPTIONAL]:
         raise NoHumanoidError(missing, bones)
     for role, name in bones.items():

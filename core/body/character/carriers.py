@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base.arrays import TINY, Floats, Ints
 from ..skeleton import Skeleton
-from .armature import Armature
+from .armature import Armature, Skin
 from .binding import UNBOUND
 
 _TWIST_BONE_FROM = 0.2  # of the forearm
@@ -13,7 +13,7 @@ _BESIDE_THE_FOREARM = 0.15  # of its length; any further, and a bone is a sleeve
 
 
 def carriers_of(armature: Armature, template: Skeleton, leaders: Ints, heads: Floats, places: Floats) -> Ints:
-    """A bone goes with its parent unless it leads a joint. A loose one that moves skin goes with the nearest joint."""
+    """A bone goes with its parent unless it leads a joint. A loose one goes with the skin around its own."""
     led: dict[int, int] = {}
     chains = [set(template.spine), set(template.neck)]
     for joint, bone in enumerate(leaders.tolist()):
@@ -21,26 +21,35 @@ def carriers_of(armature: Armature, template: Skeleton, leaders: Ints, heads: Fl
         if bone not in led or any({joint, led[bone]} <= chain for chain in chains):
             led[bone] = joint
     for foot in (template.limbs["left_foot"], template.limbs["right_foot"]):
-        if led[leaders[foot.toe]] == foot.toe:
-            led |= {
-                bone: foot.toe
-                for bone, parent in enumerate(armature.parents)
-                if parent == leaders[foot.end] and _is_toe(heads[bone], places[foot.end], places[foot.toe])
-            }
-    moves_skin = np.zeros(len(heads), bool)
-    if armature.skin is not None:
-        moves_skin[armature.skin.bones[armature.skin.weights > 0]] = True
+        if foot.toe is not None and leaders[foot.toe] != leaders[foot.end]:
+            on_foot = (bone for bone, parent in enumerate(armature.parents) if parent == leaders[foot.end])
+            led |= {bone: foot.toe for bone in on_foot if _is_toe(heads[bone], places[foot.end], places[foot.toe])}
+    above_the_hips = armature.lineage(int(leaders[0]))[1:]
     carriers = np.full(len(heads), UNBOUND)
-    for bone, parent in enumerate(armature.parents):
-        if bone in led:
-            carriers[bone] = led[bone]
-        elif parent >= 0 and carriers[parent] != UNBOUND and parent not in armature.lineage(leaders[0])[1:]:
-            carriers[bone] = carriers[parent]
-        elif parent in led:
-            carriers[bone] = led[parent]
-        elif moves_skin[bone]:
-            carriers[bone] = 0 if bone in armature.lineage(leaders[0]) else _nearest(template, places, heads[bone])
+
+    def hand_down(first: int) -> None:
+        for bone, parent in list(enumerate(armature.parents))[first:]:
+            if bone in led:
+                carriers[bone] = led[bone]
+            elif carriers[bone] == UNBOUND and parent >= 0 and (parent in led or parent not in above_the_hips):
+                carriers[bone] = carriers[parent]
+
+    hand_down(0)
+    if (skin := armature.skin) is not None:
+        for bone in np.unique(skin.bones[skin.weights > 0]).tolist():
+            if carriers[bone] == UNBOUND:
+                is_of_the_face = heads[bone, 1] > places[min(template.neck), 1]
+                neighbour = max(template.neck) if is_of_the_face else _sharing_skin(skin, carriers, bone)
+                carriers[bone] = _nearest(template, places, heads[bone]) if neighbour is None else neighbour
+                hand_down(bone)
     return carriers
+
+
+def _sharing_skin(skin: Skin, carriers: Ints, bone: int) -> int | None:
+    """The joint that moves most of what this bone moves too."""
+    own = (skin.weights * (skin.bones == bone)).sum(axis=1, keepdims=True)
+    shared = own * skin.weights * (carriers[skin.bones] != UNBOUND)
+    return int(np.bincount(carriers[skin.bones].clip(0).ravel(), shared.ravel()).argmax()) if shared.any() else None
 
 
 def _is_toe(head: Floats, ankle: Floats, ball: Floats) -> bool:
@@ -48,9 +57,7 @@ def _is_toe(head: Floats, ankle: Floats, ball: Floats) -> bool:
 
 
 def _nearest(template: Skeleton, places: Floats, point: Floats) -> int:
-    """By the line from each joint to the next. All that is over the base of the neck belongs to the face."""
-    if point[1] > places[min(template.neck), 1]:
-        return max(template.neck)
+    """By the line from each joint to the next."""
     ends = [joint for joint in range(1, len(places)) if template.joints[joint].part]
     starts = template.parents[ends]
     lines = places[ends] - places[starts]

@@ -11,9 +11,8 @@ from ...base.arrays import vec3
 from ...base.errors import FileError, SmartSocketsError
 from ...base.files import blaming, status_of
 from ...scene.readers.gltf_file import GltfFile
-from ..angles import hinges_of, local_rotations_at
+from ..angles import hinges_of, poses_at
 from ..flesh import Sphere, with_spheres
-from ..poses import Poses
 from ..proportions import stretched_to
 from ..skeleton import Skeleton
 from .armature import Armature
@@ -29,7 +28,7 @@ LEG_LENGTHS = (0.15, 3.0)
 _UNITS = {"centimetres": 0.01, "millimetres": 0.001, "inches": 0.0254, "hundreds of metres": 100.0}
 _ADULT_LEG = 0.85
 _ARM_LIFTS = np.radians(np.arange(0, 72, 2))
-_ARM_PRESSES_BY = 0.004
+_ARM_PRESSES_BY = 0.3  # of its radius
 _ABDUCTION_AXIS = 2
 
 
@@ -110,25 +109,22 @@ def _read(path: Path, status: tuple[int, ...], template: Skeleton, chosen: tuple
 def _with_arms_clear(skeleton: Skeleton) -> Skeleton:
     """Arms relax only as far down as a wide chest, a belly or the hips let them."""
     joints = list(skeleton.joints)
-    everyone = np.arange(len(joints))
     radii = skeleton.spheres.radii
     for side, sign in (("left", 1), ("right", -1)):
         arm = skeleton.limbs[f"{side}_hand"]
         place = [hinge.axis for hinge in joints[arm.upper].hinges].index(_ABDUCTION_AXIS)
         angles = np.tile(hinges_of(skeleton).relaxed, (len(_ARM_LIFTS), 1, 1))
         angles[:, arm.upper, place] += sign * _ARM_LIFTS
-        local = local_rotations_at(skeleton, everyone, angles)
-        centres = Poses(skeleton, np.zeros((len(angles), 3)), local).sphere_centres
+        centres = poses_at(skeleton, angles).sphere_centres
         own = skeleton.spheres_of(f"{side}_arm", f"{side}_forearm", f"{side}_hand")
         from_shoulder = np.linalg.norm(skeleton.rest_centres[own] - skeleton.rest[arm.upper], axis=1)
         own = own[from_shoulder > skeleton.bone_length(f"{side}_hand", 0) / 2]
         body = skeleton.spheres_of("pelvis", "torso", f"{side}_thigh")
         overlaps = np.array([(radii[own, None] + radii[body] - cdist(row[own], row[body])).max(1) for row in centres])
-        depths = (overlaps - np.maximum(overlaps[-1], 0)).max(
-            axis=1
-        )  # a thick arm may merge with the chest at any angle
+        # A thick arm may merge with the chest at any angle.
+        depths = (overlaps - np.maximum(overlaps[-1], 0) - _ARM_PRESSES_BY * radii[own]).max(axis=1)
         hinges = list(joints[arm.upper].hinges)
-        lift = int(np.maximum(depths, _ARM_PRESSES_BY * skeleton.size).argmin())
+        lift = int(np.maximum(depths, 0.0).argmin())
         hinges[place] = replace(hinges[place], relaxed=float(angles[lift, arm.upper, place]))
         joints[arm.upper] = replace(joints[arm.upper], hinges=tuple(hinges))
     return replace(skeleton, joints=tuple(joints))

@@ -26,9 +26,12 @@ _MIRROR = (-1, 1, 1)
 _TRUNK_PIECES = ((-np.inf, 0.4), (0.1, 0.75), (0.45, np.inf))
 _MOST_A_SIDE = 5
 _MOST = {"head": 8, "arm": 6, "forearm": 7, "hand": 10, "thigh": 10, "shin": 9, "foot": 8}
+_MOST_PADDING = 0.12  # of a radius
 # These are shares of the body's standing height.
 _CLOSE_ENOUGH = 0.004
 _ON_THE_SOLE = 0.012
+_PADDING = 0.005  # spheres within a surface leave its corners out
+_SEAT_GIVES = 0.008  # a mesh does not flatten as flesh does, so it may sink less
 _MOST_LOWERED = 0.04
 _UNDER_THE_HIP = 0.06
 
@@ -48,6 +51,8 @@ def spheres_for(skin: Skin, binding: Binding, skeleton: Skeleton) -> list[Sphere
             ]
             rows = spheres_in_hull(_outline(points_joint), most, _CLOSE_ENOUGH * skeleton.standing_height)
             found += [Sphere(joint, row[:3], float(row[3]), part) for row in rows]
+    padding = _PADDING * skeleton.standing_height
+    found = [one._replace(radius=one.radius + min(padding, _MOST_PADDING * one.radius)) for one in found]
     return _on_the_soles(found, skeleton, _sole_height(skin, binding, skeleton))
 
 
@@ -59,7 +64,7 @@ def _sitting(skeleton: Skeleton) -> Poses:
 
 
 def _skinned(skin: Skin, binding: Binding, pose: Poses) -> Floats:
-    moves = binding.joint_moves(pose)[0, np.maximum(binding.carriers, 0), :3]
+    moves = (binding.joint_moves(pose)[0, np.maximum(binding.carriers, 0)] @ binding.relaxing)[:, :3]
     blends = np.einsum("vk,vkab->vab", skin.weights, moves[skin.bones])
     return np.asarray(np.einsum("vab,vb->va", blends[..., :3], skin.points) + blends[..., 3])
 
@@ -107,10 +112,10 @@ def _trunk(skeleton: Skeleton, points: Floats, carriers: Ints) -> Iterator[Spher
 def _seat_bones(skeleton: Skeleton, points: Floats, legs: list[int]) -> Iterator[Sphere]:
     """A ball at each hip joint, as deep as the skin under it. It is lowered where it would be wider than the hips."""
     hip = skeleton.rest[legs[0]]
-    aside = np.hypot(np.abs(points[:, 0]) - hip[0], points[:, 2] - hip[2])
+    aside = np.hypot(np.maximum(np.abs(points[:, 0]) - hip[0], 0), points[:, 2] - hip[2])
     under = points[(aside < _UNDER_THE_HIP * skeleton.standing_height) & (points[:, 1] < hip[1]), 1]
     if len(under) >= _FEWEST_IN_A_PIECE:
-        depth = float(hip[1] - np.percentile(under, 10))
+        depth = float(hip[1] - np.percentile(under, 5)) + _SEAT_GIVES * skeleton.standing_height
         to_the_side = np.percentile(np.abs(points[:, 0]), 100 - _STRAY_PERCENT) - hip[0]
         lowered = float(np.clip(depth - to_the_side, 0, min(_MOST_LOWERED * skeleton.standing_height, depth / 2)))
         for leg in legs:

@@ -24,7 +24,9 @@ def _hard(code: str, part: str, limits: Limits, scale: float) -> Criterion:
 class SeatedTrunk:
     """The root is near the stance frame's upright axis, faces its front, and carries the trunk fairly upright."""
 
-    def __init__(self, skeleton: Skeleton, limits: Limits) -> None:
+    def __init__(self, skeleton: Skeleton, limits: Limits, ahead: float = 0.0) -> None:
+        """`ahead` is how far in front of that axis a body must sit, for its short thighs or its deep back."""
+        self._ahead = ahead
         self._hips = [skeleton.limbs[limb].upper for limb in ("left_foot", "right_foot")]
         self._neck = min(skeleton.neck)
         self.criteria = [
@@ -41,7 +43,7 @@ class SeatedTrunk:
         trunk = joints[:, self._neck] - root
         heading = np.arctan2(across[:, 2], across[:, 0])
         lean = np.arctan2(trunk[:, 2], trunk[:, 1])
-        values = np.stack([np.hypot(root[:, 0], root[:, 2]), np.abs(heading), -lean, lean], axis=1)
+        values = np.stack([np.hypot(root[:, 0], root[:, 2] - self._ahead), np.abs(heading), -lean, lean], axis=1)
         return Readings.on_body(values, joints[:, [0, 0, self._neck, self._neck]])
 
 

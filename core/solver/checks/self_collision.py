@@ -5,8 +5,9 @@ from functools import cache
 import numpy as np
 import warp as wp
 
-from ...base.arrays import Ints
+from ...base.arrays import Floats, Ints
 from ...base.compute import KERNEL_OPTIONS, struct_rows, upload
+from ...body.angles import relaxed_pose
 from ...body.ik import PoseBatch
 from ...body.rig import Rig
 from ...body.skeleton import Skeleton, Spheres
@@ -133,12 +134,25 @@ def _tables(rig: Rig) -> tuple[wp.array, ...]:
         pairs.append(np.add(np.argwhere(meets), (len(whole), 0)).ravel())
     clusters = [*whole, *free]
     everyone = np.concatenate(clusters)
+    radii = np.r_[spheres.radii[np.concatenate(whole)], _radii_at_ease(rig.skeleton)[np.concatenate(free)]]
     return (
         upload(_cluster_rows(spheres, clusters), _Cluster, rig.device),
         upload(everyone, int, rig.device),
-        upload(np.c_[spheres.centres, spheres.radii][everyone], wp.vec4, rig.device),
+        upload(np.c_[spheres.centres[everyone], radii], wp.vec4, rig.device),
         *pack(pairs, rig.device),
     )
+
+
+def _radii_at_ease(skeleton: Skeleton) -> Floats:
+    """A character's limbs may lie as deep in its body as they do when it stands at ease, since it was drawn so."""
+    radii = np.array(skeleton.spheres.radii)
+    if skeleton.is_character:
+        centres = relaxed_pose(skeleton).sphere_centres
+        overlaps = radii[:, None] + radii - np.linalg.norm(centres[:, None] - centres, axis=2)
+        for part, others in _AGAINST.items():
+            own = skeleton.spheres_of(part)
+            radii[own] -= overlaps[own][:, skeleton.spheres_of(*others)].max(axis=1, initial=0.0)
+    return radii
 
 
 def _cluster_rows(spheres: Spheres, clusters: list[Ints]) -> np.ndarray:
