@@ -36,7 +36,8 @@ def skeleton_of(settings: Settings) -> Skeleton:
         return skeleton
     from .humanoid.reading import read_humanoid  # which loads MuJoCo
 
-    return read_humanoid(Path(settings.humanoid).expanduser(), skeleton, tuple(map(_shipped, SKELETON_NAMES)))
+    others = tuple(map(_shipped, SKELETON_NAMES))
+    return read_humanoid(Path(settings.humanoid).expanduser(), skeleton, others, settings.bones)
 
 
 def kimodo_skeleton_for(skeleton: Skeleton) -> Skeleton:
@@ -71,7 +72,8 @@ def stored_skeleton(document: Any) -> Skeleton:
 
 def _build_of(skeleton: Skeleton) -> tuple[Any, ...]:
     joints = [(joint.name, joint.parent, joint.part, len(joint.hinges)) for joint in skeleton.joints]
-    return joints, skeleton.limbs, skeleton.spine, skeleton.neck, skeleton.exported, set(skeleton.spheres.parts)
+    trunk = set(skeleton.spine), set(skeleton.neck)
+    return joints, skeleton.limbs, trunk, skeleton.exported, set(skeleton.spheres.parts)
 
 
 def _character(settings: Settings, template: Skeleton) -> Skeleton:

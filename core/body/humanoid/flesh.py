@@ -2,40 +2,47 @@
 
 import numpy as np
 
-from ...base.errors import SmartSocketsError
-from ..document import MOST_SPHERES
-from ..flesh import Sphere, with_spheres
+from ...base.arrays import Floats
+from ..flesh import Sphere
 from ..skeleton import Skeleton
-from .geoms import spheres_in
+from .geoms import Solids
 from .rest_pose import RestPose
 
-_LEAST_RADIUS = 1e-4
-_MOST_HALF_SIZE = 1.0
+
+def flesh_of(stretched: Skeleton, rest: RestPose, solids: Solids, stripped: frozenset[int]) -> list[Sphere]:
+    """A body that was `stripped` of a mesh also gets the spheres of `stretched`, lest a bolt stand for a whole limb."""
+    usual = stretched.spheres
+    rows = solids.in_world(rest.data)
+    found = []
+    for body, row in zip(solids.bodies.tolist(), rows, strict=True):
+        found.append(_carried(stretched, rest, rest.carriers[body], row[:3], float(row[3])))
+    lacking = [joint for body in stripped for joint in _fixed_to(stretched, rest, rest.carriers[body])]
+    return found + [
+        Sphere(usual.joints[at], usual.centres[at], usual.radii[at], usual.parts[at])
+        for at in np.flatnonzero(np.isin(usual.joints, lacking))
+    ]
 
 
-def with_flesh(stretched: Skeleton, rest: RestPose, solids: tuple[int, ...]) -> tuple[Skeleton, list[str]]:
-    """And the parts that have no geom, which keep the spheres of `stretched`."""
-    found: list[Sphere] = []
-    for geom in solids:
-        found += _spheres_of(stretched, rest, geom)
-        if len(found) > MOST_SPHERES - len(stretched.spheres.radii):
-            raise SmartSocketsError(f"its {len(solids)} collision geoms take too many spheres; use fewer, simpler ones")
-    return with_spheres(stretched, found)
+def _fixed_to(skeleton: Skeleton, rest: RestPose, joint: int) -> list[int]:
+    """The joint, and those below it that the model lacks."""
+    joints = [joint]
+    for other in sorted(rest.absent):
+        if skeleton.joints[other].parent in joints:
+            joints.append(other)
+    return joints
 
 
-def _spheres_of(skeleton: Skeleton, rest: RestPose, geom: int) -> list[Sphere]:
-    """Where a joint moves two parts, as the G1's waist does, the skeleton's nearest sphere tells them apart."""
-    joint = rest.carriers[rest.model.geom_bodyid[geom]]
-    size = rest.model.geom_size[geom]
-    if not (np.abs(size) < _MOST_HALF_SIZE).all():
-        raise SmartSocketsError(f"a geom of {skeleton.names[joint]} is metres across")
-    rows = spheres_in(rest.model, geom)
-    rows = rows[rows[:, 3] > _LEAST_RADIUS]
-    reach = rows[:, :3] @ rest.data.geom_xmat[geom].reshape(3, 3).T + rest.data.geom_xpos[geom] - rest.positions[joint]
-    own = np.flatnonzero(skeleton.spheres.joints == joint)
-    spheres = []
-    for centre, radius in zip(rest.in_joint(skeleton, joint, reach), rows[:, 3], strict=True):
-        gaps = np.linalg.norm(skeleton.spheres.centres[own] - centre, axis=1)
-        part = skeleton.spheres.parts[own[gaps.argmin()]] if len(own) else skeleton.joints[joint].part
-        spheres.append(Sphere(joint, centre, radius, str(part)))
-    return spheres
+def _carried(skeleton: Skeleton, rest: RestPose, carrier: int, centre_world: Floats, radius: float) -> Sphere:
+    """Where one body holds several parts, as a torso may its head, the skeleton's nearest sphere tells them apart."""
+    usual = skeleton.spheres
+    centres = {
+        joint: rest.in_joint(joint, centre_world - rest.positions[joint])
+        for joint in _fixed_to(skeleton, rest, carrier)
+    }
+    own = np.flatnonzero(np.isin(usual.joints, list(centres)))
+    if not len(own):
+        return Sphere(carrier, centres[carrier], radius, str(skeleton.joints[carrier].part))
+    gaps = np.linalg.norm(usual.centres[own] - [centres[joint] for joint in usual.joints[own]], axis=1)
+    nearest = own[gaps.argmin()]
+    joint = int(usual.joints[nearest])
+    return Sphere(joint, centres[joint], radius, usual.parts[nearest])

@@ -1,18 +1,48 @@
-"""Spheres that fill one of MuJoCo's geoms from within."""
+"""Spheres that fill MuJoCo's geoms from within."""
 
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, Ints
+from ...base.errors import SmartSocketsError
 from ..packing import DIRECTIONS, spheres_in_hull
 
 _SPACING = 0.8  # radii between neighbours, which leaves dips of a twelfth of a radius
 _LEAST_SPACING = 0.025
 _MOST_IN_A_ROW = 12
 _ROUNDED_CORNER = 0.4  # of a box's least half size
+_LEAST_RADIUS = 1e-4
+_MOST_HALF_SIZE = 1.0
+
+
+class Solids(NamedTuple):
+    """The spheres of a model's collision geoms. `rows` (S, 4) have a centre in the geom's frame and a radius."""
+
+    geoms: Ints
+    bodies: Ints
+    rows: Floats
+
+    def in_world(self, data: Any) -> Floats:
+        """The rows, in the pose of an `MjData`."""
+        turned = np.einsum("sab,sb->sa", data.geom_xmat[self.geoms].reshape(-1, 3, 3), self.rows[:, :3])
+        return np.c_[turned + data.geom_xpos[self.geoms], self.rows[:, 3]]
+
+
+def solids_of(model: Any, geoms: tuple[int, ...], most: int) -> Solids:
+    owners: list[int] = []
+    found = [np.zeros((0, 4))]
+    for geom in geoms:
+        if not (np.abs(model.geom_size[geom]) < _MOST_HALF_SIZE).all():
+            raise SmartSocketsError(f"a geom of its body {model.body(model.geom_bodyid[geom]).name!r} is metres across")
+        rows = spheres_in(model, geom)
+        found.append(rows[rows[:, 3] > _LEAST_RADIUS])
+        owners += [geom] * len(found[-1])
+        if len(owners) > most:
+            raise SmartSocketsError(f"its {len(geoms)} collision geoms take too many spheres; use fewer, simpler ones")
+    return Solids(geoms=np.array(owners, int), bodies=model.geom_bodyid[owners], rows=np.concatenate(found))
 
 
 def spheres_in(model: Any, geom: int) -> Floats:

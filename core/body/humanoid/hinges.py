@@ -9,12 +9,13 @@ import numpy as np
 
 from ...base.errors import SmartSocketsError
 from ..skeleton import Hinge, Skeleton
-from .rest_pose import BALL, RestPose
+from .model import BALL
+from .rest_pose import RestPose
 
 _FULL_TURN = np.radians(359)
 _GIMBAL_LOCK = np.radians(89.9)
 _NOTICEABLY_ASKEW = np.radians(2)
-_MOST_ASKEW = np.radians(15)
+MOST_ASKEW = np.radians(30)
 _MOST_OVERSTRETCH = np.radians(10)  # any more, and the solver could take a knee to bend the other way
 
 
@@ -25,7 +26,7 @@ def hinges_of(rest: RestPose, skeleton: Skeleton, joint: int) -> tuple[tuple[Hin
         is_limited = bool(rest.model.jnt_limited[balls[0]])
         widest = float(rest.model.jnt_range[balls[0], 1]) if is_limited else np.pi
         within = (replace(hinge, low=max(hinge.low, -widest), high=min(hinge.high, widest)) for hinge in ours.values())
-        return tuple(map(_relaxed_in_range, within)), not is_limited
+        return tuple(map(relaxed_in_range, within)), not is_limited
     theirs: dict[int, Hinge] = {}
     free = set()
     is_exact = True
@@ -50,24 +51,22 @@ def hinges_of(rest: RestPose, skeleton: Skeleton, joint: int) -> tuple[tuple[Hin
     hinges = [theirs.get(axis, Hinge(axis, 0.0, 0.0, 0.0)) for axis in order or ours]
     if len(hinges) == 3:
         hinges[1] = _clipped(hinges[1], -_GIMBAL_LOCK, _GIMBAL_LOCK)
-    return tuple(_relaxed_in_range(_clipped(hinge, -np.pi, np.pi)) for hinge in hinges), bool(is_exact)
+    return tuple(relaxed_in_range(_clipped(hinge, -np.pi, np.pi)) for hinge in hinges), bool(is_exact)
 
 
 def _read(rest: RestPose, skeleton: Skeleton, joint: int, own: int) -> tuple[Hinge, float]:
     """About our nearest axis, and how far from it. An unwritten `springref` is 0, and gives a relaxed angle of NaN."""
     model = rest.model
     address = rest.model.jnt_qposadr[own]
-    direction = rest.in_joint(skeleton, joint, rest.data.xaxis[own])
+    direction = rest.in_joint(joint, rest.axes[own])
     axis = int(np.abs(direction).argmax())
     askew = float(np.arccos(min(abs(direction[axis]), 1.0)))
     name = model.joint(own).name or skeleton.names[joint]
-    if askew > _MOST_ASKEW:
+    if askew > MOST_ASKEW:
         raise SmartSocketsError(
             f"at rest, its hinge {name!r} is {np.degrees(askew):.0f}° off the axes of {skeleton.name}"
         )
-    low, high = _range(model, own)
-    if not (low <= high and np.isfinite(model.qpos_spring[address])):
-        raise SmartSocketsError(f"its hinge {name!r} has no angle within both its range and its actuator's")
+    low, high = range_of(model, own)
     angles = np.sign(direction[axis]) * (
         np.array([low, high, model.qpos_spring[address] or np.nan]) - rest.data.qpos[address]
     )
@@ -75,7 +74,7 @@ def _read(rest: RestPose, skeleton: Skeleton, joint: int, own: int) -> tuple[Hin
     return Hinge(axis, min(first, last), max(first, last), relaxed), askew
 
 
-def _range(model: Any, own: int) -> tuple[float, float]:
+def range_of(model: Any, own: int) -> tuple[float, float]:
     """Narrowed to where a position servo can be sent. The compiler has already worked out `inheritrange`."""
     spans = [model.jnt_range[own] if model.jnt_limited[own] else (-np.inf, np.inf)]
     on_joints = np.isin(model.actuator_trntype, (mujoco.mjtTrn.mjTRN_JOINT, mujoco.mjtTrn.mjTRN_JOINTINPARENT))
@@ -92,7 +91,12 @@ def _range(model: Any, own: int) -> tuple[float, float]:
             targets = model.actuator_ctrlrange[control]
         if is_limited and gear and pull < 0 and model.actuator_biastype[actuator] == mujoco.mjtBias.mjBIAS_AFFINE:
             spans.append(np.sort((gain * targets + offset) / (-pull * gear)))
-    return float(np.max(spans, axis=0)[0]), float(np.min(spans, axis=0)[1])
+    low = float(np.max(spans, axis=0)[0])
+    high = float(np.min(spans, axis=0)[1])
+    if not (low <= high and np.isfinite(model.qpos_spring[model.jnt_qposadr[own]])):
+        name = model.joint(own).name or own
+        raise SmartSocketsError(f"its hinge {name!r} has no angle within both its range and its actuator's")
+    return low, high
 
 
 def _order(ours: list[int], theirs: dict[int, Hinge], any_free: bool) -> tuple[int, ...] | None:
@@ -117,5 +121,5 @@ def _clipped(hinge: Hinge, low: float, high: float) -> Hinge:
     return replace(hinge, low=low, high=high)
 
 
-def _relaxed_in_range(hinge: Hinge) -> Hinge:
+def relaxed_in_range(hinge: Hinge) -> Hinge:
     return replace(hinge, relaxed=min(max(hinge.relaxed, hinge.low), hinge.high))

@@ -13,6 +13,8 @@ from ...base.errors import FileError
 from ...base.files import require_readable
 from ...base.words import counted
 
+HINGE = int(mujoco.mjtJoint.mjJNT_HINGE)
+BALL = int(mujoco.mjtJoint.mjJNT_BALL)
 _MOST_BYTES = 64 * 1024**2
 _MOST_CHARACTERS_QUOTED = 300
 _LEAST_MASS = 1e-6
@@ -26,6 +28,8 @@ class Compiled:
 
     model: Any
     solids: tuple[int, ...]
+    stripped: frozenset[int]
+    """The bodies that lost a collision geom, since its mesh is missing."""
     mass: float | None
     """Unknown if it would have come from meshes that are missing."""
     warnings: tuple[str, ...]
@@ -74,13 +78,13 @@ def _compiled(path: Path, spec: Any) -> Compiled:
         return bool(geom.contype or geom.conaffinity or geom.name in paired)
 
     absent = {name for name, mesh in _meshes(spec) if not _exists(path, spec, mesh)}
-    lost_solids = 0
+    losers = []
     is_mass_known = True
     for geom in spec.geoms:
         weighs = not geom.parent.explicitinertial and (geom.mass > 0 or (geom.mass != 0 and geom.density > 0))
         geom.material = ""
         if geom.meshname in absent or not (weighs or collides(geom)):
-            lost_solids += collides(geom)
+            losers += [geom.parent] * collides(geom)
             is_mass_known &= not weighs
             spec.delete(geom)
     used = {geom.meshname for geom in spec.geoms}
@@ -98,12 +102,22 @@ def _compiled(path: Path, spec: Any) -> Compiled:
     compiler.boundinertia = max(compiler.boundinertia, _LEAST_INERTIA)
     model = spec.compile()
     warnings = []
-    if lost_solids:
-        warnings.append(f"{path.name} lacks the mesh files of {counted(lost_solids, 'collision geom')}.")
+    if losers:
+        warnings.append(
+            f"{path.name} lacks the mesh files of {counted(len(losers), 'collision geom')}, so the skeleton's spheres stand in."
+        )
     if not is_mass_known:
         warnings.append(f"The mass of {path.name} depends on missing meshes, so it is estimated from its height.")
     mass = float(model.body_mass.sum()) if is_mass_known else None
-    return Compiled(model, tuple(sorted(geom.id for geom in spec.geoms if collides(geom))), mass, tuple(warnings))
+    if model.tendon_limited.any():
+        warnings.append(f"The limits of the tendons in {path.name} are not followed.")
+    return Compiled(
+        model=model,
+        solids=tuple(sorted(geom.id for geom in spec.geoms if collides(geom))),
+        stripped=frozenset(body.id for body in losers),
+        mass=mass,
+        warnings=tuple(warnings),
+    )
 
 
 def _keep_only_humanoid(path: Path, spec: Any) -> None:

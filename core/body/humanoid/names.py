@@ -1,9 +1,10 @@
-"""Which of a file's bodies is which of a skeleton's joints."""
+"""Which of a file's bodies and hinges is which of a skeleton's joints, by their names."""
 
 import re
-from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from ..skeleton import Skeleton
+from .model import HINGE
 
 _SUFFIXES = ("link", "body", "bone", "joint", "skel")
 _ROOT = re.compile(rf"(.*)(?:pelvis|hips)(?:[\W_]*(?:{'|'.join(_SUFFIXES)}))?", re.DOTALL)
@@ -15,23 +16,49 @@ _ALSO = {
 }  # fmt: skip
 
 
-def match_bodies(skeleton: Skeleton, body_names: Sequence[str]) -> dict[int, int]:
-    """The body of each joint that has one. Whatever stands before the pelvis's name is taken as a prefix of all."""
-    folded = [name.casefold() for name in body_names]
+class Match(NamedTuple):
+    """Both are by the skeleton's joint. Joints that were found by their hinges may share a body."""
+
+    bodies: dict[int, int]
+    hinges: dict[int, int]
+
+
+def match_names(skeleton: Skeleton, model: Any) -> Match:
+    """Whatever stands before the pelvis's name is taken as a prefix of all."""
+    folded = [model.body(body).name.casefold() for body in range(1, model.nbody)]
     prefixes = dict.fromkeys(["", *(root[1] for root in map(_ROOT.fullmatch, folded) if root)])
-    return max((_matches(skeleton, [name.removeprefix(prefix) for name in folded]) for prefix in prefixes), key=len)
+    return max((_match(skeleton, model, prefix) for prefix in prefixes), key=lambda match: len(match.bodies))
 
 
-def unmatched_joints(skeleton: Skeleton, bodies: dict[int, int]) -> list[str]:
-    """A joint that only marks a point needs no body."""
-    return [joint.name for index, joint in enumerate(skeleton.joints) if joint.part and index not in bodies]
+def unmatched_joints(skeleton: Skeleton, match: Match) -> list[str]:
+    """Those that a model cannot do without. A single hinge can be locked, unless it is a knee or an elbow."""
+    missing = [index for index, joint in enumerate(skeleton.joints) if joint.part and index not in match.bodies]
+    benders = [limb.lower for limb in skeleton.limbs.values()]
+    needed = [joint for joint in missing if len(skeleton.joints[joint].hinges) != 1 or joint in benders]
+    return [skeleton.names[joint] for joint in (missing if len(missing) > len(match.bodies) else needed)]
 
 
-def _matches(skeleton: Skeleton, names: list[str]) -> dict[int, int]:
-    bodies = {_stem(name): body for body, name in reversed(list(enumerate(names)))}
+def _match(skeleton: Skeleton, model: Any, prefix: str) -> Match:
+    """A hinge's name wins, since a body is often named after the part that it is and not the hinge that turns it."""
+
+    def by_stem(names: dict[int, str]) -> dict[str, int]:
+        return {_stem(name.casefold().removeprefix(prefix)): number for number, name in reversed(names.items())}
+
     stems = [_stem(name.casefold()) for name in skeleton.names]
-    found = [bodies.get(stem, bodies.get(_ALSO.get(stem, stem))) for stem in stems]
-    return {joint: body for joint, body in enumerate(found) if body is not None}
+    hinge_of = by_stem({own: model.joint(own).name for own in range(model.njnt) if model.jnt_type[own] == HINGE})
+    hinges = {
+        joint: hinge_of[stem]
+        for joint, stem in enumerate(stems)
+        if stem in hinge_of and len(skeleton.joints[joint].hinges) == 1
+    }
+    bodies = {joint: int(model.jnt_bodyid[own]) for joint, own in hinges.items()}
+    body_of = by_stem({body: model.body(body).name for body in range(1, model.nbody) if body not in bodies.values()})
+    for joint, stem in enumerate(stems):
+        if (body := body_of.get(stem, body_of.get(_ALSO.get(stem, stem)))) is not None:
+            bodies.setdefault(joint, body)
+    if hinges:
+        bodies.setdefault(0, 1)
+    return Match(bodies=dict(sorted(bodies.items())), hinges=hinges)
 
 
 def _stem(name: str) -> str:
