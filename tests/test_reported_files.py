@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from smart_sockets import plan_scene, read_scene
+from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.commands.cli import main
 from smart_sockets.core.motion.files import read_motion
 from support import SHARED, files_in, load, needs_shared
@@ -46,6 +47,13 @@ def test_a_motion_is_read_and_judged_as_its_reference(name, reference, warning, 
     assert verdicts[0]["score"] == pytest.approx(verdicts[1]["score"], abs=0.01)
 
 
+def test_a_capture_on_another_skeleton_is_retargeted_and_judged(capsys):
+    path = REPORTED / "cmu_01_01_first_160.bvh"
+    assert len(read_motion(path).poses) == 40
+    assert main(["check", str(path), "--clip", str(REPORTED / "plain_40f"), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["passed"]
+
+
 @pytest.mark.parametrize(
     ("name", "triangles", "accepted", "warning"),
     [
@@ -64,6 +72,25 @@ def test_a_scene(name, triangles, accepted, warning):
     result = plan_scene(read_scene(REPORTED / name))
     assert (result.scene.triangle_count, len(result.accepted)) == (triangles, accepted)
     assert warning in result.warnings[0] if warning else not result.warnings
+
+
+@pytest.mark.parametrize(
+    ("name", "skeleton", "locked"),
+    [
+        ("g1_23dof.xml", "g1", ("waist_roll", "waist_pitch", "wrist_pitch", "wrist_yaw")),
+        ("mujoco_humanoid.xml", "soma", ()),
+    ],
+)
+def test_a_humanoid_sits(name, skeleton, locked, tmp_path):
+    flags = ["--skeleton", skeleton, "--humanoid", str(REPORTED / name), "--out", str(tmp_path), "--jobs", "0"]
+    assert main(["export", str(REPORTED / "room_reference.glb"), *flags]) == 0
+    (path,) = tmp_path.rglob("constraints.json")
+    kimodo = load_skeleton(skeleton)
+    joints = [index for index, joint in enumerate(kimodo.names) if any(word in joint for word in locked)]
+    keys = [np.array(one["local_joints_rot"]) for one in load(path) if "local_joints_rot" in one]
+    assert keys and {rotations.shape[1] for rotations in keys} == {len(kimodo.names)}
+    np.testing.assert_allclose(np.concatenate(keys)[:, joints], 0, atol=1e-5)
+    assert main(["simulate", str(path.parent)]) == 0
 
 
 def test_the_sizes():

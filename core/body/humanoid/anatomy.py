@@ -23,7 +23,7 @@ _CHEST_AT = 0.5  # of the way from the hip joints to the shoulders
 _HEAD_AT = 1.3
 _SAME_LENGTH = 0.01
 _LEVEL_TRUNK_WITHIN = np.radians(30)
-_LIMB_PROPS_FROM = np.radians(15)  # below level
+_LIMB_PROPS_FROM = np.radians(15)  # steeper than the trunk
 
 
 class Anatomy(NamedTuple):
@@ -32,6 +32,13 @@ class Anatomy(NamedTuple):
     links: dict[str, Link]
     bone_map: dict[str, str]
     world_to_drawn: Floats
+
+    def limb(self, side: str, kinds: tuple[str, ...]) -> list[Link]:
+        return [self.links[self.bone_map[f"{side}_{kind}"]] for kind in kinds]
+
+    def middle(self, data: Any, kind: str) -> Floats:
+        """Between a left joint and the right one."""
+        return _middle(data, self.links, self.bone_map, kind)
 
 
 def anatomy_of(model: Any, data: Any, solids: Solids, chosen: BoneMap) -> Anatomy:
@@ -95,7 +102,7 @@ def _limbs(armature: Armature, links: dict[str, Link], chosen: BoneMap) -> dict[
 
 
 def _is_on_all_fours(data: Any, links: dict[str, Link], roles: BoneMap) -> bool:
-    """In MuJoCo's world, where Z is up. An animal's forelegs have an arm's proportions, and a robot's four are alike."""
+    """Forelegs have an arm's proportions. A robot's four legs are alike, and an animal's prop up a level trunk."""
     legs, arms = (
         np.array([[links[roles[f"{side}_{kind}"]].head(data) for kind in kinds] for side in SIDES])
         for kinds in (LEG, ARM)
@@ -105,8 +112,8 @@ def _is_on_all_fours(data: Any, links: dict[str, Link], roles: BoneMap) -> bool:
     if np.allclose(lengths, lengths[0], rtol=_SAME_LENGTH) and "head" not in roles:
         return True
     trunk = unit(arms[:, 0].mean(axis=0) - legs[:, 0].mean(axis=0))
-    slopes = unit(limbs[:, 0] - limbs[:, 2])[:, 2]
-    return bool(abs(trunk[2]) < np.sin(_LEVEL_TRUNK_WITHIN) and slopes.min() > np.sin(_LIMB_PROPS_FROM))
+    trunk_slope, *limb_slopes = np.arcsin(np.r_[abs(trunk[2]), unit(limbs[:, 0] - limbs[:, 2])[:, 2]].clip(-1, 1))
+    return bool(trunk_slope < _LEVEL_TRUNK_WITHIN and min(limb_slopes) > trunk_slope + _LIMB_PROPS_FROM)
 
 
 def _faces_backwards(model: Any, data: Any, links: dict[str, Link], roles: BoneMap) -> bool:
@@ -115,6 +122,10 @@ def _faces_backwards(model: Any, data: Any, links: dict[str, Link], roles: BoneM
     bend = bend_of(model, data, knee.turning, np.array([link.head(data) for link in (hip, knee, ankle)]))
     left = hip.head(data) - links[roles["right_thigh"]].head(data)
     return bend is not None and bool(bend.sign * data.xaxis[bend.hinge] @ left < 0)
+
+
+def _middle(data: Any, links: dict[str, Link], roles: BoneMap, kind: str) -> Floats:
+    return np.asarray(np.mean([links[roles[f"{side}_{kind}"]].head(data) for side in SIDES], axis=0))
 
 
 def _opposite(role: str) -> str:
@@ -134,10 +145,8 @@ def _with_trunk(
     """The hierarchy says what the arms hang from. A robot may have no waist, and a head that is part of its chest."""
     hips = armature.names[0]
     chest = _fork(armature, found, "upper_arm")
-    low, high = (
-        np.mean([links[found[f"{side}_{kind}"]].head(data) for side in SIDES], axis=0)
-        for kind in ("thigh", "upper_arm")
-    )
+    low = _middle(data, links, found, "thigh")
+    high = _middle(data, links, found, "upper_arm")
     above_the_chest = [armature.names[bone] for bone in armature.family(armature.index(chest))[1:]]
     roles = {role: name for role, name in found.items() if role not in ("neck", "head") or name in above_the_chest}
     links = dict(links)

@@ -8,18 +8,29 @@ from ..skeleton import Skeleton
 from .geoms import Solids
 from .rest_pose import RestPose
 
+_FEET = ("left_foot", "right_foot")
+_LARGEST_DOT = 0.0075
+
 
 def flesh_of(stretched: Skeleton, rest: RestPose, solids: Solids, stripped: frozenset[int]) -> list[Sphere]:
     """A body that was `stripped` of a mesh also gets the spheres of `stretched`, lest a bolt stand for a whole limb."""
+    found = [
+        _carried(stretched, rest, rest.carriers[body], row[:3], float(row[3]))
+        for body, row in zip(solids.bodies.tolist(), solids.in_world(rest.data), strict=True)
+    ]
     usual = stretched.spheres
-    rows = solids.in_world(rest.data)
-    found = []
-    for body, row in zip(solids.bodies.tolist(), rows, strict=True):
-        found.append(_carried(stretched, rest, rest.carriers[body], row[:3], float(row[3])))
     lacking = [joint for body in stripped for joint in _fixed_to(stretched, rest, rest.carriers[body])]
+    stands_in = np.isin(usual.joints, lacking)
+    centres = np.array(usual.centres)
+    for foot in _FEET:
+        if own := [sphere for sphere in found if sphere.part == foot]:
+            ours = stretched.spheres_of(foot)
+            # A robot's foot may be only four dots, between which anything could pass.
+            stands_in[ours] |= max(sphere.radius for sphere in own) < _LARGEST_DOT
+            sole = min(stretched.rest[sphere.joint, 1] + sphere.centre[1] - sphere.radius for sphere in own)
+            centres[ours, 1] += max(sole - (stretched.rest_centres[ours, 1] - usual.radii[ours]).min(), 0.0)
     return found + [
-        Sphere(usual.joints[at], usual.centres[at], usual.radii[at], usual.parts[at])
-        for at in np.flatnonzero(np.isin(usual.joints, lacking))
+        Sphere(usual.joints[at], centres[at], usual.radii[at], usual.parts[at]) for at in np.flatnonzero(stands_in)
     ]
 
 

@@ -70,7 +70,7 @@ def links_of(model: Any, data: Any, solids: Solids) -> dict[str, Link]:
         )
         if parent and not turning[body]:
             is_an_end = body in bears_flesh - bears_hinges and (parent.turning or not parent.parent)
-            link = link if is_an_end else replace(parent, bodies=(*parent.bodies, body))
+            link = _in_its_flesh(link, data, solids) if is_an_end else replace(parent, bodies=(*parent.bodies, body))
         elif parent and parent.turning:
             forks = [one for one in bears_hinges if model.body_parentid[one] in parent.bodies]
             run = (*parent.turning, *turning[body])
@@ -117,7 +117,16 @@ def outline_of(link: Link, data: Any, solids: Solids) -> Floats:
     if len(rows):
         return rows
     head = link.head(data)
-    return np.c_[[head, 2 * data.xipos[link.mount] - head], np.full(2, _BARE_RADIUS * _span(data))]
+    bodies = list(link.bodies)
+    middle = np.average(data.xipos[bodies], axis=0, weights=data.model.body_mass[bodies])
+    return np.c_[[head, 2 * middle - head], np.full(2, _BARE_RADIUS * _span(data))]
+
+
+def _in_its_flesh(link: Link, data: Any, solids: Solids) -> Link:
+    """A fixed body's origin means nothing, and may even lie under the floor."""
+    rows = outline_of(link, data, solids)
+    gaps = np.linalg.norm(rows[:, :3] - link.head(data), axis=1) - rows[:, 3]
+    return link if gaps.min() <= 0 else link.with_head(data, rows[gaps.argmin(), :3])
 
 
 def _span(data: Any) -> float:

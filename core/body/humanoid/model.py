@@ -103,9 +103,8 @@ def _compiled(path: Path, spec: Any) -> Compiled:
     model = spec.compile()
     warnings = []
     if losers:
-        warnings.append(
-            f"{path.name} lacks the mesh files of {counted(len(losers), 'collision geom')}, so the skeleton's spheres stand in."
-        )
+        lost = counted(len(losers), "collision geom")
+        warnings.append(f"{path.name} lacks the mesh files of {lost}, so the skeleton's spheres stand in.")
     if not is_mass_known:
         warnings.append(f"The mass of {path.name} depends on missing meshes, so it is estimated from its height.")
     mass = float(model.body_mass.sum()) if is_mass_known else None

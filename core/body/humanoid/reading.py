@@ -90,13 +90,18 @@ def _read(
         source = _Source(
             path.name, compiled, solids_of(model, compiled.solids, MOST_SPHERES - len(template.spheres.radii))
         )
-        errors = []
+        errors: list[SmartSocketsError] = []
         # `ref` may undo a pose, or only renumber the angles of a T-pose.
         for reading, as_written in product(readings, (False, True)):
             try:
-                return reading(source, template, placed(model, as_written))
+                skeleton = reading(source, template, placed(model, as_written))
             except SmartSocketsError as error:
                 errors.append(error)
+                continue
+            if reading is readings[0]:
+                return skeleton
+            why = f"{path.name} has {template.name}'s names, but {errors[0]}."
+            return replace(skeleton, warnings=(why, *skeleton.warnings))
         raise errors[0]
 
 

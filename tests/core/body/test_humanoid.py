@@ -235,7 +235,7 @@ def test_a_missing_mesh_is_stood_in_for_until_it_is_there(tmp_path):
     named(model, "body", "LeftShin").find("geom").attrib = {"type": "mesh", "mesh": "shin", "pos": "0 0 -0.2"}
     settings = Settings(humanoid=saved(model, tmp_path / "a.xml"))
     skeleton = skeleton_of(settings)
-    assert re.search("mesh files of 1 .* estimated .* no collision geom for left_shin", " ".join(skeleton.warnings))
+    assert re.search("mesh files of 1 .* spheres stand in.* estimated", " ".join(skeleton.warnings))
     radii = [body.spheres.radii[body.spheres_of("left_shin")] for body in (skeleton, SOMA)]
     np.testing.assert_allclose(*radii)
     trimesh.creation.box((0.06, 0.06, 0.3)).export(tmp_path / "shin.stl")
@@ -247,8 +247,6 @@ def test_a_missing_mesh_is_stood_in_for_until_it_is_there(tmp_path):
 @pytest.mark.parametrize(
     ("tag", "name", "attributes", "cause"),
     [
-        ("body", "LeftShin", {"name": "calf"}, "no body for soma's LeftShin; its unmatched bodies are 'calf'"),
-        ("body", "LeftArm", {"quat": "1 -1 0 0"}, "no T-pose"),
         ("body", "LeftShin", {"pos": "0 0 -43"}, "in metres"),
         ("body", "LeftShin", {"pos": "0 0 nan"}, "not finite|cannot read"),
         ("joint", "LeftShin_0", {"axis": "1 0 0"}, "no hinge that bends LeftShin"),
@@ -269,8 +267,6 @@ def test_other_files_are_named_for_what_they_are(read, tmp_path):
         read(capsule_humanoid(SMPL))
     with pytest.raises(FileError, match="no tree of bodies"):
         read(Element("mujoco"))
-    with pytest.raises(FileError, match="must hang from"):
-        read(capsule_humanoid(SOMA, rename=lambda name: {"Neck1": "Head", "Head": "Neck1"}.get(name, name)))
     with pytest.raises(FileError, match="no such file"):
         skeleton_of(Settings(humanoid=str(tmp_path / "gone.xml")))
 
