@@ -84,12 +84,14 @@ def check_motions(
     quaternion: str | None = None,
     up_axis: str | None = None,
     fps: float | None = None,
+    animation: str | None = None,
 ) -> Ranking:
     """Judge files, or folders of them, the best first. With no `clip`, each has the one that it lies in.
 
     `quaternion` (`wxyz` or `xyzw`), `up_axis` (`y` or `z`) and `fps` are for files that do not say.
+    `animation` names one of a glTF file's.
     """
-    options = MotionOptions(quaternion=quaternion, up_axis=up_axis, fps=fps)
+    options = MotionOptions(quaternion=quaternion, up_axis=up_axis, fps=fps, animation=animation)
     paths = [Path(motions)] if isinstance(motions, str | PathLike) else [Path(motion) for motion in motions]
     return finish(rank_stepwise(paths, None if clip is None else Path(clip), limits, options=options))
 
@@ -105,6 +107,7 @@ def repair_motion(
     quaternion: str | None = None,
     up_axis: str | None = None,
     fps: float | None = None,
+    animation: str | None = None,
 ) -> tuple[Review, Review]:
     """Write a mended copy as Kimodo's NPZ, and return the reviews before and after."""
     require_new(Path(out), force)
@@ -112,7 +115,8 @@ def repair_motion(
     plan = read_plan(clip)
     if stale := why_stale(Path(motion), Path(clip)):
         warn(f"{motion}: {stale}")
-    file, motion_world = read_for(plan, Path(motion), MotionOptions(quaternion=quaternion, up_axis=up_axis, fps=fps))
+    options = MotionOptions(quaternion=quaternion, up_axis=up_axis, fps=fps, animation=animation)
+    file, motion_world = read_for(plan, Path(motion), options)
     for warning in file.warnings:
         warn(f"{motion}: {warning}")
     with blaming(motion):

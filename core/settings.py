@@ -22,6 +22,7 @@ QUATERNION_ORDERS = ("wxyz", "xyzw")
 MOTION_UP_AXES = ("y", "z")
 OTHER_TOOLS = ("usd", "protomotions")
 BAKED_FORMATS = ("glb", "fbx", "blend")
+BAKED_STEM = "animation"
 CHAIR_RULES = ("pull", "ready", "fixed")
 SIDES_TO_ENTER = ("front", "left", "right")
 KEYFRAME_STYLES = ("fullbody", "end-effector", "limbs")

@@ -30,8 +30,8 @@ class ImportMotion(FileOperator, PlayingOperator, Operator):
     bl_label = "Import Motion"
     bl_options = {"UNDO"}
 
-    filepath: StringProperty(subtype="FILE_PATH", description="An NPZ, BVH or CSV file", options={"SKIP_SAVE"})
-    filter_glob: StringProperty(default="*.bvh;*.csv;*.npz", options={"HIDDEN"})
+    filepath: StringProperty(subtype="FILE_PATH", description="A motion file", options={"SKIP_SAVE"})
+    filter_glob: StringProperty(default="*.amc;*.bvh;*.csv;*.glb;*.gltf;*.npz", options={"HIDDEN"})
     quaternion: EnumProperty(
         name="Quaternions",
         description="Their order in a CSV file that has no headings",
@@ -45,6 +45,7 @@ class ImportMotion(FileOperator, PlayingOperator, Operator):
         options={"SKIP_SAVE"},
     )
     fps: FloatProperty(name="Frame Rate", description="Zero takes the file's own", min=0.0, options={"SKIP_SAVE"})
+    animation: StringProperty(name="Animation", description="Which of a glTF file's to take", options={"SKIP_SAVE"})
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -64,7 +65,9 @@ class ImportMotion(FileOperator, PlayingOperator, Operator):
                 active = yield from self.clip_of(live)
         yield f"Reading {path.name}"
         quaternion, up_axis = (None if value == _AUTOMATIC[0] else value for value in (self.quaternion, self.up))
-        options = MotionOptions(quaternion=quaternion, up_axis=up_axis, fps=self.fps or None)
+        options = MotionOptions(
+            quaternion=quaternion, up_axis=up_axis, fps=self.fps or None, animation=self.animation or None
+        )
         placed = motion_import.placed(bpy.context, live.reading, path, active, options)
         self.play(live, motion_import.title_of(path), placed.motion)
         motion_import.note_source(bpy.context, path, options)

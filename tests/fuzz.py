@@ -28,6 +28,7 @@ from pathlib import Path
 import meshopt
 import numpy as np
 import trimesh
+from captures import foreign_bvh, foreign_gltf, write_acclaim
 from clips import chair_result, walk_and_sit
 from gltfs import UPRIGHT, Gltf
 from layouts import CHAIR, SEAT, TASK, room, write_scene_folder, zipped
@@ -142,12 +143,18 @@ def samples_in(folder):
         trimesh.Trimesh(mesh.vertices, mesh.faces).export(folder / name, kind)
         files.append(folder / name)
     write_motion(folder / "a.npz", walk_and_sit().rows(slice(4)))
+    write_acclaim(walk_and_sit().rows(slice(4)), folder / "a.asf", folder / "a.amc")
+    (folder / "capture.bvh").write_text(foreign_bvh(walk_and_sit().rows(slice(4)), heap=1))
+    (folder / "capture.gltf").write_text(foreign_gltf({"Walk": walk_and_sit().rows(slice(4))}))
     files += [
         folder / "a.npz",
+        folder / "a.amc",
+        folder / "capture.bvh",
         *(Path(shutil.copyfile(file, folder / file.name)) for file in SHARED.glob("reported/*.*")),
     ]
     samples = {file: read_motion for file in files if file.suffix in SUFFIXES}
     samples |= {file: smart_sockets.read_scene for file in files if file.suffix in READERS}
+    samples |= {folder / "capture.gltf": read_motion, folder / "a.asf": lambda _: read_motion(folder / "a.amc")}
 
     hints = {"scene_context": {"objects": [SEAT]}, "task_validation": TASK}
     layout = write_scene_folder(folder / "sage", room(objects=[CHAIR]), **hints)

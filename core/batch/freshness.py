@@ -119,9 +119,9 @@ def _status(path: Path) -> Any:
 
 
 def _clips_in(library: Path) -> tuple[Path, ...]:
-    from ..motion.matching.clip_files import clip_files  # which loads NumPy
+    from ..motion.matching.clip_files import clip_files, with_companions  # which loads NumPy
 
-    return clip_files(library)
+    return with_companions(clip_files(library))
 
 
 def _digest(value: Any) -> str:

@@ -58,7 +58,7 @@ def run(options: Namespace, host: Host) -> Status:
 
 
 def reading_flags(options: Namespace) -> dict[str, Any]:
-    return {"quaternion": options.quaternion, "up_axis": options.up, "fps": options.fps}
+    return {"quaternion": options.quaternion, "up_axis": options.up, "fps": options.fps, "animation": options.animation}
 
 
 def _document(ranking: Ranking) -> dict[str, object]:

@@ -260,6 +260,7 @@ def _add_reading(parser: ArgumentParser) -> None:
     add("--quaternion", choices=QUATERNION_ORDERS, type=str.lower, help="of a CSV (default: whichever stands upright)")
     add("--up", choices=MOTION_UP_AXES, type=str.lower, help="the up axis (default: whichever stands upright)")
     add("--fps", type=types.positive, metavar="RATE", help="frames a second; it wins over the file's own")
+    add("--animation", metavar="NAME", help="which of a glTF file's animations to take, if it has several")
 
 
 def _allow_negative_values(parser: ArgumentParser) -> None:

@@ -1,7 +1,7 @@
 """A motion file put back into the scene that it was made for."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..base.arrays import Floats
@@ -21,6 +21,8 @@ from .review.loads import object_paths
 class PlacedMotion:
     motion: Motion
     warnings: tuple[str, ...]
+    plan: Plan | None = None
+    """The clip that placed it, if the motion is on that clip's body."""
 
 
 def folder_holding(path: Path) -> Path | None:
@@ -47,7 +49,7 @@ def place_in_clip(path: Path, clip: Path, skeleton: Skeleton, options: MotionOpt
         placed = place_at(path, kimodo_to_world, skeleton, options)
         return PlacedMotion(placed.motion, (*placed.warnings, f"only its place was taken from the clip ({error})"))
     placed = place_by_plan(path, plan, options)
-    return PlacedMotion(placed.motion, (stale, *placed.warnings)) if (stale := why_stale(path, clip)) else placed
+    return replace(placed, warnings=(stale, *placed.warnings)) if (stale := why_stale(path, clip)) else placed
 
 
 def place_by_plan(path: Path, plan: Plan, options: MotionOptions) -> PlacedMotion:
@@ -63,7 +65,7 @@ def place_by_plan(path: Path, plan: Plan, options: MotionOptions) -> PlacedMotio
     warnings += notes
     if len(poses) != plan.frame_count:
         warnings += (f"it has {len(poses):,} frames, but {plan.name} has {plan.frame_count:,}",)
-    return PlacedMotion(Motion(poses, object_paths(plan, poses)), warnings)
+    return PlacedMotion(Motion(poses, object_paths(plan, poses)), warnings, plan)
 
 
 def place_at(
@@ -72,6 +74,7 @@ def place_at(
     """On `skeleton` if that has the file's joints, and else on ours for them."""
     skeleton = kimodo_skeleton_for(skeleton)
     file = read_motion(path, None, options, clip_frames)
-    if file.poses.skeleton is not skeleton and file.poses.skeleton.names == skeleton.names[: skeleton.exported]:
+    fits = file.is_retargeted or file.poses.skeleton.names == skeleton.names[: skeleton.exported]
+    if fits and file.poses.skeleton is not skeleton:
         file = read_motion(path, skeleton, options, clip_frames)
     return PlacedMotion(Motion(file.as_held.transformed(kimodo_to_world)), file.warnings)

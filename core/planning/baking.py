@@ -25,10 +25,9 @@ from ..plan.motion import Motion
 from ..plan.plan import Plan
 from ..plan.stage import FPS
 from ..retarget.motions import retargeted
-from ..settings import BAKED_FORMATS, Settings
+from ..settings import BAKED_FORMATS, BAKED_STEM, Settings
 from .casting import cast_stepwise, is_same_body
 
-BAKED_STEM = "animation"
 _BLENDER_SUFFIXES = (".fbx", ".blend")
 
 

@@ -22,14 +22,17 @@ class Rest(NamedTuple):
     metres_per_unit: float
 
 
-def rest_of(offsets_file: Floats) -> Rest:
-    """From each of the 30 joints' offsets from its parent."""
+def rest_of(offsets_file: Floats) -> Rest | None:
+    """From each of the 30 joints' offsets from its parent. None for a rest pose or a size that is not Kimodo's."""
     full = full_soma()
     soma = load_skeleton("soma")
     limbs = [joint for limb in soma.limbs.values() for joint in (limb.lower, limb.end)]
     offsets = full.skeleton.offsets[full.posed]
     lengths = (float(np.linalg.norm(one[limbs], axis=1).sum()) for one in (offsets_file, offsets))
-    metres_per_unit = UNITS[unit_by_bones(*lengths)]
+    try:
+        metres_per_unit = UNITS[unit_by_bones(*lengths)]
+    except SmartSocketsError:
+        return None
     parents = full.skeleton.parents[full.posed]
 
     def cosines(rest: Rest) -> Floats:
@@ -40,8 +43,4 @@ def rest_of(offsets_file: Floats) -> Rest:
     quarter_turns = Rotation.create_group("O").as_matrix().round()
     rests = [Rest(turn, frames, metres_per_unit) for frames in (t_pose, full.bvh_frames) for turn in quarter_turns]
     best = max(rests, key=lambda rest: cosines(rest)[1:].sum())
-    if (fits := cosines(best)[limbs]).min() < np.cos(_MOST_ASKEW):
-        joint = soma.names[limbs[fits.argmin()]]
-        degrees = np.degrees(np.arccos(max(fits.min(), -1)))
-        raise SmartSocketsError(f"its rest pose is neither of Kimodo's: the bone to {joint} is {degrees:.0f}° off")
-    return best
+    return best if cosines(best)[limbs].min() >= np.cos(_MOST_ASKEW) else None

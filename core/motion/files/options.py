@@ -15,6 +15,8 @@ class MotionOptions:
     """The order of a CSV file's root rotation, `wxyz` or `xyzw`."""
     up_axis: str | None = None
     fps: float | None = None
+    animation: str | None = None
+    """Which of a glTF file's animations is meant."""
 
     def __post_init__(self) -> None:
         if self.quaternion not in (None, *QUATERNION_ORDERS):

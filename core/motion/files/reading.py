@@ -11,18 +11,31 @@ import numpy as np
 from ...base.arrays import Bools, Floats
 from ...base.errors import FileError, SmartSocketsError
 from ...base.files import blaming
+from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
+from ...kimodo.folder import PRIMITIVE_FILE
 from ...plan.stage import FPS
+from ...plan.track import FEET
+from ...retarget.goals import limb_length
+from ...retarget.motions import retargeted
 from ...scene.readers.archives import open_archive
+from ...settings import BAKED_STEM
 from .amass import TRANSLATION_KEYS, read_amass
+from .amc import read_amc
 from .bvh import read_bvh
+from .capture import Capture
+from .capture_body import on_its_own_body
 from .full_soma import full_soma, posed_joints_of
 from .g1_csv import read_g1_csv
+from .gltf_clips import read_gltf
+from .grounding import grounded
 from .kimodo_npz import read_kimodo_npz
 from .options import AS_THE_FILE_SAYS, MotionOptions
 from .own_joints import with_own_joints
-from .recording import Resampling, StoredMotion, assumed_rate
+from .recording import Resampling, StoredMotion, assumed_rate, check_numbers
+
+_HUMAN = "soma"
 
 
 def _read_npz(path: Path, options: MotionOptions) -> StoredMotion:
@@ -30,14 +43,18 @@ def _read_npz(path: Path, options: MotionOptions) -> StoredMotion:
         return (read_amass if archive.first_of(TRANSLATION_KEYS) else read_kimodo_npz)(archive, options)
 
 
-READERS: Mapping[str, Callable[[Path, MotionOptions], StoredMotion]] = MappingProxyType(
+READERS: Mapping[str, Callable[[Path, MotionOptions], StoredMotion | Capture]] = MappingProxyType(
     {
+        ".amc": read_amc,
         ".bvh": read_bvh,
         ".csv": read_g1_csv,
+        ".glb": read_gltf,
+        ".gltf": read_gltf,
         ".npz": _read_npz,
     }
 )
 SUFFIXES = tuple(READERS)
+GLTF_SUFFIXES = tuple(suffix for suffix, reader in READERS.items() if reader is read_gltf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +71,8 @@ class MotionFile:
     is_kimodos_npz: bool = False
     place_doubt: float = 0.0
     """How far the whole motion may lie from where it was made."""
+    is_retargeted: bool = False
+    """The file has a skeleton of its own, and can be read onto any of ours."""
 
 
 def read_motion(
@@ -70,15 +89,52 @@ def read_motion(
     if (reader := READERS.get(path.suffix.lower())) is None:
         cause = f"not a known kind of motion file (supported: {', '.join(SUFFIXES)})"
         raise FileError(path, cause if os.path.lexists(path) else "no such file")
+    if path.name == f"{BAKED_STEM}.glb" and os.path.lexists(path.with_name(PRIMITIVE_FILE)):
+        raise FileError(path, "is its clip's baked character, already in the scene's world; take the motion instead")
     with blaming(path), np.errstate(all="ignore"):  # Damaged numbers overflow on their way to being refused.
-        stored = _at_our_rate(reader(path, options), options.fps, clip_frames)
-        positions = stored.positions
-        has_fingers = stored.poses.skeleton is full_soma().skeleton
-        if has_fingers and positions is not None:
-            positions = positions[:, full_soma().posed]
-        poses = posed_joints_of(stored.poses)
-        poses = _on(skeleton or poses.skeleton, poses)
-        as_held, warnings = with_own_joints(poses, positions)
+        if options.animation is not None and reader is not read_gltf:
+            raise SmartSocketsError("only a glTF file has animations to choose from; leave --animation out")
+        stored = reader(path, options)
+        if isinstance(stored, Capture):
+            return retargeted_file(stored, skeleton or load_skeleton(_HUMAN), options, clip_frames)
+        return own_file(stored, skeleton, options, clip_frames)
+
+
+def retargeted_file(
+    capture: Capture,
+    target: Skeleton,
+    options: MotionOptions = AS_THE_FILE_SAYS,
+    clip_frames: int | None = None,
+    *,
+    is_resized: bool = False,
+) -> MotionFile:
+    """`is_resized` scales its path to the target's legs. Otherwise an adult's footprints stay where they are."""
+    is_robot = any(target.is_chain(limb) for limb in target.limbs)
+    template = load_skeleton(_HUMAN if is_robot else target.name)
+    size = limb_length(target, FEET[0]) if is_resized or is_robot else None
+    stored = _at_our_rate(on_its_own_body(capture, template, options, size), options.fps, clip_frames)
+    poses, warnings = grounded(stored.poses, template, has_soles=capture.armature.skin is not None)
+    poses = retargeted(poses, target).poses
+    check_numbers(poses.positions, "it")
+    warnings = (f"it has a skeleton of its own, and is retargeted to {target.name}", *stored.warnings, *warnings)
+    return MotionFile(poses=poses, as_held=poses, warnings=warnings, is_retargeted=True)
+
+
+def own_file(
+    stored: StoredMotion,
+    skeleton: Skeleton | None,
+    options: MotionOptions = AS_THE_FILE_SAYS,
+    clip_frames: int | None = None,
+) -> MotionFile:
+    """A motion on one of Kimodo's skeletons, which is taken as it is."""
+    stored = _at_our_rate(stored, options.fps, clip_frames)
+    positions = stored.positions
+    has_fingers = stored.poses.skeleton is full_soma().skeleton
+    if has_fingers and positions is not None:
+        positions = positions[:, full_soma().posed]
+    poses = posed_joints_of(stored.poses)
+    poses = _on(skeleton or poses.skeleton, poses)
+    as_held, warnings = with_own_joints(poses, positions)
     return MotionFile(
         poses=poses,
         as_held=as_held,

@@ -14,10 +14,10 @@ from ...scene.readers.text import parse_numbers, plain_text
 from .recording import check_frames, check_numbers
 
 
-def read_text(path: Path) -> bytes:
+def read_text(path: Path, lines_a_frame: int = 1) -> bytes:
     text = plain_text(not_a_pointer(read_bytes(path, MAX_MOTION_BYTES), path))
     # Twice the limit leaves room for headers and blank lines. The frames themselves are counted later.
-    if (lines := text.count(b"\n")) > 2 * MAX_FRAMES:
+    if (lines := text.count(b"\n")) > 2 * lines_a_frame * MAX_FRAMES:
         raise SmartSocketsError(f"its {lines:,} lines are past the limit of {MAX_FRAMES:,} frames")
     return text
 

@@ -1,8 +1,9 @@
 """A folder of the user's clips as one database, with each clip also in mirror image."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,20 +14,22 @@ from scipy.spatial import KDTree
 from ...base.arrays import Arrays, Bools, Floats, Ints, unit
 from ...base.asset_cache import cached
 from ...base.errors import FileError, SmartSocketsError
-from ...base.files import read_bytes, status_of
+from ...base.files import blaming, read_bytes, status_of
 from ...base.input_limits import MAX_SCENE_FILE_BYTES
 from ...base.stepwise import Stepwise, finish
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
 from ...plan.track import FEET, HANDS
-from ..files import SUFFIXES, read_motion
-from .clip_files import clip_files
+from ..files import SUFFIXES
+from .clip_files import clip_files, with_companions
+from .clips import clips_in, on_the_floor
 from .features import FEATURES, SHORTEST_CLIP, mirrored, rows_of, scales_of
 from .frames import Frames
 
 SHORTEST_PLAY = 12
 """Frames of walking that must follow one that the search may jump to."""
 _ARRAYS = (*Frames._fields, "features")
+_TOO_FEW = "too_few_frames"
 _LOWEST_HIPS = 0.91
 _MOST_LEAN = np.radians(17)
 _HIGHEST_HAND = 0.08
@@ -34,7 +37,7 @@ _HIGHEST_ANKLE = 0.32
 
 
 class Origin(NamedTuple):
-    """Where a row came from. `clip` is a path within the library's folder."""
+    """Where a row came from. `clip` is a path within the library's folder, and `#NAME` for one of a file's several."""
 
     clip: str
     frame: int
@@ -139,18 +142,15 @@ def read_library_stepwise(folder: str | Path, skeleton: Skeleton) -> Stepwise[Li
     if not folder.is_dir():
         raise FileError(folder, "a motion library is a folder of clips" if folder.exists() else "no such folder")
     files = clip_files(folder)
-    key = skeleton, folder.absolute(), tuple((file, status_of(file)) for file in files)
+    key = skeleton, folder.absolute(), tuple((file, status_of(file)) for file in with_companions(files))
     if key in _last_read:
         return _last_read[key]
-    clips = {}
-    skipped = []
+    clips: dict[str, Arrays] = {}
+    skipped: list[str] = []
     for path in files:
-        name = path.relative_to(folder).as_posix()
-        yield f"Reading {name}"
-        try:
-            clips[name] = _read_clip(path, skeleton)
-        except FileError as error:
-            skipped.append(f"{name} is left out of the library: {error.cause}")
+        own, warnings = yield from _read_file(path, path.relative_to(folder).as_posix(), skeleton)
+        clips |= own
+        skipped += warnings
     if not clips:
         why = skipped[0] if skipped else f"none ends in {', '.join(SUFFIXES)}"
         raise FileError(folder, f"holds no clip for {skeleton.name} ({why})")
@@ -160,26 +160,48 @@ def read_library_stepwise(folder: str | Path, skeleton: Skeleton) -> Stepwise[Li
 
 def clip_arrays(poses: Poses) -> Arrays:
     """The rows of a clip in Kimodo's space, and then those of its mirror image."""
-    grounded = _on_the_floor(poses)
+    grounded = on_the_floor(poses)
     frames, features = rows_of(grounded)
     mirror_frames, mirror_features = rows_of(mirrored(grounded))
     return Frames.joined([frames, mirror_frames])._asdict() | {"features": np.r_[features, mirror_features]}
 
 
-def _read_clip(path: Path, skeleton: Skeleton) -> Arrays:
-    def work() -> Arrays:
-        poses = read_motion(path, skeleton).poses
-        if len(poses) < SHORTEST_CLIP:
-            raise FileError(path, f"it has {len(poses)} frames, and a clip needs {SHORTEST_CLIP}")
-        return clip_arrays(poses)
-
-    content = np.frombuffer(read_bytes(path, MAX_SCENE_FILE_BYTES), np.uint8)
+def _read_file(path: Path, name: str, skeleton: Skeleton) -> Stepwise[tuple[dict[str, Arrays], list[str]]]:
+    """Its clips by their names in the library, and a warning for each kind that is left out."""
+    yield f"Reading {name}"
+    try:
+        with blaming(path), np.errstate(all="ignore"):
+            digests = [sha256(read_bytes(file, MAX_SCENE_FILE_BYTES)).hexdigest() for file in with_companions([path])]
+            readers = clips_in(path, skeleton)
+    except FileError as error:
+        return {}, [f"{name} is left out of the library: {error.cause}"]
     body = skeleton.name, skeleton.rest, skeleton.tilts, skeleton.spheres.centres, skeleton.spheres.radii
-    return cached("clip", (content, path.suffix, *body), work)
+    clips = {}
+    skipped = []
+    short = []
+    for animation, read in readers.items():
+        title = f"{name}#{animation}" if animation else name
+        if animation:
+            yield f"Reading {title}"
+        try:
+            with blaming(path), np.errstate(all="ignore"):
+                arrays = cached("clip", (*digests, path.suffix, animation, *body), partial(_arrays_or_length, read))
+        except FileError as error:
+            skipped.append(f"{title} is left out of the library: {error.cause}")
+            continue
+        if _TOO_FEW not in arrays:
+            clips[title] = arrays
+        elif animation:
+            short.append(animation)
+        else:
+            cause = f"it has {arrays[_TOO_FEW]} frames, and a clip needs {SHORTEST_CLIP}"
+            skipped.append(f"{name} is left out of the library: {cause}")
+    if short:
+        skipped.append(f"{name}: animations of under {SHORTEST_CLIP} frames are left out: {', '.join(short)}")
+    return clips, skipped
 
 
-def _on_the_floor(poses: Poses) -> Poses:
-    """Retargeted clips often hover or sink by a few centimetres."""
-    soles = poses.skeleton.spheres_of(*FEET)
-    lowest = (poses.sphere_centres[:, soles, 1] - poses.skeleton.spheres.radii[soles]).min(axis=1)
-    return Poses(poses.skeleton, poses.root_positions - (0.0, np.percentile(lowest, 20), 0.0), poses.local_rotations)
+def _arrays_or_length(read: Callable[[], Poses]) -> Arrays:
+    """That a clip is too short is worth keeping in the cache too."""
+    poses = read()
+    return clip_arrays(poses) if len(poses) >= SHORTEST_CLIP else {_TOO_FEW: np.array(len(poses))}

@@ -15,11 +15,13 @@ from ...kimodo.folder import META_FILE, why_stale
 from ...plan.plan import Plan
 from ...solver.definition import Subject
 from ...solver.limits import require_known_limits
-from ..files import AS_THE_FILE_SAYS, SUFFIXES, MotionOptions
+from ..files import AS_THE_FILE_SAYS, GLTF_SUFFIXES, SUFFIXES, MotionOptions
 from .clip_motions import read_for
 from .review import Review, review_stepwise
 from .twins import Trace, twins_among
 
+# A glTF file in a folder is a scene or a baked character, so it is only judged when it is named.
+_SOUGHT = tuple(suffix for suffix in SUFFIXES if suffix not in GLTF_SUFFIXES)
 _NO_MOTIONS = ("candidates.npz",)
 
 
@@ -96,9 +98,9 @@ def _files_in(path: Path) -> list[Path]:
     if not os.path.isdir(path):  # noqa: PTH112 (it never raises)
         return [path]
     folders = [inner for outer in _clips_in(path) or [path] for inner in (outer, *outer.glob("*/"))]
-    found = sorted(file for folder in folders for file in folder.glob("*") if file.suffix.lower() in SUFFIXES)
+    found = sorted(file for folder in folders for file in folder.glob("*") if file.suffix.lower() in _SOUGHT)
     if not (found := [file for file in found if file.name not in _NO_MOTIONS]):
-        raise FileError(path, f"holds no motion file ({', '.join(SUFFIXES)})")
+        raise FileError(path, f"holds no motion file ({', '.join(_SOUGHT)})")
     return found
 
 

@@ -1,4 +1,4 @@
-"""The parts of glTF's JSON that shapes depend on."""
+"""The parts of glTF's JSON that shapes and motions depend on."""
 
 from typing import Any, Literal, TypeAlias, TypeVar
 
@@ -82,11 +82,33 @@ class Node(_Part, frozen=True):
     skin: Whole | None = None
     weights: tuple[float, ...] | None = None
     extensions: NodeExtensions = NodeExtensions()
+    extras: Any = None
 
 
 class Skin(_Part, frozen=True):
     joints: tuple[Whole, ...]
     inverse_bind_matrices: Whole | None = None
+
+
+class AnimationTarget(_Part, frozen=True):
+    path: str
+    node: Whole | None = None
+
+
+class AnimationChannel(_Part, frozen=True):
+    sampler: Whole
+    target: AnimationTarget
+
+
+class AnimationSampler(_Part, frozen=True):
+    input: Whole
+    output: Whole
+    interpolation: Literal["LINEAR", "STEP", "CUBICSPLINE"] = "LINEAR"
+
+
+class Animation(_Part, frozen=True):
+    channels: tuple[AnimationChannel, ...] = ()
+    samplers: tuple[AnimationSampler, ...] = ()
 
 
 class Draco(_Part, frozen=True):

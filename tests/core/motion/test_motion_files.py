@@ -219,7 +219,6 @@ REFUSED = {
     "different numbers of frames": (".npz", lambda: amass_arrays(trans=np.zeros((2, 3)))),
     "not from 1 to 1000": (".npz", lambda: amass_arrays(mocap_frame_rate=1e-6)),
     "59,971 frames are past": (".npz", lambda: amass_arrays(2000, mocap_frame_rate=1)),
-    "no joint LeftShin": (".bvh", lambda: BVH.replace("LeftShin", "LeftKnee")),
     "announces 5 frames": (".bvh", lambda: BVH.replace("Frames: 4", "Frames: 5")),
     "999,999,999 frames are past": (".bvh", lambda: BVH.replace("Frames: 4", "Frames: 999999999")),
     "line 5: CHANNELS": (".bvh", lambda: BVH.replace("Yposition", "Wposition")),

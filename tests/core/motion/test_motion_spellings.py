@@ -305,12 +305,11 @@ def test_bvh(folder, yaw, is_z_up, **spelling):
     assert len(file.warnings) == (is_z_up and spelling["turns_only_the_root"])
 
 
-def test_a_bvh_with_another_rest_pose_is_refused(folder):
+def test_a_bvh_with_another_rest_pose_is_retargeted(folder):
     spelling = {"per_metre": 100, "prefix": "", "order": "ZYX", "is_t_pose": True, "has_fingers": False}
     head, tail = bvh_text(turned(walk_and_sit(), 0), turn=np.eye(3), **spelling).split("LeftForeArm\n{\n")
     (folder / "m.bvh").write_text(f"{head}LeftForeArm\n{{\nOFFSET 20 -20 0\n{tail.partition(chr(10))[2]}")
-    with pytest.raises(FileError, match="rest pose is neither of Kimodo's: the bone to LeftForeArm is 45° off"):
-        read_motion(folder / "m.bvh")
+    assert read_motion(folder / "m.bvh").is_retargeted
 
 
 @pytest.mark.parametrize("export", [{}, {"root_transform_only": True, "global_scale": 0.01, "rotate_mode": "XYZ"}])
