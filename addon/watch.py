@@ -12,7 +12,7 @@ from ..core.base.stepwise import WAITING
 from .screen import redraw
 from .session import Session, get_session
 from .storage import edits
-from .storage.properties import MANNEQUIN_MARK
+from .storage.properties import MANNEQUIN_MARK, is_socket_empty
 
 _IDLE_SECONDS = 0.25
 _WATCHING_SECONDS = 0.03
@@ -141,9 +141,10 @@ def _start_if_needed(session: Session) -> float:
 
 
 def _has_work(session: Session) -> bool:
-    if bpy.context.scene.smart_sockets.steps:
+    stored = bpy.context.scene.smart_sockets
+    if stored.steps or stored.character or stored.posed_character:
         return True
     if len(bpy.data.objects) == session.searched_object_count and not session.problem:
         return False
     session.searched_object_count = len(bpy.data.objects)
-    return any(item.smart_sockets.slots for item in bpy.data.objects)
+    return any(item.smart_sockets.slots or is_socket_empty(item) for item in bpy.data.objects)

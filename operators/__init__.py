@@ -4,8 +4,10 @@ Heavy modules are imported when an operator runs, so that enabling the extension
 """
 
 from . import (
+    characters,
     checking,
     drag,
+    engines,
     export,
     finding,
     inspecting,
@@ -27,8 +29,10 @@ _MODULES = (
     inspecting,
     playing,
     motions,
+    characters,
     checking,
     export,
+    engines,
     kimodo,
     sage,
     sample,

@@ -7,29 +7,25 @@ from bpy.types import Context, Operator
 
 from ..addon.motion import played
 from ..addon.session import get_session
+from ..addon.storage.characters import character_in, take_on
 from ..core.base.stepwise import Stepwise
 from .base import PlayingOperator, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
     from ..core.motion.preview.compose import Walker
+    from ..core.plan.motion import Motion
+    from ..core.results import SlotResult
 
 
-class Preview(PlayingOperator, Operator):
-    """Play a sketch of the whole clip, made at once and without Kimodo"""
-
-    bl_idname = "smart_sockets.preview"
-    bl_label = "Preview"
-
-    def steps(self, live: "Live") -> Stepwise[None]:
+class Previewing(PlayingOperator):
+    def preview_of(self, live: "Live", result: "SlotResult") -> Stepwise["Motion"]:
         from ..core.motion.preview.compose import preview_stepwise
         from ..core.results import plan_of
 
-        result = yield from self.clip_of(live)
         scene = live.reading.scene
         walker = yield from self._walker(live)
-        motion = yield from preview_stepwise(plan_of(scene, result, scene.settings), walker)
-        self.play(live, f"Preview of {result.slot.id}", motion)
+        return (yield from preview_stepwise(plan_of(scene, result, scene.settings), walker))
 
     def _walker(self, live: "Live") -> Stepwise["Walker | None"]:
         from ..core.motion.matching.library import read_library_stepwise
@@ -44,6 +40,18 @@ class Preview(PlayingOperator, Operator):
         for warning in library.warnings:
             tell(self, "WARNING", warning)
         return library_walker(library, settings.device)
+
+
+class Preview(Previewing, Operator):
+    """Play a sketch of the whole clip, made at once and without Kimodo"""
+
+    bl_idname = "smart_sockets.preview"
+    bl_label = "Preview"
+
+    def steps(self, live: "Live") -> Stepwise[None]:
+        result = yield from self.clip_of(live)
+        motion = yield from self.preview_of(live, result)
+        self.play(live, f"Preview of {result.slot.id}", motion)
 
 
 class Simulate(PlayingOperator, Operator):
@@ -73,7 +81,7 @@ class Simulate(PlayingOperator, Operator):
 
 
 class ClearPlayback(Operator):
-    """Remove the played motion, and show the key pose again. A motion that you have worked on is kept"""
+    """Remove the played motion, and show the key pose again. Takes, and a motion that you have worked on, are kept"""
 
     bl_idname = "smart_sockets.clear_playback"
     bl_label = "Clear Motion"
@@ -81,13 +89,18 @@ class ClearPlayback(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT" and played.find(context.scene) is not None
+        has_motion = played.find(context.scene) is not None or take_on(character_in(context.scene)) is not None
+        return context.mode == "OBJECT" and has_motion
 
     def execute(self, context: Context) -> set[str]:
         if context.screen is not None and context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
         for note in played.clear(context.scene):
             tell(self, "INFO", note)
+        if take_on(rig := character_in(context.scene)) is not None:
+            from ..addon.character import takes
+
+            takes.put_away(context, rig)
         get_session().changes.mark_scene()
         return {"FINISHED"}
 

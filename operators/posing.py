@@ -30,11 +30,7 @@ class EditPose(SlotOperator, Operator):
     bl_label = "Edit Pose"
 
     def run(self, context: Context, live: "Live") -> None:
-        from ..addon.character import mannequin
-
-        rig = live.ensure_mannequin(context)
-        live.show(context)
-        mannequin.start_posing(context, rig)
+        live.start_posing(context)
 
 
 class CheckPose(SlotOperator, Operator):

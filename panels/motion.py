@@ -12,8 +12,6 @@ from .common import InSidebar, paragraph
 if TYPE_CHECKING:
     from ..core.simulation.run import Simulation
 
-_CLIP_RATE = 30
-
 
 class SMART_SOCKETS_PT_motion(InSidebar, Panel):
     bl_label = "Motion"
@@ -33,13 +31,6 @@ class SMART_SOCKETS_PT_motion(InSidebar, Panel):
             row.operator("screen.animation_play", text="", icon="PAUSE" if playing else "PLAY")
             row.label(text=collection[played.TITLE], translate=False)
             row.operator("smart_sockets.clear_playback", text="", icon="X", emboss=False)
-            if round(rate := context.scene.render.fps / context.scene.render.fps_base) != _CLIP_RATE:
-                paragraph(
-                    context,
-                    layout,
-                    f"The clip has {_CLIP_RATE} frames a second, and the scene plays {rate:.0f}.",
-                    dim=True,
-                )
         header, body = layout.panel("smart_sockets_own_clips", default_closed=True)
         header.label(text="Your Own Clips")
         if body is not None:

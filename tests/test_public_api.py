@@ -10,18 +10,19 @@ from support import ROOT
 
 NAMES = """
 KeyframeTarget KimodoType Mesh ObjectSocket Overrides Pose Ranking ReadOptions Reason Review Scene SceneObject
-SceneResult Settings Simulation Slot SlotResult SmartSocketsError __version__ check_motions clip_from_targets
-find_slots plan_scene preview_clip read_kimodo_folder read_scene read_slots register repair_motion scene_from_blender
-simulate_clip unregister write_kimodo_folder write_scene
+SceneResult Settings Simulation Slot SlotResult SmartSocketsError __version__ bake_motion check_motions
+clip_from_targets find_slots plan_scene preview_clip read_kimodo_folder read_scene read_slots register repair_motion
+scene_from_blender simulate_clip unregister write_kimodo_folder write_scene
 """
 OPERATORS = """
-accept_anyway add add_mannequin check_motion check_pose clear_loaded_settings clear_override clear_playback
-close_report copy_to_similar discard_damaged discard_pose drag edit_pose export filter_candidates find flip generate
-go_to_fault hide_candidate ignore_obstacle import_kimodo import_motion import_sage load_settings loosen_limit
-open_report open_sample preview rank_motions remove repair_motion reset save_settings scale_selection set_firmness
-set_load set_side simulate solve stop_generating use_pose write_kimodo
+accept_anyway add add_figure add_mannequin bake check_motion check_pose clear_loaded_settings clear_override
+clear_playback close_report copy_to_similar discard_damaged discard_pose drag edit_pose export export_to_engine
+filter_candidates find flip generate go_to_fault hide_candidate ignore_obstacle import_kimodo import_motion
+import_sage load_settings loosen_limit open_report open_sample preview rank_motions remove repair_motion reset
+save_settings scale_selection set_firmness set_load set_side show_take simulate solve stop_generating use_pose
+write_kimodo
 """
-LISTED_COMMANDS = "check convert doctor export preview repair settings simulate train variants"
+LISTED_COMMANDS = "bake check convert doctor export preview repair settings simulate train variants"
 
 
 def test_the_public_names():

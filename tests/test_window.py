@@ -14,7 +14,7 @@ from small_layout import write_layout
 
 from smart_sockets.core.base.version import VERSION
 from smart_sockets.core.scene.boxes import boxes
-from support import ROOT, SAMPLE_ROOM, chair, files_in, load, summary_rows
+from support import ROOT, SAMPLE_ROOM, SHARED, chair, files_in, load, needs_shared, summary_rows
 
 pytestmark = pytest.mark.window
 BLENDER = os.environ.get("BLENDER") or shutil.which("blender")
@@ -72,6 +72,16 @@ def test_every_gizmo_drags_and_undoes_in_a_real_window(installed, run_blender, h
     done = run_blender("--enable-event-simulate", "--python", script, "--", layout, home / "exports", window=True)
     print(done.stdout)
     assert "every window check passed" in done.stdout, done.stderr
+    assert "Traceback" not in done.stdout + done.stderr
+
+
+@needs_shared
+def test_a_rigify_character_is_seated_baked_and_rendered_in_six_clicks(installed, run_blender, home):
+    character = SHARED / "characters" / "mpfb_rigify_control.blend"
+    script = ["--python", ROOT / "tests" / "window_character.py", "--", SAMPLE_ROOM, home]
+    done = run_blender("--enable-event-simulate", character, *script, window=True)
+    print(done.stdout)
+    assert "rendered after 6 clicks" in done.stdout, done.stderr
     assert "Traceback" not in done.stdout + done.stderr
 
 

@@ -58,7 +58,7 @@ def frames_of_a_way_in():
     paths = [OUT / f"frame{number}.png" for number in range(len(moments))]
     for path, (name, share) in zip(paths, moments, strict=True):
         frame = stages[name].first_frame + round(share * (stages[name].frame_count - 1))
-        bpy.context.scene.frame_set(bpy.context.scene.frame_preview_start + frame)
+        bpy.context.scene.frame_set(bpy.context.scene.frame_preview_start + frame * bpy.context.scene.render.fps // 30)
         yield from picture(path.stem, f"420x440+{area.width // 2 - 230}+130")
     rows = ["(", *paths[:3], "+append", ")", "(", *paths[3:], "+append", ")"]
     subprocess.run(["convert", *rows, "-append", "-strip", OUT / "way-in.png"], check=True)

@@ -117,6 +117,23 @@ def press(key, pixel=(600, 500), **modifiers):
     yield from send(key, "RELEASE", pixel, **modifiers)
 
 
+def sidebar():
+    return next(region for region in viewport()[0].regions if region.type == "UI")
+
+
+def button(wanted, across=0.25):
+    """The pixel of the sidebar's first button whose operator or property has a name. It looks by hovering."""
+    region = sidebar()
+    for y in range(region.y + region.height - 10, region.y, -16):
+        pixel = region.x + across * region.width, y
+        yield from send("MOUSEMOVE", pixel=pixel)
+        with bpy.context.temp_override(window=window(), area=viewport()[0], region=region):
+            for copy in (bpy.ops.ui.copy_python_command_button, bpy.ops.ui.copy_data_path_button):
+                if copy.poll() and copy() == {"FINISHED"} and wanted in bpy.context.window_manager.clipboard:
+                    return pixel
+    raise AssertionError(f"the sidebar shows no {wanted}")
+
+
 def grab_and_move(point, to_point, steps=6):
     start, end = pixel_of(point), pixel_of(to_point)
     yield from send("MOUSEMOVE", pixel=start + Vector((2, 0)))

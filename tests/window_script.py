@@ -131,7 +131,7 @@ def furniture_carries_the_person():
 def markers_set_the_timing():
     markers = {marker.name[2:]: marker for marker in bpy.context.scene.timeline_markers}
     assert set(markers) == {"walk", "turn", "sit", "key pose"}
-    markers["key pose"].frame += 20
+    markers["key pose"].frame += 16  # of the scene's 24 a second
     yield from robot.pause(10)
     yield from settled()
     assert live().shown.timeline.stages[-1].frame_count == 80
@@ -316,7 +316,7 @@ def a_dining_room_goes_from_find_to_a_playing_preview():
     double = bpy.data.objects[f"{original.name} (moving)"]
     before = double.matrix_world.translation.copy()
     sitting = next(stage for stage in live().shown.timeline.stages if stage.name == "sit")
-    bpy.context.scene.frame_set(bpy.context.scene.frame_preview_start + sitting.first_frame)
+    bpy.context.scene.frame_set(bpy.context.scene.frame_preview_start + sitting.first_frame * 24 // 30)
     assert (double.matrix_world.translation - before).length > 0.4
     assert original.matrix_world == stood
     call(bpy.ops.smart_sockets.clear_playback)

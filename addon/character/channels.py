@@ -38,7 +38,8 @@ class Channel(NamedTuple):
         return owner.constraints.get(self.constraint) if owner is not None and self.constraint else owner
 
     def read(self, item: Object) -> list[float]:
-        return np.ravel(self.owner_in(item).path_resolve(self.name)).astype(float).tolist()
+        owner = self.owner_in(item)
+        return np.ravel(owner[self.name[2:-2]] if self.is_custom else getattr(owner, self.name)).astype(float).tolist()
 
     def write(self, item: Object, values: Sequence[float]) -> None:
         if (owner := self.owner_in(item)) is None:

@@ -1,12 +1,16 @@
-"""Keeps the scene's mannequin in a pose, whatever happens to the rig meanwhile."""
+"""Keeps the scene's mannequin and its character in a pose, whatever happens to the rigs meanwhile."""
 
 from collections.abc import Collection
 
 from bpy.types import Scene
 
 from ...core.body.pose import Pose
+from ...core.body.poses import Poses
 from ...core.body.skeleton import Skeleton
-from . import mannequin
+from ..storage.characters import character_in, is_animated
+from . import channels, mannequin, own_pose
+from .puppet import Puppet
+from .rig_reader import ReadRig
 
 
 class Follower:
@@ -29,8 +33,6 @@ class Follower:
         visible: bool,
     ) -> None:
         """The mannequin is hidden if it has no pose to take."""
-        if pose is not None and pose.skeleton is not skeleton:  # a result from before the skeleton was changed
-            pose = None
         rig = mannequin.find(scene)
         self.has_mannequin = rig is not None and mannequin.fits(rig, skeleton)
         if rig is None:
@@ -45,3 +47,31 @@ class Follower:
             mannequin.set_pose(rig, pose, metres_per_unit)
             self.pose = pose
         mannequin.set_look(rig, offending_parts, visible and self.has_mannequin and pose is not None)
+
+
+class CharacterFollower:
+    """A character that is animated plays its animation, except during a drag."""
+
+    def __init__(self) -> None:
+        self._given: tuple[object, ...] | None = None
+
+    def forget(self) -> None:
+        self._given = None
+
+    def show(
+        self, scene: Scene, read: ReadRig | None, pose: Pose | None, metres_per_unit: float, *, is_dragged: bool
+    ) -> None:
+        rig = character_in(scene)
+        if rig is None or read is None or rig.mode != "OBJECT":
+            self._given = None
+        elif is_animated(rig) and not is_dragged:
+            if self._given is not None:
+                rig.update_tag(refresh={"TIME"})
+            self._given = None
+        elif pose is not None:
+            wanted = pose, read, rig.matrix_world.copy()
+            if wanted != self._given:
+                values = Puppet.of(rig, read).channels(Poses.of([pose]), metres_per_unit)
+                own_pose.remember(rig, values)
+                channels.set_first_frame(rig, values)
+                self._given = wanted

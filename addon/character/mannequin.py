@@ -189,7 +189,7 @@ def set_look(rig: Object, offending_parts: Collection[str], visible: bool) -> No
     if rig.show_in_front != (rig.mode == "POSE"):
         rig.show_in_front = rig.mode == "POSE"
     for item in (rig, *(child for child in rig.children if MANNEQUIN_MARK in child)):
-        if item.hide_viewport == visible and item.mode == "OBJECT":
+        if item.hide_viewport == visible and rig.mode == "OBJECT":
             item.hide_viewport = not visible
         for part, slot in zip(parts, item.material_slots, strict=False):
             name = OFFENDING if part in offending_parts else SKIN

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from bpy.types import Object, Scene
 
+from ..motion import played
 from ..storage.characters import action_of, character_in, take_on
 from .channels import Channel, assign
 
@@ -16,6 +17,8 @@ def follow_the_choice(scene: Scene) -> None:
     rig = character_in(scene)
     if stored.posed_character == rig:
         return
+    if (collection := played.find(scene)) is not None and collection.get(played.CHARACTER) not in (None, rig):
+        played.clear(scene)
     if (last := stored.posed_character) is not None:
         _give_back(last)
     stored.posed_character = rig
@@ -23,15 +26,16 @@ def follow_the_choice(scene: Scene) -> None:
         set_action_aside(rig)
 
 
-def set_action_aside(rig: Object) -> None:
-    """The first that was set aside comes back by itself. Any later one is kept in the file."""
+def set_action_aside(rig: Object) -> list[str]:
+    """The first that was set aside comes back by itself. Any later one is kept in the file. Returns what to tell."""
     if (action := action_of(rig)) is None:
-        return
+        return []
     if rig.smart_sockets.own_action in (None, action):
         rig.smart_sockets.own_action = action
     else:
         action.use_fake_user = True
     assign(rig, None)
+    return [f"The character's own action {action.name!r} was set aside, and stays in the file"]
 
 
 def remember(rig: Object, channels: Iterable[Channel]) -> None:

@@ -7,6 +7,7 @@ from bpy.types import Object, PoseBone
 from mathutils import Matrix
 
 from ...core.base.arrays import Floats, unit
+from ...core.base.coordinates import rigid_matrices
 from ...core.base.errors import SmartSocketsError
 from ...core.base.rotations import from_vectors
 from ...core.body.character.binding import UNBOUND, Binding
@@ -15,6 +16,9 @@ from ...core.body.poses import Poses
 from .channels import Channel, Channels, placements
 from .rig_reader import ReadRig
 from .rigify import Controls, controls_of
+
+_NEARLY_STRAIGHT = 0.05  # the sine of a bend that tells little about its hinge
+_MOST_TWIST = np.radians(45)  # any more, and the rig bends about another axis
 
 
 class Puppet:
@@ -86,15 +90,24 @@ class Puppet:
             rest = np.array(bone.bone.matrix_local)
             return rest[None] if joint == UNBOUND else moves[:, joint] @ rest
 
+        points = poses.positions @ metres_to_rig[:3, :3].T + metres_to_rig[:3, 3]
         channels = {channel: np.full((1, 1), float(value)) for channel, value in controls.switches.items()}
         for name, joint in controls.keyed.items():
             bone = bones[name]
             leader = next((following[one.name] for one in bone.parent_recursive if one.name in following), UNBOUND)
             parent = bone.parent and posed(bone.parent, leader)
             if name in controls.swings:
-                ends = poses.positions[:, controls.swings[name]] @ metres_to_rig[:3, :3].T + metres_to_rig[:3, 3]
-                parent = _aimed(parent, ends)
-            channels |= _placed(bone, posed(bone, joint), parent)
+                parent = _aimed(parent, points[:, controls.swings[name]])
+            own = posed(bone, joint)
+            if name in controls.hinges:
+                lower, end = controls.hinges[name]
+                unbent = posed(bones[lower], joint)
+                twist = _twist_to_hinge(unbent, points[:, joint], points[:, end])
+                own = twist @ own
+                # Blender's IK starts from the keyed bend. From a straight limb, it would shorten the bones on its way.
+                if bones[lower].parent == bone:
+                    channels |= _placed(bones[lower], _aimed(twist @ unbent, points[:, end]), own)
+            channels |= _placed(bone, own, parent)
         for name, deforming in controls.fingers.items():
             channels |= self._finger(bones[name], bones[deforming])
         return channels
@@ -124,6 +137,21 @@ def _placed(bone: PoseBone, posed: Floats, parent_posed: Floats | None) -> Chann
     if bone.bone.use_connect:
         del channels[Channel("location", bone.name)]
     return channels
+
+
+def _twist_to_hinge(lower: Floats, start: Floats, end: Floats) -> Floats:
+    """The move (T, 4, 4) about a thigh or an upper arm that lets IK, which has one hinge, reach the limb's end.
+
+    `lower` is the next bone as it would be without a bend. Without the twist, the knee would swing aside instead.
+    """
+    knee = lower[:, :3, 3]
+    along = unit(knee - start)
+    wanted = unit(end - knee)
+    hinge = unit(lower[:, :3, 0])
+    slope = (np.cross(along, hinge) * wanted).sum(axis=1)
+    angles = np.arctan(-(hinge * wanted).sum(axis=1) * slope / (slope**2 + _NEARLY_STRAIGHT**2))
+    turns = from_vectors(along * np.where(np.abs(angles) < _MOST_TWIST, angles, 0.0)[:, None])
+    return rigid_matrices(turns, start - np.einsum("tab,tb->ta", turns, start))
 
 
 def _aimed(matrices: Floats, points: Floats) -> Floats:

@@ -35,15 +35,12 @@ class RigReader:
         self._key: object = None
         self._read: ReadRig | None = None
 
-    def forget(self) -> None:
-        self._key = None
-
     def read(self, context: Context, rig: Object, template: Skeleton, metres_per_unit: float) -> ReadRig:
         """It stores the bone map with the rig, as far as that was found."""
         if rig.mode == "EDIT" and self._read is not None:  # its bones are not all there until the edit ends
             return self._read
         scale = scale_of(context, rig, metres_per_unit)
-        shape = (rig.session_uid, template, tuple(scale), _digest_of_bones(rig), _sizes_of_meshes(context, rig))
+        shape = (rig.session_uid, template, tuple(scale), _digest_of(context, rig))
         if self._read is None or self._key != (shape, stored_bones(rig)):
             try:
                 character = character_of(armature_of(context, rig, scale), template, stored_bones(rig))
@@ -141,11 +138,14 @@ def _influences(mesh: Object, bone_of_group: list[int | None]) -> tuple[np.ndarr
     return table[..., 1].astype(int), table[..., 0]
 
 
-def _digest_of_bones(rig: Object) -> bytes:
-    heads = np.empty(3 * len(rig.data.bones), "f")
-    rig.data.bones.foreach_get("head_local", heads)
-    return hashlib.sha256(heads.tobytes() + repr(rig.data.bones.keys()).encode()).digest()
-
-
-def _sizes_of_meshes(context: Context, rig: Object) -> list[tuple[int, int]]:
-    return [(item.session_uid, len(item.data.vertices)) for item in meshes_of(context, rig)]
+def _digest_of(context: Context, rig: Object) -> bytes:
+    """Of the bones and the meshes at rest."""
+    digest = hashlib.sha256(repr(rig.data.bones.keys()).encode())
+    for items, name in [
+        (rig.data.bones, "head_local"),
+        *((one.data.vertices, "co") for one in meshes_of(context, rig)),
+    ]:
+        points = np.empty(3 * len(items), "f")
+        items.foreach_get(name, points)
+        digest.update(points.tobytes())
+    return digest.digest()

@@ -29,6 +29,8 @@ class Controls(NamedTuple):
     """The same for the bones that Rigify moves, and that controls hang from."""
     swings: dict[str, int]
     """Rigify aims the parent of an IK limb's first control at this joint."""
+    hinges: dict[str, tuple[str, int]]
+    """For an IK limb's first control and its pole: the bone that IK bends, and the end's joint."""
     switches: dict[Channel, float]
     fingers: dict[str, str]
     """The deforming bone of each finger's control."""
@@ -49,7 +51,10 @@ def controls_of(rig: Object, bone_map: BoneMap, carriers: Mapping[str, int]) -> 
         if role.endswith(("shoulder", "toe")):
             keyed |= dict.fromkeys((_control(name, ""), _control(name, "_ik")), carriers[name])
     swings = {}
-    for upper, _, end in limbs:
+    hinges: dict[str, tuple[str, int]] = {}
+    for upper, lower, end in limbs:
+        if (bending := f"MCH-{_control(lower, '_ik')}") in bones:
+            hinges |= {_control(upper, suffix): (bending, carriers[end]) for suffix in ("_ik", "_ik_target")}
         keyed |= dict(_ik_controls(upper, end, carriers))
         swings[_control(upper, "_ik")] = carriers[end]
     hands = [carriers[bone_map[f"{side}_hand"]] for side in SIDES]
@@ -58,6 +63,7 @@ def controls_of(rig: Object, bone_map: BoneMap, carriers: Mapping[str, int]) -> 
         keyed={name: joint for name, joint in keyed.items() if name in bones},
         moved={f"ORG-{name[4:]}": joint for name, joint in carriers.items() if name.startswith("DEF-")},
         swings={name: joint for name, joint in swings.items() if name in bones and "_swing" in bones[name].parent.name},
+        hinges=hinges,
         fingers={
             _control(name, ""): name
             for name, joint in carriers.items()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bpy.types import Context, Object
+from bpy.types import Context
 
 from ...core.base.arrays import Floats
 from ...core.base.errors import SmartSocketsError, UnknownNameError
@@ -19,8 +19,8 @@ from ...core.results import SlotResult
 from ...core.schemas import Slot
 from ...core.simulation.run import Simulation
 from ...core.sockets import editing
-from ..character import mannequin
-from ..character.follower import Follower
+from ..character import mannequin, own_pose
+from ..character.follower import CharacterFollower, Follower
 from ..handles.grip import Grip
 from ..handles.kinds import Handle
 from ..handles.positions import handles_of, is_result_for, side_in_use
@@ -28,6 +28,7 @@ from ..motion import markers, motion_import, playback, played
 from ..reading.scene_reader import Reading, SceneReader
 from ..screen import redraw
 from ..storage import stored_slots
+from ..storage.characters import character_in, is_animated
 from ..storage.object_key import Key
 from .changes import Changes
 from .inspector import Inspector
@@ -75,6 +76,7 @@ class Live:
         self._sketcher = Sketcher()
         self._rows = ListRows()
         self._follower = Follower()
+        self._character_follower = CharacterFollower()
         self._drag: DragSolver | None = None
         self._simulated: dict[str, tuple[SlotResult, tuple[Simulation, ...]]] = {}
         self._last_read: tuple[object, ...] = ()
@@ -95,7 +97,8 @@ class Live:
 
     @property
     def has_mannequin(self) -> bool:
-        return self._follower.has_mannequin
+        """Or a character, which takes the mannequin's place."""
+        return self._follower.has_mannequin or self.reading.character is not None
 
     @property
     def edited(self) -> SlotResult | None:
@@ -131,7 +134,9 @@ class Live:
 
     def gives_way_to_playback(self, context: Context) -> bool:
         """The key pose would be in the played motion's way, but a drag must still show it."""
-        return self.dragged is None and context.mode == "OBJECT" and played.find(context.scene) is not None
+        rig = character_in(context.scene)
+        is_playing = played.find(context.scene) is not None or (rig is not None and is_animated(rig))
+        return self.dragged is None and context.mode == "OBJECT" and is_playing
 
     def slot(self, slot_id: str = "") -> Slot:
         """The slot with an id, or the active one. A backless seat is given as seen from the side that is used."""
@@ -151,6 +156,7 @@ class Live:
         self._changes.scene = False
         self.reading = reading = self._reader.read(context, changed_meshes)
         self._changes.meshes = set()
+        own_pose.follow_the_choice(context.scene)
         require_valid(reading.settings, reading.scene.slots)
         previous = self.active
         self.slots = {slot.id: slot for slot in reading.scene.slots}
@@ -215,9 +221,19 @@ class Live:
 
     def pose_again(self) -> None:
         self._follower.pose = None
+        self._character_follower.forget()
 
-    def ensure_mannequin(self, context: Context) -> Object:
-        return mannequin.ensure(context, self.skeleton)
+    def ensure_mannequin(self, context: Context) -> None:
+        """Unless a character takes its place."""
+        if self.reading.character is None:
+            mannequin.ensure(context, self.skeleton)
+
+    def start_posing(self, context: Context) -> None:
+        """A character is posed through a mannequin of its proportions, and follows that."""
+        rig = mannequin.ensure(context, self.skeleton)
+        self._show_mannequin(context, is_wanted=True)
+        context.view_layer.update()
+        mannequin.start_posing(context, rig)
 
     def hand_made_pose(self, context: Context) -> Pose:
         if (pose := mannequin.read_pose(context, self.reading.metres_per_unit)) is None:
@@ -284,6 +300,7 @@ class Live:
             result=self.shown,
             miss=self.inspected,
             has_mannequin=self.has_mannequin,
+            marks_character=self.reading.character is not None and not self.gives_way_to_playback(context),
             shows_others=wants_others and not self.gives_way_to_playback(context),
         )
         self.picture = self._sketcher.sketch(subject)
@@ -322,15 +339,25 @@ class Live:
         self.edits = edits
         return True
 
-    def _show_mannequin(self, context: Context) -> None:
+    def _show_mannequin(self, context: Context, is_wanted: bool = False) -> None:
         result = self.shown
+        skeleton = self.skeleton
+        pose = result.pose if result else None
+        if pose is not None and pose.skeleton is not skeleton:  # a result from before the skeleton was changed
+            pose = None
+        character = self.reading.character
+        is_dragged = self.dragged is not None
+        self._character_follower.show(
+            context.scene, character, pose, self.reading.metres_per_unit, is_dragged=is_dragged
+        )
+        is_wanted |= character is None or self.edited is not None
         self._follower.show(
             context.scene,
-            self.skeleton,
-            result.pose if result else None,
+            skeleton,
+            pose,
             metres_per_unit=self.reading.metres_per_unit,
             offending_parts=offending_parts(result.reasons if result and not result.stops else ()),
-            visible=self.inspected is None and not self.gives_way_to_playback(context),
+            visible=is_wanted and self.inspected is None and not self.gives_way_to_playback(context),
         )
 
     def _is_hand_made(self, context: Context) -> bool:

@@ -98,6 +98,8 @@ class PictureSubject(NamedTuple):
     miss: Miss | None
     has_mannequin: bool
     shows_others: bool
+    marks_character: bool = False
+    """The artist's materials are left alone, so a ghost shows the parts at fault."""
 
 
 class _Person(NamedTuple):
@@ -147,7 +149,7 @@ class Sketcher:
             (person.pose, person.alpha): self._ghosts.get((person.pose, person.alpha)) or _ghost(*person)
             for person in self._people(subject)
         }
-        picture.ghosts = list(self._ghosts.values())
+        picture.ghosts = [ghost for ghost in self._ghosts.values() if len(ghost.faces)]
         return picture
 
     def _people(self, subject: PictureSubject) -> Iterator[_Person]:
@@ -163,6 +165,8 @@ class Sketcher:
                 yield _Person(stop.pose, result.reasons[:1], _CANDIDATE_ALPHA)
             if result.pose and not subject.has_mannequin:
                 yield _Person(result.pose, (), _OTHERS_ALPHA) if stop else _Person(result.pose, result.reasons, 1.0)
+            elif result.pose and result.reasons and subject.marks_character and not result.stops:
+                yield _Person(result.pose, result.reasons, alpha=0.0)
 
 
 def _stop_of(result: SlotResult | None) -> TriedWay | None:
@@ -235,7 +239,8 @@ def _ghost(pose: Pose, reasons: Collection[Reason], alpha: float, moved: Iterabl
     light = _AMBIENT_LIGHT + (1 - _AMBIENT_LIGHT) * normals @ _LIGHT
     colours = np.where(offending[:, None], REJECTED, _GHOST) * light[:, None]
     alphas = np.where(offending, max(alpha, _OFFENDING_ALPHA), alpha)
-    ghost = Ghost(points=points, colours=np.c_[colours, alphas], faces=figure.faces)
+    is_seen = alphas[figure.faces[:, 0]] > 0
+    ghost = Ghost(points=points, colours=np.c_[colours, alphas], faces=figure.faces[is_seen])
     for item, move in moved:
         if item.mesh is not None:
             ghost.faces = np.r_[ghost.faces, item.mesh.faces + len(ghost.points)]

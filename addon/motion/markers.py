@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from bpy.types import Scene
 
+from ...core.plan.stage import FPS
 from ...core.results import SlotResult
+from ..storage.scene_settings import frame_rate
 
 PREFIX = "› "  # noqa: RUF001
 KEY = "key pose"
@@ -18,6 +20,8 @@ class _Record(NamedTuple):
     slot_id: str
     frames: dict[str, int]
     chosen_start: int | None
+    clip_frames: dict[str, int] | None = None
+    """The same markers in the clip's own frames, which the scene's may be too coarse to tell."""
 
     @classmethod
     def of(cls, scene: Scene) -> "_Record":
@@ -28,7 +32,9 @@ class _Record(NamedTuple):
 def show(scene: Scene, result: SlotResult | None) -> None:
     """Add, move and remove markers until they are those of a result."""
     existing = _present_frames(scene)
-    wanted = _frames_of(result, first_frame(scene)) if result and scene.smart_sockets.show_markers else {}
+    clip_frames = _clip_frames_of(result) if result and scene.smart_sockets.show_markers else {}
+    start = first_frame(scene)
+    wanted = {name: start + round(frame * frame_rate(scene) / FPS) for name, frame in clip_frames.items()}
     for marker in list(scene.timeline_markers):
         name = marker.name.removeprefix(PREFIX)
         if name in existing and marker.name.startswith(PREFIX):
@@ -41,7 +47,9 @@ def show(scene: Scene, result: SlotResult | None) -> None:
     for name in wanted.keys() - existing.keys():
         scene.timeline_markers.new(PREFIX + name, frame=wanted[name]).select = False
     before = _Record.of(scene)
-    record = before._replace(slot_id=result.slot.id if wanted and result else "", frames=wanted)
+    record = before._replace(
+        slot_id=result.slot.id if wanted and result else "", frames=wanted, clip_frames=clip_frames
+    )
     if record != before:
         scene.smart_sockets.marker_record = json.dumps(record)
 
@@ -58,18 +66,20 @@ def moved_stages(scene: Scene) -> tuple[str, dict[str, int]] | None:
     frames = before.frames | _present_frames(scene)
     if frames == before.frames:
         return None
-    record = before._replace(frames=frames, chosen_start=next(iter(frames.values())))
+    old = before.clip_frames or before.frames
+    new = {name: old[name] + round((frames[name] - before.frames[name]) * FPS / frame_rate(scene)) for name in old}
+    record = before._replace(frames=frames, chosen_start=next(iter(frames.values())), clip_frames=new)
     scene.smart_sockets.marker_record = json.dumps(record)
-    return None if _lengths(frames) == _lengths(before.frames) else (before.slot_id, _lengths(frames))
+    return None if _lengths(new) == _lengths(old) else (before.slot_id, _lengths(new))
 
 
-def _frames_of(result: SlotResult, start: int) -> dict[str, int]:
+def _clip_frames_of(result: SlotResult) -> dict[str, int]:
     if result.timeline is None:
         return {}
     frames: dict[str, int] = {}
     for stage in result.timeline.stages:
-        frames.setdefault(stage.name, start + stage.first_frame)
-    return frames | {KEY: start + result.timeline.pose_keys[-1].frame}
+        frames.setdefault(stage.name, stage.first_frame)
+    return frames | {KEY: result.timeline.pose_keys[-1].frame}
 
 
 def _lengths(frames: dict[str, int]) -> dict[str, int]:

@@ -1,12 +1,13 @@
 """Where an imported motion goes in the open scene, and what is noted of its file."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 from bpy.types import Collection, Context
 
 from ...core.base.coordinates import Y_UP_TO_Z_UP
+from ...core.base.stepwise import finish
 from ...core.body.catalogue import skeleton_of
 from ...core.motion.files import AS_THE_FILE_SAYS, MotionOptions
 from ...core.motion.placing import (
@@ -17,6 +18,8 @@ from ...core.motion.placing import (
     place_by_plan,
     place_in_clip,
 )
+from ...core.planning.baking import on_body
+from ...core.planning.casting import cast_stepwise
 from ...core.results import SlotResult, plan_of
 from ..reading.scene_reader import Reading
 from . import played
@@ -24,6 +27,20 @@ from . import played
 
 def placed(
     context: Context, reading: Reading, path: Path, active: SlotResult | None, options: MotionOptions = AS_THE_FILE_SAYS
+) -> PlacedMotion:
+    """On the character, if one is picked."""
+    found = _in_the_world(context, reading, path, active, options)
+    if reading.character is None:
+        return found
+    body = skeleton_of(reading.settings)
+    if found.plan is None:
+        return replace(found, motion=on_body(found.motion, body))
+    motion, notes = finish(cast_stepwise(found.plan, found.motion, body))
+    return PlacedMotion(motion, found.warnings + notes)
+
+
+def _in_the_world(
+    context: Context, reading: Reading, path: Path, active: SlotResult | None, options: MotionOptions
 ) -> PlacedMotion:
     """By the clip that holds the file, else by the active one, else at the 3D cursor and facing -Y."""
     if (clip := exported_clip_holding(path)) is not None:

@@ -1,6 +1,10 @@
-"""A motion baked onto a mannequin of its own. Copies of objects move, so the user's own get no keyframes."""
+"""A motion baked onto a mannequin of its own. Copies of objects move, so the user's own get no keyframes.
+
+The keys are the clip's own, at their times, so in a scene of another frame rate they lie between frames.
+"""
 
 from collections.abc import Iterable
+from math import ceil
 
 import bpy
 import numpy as np
@@ -8,16 +12,34 @@ from bpy.types import Context, Object
 
 from ...core.base.arrays import Floats
 from ...core.base.coordinates import Y_UP_TO_Z_UP, transform_points
-from ...core.base.rotations import quaternions_of
+from ...core.base.rotations import quaternions_of, unrolled
 from ...core.plan.motion import Motion
-from ..character import mannequin
+from ...core.plan.stage import FPS
+from ...core.planning.baking import on_body
+from ..character import channels, mannequin, own_pose, takes
+from ..character.channels import Channel
+from ..character.puppet import Puppet
 from ..reading.scene_reader import Reading
+from ..storage.characters import character_in
 from ..storage.properties import MANNEQUIN_MARK
-from ..storage.touched import seal
-from .played import COLLECTION_NAME, DISPLAY, ORIGINAL, OURS, OWN_RANGE, RANGE, TITLE, clear, preview_range
-
-_LINEAR = 1
-_STILL = 1e-7  # a channel that moves less gets one key
+from ..storage.scene_settings import frame_rate
+from ..storage.touched import seal, seal_action
+from .played import (
+    CHARACTER,
+    COLLECTION_NAME,
+    DISPLAY,
+    ORIGINAL,
+    OURS,
+    OWN_RANGE,
+    PATHS,
+    PREVIEW,
+    PREVIEW_NAME,
+    RANGE,
+    RATE,
+    TITLE,
+    clear,
+    preview_range,
+)
 
 
 def show(context: Context, reading: Reading, title: str, motion: Motion, first_frame: int) -> list[str]:
@@ -29,21 +51,34 @@ def show(context: Context, reading: Reading, title: str, motion: Motion, first_f
     collection[TITLE] = title
     collection[RANGE] = preview_range(scene)
     scene.collection.children.link(collection)
-    frames = first_frame + np.arange(len(motion))
+    collection[RATE] = frame_rate(scene)
+    collection[PATHS] = [{"name": name, "matrices": path.ravel().tolist()} for name, path in motion.objects.items()]
+    frames = first_frame + np.arange(len(motion)) * frame_rate(scene) / FPS
     rig = mannequin.new_rig(context, motion.poses.skeleton, collection, "Motion")
-    _bake(rig, frames, _rig_channels(rig, motion, scale))
+    channels.key(rig, rig.name, frames, _rig_channels(rig, motion, scale))
     for name, path in motion.objects.items():
         for double, to_world in _doubles(reading, name, path):
             double[MANNEQUIN_MARK] = ""
             double.hide_render = True
             collection.objects.link(double)
-            _bake(double, frames, _placement("", to_world[:, :3, 3] / scale, to_world[:, :3, :3]))
+            channels.key(double, double.name, frames, _placement("", to_world[:, :3, 3] / scale, to_world[:, :3, :3]))
     for item in collection.objects:
         item[OURS] = True
         item.rotation_mode = "QUATERNION"
     rig.scale = (1 / scale,) * 3
+    if (character := character_in(scene)) is not None and reading.character is not None:
+        body = reading.character.character.skeleton
+        takes.put_away(context, character)
+        notes += own_pose.set_action_aside(character)
+        values = Puppet.of(character, reading.character).channels(on_body(motion, body).poses, scale)
+        own_pose.remember(character, values)
+        collection[PREVIEW] = channels.key(character, PREVIEW_NAME, frames, values)
+        collection[CHARACTER] = character
+        seal_action(character)
+        for item in (rig, *rig.children):
+            item.hide_viewport = True
     scene.use_preview_range = True
-    scene.frame_preview_end = int(frames[-1])
+    scene.frame_preview_end = ceil(frames[-1])
     scene.frame_preview_start = first_frame
     collection[OWN_RANGE] = preview_range(scene)
     scene.frame_set(first_frame)
@@ -52,24 +87,21 @@ def show(context: Context, reading: Reading, title: str, motion: Motion, first_f
     return notes
 
 
-def _rig_channels(rig: Object, motion: Motion, metres_per_unit: float) -> dict[str, Floats]:
+def _rig_channels(rig: Object, motion: Motion, metres_per_unit: float) -> dict[Channel, Floats]:
     """The object goes with the hips, so that bones hold only small numbers."""
     poses = motion.poses
     rests = mannequin.rest_rotations(rig, motion.poses.skeleton)
     to_world = poses.local_rotations[:, 0] @ Y_UP_TO_Z_UP[:3, :3].T
-    channels = _placement("", poses.root_positions / metres_per_unit, to_world)
+    values = _placement("", poses.root_positions / metres_per_unit, to_world)
     turns = rests.swapaxes(1, 2) @ poses.local_rotations @ rests
     for index, name in enumerate(poses.skeleton.names[1:], 1):
-        channels |= _placement(f'pose.bones["{bpy.utils.escape_identifier(name)}"].', None, turns[:, index])
-    return channels
+        values |= _placement(name, None, turns[:, index])
+    return values
 
 
-def _placement(prefix: str, positions: Floats | None, rotations: Floats) -> dict[str, Floats]:
-    """Neighbouring quaternions keep their sign, or Blender would spin between the frames."""
-    quaternions = quaternions_of(rotations)
-    flips = np.cumsum((quaternions[1:] * quaternions[:-1]).sum(axis=1) < 0) % 2
-    quaternions[1:] *= 1 - 2 * flips[:, None]
-    return {f"{prefix}rotation_quaternion": quaternions} | ({} if positions is None else {"location": positions})
+def _placement(bone: str, positions: Floats | None, rotations: Floats) -> dict[Channel, Floats]:
+    turns = {Channel("rotation_quaternion", bone): unrolled(quaternions_of(rotations))}
+    return turns if positions is None else turns | {Channel("location", bone): positions}
 
 
 def _doubles(reading: Reading, name: str, path: Floats) -> Iterable[tuple[Object, Floats]]:
@@ -101,18 +133,3 @@ def _doubles(reading: Reading, name: str, path: Floats) -> Iterable[tuple[Object
         to_world = moves.copy()
         to_world[:, :3, 3] = [transform_points(move, centre) for move in moves]
         yield double, to_world
-
-
-def _bake(item: Object, frames: np.ndarray, channels: dict[str, Floats]) -> None:
-    action = item.animation_data_create().action = bpy.data.actions.new(item.name)
-    for path, values in channels.items():
-        for index, column in enumerate(values.T):
-            if hasattr(action, "fcurve_ensure_for_datablock"):  # actions have slots from Blender 4.4 on
-                curve = action.fcurve_ensure_for_datablock(item, path, index=index)
-            else:
-                curve = action.fcurves.new(path, index=index)
-            count = len(frames) if np.ptp(column) > _STILL else 1
-            curve.keyframe_points.add(count)
-            curve.keyframe_points.foreach_set("co", np.c_[frames, column][:count].astype("f").ravel())
-            curve.keyframe_points.foreach_set("interpolation", [_LINEAR] * count)
-            curve.update()

@@ -4,6 +4,7 @@ import bpy
 from bpy.types import Collection, Object, Scene, TimelineMarker
 
 from ...core.base.words import listed
+from ..storage.characters import action_of
 
 COLLECTION_NAME = "Smart Sockets Motion"
 _KEPT_NAME = "Kept Motion"
@@ -21,6 +22,14 @@ CLIP_FOLDER = "smart_sockets_clip_folder"
 folder that holds the file. The folder is empty text if none does."""
 MOTION_OPTIONS = "smart_sockets_motion_options"
 """Of the collection: what the artist said about the file, as the fields of `MotionOptions`."""
+RATE = "smart_sockets_rate"
+"""Of the collection: the scene's frames a second when it was keyed. Without it, a frame is one of the clip's."""
+PATHS = "smart_sockets_paths"
+"""Of the collection: the name and the matrices of each object that moves."""
+CHARACTER = "smart_sockets_character"
+PREVIEW = "smart_sockets_preview"
+"""Of the collection: the rig that plays it too, and the action that it has for that."""
+PREVIEW_NAME = "Smart Sockets Preview"
 OURS = "smart_sockets_played"
 """Of the objects and timeline markers that go when the motion does."""
 SIMULATED = "smart_sockets_simulated"
@@ -68,17 +77,37 @@ def clear(scene: Scene) -> list[str]:
         if (original := item.get(ORIGINAL)) is not None and original.display_type == "WIRE":
             original.display_type = item[DISPLAY]
     kept = _keep_or_remove(items)
+    kept_actions = _take_preview_off(collection)
     if tuple(collection.get(OWN_RANGE, preview_range(scene))) == preview_range(scene):
         was_on, scene.frame_preview_end, scene.frame_preview_start = collection[RANGE]
         scene.use_preview_range = bool(was_on)
     if not (collection.objects or collection.children):
         bpy.data.collections.remove(collection)
     else:
-        for name in (TITLE, RANGE, OWN_RANGE, MOTION_FILE, MOTION_OPTIONS, CLIP_FOLDER, SIMULATED, REVIEW):
+        for name in [name for name in collection.keys() if name.startswith("smart_sockets_")]:  # noqa: SIM118
             collection.pop(name, None)
         if kept and collection.name.startswith(COLLECTION_NAME):
             collection.name = _KEPT_NAME
+    kept += kept_actions
     return [f"Kept {listed(kept)}, which you have worked on. It is yours to delete"] if kept else []
+
+
+def _take_preview_off(collection: Collection) -> list[str]:
+    """Returns the action's name if it is kept."""
+    from ..storage.touched import is_action_touched  # which loads NumPy
+
+    rig, action = (collection.pop(name, None) for name in (CHARACTER, PREVIEW))
+    if action is None:
+        return []
+    is_on = rig is not None and action_of(rig) == action
+    is_kept = is_action_touched(rig) if is_on else action.users > 0
+    if is_on:
+        rig.animation_data.action = None
+    if is_kept:
+        action.use_fake_user = True
+        return [action.name]
+    bpy.data.actions.remove(action)
+    return []
 
 
 def _keep_or_remove(items: list[Object]) -> list[str]:

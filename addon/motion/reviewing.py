@@ -14,6 +14,8 @@ from ...core.body.poses import Poses
 from ...core.body.skeleton import Skeleton
 from ...core.motion.review.plot import square_plot
 from ...core.motion.review.review import Review
+from ...core.plan.motion import Motion
+from ...core.plan.stage import FPS
 from ...core.solver.reasons import Fault
 from ..character import mannequin
 from ..storage.touched import curves_of
@@ -37,7 +39,9 @@ def played_poses(collection: Collection, skeleton: Skeleton, metres_per_unit: fl
     if any(name not in rig.pose.bones for name in skeleton.names):
         raise SmartSocketsError(f"The played motion is not of the clip's skeleton, {skeleton.name}")
     action = rig.animation_data.action
-    frames = range(round(action.frame_range[0]), round(action.frame_range[1]) + 1)
+    first, last = action.frame_range
+    step = _frames_a_key(collection)
+    frames = (first + step * np.arange(round((last - first) / step) + 1)).tolist()
     curves = {(curve.data_path, curve.array_index): curve for curve in curves_of(rig)}
 
     def channel(owner: Object, name: str) -> Floats:
@@ -57,6 +61,21 @@ def played_poses(collection: Collection, skeleton: Skeleton, metres_per_unit: fl
     return Poses(skeleton, channel(rig, "location") * metres_per_unit, local)
 
 
+def played_motion(collection: Collection, skeleton: Skeleton, metres_per_unit: float) -> Motion:
+    """With the objects that move along. They stay where they end, if the user has made the action longer."""
+    poses = played_poses(collection, skeleton, metres_per_unit)
+    paths = {one["name"]: np.reshape(one["matrices"], (-1, 4, 4)) for one in collection.get(played.PATHS, ())}
+    return Motion(poses, {name: path.take(range(len(poses)), axis=0, mode="clip") for name, path in paths.items()})
+
+
+def first_frame_of(collection: Collection) -> int:
+    return int(round(rig_in(collection).animation_data.action.frame_range[0]))
+
+
+def _frames_a_key(collection: Collection) -> float:
+    return float(collection.get(played.RATE, FPS)) / FPS
+
+
 def show(scene: Scene, clip_name: str, review: Review, before: Review | None = None) -> list[Fault]:
     """Kept with the played motion, so that it is saved, undone and cleared with it.
 
@@ -64,8 +83,9 @@ def show(scene: Scene, clip_name: str, review: Review, before: Review | None = N
     """
     collection = played.find(scene)
     assert collection is not None
-    first = round(rig_in(collection).animation_data.action.frame_range[0])
-    faults = [replace(fault, frame=first + fault.frame) for fault in review.faults[:MOST_FAULTS]]
+    first = first_frame_of(collection)
+    step = _frames_a_key(collection)
+    faults = [replace(fault, frame=first + round(step * fault.frame)) for fault in review.faults[:MOST_FAULTS]]
     collection[REVIEW] = json.dumps(
         {
             "clip": clip_name,

@@ -6,8 +6,9 @@ from functools import cached_property
 import bpy
 from bpy.types import Object, Scene
 
+from ..storage.characters import character_in, is_part_of, take_on
 from ..storage.object_key import Key
-from ..storage.properties import MANNEQUIN_MARK
+from ..storage.properties import MANNEQUIN_MARK, is_socket_empty
 
 _GEOMETRY = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 _MOST_NAMED = 5
@@ -16,11 +17,15 @@ _MOST_NAMED = 5
 class LeftOut:
     """Serves one reading."""
 
+    def __init__(self, scene: Scene) -> None:
+        self._people = [item for item in scene.objects if item.type == "ARMATURE" and take_on(item)]
+        self._people += filter(None, [character_in(scene)])
+
     def is_helper(self, item: Object) -> bool:
-        """A mannequin, or something that is not drawn solid and either is not rendered or cuts another object."""
+        """A person whom we move, or what is not drawn solid and either is not rendered or cuts another object."""
         if item.display_type in ("WIRE", "BOUNDS") and (item.hide_render or Key.of(item) in self._cutters):
             return True
-        return MANNEQUIN_MARK in item
+        return is_socket_empty(item) or MANNEQUIN_MARK in item or any(is_part_of(item, rig) for rig in self._people)
 
     def warnings(self, scene: Scene, instanced: Collection[Key]) -> Iterator[str]:
         """Cutters and the sources of instances are hidden on purpose, so they go unmentioned."""

@@ -9,15 +9,21 @@ import bpy
 import numpy as np
 from bpy.types import Context
 
+from ...core.body.catalogue import body_as_text, load_skeleton
 from ...core.scene.model import Scene, SceneObject
 from ...core.schemas import Slot
 from ...core.settings import Settings
+from ..character.rig_reader import ReadRig, RigReader
 from ..storage.annotations import read_annotations, read_rooms
+from ..storage.characters import character_in
 from ..storage.object_key import Key
 from ..storage.scene_settings import metres_per_unit, read_settings
+from ..storage.socket_empties import SocketEmpties
 from ..storage.stored_slots import DamagedSocketsError, read_slots
 from .mesh_cache import MeshCache
 from .scene_walk import SceneWalk, WalkedObject
+
+_ROUNDING = 1e-4  # of a matrix that was worked out from single precision
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +31,7 @@ class Reading:
     """`geometry` is `scene` without slots or settings, and stays the same object for as long as nothing moves.
 
     `homes` has the Blender object that stores each scene object's sockets, and `names` the way back for real objects.
-    `damaged` are the homes whose sockets cannot be read, and are left out.
+    `damaged` are the homes whose sockets cannot be read, and are left out. `character` is the picked rig.
     """
 
     scene: Scene
@@ -34,6 +40,7 @@ class Reading:
     names: dict[Key, str]
     metres_per_unit: float
     damaged: frozenset[Key]
+    character: ReadRig | None = None
 
     @property
     def settings(self) -> Settings:
@@ -51,12 +58,19 @@ class SceneReader:
 
     def __init__(self) -> None:
         self._meshes = MeshCache()
+        self._rigs = RigReader()
         self._geometry = Scene("", ())
         self._annotations: dict[str, dict[str, Any]] = {}
 
     def read(self, context: Context, changed: Collection[int] | None = None) -> Reading:
         """`changed` has the `session_uid` of each object whose mesh may differ from last time. None stands for all."""
         scale = metres_per_unit(context.scene)
+        settings = read_settings(context.scene)
+        character = None
+        if (rig := character_in(context.scene)) is not None:
+            character = self._rigs.read(context, rig, load_skeleton(settings.skeleton), scale)
+            body = body_as_text(character.character.skeleton)
+            settings = replace(settings, character=None, bones={}, character_body=body)
         meshes = MeshCache(self._meshes, changed)
         walk = SceneWalk(context, meshes)
         self._meshes = meshes
@@ -76,9 +90,11 @@ class SceneReader:
                 slots += read_slots(homes[name].find(), name)
             except DamagedSocketsError as error:
                 damaged[homes[name]] = f"Left out, since {error}."
-        warnings = (*walk.warnings, *damaged.values())
+        doubts = character.character.skeleton.warnings if character else ()
+        imported = SocketEmpties().slots_in(context.scene, homes)
+        slots += imported.slots
+        warnings = (*walk.warnings, *damaged.values(), *imported.warnings, *doubts)
         name = Path(bpy.data.filepath).name or "untitled.blend"
-        settings = read_settings(context.scene)
         scene = replace(self._geometry, name=name, slots=tuple(slots), warnings=warnings, settings=settings)
         return Reading(
             scene=scene,
@@ -87,12 +103,14 @@ class SceneReader:
             names=walk.names,
             metres_per_unit=scale,
             damaged=frozenset(damaged),
+            character=character,
         )
 
     def _object(self, entry: WalkedObject, scale: float, annotations: dict[str, Any]) -> SceneObject:
         matrix = entry.matrix * np.array([[scale], [scale], [scale], [1.0]])
         if entry.name in self._geometry and annotations == self._annotations.get(entry.name, {}):
             old = self._geometry[entry.name]
-            if old.mesh is entry.mesh and old.parent == entry.parent and (old.object_to_world == matrix).all():
+            is_in_place = np.abs(old.object_to_world - matrix).max() <= _ROUNDING * entry.is_put_back
+            if old.mesh is entry.mesh and old.parent == entry.parent and is_in_place:
                 return old
         return SceneObject(entry.name, entry.mesh, matrix, entry.parent, **annotations)

@@ -10,6 +10,7 @@ from ...core.base.errors import SmartSocketsError
 from ...core.base.input_limits import MAX_NESTING, MAX_OBJECTS
 from ...core.scene.model import Mesh
 from ..storage.annotations import is_annotated
+from ..storage.characters import home_of
 from ..storage.object_key import Key
 from ..storage.stored_slots import has_sockets
 from .left_out import LeftOut, is_template
@@ -22,13 +23,17 @@ _Path: TypeAlias = tuple[str | int, ...]
 
 
 class WalkedObject(NamedTuple):
-    """`home` is the object that stores its sockets. Geometry that nodes make has none. `matrix` is in scene units."""
+    """`home` is the object that stores its sockets. Geometry that nodes make has none. `matrix` is in scene units.
+
+    What a take moves `is_put_back` where it stood before, so that the room is the same on every frame.
+    """
 
     name: str
     home: Key | None
     mesh: Mesh | None
     matrix: Floats
     parent: str | None
+    is_put_back: bool = False
 
 
 class SceneWalk:
@@ -41,7 +46,8 @@ class SceneWalk:
         self.annotated: dict[str, Object] = {}
         self._depsgraph = context.evaluated_depsgraph_get()
         self._meshes = meshes
-        self._left_out = LeftOut()
+        self._left_out = LeftOut(context.scene)
+        self._ways_home: dict[str, Floats] = {}
         self._real_names = set(context.scene.objects.keys())
         self._repeats: dict[str, int] = {}
         self._by_path: dict[_Path, str] = {}
@@ -61,6 +67,14 @@ class SceneWalk:
         for name, parent in self._parents.items():  # parenting inside an instanced collection
             if parent in self._instances:
                 self.found[name] = self.found[name]._replace(parent=self._instances[parent])
+        if self._ways_home:
+            self.found = {name: self._put_back(entry) for name, entry in self.found.items()}
+
+    def _put_back(self, entry: WalkedObject) -> WalkedObject:
+        name: str | None = entry.name
+        while name is not None and name not in self._ways_home:
+            name = self.found[name].parent
+        return entry if name is None else entry._replace(matrix=self._ways_home[name] @ entry.matrix, is_put_back=True)
 
     def _add_visible(self, instance: DepsgraphObjectInstance) -> None:
         name = self._real(instance.object.original)
@@ -79,6 +93,8 @@ class SceneWalk:
                 WalkedObject(name, key, None, np.array(source.evaluated_get(self._depsgraph).matrix_world), parent)
             )
             self._note_stored(name, source)
+            if (home := home_of(source)) is not None:
+                self._ways_home[name] = np.reshape(home[:16], (4, 4)) @ np.linalg.pinv(self.found[name].matrix)
         return self.names[key]
 
     def _add_instance(self, instance: DepsgraphObjectInstance) -> None:

@@ -1,6 +1,6 @@
 """The scene's character, its stored bone map and its takes. Handlers and panels ask, so it loads nothing heavy."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import bpy
 from bpy.types import Action, Object, Scene
@@ -9,7 +9,7 @@ from ...core.body.character.roles import OPTIONAL, ROLES
 
 # Custom properties of a take's actions. They only serve the panel: the actions play without them.
 TAKE = "smart_sockets_take"
-"""The take's name, which its character's action and its props' actions share."""
+"""An id, which the character's action and its props' actions share whatever they are named."""
 OWNER = "smart_sockets_owner"
 HOME = "smart_sockets_home"
 """For a prop: its matrices in the world and in its parent, from before it was keyed."""
@@ -20,13 +20,13 @@ def character_in(scene: Scene) -> Object | None:
     return rig if rig is not None and rig.type == "ARMATURE" and rig.name in scene.objects else None
 
 
-def is_part_of(item: Object, rig: Object | None) -> bool:
+def is_part_of(item: Object, rig: Object) -> bool:
     """The rig, what it deforms, and what hangs from it."""
-    if rig is None:
-        return False
-    if any(modifier.type == "ARMATURE" and modifier.object == rig for modifier in item.modifiers):
-        return True
-    return item == rig or (item.parent is not None and is_part_of(item.parent, rig))
+    while item is not None and item != rig:
+        if any(modifier.type == "ARMATURE" and modifier.object == rig for modifier in item.modifiers):
+            return True
+        item = item.parent
+    return item is not None
 
 
 def stored_bones(rig: Object) -> dict[str, str]:
@@ -54,9 +54,15 @@ def action_of(item: Object) -> Action | None:
 
 
 def take_on(item: Object | None) -> str | None:
-    """The name of the take that moves an object."""
+    """The id of the take that moves an object."""
     action = item and action_of(item)
     return action.get(TAKE) if action is not None else None
+
+
+def home_of(item: Object) -> Sequence[float] | None:
+    """The `HOME` of a prop that a take moves."""
+    action = action_of(item)
+    return action[HOME] if action is not None and HOME in action and action.get(OWNER) == item else None
 
 
 def is_animated(rig: Object) -> bool:
@@ -72,7 +78,7 @@ def takes_of(rig: Object) -> list[Action]:
     return [action for action in bpy.data.actions if TAKE in action and action.get(OWNER) == rig]
 
 
-def actions_of_take(name: str) -> Iterator[tuple[Object, Action]]:
+def props_of_take(take: str) -> Iterator[tuple[Object, Action]]:
     for action in bpy.data.actions:
-        if action.get(TAKE) == name and action.get(OWNER) is not None:
+        if action.get(TAKE) == take and HOME in action and action.get(OWNER) is not None:
             yield action[OWNER], action

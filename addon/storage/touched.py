@@ -23,6 +23,16 @@ def seal(item: Object) -> None:
     item[_AS_MADE] = _fingerprint(item)
 
 
+def seal_action(item: Object) -> None:
+    """For an action of ours on an object of the artist's."""
+    item.animation_data.action[_AS_MADE] = _digest(_action_traits(item))
+
+
+def is_action_touched(item: Object) -> bool:
+    action = item.animation_data.action
+    return bool(action.users > 1 or action.get(_AS_MADE) != _digest(_action_traits(item)))
+
+
 def touched_among(items: Collection[Object]) -> set[Object]:
     """Those that have changed, or that something of the artist's uses. One that was never sealed may have changed."""
     touched = {item for item in items if item.get(_AS_MADE) != _fingerprint(item)}
@@ -69,8 +79,12 @@ def _used_by_the_artist(items: Collection[Object]) -> set[Object]:
 
 
 def _fingerprint(item: Object) -> str:
+    return _digest(_traits(item))
+
+
+def _digest(traits: Iterator[Any]) -> str:
     digest = hashlib.sha256()
-    for trait in _traits(item):
+    for trait in traits:
         digest.update(trait.tobytes() if isinstance(trait, np.ndarray) else repr(trait).encode())
     return digest.hexdigest()[:32]
 
@@ -112,13 +126,18 @@ def _mesh_traits(item: Object) -> Iterator[Any]:
 def _animation_traits(item: Object) -> Iterator[Any]:
     animation = item.animation_data
     yield len(animation.nla_tracks), len(animation.drivers), item.scale[:]
-    if (action := animation.action) is not None:
-        yield action.name, action.use_fake_user, action.asset_data is None
-        yield _custom_keys(action), len(action.pose_markers), action.use_frame_range
-        for curve in sorted(curves_of(item), key=lambda curve: (curve.data_path, curve.array_index)):
-            yield curve.data_path, curve.array_index, curve.mute, curve.extrapolation, len(curve.modifiers)
-            yield _numbers(curve.keyframe_points, "co", 2)
-            yield _numbers(curve.keyframe_points, "interpolation", 1, np.int32)
+    if animation.action is not None:
+        yield from _action_traits(item)
+
+
+def _action_traits(item: Object) -> Iterator[Any]:
+    action = item.animation_data.action
+    yield action.name, action.use_fake_user, action.asset_data is None
+    yield _custom_keys(action), len(action.pose_markers), action.use_frame_range
+    for curve in sorted(curves_of(item), key=lambda curve: (curve.data_path, curve.array_index)):
+        yield curve.data_path, curve.array_index, curve.mute, curve.extrapolation, len(curve.modifiers)
+        yield _numbers(curve.keyframe_points, "co", 2)
+        yield _numbers(curve.keyframe_points, "interpolation", 1, np.int32)
 
 
 def _custom_keys(owner: Any) -> list[str]:

@@ -58,7 +58,18 @@ def track_for(target: Skeleton, poses: Poses, holds: Holds) -> Track:
         track.goals.root.position[:] += shift
         for hand, weights in zip(HANDS, holds.hands.T, strict=True):
             track.goals.limbs[hand].position[:] += (1 - weights[:, None]) * shift
+    if held.any():
+        _meet_with_the_palms(track, target, held)
     return track
+
+
+def _meet_with_the_palms(track: Track, target: Skeleton, held: Floats) -> None:
+    """A wrist that cannot bend far enough moves instead."""
+    wanted = [track.goals.limbs[hand].position + track.turn(hand) @ _palm_offset(target, hand) for hand in HANDS]
+    for _ in range(_REACHES):
+        palms = palms_of(track.poses(rig_of(target, CPU)))
+        for number, hand in enumerate(HANDS):
+            track.goals.limbs[hand].position[:] += held[:, number, None] * (wanted[number] - palms[:, number])
 
 
 def _between_hips(skeleton: Skeleton) -> Floats:

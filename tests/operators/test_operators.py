@@ -299,7 +299,17 @@ def test_results_go_stale_and_the_mannequin_follows_moved_furniture(room):
     np.testing.assert_allclose(bone_heads(room, ["Hips"])[0], hips - (1, 0, 0), atol=0.01)
 
 
+def test_markers_stand_at_their_times_in_a_scene_of_another_rate(room):
+    walk, turn, sit = (stage.frame_count for stage in solved(room, CHAIR).timeline.stages)
+    by_name = {marker.name.split(" ", 1)[-1]: marker for marker in room.context.scene.timeline_markers}
+    assert (by_name["sit"].frame - 1) / 24 == pytest.approx((walk + turn) / 30, abs=0.5 / 24)
+    by_name["key pose"].frame += 24
+    get_session().live.tick(room.context, user_is_busy=False)
+    assert [stage.frame_count for stage in solved(room, CHAIR).timeline.stages] == [walk, turn, sit + 30]
+
+
 def test_moving_a_marker_changes_the_exported_frames_and_other_markers_stay(room, tmp_path):
+    room.context.scene.render.fps = 30
     markers = room.context.scene.timeline_markers
     markers.new("mine", frame=7)
     walk, turn, sit = (stage.frame_count for stage in solved(room, CHAIR).timeline.stages)

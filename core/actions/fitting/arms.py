@@ -25,6 +25,7 @@ _HANDS_BESIDE_THIGH = radians(80)
 _MOST_FOLLOW = 0.85
 _ROLL_ROUND_THE_THIGH = 0.6
 _COST_OF_PASSING_A_LEDGE_BY = 3.0
+_COST_OF_REACHING_ROUND = 10.0
 _PRESSES_BY = 0.015
 _HAND_ON_AN_ARMREST = LimbReference(angles=(0.0, 0.0, -6.0), pole=(0.42, -0.54, -0.73))
 _HAND_ON_A_TABLE = LimbReference(position=(0.17, 0.0, 0.35), angles=(-14.0, 0.0, -8.0), pole=(0.45, -0.8, -0.4))
@@ -70,11 +71,12 @@ def resting_arm(
     when = (f"{side}_arm_on", OWN_PLACE) if has_ledge else None
     if is_pinned:
         return _PinnedArm(side)
-    if made is None or not build_of(skeleton).reaches_its_lap:
+    if made is None:
         return _HangingArm(side)
+    arm: PosturePart = _FreeArm(side, made, skeleton.size * np.subtract(made.position, reference.hips), when)
     if made.on_lap:
-        return _ArmOnLap(skeleton, side, made, when)
-    return _FreeArm(side, made, skeleton.size * np.subtract(made.position, reference.hips), when)
+        arm = _ArmOnLap(skeleton, side, made, when)
+    return arm if build_of(skeleton).reaches_its_lap else _ArmThatRatherHangs(side, arm)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +88,22 @@ class _HangingArm:
 
     def write(self, goals: Goals, values: Values) -> None:
         goals.limbs[f"{self.side}_hand"].anchor[:] = RELAXED
+
+
+@dataclass(frozen=True, eq=False)
+class _ArmThatRatherHangs:
+    """Beside a wide trunk it hangs, unless the furniture is in its way."""
+
+    side: str
+    otherwise: PosturePart
+
+    def parameters(self) -> Iterator[Parameter | Choice]:
+        yield from self.otherwise.parameters()
+        yield Choice(f"{self.side}_arm_hangs", (_COST_OF_REACHING_ROUND, 0.0), f"{self.side}_arm")
+
+    def write(self, goals: Goals, values: Values) -> None:
+        self.otherwise.write(goals, values)
+        goals.limbs[f"{self.side}_hand"].anchor[values[f"{self.side}_arm_hangs"] == 1] = RELAXED
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,10 +42,13 @@ _STEPS_BEFORE = _StepTimes(first=(0.0, 0.24), second=(0.24, 0.48))
 _STEPS_AFTER_RISING = _StepTimes(first=(0.5, 0.75), second=(0.75, 1.0))
 _STEPS_ONCE_BORNE = _StepTimes(first=(0.62, 0.81), second=(0.81, 1.0))
 _STEPS_OF_A_HOP = _StepTimes(first=(0.0, 0.36), second=(0.3, 0.7))  # one foot bears the body until the seat does
-_PERCHED_AT = 0.48
+_PERCHED_AT = 0.42
+_SLID_BACK_AT = 0.95
+_BACK_TO_THE_EDGE = 0.3  # of the way
 _CLIMBED_AT = 0.55
-_CLIMBS_BACK_FROM = 0.35
-_STEPS_FROM_A_PERCH = _StepTimes(first=(0.2, 0.6), second=(0.42, 0.85))
+_CLIMBS_BACK_FROM = 0.45
+_FEET_LEAVE = 10  # times as fast as they come up
+_STEPS_FROM_A_PERCH = _StepTimes(first=(0.2, 0.65), second=(0.4, 0.85))
 
 
 class Mount(Enum):
@@ -93,7 +96,10 @@ def settling(
     track.goals.root.position[:] = start + hips_shares(lowering, is_high) * (end - start)
     perches = is_high and mount is Mount.PERCH
     if perches:
-        track.goals.root.position[:, 1] = start[1] + smooth_step(time / _PERCHED_AT) * (end[1] - start[1])
+        down = smooth_step(time / _PERCHED_AT)
+        sliding = smooth_step((time - _PERCHED_AT) / (_SLID_BACK_AT - _PERCHED_AT))
+        back = _BACK_TO_THE_EDGE * down + (1 - _BACK_TO_THE_EDGE) * sliding
+        track.goals.root.position[:] = start + np.c_[back, down, back] * (end - start)
     elif is_high and mount is Mount.CLIMB:
         back = smooth_step((lowering - _CLIMBS_BACK_FROM) / (1 - _CLIMBS_BACK_FROM))
         track.goals.root.position[:] = start + np.c_[back, smooth_step(lowering / _CLIMBED_AT), back] * (end - start)
@@ -105,6 +111,8 @@ def settling(
     step_times = _STEPS_OF_A_HOP if is_high else _STEPS_BEFORE if steps_first else _STEPS_ONCE_BORNE
     step_times = _STEPS_FROM_A_PERCH if perches else step_times
     aloft = _step(rig, track, standing, resting, step_times)
+    if is_high and mount is Mount.CLIMB:
+        aloft = _swing_legs_up(track, standing, resting, smooth_step(lowering / _CLIMBED_AT))
     _follow_shoulders(rig, track, standing, resting, smooth_step((time - 0.1) / 0.9), HANDS)
     for hand in HANDS:  # they make for where they will rest, rather than swing out ahead of a bowed trunk
         goal = track.goals.limbs[hand]
@@ -112,6 +120,15 @@ def settling(
         goal.position[:] += 0.75 * smooth_step(time / 0.55)[:, None] * (riding - goal.position)
         goal.position[:, 1] += _HANDS_OVER_RISING_THIGHS * size * depth_share * lift_of(time**1.7) ** 2
     return Curve(track, aloft, stays_down=not is_high)
+
+
+def _swing_legs_up(track: Track, standing: Track, resting: Track, shares: Floats) -> Floats:
+    """Both feet go with the hips, and are ahead of them before they go back. It returns how far each is aloft."""
+    for foot in FEET:
+        first, last = (one.goals.limbs[foot].position[0] - one.goals.root.position[0] for one in (standing, resting))
+        track.goals.limbs[foot].position[:] = track.goals.root.position + first + shares[:, None] * (last - first)
+        track.turn(foot)[:] = blended(standing.turn(foot), resting.turn(foot), shares)
+    return np.repeat(np.minimum(_FEET_LEAVE * shares, 1.0)[:, None], len(FEET), axis=1)
 
 
 def hips_shares(lowering: Floats, is_high: bool) -> Floats:

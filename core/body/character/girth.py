@@ -31,8 +31,8 @@ _MOST_PADDING = 0.12  # of a radius
 _CLOSE_ENOUGH = 0.004
 _ON_THE_SOLE = 0.012
 _PADDING = 0.005  # spheres within a surface leave its corners out
-_SEAT_GIVES = 0.008  # a mesh does not flatten as flesh does, so it may sink less
-_MOST_LOWERED = 0.04
+_SEAT_GIVES = 0.016  # a mesh does not flatten as flesh does, so it may sink less
+_MOST_LOWERED = 0.048
 _UNDER_THE_HIP = 0.06
 
 

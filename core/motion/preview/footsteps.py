@@ -20,6 +20,7 @@ TOES_OUT = radians(7)
 _STEP_SECONDS = 0.56
 _LONGEST_STEP = 0.58
 _WIDEST_TURN = radians(52)
+_DEAD_STRAIGHT = radians(0.1)  # so that rounding does not choose the foot that leads
 _BOTH_DOWN = 0.2  # of a step
 _LANDS_AHEAD = 0.52  # steps before the body passes over the foot
 _FIRST_LIFT = 0.05  # steps after the body sets off
@@ -108,7 +109,7 @@ def _steps(ground: Ground, start: int, stop: int, size: float) -> Iterator[_Step
     )
     count = max(round(rates.sum() + _EXTRA_STEP_BIAS), 2)
     phases = np.r_[0, np.cumsum(rates)] * count / rates.sum()
-    leading = int(turns[: len(turns) // 2].sum() < 0)  # the inside foot opens a turn
+    leading = int(turns[: len(turns) // 2].sum() < -_DEAD_STRAIGHT)  # the inside foot opens a turn
 
     def frame(phase: float) -> float:
         return float(np.interp(phase, phases, np.arange(start, stop + 1)))

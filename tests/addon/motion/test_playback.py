@@ -50,7 +50,7 @@ def test_a_moved_object_is_played_by_a_stand_in(blender):
     blender.ops.smart_sockets.solve()
     get_session().live.activate("steps")
     blender.ops.smart_sockets.simulate()
-    last = blender.context.scene.frame_preview_end
+    last = blender.context.scene.frame_preview_end * 30 / 24
     assert played_joints(blender, last) == pytest.approx(100 * get_session().live.shown.pose.positions, abs=0.01)
     assert blender.data.objects["Box (moving)"].matrix_world.translation.z == pytest.approx(90, abs=0.5)
     assert (box.animation_data, box.location[:]) == (None, (0, -200, 0))

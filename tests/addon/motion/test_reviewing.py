@@ -30,7 +30,9 @@ def marks(scene):
 def test_a_preview_passes_until_its_seat_is_moved_and_then_is_repaired(room):
     scene = room.context.scene
     room.ops.smart_sockets.preview()
-    last = scene.frame_preview_end
+    seconds = (get_session().live.shown.timeline.frame_count - 1) / 30
+    last = 1 + round(24 * seconds)
+    assert scene.frame_preview_end == pytest.approx(last, abs=1)
     scene.timeline_markers.new("! Key poses", frame=last)
     room.ops.smart_sockets.check_motion()
     assert verdicts.verdict(scene)["fault_count"] == 0
