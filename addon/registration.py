@@ -8,6 +8,7 @@ import bpy
 from bpy.props import PointerProperty
 
 from . import kernels, preferences, watch
+from .engines import exporters
 from .session import begin_session, end_session, get_session, has_session
 from .storage.data_registration import register_data, unregister_data
 from .viewport import gizmos, lists, overlay
@@ -30,6 +31,7 @@ def register() -> None:
     preferences.apply(preferences.preferences_in(bpy.context))
     overlay.register(session)
     watch.register()
+    exporters.register()
     if not bpy.app.binary_path:  # as a module, bpy hangs on exit while any class is still registered
         atexit.register(unregister)
 
@@ -38,6 +40,7 @@ def unregister() -> None:
     if has_session():
         session = get_session()
         atexit.unregister(unregister)
+        exporters.unregister()
         watch.unregister()
         overlay.unregister(session)
         bpy.utils.unregister_cli_command(session.command)
@@ -63,6 +66,7 @@ def _import_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
 
 def _export_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     menu.layout.operator("smart_sockets.export", text="Smart Sockets (Kimodo, MJCF)").choose_folder = True
+    menu.layout.operator("smart_sockets.export_to_engine", text="Smart Sockets (Unreal, Unity, Godot)")
 
 
 def _run_command(arguments: list[str]) -> int:

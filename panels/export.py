@@ -23,6 +23,9 @@ class SMART_SOCKETS_PT_export(InSidebar, Panel):
             row = layout.box().row()
             row.label(text=live.exported.summary, translate=False)
             row.operator("wm.path_open", text="", icon="FILE_FOLDER").filepath = live.exported.folder
+        layout.operator_menu_enum(
+            "smart_sockets.export_to_engine", "engine", text="For a Game Engine", icon="EMPTY_AXIS"
+        )
 
 
 CLASSES = (SMART_SOCKETS_PT_export,)

@@ -57,9 +57,9 @@ def set_the_stage():
     call(bpy.ops.import_scene.gltf, filepath=str(ROOM))
     call(bpy.ops.object.select_all, action="DESELECT")
     seat = bpy.data.objects[CHAIR].matrix_world.translation
-    table = bpy.data.objects["DiningTable"].matrix_world.translation
-    ahead = (table - seat).normalized()
-    aside = ahead.cross((0, 0, 1))
+    ahead, aside = (
+        bpy.data.objects[CHAIR].matrix_world.to_quaternion() @ Vector(way) for way in ((0, -1, 0), (1, 0, 0))
+    )
     eye, middle = seat + 1.9 * ahead + 2.3 * aside + Vector((0, 0, 1.5)), seat + 0.25 * ahead + Vector((0, 0, 0.7))
     scene.camera = aimed(bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera")), eye, middle)
     scene.camera.data.lens = 40

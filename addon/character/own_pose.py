@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from bpy.types import Object, Scene
 
-from ..motion import played
 from ..storage.characters import action_of, character_in, take_on
 from .channels import Channel, assign
 
@@ -17,8 +16,6 @@ def follow_the_choice(scene: Scene) -> None:
     rig = character_in(scene)
     if stored.posed_character == rig:
         return
-    if (collection := played.find(scene)) is not None and collection.get(played.CHARACTER) not in (None, rig):
-        played.clear(scene)
     if (last := stored.posed_character) is not None:
         _give_back(last)
     stored.posed_character = rig

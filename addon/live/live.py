@@ -156,6 +156,7 @@ class Live:
         self._changes.scene = False
         self.reading = reading = self._reader.read(context, changed_meshes)
         self._changes.meshes = set()
+        played.clear_for_another_character(context.scene)
         own_pose.follow_the_choice(context.scene)
         require_valid(reading.settings, reading.scene.slots)
         previous = self.active

@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Collection, Object, Scene, TimelineMarker
 
 from ...core.base.words import listed
-from ..storage.characters import action_of
+from ..storage.characters import action_of, character_in
 
 COLLECTION_NAME = "Smart Sockets Motion"
 _KEPT_NAME = "Kept Motion"
@@ -90,6 +90,11 @@ def clear(scene: Scene) -> list[str]:
             collection.name = _KEPT_NAME
     kept += kept_actions
     return [f"Kept {listed(kept)}, which you have worked on. It is yours to delete"] if kept else []
+
+
+def clear_for_another_character(scene: Scene) -> None:
+    if (collection := find(scene)) is not None and collection.get(CHARACTER) not in (None, character_in(scene)):
+        clear(scene)
 
 
 def _take_preview_off(collection: Collection) -> list[str]:

@@ -13,15 +13,23 @@ from bpy.props import (
 )
 from bpy.types import Action, Context, Object, PropertyGroup
 
+from ...core.base.version import SOCKET_STAMP
 from ...core.body.character.roles import ROLES, label_of
 from ...core.interactions.catalogue import default_interaction
 from . import edits
 
+OUR_PROPERTIES = "smart_sockets"
+"""How the name of each of our custom properties begins."""
 MANNEQUIN_MARK = "smart_sockets_mannequin"
 """A custom property of the mannequin's objects, which holds the skeleton's name."""
 OVERRIDABLE: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE"}}
 _LIST: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}}
 _DEFAULT_ACTION = default_interaction().name
+
+
+def is_socket_empty(item: Object) -> bool:
+    """One that stands for a socket of its parent, as engines' files have them."""
+    return SOCKET_STAMP in item and item.type == "EMPTY"
 
 
 def _edited(slot: "StoredSlot", context: Context) -> None:

@@ -16,10 +16,11 @@ from ...core.base.version import FORMAT
 from ...core.interactions.catalogue import anchor_of
 from ...core.schemas import ObjectSocket, Overrides, Slot
 from ...core.sockets.editing import Claim, transformed
-from ...core.sockets.overrides import overrides_document, parse_overrides
+from ...core.sockets.overrides import overrides_document, overrides_from_text
 from ...core.solver.limits import require_known_limits
 from . import landmarks
 from .properties import StoredSlot
+from .socket_empties import SocketEmpties
 
 
 class DamagedSocketsError(SmartSocketsError):
@@ -32,8 +33,13 @@ def has_sockets(home: Object) -> bool:
 
 
 def read_slots(home: Object, object_name: str) -> list[Slot]:
-    """`object_name` is the scene's name for the object, or for one instance of it."""
+    """`object_name` is the scene's name for the object, or for one instance of it.
+
+    Until an object has stored any, its slots are those of the socket empties under it, so the first edit stores them.
+    """
     _require_known_format(home)
+    if not (home.smart_sockets.slots or home.smart_sockets.format):
+        return list(SocketEmpties().slots_of(home, object_name).slots)
     slots: dict[str, Slot] = {}
     for stored in home.smart_sockets.slots:
         try:
@@ -113,7 +119,9 @@ def claims_of(home: Object, with_copies: bool = True) -> list[Claim]:
 
 
 def free_names(home: Object) -> Iterator[str]:
-    return (f"slot{number}" for number in count(home.smart_sockets.next_number))
+    imported = () if home.smart_sockets.format else SocketEmpties().slots_of(home, home.name).slots
+    first = max([home.smart_sockets.next_number, *map(_number_after, imported)])
+    return (f"slot{number}" for number in count(first))
 
 
 def is_editable(home: Object) -> bool:
@@ -157,9 +165,13 @@ def _replace_slots(home: Object, slots: Sequence[Slot], copies: Collection[str])
         entry = stored.slots.add()
         _write(entry, slot)
         entry.copied = slot.name in copies
-        if slot.name.removeprefix("slot").isdecimal():
-            stored.next_number = max(stored.next_number, int(slot.name.removeprefix("slot")[:9]) + 1)
+        stored.next_number = max(stored.next_number, _number_after(slot))
     home.update_tag()
+
+
+def _number_after(slot: Slot) -> int:
+    digits = slot.name.removeprefix("slot")
+    return int(digits[:9]) + 1 if digits.isdecimal() else 0
 
 
 def _read(stored: StoredSlot, object_name: str) -> Slot:
@@ -191,13 +203,7 @@ def _read(stored: StoredSlot, object_name: str) -> Slot:
 
 
 def _read_overrides(text: str) -> Overrides:
-    try:
-        document = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise SmartSocketsError("overrides_json is not valid JSON") from error
-    if not isinstance(document, dict):
-        raise SmartSocketsError("overrides_json is not a JSON object")
-    overrides = parse_overrides(document)
+    overrides = overrides_from_text(text, "overrides_json")
     require_known_limits(overrides.limits)
     return overrides
 

@@ -2,3 +2,5 @@
 
 VERSION = "0.1.0"
 FORMAT = 1
+SOCKET_STAMP = "socket_format"
+"""The property that makes a node of an engine's file a socket. It holds the format."""

@@ -1,5 +1,6 @@
 """A slot's overrides as JSON, as socket files, exports and Blender files store them."""
 
+import json
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -63,6 +64,17 @@ def parse_overrides(document: Any) -> Overrides:
             firmness=None if stored.firmness is None else _pascals(stored.firmness),
             side=side,
         )
+
+
+def overrides_from_text(text: str, place: str) -> Overrides:
+    """From JSON that is kept in a text property, which `place` names."""
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise FieldError(place, "is not valid JSON") from error
+    if not isinstance(document, dict):
+        raise FieldError(place, "is not a JSON object")
+    return parse_overrides(document)
 
 
 def _pascals(firmness: float | str) -> float:

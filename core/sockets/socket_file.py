@@ -33,7 +33,7 @@ _FRAMES = {
     "world": Frame.WORLD,
     "sage_world": Frame.WORLD,
 }
-_LARGEST_RADIUS = 10.0
+LARGEST_RADIUS = 10.0
 
 
 @dataclass(frozen=True)
@@ -181,8 +181,8 @@ class _SocketReader:
     def _regions_world(self, centre: Vec3) -> Iterator[tuple[str, ObjectSocket]]:
         for name in filter(self._stored.__contains__, self._regions):
             radius = self._stored[name].radius
-            if radius is not None and not 0 < radius <= _LARGEST_RADIUS:
-                raise FieldError(f"{name}.radius", f"must be above 0 and at most {_LARGEST_RADIUS:g} m")
+            if radius is not None and not 0 < radius <= LARGEST_RADIUS:
+                raise FieldError(f"{name}.radius", f"must be above 0 and at most {LARGEST_RADIUS:g} m")
             position = centre if name == self._support else self._point_world(name, flat_key="center_xy")
             yield name, ObjectSocket(position=position, radius=radius, frame=Frame.WORLD)
 

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ...base.arrays import Floats
 from ...base.input_limits import MAX_OBJECTS, MAX_TRIANGLES, check_count
+from ...base.version import SOCKET_STAMP
 from ...base.words import listed
+from ...sockets.flat import with_node_slots
 from ..model import Mesh, Scene, SceneObject
 from .gltf_file import GltfFile
 from .gltf_meshes import count_triangles, read_mesh
@@ -22,7 +25,8 @@ from .options import ReadOptions
 def read_gltf(path: Path, options: ReadOptions) -> Scene:
     """One object for each visible node of the default scene, and for each GPU instance under its node."""
     reading = _Reading(GltfFile(path), options)
-    return Scene(path.name, tuple(reading.objects()), warnings=tuple(reading.warnings()))
+    scene = Scene(path.name, tuple(reading.objects()), warnings=tuple(reading.warnings()))
+    return with_node_slots(scene, reading.socket_properties())
 
 
 class _Reading:
@@ -74,6 +78,15 @@ class _Reading:
                         object_to_world=self._in_our_world(to_world @ matrix),
                         parent=self._names[index, None],
                     )
+
+    def socket_properties(self) -> dict[str, dict[str, Any]]:
+        """The extras of the nodes that stand for sockets, by their names."""
+        return {
+            self._names[index, None]: node.extras
+            for index, node in self._nodes.items()
+            if isinstance(node.extras, dict) and SOCKET_STAMP in node.extras
+            if node.mesh is None and index not in self._hidden
+        }
 
     def warnings(self) -> Iterator[str]:
         if hidden := [self._names[index, None] for index in self._mesh_of_node if index in self._hidden]:

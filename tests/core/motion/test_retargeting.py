@@ -12,7 +12,6 @@ from smart_sockets.core.body.catalogue import load_skeleton, skeleton_of
 from smart_sockets.core.export.plans import read_plan
 from smart_sockets.core.motion.files import read_motion
 from smart_sockets.core.motion.preview.compose import preview_stepwise
-from smart_sockets.core.motion.review.review import review_motion
 from smart_sockets.core.planning.casting import cast_stepwise
 from smart_sockets.core.retarget.goals import palms_of
 from support import chair, placed, scene_of, table, thing
@@ -39,7 +38,9 @@ def test_kimodos_files_are_on_its_skeleton_and_come_back_onto_the_character(char
     clip = exported(tmp_path / "out", replace(character, steps=steps))
     assert read_plan(clip).actor.skeleton.is_character
     preview_clip(clip, tmp_path / "motion.npz")
-    np.testing.assert_allclose(read_motion(tmp_path / "motion.npz").poses.skeleton.rest, load_skeleton().rest, atol=1e-4)
+    np.testing.assert_allclose(
+        read_motion(tmp_path / "motion.npz").poses.skeleton.rest, load_skeleton().rest, atol=1e-4
+    )
     (checked,) = check_motions([tmp_path / "motion.npz"], clip).motions
     assert [fault.sentence for fault in checked.review.faults] == []
     assert checked.review.key_pose_error < 0.005
@@ -53,7 +54,9 @@ def test_the_mannequins_sit_is_played_by_a_character_on_the_seat_and_on_the_floo
     soles = undersides[:, body.spheres_of("left_foot", "right_foot")]
     assert np.abs(soles.min(axis=1)).max() < 0.012
     assert undersides[-1, body.spheres_of("pelvis")].min() == pytest.approx(0.43, abs=0.015)
-    steps = np.linalg.norm(np.diff(motion.poses.sphere_centres[:, body.spheres_of("left_foot", "right_foot")], axis=0), axis=2)
+    steps = np.linalg.norm(
+        np.diff(motion.poses.sphere_centres[:, body.spheres_of("left_foot", "right_foot")], axis=0), axis=2
+    )
     assert 30 * steps.min(axis=1).mean() < 0.02
 
 
