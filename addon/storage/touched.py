@@ -8,10 +8,9 @@ import bpy
 import numpy as np
 from bpy.types import FCurve, Object, Scene
 
-from .properties import MANNEQUIN_MARK
+from .properties import MANNEQUIN_MARK, OUR_PROPERTIES
 
 _AS_MADE = "smart_sockets_as_made"
-_OUR_PROPERTIES = "smart_sockets"
 SKIN = "Smart Sockets Skin"
 OFFENDING = "Smart Sockets Offending"
 _SETTINGS = ("BOOLEAN", "INT", "FLOAT", "ENUM", "STRING")
@@ -141,7 +140,7 @@ def _action_traits(item: Object) -> Iterator[Any]:
 
 
 def _custom_keys(owner: Any) -> list[str]:
-    return sorted(key for key in owner.keys() if not key.startswith((_OUR_PROPERTIES, "cycles")))  # noqa: SIM118
+    return sorted(key for key in owner.keys() if not key.startswith((OUR_PROPERTIES, "cycles")))  # noqa: SIM118
 
 
 def _settings_of(owner: Any) -> list[Any]:

@@ -107,7 +107,7 @@ def test_a_written_file_holds_every_field_and_replaces_any_other_settings(file):
     extreme = moved(Settings(skeleton="smpl", rest_joints=(("骨盆", (0.0, 1.0, 0.5)),), limits={"penetration": 0.05}))
     for settings, under in ((extreme, MEANT), (MEANT, extreme), (Settings(), extreme)):
         write_settings(file, settings)
-        assert json.loads(file.read_bytes()).keys() == {"format", *asdict(settings)}
+        assert json.loads(file.read_bytes()).keys() == {"format", *asdict(settings)} - {"character_body"}
         assert meaning(with_changes(under, read_settings(file))) == meaning(settings)
     assert with_changes(Settings(), read_settings(file)) == Settings()
 
@@ -164,7 +164,7 @@ def test_mistakes_are_named(file, content, words):
 def test_damage_gives_only_our_errors(file):
     junk = [None, True, -1, 0.1, 10**400, float("inf"), float("nan"), "", "\ud800", "~\0", "x" * 9999, [], [[]], {}]
     junk += [[1, 2], {"\ud800": 1}, [["a", [1, 2]]]]
-    write_settings(file, replace(MEANT, betas=(1.0,), rest_joints=(("pelvis", (0.0, 1.0, 0.0)),)))
+    write_settings(file, replace(MEANT, betas=(1.0,), rest_joints=(("pelvis", (0.0, 1.0, 0.0)),), bones={"head": "B"}))
     whole, chance, refused = file.read_bytes(), random.Random(0), 0
     for trial in range(800):
         if trial % 2:

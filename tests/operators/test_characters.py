@@ -7,7 +7,7 @@ from played import census
 
 import smart_sockets
 from smart_sockets.addon.session import get_session
-from smart_sockets.addon.storage.characters import stored_bones, takes_of
+from smart_sockets.addon.storage.characters import action_of, stored_bones, takes_of
 from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.motion.preview.compose import preview_stepwise
 from smart_sockets.core.results import plan_of
@@ -133,7 +133,7 @@ def test_a_take_is_timed_to_the_scene_and_plays_without_the_extension(blender, p
     try:
         blender.ops.wm.open_mainfile(filepath=str(tmp_path / "room.blend"))
         rig = blender.data.objects[name]
-        action = rig.animation_data.action
+        action = action_of(rig)
         assert (action.frame_range[1] - 1) / rate == pytest.approx((len(motion) - 1) / 30, abs=1 / rate)
         rig.animation_data.nla_tracks.new().strips.new("Strip", 1, action)
         rig.animation_data.action = None
@@ -196,12 +196,30 @@ def test_the_wooden_figure_is_a_character_that_renders(blender):
     )
 
 
+@pytest.mark.parametrize("name", ["add_figure", "find_bones", "bake", "show_take"])
+def test_each_change_is_undone(blender, person, name):
+    def state():
+        rig = blender.context.scene.smart_sockets.character
+        action = action_of(rig)
+        return rig.name, stored_bones(rig), action and action.name, sorted(blender.data.actions.keys())
+
+    seat(blender, person[0])
+    blender.ops.smart_sockets.bake(name="First")
+    blender.ops.smart_sockets.clear_playback()
+    before = state()
+    blender.ops.ed.undo_push(message="Before")
+    getattr(blender.ops.smart_sockets, name)(**{"name": "First"} if name == "show_take" else {})
+    blender.ops.ed.undo_push(message="After")
+    assert state() != before
+    blender.ops.ed.undo()
+    assert state() == before
+
+
 def appended(bpy, name):
     about = next(one for one in load(SHARED / "characters" / "index.json")["characters"] if one["file"] == name)
     path = SHARED / "characters" / name
-    bpy.ops.wm.open_mainfile(filepath=str(path)) if name.endswith(".blend") else bpy.ops.import_scene.fbx(
-        filepath=str(path)
-    )
+    read = bpy.ops.wm.open_mainfile if name.endswith(".blend") else bpy.ops.import_scene.fbx
+    read(filepath=str(path))
     bpy.ops.object.select_all(action="DESELECT")
     return bpy.data.objects[about["armature"]], about["bones"]
 

@@ -53,7 +53,7 @@ def test_it_is_added_previewed_checked_and_simulated(kitchen, name):
     assert {"seat", "facing", "approach_radius", "start", "pelvis", "left_hand"} <= set(live.handles)
     assert "floor_radius" not in live.handles
     kitchen.ops.smart_sockets.preview()
-    last = kitchen.context.scene.frame_preview_end
+    last = result.timeline.frame_count
     assert played_joints(kitchen, last) == pytest.approx(result.pose.positions, abs=0.01)
     kitchen.ops.smart_sockets.check_motion()
     assert verdicts.verdict(kitchen.context.scene)["faults"] == []

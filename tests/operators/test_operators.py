@@ -182,7 +182,7 @@ def test_every_operator_that_can_be_undone_is_covered(blender):
     }
     with_their_own_tests = {"import_kimodo", "import_sage", "load_settings", "clear_loaded_settings", "discard_damaged"}
     with_their_own_tests |= {"preview", "simulate", "clear_playback", "import_motion", "check_motion", "repair_motion"}
-    with_their_own_tests |= {"scale_selection"}
+    with_their_own_tests |= {"scale_selection", "add_figure", "find_bones", "bake", "show_take"}
     assert undoable == {*CHANGES, *with_their_own_tests, "open_sample", "add_mannequin", "edit_pose", "discard_pose"}
 
 

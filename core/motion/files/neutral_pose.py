@@ -84,17 +84,18 @@ def _roles_in_frames(capture: Capture, rows: Ints, at_rest: dict[str, str] | tup
     """From the frames that reach furthest, in which a body is likeliest to be stretched out."""
     armature = capture.armature
     extents = np.linalg.norm(capture.positions[rows].std(axis=1), axis=1)
-    # A mesh was bound in a pose that stands, so a character that is no humanoid at rest is none in motion.
-    tried = rows[np.argsort(-extents)][: _FRAMES_TRIED * _FRAMES_TRIED : _FRAMES_TRIED] if not armature.skin else []
+    tried = rows[np.argsort(-extents)][::_FRAMES_TRIED][:_FRAMES_TRIED]
     readings = [at_rest]
-    for row in tried:
+    # A mesh was bound in a pose that stands, so a character that is no humanoid at rest is none in motion.
+    for row in () if armature.skin else tried:
         reading = _roles_or_refusal(replace(armature, heads=capture.positions[row]))
         if isinstance(reading, dict):
             return _sided_by_names(armature, reading)
         readings.append(reading)
     if isinstance(at_rest, dict):
         return _sided_by_names(armature, at_rest)
-    raise SmartSocketsError(f"its skeleton is no humanoid: no bone was found for {', '.join(min(readings, key=len))}")
+    missing = min(readings, key=len)
+    raise SmartSocketsError(f"its skeleton is no humanoid: no bone was found for {', '.join(missing)}")
 
 
 def _sided_by_names(armature: Armature, bone_map: BoneMap) -> BoneMap:

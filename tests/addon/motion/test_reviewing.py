@@ -30,8 +30,8 @@ def marks(scene):
 def test_a_preview_passes_until_its_seat_is_moved_and_then_is_repaired(room):
     scene = room.context.scene
     room.ops.smart_sockets.preview()
-    seconds = (get_session().live.shown.timeline.frame_count - 1) / 30
-    last = 1 + round(24 * seconds)
+    frame_count = get_session().live.shown.timeline.frame_count
+    last = 1 + round(24 * (frame_count - 1) / 30)
     assert scene.frame_preview_end == pytest.approx(last, abs=1)
     scene.timeline_markers.new("! Key poses", frame=last)
     room.ops.smart_sockets.check_motion()
@@ -46,7 +46,7 @@ def test_a_preview_passes_until_its_seat_is_moved_and_then_is_repaired(room):
     assert scene.frame_current == last
     room.ops.smart_sockets.repair_motion()
     assert (verdicts.verdict(scene)["fault_count"], marks(scene)) == (0, [("! Key poses", last)])
-    assert played_joints(room, last) == pytest.approx(get_session().live.shown.pose.positions, abs=0.002)
+    assert played_joints(room, frame_count) == pytest.approx(get_session().live.shown.pose.positions, abs=0.002)
 
 
 def test_files_are_ranked_and_repaired_into_new_files_and_clearing_leaves_nothing(room, tmp_path):

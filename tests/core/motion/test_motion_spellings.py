@@ -416,6 +416,7 @@ def test_the_flags_reach_the_reader(folder, capsys):
 def test_blender_imports_and_checks_with_what_the_artist_said(blender, folder):
     path = write_csv(plain_clip(folder, 10) / "m.csv", [[0, 0, 0.79, 0, 0, 0, 1, *[0] * 29]] * 20)
     (path.parent / "constraints.json").write_text("[]")
+    blender.context.scene.render.fps = 30
     blender.ops.smart_sockets.import_motion(filepath=str(path), quaternion="xyzw", fps=60)
     assert blender.context.scene.frame_preview_end == 10
     assert blender.data.objects["Motion"].rotation_quaternion[:] == pytest.approx((1, 0, 0, 0), abs=1e-6)
