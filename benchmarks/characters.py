@@ -13,25 +13,33 @@ import numpy as np
 
 import smart_sockets
 from smart_sockets.addon.character.files import open_character
+from smart_sockets.addon.character.rig_reader import armature_of, scale_of
 from smart_sockets.addon.reading.file_readers import quiet_blender
 from smart_sockets.core.base.arrays import Floats
 from smart_sockets.core.base.compute import start_quietly
 from smart_sockets.core.body.catalogue import load_skeleton
+from smart_sockets.core.body.character.bone_map import bone_map_of
 from smart_sockets.core.plan.stage import FPS
 
 ROOM = Path(__file__).parents[1] / "sample_scenes" / "living_room.glb"
-SEAT = "DiningChair1"
-START = (-2.0, -2.0)
+SEAT = "Sofa"
+START = (2.0, -2.0)
 LEAST_SECONDS = 10.0
 
 
 def write_clip(folder: Path) -> tuple[Path, float]:
-    """A walk across the sample room to a chair that is pulled out, made for SOMA, and its preview's seconds."""
+    """A walk across the sample room to its sofa, made for SOMA, and its preview's seconds."""
     scene = smart_sockets.read_scene(ROOM)
-    slots = [slot for slot in smart_sockets.find_slots(scene) if slot.object == SEAT]
+    slots = [slot for slot in smart_sockets.find_slots(scene).slots if slot.object == SEAT]
     result = smart_sockets.plan_scene(scene, smart_sockets.Settings(start=START), slots=slots)
     clip = folder / smart_sockets.write_scene(result, folder)["primitives"][0]["folder"]
     return clip, smart_sockets.preview_clip(clip, clip / "motion.npz")
+
+
+def mapped_bones(character: Path) -> list[str]:
+    with quiet_blender("This needs"):
+        rig = open_character(character, load_skeleton(), {}).rig
+        return list(bone_map_of(armature_of(bpy.context, rig, scale_of(bpy.context, rig, 1.0))).values())
 
 
 def joints_in(path: Path, bones: list[str], frame_count: int) -> Floats:
@@ -64,8 +72,7 @@ def measure(character: Path, clip: Path) -> tuple[float, float]:
     started = time.perf_counter()
     bake("take.glb")
     seconds = time.perf_counter() - started
-    with quiet_blender("This needs"):
-        bones = list(open_character(character, load_skeleton(), {}).puppet.bone_map.values())
+    bones = mapped_bones(character)
     take, imported = (joints_in(clip / name, bones, frame_count) for name in ("take.blend", "take.glb"))
     return seconds, float(np.linalg.norm(take - imported, axis=2).max())
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import bmesh
 import bpy
 import numpy as np
 from mathutils import Vector
@@ -22,6 +23,7 @@ CHAIR = "DiningChair1"
 CLOTHES = ((0.1, (0.03, 0.02, 0.02, 1)), (0.95, (0.04, 0.07, 0.16, 1)), (1.4, (0.5, 0.08, 0.05, 1)))
 SKIN = (0.62, 0.38, 0.26, 1)
 SLEEVE = 0.42
+CHEST = Vector((-0.1, -0.16, 1.21)), Vector((0.1, -0.16, 1.21))
 clicks = []
 
 
@@ -35,11 +37,19 @@ def dress(body):
     for colour in (*(colour for _, colour in CLOTHES), SKIN):
         material = bpy.data.materials.new("Cloth")
         material.use_nodes = True
-        material.diffuse_color = material.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = colour
+        shader = material.node_tree.nodes["Principled BSDF"].inputs
+        material.diffuse_color = shader["Base Color"].default_value = colour
+        shader["Roughness"].default_value = 0.9
         body.data.materials.append(material)
     for face in body.data.polygons:
         is_hand = abs(face.center.x) > SLEEVE
         face.material_index = len(CLOTHES) if is_hand else sum(face.center.z > top for top, _ in CLOTHES)
+    mesh = bmesh.new()
+    mesh.from_mesh(body.data)
+    chest = [point for point in mesh.verts if min((point.co - side).length for side in CHEST) < 0.09]
+    for _ in range(80):
+        bmesh.ops.smooth_vert(mesh, verts=chest, factor=0.5, use_axis_x=True, use_axis_y=True, use_axis_z=True)
+    mesh.to_mesh(body.data)
 
 
 def aimed(item, location, target):
@@ -70,7 +80,7 @@ def set_the_stage():
     scene.world.color = (0.45, 0.47, 0.52)
     scene.render.engine = "CYCLES"
     scene.cycles.use_denoising = False
-    scene.cycles.samples = 96 if IS_FINE else 2
+    scene.cycles.samples = 64 if IS_FINE else 2
     scene.render.resolution_x, scene.render.resolution_y = 1000, 640
     scene.render.resolution_percentage = 100 if IS_FINE else 20
     scene.frame_end = 400

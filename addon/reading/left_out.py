@@ -28,11 +28,13 @@ class LeftOut:
         return is_socket_empty(item) or MANNEQUIN_MARK in item or any(is_part_of(item, rig) for rig in self._people)
 
     def warnings(self, scene: Scene, instanced: Collection[Key]) -> Iterator[str]:
-        """Cutters and the sources of instances are hidden on purpose, so they go unmentioned."""
+        """Cutters, bones' shapes and the sources of instances are hidden on purpose, so they go unmentioned."""
+        shapes = {bone.custom_shape for item in scene.objects if item.pose for bone in item.pose.bones}
         hidden = sorted(
             item.name
             for item in scene.objects
             if not item.visible_get() and (item.type in _GEOMETRY or item.instance_collection)
+            if item not in shapes
             if not (self.is_helper(item) or Key.of(item) in instanced or Key.of(item) in self._cutters)
         )
         if hidden:

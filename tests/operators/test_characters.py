@@ -231,6 +231,7 @@ def test_rigs_that_only_blender_reads_are_mapped_and_baked(blender, name):
     dining_room(blender)
     seat(blender, rig)
     assert {role: stored_bones(rig)[role] for role in bones} == bones
+    assert get_session().live.reading.scene.warnings == ()
     blender.context.scene.render.fps = 30
     blender.ops.smart_sockets.bake()
     poses = preview().poses

@@ -38,6 +38,7 @@ _FOOTREST_HEEL_LIFT = radians(6)
 _WIDEST_RAISED_STANCE = 0.22
 _ANKLE_BEHIND_A_FOOTREST = 0.08
 _NEAREST_RAISED_FEET = (0.13, 0.2)
+_COST_OF_PASSING_THE_FLOOR_BY = 30.0  # whoever can reach it lifts their heels rather than let their feet hang
 
 _HIPS_LEFT = Play(low=-0.04, high=0.04, spread=0.005, tolerance=0.015)
 _SEATED_HIPS_UP = Play(low=-0.07, high=0.07, spread=0.007, tolerance=0.1)
@@ -93,7 +94,8 @@ class ProppedBody:
         width = width if self.feet is Feet.FLOOR else min(width, _WIDEST_RAISED_STANCE)
         yield _STANCE_WIDTH.scaled(self._skeleton.size).including(self.legs.width).parameter("stance_width", width)
         yield _STAGGER.parameter("stagger", 0.0)
-        yield Choice("trunk", (self.placement.handicap,))
+        might_stand = self.feet is Feet.HANGING and Feet.FLOOR in self.found.feet
+        yield Choice("trunk", (self.placement.handicap + _COST_OF_PASSING_THE_FLOOR_BY * might_stand,))
 
     def write(self, goals: Goals, values: Values) -> None:
         reference = self._reference

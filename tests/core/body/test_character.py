@@ -110,6 +110,12 @@ def test_an_adults_feet_stand_and_a_childs_hang(tmp_path):
     assert [lowest(one.pose, "pelvis") for one in (adult, child)] == pytest.approx([0.43, 0.43], abs=0.015)
 
 
+def test_a_short_adult_on_a_high_chair_keeps_the_toes_on_the_floor(tmp_path):
+    result = seated(tmp_path, 1.62, chair(height=0.5))
+    assert result.accepted
+    assert lowest(result.pose, "left_foot") == pytest.approx(0, abs=0.015)
+
+
 def test_a_giant_is_told_that_the_chair_is_too_small(tmp_path):
     giant = seated(tmp_path, 4.0)
     assert (giant.accepted, giant.reasons[0].code) == (False, "too_small")
