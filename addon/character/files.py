@@ -11,14 +11,16 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
+from ...core.base.arrays import Floats
 from ...core.base.drafts import draft_folder
 from ...core.base.errors import FileError, SmartSocketsError
 from ...core.body.character.character import character_of, in_metres
 from ...core.body.skeleton import Skeleton
+from ...core.export.glb_animation import add_animation, inverse_or_identity
 from ...core.plan.motion import Motion
 from ...core.plan.stage import FPS
 from ..reading.file_readers import close_file, load_character_file
-from ..storage.characters import character_in, is_part_of, stored_bones
+from ..storage.characters import action_of, character_in, is_part_of, stored_bones
 from ..storage.properties import MANNEQUIN_MARK
 from ..storage.scene_settings import metres_per_unit
 from . import channels, mannequin
@@ -139,15 +141,50 @@ def _resize(factor: float) -> None:
 
 
 def _write_glb(character: OpenCharacter, name: str, path: Path) -> None:
+    rig = character.rig
+    props = [item for item in bpy.context.scene.objects if action_of(item) and item != rig]
+    posed, placed = _played(rig, props)
+    at_rest = np.array([bone.bone.matrix_local for bone in rig.pose.bones])
+    written = posed[0] if character.is_scaled_by_its_pose else at_rest
+    rig_to_world = np.array(rig.matrix_world)
+    moves = rig_to_world @ posed @ inverse_or_identity(rig_to_world @ written)
     bpy.ops.export_scene.gltf(
         filepath=str(path),
-        export_animation_mode="ACTIVE_ACTIONS",
-        export_nla_strips_merged_animation_name=name,
+        export_animations=False,
+        export_current_frame=True,
         export_def_bones=character.has_controls,
         export_rest_position_armature=not character.is_scaled_by_its_pose,
-        export_reset_pose_bones=False,
-        export_optimize_disable_viewport=True,
     )
+    add_animation(
+        path,
+        name,
+        bones=dict(zip(rig.pose.bones.keys(), moves.swapaxes(0, 1), strict=True)),
+        objects={item.name: own @ np.linalg.inv(own[0]) for item, own in zip(props, placed, strict=True)},
+    )
+
+
+def _played(rig: Object, props: list[Object]) -> tuple[Floats, Floats]:
+    """The bones in the rig (T, B, 4, 4), and the props in the world (P, T, 4, 4). It ends on frame zero."""
+    scene = bpy.context.scene
+    meshes = meshes_of(bpy.context, rig)
+    for item in meshes:  # deforming them would take most of the time
+        item.hide_viewport = True
+    posed = []
+    placed = []
+    for frame in range(scene.frame_end + 1):
+        scene.frame_set(frame)
+        posed.append(_pose_of(rig))
+        placed.append([np.array(item.matrix_world) for item in props])
+    for item in meshes:
+        item.hide_viewport = False
+    scene.frame_set(0)
+    return np.array(posed), np.array(placed).swapaxes(0, 1)
+
+
+def _pose_of(rig: Object) -> Floats:
+    columns = np.empty((len(rig.pose.bones), 4, 4), "f")
+    rig.pose.bones.foreach_get("matrix", columns.ravel())
+    return columns.swapaxes(1, 2).astype(float)
 
 
 def _write_fbx(character: OpenCharacter, name: str, path: Path) -> None:

@@ -1,6 +1,7 @@
 """Registering only what it takes to read sockets and settings from a file."""
 
 import atexit
+import sys
 
 import bpy
 from bpy.props import PointerProperty
@@ -18,6 +19,7 @@ def register_data() -> None:
         bpy.types.Scene.smart_sockets = PointerProperty(type=scene_settings.SceneSettings)
         if not bpy.app.binary_path:
             atexit.register(unregister_data)
+            atexit.register(_have_modules_emptied)
 
 
 def unregister_data() -> None:
@@ -26,3 +28,15 @@ def unregister_data() -> None:
         del bpy.types.Scene.smart_sockets, bpy.types.Object.smart_sockets
         for kind in reversed(_DATA_CLASSES):
             bpy.utils.unregister_class(kind)
+
+
+def _have_modules_emptied() -> None:
+    """As a module, bpy hangs on exit while anything refers to it.
+
+    Libraries' caches keep some of our functions, and so their globals. Python empties those only if their module is
+    still there, so each is made to hold its own.
+    """
+    ours = __name__.partition(".addon.")[0]
+    for name, module in list(sys.modules.items()):
+        if name.startswith(ours):
+            vars(module)["_itself"] = module

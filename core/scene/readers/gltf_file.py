@@ -32,7 +32,7 @@ class GltfFile:
         is_binary = content.startswith(b"glTF")
         if not is_binary and path.suffix.lower() == ".glb" and b"{" not in content[:_BYTES_BEFORE_JSON]:
             raise SmartSocketsError("not a GLB file: it does not begin with `glTF`")
-        text, self._binary_chunk = _split_glb(content) if is_binary else (content, None)
+        text, self._binary_chunk = split_glb(content) if is_binary else (content, None)
         self.root = _parse_root(text, path)
         self._folder = path.parent
         self._buffers: dict[int, memoryview] = {}
@@ -112,7 +112,14 @@ def buffer_files(path: Path) -> list[Path]:
         return []
 
 
-def _split_glb(content: bytes) -> tuple[bytes, memoryview | None]:
+def joined_glb(text: bytes, binary: bytes) -> bytes:
+    """The binary chunk's length must be a multiple of four."""
+    text += b" " * (-len(text) % 4)
+    chunks = _CHUNK_HEADER.pack(len(text), b"JSON") + text + _CHUNK_HEADER.pack(len(binary), b"BIN\0") + binary
+    return _GLB_HEADER.pack(b"glTF", 2, _GLB_HEADER.size + len(chunks)) + chunks
+
+
+def split_glb(content: bytes) -> tuple[bytes, memoryview | None]:
     if len(content) < _GLB_HEADER.size:
         raise SmartSocketsError("the file is cut short within its header")
     _, version, length = _GLB_HEADER.unpack_from(content)

@@ -1,5 +1,8 @@
 """`--bake` and `bake`, judged by what Blender's importers make of the files."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from people import LIMB_JOINTS, heads_of, skin_of, write_person
@@ -11,7 +14,7 @@ from smart_sockets.core.commands import cli
 from smart_sockets.core.commands.host import Host
 from smart_sockets.core.export.plans import read_plan
 from smart_sockets.core.motion.preview.compose import preview_stepwise
-from support import chair, scene_of, write_glb
+from support import chair, placed, scene_of, table, thing, write_glb
 
 
 def main(arguments):
@@ -54,6 +57,19 @@ def test_a_baked_clip_imported_again_is_within_a_millimetre(blender, tmp_path, k
     assert_plays(blender, clip / f"animation.{kind}", [bones[role] for role in LIMB_JOINTS], clip)
 
 
+def test_a_chair_that_is_pulled_out_is_an_empty_that_goes_with_it(blender, tmp_path):
+    scene = scene_of(thing("Table", table(1.6, 0.9), placed(2, -0.45)), thing("Chair", chair(), placed(2)))
+    room = write_glb(scene, tmp_path / "room.glb")
+    assert main(["export", str(room), "--out", str(tmp_path / "out"), "--object", "Chair", "--bake", "glb"]) == 0
+    (file,) = tmp_path.glob("out/*/*/animation.glb")
+    path = finish(preview_stepwise(read_plan(file.parent))).objects["Chair"]
+    assert np.ptp(path[:, 1, 3]) > 0.3
+    reopened(blender, file)
+    for frame in range(0, len(path), 15):
+        blender.context.scene.frame_set(frame)
+        np.testing.assert_allclose(blender.data.objects["Chair"].matrix_world, path[frame], atol=1e-4)
+
+
 def test_without_a_character_our_figure_is_baked_and_check_takes_it_for_no_motion(blender, tmp_path, capsys):
     clip = exported(tmp_path, "--bake", "glb")
     assert_plays(blender, clip / "animation.glb", LIMB_JOINTS.values(), clip)
@@ -83,3 +99,13 @@ def test_one_motion_is_baked_onto_another_body_and_replaces_no_file_unasked(blen
     assert bake_motion(clip / "motion.npz", clip, tmp_path / "figure.fbx") == pytest.approx(
         read_plan(clip).frame_count / 30
     )
+
+
+def test_the_command_ends_once_it_has_baked(blender, tmp_path):
+    clip = exported(tmp_path)
+    preview_clip(clip, clip / "motion.npz")
+    write_person(tmp_path / "person.glb")
+    flags = ["--clip", clip, "--character", tmp_path / "person.glb", "--out", tmp_path / "take.glb"]
+    command = [sys.executable, "-m", "smart_sockets", "bake", clip / "motion.npz", *flags]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, check=True)
+    assert done.stdout.startswith("Wrote") and (tmp_path / "take.glb").is_file()
