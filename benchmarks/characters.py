@@ -13,12 +13,10 @@ import numpy as np
 
 import smart_sockets
 from smart_sockets.addon.character.files import open_character
-from smart_sockets.addon.character.rig_reader import armature_of, scale_of
 from smart_sockets.addon.reading.file_readers import quiet_blender
 from smart_sockets.core.base.arrays import Floats
 from smart_sockets.core.base.compute import start_quietly
 from smart_sockets.core.body.catalogue import load_skeleton
-from smart_sockets.core.body.character.bone_map import bone_map_of
 from smart_sockets.core.plan.stage import FPS
 
 ROOM = Path(__file__).parents[1] / "sample_scenes" / "living_room.glb"
@@ -38,8 +36,9 @@ def write_clip(folder: Path) -> tuple[Path, float]:
 
 def mapped_bones(character: Path) -> list[str]:
     with quiet_blender("This needs"):
-        rig = open_character(character, load_skeleton(), {}).rig
-        return list(bone_map_of(armature_of(bpy.context, rig, scale_of(bpy.context, rig, 1.0))).values())
+        fitted = open_character(character, load_skeleton(), {}).fitted
+    assert fitted is not None
+    return list(fitted.character.bone_map.values())
 
 
 def joints_in(path: Path, bones: list[str], frame_count: int) -> Floats:

@@ -14,13 +14,13 @@ from mathutils import Matrix
 from ...core.base.arrays import Floats
 from ...core.base.drafts import draft_folder
 from ...core.base.errors import FileError, SmartSocketsError
-from ...core.body.character.character import character_of, in_metres
+from ...core.body.character.character import Character, character_of, in_metres
 from ...core.body.skeleton import Skeleton
 from ...core.export.glb_animation import add_animation, inverse_or_identity
 from ...core.plan.motion import Motion
 from ...core.plan.stage import FPS
 from ..reading.file_readers import close_file, load_character_file
-from ..storage.characters import action_of, character_in, is_part_of, stored_bones
+from ..storage.characters import character_in, is_part_of, stored_bones
 from ..storage.properties import MANNEQUIN_MARK
 from ..storage.scene_settings import metres_per_unit
 from . import channels, mannequin
@@ -30,16 +30,38 @@ from .rig_reader import ReadRig, armature_of, meshes_of, scale_of
 _NO_TAKE_NAME = "Take"
 
 
+class Fitted(NamedTuple):
+    """What a file's character is found to be. It holds none of Blender's data, and so outlives the open file."""
+
+    character: Character
+    factor: float
+    """That brings it to metres."""
+    warnings: tuple[str, ...]
+
+
 class OpenCharacter(NamedTuple):
     rig: Object
     puppet: Puppet
     skeleton: Skeleton
-    has_controls: bool = False
     is_scaled_by_its_pose: bool = False
+    fitted: Fitted | None = None
+
+    @property
+    def has_controls(self) -> bool:
+        return self.fitted is not None and len(self.fitted.character.armature.names) < len(self.rig.data.bones)
 
 
-def open_character(path: Path, template: Skeleton, bones: Mapping[str, str]) -> OpenCharacter:
-    """The file's character alone, in a scene whose unit is the metre."""
+class _Take(NamedTuple):
+    name: str
+    motion: Motion
+    empties: Mapping[str, Floats]
+    """The matrices of each, by the name that Blender gave it."""
+
+
+def open_character(
+    path: Path, template: Skeleton, bones: Mapping[str, str], fitted: Fitted | None = None
+) -> OpenCharacter:
+    """The file's character alone, in a scene whose unit is the metre. `fitted` is from an earlier, equal call."""
     close_file()
     load_character_file(path)
     context = bpy.context
@@ -47,17 +69,19 @@ def open_character(path: Path, template: Skeleton, bones: Mapping[str, str]) -> 
     chosen = stored_bones(rig) | dict(bones)
     to_metres = metres_per_unit(context.scene)
     _keep_only(rig)
-    armature = armature_of(context, rig, scale_of(context, rig, to_metres))
-    factor, warnings = in_metres(armature, chosen)
-    _resize(factor * to_metres)
+    if fitted is None:
+        armature = armature_of(context, rig, scale_of(context, rig, to_metres))
+        factor, warnings = in_metres(armature, chosen)
+        fitted = Fitted(character_of(armature.scaled(factor), template, chosen), factor, warnings)
+    _resize(fitted.factor * to_metres)
     scale = scale_of(context, rig, metres_per_unit=1.0)
-    character = character_of(armature.scaled(factor), template, chosen)
+    character = fitted.character
     return OpenCharacter(
         rig=rig,
         puppet=Puppet.of(rig, ReadRig(character, scale)),
-        skeleton=replace(character.skeleton, warnings=warnings + character.skeleton.warnings),
-        has_controls=len(armature.names) < len(rig.data.bones),
+        skeleton=replace(character.skeleton, warnings=fitted.warnings + character.skeleton.warnings),
         is_scaled_by_its_pose=not np.allclose(scale, rig.matrix_world.to_scale(), rtol=1e-2),
+        fitted=fitted,
     )
 
 
@@ -78,9 +102,11 @@ def write_take(character: OpenCharacter, motion: Motion, name: str, out: Path) -
     scene.frame_start = 0
     scene.frame_end = len(motion) - 1
     made = [channels.key(character.rig, name or _NO_TAKE_NAME, frames, character.puppet.channels(motion.poses, 1.0))]
+    empties = {}
     for object_name, path in motion.objects.items():
         empty = bpy.data.objects.new(object_name, None)
         scene.collection.objects.link(empty)
+        empties[empty.name] = path
         empty.rotation_mode = "QUATERNION"
         empty.matrix_basis = Matrix(path[0].tolist())
         values = channels.placements(empty, map(Matrix, path.tolist()))
@@ -88,7 +114,7 @@ def write_take(character: OpenCharacter, motion: Motion, name: str, out: Path) -
     scene.frame_set(0)
     try:
         with draft_folder(out) as draft:
-            _WRITERS[out.suffix.lower()](character, name, draft / f"take{out.suffix.lower()}")
+            _WRITERS[out.suffix.lower()](character, _Take(name, motion, empties), draft / f"take{out.suffix.lower()}")
             (draft / f"take{out.suffix.lower()}").replace(out)
     except RuntimeError as error:
         raise FileError(out, f"Blender cannot write it: {str(error).strip().splitlines()[-1]}") from error
@@ -140,14 +166,17 @@ def _resize(factor: float) -> None:
     bpy.context.view_layer.update()
 
 
-def _write_glb(character: OpenCharacter, name: str, path: Path) -> None:
+def _write_glb(character: OpenCharacter, take: _Take, path: Path) -> None:
+    """The rig is evaluated on its first frame alone, since one like Rigify's takes 20 ms a frame."""
     rig = character.rig
-    props = [item for item in bpy.context.scene.objects if action_of(item) and item != rig]
-    posed, placed = _played(rig, props)
-    at_rest = np.array([bone.bone.matrix_local for bone in rig.pose.bones])
-    written = posed[0] if character.is_scaled_by_its_pose else at_rest
     rig_to_world = np.array(rig.matrix_world)
-    moves = rig_to_world @ posed @ inverse_or_identity(rig_to_world @ written)
+    onwards = character.puppet.moves_from_the_first(take.motion.poses)
+    still = np.broadcast_to(np.eye(4), (len(take.motion), 4, 4))
+    bones = {}
+    for bone in rig.pose.bones:
+        written = bone.matrix if character.is_scaled_by_its_pose else bone.bone.matrix_local
+        to_first = rig_to_world @ np.array(bone.matrix) @ inverse_or_identity(rig_to_world @ np.array(written))
+        bones[bone.name] = onwards.get(bone.name, still) @ to_first
     bpy.ops.export_scene.gltf(
         filepath=str(path),
         export_animations=False,
@@ -155,40 +184,11 @@ def _write_glb(character: OpenCharacter, name: str, path: Path) -> None:
         export_def_bones=character.has_controls,
         export_rest_position_armature=not character.is_scaled_by_its_pose,
     )
-    add_animation(
-        path,
-        name,
-        bones=dict(zip(rig.pose.bones.keys(), moves.swapaxes(0, 1), strict=True)),
-        objects={item.name: own @ np.linalg.inv(own[0]) for item, own in zip(props, placed, strict=True)},
-    )
+    add_animation(path, take.name, bones, {name: own @ np.linalg.pinv(own[0]) for name, own in take.empties.items()})
 
 
-def _played(rig: Object, props: list[Object]) -> tuple[Floats, Floats]:
-    """The bones in the rig (T, B, 4, 4), and the props in the world (P, T, 4, 4). It ends on frame zero."""
-    scene = bpy.context.scene
-    meshes = meshes_of(bpy.context, rig)
-    for item in meshes:  # deforming them would take most of the time
-        item.hide_viewport = True
-    posed = []
-    placed = []
-    for frame in range(scene.frame_end + 1):
-        scene.frame_set(frame)
-        posed.append(_pose_of(rig))
-        placed.append([np.array(item.matrix_world) for item in props])
-    for item in meshes:
-        item.hide_viewport = False
-    scene.frame_set(0)
-    return np.array(posed), np.array(placed).swapaxes(0, 1)
-
-
-def _pose_of(rig: Object) -> Floats:
-    columns = np.empty((len(rig.pose.bones), 4, 4), "f")
-    rig.pose.bones.foreach_get("matrix", columns.ravel())
-    return columns.swapaxes(1, 2).astype(float)
-
-
-def _write_fbx(character: OpenCharacter, name: str, path: Path) -> None:
-    bpy.context.scene.name = name  # which the exporter names its one animation after
+def _write_fbx(character: OpenCharacter, take: _Take, path: Path) -> None:
+    bpy.context.scene.name = take.name  # which the exporter names its one animation after
     bpy.ops.export_scene.fbx(
         filepath=str(path),
         add_leaf_bones=False,
@@ -201,7 +201,7 @@ def _write_fbx(character: OpenCharacter, name: str, path: Path) -> None:
     )
 
 
-def _write_blend(character: OpenCharacter, name: str, path: Path) -> None:
+def _write_blend(character: OpenCharacter, take: _Take, path: Path) -> None:
     with suppress(RuntimeError):  # a texture that is missing stays so
         bpy.ops.file.pack_all()
     bpy.data.orphans_purge(do_recursive=True)

@@ -45,6 +45,11 @@ class Puppet:
             return self._of_controls(self._controls, poses_world, metres_to_rig)
         return self._of_bones(poses_world, metres_to_rig)
 
+    def moves_from_the_first(self, poses_world: Poses) -> dict[str, Floats]:
+        """How each bone that a joint carries moves in the world (T, 4, 4), from where the first pose has it."""
+        moves = self._binding.bone_moves(poses_world, np.array([self._numbers[name] for name in self._carriers]))
+        return dict(zip(self._carriers, (moves @ np.linalg.inv(moves[0])).swapaxes(0, 1), strict=True))
+
     def _of_bones(self, poses: Poses, metres_to_rig: Floats) -> Channels:
         """Constraints on the keyed bones are switched off, so that any control rig takes the pose in FK."""
         bones = self._rig.pose.bones

@@ -7,36 +7,46 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...core.base.files import blaming
+from ...core.base.files import blaming, status_of
 from ..reading.file_readers import close_file, quiet_blender, require_bpy
 
 if TYPE_CHECKING:
     from ...core.body.skeleton import Skeleton
     from ...core.planning.baking import Take
+    from .files import Fitted, OpenCharacter
 
 
 _NEEDS_BLENDER = "FBX and .blend characters, and baking, need"
 
 
 class BlenderStudio:
+    def __init__(self) -> None:
+        self._fitted: dict[object, Fitted | None] = {}
+
     def require(self) -> None:
         require_bpy(_NEEDS_BLENDER)
 
     def body_of(self, path: Path, template: "Skeleton", bones: Mapping[str, str]) -> "Skeleton":
         with _working_on(path):
-            from .files import open_character
-
-            return open_character(path, template, bones).skeleton
+            return self._open(path, template, bones).skeleton
 
     def bake(self, path: Path | None, bones: Mapping[str, str], body: "Skeleton", takes: Sequence["Take"]) -> None:
         with _working_on(path or takes[0].out):
             from ...core.body.catalogue import load_skeleton
             from ...core.planning.baking import on_body
-            from .files import open_character, open_mannequin, write_take
+            from .files import open_mannequin, write_take
 
-            character = open_character(path, load_skeleton(body.name), bones) if path else open_mannequin(body)
+            character = self._open(path, load_skeleton(body.name), bones) if path else open_mannequin(body)
             for take in takes:
                 write_take(character, on_body(take.motion, character.skeleton), take.name, take.out)
+
+    def _open(self, path: Path, template: "Skeleton", bones: Mapping[str, str]) -> "OpenCharacter":
+        from .files import open_character
+
+        key = path.absolute(), status_of(path), template.name, tuple(sorted(bones.items()))
+        character = open_character(path, template, bones, self._fitted.get(key))
+        self._fitted = {key: character.fitted}
+        return character
 
 
 def bake_motion(
