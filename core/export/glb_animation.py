@@ -35,7 +35,7 @@ def add_animation(path: Path, name: str, bones: Mapping[str, Floats], objects: M
     ends = sorted({0, len(seconds) - 1})
     every_time = file.accessor(seconds)
     end_times = file.accessor(seconds[ends])
-    samplers = []
+    samplers: list[dict[str, int]] = []
     channels = []
     for index, own in to_world.items():
         parent = tree.parents.get(index)
