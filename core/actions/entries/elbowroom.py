@@ -71,7 +71,8 @@ class Elbowroom:
     def node_margins(self, yaws: Floats) -> Floats:
         """`margins` (H, X, Y) at every third cell, for each of some headings."""
         count = self.floor.grid.shape[0]
-        border = round(_PLENTY / CELL)
+        reach = max(np.linalg.norm(offsets, axis=1).max(initial=0.0) for offsets, _ in _circles(self.rig))
+        border = int(reach / CELL) + 1
         padded = np.pad(self._clearances.astype(np.float32), ((0, 0), (border, border), (border, border)))
         nodes = count // CELLS_A_NODE + 1
         least = np.full((len(yaws), nodes, nodes), _PLENTY, np.float32)

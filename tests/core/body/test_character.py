@@ -11,11 +11,16 @@ from people import person, write_person
 from scipy.spatial.transform import Rotation
 
 from smart_sockets import Settings, SmartSocketsError, plan_scene
+from smart_sockets.core.actions.entries.elbowroom import Elbowroom
+from smart_sockets.core.base.compute import CPU
+from smart_sockets.core.base.coordinates import Y_UP_TO_Z_UP
 from smart_sockets.core.body.catalogue import load_skeleton, skeleton_of
 from smart_sockets.core.body.character import gltf
 from smart_sockets.core.body.character.bone_map import bone_map_of
 from smart_sockets.core.body.character.character import character_of
+from smart_sockets.core.body.rig import rig_of
 from smart_sockets.core.scene.readers.gltf_file import GltfFile
+from smart_sockets.core.scene.surroundings import Surroundings
 from support import SHARED, chair, load, needs_shared, placed, scene_of, sofa, table, thing
 
 CHARACTERS = SHARED / "characters"
@@ -120,6 +125,15 @@ def test_a_giant_is_told_that_the_chair_is_too_small(tmp_path):
     giant = seated(tmp_path, 4.0)
     assert (giant.accepted, giant.reasons[0].code) == (False, "too_small")
     assert "Chair is too small" in giant.reasons[0].sentence
+
+
+def test_a_giants_room_is_mapped_as_it_is_measured():
+    body = character_of(person(height=6.0)[0], load_skeleton()).skeleton
+    surroundings = Surroundings(scene_of(thing("Table", table(), placed(1.2))))
+    room = Elbowroom.draw(rig_of(body, CPU), surroundings, Y_UP_TO_Z_UP)
+    (mapped,) = room.node_margins(np.zeros(1))
+    middle = len(mapped) // 2
+    assert mapped[middle, middle] == pytest.approx(room.margins(np.zeros((1, 3)))[0], abs=0.02)
 
 
 @needs_shared
