@@ -108,7 +108,8 @@ class Destination:
         held = self.situation.progress.held
         bulks = [held.bulk] if held else []
         if wider := build_of(skeleton).wider:
-            bulks.append(Bulk(half_width=CLEARANCE + wider, bottom=skeleton.standing_height - skeleton.sitting_height))
+            bottom = skeleton.standing_height - skeleton.sitting_height
+            bulks.append(Bulk(half_width=CLEARANCE + wider, bottom=bottom, is_the_walker=True))
         return max(bulks, default=None)
 
     def _straight_in(self) -> Floats:

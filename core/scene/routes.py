@@ -52,6 +52,8 @@ class Bulk(NamedTuple):
 
     half_width: float
     bottom: float
+    is_the_walker: bool = False
+    """A wide character is its own bulk."""
 
     @property
     def extra(self) -> float:

@@ -63,7 +63,7 @@ class Approach:
                 return floor.grid.to_world(path)
         if start is not None and not floor.has_floor_at(start[None])[0]:
             return Reason.of("start_off_floor", point_world=self._world(start))
-        return Blockages(self._surroundings, floor, self._height).explain(goal, start)
+        return Blockages(self._surroundings, floor, self._height, self._bulk).explain(goal, start)
 
     def walk_from_a_door(self, goals_world: Floats) -> Floats | Reason:
         """From a door of the slot's room. If it has none at a walk's distance, from a free spot."""
@@ -109,7 +109,7 @@ class Approach:
             return None
         first = int(tight.argmax())
         worst = first + int(room[first : first + int(np.r_[tight[first:], False].argmin())].argmin())
-        blockages = Blockages(self._surroundings, floor, self._height)
+        blockages = Blockages(self._surroundings, floor, self._height, self._bulk)
         return blockages.beside("path_blocked", path[worst], float(room[worst]), float(needed[worst]))
 
     def _floor_map(self, start: Floats | None, detour: float) -> FloorMap:

@@ -12,7 +12,7 @@ from ..base.arrays import Floats, Vec3, unit, vec3
 from ..scene.height_map import Grid, height_map
 from ..scene.model import SceneObject
 from ..scene.open_ground import STEP_OVER
-from ..scene.routes import CLEARANCE, END_CLEARANCE, SURE_GAP, FloorMap, Routes, clearance_needed
+from ..scene.routes import CLEARANCE, END_CLEARANCE, SURE_GAP, Bulk, FloorMap, Routes, clearance_needed
 from ..scene.surroundings import Surroundings
 from .reasons import Reason
 
@@ -29,6 +29,7 @@ class Blockages:
     surroundings: Surroundings
     floor: FloorMap
     body_height: float
+    bulk: Bulk | None
 
     def explain(self, goal_plan: Floats, start_plan: Floats | None) -> Reason:
         """If the walker alone would get through, the load is to blame."""
@@ -98,8 +99,9 @@ class Blockages:
                 widest = path
         room = replace(floor, blocked=floor.tall, floored=np.ones_like(floor.tall), extra=0.0).clearance_at(widest)
         pinch = int((room - clearance_needed(widest, unladen.ends)).argmin())
-        gap = self._gap("carry_gap", widest[pinch], floor.tall_from)
-        return gap or self.beside("carry_gap", widest[pinch], 2 * float(room[pinch]), self._sure_gap, floor.tall_from)
+        code = "narrow_gap" if self.bulk is not None and self.bulk.is_the_walker else "carry_gap"
+        gap = self._gap(code, widest[pinch], floor.tall_from)
+        return gap or self.beside(code, widest[pinch], 2 * float(room[pinch]), self._sure_gap, floor.tall_from)
 
     def _closed_off(self, routes: Routes) -> Reason:
         """Things are taken away, the smallest first, until a way opens. So a door is named rather than its wall."""

@@ -22,6 +22,11 @@ def walk(scene, start=None, bulk=None):
     return approach.walk(GOAL, start, SHORTEST_ROUTE)
 
 
+def test_a_wide_walker_is_not_told_to_carry_less():
+    reason = walk(two_halves(0.7, 0.1, placed()), (0, -3.7), Bulk(half_width=0.5, bottom=0.8, is_the_walker=True))
+    assert (reason.code, reason.value) == ("narrow_gap", pytest.approx(0.7, abs=0.012))
+
+
 def floor_around(x0, y0, x1, y1, half=5.0):
     rectangles = [(-half, -half, x0, half), (x1, -half, half, half), (x0, -half, x1, y0), (x0, y1, x1, half)]
     return [((a, b, -0.1), (c, d, 0)) for a, b, c, d in rectangles]
