@@ -7,7 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import bmesh
 import bpy
 import numpy as np
 from mathutils import Vector
@@ -44,12 +43,10 @@ def dress(body):
     for face in body.data.polygons:
         is_hand = abs(face.center.x) > SLEEVE
         face.material_index = len(CLOTHES) if is_hand else sum(face.center.z > top for top, _ in CLOTHES)
-    mesh = bmesh.new()
-    mesh.from_mesh(body.data)
-    chest = [point for point in mesh.verts if min((point.co - side).length for side in CHEST) < 0.09]
-    for _ in range(80):
-        bmesh.ops.smooth_vert(mesh, verts=chest, factor=0.5, use_axis_x=True, use_axis_y=True, use_axis_z=True)
-    mesh.to_mesh(body.data)
+    chest = [point.index for point in body.data.vertices if min((point.co - side).length for side in CHEST) < 0.08]
+    body.vertex_groups.new(name="Shirt").add(chest, 1.0, "REPLACE")
+    shirt = body.modifiers.new("Shirt", "SMOOTH")
+    shirt.vertex_group, shirt.iterations, shirt.show_viewport = "Shirt", 1500, False
 
 
 def aimed(item, location, target):
@@ -80,7 +77,7 @@ def set_the_stage():
     scene.world.color = (0.45, 0.47, 0.52)
     scene.render.engine = "CYCLES"
     scene.cycles.use_denoising = False
-    scene.cycles.samples = 64 if IS_FINE else 2
+    scene.cycles.samples = 48 if IS_FINE else 2
     scene.render.resolution_x, scene.render.resolution_y = 1000, 640
     scene.render.resolution_percentage = 100 if IS_FINE else 20
     scene.frame_end = 400
