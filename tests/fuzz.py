@@ -31,12 +31,17 @@ import trimesh
 from captures import foreign_bvh, foreign_gltf, write_acclaim
 from clips import chair_result, walk_and_sit
 from gltfs import UPRIGHT, Gltf
+from humanoids import capsule_humanoid, saved
 from layouts import CHAIR, SEAT, TASK, room, write_scene_folder, zipped
+from people import write_person
+from problems import SOMA
 
 import smart_sockets
 from smart_sockets.core.base.compute import start_quietly
 from smart_sockets.core.batch.freshness import is_complete
 from smart_sockets.core.batch.summary import Summary, SummaryRow
+from smart_sockets.core.body.character.character import read_character
+from smart_sockets.core.body.humanoid.reading import read_humanoid
 from smart_sockets.core.export.inspection import read_report
 from smart_sockets.core.export.plans import read_plan
 from smart_sockets.core.kimodo.folder import why_stale
@@ -135,6 +140,19 @@ def gltf_with_everything(folder):
     return [file.glb(folder), file.gltf(folder)]
 
 
+def bodies_in(folder):
+    """Characters and MJCF humanoids, each with what reads it."""
+    folder.mkdir()
+    write_person(folder / "person.glb")
+    saved(capsule_humanoid(SOMA), folder / "humanoid.xml")
+    for pattern in ("characters/*.vrm", "reported/*humanoid.xml"):
+        for file in SHARED.glob(pattern):
+            shutil.copyfile(file, folder / file.name)
+    files = sorted(folder.iterdir())
+    characters = {file: lambda path: read_character(path, SOMA, chosen={}) for file in files if file.suffix != ".xml"}
+    return characters | {file: lambda path: read_humanoid(path, SOMA) for file in files if file.suffix == ".xml"}
+
+
 def samples_in(folder):
     """Each file that is to be damaged, with what reads it."""
     mesh = boxes(chair())
@@ -155,6 +173,7 @@ def samples_in(folder):
     samples = {file: read_motion for file in files if file.suffix in SUFFIXES}
     samples |= {file: smart_sockets.read_scene for file in files if file.suffix in READERS}
     samples |= {folder / "capture.gltf": read_motion, folder / "a.asf": lambda _: read_motion(folder / "a.amc")}
+    samples |= bodies_in(folder / "bodies")
 
     hints = {"scene_context": {"objects": [SEAT]}, "task_validation": TASK}
     layout = write_scene_folder(folder / "sage", room(objects=[CHAIR]), **hints)

@@ -94,7 +94,7 @@ class GltfRig:
         """Where the main skin's joints were bound, with the size and the axes that the scene gives the skin."""
         joints = self._skins[self._main].joints
         moves = joint_moves_of(self.file, self._main, self.tree.to_world)
-        volumes = np.linalg.det(moves[:, :3, :3])
+        volumes = np.linalg.det(moves)
         if not (np.abs(volumes) > _LEAST_VOLUME).all():
             raise FieldError(f"skins[{self._main}]", "has a joint with no size, or with numbers that are not finite")
         is_usual = np.isclose(volumes, np.sort(volumes)[len(volumes) // 2], rtol=1e-2, atol=0)

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from ...base.arrays import Floats
 from ...base.errors import SmartSocketsError
+from ...base.input_limits import MAX_COORDINATE
 from ..skeleton import Skeleton
 from .model import BALL, HINGE
 from .names import Match
@@ -54,10 +55,9 @@ def placed(model: Any, as_written: bool) -> Any:
     if not as_written:
         data.qpos[model.jnt_qposadr[model.jnt_type == HINGE]] = 0
     mujoco.mj_kinematics(model, data)
-    spread = np.r_[data.xpos[1:], data.xanchor, data.geom_xpos] - data.xpos[1]
-    if not (
-        (np.abs(spread) < _FARTHEST).all() and np.isfinite(np.r_[data.xaxis.ravel(), data.geom_xmat.ravel()]).all()
-    ):
+    points = np.r_[data.xpos[1:], data.xanchor, data.geom_xpos]
+    is_near = (np.abs(points) <= MAX_COORDINATE).all() and (np.abs(points - data.xpos[1]) < _FARTHEST).all()
+    if not (is_near and np.isfinite(np.r_[data.xaxis.ravel(), data.geom_xmat.ravel()]).all()):
         raise SmartSocketsError("it has positions or axes that are huge or not finite")
     return data
 

@@ -96,6 +96,13 @@ def test_a_file_without_bones_is_named(tmp_path):
         plan_scene(scene_of(Chair=chair()), Settings(character=str(Gltf().glb(tmp_path))))
 
 
+def test_a_bind_matrix_with_no_inverse_is_refused(tmp_path):
+    write_person(path := tmp_path / "person.glb")
+    path.write_bytes(path.read_bytes()[:-4] + bytes(4))  # the file ends with the last matrix's corner
+    with pytest.raises(SmartSocketsError, match=r"person\.glb: skins\[0\] has a joint with no size"):
+        skeleton_of(Settings(character=str(path)))
+
+
 def seated(tmp_path, height, seat=None):
     write_person(tmp_path / "person.glb", height=height)
     (result,) = plan_scene(scene_of(Chair=seat or chair()), Settings(character=str(tmp_path / "person.glb"))).slots

@@ -249,6 +249,7 @@ def test_a_missing_mesh_is_stood_in_for_until_it_is_there(tmp_path):
     [
         ("body", "LeftShin", {"pos": "0 0 -43"}, "in metres"),
         ("body", "LeftShin", {"pos": "0 0 nan"}, "not finite|cannot read"),
+        ("body", "Hips", {"pos": "1e308 0 0"}, "huge or not finite"),
         ("joint", "LeftShin_0", {"axis": "1 0 0"}, "no hinge that bends LeftShin"),
         ("joint", "LeftShin_0", {"axis": "1 1 0"}, "'LeftShin_0' is 45° off"),
         ("joint", "LeftShin_0", {"colour": "red"}, "MuJoCo cannot read it: .*colour"),
