@@ -34,9 +34,9 @@ from gltfs import UPRIGHT, Gltf
 from humanoids import capsule_humanoid, saved
 from layouts import CHAIR, SEAT, TASK, room, write_scene_folder, zipped
 from people import write_person
-from problems import SOMA
 
 import smart_sockets
+from problems import SOMA
 from smart_sockets.core.base.compute import start_quietly
 from smart_sockets.core.batch.freshness import is_complete
 from smart_sockets.core.batch.summary import Summary, SummaryRow

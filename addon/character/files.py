@@ -104,6 +104,9 @@ def write_take(character: OpenCharacter, motion: Motion, name: str, out: Path) -
     made = [channels.key(character.rig, name or _NO_TAKE_NAME, frames, character.puppet.channels(motion.poses, 1.0))]
     empties = {}
     for object_name, path in motion.objects.items():
+        # The character's file may hold the room too. Its objects have left the scene, but keep their names.
+        if (real := bpy.data.objects.get((object_name, None))) is not None and real.name not in scene.objects:
+            real.name = f"Unused {object_name}"
         empty = bpy.data.objects.new(object_name, None)
         scene.collection.objects.link(empty)
         empties[empty.name] = path
@@ -125,7 +128,7 @@ def _rig_in(scene: bpy.types.Scene) -> Object:
     """The one that was picked, or else the one that moves the most skin. A metarig moves none."""
     rigs = [item for item in scene.objects if item.type == "ARMATURE" and MANNEQUIN_MARK not in item]
     if not rigs:
-        raise SmartSocketsError("it has no armature: export the character with its skin and its bones")
+        raise SmartSocketsError("it has no armature; a character's file needs its skin and its bones")
 
     def skin_of(rig: Object) -> tuple[int, bool]:
         return sum(len(item.data.vertices) for item in meshes_of(bpy.context, rig)), rig.visible_get()

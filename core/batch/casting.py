@@ -31,6 +31,8 @@ class Casting:
 
     def with_character(self, settings: Settings) -> tuple[Settings, tuple[str, ...]]:
         """With the body of a character that only Blender reads, and the warnings about it."""
+        if settings.bones and not (settings.character or settings.humanoid):
+            return replace(settings, bones={}), ("--bone is ignored, since there is no --character or --humanoid.",)
         if not settings.character or settings.character_body:
             return settings, ()
         if not needs_studio(path := Path(settings.character).expanduser()):

@@ -43,6 +43,8 @@ limit = _checked(
 
 def bone(text: str) -> tuple[str, str]:
     role, equals, name = text.partition("=")
-    if not equals or role not in ROLES:
-        raise argparse.ArgumentTypeError(f"write it as ROLE=NAME {choose_from(role, ROLES)}")
+    if not equals:
+        raise argparse.ArgumentTypeError("write it as ROLE=NAME, such as left_hand=wrist.L")
+    if role not in ROLES:
+        raise argparse.ArgumentTypeError(f"{role!r} is no role of a bone {choose_from(role, ROLES)}")
     return role, name

@@ -64,7 +64,8 @@ def place_by_plan(path: Path, plan: Plan, options: MotionOptions) -> PlacedMotio
     poses, notes = on_the_clips_body(plan, poses)
     warnings += notes
     if len(poses) != plan.frame_count:
-        warnings += (f"it has {len(poses):,} frames, but {plan.name} has {plan.frame_count:,}",)
+        counts = f"it has {len(poses):,} frames, but {plan.name} has {plan.frame_count:,}"
+        warnings += (f"{counts}, so it may have been made for another clip",)
     return PlacedMotion(Motion(poses, object_paths(plan, poses)), warnings, plan)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from ..base.coordinates import Y_UP_TO_Z_UP, inverted
-from ..base.errors import FileError
+from ..base.errors import FileError, SmartSocketsError
 from ..base.files import blaming, require_new, require_readable
 from ..base.input_limits import MAX_SCENE_FILE_BYTES
 from ..base.stepwise import finish
@@ -15,11 +15,11 @@ from ..body.character import gltf
 from ..body.character.character import read_character
 from ..body.skeleton import Skeleton
 from ..export.plans import read_plan
-from ..kimodo.folder import why_stale
+from ..kimodo.folder import keys_digest_in, why_stale
 from ..motion.files import AS_THE_FILE_SAYS, MotionOptions
 from ..motion.matching.library import read_library
 from ..motion.matching.walkers import library_walker
-from ..motion.placing import place_at, place_by_plan
+from ..motion.placing import folder_holding, place_at, place_by_plan
 from ..motion.preview.compose import preview_stepwise
 from ..plan.motion import Motion
 from ..plan.plan import Plan
@@ -102,10 +102,12 @@ def bake_file(
         raise FileError(out, f"its name must end in {', '.join(f'.{kind}' for kind in BAKED_FORMATS)}")
     if character is not None and out.resolve() == character.resolve():
         raise FileError(out, "is the character's own file; name a new one")
+    if bones and character is None:
+        raise SmartSocketsError("bones were named, but no character; add --character FILE")
     require_new(out, force)
     plan = read_plan(clip)
-    if stale := why_stale(motion, clip):
-        warn(f"{motion}: {stale}")
+    if doubt := why_stale(motion, clip) or _why_of_another_clip(motion, clip):
+        warn(f"{motion}: {doubt}")
     if plan.actor.skeleton is None:
         placed = place_at(motion, plan.actor.kimodo_to_world, load_skeleton(), options, plan.frame_count)
     else:
@@ -123,6 +125,12 @@ def bake_file(
     require_new(out, force)
     studio.bake(character, bones, baked.poses.skeleton, [Take(baked, out.stem, out)])
     return len(baked) / FPS
+
+
+def _why_of_another_clip(motion: Path, clip: Path) -> str | None:
+    """Two slots of a sofa may have as many frames, so only the motion's own folder tells them apart."""
+    own, wanted = (keys_digest_in(folder) if folder else "" for folder in (folder_holding(motion), clip))
+    return f"it lies in a clip with other constraints than {clip}" if own and wanted and own != wanted else None
 
 
 def _is_the_clips(character: Path, plan: Plan) -> bool:

@@ -12,6 +12,7 @@ from .hints import named_roles
 from .limbs import Branches, LimbPair, Usual
 from .roles import ARM, LEG, OPTIONAL, ROLES, SIDES, BoneMap, NoHumanoidError
 
+_LIMBS = [[f"{side}_{kind}" for kind in kinds] for side in SIDES for kinds in (ARM, LEG)]
 _TRUNK_TO_LEG = Usual(0.62, 1.5)
 _ARM_TO_LEG = Usual(0.68, 1.35)
 _LEAST_DROP = 0.5  # of the legs' length, along the line of the trunk
@@ -43,7 +44,30 @@ def bone_map_of(armature: Armature, chosen: BoneMap | None = None) -> dict[str, 
     for role, name in bones.items():
         if (first := next(other for other in bones if bones[other] == name)) != role:
             raise SmartSocketsError(f"its bone {name!r} is both the {first} and the {role}; give each its own")
+    if chosen:
+        _require_one_body(armature, bones)
     return bones
+
+
+def _require_one_body(armature: Armature, bones: BoneMap) -> None:
+    """Any other map would tear the mesh. A bone may hang from no limb at all, as an IK foot does."""
+    bone_of = {role: armature.index(name) for role, name in bones.items()}
+    for limb in _LIMBS:
+        for place, upper in enumerate(limb):
+            below = armature.family(bone_of[upper])[1:]
+            may_hang = (*limb[place + 1 :], limb[-1].replace("foot", "toe"))
+            if strays := [role for role in bones if bone_of[role] in below and role not in may_hang]:
+                raise SmartSocketsError(
+                    f"its bone {bones[strays[0]]!r} cannot be the {strays[0]}, "
+                    f"since it hangs from the {upper}, {bones[upper]!r}"
+                )
+    by_arms, by_legs = (
+        armature.heads[bone_of[f"left_{kind}"]] - armature.heads[bone_of[f"right_{kind}"]] for kind in (ARM[0], LEG[0])
+    )
+    if by_arms @ by_legs < 0:
+        raise SmartSocketsError(
+            "its left arm is on the side of its right leg; swap the arms or the legs in the bone map"
+        )
 
 
 def _roles(branches: Branches) -> dict[str, int]:

@@ -51,7 +51,7 @@ class GltfRig:
             for number in range(len(self._skins))
         ]
         if not any(skin.joints for skin in self._skins):
-            raise SmartSocketsError("it has no armature: export the character with its skin and its bones")
+            raise SmartSocketsError("it has no armature; a character's file needs its skin and its bones")
         self._main = max(range(len(sizes)), key=lambda number: (bool(self._skins[number].joints), sizes[number]))
         self.nodes = self._joints()
         """The node of each bone."""

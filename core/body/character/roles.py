@@ -32,7 +32,7 @@ class NoHumanoidError(SmartSocketsError):
     def __str__(self) -> str:
         return (
             f"it is no humanoid that can be posed, since no bone was found for {', '.join(self.missing)}; "
-            "if it has such bones, name them in the bone map (--bone ROLE=NAME)"
+            "if it has such bones, name them under Bone Map in Blender, or with --bone ROLE=NAME"
         )
 
 

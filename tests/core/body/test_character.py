@@ -73,6 +73,22 @@ def test_a_chosen_bone_wins_and_a_senseless_choice_is_refused():
             bone_map_of(armature, chosen)
 
 
+@pytest.mark.parametrize(
+    ("swapped", "message"),
+    [
+        ([("left_hand", "right_hand")], "cannot be the right_hand, since it hangs from the left_upper_arm"),
+        ([("left_shin", "left_thigh")], "cannot be the left_thigh, since it hangs from the left_shin"),
+        ([("head", "left_toe")], "cannot be the head"),
+        ([(f"left_{kind}", f"right_{kind}") for kind in ("thigh", "shin", "foot", "toe")], "side of its right leg"),
+    ],
+)
+def test_a_map_that_would_tear_the_mesh_is_refused(swapped, message):
+    armature, bones = person()
+    chosen = {role: bones[other] for pair in swapped for role, other in (pair, pair[::-1])}
+    with pytest.raises(SmartSocketsError, match=message):
+        bone_map_of(armature, chosen)
+
+
 def test_the_body_has_the_rigs_bones_and_girth_whatever_its_rest_pose():
     turn = Rotation.from_euler("z", 2.0).as_matrix()
     for armature, _ in (person(), person(arm_drop=0.8, turn=turn)):

@@ -5,16 +5,16 @@ import sys
 
 import numpy as np
 import pytest
-from people import LIMB_JOINTS, heads_of, skin_of, write_person
+from people import LIMB_JOINTS, heads_of, import_person, skin_of, write_person
 
-from smart_sockets import bake_motion, preview_clip
+from smart_sockets import SmartSocketsError, bake_motion, preview_clip
 from smart_sockets.addon.character.studio import BlenderStudio
 from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.commands import cli
 from smart_sockets.core.commands.host import Host
 from smart_sockets.core.export.plans import read_plan
 from smart_sockets.core.motion.preview.compose import preview_stepwise
-from support import chair, placed, scene_of, table, thing, write_glb
+from support import chair, placed, scene_of, sofa, table, thing, write_glb
 
 
 def main(arguments):
@@ -68,6 +68,37 @@ def test_a_chair_that_is_pulled_out_is_an_empty_that_goes_with_it(blender, tmp_p
     for frame in range(0, len(path), 15):
         blender.context.scene.frame_set(frame)
         np.testing.assert_allclose(blender.data.objects["Chair"].matrix_world, path[frame], atol=1e-4)
+
+
+def test_the_empty_has_the_chairs_name_when_the_characters_file_holds_the_chair_too(blender, tmp_path):
+    scene = scene_of(thing("Table", table(1.6, 0.9), placed(2, -0.45)), thing("Chair", chair(), placed(2)))
+    room, both = write_glb(scene, tmp_path / "dining.glb"), tmp_path / "both.blend"
+    blender.ops.import_scene.gltf(filepath=str(room), loglevel=40)
+    import_person(blender, tmp_path / "person.glb")
+    blender.ops.wm.save_as_mainfile(filepath=str(both))
+    flags = ["--object", "Chair", "--character", str(both), "--bake", "glb"]
+    assert main(["export", str(room), "--out", str(tmp_path / "out"), *flags]) == 0
+    reopened(blender, next(tmp_path.glob("out/*/*/animation.glb")))
+    assert blender.data.objects["Chair"].animation_data.action is not None
+
+
+def test_bones_without_a_character_are_not_passed_over(blender, tmp_path, capsys):
+    clip = exported(tmp_path, "--bone", "head=Skull")
+    assert "--bone is ignored" in capsys.readouterr().err
+    preview_clip(clip, clip / "motion.npz")
+    with pytest.raises(SmartSocketsError, match="no character"):
+        bake_motion(clip / "motion.npz", clip, tmp_path / "take.glb", bones={"head": "Skull"})
+
+
+def test_a_motion_from_another_clips_folder_is_warned_of(blender, tmp_path):
+    room = write_glb(scene_of(Sofa=sofa()), tmp_path / "sofa.glb")
+    assert main(["export", str(room), "--out", str(tmp_path / "out")]) == 0
+    own, other, *_ = sorted(file.parent for file in tmp_path.glob("out/*/*/constraints.json"))
+    preview_clip(own, own / "motion.npz")
+    for clip, is_warned_of in ((own, False), (other, True)):
+        warnings = []
+        bake_motion(own / "motion.npz", clip, tmp_path / f"{clip.name}.glb", warn=warnings.append)
+        assert any("other constraints" in warning for warning in warnings) == is_warned_of
 
 
 def test_without_a_character_our_figure_is_baked_and_check_takes_it_for_no_motion(blender, tmp_path, capsys):
