@@ -41,6 +41,10 @@ class Choice:
     costs: tuple[float, ...]
     group: str = BODY
 
+    @property
+    def preferred(self) -> int:
+        return self.costs.index(min(self.costs))
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -67,7 +71,7 @@ class Problem:
     def usual_values(self) -> Floats:
         """Where a search begins (P,)."""
         usual = [one.preferred if one.start is None else one.start for one in self.parameters]
-        return np.array([*usual, *(np.argmin(choice.costs) for choice in self.choices)], float)
+        return np.array([*usual, *(choice.preferred for choice in self.choices)], float)
 
     def goals_at(self, values: Floats) -> Goals:
         """The goals for rows (N, P) of values, in the order of `names`."""

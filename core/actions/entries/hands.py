@@ -13,7 +13,6 @@ from ...body.ik import solve
 from ...body.rig import Rig
 from ...interactions.reference import LimbReference, ReferencePose
 from ...plan.track import HANDS, Track
-from ...solver.problem import Parameter
 from ..fitting.arms import resting_arm
 from ..fitting.references import SIDES
 from ..standing import standing_goals
@@ -78,9 +77,7 @@ def lay_in_the_lap(scenery: Scenery, track: Track, reference: ReferencePose) -> 
     goals = Goals(track.placed(-spot, np.zeros(1)).placed(np.zeros(3), -yaw).table())
     for side in SIDES:
         arm = resting_arm(rig.skeleton, reference, side, is_pinned=False, has_ledge=False)
-        arm.write(
-            goals, {one.name: np.array([one.preferred]) for one in arm.parameters() if isinstance(one, Parameter)}
-        )
+        arm.write(goals, {one.name: np.array([one.preferred]) for one in arm.parameters()})
     rested = Track.of(rig, solve(rig, goals).poses()).placed(spot, yaw)
     for hand in HANDS:
         blend_hand(track, hand, rested, rested, np.zeros(1))

@@ -91,11 +91,11 @@ def front_edge(obstacles: Obstacles, height: float, size: float, drop: float = 0
     return float(ends[(np.diff(ends, append=np.inf) > _WIDEST_SEAM).argmax()])
 
 
-def seat_ends(obstacles: Obstacles, height: float, within: float) -> tuple[float, float]:
+def seat_ends(obstacles: Obstacles, height: float, within: float, below: float = np.inf) -> tuple[float, float]:
     """How far to the left a seat begins and ends, at air or at an armrest. Both are zero if there is none."""
     left, step = np.linspace(-within, within, _WIDTH_SAMPLES, retstep=True)
-    origins = lattice(left, up=height + _OVER_ARMRESTS, ahead=0.0)
-    hits = obstacles.cast(origins, -UP_STANCE, _OVER_ARMRESTS + SURFACE_WITHIN)
+    top = min(height + _OVER_ARMRESTS, below)
+    hits = obstacles.cast(lattice(left, up=top, ahead=0.0), -UP_STANCE, top - height + SURFACE_WITHIN)
     seat = left[((hits.obstacles >= 0) & (hits.points[..., 1] < height + SURFACE_WITHIN)).ravel()]
     if not len(seat):
         return 0.0, 0.0

@@ -19,6 +19,7 @@ from ...interactions.reference import ReferencePose
 from ...scene.obstacles import Obstacles
 from ...scene.pieces import is_furniture_sized
 from ...scene.routes import STEP_OVER
+from ...scene.surroundings import obstacles_of_parts
 from ...schemas import ObjectSocket
 from ...solver.reasons import Reason
 from ..situation import Situation
@@ -117,11 +118,20 @@ def _room_for_wide_hips(
     situation: Situation, anchor_world: ObjectSocket, obstacles: Obstacles, hips: float
 ) -> ObjectSocket | Reason:
     """The socket, moved along the seat until the hips are clear of its ends. They may take more than one place."""
-    right, left = probes.seat_ends(obstacles, anchor_world.position[2] - obstacles.frame_to_world[2, 3], 2 * hips)
+    frame = obstacles.frame_to_world
+    height = anchor_world.position[2] - frame[2, 3]
+    below = np.inf
+    # A table that reaches over the seat would hide it. Its height is an adult's, whoever sits at it.
+    table = table_ahead(obstacles, height, size=1.0)
+    if table is not None and table.object not in (None, situation.slot.object):
+        others = (item for item in obstacles.objects if item.name != table.object)
+        obstacles = obstacles_of_parts(others, frame, situation.settings.device)
+        below = table.height
+    right, left = probes.seat_ends(obstacles, height, within=2 * hips, below=below)
     if right < left < right + (needed := _LEAST_SEAT_WIDTH * hips):
         return Reason.of("too_small", None, situation.slot.object, anchor_world.position, left - right, needed)
     half = min(hips / 2 + _BESIDE_WIDE_HIPS * hips, (left - right) / 2)
-    shift = float(np.clip(0.0, right + half, left - half)) * obstacles.frame_to_world[:3, 0]
+    shift = float(np.clip(0.0, right + half, left - half)) * frame[:3, 0]
     return replace(anchor_world, position=vec3(anchor_world.position + shift))
 
 

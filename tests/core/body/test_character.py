@@ -14,6 +14,7 @@ from smart_sockets import Settings, SmartSocketsError, plan_scene
 from smart_sockets.core.actions.entries.elbowroom import Elbowroom
 from smart_sockets.core.base.compute import CPU
 from smart_sockets.core.base.coordinates import Y_UP_TO_Z_UP
+from smart_sockets.core.body.build import build_of
 from smart_sockets.core.body.catalogue import load_skeleton, skeleton_of
 from smart_sockets.core.body.character import gltf
 from smart_sockets.core.body.character.bone_map import bone_map_of
@@ -148,6 +149,23 @@ def test_a_giant_is_told_that_the_chair_is_too_small(tmp_path):
     giant = seated(tmp_path, 4.0)
     assert (giant.accepted, giant.reasons[0].code) == (False, "too_small")
     assert "Chair is too small" in giant.reasons[0].sentence
+
+
+def test_a_seat_under_a_table_is_as_wide_as_in_the_open(tmp_path):
+    write_person(tmp_path / "giant.glb", height=4.0)
+    seat, over_it = thing("Chair", chair(), placed()), thing("Table", table(1.6, 0.9), placed(0, -0.33))
+    widths = [
+        plan_scene(scene_of(*things), Settings(character=str(tmp_path / "giant.glb"))).slots[0].reasons[0].value
+        for things in ([seat], [seat, over_it])
+    ]
+    assert widths[1] == pytest.approx(widths[0], abs=0.01)
+
+
+@needs_shared
+def test_someone_whose_arms_hang_gets_to_a_table(sample_result):
+    settings = Settings(character=str(CHARACTERS / "cesium_man.glb"))
+    assert not build_of(skeleton_of(settings)).reaches_its_lap
+    assert plan_scene(sample_result.scene, settings, object_name="DiningChair2").accepted
 
 
 def test_a_giants_room_is_mapped_as_it_is_measured():
