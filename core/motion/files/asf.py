@@ -146,6 +146,8 @@ def _in_order(bones: list[Bone], children: dict[bytes, list[bytes]]) -> dict[byt
     waiting = {bone.name: bone for bone in bones}
     if len(waiting) < len(bones) or b"" in waiting:
         raise SmartSocketsError("a bone has no name, or that of another")
+    if bones[0].name != ROOT:
+        raise SmartSocketsError(f"its bone {quoted(bones[0].name)} has no :bonedata and begin above it")
     ordered = [waiting.pop(ROOT)]
     for parent in ordered:
         for name in children.get(parent.name, ()):

@@ -137,6 +137,7 @@ def test_an_amc_is_read_with_its_subjects_skeleton_at_120_frames_a_second(tmp_pa
         (".asf", None, "no .asf file is beside it"),
         (".asf", lambda text: text.partition(":hierarchy")[0], "its skeleton m.asf: it has no :hierarchy"),
         (".asf", lambda text: text.replace("name b2\n", "name other\n"), "'b2' twice, or without"),
+        (".asf", lambda text: text.replace(":bonedata", ""), "has no :bonedata and begin above it"),
         (".asf", lambda text: text.replace("dof rx ry rz", "dof rx", 1), "3 values, but m.asf asks for 1"),
         (".amc", lambda text: text.replace("\nb2 ", "\ntail "), "'tail' is no bone of m.asf"),
         (".amc", lambda text: text.rpartition("\nb2 ")[0], "frame 3 of 3 lacks 'b2"),
