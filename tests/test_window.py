@@ -77,7 +77,8 @@ def test_every_gizmo_drags_and_undoes_in_a_real_window(installed, run_blender, h
 
 @needs_shared
 def test_a_rigify_character_is_seated_baked_and_rendered_in_six_clicks(installed, run_blender, home):
-    character = SHARED / "characters" / "mpfb_rigify_control.blend"
+    # A copy, since a sandboxed Blender may not see the shared data.
+    character = shutil.copy(SHARED / "characters" / "mpfb_rigify_control.blend", home)
     script = ["--python", ROOT / "tests" / "window_character.py", "--", SAMPLE_ROOM, home]
     done = run_blender("--enable-event-simulate", character, *script, window=True)
     print(done.stdout)
