@@ -14,6 +14,7 @@ from mathutils import Matrix
 from ...core.base.arrays import Floats
 from ...core.base.drafts import draft_folder
 from ...core.base.errors import FileError, SmartSocketsError
+from ...core.body.character.armature import NO_ARMATURE
 from ...core.body.character.character import Character, character_of, in_metres
 from ...core.body.skeleton import Skeleton
 from ...core.export.glb_animation import add_animation, inverse_or_identity
@@ -128,7 +129,7 @@ def _rig_in(scene: bpy.types.Scene) -> Object:
     """The one that was picked, or else the one that moves the most skin. A metarig moves none."""
     rigs = [item for item in scene.objects if item.type == "ARMATURE" and MANNEQUIN_MARK not in item]
     if not rigs:
-        raise SmartSocketsError("it has no armature; a character's file needs its skin and its bones")
+        raise SmartSocketsError(NO_ARMATURE)
 
     def skin_of(rig: Object) -> tuple[int, bool]:
         return sum(len(item.data.vertices) for item in meshes_of(bpy.context, rig)), rig.visible_get()

@@ -11,6 +11,7 @@ from ...base.errors import SmartSocketsError, UnknownNameError
 from ...base.input_limits import MAX_BONES, MAX_COORDINATE, check_count
 
 BONES_A_VERTEX = 4
+NO_ARMATURE = "it has no armature; a character's file needs its skin and its bones"
 
 
 @dataclass(frozen=True, eq=False)

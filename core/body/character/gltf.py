@@ -17,7 +17,7 @@ from ...scene.readers.gltf_records import Node, StoredMesh
 from ...scene.readers.gltf_records import Skin as StoredSkin
 from ...scene.readers.gltf_skins import has_weights, influences_of, joint_moves_of, skinned
 from ...scene.readers.names import unique_names
-from .armature import Armature, Skin
+from .armature import NO_ARMATURE, Armature, Skin
 from .roles import SIDES
 
 SUFFIXES = (".glb", ".gltf", ".vrm")
@@ -51,7 +51,7 @@ class GltfRig:
             for number in range(len(self._skins))
         ]
         if not any(skin.joints for skin in self._skins):
-            raise SmartSocketsError("it has no armature; a character's file needs its skin and its bones")
+            raise SmartSocketsError(NO_ARMATURE)
         self._main = max(range(len(sizes)), key=lambda number: (bool(self._skins[number].joints), sizes[number]))
         self.nodes = self._joints()
         """The node of each bone."""

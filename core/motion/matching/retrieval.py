@@ -82,8 +82,6 @@ def _seed_shape(problem: Problem) -> Floats:
     starts = (
         np.clip(one.preferred if one.start is None else one.start, one.low, one.high) for one in problem.parameters
     )
-    numbers = np.array([*starts, *(np.argmin(choice.costs) for choice in problem.choices)], float)
-    positions = solve(
-        problem.rig, problem.goals(dict(zip(problem.names, numbers[:, None], strict=True)))
-    ).host_positions
+    numbers = np.array([*starts, *(choice.preferred for choice in problem.choices)], float)
+    positions = solve(problem.rig, problem.goals_at(numbers[None])).host_positions
     return positions[0] - positions[0, 0]
