@@ -93,6 +93,10 @@ class Overrides:
     """A seat cushion's Young's modulus in pascals. Without it the seat is rigid."""
     side: str = ""
     """The only side that a seat is entered from: `front`, or the sitter's `left` or `right`."""
+    style: str = ""
+    """One of the interaction's styles, as `legs_crossed` or `legs_crossed:mirrored`. It wins over the settings'."""
+    variation: int = 0
+    """Another number gives the same style with other small habits: where the head turns and the hands and feet lie."""
 
 
 @dataclass(frozen=True)

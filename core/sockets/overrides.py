@@ -36,6 +36,8 @@ class _StoredOverrides(Struct, frozen=True, forbid_unknown_fields=True):
     accept_anyway: list[Any] = []
     firmness: float | str | None = None
     side: str = ""
+    style: str = ""
+    variation: Whole = 0
 
 
 def overrides_document(overrides: Overrides) -> dict[str, Any]:
@@ -63,6 +65,8 @@ def parse_overrides(document: Any) -> Overrides:
             accept_anyway=texts_among(stored.accept_anyway),
             firmness=None if stored.firmness is None else _pascals(stored.firmness),
             side=side,
+            style=stored.style.strip(),
+            variation=stored.variation,
         )
 
 
