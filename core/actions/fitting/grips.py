@@ -9,15 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats
+from ...base.coordinates import LEFT_STANCE, UP_STANCE, inverted, transform_points
 from ...body.goals import Goals
 from ...body.skeleton import Skeleton
 from ...interactions.reference import LimbReference
+from ...schemas import Sockets
 from ...solver.problem import Parameter
 from .arms import elbow_out_of
 from .play import Play
 from .posture import Values
 from .references import SIDES
 
+GRASP = "grasp_center"
+"""The socket between the hands. Beside it, `left_grasp_side` and `right_grasp_side` are each for one hand."""
 _PALM_SHARE_OF_HAND = 0.58
 _FINGERTIPS_PAST_THE_PALM = 0.6
 _PITCH_SHARE_FROM_ABOVE = 0.4
@@ -41,6 +45,25 @@ class PalmPlace(NamedTuple):
     @property
     def is_from_above(self) -> bool:
         return bool(self.palm[1] < -0.5)
+
+
+def hands_of(grasp: Sockets) -> tuple[str, ...]:
+    """With no side socket, the right hand takes it from above."""
+    return tuple(f"{side}_hand" for side in SIDES if f"{side}_grasp_side" in grasp) or ("right_hand",)
+
+
+def palm_places(grasp_world: Sockets, stance_to_world: Floats) -> dict[str, PalmPlace]:
+    """Each hand's place on a grasp, in a stance frame."""
+    world_to_stance = inverted(stance_to_world)
+    sides = [side for side in SIDES if f"{side}_grasp_side" in grasp_world]
+    if not sides:
+        return {"right_hand": PalmPlace(transform_points(world_to_stance, grasp_world[GRASP].position), -UP_STANCE)}
+    points = [transform_points(world_to_stance, grasp_world[f"{side}_grasp_side"].position) for side in sides]
+    points.sort(key=lambda point: -point[0])  # a mirrored object has its sides swapped
+    return {
+        f"{side}_hand": PalmPlace(point, palm=-SIDES[side] * LEFT_STANCE)
+        for side, point in zip(sides, points, strict=True)
+    }
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,9 @@ from ...scene.samples import surface_points_world
 from ...solver.reasons import Reason
 from ..finders.looseness import floor_around
 from ..finders.outlines import size_of
+from ..fitting.grips import GRASP
 from ..situation import Situation
-from .reach import GRASP, Reach
+from .reach import Reach
 
 WIDEST_HOLD = 0.8
 LONGEST_HOLD = 1.4

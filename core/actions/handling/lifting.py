@@ -19,8 +19,9 @@ from ...solver.candidates import Candidate
 from ...solver.carried import touched_by
 from ...solver.reasons import Reason
 from ...solver.search import searched
+from ..fitting.grips import GRASP
 from .grasping import mass_of
-from .reach import GRASP, Reach
+from .reach import Reach
 
 LIFT_OFF = 0.05
 _STEPS_BACK = (0.0, 0.15, 0.3, 0.45)

@@ -10,7 +10,6 @@ import numpy as np
 from ...base.arrays import Floats, vec3
 from ...base.coordinates import (
     AHEAD_STANCE,
-    LEFT_STANCE,
     UP_STANCE,
     Frame,
     inverted,
@@ -34,7 +33,7 @@ from ...solver.reasons import Reason
 from ..fitting.arms import resting_arm
 from ..fitting.balanced import BalancedBody, FeetPlace
 from ..fitting.checks import ContactChecks, HandledLoad
-from ..fitting.grips import GrippingArms, PalmPlace
+from ..fitting.grips import GRASP, GrippingArms, PalmPlace, hands_of, palm_places
 from ..fitting.legs import Legs
 from ..fitting.posture import Posture, PosturePart
 from ..fitting.probes import lattice
@@ -42,8 +41,6 @@ from ..fitting.references import SIDES, reference_for
 from ..situation import Situation
 from ..standing import ROOT_AHEAD_OF_ANKLES, spot_under, spots_with_room
 
-GRASP = "grasp_center"
-"""The socket between the hands. Beside it, `left_grasp_side` and `right_grasp_side` are each for one hand."""
 _REACH = 1.6
 _CELL = 0.025
 _EFFORT = 2
@@ -87,8 +84,7 @@ class Reach:
 
     @property
     def hands(self) -> tuple[str, ...]:
-        """With no side socket, the right hand takes it from above."""
-        return tuple(f"{side}_hand" for side in SIDES if f"{side}_grasp_side" in self.grasp) or ("right_hand",)
+        return hands_of(self.grasp)
 
     @property
     def working_side(self) -> float:
@@ -240,18 +236,7 @@ class Reach:
 
     @cached_property
     def _grips(self) -> Mapping[str, PalmPlace]:
-        world_to_stance = inverted(self.stance_to_world)
-        sides = [side for side in SIDES if f"{side}_grasp_side" in self.grasp]
-        if not sides:
-            return {
-                "right_hand": PalmPlace(transform_points(world_to_stance, self.grasp_world[GRASP].position), -UP_STANCE)
-            }
-        points = [transform_points(world_to_stance, self.grasp_world[f"{side}_grasp_side"].position) for side in sides]
-        points.sort(key=lambda point: -point[0])  # a mirrored object has its sides swapped
-        return {
-            f"{side}_hand": PalmPlace(point, palm=-SIDES[side] * LEFT_STANCE)
-            for side, point in zip(sides, points, strict=True)
-        }
+        return palm_places(self.grasp_world, self.stance_to_world)
 
     @cached_property
     def _pins_stance(self) -> dict[str, Floats]:
