@@ -92,7 +92,7 @@ _TABLE = (
     Definition(
         code="touch",
         label="Touch",
-        meaning="The largest gap between the body and a wall or a counter that it rests on",
+        meaning="The largest gap between a part and the wall, top or other limb that it rests on",
         limit=0.003,
         cause=Cause.BAD_SOCKET,
         sentence="{part} is {value} or more short of what it should rest on (limit {limit})",
@@ -298,6 +298,20 @@ _TABLE = (
         cause=Cause.BAD_SOCKET,
         sentence="The socket is {value} above the floor, and no seat for this body is past {limit}",
         suggestion="Put the socket on the seat's surface, and check the scene's scale.",
+    ),
+    Definition(
+        code="style",
+        label="Style Does Not Suit",
+        cause=Cause.BAD_SOCKET,
+        sentence="This style does not suit {obstacle}: {part}",
+        suggestion="Choose another style, or another seat.",
+    ),
+    Definition(
+        code="alike",
+        label="Too Alike",
+        cause=Cause.BAD_SOCKET,
+        sentence="No joint is more than {value} from where another variation has it (at least {limit})",
+        suggestion="Ask for fewer variations, or leave the style open.",
     ),
     Definition(
         code="too_small",
