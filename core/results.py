@@ -1,5 +1,6 @@
 """What the pipeline hands back."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -55,6 +56,17 @@ class SlotResult:
     """The action before this one in the same clip."""
     ways: tuple[TriedWay, ...] = ()
     """The ways into a seat that were tried for `best`, in order."""
+    variation_of: str | None = None
+    """The id of the slot, for each of its clips but the first."""
+
+    @property
+    def style(self) -> str | None:
+        """The name of the one that was fitted."""
+        return None if self.binding is None else self.binding.findings.get("style")
+
+    @property
+    def key_poses(self) -> list[Pose]:
+        return [part.pose for part in self.chain if part.pose is not None]
 
     @property
     def stops(self) -> list[tuple[TriedWay, Pose, Reason]]:
@@ -100,7 +112,10 @@ class Proposals:
 
 @dataclass(frozen=True, eq=False)
 class SceneResult:
-    """`slots` holds a result for each enabled slot of `proposals`, and a rejection for a named object with none."""
+    """`slots` holds a result for each enabled slot of `proposals`, and a rejection for a named object with none.
+
+    A slot's further variations follow its own result.
+    """
 
     scene: Scene
     settings: Settings
@@ -113,7 +128,17 @@ class SceneResult:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return self.scene.warnings + self.proposals.warnings + skeleton_of(self.settings).warnings
+        return self.scene.warnings + self.proposals.warnings + skeleton_of(self.settings).warnings + self._shortfalls
+
+    @property
+    def _shortfalls(self) -> tuple[str, ...]:
+        wanted = self.settings.variations
+        counts = Counter(result.variation_of or result.slot.id for result in self.accepted)
+        return tuple(
+            f"{slot_id} has only {count} of {wanted} variations that are valid and clearly different"
+            for slot_id, count in counts.items()
+            if count < wanted
+        )
 
 
 def plan_of(scene: Scene, result: SlotResult, settings: Settings) -> Plan:

@@ -12,6 +12,7 @@ from .base.codec import Coordinate
 from .base.errors import MOST_CHARACTERS_QUOTED, FieldError, UnknownNameError
 from .base.skeleton_list import listed_skeletons
 
+MOST_VARIATIONS = 64
 TRAINING_BATCHES = 5000
 SKELETON_NAMES = tuple(listed_skeletons())
 ENGINES = ("mujoco", "newton")
@@ -118,6 +119,7 @@ class Prompts:
     )
     scoot: str = _setting("A seated person scoots the {noun} up to the table.", "Prompt for scooting in")
     scoot_back: str = _setting("A seated person pushes the {noun} back from the table.", "Prompt for scooting back")
+    sit_up: str = _setting("A seated person sits up, with both feet on the floor.", "Prompt for leaving a style")
 
 
 @dataclass(frozen=True)
@@ -172,6 +174,9 @@ class Settings(_Ranged):
     """The character's bone for any role that is not to be found from its shape. Empty text means none."""
     character_body: str = field(default="", repr=False)
     """A character that Blender has read, as a body's JSON. It wins over `character`, and no settings file keeps it."""
+    style: str = ""
+    """For each slot that has none of its own and whose action has it, as `legs_crossed` or `legs_crossed:mirrored`."""
+    variations: int = _setting(1, "Clearly different clips for each slot", 1, MOST_VARIATIONS)
 
     def __post_init__(self) -> None:
         super().__post_init__()

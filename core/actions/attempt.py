@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ..base.arrays import Floats
 from ..base.stepwise import Stepwise
 from ..body.pose import Pose
 from ..interactions.contact import Contact
-from ..interactions.phase import ObjectMotion, Phase, Style
+from ..interactions.phase import ObjectMotion, Path, Phase, Style, Way
 from ..plan.phase import Load, SolvedPhase
 from ..plan.timeline import Step
 from ..schemas import SmartObjectBinding
@@ -19,8 +19,9 @@ from ..solver.search import searched
 from .binding import bind
 from .entries.berths import Berth, berths
 from .entries.chairs import chair_at
+from .entries.moves import Kind
 from .entries.search import WaysIn
-from .entries.staging import findings_of, phases_of
+from .entries.staging import findings_of, leading_in, phases_of
 from .entries.stations import stations_of
 from .entries.tried import WALK, TriedWay
 from .fitting.fit import Fit
@@ -57,12 +58,11 @@ class Outcome(NamedTuple):
 def attempts(situation: Situation) -> Iterator["Attempt | Reason"]:
     """The likeliest first. A reason stands for a way that is not worth a search."""
     interaction = situation.interaction
-    phase = interaction.key_phase
     if not (interaction.needs.has_load or interaction.takes_load):
         yield from _resting_attempts(situation)
         return
     find = grasps if interaction.takes_load else places if interaction.sets_down else destinations
-    for style in phase.styles:
+    for style in situation.styles:
         for found in find(situation, style):
             yield found if isinstance(found, Reason) else Attempt(f"{found[0]}:{style.name}", situation, found[1])
 
@@ -74,7 +74,7 @@ def _resting_attempts(situation: Situation) -> Iterator["Attempt | Reason"]:
         at_a_table = int(faces_a_table(situation, sides[0][1][slot.anchor]))
         sides[at_a_table:] = sorted(sides[at_a_table:], key=lambda side: -legroom(situation, side[1][slot.anchor]))
     for number, _ in sides:
-        for style in situation.interaction.key_phase.styles:
+        for style in situation.styles:
             yield from _attempts_on_a_side(situation, style, number)
 
 
@@ -82,14 +82,52 @@ def _attempts_on_a_side(situation: Situation, style: Style, side: int) -> Iterat
     """A chair at a table is tried in each place where it could end up."""
     as_found = list(rests(situation, style, situation.sides_world[side]))
     first = as_found[0]
-    places = [Berth(situation)]
-    if isinstance(first, Rest) and (chair := chair_at(situation, first.stance_to_world, first.found.table)):
-        places = berths(first, chair)
+    if isinstance(first, Reason):
+        yield first
+        return
+    places = _berths(first, side)
     for number, berth in enumerate(places):
-        there = berth.situation
+        there = situation
+        if berth.situation.moved_names:
+            there = situation.with_furniture_at(berth.situation.moved_furniture)
         name = f"side{side}:place{number}" if len(places) > 1 else f"side{side}"
         for rest in as_found if there is situation else rests(there, style, there.sides_world[side]):
             yield rest if isinstance(rest, Reason) else Attempt(f"{name}:{rest.name}", there, rest, berth)
+
+
+def _berths(rest: Rest, side: int) -> list[Berth]:
+    """They are those of the style that the person sits down in, so every style that comes after it shares them."""
+    situation = rest.situation
+    key = (Berth, rest.style.after, side)
+    if key in situation.shared:
+        return list(situation.shared[key])
+    first: Rest | Reason = rest
+    if first_style := situation.interaction.key_phase.style_named(rest.style.after):
+        first = next(rests(_before_the_style(situation), first_style, rest.given_sockets_world))
+    if isinstance(first, Reason):
+        return [Berth(situation)]
+    chair = chair_at(first.situation, first.stance_to_world, first.found.table)
+    places = berths(first, chair) if chair else [Berth(first.situation)]
+    if first_style:
+        situation.shared[key] = places
+    return places
+
+
+def _before_the_style(situation: Situation) -> Situation:
+    """For sitting down, when a style follows. Of what the artist has posed, only the hips' place holds yet."""
+    overrides = situation.slot.overrides
+    pins = {part: pin for part, pin in overrides.pins.items() if part == "pelvis"}
+    plain = replace(overrides, pins=pins, key_pose=None, style="", variation=0)
+    return replace(situation, slot=replace(situation.slot, overrides=plain), is_followed=False)
+
+
+class _Seated(NamedTuple):
+    """A way into a seat. Its `outcome` has the walk, and `phases` go on from there. Without them, it has failed."""
+
+    outcome: Outcome
+    phases: tuple[SolvedPhase, ...]
+    standing_spot: Floats
+    front: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +180,26 @@ class Attempt:
 
     def _plan_a_way_in(self, rest: Rest, candidate: Candidate) -> Stepwise[Outcome]:
         situation = self.situation
+        seated = yield from self._sit_down_first(rest) if rest.style.after else self._sit_down(rest, candidate)
+        if isinstance(seated, Reason):
+            return Outcome(self.bind(candidate), (), (seated,), situation.progress)
+        outcome, phases, spot, front = seated
+        if rest.style.after:
+            own = bind(situation, rest, candidate, spot)
+            findings = {**outcome.binding.findings, **own.findings}
+            outcome = outcome._replace(binding=replace(own, sockets=outcome.binding.sockets, findings=findings))
+        if not phases:
+            return outcome
+        last = leading_in(phases[-1]) if rest.style.after else phases[-1]
+        assert last.pose is not None
+        sequence = PhaseSequence(situation, spot, front, last.pose, before=last, phases=[*phases[:-1], last])
+        if rest.style.after:
+            yield from sequence.add(self._easing(rest, candidate, spot))
+        outcome = outcome._replace(progress=replace(outcome.progress, way_in=tuple(sequence.phases)))
+        return (yield from self._finish(sequence, candidate, outcome))
+
+    def _sit_down(self, rest: Rest, candidate: Candidate) -> Stepwise[_Seated]:
+        situation = self.situation
         pose = candidate.pose
         solved = self._solved(
             situation.interaction.key_phase, rest.style, pose, rest.contacts(candidate), rest.usual_spot(pose)
@@ -151,19 +209,43 @@ class Attempt:
         standing_spot, front = (arrival.spot, pose.front) if draft is None else ways.place_of(draft.standing)
         binding = bind(situation, rest, candidate, standing_spot)
         if draft is None or not arrival.steps:
-            return Outcome(binding, (), reasons, situation.progress, tried, measured)
+            return _Seated(Outcome(binding, (), reasons, situation.progress, tried, measured), (), standing_spot, front)
         findings = {**binding.findings, **findings_of(ways, draft)}
         sockets = binding.sockets if draft.kind == WALK else rest.sockets_with_walk_to(pose, arrival.spot)
         binding = replace(binding, sockets=sockets, findings=findings)
-        phases = phases_of(ways, draft)
-        sequence = PhaseSequence(situation, standing_spot, front, pose, before=phases[-1], phases=list(phases))
         _, first_front = ways.place_of(stations_of(draft.moves[0].curve.track)[0])
-        progress = Progress(situation.scene, arrival.spot, first_front, way_in=phases)
-        return (
-            yield from self._finish(
-                sequence, candidate, Outcome(binding, arrival.steps, reasons, progress, tried, measured)
-            )
-        )
+        progress = Progress(situation.scene, arrival.spot, first_front)
+        outcome = Outcome(binding, arrival.steps, reasons, progress, tried, measured)
+        return _Seated(outcome, phases_of(ways, draft), standing_spot, front)
+
+    def _sit_down_first(self, rest: Rest) -> Stepwise[_Seated | Reason]:
+        """In the style that this one comes after. Every style in the same berth shares that way in."""
+        berth = self.berth or Berth(self.situation)
+        key = (_Seated, rest.style.after, self.name.partition(f":{rest.name}")[0])
+        if key in self.situation.shared:
+            return cast(_Seated | Reason, self.situation.shared[key])
+        situation = _before_the_style(self.situation)
+        style = situation.interaction.key_phase.style_named(rest.style.after)
+        assert style is not None
+        tried: list[_Seated | Reason] = []
+        for first in rests(situation, style, rest.given_sockets_world):
+            if isinstance(first, Reason):
+                tried.append(first)
+                continue
+            best = (yield from searched(first.problem, situation.settings, f"Solving {situation.slot.id}")).best()
+            if any(not reason.is_among(situation.slot.overrides.accept_anyway) for reason in best.reasons):
+                tried.append(best.reasons[0])
+                continue
+            tried.insert(0, (yield from Attempt(self.name, situation, first, berth)._sit_down(first, best)))
+            break
+        self.situation.shared[key] = tried[0]
+        return tried[0]
+
+    def _easing(self, rest: Rest, candidate: Candidate, spot: Floats) -> SolvedPhase:
+        """The phase from the first seated pose into the style's."""
+        contacts = (replace(one, start=0.0 if one.is_seat else 1.0) for one in rest.contacts(candidate))
+        solved = self._solved(self.situation.interaction.key_phase, rest.style, candidate.pose, tuple(contacts), spot)
+        return replace(solved, name=Kind.EASE.value[0].stage, way=Way(Path.EASE))
 
     def _finish(self, sequence: PhaseSequence, key: Candidate, arrived: Outcome) -> Stepwise[Outcome]:
         """Go through the phases after the key pose. `arrived` has the walk, and `sequence` all that follows it."""

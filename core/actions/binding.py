@@ -40,7 +40,7 @@ def bind(situation: Situation, fit: Fit, candidate: Candidate, spot_world: Float
         targets=named | joints,
         contacts=contacts,
         moved=fit.moved,
-        findings=fit.findings,
+        findings={"style": fit.style.name, **fit.findings},
         anchor_as_found=as_found.sides_world[0][situation.slot.anchor].position if as_found else None,
     )
 

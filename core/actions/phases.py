@@ -8,7 +8,7 @@ from ..base.arrays import Floats
 from ..base.coordinates import stance_to_world
 from ..base.stepwise import Stepwise
 from ..body.pose import Pose
-from ..interactions.phase import ObjectMotion
+from ..interactions.phase import ObjectMotion, Path
 from ..plan.carrying import path_through
 from ..plan.phase import SolvedPhase
 from ..solver.reasons import Reason
@@ -43,9 +43,8 @@ class PhaseSequence:
         row_count = phase.timed(0, frame_count, is_followed).key_frame + 2
         surroundings = situation.surroundings
         # A sitter moves on the seat, and a grasp closes on its object.
-        judged_against = (
-            surroundings.without_parts(situation.piece.members) if self._is_on_a_seat(phase) else surroundings
-        )
+        moves_on_a_seat = self._is_on_a_seat(phase) and phase.way.path is not Path.EASE
+        judged_against = surroundings.without_parts(situation.piece.members) if moves_on_a_seat else surroundings
         load = phase.load or (self.before.load if self.before else None)
         if load is not None and self.load_to_world is not None:
             surroundings = surroundings.with_object_at(load.object, self.load_to_world)

@@ -21,7 +21,7 @@ def rise(resting: Situation, binding: SmartObjectBinding) -> Stepwise[Outcome]:
     assert last is not None and last.pose is not None and progress.position is not None and progress.front is not None
     interaction = rising_interaction()
     # The slot's limits and ignored obstacles hold on the way out as they did on the way in.
-    overrides = replace(resting.slot.overrides, pins={}, key_pose=None, path=())
+    overrides = replace(resting.slot.overrides, pins={}, key_pose=None, path=(), style="")
     situation = replace(resting, slot=replace(resting.slot, action=interaction.name, overrides=overrides))
     phase = interaction.key_phase
     pose = standing_pose(situation.rig, progress.position, progress.front)

@@ -1,6 +1,6 @@
 """One slot in its scene, and where earlier steps have left the person."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any
@@ -10,7 +10,9 @@ from ..base.coordinates import transform_points
 from ..body.catalogue import skeleton_of
 from ..body.rig import Rig, rig_of
 from ..body.skeleton import Skeleton
+from ..interactions.catalogue import style_name
 from ..interactions.interaction import Interaction, RegionRole
+from ..interactions.phase import MIRRORED, Style
 from ..plan.carrying import Held
 from ..plan.phase import SolvedPhase
 from ..scene.model import Scene
@@ -22,6 +24,12 @@ from ..solver.limits import Limits
 from ..solver.workspace import Workspace
 
 _SETTING_GROUPS = ("prompts.", "timing.")
+
+
+def asked_style(slot: Slot, settings: Settings) -> Style | None:
+    """The slot's own, else that of the settings if the slot's action has it."""
+    own = slot.overrides.style
+    return slot.interaction.key_phase.style_named(style_name(own, slot.action) if own else style_name(settings.style))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +62,19 @@ class Situation:
     before_moving: "Situation | None" = None
     """If the slot's furniture has been moved in `scene`: the same situation as the artist sees it."""
     moved_names: tuple[str, ...] = ()
+    shared: dict[Hashable, Any] = field(default_factory=dict)
+    """Work that the slot's variations have in common, such as the way into its seat."""
 
     @property
     def interaction(self) -> Interaction:
         return self.slot.interaction
+
+    @property
+    def styles(self) -> list[Style]:
+        """Those to try, in order. One that is asked for with no side may be mirrored to suit the furniture."""
+        if (asked := asked_style(self.slot, self.settings)) is None:
+            return [style for style in self.interaction.key_phase.styles if style.is_usual]
+        return [asked] if asked.name.endswith(MIRRORED) or asked.is_symmetric else [asked, asked.mirrored]
 
     @cached_property
     def rig(self) -> Rig:

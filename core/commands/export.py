@@ -36,6 +36,8 @@ _SETTING_FLAGS = (
     "betas",
     "library",
     "steps",
+    "style",
+    "variations",
     "keyframe",
     "chairs",
     "seed",

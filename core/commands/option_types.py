@@ -5,8 +5,10 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from ..base.errors import choose_from
+from ..base.errors import UnknownNameError, choose_from
 from ..body.character.roles import ROLES
+from ..interactions.catalogue import style_name
+from ..settings import MOST_VARIATIONS
 
 
 def _checked(convert: Callable[[str], Any], valid: Callable[[Any], bool], expected: str) -> Callable[[str], Any]:
@@ -34,11 +36,19 @@ positive = _checked(float, lambda number: 0 < number < math.inf, "a number above
 count = _checked(int, lambda number: 0 <= number <= 1024, "a whole number from 0 to 1024")
 batches = _checked(int, lambda number: 0 < number <= 10**7, "a whole number from 1 to 10000000")
 seed = _checked(int, lambda number: 0 <= number < 2**31, "a whole number from 0 to 2147483647")
+variations = _checked(int, lambda number: 0 < number <= MOST_VARIATIONS, f"a whole number from 1 to {MOST_VARIATIONS}")
 limit = _checked(
     lambda text: (text.partition("=")[0], float(text.partition("=")[2])),
     lambda pair: 0 <= pair[1] < math.inf,
     "a check and a number of metres or radians, as in penetration:shin=0.03",
 )
+
+
+def style(text: str) -> str:
+    try:
+        return style_name(text)
+    except UnknownNameError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def bone(text: str) -> tuple[str, str]:

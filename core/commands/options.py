@@ -4,9 +4,17 @@ import re
 from argparse import ArgumentParser, RawTextHelpFormatter
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from textwrap import fill
 from typing import NamedTuple
 
-from ..interactions.catalogue import default_interaction, fetching_interaction, rising_interaction, slot_interactions
+from ..interactions.catalogue import (
+    default_interaction,
+    fetching_interaction,
+    rising_interaction,
+    slot_interactions,
+    style_names,
+)
+from ..interactions.phase import MIRRORED
 from ..settings import (
     BAKED_FORMATS,
     CHAIR_RULES,
@@ -27,6 +35,7 @@ _STATUSES = """exit status:
   1  an input could not be processed (the others still were)
   2  wrong usage
   3  processed, but some scene had nothing accepted, or a check failed"""
+_HELP_WIDTH = 80
 _USUAL_TIMEOUT = 600.0
 
 
@@ -129,6 +138,9 @@ def _add_actions(parser: ArgumentParser) -> None:
     add("--object", metavar="NAME", help=f"use only this object; for {moving}, what is moved")
     add("--target", metavar="NAME", help=f"for {moving}: where to")
     add("--steps", metavar="STEPS", help=f"one clip of several actions, as in {example}")
+    styles = fill(", ".join(style_names()), _HELP_WIDTH)
+    add("--style", type=types.style, metavar="NAME", help=f"NAME or NAME{MIRRORED}, of:\n{styles}")
+    add("--variations", type=types.variations, metavar="N", help="clearly different clips for each slot (default: 1)")
 
 
 def _add_character(parser: ArgumentParser, path: type) -> None:

@@ -31,6 +31,10 @@ def report_entry(result: SlotResult, scene: Scene) -> dict[str, Any]:
     if slot.object in scene and scene[slot.object].kind:
         entry["kind"] = scene[slot.object].kind
     entry |= {"status": "accepted" if result.accepted else "rejected"}
+    if result.style is not None:
+        entry["style"] = result.style
+    if result.variation_of is not None:
+        entry["variation_of"] = result.variation_of
     if result.after is not None:
         entry["after"] = [earlier.slot.id for earlier in result.after.chain]
     if result.reasons:
@@ -102,6 +106,7 @@ def _action_document(result: SlotResult, task: Task) -> dict[str, Any]:
             {
                 "part": contact.part,
                 "object": contact.object,
+                **({"against": contact.against} if contact.against else {}),
                 "first_frame": phase.first_frame_of(contact),
                 "last_frame": phase.last_frame,
             }

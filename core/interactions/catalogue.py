@@ -1,5 +1,6 @@
 """The interactions that the product has: one for each file in `actions/data`."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,7 @@ from ..base.errors import FileError, UnknownNameError
 from ..base.files import blaming, read_json
 from ..base.version import FORMAT
 from .interaction import Anchor, Interaction
+from .phase import MIRRORED
 
 DATA = Path(__file__).parents[1] / "actions" / "data"
 
@@ -42,6 +44,20 @@ def anchor_of(name: str) -> Anchor:
     if anchor is None:
         raise UnknownNameError("action", name, slot_interactions())
     return anchor
+
+
+def style_names(action: str | None = None) -> list[str]:
+    """Those that an action's key pose can be asked for in, or any action's. With only one, there is no choice."""
+    among = slot_interactions().values() if action is None else [interaction_named(action)]
+    return [style.name for one in among if len(one.key_phase.styles) > 1 for style in one.key_phase.styles]
+
+
+def style_name(text: str, action: str | None = None) -> str:
+    """As users write it, such as `Legs Crossed` or `legs-crossed:mirrored`. Empty text asks for no style."""
+    name = re.sub(r"[\s-]+", "_", text.strip().lower())
+    if name and name.removesuffix(MIRRORED) not in style_names(action):
+        raise UnknownNameError(f"style of {action}" if action else "style", text, style_names(action))
+    return name
 
 
 def default_interaction() -> Interaction:

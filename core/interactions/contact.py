@@ -1,13 +1,29 @@
 """A part of the body on something. Checks, schedules, simulations, measures and handles all follow from these."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Literal, TypeAlias
 
+from ..base.errors import FieldError
+from .sides import other_side
+
 Part: TypeAlias = Literal[
-    "pelvis", "torso", "left_foot", "right_foot", "left_hand", "right_hand", "left_forearm", "right_forearm"
+    "pelvis",
+    "torso",
+    "head",
+    "left_foot",
+    "right_foot",
+    "left_shin",
+    "right_shin",
+    "left_thigh",
+    "right_thigh",
+    "left_hand",
+    "right_hand",
+    "left_forearm",
+    "right_forearm",
 ]
+_LIMB_ENDS = {"thigh": "foot", "shin": "foot", "foot": "foot", "forearm": "hand", "hand": "hand"}
 
 
 class On(StrEnum):
@@ -16,6 +32,7 @@ class On(StrEnum):
     FLOOR = "floor"
     OBJECT = "object"  # furniture, which stays where it is
     LOAD = "load"  # the thing that the hands take, hold or put down
+    BODY = "body"  # another part of the same person
 
 
 class Toward(StrEnum):
@@ -49,6 +66,16 @@ class Contact:
     is_optional: bool = False
     """It is made where the furniture offers it, as a backrest or an armrest may."""
     object: str | None = None
+    against: Part | None = None
+    """The other part, for a contact on the body."""
+
+    def __post_init__(self) -> None:
+        if (self.on is On.BODY) != (self.against is not None):
+            raise FieldError("against", "must name a part if the contact is on the body, and only then")
+
+    @property
+    def mirrored(self) -> "Contact":
+        return replace(self, part=other_side(self.part), against=self.against and other_side(self.against))
 
     @property
     def is_seat(self) -> bool:
@@ -66,10 +93,11 @@ class Contact:
     @property
     def limb(self) -> str | None:
         """The limb that has to reach it, by the name of its end."""
-        return None if self.part in ("pelvis", "torso") else self.part.replace("forearm", "hand")
+        side, _, part = self.part.partition("_")
+        return f"{side}_{_LIMB_ENDS[part]}" if part else None
 
     def body_parts(self, among: Iterable["Contact"]) -> tuple[str, ...]:
         """The parts whose touch counts as this contact. One that has its own contact counts only for that."""
-        taken = {other.part for other in among}
+        taken = {other.part for other in among if other.on is not On.BODY}
         neighbours = _NEIGHBOURS_THAT_COUNT.get((self.part, self.toward), ())
         return (self.part, *(part for part in neighbours if part not in taken))

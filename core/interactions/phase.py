@@ -1,6 +1,6 @@
 """One stage of an interaction: the pose that it ends in, what moves, and the way into it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ..base.errors import FieldError
@@ -23,6 +23,7 @@ class Path(StrEnum):
     SETTLE = "settle"  # the hips lead, and the furniture takes the weight
     REACH = "reach"  # the hands lead
     FOLLOW = "follow"  # the load leads
+    EASE = "ease"  # someone who is seated already moves their limbs, each over whatever is in its way
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,18 @@ class Way:
     """Whether the feet take their stance before the body moves, or after."""
     is_reversed: bool = False
     """It leaves a pose, as the way into that pose would look if it were played backwards."""
+
+
+class Need(StrEnum):
+    """What a style asks of a seat, besides its contacts."""
+
+    TABLE = "table"
+    NO_TABLE = "no_table"
+    FLOOR = "floor"  # within reach of the feet
+
+
+MIRRORED = ":mirrored"
+"""Ends the name of a style that has its sides swapped."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +64,35 @@ class Style:
     """In place of the phase's."""
     way: Way | None = None
     """In place of the phase's."""
+    label: str = ""
+    is_usual: bool = True
+    """Whether it is tried when no style is asked for."""
+    needs: tuple[Need, ...] = ()
+    after: str = ""
+    """The style that the person sits down in first. A phase of its own then leads from there to this one."""
+    from_edge: float | None = None
+    """The hips come this near to a seat's front edge or, with the back on a backrest, no nearer."""
+
+    @property
+    def is_seated(self) -> bool:
+        return any(contact.is_seat for contact in self.contacts)
+
+    @property
+    def is_symmetric(self) -> bool:
+        return all(one.right_foot is None and one.right_hand is None for one in self.references)
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name.removesuffix(MIRRORED).replace("_", " ").title()
+
+    @property
+    def mirrored(self) -> "Style":
+        return replace(
+            self,
+            name=self.name.removesuffix(MIRRORED) if self.name.endswith(MIRRORED) else self.name + MIRRORED,
+            references=tuple(reference.mirrored for reference in self.references),
+            contacts=tuple(contact.mirrored for contact in self.contacts),
+        )
 
 
 @dataclass(frozen=True)
@@ -72,3 +114,12 @@ class Phase:
     def __post_init__(self) -> None:
         if (self.way.path is Path.FOLLOW) != (self.object_motion is not ObjectMotion.NONE):
             raise FieldError("way.path", "must be follow if the load moves, and only then")
+        first_styles = [style.name for style in self.styles if style.is_seated and not style.after]
+        for number, style in enumerate(self.styles):
+            if style.after and style.after not in first_styles:
+                raise FieldError(f"styles[{number}].after", "must name a seated style that comes after none")
+
+    def style_named(self, name: str) -> Style | None:
+        """The name may end in `:mirrored`."""
+        style = next((style for style in self.styles if style.name == name.removesuffix(MIRRORED)), None)
+        return style.mirrored if style and name.endswith(MIRRORED) else style

@@ -5,9 +5,13 @@ person's left, +Y up and +Z along the socket's front.
 """
 
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Literal, TypeAlias
+
+from ..base.errors import FieldError
+from .sides import other_side
 
 Triple: TypeAlias = tuple[float, float, float]
+Bearer: TypeAlias = Literal["left_thigh", "right_thigh", "left_shin", "right_shin", "head", "backrest", "table"]
 
 
 @dataclass(frozen=True)
@@ -21,12 +25,30 @@ class LimbReference:
     on_lap: bool = False
     """`position` and `angles` start at the hip joint instead, with +Z along the thigh and +Y out of its top."""
 
+    on: Bearer | None = None
+    """All is in the frame of what the limb rests on, and goes wherever that is fitted."""
+    middle: Triple | None = None
+    """With `on`: the knee or elbow, if that is what rests. `position` then only says which way the limb goes on."""
+    is_limp: bool = False
+    """With `on`: `angles` count from a straight wrist or a square ankle."""
+
+    def __post_init__(self) -> None:
+        if self.on is None and (self.middle is not None or self.is_limp):
+            raise FieldError("on", "must say what the limb rests on, for `middle` or `is_limp`")
+        if self.on is not None and self.on_lap:
+            raise FieldError("on_lap", "cannot go with `on`")
+
     @property
     def mirrored(self) -> "LimbReference":
-        left, up, ahead = self.position
         yaw, pitch, roll = self.angles
-        pole = (-self.pole[0], self.pole[1], self.pole[2])
-        return replace(self, position=(-left, up, ahead), angles=(-yaw, pitch, -roll), pole=pole)
+        return replace(
+            self,
+            position=_across(self.position),
+            angles=(-yaw, pitch, -roll),
+            pole=_across(self.pole),
+            on=self.on and other_side(self.on),
+            middle=self.middle and _across(self.middle),
+        )
 
 
 @dataclass(frozen=True)
@@ -55,3 +77,28 @@ class ReferencePose:
         if side == "left":
             return self.left_hand
         return self.right_hand or (self.left_hand.mirrored if self.left_hand else None)
+
+    @property
+    def mirrored(self) -> "ReferencePose":
+        left_hand = self.hand("left")
+        right_hand = self.hand("right")
+        return replace(
+            self,
+            hips=_across(self.hips),
+            spine=_bent_across(self.spine),
+            neck=_bent_across(self.neck),
+            left_foot=self.foot("right").mirrored,
+            right_foot=self.left_foot.mirrored,
+            left_hand=right_hand and right_hand.mirrored,
+            right_hand=left_hand and left_hand.mirrored,
+        )
+
+
+def _across(point: Triple) -> Triple:
+    left, up, ahead = point
+    return -left, up, ahead
+
+
+def _bent_across(bend: Triple) -> Triple:
+    forwards, twist, sideways = bend
+    return forwards, -twist, -sideways

@@ -42,7 +42,7 @@ class Track:
         reference = angles_of(poses_stance)
         goals = Goals.zeros(len(poses_stance))
         goals.root.position[:] = positions[:, 0]
-        goals.root.angles[:] = _yaw_pitch_roll(rotations[:, 0])
+        goals.root.angles[:] = yaw_pitch_roll(rotations[:, 0])
         goals.root.angles[:, 0] = np.unwrap(goals.root.angles[:, 0])
         goals.root.spine[:] = _bend(skeleton, reference, skeleton.spine)
         goals.root.neck[:] = _bend(skeleton, reference, skeleton.neck)
@@ -82,7 +82,7 @@ class Track:
     def table(self) -> Floats:
         """The goals' table, with its angles up to date. Solved by itself, it gives the poses with a relaxed trunk."""
         table = self.goals.table.copy()
-        table[:, 1:, 1] = _yaw_pitch_roll(self.turns)
+        table[:, 1:, 1] = yaw_pitch_roll(self.turns)
         return table
 
     def solved(self, rig: Rig) -> PoseBatch:
@@ -137,13 +137,19 @@ def shorter_way(angles: ArrayLike) -> Floats:
     return (np.asarray(angles) + np.pi) % (2 * np.pi) - np.pi
 
 
-def _yaw_pitch_roll(matrices: Floats) -> Floats:
+def yaw_pitch_roll(matrices: Floats) -> Floats:
     """The solver's angles. `as_euler` would warn about fingers that point straight down."""
     yaw = np.arctan2(matrices[..., 0, 2], matrices[..., 2, 2])
     rest = about_up(-yaw) @ matrices
     pitch = np.arctan2(-rest[..., 1, 2], rest[..., 2, 2])
     roll = np.arctan2(-rest[..., 0, 1], rest[..., 0, 0])
     return np.stack([yaw, pitch, roll], axis=-1)
+
+
+def from_yaw_pitch_roll(angles: Floats) -> Floats:
+    """Matrices (N, 3, 3) from the solver's angles (N, 3)."""
+    yaw, pitch, roll = angles.T
+    return about_up(yaw) @ from_vectors(np.outer(pitch, (1, 0, 0))) @ from_vectors(np.outer(roll, (0, 0, 1)))
 
 
 def _bend(skeleton: Skeleton, angles: Floats, shares: Mapping[int, float]) -> Floats:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from ..actions.finders.finder import finder_of
 from ..base.compute import require_device
 from ..base.errors import SmartSocketsError
 from ..base.stepwise import Stepwise, finish
 from ..body.catalogue import skeleton_of
-from ..interactions.catalogue import anchor_of, default_interaction, fetching_interaction, interaction_named
+from ..interactions.catalogue import anchor_of, default_interaction, fetching_interaction, interaction_named, style_name
 from ..results import Proposals, SceneResult, SlotResult, plan_of
 from ..scene.model import Scene
 from ..scene.pieces import Piece
@@ -18,7 +19,7 @@ from ..simulation.run import simulate_plan
 from ..solver.limits import require_known_limits
 from ..solver.reasons import Reason
 from .chain import Request, parse_steps, solve_chain
-from .slot import solve_slot
+from .variations import Restyle, Solver, slot_solver, variations
 
 _DEFAULT = default_interaction().name
 _MOST_SINGLED_OUT = 3
@@ -109,6 +110,8 @@ def plan_scene_stepwise(
 ) -> Stepwise[SceneResult]:
     """`plan_scene`, a batch at a time."""
     settings = settings or scene.settings
+    if action is not None:
+        style_name(settings.style, action)
     if settings.steps or (_needs_load(action) and object_name is not None):
         return (yield from _plan_chain(scene, settings, _requests(settings, action, object_name, target), slots))
     proposals = yield from _gather(scene, settings, action, object_name, slots)
@@ -116,8 +119,9 @@ def plan_scene_stepwise(
     results: list[SlotResult] = []
     for slot in proposals.slots:
         if slot.enabled:
-            result = yield from solve_slot(scene, slot, settings, results)
-            results.append((yield from _held_if_required(scene, result, settings)))
+            neighbours = [result for result in results if result.variation_of is None]
+            solve = slot_solver(scene, slot, settings, neighbours)
+            results += yield from variations(_held_if_required(scene, solve, settings), settings)
     if object_name is not None and not proposals.slots:
         why = next(iter(proposals.refusals.values()), None)
         reason = Reason.of("nothing_found" if why else "no_faces", why, object_name)
@@ -145,22 +149,28 @@ def _plan_chain(
 ) -> Stepwise[SceneResult]:
     used: dict[str, Slot] = {}
 
-    def slots_for(now: Scene, request: Request) -> Stepwise[Proposal]:
+    def slots_for(restyle: Restyle, now: Scene, request: Request) -> Stepwise[Proposal]:
         proposals = yield from _gather(now, settings, request.action, request.object, given)
         used.update({slot.id: slot for slot in proposals.slots})
-        return Proposal(proposals.slots, next(iter(proposals.refusals.values()), None))
+        return Proposal(tuple(map(restyle, proposals.slots)), next(iter(proposals.refusals.values()), None))
+
+    def solve(restyle: Restyle, unlike: Sequence[SlotResult]) -> Stepwise[SlotResult]:
+        return solve_chain(scene, settings, requests, partial(slots_for, restyle))
 
     require_valid(settings, (*scene.slots, *given))
-    result = yield from solve_chain(scene, settings, requests, slots_for)
-    result = yield from _held_if_required(scene, result, settings)
-    return SceneResult(scene, settings, Proposals(tuple(used.values())), (result,))
+    results = yield from variations(_held_if_required(scene, solve, settings), settings)
+    return SceneResult(scene, settings, Proposals(tuple(used.values())), tuple(results))
 
 
-def _held_if_required(scene: Scene, result: SlotResult, settings: Settings) -> Stepwise[SlotResult]:
-    if not (settings.physics.require and result.accepted):
-        return result
-    simulations = yield from simulate_plan(plan_of(scene, result, settings))
-    return result.with_reasons(reason for simulation in simulations for reason in simulation.reasons)
+def _held_if_required(scene: Scene, solve: Solver, settings: Settings) -> Solver:
+    def solve_and_simulate(restyle: Restyle, unlike: Sequence[SlotResult]) -> Stepwise[SlotResult]:
+        result = yield from solve(restyle, unlike)
+        if not (settings.physics.require and result.accepted):
+            return result
+        simulations = yield from simulate_plan(plan_of(scene, result, settings))
+        return result.with_reasons(reason for simulation in simulations for reason in simulation.reasons)
+
+    return solve_and_simulate
 
 
 def require_valid(settings: Settings, slots: Iterable[Slot] = ()) -> None:
@@ -168,9 +178,11 @@ def require_valid(settings: Settings, slots: Iterable[Slot] = ()) -> None:
     skeleton_of(settings)
     require_device(settings.device)
     require_known_limits(settings.limits)
+    style_name(settings.style)
     for slot in slots:
         _require_anchor(slot)
         require_known_limits(slot.overrides.limits)
+        style_name(slot.overrides.style, slot.action)
 
 
 def _require_anchor(slot: Slot) -> None:

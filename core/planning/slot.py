@@ -1,7 +1,8 @@
 """From one slot to a checked pose and a timeline, a batch at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +32,7 @@ from ..solver.search import searched
 from ..solver.workspace import Workspace
 
 _BACK_TO_BACK = -0.5
+_CLEARLY_APART = 0.12  # an adult's metres, at some joint
 _STRAINED = 16.0  # a pose that passes at this cost is worth comparing with the next way to use the slot
 
 
@@ -45,13 +47,16 @@ def solve_slot(
     workspace: Workspace | None = None,
     is_followed: bool = False,
     has_route: bool = True,
+    unlike: Sequence[SlotResult] = (),
+    shared: dict[Hashable, Any] | None = None,
 ) -> Stepwise[SlotResult]:
     """Try each way to use a slot until one works well.
 
     `neighbours` are results on the same object, which this one must keep its distance from. With `pose_only`, one
     way is tried and no route is planned, which is what a drag in the viewport has time for. `after` is the
     accepted action before this one. Without it, a slot that needs a load first fetches the one that it names.
-    Without `has_route`, every way is tried for its pose alone.
+    Without `has_route`, every way is tried for its pose alone. The pose must differ clearly from those of the
+    results that it is to be `unlike`. Calls that differ only in the slot's style and variation may have a `shared`.
     """
     if all(scene[name].mesh is None for name in scene.family(slot.object)):
         return SlotResult(slot, (Reason.of("no_faces", obstacle=slot.object),))
@@ -67,7 +72,17 @@ def solve_slot(
         reason = Reason.of("wrong_order", "the hands are " + ("empty" if needs_load else "full"))
         return SlotResult(slot, (reason,), after=after)
     situation = Situation(scene, slot, settings, progress, workspace or Workspace(), is_followed)
-    return (yield from _SlotSolver(situation, neighbours, warm_start, pose_only, after, has_route).solve())
+    situation = situation if shared is None else replace(situation, shared=shared)
+    return (yield from _SlotSolver(situation, neighbours, unlike, warm_start, pose_only, after, has_route).solve())
+
+
+def likeness_of(poses: Sequence[Pose], others: Sequence[Pose]) -> Reason | None:
+    """Why a viewer would take two clips for one, from their key poses."""
+    if len(poses) != len(others):
+        return None
+    apart = max(np.linalg.norm(a.positions - b.positions, axis=1).max() for a, b in zip(poses, others, strict=True))
+    least = _CLEARLY_APART * poses[0].skeleton.size
+    return Reason.of("alike", value=float(apart), limit=least) if apart < least else None
 
 
 def with_outcome(result: SlotResult, outcome: Outcome) -> SlotResult:
@@ -99,6 +114,7 @@ class _SlotSolver:
         self,
         situation: Situation,
         neighbours: Sequence[SlotResult],
+        unlike: Sequence[SlotResult],
         warm_start: WarmStart | None,
         pose_only: bool,
         after: SlotResult | None,
@@ -106,6 +122,7 @@ class _SlotSolver:
     ) -> None:
         self._situation = situation
         self._neighbours = neighbours
+        self._unlike = unlike
         self._warm_start = warm_start
         self._pose_only = pose_only
         self._after = after
@@ -152,7 +169,7 @@ class _SlotSolver:
     def _retrieved(self, attempt: Attempt) -> Stepwise[Retrieved | None]:
         """A frame of the user's library to take as the reference pose. A drag keeps the one that it began with."""
         path = self._situation.settings.library
-        if not path or self._key_pose is not None or self._resumes(attempt):
+        if not path or not attempt.fit.style.is_usual or self._key_pose is not None or self._resumes(attempt):
             return None
         library = yield from read_library_stepwise(path, self._situation.skeleton)
         return retrieve(library, attempt.fit)
@@ -176,7 +193,7 @@ class _SlotSolver:
         self._trials += [(problem, trial) for trial in trials]
         result = SlotResult(
             slot=situation.slot,
-            reasons=best.reasons or self._crowding(best.pose),
+            reasons=best.reasons or self._crowding(best.pose) or self._likeness(best.pose),
             best=best,
             warm_start=WarmStart(attempt.name, offsets, reference),
             after=self._after,
@@ -189,6 +206,10 @@ class _SlotSolver:
             return result
         findings = {**result.binding.findings, "retrieved_start": retrieved.document()}
         return replace(result, binding=replace(result.binding, findings=findings))
+
+    def _likeness(self, pose: Pose) -> tuple[Reason, ...]:
+        reasons = (likeness_of([pose], [other.pose]) for other in self._unlike if other.pose)
+        return tuple(filter(None, reasons))[:1]
 
     def _crowding(self, pose: Pose) -> tuple[Reason, ...]:
         """People who rest on one object keep their distance, unless it stands between their backs as a wall does."""

@@ -73,11 +73,16 @@ class Expectation:
 
     def bodies_under(self, contact: Contact) -> tuple[str, ...]:
         """With none, anything that is fixed counts."""
+        if contact.against is not None:
+            return tuple(self._bodies_of(contact.against))
         return () if contact.object is None else self.names.touched.get(contact.object, ())
 
     def bodies_making(self, contact: Contact) -> list[str]:
         """The person's bodies whose forces count towards a contact."""
-        spheres = self.skeleton.spheres_of(*contact.body_parts(among=self.contacts))
+        return self._bodies_of(*contact.body_parts(among=self.contacts))
+
+    def _bodies_of(self, *parts: str) -> list[str]:
+        spheres = self.skeleton.spheres_of(*parts)
         return [self.skeleton.names[joint] for joint in sorted(set(self.skeleton.spheres.joints[spheres].tolist()))]
 
     def least_force(self, contact: Contact, prop_masses: Mapping[str, float]) -> float:

@@ -30,6 +30,10 @@ class Limits:
     def __init__(self, *tables: Mapping[str, float]) -> None:
         self._tables = (*reversed(tables), DEFAULT_LIMITS, _MOTION_DEFAULTS)
 
+    def under(self, table: Mapping[str, float]) -> "Limits":
+        """With one more table, which wins."""
+        return Limits(*reversed(self._tables), table)
+
     def of(self, code: str, part: str = "") -> float:
         keys = f"{code}:{part}", f"{code}:{part.removeprefix('left_').removeprefix('right_')}", code
         return next(table[key] for table in self._tables for key in keys if key in table)

@@ -62,6 +62,8 @@ class Problem:
     group_of: Callable[[Criterion], str]
     effort: int = 1
     """Multiplies the number of batches, for a problem with many parameters in one group."""
+    scanned: str | None = None
+    """A parameter that has to be about right before the others mean much. A cold search tries its whole range first."""
 
     @property
     def names(self) -> list[str]:

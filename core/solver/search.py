@@ -100,6 +100,8 @@ class Search:
 
         self._usual = problem.usual_values
         first = self._usual + [(offsets or {}).get(name, 0.0) for name in problem.names]
+        if problem.scanned is not None and not offsets:
+            first = self._best_along(problem.names.index(problem.scanned), first)
         self._start = first[: len(parameters)]
         self._first_choices = first[len(parameters) :]
         self._beliefs = self._new_beliefs(self._start, _WARM_SPREAD if offsets else 1.0)
@@ -139,6 +141,13 @@ class Search:
                 belief.learn(scaled, costs[rows, self._groups.index(group)])
         if self._refines and iteration == self.budget.iterations - 1 and not self.passed:
             self._refine()
+
+    def _best_along(self, column: int, first: Floats) -> Floats:
+        values = np.tile(first, (len(self.poses), 1))
+        values[:, column] = np.linspace(self._low[column], self._high[column], len(values))
+        self.poses.solve(self.problem.goals_at(values))
+        judge = self.problem.judge
+        return np.asarray(values[judge.costs(judge.measure(self.poses).values).sum(axis=1).argmin()])
 
     def _refine(self) -> None:
         best = self._best

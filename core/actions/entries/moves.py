@@ -26,6 +26,7 @@ class Kind(Enum):
     LOWER = Wording("", ""), Wording("", "")  # the interactions' own phases
     SLIDE = Wording("slide in", "prompts.slide_in"), Wording("slide out", "prompts.slide_out")
     SCOOT = Wording("scoot", "prompts.scoot"), Wording("scoot back", "prompts.scoot_back")
+    EASE = Wording("settle", ""), Wording("sit up", "prompts.sit_up")  # the style has the prompt for the way in
 
     @property
     def is_upright(self) -> bool:

@@ -27,6 +27,12 @@ def phases_of(ways: WaysIn, draft: Draft) -> tuple[SolvedPhase, ...]:
     return tuple(_phase(ways, move, is_last=move is draft.moves[-1]) for move in draft.moves)
 
 
+def leading_in(ways_end: SolvedPhase) -> SolvedPhase:
+    """The last phase of a way in, once another follows it to the key pose. Its own pose has passed, so it is a key."""
+    seat = (replace(contact, region=None) for contact in ways_end.contacts if contact.is_seat)
+    return replace(ways_end, contacts=tuple(seat), keyed=(*ways_end.keyed, Keyed(1.0)), leads_in=True)
+
+
 def backwards(
     situation: Situation, phases: Sequence[SolvedPhase], rising: SolvedPhase, noun: str
 ) -> tuple[SolvedPhase, ...]:

@@ -66,12 +66,15 @@ def elbow_poles(down_and_back: tuple[float, ...], sign: float, elbow_out: Floats
 def resting_arm(
     skeleton: Skeleton, reference: ReferencePose, side: str, is_pinned: bool, has_ledge: bool
 ) -> PosturePart:
-    """The arm as the reference has it. With a ledge, that is only one of two choices."""
+    """The arm as the reference has it. With a ledge, that is only one of two choices.
+
+    One that rests `on` something hangs until `BorneLimbs` writes it.
+    """
     made = reference.hand(side)
     when = (f"{side}_arm_on", OWN_PLACE) if has_ledge else None
     if is_pinned:
         return _PinnedArm(side)
-    if made is None:
+    if made is None or made.on is not None:
         return _HangingArm(side)
     arm: PosturePart = _FreeArm(side, made, skeleton.size * np.subtract(made.position, reference.hips), when)
     if made.on_lap:
@@ -202,6 +205,7 @@ class ArmOnLedge:
     ledge: Ledge
     placement: Placement
     is_optional: bool
+    habit_ahead: float = 0.0
 
     @property
     def _made(self) -> LimbReference:
@@ -256,7 +260,7 @@ class ArmOnLedge:
         hips_ahead = self.placement.hips_ahead
         if self.ledge.is_table:
             least, usual, most = self.ledge.ahead[0] + size * np.array(_WRIST_PAST_A_TABLES_EDGE)
-            easy = hips_ahead + size * self._made.position[2]
+            easy = hips_ahead + size * (self._made.position[2] + self.habit_ahead)
             furthest = float(self.ledge.ahead[1]) - size * _WRIST_SHORT_OF_A_CUP
             liked = min(max(easy, (least + usual) / 2), furthest)
             return _LEDGE_AHEAD.bounded(least, min(max(most, liked + _LEDGE_AHEAD.high), furthest)), liked
@@ -265,5 +269,5 @@ class ArmOnLedge:
             return _LEDGE_AHEAD.around(liked), liked
         furthest = float(self.ledge.ahead.max()) - _WRIST_SHORT_OF_THE_END * size
         easy = hips_ahead + size * (_WRIST_AHEAD_ON_AN_ARMREST - _WRIST_BACK_A_RADIAN * self.placement.recline)
-        liked = min(easy, furthest)
+        liked = min(easy + size * self.habit_ahead, furthest)
         return _LEDGE_AHEAD.bounded(min(liked, _WRIST_SHORT_OF_THE_END), max(furthest, liked + 0.01)), liked

@@ -16,8 +16,9 @@ from ...solver.checks.crossing import THIN_PARTS, Crossing
 from ...solver.checks.footing import Footing
 from ...solver.checks.joint_limits import JointLimits
 from ...solver.checks.placement import Balance, FeetInRegion, LooseArms, Palms, Pins, SeatedTrunk, Tipping
-from ...solver.checks.self_collision import SelfCollision
+from ...solver.checks.self_collision import RestingOnBody, SelfCollision
 from ...solver.checks.surfaces import Patch, Penetration, Touching
+from ...solver.definitions import TRUNK_LEAN
 from ..situation import Situation
 from . import patches
 from .references import SIDES
@@ -69,6 +70,8 @@ class ContactChecks:
     """How far ahead a seat is level, if nothing else bears the sitter."""
     hips_ahead: float = 0.0
     """How much further ahead than an adult a sitter has to sit."""
+    bow: float = 0.0
+    """Radians that the style itself leans forwards, from which the limit on that is counted."""
 
     def all(self) -> list[Check]:
         situation = self.situation
@@ -77,6 +80,8 @@ class ContactChecks:
         kept = situation.workspace.check
         give = self.cushion.depth if self.cushion else 0.0
         touching = tuple(contact for contact in self.contacts if contact.on in (On.FLOOR, On.OBJECT))
+        on_body = tuple((contact.part, contact.against) for contact in self.contacts if contact.against)
+        crosses_thighs = any(part.endswith("thigh") for part, _ in on_body)
         is_working = any(contact.on is On.LOAD or (contact.props_up and contact.limb) for contact in self.contacts)
         return [
             *self._penetrations(),
@@ -87,7 +92,8 @@ class ContactChecks:
                 lambda: Touching(self.obstacles, list(self._touches(touching, give)), _GAP_SEEN_UP_TO),
             ),
             *self._grasp(),
-            kept(SelfCollision, lambda: SelfCollision(rig, limits)),
+            kept((SelfCollision, crosses_thighs), lambda: SelfCollision(rig, limits, crosses_thighs)),
+            *([kept(on_body, lambda: RestingOnBody(rig, limits, on_body))] if on_body else []),
             kept(JointLimits, lambda: JointLimits(rig, limits)),
             *self._placement(),
             Pins(rig.skeleton, self.pins_stance, limits),
@@ -146,7 +152,8 @@ class ContactChecks:
         skeleton = self.situation.skeleton
         limits = self.situation.limits
         if any(contact.is_seat for contact in self.contacts):
-            yield SeatedTrunk(skeleton, limits, self.hips_ahead)
+            furthest = {f"{TRUNK_LEAN}:forward": limits.of(TRUNK_LEAN, "forward") + self.bow}
+            yield SeatedTrunk(skeleton, limits.under(furthest), self.hips_ahead)
         if self.tipping_edge is not None:
             yield Tipping(skeleton, self.tipping_edge)
         if standing := [contact.part for contact in self.contacts if contact.is_foot and contact.on is On.FLOOR]:

@@ -10,7 +10,7 @@ from ...body.goals import Goals
 from ...body.skeleton import Skeleton
 from ...interactions.reference import ReferencePose
 from .posture import Values
-from .references import SIDES, ankles_middle
+from .references import SIDES, ankles_middle, planted_foot
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,8 @@ class Legs:
 
     @property
     def width(self) -> float:
-        return self.skeleton.size * (self.reference.foot("left").position[0] - self.reference.foot("right").position[0])
+        left, right = (planted_foot(self.reference, side).position[0] for side in SIDES)
+        return self.skeleton.size * (left - right)
 
     def write(self, goals: Goals, values: Values) -> None:
         for side in SIDES:
@@ -35,7 +36,7 @@ class Legs:
     def _write_foot(self, goals: Goals, side: str, values: Values) -> None:
         skeleton = self.skeleton
         sign = SIDES[side]
-        made = self.reference.foot(side)
+        made = planted_foot(self.reference, side)
         made_yaw, made_pitch, made_roll = np.radians(made.angles)
         made_left, _, made_ahead = skeleton.size * (made.position - ankles_middle(self.reference))
         zero = np.zeros_like(values["feet_ahead"])

@@ -8,12 +8,13 @@ import numpy as np
 from ...base.arrays import Floats
 from ...body.build import build_of
 from ...body.skeleton import Skeleton
+from ...interactions.phase import Style
 from ...interactions.reference import ReferencePose
 from ...settings import SitRule
 from .probes import Profile
 from .references import lean_of
 from .softness import SETTLES_BY
-from .survey import Survey
+from .survey import Survey, back_contact
 
 _MOST_THIGH_ON_SEAT = 0.92
 _FURTHEST_RECLINE = radians(32)
@@ -39,48 +40,56 @@ class Placement(NamedTuple):
     handicap: float = 0.0
 
 
-def hips_range(skeleton: Skeleton, seat: Survey, rule: SitRule) -> tuple[float, float]:
+def hips_range(skeleton: Skeleton, seat: Survey, rule: SitRule, from_edge: float | None) -> tuple[float, float]:
     """How far ahead of the socket the hips may settle. Sockets are placed for adults, so a character goes further."""
     if not skeleton.is_character:
-        return -rule.settle, rule.settle
+        return -rule.settle, rule.settle if from_edge is None else max(rule.settle, seat.edge)
     return -rule.settle * build_of(skeleton).span, max(rule.settle, seat.edge)
 
 
 def on_a_seat(
-    skeleton: Skeleton, reference: ReferencePose, seat: Survey, rule: SitRule, wants_backrest: bool
+    skeleton: Skeleton, reference: ReferencePose, seat: Survey, rule: SitRule, style: Style
 ) -> list[Placement]:
     """As far back as the legs allow, leaning as far as it takes to meet a backrest. If that is far, also upright."""
     hips_up = seat.height + skeleton.sitting_height - rule.sink - SETTLES_BY - seat.give
-    hindmost, foremost = hips_range(skeleton, seat, rule)
+    hindmost, foremost = hips_range(skeleton, seat, rule, style.from_edge)
+    back = back_contact(style)
+    if style.from_edge is not None:
+        foremost = float(np.clip(seat.edge - style.from_edge * skeleton.size, hindmost, foremost))
     on_the_seat = _MOST_THIGH_ON_SEAT * skeleton.bone_length("left_foot", 0) - build_of(skeleton).thicker_calves
     deepest = max(seat.edge - on_the_seat, hindmost)
     made = -lean_of(reference)
     if seat.behind is None:
-        recline = min(made, _RECLINE_WITH_NO_BACKREST) if wants_backrest else made
+        recline = min(made, _RECLINE_WITH_NO_BACKREST) if back else made
         ahead = min(max(deepest, skeleton.size * reference.hips[2]), foremost)
+        ahead = foremost if style.from_edge is not None and back is None else ahead
         if seat.table is not None:
             ahead = max(min(ahead, seat.table.edge - _HIPS_TO_A_TABLE * skeleton.size), hindmost)
         return [Placement(hips_up, ahead, recline, liked_recline=recline)]
     sitting_up = min(made, _RECLINE_SHORT_OF_A_BACKREST)
     upright = Placement(hips_up, min(deepest + _SLACK, foremost), sitting_up, liked_recline=sitting_up)
+    may_sit_up = back is None or back.is_optional
     wished = made + rule.recline - SitRule.recline
     heights, aheads, _ = seat.behind
     slope = -np.polyfit(heights, aheads, 1)[0] if np.ptp(heights) > _SHORTEST_SLOPE else 0.0
-    least = np.clip((wished + np.arctan(slope)) / 2, 0, _FURTHEST_FIRST_RECLINE)
+    # Someone who means to lean back slides forward on an upright chair, rather than sit up as it does.
+    least = np.clip(max((wished + np.arctan(slope)) / 2, made * (not may_sit_up)), 0, _FURTHEST_FIRST_RECLINE)
     reclines = np.linspace(least, _FURTHEST_RECLINE, 16)
     hips = _hips_touching(skeleton, seat.behind, hips_up + SETTLES_BY, reclines)
-    if hips.max() < deepest - _BACKREST_TOO_FAR * skeleton.size:
+    if may_sit_up and hips.max() < deepest - _BACKREST_TOO_FAR * skeleton.size:
         return [upright]
     first = int((hips >= min(deepest - _SLACK, hips.max() - _SLACK / 2)).argmax())
     leaning = Placement(
         hips_up=hips_up,
-        hips_ahead=float(np.clip(hips[first], deepest, foremost)),
+        hips_ahead=float(min(max(hips[first], deepest), foremost)),
         recline=float(reclines[first]),
         liked_recline=float(wished + reclines[first]) / 2,
         touches_back=True,
     )
     is_easy = leaning.recline < _FURTHEST_EASY_RECLINE and hips[first] > deepest - _SLACK
-    return [leaning] if is_easy else [leaning, upright._replace(handicap=_COST_OF_PASSING_A_BACKREST_BY)]
+    if is_easy or not may_sit_up:
+        return [leaning]
+    return [leaning, upright._replace(handicap=_COST_OF_PASSING_A_BACKREST_BY)]
 
 
 def on_the_feet(skeleton: Skeleton, reference: ReferencePose, found: Survey) -> list[Placement]:

@@ -27,6 +27,10 @@ _WIDTH_SAMPLES = 601
 _OVER_ARMRESTS = 0.6
 _LOWEST_FOOTREST = 0.1
 _COUNTER_EDGE_WITHIN = 0.45
+_BACKREST_TOPS = (0.25, 0.6)  # over the seat
+_OVER_A_BACKREST = 0.3
+_UNDER_AN_ARM = np.array([0.38, 0.46, 0.54, 0.62])
+_EVEN_CREST = 0.09
 
 
 class Profile(NamedTuple):
@@ -46,6 +50,13 @@ class Ledge(NamedTuple):
     sideways: float | None = None
     is_table: bool = False
     """Then it lies in front of a sitter, and is clear from its first distance ahead to its second."""
+
+
+class Bearing(NamedTuple):
+    """Furniture that a reference lays a limb on: the near edge of its top, in the middle of the person."""
+
+    origin: Floats
+    object: str | None
 
 
 def lattice(left: ArrayLike, up: ArrayLike, ahead: ArrayLike) -> Floats:
@@ -110,6 +121,21 @@ def backrest(
     """A table may reach over the seat, and its edge is no backrest."""
     heights = height + size * np.arange(0.14, 0.56, _ROW_SPACING)
     return _profile(obstacles, heights, size, _BACKREST_WITHIN * span, min(_PROBED_FROM, table_edge - _ROW_SPACING))
+
+
+def backrest_top(obstacles: Obstacles, height: float, behind: Profile, sign: float, size: float) -> Bearing | None:
+    """The nearest crest on one side that is level for a forearm's length, and no higher than a shoulder."""
+    front = float(behind.aheads[-1])
+    ahead = front + size * np.arange(0.1, -0.3, -0.02)
+    lowest, highest = height + size * np.array(_BACKREST_TOPS)
+    origins = lattice(left=sign * size * _UNDER_AN_ARM, up=highest + size * _OVER_A_BACKREST, ahead=ahead)
+    hits = obstacles.cast(origins, -UP_STANCE, highest - lowest + size * _OVER_A_BACKREST)
+    tops = np.where(hits.obstacles >= 0, hits.points[..., 1], 0.0)[:, 0]
+    crests = tops.max(axis=1)
+    if crests.min() < lowest or crests.max() > highest or np.ptp(crests) > _EVEN_CREST * size:
+        return None
+    first = int((tops[0] > crests[0] - _LEVEL_WITHIN).argmax())
+    return Bearing(np.array([0.0, crests.max(), ahead[first]]), obstacles.name(hits.obstacles[0, 0, first]))
 
 
 def upright_face(obstacles: Obstacles, low: float, high: float, size: float) -> Profile | None:

@@ -24,6 +24,7 @@ from .references import CURL_SHOWS_AS_LEAN, ankles_middle
 from .survey import Feet, Survey
 
 _CLOSEST_HIPS = 0.46
+_BOWED_FROM = radians(-6)
 _LEAST_SIDE_PLAY = 0.008
 _LEAST_THIGH_ON_SEAT = 0.14
 _NECK_UNDOES = 0.85  # of the trunk's turn, which keeps the gaze about level
@@ -47,6 +48,7 @@ _HIPS_AHEAD = Play(low=-0.15, high=0.15, spread=0.02, tolerance=0.03)
 _HIPS_AHEAD_BY_A_BACKREST = _HIPS_AHEAD._replace(tolerance=0.05)
 _YAW = Play.degrees(low=-15, high=15, spread=0.7, tolerance=2)
 _SEATED_RECLINE = Play.degrees(low=-18, high=34, spread=3.5, tolerance=7)
+_RECLINE_ON_ELBOWS = Play.degrees(low=-22, high=22, spread=2, tolerance=15)
 _STANDING_RECLINE = Play.degrees(low=-20, high=15, spread=2, tolerance=4)
 _SLUMP = Play.degrees(low=-17, high=19, spread=3, tolerance=6)
 _SEATED_FEET_AHEAD = Play(low=0.15, high=0.8, spread=0.035, tolerance=0.06)
@@ -74,6 +76,9 @@ class ProppedBody:
     feet_centre: Floats | None
     """Where an artist's floor region asks for the feet."""
     pelvis_pin: Floats | None
+    from_edge: float | None = None
+    is_on_its_elbows: bool = False
+    """Then the trunk leans as far as it takes to put them down."""
 
     @property
     def _skeleton(self) -> Skeleton:
@@ -123,7 +128,7 @@ class ProppedBody:
         yield up.around(placement.hips_up).parameter("hips_up", placement.hips_up)
         ahead = (_HIPS_AHEAD_BY_A_BACKREST if placement.touches_back else _HIPS_AHEAD).around(placement.hips_ahead)
         if self.seat_rule:
-            hindmost, furthest = hips_range(self._skeleton, self.found, self.seat_rule)
+            hindmost, furthest = hips_range(self._skeleton, self.found, self.seat_rule, self.from_edge)
             foremost = self.found.edge - _LEAST_THIGH_ON_SEAT * self._skeleton.size
             foremost += build_of(self._skeleton).thicker_calves
             ahead = ahead.bounded(hindmost, float(np.clip(foremost, hindmost, furthest)))
@@ -132,6 +137,10 @@ class ProppedBody:
     def _trunk(self) -> Iterator[Parameter]:
         placement = self.placement
         recline = _SEATED_RECLINE if self.seat_rule else _STANDING_RECLINE.around(placement.recline)
+        if self.is_on_its_elbows:
+            recline = _RECLINE_ON_ELBOWS.around(placement.recline)
+        elif self.seat_rule and placement.recline < _BOWED_FROM:
+            recline = recline.bounded(placement.recline + recline.low, recline.high)
         slump = radians(self._reference.spine[0])
         yield _YAW.parameter("yaw", 0.0)
         yield recline.including(placement.recline).parameter(

@@ -19,6 +19,7 @@ SIDES = {"left": 1.0, "right": -1.0}
 CURL_SHOWS_AS_LEAN = 0.85  # the spine bends above the hips, so the trunk leans by less than the bend
 _LAP_WITHIN = 0.19  # an adult's metres from the thigh bone to a wrist that lies on it
 _ROLL_WITH_THE_THIGH = 0.8
+_BESIDE_THE_OTHER = 0.29
 
 
 def reference_for(references: Sequence[ReferencePose], surface_height: float) -> ReferencePose:
@@ -37,8 +38,23 @@ def lean_of(reference: ReferencePose) -> float:
     return float(np.radians(reference.pitch + CURL_SHOWS_AS_LEAN * reference.spine[0]))
 
 
+def borne_limbs(reference: ReferencePose) -> dict[str, LimbReference]:
+    """Those that rest `on` something, by the names of their ends."""
+    feet = {f"{side}_foot": reference.foot(side) for side in SIDES}
+    hands = {f"{side}_hand": reference.hand(side) for side in SIDES}
+    return {limb: made for limb, made in (feet | hands).items() if made is not None and made.on is not None}
+
+
+def planted_foot(reference: ReferencePose, side: str) -> LimbReference:
+    """One that rests on the other leg stands beside it until that leg has been fitted."""
+    if reference.foot(side).on is None:
+        return reference.foot(side)
+    other = reference.foot("right" if side == "left" else "left")
+    return replace(other.mirrored, position=vec3(np.add(other.position, (SIDES[side] * _BESIDE_THE_OTHER, 0, 0))))
+
+
 def ankles_middle(reference: ReferencePose) -> Floats:
-    return np.add(reference.foot("left").position, reference.foot("right").position) / 2
+    return np.mean([planted_foot(reference, side).position for side in SIDES], axis=0)
 
 
 def reference_from(rig: Rig, pose_stance: Pose, surface_height: float) -> ReferencePose:
@@ -83,7 +99,7 @@ def _between(first: Any, second: Any, share: float) -> Any:
     if is_dataclass(first) and type(first) is type(second):
         names = (field.name for field in fields(first))
         return type(first)(**{name: _between(getattr(first, name), getattr(second, name), share) for name in names})  # type: ignore[misc]
-    if isinstance(first, tuple):
+    if isinstance(first, tuple) and isinstance(second, tuple):
         return tuple(_between(own, other, share) for own, other in zip(first, second, strict=True))
     if isinstance(first, float):
         return first + share * (second - first)

@@ -15,7 +15,8 @@ from ...body.pose import Pose
 from ...interactions.contact import Contact, On, Toward
 from ...interactions.interaction import Region, RegionRole
 from ...interactions.phase import Style
-from ...interactions.reference import ReferencePose
+from ...interactions.reference import LimbReference, ReferencePose
+from ...plan.track import FEET, HANDS
 from ...schemas import ObjectSocket, Sockets
 from ...solver.candidates import Candidate
 from ...solver.judge import Judge
@@ -24,14 +25,16 @@ from ...solver.reasons import Reason
 from ..situation import Situation
 from ..standing import spot_under, spots_with_room, spots_within
 from .arms import ON_LEDGE, ArmOnLedge, resting_arm
+from .borne import BorneLimbs
 from .checks import ContactChecks
+from .habits import Habits
 from .legs import Legs
 from .placements import Placement, on_a_seat, on_the_feet
 from .posture import Posture, PosturePart
 from .probes import Ledge, front_edge
 from .propped import ProppedBody
-from .references import SIDES, reference_for
-from .survey import Feet, Survey, back_contact, ledge_contacts, survey
+from .references import SIDES, borne_limbs, lean_of, reference_for
+from .survey import Feet, Survey, ledge_contacts, survey
 from .tables import place_for_a_hand
 
 _SHORTEST_ARMREST = 0.2  # ahead of the hips; any shorter, and the hand would hang in the air
@@ -51,7 +54,8 @@ def rests(situation: Situation, style: Style, sockets_world: Sockets) -> Iterato
     if isinstance(found, Reason):
         yield found
         return
-    reference = reference_for(style.references, found.height / situation.skeleton.size)
+    made = reference_for(style.references, found.height / situation.skeleton.size)
+    reference = _habits(situation, style).shown_in(made)
     for feet, placement in product(found.feet, _placements(situation, style, reference, found)):
         yield Rest(situation, style, sockets_world, found, reference, feet, placement)
 
@@ -104,10 +108,12 @@ class Rest:
             cushion=self.found.cushion,
             tipping_edge=self._tipping_edge,
             hips_ahead=max(self.placement.hips_ahead - situation.settings.sit.settle, 0.0) * self.is_seated,
+            bow=0.0 if self.style.is_usual else max(lean_of(self.reference), 0.0),
         )
         judge = Judge(checks.all(), self.found.obstacles, situation.own)
-        effort = 1 if len(posture.loose_arms) == len(SIDES) else 2
-        return Problem(situation.rig, *posture.numbers(), posture.goals, judge, posture.group_of, effort)
+        effort = 1 if len(posture.loose_arms) == len(SIDES) and not self._borne else 2
+        scanned = "recline" if self._is_on_its_elbows else None
+        return Problem(situation.rig, *posture.numbers(), posture.goals, judge, posture.group_of, effort, scanned)
 
     def with_reference(self, reference: ReferencePose) -> "Rest":
         placements = _placements(self.situation, self.style, reference, self.found)
@@ -178,7 +184,23 @@ class Rest:
 
     @property
     def is_seated(self) -> bool:
-        return any(contact.is_seat for contact in self.style.contacts)
+        return self.style.is_seated
+
+    @cached_property
+    def _borne(self) -> dict[str, LimbReference]:
+        """A pin takes a limb off what it rested on."""
+        return {limb: made for limb, made in borne_limbs(self.reference).items() if limb not in self._pins_stance}
+
+    @property
+    def _propping_sides(self) -> list[str]:
+        """Those whose elbows are on the thighs or a table, so that the trunk has to come to them."""
+        arms = [contact.limb for contact in self._possible_contacts if contact.part.endswith("forearm")]
+        borne = [arm for arm in arms if arm in self._borne and self._borne[arm].on != "backrest"]
+        return [str(arm).partition("_")[0] for arm in borne]
+
+    @property
+    def _is_on_its_elbows(self) -> bool:
+        return bool(self._propping_sides)
 
     @cached_property
     def _ledges(self) -> dict[str, Ledge]:
@@ -212,6 +234,8 @@ class Rest:
         if contact.toward is Toward.BACK:
             behind = self.found.behind
             return replace(contact, object=behind.object) if behind and self.placement.touches_back else None
+        if contact.limb in borne_limbs(self.reference) or contact.on is On.BODY:
+            return self._as_borne(contact)
         if not contact.is_foot:
             ledge = self._ledges.get(contact.part.partition("_")[0])
             return replace(contact, object=ledge.object) if ledge and contact.on is On.OBJECT else None
@@ -220,6 +244,15 @@ class Rest:
         if self.feet is Feet.FOOTREST:
             return replace(contact, on=On.OBJECT, start=1.0, region=None, object=own)
         return None
+
+    def _as_borne(self, contact: Contact) -> Contact | None:
+        if contact.limb in self._pins_stance:
+            return None
+        if contact.on is On.BODY:
+            return contact
+        made = self._borne[str(contact.limb)]
+        bearing = self.found.bearings.get(str(made.on), self.found.bearings.get("table"))
+        return bearing and replace(contact, object=bearing.object)
 
     def _as_made(self, contact: Contact, candidate: Candidate) -> Contact | None:
         if contact.on is On.FLOOR:
@@ -238,10 +271,11 @@ class Rest:
         given = {region.role: self.given_sockets_world.get(region.name) for region in situation.interaction.regions}
         seat = given.get(RegionRole.SUPPORT)
         feet_region = given.get(RegionRole.FEET)
+        touching = [contact.limb for contact in self.style.contacts]
         legs = Legs(
             skeleton=skeleton,
             reference=self.reference,
-            standing=tuple(contact.part.partition("_")[0] for contact in self.style.contacts if contact.is_foot),
+            standing=tuple(side for side in SIDES if f"{side}_foot" in touching),
             follow_hips=True,
             bends_toes=self.feet is not Feet.HANGING,
         )
@@ -254,6 +288,8 @@ class Rest:
             seat_radius=None if seat is None else seat.radius,
             feet_centre=None if feet_region is None else self._circle(feet_region)[0],
             pelvis_pin=self._pins_stance.get("pelvis"),
+            from_edge=self.style.from_edge,
+            is_on_its_elbows=self._is_on_its_elbows,
         )
         members: list[PosturePart] = [body]
         wanted = ledge_contacts(self.style)
@@ -264,8 +300,15 @@ class Rest:
                 members.append(resting_arm(skeleton, self.reference, side, is_pinned, side in self._ledges))
             if side in self._ledges:
                 ledge = self._ledges[side]
-                members.append(ArmOnLedge(skeleton, self.reference, side, ledge, self.placement, side not in bearing))
-        return Posture(members, self._pins_stance, loose_arms=tuple(side for side in SIDES if side not in bearing))
+                habit = _habits(situation, self.style).hand_ahead(side)
+                is_optional = side not in bearing
+                members.append(ArmOnLedge(skeleton, self.reference, side, ledge, self.placement, is_optional, habit))
+        loose_arms = tuple(side for side in SIDES if side not in (*bearing, *self._propping_sides))
+        origins = {name: one.origin for name, one in self.found.bearings.items()}
+        for limbs in (FEET, HANDS):  # a hand may rest on a leg that rests on the other
+            made = {limb: self._borne[limb] for limb in limbs if limb in self._borne}
+            members.append(BorneLimbs(situation.rig, made, origins, loose_arms, self._pins_stance))
+        return Posture(members, self._pins_stance, loose_arms)
 
     @cached_property
     def _regions(self) -> dict[str, ObjectSocket]:
@@ -302,6 +345,10 @@ class Rest:
 
 
 def _placements(situation: Situation, style: Style, reference: ReferencePose, found: Survey) -> list[Placement]:
-    if any(contact.is_seat for contact in style.contacts):
-        return on_a_seat(situation.skeleton, reference, found, situation.settings.sit, back_contact(style) is not None)
+    if style.is_seated:
+        return on_a_seat(situation.skeleton, reference, found, situation.settings.sit, style)
     return on_the_feet(situation.skeleton, reference, found)
+
+
+def _habits(situation: Situation, style: Style) -> Habits:
+    return Habits.of(situation.slot, situation.settings.seed, style.is_seated)

@@ -14,7 +14,7 @@ from ...base.coordinates import AHEAD_STANCE, UP_STANCE, level, stance_to_world
 from ...body.build import build_of
 from ...body.skeleton import Skeleton
 from ...interactions.contact import Contact, On, Toward
-from ...interactions.phase import Style
+from ...interactions.phase import Need, Style
 from ...interactions.reference import ReferencePose
 from ...scene.obstacles import Obstacles
 from ...scene.pieces import is_furniture_sized
@@ -24,8 +24,8 @@ from ...schemas import ObjectSocket
 from ...solver.reasons import Reason
 from ..situation import Situation
 from . import probes
-from .probes import Ledge, Profile, lattice
-from .references import SIDES, ankles_middle, reference_for
+from .probes import Bearing, Ledge, Profile, lattice
+from .references import SIDES, ankles_middle, borne_limbs, reference_for
 from .softness import Cushion, cushion_of
 from .tables import Table, table_ahead
 
@@ -63,6 +63,8 @@ class Survey:
     footrest: Floats | None = None
     cushion: Cushion | None = None
     table: Table | None = None
+    bearings: Mapping[str, Bearing] = field(default_factory=dict)
+    """The `backrest` and the `table`, if the style lays a limb on them."""
 
     @property
     def give(self) -> float:
@@ -79,14 +81,15 @@ def survey(situation: Situation, style: Style, anchor_world: ObjectSocket) -> Su
     frame = _frame_at(anchor_world, floor)
     reach = _REACH * build_of(situation.skeleton).span
     obstacles = situation.workspace.obstacles("body", situation.surroundings, frame, reach)
-    if any(contact.is_seat for contact in style.contacts):
+    if style.is_seated:
         if hips := build_of(situation.skeleton).outsize_hips:
             room = _room_for_wide_hips(situation, anchor_world, obstacles, hips)
             if isinstance(room, Reason):
                 return room
             anchor_world = room
             obstacles = situation.workspace.obstacles("body", situation.surroundings, _frame_at(room, floor), reach)
-        return _seated(situation, style, anchor_world, obstacles)
+        found = _seated(situation, style, anchor_world, obstacles)
+        return found if isinstance(found, Reason) else _suited(situation, style, anchor_world, found)
     return _standing(situation.skeleton, style, anchor_world, obstacles)
 
 
@@ -109,9 +112,10 @@ def back_contact(style: Style) -> Contact | None:
 
 
 def ledge_contacts(style: Style) -> dict[str, Contact]:
-    """By side, for the hands and forearms that may lie on the furniture."""
+    """By side, for the hands and forearms that may lie on the furniture, unless their reference says where."""
     on_furniture = {contact.limb: contact for contact in style.contacts if contact.on is On.OBJECT}
-    return {side: on_furniture[f"{side}_hand"] for side in SIDES if f"{side}_hand" in on_furniture}
+    hands = on_furniture.keys() - borne_limbs(style.references[0]).keys()
+    return {side: on_furniture[f"{side}_hand"] for side in SIDES if f"{side}_hand" in hands}
 
 
 def _room_for_wide_hips(
@@ -142,6 +146,8 @@ def _seated(situation: Situation, style: Style, anchor_world: ObjectSocket, obst
     if height is None:
         return Reason.of("no_surface", point_world=anchor_world.position, limit=probes.SURFACE_WITHIN)
     limit = float(np.clip(height, size * style.heights[0], size * style.heights[1]))
+    if limit != height and not style.is_usual:
+        return _unsuited(situation, anchor_world, f"the seat is too {'high' if height > limit else 'low'}")
     if limit != height:
         return Reason.of("seat_height", point_world=anchor_world.position, value=height, limit=limit)
     edge = probes.front_edge(obstacles, height, size)
@@ -171,6 +177,33 @@ def _seated(situation: Situation, style: Style, anchor_world: ObjectSocket, obst
         footrest=footrest,
         cushion=None if firmness is None else cushion_of(situation, firmness, probes.bearers(obstacles, height, size)),
     )
+
+
+def _suited(situation: Situation, style: Style, anchor_world: ObjectSocket, found: Survey) -> Survey | Reason:
+    """The seat as a style may use it, or what the style misses there."""
+    size = situation.skeleton.size
+    back = back_contact(style)
+    table = found.table
+    bearings = {"table": Bearing(np.array([0.0, table.height, table.edge]), table.object)} if table else {}
+    rested_on = {made.on: limb for limb, made in borne_limbs(style.references[0]).items()}
+    if found.behind is not None and "backrest" in rested_on:
+        sign = SIDES[rested_on["backrest"].partition("_")[0]]
+        if top := probes.backrest_top(found.obstacles, found.height, found.behind, sign, size):
+            bearings["backrest"] = top
+    lacks = {
+        "there is no table in front": table is None and (Need.TABLE in style.needs or "table" in rested_on),
+        "it stands at a table": table is not None and Need.NO_TABLE in style.needs,
+        "the feet do not reach the floor": Need.FLOOR in style.needs and Feet.FLOOR not in found.feet,
+        "it has no backrest": back is not None and not back.is_optional and found.behind is None,
+        "no backrest runs on at about shoulder height": "backrest" in rested_on.keys() - bearings.keys(),
+    }
+    if why := next((why for why, is_so in lacks.items() if is_so), None):
+        return _unsuited(situation, anchor_world, why)
+    return replace(found, bearings=bearings, feet=(Feet.FLOOR,) if Need.FLOOR in style.needs else found.feet)
+
+
+def _unsuited(situation: Situation, anchor_world: ObjectSocket, why: str) -> Reason:
+    return Reason.of("style", why, situation.slot.object, anchor_world.position)
 
 
 def _standing(skeleton: Skeleton, style: Style, anchor_world: ObjectSocket, obstacles: Obstacles) -> Survey | Reason:

@@ -21,7 +21,9 @@ from ...plan.track import FEET, Track, about_up
 from ...scene.obstacles import Obstacles
 from ...scene.surroundings import Surroundings
 from ...solver.carried import touched_by
+from ...solver.check import Check
 from ...solver.checks.crossing import Crossing
+from ...solver.checks.self_collision import SelfCollision
 from ...solver.checks.surfaces import Penetration
 from ...solver.detours import Span, avoid
 from ...solver.judge import Judge
@@ -29,6 +31,7 @@ from ...solver.limits import Limits
 from ...solver.reasons import Reason
 from ..standing import core_parts
 from . import loads, shapes
+from .easing import easing
 from .shapes import Curve
 
 FADE = 7
@@ -118,9 +121,12 @@ class Passage:
     @cached_property
     def _judge(self) -> Judge:
         obstacles = self.judged_against.around(self.stance_to_world, _REACH)
-        parts = core_parts(self.rig.skeleton)
-        depth = Penetration(self.rig, obstacles, self.limits, "way_down", parts)
-        return Judge([depth, Crossing(self.rig, obstacles, self.limits)], obstacles, own=())
+        checks: list[Check] = [Crossing(self.rig, obstacles, self.limits)]
+        if self.way.path is Path.EASE:  # here it is the limbs that move, and close to each other
+            checks += [Penetration(self.rig, obstacles, self.limits, "way_in"), SelfCollision(self.rig, self.limits)]
+        else:
+            checks += [Penetration(self.rig, obstacles, self.limits, "way_down", core_parts(self.rig.skeleton))]
+        return Judge(checks, obstacles, own=())
 
     @cached_property
     def _ends(self) -> tuple[Track, Track]:
@@ -154,6 +160,8 @@ class Passage:
         if self.load_track is not None:
             load_frames = loads.frames_of(self.load_track, self.stance_to_world)
             shape = self._following(load_frames)
+        elif self.way.path is Path.EASE:
+            shape = easing(start, end, self.frame_count, self._span)
         elif self.way.path is Path.SETTLE:
             shape = shapes.settling(self.rig, start, end, self.frame_count, bow, self.way.steps_first)
         else:

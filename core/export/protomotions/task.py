@@ -110,6 +110,7 @@ class ActionWriter:
                 "bears_load": contact.bears > 0,
             }
             for contact in phase.contacts
+            if contact.against is None  # a task rewards contacts with the scene
         ]
 
     def _prop(self, body: str, frame: int) -> dict[str, Any]:

@@ -97,7 +97,7 @@ def contact_gaps(comparison: Comparison) -> Iterator[Series]:
                 planned = Poses.of([one.phase.pose.transformed(comparison.world_to_kimodo)])
                 gaps -= _gaps(comparison.planned_scene, one, np.array([one.phase.key_frame]), planned)
             values[one.frames] = np.maximum(gaps, 0.0)
-            names[one.frames] = one.contact.object
+            names[one.frames] = one.contact.object or (one.contact.against and one.contact.against.replace("_", " "))
             if _is_keyed(comparison, one):
                 limits[one.held_frames] = comparison.limits("contact", part)[one.held_frames]
         yield Series(part, values, limits, names)
@@ -166,6 +166,11 @@ def _gaps(scene: MovingScene | None, one: _Scheduled, frames: Ints, poses_kimodo
         return np.full(len(frames), np.nan)
     centres = poses_kimodo.sphere_centres[:, spheres]
     radii = skeleton.spheres.radii[spheres]
+    if one.contact.against is not None:
+        others = skeleton.spheres_of(one.contact.against)
+        apart = np.linalg.norm(centres[:, :, None] - poses_kimodo.sphere_centres[:, None, others], axis=3)
+        gaps = apart - radii[:, None] - skeleton.spheres.radii[others]
+        return np.clip(gaps.min(axis=(1, 2), initial=_FURTHEST_GAP), 0.0, None)
     if one.contact.object is None or scene is None:
         return np.maximum((centres[..., 1] - radii).min(axis=1), 0.0)
     distances = scene.only(one.contact.object).nearest(frames, centres, _FURTHEST_GAP + radii.max()).distances

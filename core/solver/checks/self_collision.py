@@ -1,6 +1,8 @@
-"""Limbs must not pass through the body or each other."""
+"""Limbs must not pass through the body or each other, and some must rest on it."""
 
+from collections.abc import Sequence
 from functools import cache
+from typing import TypeAlias
 
 import numpy as np
 import warp as wp
@@ -22,20 +24,25 @@ wp.set_module_options(KERNEL_OPTIONS)
 _COMFORT = 0.004
 _UPPER_ARM_COMFORT = 0.012  # an arm that hangs lies against the trunk
 _SCALE = 0.005
+_GIVE_OF_CROSSED_THIGHS = 0.018
+_RESTS_AT = -0.003
+_GAP_SEEN_UP_TO = 0.1
 _TRUNK = ("pelvis", "torso", "head")
 _LEGS = ("left_thigh", "right_thigh", "left_shin", "right_shin")
+_FEET = ("left_foot", "right_foot")
 # Each part, and what it must stay out of. A pair appears once.
 _AGAINST = {
     "left_arm": _TRUNK,
     "right_arm": _TRUNK,
     "left_forearm": (*_TRUNK, *_LEGS, "right_forearm", "right_hand"),
     "right_forearm": (*_TRUNK, *_LEGS, "left_hand"),
-    "left_hand": (*_TRUNK, *_LEGS, "right_hand"),
-    "right_hand": (*_TRUNK, *_LEGS),
-    "left_thigh": ("right_thigh", "right_shin"),
+    "left_hand": (*_TRUNK, *_LEGS, *_FEET, "right_hand"),
+    "right_hand": (*_TRUNK, *_LEGS, *_FEET),
+    "left_thigh": ("right_thigh", "right_shin", "right_foot"),
     "left_shin": ("right_thigh", "right_shin", "right_foot"),
-    "left_foot": ("right_shin", "right_foot"),
+    "left_foot": ("right_thigh", "right_shin", "right_foot"),
 }
+_Pairs: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
 
 
 @wp.struct
@@ -69,21 +76,25 @@ def _overlaps(
     spheres: wp.array[wp.vec4],
     pair_starts: wp.array[int],
     pairs: wp.array[int],
+    margin: float,
     hits: wp.array2d[Hit],
 ) -> None:
-    """`spheres` has the centre and radius of each of `members`, in its joint's frame."""
+    """`spheres` has the centre and radius of each of `members`, in its joint's frame. Depths are at least `-margin`."""
     n, k = wp.tid()
     best = Hit()
+    best.distance = -margin
+    if pair_starts[k] < pair_starts[k + 1]:
+        best.point = centres[n, clusters[pairs[pair_starts[k]]].hub]
     best.obstacle = NOTHING
     for pair in range(pair_starts[k], pair_starts[k + 1], 2):
         first = clusters[pairs[pair]]
         second = clusters[pairs[pair + 1]]
         hub = centres[n, first.hub]
-        apart = first.span + second.span
+        apart = first.span + second.span + margin
         if wp.length_sq(hub - centres[n, second.hub]) < apart * apart:
             turn = rotations[n, second.joint]
             origin = positions[n, second.joint]
-            if _is_within(second, (hub - origin) @ turn, first.span):
+            if _is_within(second, (hub - origin) @ turn, first.span + margin):
                 for i in range(first.start, first.stop):
                     centre = (centres[n, members[i]] - origin) @ turn
                     if _is_within(second, centre, spheres[i][3] - best.distance):
@@ -100,28 +111,47 @@ def _overlaps(
 class SelfCollision:
     """How far each limb is inside the body or another limb."""
 
-    def __init__(self, rig: Rig, limits: Limits) -> None:
-        self._tables = _tables(rig)
+    def __init__(self, rig: Rig, limits: Limits, crosses_thighs: bool = False) -> None:
+        """A thigh that lies on the other gives way as it does on a seat."""
+        gives = {"left_thigh": _GIVE_OF_CROSSED_THIGHS} if crosses_thighs else {}
+        self._tables = _tables(rig, tuple(_AGAINST.items()))
         self.criteria = [
             Criterion(
                 code="self_collision",
                 part=part,
-                limit=limits.of("self_collision", part),
-                comfort=_UPPER_ARM_COMFORT if part.endswith("_arm") else _COMFORT,
+                limit=limits.of("self_collision", part) + gives.get(part, 0.0),
+                comfort=(_UPPER_ARM_COMFORT if part.endswith("_arm") else _COMFORT) + gives.get(part, 0.0),
                 scale=_SCALE,
             )
             for part in _AGAINST
         ]
 
     def measure(self, poses: PoseBatch) -> Readings:
-        return _KERNEL.run(poses, [poses.centres, poses.rotations, poses.positions, *self._tables])
+        return _KERNEL.run(poses, [poses.centres, poses.rotations, poses.positions, *self._tables, 0.0])
+
+
+class RestingOnBody:
+    """The gap between each of some parts and the part that it should rest on: negative when pressing."""
+
+    def __init__(self, rig: Rig, limits: Limits, pairs: Sequence[tuple[str, str]]) -> None:
+        self._tables = _tables(rig, tuple((part, (bearer,)) for part, bearer in pairs))
+        self._kernel = HitKernel(_overlaps, len(pairs))
+        self.criteria = [
+            Criterion(code="touch", part=part, limit=limits.of("touch", part), comfort=_RESTS_AT, scale=_SCALE)
+            for part, _ in pairs
+        ]
+
+    def measure(self, poses: PoseBatch) -> Readings:
+        inputs = [poses.centres, poses.rotations, poses.positions, *self._tables, _GAP_SEEN_UP_TO]
+        depths = self._kernel.run(poses, inputs)
+        return depths._replace(values=-depths.values)
 
 
 _KERNEL = HitKernel(_overlaps, len(_AGAINST))
 
 
 @cache
-def _tables(rig: Rig) -> tuple[wp.array, ...]:
+def _tables(rig: Rig, against: _Pairs) -> tuple[wp.array, ...]:
     """The kernel's arguments from `clusters` to `pairs`."""
     spheres = rig.skeleton.spheres
     whole = list(spheres.clusters().values())
@@ -129,7 +159,7 @@ def _tables(rig: Rig) -> tuple[wp.array, ...]:
     whole_parts = [spheres.parts[members[0]] for members in whole]
     free_parts = [spheres.parts[members[0]] for members in free]
     pairs = []
-    for part, others in _AGAINST.items():
+    for part, others in against:
         meets = np.isin(free_parts, part)[:, None] & np.isin(whole_parts, others)
         pairs.append(np.add(np.argwhere(meets), (len(whole), 0)).ravel())
     clusters = [*whole, *free]

@@ -1,0 +1,121 @@
+"""Many clips from one slot: in other styles, mirrored, and with other habits, each clearly unlike the rest."""
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+from zlib import crc32
+
+import numpy as np
+
+from ..actions.situation import asked_style
+from ..base.stepwise import Stepwise
+from ..interactions.phase import MIRRORED
+from ..results import SlotResult
+from ..scene.model import Scene
+from ..schemas import Slot
+from ..settings import Settings
+from .slot import likeness_of, solve_slot
+
+_MISSES_A_STYLE = 2  # in a row, which is one for each side
+_MISSES_OF_AN_ONLY_STYLE = 12  # since habits alone must then make the difference
+
+Restyle: TypeAlias = Callable[[Slot], Slot]
+Solver: TypeAlias = Callable[[Restyle, Sequence[SlotResult]], Stepwise[SlotResult]]
+"""It solves a clip with its slots restyled, and is given the clips that this one should be unlike."""
+
+
+def slot_solver(scene: Scene, slot: Slot, settings: Settings, neighbours: Sequence[SlotResult] = ()) -> Solver:
+    """All that it solves shares the slot's ways in, so each style after the first costs little more than its pose."""
+    shared: dict[Hashable, Any] = {}
+
+    def solve(restyle: Restyle, unlike: Sequence[SlotResult]) -> Stepwise[SlotResult]:
+        return solve_slot(scene, restyle(slot), settings, neighbours, unlike=unlike, shared=shared)
+
+    return solve
+
+
+def variations(solve: Solver, settings: Settings) -> Stepwise[list[SlotResult]]:
+    """The clip as it is asked for and then, if that is accepted, up to `settings.variations` in all."""
+    found = [(yield from solve(lambda slot: slot, ()))]
+    if not found[0].accepted or settings.variations == 1:
+        return found
+    deck = _Deck.of(found[0], settings, keeps_asked_style=True)
+    while len(found) < settings.variations and (more := (yield from deck.next_unlike(solve, found))):
+        found.append(more)
+    return [found[0], *(_numbered(result, number) for number, result in enumerate(found[1:], 2))]
+
+
+def shuffled(solve: Solver, current: SlotResult, settings: Settings) -> Stepwise[Slot | None]:
+    """The slot in another style that is accepted, if there is one. Shuffling that again goes on to yet another."""
+    deck = _Deck.of(current, settings, keeps_asked_style=False)
+    result = yield from deck.next_unlike(solve, [current] if current.accepted else [])
+    return None if result is None else result.slot
+
+
+@dataclass
+class _Card:
+    style: str
+    """Empty for the styles that are tried when none is asked for."""
+    is_mirrored: bool
+    misses_left: int
+
+
+@dataclass
+class _Deck:
+    """Each style has its turn before any has a second, in which it is mirrored."""
+
+    cards: deque[_Card]
+    numbers: Iterator[int]
+    patience: int
+
+    @classmethod
+    def of(cls, first: SlotResult, settings: Settings, keeps_asked_style: bool) -> "_Deck":
+        slots = [part.slot for part in first.chain]
+        slot = next((slot for slot in slots if slot.interaction.leaves.is_resting), slots[-1])
+        number = slot.overrides.variation
+        random = np.random.default_rng([settings.seed, number, crc32(slot.id.encode(errors="replace"))])
+        asked = asked_style(slot, settings)
+        own = asked.name if asked else ""
+        names = [own]
+        if not (asked and keeps_asked_style):
+            styles = slot.interaction.key_phase.styles
+            offered = [style.name for style in styles if not style.is_usual or (asked or settings.style)]
+            offered += [""] * (not asked and not settings.style)
+            names = sorted(random.permutation(offered).tolist(), key=lambda name: name == own.removesuffix(MIRRORED))
+        patience = _MISSES_OF_AN_ONLY_STYLE if len(names) == 1 else _MISSES_A_STYLE
+        if not slot.interaction.leaves.is_resting or slot.overrides.key_pose is not None:
+            patience = 1  # habits change nothing, so only another side of the object can
+        cards = [_Card(name, bool(random.integers(2)), patience) for name in names]
+        return cls(deque(cards), iter(range(number + 1, 2**31)), patience)
+
+    def next_unlike(self, solve: Solver, others: Sequence[SlotResult]) -> Stepwise[SlotResult | None]:
+        while self.cards:
+            card = self.cards.popleft()
+            result = yield from solve(_restyling(card, next(self.numbers)), others)
+            is_new = result.accepted and not any(likeness_of(result.key_poses, one.key_poses) for one in others)
+            card.is_mirrored = not card.is_mirrored
+            card.misses_left = self.patience if is_new else card.misses_left - 1
+            if card.misses_left:
+                self.cards.append(card)
+            if is_new:
+                return result
+        return None
+
+
+def _restyling(card: _Card, number: int) -> Restyle:
+    def restyle(slot: Slot) -> Slot:
+        style = slot.interaction.key_phase.style_named(card.style)
+        name = slot.overrides.style if style is None and card.style else card.style
+        if style is not None and card.is_mirrored and not (style.is_symmetric or name.endswith(MIRRORED)):
+            name += MIRRORED
+        return replace(slot, overrides=replace(slot.overrides, style=name, variation=number))
+
+    return restyle
+
+
+def _numbered(result: SlotResult, number: int) -> SlotResult:
+    """With an id and a folder of its own."""
+    assert result.binding is not None
+    slot = replace(result.slot, name=f"{result.slot.name}_v{number}")
+    return replace(result, slot=slot, binding=replace(result.binding, slot=slot), variation_of=result.slot.id)
