@@ -103,7 +103,7 @@ def test_the_same_seed_gives_the_same_pose_and_another_seed_other_candidates():
     spreads = np.array([problem.parameters[number].spread for number in free])
     apart = (own.values[:, free] - others.values[:, free]) / spreads
     # Independent draws lie 1.4 spreads apart, and a little less once they are clipped to their bounds.
-    assert 1.0 < apart.std() < 1.5
+    assert 1.0 < (apart - apart.mean(axis=0)).std() < 1.5
 
 
 def test_hands_rest_on_armrests_and_high_feet_on_a_footrest_or_hang():
