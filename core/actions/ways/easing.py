@@ -24,7 +24,10 @@ _STAYS_WITHIN = 0.004
 _FULL_LIFT_FROM = 0.12
 # Arcs to try, in an adult's metres: outwards, up and ahead.
 _FOOT_ARCS = np.array(list(product((0.0, 0.06), (0.025, 0.07, 0.12), (0.0, 0.08, 0.16, -0.05))))
-_HAND_ARCS = np.array(list(product((0.0, 0.07), (0.02, 0.07, 0.13, 0.2), (0.0, -0.09, 0.07))))
+_HAND_ARCS = np.array(list(product((0.0, 0.07), (0.0, 0.05, 0.12, 0.2), (0.0, -0.09, 0.07))))
+_HAND_SLIDES_UP_TO = 0.08  # any further, and it keeps clear of what it lay on
+_SWINGS_AHEAD_FROM = 0.4  # metres that a hand goes; a straight line would fold the arm against the shoulder
+_SWING_A_METRE = 0.6
 _COST_A_METRE_OF_ARC = 25.0
 _LOOKS_EVERY = 4  # frames
 
@@ -41,7 +44,10 @@ def easing(start: Track, end: Track, count: int, span_of: Callable[[Curve], Span
     for foot in feet:
         _take_the_best_arc(track, span, foot, lifts[foot], _FOOT_ARCS, among=FEET)
     for hand in span.free_hands:
-        _take_the_best_arc(track, span, hand, lifts[hand], _HAND_ARCS, among=HANDS)
+        distance = float(np.linalg.norm(end.goals.limbs[hand].position - start.goals.limbs[hand].position))
+        swing = (0.0, 0.0, _SWING_A_METRE * max(distance - _SWINGS_AHEAD_FROM, 0.0))
+        sliding = replace(span, busy=(*span.busy, hand)) if distance < _HAND_SLIDES_UP_TO else span
+        _take_the_best_arc(track, sliding, hand, lifts[hand], _HAND_ARCS + swing, among=HANDS)
     return curve
 
 
@@ -77,7 +83,7 @@ def _take_the_best_arc(track: Track, span: Span, limb: str, lifts: Floats, arcs:
     rows = np.arange(1, len(track) - 1, _LOOKS_EVERY)
     tried = track.rows(np.tile(rows, len(arcs)))
     tried.goals.limbs[limb].position[:] += (arcs_stance[:, None] * lifts[rows, None]).reshape(-1, 3)
-    costs = replace(span, busy=()).costs(tried)
+    costs = span.costs(tried)
     totals = np.sum([costs[one] for one in among], axis=0).reshape(len(arcs), -1).sum(axis=1)
     best = (totals + _COST_A_METRE_OF_ARC * np.linalg.norm(arcs, axis=1)).argmin()
     track.goals.limbs[limb].position[:] += lifts[:, None] * arcs_stance[best]
