@@ -16,6 +16,7 @@ _ROUNDED_EDGE = 0.14
 _SHALLOWEST_LANE = 0.1
 _EDGE_JUMP = 0.15
 _SKEW_LANES = 6
+_EDGE_LANES = 13
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,12 @@ class Lanes:
         """A point (2,) of a lane, whose index may be a fraction."""
         edge = np.median(self.edge[self.around(round(lane), 0.12)])
         return (self.across[0] + lane * CELL) * _left_of(self.front) + (edge - behind_edge) * self.front
+
+    def points(self, lanes: Floats, behind_edge: Floats) -> Floats:
+        """Many points (..., 2) of open lanes, behind an edge that is smoothed over its notches."""
+        edges = ndimage.median_filter(self.edge[self.open], _EDGE_LANES, mode="nearest")
+        ahead = np.interp(lanes, np.flatnonzero(self.open), edges) - behind_edge
+        return np.multiply.outer(self.across[0] + lanes * CELL, _left_of(self.front)) + ahead[..., None] * self.front
 
     def around(self, lane: int, half_width: float) -> slice:
         return slice(max(lane - round(half_width / CELL), 0), lane + round(half_width / CELL) + 1)

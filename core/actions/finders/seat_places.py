@@ -1,5 +1,7 @@
 """How many people fit along a run of lanes, and where each one sits."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +18,8 @@ _NARROWEST_SEAT = 0.28
 _SHALLOWEST_SEAT = 0.24
 SHALLOWEST_PLANK = 0.16
 _HIPS_HALF_WIDTH = 0.19
+_CLEAR_OF_A_CRACK = 0.15
+_PLAY, _PLAY_ON_A_CUSHION = 0.1, 0.06  # from an even spacing
 _DEEPEST_HIPS = 0.35  # behind the front edge, where the calves meet it
 _HIPS_TO_BACKREST = 0.15
 _CURVED_FROM = np.radians(10)
@@ -38,31 +42,88 @@ class Place(NamedTuple):
         return self._replace(hips=self.hips + forward * self.front, behind_edge=self.behind_edge - forward)
 
 
-def places_along(lanes: Lanes, run: slice, shallowest: float = _SHALLOWEST_SEAT) -> list[Place]:
-    width = (run.stop - run.start) * CELL
+def places_along(
+    lanes: Lanes, run: slice, shallowest: float = _SHALLOWEST_SEAT, cracks: Sequence[float] = ()
+) -> list[Place]:
+    """`cracks` are the lanes of the run between its cushions. They count for nothing if no cushion has room."""
+    depths = lanes.depth[run]
+    width = len(depths) * CELL
     if width < _NARROWEST_SEAT - CELL / 2:
         return []
-    for count in range(max(int((width + _MEASURING_SLACK) / _WIDTH_A_PERSON), 1), 0, -1):
-        if centres := _spread(lanes.depth[run], count, shallowest):
-            share = min([width / count, *np.diff(centres) * CELL])
-            return [_place(lanes, run.start + centre, share, count > 1) for centre in centres]
-    return []
+    centres = _on_cushions(depths, cracks, shallowest) if cracks else []
+    centres = centres or _on_one_seat(depths, shallowest)
+    if not centres:
+        return []
+    share = min([width / len(centres), *np.diff(centres) * CELL])
+    return [_place(lanes, run.start + centre, share, len(centres) > 1) for centre in centres]
 
 
-def _spread(depths: Floats, count: int, shallowest: float) -> list[float]:
-    """Lanes for `count` people: evenly spaced, but moved aside from pillows. Empty if they do not fit."""
-    lanes = np.arange(2 * len(depths) - 1) / 2  # half lanes, so that a middle is always among them
+def _people_on(width: float) -> int:
+    return max(int((width + _MEASURING_SLACK) / _WIDTH_A_PERSON), 1)
+
+
+def _evenly(first: float, last: float, count: int) -> Floats:
+    return first + (np.arange(count) + 0.5) * (last - first) / count
+
+
+def _on_one_seat(depths: Floats, shallowest: float) -> list[float]:
     if len(depths) * CELL < 1.3 * _WIDTH_A_PERSON:
         middle = (len(depths) - 1) / 2
         return [middle] if depths[max(int(middle) - 2, 0) : int(middle) + 3].max() >= shallowest else []
+    lanes, discomfort = _discomfort(depths, shallowest)
+    for count in range(_people_on(len(depths) * CELL), 0, -1):
+        wanted = _evenly(-0.5, len(depths) - 0.5, count)
+        if centres := _spread(lanes, [discomfort + _cost_of_moving(lanes, lane, _PLAY) for lane in wanted]):
+            return centres
+    return []
+
+
+def _on_cushions(depths: Floats, cracks: Sequence[float], shallowest: float) -> list[float]:
+    """Each person keeps to one cushion. Where those are too narrow for neighbours, some stay empty."""
+    lanes, discomfort = _discomfort(depths, shallowest)
+    discomfort[np.abs(lanes[:, None] - cracks).min(axis=1) * CELL < _CLEAR_OF_A_CRACK] = np.inf
+    deep = np.flatnonzero(depths >= shallowest)  # a cushion may go on in front of an arm
+    if not len(deep):
+        return []
+    costs: dict[float, Floats] = {}
+    for first, last in pairwise([deep[0] - 0.5, *cracks, deep[-1] + 0.5]):
+        width = (last - first) * CELL
+        on_it = np.where((lanes > first) & (lanes < last), discomfort, np.inf)
+        if np.isfinite(on_it).any():
+            count = max(_people_on(width), 2 if width >= 2 * _CLOSEST_NEIGHBOURS else 1)
+            for lane in _evenly(first, last, count):
+                costs[lane] = on_it + _cost_of_moving(lanes, lane, _PLAY_ON_A_CUSHION)
+    while costs:
+        if centres := _spread(lanes, list(costs.values())):
+            return centres
+        del costs[_most_crowded(list(costs))]
+    return []
+
+
+def _most_crowded(wanted: list[float]) -> float:
+    """Of the first two that are too close, the second. Failing that, of the closest two."""
+    gaps = np.diff(wanted) * CELL
+    return wanted[1 + int(np.where(gaps < _CLOSEST_NEIGHBOURS, 0.0, gaps).argmin())]
+
+
+def _cost_of_moving(lanes: Floats, wanted: float, play: float) -> Floats:
+    return ((lanes - wanted) * CELL / play) ** 2
+
+
+def _discomfort(depths: Floats, shallowest: float) -> tuple[Floats, Floats]:
+    """Half lanes, so that a middle is always among them, and what a pillow or an end costs someone in each."""
+    lanes = np.arange(2 * len(depths) - 1) / 2
     room = ndimage.minimum_filter1d(np.minimum(depths, 0.5), 2 * round(_HIPS_HALF_WIDTH / CELL) - 1, mode="constant")
     room = np.interp(lanes, np.arange(len(depths)), room)
     shortfall = np.maximum(min(room.max(), 0.45) - 0.03 - room, 0)
-    discomfort = np.where(room < shallowest - 0.05, np.inf, (shortfall / 0.05) ** 2)
+    return lanes, np.where(room < shallowest - 0.05, np.inf, (shortfall / 0.05) ** 2)
+
+
+def _spread(lanes: Floats, costs: Sequence[Floats]) -> list[float]:
+    """The cheapest lanes for a row of people, who each have a cost for every lane. Empty if they do not fit."""
     gap = round(2 * _CLOSEST_NEIGHBOURS / CELL)
     totals: list[Floats] = []
-    for person in range(count):
-        cost = discomfort + ((lanes + 0.5 - (person + 0.5) * len(depths) / count) * CELL / 0.1) ** 2
+    for cost in costs:
         if totals:
             cost = cost + np.r_[np.full(gap, np.inf), np.minimum.accumulate(totals[-1])][: len(lanes)]
         totals.append(cost)

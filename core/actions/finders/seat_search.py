@@ -9,6 +9,7 @@ from ...base.coordinates import inverted
 from ...scene.pieces import Piece
 from .beds import bed_seats, has_a_beds_size
 from .found_seats import NotASeatError, Seat, TableTopError
+from .seat_cushions import cracks_along
 from .seat_doubts import HARD_FROM, adjoins_a_table, doubt_of, is_boxed_in, is_building, is_case, is_hard
 from .seat_lanes import Lanes, lanes_of, mirror_yaw, side_yaws
 from .seat_overhangs import uncovered
@@ -93,7 +94,7 @@ def _seats_on(piece: Piece, surface: Surface, surfaces: list[Surface], words: Co
             raise NotASeatError("it is a bed with no edge that is open to legs")
         return edges
     front = _front(surface, sides)
-    seats = _backless_seats(piece, surface, sides) if front is None else _backed_seats(surface, front, sides)
+    seats = _backless_seats(piece, surface, sides) if front is None else _backed_seats(piece, surface, front, sides)
     if not seats:
         raise NotASeatError(f"{top} is too narrow or has no side that is open to legs")
     if _is_part_of_a_desk(piece, surface, front, surfaces):
@@ -141,13 +142,16 @@ def _front(surface: Surface, sides: list[Lanes]) -> Lanes | None:
     return best if best.backrest_score() > 0.002 else None
 
 
-def _backed_seats(surface: Surface, front: Lanes, sides: list[Lanes]) -> list[Seat]:
-    places = [place for run in front.runs() for place in places_along(front, run)]
+def _backed_seats(piece: Piece, surface: Surface, front: Lanes, sides: list[Lanes]) -> list[Seat]:
+    def places_in(side: Lanes, run: slice) -> list[Place]:
+        return places_along(side, run, cracks=cracks_along(piece, surface, side, run))
+
+    places = [place for run in front.runs() for place in places_in(front, run)]
     full_rise = np.percentile(front.rise[front.backed], 75)
     for wing in sides:  # of an L or a U: another side with a backrest as tall as the first
         for run in wing.runs() if wing.front @ front.front < 0.5 else ():
             if (wing.backed[run] & (wing.rise[run] > 0.8 * full_rise)).sum() * CELL >= 0.45:
-                for place in places_along(wing, run):
+                for place in places_in(wing, run):
                     if place.backed:
                         places = _with_wing_place(places, place)
     return [Seat(surface, [place]) for place in places]
@@ -164,7 +168,10 @@ def _with_wing_place(places: list[Place], new: Place) -> list[Place]:
 def _backless_seats(piece: Piece, surface: Surface, sides: list[Lanes]) -> list[Seat]:
     hinted = inverted(surface.relief.grid.plan_to_world)[:2, :3] @ piece.owner.front_world
     places_in = partial(places_along, shallowest=SHALLOWEST_PLANK) if surface.is_plank else places_along
-    by_side = [[place for run in side.runs() for place in places_in(side, run)] for side in sides]
+    by_side = [
+        [place for run in side.runs() for place in places_in(side, run, cracks=cracks_along(piece, surface, side, run))]
+        for side in sides
+    ]
     # The most people, then a clearly longer edge, then the object's own front.
     longest = max(side.open.sum() for side in sides)
     ranks = [

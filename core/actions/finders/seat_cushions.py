@@ -1,0 +1,81 @@
+"""The cracks between a seat's cushions. A height map is too coarse to show them, so they are probed with rays."""
+
+import numpy as np
+from scipy import ndimage
+
+from ...base.arrays import Floats
+from ...base.coordinates import UP_WORLD
+from ...scene.obstacles import Obstacles
+from ...scene.pieces import Piece
+from ...scene.surroundings import obstacles_of_parts
+from .seat_lanes import Lanes
+from .seat_surfaces import CELL, Surface
+
+NARROWEST_CUSHION = 0.38
+_STEPS_A_LANE = 4
+_STEP = CELL / _STEPS_A_LANE
+_ROWS = 9
+_ROWS_BEHIND_THE_EDGE = (0.07, 0.42)
+_SHORT_OF_THE_BACK = 0.06
+_PROBED_FROM = 0.15  # over the seat
+_DEEPEST = 0.06
+_WALL_DEPTHS = (0.004, 0.015, 0.03, 0.05)
+_WIDEST_GROOVE = 0.2
+_CROWN_PERCENTILE = 70  # of a row's heights; what is higher may be a pillow
+_WANDERS_BY = 0.025
+_ROWS_THAT_MAY_LACK_IT = 30  # per cent
+_SHALLOWEST_CRACK = 0.012
+_SHARE_OF_THE_DEEPEST = 0.6
+_BESIDE_AN_ARM = 0.12
+
+
+def cracks_along(piece: Piece, surface: Surface, lanes: Lanes, run: slice) -> list[float]:
+    """The lanes, counted from the start of a run, in which one cushion ends and the next begins.
+
+    A crack runs from the front to the back, which tufts do not. It is among the deepest lines of its seat, which
+    stitching is not. And it is a cushion's width from the next, which slats and ribs are not.
+    """
+    if (run.stop - run.start) * CELL < 2 * NARROWEST_CUSHION:
+        return []
+    obstacles = obstacles_of_parts(piece.members, surface.relief.grid.plan_to_world)
+    tops_plan = _tops(obstacles, surface, lanes, run)
+    depths = np.minimum(_groove_depths(tops_plan[..., 2]) + _wall_depths(obstacles, tops_plan), _DEEPEST)
+    widened = ndimage.maximum_filter1d(depths, 2 * round(_WANDERS_BY / _STEP) + 1, axis=1)
+    lines = np.percentile(widened, _ROWS_THAT_MAY_LACK_IT, axis=0)
+    margin = round(_BESIDE_AN_ARM / _STEP)
+    deep_enough = max(_SHALLOWEST_CRACK, _SHARE_OF_THE_DEEPEST * lines[margin:-margin].max())
+    stretches = [part for (part,) in ndimage.find_objects(ndimage.label(lines >= deep_enough)[0])]
+    if any((part.stop - part.start) * _STEP > _WIDEST_GROOVE + 2 * _WANDERS_BY for part in stretches):
+        return []  # so many that they run together
+    middles = np.array([(part.start + part.stop - 1) / 2 for part in stretches])
+    middles = middles[(middles > margin) & (middles < len(lines) - margin)]
+    if (np.diff(middles) * _STEP < NARROWEST_CUSHION).any():
+        return []
+    return (middles / _STEPS_A_LANE).tolist()
+
+
+def _tops(obstacles: Obstacles, surface: Surface, lanes: Lanes, run: slice) -> Floats:
+    """Points (rows, steps, 3) of the seat in the plan frame. The rows follow its front edge."""
+    nearest, furthest = _ROWS_BEHIND_THE_EDGE
+    behind_edge = np.linspace(nearest, min(furthest, np.median(lanes.depth[run]) - _SHORT_OF_THE_BACK), _ROWS)
+    steps = np.arange(run.start, run.stop - 1, 1 / _STEPS_A_LANE)
+    spots = lanes.points(steps, behind_edge[:, None])
+    origins = np.insert(spots, 2, surface.height + _PROBED_FROM, axis=2)
+    hits = obstacles.cast(origins, -UP_WORLD, 2 * _PROBED_FROM)
+    heights = np.where(hits.obstacles >= 0, hits.points[..., 2], surface.height - _PROBED_FROM)
+    return np.dstack([spots, heights])
+
+
+def _groove_depths(heights: Floats) -> Floats:
+    level = np.minimum(heights, np.percentile(heights, _CROWN_PERCENTILE, axis=1, keepdims=True))
+    return ndimage.grey_closing(level, (1, round(_WIDEST_GROOVE / _STEP) + 1)) - level
+
+
+def _wall_depths(obstacles: Obstacles, tops_plan: Floats) -> Floats:
+    """How far a wall goes down from just under the surface. Two shells that touch have one, but leave no groove."""
+    onward = np.diff(tops_plan, axis=1, append=2 * tops_plan[:, -1:] - tops_plan[:, -2:-1])
+    lengths = np.linalg.norm(onward, axis=2)
+    origins = tops_plan - np.multiply.outer(_WALL_DEPTHS, UP_WORLD)[:, None, None]
+    hits = obstacles.cast(origins, onward / lengths[..., None], 2 * _STEP)
+    meets = ndimage.maximum_filter1d(hits.obstacles >= 0, 3, axis=2)
+    return np.r_[0.0, _WALL_DEPTHS][np.logical_and.accumulate(meets).sum(axis=0)]
