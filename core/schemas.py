@@ -18,7 +18,17 @@ from .interactions.contact import Contact
 from .interactions.interaction import Interaction
 
 START = "start_point"
-PINNABLE = ("pelvis", "left_foot", "right_foot", "left_hand", "right_hand")
+CHEST = "chest"
+GAZE = "gaze"
+"""Its pin is the point that the person looks at."""
+MIDDLE_JOINTS: Mapping[str, str] = {
+    "left_knee": "left_foot",
+    "right_knee": "right_foot",
+    "left_elbow": "left_hand",
+    "right_elbow": "right_hand",
+}
+"""Each knee and elbow, with its limb."""
+PINNABLE = ("pelvis", "left_foot", "right_foot", "left_hand", "right_hand", *MIDDLE_JOINTS, CHEST, GAZE)
 
 
 class KimodoType(StrEnum):

@@ -19,11 +19,13 @@ from ...core.schemas import PINNABLE, START, ObjectSocket, Slot
 from ...core.sockets import editing
 from .kinds import REGION_ROLES, Handle, regions_of
 from .picking import Ray, Spot, Surfaces
+from .tethers import Tether, tether_of
 
 _SMALLEST_RADIUS = 0.1
 _LARGEST_RADIUS = 1.0
 _GRAZING = 0.12  # a view this level shows nothing of a horizontal plane
-_OVER_SURFACE = {"pelvis": 0.165, "foot": 0.075, "hand": 0.055}
+_OVER_SURFACE = {"pelvis": 0.165, "foot": 0.075, "hand": 0.055, "knee": 0.06, "elbow": 0.045}
+_SLIDING = (Handle.PELVIS, Handle.LEFT_FOOT, Handle.RIGHT_FOOT)
 _SNAPPING_REACH = 2.0
 _TURN_STEP = np.radians(5)
 _LAYERS = 8  # so that an anchor can go behind the side of an armrest
@@ -48,9 +50,11 @@ class Grip:
             if binding is None:
                 raise SmartSocketsError("This socket has no pose yet: put it on a surface, within reach")
             self._binding = binding
+        self._solved = solved
 
     def spot_under(self, ray: Ray, grabbed: Floats, free: bool, snap: bool) -> Spot | None:
-        """The anchor keeps to what its interaction says, hands to the view's plane, and the rest to a level plane."""
+        """The anchor keeps to what its interaction says, the pelvis, feet and regions to a level plane, and the rest
+        to the view's plane. A joint then swings round whatever holds it."""
         follows = self._anchor.follows if self._handle is Handle.ANCHOR and not free else Follows.NOTHING
         if follows is Follows.SIDE:
             return self._furniture.upright_hit(ray)
@@ -86,20 +90,34 @@ class Grip:
     def _point_under(self, ray: Ray, grabbed: Floats, free: bool, snap: bool) -> Floats | None:
         handle = self._handle
         is_joint = handle.value in PINNABLE
-        if is_joint and snap:
+        if handle is Handle.GAZE and snap and (seen := Surfaces(Surroundings(self._scene), grabbed).first_hit(ray)):
+            return seen[1]
+        if snap and (over := _OVER_SURFACE.get(handle.value.rpartition("_")[2])):
             everything = Surroundings(self._scene)
             near = everything.only_parts(everything.solids(grabbed - _SNAPPING_REACH, grabbed + _SNAPPING_REACH))
             if hit := Surfaces(near, grabbed).level_hit(ray):
-                return hit[1] + _OVER_SURFACE[handle.value.rpartition("_")[2]] * UP_WORLD
-        if handle.is_hand or (free and (is_joint or handle is Handle.ANCHOR)):
+                return hit[1] + over * UP_WORLD
+        if free and (is_joint or handle is Handle.ANCHOR):
             return ray.on_plane(grabbed, ray.direction)
+        if is_joint and handle not in _SLIDING:
+            point = ray.on_plane(grabbed, ray.direction)
+            return point if point is None or self._tether is None else self._tether.nearest(point)
         point = ray.on_plane(grabbed, UP_WORLD if abs(ray.direction[2]) > _GRAZING else level(ray.direction))
         if point is None:
             return None
         if handle is Handle.FACING and snap:
             steps = np.round(yaw_of(point - self._centre_world) / _TURN_STEP)
             return self._centre_world + front_at(steps * _TURN_STEP)
-        return np.r_[point[:2], grabbed[2]]
+        point = np.r_[point[:2], grabbed[2]]
+        return self._tether.nearest_at_its_height(point) if is_joint and self._tether else point
+
+    @cached_property
+    def _tether(self) -> Tether | None:
+        result = self._solved(self._slot)
+        if result.pose is None or result.binding is None or self._grasp:
+            return None
+        working = (one.limb for one in result.binding.contacts if one.limb and not (one.is_optional or one.is_foot))
+        return tether_of(self._handle.value, result.pose, held={*self._slot.overrides.pins, *working})
 
     def _front_at(self, spot: Spot) -> Floats | None:
         """An anchor on an upright face turns with the face. None keeps the front as it is."""

@@ -34,6 +34,12 @@ class Handle(StrEnum):
     LEFT_HAND = "left_hand"
     RIGHT_HAND = "right_hand"
     APPROACH = "approach"
+    LEFT_KNEE = "left_knee"
+    RIGHT_KNEE = "right_knee"
+    LEFT_ELBOW = "left_elbow"
+    RIGHT_ELBOW = "right_elbow"
+    CHEST = "chest"
+    GAZE = "gaze"
 
     @property
     def is_hand(self) -> bool:
@@ -58,6 +64,15 @@ _DISC = 24
 _DIAMOND = 4
 _HEXAGON = 6
 _LIFT = "Shift lifts it, and Ctrl snaps it to a surface"
+_TRIANGLE = 3
+_FREELY = "Shift moves it freely, and Ctrl snaps it to a surface"
+
+
+def _swung(part: str) -> Look:
+    """These are small, so that those of the feet, the hands and the pelvis stand out."""
+    return Look(corners=_DISC, radius=3.2, colour=JOINT, tooltip=f"Swing and pin the {part}. {_FREELY}")
+
+
 LOOKS = {
     Handle.ANCHOR: Look(
         corners=_DISC,
@@ -92,6 +107,14 @@ LOOKS = {
     ),
     Handle.RIGHT_HAND: Look(
         corners=_DIAMOND, radius=7, colour=JOINT, tooltip="Move and pin the right hand. Ctrl snaps it to a surface"
+    ),
+    Handle.LEFT_KNEE: _swung("left knee"),
+    Handle.RIGHT_KNEE: _swung("right knee"),
+    Handle.LEFT_ELBOW: _swung("left elbow"),
+    Handle.RIGHT_ELBOW: _swung("right elbow"),
+    Handle.CHEST: _swung("chest")._replace(tooltip="Lean and pin the chest. Shift moves it freely"),
+    Handle.GAZE: Look(
+        corners=_TRIANGLE, radius=5.5, colour=JOINT, tooltip="Move what the person looks at. Ctrl puts it on an object"
     ),
 }
 

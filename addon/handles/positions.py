@@ -1,18 +1,22 @@
 """Where a slot's handles are."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from ...core.base.arrays import Floats
-from ...core.base.coordinates import right_of
+from ...core.base.coordinates import right_of, transform_points
+from ...core.body.landmarks import landmarks_of, places_on
+from ...core.body.pose import Pose
 from ...core.results import SlotResult
 from ...core.scene.model import Scene
-from ...core.schemas import PINNABLE, START, ObjectSocket, Slot, Sockets
+from ...core.schemas import GAZE, PINNABLE, START, Slot, Sockets
 from ...core.sockets import editing
-from .kinds import Handle, regions_of
+from .kinds import PINNED, STALE, Colour, Handle, regions_of
 
 _ARROW_LENGTH = 0.62
+_SIGHT_LENGTH = 0.5
 _SAME_POINT = 1e-3
 
 
@@ -56,8 +60,23 @@ def handles_of(slot: Slot, result: SlotResult | None, scene: Scene) -> dict[Hand
             handles[Handle.APPROACH] = np.array(region.position)
     if result.timeline is not None and result.after is None:
         handles.setdefault(Handle.START, result.timeline.root_keys[0].position)
+    if result.pose is None:
+        return handles
+    places = places_on(result.pose)
+    sight = landmarks_of(result.pose.skeleton)[GAZE].ahead(result.pose.global_rotations)
+    places[GAZE] = places[GAZE] + _SIGHT_LENGTH * sight
     for part in PINNABLE:
         pin = slot.overrides.pins.get(part)
-        target = result.binding.targets[part] if pin is None else ObjectSocket(pin).to_world(to_world)
-        handles[Handle(part)] = np.array(target.position)
+        handles[Handle(part)] = places[part] if pin is None else transform_points(to_world, pin)
     return handles
+
+
+def pin_lines(slot: Slot, handles: Mapping[Handle, Floats], pose: Pose | None) -> Iterator[tuple[Floats, Colour]]:
+    """Pairs of points: from each pin to its joint, and from the eyes to what they look at."""
+    if pose is None:
+        return
+    places = places_on(pose)
+    if slot.overrides.pins:
+        yield np.concatenate([(handles[Handle(part)], places[part]) for part in slot.overrides.pins]), PINNED
+    if GAZE not in slot.overrides.pins:
+        yield np.array([handles[Handle.GAZE], places[GAZE]]), STALE

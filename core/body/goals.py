@@ -1,5 +1,6 @@
 """What the solver is asked for: where the root, feet and hands of each pose in a batch should be."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,11 +51,16 @@ class Goals:
     `reference` has a pose's joint angles (J, 3), or those of one for each goal (N, J, 3), as `angles_of` gives them.
     It takes the place of the relaxed posture, so it supplies whatever goals do not describe, such as a shrug or an
     uneven spine. A joint that it has out of range may go that far.
+
+    `pins_stance` has points for knees, elbows, the chest and the gaze, to which the other goals give way, but for the
+    root's position and the ends of the limbs that are `held`.
     """
 
     def __init__(self, table: Floats, reference: Floats | None = None) -> None:
         self.table = table
         self.reference = reference
+        self.pins_stance: Mapping[str, Floats] = {}
+        self.held: Collection[str] = ()
         self.root = RootGoal(*table[:, 0].swapaxes(0, 1))
         self.limbs = {
             limb: LimbGoal(*table[:, row, :3].swapaxes(0, 1), *table[:, row, 3].T) for row, limb in enumerate(LIMBS, 1)

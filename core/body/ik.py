@@ -11,6 +11,8 @@ from ..base.arrays import Floats
 from ..base.compute import RecordedLaunch, download, empty, overwrite
 from .goals import GOAL_SHAPE, Goals
 from .ik_kernels import carry_spheres, find_angles, meet_goals
+from .pinned_trunk import Posed
+from .pins import meet_pins
 from .pose import Pose
 from .poses import Poses
 from .rig import Rig
@@ -52,13 +54,23 @@ class PoseBatch:
         """Replace the poses with those that meet N goals."""
         if len(goals.table) != len(self):
             raise ValueError(f"a batch of {len(self)} poses cannot take {len(goals.table)} goals")
+        if goals.pins_stance:
+            meet_pins(self.rig.skeleton, goals, self._posed)
+        else:
+            self._place_joints(goals)
+        self._follow_joints()
+
+    def _posed(self, goals: Goals) -> Posed:
+        self._place_joints(goals)
+        return Posed(download(self.positions), download(self.rotations), download(self.angles))
+
+    def _place_joints(self, goals: Goals) -> None:
         overwrite(self._goals, goals.table)
         if goals.reference is None:
             self._solving.replay()
         else:
             overwrite(self._reference, goals.reference)
             self._solving_with_reference.replay()
-        self._follow_joints()
 
     def load(self, global_rotations: ArrayLike, positions: ArrayLike) -> None:
         """Replace the poses with some from elsewhere, given by rotations (N, J, 3, 3) and positions (N, J, 3)."""

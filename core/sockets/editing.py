@@ -15,7 +15,7 @@ from ..body.skeleton import Skeleton
 from ..interactions.catalogue import anchor_of
 from ..interactions.interaction import RegionRole
 from ..scene.model import Scene
-from ..schemas import START, KeyPose, ObjectSocket, Overrides, Slot
+from ..schemas import GAZE, START, KeyPose, ObjectSocket, Overrides, Slot
 
 _FOUND_AGAIN_WITHIN = 0.2
 _OPPOSITE_COSINE = 0.9
@@ -53,7 +53,10 @@ def grip_names(slot: Slot) -> list[str]:
 
 
 def moved(slot: Slot, scene: Scene, point_world: ArrayLike | None = None, front_world: ArrayLike | None = None) -> Slot:
-    """Move or turn the main socket. Regions and pins go with it, but keep their heights. The start point stays."""
+    """Move or turn the main socket. Regions and pins go with it, but keep their heights.
+
+    The start point stays, and so does what the person looks at.
+    """
     old_anchor_to_world = anchor_to_world(slot, scene)
     old_front, old_point = old_anchor_to_world[:3, 2:].T
     point = old_point if point_world is None else np.asarray(point_world, float)
@@ -69,7 +72,10 @@ def moved(slot: Slot, scene: Scene, point_world: ArrayLike | None = None, front_
         position = transform_points(move_object, sockets[name].position)
         sockets[name] = replace(sockets[name], position=vec3(position + rise_object if name in grips else position))
     sockets[slot.anchor] = ObjectSocket(vec3(point), vec3(front), frame=Frame.WORLD).to_object(object_to_world)
-    pins = {part: vec3(transform_points(move_object, pin)) for part, pin in slot.overrides.pins.items()}
+    pins = {
+        part: pin if part == GAZE else vec3(transform_points(move_object, pin))
+        for part, pin in slot.overrides.pins.items()
+    }
     return overridden(replace(slot, sockets=sockets, alternatives=()), pins=pins)
 
 

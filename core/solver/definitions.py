@@ -7,6 +7,7 @@ from .definition import Cause, Definition, MotionWording, Subject, Unit
 
 TRUNK_LEAN = "lean"
 """The code of the trunk's limit. An interaction has the same name by chance, so other code uses this constant."""
+PIN_CODES = ("pin", "gaze")
 _REPAIR = "Repair it if the miss is small, or generate it again."
 _AGAIN = "Generate it again with another seed."
 _OWN_WAY = "Make room in front of the seat, move the socket nearer its edge, or loosen this limit."
@@ -50,7 +51,7 @@ _TABLE = (
         part_limits={"arm": 0.04},
         cause=Cause.BAD_SOCKET,
         sentence="{part} is {value} inside the rest of the body (limit {limit})",
-        suggestion="Move or release a pinned hand or foot, or give the person more room.",
+        suggestion="Move or release a pin, or give the person more room.",
     ),
     Definition(
         code="joint_limit",
@@ -151,6 +152,16 @@ _TABLE = (
         cause=Cause.BAD_SOCKET,
         sentence="{part} falls {value} short of its pin (limit {limit})",
         suggestion="Move the pin within reach, or release it.",
+    ),
+    Definition(
+        code="gaze",
+        label="Gaze",
+        meaning="How far the eyes' line may be from a pinned target",
+        unit=Unit.RADIANS,
+        limit=radians(4),
+        cause=Cause.BAD_SOCKET,
+        sentence="The eyes look {value} away from their target (limit {limit})",
+        suggestion="Move the target further in front of the person, turn the socket, or release it.",
     ),
     Definition(
         code="balance",

@@ -9,7 +9,7 @@ from ..base.coordinates import transform_points
 from ..body.ik import PoseBatch
 from ..scene.obstacles import Obstacles
 from .check import Check, Readings
-from .definitions import POSE_CHECKS
+from .definitions import PIN_CODES, POSE_CHECKS
 from .reasons import Cause, Reason
 
 _COST_OF_FAILING = 30.0
@@ -42,11 +42,13 @@ class Judge:
         return discomfort + _COST_OF_FAILING * (values > self.limits)
 
     def reasons(self, readings: Readings, index: int) -> tuple[Reason, ...]:
-        """Why one pose fails: the worst first, but what the room does before what follows from that."""
+        """Why one pose fails: the worst first, but what the room or a pin does before what follows from that."""
         excess = self.excess(readings.values[index])
         failed = np.argsort(-excess, kind="stable")[: np.count_nonzero(excess)].tolist()
         reasons = [self._reason(readings, index, k) for k in failed]
-        return tuple(sorted(reasons, key=lambda reason: reason.cause is not Cause.BLOCKED))
+        return tuple(
+            sorted(reasons, key=lambda reason: reason.cause is not Cause.BLOCKED and reason.code not in PIN_CODES)
+        )
 
     def _reason(self, readings: Readings, index: int, k: int) -> Reason:
         criterion = self.criteria[k]

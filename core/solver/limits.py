@@ -7,8 +7,8 @@ from ..base.errors import SmartSocketsError, UnknownNameError
 from .definition import Definition, Subject, Unit
 from .definitions import MOTION_CHECKS, POSE_CHECKS
 
-_SINGLE_PARTS = ("pelvis", "torso", "head", "forward", "backward")
-_SIDED_PARTS = ("thigh", "shin", "foot", "arm", "forearm", "hand", "buttock")
+_SINGLE_PARTS = ("pelvis", "torso", "chest", "head", "forward", "backward")
+_SIDED_PARTS = ("thigh", "knee", "shin", "foot", "arm", "elbow", "forearm", "hand", "buttock")
 _KNOWN_PARTS = {"", *_SINGLE_PARTS, *(side + part for part in _SIDED_PARTS for side in ("", "left_", "right_"))}
 
 

@@ -8,6 +8,7 @@ from ..body.ik import PoseBatch
 from ..body.poses import Poses
 from .candidates import Trial
 from .configuration import Freedom
+from .definitions import PIN_CODES
 from .problem import Problem
 from .refiner import refined
 from .terms import JointPlace, JointRotation, JudgeReadings, Term
@@ -50,7 +51,7 @@ def rescued(problem: Problem, trial: Trial, row: int, pose_stance: Poses) -> Tri
     batch = PoseBatch(problem.rig, 1, is_exact=True)
     batch.load(result.global_rotations, result.positions)
     readings = judge.measure(batch)
-    is_pin = np.array([criterion.code == "pin" for criterion in judge.criteria])
+    is_pin = np.array([criterion.code in PIN_CODES for criterion in judge.criteria])
     if judge.excess(readings.values).any() or ((readings.values[0] - before)[is_pin] > _PIN_SLACK).any():
         return None
     return Trial(

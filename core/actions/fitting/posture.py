@@ -6,6 +6,8 @@ from typing import Protocol, TypeAlias
 
 from ...base.arrays import Floats
 from ...body.goals import IN_STANCE, Goals
+from ...body.skeleton import LIMBS
+from ...schemas import MIDDLE_JOINTS
 from ...solver.check import Criterion
 from ...solver.problem import BODY, Choice, Parameter
 
@@ -36,15 +38,29 @@ class Posture:
 
     def goals(self, values: Values) -> Goals:
         goals = Goals.zeros(len(values["hips_up"]))
+        # These come first, so that a member that looks at the pose so far sees the trunk where its pins put it.
+        goals.pins_stance = {part: pin for part, pin in self.pins_stance.items() if part not in ("pelvis", *LIMBS)}
+        goals.held = self._held
         for member in self.members:
             member.write(goals, values)
         for part, pin in self.pins_stance.items():
             if part == "pelvis":
                 goals.root.position[:] = pin
-            else:
+            elif part in LIMBS:
                 goals.limbs[part].position[:] = pin
                 goals.limbs[part].anchor[:] = IN_STANCE
         return goals
+
+    @property
+    def led_limbs(self) -> set[str]:
+        """Those that a pin may take off what they rest on: by the foot or the hand, or by the knee or the elbow."""
+        by_the_middle = {limb for part, limb in MIDDLE_JOINTS.items() if part in self.pins_stance} - self._held
+        return by_the_middle | (self.pins_stance.keys() & LIMBS)
+
+    @property
+    def _held(self) -> set[str]:
+        working = (f"{side}_hand" for side in ("left", "right") if side not in self.loose_arms)
+        return {*self.pins_stance, *working}
 
     def group_of(self, criterion: Criterion) -> str:
         side, _, part = criterion.part.partition("_")

@@ -1,18 +1,22 @@
 """Checks on where a few joints are in the stance frame. They are a handful of array operations, so need no kernel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from ...base.arrays import Floats
 from ...body.ik import PoseBatch
+from ...body.landmarks import landmarks_of
 from ...body.skeleton import Skeleton
+from ...schemas import CHEST, GAZE
 from ..check import Criterion, Readings
 from ..definitions import TRUNK_LEAN
 from ..limits import Limits
 
 _DISTANCE_SCALE = 0.02
 _ANGLE_SCALE = 0.05
+_PIN_SCALE = 0.005
+_GAZE_SCALE = 0.02
 
 
 def _hard(code: str, part: str, limits: Limits, scale: float) -> Criterion:
@@ -24,7 +28,7 @@ def _hard(code: str, part: str, limits: Limits, scale: float) -> Criterion:
 class SeatedTrunk:
     """The root is near the stance frame's upright axis, faces its front, and carries the trunk fairly upright."""
 
-    def __init__(self, skeleton: Skeleton, limits: Limits, ahead: float = 0.0) -> None:
+    def __init__(self, skeleton: Skeleton, limits: Limits, ahead: float = 0.0, pinned: Collection[str] = ()) -> None:
         """`ahead` is how far in front of that axis a body must sit, for its short thighs or its deep back."""
         self._ahead = ahead
         self._hips = [skeleton.limbs[limb].upper for limb in ("left_foot", "right_foot")]
@@ -35,6 +39,8 @@ class SeatedTrunk:
             _hard(TRUNK_LEAN, "backward", limits, _ANGLE_SCALE),
             _hard(TRUNK_LEAN, "forward", limits, _ANGLE_SCALE),
         ]
+        if CHEST in pinned:  # the artist has said how far the trunk leans
+            del self.criteria[2:]
 
     def measure(self, poses: PoseBatch) -> Readings:
         joints = poses.host_positions
@@ -44,7 +50,8 @@ class SeatedTrunk:
         heading = np.arctan2(across[:, 2], across[:, 0])
         lean = np.arctan2(trunk[:, 2], trunk[:, 1])
         values = np.stack([np.hypot(root[:, 0], root[:, 2] - self._ahead), np.abs(heading), -lean, lean], axis=1)
-        return Readings.on_body(values, joints[:, [0, 0, self._neck, self._neck]])
+        count = len(self.criteria)
+        return Readings.on_body(values[:, :count], joints[:, [0, 0, self._neck, self._neck][:count]])
 
 
 class Tipping:
@@ -75,18 +82,25 @@ class FeetInRegion:
 
 
 class Pins:
-    """Pinned joints are where they were pinned."""
+    """Pinned joints are where they were pinned, and the eyes are on their target."""
 
     def __init__(self, skeleton: Skeleton, pins_stance: Mapping[str, Floats], limits: Limits) -> None:
-        self._joints = [0 if name == "pelvis" else skeleton.limbs[name].end for name in pins_stance]
-        self._targets = np.array(list(pins_stance.values())).reshape(-1, 3)
+        self._pins = [(name, landmarks_of(skeleton)[name], pin) for name, pin in pins_stance.items()]
         self.criteria = [
-            Criterion("pin", name, limit=limits.of("pin", name), comfort=0.0, scale=0.005) for name in pins_stance
+            Criterion("gaze", "head", limit=limits.of("gaze", "head"), comfort=0.0, scale=_GAZE_SCALE)
+            if name == GAZE
+            else Criterion("pin", name, limit=limits.of("pin", name), comfort=0.0, scale=_PIN_SCALE)
+            for name in pins_stance
         ]
 
     def measure(self, poses: PoseBatch) -> Readings:
-        joints = poses.host_positions[:, self._joints]
-        return Readings.on_body(np.linalg.norm(joints - self._targets, axis=2), joints)
+        pose = poses.host_positions, poses.host_rotations
+        points = np.stack([landmark.place(*pose) for _, landmark, _ in self._pins], axis=1)
+        misses = [
+            landmark.angle_to(pin, *pose) if name == GAZE else np.linalg.norm(points[:, number] - pin, axis=1)
+            for number, (name, landmark, pin) in enumerate(self._pins)
+        ]
+        return Readings.on_body(np.stack(misses, axis=1), points)
 
 
 class LooseArms:
