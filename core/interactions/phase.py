@@ -72,6 +72,8 @@ class Style:
     """The style that the person sits down in first. A phase of its own then leads from there to this one."""
     from_edge: float | None = None
     """The hips come this near to a seat's front edge or, with the back on a backrest, no nearer."""
+    sinks: float = 0.0
+    """How much deeper the hips go. A raised thigh takes its buttock along, which the pelvis's rigid spheres do not."""
 
     @property
     def is_seated(self) -> bool:

@@ -61,6 +61,8 @@ class ReferencePose:
     left_foot: LimbReference
     pitch: float = 0.0
     """Of the pelvis, forwards."""
+    roll: float = 0.0
+    """Of a seated pelvis, to the right."""
     spine: Triple = (0.0, 0.0, 0.0)
     """The bend forwards, the twist to the left and the bend to the right, from the relaxed posture."""
     neck: Triple = (0.0, 0.0, 0.0)
@@ -85,6 +87,7 @@ class ReferencePose:
         return replace(
             self,
             hips=_across(self.hips),
+            roll=-self.roll,
             spine=_bent_across(self.spine),
             neck=_bent_across(self.neck),
             left_foot=self.foot("right").mirrored,

@@ -121,7 +121,7 @@ def plan_scene_stepwise(
         if slot.enabled:
             neighbours = [result for result in results if result.variation_of is None]
             solve = slot_solver(scene, slot, settings, neighbours)
-            results += yield from variations(_held_if_required(scene, solve, settings), settings)
+            results += yield from variations(scene, _held_if_required(scene, solve, settings), settings)
     if object_name is not None and not proposals.slots:
         why = next(iter(proposals.refusals.values()), None)
         reason = Reason.of("nothing_found" if why else "no_faces", why, object_name)
@@ -158,7 +158,7 @@ def _plan_chain(
         return solve_chain(scene, settings, requests, partial(slots_for, restyle))
 
     require_valid(settings, (*scene.slots, *given))
-    results = yield from variations(_held_if_required(scene, solve, settings), settings)
+    results = yield from variations(scene, _held_if_required(scene, solve, settings), settings)
     return SceneResult(scene, settings, Proposals(tuple(used.values())), tuple(results))
 
 

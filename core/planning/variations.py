@@ -4,10 +4,8 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
-from zlib import crc32
 
-import numpy as np
-
+from ..actions.fitting.habits import random_for
 from ..actions.situation import asked_style
 from ..base.stepwise import Stepwise
 from ..interactions.phase import MIRRORED
@@ -35,12 +33,12 @@ def slot_solver(scene: Scene, slot: Slot, settings: Settings, neighbours: Sequen
     return solve
 
 
-def variations(solve: Solver, settings: Settings) -> Stepwise[list[SlotResult]]:
+def variations(scene: Scene, solve: Solver, settings: Settings) -> Stepwise[list[SlotResult]]:
     """The clip as it is asked for and then, if that is accepted, up to `settings.variations` in all."""
     found = [(yield from solve(lambda slot: slot, ()))]
     if not found[0].accepted or settings.variations == 1:
         return found
-    deck = _Deck.of(found[0], settings, keeps_asked_style=True)
+    deck = _Deck.of(scene, found[0], settings, keeps_asked_style=True)
     while len(found) < settings.variations and (more := (yield from deck.next_unlike(solve, found))):
         found.append(more)
     return [found[0], *(_numbered(result, number) for number, result in enumerate(found[1:], 2))]
@@ -48,7 +46,7 @@ def variations(solve: Solver, settings: Settings) -> Stepwise[list[SlotResult]]:
 
 def shuffled(solve: Solver, current: SlotResult, settings: Settings) -> Stepwise[Slot | None]:
     """The slot in another style that is accepted, if there is one. Shuffling that again goes on to yet another."""
-    deck = _Deck.of(current, settings, keeps_asked_style=False)
+    deck = _Deck.of(None, current, settings, keeps_asked_style=False)
     result = yield from deck.next_unlike(solve, [current] if current.accepted else [])
     return None if result is None else result.slot
 
@@ -70,11 +68,11 @@ class _Deck:
     patience: int
 
     @classmethod
-    def of(cls, first: SlotResult, settings: Settings, keeps_asked_style: bool) -> "_Deck":
+    def of(cls, scene: Scene | None, first: SlotResult, settings: Settings, keeps_asked_style: bool) -> "_Deck":
         slots = [part.slot for part in first.chain]
         slot = next((slot for slot in slots if slot.interaction.leaves.is_resting), slots[-1])
         number = slot.overrides.variation
-        random = np.random.default_rng([settings.seed, number, crc32(slot.id.encode(errors="replace"))])
+        random = random_for(scene, slot, settings.seed)
         asked = asked_style(slot, settings)
         own = asked.name if asked else ""
         names = [own]

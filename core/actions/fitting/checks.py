@@ -22,7 +22,7 @@ from ...solver.definitions import TRUNK_LEAN
 from ..situation import Situation
 from . import patches
 from .references import SIDES
-from .softness import BEARING_PARTS, Cushion, SoftPenetration
+from .softness import BEARING_PARTS, Give, SoftPenetration
 
 _GAP_SEEN_UP_TO = 0.07
 _GRASP_SEEN_UP_TO = 0.3
@@ -64,7 +64,7 @@ class ContactChecks:
     contacts: Sequence[Contact]
     pins_stance: Mapping[str, Floats]
     regions: Mapping[str, tuple[Floats, float]] = field(default_factory=dict)
-    cushion: Cushion | None = None
+    give: Give | None = None
     load: HandledLoad | None = None
     tipping_edge: float | None = None
     """How far ahead a seat is level, if nothing else bears the sitter."""
@@ -78,7 +78,7 @@ class ContactChecks:
         rig = situation.rig
         limits = situation.limits
         kept = situation.workspace.check
-        give = self.cushion.depth if self.cushion else 0.0
+        give = self.give.depth if self.give else 0.0
         touching = tuple(contact for contact in self.contacts if contact.on in (On.FLOOR, On.OBJECT))
         on_body = tuple((contact.part, contact.against) for contact in self.contacts if contact.against)
         crosses_thighs = any(part.endswith("thigh") for part, _ in on_body)
@@ -103,12 +103,12 @@ class ContactChecks:
     def _penetrations(self) -> list[Check]:
         situation = self.situation
         rig = situation.rig
-        if self.cushion is None:
+        if self.give is None:
             key = (Penetration, self.obstacles)
             return [situation.workspace.check(key, lambda: Penetration(rig, self.obstacles, situation.limits))]
         others = [part for part in rig.skeleton.parts if part not in BEARING_PARTS]
         return [
-            SoftPenetration(situation, self.obstacles, self.cushion),
+            SoftPenetration(situation, self.obstacles, self.give),
             Penetration(rig, self.obstacles, situation.limits, parts=others),
         ]
 

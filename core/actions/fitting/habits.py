@@ -8,7 +8,10 @@ import numpy as np
 
 from ...base.arrays import Floats, vec3
 from ...interactions.reference import LimbReference, ReferencePose
+from ...scene.model import Scene
+from ...scene.pieces import bounds_of
 from ...schemas import Slot
+from ..situation import Situation
 from .references import SIDES
 
 # The most that a slot's first variation has, in degrees and an adult's metres.
@@ -19,6 +22,15 @@ _FOOT_OUT = 0.015
 _TOE_OUT = 6.0
 _HAND_AHEAD = 0.035
 _STRONGER_IN_VARIATIONS = 2.2
+_HEIGHT_STEP = 0.0137  # metres; no round height lies on the edge of a step
+
+
+def random_for(scene: Scene | None, slot: Slot, seed: int) -> np.random.Generator:
+    """Many rooms have a `Chair`, so its height counts too. Moving it, turning it or dragging a socket does not."""
+    family = [] if scene is None else map(scene.__getitem__, scene.family(slot.object))
+    parts = [item for item in family if item.mesh is not None]
+    height = round(float(np.ptp(bounds_of(parts)[:, 2])) / _HEIGHT_STEP) if parts else 0
+    return np.random.default_rng([seed, slot.overrides.variation, crc32(slot.id.encode(errors="replace")), height])
 
 
 class Habits(NamedTuple):
@@ -32,10 +44,10 @@ class Habits(NamedTuple):
     hands_ahead: Floats
 
     @classmethod
-    def of(cls, slot: Slot, seed: int, is_seated: bool) -> "Habits":
+    def of(cls, situation: Situation, is_seated: bool) -> "Habits":
         """Someone who stands needs their feet where they are, so those move only for a variation."""
-        variation = slot.overrides.variation
-        random = np.random.default_rng([seed, variation, crc32(slot.id.encode(errors="replace"))])
+        variation = situation.slot.overrides.variation
+        random = random_for(situation.scene, situation.slot, situation.settings.seed)
         strength = _STRONGER_IN_VARIATIONS if variation else 1.0
         neck, spine = strength * random.uniform(-1, 1, (2, 3))
         limbs = strength * random.uniform(-1, 1, (4, 2)) * (is_seated or variation > 0)

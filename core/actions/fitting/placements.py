@@ -51,7 +51,7 @@ def on_a_seat(
     skeleton: Skeleton, reference: ReferencePose, seat: Survey, rule: SitRule, style: Style
 ) -> list[Placement]:
     """As far back as the legs allow, leaning as far as it takes to meet a backrest. If that is far, also upright."""
-    hips_up = seat.height + skeleton.sitting_height - rule.sink - SETTLES_BY - seat.give
+    hips_up = seat.height + skeleton.sitting_height - rule.sink - SETTLES_BY - (seat.give.depth if seat.give else 0.0)
     hindmost, foremost = hips_range(skeleton, seat, rule, style.from_edge)
     back = back_contact(style)
     if style.from_edge is not None:

@@ -111,6 +111,7 @@ class ProppedBody:
         root.position[:, 2] = values["hips_ahead"]
         root.angles[:, 0] = values["yaw"]
         root.angles[:, 1] = -values["recline"] - CURL_SHOWS_AS_LEAN * slump
+        root.angles[:, 2] = radians(reference.roll)
         root.spine[:] = np.radians(reference.spine)
         root.spine[:, 0] = slump
         root.neck[:] = np.radians(reference.neck)

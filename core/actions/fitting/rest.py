@@ -55,7 +55,7 @@ def rests(situation: Situation, style: Style, sockets_world: Sockets) -> Iterato
         yield found
         return
     made = reference_for(style.references, found.height / situation.skeleton.size)
-    reference = _habits(situation, style).shown_in(made)
+    reference = Habits.of(situation, style.is_seated).shown_in(made)
     for feet, placement in product(found.feet, _placements(situation, style, reference, found)):
         yield Rest(situation, style, sockets_world, found, reference, feet, placement)
 
@@ -105,7 +105,7 @@ class Rest:
             contacts=[contact for contact in self._possible_contacts if contact.limb not in self._pins_stance],
             pins_stance=self._pins_stance,
             regions={name: self._circle(socket) for name, socket in self._regions.items()},
-            cushion=self.found.cushion,
+            give=self.found.give,
             tipping_edge=self._tipping_edge,
             hips_ahead=max(self.placement.hips_ahead - situation.settings.sit.settle, 0.0) * self.is_seated,
             bow=0.0 if self.style.is_usual else max(lean_of(self.reference), 0.0),
@@ -292,6 +292,7 @@ class Rest:
             is_on_its_elbows=self._is_on_its_elbows,
         )
         members: list[PosturePart] = [body]
+        habits = Habits.of(situation, self.is_seated)
         wanted = ledge_contacts(self.style)
         bearing = [side for side in self._ledges if not wanted[side].is_optional]
         for side in SIDES:
@@ -300,7 +301,7 @@ class Rest:
                 members.append(resting_arm(skeleton, self.reference, side, is_pinned, side in self._ledges))
             if side in self._ledges:
                 ledge = self._ledges[side]
-                habit = _habits(situation, self.style).hand_ahead(side)
+                habit = habits.hand_ahead(side)
                 is_optional = side not in bearing
                 members.append(ArmOnLedge(skeleton, self.reference, side, ledge, self.placement, is_optional, habit))
         loose_arms = tuple(side for side in SIDES if side not in (*bearing, *self._propping_sides))
@@ -348,7 +349,3 @@ def _placements(situation: Situation, style: Style, reference: ReferencePose, fo
     if style.is_seated:
         return on_a_seat(situation.skeleton, reference, found, situation.settings.sit, style)
     return on_the_feet(situation.skeleton, reference, found)
-
-
-def _habits(situation: Situation, style: Style) -> Habits:
-    return Habits.of(situation.slot, situation.settings.seed, style.is_seated)

@@ -23,6 +23,13 @@ _PATCH = 0.36, 0.3  # an adult's width and length on the seat
 _BENEATH = np.radians(50)
 
 
+class Give(NamedTuple):
+    """How far a sitter goes into some objects, beyond the usual."""
+
+    depth: float
+    objects: frozenset[str]
+
+
 class Cushion(NamedTuple):
     """`depth` is what the pose aims for: `found_depth`, or as much of it as the body's spheres allow."""
 
@@ -32,7 +39,6 @@ class Cushion(NamedTuple):
     found_depth: float
     method: str
     why: str
-    objects: frozenset[str]
 
     def document(self) -> dict[str, Any]:
         return {
@@ -45,8 +51,7 @@ class Cushion(NamedTuple):
         }
 
 
-def cushion_of(situation: Situation, firmness: float, bearers: set[str]) -> Cushion:
-    """`bearers` are the objects under the buttocks."""
+def cushion_of(situation: Situation, firmness: float) -> Cushion:
     low, high = FIRMNESS_RANGE
     if not low <= firmness <= high:
         raise SmartSocketsError(f"{situation.slot.id}: firmness must be from {low:,.0f} to {high:,.0f} pascals")
@@ -57,18 +62,18 @@ def cushion_of(situation: Situation, firmness: float, bearers: set[str]) -> Cush
         skeleton.spheres.radii[np.concatenate([buttock(skeleton, side) for side in ("left", "right")])].min()
     )
     deepest = max(MOST_PRESSED * smallest - rule.sink - SETTLES_BY, 0.0)
-    objects = frozenset(situation.own | bearers)
-    return Cushion(firmness, load, round(min(depth, deepest), 4), round(depth, 4), method, why, objects)
+    return Cushion(firmness, load, round(min(depth, deepest), 4), round(depth, 4), method, why)
 
 
 class SoftPenetration:
     """`Penetration` for the parts that bear, with what is beneath them in the seat counted from its sunken surface.
 
-    So their limits are wider by the cushion's depth there, and as ever against armrests and other objects.
+    So their limits are wider by the depth that it gives there, and as ever against armrests and other objects.
     """
 
-    def __init__(self, situation: Situation, obstacles: Obstacles, cushion: Cushion) -> None:
-        skeleton, self._depth = situation.rig.skeleton, cushion.depth
+    def __init__(self, situation: Situation, obstacles: Obstacles, give: Give) -> None:
+        skeleton = situation.skeleton
+        self._depth = give.depth
         self.criteria = Penetration(situation.rig, obstacles, situation.limits, parts=BEARING_PARTS).criteria
         touches = [
             Patch(criterion, np.array([sphere]), -UP_STANCE, np.pi)
@@ -80,8 +85,8 @@ class SoftPenetration:
         self._limits = np.array([touch.criterion.limit for touch in touches])
         self._deepest = MOST_PRESSED * skeleton.spheres.radii[self._spheres]
 
-        soft = [item for item in obstacles.objects if item.name in cushion.objects]
-        firm = [item for item in obstacles.objects if item.name not in cushion.objects]
+        soft = [item for item in obstacles.objects if item.name in give.objects]
+        firm = [item for item in obstacles.objects if item.name not in give.objects]
         self._seat, self._others = (
             Touching(
                 situation.surroundings.only_parts(some).obstacles(obstacles.frame_to_world), touches, 0.0, obstacles

@@ -26,7 +26,7 @@ from ..situation import Situation
 from . import probes
 from .probes import Bearing, Ledge, Profile, lattice
 from .references import SIDES, ankles_middle, borne_limbs, reference_for
-from .softness import Cushion, cushion_of
+from .softness import Cushion, Give, cushion_of
 from .tables import Table, table_ahead
 
 _REACH = 1.5
@@ -62,14 +62,10 @@ class Survey:
     feet: tuple[Feet, ...] = (Feet.FLOOR,)
     footrest: Floats | None = None
     cushion: Cushion | None = None
+    give: Give | None = None
     table: Table | None = None
     bearings: Mapping[str, Bearing] = field(default_factory=dict)
     """The `backrest` and the `table`, if the style lays a limb on them."""
-
-    @property
-    def give(self) -> float:
-        """How far the surface goes down under a sitter."""
-        return self.cushion.depth if self.cushion else 0.0
 
     @property
     def stance_to_world(self) -> Floats:
@@ -163,6 +159,9 @@ def _seated(situation: Situation, style: Style, anchor_world: ObjectSocket, obst
     }
     armrests = {side: probes.armrest(obstacles, height, SIDES[side], size) for side in ledge_contacts(style)}
     firmness = situation.slot.overrides.firmness
+    bearers = probes.bearers(obstacles, height, size) if firmness is not None or style.sinks else set()
+    cushion = None if firmness is None else cushion_of(situation, firmness)
+    depth = max(size * style.sinks, cushion.depth if cushion else 0.0)
     table = table_ahead(obstacles, height, size)
     return Survey(
         obstacles=obstacles,
@@ -175,7 +174,8 @@ def _seated(situation: Situation, style: Style, anchor_world: ObjectSocket, obst
         ledges={side: armrest for side, armrest in armrests.items() if armrest is not None},
         feet=tuple(kind for kind in Feet if usable[kind]),
         footrest=footrest,
-        cushion=None if firmness is None else cushion_of(situation, firmness, probes.bearers(obstacles, height, size)),
+        cushion=cushion,
+        give=Give(depth, situation.own | bearers) if cushion or depth else None,
     )
 
 
