@@ -153,7 +153,7 @@ class ContactChecks:
         limits = self.situation.limits
         if any(contact.is_seat for contact in self.contacts):
             furthest = {f"{TRUNK_LEAN}:forward": limits.of(TRUNK_LEAN, "forward") + self.bow}
-            yield SeatedTrunk(skeleton, limits.under(furthest), self.hips_ahead)
+            yield SeatedTrunk(skeleton, limits.under(furthest), self.hips_ahead, pinned=self.pins_stance)
         if self.tipping_edge is not None:
             yield Tipping(skeleton, self.tipping_edge)
         if standing := [contact.part for contact in self.contacts if contact.is_foot and contact.on is On.FLOOR]:

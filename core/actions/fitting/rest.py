@@ -102,7 +102,7 @@ class Rest:
         checks = ContactChecks(
             situation=situation,
             obstacles=self.found.obstacles,
-            contacts=[contact for contact in self._possible_contacts if contact.limb not in self._pins_stance],
+            contacts=[contact for contact in self._possible_contacts if contact.limb not in self._led_limbs],
             pins_stance=self._pins_stance,
             regions={name: self._circle(socket) for name, socket in self._regions.items()},
             give=self.found.give,
@@ -175,6 +175,10 @@ class Rest:
     @cached_property
     def _pins_stance(self) -> dict[str, Floats]:
         return {part: transform_points(self._world_to_stance, pin) for part, pin in self.situation.pins_world.items()}
+
+    @cached_property
+    def _led_limbs(self) -> set[str]:
+        return self._posture().led_limbs if self._pins_stance else set()
 
     @property
     def _tipping_edge(self) -> float | None:
@@ -260,6 +264,8 @@ class Rest:
             ankle = candidate.pose.positions[skeleton.limbs[contact.part].end]
             is_down = ankle[2] - self.stance_to_world[2, 3] < _ON_THE_FLOOR_UP_TO * skeleton.ankle_height
             return contact if is_down else None
+        if contact.limb in self._led_limbs:
+            return None
         if contact.is_optional and contact.limb is not None:
             side = contact.part.partition("_")[0]
             return contact if candidate.parameters.get(f"{side}_arm_on") == ON_LEDGE else None
