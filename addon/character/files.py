@@ -25,6 +25,7 @@ from ..storage.characters import character_in, is_part_of, stored_bones
 from ..storage.properties import MANNEQUIN_MARK
 from ..storage.scene_settings import metres_per_unit
 from . import channels, mannequin
+from .finger_bones import finger_bones
 from .puppet import Puppet
 from .rig_reader import ReadRig, armature_of, meshes_of, scale_of
 
@@ -89,7 +90,9 @@ def open_character(
 def open_mannequin(skeleton: Skeleton) -> OpenCharacter:
     close_file()
     rig = mannequin.new_rig_to_render(bpy.context, skeleton)
-    puppet = Puppet(rig, skeleton.names, mannequin.binding_for(skeleton), np.ones(3), bone_map={})
+    puppet = Puppet(
+        rig, [*skeleton.names, *finger_bones(skeleton)], mannequin.binding_for(skeleton), np.ones(3), bone_map={}
+    )
     return OpenCharacter(rig=rig, puppet=puppet, skeleton=skeleton)
 
 
@@ -102,7 +105,11 @@ def write_take(character: OpenCharacter, motion: Motion, name: str, out: Path) -
     scene.use_preview_range = False
     scene.frame_start = 0
     scene.frame_end = len(motion) - 1
-    made = [channels.key(character.rig, name or _NO_TAKE_NAME, frames, character.puppet.channels(motion.poses, 1.0))]
+    made = [
+        channels.key(
+            character.rig, name or _NO_TAKE_NAME, frames, character.puppet.channels(motion.poses, 1.0, motion.fingers)
+        )
+    ]
     empties = {}
     for object_name, path in motion.objects.items():
         # The character's file may hold the room too. Its objects have left the scene, but keep their names.
@@ -174,7 +181,7 @@ def _write_glb(character: OpenCharacter, take: _Take, path: Path) -> None:
     """The rig is evaluated on its first frame alone, since one like Rigify's takes 20 ms a frame."""
     rig = character.rig
     rig_to_world = np.array(rig.matrix_world)
-    onwards = character.puppet.moves_from_the_first(take.motion.poses)
+    onwards = character.puppet.moves_from_the_first(take.motion.poses, take.motion.fingers)
     still = np.broadcast_to(np.eye(4), (len(take.motion), 4, 4))
     bones = {}
     for bone in rig.pose.bones:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from bpy.types import Scene
 
+from ...core.base.arrays import Floats
 from ...core.body.pose import Pose
 from ...core.body.poses import Poses
 from ...core.body.skeleton import Skeleton
@@ -20,6 +21,7 @@ class Follower:
         self.pose: Pose | None = None
         self.has_mannequin = False
         """Whether the scene has a mannequin of the right skeleton."""
+        self._bends: Floats | None = None
         self._rig_uid: int | None = None
 
     def show(
@@ -31,6 +33,7 @@ class Follower:
         metres_per_unit: float,
         offending_parts: Collection[str],
         visible: bool,
+        bends: Floats | None = None,
     ) -> None:
         """The mannequin is hidden if it has no pose to take."""
         rig = mannequin.find(scene)
@@ -43,8 +46,9 @@ class Follower:
         if rig.session_uid != self._rig_uid:
             self._rig_uid = rig.session_uid
             self.pose = None
-        if pose is not None and self.has_mannequin and pose is not self.pose:
-            mannequin.set_pose(rig, pose, metres_per_unit)
+        if pose is not None and self.has_mannequin and (pose is not self.pose or bends is not self._bends):
+            mannequin.set_pose(rig, pose, metres_per_unit, bends)
+            self._bends = bends
             self.pose = pose
         mannequin.set_look(rig, offending_parts, visible and self.has_mannequin and pose is not None)
 
@@ -59,7 +63,14 @@ class CharacterFollower:
         self._given = None
 
     def show(
-        self, scene: Scene, read: ReadRig | None, pose: Pose | None, metres_per_unit: float, *, is_dragged: bool
+        self,
+        scene: Scene,
+        read: ReadRig | None,
+        pose: Pose | None,
+        metres_per_unit: float,
+        *,
+        is_dragged: bool,
+        bends: Floats | None = None,
     ) -> None:
         rig = character_in(scene)
         if rig is None or read is None or rig.mode != "OBJECT":
@@ -69,9 +80,11 @@ class CharacterFollower:
                 rig.update_tag(refresh={"TIME"})
             self._given = None
         elif pose is not None:
-            wanted = pose, read, rig.matrix_world.copy()
+            wanted = pose, bends is None, read, rig.matrix_world.copy()
             if wanted != self._given:
-                values = Puppet.of(rig, read).channels(Poses.of([pose]), metres_per_unit)
+                values = Puppet.of(rig, read).channels(
+                    Poses.of([pose]), metres_per_unit, None if bends is None else bends[None]
+                )
                 own_pose.remember(rig, values)
                 channels.set_first_frame(rig, values)
                 self._given = wanted

@@ -1,6 +1,8 @@
 """The mannequin: a real armature with a bone for each joint, and a mesh with a material slot for each body part."""
 
+import json
 from collections.abc import Collection
+from functools import lru_cache
 
 import bpy
 import numpy as np
@@ -14,10 +16,12 @@ from ...core.base.errors import SmartSocketsError
 from ...core.body.catalogue import body_as_text, body_from_text, load_skeleton
 from ...core.body.character.binding import Binding
 from ...core.body.figure import figure_of
+from ...core.body.hands import NO_PHALANX
 from ...core.body.pose import Pose
 from ...core.body.skeleton import Skeleton
 from ..storage.properties import MANNEQUIN_MARK
 from ..storage.touched import OFFENDING, SKIN, hand_over, is_our_material, seal, touched_among
+from .finger_bones import finger_bones, finger_turns, has_fingers
 
 _BODY_TO_RIG = Y_UP_TO_Z_UP[:3, :3]  # the rig rests as Blender's characters do: Z up, facing -Y
 _OWN_BODY = "smart_sockets_body"  # on a rig whose skeleton is not a shipped one
@@ -42,8 +46,17 @@ def skeleton_of_rig(rig: Object) -> Skeleton:
 
 
 def fits(rig: Object, skeleton: Skeleton) -> bool:
-    is_stored = rig[MANNEQUIN_MARK] == skeleton.name and rig.get(_OWN_BODY, "") == body_as_text(skeleton)
+    is_stored = rig[MANNEQUIN_MARK] == skeleton.name and rig.get(_OWN_BODY, "") in _stored_as(skeleton)
     return is_stored or skeleton_of_rig(rig) is skeleton
+
+
+@lru_cache(8)
+def _stored_as(skeleton: Skeleton) -> tuple[str, ...]:
+    """A file from before there were fingers has the same body without them."""
+    text = body_as_text(skeleton)
+    return (
+        (text, json.dumps({key: value for key, value in json.loads(text).items() if key != "hands"})) if text else ("",)
+    )
 
 
 def ensure(context: Context, skeleton: Skeleton | None = None) -> Object:
@@ -53,7 +66,7 @@ def ensure(context: Context, skeleton: Skeleton | None = None) -> Object:
         _remove(context, rig)
         rig = None
     if rig is not None and not any(MANNEQUIN_MARK in child for child in rig.children):
-        body = _body(skeleton_of_rig(rig), rig)
+        body = _body(skeleton_of_rig(rig), rig, has_fingers(rig, skeleton_of_rig(rig)))
         rig.users_collection[0].objects.link(body)
         body[MANNEQUIN_MARK] = rig[MANNEQUIN_MARK]
         body.hide_render = True
@@ -73,7 +86,7 @@ def ensure(context: Context, skeleton: Skeleton | None = None) -> Object:
 
 def new_rig(context: Context, skeleton: Skeleton, collection: bpy.types.Collection, name: str) -> Object:
     rig = bpy.data.objects.new(name, bpy.data.armatures.new(name))
-    body = _body(skeleton, rig)
+    body = _body(skeleton, rig, with_fingers=True)
     for item in (rig, body):
         item[MANNEQUIN_MARK] = skeleton.name
         item.hide_render = True
@@ -94,7 +107,7 @@ def new_rig_to_render(context: Context, skeleton: Skeleton) -> Object:
         del item[MANNEQUIN_MARK]
     rig.pop(_OWN_BODY, None)
     is_joining = np.array([part.endswith(_JOINING_PARTS) for part in skeleton.parts])
-    figure = figure_of(skeleton)
+    figure = figure_of(skeleton, has_fingers=True)
     body.data.materials.clear()
     for name, colour in _FINISHES.items():
         body.data.materials.append(_new_material(name, colour))
@@ -103,15 +116,19 @@ def new_rig_to_render(context: Context, skeleton: Skeleton) -> Object:
 
 
 def binding_for(skeleton: Skeleton) -> Binding:
-    """Each of a mannequin's bones is a joint."""
+    """Each of a mannequin's bones is a joint, and those of its fingers come after them."""
     joints = np.arange(len(skeleton.joints))
+    fingers = finger_bones(skeleton).values()
+    carriers = np.array([*joints, *(bone.wrist for bone in fingers)])
     return Binding(
         rest=skeleton.rest,
         rest_to_joint=rigid_matrices(_BODY_TO_RIG.T, -skeleton.rest),
-        carriers=joints,
+        carriers=carriers,
         leaders=joints,
-        twists=np.zeros(len(joints)),
-        relaxing=np.tile(np.eye(4), (len(joints), 1, 1)),
+        twists=np.zeros(len(carriers)),
+        relaxing=np.tile(np.eye(4), (len(carriers), 1, 1)),
+        phalanges=np.array([*[NO_PHALANX] * len(joints), *(bone.phalanx for bone in fingers)]),
+        hands=skeleton.hands,
     )
 
 
@@ -151,7 +168,7 @@ def start_posing(context: Context, rig: Object) -> None:
         bpy.ops.object.mode_set(mode="POSE")
 
 
-def set_pose(rig: Object, pose: Pose, metres_per_unit: float) -> None:
+def set_pose(rig: Object, pose: Pose, metres_per_unit: float, bends: Floats | None = None) -> None:
     """The object stands at the hips and faces the pose's way, so that bones hold only small numbers."""
     if not fits(rig, pose.skeleton):
         raise SmartSocketsError(f"The mannequin is not this {pose.skeleton.name} body; delete it and add a new one")
@@ -160,9 +177,12 @@ def set_pose(rig: Object, pose: Pose, metres_per_unit: float) -> None:
     stance = stance_to_world(pose.root_position, pose.front if pose.front.any() else (0.0, -1.0, 0.0))
     local = np.array(pose.local_rotations)
     local[0] = stance[:3, :3].T @ local[0]
-    turns = Rotation.from_matrix(rests.transpose(0, 2, 1) @ local @ rests).as_quat()[:, (3, 0, 1, 2)]
+    fingers = {} if bends is None else finger_turns(rig, skeleton, bends[None])
+    own = np.concatenate([rests.transpose(0, 2, 1) @ local @ rests, *fingers.values()])
+    turns = Rotation.from_matrix(own).as_quat()[:, (3, 0, 1, 2)]
     bones = rig.pose.bones
-    order = [skeleton.names.index(name) if name in skeleton.names else -1 for name in bones.keys()]  # noqa: SIM118
+    numbers = {name: number for number, name in enumerate((*skeleton.names, *fingers))}
+    order = [numbers.get(name, -1) for name in bones.keys()]  # noqa: SIM118
     bones.foreach_set("rotation_quaternion", np.r_[turns, [(1, 0, 0, 0)]][order].astype("f").ravel())
     bones.foreach_set("location", np.zeros(3 * len(bones), "f"))
     to_world = stance @ Y_UP_TO_Z_UP.T
@@ -220,8 +240,8 @@ def _new_material(name: str, colour: tuple[float, ...]) -> Material:
     return material
 
 
-def _body(skeleton: Skeleton, rig: Object) -> Object:
-    figure = figure_of(skeleton)
+def _body(skeleton: Skeleton, rig: Object, with_fingers: bool) -> Object:
+    figure = figure_of(skeleton, has_fingers=with_fingers)
     mesh = bpy.data.meshes.new("Mannequin Body")
     mesh.from_pydata(
         ((skeleton.rest[figure.joints] + figure.vertices) @ _BODY_TO_RIG.T).tolist(), [], figure.faces.tolist()
@@ -234,7 +254,9 @@ def _body(skeleton: Skeleton, rig: Object) -> Object:
     body = bpy.data.objects.new("Mannequin Body", mesh)
     for joint in np.unique(figure.joints):
         group = body.vertex_groups.new(name=skeleton.names[joint])
-        group.add(np.flatnonzero(figure.joints == joint).tolist(), 1.0, "REPLACE")
+        group.add(np.flatnonzero((figure.joints == joint) & (figure.phalanges == NO_PHALANX)).tolist(), 1.0, "REPLACE")
+    for name, bone in finger_bones(skeleton).items() if with_fingers else ():
+        body.vertex_groups.new(name=name).add(np.flatnonzero(figure.phalanges == bone.phalanx).tolist(), 1.0, "REPLACE")
     body.modifiers.new("Armature", "ARMATURE").object = rig
     body.parent = rig
     body.hide_select = True
@@ -255,6 +277,10 @@ def _add_bones(context: Context, skeleton: Skeleton, rig: Object) -> None:
             bone.tail = rest[index] + _BODY_TO_RIG @ _bone_vector(skeleton, index)
             bone.parent = rig.data.edit_bones[skeleton.names[joint.parent]] if index else None
             bone.use_deform = joint.part is not None
+        for name, finger in finger_bones(skeleton).items():
+            bone = rig.data.edit_bones.new(name)
+            bone.head, bone.tail = finger.ends @ _BODY_TO_RIG.T
+            bone.parent = rig.data.edit_bones[finger.parent]
         bpy.ops.object.mode_set(mode="OBJECT")
     objects.active = active
     rig.select_set(False)
@@ -266,6 +292,9 @@ def _add_bones(context: Context, skeleton: Skeleton, rig: Object) -> None:
         rig.pose.bones[joint.name].lock_location = (index > 0,) * 3
         if joint.part is None:
             points.assign(rig.data.bones[joint.name])
+    # Fingers follow from the pose, so they are not offered for posing.
+    for name in finger_bones(skeleton):
+        points.assign(rig.data.bones[name])
 
 
 def _bone_vector(skeleton: Skeleton, index: int) -> Floats:

@@ -39,23 +39,24 @@ class Puppet:
         character = read.character
         return cls(rig, character.armature.names, character.binding, read.scale, character.bone_map)
 
-    def channels(self, poses_world: Poses, metres_per_unit: float) -> Channels:
+    def channels(self, poses_world: Poses, metres_per_unit: float, bends: Floats | None = None) -> Channels:
+        """`bends` (T, 2, 5, 4) are the fingers'."""
         metres_to_rig = np.array(self._rig.matrix_world.inverted_safe()) @ np.diag([*[1 / metres_per_unit] * 3, 1.0])
         if self._controls is not None:
-            return self._of_controls(self._controls, poses_world, metres_to_rig)
-        return self._of_bones(poses_world, metres_to_rig)
+            return self._of_controls(self._controls, poses_world, metres_to_rig, bends)
+        return self._of_bones(poses_world, metres_to_rig, bends)
 
-    def moves_from_the_first(self, poses_world: Poses) -> dict[str, Floats]:
+    def moves_from_the_first(self, poses_world: Poses, bends: Floats | None) -> dict[str, Floats]:
         """How each bone that a joint carries moves in the world (T, 4, 4), from where the first pose has it."""
-        moves = self._binding.bone_moves(poses_world, np.array([self._numbers[name] for name in self._carriers]))
+        moves = self._binding.bone_moves(poses_world, np.array([self._numbers[name] for name in self._carriers]), bends)
         return dict(zip(self._carriers, (moves @ np.linalg.inv(moves[0])).swapaxes(0, 1), strict=True))
 
-    def _of_bones(self, poses: Poses, metres_to_rig: Floats) -> Channels:
+    def _of_bones(self, poses: Poses, metres_to_rig: Floats, bends: Floats | None) -> Channels:
         """Constraints on the keyed bones are switched off, so that any control rig takes the pose in FK."""
         bones = self._rig.pose.bones
         keyed = self._keyed_bones()
         bound = [name for name in keyed if name in self._carriers]
-        moves = self._binding.bone_moves(poses, np.array([self._numbers[name] for name in bound]))
+        moves = self._binding.bone_moves(poses, np.array([self._numbers[name] for name in bound]), bends)
         posed = {
             name: metres_to_rig @ move @ self._scaling @ np.array(bones[name].bone.matrix_local)
             for name, move in zip(bound, moves.swapaxes(0, 1), strict=True)
@@ -84,9 +85,14 @@ class Puppet:
     def _goes_with(self, bone: str, parent: str) -> bool:
         own, above = (self._numbers[name] for name in (bone, parent))
         twists = self._binding.twists
-        return bool(twists[own] == twists[above] and np.allclose(*self._binding.relaxing[[own, above]]))
+        phalanges = self._binding.phalanges
+        return bool(
+            twists[own] == twists[above]
+            and phalanges[own] == phalanges[above]
+            and np.allclose(*self._binding.relaxing[[own, above]])
+        )
 
-    def _of_controls(self, controls: Controls, poses: Poses, metres_to_rig: Floats) -> Channels:
+    def _of_controls(self, controls: Controls, poses: Poses, metres_to_rig: Floats, bends: Floats | None) -> Channels:
         bones = self._rig.pose.bones
         moves = metres_to_rig @ self._binding.joint_moves(poses) @ self._scaling
         following = controls.moved | controls.keyed
@@ -114,16 +120,17 @@ class Puppet:
                     channels |= _placed(bones[lower], _aimed(twist @ unbent, points[:, end]), own)
             channels |= _placed(bone, own, parent)
         for name, deforming in controls.fingers.items():
-            channels |= self._finger(bones[name], bones[deforming])
+            channels |= self._finger(bones[name], bones[deforming], bends)
         return channels
 
-    def _finger(self, control: PoseBone, deforming: PoseBone) -> Channels:
+    def _finger(self, control: PoseBone, deforming: PoseBone, bends: Floats | None) -> Channels:
         """A finger's control has the axes of the bone that it moves."""
         above = next(one for one in deforming.parent_recursive if one.name in self._numbers)
-        own, inherited = self._binding.relaxing[[self._numbers[deforming.name], self._numbers[above.name]]]
+        pair = np.array([self._numbers[deforming.name], self._numbers[above.name]])
+        own, inherited = self._binding.moves_in_hand(pair, bends).swapaxes(0, 1)
         rest = self._scaling @ np.array(control.bone.matrix_local)
-        basis = np.linalg.inv(inherited @ rest) @ own @ rest
-        return placements(control, [Matrix(basis.tolist())], control.name)
+        bases = np.linalg.inv(inherited @ rest) @ own @ rest
+        return placements(control, map(Matrix, bases.tolist()), control.name)
 
 
 def _placed(bone: PoseBone, posed: Floats, parent_posed: Floats | None) -> Channels:

@@ -24,7 +24,7 @@ def bake(context: Context, reading: Reading, motion: Motion, name: str, first_fr
     assert rig is not None and reading.character is not None
     motion = motion.resampled(frame_rate(scene))
     frames = first_frame + np.arange(len(motion))
-    values = Puppet.of(rig, reading.character).channels(motion.poses, reading.metres_per_unit)
+    values = Puppet.of(rig, reading.character).channels(motion.poses, reading.metres_per_unit, motion.fingers)
     put_away(context, rig)
     notes = own_pose.set_action_aside(rig)
     own_pose.remember(rig, values)

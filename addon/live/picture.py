@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ...core.actions.entries.tried import TriedWay
+from ...core.actions.handling.fingers import fingers_at
 from ...core.base.arrays import Floats, Ints, unit
 from ...core.base.coordinates import UP_WORLD, front_at, right_of, transform_points
 from ...core.body.figure import figure_of
@@ -17,6 +19,7 @@ from ...core.results import SlotResult
 from ...core.scene.model import Scene, SceneObject
 from ...core.scene.pieces import bounds_of
 from ...core.scene.routes import resample
+from ...core.scene.surroundings import Surroundings
 from ...core.schemas import Slot
 from ...core.sockets.editing import anchor_to_world
 from ...core.solver.reasons import Reason
@@ -100,6 +103,7 @@ class PictureSubject(NamedTuple):
     shows_others: bool
     marks_character: bool = False
     """The artist's materials are left alone, so a ghost shows the parts at fault."""
+    is_dragged: bool = False
 
 
 class _Person(NamedTuple):
@@ -108,31 +112,45 @@ class _Person(NamedTuple):
     alpha: float
     moved: tuple[tuple[SceneObject, Floats], ...] = ()
     """Such as the chair that they have pulled out, without which they would sit on air."""
+    bends: Floats | None = None
 
 
 class Sketcher:
     """Remembers ghosts and the other slots, since they stay the same from one picture of a drag to the next."""
 
     def __init__(self) -> None:
-        self._ghosts: dict[tuple[Pose, float], Ghost] = {}
+        self._ghosts: dict[tuple[Pose, float, bool], Ghost] = {}
+        self._bends: WeakKeyDictionary[Pose, Floats] = WeakKeyDictionary()
         self._other_lines: list[Lines] = []
         self._other_people: list[_Person] = []
+
+    def bends_of(self, result: SlotResult | None, geometry: Scene, is_dragged: bool = False) -> Floats | None:
+        """The fingers of a result's pose. A drag has no time to close them, so they are relaxed until it ends."""
+        if result is None or result.pose is None:
+            return None
+        if result.pose not in self._bends and not is_dragged:
+            scene = result.after.progress.scene if result.after else None
+            self._bends[result.pose] = fingers_at(Surroundings(scene or geometry), result.pose, result.binding)
+        return self._bends.get(result.pose)
 
     def note_others(self, slots: Iterable[Slot], results: Results, geometry: Scene) -> None:
         """Take in the slots that are not active."""
         strokes: dict[Colour, list[Floats]] = {}
-        people = []
+        people: list[_Person] = []
         for slot in slots:
             result = results.latest.get(slot.id)
             front, centre = anchor_to_world(slot, geometry)[:3, 2:].T
             colour = (ACCEPTED if result.accepted else REJECTED) if result and results.is_fresh(slot.id) else STALE
             marks = _ring(centre, _OTHER_RING), _arrow(centre, front, _OTHER_RING, _OTHER_ARROW)
             strokes.setdefault(colour, []).extend(marks)
-            if result and result.accepted and result.pose and is_result_for(result, slot, geometry):
+            has_room = len(people) < _MOST_GHOSTS
+            if has_room and result and result.accepted and result.pose and is_result_for(result, slot, geometry):
                 moved = tuple(_moves_of(result, geometry))
-                people.append(_Person(result.pose, result.reasons, _OTHERS_ALPHA, moved))
+                people.append(
+                    _Person(result.pose, result.reasons, _OTHERS_ALPHA, moved, self.bends_of(result, geometry))
+                )
         self._other_lines = [Lines(np.concatenate(parts), colour, _USUAL) for colour, parts in strokes.items()]
-        self._other_people = people[:_MOST_GHOSTS]
+        self._other_people = people
 
     def sketch(self, subject: PictureSubject) -> Picture:
         picture = Picture(metres_per_unit=subject.reading.metres_per_unit, lines=[*self._other_lines])
@@ -145,10 +163,8 @@ class Sketcher:
         judged = subject.miss or subject.result
         if judged and judged.reasons and (worst := judged.reasons[0]).point_world is not None:
             picture.labels.append(Label(point=np.array(worst.point_world), text=worst.sentence, colour=REJECTED))
-        self._ghosts = {
-            (person.pose, person.alpha): self._ghosts.get((person.pose, person.alpha)) or _ghost(*person)
-            for person in self._people(subject)
-        }
+        people = {(person.pose, person.alpha, person.bends is None): person for person in self._people(subject)}
+        self._ghosts = {key: self._ghosts.get(key) or _ghost(person) for key, person in people.items()}
         picture.ghosts = [ghost for ghost in self._ghosts.values() if len(ghost.faces)]
         return picture
 
@@ -159,12 +175,16 @@ class Sketcher:
         if subject.shows_others:
             yield from self._other_people
         if (result := subject.result) is not None:
-            yield from (_Person(step.pose, (), _EARLIER_STEP_ALPHA) for step in result.chain[:-1] if step.pose)
+            geometry = subject.reading.geometry
+            for step in result.chain[:-1]:
+                if step.pose is not None:
+                    yield _Person(step.pose, (), _EARLIER_STEP_ALPHA, bends=self.bends_of(step, geometry))
             stop = _stop_of(result)
             if stop is not None and stop.pose is not None:
                 yield _Person(stop.pose, result.reasons[:1], _CANDIDATE_ALPHA)
             if result.pose and not subject.has_mannequin:
-                yield _Person(result.pose, (), _OTHERS_ALPHA) if stop else _Person(result.pose, result.reasons, 1.0)
+                person = _Person(result.pose, (), _OTHERS_ALPHA) if stop else _Person(result.pose, result.reasons, 1.0)
+                yield person._replace(bends=self.bends_of(result, geometry, subject.is_dragged))
             elif result.pose and result.reasons and subject.marks_character and not result.stops:
                 yield _Person(result.pose, result.reasons, alpha=0.0)
 
@@ -232,9 +252,10 @@ def _chair_path(name: str, places: Floats, floor: float, geometry: Scene) -> Flo
     return _arrow(first, unit(last - first), 0.0, float(np.linalg.norm(last - first)))
 
 
-def _ghost(pose: Pose, reasons: Collection[Reason], alpha: float, moved: Iterable[tuple[SceneObject, Floats]]) -> Ghost:
-    figure = figure_of(pose.skeleton, _GHOST_DETAIL)
-    points, normals = figure.posed(pose)
+def _ghost(person: _Person) -> Ghost:
+    pose, reasons, alpha, moved, bends = person
+    figure = figure_of(pose.skeleton, _GHOST_DETAIL, has_fingers=True)
+    points, normals = figure.posed(pose, bends)
     offending = np.isin(pose.skeleton.parts, list(offending_parts(reasons)))[figure.parts]
     light = _AMBIENT_LIGHT + (1 - _AMBIENT_LIGHT) * normals @ _LIGHT
     colours = np.where(offending[:, None], REJECTED, _GHOST) * light[:, None]

@@ -18,6 +18,7 @@ from ...core.plan.stage import FPS
 from ...core.planning.baking import on_body
 from ..character import channels, mannequin, own_pose, takes
 from ..character.channels import Channel
+from ..character.finger_bones import finger_turns
 from ..character.puppet import Puppet
 from ..reading.scene_reader import Reading
 from ..storage.characters import character_in
@@ -70,7 +71,7 @@ def show(context: Context, reading: Reading, title: str, motion: Motion, first_f
         body = reading.character.character.skeleton
         takes.put_away(context, character)
         notes += own_pose.set_action_aside(character)
-        values = Puppet.of(character, reading.character).channels(on_body(motion, body).poses, scale)
+        values = Puppet.of(character, reading.character).channels(on_body(motion, body).poses, scale, motion.fingers)
         own_pose.remember(character, values)
         collection[PREVIEW] = channels.key(character, PREVIEW_NAME, frames, values)
         collection[CHARACTER] = character
@@ -96,6 +97,9 @@ def _rig_channels(rig: Object, motion: Motion, metres_per_unit: float) -> dict[C
     turns = rests.swapaxes(1, 2) @ poses.local_rotations @ rests
     for index, name in enumerate(poses.skeleton.names[1:], 1):
         values |= _placement(name, None, turns[:, index])
+    if motion.fingers is not None:
+        for name, own in finger_turns(rig, poses.skeleton, motion.fingers).items():
+            values |= _placement(name, None, own)
     return values
 
 

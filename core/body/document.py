@@ -1,6 +1,6 @@
 """A skeleton as JSON: the shipped ones in `data/`, and any other that an export or a mannequin stores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
@@ -9,6 +9,7 @@ from msgspec import Meta
 from ..base.arrays import Vec3, vec3
 from ..base.codec import Whole, decode, require_format
 from ..base.errors import FieldError, UnknownNameError
+from .hands import BONES_A_FINGER, FINGERS, HANDS, Finger, Hand, hand_of
 from .skeleton import LIMBS, Flesh, Hinge, Joint, Limb, Skeleton, Spheres
 
 BODY_FORMAT = 1
@@ -57,6 +58,17 @@ class _StoredLimb:
 
 
 @dataclass(frozen=True)
+class _StoredFinger:
+    points: tuple[Vec3, Vec3, Vec3, Vec3]
+    radii: tuple[_Positive, _Positive, _Positive, _Positive]
+    hinges: Annotated[int, Meta(ge=1, le=BONES_A_FINGER, description="1, 2 or 3")] = BONES_A_FINGER
+
+    def __post_init__(self) -> None:
+        if not np.diff(self.points, axis=0).any(axis=1).all():
+            raise FieldError("points", "has a bone without a length")
+
+
+@dataclass(frozen=True)
 class _StoredBody:
     name: str
     mass: _Positive
@@ -69,6 +81,7 @@ class _StoredBody:
     spheres: dict[str, list[list[Any]]]
     exported: Whole | None = None
     is_character: bool = False
+    hands: dict[str, dict[str, _StoredFinger]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for key, needed in (("limbs", LIMBS), ("flesh", Flesh._fields)):
@@ -104,6 +117,7 @@ def body_document(skeleton: Skeleton) -> dict[str, Any]:
         "limbs": limbs,
         "joints": [_joint_document(joint, names) for joint in skeleton.joints],
         "spheres": rows,
+        "hands": {limb: _hand_document(hand) for limb, hand in skeleton.hands.items()},
     }
 
 
@@ -127,7 +141,27 @@ def parse_body(document: Any) -> Skeleton:
         flesh=Flesh(**{name: stored.flesh[name] for name in Flesh._fields}),
         exported=stored.exported,
         is_character=stored.is_character,
+        hands={limb: _hand(limb, stored) for limb, fingers in stored.hands.items() if fingers},
     )
+
+
+def _hand_document(hand: Hand) -> dict[str, Any]:
+    return {
+        name: {"points": finger.points.tolist(), "radii": finger.radii.tolist(), "hinges": finger.hinges}
+        for name, finger in hand.fingers.items()
+    }
+
+
+def _hand(limb: str, stored: _StoredBody) -> Hand:
+    if limb not in HANDS:
+        raise UnknownNameError("hand", limb, HANDS)
+    if unknown := stored.hands[limb].keys() - set(FINGERS):
+        raise UnknownNameError("finger", min(unknown), FINGERS)
+    fingers = {
+        name: Finger(np.array(finger.points), np.array(finger.radii), finger.hinges)
+        for name, finger in stored.hands[limb].items()
+    }
+    return hand_of(limb, np.array(stored.limbs[limb].ahead), np.array(stored.limbs[limb].up), fingers)
 
 
 def _joint_document(joint: Joint, names: tuple[str, ...]) -> dict[str, Any]:

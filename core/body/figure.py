@@ -7,22 +7,28 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import ConvexHull
 
 from ..base.arrays import Floats, Ints, unit
+from .hands import BONES_A_FINGER, NO_PHALANX, Hand, phalanx, phalanx_moves
 from .pose import Pose
 from .skeleton import Limb, Skeleton
 
 _SOFTNESS = 0.045  # of a segment's mean radius; rounds the flats that a plain hull would have
+_COARSER_FINGERS = 4
+# In hand lengths: ahead, up and to the thumb's side.
+_HEEL = np.array([(0.0, -0.01, 0.045), (0.0, -0.01, -0.02), (0.2, -0.05, -0.07)])
+_HEEL_RADIUS = 0.095
 
 
 @dataclass(frozen=True, eq=False)
 class Figure:
     """Vertices and normals (V, 3), each in the frame of the joint (V,) that carries it, and triangles (F, 3).
 
-    `parts` (V,) are indices into the skeleton's.
+    `parts` (V,) are indices into the skeleton's, and `phalanges` (V,) say which bone of a finger moves a vertex.
     """
 
     vertices: Floats
@@ -30,35 +36,57 @@ class Figure:
     joints: Ints
     faces: Ints
     parts: Ints
+    phalanges: Ints
 
-    def posed(self, pose: Pose) -> tuple[Floats, Floats]:
-        """Vertices and normals in the pose's frame."""
+    def posed(self, pose: Pose, bends: Floats | None = None) -> tuple[Floats, Floats]:
+        """Vertices and normals in the pose's frame. Without `bends` (2, 5, 4), fingers are relaxed."""
         turns = pose.global_rotations[self.joints]
-        vertices = pose.positions[self.joints] + np.einsum("vij,vj->vi", turns, self.vertices)
-        return vertices, np.einsum("vij,vj->vi", turns, self.normals)
+        origins = pose.positions[self.joints]
+        if bends is not None:
+            own = self.phalanges != NO_PHALANX
+            moves = phalanx_moves(pose.skeleton.hands, bends[None])[0, self.phalanges[own]]
+            origins[own] += np.einsum("vij,vj->vi", turns[own], moves[:, :3, 3])
+            turns[own] = turns[own] @ moves[:, :3, :3]
+        return origins + np.einsum("vij,vj->vi", turns, self.vertices), np.einsum("vij,vj->vi", turns, self.normals)
+
+
+class _Segment(NamedTuple):
+    """Spheres that are about convex."""
+
+    joint: int
+    part: str
+    centres: Floats
+    radii: Floats
+    phalanx: int = NO_PHALANX
 
 
 @cache
-def figure_of(skeleton: Skeleton, vertices_a_segment: int = 420) -> Figure:
-    directions, faces = _globe(vertices_a_segment)
-    segments = list(_segments(skeleton))
+def figure_of(skeleton: Skeleton, vertices_a_segment: int = 420, has_fingers: bool = False) -> Figure:
+    """Without fingers, which a small picture has no use for, every segment has just that many vertices."""
+    segments = list(_segments(skeleton, has_fingers))
+    globes = [
+        _globe(vertices_a_segment if one.phalanx == NO_PHALANX else vertices_a_segment // _COARSER_FINGERS)
+        for one in segments
+    ]
+    counts = [len(directions) for directions, _ in globes]
     vertices = []
-    for _, _, centres, radii in segments:
-        reach = directions @ centres.T + radii
-        weights = np.exp((reach - reach.max(axis=1, keepdims=True)) / (_SOFTNESS * radii.mean()))
+    for segment, (directions, _) in zip(segments, globes, strict=True):
+        reach = directions @ segment.centres.T + segment.radii
+        weights = np.exp((reach - reach.max(axis=1, keepdims=True)) / (_SOFTNESS * segment.radii.mean()))
         weights /= weights.sum(axis=1, keepdims=True)
-        vertices.append(weights @ centres + (weights @ radii)[:, None] * directions)
+        vertices.append(weights @ segment.centres + (weights @ segment.radii)[:, None] * directions)
+    firsts = np.cumsum([0, *counts[:-1]])
     return Figure(
-        np.concatenate(vertices),
-        np.tile(directions, (len(segments), 1)),
-        np.repeat([joint for joint, *_ in segments], len(directions)),
-        np.concatenate([faces + number * len(directions) for number in range(len(segments))]),
-        np.repeat([skeleton.parts.index(part) for _, part, *_ in segments], len(directions)),
+        vertices=np.concatenate(vertices),
+        normals=np.concatenate([directions for directions, _ in globes]),
+        joints=np.repeat([segment.joint for segment in segments], counts),
+        faces=np.concatenate([faces + first for (_, faces), first in zip(globes, firsts, strict=True)]),
+        parts=np.repeat([skeleton.parts.index(segment.part) for segment in segments], counts),
+        phalanges=np.repeat([segment.phalanx for segment in segments], counts),
     )
 
 
-def _segments(skeleton: Skeleton) -> Iterator[tuple[int, str, Floats, Floats]]:
-    """Sets of spheres that are each about convex."""
+def _segments(skeleton: Skeleton, has_fingers: bool) -> Iterator[_Segment]:
     spheres = skeleton.spheres
     next_in_limb = {joint: child for limb in skeleton.limbs for joint, child in pairwise(skeleton.joints_of(limb))}
     for (joint, part), members in spheres.clusters().items():
@@ -69,11 +97,25 @@ def _segments(skeleton: Skeleton) -> Iterator[tuple[int, str, Floats, Floats]]:
             ball = 0.88 * radii[np.linalg.norm(centres - offset, axis=1).argmin()]
             centres = np.r_[centres, [offset]]
             radii = np.r_[radii, ball]
-        if part.endswith("hand"):
+        if has_fingers and part in skeleton.hands:
+            yield from _fingered(joint, part, skeleton.hands[part]) if joint == skeleton.limbs[part].end else ()
+        elif part.endswith("hand"):
             pieces = _palm_fingers_thumb(centres, skeleton.limbs[part], 1 if part.startswith("left") else -1)
-            yield from ((joint, part, centres[piece], 0.85 * radii[piece]) for piece in pieces)
+            yield from (_Segment(joint, part, centres[piece], 0.85 * radii[piece]) for piece in pieces)
         else:
-            yield joint, part, centres, radii
+            yield _Segment(joint, part, centres, radii)
+
+
+def _fingered(joint: int, limb: str, hand: Hand) -> Iterator[_Segment]:
+    """A palm from the wrist to the knuckles, and the capsules that close on things."""
+    heel = _HEEL * hand.length @ np.array([hand.ahead, hand.up, hand.thumbward])
+    heel_radii = np.full(len(heel), _HEEL_RADIUS * hand.length)
+    yield _Segment(
+        joint, limb, np.r_[heel, hand.points[:, 0]], np.r_[heel_radii, hand.radii[:, 0].clip(max=heel_radii[0])]
+    )
+    for name, centres, radii in zip(hand.fingers, hand.centres, hand.radii, strict=True):
+        for bone in range(BONES_A_FINGER):
+            yield _Segment(joint, limb, centres[bone : bone + 2], radii[bone : bone + 2], phalanx(limb, name, bone))
 
 
 def _palm_fingers_thumb(centres: Floats, arm: Limb, side: int) -> list[np.ndarray]:
@@ -85,6 +127,7 @@ def _palm_fingers_thumb(centres: Floats, arm: Limb, side: int) -> list[np.ndarra
     return [part for part in (*parts, thumb | ((along < 0.3 * length) & (inward > 0))) if part.any()]
 
 
+@cache
 def _globe(count: int) -> tuple[Floats, Ints]:
     """Evenly spread directions, and outward triangles between them."""
     steps = np.arange(count) + 0.5

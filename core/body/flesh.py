@@ -23,7 +23,7 @@ class Sphere(NamedTuple):
 
 
 def with_spheres(stretched: Skeleton, found: list[Sphere]) -> tuple[Skeleton, list[str]]:
-    """And the parts that have none, which keep the spheres of `stretched`."""
+    """And the parts that have none, which keep the spheres and the fingers of `stretched`."""
     bare = [part for part in stretched.parts if all(sphere.part != part for sphere in found)]
     usual = stretched.spheres
     found = found + [
@@ -31,7 +31,8 @@ def with_spheres(stretched: Skeleton, found: list[Sphere]) -> tuple[Skeleton, li
         for at in stretched.spheres_of(*bare)
     ]
     found += [*_at_the_hips(stretched, found), *_beside_the_spine(stretched, found)]
-    fleshed = replace(stretched, spheres=Spheres.of(*zip(*found, strict=True)))
+    hands = {limb: hand for limb, hand in stretched.hands.items() if limb in bare}
+    fleshed = replace(stretched, spheres=Spheres.of(*zip(*found, strict=True)), hands=hands)
     soles = (fleshed.spheres.radii - _neutral_centres(fleshed)[:, 1])[fleshed.spheres_of("left_foot", "right_foot")]
     if soles.max() <= 0:
         raise SmartSocketsError("its feet are not below its pelvis")

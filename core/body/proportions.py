@@ -74,6 +74,7 @@ def stretched_to(template: Skeleton, positions: tuple[Vec3, ...]) -> Skeleton:
         mass=template.mass * scale**3,
         standing_height=float(ankle_height - rest[leg.end, 1]),
         warnings=(),
+        hands={limb: hand.scaled(scale) for limb, hand in template.hands.items()},
     )
 
 

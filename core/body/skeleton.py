@@ -4,7 +4,7 @@ Body frames are Kimodo's. In the rest pose every joint's frame has +X to the lef
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from scipy.spatial.transform import Rotation
 
 from ..base.arrays import Floats, Ints, Vec3, read_only
 from ..base.errors import UnknownNameError
+from .hands import Hand
 
 LIMBS = ("left_foot", "right_foot", "left_hand", "right_hand")
 
@@ -123,6 +124,8 @@ class Skeleton:
     warnings: tuple[str, ...] = ()
     is_character: bool = False
     """Kimodo's files are then on the shipped skeleton of this name, and poses are retargeted between the two."""
+    hands: Mapping[str, Hand] = field(default_factory=dict)
+    """By limb. A robot's hand or a mitten has no fingers, and is left out."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:

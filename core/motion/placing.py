@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..actions.handling.fingers import with_fingers
 from ..base.arrays import Floats
 from ..base.errors import SmartSocketsError
 from ..body.catalogue import kimodo_skeleton_for
@@ -53,7 +54,7 @@ def place_in_clip(path: Path, clip: Path, skeleton: Skeleton, options: MotionOpt
 
 
 def place_by_plan(path: Path, plan: Plan, options: MotionOptions) -> PlacedMotion:
-    """With the carried objects, if the motion is of the clip's skeleton."""
+    """With the carried objects and the fingers, if the motion is of the clip's skeleton."""
     assert plan.actor.skeleton is not None
     placed = place_at(path, plan.actor.kimodo_to_world, plan.actor.skeleton, options, plan.frame_count)
     poses = placed.motion.poses
@@ -66,7 +67,7 @@ def place_by_plan(path: Path, plan: Plan, options: MotionOptions) -> PlacedMotio
     if len(poses) != plan.frame_count:
         counts = f"it has {len(poses):,} frames, but {plan.name} has {plan.frame_count:,}"
         warnings += (f"{counts}, so it may have been made for another clip",)
-    return PlacedMotion(Motion(poses, object_paths(plan, poses)), warnings, plan)
+    return PlacedMotion(with_fingers(plan, Motion(poses, object_paths(plan, poses))), warnings, plan)
 
 
 def place_at(

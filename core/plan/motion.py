@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from math import ceil
 
 import numpy as np
+from scipy.interpolate import make_interp_spline
 
 from ..base.arrays import Floats
 from ..body.poses import Poses
@@ -20,6 +21,8 @@ class Motion:
 
     poses: Poses
     objects: Mapping[str, Floats] = field(default_factory=dict)
+    fingers: Floats | None = None
+    """The bends (T, 2, 5, 4) of both hands. Without them, hands are relaxed."""
 
     def __len__(self) -> int:
         return len(self.poses)
@@ -32,7 +35,11 @@ class Motion:
             return self
         known = np.arange(len(self), dtype=float)
         objects = {name: path_through(known, path, places) if last else path for name, path in self.objects.items()}
-        return Motion(self.poses.between_rows(places), objects)
+        fingers = self.fingers
+        if fingers is not None and last:
+            fingers = make_interp_spline(known, fingers, k=1)(places)
+        return Motion(self.poses.between_rows(places), objects, fingers)
 
     def transformed(self, a_to_b: Floats) -> "Motion":
-        return Motion(self.poses.transformed(a_to_b), {name: a_to_b @ path for name, path in self.objects.items()})
+        objects = {name: a_to_b @ path for name, path in self.objects.items()}
+        return Motion(self.poses.transformed(a_to_b), objects, self.fingers)

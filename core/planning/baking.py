@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from ..actions.handling.fingers import with_fingers
 from ..base.coordinates import Y_UP_TO_Z_UP, inverted
 from ..base.errors import FileError, SmartSocketsError
 from ..base.files import blaming, require_new, require_readable
@@ -69,7 +70,7 @@ def on_body(motion: Motion, body: Skeleton) -> Motion:
     if is_same_body(motion.poses.skeleton, body):
         return motion
     poses = retargeted(motion.poses.transformed(inverted(Y_UP_TO_Z_UP)), body).poses
-    return Motion(poses.transformed(Y_UP_TO_Z_UP), motion.objects)
+    return Motion(poses.transformed(Y_UP_TO_Z_UP), motion.objects, motion.fingers)
 
 
 def bake_previews(studio: Studio, character: Path | None, kind: str, clips: Mapping[Path, Plan]) -> None:
@@ -80,7 +81,8 @@ def bake_previews(studio: Studio, character: Path | None, kind: str, clips: Mapp
         assert body is not None
         library = plan.settings.library
         walker = library_walker(read_library(library, body), plan.settings.device) if library else None
-        takes.append(Take(finish(preview_stepwise(plan, walker)), folder.name, folder / f"{BAKED_STEM}.{kind}"))
+        motion = with_fingers(plan, finish(preview_stepwise(plan, walker)))
+        takes.append(Take(motion, folder.name, folder / f"{BAKED_STEM}.{kind}"))
     if takes:
         studio.bake(character, plan.settings.bones, takes[0].motion.poses.skeleton, takes)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..actions.handling.fingers import with_fingers
 from ..base.coordinates import Frame
 from ..base.errors import SmartSocketsError
 from ..base.stepwise import Stepwise
@@ -43,7 +44,8 @@ def cast_stepwise(plan: Plan, motion: Motion, body: Skeleton) -> Stepwise[tuple[
                 source_keys.append(PoseKey(frame, phase.pose))
                 target_keys.append(PoseKey(frame, own))
     yield "Retargeting the motion"
-    return recast(plan, motion, body, source_keys, target_keys)
+    cast, warnings = recast(plan, motion, body, source_keys, target_keys)
+    return with_fingers(plan, cast), warnings
 
 
 def _resting_pose(plan: Plan, task: Task, body: Skeleton) -> Stepwise[Pose]:

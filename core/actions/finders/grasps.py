@@ -1,19 +1,21 @@
 """Pick-up slots from geometry: where the hands go on a thing, from each side that a person may come from."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
 from ...base.arrays import Floats, vec3
-from ...base.coordinates import Frame, front_at, inverted, stance_to_world, transform_points
+from ...base.coordinates import Frame, front_at, inverted, stance_to_world, transform_points, yaw_of
 from ...body.skeleton import Skeleton
 from ...interactions.interaction import Interaction
 from ...scene.model import Role, Scene, SceneObject
 from ...scene.open_ground import STEP_OVER
 from ...scene.pieces import Piece, bounds_of, piece_of
 from ...scene.samples import surface_points_world
+from ...scene.surroundings import Surroundings
 from ...schemas import ObjectSocket, Proposal, Slot, Sockets
 from .finder import Finder, noun_in
+from .loops import Loop, loop_of
 from .looseness import floor_around, support_of, why_fixed
 from .outlines import SIDE_TURNS, rectangle_of, size_of
 
@@ -23,6 +25,10 @@ _LARGEST_MEASURED = 14.0
 _TWO_HANDS_FROM_MIDDLE = 0.29
 _TWO_HANDS_FROM_THICKNESS = 0.12
 _HELD_FROM_THE_SIDE_FROM = 0.14
+_WRAPPED_FROM = 0.085  # a hand with fingers needs only its own width
+_WIDEST_IN_ONE_HAND = 0.135
+_HANDLE_TURNS = np.radians([55, 30, 85])  # from pointing at the person
+_HANDS_UP = (0.55, 0.62)  # of its height, for one hand and for two
 _HANDS_PAST_NEAR_FACE = 0.13
 _ASKEW_FROM = np.radians(10)
 
@@ -57,17 +63,39 @@ def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Intera
         return Proposal((), "it is far too large to hold")
     name = piece.owner.name
     points = surface_points_world(scene, name)
-    size = size_of(points)
-    thinnest, middle, _ = np.sort(size) / skeleton.size
-    if middle >= _TWO_HANDS_FROM_MIDDLE or thinnest > _TWO_HANDS_FROM_THICKNESS:
-        styles: list[tuple[str, ...]] = [("left", "right")]
-    else:
-        styles = [("right",), (), ("left",)] if size[2] > _HELD_FROM_THE_SIDE_FROM * skeleton.size else [()]
     fronts = _fronts(scene, piece, points)
-    first, *others = (_sockets(scene, name, points, front, sides) for sides in styles for front in fronts)
+    grasps = [_sockets(scene, name, points, front, sides) for sides in _styles(points, skeleton) for front in fronts]
+    is_light = np.sort(size_of(points))[1] < _TWO_HANDS_FROM_MIDDLE * skeleton.size
+    if is_light and skeleton.hands and (loop := loop_of(Surroundings(scene), name)) is not None:
+        grasps = [*_on_the_handle(scene, name, loop), *grasps]
+    first, *others = grasps
     tags = noun_in(scene[name].label, interaction.nouns)
     slot = Slot(interaction.name, name, "slot0", first, tuple(others), tags, confidence=0.9, source="geometry")
     return Proposal((slot,), None)
+
+
+def _styles(points_world: Floats, skeleton: Skeleton) -> list[tuple[str, ...]]:
+    """The side sockets of each way to hold it, the best first."""
+    size = size_of(points_world) / skeleton.size
+    _, width, height = size
+    thinnest, middle, _ = np.sort(size)
+    is_past_a_span = bool(skeleton.hands) and width > _WIDEST_IN_ONE_HAND
+    if middle >= _TWO_HANDS_FROM_MIDDLE or thinnest > _TWO_HANDS_FROM_THICKNESS or is_past_a_span:
+        return [("left", "right")]
+    is_tall = height > (_WRAPPED_FROM if skeleton.hands else _HELD_FROM_THE_SIDE_FROM)
+    return [("right",), (), ("left",)] if is_tall else [()]
+
+
+def _on_the_handle(scene: Scene, name: str, loop: Loop) -> Iterator[Sockets]:
+    """The person stands so that it points at the hand that takes it."""
+    to_world = scene[name].object_to_world
+    for side, sign in (("right", 1), ("left", -1)):
+        for turn in _HANDLE_TURNS:
+            front = front_at(yaw_of(-loop.outward) - sign * turn)
+            yield {
+                "grasp_center": ObjectSocket(vec3(loop.bar), vec3(front), frame=Frame.WORLD).to_object(to_world),
+                f"{side}_grasp_side": ObjectSocket(vec3(loop.bar), frame=Frame.WORLD).to_object(to_world),
+            }
 
 
 def _fronts(scene: Scene, piece: Piece, points_world: Floats) -> list[Floats]:
@@ -87,8 +115,15 @@ def _sockets(scene: Scene, name: str, points_world: Floats, front: Floats, sides
     points = transform_points(inverted(to_world), points_world)
     low, high = points.min(axis=0), points.max(axis=0)
     middle = (low + high) / 2
-    grip = np.array([middle[0], low[1] + 0.62 * (high[1] - low[1]), min(middle[2], low[2] + _HANDS_PAST_NEAR_FACE)])
-    from_axis = np.hypot(points[:, 0] - middle[0], points[:, 2] - middle[2])
+    grip = np.array(
+        [
+            middle[0],
+            low[1] + _HANDS_UP[len(sides) > 1] * (high[1] - low[1]),
+            min(middle[2], low[2] + _HANDS_PAST_NEAR_FACE),
+        ]
+    )
+    balance = (middle + points.mean(axis=0)) / 2  # a hammer is held nearer to its head
+    from_axis = np.hypot(points[:, 0] - balance[0], points[:, 2] - balance[2])
     under_palm = points[from_axis < from_axis.min() + 0.05]
     top = np.r_[under_palm[:, 0].mean(), under_palm[:, 1].max(), under_palm[:, 2].mean()]
     places = {"grasp_center": grip if sides else top, "top_surface": top}

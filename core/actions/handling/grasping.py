@@ -1,46 +1,65 @@
 """The sides from which a resting object can be taken, and what rules that out."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from ...base.arrays import vec3
+from ...base.coordinates import right_of
+from ...body.hands import HANDS
 from ...interactions.phase import Style
 from ...scene.samples import surface_points_world
 from ...solver.reasons import Reason
+from ..finders.loops import Loop, loop_of
 from ..finders.looseness import floor_around
 from ..finders.outlines import size_of
 from ..fitting.grips import GRASP
+from ..fitting.references import SIDES
 from ..situation import Situation
 from .reach import Reach
 
 WIDEST_HOLD = 0.8
 LONGEST_HOLD = 1.4
 MOST_SIDES = 4
+_MOST_GRASPS = 6
 _EASY_SPANS = (0.25, 0.5)  # between the hands
 _COST_A_METRE_OF_SPAN = 0.6
-_COST_OF_ONE_HAND = 0.1
-_COST_OF_THE_LEFT_HAND = 0.15
+_COST_OF_A_PINCH = 0.1
+_COST_OF_LEAVING_THE_HANDLE = 0.2
+_COST_OF_THE_FURTHER_HAND = 0.06
+_COMES_FROM_A_SIDE = 0.3  # metres; from straight on, the right hand goes first
 _GAIN_FOR_FACING_ON = 0.03
 
 
 def grasps(situation: Situation, style: Style) -> Iterator[tuple[str, Reach] | Reason]:
     """Each with its name, the easiest first."""
     slot = situation.slot
-    if refusal := _refusal(situation):
+    if refusal := refusal_of(situation):
         yield refusal
         return
-    floor = floor_around(situation.scene, situation.piece)
-    sides = [
-        (f"side{number}", Reach(situation, style, slot.object, grasp, floor, slot_sockets_world=world))
-        for number, (grasp, world) in enumerate(
-            zip((slot.sockets, *slot.alternatives), situation.sides_world, strict=True)
-        )
-    ]
+    sides = sides_of(situation, style)
     if slot.source == "geometry":
-        sides.sort(key=lambda side: awkwardness(side[1]))
-    for name, reach in sides[:MOST_SIDES]:
-        yield reach.out_of_reach() or (name, reach)
+        first = sides[0][1]
+        loop = loop_of(situation.surroundings, slot.object) if len(first.hands) == 1 else None
+        sides.sort(key=lambda side: awkwardness(side[1]) + _cost_of_the_grip(side[1], first, loop))
+    for name, reach in sides[:_MOST_GRASPS]:
+        yield reach.out_of_reach() or (name, reach.with_grip(name))
+
+
+def sides_of(situation: Situation, style: Style) -> list[tuple[str, Reach]]:
+    """Each with its name, in the slot's order. Their hands are not fitted yet."""
+    slot = situation.slot
+    floor = floor_around(situation.scene, situation.piece)
+    # Only a found grasp is open to either hand, so that an artist's stays as they saw it.
+    is_either = slot.source == "geometry" and len(situation.skeleton.hands) == len(HANDS)
+    sides = []
+    for number, grasp in enumerate((slot.sockets, *slot.alternatives)):
+        reach = Reach(situation, style, slot.object, grasp, floor, slot_sockets_world=situation.sides_world[number])
+        sides.append((f"side{number}", reach))
+        if is_either and not any(f"{side}_grasp_side" in grasp for side in SIDES):
+            sides.append((f"side{number}:left", replace(reach, free_hand="left_hand")))
+    return sides
 
 
 def mass_of(situation: Situation) -> float:
@@ -60,17 +79,30 @@ def awkwardness(reach: Reach) -> float:
     if len(ends) == 2:
         span = float(np.linalg.norm(np.subtract(ends[0], ends[1])))
         cost += _COST_A_METRE_OF_SPAN * abs(span - float(np.clip(span, *_EASY_SPANS)))
-    elif not ends:
-        cost += _COST_OF_ONE_HAND
-    elif "left_grasp_side" in grasp:
-        cost += _COST_OF_THE_LEFT_HAND
     if reach.situation.start is not None:
         coming = np.subtract(grasp[GRASP].position[:2], reach.situation.start) @ reach.front[:2]
         cost -= _GAIN_FOR_FACING_ON * float(np.sign(coming))
     return round(cost, 2)
 
 
-def _refusal(situation: Situation) -> Reason | None:
+def _cost_of_the_grip(reach: Reach, first: Reach, loop: Loop | None) -> float:
+    """A handle is best, then the kind that the finder put first, and then the hand that is nearer on the way there."""
+    grasp = reach.grasp_world
+    side = reach.working_side
+    held = [grasp[name].position for one in SIDES if (name := f"{one}_grasp_side") in grasp]
+    if loop is not None:
+        cost = 0.0 if len(held) == 1 and loop.has(held[0]) else _COST_OF_LEAVING_THE_HANDLE
+    else:
+        cost = 0.0 if held or first.grasp.keys() == reach.grasp.keys() else _COST_OF_A_PINCH
+    nearer = SIDES["right"]
+    if reach.situation.start is not None:
+        from_the_left = np.subtract(grasp[GRASP].position[:2], reach.situation.start) @ right_of(reach.front)[:2]
+        nearer = SIDES["left"] if from_the_left > _COMES_FROM_A_SIDE else nearer
+    return cost + (_COST_OF_THE_FURTHER_HAND if side == -nearer else 0.0)
+
+
+def refusal_of(situation: Situation) -> Reason | None:
+    """Why the object cannot be lifted from any side."""
     name = situation.slot.object
     size = situation.skeleton.size
     points = surface_points_world(situation.scene, name)

@@ -19,7 +19,7 @@ from ...solver.candidates import Candidate
 from ...solver.carried import touched_by
 from ...solver.reasons import Reason
 from ...solver.search import searched
-from ..fitting.grips import GRASP
+from ..fitting.grips import GRASP, palm_places
 from .grasping import mass_of
 from .reach import Reach
 
@@ -60,22 +60,41 @@ def lift(reach: Reach, grasping: Candidate, style: Style, noun: str) -> Stepwise
         if blocked := blocked_between(reach, resting, carried):
             failures.append(blocked)
             continue
-        holding = Reach(
-            situation=situation.with_object_at(reach.thing, carried),
-            style=style,
-            thing=reach.thing,
-            grasp=gripped.grasp,
-            floor=reach.floor,
-            borne_mass=mass_of(situation),
-            spot_world=spot,
-            is_held=True,
-            uses_pins=False,
-        )
-        best = (yield from searched(holding.problem, situation.settings, f"Lifting {reach.thing}")).best()
-        if not best.reasons:
-            return Lifted(_held(holding, best.pose, spot, noun), spot, holding.contacts(best))
-        failures.append(best.reasons[0])
+        lifted = yield from _holding(gripped, style, noun, spot, carried)
+        if isinstance(lifted, Lifted):
+            return lifted
+        failures.append(lifted)
     return failures[0]
+
+
+def held_upright(
+    gripped: Reach, style: Style, noun: str, spot_world: Floats, front_world: Floats
+) -> Stepwise[Held | Reason]:
+    """How a thing is carried by someone who stands on a spot and faces some way. The way there is not checked."""
+    situation = gripped.situation
+    turn = stance_to_world(spot_world, front_world) @ inverted(stance_to_world(spot_world, gripped.front))
+    carried = turn @ translation(_offset_to_carry(gripped, spot_world)) @ situation.scene[gripped.thing].object_to_world
+    lifted = yield from _holding(gripped, style, noun, spot_world, carried)
+    return lifted.held if isinstance(lifted, Lifted) else lifted
+
+
+def _holding(gripped: Reach, style: Style, noun: str, spot: Floats, carried: Floats) -> Stepwise[Lifted | Reason]:
+    situation = gripped.situation
+    holding = Reach(
+        situation=situation.with_object_at(gripped.thing, carried),
+        style=style,
+        thing=gripped.thing,
+        grasp=gripped.grasp,
+        floor=gripped.floor,
+        borne_mass=mass_of(situation),
+        spot_world=spot,
+        is_held=True,
+        uses_pins=False,
+    )
+    best = (yield from searched(holding.problem, situation.settings, f"Lifting {gripped.thing}")).best()
+    return (
+        best.reasons[0] if best.reasons else Lifted(_held(holding, best.pose, spot, noun), spot, holding.contacts(best))
+    )
 
 
 def places_between(resting: Floats, carried: Floats) -> list[Floats]:
@@ -100,6 +119,11 @@ def _offset_to_carry(reach: Reach, spot: Floats) -> Floats:
     points = transform_points(inverted(to_world), surface_points_world(reach.situation.scene, reach.thing))
     _, bottom, nearest = points.min(axis=0)
     grasp_left, grasp_up, grasp_ahead = transform_points(inverted(to_world), reach.grasp_world[GRASP].position)
+    # A hand that is fitted from above would otherwise be carried with its wrist cocked.
+    wrists = [
+        place.fitted[1, 3] for place in palm_places(reach.grasp_world, to_world).values() if place.fitted is not None
+    ]
+    grasp_up = max([grasp_up, *wrists])
     left = _ONE_HAND_ASIDE * size * reach.working_side - grasp_left
     up = max(_HANDS_UP * size - grasp_up, min(_OVER_TABLES - bottom, _HIGHEST_HANDS * size - grasp_up))
     ahead = max(_BELLY * size - nearest, _HANDS_AHEAD * size - grasp_ahead)

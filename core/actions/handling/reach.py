@@ -33,7 +33,8 @@ from ...solver.reasons import Reason
 from ..fitting.arms import resting_arm
 from ..fitting.balanced import BalancedBody, FeetPlace
 from ..fitting.checks import ContactChecks, HandledLoad
-from ..fitting.grips import GRASP, GrippingArms, PalmPlace, hands_of, palm_places
+from ..fitting.grip_search import gripped
+from ..fitting.grips import GRASP, GrippingArms, KeptGrips, PalmPlace, as_posed, hands_of, palm_places
 from ..fitting.legs import Legs
 from ..fitting.posture import Posture, PosturePart
 from ..fitting.probes import lattice
@@ -76,6 +77,8 @@ class Reach:
     uses_pins: bool = True
     given_reference: ReferencePose | None = None
     findings: Mapping[str, Any] = field(default_factory=dict)
+    free_hand: str = "right_hand"
+    """The one that takes a grasp with no side socket, unless that has been fitted already."""
 
     @cached_property
     def grasp_world(self) -> Sockets:
@@ -84,7 +87,17 @@ class Reach:
 
     @property
     def hands(self) -> tuple[str, ...]:
-        return hands_of(self.grasp)
+        is_open = not self.is_held and not any(f"{side}_grasp_side" in self.grasp for side in SIDES)
+        return (self.free_hand,) if is_open else hands_of(self.grasp)
+
+    def with_grip(self, name: str) -> "Reach":
+        """With the hands fitted to the thing's shape, by a search. `name` tells it from the slot's other sides."""
+        kind, grasp_world = gripped(
+            self.situation, self.thing, self.grasp_world, self.stance_to_world, self.free_hand, name
+        )
+        to_world = self.situation.scene[self.thing].object_to_world
+        grasp = {name: socket.to_object(to_world) for name, socket in grasp_world.items()}
+        return replace(self, grasp=grasp, findings={"grip": {"kind": kind.value, "hands": list(self.hands)}})
 
     @property
     def working_side(self) -> float:
@@ -158,7 +171,12 @@ class Reach:
             centre=centre_stance,
         )
         checks = ContactChecks(situation, obstacles, self._contacts, self._pins_stance, load=load)
-        judge = Judge(checks.all(), obstacles, situation.surroundings.family(self.thing))
+        unpinned = {hand: grip for hand, grip in self._grips.items() if hand not in self._pins_stance}
+        judge = Judge(
+            [*checks.all(), KeptGrips(situation.skeleton, unpinned)],
+            obstacles,
+            situation.surroundings.family(self.thing),
+        )
         posture = self._posture()
         return Problem(situation.rig, *posture.numbers(), posture.goals, judge, posture.group_of, _EFFORT)
 
@@ -197,10 +215,8 @@ class Reach:
         slide = [candidate.parameters.get(name, 0.0) for name in ("grip_up", "grip_ahead")]
         shift_world = self.stance_to_world[:3, 1:3] @ slide
         to_world = self.situation.scene[self.thing].object_to_world
-        return {
-            name: replace(socket, position=vec3(socket.position + shift_world)).to_object(to_world)
-            for name, socket in self.grasp_world.items()
-        }
+        slid = {name: replace(one, position=vec3(one.position + shift_world)) for name, one in self.grasp_world.items()}
+        return {name: socket.to_object(to_world) for name, socket in as_posed(slid, candidate.pose).items()}
 
     @cached_property
     def _on_nominal_floor(self) -> Floats:

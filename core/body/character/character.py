@@ -52,7 +52,9 @@ def character_of(armature: Armature, template: Skeleton, chosen: BoneMap | None 
     bare = bare_body(binding, template)
     spheres = [] if armature.skin is None else spheres_for(armature.skin, binding, bare)
     warnings = () if spheres else ("The character has no mesh, so the flesh of an adult stands in.",)
-    return Character(armature, bone_map, binding, replace(fleshed(bare, spheres), warnings=warnings))
+    return Character(
+        armature, bone_map, binding, replace(fleshed(bare, spheres), warnings=warnings, hands=binding.hands)
+    )
 
 
 def bare_body(binding: Binding, template: Skeleton) -> Skeleton:

@@ -13,7 +13,7 @@ from ..skeleton import Limb, Skeleton
 from .armature import Armature
 from .binding import Binding
 from .carriers import carriers_of, twists_of
-from .fingers import relaxed_hands
+from .fingers import own_hands
 from .roles import ARM, LEG, SIDES, BoneMap
 
 _LEVEL_WITHIN = np.radians(20)
@@ -66,13 +66,16 @@ class _TPose:
         carriers = carriers_of(self._armature, template, leaders, self._heads, self._places)
         rest_to_joint = rigid_matrices(self._turns @ self._to_body, -np.einsum("jab,jb->ja", self._turns, self._places))
         wrists = [template.limbs[f"{side}_hand"].end for side in SIDES]
+        fingers = own_hands(self._armature, template, leaders[wrists].tolist(), rest_to_joint[wrists])
         return Binding(
             rest=rest,
             rest_to_joint=rest_to_joint,
             carriers=carriers,
             leaders=leaders,
             twists=twists_of(template, carriers, self._heads, self._places),
-            relaxing=relaxed_hands(self._armature, template, leaders[wrists].tolist(), rest_to_joint[wrists]),
+            relaxing=fingers.relaxing,
+            phalanges=fingers.phalanges,
+            hands=fingers.hands,
         )
 
     def _pair(self, kind: str) -> Floats:

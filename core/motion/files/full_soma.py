@@ -10,8 +10,12 @@ import numpy as np
 from ...base.arrays import Floats, Ints, vec3
 from ...base.rotations import from_vectors
 from ...body.catalogue import load_skeleton
+from ...body.hands import BONES_A_FINGER, HANDS
 from ...body.poses import Poses
 from ...body.skeleton import Joint, Skeleton
+
+_FINGER_NAMES = ("Thumb", "Index", "Middle", "Ring", "Pinky")
+_RELAXED_WITHIN = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +28,23 @@ class FullSoma:
     """Local rotations (77, 3, 3) with relaxed hands."""
     bvh_frames: Floats
     """Each joint's frame (77, 3, 3) in the T-pose, as a BVH file with Kimodo's default rest pose has it."""
+
+    def bent(self, bends: Floats) -> Floats:
+        """Local rotations (T, 77, 3, 3) for the bends (T, 2, 5, 4) of both hands."""
+        local = np.tile(self.relaxed, (len(bends), 1, 1, 1))
+        relaxed = Poses(self.skeleton, np.zeros((1, 3)), self.relaxed[None]).global_rotations[0]
+        for number, (limb, side) in enumerate(zip(HANDS, ("Left", "Right"), strict=True)):
+            turns = self.skeleton.hands[limb].moves(bends[:, number])[..., :3, :3]
+            ends = np.array([self.skeleton.index(f"{side}Hand{name}End") for name in _FINGER_NAMES])
+            joints = ends[:, None] + np.arange(-BONES_A_FINGER, 0)
+            own = turns @ relaxed[joints]
+            above = np.broadcast_to(relaxed[self.skeleton.parents[joints[:, :1]]], own[:, :, :1].shape)
+            local[:, joints] = np.concatenate([above, own[:, :, :-1]], axis=2).swapaxes(-1, -2) @ own
+        return local
+
+    def is_relaxed(self, local_rotations: Floats) -> bool:
+        """Whether a motion (T, 77, 3, 3) has no fingers of its own."""
+        return bool(np.abs(np.delete(local_rotations - self.relaxed, self.posed, axis=1)).max() < _RELAXED_WITHIN)
 
     def with_fingers(self, poses: Poses, fingers: Floats | None) -> Poses:
         """`fingers` are local rotations (T, 77, 3, 3), whose last frame is held if they run out."""

@@ -22,8 +22,8 @@ _PLANTED_HEIGHT = 0.10
 _SMOOTHING_FRAMES = 6
 
 
-def write_motion(path: Path, poses_kimodo: Poses, like: MotionFile | None = None) -> None:
-    """SOMA's hands are relaxed, unless `like` has fingers."""
+def write_motion(path: Path, poses_kimodo: Poses, like: MotionFile | None = None, bends: Floats | None = None) -> None:
+    """SOMA's fingers are those of `like` if it moves them, else they take `bends`, and else they are relaxed."""
     if path.suffix.lower() != ".npz":
         raise FileError(path, "a motion is written as Kimodo's NPZ, so its name must end in .npz")
     skeleton = poses_kimodo.skeleton
@@ -31,7 +31,10 @@ def write_motion(path: Path, poses_kimodo: Poses, like: MotionFile | None = None
     feet = [skeleton.limbs[limb] for limb in ("left_foot", "right_foot")]
     contacts = _planted(poses_kimodo.positions[:, [joint for foot in feet for joint in (foot.end, foot.toe)]])
     if skeleton.name == "soma":
-        stored = full_soma().with_fingers(poses_kimodo, like.fingers if like else None)
+        fingers = like.fingers if like else None
+        if bends is not None and (fingers is None or full_soma().is_relaxed(fingers)):
+            fingers = full_soma().bent(bends)
+        stored = full_soma().with_fingers(poses_kimodo, fingers)
         contacts = contacts[:, [0, 1, 1, 2, 3, 3]]  # a toe's tip goes with the toe
     leftwards = poses_kimodo.positions[:, feet[0].upper] - poses_kimodo.positions[:, feet[1].upper]
     numbers = {

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from ...actions.handling.fingers import with_fingers
 from ...body.catalogue import kimodo_skeleton_for
 from ...body.poses import Poses
 from ...plan.motion import Motion
@@ -10,6 +11,7 @@ from ...plan.plan import Plan
 from ...retarget.plans import kimodo_keys, on_kimodos_skeleton
 from ..files import AS_THE_FILE_SAYS, MotionFile, MotionOptions, read_motion, write_motion
 from ..recasting import recast
+from .loads import object_paths
 
 
 def read_for(plan: Plan, path: Path, options: MotionOptions = AS_THE_FILE_SAYS) -> tuple[MotionFile, Motion]:
@@ -30,4 +32,10 @@ def on_the_clips_body(plan: Plan, poses_world: Poses) -> tuple[Poses, tuple[str,
 
 
 def write_for(plan: Plan, path: Path, poses_world: Poses, like: MotionFile | None = None) -> None:
-    write_motion(path, on_kimodos_skeleton(plan.actor, poses_world), like)
+    """SOMA's fingers close on what the motion's own hands hold and rest on."""
+    poses_kimodo = on_kimodos_skeleton(plan.actor, poses_world)
+    bends = None
+    if poses_kimodo.skeleton.name == "soma":
+        written = poses_kimodo.transformed(plan.actor.kimodo_to_world)
+        bends = with_fingers(plan, Motion(written, object_paths(plan, written))).fingers
+    write_motion(path, poses_kimodo, like, bends)

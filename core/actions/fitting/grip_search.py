@@ -1,0 +1,240 @@
+"""Where a hand goes on a thing, so that its fingers can close on it.
+
+A grasp's sockets and the thing's shape give a kind of grip, and the kind gives a first guess. Places around that are
+then tried: each comes in until the relaxed hand touches, since that is the hand that Kimodo is given, and is judged
+by how well its fingers close.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Floats, unit
+from ...base.coordinates import UP_STANCE, inverted, rigid_matrices, transform_directions, transform_points
+from ...body.hands import Hand
+from ...body.skeleton import Skeleton
+from ...scene.obstacles import Obstacles
+from ...scene.samples import surface_points_world
+from ...scene.surroundings import Surroundings
+from ...schemas import Sockets
+from ...solver.closing import FELT_WITHIN, Closing, Surfaces, floor_balls
+from ...solver.holding import GRIPPING, STIFFNESS, presses_of
+from ..finders.loops import Loop, loop_of
+from ..situation import Situation
+from .grips import PalmPlace, palm_places, sockets_of, turns_at
+from .references import SIDES
+
+FLAT_UNDER = 0.06
+"""An adult's metres. A lower thing leaves no room for a palm on its side."""
+_REACH = 0.45
+_TRIES = (96, 48, 32, 16)
+_NARROWING = 0.5
+_ROUNDS = 3
+_COMES_FROM = 0.07
+_LONGEST_STEP = 0.014
+_STEPS_IN = 9
+_MAY_PRESS = 0.001
+_MAY_PRESS_A_HANDLE = 0.003  # the spheres of the fingers are thicker than they are
+_LEAST_FACING = 0.25
+_FOREARM = (0.2, 0.4)  # hand lengths behind the wrist
+_FINGER_WEIGHTS = np.array([1.3, 1.0, 1.0, 0.7, 0.35])
+# Costs are a closing's: millimetres of a fingertip's gap.
+_COST_A_METRE_INSIDE = 8000.0
+_COST_A_METRE_FROM_THE_HOLE = 1500.0
+_COST_OF_NO_SQUEEZE = 22.0
+_COST_OF_STRAYING = 2.0
+_COST_A_METRE_SHORT = 3000.0
+
+
+class Grip(StrEnum):
+    HANDLE = "handle"
+    WRAP = "wrap"
+    PINCH = "pinch"
+    PALMS = "palms"
+
+
+class _Guess(NamedTuple):
+    """Degrees that the fingers point in and down and that the palm rolls from facing down, with their spreads.
+
+    The place lies `along` the hand's length, give or take `shift` along and across. `palm` is the cost of a metre
+    between the palm and the thing.
+    """
+
+    angles: tuple[float, float, float]
+    spreads: tuple[float, float, float]
+    along: float
+    shift: tuple[float, float]
+    palm: float
+
+
+_PALM = _Guess(angles=(-4, 34, 96), spreads=(10, 7, 10), along=0.55, shift=(0.1, 0.1), palm=1200.0)
+_WRAP = _Guess(angles=(-6, 20, 92), spreads=(14, 7, 8), along=0.6, shift=(0.1, 0.035), palm=700.0)
+_HANDLE = _Guess(angles=(0, 18, 90), spreads=(20, 7, 8), along=0.64, shift=(0.06, 0.06), palm=1200.0)
+_FROM_ABOVE = _Guess(angles=(12, 24, 14), spreads=(20, 9, 10), along=0.72, shift=(0.08, 0.07), palm=100.0)
+_AT_AN_EDGE = _Guess(angles=(0, 34, 40), spreads=(14, 9, 13), along=0.68, shift=(0.1, 0.1), palm=100.0)
+_STEEPER_WHEN_LOW = ((0.1, 0.8, 1.1, 1.5), (16.0, 0.0, -18.0, -45.0))  # degrees, by an adult's metres over the floor
+_HANDLE_ASIDE = 45.0  # degrees from the way that the fingers point, to the way from the bar to the thing
+_TURNS_TO_A_HANDLE = (-15.0, 35.0)
+
+
+def kind_of(situation: Situation, thing: str, grasp_world: Sockets) -> tuple[Grip, Loop | None]:
+    """Two side sockets are palms, or a pinch at both edges. One is a wrap or a handle, and none a pinch from above."""
+    sides = [grasp_world[name].position for side in SIDES if (name := f"{side}_grasp_side") in grasp_world]
+    size = situation.skeleton.size
+    if len(sides) == 1:
+        loop = loop_of(situation.surroundings, thing)
+        return (Grip.HANDLE, loop) if loop is not None and loop.has(sides[0]) else (Grip.WRAP, None)
+    is_flat = np.ptp(surface_points_world(situation.scene, thing)[:, 2]) < FLAT_UNDER * size
+    return Grip.PALMS if sides and not is_flat else Grip.PINCH, None
+
+
+def gripped(
+    situation: Situation,
+    thing: str,
+    grasp_world: Sockets,
+    stance_to_world: Floats,
+    free_hand: str = "right_hand",
+    name: str = "",
+) -> tuple[Grip, Sockets]:
+    """The kind of grip, and the grasp with sockets for each hand, which `palm_places` then goes by.
+
+    The stance frame is on the floor. `free_hand` takes a grasp that has no side socket. A hand without fingers has
+    nothing to fit, and gets no socket. `name` tells the sides of a slot apart during a drag.
+    """
+    places = palm_places(grasp_world, stance_to_world)
+    if places.keys() == {"right_hand"} and places["right_hand"].is_from_above:
+        places = {free_hand: places["right_hand"]}
+    kept = situation.workspace.check
+    kind, loop = kept(("grip", thing, name, tuple(places)), lambda: kind_of(situation, thing, grasp_world))
+    sockets = dict(grasp_world)
+    for limb, place in places.items():
+        if limb in situation.skeleton.hands:
+            search = _GripSearch(
+                situation.skeleton, limb, situation.surroundings, thing, stance_to_world, place, len(places)
+            )
+            # A drag fits the hand once, and then takes it along with its socket.
+            from_place = kept(("fitted", thing, name, limb), partial(search.best, kind, loop))
+            effector_to_stance = rigid_matrices(from_place[:3, :3], from_place[:3, 3] + place.point)
+            sockets |= sockets_of(
+                limb, stance_to_world @ effector_to_stance, transform_points(stance_to_world, place.point)
+            )
+    return kind, sockets
+
+
+@dataclass(frozen=True, eq=False)
+class _GripSearch:
+    skeleton: Skeleton
+    limb: str
+    surroundings: Surroundings
+    thing: str
+    stance_to_world: Floats
+    place: PalmPlace
+    hand_count: int
+
+    @property
+    def _hand(self) -> Hand:
+        return self.skeleton.hands[self.limb]
+
+    @property
+    def _sign(self) -> float:
+        return SIDES[self.limb.partition("_")[0]]
+
+    def best(self, kind: Grip, loop: Loop | None) -> Floats:
+        """The hand's frame, with its fingers along +Z and its back up, from the place, on the stance's axes."""
+        point_world = transform_points(self.stance_to_world, self.place.point)
+        held = self.surroundings.only(self.thing).obstacles(self.stance_to_world)
+        others = self.surroundings.without(self.thing).near(self.stance_to_world, point_world, _REACH)
+        guess = self._guess(kind, loop)
+        hole = None if loop is None else transform_points(inverted(self.stance_to_world), loop.hole)
+        random = np.random.default_rng(0)
+        best = np.zeros(5)
+        for number, count in enumerate(_TRIES):
+            strays = best + _NARROWING**number * random.normal(size=(count, len(best)))
+            strays[0] = best
+            frames = self._brought_in(self._frames(guess, strays), held, others)
+            costs = self._costs(frames, guess, held, others, hole) + _COST_OF_STRAYING * (strays**2).sum(axis=1)
+            best = strays[costs.argmin()]
+        found = frames[costs.argmin()]
+        return rigid_matrices(found[:3, :3], found[:3, 3] - self.place.point)
+
+    def _guess(self, kind: Grip, loop: Loop | None) -> _Guess:
+        pinch = _FROM_ABOVE if self.hand_count == 1 else _AT_AN_EDGE
+        guess = {Grip.HANDLE: _HANDLE, Grip.WRAP: _WRAP, Grip.PINCH: pinch, Grip.PALMS: _PALM}[kind]
+        inward, down, roll = guess.angles
+        down += float(np.interp(self.place.point[1] / self.skeleton.size, *_STEEPER_WHEN_LOW))
+        if loop is not None:
+            left, _, ahead = transform_directions(inverted(self.stance_to_world), -loop.outward)
+            wanted = np.degrees(np.arctan2(-self._sign * left, ahead)) - _HANDLE_ASIDE
+            inward = float(np.clip(wanted, *_TURNS_TO_A_HANDLE))
+        return guess._replace(angles=(inward, down, roll))
+
+    def _frames(self, guess: _Guess, strays: Floats) -> Floats:
+        """Hands (N, 4, 4) that stand off from the place. `strays` (N, 5) are counted in the guess's spreads."""
+        length = self._hand.length
+        angles = np.radians(guess.angles + strays[:, :3] * guess.spreads) * (-self._sign, 1, -self._sign)
+        turns = turns_at(angles)
+        along, across = (length * strays[:, 3:] * guess.shift).T
+        back = np.full(len(strays), _COMES_FROM + 0.3 * length)
+        offsets = np.c_[self._sign * across, back, along - guess.along * length]
+        return rigid_matrices(turns, self.place.point + np.einsum("nab,nb->na", turns, offsets))
+
+    def _spheres(self, frames: Floats) -> tuple[Floats, Floats]:
+        """Of the relaxed hand: centres (N, S, 3) and radii."""
+        own = self.skeleton.spheres_of(self.limb)
+        centres = self.skeleton.spheres.centres[own] @ self.skeleton.limbs[self.limb].end_to_effector.T
+        return frames[:, None, :3, 3] + centres @ frames[:, :3, :3].swapaxes(1, 2), self.skeleton.spheres.radii[own]
+
+    def _brought_in(self, frames: Floats, held: Obstacles, others: Obstacles) -> Floats:
+        """In place: each goes the way that its palm faces, until it touches."""
+        palms = -frames[:, :3, 1]
+        for _ in range(_STEPS_IN):
+            centres, radii = self._spheres(frames)
+            walls = [(centres[..., 1], -UP_STANCE)]
+            for obstacles in (held, others):
+                hits = obstacles.nearest(centres, radii.max() + _LONGEST_STEP)
+                walls.append((hits.distances, unit(hits.points - centres) * (hits.obstacles >= 0)[..., None]))
+            steps = np.full(len(frames), _LONGEST_STEP)
+            for distances, toward in walls:
+                facing = (toward * palms[:, None]).sum(axis=2)
+                room = (distances - radii) / np.maximum(facing, _LEAST_FACING)
+                steps = np.minimum(steps, np.where(facing > _LEAST_FACING, room, np.inf).min(axis=1))
+            frames[:, :3, 3] += np.maximum(steps, -_LONGEST_STEP)[:, None] * palms
+        return frames
+
+    def _costs(self, frames: Floats, guess: _Guess, held: Obstacles, others: Obstacles, hole: Floats | None) -> Floats:
+        hand = self._hand
+        wrists = frames @ rigid_matrices(self.skeleton.limbs[self.limb].end_to_effector, np.zeros(3))
+        across = None if self.hand_count == 1 else self.place.palm @ wrists[:, :3, :3]
+        closed = Closing(
+            hand=hand,
+            held=Surfaces(held, wrists, draws=1.0),
+            still=Surfaces(others, wrists),
+            balls=floor_balls(wrists, UP_STANCE, 0.0),
+            presses=presses_of(hand, across),
+        ).solve(GRIPPING[self.hand_count], stiffness=STIFFNESS, rounds=_ROUNDS, looks_afar=True)
+        costs = closed.costs @ _FINGER_WEIGHTS[hand.numbers]
+
+        if self.hand_count == 1 and "thumb" in hand.fingers:
+            squeeze = closed.toward[:, 0] + unit(closed.toward[:, 1:4].sum(axis=1))
+            costs += _COST_OF_NO_SQUEEZE * np.linalg.norm(squeeze, axis=1)
+
+        centres, radii = self._spheres(frames)
+        forearm = frames[:, None, :3, 3] - hand.length * np.array(_FOREARM)[:, None] * frames[:, None, :3, 2]
+        centres = np.concatenate([centres, forearm], axis=1)
+        radii = np.r_[radii, [radii.max()] * len(_FOREARM)]
+        gaps = held.nearest(centres, radii.max() + FELT_WITHIN).distances - radii
+        clear = np.minimum(np.minimum(others.nearest(centres, radii.max()).distances, centres[..., 1]) - radii, gaps)
+        costs += _COST_A_METRE_INSIDE * np.maximum(
+            -clear.min(axis=1) - (_MAY_PRESS if hole is None else _MAY_PRESS_A_HANDLE), 0.0
+        )
+        costs += _COST_A_METRE_SHORT * np.maximum(gaps.min(axis=1), 0.0)
+        palm = frames[:, :3, 3] + 0.35 * hand.length * frames[:, :3, 2]
+        costs += guess.palm * held.nearest(palm, hand.length).distances
+        if hole is not None:
+            hooks = hand.bent(closed.bends)[:, [name in ("index", "middle") for name in hand.fingers], 2]
+            hooks = wrists[:, None, :3, 3] + hooks @ wrists[:, :3, :3].swapaxes(1, 2)
+            costs += _COST_A_METRE_FROM_THE_HOLE * np.linalg.norm(hooks - hole, axis=2).sum(axis=1)
+        return np.asarray(costs)
