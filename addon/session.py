@@ -9,6 +9,7 @@ from bpy.types import Context
 from ..core.base.stepwise import Stepwise
 from .kernels import Kernels
 from .live.changes import Changes
+from .live.icons import Icons
 from .motion.generating import Generating
 from .motion.verdicts import RankedFile
 
@@ -23,6 +24,7 @@ class Session:
     kernels: Kernels = field(default_factory=Kernels)
     generating: Generating = field(default_factory=Generating)
     changes: Changes = field(default_factory=Changes)
+    icons: Icons = field(default_factory=Icons)
     live: "Live | None" = None
     """It exists once a scene with sockets has been seen and the kernels are ready."""
     activity: str | None = None
@@ -46,7 +48,7 @@ class Session:
         from .live.live import Live
 
         if self.live is None:
-            self.live = Live(context, self.changes)
+            self.live = Live(context, self.changes, self.icons)
         else:
             self.live.refresh(context)
         self.problem = None
@@ -84,4 +86,5 @@ def end_session() -> None:
     global _session
     get_session().generating.stop()
     get_session().kernels.stop()
+    get_session().icons.close()
     _session = None

@@ -19,12 +19,14 @@ from . import (
     sample,
     settings,
     slots,
+    styles,
 )
 
 _MODULES = (
     finding,
     slots,
     drag,
+    styles,
     posing,
     inspecting,
     playing,

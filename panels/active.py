@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 from bpy.types import Context, Panel, UILayout
 
 from ..addon.session import get_session
+from ..core.interactions.catalogue import style_names
 from ..core.interactions.interaction import RegionRole
 from ..core.settings import FIRMNESSES
 from .common import InSidebar, draw_reason, paragraph
+from .gallery import draw_styles
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -42,6 +44,8 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
             row.prop(stored, "enabled")
             row.prop(stored, "tags", text="", icon="BOOKMARKS", placeholder="Tags")
         interaction = slot.interaction
+        if style_names(slot.action):
+            draw_styles(context, layout, live, slot)
         if interaction.has_seat:
             _draw_way_in(layout, live, slot)
             _draw_firmness(context, layout, live, slot)
@@ -134,6 +138,11 @@ def _overrides(live: "Live", slot: "Slot") -> Iterator[tuple[str, str, str, str]
     overrides = slot.overrides
     for part in overrides.pins:
         yield "pins", part, f"{part.replace('_', ' ').capitalize()} pinned", "PINNED"
+    if overrides.style:
+        style = slot.interaction.key_phase.style_named(overrides.style)
+        yield "style", "", style.title if style else overrides.style, "ARMATURE_DATA"
+    if overrides.variation:
+        yield "variation", "", f"Variation {overrides.variation}", "FILE_REFRESH"
     for region in slot.interaction.regions:
         if region.role in _REGION_LABELS and region.name in slot.sockets:
             yield "sockets", region.name, _REGION_LABELS[region.role], "MESH_CIRCLE"

@@ -15,6 +15,8 @@ class SMART_SOCKETS_PT_export(InSidebar, Panel):
         layout.use_property_split = True
         layout.use_property_decorate = False
         layout.prop(stored, "steps", placeholder="One clip a socket")
+        layout.prop(stored, "style", placeholder="The usual one")
+        layout.prop(stored, "variations")
         layout.prop(stored, "out")
         layout.prop(stored, "keyframe", text="Key Pose")
         layout.operator("smart_sockets.export", text="Export", icon="EXPORT")

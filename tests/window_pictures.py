@@ -68,6 +68,20 @@ def frames_of_a_way_in():
     stored.show_overlay = True
 
 
+def gallery():
+    yield from open_only("active")
+    yield from choose("sit:Sofa:slot0")
+    lists = bpy.context.window_manager.smart_sockets
+    lists.shows_gallery = True
+    call(bpy.ops.smart_sockets.set_style, style="legs_crossed")
+    yield from robot.look_at((-1.0, 1.8, 0.6), 3.6, 1.25, 0.4)
+    yield from settled()
+    yield from robot.until(lambda: live().gallery.is_complete, 400)
+    yield from picture("gallery")
+    lists.shows_gallery = False
+    call(bpy.ops.smart_sockets.clear_override, kind="style")
+
+
 def script():
     yield from robot.press("ESC")
     space = robot.viewport()[0].spaces.active
@@ -91,6 +105,7 @@ def script():
     yield from choose("sit:Chair:slot0")
     hand = Vector(live().handles["left_hand"])
     call(bpy.ops.smart_sockets.drag, handle="left_hand", location=hand + Vector((0.2, -0.1, 0.16)))
+    call(bpy.ops.smart_sockets.drag, handle="gaze", location=hand + Vector((0.1, -0.6, 0.5)))
     call(bpy.ops.smart_sockets.drag, handle="start", location=(1.15, -1.1, 0))
     yield from settled()
     yield from robot.look_at((2.3, -0.55, 0.62), 3.5, 1.12, -0.45)
@@ -127,6 +142,8 @@ def script():
     chest.location.x += 0.15
     call(bpy.ops.smart_sockets.solve)
     yield from frames_of_a_way_in()
+
+    yield from gallery()
 
     yield from open_only("settings", "export")
     yield from choose("sit:Sofa:slot0")

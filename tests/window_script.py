@@ -27,13 +27,24 @@ MOVES = {
     "right_foot": (-0.1, 0, 0),
     "left_hand": (0.1, 0, 0.1),
     "right_hand": (-0.1, 0, 0.1),
+    "left_knee": (0.12, 0, 0),
+    "right_knee": (-0.12, 0, 0),
+    "left_elbow": (0.1, 0, 0.03),
+    "right_elbow": (-0.1, 0, 0.03),
+    "chest": (0.08, 0, 0),
+    "gaze": (0.5, 0, 0),
 }
+SWUNG = ("knee", "elbow", "chest")
 BONES = {
     "pelvis": "Hips",
     "left_foot": "LeftFoot",
     "right_foot": "RightFoot",
     "left_hand": "LeftHand",
     "right_hand": "RightHand",
+    "left_knee": "LeftShin",
+    "right_knee": "RightShin",
+    "left_elbow": "LeftForeArm",
+    "right_elbow": "RightForeArm",
 }
 
 
@@ -82,15 +93,20 @@ def drag_and_undo(name, move):
     yield from robot.release(goal)
     yield from settled()
     assert stored() != before, f"{name}: nothing was stored"
-    if name.endswith("hand"):
+    if name.endswith(("hand", "gaze")):
         assert (robot.pixel_of(handle(name)) - robot.pixel_of(goal)).length < 3
+    elif name.endswith(SWUNG):
+        assert (handle(name) - goal).length < 0.06, f"{name} is at {handle(name)}, not {goal}"
     elif name == "facing":
         assert (handle(name) - handle("seat")).angle(goal - handle("seat")) < 0.03
     else:
         assert (handle(name) - goal).length < 0.03, f"{name} is at {handle(name)}, not {goal}"
     if name in BONES:
         assert np.linalg.norm(bones()[BONES[name]] - handle(name)) < 0.02
-    if name in (*BONES, "seat", "facing"):
+    if name == "gaze":
+        eyes = Vector(bones()["LeftEye"] + bones()["RightEye"]) / 2
+        assert abs((handle(name) - eyes).angle(bones()["LeftEye"] - bones()["RightEye"]) - np.pi / 2) < 0.03
+    if name in (*BONES, "seat", "facing", "chest", "gaze"):
         assert furthest(during, posed) > 0.04, f"{name}: the mannequin did not follow during the drag"
         assert furthest(bones(), posed) > 0.04
     if name == "start":
@@ -110,6 +126,29 @@ def escape_cancels():
     yield from settled()
     assert stored() == before
     assert furthest(bones(), posed) < 1e-4
+
+
+def the_gallery_fills_and_its_buttons_undo():
+    before = stored()
+    robot.sidebar().active_panel_category = "Sockets"
+    bpy.context.window_manager.smart_sockets.shows_gallery = True
+    robot.longest_pause = 0.0
+    yield from robot.until(lambda: live().gallery.is_complete, 240)
+    print(f"the gallery filled; the window's longest pause was {robot.longest_pause:.2f} s")
+    assert sum(bool(robot.session().icons.id_of(card.style)) for card in live().gallery.cards) >= 6
+    call(bpy.ops.smart_sockets.set_style, style="legs_crossed")
+    yield from settled()
+    bpy.context.window_manager.smart_sockets.shows_gallery = False
+    robot.viewport()[0].tag_redraw()
+    for name, across in (("mirror_style", 0.25), ("shuffle", 0.55)):
+        posed = bones()
+        yield from robot.press("LEFTMOUSE", (yield from robot.button(name, across)))
+        yield from settled()
+        assert live().shown.accepted and furthest(bones(), posed) > 0.1, name
+    for _ in range(3):
+        yield from robot.press("Z", ctrl=True)
+        yield from settled()
+    assert stored() == before
 
 
 def furniture_carries_the_person():
@@ -360,6 +399,7 @@ def script():
     for name, move in MOVES.items():
         yield from drag_and_undo(name, move)
     yield from escape_cancels()
+    yield from the_gallery_fills_and_its_buttons_undo()
     yield from furniture_carries_the_person()
     yield from markers_set_the_timing()
     yield from pose_mode_is_checked_live()

@@ -26,11 +26,13 @@ from ..handles.kinds import Handle
 from ..handles.positions import handles_of, is_result_for, side_in_use
 from ..motion import markers, motion_import, playback, played
 from ..reading.scene_reader import Reading, SceneReader
-from ..screen import redraw
+from ..screen import redraw, redraw_sidebars
 from ..storage import stored_slots
 from ..storage.characters import character_in, is_animated
 from ..storage.object_key import Key
 from .changes import Changes
+from .gallery import Gallery
+from .icons import Icons
 from .inspector import Inspector
 from .picture import Picture, PictureSubject, Sketcher, offending_parts
 from .results import STEPS, Results
@@ -60,9 +62,10 @@ class Live:
 
     reading: Reading
 
-    def __init__(self, context: Context, changes: Changes) -> None:
+    def __init__(self, context: Context, changes: Changes, icons: Icons) -> None:
         self.results = Results()
         self.inspector = Inspector()
+        self.gallery = Gallery()
         self.picture = Picture()
         self.slots: dict[str, Slot] = {}
         self.handles: dict[Handle, Floats] = {}
@@ -72,6 +75,7 @@ class Live:
         self.advice = Advice()
         self.exported: Exported | None = None
         self._changes = changes
+        self._icons = icons
         self._reader = SceneReader()
         self._sketcher = Sketcher()
         self._rows = ListRows()
@@ -158,7 +162,8 @@ class Live:
         self._changes.meshes = set()
         played.clear_for_another_character(context.scene)
         own_pose.follow_the_choice(context.scene)
-        require_valid(reading.settings, reading.scene.slots)
+        # A style that is unknown rejects only its own slot, where it can be cleared.
+        require_valid(reading.settings, (editing.restyled(slot, "") for slot in reading.scene.slots))
         previous = self.active
         self.slots = {slot.id: slot for slot in reading.scene.slots}
         content = reading.geometry, reading.settings, reading.scene.slots
@@ -190,10 +195,18 @@ class Live:
 
     def store_slot(self, context: Context, slot: Slot) -> None:
         """Replace or add one slot, and make it the active one."""
-        siblings = {other.id: other for other in self.slots.values() if other.object == slot.object}
-        self.store(context, slot.object, list((siblings | {slot.id: slot}).values()))
+        self._write_among_siblings([slot])
+        self.refresh(context)
         self.activate(slot.id)
         self.release_mannequin()
+
+    def store_slots(self, context: Context, slots: Sequence[Slot]) -> None:
+        """Replace some slots, of any objects."""
+        self._write_among_siblings(slots)
+        self.refresh(context)
+        for slot in slots:
+            self.edits.pop(slot.id, None)
+        self.pose_again()
 
     def grip(self, handle: Handle, slot_id: str = "") -> Grip:
         """Take hold of a handle of the slot with an id, or of the active one."""
@@ -264,6 +277,8 @@ class Live:
             return False
         changed = self._take_changes(context, user_is_busy)
         stale = self.results.stale if context.scene.smart_sockets.live else []
+        if not (changed or self._needs_quick_solve) and self._fills_gallery(context):
+            return True
         if self._needs_quick_solve and self.active is not None and self.active.id in stale:
             self.results.keep_draft(self.results.solve_quickly(self.active))
         elif stale and time.perf_counter() > self._changed_at + _QUIET_SECONDS:
@@ -279,6 +294,10 @@ class Live:
         is_final = self.dragged is None and (result is None or self.results.is_fresh(self.active_id or ""))
         if is_final:
             self.inspector.follow(result)
+        if self.dragged is None:
+            slot = self.slot() if self.active else None
+            before = self.results.solved_before(self.active_id or "")
+            self.gallery.want(self.reading.geometry, self.reading.settings, slot, before)
         self._show_mannequin(context)
         if is_final and not user_is_busy:
             markers.show(context.scene, result if self.has_mannequin else None)
@@ -306,6 +325,26 @@ class Live:
         )
         self.picture = self._sketcher.sketch(subject)
         redraw()
+
+    def _write_among_siblings(self, slots: Sequence[Slot]) -> None:
+        wanted = self.slots | {slot.id: slot for slot in slots}
+        for name in dict.fromkeys(slot.object for slot in slots):
+            own = [slot for slot in wanted.values() if slot.object == name]
+            stored_slots.write_slots(self.reading.homes[name].find(), own)
+        self.dragged = None
+
+    def _fills_gallery(self, context: Context) -> bool:
+        """Give it a slice if it is open and the active slot has been solved, and say whether it took one."""
+        is_open = context.window_manager.smart_sockets.shows_gallery
+        if not is_open or self.gallery.is_complete or not self.results.is_fresh(self.active_id or ""):
+            return False
+        count = len(self.gallery.cards)
+        before = self.results.solved_before(self.active_id or "")
+        self.gallery.work(_SLICE_SECONDS, [self.results.latest[slot.id] for slot in before])
+        if len(self.gallery.cards) != count:
+            self._icons.show({card.style: card.picture for card in self.gallery.cards if card.picture})
+            redraw_sidebars()
+        return True
 
     def _result_for(self, slot: Slot) -> SlotResult:
         result = self.results.latest.get(slot.id)

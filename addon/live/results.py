@@ -52,7 +52,7 @@ class Results:
     def want(self, geometry: Scene, settings: Settings, slots: tuple[Slot, ...]) -> bool:
         """Take a new reading of the scene, and say whether it changes anything."""
         self._geometry = geometry
-        self._settings = settings
+        self._settings = settings = replace(settings, variations=1)  # the further ones are only exported
         wanted = _inputs_of(geometry, settings, slots)
         changed = wanted != self._wanted
         self._wanted = wanted
@@ -81,6 +81,10 @@ class Results:
 
     def neighbours(self, slot: Slot) -> list[SlotResult]:
         return [result for key, result in self.latest.items() if key not in (slot.id, STEPS)]
+
+    def solved_before(self, slot_id: str) -> tuple[Slot, ...]:
+        """The slots of the same object that an export makes this one keep its distance from."""
+        return self._wanted[slot_id].slots[:-1] if slot_id in self._wanted else ()
 
     def keep_draft(self, result: SlotResult) -> None:
         self.latest[result.slot.id] = result

@@ -27,6 +27,7 @@ from ...core.interactions.catalogue import (
     fetching_interaction,
     rising_interaction,
     slot_interactions,
+    style_names,
 )
 from ...core.settings import Settings
 from ...core.settings_file import limits_in_full, parse_settings, with_changes
@@ -84,7 +85,7 @@ def read_controls(scene: Scene) -> Settings:
         limits = {}
     body = _smpl_body(scene) if stored.skeleton.startswith("smpl") else {}
     named = {"skeleton": stored.skeleton, "steps": stored.steps.strip(), "keyframe": stored.keyframe}
-    named["chairs"] = stored.chairs
+    named |= {"chairs": stored.chairs, "style": stored.style.strip(), "variations": stored.variations}
     humanoid = path.abspath(stored.humanoid) if stored.humanoid else None
     library = path.abspath(stored.library) if stored.library else None
     return Settings(seed=stored.seed, limits=limits, humanoid=humanoid, library=library, **named, **body, **groups)
@@ -182,6 +183,10 @@ def _limit_controls(key: str) -> dict[str, Any]:
     )
 
 
+def _style_choices(settings: PropertyGroup, context: Context, text: str) -> list[str]:
+    return style_names()
+
+
 def _example_steps() -> str:
     setting_down = next(one for one in slot_interactions().values() if one.sets_down)
     fetching = f"{fetching_interaction().name}:Box,{setting_down.name}:Table"
@@ -227,6 +232,13 @@ class SceneSettings(PropertyGroup):
     steps: StringProperty(
         name="Steps",
         description=f"Export one clip of several actions, such as {_example_steps()}",
+        update=_changed,
+        options=set(),
+    )
+    style: StringProperty(
+        name="Style",
+        description="For every socket that has no style of its own",
+        search=_style_choices,
         update=_changed,
         options=set(),
     )
@@ -315,7 +327,9 @@ class SceneSettings(PropertyGroup):
     marker_record: StringProperty(description="The markers as they were last placed, to notice when one is moved")
 
 
-SceneSettings.__annotations__.update(_controls(next(entry for entry in fields(Settings) if entry.name == "seed")))
+for _entry in fields(Settings):
+    if _entry.name in ("seed", "variations"):
+        SceneSettings.__annotations__.update(_controls(_entry))
 SceneSettings.__annotations__.update({name: PointerProperty(type=kind) for name, kind in _GROUP_TYPES.items()})
 
 CLASSES = (*_GROUP_TYPES.values(), SceneSettings)

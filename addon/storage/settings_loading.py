@@ -30,6 +30,8 @@ def store_changes(scene: Scene, changes: Mapping[str, Any]) -> None:
     stored.steps = wanted.steps
     stored.keyframe = wanted.keyframe
     stored.chairs = wanted.chairs
+    stored.style = wanted.style
+    stored.variations = wanted.variations
     stored.seed = wanted.seed
     _store_path(scene, "humanoid", wanted.humanoid)
     _store_path(scene, "library", wanted.library)

@@ -1,6 +1,6 @@
 """The rows of the panels' lists. They live on the window manager, so they are neither saved nor undone."""
 
-from bpy.props import CollectionProperty, EnumProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup
 
 from ..session import get_session
@@ -60,6 +60,7 @@ class Lists(PropertyGroup):
     )
     report: CollectionProperty(type=Row)
     report_index: IntProperty(name="Socket", get=_report_index, set=_choose_from_report, update=_show)
+    shows_gallery: BoolProperty(name="Styles", description="Try every style on the active socket")
     reason_filter: StringProperty()
     sort_by: EnumProperty(
         name="Sort By",

@@ -101,6 +101,12 @@ def pinned(slot: Slot, scene: Scene, part: str, point_world: ArrayLike) -> Slot:
     return overridden(slot, pins=pins, key_pose=None, accept_anyway=())
 
 
+def restyled(slot: Slot, style: str, variation: int = 0) -> Slot:
+    """As a pin does, a style replaces a key pose."""
+    posed = slot if slot.overrides.key_pose is None else without_override(slot, "key_pose")
+    return overridden(posed, style=style, variation=variation)
+
+
 def with_key_pose(slot: Slot, scene: Scene, pose: Pose, accept_anyway: tuple[str, ...] = ()) -> Slot:
     local = pose.transformed(inverted(anchor_to_world(slot, scene)))
     key_pose = KeyPose(pose.skeleton.name, vec3(local.root_position), tuple(map(vec3, local.rotation_vectors())))

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..base.coordinates import transform_points
-from ..interactions.catalogue import anchor_of
+from ..base.errors import UnknownNameError
+from ..interactions.catalogue import anchor_of, style_name
 from ..scene.model import Scene
 from ..scene.pieces import bounds_of
 from ..schemas import Slot
@@ -14,6 +15,10 @@ _LEAST_LEVEL_FRONT = 1e-3
 
 def flaw_of(slot: Slot, scene: Scene) -> str | None:
     """The end of a sentence, or None."""
+    try:
+        style_name(slot.overrides.style, slot.action)
+    except UnknownNameError:
+        return f"it has the unknown style {slot.overrides.style!r}"
     to_world = scene[slot.object].object_to_world
     anchor_name = anchor_of(slot.action).name
     anchors = [

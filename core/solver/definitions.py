@@ -458,7 +458,7 @@ _TABLE = (
         label="Unusable Socket",
         cause=Cause.BAD_SOCKET,
         sentence="The socket on {obstacle} cannot be used: {part}",
-        suggestion="Place the socket again, or clear its pins and key pose.",
+        suggestion="Place the socket again, or clear its pins, style and key pose.",
     ),
     Definition(
         code="wrong_order",

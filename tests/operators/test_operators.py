@@ -153,6 +153,14 @@ def pin_hand(bpy):
     bpy.ops.smart_sockets.drag(slot_id=CHAIR, handle="left_hand", location=(0.3, -0.2, 0.8))
 
 
+def pin_gaze(bpy):
+    bpy.ops.smart_sockets.drag(slot_id=CHAIR, handle="gaze", location=(1, -2, 1.2))
+
+
+def cross_legs(bpy):
+    bpy.ops.smart_sockets.set_style(slot_id=CHAIR, style="legs_crossed")
+
+
 def select_twin(bpy):
     bpy.data.objects["Twin"].select_set(True)
 
@@ -168,6 +176,9 @@ CHANGES = {
     "drag": (None, {"slot_id": CHAIR, "handle": "floor_radius", "location": (0.45, -0.5, 0)}),
     "set_load": (None, {"slot_id": CHAIR, "carried": "Beam"}),
     "set_firmness": (None, {"slot_id": CHAIR, "preset": "custom", "kilopascals": 17.5}),
+    "set_style": (pin_gaze, {"slot_id": CHAIR, "style": "slouched"}),
+    "mirror_style": (cross_legs, {"slot_id": CHAIR}),
+    "shuffle": (pin_gaze, {"slot_id": CHAIR}),
     "use_pose": (pose_by_hand, {}),
     "clear_override": (pin_hand, {"slot_id": CHAIR, "kind": "pins", "key": "left_hand"}),
     "accept_anyway": (look_at_blocked, {}),
