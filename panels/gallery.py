@@ -23,10 +23,6 @@ def draw_styles(context: Context, layout: UILayout, live: "Live", slot: "Slot") 
     asked = phase.style_named(slot.overrides.style or live.reading.settings.style)
     fitted = phase.style_named((live.shown and live.shown.style) or "")
     style = asked or fitted
-    header, body = layout.panel_prop(context.window_manager.smart_sockets, "shows_gallery")
-    header.label(text=f"Style: {style.title}" if style else "Style", translate=False)
-    if body is not None and slot.enabled:
-        _draw_cards(context, body, live, chosen=style.name.removesuffix(MIRRORED) if style else "")
     row = layout.row(align=True)
     is_mirrored = any(one and one.name.endswith(MIRRORED) for one in (asked, fitted))
     mirror = row.row(align=True)
@@ -35,6 +31,10 @@ def draw_styles(context: Context, layout: UILayout, live: "Live", slot: "Slot") 
     mirror.operator("smart_sockets.mirror_style", icon="MOD_MIRROR", depress=is_mirrored)
     row.operator("smart_sockets.shuffle", icon="FILE_REFRESH")
     row.operator("smart_sockets.shuffle", text="", icon="COMMUNITY").everyone = True
+    header, body = layout.panel_prop(context.window_manager.smart_sockets, "shows_gallery")
+    header.label(text=f"Style: {style.title}" if style else "Style", translate=False)
+    if body is not None and slot.enabled:
+        _draw_cards(context, body, live, chosen=style.name.removesuffix(MIRRORED) if style else "")
 
 
 def _draw_cards(context: Context, layout: UILayout, live: "Live", chosen: str) -> None:

@@ -52,7 +52,7 @@ class Gallery:
     def want(self, geometry: Scene, settings: Settings, slot: Slot | None, neighbours: Sequence[Slot] = ()) -> None:
         """`neighbours` are the slots that this one keeps its distance from."""
         plain = replace(settings, style="", variations=1, steps="")
-        subject = slot and _Subject(geometry, plain, restyled(slot, ""), tuple(neighbours))
+        subject = _Subject(geometry, plain, restyled(slot, ""), tuple(neighbours)) if slot else None
         if subject != self._subject:
             self._subject = subject
             self._steps = None

@@ -8,12 +8,11 @@ from .scene import plan_scene_stepwise
 
 
 def warm_up(device: str = "cpu") -> Stepwise[None]:
-    scene = plain_chair_scene()
-    steps = plan_scene_stepwise(scene, Settings(device=device, search=SearchBudget(32, 4, 3)))
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            draw_thumbnail(scene, end.value.slots[0])
-            return
+    for _ in _seat_and_draw(device):
         yield "Loading"
+
+
+def _seat_and_draw(device: str) -> Stepwise[None]:
+    scene = plain_chair_scene()
+    result = yield from plan_scene_stepwise(scene, Settings(device=device, search=SearchBudget(32, 4, 3)))
+    draw_thumbnail(scene, result.slots[0])
