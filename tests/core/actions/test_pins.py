@@ -184,3 +184,24 @@ def test_pins_go_with_their_socket_but_what_is_looked_at_stays():
     shifted = editing.moved(slot, scene, np.add(slot.sockets[slot.anchor].position, (0.1, 0, 0)))
     stored = parse_overrides(overrides_document(shifted.overrides))
     np.testing.assert_allclose([stored.pins["gaze"], stored.pins["chest"]], [(1, -2, 1), (0.1, 0, 1)], atol=1e-9)
+
+
+def test_a_knee_that_is_raised_far_takes_its_foot_off_the_floor():
+    pose = free()
+    hip = pose.at("LeftLeg")
+    pin = hip + np.linalg.norm(pose.at("LeftShin") - hip) * unit(moved(pose, "left_knee", up=0.2) - hip)
+    result = solved(left_knee=pin)
+    assert not result.reasons
+    assert result.pose.at("LeftToeBase")[2] > 0.08
+    assert [contact.part for contact in result.binding.contacts if contact.is_foot] == ["right_foot"]
+
+
+@pytest.mark.parametrize("style", ["legs_crossed", "elbows_on_knees"])
+def test_a_style_gives_way_to_pins(style):
+    scene, slot = case("sit")
+    pose = finish(solve_slot(scene, editing.restyled(slot, style), Settings(), has_route=False)).pose
+    pins = {"left_knee": moved(pose, "left_knee", left=0.06), "gaze": moved(pose, "gaze", left=1, ahead=1)}
+    result = finish(solve_slot(scene, editing.restyled(with_pins("sit", pins), style), Settings()))
+    assert result.accepted and result.style.startswith(style)
+    assert np.linalg.norm(result.pose.at("LeftShin") - pins["left_knee"]) < 0.015
+    assert degrees_off(result.pose, pins["gaze"]) < 1.5
