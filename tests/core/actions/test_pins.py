@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from smart_sockets import ObjectSocket, Settings, Slot, find_slots
 from smart_sockets.core.base.arrays import unit
@@ -109,7 +110,10 @@ def test_a_pinned_hand_stays_while_its_elbow_swings():
 
 def test_a_hand_keeps_its_grip_while_its_elbow_swings():
     pose = free("pickup")
-    elbow = moved(pose, "right_elbow", left=-0.06, up=0.03)
+    wrist = pose.at("RightHand")
+    swing = Rotation.from_rotvec(0.5 * unit(wrist - pose.at("RightArm")))
+    elbow = wrist + swing.apply(pose.at("RightForeArm") - wrist)
+    assert np.linalg.norm(elbow - pose.at("RightForeArm")) > 0.04
     result = solved("pickup", right_elbow=elbow)
     assert not result.reasons
     assert np.linalg.norm(result.pose.at("RightForeArm") - elbow) < 0.015
