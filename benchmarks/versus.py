@@ -13,7 +13,7 @@ from mathutils.bvhtree import BVHTree
 from peer import Peer, decomposed
 
 from smart_sockets import Mesh, Scene, SceneObject, Settings, SlotResult, find_slots
-from smart_sockets.core.actions.attempt import attempts
+from smart_sockets.core.actions.attempts import attempts
 from smart_sockets.core.actions.situation import Situation
 from smart_sockets.core.base.arrays import Floats, Ints, unit
 from smart_sockets.core.base.rotations import quaternions_of

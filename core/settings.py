@@ -120,6 +120,15 @@ class Prompts:
     scoot: str = _setting("A seated person scoots the {noun} up to the table.", "Prompt for scooting in")
     scoot_back: str = _setting("A seated person pushes the {noun} back from the table.", "Prompt for scooting back")
     sit_up: str = _setting("A seated person sits up, with both feet on the floor.", "Prompt for leaving a style")
+    while_holding: str = _setting("{prompt} while holding the {held}.", "Prompt for sitting down or up with a load")
+    seated_reach: str = _setting(
+        "A seated person reaches out and grasps the {noun}.", "Prompt for reaching from a seat"
+    )
+    seated_lift: str = _setting("A seated person lifts the {held} and holds it.", "Prompt for lifting from a seat")
+    seated_place: str = _setting(
+        "A seated person sets the {held} down on the {noun}.", "Prompt for putting something down from a seat"
+    )
+    seated_release: str = _setting("A seated person lets go and sits back.", "Prompt for letting go from a seat")
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ class PhaseSequence:
         row_count = phase.timed(0, frame_count, is_followed).key_frame + 2
         surroundings = situation.surroundings
         # A sitter moves on the seat, and a grasp closes on its object.
-        moves_on_a_seat = self._is_on_a_seat(phase) and phase.way.path is not Path.EASE
+        moves_on_a_seat = self._is_on_a_seat(phase) and phase.way.path is Path.SETTLE
         judged_against = surroundings.without_parts(situation.piece.members) if moves_on_a_seat else surroundings
         load = phase.load or (self.before.load if self.before else None)
         if load is not None and self.load_to_world is not None:

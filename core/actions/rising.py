@@ -2,15 +2,20 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ..base.stepwise import Stepwise
 from ..interactions.catalogue import rising_interaction
+from ..plan.carrying import Held
 from ..plan.phase import SolvedPhase
 from ..schemas import SmartObjectBinding
+from ..solver.reasons import Reason
 from .attempt import Outcome
 from .binding import joint_targets
+from .entries.laden import Holding, Laden
 from .entries.staging import backwards
 from .phases import PhaseSequence
-from .situation import Situation
+from .situation import Progress, Situation
 from .standing import contacts_on_rising, standing_pose
 
 
@@ -37,8 +42,12 @@ def rise(resting: Situation, binding: SmartObjectBinding) -> Stepwise[Outcome]:
     )
     sequence = PhaseSequence(situation, progress.position, progress.front, last.pose, before=last)
     scene = situation.scene
-    if len(progress.way_in) > 1:
-        sequence.phases += backwards(situation, progress.way_in, rising, progress.noun)
+    way_in = progress.way_in
+    if progress.held is not None:
+        way_in, progress, fault = _laden(situation, progress, progress.held)
+        sequence.reasons += filter(None, [fault])
+    if len(way_in) > 1 or progress.held is not None:
+        sequence.phases += backwards(situation, way_in, rising, progress.noun)
         for name, path in sequence.phases[-1].furniture_tracks.items():
             scene = scene.with_object_at(name, path[-1])
     else:
@@ -46,5 +55,23 @@ def rise(resting: Situation, binding: SmartObjectBinding) -> Stepwise[Outcome]:
     standing = sequence.phases[-1]
     assert standing.pose is not None
     risen = SmartObjectBinding(situation.slot, binding.sockets, joint_targets(standing.pose), standing.contacts)
-    progress = replace(progress, scene=scene, resting_in=None, way_in=())
+    progress = replace(progress, scene=scene, resting_in=None, way_in=(), sitter=None, held_at=None)
     return Outcome(risen, tuple(sequence.phases), tuple(sequence.reasons), progress)
+
+
+def _laden(
+    situation: Situation, progress: Progress, held: Held
+) -> tuple[tuple[SolvedPhase, ...], Progress, Reason | None]:
+    """The way in with a load, and the spot that it begins on. With the hand that pulled it full, a chair stays out."""
+    phases = progress.way_in
+    spot, front = progress.position, progress.front
+    for number, phase in enumerate(progress.way_in):
+        if phase.leads_in and not phase.is_seated and set(phase.busy_hands) & set(held.hands):
+            assert phase.pose is not None
+            phases = progress.way_in[number + 1 :]
+            spot, front = np.r_[phase.pose.root_position[:2], phase.floor], phase.pose.front
+    last = progress.resting_in
+    assert spot is not None and front is not None and progress.held_at is not None and last and last.pose
+    first = Holding(held.pose_at(spot, front), held.object_at(spot, front))
+    laden, fault = Laden(situation, phases, held, first, Holding(last.pose, progress.held_at)).solve()
+    return laden, replace(progress, position=spot, front=front), fault

@@ -13,7 +13,7 @@ from ..body.skeleton import Skeleton
 from ..interactions.catalogue import style_name
 from ..interactions.interaction import Interaction, RegionRole
 from ..interactions.phase import MIRRORED, Style
-from ..plan.carrying import Held
+from ..plan.carrying import Held, Sitter
 from ..plan.phase import SolvedPhase
 from ..scene.model import Scene
 from ..scene.pieces import Piece, piece_containing
@@ -47,7 +47,10 @@ class Progress:
     noun: str = ""
     """What a resting person is on, for the prompt."""
     way_in: tuple[SolvedPhase, ...] = ()
-    """The phases that led into a seat, which are played backwards to leave it."""
+    """The phases that led into a seat, which are played backwards to leave it. They have empty hands."""
+    sitter: Sitter | None = None
+    held_at: Floats | None = None
+    """The matrix of what a seated person holds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +111,13 @@ class Situation:
 
     @cached_property
     def surroundings(self) -> Surroundings:
+        """Someone who sits down with a load is fitted to the seat as if they had none."""
+        held = self.progress.held
+        is_brought = held is not None and self.interaction.has_seat
+        return self.all_surroundings.without(held.object) if held and is_brought else self.all_surroundings
+
+    @cached_property
+    def all_surroundings(self) -> Surroundings:
         everything = Surroundings(self.scene, self.settings.device)
         return everything.without(*self.slot.overrides.ignored_obstacles).expecting(self.slot.object)
 
@@ -152,6 +162,9 @@ class Situation:
         """An interaction gives a prompt or a time itself, or names the setting that does."""
         is_setting = isinstance(value, str) and value.startswith(_SETTING_GROUPS)
         return reduce(getattr, value.split("."), self.settings) if is_setting else value
+
+    def while_holding(self, prompt: str) -> str:
+        return self.prompt(self.settings.prompts.while_holding, "").replace("{prompt}", prompt.rstrip(". "))
 
     def prompt(self, template: str, noun: str) -> str:
         held = self.progress.held.noun if self.progress.held else noun

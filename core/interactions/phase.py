@@ -45,6 +45,7 @@ class Need(StrEnum):
     FLOOR = "floor"  # within reach of the feet
 
 
+_LEGS = ("thigh", "shin")
 MIRRORED = ":mirrored"
 """Ends the name of a style that has its sides swapped."""
 
@@ -84,6 +85,12 @@ class Style:
         return all(one.right_foot is None and one.right_hand is None for one in self.references)
 
     @property
+    def working_limbs(self) -> set[str]:
+        """Those that the style is about, which therefore cannot hold a load. A hand on a leg is not."""
+        needed = (one for one in self.contacts if not one.is_optional and one.limb is not None)
+        return {str(one.limb) for one in needed if not (one.part.endswith("hand") and str(one.against).endswith(_LEGS))}
+
+    @property
     def title(self) -> str:
         return self.label or self.name.removesuffix(MIRRORED).replace("_", " ").title()
 
@@ -112,6 +119,8 @@ class Phase:
     object_motion: ObjectMotion = ObjectMotion.NONE
     low_prompt: str = ""
     """In place of `prompt`, for a grasp near the floor."""
+    seated_prompt: str = ""
+    """In place of `prompt`, for someone who stays seated. A first phase with none cannot be done from a seat."""
 
     def __post_init__(self) -> None:
         if (self.way.path is Path.FOLLOW) != (self.object_motion is not ObjectMotion.NONE):

@@ -1,6 +1,7 @@
 """A thing in the hands, and steps that take it along."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import ceil
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.spatial.transform import Rotation, Slerp
 from ..base.arrays import Floats
 from ..base.coordinates import stance_to_world
 from ..body.pose import Pose
+from ..interactions.contact import Contact
 from ..scene.routes import Bulk
 from ..schemas import Sockets
 from .phase import Load
@@ -45,6 +47,19 @@ class Held:
 
     def object_at(self, spot_world: Floats, front_world: Floats) -> Floats:
         return stance_to_world(spot_world, front_world) @ self.object_to_stance
+
+
+@dataclass(frozen=True, eq=False)
+class Sitter:
+    """How someone sits when their hands are empty. What they do in their seat starts from this, and returns to it."""
+
+    pose: Pose
+    contacts: tuple[Contact, ...]
+    floor: float
+
+    @cached_property
+    def stance_to_world(self) -> Floats:
+        return stance_to_world((*self.pose.root_position[:2], self.floor), self.pose.front)
 
 
 @dataclass(frozen=True, eq=False)

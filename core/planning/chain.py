@@ -62,20 +62,52 @@ def solve_chain(
         if request.object is not None:
             scene.family(request.object)  # an unknown name is an error before any work
     done: SlotResult | None = None
+    got_up_unasked = False
     for number, request in enumerate(requests, 1):
         is_followed = number < len(requests)
-        if done is not None and done.progress.resting_in is not None:
-            done = yield from _risen(scene, settings, done, is_followed or request.object is not None)
-        elif request.object is None:
+        is_resting = done is not None and done.progress.resting_in is not None
+        if request.object is not None:
+            done = yield from _step(scene, settings, request, slots_for, done, is_followed)
+            got_up_unasked |= is_resting and done.progress.resting_in is None
+        elif done is not None and is_resting:
+            done = yield from _risen(scene, settings, done, is_followed)
+            got_up_unasked = False
+        elif got_up_unasked:  # whoever wrote the steps could not know that something was out of the sitter's reach
+            got_up_unasked = False
+        else:
             return _refused(request, Reason.of("wrong_order", "nobody is sitting or leaning"), done)
-        if request.object is not None and (done is None or done.accepted):
-            done = yield from _solved(scene, settings, request, slots_for, done, is_followed)
         assert done is not None
         if not done.accepted:
             return done
     assert done is not None and done.timeline is not None
     refusal = refusal_of(done.timeline.pose_keys)
     return replace(done, reasons=(Reason.of("wrong_order", refusal),)) if refusal else done
+
+
+def _step(
+    scene: Scene,
+    settings: Settings,
+    request: Request,
+    slots_for: SlotFinder,
+    after: SlotResult | None,
+    is_followed: bool,
+) -> Stepwise[SlotResult]:
+    """Someone who is seated stays so if they can, and otherwise gets up first."""
+    if after is None or after.progress.resting_in is None:
+        return (yield from _solved(scene, settings, request, slots_for, after, is_followed))
+    findings = {}
+    if after.progress.sitter is not None and interactions()[request.action].key_phase.seated_prompt:
+        seated = yield from _solved(scene, settings, request, slots_for, after, is_followed)
+        if seated.accepted:
+            return seated
+        findings["not_seated_because"] = seated.reasons[0].sentence
+    risen = yield from _risen(scene, settings, after, is_followed=True)
+    if not risen.accepted:
+        return risen
+    result = yield from _solved(scene, settings, request, slots_for, risen, is_followed)
+    if result.binding is None:
+        return result
+    return replace(result, binding=replace(result.binding, findings={**result.binding.findings, **findings}))
 
 
 def _solved(
@@ -100,11 +132,12 @@ def _solved(
 
 
 def _risen(scene: Scene, settings: Settings, resting: SlotResult, is_followed: bool) -> Stepwise[SlotResult]:
-    assert resting.binding is not None and resting.best is not None
+    seat = next(part for part in reversed(resting.chain) if part.slot.interaction.leaves.is_resting)
+    assert seat.binding is not None and resting.best is not None
     situation = Situation(
-        resting.progress.scene or scene, resting.slot, settings, resting.progress, is_followed=is_followed
+        resting.progress.scene or scene, seat.slot, settings, resting.progress, is_followed=is_followed
     )
-    outcome = yield from rise(situation, resting.binding)
+    outcome = yield from rise(situation, seat.binding)
     phase = outcome.steps[-1]
     assert isinstance(phase, SolvedPhase) and phase.pose is not None
     best = replace(resting.best, pose=phase.pose, parameters={}, measured={})

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..actions.attempt import Attempt, Outcome, attempts
+from ..actions.attempt import Attempt, Outcome
+from ..actions.attempts import attempts
 from ..actions.entries.berths import Berth
 from ..actions.finders.finder import finder_of
 from ..actions.situation import Progress, Situation
@@ -68,7 +69,7 @@ def solve_slot(
         if not after.accepted:
             return replace(after, slot=slot, binding=None, timeline=None, warm_start=None)
     progress = after.progress if after else Progress()
-    if needs_load != (progress.held is not None):
+    if needs_load != (progress.held is not None) and not slot.interaction.has_seat:
         reason = Reason.of("wrong_order", "the hands are " + ("empty" if needs_load else "full"))
         return SlotResult(slot, (reason,), after=after)
     situation = Situation(scene, slot, settings, progress, workspace or Workspace(), is_followed)
@@ -92,6 +93,8 @@ def with_outcome(result: SlotResult, outcome: Outcome) -> SlotResult:
     frame_counts = {name: count for part in result.chain for name, count in part.slot.overrides.stage_frames.items()}
     reasons = sorted(result.reasons + outcome.reasons, key=lambda reason: reason.is_among(overrides.accept_anyway))
     best = result.best and replace(result.best, measured={**result.best.measured, **outcome.measured})
+    if best is not None and outcome.key_pose is not None:
+        best = replace(best, pose=outcome.key_pose)
     return replace(
         result,
         best=best,
@@ -169,7 +172,8 @@ class _SlotSolver:
     def _retrieved(self, attempt: Attempt) -> Stepwise[Retrieved | None]:
         """A frame of the user's library to take as the reference pose. A drag keeps the one that it began with."""
         path = self._situation.settings.library
-        if not path or not attempt.fit.style.is_usual or self._key_pose is not None or self._resumes(attempt):
+        is_open = attempt.fit.style.is_usual and self._key_pose is None and self._situation.progress.sitter is None
+        if not path or not is_open or self._resumes(attempt):
             return None
         library = yield from read_library_stepwise(path, self._situation.skeleton)
         return retrieve(library, attempt.fit)

@@ -18,7 +18,7 @@ from ..fitting.rest import Rest
 from .edging import Edging, Paths, length_of
 from .lowering import Lowering
 from .moves import Move
-from .pulling import Stand, pulling, stands
+from .pulling import Stand, pulling, pulling_hand, stands
 from .scenery import Scenery
 from .scrutiny import Scrutiny
 from .seated import perches
@@ -176,6 +176,12 @@ class Drafts:
 
     def _pulls(self, drawn: Floats, sides: list[float], kind: str) -> Iterator[_Lead | DeadEnd]:
         if self._pulls_left == 0:
+            return
+        held = self.scenery.situation.progress.held
+        sides = [side for side in sides if held is None or pulling_hand(side) not in held.hands]
+        if held is not None and len(held.hands) > 1:
+            full = Reason.of("wrong_order", f"both hands hold {held.object}, so none can pull the chair out")
+            yield DeadEnd(kind, 0.0, self.home, reason=full)
             return
         arriving = self._from_the_clearings(self.home, 0.0)
         ranked = []

@@ -101,6 +101,10 @@ def stands(scenery: Scenery, side: float, home: Floats, drawn: Floats) -> Iterat
         yield Stand(side, firsts[number], lasts[number], float(costs[number]))
 
 
+def pulling_hand(side: float) -> str:
+    return HANDS[1] if side > 0 else HANDS[0]
+
+
 def grip_of(scenery: Scenery, side: float) -> Floats:
     """The top of the back or, with none, the rear of the seat: a point of the chair, as it stands at the origin."""
     assert scenery.chair is not None
@@ -117,7 +121,7 @@ def grip_of(scenery: Scenery, side: float) -> Floats:
 def pulling(scenery: Scenery, start: Track, stand: Stand, home: Floats, drawn: Floats) -> tuple[Move, Move]:
     """From standing at ease: the reach and the pull, and then the letting go."""
     skeleton = scenery.rig.skeleton
-    hand = HANDS[1] if stand.side > 0 else HANDS[0]
+    hand = pulling_hand(stand.side)
     grip = grip_of(scenery, stand.side)
     is_low = grip[1] < _LOW_GRIP * scenery.size
     reaching = _STOOPING_FRAMES if is_low else _REACHING_FRAMES

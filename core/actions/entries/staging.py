@@ -43,6 +43,7 @@ def backwards(
         assert phase.track is not None
         track = phase.track.rows(slice(None, None, -1))
         wording = names.get(phase.name)
+        prompt = situation.prompt(wording.prompt, noun) if wording else rising.prompt
         is_last = phase is phases[0]
         keys = [key._replace(share=1 - key.share) for key in reversed(phase.keyed) if key.share < 1]
         if not is_last:  # it ends where the phase before it did
@@ -51,13 +52,14 @@ def backwards(
             replace(
                 phase,
                 name=wording.stage if wording else rising.name,
-                prompt=situation.prompt(wording.prompt, noun) if wording else rising.prompt,
+                prompt=situation.while_holding(prompt) if phase.load else prompt,
                 seconds=_seconds_for(phase, len(track), is_last and situation.is_followed),
                 pose=track[-1],
                 contacts=tuple(replace(contact, start=1.0) for contact in rising.contacts) if is_last else (),
                 way=replace(phase.way, is_reversed=True),
                 track=track,
                 furniture_tracks={name: path[::-1] for name, path in phase.furniture_tracks.items()},
+                load_track=None if phase.load_track is None else phase.load_track[::-1],
                 keyed=tuple(keys),
                 leads_in=not is_last,
             )

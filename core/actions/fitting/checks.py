@@ -72,14 +72,14 @@ class ContactChecks:
     """How much further ahead than an adult a sitter has to sit."""
     bow: float = 0.0
     """Radians that the style itself leans forwards, from which the limit on that is counted."""
+    keeps_its_seat: bool = False
+    """The hips and legs stay as an accepted pose has them, so they are not measured against the scene again."""
 
     def all(self) -> list[Check]:
         situation = self.situation
         rig = situation.rig
         limits = situation.limits
         kept = situation.workspace.check
-        give = self.give.depth if self.give else 0.0
-        touching = tuple(contact for contact in self.contacts if contact.on in (On.FLOOR, On.OBJECT))
         on_body = tuple((contact.part, contact.against) for contact in self.contacts if contact.against)
         crosses_thighs = any(part.endswith("thigh") for part, _ in on_body)
         is_working = any(contact.on is On.LOAD or (contact.props_up and contact.limb) for contact in self.contacts)
@@ -87,10 +87,7 @@ class ContactChecks:
             *self._penetrations(),
             # A thigh or shin is too thick to straddle a sheet unnoticed.
             kept((Crossing, self.obstacles), lambda: Crossing(rig, self.obstacles, limits, THIN_PARTS)),
-            kept(
-                (Touching, self.obstacles, touching, give),
-                lambda: Touching(self.obstacles, list(self._touches(touching, give)), _GAP_SEEN_UP_TO),
-            ),
+            *([] if self.keeps_its_seat else [self._touching()]),
             *self._grasp(),
             kept((SelfCollision, crosses_thighs), lambda: SelfCollision(rig, limits, crosses_thighs)),
             *([kept(on_body, lambda: RestingOnBody(rig, limits, on_body))] if on_body else []),
@@ -103,6 +100,9 @@ class ContactChecks:
     def _penetrations(self) -> list[Check]:
         situation = self.situation
         rig = situation.rig
+        if self.keeps_its_seat:
+            upper = [part for part in rig.skeleton.parts if not part.endswith(("pelvis", "thigh", "shin", "foot"))]
+            return [Penetration(rig, self.obstacles, situation.limits, parts=upper)]
         if self.give is None:
             key = (Penetration, self.obstacles)
             return [situation.workspace.check(key, lambda: Penetration(rig, self.obstacles, situation.limits))]
@@ -111,6 +111,14 @@ class ContactChecks:
             SoftPenetration(situation, self.obstacles, self.give),
             Penetration(rig, self.obstacles, situation.limits, parts=others),
         ]
+
+    def _touching(self) -> Check:
+        give = self.give.depth if self.give else 0.0
+        contacts = tuple(contact for contact in self.contacts if contact.on in (On.FLOOR, On.OBJECT))
+        return self.situation.workspace.check(
+            (Touching, self.obstacles, contacts, give),
+            lambda: Touching(self.obstacles, list(self._touches(contacts, give)), _GAP_SEEN_UP_TO),
+        )
 
     def _touches(self, contacts: Sequence[Contact], give: float) -> Iterator[Patch]:
         skeleton = self.situation.skeleton
@@ -154,6 +162,8 @@ class ContactChecks:
         if any(contact.is_seat for contact in self.contacts):
             furthest = {f"{TRUNK_LEAN}:forward": limits.of(TRUNK_LEAN, "forward") + self.bow}
             yield SeatedTrunk(skeleton, limits.under(furthest), self.hips_ahead, pinned=self.pins_stance)
+        if self.keeps_its_seat:
+            return
         if self.tipping_edge is not None:
             yield Tipping(skeleton, self.tipping_edge)
         if standing := [contact.part for contact in self.contacts if contact.is_foot and contact.on is On.FLOOR]:

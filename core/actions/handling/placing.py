@@ -33,9 +33,9 @@ def places(situation: Situation, style: Style) -> Iterator[tuple[str, Reach] | R
     """Each with its name, the easiest first."""
     slot = situation.slot
     found = [
-        (f"side{side}:spot{number}", _reach_at(situation, style, matrix, sockets))
+        (f"side{side}:spot{number}", reach_at(situation, style, matrix, sockets))
         for side, sockets in enumerate(situation.sides_world)
-        for number, matrix in enumerate(_free_places(situation, sockets))
+        for number, matrix in enumerate(free_places(situation, sockets))
     ]
     if not found:
         yield Reason.of(
@@ -58,7 +58,7 @@ def destinations(situation: Situation, style: Style) -> Iterator[tuple[str, Reac
     for number, sockets in sorted(sides, key=distance) if slot.source == "geometry" else sides:
         spot = np.array(sockets[slot.anchor].position)
         front = level(sockets[slot.anchor].front or (0.0, 1.0, 0.0))
-        reach = _reach_at(situation, style, _held(situation).object_at(spot, front), sockets)
+        reach = reach_at(situation, style, _held(situation).object_at(spot, front), sockets)
         yield f"side{number}", replace(reach, floor=float(spot[2]), spot_world=spot)
 
 
@@ -67,7 +67,7 @@ def _held(situation: Situation) -> Held:
     return situation.progress.held
 
 
-def _reach_at(situation: Situation, style: Style, object_to_world: Floats, sockets_world: Sockets) -> Reach:
+def reach_at(situation: Situation, style: Style, object_to_world: Floats, sockets_world: Sockets) -> Reach:
     """The hands on the held object, with it moved to a new place."""
     held = _held(situation)
     return Reach(
@@ -91,11 +91,11 @@ def _steady(situation: Situation, planned: Reach) -> Reach:
     assert front is not None
     planned_place = planned.moved[planned.thing]
     matrix, record = steadied(situation, planned.thing, planned_place, front, _MARGIN)
-    reach = planned if matrix is planned_place else _reach_at(situation, planned.style, matrix, sockets)
+    reach = planned if matrix is planned_place else reach_at(situation, planned.style, matrix, sockets)
     return replace(reach, findings={"steady_release": record})
 
 
-def _free_places(situation: Situation, sockets_world: Sockets) -> Iterator[Floats]:
+def free_places(situation: Situation, sockets_world: Sockets) -> Iterator[Floats]:
     """Matrices that rest the whole of the object's outline on the surface, turned as it is held, nearest first."""
     held = _held(situation)
     anchor = sockets_world[situation.slot.anchor]

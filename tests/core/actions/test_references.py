@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from smart_sockets import Settings, SmartSocketsError, find_slots, plan_scene
-from smart_sockets.core.actions.attempt import attempts
+from smart_sockets.core.actions.attempts import attempts
 from smart_sockets.core.actions.fitting.references import reference_for, reference_from
 from smart_sockets.core.actions.situation import Situation
 from smart_sockets.core.base.coordinates import inverted

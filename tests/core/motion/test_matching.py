@@ -8,7 +8,7 @@ from clips import chair_result, walk_and_sit, write_library
 from matching import ROUTES, foot_slide, misses, route, standing
 
 import smart_sockets
-from smart_sockets.core.actions.attempt import attempts
+from smart_sockets.core.actions.attempts import attempts
 from smart_sockets.core.actions.situation import Situation
 from smart_sockets.core.base import asset_cache
 from smart_sockets.core.base.errors import FileError, SmartSocketsError
