@@ -38,20 +38,21 @@ class Habits(NamedTuple):
 
     neck: Floats
     spine: Floats
+    hands_ahead: Floats
     feet_ahead: Floats
     feet_out: Floats
     toes_out: Floats
-    hands_ahead: Floats
 
     @classmethod
-    def of(cls, situation: Situation, is_seated: bool) -> "Habits":
-        """Someone who stands needs their feet where they are, so those move only for a variation."""
+    def of(cls, situation: Situation, has_room: bool) -> "Habits":
+        """Someone who stands, or has to get in under a table, has no room. Only a variation moves their body."""
         variation = situation.slot.overrides.variation
         random = random_for(situation.scene, situation.slot, situation.settings.seed)
         strength = _STRONGER_IN_VARIATIONS if variation else 1.0
-        neck, spine = strength * random.uniform(-1, 1, (2, 3))
-        limbs = strength * random.uniform(-1, 1, (4, 2)) * (is_seated or variation > 0)
-        return cls(neck, spine, *limbs)
+        of_the_body = strength * (has_room or variation > 0)
+        neck, spine = random.uniform(-1, 1, (2, 3))
+        hands_ahead, *feet = random.uniform(-1, 1, (4, 2))
+        return cls(strength * neck, of_the_body * spine, strength * hands_ahead, *(of_the_body * one for one in feet))
 
     def hand_ahead(self, side: str) -> float:
         return _HAND_AHEAD * float(self.hands_ahead[list(SIDES).index(side)])

@@ -55,7 +55,7 @@ def rests(situation: Situation, style: Style, sockets_world: Sockets) -> Iterato
         yield found
         return
     made = reference_for(style.references, found.height / situation.skeleton.size)
-    reference = Habits.of(situation, style.is_seated).shown_in(made)
+    reference = _habits(situation, style, found).shown_in(made)
     for feet, placement in product(found.feet, _placements(situation, style, reference, found)):
         yield Rest(situation, style, sockets_world, found, reference, feet, placement)
 
@@ -298,7 +298,7 @@ class Rest:
             is_on_its_elbows=self._is_on_its_elbows,
         )
         members: list[PosturePart] = [body]
-        habits = Habits.of(situation, self.is_seated)
+        habits = _habits(situation, self.style, self.found)
         wanted = ledge_contacts(self.style)
         bearing = [side for side in self._ledges if not wanted[side].is_optional]
         for side in SIDES:
@@ -349,6 +349,10 @@ class Rest:
 
     def _circle(self, socket_world: ObjectSocket) -> tuple[Floats, float]:
         return transform_points(self._world_to_stance, socket_world.position), socket_world.radius or 0.0
+
+
+def _habits(situation: Situation, style: Style, found: Survey) -> Habits:
+    return Habits.of(situation, has_room=style.is_seated and found.table is None)
 
 
 def _placements(situation: Situation, style: Style, reference: ReferencePose, found: Survey) -> list[Placement]:

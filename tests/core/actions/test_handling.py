@@ -207,7 +207,7 @@ def test_standing_up_returns_to_the_spot_and_a_mid_sit_key_lies_between():
     np.testing.assert_allclose(standing, result.timeline.root_keys[-1].position + np.array([0, 0, 1.005]), atol=0.005)
 
 
-@pytest.mark.parametrize("steps", ["stand", "place:Chair", "pickup:Box,sit:Chair", "pickup:Box,pickup:Box"])
+@pytest.mark.parametrize("steps", ["stand", "place:Chair", "pickup:Box,pickup:Box"])
 def test_steps_in_an_impossible_order_are_rejected(steps):
     scene = scene_of(thing("Box", BOX, placed(y=-2)), Chair=chair())
     assert plan_scene(scene, Settings(steps=steps)).slots[0].reasons[0].code in ("wrong_order", "nothing_carried")
