@@ -90,6 +90,7 @@ class RepairMotion(_OnPlayed, Operator):
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..addon.motion import motion_import
+        from ..core.actions.handling.fingers import with_fingers
         from ..core.motion.review.clip_motions import write_for
         from ..core.motion.review.repair import repair_stepwise
 
@@ -99,6 +100,7 @@ class RepairMotion(_OnPlayed, Operator):
         collection = played.find(context.scene)
         assert collection is not None
         if file is None:
+            mended = with_fingers(plan, mended)
             self.play(live, f"{collection[played.TITLE].removesuffix(', repaired')}, repaired", mended)
             self.show("The repaired motion", plan, after, before)
         else:

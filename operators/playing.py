@@ -20,12 +20,14 @@ if TYPE_CHECKING:
 
 class Previewing(PlayingOperator):
     def preview_of(self, live: "Live", result: "SlotResult") -> Stepwise["Motion"]:
+        from ..core.actions.handling.fingers import with_fingers
         from ..core.motion.preview.compose import preview_stepwise
         from ..core.results import plan_of
 
         scene = live.reading.scene
         walker = yield from self._walker(live)
-        return (yield from preview_stepwise(plan_of(scene, result, scene.settings), walker))
+        plan = plan_of(scene, result, scene.settings)
+        return with_fingers(plan, (yield from preview_stepwise(plan, walker)))
 
     def _walker(self, live: "Live") -> Stepwise["Walker | None"]:
         from ..core.motion.matching.library import read_library_stepwise

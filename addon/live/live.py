@@ -321,6 +321,7 @@ class Live:
             miss=self.inspected,
             has_mannequin=self.has_mannequin,
             marks_character=self.reading.character is not None and not self.gives_way_to_playback(context),
+            is_dragged=self.dragged is not None,
             shows_others=wants_others and not self.gives_way_to_playback(context),
         )
         self.picture = self._sketcher.sketch(subject)
@@ -387,8 +388,9 @@ class Live:
             pose = None
         character = self.reading.character
         is_dragged = self.dragged is not None
+        bends = self._sketcher.bends_of(result, self.reading.geometry, is_dragged) if pose else None
         self._character_follower.show(
-            context.scene, character, pose, self.reading.metres_per_unit, is_dragged=is_dragged
+            context.scene, character, pose, self.reading.metres_per_unit, is_dragged=is_dragged, bends=bends
         )
         is_wanted |= character is None or self.edited is not None
         self._follower.show(
@@ -397,6 +399,7 @@ class Live:
             pose,
             metres_per_unit=self.reading.metres_per_unit,
             offending_parts=offending_parts(result.reasons if result and not result.stops else ()),
+            bends=bends,
             visible=is_wanted and self.inspected is None and not self.gives_way_to_playback(context),
         )
 
