@@ -15,7 +15,7 @@ from .ground import Ground
 from .track import FEET, Track, about_up
 
 LIFT = 0.06
-_STRAIGHTEST = 0.991  # of a leg; any straighter, and the knee snaps
+STRAIGHTEST = 0.991  # of a leg; any straighter, and the knee snaps
 _BEARS_WEIGHT_UP_TO = 0.14
 _LOWEST_HIPS = 0.5  # of a leg, however far off the foot is
 _SMOOTHING_FRAMES = 7
@@ -88,6 +88,7 @@ def keep_feet_in_reach(
     carried: tuple[str, ...],
     recorded: Poses | None = None,
     deepest: float = np.inf,
+    straightest: float = STRAIGHTEST,
 ) -> None:
     """In place: lower the hips, and the `carried` hands with them, as far as the feet that are near the floor need.
 
@@ -101,7 +102,7 @@ def keep_feet_in_reach(
         limb = skeleton.limbs[foot]
         ankles = track.goals.limbs[foot].position
         left, up, ahead = (root.position + turns @ skeleton.neutral[limb.upper] - ankles).T
-        longest = _STRAIGHTEST * np.linalg.norm(skeleton.neutral[limb.end] - skeleton.neutral[limb.upper])
+        longest = straightest * np.linalg.norm(skeleton.neutral[limb.end] - skeleton.neutral[limb.upper])
         if recorded is not None:
             spans = np.linalg.norm(recorded.positions[:, limb.upper] - recorded.positions[:, limb.end], axis=1)
             longest = np.maximum(longest, spans)

@@ -3,17 +3,53 @@
 import numpy as np
 
 from ..base.arrays import Floats, Ints
+from ..base.rotations import from_vectors
 from ..body.poses import Poses
+from ..body.skeleton import Skeleton
 from .stage import FPS
 from .track import about_up
 
 _ON_THE_FLOOR = 0.01
 _AS_LOW = 0.003  # a sphere that is this near to being the lowest may bear the weight too
+_SOLE_THICKNESS = 0.015
+_PITCH_AXIS = (1.0, 0.0, 0.0)
 
 
 def footprints(ankles: Floats, turns: Floats) -> Floats:
     """An ankle's position and an unwrapped yaw (T, 4). That is of the foot's width, which is level even on tiptoe."""
     return np.c_[ankles, np.unwrap(np.arctan2(-turns[:, 2, 0], turns[:, 0, 0]))]
+
+
+def pitched(pitch: Floats) -> Floats:
+    """Matrices (T, 3, 3) that raise a heel, or swing a hanging arm back."""
+    return from_vectors(pitch[:, None] * _PITCH_AXIS)
+
+
+def rolled_ankles(skeleton: Skeleton, foot: str, pitch: Floats, on_the_ball: Floats) -> Floats:
+    """How far (T, 3) an ankle is from that of a flat foot, when it has rolled over a ball or heel that stays put.
+
+    `on_the_ball` (T,) is one for the ball and zero for the heel. A swinging foot goes from one to the other.
+    """
+    limb = skeleton.limbs[foot]
+    centres, radii = sole_spheres(skeleton, foot)
+    is_under = centres[:, 1] - radii < _SOLE_THICKNESS - skeleton.ankle_height
+    sole = centres[is_under] if is_under.any() else centres
+    ball = skeleton.offsets[limb.toe or 0] if has_toes(skeleton, foot) else sole[sole[:, 2].argmax()]
+    heel = sole[sole[:, 2].argmin()]
+    pivots = heel + on_the_ball[:, None] * (ball - heel)
+    return np.asarray(pivots - np.einsum("tab,tb->ta", pitched(pitch), pivots))
+
+
+def has_toes(skeleton: Skeleton, foot: str) -> bool:
+    """Toes that bend."""
+    toe = skeleton.limbs[foot].toe
+    return toe is not None and bool(skeleton.joints[toe].hinges)
+
+
+def sole_spheres(skeleton: Skeleton, foot: str) -> tuple[Floats, Floats]:
+    """A flat foot's centres (S, 3) from its ankle, and their radii."""
+    spheres = skeleton.spheres_of(foot)
+    return skeleton.rest_centres[spheres] - skeleton.rest[skeleton.limbs[foot].end], skeleton.spheres.radii[spheres]
 
 
 class Sole:

@@ -12,10 +12,13 @@ from scipy import ndimage
 
 from ...base.arrays import Floats
 from ...base.coordinates import UP_STANCE
-from ...base.curves import smoothed
+from ...base.curves import smooth_step, smoothed
 from ...body.skeleton import Skeleton
-from ...plan.feet import LIFT, clear_print, clear_swing, lift_of, travel_of
-from ...plan.track import FEET, Track, about_up, shorter_way
+from ...plan.feet import clear_print, clear_swing, lift_of
+from ...plan.fitted import fitted, weight_shift
+from ...plan.ground import Ground
+from ...plan.stepping import FootPath, StepTimes
+from ...plan.track import FEET, HANDS, Track, about_up, shorter_way
 from ...scene.obstacles import Obstacles
 from ...scene.routes import STEP_OVER
 from ..standing import standing_goals
@@ -35,15 +38,17 @@ _LONGEST_BACK = 0.34
 _WIDEST_TURN = radians(50)
 _STRIDE_SHARES = np.linspace(0.5, 1.0, 6)
 _STEP_FRAMES = 14
-_BOTH_DOWN = 3  # frames
 _SETTLING = 5  # frames
 _HIP_SMOOTHING = 3.5  # frames
-_SWAY = 0.018
 _LIFT_SHARE = 0.7  # of a walk's
 _NOT_A_STEP = 0.004
 _ALONG_THE_SOLE = np.array([-0.03, 0.05, 0.13])
 _AS_GOOD_AS_LEVEL = 0.008
 _EASING = 14  # frames
+_LOOK_SMOOTHING = 10.0  # frames
+_CAREFUL_SPEED = 0.2  # metres a second
+_LOOKS_ASIDE = radians(35)
+_LOOKS_DOWN = radians(10)
 
 
 class Footwork(NamedTuple):
@@ -52,11 +57,18 @@ class Footwork(NamedTuple):
     stations: Floats
     prints: Prints
     aloft: Floats
+    paths: dict[str, FootPath] | None = None
+    """How the feet roll and rise over those prints, unless they stand flat."""
 
     def held(self, before: int, after: int) -> "Footwork":
         """With frames of standing still at either end."""
         rows = np.clip(np.arange(-before, len(self.stations) + after), 0, len(self.stations) - 1)
-        return Footwork(self.stations[rows], {foot: one[rows] for foot, one in self.prints.items()}, self.aloft[rows])
+        return Footwork(
+            stations=self.stations[rows],
+            prints={foot: one[rows] for foot, one in self.prints.items()},
+            aloft=self.aloft[rows],
+            paths=self.paths and {foot: one.rows(rows) for foot, one in self.paths.items()},
+        )
 
 
 def usual_prints(skeleton: Skeleton, stations: Floats) -> Prints:
@@ -75,39 +87,82 @@ def footwork(skeleton: Skeleton, path: Floats, first: Prints, last: Prints, obst
     steps = _fewest_even_steps(path, usual, skeleton.size)
     steps += [(foot, len(path) - 1) for foot in FEET if _needs_a_step(foot, steps, first, last)]
     frames = np.arange(len(steps) * _STEP_FRAMES + _SETTLING + 1.0)
-    prints = {foot: np.tile(first[foot], (len(frames), 1)) for foot in FEET}
+    paths = {foot: FootPath.flat_on(np.tile(first[foot], (len(frames), 1))) for foot in FEET}
+    prints = {foot: paths[foot].prints for foot in FEET}
     places = np.zeros((len(frames), len(FEET)))
-    aloft = np.zeros((len(frames), len(FEET)))
     for number, (foot, place) in enumerate(steps):
         column = FEET.index(foot)
         landing = last[foot] if place == len(path) - 1 else _landing(skeleton, foot, usual[foot][place], obstacles)
-        shares = (frames - number * _STEP_FRAMES - _BOTH_DOWN) / (_STEP_FRAMES - _BOTH_DOWN)
+        times = _times(number)
         change = landing - prints[foot][-1]
         change[3] = shorter_way(change[3])
-        prints[foot] += travel_of(shares)[:, None] * change
-        swing = (shares > 0) & (shares < 1)
-        prints[foot][swing] = clear_swing(skeleton, foot, prints[foot][swing], lift_of(shares[swing]), obstacles)
-        places[:, column] += travel_of(shares) * (place - places[-1, column])
-        aloft[:, column] += _LIFT_SHARE * lift_of(shares)
+        apart = prints[foot][-1] - prints[FEET[1 - column]][-1]
+        opens = np.linalg.norm((apart + change)[::2]) > np.linalg.norm(apart[::2])
+        swing = fitted().side_step.opening if opens else fitted().side_step.closing
+        size = np.linalg.norm(change[::2]) / (swing.length * fitted().scale_of(skeleton))
+        travel = paths[foot].add_step(times, swing, float(size))
+        prints[foot] += travel[:, None] * change
+        shares = times.shares(frames)
+        rows = (shares > 0) & (shares < 1)
+        prints[foot][rows] = clear_swing(skeleton, foot, prints[foot][rows], lift_of(shares[rows]), obstacles)
+        places[:, column] += travel * (place - places[-1, column])
     hips = np.clip(smoothed(places.mean(axis=1), _HIP_SMOOTHING), 0, len(path) - 1)
-    return Footwork(along(path, hips), prints, aloft)
+    aloft = _LIFT_SHARE * np.stack([paths[foot].aloft for foot in FEET], axis=1)
+    return Footwork(stations=along(path, hips), prints=prints, aloft=aloft, paths=paths)
+
+
+def _times(number: int) -> StepTimes:
+    begins = number * _STEP_FRAMES
+    lifts = begins + fitted().side_step.both_down * _STEP_FRAMES
+    lands = begins + _STEP_FRAMES
+    return StepTimes(rises=max(lifts - _SETTLING, 0.0), lifts=lifts, lands=lands, flat=lands + _SETTLING)
 
 
 def stepping(scenery: Scenery, steps: Footwork, chair_stations: Floats, start: Track | None = None) -> Curve:
     """An upright body over its footwork, which begins on the one frame `start` if that is given."""
+    skeleton = scenery.rig.skeleton
     track = at_ease(scenery, steps.stations, chair_stations)
-    sway = ndimage.gaussian_filter1d(steps.aloft[:, 1] - steps.aloft[:, 0], _HIP_SMOOTHING, mode="nearest")
-    track.goals.root.position[:, 0] += _SWAY * scenery.size * sway
     ground = ground_of(steps.stations)
-    levels = np.mean([prints[:, 1] for prints in steps.prints.values()], axis=0) - scenery.rig.skeleton.ankle_height
+    _shift_weight(track, skeleton, ground, steps)
+    _look_where_going(track, ground)
+    levels = np.mean([prints[:, 1] for prints in steps.prints.values()], axis=0) - skeleton.ankle_height
     ground.positions[:, 1] = ndimage.gaussian_filter1d(levels, _HIP_SMOOTHING, mode="nearest")
     track = track.placed(*ground)
-    for column, foot in enumerate(FEET):
+    for foot in FEET:
         stand_on(track, foot, steps.prints[foot])
-        track.goals.limbs[foot].position[:, 1] += LIFT * scenery.size * steps.aloft[:, column]
+        if steps.paths:
+            steps.paths[foot].write(track, skeleton, foot)
     if start is not None:
         track.ease_from(start, min(_EASING, max(len(track) - 1, 1)))
     return Curve(track, steps.aloft)
+
+
+def _shift_weight(track: Track, skeleton: Skeleton, ground: Ground, steps: Footwork) -> None:
+    """In place, at the origin: the hips go and the trunk leans towards the foot that bears them."""
+    figures = fitted()
+    left, right = (ground.inward(steps.prints[foot])[:, 0] for foot in FEET)
+    is_aloft = steps.aloft > 0
+    root = track.goals.root
+    root.position[:, 0] += weight_shift(figures.balance, left - right, is_aloft)
+    on_the_left = smoothed(is_aloft[:, 1].astype(float) - is_aloft[:, 0], _HIP_SMOOTHING)
+    levers = on_the_left * (left - right) / figures.scale_of(skeleton)
+    pelvis = figures.side_step.pelvis_roll * levers
+    trunk = figures.side_step.trunk_roll * levers
+    root.angles[:, 2] += pelvis
+    root.spine[:, 2] += trunk - pelvis
+    root.neck[:, 2] -= trunk
+    for hand in HANDS:  # they hang from the shoulders
+        shoulder = skeleton.neutral[skeleton.limbs[hand].upper]
+        track.goals.limbs[hand].position[:, 1] += trunk * shoulder[0]
+
+
+def _look_where_going(track: Track, ground: Ground) -> None:
+    """In place: the head turns to the side that the steps go to, and down. It is straight again at both ends."""
+    left, _, ahead = ground.velocities(_LOOK_SMOOTHING).T / _CAREFUL_SPEED
+    frames = np.arange(len(track))
+    within = smooth_step(frames / _EASING) * smooth_step(frames[::-1] / _EASING)
+    track.goals.root.neck[:, 0] += _LOOKS_DOWN * within * np.tanh(np.hypot(left, ahead))
+    track.goals.root.neck[:, 1] += _LOOKS_ASIDE * within * np.tanh(left)
 
 
 def stand_on(track: Track, foot: str, prints: Floats) -> None:

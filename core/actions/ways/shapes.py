@@ -8,12 +8,13 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.coordinates import UP_STANCE, inverted, transform_points
-from ...base.curves import smooth_step
+from ...base.curves import smooth_step, smoothed
 from ...base.rotations import angles_between, blended
 from ...body.goals import Goals
 from ...body.ik import solve
 from ...body.rig import Rig
 from ...plan.feet import LIFT, lift_of, travel_of
+from ...plan.fitted import fitted, once
 from ...plan.track import FEET, HANDS, Track
 
 _OFF_THE_FLOOR = 0.06
@@ -24,6 +25,12 @@ _FULL_RISE = 0.12
 _STILL = 0.001
 _FULL_BOW_FROM = 0.35  # an adult's metres that the hips go down
 _LEAST_BOW_SHARE = 0.3
+_BORNE_AT = 0.62
+_HOPPED_ON_AT = 0.72
+_SETS_IN = 0.12  # of the captured sit
+_ROUNDS_THE_BOW = 0.03
+_SPINE_UNDOES_THE_TILT = 1.25  # it bends higher up than the pelvis does
+_ROLL_ON_THE_WAY_DOWN = 0.35  # of the captures', whose stool had no armrests
 _BOW_SHARES = {"pelvis": 0.65, "spine": 0.4, "neck": -0.5}
 _METRES_A_RADIAN_OF_FOOT = 0.15
 _HIPS_FOLLOW_HANDS = (1.0, 4.0, 1.0)  # more their height than their reach
@@ -88,12 +95,12 @@ def settling(
     ankle_heights = [resting.goals.limbs[foot].position[0, 1] for foot in FEET]
     is_high = max(ankle_heights) > rig.skeleton.ankle_height + _OFF_THE_FLOOR
     time = np.linspace(0, 1, count)
-    trunk_waits, borne_at = (0.3, 0.72) if bow_degrees else (0.0, 0.92)
+    trunk_waits, borne_at = (0.3, _HOPPED_ON_AT if is_high else _BORNE_AT) if bow_degrees else (0.0, 0.92)
     track = standing.towards(resting, smooth_step((time - trunk_waits) / (1 - trunk_waits)))
     lowering = time / borne_at
     start = standing.goals.root.position[0]
     end = resting.goals.root.position[0]
-    track.goals.root.position[:] = start + hips_shares(lowering, is_high) * (end - start)
+    track.goals.root.position[:] = start + hips_shares(lowering, is_high, borne_at) * (end - start)
     perches = is_high and mount is Mount.PERCH
     if perches:
         down = smooth_step(time / _PERCHED_AT)
@@ -107,7 +114,10 @@ def settling(
         track.goals.root.position[:] += np.outer(_HOP * size * np.sin(np.pi * smooth_step(lowering)), UP_STANCE)
     depth_share = np.clip((start[1] - end[1]) / (_FULL_BOW_FROM * size), 0.0, 1.0)
     bow = radians(bow_degrees) * max(depth_share, _LEAST_BOW_SHARE)
-    add_bow(track, bow * np.sin(np.pi * smooth_step(0.15 + 0.85 * time) ** 0.85) ** 2 * smooth_step(time / 0.2))
+    if is_high:  # the captured sits keep their feet on the floor
+        add_bow(track, bow * np.sin(np.pi * smooth_step(0.15 + 0.85 * time) ** 0.85) ** 2 * smooth_step(time / 0.2))
+    elif bow:
+        _bow_and_settle(rig, track, bow, depth_share, _captured_shares(lowering, borne_at))
     step_times = _STEPS_OF_A_HOP if is_high else _STEPS_BEFORE if steps_first else _STEPS_ONCE_BORNE
     step_times = _STEPS_FROM_A_PERCH if perches else step_times
     aloft = _step(rig, track, standing, resting, step_times)
@@ -131,10 +141,42 @@ def _swing_legs_up(track: Track, standing: Track, resting: Track, shares: Floats
     return np.repeat(np.minimum(_FEET_LEAVE * shares, 1.0)[:, None], len(FEET), axis=1)
 
 
-def hips_shares(lowering: Floats, is_high: bool) -> Floats:
+def _captured_shares(lowering: Floats, borne_at: float) -> Floats:
+    """Where in the captured sit each frame is. Its curves have the hips borne halfway through."""
+    return np.interp(lowering, (0, 1, 1 / borne_at), (0, 0.5, 1))
+
+
+def _bow_and_settle(rig: Rig, track: Track, bow: float, depth_share: float, shares: Floats) -> None:
+    """In place. The sitter comes down with more weight on one side, sits up tall, and sinks into the pose.
+
+    The captures' trunk swings back past its final lean. A backrest may be there, so ours only straightens by as much.
+    """
+    sit = fitted().sit
+    within = smooth_step(shares / _SETS_IN) * smooth_step((1 - shares) / _SETS_IN)
+    lean = bow * within * once(sit.bow, shares)
+    forward = within * smoothed(np.maximum(lean, 0.0), _ROUNDS_THE_BOW * len(track))
+    tall = np.maximum(-lean, 0.0)
+    add_bow(track, forward)
+    root = track.goals.root
+    root.angles[:, 1] += tall
+    root.spine[:, 0] -= _SPINE_UNDOES_THE_TILT * tall
+    root.neck[:, 0] += (_SPINE_UNDOES_THE_TILT - 1) * tall
+
+    extent = depth_share * within * np.interp(shares, (0.3, 0.6), (_ROLL_ON_THE_WAY_DOWN, 1.0))
+    pelvis = extent * once(sit.pelvis_roll, shares)
+    trunk = extent * once(sit.trunk_roll, shares)
+    root.angles[:, 2] += pelvis
+    root.spine[:, 2] += trunk - pelvis
+    root.neck[:, 2] -= trunk
+    hip = rig.skeleton.neutral[rig.skeleton.limbs[FEET[0]].upper, 0]
+    root.position[:, 1] += hip * pelvis  # one buttock lifts, and the other goes no deeper
+
+
+def hips_shares(lowering: Floats, is_high: bool, borne_at: float = _BORNE_AT) -> Floats:
     """How far (T, 3) the hips have gone along each axis, at shares (T,) of the time until the furniture has them."""
     back = smooth_step((lowering - 0.15) / 0.85 if is_high else 1.2 * lowering)
-    return np.c_[back, smooth_step(lowering / 1.08), back]
+    down = smooth_step(lowering / 1.08) if is_high else once(fitted().sit.down, _captured_shares(lowering, borne_at))
+    return np.c_[back, down, back]
 
 
 def reaching(rig: Rig, standing: Track, reached: Track, count: int, hands: tuple[str, ...]) -> Curve:

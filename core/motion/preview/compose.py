@@ -24,8 +24,10 @@ from ...plan.track import FEET, Track, about_up, shorter_way
 from ...scene.obstacles import Obstacles
 from ...solver.detours import Span, avoid
 from ...solver.limits import Limits
-from .footsteps import foot_paths
+from .breathing import breathing
+from .footsteps import footsteps
 from .gait import walking
+from .gaze import look_at, sight_of
 
 Walker = Callable[[Poses, Floats, Floats], Poses]
 """Takes the one pose to begin in, and spots (T, 3) and fronts (T, 3) to follow, and gives T poses with planted feet.
@@ -36,6 +38,7 @@ _JOINS_BEFORE_THE_ROUTE = 4
 _CLOSING_STEP = 9  # frames
 _NEEDS_A_STEP = 0.004
 _REACH = 1.2
+_STRAIGHTEST = 0.998  # of a leg, as at a heel strike
 
 
 def preview_stepwise(plan: Plan, walker: Walker | None = None) -> Stepwise[Motion]:
@@ -80,7 +83,8 @@ class _Composer:
             name: loads.path_of(self._load_frames[name], path[0], actor.kimodo_to_world)
             for name, path in self._plan.objects.items()
         }
-        return Motion(poses.rows(np.minimum(np.arange(actor.frame_count), len(poses) - 1)), objects)
+        poses = poses.rows(np.minimum(np.arange(actor.frame_count), len(poses) - 1))
+        return Motion(breathing(poses, actor, self._rig), objects)
 
     def _walk(self, start_world: Poses, end_world: Poses, first: int, last: int) -> Stepwise[Poses]:
         """From one pose on a frame to another. The first is held until its stage ends."""
@@ -96,7 +100,7 @@ class _Composer:
         task = actor.task_at(last)
         limits = Limits(self._plan.settings.limits, task.limits if task else {})
         span = Span(rig, obstacles, limits, freedom, aloft, carry.hands if carry else ())
-        keep_feet_in_reach(track, rig.skeleton, freedom, span.free_hands)
+        keep_feet_in_reach(track, rig.skeleton, freedom, span.free_hands, straightest=_STRAIGHTEST)
         if first:
             track.ease_from(start, FADE)
         track = _eased_into(track, end, aloft, LIFT * rig.skeleton.size)
@@ -122,9 +126,12 @@ class _Composer:
             spots = _matrices(ground)
             load_frames = self._load_frames[carry.object]
             load_frames[first : last + 1] = spots @ inverted(spots[0]) @ load_frames[first]
-        paths = foot_paths(skeleton, ground, footprints_of(start, 0), footprints_of(end, 0), obstacles)
-        track = walking(skeleton, posture, ground, paths, carry.hands if carry else ())
-        return track, np.stack([paths[foot].aloft for foot in FEET], axis=1)
+        steps = footsteps(skeleton, ground, footprints_of(start, 0), footprints_of(end, 0), obstacles)
+        track = walking(self._rig, posture, ground, steps, carry.hands if carry else (), self._plan.settings.seed)
+        task = self._actor.task_at(last)
+        if task is not None and (sight := sight_of(task)) is not None:
+            look_at(track, skeleton, ground, transform_points(self._world_to_kimodo, sight))
+        return track, np.stack([steps.paths[foot].aloft for foot in FEET], axis=1)
 
     def _ground(self, start: Track, first: int, last: int, carry: Carry | None) -> Ground:
         """The route, which may begin a little off from where the person stands."""

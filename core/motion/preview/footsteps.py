@@ -1,92 +1,98 @@
 """When and where each foot lands along a route, and where it is in between. Lengths are an adult's."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from math import radians
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.arrays import Floats
+from ...base.curves import smooth_step, smoothed
 from ...body.skeleton import Skeleton
-from ...plan.feet import clear_print, lift_of, travel_of
+from ...plan.feet import clear_print
+from ...plan.fitted import fitted
 from ...plan.ground import Ground
 from ...plan.stage import FPS
+from ...plan.stepping import FootPath, StepTimes
 from ...plan.track import FEET
 from ...scene.obstacles import Obstacles
 
 TOES_OUT = radians(7)
-_STEP_SECONDS = 0.56
-_LONGEST_STEP = 0.58
-_WIDEST_TURN = radians(52)
+_LONGEST_STEP = 0.76
+_SLOWEST_FITTED = 0.5  # metres a second; the captures have no slower stride
+_MOST_ON_BOTH_FEET = 0.36  # of a step
 _DEAD_STRAIGHT = radians(0.1)  # so that rounding does not choose the foot that leads
-_BOTH_DOWN = 0.2  # of a step
-_LANDS_AHEAD = 0.52  # steps before the body passes over the foot
-_FIRST_LIFT = 0.05  # steps after the body sets off
-_ROLLS_FOR = 0.55  # steps before the foot lifts
-_FLATTENS_IN = 0.25  # steps after it lands
-_EXTRA_STEP_BIAS = 0.2
-_CLOSING_WIDTH = 1.15  # these three are shares of the width between the ankles at rest
-_SHUFFLING_WIDTH = 1.2
-_WALKING_WIDTH = 0.82
+_STEPS_TO_CLOSE_A_TURN = 1.15
+_SOONEST_LIFT = 0.25  # of the first step
+_STANDING_WIDTH = 1.2  # of that between the hip joints
 _WALKING_SPEED = 0.6
+_SHINS_PASS_BY = 0.02
+_MOST_OUT_OF_A_TURN = 0.06
 _ANKLE_BEHIND_HIPS = 0.03
-_FULL_STRIDE_BEHIND = 0.36
-_FULL_STRIDE_AHEAD = 0.26
-_LEAST_LIFT = 0.6  # of a full stride's
-_EARLY_HEEL_OFF = 0.4  # of the peak
 _STILL_SPEED = 0.02
 _METRES_A_RADIAN = 0.2
-_HEEL_OFF = radians(38)
-_HEEL_STRIKE = radians(13)
 _SHORTEST_REST = 5  # frames
 _SETTLING = 4  # frames
-_PITCH_SMOOTHING = 0.8  # frames
+_SPEED_SMOOTHING = 3.0  # frames
 
 
-@dataclass(frozen=True, eq=False)
-class FootPath:
-    """On each frame: the footprint (T, 4) as if the foot were flat, its pitch, and its share (T,) of a full lift."""
+class Footsteps(NamedTuple):
+    """On each frame (T,), `cycles` counts strides from a strike of the left heel.
 
-    prints: Floats
-    pitch: Floats
-    aloft: Floats
+    `vigour` is the length of a step there, as a share of the captured one.
+    """
+
+    paths: dict[str, FootPath]
+    cycles: Floats
+    vigour: Floats
 
 
 class _Step(NamedTuple):
     foot: str
-    rolls: float
-    lifts: float
-    lands: float
-    flat: float
+    times: StepTimes
     under_body: float
-    is_closing: bool
+    """The frame on which the body is over its print."""
+    is_first: bool
+    is_last: bool
 
 
-def foot_paths(
+class _Move(NamedTuple):
+    """From rest to rest. `counts` (N,) has the steps that are done on each of `frames`."""
+
+    frames: Floats
+    counts: Floats
+    leading: int
+
+
+def footsteps(
     skeleton: Skeleton, ground: Ground, first: dict[str, Floats], last: dict[str, Floats], obstacles: Obstacles
-) -> dict[str, FootPath]:
+) -> Footsteps:
     """From the `first` footprints to the `last`. In between, each step lands clear of the obstacles."""
-    count = len(ground.yaws)
-    moves = list(_moves(ground))
-    steps = [step for start, stop in moves for step in _steps(ground, start, stop, skeleton.size)]
+    pace = fitted().pace
+    scale = fitted().scale_of(skeleton)
+    velocities = ground.velocities(_SPEED_SMOOTHING)
+    speeds = np.linalg.norm(velocities, axis=1) / scale**0.5
+    cycles, vigour = np.zeros((2, len(ground.yaws)))
+    steps: list[_Step] = []
+    for start, stop in _moves(ground):
+        move = _paced(ground, start, stop, speeds, scale)
+        steps += _steps(move, speeds, free_from=steps[-1].times.flat if steps else 0.0)
+        cycles[start:] = (np.interp(np.arange(start, len(cycles)), move.frames, move.counts) + 1 - move.leading) / 2
+        lengths = np.maximum(velocities[start : stop + 1, 2], 0.0) / FPS / np.gradient(move.counts)
+        lengths[[0, -1]] = 0.0
+        vigour[start : stop + 1] = smoothed(lengths, _SPEED_SMOOTHING) / (scale * pace.speed * pace.step_seconds)
     paths = {}
-    for foot, side in zip(FEET, (1, -1), strict=True):
-        path = FootPath(prints=np.tile(first[foot], (count, 1)), pitch=np.zeros(count), aloft=np.zeros(count))
-        hip = skeleton.neutral[skeleton.limbs[foot].end, 0]
+    for foot in FEET:
+        paths[foot] = FootPath.flat_on(np.tile(first[foot], (len(cycles), 1)))
         own = [step for step in steps if step.foot == foot]
         before = first[foot]
         for step in own:
-            pacing = np.interp(_speed_at(ground, step.lands), (0, _WALKING_SPEED), (_SHUFFLING_WIDTH, _WALKING_WIDTH))
-            left = hip * (_CLOSING_WIDTH if step.is_closing else pacing)
-            usual = np.array([left, skeleton.ankle_height, -_ANKLE_BEHIND_HIPS * skeleton.size, side * TOES_OUT])
-            wanted = last[foot] if step is own[-1] else ground.at(np.array(step.under_body)).outward(usual)
+            wanted = last[foot] if step is own[-1] else _usual_print(skeleton, ground, step, speeds)
             after = clear_print(skeleton, foot, wanted, obstacles)
-            _swing(path, skeleton, ground, step, before, after)
+            _swing(paths[foot], skeleton, ground, step, before, after)
             before = after
-        paths[foot] = replace(path, pitch=ndimage.gaussian_filter1d(path.pitch, _PITCH_SMOOTHING, mode="nearest"))
-    return paths
+    _pass_each_other(paths, skeleton, ground)
+    return Footsteps(paths=paths, cycles=cycles, vigour=np.maximum(vigour, 0.0))
 
 
 def _moves(ground: Ground) -> Iterator[tuple[int, int]]:
@@ -98,54 +104,111 @@ def _moves(ground: Ground) -> Iterator[tuple[int, int]]:
         yield max(int(stretch[0]) - 1, 0), min(int(stretch[-1]) + 1 + _SETTLING, len(ground.yaws) - 1)
 
 
-def _steps(ground: Ground, start: int, stop: int, size: float) -> Iterator[_Step]:
-    """Steps come quicker where they would otherwise be too long, or turn too far."""
-    positions = ground.positions[start : stop + 1]
-    yaws = ground.yaws[start : stop + 1]
-    strides = np.linalg.norm(np.diff(positions, axis=0), axis=1)
-    turns = np.diff(yaws)
-    rates = np.maximum(
-        np.hypot(strides / (_LONGEST_STEP * size), turns / _WIDEST_TURN), 1 / (_STEP_SECONDS * size**0.5 * FPS)
-    )
-    count = max(round(rates.sum() + _EXTRA_STEP_BIAS), 2)
-    phases = np.r_[0, np.cumsum(rates)] * count / rates.sum()
+def _relative(speeds: Floats) -> Floats:
+    return np.maximum(speeds, _SLOWEST_FITTED) / fitted().pace.speed
+
+
+def _paced(ground: Ground, start: int, stop: int, speeds: Floats, scale: float) -> _Move:
+    """At the captures' cadence for the speed, and quicker where steps would otherwise be too long, or turn too far."""
+    pace = fitted().pace
+    changes = fitted().changes
+    lengths = np.linalg.norm(np.diff(ground.positions[start : stop + 1], axis=0), axis=1)
+    turns = np.diff(ground.yaws[start : stop + 1])
+    seconds = pace.step_seconds * _relative(speeds[start:stop]) ** pace.step_seconds_power
+    frames = np.arange(start, stop + 1.0)
+    # A route gathers speed faster than the captures do, so distance may also cut the first and last step short.
+    gone = np.cumsum(lengths)
+    is_first = (frames[1:] - start < FPS * changes.first_seconds * scale**0.5) & (gone < changes.first_metres * scale)
+    is_last = stop - frames[1:] < FPS * changes.closing_seconds * scale**0.5
+    is_last &= gone[-1] - gone < changes.first_metres * scale
+    seconds = np.select([is_first, is_last], [changes.first_seconds, changes.closing_seconds], seconds)
+    longest = scale * np.where(is_first | is_last, changes.first_metres, _LONGEST_STEP)
+    needed = np.hypot(lengths / longest, smoothed(turns, _SPEED_SMOOTHING) / changes.widest_turn)
+    rates = np.maximum(needed, 1 / (seconds * scale**0.5 * FPS))
+    # Each of those two is one whole step, however slowly it begins or ends.
+    for ends in (is_first, is_last & ~is_first) if gone[-1] > 2 * changes.first_metres * scale else ():
+        rates[ends] = 1 / ends.sum()
+    count = max(round(rates.sum()), round(abs(turns.sum()) / changes.widest_turn + _STEPS_TO_CLOSE_A_TURN), 2)
     leading = int(turns[: len(turns) // 2].sum() < -_DEAD_STRAIGHT)  # the inside foot opens a turn
+    return _Move(frames=frames, counts=np.r_[0, np.cumsum(rates)] * count / rates.sum(), leading=leading)
 
-    def frame(phase: float) -> float:
-        return float(np.interp(phase, phases, np.arange(start, stop + 1)))
 
+def _steps(move: _Move, speeds: Floats, free_from: float) -> Iterator[_Step]:
+    """The first heel may rise before the route moves, but not before the frame `free_from`."""
+    figures = fitted()
+    count = round(move.counts[-1])
+
+    def frame(steps: float) -> float:
+        return float(np.interp(steps, move.counts, move.frames))
+
+    # In a hurried first step it is the shift of weight that gives, and not the swing.
+    usual_frames = FPS * figures.changes.first_seconds
+    first_lift = 1 - (1 - figures.changes.first_lift) * max(usual_frames / (frame(1) - frame(0)), 1.0)
+    first_lift = max(first_lift, _SOONEST_LIFT)
     for number in range(count):
-        lifts = number + (_BOTH_DOWN if number else _FIRST_LIFT)
-        lands = number + 1
-        is_closing = number >= count - 2
+        relative = float(_relative(speeds[round(frame(number))]))
+        both_down = min(figures.pace.both_down * relative**figures.pace.both_down_power, _MOST_ON_BOTH_FEET)
+        lifts = number + (both_down if number else first_lift)
+        strikes = number + 1
+        lands = strikes + figures.roll.heel_stops_in
+        rises = frame(lifts - figures.roll.rises_for)
+        flat = frame(lands + figures.roll.flattens_in) if strikes < count else frame(lands) + _SETTLING
         yield _Step(
-            foot=FEET[(leading + number) % 2],
-            rolls=frame(lifts - _ROLLS_FOR),
-            lifts=frame(lifts),
-            lands=frame(lands),
-            flat=frame(lands + _FLATTENS_IN),
-            under_body=frame(count if is_closing else lands + _LANDS_AHEAD),
-            is_closing=is_closing,
+            foot=FEET[(move.leading + number) % 2],
+            times=StepTimes(max(rises, free_from), frame(lifts), frame(lands), min(flat, len(speeds) - 1)),
+            under_body=frame(count if strikes >= count - 1 else strikes + figures.pace.passes_over),
+            is_first=number == 0,
+            is_last=strikes == count,
         )
 
 
-def _speed_at(ground: Ground, frame: float) -> float:
-    return float(np.linalg.norm(np.diff(ground.at(np.array([frame - 1, frame + 1])).positions, axis=0))) * FPS / 2
+def _usual_print(skeleton: Skeleton, ground: Ground, step: _Step, speeds: Floats) -> Floats:
+    """Feet land nearer to the line of the route at a walk than at rest, and to the outside of a bend."""
+    figures = fitted()
+    frame = round(step.under_body)
+    hip = skeleton.neutral[skeleton.limbs[step.foot].upper]
+    ankle = skeleton.neutral[skeleton.limbs[step.foot].end]
+    walking = min(speeds[frame] / _WALKING_SPEED, 1.0)
+    narrowest = max(figures.pace.width * abs(ankle[0]), _passing_width(skeleton) / 2 - _SHINS_PASS_BY * skeleton.size)
+    aside = np.sign(ankle[0]) * np.interp(walking, (0, 1), (_STANDING_WIDTH * abs(ankle[0]), narrowest))
+    most = _MOST_OUT_OF_A_TURN * skeleton.size
+    aside -= most * np.tanh(figures.changes.feet_out_of_turn * ground.accelerations()[frame, 0] / most)
+    ahead = np.interp(walking, (0, 1), (-_ANKLE_BEHIND_HIPS * skeleton.size, hip[2]))
+    usual = np.array([aside, skeleton.ankle_height, ahead, np.sign(ankle[0]) * TOES_OUT])
+    return ground.at(np.array(step.under_body)).outward(usual)
+
+
+def _passing_width(skeleton: Skeleton) -> float:
+    """Between the ankles, when one leg swings past the other."""
+    spheres = skeleton.spheres_of("left_shin", "left_foot")
+    ankle = skeleton.rest[skeleton.limbs[FEET[0]].end]
+    inward = ankle[0] - skeleton.rest_centres[spheres, 0] + skeleton.spheres.radii[spheres]
+    return 2 * min(float(inward.max()) + _SHINS_PASS_BY * skeleton.size / 2, _STANDING_WIDTH * ankle[0])
 
 
 def _swing(path: FootPath, skeleton: Skeleton, ground: Ground, step: _Step, before: Floats, after: Floats) -> None:
     """It is carried along with the body, so in a turn it goes round the other foot."""
-    frames = np.arange(len(path.pitch), dtype=float)
-    rows = frames > step.lifts
-    shares = (frames[rows] - step.lifts) / (step.lands - step.lifts)
-    travel = travel_of(shares)
-    began, ends = ground.at(np.array([step.lifts, step.lands])).inward(np.array([before, after]))
-    carried = ground.at(step.lifts + travel * (step.lands - step.lifts))
-    path.prints[rows] = carried.outward(began + travel[:, None] * (ends - began))
-    behind = np.clip(-began[2] / _FULL_STRIDE_BEHIND / skeleton.size, 0, 1)
-    ahead = np.clip(ends[2] / _FULL_STRIDE_AHEAD / skeleton.size, 0, 1)
-    path.aloft[rows] = lift_of(shares) * (_LEAST_LIFT + (1 - _LEAST_LIFT) * behind)
-    knots = step.rolls, (step.rolls + 2 * step.lifts) / 3, step.lifts + 1, step.lands - 1, step.flat + 1e-3
-    peak = _HEEL_OFF * behind * (step.lifts - step.rolls > 3)
-    pitches = 0.0, _EARLY_HEEL_OFF * peak, peak, -_HEEL_STRIKE * ahead * (step.flat - step.lands > 1), 0.0
-    path.pitch[:] += np.interp(frames, np.maximum.accumulate(knots), pitches)
+    figures = fitted()
+    times = step.times
+    changes = figures.changes
+    swing = changes.first_swing if step.is_first else changes.closing_swing if step.is_last else figures.swing
+    ahead = np.diff(ground.at(np.array((times.lifts + times.lands) / 2)).inward(np.array([before, after])), axis=0)[
+        0, 2
+    ]
+    size = max(ahead, 0.0) / (swing.length * figures.scale_of(skeleton))
+    travel = path.add_step(times, swing, size)
+    rows = travel > 0
+    began, ends = ground.at(np.array([times.lifts, times.lands])).inward(np.array([before, after]))
+    carried = ground.at(times.lifts + travel[rows] * (times.lands - times.lifts))
+    path.prints[rows] = carried.outward(began + travel[rows, None] * (ends - began))
+
+
+def _pass_each_other(paths: dict[str, FootPath], skeleton: Skeleton, ground: Ground) -> None:
+    """In place: a swinging foot bows out round the planted one."""
+    left, right = (ground.inward(paths[foot].prints) for foot in FEET)
+    is_abreast = 1 - smooth_step(np.abs(left[:, 2] - right[:, 2]) / (_LONGEST_STEP * skeleton.size))
+    short = smoothed(np.maximum(_passing_width(skeleton) - (left[:, 0] - right[:, 0]), 0.0) * is_abreast, 1.0)
+    for foot, side, own in zip(FEET, (1, -1), (left, right), strict=True):
+        path = paths[foot]
+        own[:, 0] += side * short * path.aloft
+        path.prints[:, :3] = ground.outward(own)[:, :3]

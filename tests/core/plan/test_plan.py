@@ -60,7 +60,10 @@ def test_the_preview_plays_the_checked_tracks_in_memory_and_from_the_folder(expo
     for source in (plan, read_plan(clip)):
         played = finish(preview_stepwise(source)).poses.positions
         for phase in plan.actor.phases:
-            assert played[phase.first_frame - 1 : phase.key_frame + 1] == pytest.approx(phase.track.positions, abs=5e-4)
+            misses = np.linalg.norm(played[phase.first_frame - 1 : phase.key_frame + 1] - phase.track.positions, axis=2)
+            legs = [0, *phase.track.skeleton.joints_of("left_foot"), *phase.track.skeleton.joints_of("right_foot")]
+            assert max(misses[:, legs].max(), misses[-1].max()) < 5e-4
+            assert misses.max() < 0.012  # a breath
             before, into = np.linalg.norm(np.diff(played[phase.first_frame - 3 : phase.first_frame], axis=0), axis=2)
             assert (into - before).max() < 0.025  # no joint leaps from the walk into the track
 
