@@ -41,9 +41,11 @@ def styled(style, seat=None):
 
 
 def gaps(poses, first, second):
-    """On each frame, between the spheres of two sets of parts."""
+    """On each frame, between the spheres of two sets of parts. The tops of the two thighs merge in any pose."""
     skeleton = poses.skeleton
     own, others = skeleton.spheres_of(*first), skeleton.spheres_of(*second)
+    if first[0].endswith("thigh"):
+        own, others = (spheres[skeleton.rest_centres[spheres, 1] < -0.3] for spheres in (own, others))
     reach = skeleton.spheres.radii[own, None] + skeleton.spheres.radii[others]
     return np.array([(cdist(centres[own], centres[others]) - reach).min() for centres in poses.sphere_centres])
 

@@ -62,9 +62,9 @@ def test_one_style_varies_by_side_and_habit():
 
 def test_too_few_are_reported_and_never_padded():
     box = thing("Box", [((-0.2, -0.15, 0), (0.2, 0.15, 0.3))], placed())
-    result = plan_scene(scene_of(box), Settings(variations=20), action="pickup", object_name="Box")
-    assert 1 < len(result.accepted) < 20 and least_difference(result.accepted) > 0.1
-    assert f"only {len(result.accepted)} of 20 variations" in result.warnings[-1]
+    result = plan_scene(scene_of(box), Settings(variations=9), action="pickup", object_name="Box")
+    assert 1 < len(result.accepted) < 9 and least_difference(result.accepted) > 0.1
+    assert f"only {len(result.accepted)} of 9 variations" in result.warnings[-1]
 
 
 def test_shuffling_goes_on_to_other_styles():
