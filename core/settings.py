@@ -81,7 +81,7 @@ class Handling(_Ranged):
 
 @dataclass(frozen=True)
 class Timing(_Ranged):
-    walk_speed: float = _setting(1.0, "Walking speed", 0.2, 1.6, "m/s")
+    walk_speed: float = _setting(1.1, "Walking speed", 0.2, 1.6, "m/s")
     turn_time: float = _setting(1.6, "Time for a half turn. Smaller turns take less", 0.5, 9.0, "s")
     sit_time: float = _setting(2.0, "Time from standing to seated", 0.8, 9.0, "s")
     reach_time: float = _setting(
