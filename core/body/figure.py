@@ -18,10 +18,10 @@ from .pose import Pose
 from .skeleton import Limb, Skeleton
 
 _SOFTNESS = 0.045  # of a segment's mean radius; rounds the flats that a plain hull would have
-_COARSER_FINGERS = 4
+_COARSER_FINGERS = 3
 # In hand lengths: ahead, up and to the thumb's side.
-_HEEL = np.array([(0.0, -0.01, 0.045), (0.0, -0.01, -0.02), (0.2, -0.05, -0.07)])
-_HEEL_RADIUS = 0.095
+_HEEL = np.array([(0.01, -0.01, 0.035), (0.01, -0.01, -0.01), (0.17, -0.04, -0.06), (0.25, -0.04, 0.07)])
+_HEEL_RADIUS = 0.11
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,7 +24,7 @@ PHALANGES = len(HANDS) * len(FINGERS) * BONES_A_FINGER
 NO_PHALANX = -1
 
 _MOST_OF_A_BONE = 0.9
-_THUMB_RANGES = np.radians([(-40, 85), (-45, 25), (-15, 45), (-25, 55)])
+_THUMB_RANGES = np.radians([(-40, 100), (-76, 25), (-20, 45), (-25, 55)])
 _CURL_RANGES = [(-30, 68), (-16, 80), (-24, 48)]
 # Relaxed fingers lie side by side, so each may only fan out from the middle.
 _SPREADS = {"index": (0, 14), "middle": (-1, 4), "ring": (-9, 0), "little": (-18, 0)}

@@ -29,20 +29,21 @@ _FELT = wp.constant(FELT_WITHIN)
 _FLESH_GIVES = wp.constant(0.0005)
 _COST_OF_CROSSING = wp.constant(150.0)
 _COST_OF_THE_NAIL = wp.constant(0.008)  # metres of gap, for a surface beside the finger and not before its pad
-_COST_OF_PUSHING_ASIDE = wp.constant(0.007)
+_COST_OF_PUSHING_ASIDE = wp.constant(0.009)
 _COST_OF_A_KINK = wp.constant(6.0)
-_COST_OF_SPREADING = wp.constant(3.0)  # through its whole range
 _LAST_JOINT_FOLLOWS = wp.constant(0.5)
-_BONE_WEIGHTS = wp.constant(wp.vec3(0.15, 0.35, 1.0))
 _SPHERES_A_BONE = wp.constant(3)
 _FIRST_STEP = wp.constant(radians(12))
 _LAST_STEP = wp.constant(radians(0.6))
 _NO_COST_YET = wp.constant(1e9)
 _FLOOR_RADIUS = 50.0  # of the ball that stands in for it
 
+# Each pair is for a finger, and for the thumb, which would otherwise lie along a thing and not go round it.
+_BONE_WEIGHTS = np.array([(0.15, 0.35, 1.0), (0.0, 0.1, 1.0)])
+_COSTS_OF_SPREADING = np.array([3.0, 60.0])  # through the whole range of the first bend
 _STEPS = np.array([(0, 1, 0, 0), (0, 0, 1, 0.5), (0, 1, -1.4, -0.7), (1, 0, 0, 0), (0, 0, 0, 1)], float)
-_FINGER_SEEDS = np.radians([(0, a, b, b / 2) for a, b in product((-25, 0, 20, 40, 60), (-12, 15, 40, 68))])
-_THUMB_SEEDS = np.radians([(a, b, 10, 10) for a, b in product((-30, 0, 30, 55, 80), (-42, -25, -8, 12))])
+_FINGER_SEEDS = np.radians([(0, a, b, b / 2) for a, b in product((-25, 0, 20, 40, 60), (-12, 8, 28, 48, 68))])
+_THUMB_SEEDS = np.radians([(a, b, 0, 5) for a, b in product((-25, 10, 40, 65, 88), (-74, -58, -40, -18, 8))])
 
 
 @wp.struct
@@ -57,6 +58,8 @@ class _Finger:
     curl_axis: wp.vec3
     low: wp.vec4
     high: wp.vec4
+    weights: wp.vec3
+    cost_of_spreading: float
 
 
 @wp.struct
@@ -118,7 +121,9 @@ def _judged(finger: _Finger, things: _Things, bends: wp.vec4, bound: float) -> _
     result = _Felt()
     spread = wp.min(wp.abs(off[0]) / (finger.high[0] - finger.low[0]), 1.0)
     result.cost = (
-        things.stiffness * wp.length_sq(off) + _COST_OF_A_KINK * kink * kink + _COST_OF_SPREADING * spread * spread
+        things.stiffness * wp.length_sq(off)
+        + _COST_OF_A_KINK * kink * kink
+        + finger.cost_of_spreading * spread * spread
     )
     most_gain = wp.max(row.held_draws, row.still_draws) * _FELT
     turn = wp.quat_from_axis_angle(finger.first_axis, bends[0])
@@ -163,7 +168,7 @@ def _judged(finger: _Finger, things: _Things, bends: wp.vec4, bound: float) -> _
                     felt = _felt(felt, wp.normalize(between), gap, pad, press, row.still_draws)
                     deepest = wp.max(deepest, -gap)
         depth = _A_METRE * wp.max(deepest - _FLESH_GIVES, 0.0)
-        result.cost += depth * (1.0 + depth) + _A_METRE * _BONE_WEIGHTS[bone] * (most_gain - felt.cost)
+        result.cost += depth * (1.0 + depth) + _A_METRE * finger.weights[bone] * (most_gain - felt.cost)
         if result.cost < bound:
             if _is_crossed(things.held, row.held_turn, row.held_shift, start, start + line):
                 result.cost += _COST_OF_CROSSING * float(3 - bone)
@@ -304,6 +309,9 @@ def floor_balls(wrist_to_frame: Floats, up: Floats, height: float | Floats) -> F
 def _finger_rows(hand: Hand) -> np.ndarray:
     points = hand.points
     rows = struct_rows(_Finger, len(points))
+    is_thumb = [int(name == "thumb") for name in hand.fingers]
+    rows["weights"] = _BONE_WEIGHTS[is_thumb]
+    rows["cost_of_spreading"] = _COSTS_OF_SPREADING[is_thumb]
     rows["base"] = points[:, 0]
     rows["ends"] = hand.centres[:, 1:]
     rows["tip"] = points[:, 3]

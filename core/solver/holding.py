@@ -6,7 +6,7 @@ from ..base.arrays import Floats, unit
 from ..body.hands import FINGERS, Hand
 
 GRIPPING = {
-    1: np.radians([(35, -10, 8, 10), (4, 12, 22, 11), (1, 14, 26, 13), (-2, 18, 28, 14), (-5, 24, 38, 19)]),
+    1: np.radians([(84, -35, 5, 8), (4, 12, 22, 11), (1, 14, 26, 13), (-2, 18, 28, 14), (-5, 24, 38, 19)]),
     2: np.radians([(0, -8, 0, 0), (9, 0, 0, 0), (2, 0, 0, 0), (-5, 0, 0, 0), (-13, 0, 0, 0)]),
 }
 """The bends that a finger keeps if it finds nothing to touch, by the number of hands that hold."""
@@ -23,5 +23,5 @@ def presses_of(hand: Hand, across: Floats | None) -> Floats:
     is_thumb = np.array([[name == "thumb"] for name in FINGERS])
     if across is not None:
         return np.where(is_thumb, 0.0, unit(across)[..., None, :])
-    squeeze = unit(hand.ahead - 0.25 * hand.thumbward)
+    squeeze = unit(hand.ahead - 0.15 * hand.thumbward)
     return np.where(is_thumb, squeeze, -squeeze)

@@ -28,7 +28,7 @@ _HELD_FROM_THE_SIDE_FROM = 0.14
 _WRAPPED_FROM = 0.085  # a hand with fingers needs only its own width
 _WIDEST_IN_ONE_HAND = 0.135
 _HANDLE_TURNS = np.radians([55, 30, 85])  # from pointing at the person
-_HANDS_UP = (0.55, 0.62)  # of its height, for one hand and for two
+_HANDS_UP = (0.45, 0.62)  # of its height, for one hand and for two
 _HANDS_PAST_NEAR_FACE = 0.13
 _ASKEW_FROM = np.radians(10)
 

@@ -37,14 +37,15 @@ _COMES_FROM = 0.07
 _LONGEST_STEP = 0.014
 _STEPS_IN = 9
 _MAY_PRESS = 0.001
-_MAY_PRESS_A_HANDLE = 0.003  # the spheres of the fingers are thicker than they are
 _LEAST_FACING = 0.25
 _FOREARM = (0.2, 0.4)  # hand lengths behind the wrist
 _FINGER_WEIGHTS = np.array([1.3, 1.0, 1.0, 0.7, 0.35])
 # Costs are a closing's: millimetres of a fingertip's gap.
 _COST_A_METRE_INSIDE = 8000.0
 _COST_A_METRE_FROM_THE_HOLE = 1500.0
-_COST_OF_NO_SQUEEZE = 22.0
+_COST_OF_NO_SQUEEZE = 50.0
+_COST_OF_THE_TOP = 20.0
+_COST_A_METRE_OVER_THE_RIM = 4000.0
 _COST_OF_STRAYING = 2.0
 _COST_A_METRE_SHORT = 3000.0
 
@@ -68,11 +69,23 @@ class _Guess(NamedTuple):
     along: float
     shift: tuple[float, float]
     palm: float
+    press: float = 0.0
+    """Metres that the relaxed hand's spheres may be in the thing. Those of the thumb and fingertips are too thick."""
+    is_round_the_side: bool = False
+    """No finger should lie on top of the thing, or dip into it."""
 
 
 _PALM = _Guess(angles=(-4, 34, 96), spreads=(10, 7, 10), along=0.55, shift=(0.1, 0.1), palm=1200.0)
-_WRAP = _Guess(angles=(-6, 20, 92), spreads=(14, 7, 8), along=0.6, shift=(0.1, 0.035), palm=700.0)
-_HANDLE = _Guess(angles=(0, 18, 90), spreads=(20, 7, 8), along=0.64, shift=(0.06, 0.06), palm=1200.0)
+_WRAP = _Guess(
+    angles=(-14, 12, 92),
+    spreads=(14, 7, 8),
+    along=0.48,
+    shift=(0.07, 0.04),
+    palm=250.0,
+    press=0.0045,
+    is_round_the_side=True,
+)
+_HANDLE = _Guess(angles=(0, 18, 90), spreads=(20, 7, 8), along=0.64, shift=(0.06, 0.06), palm=1200.0, press=0.002)
 _FROM_ABOVE = _Guess(angles=(12, 24, 14), spreads=(20, 9, 10), along=0.72, shift=(0.08, 0.07), palm=100.0)
 _AT_AN_EDGE = _Guess(angles=(0, 34, 40), spreads=(14, 9, 13), along=0.68, shift=(0.1, 0.1), palm=100.0)
 _STEEPER_WHEN_LOW = ((0.1, 0.8, 1.1, 1.5), (16.0, 0.0, -18.0, -45.0))  # degrees, by an adult's metres over the floor
@@ -154,7 +167,7 @@ class _GripSearch:
         for number, count in enumerate(_TRIES):
             strays = best + _NARROWING**number * random.normal(size=(count, len(best)))
             strays[0] = best
-            frames = self._brought_in(self._frames(guess, strays), held, others)
+            frames = self._brought_in(self._frames(guess, strays), held, others, guess.press)
             costs = self._costs(frames, guess, held, others, hole) + _COST_OF_STRAYING * (strays**2).sum(axis=1)
             best = strays[costs.argmin()]
         found = frames[costs.argmin()]
@@ -187,15 +200,15 @@ class _GripSearch:
         centres = self.skeleton.spheres.centres[own] @ self.skeleton.limbs[self.limb].end_to_effector.T
         return frames[:, None, :3, 3] + centres @ frames[:, :3, :3].swapaxes(1, 2), self.skeleton.spheres.radii[own]
 
-    def _brought_in(self, frames: Floats, held: Obstacles, others: Obstacles) -> Floats:
+    def _brought_in(self, frames: Floats, held: Obstacles, others: Obstacles, press: float) -> Floats:
         """In place: each goes the way that its palm faces, until it touches."""
         palms = -frames[:, :3, 1]
         for _ in range(_STEPS_IN):
             centres, radii = self._spheres(frames)
             walls = [(centres[..., 1], -UP_STANCE)]
-            for obstacles in (held, others):
+            for obstacles, give in ((held, press), (others, 0.0)):
                 hits = obstacles.nearest(centres, radii.max() + _LONGEST_STEP)
-                walls.append((hits.distances, unit(hits.points - centres) * (hits.obstacles >= 0)[..., None]))
+                walls.append((hits.distances + give, unit(hits.points - centres) * (hits.obstacles >= 0)[..., None]))
             steps = np.full(len(frames), _LONGEST_STEP)
             for distances, toward in walls:
                 facing = (toward * palms[:, None]).sum(axis=2)
@@ -220,16 +233,23 @@ class _GripSearch:
         if self.hand_count == 1 and "thumb" in hand.fingers:
             squeeze = closed.toward[:, 0] + unit(closed.toward[:, 1:4].sum(axis=1))
             costs += _COST_OF_NO_SQUEEZE * np.linalg.norm(squeeze, axis=1)
+        if guess.is_round_the_side:
+            costs += _COST_OF_THE_TOP * np.abs(np.einsum("nfa,na->nf", closed.toward, wrists[:, 1, :3])).sum(axis=1)
+            heights = wrists[:, 1, None, 3] + np.einsum(
+                "nfka,na->nfk", hand.bent(closed.bends)[:, :, 1:], wrists[:, 1, :3]
+            ).max(axis=2)
+            top = surface_points_world(self.surroundings.scene, self.thing)[:, 2].max() - self.stance_to_world[2, 3]
+            costs += _COST_A_METRE_OVER_THE_RIM * np.maximum(heights - top + hand.radii[:, 1], 0.0).sum(axis=1)
 
         centres, radii = self._spheres(frames)
         forearm = frames[:, None, :3, 3] - hand.length * np.array(_FOREARM)[:, None] * frames[:, None, :3, 2]
         centres = np.concatenate([centres, forearm], axis=1)
         radii = np.r_[radii, [radii.max()] * len(_FOREARM)]
         gaps = held.nearest(centres, radii.max() + FELT_WITHIN).distances - radii
-        clear = np.minimum(np.minimum(others.nearest(centres, radii.max()).distances, centres[..., 1]) - radii, gaps)
-        costs += _COST_A_METRE_INSIDE * np.maximum(
-            -clear.min(axis=1) - (_MAY_PRESS if hole is None else _MAY_PRESS_A_HANDLE), 0.0
+        clear = np.minimum(
+            np.minimum(others.nearest(centres, radii.max()).distances, centres[..., 1]) - radii, gaps + guess.press
         )
+        costs += _COST_A_METRE_INSIDE * np.maximum(-clear.min(axis=1) - _MAY_PRESS, 0.0)
         costs += _COST_A_METRE_SHORT * np.maximum(gaps.min(axis=1), 0.0)
         palm = frames[:, :3, 3] + 0.35 * hand.length * frames[:, :3, 2]
         costs += guess.palm * held.nearest(palm, hand.length).distances

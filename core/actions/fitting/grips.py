@@ -48,7 +48,7 @@ _FITTED_DOWN = (
     Play.degrees(low=-70, high=50, spread=3, tolerance=7),
 )
 _FITTED_IN = Play.degrees(low=-25, high=25, spread=0.7, tolerance=2)
-_FITTED_GAP = Play(low=-0.02, high=0.04, spread=0.001, tolerance=0.003)
+_FITTED_GAP = Play(low=-0.02, high=0.04, spread=0.001, tolerance=0.0015)
 _TURN_SCALES = (radians(3), radians(12))
 _SLIP_SCALE = 0.004
 _EASY_WRIST = radians(30)

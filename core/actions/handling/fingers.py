@@ -5,6 +5,7 @@ The viewport, the preview, a baked character and a repaired motion all get their
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -34,6 +35,7 @@ _KEEPING_STIFFNESS = 12.0
 _RESTS_UNDER = (0.12, 0.4)  # metres a second, from fully to not at all
 _SAME_PLACE = 0.0005
 _SAME_TURN = 0.005
+_DECIMALS = 4
 # Frames.
 _OPENING = 12
 _CLOSING = 6
@@ -59,6 +61,21 @@ def fingers_at(surroundings: Surroundings, pose: Pose, binding: SmartObjectBindi
             found = hand.resting(surroundings, np.array([0]), {}, np.zeros((1, *BENDS_SHAPE[1:])), np.ones(1))
         bends[HANDS.index(limb)] = found[0]
     return bends
+
+
+def fingers_document(surroundings: Surroundings, pose: Pose, binding: SmartObjectBinding) -> dict[str, Any]:
+    """For the export: each finger's bends, and its three joints and its tip in the world."""
+    bends = fingers_at(surroundings, pose, binding)
+    document = {}
+    for limb, hand in pose.skeleton.hands.items():
+        own = bends[HANDS.index(limb)]
+        wrist = pose.skeleton.limbs[limb].end
+        points = pose.positions[wrist] + hand.bent(own) @ pose.global_rotations[wrist].T
+        document[limb] = {
+            name: {"bends": own[number].round(_DECIMALS).tolist(), "points": line.round(_DECIMALS).tolist()}
+            for name, number, line in zip(hand.fingers, hand.numbers, points, strict=True)
+        }
+    return document
 
 
 def with_fingers(plan: Plan, motion: Motion) -> Motion:
