@@ -23,8 +23,8 @@ from ...core.scene.surroundings import Surroundings
 from ...core.schemas import Slot
 from ...core.sockets.editing import anchor_to_world
 from ...core.solver.reasons import Reason
-from ..handles.kinds import ACCEPTED, JOINT, LOOKS, PINNED, REJECTED, ROUTE, SOCKET, STALE, Colour, Handle, regions_of
-from ..handles.positions import is_result_for
+from ..handles.kinds import ACCEPTED, JOINT, LOOKS, REJECTED, ROUTE, SOCKET, STALE, Colour, Handle, regions_of
+from ..handles.positions import is_result_for, pin_lines
 from ..reading.scene_reader import Reading
 from .results import Results
 
@@ -209,9 +209,8 @@ def _active_lines(slot: Slot, handles: Mapping[Handle, Floats], result: SlotResu
     for handle, name in regions_of(slot.action).items():
         region = result.binding.sockets[name]
         yield Lines(_ring(region.position, region.radius or 0.0), LOOKS[handle].colour, _USUAL)
-    pins = [[handles[Handle(part)], result.binding.targets[part].position] for part in slot.overrides.pins]
-    if pins:
-        yield Lines(np.array(pins).reshape(-1, 3), PINNED, _THIN)
+    for points, colour in pin_lines(slot, handles, result.pose):
+        yield Lines(points, colour, _THIN)
     if result.timeline is None and Handle.START in handles:
         start = handles[Handle.START]
         arrival = next(iter(result.binding.targets.values())).position

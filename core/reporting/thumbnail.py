@@ -44,10 +44,12 @@ def thumbnail_webp(scene: Scene, result: SlotResult) -> bytes | None:
     return buffer.getvalue()
 
 
-def draw_thumbnail(scene: Scene, result: SlotResult) -> Image.Image | None:
-    """The body, its furniture and what it ran into. With no pose, the furniture alone; with neither, nothing."""
+def draw_thumbnail(scene: Scene, result: SlotResult, side: int = SIDE) -> Image.Image | None:
+    """The body, what it rests on and what it ran into. With no pose, the furniture alone; with neither, nothing."""
     reason = result.reasons[0] if result.reasons else None
     own = _piece(scene, result.slot.object)
+    touched = (contact.object for contact in result.binding.contacts) if result.binding else ()
+    own = list(dict.fromkeys([*own, *(item for name in dict.fromkeys(touched) for item in _piece(scene, name))]))
     blockers = [item for item in _piece(scene, reason.obstacle if reason else None) if item not in own]
     own = _as_moved(scene, own, result)
     body = _body(result)
@@ -56,7 +58,7 @@ def draw_thumbnail(scene: Scene, result: SlotResult) -> Image.Image | None:
     anchor = sockets_world(result, scene).get(result.slot.anchor)
     front = result.pose.front if result.pose else anchor.front if anchor and anchor.front else (0.0, -1.0, 0.0)
     failure = [reason.point_world] if reason and reason.point_world else []
-    grid = _frame(body, own, np.array(front), np.array(failure).reshape(-1, 3))
+    grid = _frame(body, own, np.array(front), np.array(failure).reshape(-1, 3), side * _FINER)
     depth = max(_DEPTH, grid.cell * grid.shape[0] * _DEPTH_A_WIDTH)
     layers = [np.full(grid.shape, NOTHING, np.float32)]
     layers += [depth_map(group, grid, -depth, depth) for group in (surfaces_of(own), surfaces_of(blockers), body)]
@@ -71,7 +73,7 @@ def draw_thumbnail(scene: Scene, result: SlotResult) -> Image.Image | None:
         return picture
     pen = Pen(picture)
     x, y = grid.to_cells(transform_points(inverted(grid.plan_to_world), failure[0])[:2]) / _FINER
-    pen.cross((x, SIDE - y))
+    pen.cross((x, side - y))
     return pen.finished()
 
 
@@ -109,7 +111,7 @@ def _body(result: SlotResult) -> list[tuple[Floats, Ints]]:
     return [(figure.posed(result.pose)[0], figure.faces)]
 
 
-def _frame(body: list[tuple[Floats, Ints]], own: list[SceneObject], front: Floats, failure: Floats) -> Grid:
+def _frame(body: list[tuple[Floats, Ints]], own: list[SceneObject], front: Floats, failure: Floats, cells: int) -> Grid:
     """A square view from ahead and to one side, around the body and as much of its furniture as is near."""
     corners = np.concatenate([np.zeros((0, 3)), *(item.corners_world for item in own)])
     points = body[0][0] if body else corners
@@ -122,6 +124,4 @@ def _frame(body: list[tuple[Floats, Ints]], own: list[SceneObject], front: Float
     low = seen.min(axis=0)
     high = seen.max(axis=0)
     side = _FRAMING * max(float((high - low).max()), _SMALLEST_VIEW)
-    return Grid(
-        plan_to_world=to_world, corner=(low + high - side) / 2, shape=(SIDE * _FINER,) * 2, cell=side / (SIDE * _FINER)
-    )
+    return Grid(plan_to_world=to_world, corner=(low + high - side) / 2, shape=(cells, cells), cell=side / cells)

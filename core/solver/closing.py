@@ -42,8 +42,16 @@ _FLOOR_RADIUS = 50.0  # of the ball that stands in for it
 _BONE_WEIGHTS = np.array([(0.15, 0.35, 1.0), (0.0, 0.1, 1.0)])
 _COSTS_OF_SPREADING = np.array([3.0, 60.0])  # through the whole range of the first bend
 _STEPS = np.array([(0, 1, 0, 0), (0, 0, 1, 0.5), (0, 1, -1.4, -0.7), (1, 0, 0, 0), (0, 0, 0, 1)], float)
+# There are as many for a finger as for the thumb.
 _FINGER_SEEDS = np.radians([(0, a, b, b / 2) for a, b in product((-25, 0, 20, 40, 60), (-12, 8, 28, 48, 68))])
-_THUMB_SEEDS = np.radians([(a, b, 0, 5) for a, b in product((-25, 10, 40, 65, 88), (-74, -58, -40, -18, 8))])
+_THUMB_SEEDS = np.radians(
+    [
+        *((a, b, 0, 5) for a, b in product((-25, 10, 40, 70), (-55, -35, -15, 8))),
+        # Round a wide thing, a thumb has little room between reaching it and going into it.
+        *((88, b, -14, -4) for b in range(-76, -30, 9)),
+        *((65, b, -14, -4) for b in (-76, -68, -60)),
+    ]
+)
 
 
 @wp.struct

@@ -21,7 +21,7 @@ from ...scene.samples import surface_points_world
 from ...scene.surroundings import Surroundings
 from ...schemas import Sockets
 from ...solver.closing import FELT_WITHIN, Closing, Surfaces, floor_balls
-from ...solver.holding import GRIPPING, STIFFNESS, presses_of
+from ...solver.holding import hold_of
 from ..finders.loops import Loop, loop_of
 from ..situation import Situation
 from .grips import PalmPlace, palm_places, sockets_of, turns_at
@@ -30,7 +30,7 @@ from .references import SIDES
 FLAT_UNDER = 0.06
 """An adult's metres. A lower thing leaves no room for a palm on its side."""
 _REACH = 0.45
-_TRIES = (96, 48, 32, 16)
+_TRIES = (160, 80, 48, 24)  # shared between two hands
 _NARROWING = 0.5
 _ROUNDS = 3
 _COMES_FROM = 0.07
@@ -44,6 +44,7 @@ _FINGER_WEIGHTS = np.array([1.3, 1.0, 1.0, 0.7, 0.35])
 _COST_A_METRE_INSIDE = 8000.0
 _COST_A_METRE_FROM_THE_HOLE = 1500.0
 _COST_OF_NO_SQUEEZE = 50.0
+_COST_OF_A_TUCKED_THUMB = 60.0
 _COST_OF_THE_TOP = 20.0
 _COST_A_METRE_OVER_THE_RIM = 4000.0
 _COST_OF_STRAYING = 2.0
@@ -165,7 +166,7 @@ class _GripSearch:
         random = np.random.default_rng(0)
         best = np.zeros(5)
         for number, count in enumerate(_TRIES):
-            strays = best + _NARROWING**number * random.normal(size=(count, len(best)))
+            strays = best + _NARROWING**number * random.normal(size=(count // self.hand_count, len(best)))
             strays[0] = best
             frames = self._brought_in(self._frames(guess, strays), held, others, guess.press)
             costs = self._costs(frames, guess, held, others, hole) + _COST_OF_STRAYING * (strays**2).sum(axis=1)
@@ -221,19 +222,21 @@ class _GripSearch:
         hand = self._hand
         wrists = frames @ rigid_matrices(self.skeleton.limbs[self.limb].end_to_effector, np.zeros(3))
         across = None if self.hand_count == 1 else self.place.palm @ wrists[:, :3, :3]
+        hold = hold_of(hand, across, is_on_a_handle=hole is not None)
         closed = Closing(
             hand=hand,
             held=Surfaces(held, wrists, draws=1.0),
             still=Surfaces(others, wrists),
             balls=floor_balls(wrists, UP_STANCE, 0.0),
-            presses=presses_of(hand, across),
-        ).solve(GRIPPING[self.hand_count], stiffness=STIFFNESS, rounds=_ROUNDS, looks_afar=True)
+            presses=hold.presses,
+        ).solve(hold.wishes, stiffness=hold.stiffness, rounds=_ROUNDS, looks_afar=True)
         costs = closed.costs @ _FINGER_WEIGHTS[hand.numbers]
 
-        if self.hand_count == 1 and "thumb" in hand.fingers:
+        if self.hand_count == 1 and hole is None and "thumb" in hand.fingers:
             squeeze = closed.toward[:, 0] + unit(closed.toward[:, 1:4].sum(axis=1))
             costs += _COST_OF_NO_SQUEEZE * np.linalg.norm(squeeze, axis=1)
         if guess.is_round_the_side:
+            costs += _COST_OF_A_TUCKED_THUMB * (1 - closed.toward[:, 0] @ hand.ahead) * ("thumb" in hand.fingers)
             costs += _COST_OF_THE_TOP * np.abs(np.einsum("nfa,na->nf", closed.toward, wrists[:, 1, :3])).sum(axis=1)
             heights = wrists[:, 1, None, 3] + np.einsum(
                 "nfka,na->nfk", hand.bent(closed.bends)[:, :, 1:], wrists[:, 1, :3]

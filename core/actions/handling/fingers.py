@@ -11,7 +11,7 @@ import numpy as np
 from scipy import ndimage
 
 from ...base.arrays import Floats, Ints
-from ...base.coordinates import UP_WORLD, rigid_matrices
+from ...base.coordinates import UP_WORLD, rigid_matrices, transform_points
 from ...base.curves import smooth_step
 from ...body.hands import BENDS_SHAPE, HANDS, Hand
 from ...body.pose import Pose
@@ -23,7 +23,8 @@ from ...plan.stage import FPS
 from ...scene.surroundings import Surroundings
 from ...schemas import SmartObjectBinding
 from ...solver.closing import Closing, Surfaces, floor_balls
-from ...solver.holding import GRIPPING, OPEN, STIFFNESS, presses_of
+from ...solver.holding import hold_of, opened
+from ..finders.loops import loop_of
 
 _REACH = 1.6  # hand lengths from the wrist
 _NEAREST_BALLS = 10
@@ -31,8 +32,9 @@ _ROUNDS = 24
 _RESTING_ROUNDS = 12
 _RESTING_STIFFNESS = 30.0
 _RESTING_TRAVEL = 0.024  # metres; a fingertip that rests only gives, and so stays by the one of Kimodo's key
-_KEEPING_STIFFNESS = 12.0
+_KEEPING_STIFFNESS = 20.0
 _RESTS_UNDER = (0.12, 0.4)  # metres a second, from fully to not at all
+_IN_A_HANDLE = 0.035  # metres from a relaxed finger's last joint to the middle of the hole
 _SAME_PLACE = 0.0005
 _SAME_TURN = 0.005
 _DECIMALS = 4
@@ -117,16 +119,18 @@ def _through_a_clip(
         onwards = moves[carry.object][rows] @ np.linalg.inv(moves[carry.object][rows[0]])
         grip = hand.gripping(there, carry.object, onwards, rows, len(carry.hands))
         away = np.maximum(rows[0] - frames, frames - rows[-1])
-        opened = smooth_step(1 - (away - _CLOSING) / _OPENING)
-        closed = smooth_step(1 - away / _CLOSING)[:, None, None]
-        own = closed * grip[(frames - rows[0]).clip(0, len(rows) - 1)] + (1 - closed) * opened[:, None, None] * OPEN
-        wishes = np.where((opened > busy)[:, None, None] | (away <= 0)[:, None, None], own, wishes)
-        busy = np.maximum(busy, opened)
+        opening = smooth_step(1 - (away - _CLOSING) / _OPENING)
+        closing = smooth_step(1 - away / _CLOSING)[:, None, None]
+        grips = grip[(frames - rows[0]).clip(0, len(rows) - 1)]
+        own = closing * grips + (1 - closing) * opening[:, None, None] * opened(grips)
+        wishes = np.where(((opening > busy) | (away <= 0))[:, None, None], own, wishes)
+        busy = np.maximum(busy, opening)
         holds[rows] = True
     bends = wishes.copy()
     bends[~holds] = hand.resting(surroundings, frames[~holds], moves, wishes[~holds], 1 - busy[~holds])
     smooth = ndimage.gaussian_filter1d(bends - wishes, _SMOOTHING, axis=0, mode="nearest")
-    return np.where(holds[:, None, None], wishes, wishes + smooth)
+    # A hand that closes passes its load too narrowly for any smoothing.
+    return np.where((busy == 1)[:, None, None], bends, wishes + smooth)
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,14 +161,18 @@ class _PosedHand:
             first, second = (self.poses.skeleton.limbs[limb].end for limb in sorted(HANDS, key=self.limb.__ne__))
             between = self.poses.positions[rows, second] - self.poses.positions[rows, first]
             across = np.einsum("nba,nb->na", self.poses.global_rotations[rows, first], between)
-        presses = np.broadcast_to(presses_of(hand, across), (len(rows), len(GRIPPING[1]), 3))
+        loop = loop_of(surroundings, thing) if across is None else None
+        middles = transform_points(wrists[0], hand.points[1:, 2])
+        is_on_a_handle = loop is not None and bool(np.linalg.norm(middles - loop.hole, axis=1).min() < _IN_A_HANDLE)
+        hold = hold_of(hand, across, is_on_a_handle)
+        presses = np.broadcast_to(hold.presses, (len(rows), *hold.presses.shape[-2:]))
 
         def closing(own: Ints) -> Closing:
             in_frame = np.linalg.inv(frame) @ wrists[own]
             floor = floor_balls(wrists[own], UP_WORLD, self.floors[rows[0]])
             return Closing(hand, Surfaces(held, in_frame, draws=1.0), Surfaces(others, in_frame), floor, presses[own])
 
-        taken = closing(np.array([0])).solve(GRIPPING[hand_count], stiffness=STIFFNESS, rounds=_ROUNDS, looks_afar=True)
+        taken = closing(np.array([0])).solve(hold.wishes, stiffness=hold.stiffness, rounds=_ROUNDS, looks_afar=True)
         firsts, places = _changes(wrists)
         kept = closing(firsts).solve(taken.bends, stiffness=_KEEPING_STIFFNESS, rounds=_ROUNDS, looks_afar=True).bends
         kept[0] = taken.bends[0]
