@@ -174,6 +174,7 @@ def _task_of(result: SlotResult, phases: tuple[SolvedPhase, ...]) -> Task:
         limits={**overrides.limits, **{key: limit for key, (_, limit) in result.best.measured.items()}},
         own_limits=overrides.limits,
         ignored_obstacles=overrides.ignored_obstacles,
+        style=result.style or "",
     )
 
 

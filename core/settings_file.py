@@ -21,6 +21,7 @@ from .base.errors import (
 from .base.files import blaming, parse_json, read_bytes, write_json
 from .base.input_limits import MAX_JSON_BYTES
 from .base.version import FORMAT
+from .interactions.catalogue import style_name
 from .settings import Settings
 from .solver.limits import DEFAULT_LIMITS, Limits, require_known_limits
 
@@ -121,6 +122,7 @@ def _checked(changes: Any) -> dict[str, Any]:
     except WrongTypeError as error:
         raise _mistake(error.place, error.expected, error.value) from None
     _require_known(settings.limits)
+    style_name(settings.style)
     return _given_values(replace(settings, limits=dict(sorted(settings.limits.items()))), document)
 
 

@@ -46,7 +46,9 @@ def rise(resting: Situation, binding: SmartObjectBinding) -> Stepwise[Outcome]:
     if progress.held is not None:
         way_in, progress, fault = _laden(situation, progress, progress.held)
         sequence.reasons += filter(None, [fault])
-    if len(way_in) > 1 or progress.held is not None:
+    # Feet that are off the floor have to come down past the seat's own legs and rungs, as they went up.
+    is_raised = bool(way_in) and any(contact.start for contact in contacts)
+    if len(way_in) > 1 or is_raised or progress.held is not None:
         sequence.phases += backwards(situation, way_in, rising, progress.noun)
         for name, path in sequence.phases[-1].furniture_tracks.items():
             scene = scene.with_object_at(name, path[-1])

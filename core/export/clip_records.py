@@ -51,6 +51,7 @@ class ActionRecord:
     primitive_id: str = ""
     action: str = ""
     object_id: str = ""
+    style: str = ""
     slot: SlotRecord = SlotRecord()
     object_sockets: dict[str, SocketRecord] = field(default_factory=dict)
     keyframe_targets: dict[str, TargetRecord] = field(default_factory=dict)

@@ -189,6 +189,7 @@ def _task(action: ActionRecord, phases: tuple[SolvedPhase, ...]) -> Task:
         limits={**overrides.limits, **{key: check.limit for key, check in action.checks.items()}},
         own_limits=overrides.limits,
         ignored_obstacles=overrides.ignored_obstacles,
+        style=action.style,
     )
 
 

@@ -41,6 +41,8 @@ class Task:
     own_limits: Mapping[str, float]
     """Those that the user gave this slot."""
     ignored_obstacles: tuple[str, ...]
+    style: str = ""
+    """The name of its key pose's. A clip of release 0.1.0 does not say."""
 
     @property
     def action(self) -> str:

@@ -13,10 +13,10 @@ from ...plan.track import FEET, HANDS, Track, about_up
 from ...solver.detours import Span
 from .shapes import Curve
 
-# When each moves, as shares of the way. The foot that ends lower goes first, and the hands land on what has landed.
-_TRUNK_TIMES = (0.1, 0.92)
-_FOOT_TIMES = ((0.0, 0.38), (0.22, 0.88))
-_HAND_TIMES = (0.04, 1.0)
+# When each moves, as shares of the way. Of two feet or hands, the lower lands first, since the other may land on it.
+_TRUNK_TIMES = (0.1, 0.88)
+_FOOT_TIMES = ((0.0, 0.38), (0.22, 0.86))
+_HAND_TIMES = ((0.02, 0.9), (0.08, 1.0))
 _RISEN_AT = 0.55  # of a limb's own time, if it ends higher
 _CROSSES_FROM = 0.25
 _RISES_FROM = 0.06  # metres
@@ -36,14 +36,14 @@ def easing(start: Track, end: Track, count: int, span_of: Callable[[Curve], Span
     time = np.linspace(0, 1, count)
     track = start.towards(end, smooth_step(_within(time, _TRUNK_TIMES)))
     curve = Curve(track, np.zeros((count, len(FEET))), stays_down=False)
-    feet = sorted(FEET, key=lambda foot: end.goals.limbs[foot].position[0, 1])
-    times = dict(zip((*feet, *HANDS), (*_FOOT_TIMES, _HAND_TIMES, _HAND_TIMES), strict=True))
+    feet, hands = (sorted(pair, key=lambda limb: end.goals.limbs[limb].position[0, 1]) for pair in (FEET, HANDS))
+    times = dict(zip((*feet, *hands), (*_FOOT_TIMES, *_HAND_TIMES), strict=True))
     lifts = {limb: _carry(track, start, end, limb, _within(time, own)) for limb, own in times.items()}
     curve.aloft[:] = np.stack([lifts[foot] for foot in FEET], axis=1)
     span = span_of(curve)
     for foot in feet:
         _take_the_best_arc(track, span, foot, lifts[foot], _FOOT_ARCS, among=FEET)
-    for hand in span.free_hands:
+    for hand in hands:
         distance = float(np.linalg.norm(end.goals.limbs[hand].position - start.goals.limbs[hand].position))
         swing = (0.0, 0.0, _SWING_A_METRE * max(distance - _SWINGS_AHEAD_FROM, 0.0))
         sliding = replace(span, busy=(*span.busy, hand)) if distance < _HAND_SLIDES_UP_TO else span

@@ -100,7 +100,8 @@ class Passage:
                 break
         miss, reason, shape, load_frames = min(tried, key=lambda one: one[0])
         poses_stance = shape.track.poses(self.rig)
-        if miss < FURTHEST_DETOUR:
+        is_settled = self.way.path is Path.EASE and reason is None  # a detour would lift hands off what they rest on
+        if miss < FURTHEST_DETOUR and not is_settled:
             yield from avoid(shape.track, self._span(shape))
             bent = shape.track.poses(self.rig)
             bent_miss, bent_reason = self._judged(bent)
