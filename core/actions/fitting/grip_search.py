@@ -7,7 +7,7 @@ by how well its fingers close.
 
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,21 +30,26 @@ from .references import SIDES
 FLAT_UNDER = 0.06
 """An adult's metres. A lower thing leaves no room for a palm on its side."""
 _REACH = 0.45
-_TRIES = (160, 80, 48, 24)  # shared between two hands
+_TRIES = (112, 56, 40, 24)
 _NARROWING = 0.5
 _ROUNDS = 3
 _COMES_FROM = 0.07
 _LONGEST_STEP = 0.014
 _STEPS_IN = 9
 _MAY_PRESS = 0.001
+_TOUCHES_WITHIN = 0.004
 _LEAST_FACING = 0.25
+_SPHERES_A_BONE = 2
+_FINER_BY = 0.7  # a relaxed finger may press in, as long as its bone stays out
+_FINGERS_FROM = 0.45  # of the hand's length
 _FOREARM = (0.2, 0.4)  # hand lengths behind the wrist
 _FINGER_WEIGHTS = np.array([1.3, 1.0, 1.0, 0.7, 0.35])
 # Costs are a closing's: millimetres of a fingertip's gap.
-_COST_A_METRE_INSIDE = 8000.0
+_COST_A_METRE_INSIDE = 20000.0
 _COST_A_METRE_FROM_THE_HOLE = 1500.0
 _COST_OF_NO_SQUEEZE = 50.0
 _COST_OF_A_TUCKED_THUMB = 60.0
+_COST_OF_NOT_TOUCHING = 12.0
 _COST_OF_THE_TOP = 20.0
 _COST_A_METRE_OVER_THE_RIM = 4000.0
 _COST_OF_STRAYING = 2.0
@@ -87,8 +92,8 @@ _WRAP = _Guess(
     is_round_the_side=True,
 )
 _HANDLE = _Guess(angles=(0, 18, 90), spreads=(20, 7, 8), along=0.64, shift=(0.06, 0.06), palm=1200.0, press=0.002)
-_FROM_ABOVE = _Guess(angles=(12, 24, 14), spreads=(20, 9, 10), along=0.72, shift=(0.08, 0.07), palm=100.0)
-_AT_AN_EDGE = _Guess(angles=(0, 34, 40), spreads=(14, 9, 13), along=0.68, shift=(0.1, 0.1), palm=100.0)
+_FROM_ABOVE = _Guess(angles=(12, 24, 22), spreads=(20, 9, 10), along=0.72, shift=(0.08, 0.07), palm=100.0)
+_AT_AN_EDGE = _Guess(angles=(0, 26, 38), spreads=(14, 9, 13), along=0.68, shift=(0.1, 0.1), palm=100.0)
 _STEEPER_WHEN_LOW = ((0.1, 0.8, 1.1, 1.5), (16.0, 0.0, -18.0, -45.0))  # degrees, by an adult's metres over the floor
 _HANDLE_ASIDE = 45.0  # degrees from the way that the fingers point, to the way from the bar to the thing
 _TURNS_TO_A_HANDLE = (-15.0, 35.0)
@@ -166,7 +171,7 @@ class _GripSearch:
         random = np.random.default_rng(0)
         best = np.zeros(5)
         for number, count in enumerate(_TRIES):
-            strays = best + _NARROWING**number * random.normal(size=(count // self.hand_count, len(best)))
+            strays = best + _NARROWING**number * random.normal(size=(count, len(best)))
             strays[0] = best
             frames = self._brought_in(self._frames(guess, strays), held, others, guess.press)
             costs = self._costs(frames, guess, held, others, hole) + _COST_OF_STRAYING * (strays**2).sum(axis=1)
@@ -195,19 +200,38 @@ class _GripSearch:
         offsets = np.c_[self._sign * across, back, along - guess.along * length]
         return rigid_matrices(turns, self.place.point + np.einsum("nab,nb->na", turns, offsets))
 
-    def _spheres(self, frames: Floats) -> tuple[Floats, Floats]:
-        """Of the relaxed hand: centres (N, S, 3) and radii."""
+    @cached_property
+    def _relaxed(self) -> tuple[Floats, Floats, Floats]:
+        """Spheres in the wrist's frame: centres, radii, and which are those that the solver has for the fingers.
+
+        A thin wall can slip between the solver's spheres, so each finger's own are added.
+        """
+        hand = self._hand
         own = self.skeleton.spheres_of(self.limb)
-        centres = self.skeleton.spheres.centres[own] @ self.skeleton.limbs[self.limb].end_to_effector.T
-        return frames[:, None, :3, 3] + centres @ frames[:, :3, :3].swapaxes(1, 2), self.skeleton.spheres.radii[own]
+        centres = self.skeleton.spheres.centres[own]
+        shares = np.linspace(0, 1, _SPHERES_A_BONE + 1)[1:, None, None]
+        fine = hand.centres[:, :-1] + shares[..., None] * np.diff(hand.centres, axis=1)
+        fine_radii = _FINER_BY * (hand.radii[:, :-1] + shares * np.diff(hand.radii, axis=1))
+        is_coarse = np.r_[centres @ hand.ahead > _FINGERS_FROM * hand.length, np.zeros(fine_radii.size)]
+        return (
+            np.r_[centres, fine.reshape(-1, 3)],
+            np.r_[self.skeleton.spheres.radii[own], fine_radii.ravel()],
+            is_coarse,
+        )
+
+    def _spheres(self, frames: Floats, press: float) -> tuple[Floats, Floats, Floats]:
+        """Of the relaxed hand: centres (N, S, 3), radii, and how far each may be in the thing."""
+        centres, radii, is_coarse = self._relaxed
+        centres = centres @ self.skeleton.limbs[self.limb].end_to_effector.T
+        return frames[:, None, :3, 3] + centres @ frames[:, :3, :3].swapaxes(1, 2), radii, press * is_coarse
 
     def _brought_in(self, frames: Floats, held: Obstacles, others: Obstacles, press: float) -> Floats:
         """In place: each goes the way that its palm faces, until it touches."""
         palms = -frames[:, :3, 1]
         for _ in range(_STEPS_IN):
-            centres, radii = self._spheres(frames)
+            centres, radii, gives = self._spheres(frames, press)
             walls = [(centres[..., 1], -UP_STANCE)]
-            for obstacles, give in ((held, press), (others, 0.0)):
+            for obstacles, give in ((held, gives), (others, 0.0)):
                 hits = obstacles.nearest(centres, radii.max() + _LONGEST_STEP)
                 walls.append((hits.distances + give, unit(hits.points - centres) * (hits.obstacles >= 0)[..., None]))
             steps = np.full(len(frames), _LONGEST_STEP)
@@ -230,7 +254,7 @@ class _GripSearch:
             balls=floor_balls(wrists, UP_STANCE, 0.0),
             presses=hold.presses,
         ).solve(hold.wishes, stiffness=hold.stiffness, rounds=_ROUNDS, looks_afar=True)
-        costs = closed.costs @ _FINGER_WEIGHTS[hand.numbers]
+        costs = (closed.costs + _COST_OF_NOT_TOUCHING * (closed.gaps > _TOUCHES_WITHIN)) @ _FINGER_WEIGHTS[hand.numbers]
 
         if self.hand_count == 1 and hole is None and "thumb" in hand.fingers:
             squeeze = closed.toward[:, 0] + unit(closed.toward[:, 1:4].sum(axis=1))
@@ -244,13 +268,14 @@ class _GripSearch:
             top = surface_points_world(self.surroundings.scene, self.thing)[:, 2].max() - self.stance_to_world[2, 3]
             costs += _COST_A_METRE_OVER_THE_RIM * np.maximum(heights - top + hand.radii[:, 1], 0.0).sum(axis=1)
 
-        centres, radii = self._spheres(frames)
+        centres, radii, gives = self._spheres(frames, guess.press)
         forearm = frames[:, None, :3, 3] - hand.length * np.array(_FOREARM)[:, None] * frames[:, None, :3, 2]
         centres = np.concatenate([centres, forearm], axis=1)
         radii = np.r_[radii, [radii.max()] * len(_FOREARM)]
         gaps = held.nearest(centres, radii.max() + FELT_WITHIN).distances - radii
         clear = np.minimum(
-            np.minimum(others.nearest(centres, radii.max()).distances, centres[..., 1]) - radii, gaps + guess.press
+            np.minimum(others.nearest(centres, radii.max()).distances, centres[..., 1]) - radii,
+            gaps + np.r_[gives, np.zeros(len(_FOREARM))],
         )
         costs += _COST_A_METRE_INSIDE * np.maximum(-clear.min(axis=1) - _MAY_PRESS, 0.0)
         costs += _COST_A_METRE_SHORT * np.maximum(gaps.min(axis=1), 0.0)

@@ -177,6 +177,10 @@ class _PosedHand:
         kept = closing(firsts).solve(taken.bends, stiffness=_KEEPING_STIFFNESS, rounds=_ROUNDS, looks_afar=True).bends
         kept[0] = taken.bends[0]
         bends = ndimage.gaussian_filter1d(kept[places], _SMOOTHING, axis=0, mode="nearest")
+        # Halfway between two ways to touch a thing, a finger may be in it.
+        moving = np.flatnonzero(np.abs(bends - kept[places]).max(axis=(1, 2)) > _SAME_TURN)
+        if len(moving):
+            bends[moving] = closing(moving).solve(bends[moving], stiffness=_KEEPING_STIFFNESS, rounds=_ROUNDS).bends
         bends[0] = kept[0]
         return np.asarray(bends)
 
