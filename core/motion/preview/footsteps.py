@@ -76,7 +76,7 @@ def footsteps(
     steps: list[_Step] = []
     for start, stop in _moves(ground):
         move = _paced(ground, start, stop, speeds, scale)
-        steps += _steps(move, speeds, free_from=steps[-1].times.flat if steps else 0.0)
+        steps += _steps(move, speeds)
         cycles[start:] = (np.interp(np.arange(start, len(cycles)), move.frames, move.counts) + 1 - move.leading) / 2
         lengths = np.maximum(velocities[start : stop + 1, 2], 0.0) / FPS / np.gradient(move.counts)
         lengths[[0, -1]] = 0.0
@@ -125,16 +125,15 @@ def _paced(ground: Ground, start: int, stop: int, speeds: Floats, scale: float) 
     longest = scale * np.where(is_first | is_last, changes.first_metres, _LONGEST_STEP)
     needed = np.hypot(lengths / longest, smoothed(turns, _SPEED_SMOOTHING) / changes.widest_turn)
     rates = np.maximum(needed, 1 / (seconds * scale**0.5 * FPS))
-    # Each of those two is one whole step, however slowly it begins or ends.
-    for ends in (is_first, is_last & ~is_first) if gone[-1] > 2 * changes.first_metres * scale else ():
-        rates[ends] = 1 / ends.sum()
+    if gone[-1] > 2 * changes.first_metres * scale:
+        for rows in (is_first, is_last):  # each is one whole step, however slowly it begins or ends
+            rates[rows] = 1 / max(rows.sum(), 1)
     count = max(round(rates.sum()), round(abs(turns.sum()) / changes.widest_turn + _STEPS_TO_CLOSE_A_TURN), 2)
     leading = int(turns[: len(turns) // 2].sum() < -_DEAD_STRAIGHT)  # the inside foot opens a turn
     return _Move(frames=frames, counts=np.r_[0, np.cumsum(rates)] * count / rates.sum(), leading=leading)
 
 
-def _steps(move: _Move, speeds: Floats, free_from: float) -> Iterator[_Step]:
-    """The first heel may rise before the route moves, but not before the frame `free_from`."""
+def _steps(move: _Move, speeds: Floats) -> Iterator[_Step]:
     figures = fitted()
     count = round(move.counts[-1])
 
@@ -155,7 +154,7 @@ def _steps(move: _Move, speeds: Floats, free_from: float) -> Iterator[_Step]:
         flat = frame(lands + figures.roll.flattens_in) if strikes < count else frame(lands) + _SETTLING
         yield _Step(
             foot=FEET[(move.leading + number) % 2],
-            times=StepTimes(max(rises, free_from), frame(lifts), frame(lands), min(flat, len(speeds) - 1)),
+            times=StepTimes(rises=rises, lifts=frame(lifts), lands=frame(lands), flat=min(flat, len(speeds) - 1)),
             under_body=frame(count if strikes >= count - 1 else strikes + figures.pace.passes_over),
             is_first=number == 0,
             is_last=strikes == count,
