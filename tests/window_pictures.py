@@ -77,7 +77,9 @@ def gallery():
     yield from robot.look_at((-1.0, 1.8, 0.6), 3.6, 1.25, 0.4)
     yield from settled()
     yield from robot.until(lambda: live().gallery.is_complete, 400)
+    bpy.context.preferences.view.ui_scale = 0.9  # so that all of it shows
     yield from picture("gallery")
+    bpy.context.preferences.view.ui_scale = 1.0
     lists.shows_gallery = False
     call(bpy.ops.smart_sockets.clear_override, kind="style")
 
@@ -93,7 +95,7 @@ def script():
     with bpy.context.temp_override(window=robot.window(), screen=robot.window().screen):
         bpy.ops.screen.area_move(x=400, y=area.y - 2, delta=32)  # so that the timeline's markers show
     yield from open_only("sockets", "active", "export", "motion")
-    yield from picture("empty", f"290x330+{area.width - 288}+80")
+    yield from picture("empty", f"290x408+{area.width - 288}+80")
     call(bpy.ops.smart_sockets.open_sample)
     call(bpy.ops.smart_sockets.solve)  # at once, since every slice would redraw the window
     yield from settled(400)
@@ -105,7 +107,7 @@ def script():
     yield from choose("sit:Chair:slot0")
     hand = Vector(live().handles["left_hand"])
     call(bpy.ops.smart_sockets.drag, handle="left_hand", location=hand + Vector((0.2, -0.1, 0.16)))
-    call(bpy.ops.smart_sockets.drag, handle="gaze", location=hand + Vector((0.1, -0.6, 0.5)))
+    call(bpy.ops.smart_sockets.drag, handle="gaze", location=hand + Vector((-0.9, -0.25, 0.6)))
     call(bpy.ops.smart_sockets.drag, handle="start", location=(1.15, -1.1, 0))
     yield from settled()
     yield from robot.look_at((2.3, -0.55, 0.62), 3.5, 1.12, -0.45)
