@@ -21,7 +21,7 @@ PEOPLE = (
     ("valid_female.glb", SOFA, 0, "legs_crossed", ((0.23, 0.11, 0.06), (0.75, 0.42, 0.03), (0.03, 0.05, 0.12))),
     ("quaternius_male_unreal.glb", SOFA, 1, "arm_on_backrest", ((0.6, 0.36, 0.24), (0.05, 0.22, 0.3), (0.1, 0.1, 0.1))),
     ("quaternius_male_unreal.glb", NEAR_ARMCHAIR, 0, "elbows_on_knees", ((0.36, 0.19, 0.1), (0.4, 0.05, 0.04), (0.05, 0.08, 0.16))),
-    ("quaternius_mannequin_def.glb", FAR_ARMCHAIR, 0, "ankle_on_knee", ((0.62, 0.45, 0.28), (0.12, 0.3, 0.12), (0.16, 0.12, 0.08))),
+    ("sintel_nameless.glb", FAR_ARMCHAIR, 0, "ankle_on_knee", ((0.62, 0.45, 0.28), (0.12, 0.3, 0.12), (0.16, 0.12, 0.08))),
 )  # fmt: skip
 # The room comes without materials, and its objects' names end in those that it had.
 COLOURS = {
@@ -29,7 +29,7 @@ COLOURS = {
     "Table": (0.2, 0.1, 0.04), "Cushion": (0.5, 0.2, 0.1), "Black": (0.02, 0.02, 0.02), "Tv": (0.02, 0.02, 0.02),
     "Books": (0.25, 0.3, 0.4), "Apple": (0.3, 0.5, 0.05), "Picture": (0.25, 0.33, 0.4), "": (0.8, 0.79, 0.75),
 }  # fmt: skip
-CAMERA, TARGET, LENS = (-1.75, -2.7, 1.45), (0.9, -3.08, 0.72), 23
+CAMERA, TARGET, LENS = (-2.05, -2.75, 1.5), (0.9, -3.2, 0.72), 22
 SHOES_UP_TO, TROUSERS_UP_TO, TOP_UP_TO = 0.05, 0.56, 0.845  # shares of the height
 SLEEVES_OUT_TO = 0.26
 
@@ -85,8 +85,9 @@ def main(work):
     for item in imported(ROOM):
         item.data.materials.clear()
         item.data.materials.append(next(one for name, one in materials.items() if name in item.name.partition("_")[2]))
-        item.data.shade_smooth()
-        item.data.set_sharp_from_angle(angle=0.6)
+        if "Walls" not in item.name:
+            item.data.shade_smooth()
+            item.data.set_sharp_from_angle(angle=0.6)
     for number, (*choice, colours) in enumerate(PEOPLE):
         dress(imported(baked(work / str(number), *choice)), *colours)
     scene.frame_set(10_000)  # everyone has sat down by then
@@ -96,7 +97,7 @@ def main(work):
         light = add(bpy.data.lights.new("Light", "AREA"), location, TARGET).data
         light.energy, light.size = watts, 1.5
     scene.render.engine = "CYCLES"
-    scene.cycles.samples, scene.cycles.max_bounces = 12, 4
+    scene.cycles.samples, scene.cycles.max_bounces = 10, 3
     scene.render.resolution_x, scene.render.resolution_y = 1280, 640
     scene.render.image_settings.file_format = "JPEG"
     scene.render.filepath = str(PICTURE.resolve())
