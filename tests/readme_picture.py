@@ -29,7 +29,7 @@ COLOURS = {
     "Table": (0.2, 0.1, 0.04), "Cushion": (0.5, 0.2, 0.1), "Black": (0.02, 0.02, 0.02), "Tv": (0.02, 0.02, 0.02),
     "Books": (0.25, 0.3, 0.4), "Apple": (0.3, 0.5, 0.05), "Picture": (0.25, 0.33, 0.4), "": (0.8, 0.79, 0.75),
 }  # fmt: skip
-CAMERA, TARGET, LENS = (-2.05, -2.75, 1.5), (0.9, -3.2, 0.72), 22
+CAMERA, TARGET, LENS = (-1.75, -2.75, 1.5), (0.9, -3.2, 0.68), 18
 SHOES_UP_TO, TROUSERS_UP_TO, TOP_UP_TO = 0.05, 0.56, 0.845  # shares of the height
 SLEEVES_OUT_TO = 0.26
 
@@ -91,14 +91,16 @@ def main(work):
     for number, (*choice, colours) in enumerate(PEOPLE):
         dress(imported(baked(work / str(number), *choice)), *colours)
     scene.frame_set(10_000)  # everyone has sat down by then
+    scene.world = bpy.data.worlds.new("Daylight")
+    scene.world.color = (2.5, 2.7, 3.0)
     scene.camera = add(bpy.data.cameras.new("Camera"), CAMERA, TARGET)
     scene.camera.data.lens = LENS
     for location, watts in (((-1.2, -2.0, 2.3), 55), ((0.2, -3.6, 2.45), 22)):
         light = add(bpy.data.lights.new("Light", "AREA"), location, TARGET).data
         light.energy, light.size = watts, 1.5
     scene.render.engine = "CYCLES"
-    scene.cycles.samples, scene.cycles.max_bounces = 10, 3
-    scene.render.resolution_x, scene.render.resolution_y = 1280, 640
+    scene.cycles.samples, scene.cycles.max_bounces = 8, 3
+    scene.render.resolution_x, scene.render.resolution_y = 1200, 600
     scene.render.image_settings.file_format = "JPEG"
     scene.render.filepath = str(PICTURE.resolve())
     bpy.ops.render.render(write_still=True)

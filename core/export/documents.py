@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..actions.handling.fingers import fingers_document
 from ..base.coordinates import Frame, inverted, right_of, rigid_matrices
 from ..base.version import FORMAT
 from ..body.catalogue import document_to_store
@@ -58,7 +59,7 @@ def primitive_document(
     actor = plan.actor
     scene = plan.scene
     assert scene is not None and actor.skeleton is not None
-    *earlier, last = (_action_document(*pair) for pair in zip(result.chain, actor.tasks, strict=True))
+    *earlier, last = (_action_document(plan, *pair) for pair in zip(result.chain, actor.tasks, strict=True))
     named = [name for part in result.chain for name in (part.slot.object, *part.slot.overrides.ignored_obstacles)]
     named += plan.moved_furniture
     return {
@@ -86,7 +87,7 @@ def primitive_document(
     }
 
 
-def _action_document(result: SlotResult, task: Task) -> dict[str, Any]:
+def _action_document(plan: Plan, result: SlotResult, task: Task) -> dict[str, Any]:
     assert result.best is not None and result.binding is not None
     binding = result.binding
     up_to_the_key = task.phases[: task.phases.index(task.key_phase) + 1]
@@ -102,6 +103,7 @@ def _action_document(result: SlotResult, task: Task) -> dict[str, Any]:
         "keyframe_targets": {name: _target(target) for name, target in binding.targets.items()},
         **carried,
         **binding.findings,
+        "fingers": fingers_document(plan.surroundings_at(task.key_frame), result.best.pose, binding),
         "contact_schedule": [
             {
                 "part": contact.part,

@@ -25,6 +25,7 @@ _RECLINE_SHORT_OF_A_BACKREST = radians(3)
 _COST_OF_PASSING_A_BACKREST_BY = 15.0
 _SHORTEST_SLOPE = 0.15  # metres of backrest that tell its slope
 _BACKREST_TOO_FAR = 0.1
+_NEEDED_BACKREST_TOO_FAR = 0.06
 _SLACK = 0.02
 _HIPS_TO_A_TABLE = 0.24
 
@@ -50,7 +51,10 @@ def hips_range(skeleton: Skeleton, seat: Survey, rule: SitRule, from_edge: float
 def on_a_seat(
     skeleton: Skeleton, reference: ReferencePose, seat: Survey, rule: SitRule, style: Style
 ) -> list[Placement]:
-    """As far back as the legs allow, leaning as far as it takes to meet a backrest. If that is far, also upright."""
+    """As far back as the legs allow, leaning as far as it takes to meet a backrest. If that is far, also upright.
+
+    There is none for a style that needs a backrest which the body cannot reach.
+    """
     hips_up = seat.height + skeleton.sitting_height - rule.sink - SETTLES_BY - (seat.give.depth if seat.give else 0.0)
     hindmost, foremost = hips_range(skeleton, seat, rule, style.from_edge)
     back = back_contact(style)
@@ -78,6 +82,8 @@ def on_a_seat(
     hips = _hips_touching(skeleton, seat.behind, hips_up + SETTLES_BY, reclines)
     if may_sit_up and hips.max() < deepest - _BACKREST_TOO_FAR * skeleton.size:
         return [upright]
+    if not may_sit_up and hips.max() < deepest - _NEEDED_BACKREST_TOO_FAR * skeleton.size:
+        return []
     first = int((hips >= min(deepest - _SLACK, hips.max() - _SLACK / 2)).argmax())
     leaning = Placement(
         hips_up=hips_up,

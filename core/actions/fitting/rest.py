@@ -34,7 +34,7 @@ from .posture import Posture, PosturePart
 from .probes import Ledge, front_edge
 from .propped import ProppedBody
 from .references import SIDES, borne_limbs, lean_of, reference_for
-from .survey import Feet, Survey, ledge_contacts, survey
+from .survey import Feet, Survey, ledge_contacts, survey, unsuited
 from .tables import place_for_a_hand
 
 _SHORTEST_ARMREST = 0.2  # ahead of the hips; any shorter, and the hand would hang in the air
@@ -56,7 +56,10 @@ def rests(situation: Situation, style: Style, sockets_world: Sockets) -> Iterato
         return
     made = reference_for(style.references, found.height / situation.skeleton.size)
     reference = _habits(situation, style, found).shown_in(made)
-    for feet, placement in product(found.feet, _placements(situation, style, reference, found)):
+    placements = _placements(situation, style, reference, found)
+    if not placements:
+        yield unsuited(situation, sockets_world[situation.slot.anchor], "the seat is too deep to reach the backrest")
+    for feet, placement in product(found.feet, placements):
         yield Rest(situation, style, sockets_world, found, reference, feet, placement)
 
 
@@ -116,7 +119,7 @@ class Rest:
         return Problem(situation.rig, *posture.numbers(), posture.goals, judge, posture.group_of, effort, scanned)
 
     def with_reference(self, reference: ReferencePose) -> "Rest":
-        placements = _placements(self.situation, self.style, reference, self.found)
+        placements = _placements(self.situation, self.style, reference, self.found) or [self.placement]
         alike = (one for one in placements if one.touches_back == self.placement.touches_back)
         return replace(self, reference=reference, placement=next(alike, placements[0]))
 

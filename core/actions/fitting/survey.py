@@ -143,7 +143,7 @@ def _seated(situation: Situation, style: Style, anchor_world: ObjectSocket, obst
         return Reason.of("no_surface", point_world=anchor_world.position, limit=probes.SURFACE_WITHIN)
     limit = float(np.clip(height, size * style.heights[0], size * style.heights[1]))
     if limit != height and not style.is_usual:
-        return _unsuited(situation, anchor_world, f"the seat is too {'high' if height > limit else 'low'}")
+        return unsuited(situation, anchor_world, f"the seat is too {'high' if height > limit else 'low'}")
     if limit != height:
         return Reason.of("seat_height", point_world=anchor_world.position, value=height, limit=limit)
     edge = probes.front_edge(obstacles, height, size)
@@ -198,11 +198,11 @@ def _suited(situation: Situation, style: Style, anchor_world: ObjectSocket, foun
         "no backrest runs on at about shoulder height": "backrest" in rested_on.keys() - bearings.keys(),
     }
     if why := next((why for why, is_so in lacks.items() if is_so), None):
-        return _unsuited(situation, anchor_world, why)
+        return unsuited(situation, anchor_world, why)
     return replace(found, bearings=bearings, feet=(Feet.FLOOR,) if Need.FLOOR in style.needs else found.feet)
 
 
-def _unsuited(situation: Situation, anchor_world: ObjectSocket, why: str) -> Reason:
+def unsuited(situation: Situation, anchor_world: ObjectSocket, why: str) -> Reason:
     return Reason.of("style", why, situation.slot.object, anchor_world.position)
 
 
