@@ -1,4 +1,4 @@
-"""Every sitting style on a chair, an armchair, a sofa and at a table: is it offered, does it hold, does its preview pass?
+"""Each sitting style on a chair, an armchair, a sofa and at a table: does it suit, hold, and pass as a preview?
 
 python benchmarks/styles.py SHEET.png [MODEL.glb ...]
 
@@ -28,6 +28,7 @@ from smart_sockets.core.simulation.run import simulate_plan
 ROOM = Path(__file__).parents[1] / "sample_scenes" / "living_room.glb"
 ROOM_SEATS = ("Chair", "Armchair", "Sofa", "DiningChair1")
 SIDE = 200
+ROW = SIDE + 22  # with its caption
 COLUMNS = 10
 
 
@@ -50,7 +51,7 @@ def in_each_style(scene: Scene, slot: Slot) -> Iterator[tuple[str, SlotResult]]:
 def main(sheet_path: str, *models: str) -> None:
     start_quietly()
     counts: Counter[str] = Counter()
-    rows = []
+    rows: list[list[tuple[str, Image.Image]]] = []
     drift = 0.0
     for name, scene, slot in seats(models):
         rows.append([])
@@ -68,16 +69,17 @@ def main(sheet_path: str, *models: str) -> None:
             counts.update({"accepted": 1, "hold": not simulation.reasons, "previews pass": review.passed})
             for reason in (*simulation.reasons, *review.faults):
                 print(f"{name}, {title}: {reason.sentence}", flush=True)
-            rows[-1].append((title, draw_thumbnail(scene, result, side=SIDE)))
+            if picture := draw_thumbnail(scene, result, side=SIDE):
+                rows[-1].append((title, picture))
     print(
         ", ".join(f"{count} {what}" for what, count in counts.items())
         + f"; the hips drift at most {100 * drift:.1f} cm"
     )
-    sheet = Image.new("RGB", (SIDE * COLUMNS, SIDE * len(rows)), PAPER)
+    sheet = Image.new("RGB", (SIDE * COLUMNS, ROW * len(rows)), PAPER)
     for row, pictures in enumerate(rows):
         for column, (title, picture) in enumerate(pictures):
-            sheet.paste(picture, (SIDE * column, SIDE * row))
-            ImageDraw.Draw(sheet).text((SIDE * column + 4, SIDE * row + 2), title, "black", font_size=SIDE / 14)
+            sheet.paste(picture, (SIDE * column, ROW * (row + 1) - SIDE))
+            ImageDraw.Draw(sheet).text((SIDE * column + 4, ROW * row + 4), title, "black", font_size=SIDE / 14)
     sheet.save(sheet_path)
 
 

@@ -20,15 +20,36 @@ SOFA, NEAR_ARMCHAIR, FAR_ARMCHAIR = "Mesh134_SofaLeather", "Mesh010_SofaLeather"
 PEOPLE = (
     ("valid_female.glb", SOFA, 0, "legs_crossed", ((0.23, 0.11, 0.06), (0.75, 0.42, 0.03), (0.03, 0.05, 0.12))),
     ("quaternius_male_unreal.glb", SOFA, 1, "arm_on_backrest", ((0.6, 0.36, 0.24), (0.05, 0.22, 0.3), (0.1, 0.1, 0.1))),
-    ("quaternius_male_unreal.glb", NEAR_ARMCHAIR, 0, "elbows_on_knees", ((0.36, 0.19, 0.1), (0.4, 0.05, 0.04), (0.05, 0.08, 0.16))),
-    ("sintel_nameless.glb", FAR_ARMCHAIR, 0, "ankle_on_knee", ((0.62, 0.45, 0.28), (0.12, 0.3, 0.12), (0.16, 0.12, 0.08))),
-)  # fmt: skip
+    (
+        "quaternius_male_unreal.glb",
+        NEAR_ARMCHAIR,
+        0,
+        "elbows_on_knees",
+        ((0.36, 0.19, 0.1), (0.4, 0.05, 0.04), (0.05, 0.08, 0.16)),
+    ),
+    (
+        "sintel_nameless.glb",
+        FAR_ARMCHAIR,
+        0,
+        "ankle_on_knee",
+        ((0.62, 0.45, 0.28), (0.12, 0.3, 0.12), (0.16, 0.12, 0.08)),
+    ),
+)
 # The room comes without materials, and its objects' names end in those that it had.
 COLOURS = {
-    "SofaLeather": (0.42, 0.36, 0.3), "Floor": (0.3, 0.16, 0.07), "Carpet": (0.36, 0.42, 0.45), "Walls": (0.62, 0.66, 0.62),
-    "Table": (0.2, 0.1, 0.04), "Cushion": (0.5, 0.2, 0.1), "Black": (0.02, 0.02, 0.02), "Tv": (0.02, 0.02, 0.02),
-    "Books": (0.25, 0.3, 0.4), "Apple": (0.3, 0.5, 0.05), "Picture": (0.25, 0.33, 0.4), "": (0.8, 0.79, 0.75),
-}  # fmt: skip
+    "SofaLeather": (0.42, 0.36, 0.3),
+    "Floor": (0.3, 0.16, 0.07),
+    "Carpet": (0.36, 0.42, 0.45),
+    "Walls": (0.62, 0.66, 0.62),
+    "Table": (0.2, 0.1, 0.04),
+    "Cushion": (0.5, 0.2, 0.1),
+    "Black": (0.02, 0.02, 0.02),
+    "Tv": (0.02, 0.02, 0.02),
+    "Books": (0.25, 0.3, 0.4),
+    "Apple": (0.3, 0.5, 0.05),
+    "Picture": (0.25, 0.33, 0.4),
+    "": (0.8, 0.79, 0.75),
+}
 CAMERA, TARGET, LENS = (-1.75, -2.75, 1.5), (0.9, -3.2, 0.68), 18
 SHOES_UP_TO, TROUSERS_UP_TO, TOP_UP_TO = 0.05, 0.56, 0.845  # shares of the height
 SLEEVES_OUT_TO = 0.26

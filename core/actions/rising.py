@@ -74,6 +74,6 @@ def _laden(
             spot, front = np.r_[phase.pose.root_position[:2], phase.floor], phase.pose.front
     last = progress.resting_in
     assert spot is not None and front is not None and progress.held_at is not None and last and last.pose
-    first = Holding(held.pose_at(spot, front), held.object_at(spot, front))
+    first = Holding.upright(held, spot, front)
     laden, fault = Laden(situation, phases, held, first, Holding(last.pose, progress.held_at)).solve()
     return laden, replace(progress, position=spot, front=front), fault

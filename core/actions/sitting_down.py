@@ -80,9 +80,7 @@ class SittingDown(Attempt):
         if isinstance(hold, Reason):
             return outcome._replace(steps=(), reasons=(*outcome.reasons, hold), progress=situation.progress)
         assert progress.position is not None and progress.front is not None
-        first = Holding(
-            held.pose_at(progress.position, progress.front), held.object_at(progress.position, progress.front)
-        )
+        first = Holding.upright(held, progress.position, progress.front)
         phases, fault = Laden(situation, sequence.phases, held, first, Holding(hold.pose, hold.object_to_world)).solve()
         gripping = (one for one in hold.contacts if one.on is On.LOAD)
         kept = (one for one in phases[-1].contacts if one.limb not in HANDS)
@@ -111,7 +109,7 @@ class SittingDown(Attempt):
         if draft is None or not arrival.steps:
             return _Seated(Outcome(binding, (), reasons, situation.progress, tried, measured), (), standing_spot, front)
         findings = {**binding.findings, **findings_of(ways, draft)}
-        sockets = binding.sockets if draft.kind == WALK else rest.sockets_with_walk_to(pose, arrival.spot)
+        sockets = binding.sockets if draft.kind == WALK else rest.regions.sockets_with_walk_to(pose, arrival.spot)
         binding = replace(binding, sockets=sockets, findings=findings)
         _, first_front = ways.place_of(stations_of(draft.moves[0].curve.track)[0])
         progress = Progress(situation.scene, arrival.spot, first_front)
@@ -136,8 +134,10 @@ class SittingDown(Attempt):
             if any(not reason.is_among(situation.slot.overrides.accept_anyway) for reason in best.reasons):
                 tried.append(best.reasons[0])
                 continue
-            tried.insert(0, (yield from SittingDown(self.name, situation, first, berth)._sit_down(first, best)))
-            break
+            seated = yield from SittingDown(self.name, situation, first, berth)._sit_down(first, best)
+            tried.insert(0, seated)
+            if not seated.outcome.reasons or len(seated.outcome.ways) > 1:  # another posture would get in no better
+                break
         self.situation.shared[key] = tried[0]
         return tried[0]
 

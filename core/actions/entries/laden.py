@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from ...base.arrays import Floats, vec3
+from ...base.arrays import Floats, Ints, vec3
 from ...base.coordinates import inverted, rigid_matrices, stance_to_world, transform_points
 from ...base.curves import smooth_step, smoothed
 from ...base.rotations import blended
@@ -53,6 +53,10 @@ class Holding(NamedTuple):
 
     pose: Pose
     object_to_world: Floats
+
+    @classmethod
+    def upright(cls, held: Held, spot_world: Floats, front_world: Floats) -> "Holding":
+        return cls(held.pose_at(spot_world, front_world), held.object_at(spot_world, front_world))
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,7 +182,7 @@ class Laden:
             found.append((surroundings.only(*names).obstacles(self._to_world), back))
         return found
 
-    def _gaps_to_the_scene(self, frames: Floats, rows: np.ndarray) -> tuple[Floats, list[str | None]]:
+    def _gaps_to_the_scene(self, frames: Floats, rows: Ints) -> tuple[Floats, list[str | None]]:
         """For the load on some rows: the least gap of each, and what that is to."""
         reach = 2 * _CLEAR_BY * self.situation.skeleton.size
         gaps = np.full(len(rows), reach)
@@ -192,7 +196,7 @@ class Laden:
                 names[row] = obstacles.name(hits.obstacles[row, hits.distances[row].argmin()])
         return gaps, names
 
-    def _depths_in(self, poses: Poses, frames: Floats, rows: np.ndarray) -> Floats:
+    def _depths_in(self, poses: Poses, frames: Floats, rows: Ints) -> Floats:
         """How far the load is inside the trunk or the legs on some rows. Negative is a gap."""
         skeleton = poses.skeleton
         spheres = skeleton.spheres_of(*core_parts(skeleton))

@@ -6,24 +6,20 @@ from functools import cached_property
 from itertools import product
 from typing import Any
 
-import numpy as np
-
-from ...base.arrays import Floats, vec3
-from ...base.coordinates import Frame, inverted, transform_points
-from ...body.build import build_of
+from ...base.arrays import Floats
+from ...base.coordinates import inverted, transform_points
 from ...body.pose import Pose
 from ...interactions.contact import Contact, On, Toward
-from ...interactions.interaction import Region, RegionRole
+from ...interactions.interaction import RegionRole
 from ...interactions.phase import Style
 from ...interactions.reference import LimbReference, ReferencePose
 from ...plan.track import FEET, HANDS
-from ...schemas import ObjectSocket, Sockets
+from ...schemas import Sockets
 from ...solver.candidates import Candidate
 from ...solver.judge import Judge
 from ...solver.problem import Problem
 from ...solver.reasons import Reason
 from ..situation import Situation
-from ..standing import spot_under, spots_with_room, spots_within
 from .arms import ON_LEDGE, ArmOnLedge, resting_arm
 from .borne import BorneLimbs
 from .checks import ContactChecks
@@ -34,23 +30,23 @@ from .posture import Posture, PosturePart
 from .probes import Ledge, front_edge
 from .propped import ProppedBody
 from .references import SIDES, borne_limbs, lean_of, reference_for
+from .regions import Regions
+from .suiting import suited
 from .survey import Feet, Survey, ledge_contacts, survey, unsuited
 from .tables import place_for_a_hand
 
 _SHORTEST_ARMREST = 0.2  # ahead of the hips; any shorter, and the hand would hang in the air
 _FURTHEST_TABLE = 0.54  # from the hips, for hands to rest on
-_STANDS_PAST_THE_EDGE = 0.2
-_FURTHEST_USUAL_SPOT = 0.6
-_SPOTS_BEFORE_A_SEAT = (0.28, 0.85)
-_AROUND_A_WALKS_END = 0.25
-_ONE_STEP = 0.45
 _LEVEL_WITHIN = 0.015
 _ON_THE_FLOOR_UP_TO = 2.1  # ankle heights
 
 
 def rests(situation: Situation, style: Style, sockets_world: Sockets) -> Iterator["Rest | Reason"]:
     """Each way to fit a style to one side of a slot, the likeliest first."""
-    found = survey(situation, style, sockets_world[situation.slot.anchor])
+    anchor_world = sockets_world[situation.slot.anchor]
+    found = survey(situation, style, anchor_world)
+    if style.is_seated and isinstance(found, Survey):
+        found = suited(situation, style, anchor_world, found)
     if isinstance(found, Reason):
         yield found
         return
@@ -58,7 +54,7 @@ def rests(situation: Situation, style: Style, sockets_world: Sockets) -> Iterato
     reference = _habits(situation, style, found).shown_in(made)
     placements = _placements(situation, style, reference, found)
     if not placements:
-        yield unsuited(situation, sockets_world[situation.slot.anchor], "the seat is too deep to reach the backrest")
+        yield unsuited(situation, anchor_world, "the seat is too deep to reach the backrest")
     for feet, placement in product(found.feet, placements):
         yield Rest(situation, style, sockets_world, found, reference, feet, placement)
 
@@ -107,7 +103,7 @@ class Rest:
             obstacles=self.found.obstacles,
             contacts=[contact for contact in self._possible_contacts if contact.limb not in self._led_limbs],
             pins_stance=self._pins_stance,
-            regions={name: self._circle(socket) for name, socket in self._regions.items()},
+            regions=self.regions.circles_stance,
             give=self.found.give,
             tipping_edge=self._tipping_edge,
             hips_ahead=max(self.placement.hips_ahead - situation.settings.sit.settle, 0.0) * self.is_seated,
@@ -131,53 +127,26 @@ class Rest:
         return pose.front
 
     def sockets(self, pose: Pose) -> Sockets:
-        sockets = {**self.given_sockets_world, **self._regions}
-        approach = self.situation.interaction.region(RegionRole.APPROACH)
-        if approach is not None and approach.name not in sockets:
-            under_feet = vec3(spot_under(pose, self.stance_to_world))
-            sockets[approach.name] = ObjectSocket(under_feet, radius=approach.radius, frame=Frame.WORLD)
-        return sockets
+        return self.regions.sockets(pose)
 
-    def sockets_with_walk_to(self, pose: Pose, spot_world: Floats) -> Sockets:
-        """For a walk that ends away from the front. An approach region that was not given lies around its end."""
-        region = self.situation.interaction.region(RegionRole.APPROACH)
-        if region is None or region.name in self.given_sockets_world:
-            return self.sockets(pose)
-        around_it = ObjectSocket(vec3(spot_world), radius=_AROUND_A_WALKS_END, frame=Frame.WORLD)
-        return {**self.sockets(pose), region.name: around_it}
+    def usual_spot(self, pose: Pose) -> Floats:
+        return self.regions.usual_spot(pose)
+
+    def standing_spots(self, pose: Pose) -> Floats | Reason:
+        return self.regions.standing_spots(pose)
 
     def contacts(self, candidate: Candidate) -> tuple[Contact, ...]:
         made = (self._as_made(contact, candidate) for contact in self._possible_contacts)
         return tuple(contact for contact in made if contact is not None)
 
-    def usual_spot(self, pose: Pose) -> Floats:
-        return np.r_[self._approach(pose).position[:2], self.stance_to_world[2, 3]]
-
-    def standing_spots(self, pose: Pose) -> Floats | Reason:
-        approach = self._approach(pose)
-        spots = spots_within(*self._circle(approach))
-        left, _, ahead = spots.T
-        if self.is_seated:
-            nearest, furthest = _SPOTS_BEFORE_A_SEAT
-            usable = (
-                (ahead > nearest * self.situation.skeleton.size)
-                & (ahead < furthest * build_of(self.situation.skeleton).span)
-                & (np.abs(left) < ahead / 2)
-            )
-        else:
-            feet = transform_points(self._world_to_stance, spot_under(pose, self.stance_to_world))
-            usable = np.linalg.norm(spots - feet, axis=1) < _ONE_STEP
-        if not usable.any():
-            return Reason.of("approach_region", point_world=approach.position)
-        return spots_with_room(self.situation, self.found.obstacles, spots[usable])
-
     @cached_property
-    def _world_to_stance(self) -> Floats:
-        return inverted(self.stance_to_world)
+    def regions(self) -> Regions:
+        return Regions(self.situation, self.found, self.given_sockets_world, self.is_seated)
 
     @cached_property
     def _pins_stance(self) -> dict[str, Floats]:
-        return {part: transform_points(self._world_to_stance, pin) for part, pin in self.situation.pins_world.items()}
+        world_to_stance = inverted(self.stance_to_world)
+        return {part: transform_points(world_to_stance, pin) for part, pin in self.situation.pins_world.items()}
 
     @cached_property
     def _led_limbs(self) -> set[str]:
@@ -295,7 +264,7 @@ class Rest:
             feet=self.feet,
             seat_rule=situation.settings.sit if self.is_seated else None,
             seat_radius=None if seat is None else seat.radius,
-            feet_centre=None if feet_region is None else self._circle(feet_region)[0],
+            feet_centre=None if feet_region is None else self.regions.circle(feet_region)[0],
             pelvis_pin=self._pins_stance.get("pelvis"),
             from_edge=self.style.from_edge,
             is_on_its_elbows=self._is_on_its_elbows,
@@ -319,39 +288,6 @@ class Rest:
             made = {limb: self._borne[limb] for limb in limbs if limb in self._borne}
             members.append(BorneLimbs(situation.rig, made, origins, loose_arms, self._pins_stance))
         return Posture(members, self._pins_stance, loose_arms)
-
-    @cached_property
-    def _regions(self) -> dict[str, ObjectSocket]:
-        """In the world. An approach that has no usual distance is left out unless given, as it depends on the pose."""
-        regions = {}
-        span = build_of(self.situation.skeleton).span
-        for region in self.situation.interaction.regions:
-            given = self.given_sockets_world.get(region.name)
-            if given is not None:
-                regions[region.name] = replace(given, radius=given.radius or region.radius)
-            elif region.role is not RegionRole.APPROACH or region.ahead:
-                centre = vec3(transform_points(self.stance_to_world, self._usual_centre(region)))
-                regions[region.name] = ObjectSocket(
-                    centre, radius=region.radius and span * region.radius, frame=Frame.WORLD
-                )
-        return regions
-
-    def _usual_centre(self, region: Region) -> tuple[float, float, float]:
-        build = build_of(self.situation.skeleton)
-        ahead = region.ahead * build.span
-        if region.role is RegionRole.APPROACH:
-            past_the_edge = self.found.edge + _STANDS_PAST_THE_EDGE
-            ahead = max(region.ahead, min(past_the_edge, _FURTHEST_USUAL_SPOT * build.span)) + build.deeper_behind
-        return 0.0, self.found.height if region.role is RegionRole.SUPPORT else 0.0, ahead
-
-    def _approach(self, pose: Pose) -> ObjectSocket:
-        region = self.situation.interaction.region(RegionRole.APPROACH)
-        if region is None:
-            return ObjectSocket(vec3(spot_under(pose, self.stance_to_world)), frame=Frame.WORLD)
-        return self.sockets(pose)[region.name]
-
-    def _circle(self, socket_world: ObjectSocket) -> tuple[Floats, float]:
-        return transform_points(self._world_to_stance, socket_world.position), socket_world.radius or 0.0
 
 
 def _habits(situation: Situation, style: Style, found: Survey) -> Habits:

@@ -14,7 +14,7 @@ from ...base.coordinates import AHEAD_STANCE, UP_STANCE, level, stance_to_world
 from ...body.build import build_of
 from ...body.skeleton import Skeleton
 from ...interactions.contact import Contact, On, Toward
-from ...interactions.phase import Need, Style
+from ...interactions.phase import Style
 from ...interactions.reference import ReferencePose
 from ...scene.obstacles import Obstacles
 from ...scene.pieces import is_furniture_sized
@@ -84,8 +84,7 @@ def survey(situation: Situation, style: Style, anchor_world: ObjectSocket) -> Su
                 return room
             anchor_world = room
             obstacles = situation.workspace.obstacles("body", situation.surroundings, _frame_at(room, floor), reach)
-        found = _seated(situation, style, anchor_world, obstacles)
-        return found if isinstance(found, Reason) else _suited(situation, style, anchor_world, found)
+        return _seated(situation, style, anchor_world, obstacles)
     return _standing(situation.skeleton, style, anchor_world, obstacles)
 
 
@@ -177,29 +176,6 @@ def _seated(situation: Situation, style: Style, anchor_world: ObjectSocket, obst
         cushion=cushion,
         give=Give(depth, situation.own | bearers) if cushion or depth else None,
     )
-
-
-def _suited(situation: Situation, style: Style, anchor_world: ObjectSocket, found: Survey) -> Survey | Reason:
-    """The seat as a style may use it, or what the style misses there."""
-    size = situation.skeleton.size
-    back = back_contact(style)
-    table = found.table
-    bearings = {"table": Bearing(np.array([0.0, table.height, table.edge]), table.object)} if table else {}
-    rested_on = {made.on: limb for limb, made in borne_limbs(style.references[0]).items()}
-    if found.behind is not None and "backrest" in rested_on:
-        sign = SIDES[rested_on["backrest"].partition("_")[0]]
-        if top := probes.backrest_top(found.obstacles, found.height, found.behind, sign, size):
-            bearings["backrest"] = top
-    lacks = {
-        "there is no table in front": table is None and (Need.TABLE in style.needs or "table" in rested_on),
-        "it stands at a table": table is not None and Need.NO_TABLE in style.needs,
-        "the feet do not reach the floor": Need.FLOOR in style.needs and Feet.FLOOR not in found.feet,
-        "it has no backrest": back is not None and not back.is_optional and found.behind is None,
-        "no backrest runs on at about shoulder height": "backrest" in rested_on.keys() - bearings.keys(),
-    }
-    if why := next((why for why, is_so in lacks.items() if is_so), None):
-        return unsuited(situation, anchor_world, why)
-    return replace(found, bearings=bearings, feet=(Feet.FLOOR,) if Need.FLOOR in style.needs else found.feet)
 
 
 def unsuited(situation: Situation, anchor_world: ObjectSocket, why: str) -> Reason:

@@ -166,7 +166,7 @@ def test_a_route_through_a_60_cm_gap_keeps_its_distance_and_faces_the_way_it_goe
     assert brute_force_distances([scene["Fence"]], path + np.array([0, 0, 1.0])).min() > 0.2
     steps = np.diff(path, axis=0)
     lengths = np.linalg.norm(steps, axis=1)
-    assert (lengths / np.diff(frames) * 30).max() < 1.05
+    assert (lengths / np.diff(frames) * 30).max() < 1.05 * Settings().timing.walk_speed
     assert ((steps * fronts[:-1]).sum(axis=1) >= 0.9 * lengths)[to_go[:-1] > 0.01].all()
     np.testing.assert_allclose(fronts[-1], (0, -1, 0), atol=0.05)
     assert -0.6 < path[-1, 1] < -0.35
