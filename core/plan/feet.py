@@ -7,6 +7,7 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from ..base.arrays import Floats
+from ..base.coordinates import UP_STANCE
 from ..base.curves import smooth_step
 from ..body.poses import Poses
 from ..body.skeleton import Skeleton
@@ -22,6 +23,7 @@ _SMOOTHING_FRAMES = 7
 _CLEARANCE = 0.012
 _SHIN_COUNTS_UP_TO = 0.3
 _OFF_THE_FLOOR = 0.003
+_ALONG_THE_SOLE = np.array([-0.03, 0.05, 0.13])
 _COST_OF_DEPTH = 25.0
 _COST_OF_NUDGES = (1.3, 1.0, 0.15)  # aside, ahead and turned
 _NUDGES = np.array(list(product(np.linspace(-0.12, 0.12, 7), np.linspace(-0.15, 0.15, 11), (-0.4, 0.0, 0.4))))
@@ -34,6 +36,13 @@ def footprints_of(track: Track, row: int) -> dict[str, Floats]:
     return {
         foot: np.r_[track.goals.limbs[foot].position[row], np.arctan2(*track.turn(foot)[row, ::2, 2])] for foot in FEET
     }
+
+
+def level_under(skeleton: Skeleton, wanted: Floats, floor: float, reach: float, obstacles: Obstacles) -> float:
+    """How far above a floor's height the highest surface under a print's sole is, within some reach up or down."""
+    soles = np.r_[wanted[0], floor, wanted[2]] + np.outer(skeleton.size * _ALONG_THE_SOLE, about_up(wanted[3])[:, 2])
+    hits = obstacles.cast(soles + reach * UP_STANCE, -UP_STANCE, 2 * reach)
+    return float(max(hits.points[hits.obstacles >= 0, 1], default=floor)) - floor
 
 
 def clear_print(skeleton: Skeleton, foot: str, wanted: Floats, obstacles: Obstacles) -> Floats:

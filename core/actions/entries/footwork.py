@@ -11,10 +11,9 @@ import numpy as np
 from scipy import ndimage
 
 from ...base.arrays import Floats
-from ...base.coordinates import UP_STANCE
 from ...base.curves import smooth_step, smoothed
 from ...body.skeleton import Skeleton
-from ...plan.feet import clear_print, clear_swing, lift_of
+from ...plan.feet import clear_print, clear_swing, level_under, lift_of
 from ...plan.fitted import fitted, weight_shift
 from ...plan.ground import Ground
 from ...plan.stepping import FootPath, StepTimes
@@ -42,7 +41,6 @@ _SETTLING = 5  # frames
 _HIP_SMOOTHING = 3.5  # frames
 _LIFT_SHARE = 0.7  # of a walk's
 _NOT_A_STEP = 0.004
-_ALONG_THE_SOLE = np.array([-0.03, 0.05, 0.13])
 _AS_GOOD_AS_LEVEL = 0.008
 _EASING = 14  # frames
 _LOOK_SMOOTHING = 10.0  # frames
@@ -178,9 +176,7 @@ def stand_on(track: Track, foot: str, prints: Floats) -> None:
 
 def _landing(skeleton: Skeleton, foot: str, wanted: Floats, obstacles: Obstacles) -> Floats:
     """The nearest clear print, on a rug or beside it, whichever is under the sole."""
-    soles = wanted[:3] * (1, 0, 1) + np.outer(skeleton.size * _ALONG_THE_SOLE, about_up(wanted[3])[:, 2])
-    hits = obstacles.cast(soles + STEP_OVER * UP_STANCE, -UP_STANCE, 2 * STEP_OVER)
-    level = max(hits.points[hits.obstacles >= 0, 1], default=0.0)
+    level = level_under(skeleton, wanted, 0.0, STEP_OVER, obstacles)
     on_the_ground = np.r_[wanted[0], skeleton.ankle_height + level, wanted[2:]]
     return clear_print(skeleton, foot, on_the_ground if abs(level) > _AS_GOOD_AS_LEVEL else wanted, obstacles)
 

@@ -9,7 +9,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.curves import smooth_step, smoothed
 from ...body.skeleton import Skeleton
-from ...plan.feet import clear_print
+from ...plan.feet import clear_print, level_under
 from ...plan.fitted import fitted
 from ...plan.ground import Ground
 from ...plan.stage import FPS
@@ -29,6 +29,7 @@ _WALKING_SPEED = 0.6
 _SHINS_PASS_BY = 0.02
 _MOST_OUT_OF_A_TURN = 0.06
 _ANKLE_BEHIND_HIPS = 0.03
+_THICKEST_RUG = 0.03
 _STILL_SPEED = 0.02
 _METRES_A_RADIAN = 0.2
 _SHORTEST_REST = 5  # frames
@@ -87,7 +88,10 @@ def footsteps(
         own = [step for step in steps if step.foot == foot]
         before = first[foot]
         for step in own:
-            wanted = last[foot] if step is own[-1] else _usual_print(skeleton, ground, step, speeds)
+            wanted = last[foot]
+            if step is not own[-1]:
+                wanted = _usual_print(skeleton, ground, step, speeds)
+                wanted[1] += level_under(skeleton, wanted, wanted[1] - skeleton.ankle_height, _THICKEST_RUG, obstacles)
             after = clear_print(skeleton, foot, wanted, obstacles)
             _swing(paths[foot], skeleton, ground, step, before, after)
             before = after

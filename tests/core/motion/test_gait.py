@@ -22,11 +22,12 @@ from smart_sockets.core.plan import fitted
 from smart_sockets.core.plan.track import FEET, HANDS
 from smart_sockets.core.results import plan_of
 from smart_sockets.core.settings import Timing
-from support import SHARED, chair, needs_shared, scene_of, sofa
+from support import SHARED, chair, needs_shared, scene_of, slab, sofa
 
 SCENES = {
     "open": scene_of(Chair=chair()),
     "corner": scene_of(Chair=chair(), Wall=[((-3, -1.7, 0), (1, -1.5, 2))]),
+    "rug": scene_of(Chair=chair(), Rug=[((-2, -3.8, 0), (2, -2.0, 0.015))], Floor=slab(14.0)),
     "gap": scene_of(Chair=sofa(), Low=[((-1.1, -1.3, 0), (1.1, -0.72, 0.4))]),
 }
 
@@ -151,3 +152,11 @@ def test_a_sitter_breathes_between_keys_with_hands_and_legs_at_rest():
     head = moves[:, max(body.neck)]
     assert 0.004 < head.max() < 0.012
     assert ((head[1:] > head.max() / 2) & (head[:-1] <= head.max() / 2)).sum() == 3
+
+
+def test_feet_land_on_a_rug_and_not_in_it():
+    _, walk = previewed("rug")
+    heights = [sampled(walk.joint(FEET[one.own.side], "end")[:, 1], one.at(0.28)) for one in walk.strides]
+    above = np.array(heights) - walk.poses.skeleton.ankle_height
+    assert (np.abs(above - 0.015) < 0.003).sum() >= 2
+    assert above[[0, -1]] == pytest.approx(0.0, abs=0.003)
