@@ -91,7 +91,8 @@ def footsteps(
             wanted = last[foot]
             if step is not own[-1]:
                 wanted = _usual_print(skeleton, ground, step, speeds)
-                wanted[1] += level_under(skeleton, wanted, wanted[1] - skeleton.ankle_height, _THICKEST_RUG, obstacles)
+                floor = wanted[1] - skeleton.ankle_height
+                wanted[1] += max(level_under(skeleton, wanted, floor, _THICKEST_RUG, obstacles), 0.0)
             after = clear_print(skeleton, foot, wanted, obstacles)
             _swing(paths[foot], skeleton, ground, step, before, after)
             before = after
