@@ -88,7 +88,7 @@ _WRAP = _Guess(
     along=0.48,
     shift=(0.07, 0.04),
     palm=250.0,
-    press=0.0045,
+    press=0.003,
     is_round_the_side=True,
 )
 _HANDLE = _Guess(angles=(0, 18, 90), spreads=(20, 7, 8), along=0.64, shift=(0.06, 0.06), palm=1200.0, press=0.002)

@@ -162,8 +162,9 @@ def test_the_preview_opens_the_hand_keeps_the_grip_and_lets_go(tmp_path):
     positions = transform_points(plan.actor.kimodo_to_world, np.load(tmp_path / "motion.npz")["posed_joints"])
     ((_, (hand,), first, last),) = plan.actor.carries
     joints = np.array([joints_of(row, hand) for row in positions])
+    played = finish(preview_stepwise(plan)).objects["Thing"]
     for frame in (*range(first - 12, last + 12, 4), first, last):
-        gaps = gaps_of(joints[frame], hand, [shaped(BOTTLE, plan.objects["Thing"][frame])])
+        gaps = gaps_of(joints[frame], hand, [shaped(BOTTLE, played[frame])])
         assert gaps.min() > -0.005, frame
         assert not first <= frame <= last or (gaps < 0.005).sum() >= 3, frame
     spans = np.linalg.norm(joints[:, 0, 3] - joints[:, 1, 3], axis=1)
