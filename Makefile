@@ -63,6 +63,7 @@ pictures:
 	xvfb-run -a -s '-screen 0 1600x1000x24' "$(BLENDER)" --enable-event-simulate \
 		"$(SMART_SOCKETS_DATA)/characters/mpfb_rigify_control.blend" \
 		--python tests/window_character.py -- --fine sample_scenes/living_room.glb "$(CURDIR)/docs/pictures"
+	$(BIN)/python tests/readme_picture.py "$(SMART_SOCKETS_DATA)" docs/pictures/people.jpg
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Smart Sockets needs Python 3.11 or later: try make PYTHON=python3.11")'
