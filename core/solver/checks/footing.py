@@ -18,7 +18,7 @@ _SCALE = 0.02
 
 
 class Footing:
-    """How far each foot's ankle or toes are from the modelled floor, seen from above. On open ground it reads zero."""
+    """How far each foot's ankle or the tips of its toes are from the modelled floor, seen from above. On open ground it reads zero."""
 
     def __init__(
         self, skeleton: Skeleton, surroundings: Surroundings, obstacles: Obstacles, limits: Limits, feet: Sequence[str]
@@ -33,8 +33,9 @@ class Footing:
             )
             for foot in feet
         ]
-        limbs = [skeleton.limbs[foot] for foot in feet]
-        self._joints = np.array([(limb.end, limb.toe or limb.end) for limb in limbs], int)
+        self._ankles = [skeleton.limbs[foot].end for foot in feet]
+        soles = [skeleton.spheres_of(foot) for foot in feet]
+        self._tips = [own[(skeleton.rest_centres[own, 2] + skeleton.spheres.radii[own]).argmax()] for own in soles]
         self._scene = surroundings.scene
         self._ground = obstacles
         if surroundings.left_out:  # what is ignored still bears
@@ -42,7 +43,8 @@ class Footing:
             self._ground = everything.around(obstacles.frame_to_world, _REACH)
 
     def measure(self, poses: PoseBatch) -> Readings:
-        soles = poses.host_positions[:, self._joints] * (1.0, 0.0, 1.0)
+        ends = np.stack([poses.host_positions[:, self._ankles], poses.host_centres[:, self._tips]], axis=2)
+        soles = ends * (1.0, 0.0, 1.0)
         hits = self._ground.nearest(soles, _SEEN_UP_TO)
         offsets = np.abs(hits.points - soles)
         offsets[..., 1] = np.maximum(offsets[..., 1] - STEP_OVER, 0.0)
