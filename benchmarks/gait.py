@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 import trimesh
-from strides import HELD_OUT_WALKS, Walk, read_capture
+from strides import FITTED_WALKS, HELD_OUT_WALKS, Walk, read_capture
 
 from smart_sockets import Settings, plan_scene
 from smart_sockets.core.base.arrays import Floats
@@ -113,6 +113,10 @@ def main() -> int:
     print(f"{len(ours['hip'])} strides of ours, and {len(captured['hip'])} held out: {counts}")
     for name, one in comparisons.items():
         print(_line(name, one))
+    print("For scale, the captures that were fitted, against the same spread:")
+    fitted = measured(read_capture(arguments.data / "mocap", name) for name in FITTED_WALKS)
+    for name, one in compared(fitted, captured).items():
+        print(_line(name, one).replace("ours", "mean"))
     if arguments.picture:
         from gait_picture import draw
 

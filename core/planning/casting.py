@@ -38,7 +38,8 @@ def cast_stepwise(plan: Plan, motion: Motion, body: Skeleton) -> Stepwise[tuple[
     for task in plan.actor.tasks:
         phase = task.key_phase
         is_resting = task.action in interactions() and interactions()[task.action].leaves.is_resting
-        if is_resting and phase.pose is not None and plan.scene is not None:
+        # A pose that is solved again has empty hands, so one with a load is only retargeted.
+        if is_resting and phase.pose is not None and phase.load is None and plan.scene is not None:
             own = yield from _resting_pose(plan, task, body)
             for frame in dict.fromkeys((phase.key_frame, phase.last_frame)):
                 source_keys.append(PoseKey(frame, phase.pose))
@@ -55,7 +56,12 @@ def _resting_pose(plan: Plan, task: Task, body: Skeleton) -> Stepwise[Pose]:
     if anchor is None or anchor.name not in task.sockets or task.object not in scene:
         raise SmartSocketsError(f"the clip has lost the socket or the object of {task.slot_id}")
     socket = replace(task.sockets[anchor.name], frame=Frame.WORLD).to_object(scene[task.object].object_to_world)
-    overrides = Overrides(ignored_obstacles=task.ignored_obstacles, limits=task.own_limits)
+    style = interactions()[task.action].key_phase.style_named(task.style)
+    overrides = Overrides(
+        ignored_obstacles=task.ignored_obstacles,
+        limits=task.own_limits,
+        style=task.style if style is not None and not style.is_usual else "",
+    )
     slot = Slot(task.action, task.object, task.slot_id.rpartition(":")[2], {anchor.name: socket}, overrides=overrides)
     plain = {"humanoid": None, "body_model": None, "betas": (), "rest_joints": (), "library": None, "chairs": "fixed"}
     settings = replace(plan.settings, skeleton=body.name, character_body=body_as_text(body), **plain)  # type: ignore[arg-type]
