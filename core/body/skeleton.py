@@ -227,6 +227,13 @@ class Skeleton:
         thighs = np.median(radii[self.spheres_of("left_thigh")]) - self.rest[self.limbs["left_foot"].upper, 1]
         return float(max((radii[pelvis] - self.spheres.centres[pelvis, 1]).max(), thighs))
 
+    @cached_property
+    def hand_length(self) -> float:
+        """From the wrist to the far end of the hand's spheres."""
+        spheres = self.spheres_of("left_hand")
+        ends = self.spheres.centres[spheres] @ self.limbs["left_hand"].ahead + self.spheres.radii[spheres]
+        return float(ends.max())
+
     def bone_length(self, limb: str, bone: int) -> float:
         """Of a limb's upper (0) or lower (1) bone."""
         joints = self.limbs[limb].upper, self.limbs[limb].lower, self.limbs[limb].end

@@ -18,7 +18,7 @@ from .moves import Kind, Move
 from .search import WaysIn
 from .tried import SIDE_NAMES
 
-_HALFWAY_SHARES = (0.5, 0.45, 0.55, 0.4, 0.35)
+_HALFWAY_SHARES = (0.65, 0.55, 0.75, 0.45, 0.35)  # of the hips' way, which goes back before it goes down
 _SEATED_FROM = 0.7  # of the way down
 
 
@@ -135,8 +135,11 @@ def _keys(ways: WaysIn, move: Move, poses_stance: Poses, is_last: bool) -> list[
         is_sound, _ = fitness(shares, move.chair[0])
         keys += [Keyed(share, ("pelvis", move.hand), False) for share, ok in zip(shares, is_sound, strict=True) if ok]
     if move.kind is Kind.LOWER and ways.rest.situation.settings.sit.mid_key:
-        _, is_whole = fitness(_HALFWAY_SHARES, move.chair[0])
-        keys += [Keyed(_HALFWAY_SHARES[int(is_whole.argmax())])] * bool(is_whole.any())
+        hips = poses_stance.root_positions
+        gone = np.linalg.norm(hips - hips[0], axis=1) / np.linalg.norm(hips[-1] - hips[0])
+        halfways = [int((gone >= share).argmax()) / (len(hips) - 1) for share in _HALFWAY_SHARES]
+        _, is_whole = fitness(halfways, move.chair[0])
+        keys += [Keyed(halfways[int(is_whole.argmax())])] * bool(is_whole.any())
     if not (is_last or move.kind.is_upright):
         (is_sound,), (is_whole,) = fitness([1.0], move.chair[-1])
         keys.append(Keyed(1.0) if is_whole else Keyed(1.0, HIPS_AND_FEET if is_sound else (), False))

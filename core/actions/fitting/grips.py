@@ -214,8 +214,7 @@ class GrippingArms:
         spheres = self.skeleton.spheres_of("left_hand")
         centres = self.skeleton.spheres.centres[spheres]
         radii = self.skeleton.spheres.radii[spheres]
-        length = float((centres @ limb.ahead + radii).max())
-        return _PALM_SHARE_OF_HAND * length, float((radii - centres @ limb.up).max())
+        return _PALM_SHARE_OF_HAND * self.skeleton.hand_length, float((radii - centres @ limb.up).max())
 
 
 class KeptGrips:

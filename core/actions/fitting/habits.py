@@ -48,7 +48,7 @@ class Habits(NamedTuple):
         """Someone who stands, or has to get in under a table, has no room. Only a variation moves their body."""
         variation = situation.slot.overrides.variation
         random = random_for(situation.scene, situation.slot, situation.settings.seed)
-        strength = _STRONGER_IN_VARIATIONS if variation else 1.0
+        strength = situation.settings.sit.habits * (_STRONGER_IN_VARIATIONS if variation else 1.0)
         of_the_body = strength * (has_room or variation > 0)
         neck, spine = random.uniform(-1, 1, (2, 3))
         hands_ahead, *feet = random.uniform(-1, 1, (4, 2))

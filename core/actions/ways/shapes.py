@@ -22,6 +22,8 @@ _HOP = 0.04
 _HAND_ARC = 0.07
 _HANDS_OVER_RISING_THIGHS = 0.055
 _FULL_RISE = 0.12
+_HIGH_RISES = (0.2, 0.35)  # an adult's metres: from a worktop's height to a bar's
+_HAND_SETS_OUT_AT = (0.2, 0.35)  # for a low place and a high one
 _STILL = 0.001
 _FULL_BOW_FROM = 0.35  # an adult's metres that the hips go down
 _LEAST_BOW_SHARE = 0.3
@@ -247,17 +249,25 @@ def _step(rig: Rig, track: Track, start: Track, end: Track, times: _StepTimes) -
 
 
 def _rise_first(rig: Rig, track: Track, start: Track, end: Track, hand: str) -> None:
-    """A hand that ends higher than it hangs comes up before it goes ahead, and so clears the edge of what is there."""
+    """A hand that ends higher than it hangs comes up before it goes ahead, and so clears the edge of what is there.
+
+    Its fingers swing forward as it turns. On the way to a high place, the wrist draws back by as much.
+    """
     time = np.linspace(0, 1, len(track))
     first = start.goals.limbs[hand].position[0]
     last = end.goals.limbs[hand].position[0]
-    weight = np.clip((last[1] - first[1]) / (_FULL_RISE * rig.skeleton.size), 0.0, 1.0)
+    rise = (last[1] - first[1]) / rig.skeleton.size
+    weight = np.clip(rise / _FULL_RISE, 0.0, 1.0)
+    highness = np.interp(rise, _HIGH_RISES, (0.0, 1.0))
+    sets_out = np.interp(highness, (0.0, 1.0), _HAND_SETS_OUT_AT)
     rising = smooth_step((time - 0.05) / 0.6)
-    advancing = smooth_step((time - 0.2) / 0.8)
+    advancing = smooth_step((time - sets_out) / (1 - sets_out))
     goal = track.goals.limbs[hand]
     goal.position[:] += weight * (first + np.c_[advancing, rising, advancing] * (last - first) - goal.position)
     turned_early = blended(start.turn(hand), end.turn(hand), rising)
     track.turn(hand)[:] = blended(track.turn(hand), turned_early, np.full(len(track), weight))
+    fingers_ahead = rig.skeleton.hand_length * track.turn(hand)[:, 2, 2]
+    goal.position[:, 2] -= highness * (fingers_ahead - np.interp(advancing, (0, 1), fingers_ahead[[0, -1]]))
 
 
 def _keep_over_feet(track: Track, start: Track, end: Track, body_shares: Floats, feet_shares: Floats) -> None:

@@ -8,17 +8,19 @@ import numpy as np
 import pytest
 
 import smart_sockets
-from smart_sockets import SmartSocketsError, plan_scene
+from smart_sockets import Settings, SmartSocketsError, plan_scene
+from smart_sockets.core.settings import SitRule
 from support import blender_thing, chair, scene_of, slab
 
 SAME, CLOSE = 0.005, 0.04  # metres at any joint: where the surfaces are the chair's own, and where they differ a little
 PART_NAMES = ("Seat", "Leg", "Leg", "Leg", "Leg", "Back")
 FORMS = []
+ALIKE = Settings(sit=SitRule(habits=0))  # habits follow from a chair's name
 
 
 @cache
 def clean_joints():
-    (result,) = plan_scene(scene_of(Chair=chair())).accepted
+    (result,) = plan_scene(scene_of(Chair=chair()), ALIKE).accepted
     return result.pose.positions
 
 
@@ -38,7 +40,7 @@ def form(places=((0, 0, 0),), within=SAME, warning=None):
 
 
 def planned():
-    return plan_scene(smart_sockets.scene_from_blender())
+    return plan_scene(smart_sockets.scene_from_blender(), ALIKE)
 
 
 def linked(bpy, name, data=None, collection=None, **properties):
@@ -428,7 +430,7 @@ def test_the_pose_is_the_clean_chairs(blender, tmp_path, build, places, within, 
     blender.ops.smart_sockets.find()
     stored = smart_sockets.scene_from_blender()
     assert len(stored.slots) == len(places)
-    assert_seated(plan_scene(stored), places, within)
+    assert_seated(plan_scene(stored, ALIKE), places, within)
 
     blender.ops.smart_sockets.find()
     assert smart_sockets.scene_from_blender().slots == stored.slots
@@ -455,7 +457,7 @@ def test_text_is_an_obstacle(blender):
     scene = smart_sockets.scene_from_blender()
     assert [item.name for item in scene.solids] == ["Chair", "Sign"]
     assert np.ptp(scene["Sign"].bounds_world, axis=0)[1] == pytest.approx(0.2, abs=1e-4)
-    (result,) = plan_scene(scene, object_name="Chair").slots
+    (result,) = plan_scene(scene, ALIKE, object_name="Chair").slots
     assert result.reasons[0].obstacle == "Sign"
 
 

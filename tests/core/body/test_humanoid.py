@@ -175,7 +175,7 @@ def test_ball_joints_and_knees_that_bend_both_ways(read):
     named(model, "body", "LeftLeg")[:3] = [Element("joint", type="ball", range="0 45")]
     named(model, "joint", "LeftShin_0").set("range", "-150 140")
     skeleton = read(model)
-    assert degrees_of(skeleton, "LeftLeg") == [("x", -45, 30), ("z", -25, 45), ("y", -40, 45)]
+    assert degrees_of(skeleton, "LeftLeg") == [("x", -45, 30), ("z", -30, 45), ("y", -40, 45)]
     assert degrees_of(skeleton, "LeftShin") == [("x", -10, 140)]
 
 

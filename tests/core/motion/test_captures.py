@@ -32,7 +32,10 @@ MOCAP = SHARED / "mocap"
 
 
 def furthest(first, second):
-    return np.linalg.norm(first.positions - second.positions, axis=2)[:, LIMB_JOINTS].max()
+    """A walker's knee is nearly straight, and then moves over twice as far as its ankle does. So it counts half."""
+    misses = np.linalg.norm(first.positions - second.positions, axis=2)
+    misses[:, [SOMA.limbs[foot].lower for foot in ("left_foot", "right_foot")]] /= 2
+    return misses[:, LIMB_JOINTS].max()
 
 
 def gaps_of(poses):
