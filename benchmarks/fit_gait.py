@@ -46,6 +46,7 @@ _DECIMALS = 4
 _AS_GOOD_AS_FLAT = np.radians(1.5)  # a sole's flesh gives this much, and ours is rigid
 _MAKES_UP_IN = 0.2  # of a swing
 _OWN_PITCH_FROM = 0.35
+_RISE_BY_PLACE = 0.25  # with more, the ankle's curve strays furthest from the fitted captures', and with less the hip's
 _PITCHES = np.radians(np.arange(0, 75, 0.1))
 _HEEL_STOPS_IN = 0.02  # of a step; with this, our own strikes are measured where the fitted captures have theirs
 _SLOW = 0.7  # metres a second
@@ -135,11 +136,12 @@ def _landing(walk: Walk, stride: Stride) -> Floats:
 
 def _heel_rise(walk: Walk, stride: Stride, frames: Floats) -> Floats:
     """The pitch (N,) about SOMA's ball. A real foot rolls on over its toes, so no pitch gives both the capture's ankle
-    angle and its ankle's place, on which the knee and the hip depend. This is midway between the two."""
+    angle and its ankle's place, on which the knee and the hip depend. This lies between the two."""
     wanted = (sampled(walk.joint(FEET[stride.own.side], "end"), frames) - _flat_ankle(walk, stride)) @ walk.axes(stride)
     reached = rolled_ankles(SOMA, FEET[0], _PITCHES, on_the_ball=np.ones(len(_PITCHES)))
     by_place = _PITCHES[np.linalg.norm(wanted[:, None, 1:] - reached[:, 1:], axis=2).argmin(axis=1)]
-    return (by_place + sampled(walk.foot_pitch(stride.own.side), frames)) / 2
+    by_angle = sampled(walk.foot_pitch(stride.own.side), frames)
+    return np.asarray(by_angle + _RISE_BY_PLACE * (by_place - by_angle))
 
 
 def _swing(walk: Walk, swing: strides.Swing) -> Floats:

@@ -23,6 +23,8 @@ _SLOWEST_FITTED = 0.5  # metres a second; the captures have no slower stride
 _MOST_ON_BOTH_FEET = 0.36  # of a step
 _DEAD_STRAIGHT = radians(0.1)  # so that rounding does not choose the foot that leads
 _STEPS_TO_CLOSE_A_TURN = 1.15
+_LONGEST_CLOSING = 1.5  # of the captured closing step's time; a longer one ends in a turn, and takes several
+_STEPS_THAT_SHARE_A_REMAINDER = 5  # with fewer, the closing step too must stretch or shrink to make them whole
 _SOONEST_LIFT = 0.25  # of the first step
 _STANDING_WIDTH = 1.2  # of that between the hip joints
 _WALKING_SPEED = 0.6
@@ -126,6 +128,11 @@ def _paced(ground: Ground, start: int, stop: int, speeds: Floats, scale: float) 
     is_first = (frames[1:] - start < FPS * changes.first_seconds * scale**0.5) & (gone < changes.first_metres * scale)
     is_last = stop - frames[1:] < FPS * changes.closing_seconds * scale**0.5
     is_last &= gone[-1] - gone < changes.first_metres * scale
+    # Out of a stride, the last foot but one lands as far ahead as any other, and the body brakes over it.
+    usual_step = scale * np.max(speeds[start:stop] * seconds)
+    is_braking = gone[-1] - gone < pace.passes_over * usual_step + _ANKLE_BEHIND_HIPS * scale
+    if is_last.sum() < is_braking.sum() < _LONGEST_CLOSING * FPS * changes.closing_seconds * scale**0.5:
+        is_last = is_braking & ~is_first
     seconds = np.select([is_first, is_last], [changes.first_seconds, changes.closing_seconds], seconds)
     longest = scale * np.where(is_first | is_last, changes.first_metres, _LONGEST_STEP)
     needed = np.hypot(lengths / longest, smoothed(turns, _SPEED_SMOOTHING) / changes.widest_turn)
@@ -134,6 +141,8 @@ def _paced(ground: Ground, start: int, stop: int, speeds: Floats, scale: float) 
         for rows in (is_first, is_last):  # each is one whole step, however slowly it begins or ends
             rates[rows] = 1 / max(rows.sum(), 1)
     count = max(round(rates.sum()), round(abs(turns.sum()) / changes.widest_turn + _STEPS_TO_CLOSE_A_TURN), 2)
+    if count >= _STEPS_THAT_SHARE_A_REMAINDER and np.isclose(rates[is_last].sum(), 1):
+        rates[~is_last] *= (count - 1) / rates[~is_last].sum()
     leading = int(turns[: len(turns) // 2].sum() < -_DEAD_STRAIGHT)  # the inside foot opens a turn
     return _Move(frames=frames, counts=np.r_[0, np.cumsum(rates)] * count / rates.sum(), leading=leading)
 
