@@ -46,9 +46,10 @@ _DECIMALS = 4
 _AS_GOOD_AS_FLAT = np.radians(1.5)  # a sole's flesh gives this much, and ours is rigid
 _MAKES_UP_IN = 0.2  # of a swing
 _OWN_PITCH_FROM = 0.35
-_RISE_BY_PLACE = 0.25  # with more, the ankle's curve strays furthest from the fitted captures', and with less the hip's
+_RISE_BY_PLACE = 0.4  # with more, the ankle's curve strays furthest from the fitted captures', and with less the hip's
 _PITCHES = np.radians(np.arange(0, 75, 0.1))
 _HEEL_STOPS_IN = 0.02  # of a step; with this, our own strikes are measured where the fitted captures have theirs
+_TOES_START_IN = 0.03  # of a step, before they are fast enough to count as lifted
 _SLOW = 0.7  # metres a second
 _AT_REST = 0.1  # metres a second
 _UPRIGHT_HIPS = 0.87
@@ -125,6 +126,11 @@ def _at_rest(stride: Stride) -> float:
     return stride.strikes + _HEEL_STOPS_IN * stride.frames / 2
 
 
+def _sets_off(stride: Stride) -> float:
+    """The frame on which the stride's own toes begin to move."""
+    return stride.own.lifts - _TOES_START_IN * stride.frames / 2
+
+
 def _landing(walk: Walk, stride: Stride) -> Floats:
     """The print (3,) that the stride begins on. A real heel rolls on a little as the foot flattens; this is midway."""
     strikes = np.array([_at_rest(stride)])
@@ -150,9 +156,10 @@ def _swing(walk: Walk, swing: strides.Swing) -> Floats:
     A real foot has crept a little by the time that it counts as lifted. Ours makes that up early in the swing.
     """
     following = next((stride for stride in walk.strides if stride.strikes == swing.lands), None)
-    frames = np.interp(_ONCE, (0, 1), (swing.lifts, _at_rest(following) if following else swing.lands))
-    pitch = sampled(walk.foot_pitch(swing.side), frames)
     stride = next((stride for stride in walk.strides if stride.own == swing), None)
+    ends = (_sets_off(stride) if stride else swing.lifts, _at_rest(following) if following else swing.lands)
+    frames = np.interp(_ONCE, (0, 1), ends)
+    pitch = sampled(walk.foot_pitch(swing.side), frames)
     if stride:
         pitch += (_heel_rise(walk, stride, frames[:1]) - pitch[0]) * (1 - smooth_step(_ONCE / _OWN_PITCH_FROM))
     prints = _prints(walk, swing.side, frames, pitch, on_the_ball(_ONCE, pitch[-1] < 0))
@@ -172,9 +179,9 @@ def _mean_swing(swings: Sequence[Floats]) -> fitted.Swing:
 
 def _roll(walks: Sequence[Walk], steady: Strides) -> fitted.Roll:
     shares = np.linspace(0, 1, 101)
-    stances = [(walk, one, np.interp(shares, (0, 1), (_at_rest(one), one.own.lifts))) for walk, one in steady]
+    stances = [(walk, one, np.interp(shares, (0, 1), (_at_rest(one), _sets_off(one)))) for walk, one in steady]
     pitch = np.mean([sampled(walk.foot_pitch(one.own.side), frames) for walk, one, frames in stances], axis=0)
-    steps = np.mean([2 * (one.own.lifts - _at_rest(one)) / one.frames for _, one in steady])
+    steps = np.mean([2 * (_sets_off(one) - _at_rest(one)) / one.frames for _, one in steady])
     rise = np.mean([_heel_rise(walk, one, frames) for walk, one, frames in stances], axis=0)
     flat = shares[pitch > -_AS_GOOD_AS_FLAT][0]
     rises = shares[rise < _AS_GOOD_AS_FLAT][-1]
@@ -187,6 +194,7 @@ def _roll(walks: Sequence[Walk], steady: Strides) -> fitted.Roll:
     return fitted.Roll(
         power=_power(lengths[is_ahead], peaks[is_ahead]),
         heel_stops_in=_HEEL_STOPS_IN,
+        toes_start_in=_TOES_START_IN,
         flattens_in=flat * steps,
         heel_strike=tuple((strike - strike[-1] * _ONCE**3) / strike[0]),
         rises_for=(1 - rises) * steps,

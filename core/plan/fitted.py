@@ -62,6 +62,8 @@ class Roll:
     """A foot's pitch and lift grow with this power of its step's length."""
     heel_stops_in: float
     """Steps from a heel strike to the end of the swing."""
+    toes_start_in: float
+    """Steps from the beginning of the swing until the foot counts as lifted."""
     flattens_in: float
     heel_strike: Samples
     rises_for: float

@@ -78,7 +78,7 @@ def footsteps(
     cycles, vigour = np.zeros((2, len(ground.yaws)))
     steps: list[_Step] = []
     for start, stop in _moves(ground):
-        move = _paced(ground, start, stop, speeds, scale)
+        move = _paced(skeleton, ground, start, stop, speeds)
         steps += _steps(move, speeds)
         cycles[start:] = (np.interp(np.arange(start, len(cycles)), move.frames, move.counts) + 1 - move.leading) / 2
         lengths = np.maximum(velocities[start : stop + 1, 2], 0.0) / FPS / np.gradient(move.counts)
@@ -115,10 +115,11 @@ def _relative(speeds: Floats) -> Floats:
     return np.maximum(speeds, _SLOWEST_FITTED) / fitted().pace.speed
 
 
-def _paced(ground: Ground, start: int, stop: int, speeds: Floats, scale: float) -> _Move:
+def _paced(skeleton: Skeleton, ground: Ground, start: int, stop: int, speeds: Floats) -> _Move:
     """At the captures' cadence for the speed, and quicker where steps would otherwise be too long, or turn too far."""
     pace = fitted().pace
     changes = fitted().changes
+    scale = fitted().scale_of(skeleton)
     lengths = np.linalg.norm(np.diff(ground.positions[start : stop + 1], axis=0), axis=1)
     turns = np.diff(ground.yaws[start : stop + 1])
     seconds = pace.step_seconds * _relative(speeds[start:stop]) ** pace.step_seconds_power
@@ -130,7 +131,8 @@ def _paced(ground: Ground, start: int, stop: int, speeds: Floats, scale: float) 
     is_last &= gone[-1] - gone < changes.first_metres * scale
     # Out of a stride, the last foot but one lands as far ahead as any other, and the body brakes over it.
     usual_step = scale * np.max(speeds[start:stop] * seconds)
-    is_braking = gone[-1] - gone < pace.passes_over * usual_step + _ANKLE_BEHIND_HIPS * scale
+    past_the_ankles = skeleton.neutral[skeleton.limbs[FEET[0]].upper, 2] + _ANKLE_BEHIND_HIPS * skeleton.size
+    is_braking = gone[-1] - gone < pace.passes_over * usual_step + past_the_ankles
     if is_last.sum() < is_braking.sum() < _LONGEST_CLOSING * FPS * changes.closing_seconds * scale**0.5:
         is_last = is_braking & ~is_first
     seconds = np.select([is_first, is_last], [changes.first_seconds, changes.closing_seconds], seconds)
@@ -161,7 +163,7 @@ def _steps(move: _Move, speeds: Floats) -> Iterator[_Step]:
     for number in range(count):
         relative = float(_relative(speeds[round(frame(number))]))
         both_down = min(figures.pace.both_down * relative**figures.pace.both_down_power, _MOST_ON_BOTH_FEET)
-        lifts = number + (both_down if number else first_lift)
+        lifts = number + (both_down - figures.roll.toes_start_in if number else first_lift)
         strikes = number + 1
         lands = strikes + figures.roll.heel_stops_in
         rises = frame(lifts - figures.roll.rises_for)

@@ -59,12 +59,19 @@ def test_the_shipped_curves_are_what_the_fit_gives():
 
 
 @needs_shared
-def test_at_their_speed_the_walk_is_like_captures_that_were_left_out_of_the_fit():
+def test_the_walk_is_within_the_spread_of_captures_that_were_left_out_of_the_fit():
     assert not set(FITTED_WALKS) & set(HELD_OUT_WALKS)
     captured = gait.measured(read_capture(SHARED / "mocap", name) for name in HELD_OUT_WALKS)
-    ours = gait.measured(gait.previewed_walk(far, captured["speed (m/s)"].mean()) for far in gait.DISTANCES[2:])
-    for name, one in gait.compared(ours, captured).items():
-        assert one.distance < 3.0 if one.ours.ndim else one.is_within, name
+    ours = gait.measured(map(gait.previewed_walk, gait.DISTANCES))
+    assert gait.misses(gait.compared(ours, captured)) == []
+
+
+@pytest.mark.parametrize("distance", [4.0, 5.5, 7.0])
+def test_the_last_stride_before_a_stop_is_no_stumble(distance):
+    walk = gait.previewed_walk(distance)
+    for stride in walk.steady_strides:
+        (knee,) = walk.curves(stride, np.ones(1))["knee"]
+        assert knee < 22  # degrees at a heel strike; half a step at full speed lands at 36
 
 
 @pytest.mark.parametrize(("skeleton", "speed"), [("soma", 1.0), ("soma", 0.4), ("soma", 1.6), ("g1", 1.0)])

@@ -8,6 +8,7 @@ from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.planning.drag import DRAG_BUDGET, DragSolver
 from smart_sockets.core.planning.slot import solve_slot
 from smart_sockets.core.sockets import editing
+from smart_sockets.core.solver.workspace import Workspace
 from support import scene_of, sofa
 
 FAR_POST = [((3.4, -0.2, 0.43), (3.5, -0.01, 1.4))]
@@ -18,6 +19,18 @@ CASES = {
 }
 
 
+class WithTheDragsGrip(Workspace):
+    """A drag fits a hand to its load once, on purpose. All else is made anew."""
+
+    def __init__(self, drag):
+        super().__init__()
+        self.lasting = drag._workspace
+
+    def check(self, key, make):
+        is_grip = isinstance(key, tuple) and key[0] == "fitted"
+        return self.lasting.check(key, make) if is_grip else make()
+
+
 @pytest.mark.parametrize("action", CASES)
 def test_a_drag_matches_a_solver_that_is_built_for_each_update(action):
     scene, last_x = CASES[action]
@@ -26,14 +39,15 @@ def test_a_drag_matches_a_solver_that_is_built_for_each_update(action):
     _, y, z = slot.sockets[slot.anchor].position
     anew = finish(solve_slot(scene, editing.moved(slot, scene, (0, y, z)), Settings()))
     drag, checks = DragSolver(scene, Settings(), anew), []
+    hurried = Settings(search=DRAG_BUDGET)
     for x in np.linspace(0, last_x, 24):
         moved = editing.moved(slot, scene, (x, y, z))
         kept = drag.update(moved)
+        workspace = WithTheDragsGrip(drag)
         anew = finish(
-            solve_slot(scene, moved, Settings(search=DRAG_BUDGET), warm_start=anew.warm_start, pose_only=True)
+            solve_slot(scene, moved, hurried, warm_start=anew.warm_start, pose_only=True, workspace=workspace)
         )
-        # A drag fits a hand to its load only once, and a new solver fits it again.
-        assert kept.pose.positions == pytest.approx(anew.pose.positions, abs=5e-3 if action == "pickup" else 1e-4)
+        assert kept.pose.positions == pytest.approx(anew.pose.positions, abs=1e-4)
         assert [reason.key for reason in kept.reasons] == [reason.key for reason in anew.reasons]
         checks.append(kept.candidates.trials[0][0].judge.checks[0])
     assert len({id(check) for check in checks}) <= 2
