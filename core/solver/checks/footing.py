@@ -18,7 +18,10 @@ _SCALE = 0.02
 
 
 class Footing:
-    """How far each foot's ankle or the tips of its toes are from the modelled floor, seen from above. On open ground it reads zero."""
+    """How far each foot's ankle or the tips of its toes are from the modelled floor, seen from above.
+
+    On open ground it reads zero.
+    """
 
     def __init__(
         self, skeleton: Skeleton, surroundings: Surroundings, obstacles: Obstacles, limits: Limits, feet: Sequence[str]
