@@ -22,6 +22,7 @@ from smart_sockets.core.base.arrays import Floats
 from smart_sockets.core.base.compute import CPU, start_quietly
 from smart_sockets.core.base.curves import runs, smooth_step, smoothed
 from smart_sockets.core.base.files import write_json
+from smart_sockets.core.body.hands import HANDS
 from smart_sockets.core.body.ik import solve
 from smart_sockets.core.body.rig import rig_of
 from smart_sockets.core.motion.files import read_motion
@@ -30,7 +31,7 @@ from smart_sockets.core.plan.ground import A_STRIDE
 from smart_sockets.core.plan.soles import rolled_ankles
 from smart_sockets.core.plan.stage import FPS
 from smart_sockets.core.plan.stepping import on_the_ball
-from smart_sockets.core.plan.track import FEET, HANDS, about_up, shorter_way
+from smart_sockets.core.plan.track import FEET, about_up, shorter_way
 
 CREDIT = (
     "Fitted to captures of the Open Motion Project by ACCAD/The Ohio State University, under CC BY 3.0: "
@@ -61,11 +62,11 @@ _BORNE_WITHIN = 0.05  # of the hips' way down
 Strides = Sequence[tuple[Walk, Stride]]
 
 
-def fit(data: Path) -> fitted.Fitted:
+def fit(data: Path) -> fitted.GaitCurves:
     walks = [read_capture(data / "mocap", name) for name in FITTED_WALKS]
     aside = read_capture(data / "mocap", FITTED_SIDE_STEP)
     steady = [(walk, stride) for walk in walks for stride in walk.steady_strides]
-    return fitted.Fitted(
+    return fitted.GaitCurves(
         credit=CREDIT,
         leg=LEG,
         pace=_pace(steady),
@@ -255,7 +256,7 @@ def _lefts(walk: Walk) -> Floats:
     return about_up(smoothed(walk.yaws, A_STRIDE))[:, :, 0]
 
 
-def _balance(walks: Sequence[Walk]) -> fitted.Balance:
+def _balance(walks: Sequence[Walk]) -> fitted.Sway:
     """By least squares on how far the hips are to the side of the feet's middle in slow steps."""
     tries = []
     for seconds in np.arange(0.1, 0.4, 0.01):
@@ -272,15 +273,15 @@ def _balance(walks: Sequence[Walk]) -> fitted.Balance:
             left, right = (walk.joint(foot, "end") for foot in FEET)
             aside = ((walk.hips - smoothed((left + right) / 2, seconds * FPS)) * _lefts(walk)).sum(axis=1)[rows]
             apart = ((left - right) * _lefts(walk)).sum(axis=1)
-            shifts.append(fitted.weight_shift(fitted.Balance(sway=1.0, seconds=seconds), apart, is_aloft)[rows])
+            shifts.append(fitted.weight_shift(fitted.Sway(sway=1.0, seconds=seconds), apart, is_aloft)[rows])
             found.append(aside - aside.mean())
         (sway,), (miss,), *_ = np.linalg.lstsq(np.concatenate(shifts)[:, None], np.concatenate(found), rcond=None)
         tries.append((miss, sway, seconds))
     _, sway, seconds = min(tries)
-    return fitted.Balance(sway=sway, seconds=seconds)
+    return fitted.Sway(sway=sway, seconds=seconds)
 
 
-def _changes(walks: Sequence[Walk]) -> fitted.Changes:
+def _changes(walks: Sequence[Walk]) -> fitted.PaceChanges:
     starts = [walk for walk in walks if walk.speeds[0] < _AT_REST and walk.hips[0, 1] > _UPRIGHT_HIPS]
     stops = [walk for walk in walks if walk.speeds[-1] < _AT_REST]
     turns = [
@@ -291,7 +292,7 @@ def _changes(walks: Sequence[Walk]) -> fitted.Changes:
     ]
     first_steps = [_first_step(walk) for walk in starts]
     setting_off, stopping, into_turn = _leans(walks)
-    return fitted.Changes(
+    return fitted.PaceChanges(
         first_lift=float(np.mean([lifts / lands for lifts, lands in first_steps])),
         first_seconds=float(np.mean([lands for _, lands in first_steps])) / FPS,
         first_metres=float(np.mean([_gone(walk, walk.swings[0].lands) for walk in starts])),

@@ -16,6 +16,7 @@ import numpy as np
 from smart_sockets.core.base.arrays import Floats
 from smart_sockets.core.base.curves import runs, smoothed
 from smart_sockets.core.body.catalogue import load_skeleton
+from smart_sockets.core.body.hands import HANDS
 from smart_sockets.core.body.poses import Poses
 from smart_sockets.core.motion.files import AS_THE_FILE_SAYS
 from smart_sockets.core.motion.files.capture import Capture
@@ -24,7 +25,7 @@ from smart_sockets.core.motion.files.grounding import grounded
 from smart_sockets.core.motion.files.reading import READERS
 from smart_sockets.core.motion.files.recording import Resampling
 from smart_sockets.core.plan.stage import FPS
-from smart_sockets.core.plan.track import FEET, HANDS, about_up
+from smart_sockets.core.plan.track import FEET, about_up
 from smart_sockets.core.retarget.goals import limb_length
 
 SOMA = load_skeleton("soma")

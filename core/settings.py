@@ -67,9 +67,9 @@ class SitRule(_Ranged):
     recline: float = _setting(radians(9), "How far the trunk would like to lean on a backrest", 0, radians(30), "rad")
     stance_width: float = _setting(0.29, "Distance between the ankles", 0.16, 0.5, "m")
     use_armrests: bool = _setting(True, "Rest the hands on armrests where there are any, else on the thighs")
-    habits: float = _setting(1.0, "How much sitters differ in where they look, and lay their hands and feet", 0, 1.5)
     mid_key: bool = _setting(False, "Also give Kimodo a pose halfway down")
     estimate_cushions: bool = _setting(False, "Use a formula for soft seats even with SuperDex, so that machines agree")
+    habits: float = _setting(1.0, "How much sitters differ in where they look, and lay their hands and feet", 0, 1.5)
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ class AcceptAnyway(_Remedy, Operator):
         if miss.way:  # its pose is not a key pose
             return editing.overridden(slot, accept_anyway=(*slot.overrides.accept_anyway, miss.reasons[0].key))
         scene = live.reading.geometry
-        everything = editing.with_key_pose(slot, scene, miss.pose, ("*",))
+        everything = editing.with_key_pose(slot, scene, miss.pose, ("*",), live.reading.settings.style)
         failures = finish(solve_slot(scene, everything, live.reading.settings, live.results.neighbours(slot))).reasons
         return editing.overridden(everything, accept_anyway=tuple(dict.fromkeys(reason.key for reason in failures)))
 

@@ -52,9 +52,8 @@ class UsePose(SlotOperator, Operator):
     bl_label = "Use as Key Pose"
 
     def run(self, context: Context, live: "Live") -> None:
-        from ..core.sockets import editing
 
-        slot = editing.with_key_pose(live.slot(self.slot_id), live.reading.geometry, live.hand_made_pose(context))
+        slot = live.posed_by_hand(context, self.slot_id)
         _leave_pose_mode(context)
         live.store_slot(context, slot)
         live.drag(context, slot)

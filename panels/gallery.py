@@ -19,8 +19,10 @@ _PICTURE_SCALE = 4.6
 
 
 def draw_styles(context: Context, layout: UILayout, live: "Live", slot: "Slot") -> None:
+    from ..core.actions.situation import asked_style
+
     phase = slot.interaction.key_phase
-    asked = phase.style_named(slot.overrides.style or live.reading.settings.style)
+    asked = asked_style(slot, live.reading.settings)
     fitted = phase.style_named((live.shown and live.shown.style) or "")
     style = asked or fitted
     row = layout.row(align=True)

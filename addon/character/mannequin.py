@@ -46,17 +46,18 @@ def skeleton_of_rig(rig: Object) -> Skeleton:
 
 
 def fits(rig: Object, skeleton: Skeleton) -> bool:
-    is_stored = rig[MANNEQUIN_MARK] == skeleton.name and rig.get(_OWN_BODY, "") in _stored_as(skeleton)
-    return is_stored or skeleton_of_rig(rig) is skeleton
+    is_alike = _shape_of(str(rig.get(_OWN_BODY, ""))) == _shape_of(body_as_text(skeleton))
+    return (rig[MANNEQUIN_MARK] == skeleton.name and is_alike) or skeleton_of_rig(rig) is skeleton
 
 
 @lru_cache(8)
-def _stored_as(skeleton: Skeleton) -> tuple[str, ...]:
-    """A file from before there were fingers has the same body without them."""
-    text = body_as_text(skeleton)
-    return (
-        (text, json.dumps({key: value for key, value in json.loads(text).items() if key != "hands"})) if text else ("",)
-    )
+def _shape_of(stored_body: str) -> object:
+    """Without what an older file has otherwise for the same body: it has no fingers, and narrower joint ranges."""
+    if not stored_body:
+        return None
+    document = json.loads(stored_body)
+    joints = [{**joint, "hinges": None} for joint in document["joints"]]
+    return {**document, "hands": None, "joints": joints}
 
 
 def ensure(context: Context, skeleton: Skeleton | None = None) -> Object:

@@ -39,7 +39,7 @@ from .results import STEPS, Results
 from .rows import ListRows
 
 _QUIET_SECONDS = 0.2  # before the full solve starts, so that it does not compete with moving furniture
-_SLICE_SECONDS = 0.02
+SLICE_SECONDS = 0.02
 
 
 class Advice(NamedTuple):
@@ -162,8 +162,7 @@ class Live:
         self._changes.meshes = set()
         played.clear_for_another_character(context.scene)
         own_pose.follow_the_choice(context.scene)
-        # A style that is unknown rejects only its own slot, where it can be cleared.
-        require_valid(reading.settings, (editing.restyled(slot, "") for slot in reading.scene.slots))
+        require_valid(reading.settings, reading.scene.slots)
         previous = self.active
         self.slots = {slot.id: slot for slot in reading.scene.slots}
         content = reading.geometry, reading.settings, reading.scene.slots
@@ -254,8 +253,14 @@ class Live:
             raise SmartSocketsError("The scene has no mannequin")
         return pose
 
+    def posed_by_hand(self, context: Context, slot_id: str = "") -> Slot:
+        """The slot with the mannequin's pose for its key pose."""
+        pose = self.hand_made_pose(context)
+        style = self.reading.settings.style
+        return editing.with_key_pose(self.slot(slot_id), self.reading.geometry, pose, scene_style=style)
+
     def check_mannequin(self, context: Context) -> SlotResult:
-        slot = editing.with_key_pose(self.slot(), self.reading.geometry, self.hand_made_pose(context))
+        slot = self.posed_by_hand(context)
         result = self.edits[slot.id] = self.results.solve_quickly(slot)
         self._follower.pose = result.pose
         return result
@@ -282,7 +287,7 @@ class Live:
         if self._needs_quick_solve and self.active is not None and self.active.id in stale:
             self.results.keep_draft(self.results.solve_quickly(self.active))
         elif stale and time.perf_counter() > self._changed_at + _QUIET_SECONDS:
-            self.results.work(_SLICE_SECONDS, self.active_id)
+            self.results.work(SLICE_SECONDS, self.active_id)
         if changed or self._needs_quick_solve or (stale and stale != self.results.stale):
             self.show(context, user_is_busy)
         self._needs_quick_solve = False
@@ -341,7 +346,7 @@ class Live:
             return False
         count = len(self.gallery.cards)
         before = self.results.solved_before(self.active_id or "")
-        self.gallery.work(_SLICE_SECONDS, [self.results.latest[slot.id] for slot in before])
+        self.gallery.work(SLICE_SECONDS, [self.results.latest[slot.id] for slot in before])
         if len(self.gallery.cards) != count:
             self._icons.show({card.style: card.picture for card in self.gallery.cards if card.picture})
             redraw_sidebars()

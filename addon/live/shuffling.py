@@ -1,21 +1,16 @@
 """Other styles for some slots, each of which is valid where that slot is."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from ...core.base.stepwise import Stepwise
 from ...core.planning.variations import shuffled, slot_solver
 from ...core.schemas import Slot
 from ...core.sockets.editing import restyled
 from ..storage import stored_slots
-
-if TYPE_CHECKING:
-    from .live import Live
-
-_SLICE_SECONDS = 0.02
+from .live import SLICE_SECONDS, Live
 
 
-def open_to_shuffling(live: "Live") -> list[str]:
+def open_to_shuffling(live: Live) -> list[str]:
     """The ids of those who rest, but for poses made by hand. Instances share a socket, so one of them decides."""
     homes = live.reading.homes
     ids = {}
@@ -26,14 +21,14 @@ def open_to_shuffling(live: "Live") -> list[str]:
     return list(ids.values())
 
 
-def shuffled_slots(live: "Live", slot_ids: Sequence[str]) -> Stepwise[list[Slot]]:
+def shuffled_slots(live: Live, slot_ids: Sequence[str]) -> Stepwise[list[Slot]]:
     """Those for which another style was found. Nothing is stored."""
     reading = live.reading
     found = []
     for number, slot_id in enumerate(slot_ids, 1):
         doing = f"Shuffling {number} of {len(slot_ids)}"
         while slot_id in live.results.stale:
-            live.results.work(_SLICE_SECONDS, slot_id)
+            live.results.work(SLICE_SECONDS, slot_id)
             yield doing
         slot = live.slot(slot_id)
         solve = slot_solver(reading.geometry, restyled(slot, ""), reading.settings, live.results.neighbours(slot))

@@ -5,11 +5,11 @@ from typing import NamedTuple, cast
 
 from ..base.arrays import Floats
 from ..base.stepwise import Stepwise
+from ..body.hands import HANDS
 from ..interactions.contact import On
 from ..interactions.phase import Path, Way
 from ..plan.carrying import Held, Sitter
 from ..plan.phase import SolvedPhase
-from ..plan.track import HANDS
 from ..solver.candidates import Candidate
 from ..solver.reasons import Reason
 from ..solver.search import searched

@@ -10,7 +10,6 @@ from ..base.coordinates import transform_points
 from ..body.catalogue import skeleton_of
 from ..body.rig import Rig, rig_of
 from ..body.skeleton import Skeleton
-from ..interactions.catalogue import style_name
 from ..interactions.interaction import Interaction, RegionRole
 from ..interactions.phase import MIRRORED, Style
 from ..plan.carrying import Held, Sitter
@@ -27,9 +26,9 @@ _SETTING_GROUPS = ("prompts.", "timing.")
 
 
 def asked_style(slot: Slot, settings: Settings) -> Style | None:
-    """The slot's own, else that of the settings if the slot's action has it."""
-    own = slot.overrides.style
-    return slot.interaction.key_phase.style_named(style_name(own, slot.action) if own else style_name(settings.style))
+    """The slot's own, else that of the settings if the slot's action has it and nobody has posed it by hand."""
+    of_the_scene = settings.style if slot.overrides.key_pose is None else ""
+    return slot.interaction.key_phase.style_named(slot.overrides.style or of_the_scene)
 
 
 @dataclass(frozen=True, eq=False)

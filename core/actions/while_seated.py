@@ -12,6 +12,7 @@ from ..body.pose import Pose
 from ..interactions.contact import Contact
 from ..interactions.interaction import RegionRole
 from ..interactions.phase import Phase, Style
+from ..interactions.sides import side_of
 from ..plan.carrying import Held, Sitter
 from ..plan.phase import Load, SolvedPhase
 from ..schemas import ObjectSocket, Sockets
@@ -67,7 +68,7 @@ def _places(situation: Situation, style: Style, sitter: Sitter) -> Iterator[Seat
     """Free spots near the working hand, with the load turned as the arm comes. An artist's socket says where."""
     held = situation.progress.held
     assert held is not None
-    side = sum(1.0 if hand.startswith("left") else -1.0 for hand in held.hands)
+    side = side_of(held.hands)
     given = situation.sides_world[0]
     anchor = np.array(given[situation.slot.anchor].position)
     wishes = [anchor]

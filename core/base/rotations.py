@@ -48,3 +48,17 @@ def unrolled(quaternions: Floats) -> Floats:
     """(T, ..., 4), normalised, and each with the sign that is nearer to the one before, so that they can be blended."""
     flips = np.where((quaternions[1:] * quaternions[:-1]).sum(axis=-1, keepdims=True) < 0, -1.0, 1.0)
     return unit(np.concatenate([quaternions[:1], quaternions[1:] * np.cumprod(flips, axis=0)]))
+
+
+def yaw_pitch_roll(matrices: Floats) -> Floats:
+    """The solver's angles. `as_euler` would warn about fingers that point straight down."""
+    yaw = np.arctan2(matrices[..., 0, 2], matrices[..., 2, 2])
+    rest = from_vectors(np.multiply.outer(-yaw, (0.0, 1.0, 0.0))) @ matrices
+    pitch = np.arctan2(-rest[..., 1, 2], rest[..., 2, 2])
+    roll = np.arctan2(-rest[..., 0, 1], rest[..., 0, 0])
+    return np.stack([yaw, pitch, roll], axis=-1)
+
+
+def from_yaw_pitch_roll(angles: Floats) -> Floats:
+    """Matrices (N, 3, 3) from the solver's angles (N, 3)."""
+    return np.asarray(Rotation.from_euler("YXZ", angles).as_matrix())

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Floats, unit
 from ..base.coordinates import UP_STANCE
-from ..base.rotations import from_vectors
+from ..base.rotations import from_vectors, yaw_pitch_roll
 from .goals import IN_STANCE, Goals
 from .pinned_trunk import Posed
 from .skeleton import Skeleton
@@ -62,7 +62,7 @@ class LimbAimer:
             self._turn_the_foot(facing, rise=(joint + length * lower_bone - self._end)[:, 1])
         else:
             lower_bone = self._within_reason(self._forearm(joint, length), bone, outward)
-            self._goal.angles[:] = _angles_of(_shortest_turn(self._lower_bone, lower_bone) @ self._end_rotation)
+            self._goal.angles[:] = yaw_pitch_roll(_shortest_turn(self._lower_bone, lower_bone) @ self._end_rotation)
         self._goal.position[:] = joint + length * lower_bone
         self._goal.pole[:] = bone - lower_bone
         self._goal.anchor[:] = IN_STANCE
@@ -103,7 +103,7 @@ class LimbAimer:
 
     def _turn_the_foot(self, facing: Floats, rise: Floats) -> None:
         """It points where the knee does. An ankle that has to rise leaves the ball of the foot down while it can."""
-        angles = _angles_of(self._end_rotation)
+        angles = yaw_pitch_roll(self._end_rotation)
         before = _facing(self._upper_bone, self._outward)
         turn = np.arctan2(np.cross(before, facing)[:, 1], _dot(before, facing)[:, 0])
         _, drop, ball = self._skeleton.offsets[self._limb.toe] if self._limb.toe else np.zeros(3)
@@ -135,10 +135,3 @@ def _turned(rotations: Floats, vectors: Floats) -> Floats:
 
 def _shortest_turn(start: Floats, end: Floats) -> Floats:
     return from_vectors(unit(np.cross(start, end)) * np.arccos(np.clip(_dot(start, end), -1.0, 1.0)))
-
-
-def _angles_of(rotations: Floats) -> Floats:
-    """Yaw, pitch and roll (N, 3), as a limb's goal has them."""
-    yaw = np.arctan2(rotations[:, 0, 2], rotations[:, 2, 2])
-    pitch = -np.arcsin(np.clip(rotations[:, 1, 2], -1.0, 1.0))
-    return np.c_[yaw, pitch, np.arctan2(rotations[:, 1, 0], rotations[:, 1, 1])]

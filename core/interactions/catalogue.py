@@ -1,6 +1,5 @@
 """The interactions that the product has: one for each file in `actions/data`."""
 
-import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -11,7 +10,7 @@ from ..base.errors import FileError, UnknownNameError
 from ..base.files import blaming, read_json
 from ..base.version import FORMAT
 from .interaction import Anchor, Interaction
-from .phase import MIRRORED
+from .phase import MIRRORED, plain_name
 
 DATA = Path(__file__).parents[1] / "actions" / "data"
 
@@ -54,7 +53,7 @@ def style_names(action: str | None = None) -> list[str]:
 
 def style_name(text: str, action: str | None = None) -> str:
     """As users write it, such as `Legs Crossed` or `legs-crossed:mirrored`. Empty text asks for no style."""
-    name = re.sub(r"[\s-]+", "_", text.strip().lower())
+    name = plain_name(text)
     if name and name.removesuffix(MIRRORED) not in style_names(action):
         raise UnknownNameError(f"style of {action}" if action else "style", text, style_names(action))
     return name

@@ -1,11 +1,13 @@
 """One stage of an interaction: the pose that it ends in, what moves, and the way into it."""
 
+import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ..base.errors import FieldError
 from .contact import Contact
 from .reference import ReferencePose
+from .sides import SIDES
 
 
 class ObjectMotion(StrEnum):
@@ -50,6 +52,11 @@ MIRRORED = ":mirrored"
 """Ends the name of a style that has its sides swapped."""
 
 
+def plain_name(text: str) -> str:
+    """`legs_crossed` for `Legs Crossed` or `legs-crossed`."""
+    return re.sub(r"[\s-]+", "_", text.strip().lower())
+
+
 @dataclass(frozen=True)
 class Style:
     """One pose that a phase may end in. Several references are blended by the height of the surface."""
@@ -65,7 +72,6 @@ class Style:
     """In place of the phase's."""
     way: Way | None = None
     """In place of the phase's."""
-    label: str = ""
     is_usual: bool = True
     """Whether it is tried when no style is asked for."""
     needs: tuple[Need, ...] = ()
@@ -88,11 +94,15 @@ class Style:
     def working_limbs(self) -> set[str]:
         """Those that the style is about, which therefore cannot hold a load. A hand on a leg is not."""
         needed = (one for one in self.contacts if not one.is_optional and one.limb is not None)
-        return {str(one.limb) for one in needed if not (one.part.endswith("hand") and str(one.against).endswith(_LEGS))}
+        limbs = {
+            str(one.limb) for one in needed if not (one.part.endswith("hand") and str(one.against).endswith(_LEGS))
+        }
+        hands = ((side, reference.hand(side)) for side in SIDES for reference in self.references)
+        return limbs | {f"{side}_hand" for side, hand in hands if hand is not None and hand.on == "head"}
 
     @property
     def title(self) -> str:
-        return self.label or self.name.removesuffix(MIRRORED).replace("_", " ").title()
+        return self.name.removesuffix(MIRRORED).replace("_", " ").title()
 
     @property
     def mirrored(self) -> "Style":
@@ -131,6 +141,7 @@ class Phase:
                 raise FieldError(f"styles[{number}].after", "must name a seated style that comes after none")
 
     def style_named(self, name: str) -> Style | None:
-        """The name may end in `:mirrored`."""
+        """As users write it. It may end in `:mirrored`."""
+        name = plain_name(name)
         style = next((style for style in self.styles if style.name == name.removesuffix(MIRRORED)), None)
         return style.mirrored if style and name.endswith(MIRRORED) else style

@@ -1,12 +1,19 @@
 """Left and right in the names of body parts."""
 
+from collections.abc import Iterable
 from typing import TypeVar, cast
 
 Name = TypeVar("Name", bound=str)
+SIDES = {"left": 1.0, "right": -1.0}
 _OPPOSITES = {"left": "right", "right": "left"}
 
 
 def other_side(name: Name) -> Name:
-    """`right_shin` for `left_shin`. A name with no side stays as it is."""
-    side, _, part = name.partition("_")
-    return cast(Name, f"{_OPPOSITES[side]}_{part}") if side in _OPPOSITES else name
+    """`right_shin` for `left_shin`, and `right` for `left`. A name with no side stays as it is."""
+    side = name.partition("_")[0]
+    return cast(Name, _OPPOSITES[side] + name.removeprefix(side)) if side in _OPPOSITES else name
+
+
+def side_of(limbs: Iterable[str]) -> float:
+    """One for a left limb, minus one for a right one, and zero for both."""
+    return sum(SIDES[limb.partition("_")[0]] for limb in limbs)

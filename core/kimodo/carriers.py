@@ -12,12 +12,13 @@ from ..base.compute import CPU
 from ..base.coordinates import UP_WORLD, inverted, level, stance_to_world, yaw_of
 from ..base.errors import SmartSocketsError
 from ..base.rotations import from_vectors
+from ..body.hands import HANDS
 from ..body.ik import solve
 from ..body.pose import Pose
 from ..body.poses import Poses
 from ..body.rig import rig_of
 from ..body.skeleton import Skeleton
-from ..plan.track import FEET, HANDS, Track
+from ..plan.track import FEET, Track
 from ..solver.configuration import Freedom
 from ..solver.refiner import refined
 from ..solver.terms import JointPlace, JointRotation, Term

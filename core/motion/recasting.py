@@ -8,12 +8,12 @@ import numpy as np
 from ..base.arrays import unit
 from ..base.curves import smoothed
 from ..base.stepwise import finish
+from ..body.hands import HANDS
 from ..body.poses import Poses
 from ..body.skeleton import Skeleton
 from ..plan.motion import Motion
 from ..plan.plan import Plan, Route
 from ..plan.stage import PoseKey
-from ..plan.track import HANDS
 from ..retarget.goals import palms_of
 from ..retarget.plans import with_keys_exchanged
 from .preview.compose import preview_stepwise

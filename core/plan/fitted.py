@@ -95,7 +95,7 @@ class Cycle:
 
 
 @dataclass(frozen=True)
-class Balance:
+class Sway:
     """The hips go `sway` of the way to the foot that bears them, smoothed over `seconds` before and after."""
 
     sway: float
@@ -103,7 +103,7 @@ class Balance:
 
 
 @dataclass(frozen=True)
-class Changes:
+class PaceChanges:
     """Starts, stops and turns. Leans and offsets are for each m/s² of acceleration."""
 
     first_lift: float
@@ -149,15 +149,15 @@ class Sit:
 
 
 @dataclass(frozen=True)
-class Fitted:
+class GaitCurves:
     credit: tuple[str, ...]
     leg: float
     pace: Pace
     swing: Swing
     roll: Roll
     cycle: Cycle
-    balance: Balance
-    changes: Changes
+    balance: Sway
+    changes: PaceChanges
     side_step: SideStep
     sit: Sit
 
@@ -167,8 +167,8 @@ class Fitted:
 
 
 @cache
-def fitted() -> Fitted:
-    return decode(Fitted, read_json(FILE))
+def fitted() -> GaitCurves:
+    return decode(GaitCurves, read_json(FILE))
 
 
 def once(samples: Samples, shares: Floats) -> Floats:
@@ -181,7 +181,7 @@ def repeating(samples: Samples, cycles: Floats) -> Floats:
     return np.asarray(ndimage.map_coordinates(np.array(samples), [cycles % 1 * len(samples)], mode="grid-wrap"))
 
 
-def weight_shift(balance: Balance, apart: Floats, is_aloft: Bools) -> Floats:
+def weight_shift(balance: Sway, apart: Floats, is_aloft: Bools) -> Floats:
     """How far (T,) the hips are to the left of midway between the feet, which are `apart` (T,) from side to side.
 
     `is_aloft` (T, 2) says which foot is off the floor. The hips set off before it lifts, and are midway at both ends.

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats, Ints, unit
 from ..base.curves import smooth_step
-from ..base.rotations import blended, from_vectors, vectors_of
+from ..base.rotations import blended, from_vectors, vectors_of, yaw_pitch_roll
 from ..body.angles import angles_of, hinges_of
 from ..body.goals import Goals
 from ..body.ik import PoseBatch, solve
@@ -18,7 +18,6 @@ from ..body.rig import Rig
 from ..body.skeleton import LIMBS, Skeleton
 
 FEET = LIMBS[:2]
-HANDS = LIMBS[2:]
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,21 +134,6 @@ def about_up(yaws: ArrayLike) -> Floats:
 
 def shorter_way(angles: ArrayLike) -> Floats:
     return (np.asarray(angles) + np.pi) % (2 * np.pi) - np.pi
-
-
-def yaw_pitch_roll(matrices: Floats) -> Floats:
-    """The solver's angles. `as_euler` would warn about fingers that point straight down."""
-    yaw = np.arctan2(matrices[..., 0, 2], matrices[..., 2, 2])
-    rest = about_up(-yaw) @ matrices
-    pitch = np.arctan2(-rest[..., 1, 2], rest[..., 2, 2])
-    roll = np.arctan2(-rest[..., 0, 1], rest[..., 0, 0])
-    return np.stack([yaw, pitch, roll], axis=-1)
-
-
-def from_yaw_pitch_roll(angles: Floats) -> Floats:
-    """Matrices (N, 3, 3) from the solver's angles (N, 3)."""
-    yaw, pitch, roll = angles.T
-    return about_up(yaw) @ from_vectors(np.outer(pitch, (1, 0, 0))) @ from_vectors(np.outer(roll, (0, 0, 1)))
 
 
 def _bend(skeleton: Skeleton, angles: Floats, shares: Mapping[int, float]) -> Floats:

@@ -64,7 +64,7 @@ def _resting_pose(plan: Plan, task: Task, body: Skeleton) -> Stepwise[Pose]:
     )
     slot = Slot(task.action, task.object, task.slot_id.rpartition(":")[2], {anchor.name: socket}, overrides=overrides)
     plain = {"humanoid": None, "body_model": None, "betas": (), "rest_joints": (), "library": None, "chairs": "fixed"}
-    settings = replace(plan.settings, skeleton=body.name, character_body=body_as_text(body), **plain)  # type: ignore[arg-type]
+    settings = replace(plan.settings, skeleton=body.name, character_body=body_as_text(body), style="", **plain)  # type: ignore[arg-type]
     result = yield from solve_slot(scene, slot, settings, has_route=False)
     if result.reasons or result.pose is None:
         raise SmartSocketsError(

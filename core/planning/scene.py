@@ -9,7 +9,14 @@ from ..base.compute import require_device
 from ..base.errors import SmartSocketsError
 from ..base.stepwise import Stepwise, finish
 from ..body.catalogue import skeleton_of
-from ..interactions.catalogue import anchor_of, default_interaction, fetching_interaction, interaction_named, style_name
+from ..interactions.catalogue import (
+    anchor_of,
+    default_interaction,
+    fetching_interaction,
+    interaction_named,
+    style_name,
+    style_names,
+)
 from ..results import Proposals, SceneResult, SlotResult, plan_of
 from ..scene.model import Scene
 from ..scene.pieces import Piece
@@ -110,7 +117,7 @@ def plan_scene_stepwise(
 ) -> Stepwise[SceneResult]:
     """`plan_scene`, a batch at a time."""
     settings = settings or scene.settings
-    if action is not None:
+    if action is not None and style_names(action):
         style_name(settings.style, action)
     if settings.steps or (_needs_load(action) and object_name is not None):
         return (yield from _plan_chain(scene, settings, _requests(settings, action, object_name, target), slots))
@@ -182,7 +189,6 @@ def require_valid(settings: Settings, slots: Iterable[Slot] = ()) -> None:
     for slot in slots:
         _require_anchor(slot)
         require_known_limits(slot.overrides.limits)
-        style_name(slot.overrides.style, slot.action)
 
 
 def _require_anchor(slot: Slot) -> None:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any, TypeAlias
 
 from ..actions.fitting.habits import random_for
@@ -66,6 +67,7 @@ class _Deck:
     cards: deque[_Card]
     numbers: Iterator[int]
     patience: int
+    keeps_asked_style: bool
 
     @classmethod
     def of(cls, scene: Scene | None, first: SlotResult, settings: Settings, keeps_asked_style: bool) -> "_Deck":
@@ -78,19 +80,19 @@ class _Deck:
         names = [own]
         if not (asked and keeps_asked_style):
             styles = slot.interaction.key_phase.styles
-            offered = [style.name for style in styles if not style.is_usual or (asked or settings.style)]
-            offered += [""] * (not asked and not settings.style)
+            offered = [style.name for style in styles if asked or not style.is_usual]
+            offered += [""] * (not asked)
             names = sorted(random.permutation(offered).tolist(), key=lambda name: name == own.removesuffix(MIRRORED))
         patience = _MISSES_OF_AN_ONLY_STYLE if len(names) == 1 else _MISSES_A_STYLE
         if not slot.interaction.leaves.is_resting or slot.overrides.key_pose is not None:
             patience = 1  # habits change nothing, so only another side of the object can
         cards = [_Card(name, bool(random.integers(2)), patience) for name in names]
-        return cls(deque(cards), iter(range(number + 1, 2**31)), patience)
+        return cls(deque(cards), count(number + 1), patience, keeps_asked_style)
 
     def next_unlike(self, solve: Solver, others: Sequence[SlotResult]) -> Stepwise[SlotResult | None]:
         while self.cards:
             card = self.cards.popleft()
-            result = yield from solve(_restyling(card, next(self.numbers)), others)
+            result = yield from solve(_restyling(card, next(self.numbers), self.keeps_asked_style), others)
             is_new = result.accepted and not any(likeness_of(result.key_poses, one.key_poses) for one in others)
             card.is_mirrored = not card.is_mirrored
             card.misses_left = self.patience if is_new else card.misses_left - 1
@@ -101,10 +103,13 @@ class _Deck:
         return None
 
 
-def _restyling(card: _Card, number: int) -> Restyle:
+def _restyling(card: _Card, number: int, keeps_asked_style: bool) -> Restyle:
+    """It is for every slot of a chain, and a slot takes the card's style only if its action has it."""
+
     def restyle(slot: Slot) -> Slot:
-        style = slot.interaction.key_phase.style_named(card.style)
-        name = slot.overrides.style if style is None and card.style else card.style
+        own = slot.overrides.style if keeps_asked_style else ""
+        style = slot.interaction.key_phase.style_named(own or card.style)
+        name = style.name if style else ""
         if style is not None and card.is_mirrored and not (style.is_symmetric or name.endswith(MIRRORED)):
             name += MIRRORED
         return replace(slot, overrides=replace(slot.overrides, style=name, variation=number))

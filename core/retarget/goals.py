@@ -10,10 +10,11 @@ from ..base.coordinates import LEFT_STANCE
 from ..base.curves import smooth_step
 from ..base.rotations import from_vectors
 from ..body.angles import hinges_of, relaxed_pose
+from ..body.hands import HANDS
 from ..body.poses import Poses
 from ..body.rig import rig_of
 from ..body.skeleton import Skeleton
-from ..plan.track import FEET, HANDS, Track, about_up
+from ..plan.track import FEET, Track, about_up
 from .holds import Holds
 
 _OFF_THE_FLOOR_AT = 0.05  # for an adult, as are the two below

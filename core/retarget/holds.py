@@ -7,10 +7,10 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..base.curves import smooth_step
+from ..body.hands import HANDS
 from ..interactions.contact import On
 from ..interactions.phase import ObjectMotion
 from ..plan.plan import Actor
-from ..plan.track import HANDS
 
 _REACHING_FRAMES = 18
 

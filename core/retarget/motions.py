@@ -8,6 +8,7 @@ import numpy as np
 from ..base.arrays import Floats
 from ..base.compute import CPU
 from ..base.curves import runs
+from ..body.hands import HANDS
 from ..body.poses import Poses
 from ..body.rig import rig_of
 from ..body.skeleton import Skeleton
@@ -15,7 +16,7 @@ from ..plan.feet import keep_feet_in_reach
 from ..plan.footing import footing_of
 from ..plan.pinning import Pinning, Stance, pin_foot, prints_of
 from ..plan.soles import Sole
-from ..plan.track import FEET, HANDS, Track
+from ..plan.track import FEET, Track
 from ..solver.limbs import poses_with_feet_exact
 from .anchors import Anchor, anchored_frames, bend_through, nearness
 from .goals import limb_length, track_for

@@ -107,7 +107,12 @@ def restyled(slot: Slot, style: str, variation: int = 0) -> Slot:
     return overridden(posed, style=style, variation=variation)
 
 
-def with_key_pose(slot: Slot, scene: Scene, pose: Pose, accept_anyway: tuple[str, ...] = ()) -> Slot:
+def with_key_pose(
+    slot: Slot, scene: Scene, pose: Pose, accept_anyway: tuple[str, ...] = (), scene_style: str = ""
+) -> Slot:
+    """The scene's style does not apply to a key pose, so one that was made in it takes that style for its own."""
+    if slot.overrides.key_pose is None and slot.interaction.key_phase.style_named(scene_style):
+        slot = overridden(slot, style=slot.overrides.style or scene_style)
     local = pose.transformed(inverted(anchor_to_world(slot, scene)))
     key_pose = KeyPose(pose.skeleton.name, vec3(local.root_position), tuple(map(vec3, local.rotation_vectors())))
     return overridden(slot, key_pose=key_pose, accept_anyway=accept_anyway, pins={})

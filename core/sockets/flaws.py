@@ -19,6 +19,8 @@ def flaw_of(slot: Slot, scene: Scene) -> str | None:
         style_name(slot.overrides.style, slot.action)
     except UnknownNameError:
         return f"it has the unknown style {slot.overrides.style!r}"
+    if slot.overrides.variation < 0:
+        return "its variation is negative"
     to_world = scene[slot.object].object_to_world
     anchor_name = anchor_of(slot.action).name
     anchors = [

@@ -243,7 +243,7 @@ def _close(
     found[n, f] = best
 
 
-class Surfaces(NamedTuple):
+class NearSurfaces(NamedTuple):
     """Obstacles, the matrices (N, 4, 4) from each wrist to their frame, and how much they draw (N,), up to 1."""
 
     obstacles: Obstacles
@@ -266,8 +266,8 @@ class Closing:
     """N hands among things. `balls` (N, S, 4) are centres in the wrist's frame and radii, and count as `still`."""
 
     hand: Hand
-    held: Surfaces
-    still: Surfaces
+    held: NearSurfaces
+    still: NearSurfaces
     balls: Floats
     presses: Floats = field(default_factory=lambda: np.zeros((len(FINGERS), 3)))
     """The way (5, 3) or (N, 5, 3) that each fingertip should push, in the wrist's frame. Zero is any way."""

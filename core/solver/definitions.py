@@ -314,7 +314,7 @@ _TABLE = (
         code="style",
         label="Style Does Not Suit",
         cause=Cause.BAD_SOCKET,
-        sentence="This style does not suit {obstacle}: {part}",
+        sentence="This style does not suit {obstacle}: {name}",
         suggestion="Choose another style, or another seat.",
     ),
     Definition(
@@ -464,7 +464,7 @@ _TABLE = (
         code="wrong_order",
         label="Wrong Order",
         cause=Cause.BAD_SOCKET,
-        sentence="This step cannot come here: {part}",
+        sentence="This step cannot come here: {name}",
         suggestion="Change the order of the steps.",
     ),
     Definition(

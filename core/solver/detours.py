@@ -14,8 +14,9 @@ from scipy import ndimage
 from ..base.arrays import Floats, Ints
 from ..base.stepwise import Stepwise
 from ..body.goals import Goals
+from ..body.hands import HANDS
 from ..body.rig import Rig
-from ..plan.track import FEET, HANDS, Track, about_up
+from ..plan.track import FEET, Track, about_up
 from ..scene.obstacles import Obstacles
 from .check import Criterion
 from .checks.self_collision import SelfCollision

@@ -16,7 +16,7 @@ _IS_THUMB = np.array([[True], [False], [False], [False], [False]])
 _THUMB_PUSHES_ACROSS = 0.15
 
 
-class Hold(NamedTuple):
+class FingerHold(NamedTuple):
     """The bends (5, 4) that fingers keep if they find nothing, and the ways (..., 5, 3) that their tips push.
 
     Leaving those bends by a radian costs `stiffness`.
@@ -27,17 +27,17 @@ class Hold(NamedTuple):
     stiffness: float
 
 
-def hold_of(hand: Hand, across: Floats | None, is_on_a_handle: bool) -> Hold:
+def hold_of(hand: Hand, across: Floats | None, is_on_a_handle: bool) -> FingerHold:
     """In the wrist's frame. Of two hands, each pushes towards the other, which is `across` (..., 3).
 
     One hand hooks its fingers through a handle, with the thumb on top, or else squeezes between thumb and fingers.
     """
     if across is not None:
-        return Hold(_SPREAD, np.where(_IS_THUMB, 0.0, unit(across)[..., None, :]), stiffness=12.0)
+        return FingerHold(_SPREAD, np.where(_IS_THUMB, 0.0, unit(across)[..., None, :]), stiffness=12.0)
     if is_on_a_handle:
-        return Hold(_HOOKED, np.where(_IS_THUMB, -hand.thumbward, -hand.ahead), stiffness=14.0)
+        return FingerHold(_HOOKED, np.where(_IS_THUMB, -hand.thumbward, -hand.ahead), stiffness=14.0)
     squeeze = unit(hand.ahead - _THUMB_PUSHES_ACROSS * hand.thumbward)
-    return Hold(_SQUEEZING, np.where(_IS_THUMB, squeeze, -squeeze), stiffness=3.0)
+    return FingerHold(_SQUEEZING, np.where(_IS_THUMB, squeeze, -squeeze), stiffness=3.0)
 
 
 def opened(grips: Floats) -> Floats:

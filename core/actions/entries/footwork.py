@@ -12,16 +12,17 @@ from scipy import ndimage
 
 from ...base.arrays import Floats
 from ...base.curves import smooth_step, smoothed
+from ...body.hands import HANDS
 from ...body.skeleton import Skeleton
 from ...plan.feet import clear_print, clear_swing, level_under, lift_of
 from ...plan.fitted import fitted, weight_shift
 from ...plan.ground import Ground
 from ...plan.stepping import FootPath, StepTimes
-from ...plan.track import FEET, HANDS, Track, about_up, shorter_way
+from ...plan.track import FEET, Track, about_up, shorter_way
 from ...scene.obstacles import Obstacles
 from ...scene.routes import STEP_OVER
 from ..standing import standing_goals
-from ..ways.shapes import Curve
+from ..ways.shapes import Curve, add_roll
 from .hands import at_ease
 from .scenery import Scenery
 from .stations import along, ground_of, seen_from
@@ -146,9 +147,7 @@ def _shift_weight(track: Track, skeleton: Skeleton, ground: Ground, steps: Footw
     levers = on_the_left * (left - right) / figures.scale_of(skeleton)
     pelvis = figures.side_step.pelvis_roll * levers
     trunk = figures.side_step.trunk_roll * levers
-    root.angles[:, 2] += pelvis
-    root.spine[:, 2] += trunk - pelvis
-    root.neck[:, 2] -= trunk
+    add_roll(track, pelvis, trunk)
     for hand in HANDS:  # they hang from the shoulders
         shoulder = skeleton.neutral[skeleton.limbs[hand].upper]
         track.goals.limbs[hand].position[:, 1] += trunk * shoulder[0]

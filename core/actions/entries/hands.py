@@ -9,12 +9,13 @@ from ...base.arrays import Floats
 from ...base.coordinates import UP_STANCE
 from ...base.rotations import blended
 from ...body.goals import IN_STANCE, Goals
+from ...body.hands import HANDS
 from ...body.ik import solve
 from ...body.rig import Rig
 from ...interactions.reference import LimbReference, ReferencePose
-from ...plan.track import HANDS, Track
+from ...interactions.sides import SIDES
+from ...plan.track import Track
 from ..fitting.arms import resting_arm
-from ..fitting.references import SIDES
 from ..standing import standing_goals
 from .scenery import Scenery
 from .stations import matrices_of

@@ -13,13 +13,14 @@ from ...base.arrays import Floats, Ints, vec3
 from ...base.coordinates import inverted, rigid_matrices, stance_to_world, transform_points
 from ...base.curves import smooth_step, smoothed
 from ...base.rotations import blended
+from ...body.hands import HANDS
 from ...body.ik import PoseBatch
 from ...body.pose import Pose
 from ...body.poses import Poses
 from ...interactions.phase import ObjectMotion
 from ...plan.carrying import Held
 from ...plan.phase import SolvedPhase
-from ...plan.track import HANDS, Track, about_up
+from ...plan.track import Track, about_up
 from ...scene.obstacles import Obstacles
 from ...scene.samples import surface_points_world
 from ...solver.check import Check

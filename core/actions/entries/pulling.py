@@ -11,9 +11,10 @@ from ...base.arrays import Floats, Ints
 from ...base.coordinates import UP_STANCE, transform_points
 from ...base.curves import smooth_step, smoothed
 from ...base.rotations import from_vectors
+from ...body.hands import HANDS
+from ...interactions.sides import SIDES
 from ...plan.feet import footprints_of
-from ...plan.track import HANDS, Track, about_up
-from ..fitting.references import SIDES
+from ...plan.track import Track, about_up
 from ..ways.shapes import Curve, add_bow
 from .edging import MAY_BRUSH, evenly, length_of
 from .footwork import clear_prints, footwork, stepping, usual_prints
@@ -24,7 +25,6 @@ from .stations import ORIGIN, beside, between, ground_of, matrices_of, seen_from
 
 _GRIP_ASIDE = (0.04, 0.15)  # of the chair's middle
 _HIGHEST_GRIP = 1.25
-_BACK_FROM = 0.12  # over the seat
 _TOP_WITHIN = 0.015
 _INSIDE_A_RIM = 0.03
 _LOW_GRIP = 0.7

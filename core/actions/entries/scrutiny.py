@@ -12,11 +12,12 @@ from ...base.arrays import Bools, Floats, vec3
 from ...base.coordinates import transform_points
 from ...base.curves import smooth_step
 from ...base.stepwise import Stepwise
+from ...body.hands import HANDS
 from ...body.ik import PoseBatch
 from ...body.pose import Pose
 from ...body.poses import Poses
 from ...plan.feet import keep_feet_in_reach, smoothly_above
-from ...plan.track import HANDS, Track
+from ...plan.track import Track
 from ...scene.obstacles import Obstacles
 from ...solver.check import Check
 from ...solver.checks.crossing import Crossing

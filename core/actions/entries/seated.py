@@ -9,8 +9,9 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.coordinates import UP_STANCE
 from ...base.curves import smooth_step
+from ...body.hands import HANDS
 from ...plan.feet import clear_print, clear_swing, footprints_of, lift_of, travel_of
-from ...plan.track import FEET, HANDS, Track, about_up
+from ...plan.track import FEET, Track, about_up
 from ..ways.shapes import Curve, add_bow
 from .footwork import Prints, stand_on
 from .hands import blend_hand, keep_over_the_table

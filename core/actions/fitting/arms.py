@@ -11,12 +11,12 @@ from ...body.build import build_of
 from ...body.goals import IN_STANCE, ON_LAP, RELAXED, Goals
 from ...body.skeleton import Skeleton
 from ...interactions.reference import LimbReference, ReferencePose
+from ...interactions.sides import SIDES
 from ...solver.problem import BODY, Choice, Parameter
 from .placements import Placement
 from .play import Play
 from .posture import PosturePart, Values
 from .probes import Ledge
-from .references import SIDES
 
 OWN_PLACE, ON_LEDGE = 0, 1
 _ADULT_THIGH = 0.4323

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...base.arrays import Floats, unit
-from ...base.rotations import from_vectors
+from ...base.rotations import from_vectors, from_yaw_pitch_roll, yaw_pitch_roll
 from ...body.goals import IN_STANCE, Goals
 from ...body.ik import PoseBatch
 from ...body.rig import Rig
 from ...interactions.reference import LimbReference
-from ...plan.track import FEET, from_yaw_pitch_roll, yaw_pitch_roll
+from ...interactions.sides import SIDES
+from ...plan.track import FEET
 from ...solver.problem import BODY, Parameter
 from .play import Play
 from .posture import Values
-from .references import SIDES
 
 _AXES = ("left", "up", "ahead")
 _TOP_OF_A_LEG = (0.0, 1.0, 0.3)  # not straight up, so that an upright shin still has a front

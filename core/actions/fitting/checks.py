@@ -10,6 +10,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.coordinates import AHEAD_STANCE, UP_STANCE
 from ...interactions.contact import Contact, On, Toward
+from ...interactions.sides import SIDES
 from ...scene.obstacles import Obstacles
 from ...solver.check import Check, Criterion
 from ...solver.checks.crossing import THIN_PARTS, Crossing
@@ -21,7 +22,6 @@ from ...solver.checks.surfaces import Patch, Penetration, Touching
 from ...solver.definitions import TRUNK_LEAN
 from ..situation import Situation
 from . import patches
-from .references import SIDES
 from .softness import BEARING_PARTS, Give, SoftPenetration
 
 _GAP_SEEN_UP_TO = 0.07

@@ -14,18 +14,19 @@ import numpy as np
 
 from ...base.arrays import Floats, unit
 from ...base.coordinates import UP_STANCE, inverted, rigid_matrices, transform_directions, transform_points
+from ...base.rotations import from_yaw_pitch_roll
 from ...body.hands import Hand
 from ...body.skeleton import Skeleton
+from ...interactions.sides import SIDES
 from ...scene.obstacles import Obstacles
 from ...scene.samples import surface_points_world
 from ...scene.surroundings import Surroundings
 from ...schemas import Sockets
-from ...solver.closing import FELT_WITHIN, Closing, Surfaces, floor_balls
+from ...solver.closing import FELT_WITHIN, Closing, NearSurfaces, floor_balls
 from ...solver.holding import hold_of
 from ..finders.loops import Loop, loop_of
 from ..situation import Situation
-from .grips import PalmPlace, palm_places, sockets_of, turns_at
-from .references import SIDES
+from .grips import PalmPlace, palm_places, sockets_of
 
 FLAT_UNDER = 0.06
 """An adult's metres. A lower thing leaves no room for a palm on its side."""
@@ -56,7 +57,7 @@ _COST_OF_STRAYING = 2.0
 _COST_A_METRE_SHORT = 3000.0
 
 
-class Grip(StrEnum):
+class GripKind(StrEnum):
     HANDLE = "handle"
     WRAP = "wrap"
     PINCH = "pinch"
@@ -99,15 +100,15 @@ _HANDLE_ASIDE = 45.0  # degrees from the way that the fingers point, to the way 
 _TURNS_TO_A_HANDLE = (-15.0, 35.0)
 
 
-def kind_of(situation: Situation, thing: str, grasp_world: Sockets) -> tuple[Grip, Loop | None]:
+def kind_of(situation: Situation, thing: str, grasp_world: Sockets) -> tuple[GripKind, Loop | None]:
     """Two side sockets are palms, or a pinch at both edges. One is a wrap or a handle, and none a pinch from above."""
     sides = [grasp_world[name].position for side in SIDES if (name := f"{side}_grasp_side") in grasp_world]
     size = situation.skeleton.size
     if len(sides) == 1:
         loop = loop_of(situation.surroundings, thing)
-        return (Grip.HANDLE, loop) if loop is not None and loop.has(sides[0]) else (Grip.WRAP, None)
+        return (GripKind.HANDLE, loop) if loop is not None and loop.has(sides[0]) else (GripKind.WRAP, None)
     is_flat = np.ptp(surface_points_world(situation.scene, thing)[:, 2]) < FLAT_UNDER * size
-    return Grip.PALMS if sides and not is_flat else Grip.PINCH, None
+    return GripKind.PALMS if sides and not is_flat else GripKind.PINCH, None
 
 
 def gripped(
@@ -117,7 +118,7 @@ def gripped(
     stance_to_world: Floats,
     free_hand: str = "right_hand",
     name: str = "",
-) -> tuple[Grip, Sockets]:
+) -> tuple[GripKind, Sockets]:
     """The kind of grip, and the grasp with sockets for each hand, which `palm_places` then goes by.
 
     The stance frame is on the floor. `free_hand` takes a grasp that has no side socket. A hand without fingers has
@@ -161,7 +162,7 @@ class _GripSearch:
     def _sign(self) -> float:
         return SIDES[self.limb.partition("_")[0]]
 
-    def best(self, kind: Grip, loop: Loop | None) -> Floats:
+    def best(self, kind: GripKind, loop: Loop | None) -> Floats:
         """The hand's frame, with its fingers along +Z and its back up, from the place, on the stance's axes."""
         point_world = transform_points(self.stance_to_world, self.place.point)
         held = self.surroundings.only(self.thing).obstacles(self.stance_to_world)
@@ -179,9 +180,9 @@ class _GripSearch:
         found = frames[costs.argmin()]
         return rigid_matrices(found[:3, :3], found[:3, 3] - self.place.point)
 
-    def _guess(self, kind: Grip, loop: Loop | None) -> _Guess:
+    def _guess(self, kind: GripKind, loop: Loop | None) -> _Guess:
         pinch = _FROM_ABOVE if self.hand_count == 1 else _AT_AN_EDGE
-        guess = {Grip.HANDLE: _HANDLE, Grip.WRAP: _WRAP, Grip.PINCH: pinch, Grip.PALMS: _PALM}[kind]
+        guess = {GripKind.HANDLE: _HANDLE, GripKind.WRAP: _WRAP, GripKind.PINCH: pinch, GripKind.PALMS: _PALM}[kind]
         inward, down, roll = guess.angles
         down += float(np.interp(self.place.point[1] / self.skeleton.size, *_STEEPER_WHEN_LOW))
         if loop is not None:
@@ -194,7 +195,7 @@ class _GripSearch:
         """Hands (N, 4, 4) that stand off from the place. `strays` (N, 5) are counted in the guess's spreads."""
         length = self._hand.length
         angles = np.radians(guess.angles + strays[:, :3] * guess.spreads) * (-self._sign, 1, -self._sign)
-        turns = turns_at(angles)
+        turns = from_yaw_pitch_roll(angles)
         along, across = (length * strays[:, 3:] * guess.shift).T
         back = np.full(len(strays), _COMES_FROM + 0.3 * length)
         offsets = np.c_[self._sign * across, back, along - guess.along * length]
@@ -249,8 +250,8 @@ class _GripSearch:
         hold = hold_of(hand, across, is_on_a_handle=hole is not None)
         closed = Closing(
             hand=hand,
-            held=Surfaces(held, wrists, draws=1.0),
-            still=Surfaces(others, wrists),
+            held=NearSurfaces(held, wrists, draws=1.0),
+            still=NearSurfaces(others, wrists),
             balls=floor_balls(wrists, UP_STANCE, 0.0),
             presses=hold.presses,
         ).solve(hold.wishes, stiffness=hold.stiffness, rounds=_ROUNDS, looks_afar=True)

@@ -7,24 +7,23 @@ from math import radians
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ...base.arrays import Floats, unit, vec3
 from ...base.coordinates import LEFT_STANCE, UP_STANCE, Frame, inverted, rigid_matrices, transform_points
-from ...base.rotations import angles_between
+from ...base.rotations import angles_between, from_yaw_pitch_roll, yaw_pitch_roll
 from ...body.goals import Goals
 from ...body.hands import HANDS
 from ...body.ik import PoseBatch
 from ...body.pose import Pose
 from ...body.skeleton import Skeleton
 from ...interactions.reference import LimbReference
+from ...interactions.sides import SIDES
 from ...schemas import ObjectSocket, Sockets
 from ...solver.check import Criterion, Readings
 from ...solver.problem import Parameter
 from .arms import elbow_out_of
 from .play import Play
 from .posture import Values
-from .references import SIDES
 
 GRASP = "grasp_center"
 """The socket between the hands. Beside it, `left_grasp_side` and `right_grasp_side` are each for one hand."""
@@ -78,11 +77,6 @@ def hands_of(grasp: Sockets) -> tuple[str, ...]:
 def _are_opposite(grips: Mapping[str, PalmPlace]) -> bool:
     palms = [grip.palm for grip in grips.values()]
     return len(palms) == len(HANDS) and bool(palms[0] @ palms[1] < _OPPOSITE)
-
-
-def turns_at(angles: Floats) -> Floats:
-    """The rotations (N, 3, 3) of hands whose goals have some angles (N, 3)."""
-    return np.asarray(Rotation.from_euler("YXZ", angles).as_matrix())
 
 
 def sockets_of(hand: str, fitted_world: Floats, touch_world: Floats) -> Sockets:
@@ -175,11 +169,9 @@ class GrippingArms:
         point, palm, fitted = self.grips[hand]
         assert fitted is not None
         pitch = values["fingers_down"]
-        turns = turns_at(np.c_[-sign * values["fingers_in"], pitch, np.zeros_like(pitch)])
+        turns = from_yaw_pitch_roll(np.c_[-sign * values["fingers_in"], pitch, np.zeros_like(pitch)])
         positions = point + turns @ (fitted[:3, 3] - point) - np.outer(values[f"{hand}_gap"], palm)
-        left, back, fingers = np.moveaxis(turns @ fitted[:3, :3], 2, 0)
-        yaw = np.arctan2(fingers[:, 0], fingers[:, 2])
-        return positions, np.c_[yaw, -np.arcsin(fingers[:, 1].clip(-1, 1)), np.arctan2(left[:, 1], back[:, 1])]
+        return positions, yaw_pitch_roll(turns @ fitted[:3, :3])
 
     def _anywhere_near(self) -> Iterator[Parameter]:
         from_above = all(grip.is_from_above for grip in self.grips.values())

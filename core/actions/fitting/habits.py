@@ -8,11 +8,11 @@ import numpy as np
 
 from ...base.arrays import Floats, vec3
 from ...interactions.reference import LimbReference, ReferencePose
+from ...interactions.sides import SIDES
 from ...scene.model import Scene
 from ...scene.pieces import bounds_of
 from ...schemas import Slot
 from ..situation import Situation
-from .references import SIDES
 
 # The most that a slot's first variation has, in degrees and an adult's metres.
 _NECK = (5.0, 16.0, 4.0)

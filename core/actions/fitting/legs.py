@@ -9,8 +9,9 @@ from ...body.build import build_of
 from ...body.goals import Goals
 from ...body.skeleton import Skeleton
 from ...interactions.reference import ReferencePose
+from ...interactions.sides import SIDES
 from .posture import Values
-from .references import SIDES, ankles_middle, planted_foot
+from .references import ankles_middle, planted_foot
 
 
 @dataclass(frozen=True, eq=False)

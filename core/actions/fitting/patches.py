@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Ints
 from ...body.skeleton import Skeleton
-from .references import SIDES
+from ...interactions.sides import SIDES
 
 _OFF_THE_MIDDLE = 0.02  # an adult's metres
 _BESIDE_THE_SPINE = 0.03

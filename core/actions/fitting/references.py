@@ -13,9 +13,9 @@ from ...body.poses import Poses
 from ...body.rig import Rig
 from ...body.skeleton import LIMBS
 from ...interactions.reference import LimbReference, ReferencePose
+from ...interactions.sides import SIDES, other_side
 from ...plan.track import FEET, Track
 
-SIDES = {"left": 1.0, "right": -1.0}
 CURL_SHOWS_AS_LEAN = 0.85  # the spine bends above the hips, so the trunk leans by less than the bend
 _LAP_WITHIN = 0.19  # an adult's metres from the thigh bone to a wrist that lies on it
 _ROLL_WITH_THE_THIGH = 0.8
@@ -49,7 +49,7 @@ def planted_foot(reference: ReferencePose, side: str) -> LimbReference:
     """One that rests on the other leg stands beside it until that leg has been fitted."""
     if reference.foot(side).on is None:
         return reference.foot(side)
-    other = reference.foot("right" if side == "left" else "left")
+    other = reference.foot(other_side(side))
     return replace(other.mirrored, position=vec3(np.add(other.position, (SIDES[side] * _BESIDE_THE_OTHER, 0, 0))))
 
 

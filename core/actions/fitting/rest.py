@@ -8,12 +8,14 @@ from typing import Any
 
 from ...base.arrays import Floats
 from ...base.coordinates import inverted, transform_points
+from ...body.hands import HANDS
 from ...body.pose import Pose
 from ...interactions.contact import Contact, On, Toward
 from ...interactions.interaction import RegionRole
 from ...interactions.phase import Style
 from ...interactions.reference import LimbReference, ReferencePose
-from ...plan.track import FEET, HANDS
+from ...interactions.sides import SIDES
+from ...plan.track import FEET
 from ...schemas import Sockets
 from ...solver.candidates import Candidate
 from ...solver.judge import Judge
@@ -29,7 +31,7 @@ from .placements import Placement, on_a_seat, on_the_feet
 from .posture import Posture, PosturePart
 from .probes import Ledge, front_edge
 from .propped import ProppedBody
-from .references import SIDES, borne_limbs, lean_of, reference_for
+from .references import borne_limbs, lean_of, reference_for
 from .regions import Regions
 from .suiting import suited
 from .survey import Feet, Survey, ledge_contacts, survey, unsuited

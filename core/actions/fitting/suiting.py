@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from ...interactions.phase import Need, Style
+from ...interactions.sides import SIDES
 from ...schemas import ObjectSocket
 from ...solver.reasons import Reason
 from ..situation import Situation
 from . import probes
 from .probes import Bearing
-from .references import SIDES, borne_limbs
+from .references import borne_limbs
 from .survey import Feet, Survey, back_contact, unsuited
 
 

@@ -16,6 +16,7 @@ from ...body.skeleton import Skeleton
 from ...interactions.contact import Contact, On, Toward
 from ...interactions.phase import Style
 from ...interactions.reference import ReferencePose
+from ...interactions.sides import SIDES
 from ...scene.obstacles import Obstacles
 from ...scene.pieces import is_furniture_sized
 from ...scene.routes import STEP_OVER
@@ -25,7 +26,7 @@ from ...solver.reasons import Reason
 from ..situation import Situation
 from . import probes
 from .probes import Bearing, Ledge, Profile, lattice
-from .references import SIDES, ankles_middle, borne_limbs, reference_for
+from .references import ankles_middle, borne_limbs, reference_for
 from .softness import Cushion, Give, cushion_of
 from .tables import Table, table_ahead
 

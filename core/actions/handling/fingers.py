@@ -22,7 +22,7 @@ from ...plan.plan import Carry, Plan
 from ...plan.stage import FPS
 from ...scene.surroundings import Surroundings
 from ...schemas import SmartObjectBinding
-from ...solver.closing import Closing, Surfaces, floor_balls
+from ...solver.closing import Closing, NearSurfaces, floor_balls
 from ...solver.holding import hold_of, opened
 from ..finders.loops import loop_of
 
@@ -170,7 +170,9 @@ class _PosedHand:
         def closing(own: Ints) -> Closing:
             in_frame = np.linalg.inv(frame) @ wrists[own]
             floor = floor_balls(wrists[own], UP_WORLD, self.floors[rows[0]])
-            return Closing(hand, Surfaces(held, in_frame, draws=1.0), Surfaces(others, in_frame), floor, presses[own])
+            return Closing(
+                hand, NearSurfaces(held, in_frame, draws=1.0), NearSurfaces(others, in_frame), floor, presses[own]
+            )
 
         taken = closing(np.array([0])).solve(hold.wishes, stiffness=hold.stiffness, rounds=_ROUNDS, looks_afar=True)
         firsts, places = _changes(wrists)
@@ -215,10 +217,10 @@ class _PosedHand:
             some = own[firsts]
             closing = Closing(
                 hand=hand,
-                held=Surfaces(
+                held=NearSurfaces(
                     movers[number], seen[number][rows[some]], (freedom * _stillness(seen[number])[rows])[some]
                 ),
-                still=Surfaces(still, to_frame @ wrists[some], draws[some]),
+                still=NearSurfaces(still, to_frame @ wrists[some], draws[some]),
                 balls=balls[some],
             )
             leash = _RESTING_TRAVEL if is_free else reach

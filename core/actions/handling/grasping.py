@@ -9,19 +9,18 @@ from ...base.arrays import vec3
 from ...base.coordinates import right_of
 from ...body.hands import HANDS
 from ...interactions.phase import Style
+from ...interactions.sides import SIDES
 from ...scene.samples import surface_points_world
 from ...solver.reasons import Reason
 from ..finders.loops import Loop, loop_of
 from ..finders.looseness import floor_around
 from ..finders.outlines import size_of
 from ..fitting.grips import GRASP
-from ..fitting.references import SIDES
 from ..situation import Situation
 from .reach import Reach
 
 WIDEST_HOLD = 0.8
 LONGEST_HOLD = 1.4
-MOST_SIDES = 4
 _MOST_GRASPS = 6
 _EASY_SPANS = (0.25, 0.5)  # between the hands
 _COST_A_METRE_OF_SPAN = 0.6

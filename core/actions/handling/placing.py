@@ -17,11 +17,12 @@ from ...schemas import Sockets
 from ...solver.reasons import Reason
 from ..finders.supports import LEVEL_WITHIN
 from ..situation import Situation
-from .grasping import MOST_SIDES, awkwardness
+from .grasping import awkwardness
 from .lifting import LIFT_OFF, translation
 from .reach import Reach
 from .steadying import steadied
 
+_MOST_TRIES = 8
 _CELL = 0.02
 _MARGIN = 0.02
 _ROOM_FOR_A_HAND = 0.1
@@ -43,7 +44,7 @@ def places(situation: Situation, style: Style) -> Iterator[tuple[str, Reach] | R
         )
     if slot.source == "geometry":
         found.sort(key=lambda place: awkwardness(place[1]))
-    for name, reach in found[: 2 * MOST_SIDES]:
+    for name, reach in found[:_MOST_TRIES]:
         yield reach.out_of_reach() or (name, _steady(situation, reach))
 
 

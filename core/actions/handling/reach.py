@@ -22,6 +22,7 @@ from ...interactions.contact import Contact, On
 from ...interactions.interaction import RegionRole
 from ...interactions.phase import Style
 from ...interactions.reference import LimbReference, ReferencePose
+from ...interactions.sides import SIDES, side_of
 from ...scene.height_map import Grid
 from ...scene.routes import STEP_OVER, floor_cells
 from ...scene.samples import surface_points_world
@@ -38,7 +39,7 @@ from ..fitting.grips import GRASP, GrippingArms, KeptGrips, PalmPlace, as_posed,
 from ..fitting.legs import Legs
 from ..fitting.posture import Posture, PosturePart
 from ..fitting.probes import lattice
-from ..fitting.references import SIDES, reference_for
+from ..fitting.references import reference_for
 from ..situation import Situation
 from ..standing import ROOT_AHEAD_OF_ANKLES, spot_under, spots_with_room
 
@@ -101,7 +102,7 @@ class Reach:
 
     @property
     def working_side(self) -> float:
-        return sum(SIDES[hand.partition("_")[0]] for hand in self.hands)
+        return side_of(self.hands)
 
     @cached_property
     def stance_to_world(self) -> Floats:

@@ -12,14 +12,16 @@ from scipy.spatial.transform import Rotation
 from ...base.arrays import Floats, unit, vec3
 from ...base.coordinates import inverted, level, rigid_matrices, transform_points
 from ...base.stepwise import Stepwise
+from ...body.hands import HANDS
 from ...body.pose import Pose
 from ...body.poses import Poses
 from ...interactions.catalogue import fetching_interaction
 from ...interactions.contact import Contact, On
 from ...interactions.phase import Style
 from ...interactions.reference import LimbReference, ReferencePose
+from ...interactions.sides import side_of
 from ...plan.carrying import Held, Sitter
-from ...plan.track import HANDS, Track, about_up
+from ...plan.track import Track, about_up
 from ...schemas import Sockets
 from ...solver.candidates import Candidate
 from ...solver.carried import touched_by
@@ -212,7 +214,7 @@ def _places_over_the_lap(situation: Situation, sitter: Sitter, held: Held) -> It
     """Matrices at which the load is upright, and clear of the body and the scene. Each is higher than the last."""
     skeleton = situation.skeleton
     size = skeleton.size
-    side = sum(1.0 if hand == HANDS[0] else -1.0 for hand in held.hands)
+    side = side_of(held.hands)
     grasp_stance = transform_points(held.object_to_stance, held.grasp[GRASP].position)
     turn = about_up(-side * _TURNED_INWARD)
     from_grasp = rigid_matrices(turn, -turn @ grasp_stance) @ held.object_to_stance

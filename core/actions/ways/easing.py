@@ -9,7 +9,8 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.curves import smooth_step
 from ...base.rotations import blended
-from ...plan.track import FEET, HANDS, Track, about_up
+from ...body.hands import HANDS
+from ...plan.track import FEET, Track, about_up
 from ...solver.detours import Span
 from .shapes import Curve
 

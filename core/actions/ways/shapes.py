@@ -11,11 +11,12 @@ from ...base.coordinates import UP_STANCE, inverted, transform_points
 from ...base.curves import smooth_step, smoothed
 from ...base.rotations import angles_between, blended
 from ...body.goals import Goals
+from ...body.hands import HANDS
 from ...body.ik import solve
 from ...body.rig import Rig
 from ...plan.feet import LIFT, lift_of, travel_of
 from ...plan.fitted import fitted, once
-from ...plan.track import FEET, HANDS, Track
+from ...plan.track import FEET, Track
 
 _OFF_THE_FLOOR = 0.06
 _HOP = 0.04
@@ -167,9 +168,7 @@ def _bow_and_settle(rig: Rig, track: Track, bow: float, depth_share: float, shar
     extent = depth_share * within * np.interp(shares, (0.3, 0.6), (_ROLL_ON_THE_WAY_DOWN, 1.0))
     pelvis = extent * once(sit.pelvis_roll, shares)
     trunk = extent * once(sit.trunk_roll, shares)
-    root.angles[:, 2] += pelvis
-    root.spine[:, 2] += trunk - pelvis
-    root.neck[:, 2] -= trunk
+    add_roll(track, pelvis, trunk)
     hip = rig.skeleton.neutral[rig.skeleton.limbs[FEET[0]].upper, 0]
     root.position[:, 1] += hip * pelvis  # one buttock lifts, and the other goes no deeper
 
@@ -224,6 +223,14 @@ def add_bow(track: Track, bow: Floats) -> None:
     root.angles[:, 1] += _BOW_SHARES["pelvis"] * bow
     root.spine[:, 0] += _BOW_SHARES["spine"] * bow
     root.neck[:, 0] += _BOW_SHARES["neck"] * bow
+
+
+def add_roll(track: Track, pelvis: Floats, trunk: Floats) -> None:
+    """Both (T,) are from the vertical. The head stays level."""
+    root = track.goals.root
+    root.angles[:, 2] += pelvis
+    root.spine[:, 2] += trunk - pelvis
+    root.neck[:, 2] -= trunk
 
 
 def _step(rig: Rig, track: Track, start: Track, end: Track, times: _StepTimes) -> Floats:

@@ -46,7 +46,7 @@ class FullSoma:
         """Whether a motion (T, 77, 3, 3) has no fingers of its own."""
         return bool(np.abs(np.delete(local_rotations - self.relaxed, self.posed, axis=1)).max() < _RELAXED_WITHIN)
 
-    def with_fingers(self, poses: Poses, fingers: Floats | None) -> Poses:
+    def completed(self, poses: Poses, fingers: Floats | None) -> Poses:
         """`fingers` are local rotations (T, 77, 3, 3), whose last frame is held if they run out."""
         source = self.relaxed[None] if fingers is None else fingers
         local = source[np.minimum(np.arange(len(poses)), len(source) - 1)]

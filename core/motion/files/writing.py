@@ -34,7 +34,7 @@ def write_motion(path: Path, poses_kimodo: Poses, like: MotionFile | None = None
         fingers = like.fingers if like else None
         if bends is not None and (fingers is None or full_soma().is_relaxed(fingers)):
             fingers = full_soma().bent(bends)
-        stored = full_soma().with_fingers(poses_kimodo, fingers)
+        stored = full_soma().completed(poses_kimodo, fingers)
         contacts = contacts[:, [0, 1, 1, 2, 3, 3]]  # a toe's tip goes with the toe
     leftwards = poses_kimodo.positions[:, feet[0].upper] - poses_kimodo.positions[:, feet[1].upper]
     numbers = {

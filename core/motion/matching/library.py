@@ -17,9 +17,10 @@ from ...base.errors import FileError, SmartSocketsError
 from ...base.files import blaming, read_bytes, status_of
 from ...base.input_limits import MAX_SCENE_FILE_BYTES
 from ...base.stepwise import Stepwise, finish
+from ...body.hands import HANDS
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
-from ...plan.track import FEET, HANDS
+from ...plan.track import FEET
 from ..files import SUFFIXES
 from .clip_files import clip_files, with_companions
 from .clips import clips_in, on_the_floor

@@ -10,10 +10,11 @@ from ...actions.fitting.fit import Fit
 from ...actions.fitting.references import reference_from
 from ...base.arrays import Floats, Ints
 from ...base.coordinates import rigid_matrices
+from ...body.hands import HANDS
 from ...body.ik import solve
 from ...interactions.contact import On
 from ...interactions.reference import ReferencePose
-from ...plan.track import FEET, HANDS, about_up
+from ...plan.track import FEET, about_up
 from ...solver.problem import Problem
 from .features import HIPS_VELOCITY
 from .library import Library, Origin

@@ -6,12 +6,13 @@ from scipy import ndimage
 from ...base import curves
 from ...base.arrays import Bools, Floats, Ints
 from ...base.curves import smooth_step
+from ...body.hands import HANDS
 from ...body.poses import Poses
 from ...body.rig import Rig
 from ...plan.feet import keep_feet_in_reach
 from ...plan.pinning import SETTLING_FRAMES, Pinning, Stance, pin_foot
 from ...plan.soles import Sole
-from ...plan.track import FEET, HANDS, Track
+from ...plan.track import FEET, Track
 from ...solver.limbs import poses_with_feet_exact
 
 # These four are frames.

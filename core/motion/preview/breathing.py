@@ -13,11 +13,12 @@ from ...base.arrays import Bools, Floats
 from ...base.coordinates import inverted
 from ...base.curves import smooth_step
 from ...body.angles import hinges_of
+from ...body.hands import HANDS
 from ...body.poses import Poses
 from ...body.rig import Rig
 from ...plan.plan import Actor
 from ...plan.stage import FPS
-from ...plan.track import HANDS, Track
+from ...plan.track import Track
 
 _BREATH_SECONDS = 3.6
 _BREATHES_IN_FOR = 0.4  # of a breath

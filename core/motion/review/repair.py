@@ -10,6 +10,7 @@ from ...base.coordinates import UP_WORLD
 from ...base.curves import runs, smooth_step
 from ...base.rotations import from_vectors, vectors_of
 from ...base.stepwise import Stepwise, finish
+from ...body.hands import HANDS
 from ...body.poses import Poses
 from ...body.rig import rig_of
 from ...body.skeleton import LIMBS
@@ -18,7 +19,7 @@ from ...plan.motion import Motion
 from ...plan.pinning import Pinning, Stance, pin_foot, prints_of
 from ...plan.plan import Plan
 from ...plan.soles import Sole
-from ...plan.track import FEET, HANDS, Track, about_up, shorter_way
+from ...plan.track import FEET, Track, about_up, shorter_way
 from ...solver.limbs import poses_with_feet_exact, with_hand_at
 from .comparison import GROUND_HEIGHT, Comparison
 from .loads import object_paths

@@ -53,7 +53,7 @@ def joints_of(positions, hand):
 
 
 def posed(pose, bends):
-    return full_soma().with_fingers(Poses.of([pose]), full_soma().bent(bends[None])).positions[0]
+    return full_soma().completed(Poses.of([pose]), full_soma().bent(bends[None])).positions[0]
 
 
 def gaps_of(joints, hand, items):

@@ -9,13 +9,17 @@ from scipy.spatial.distance import cdist
 
 from smart_sockets import Overrides, Settings, SmartSocketsError, find_slots, plan_scene
 from smart_sockets.core.base.stepwise import finish
+from smart_sockets.core.body.catalogue import skeleton_of
 from smart_sockets.core.interactions.catalogue import interaction_named, style_names
 from smart_sockets.core.motion.preview.compose import preview_stepwise
 from smart_sockets.core.motion.review.review import review_motion
+from smart_sockets.core.planning.casting import cast_stepwise
 from smart_sockets.core.planning.slot import solve_slot
 from smart_sockets.core.planning.variations import slot_solver
 from smart_sockets.core.results import plan_of
 from smart_sockets.core.simulation.run import simulate_plan
+from smart_sockets.core.sockets import editing
+from smart_sockets.core.solver.reasons import Reason
 from support import brute_force_distances, chair, placed, scene_of, sofa, table, thing
 
 SCENES = {
@@ -156,3 +160,38 @@ def test_an_unknown_style_names_the_nearest():
         plan_scene(SCENES["chair"], Settings(style="legs_crosed"))
     with pytest.raises(SmartSocketsError, match="no style of lean is named 'slouched'"):
         plan_scene(SCENES["chair"], Settings(style="slouched"), action="lean")
+
+
+def test_a_slots_unknown_style_rejects_that_slot_alone():
+    first, *others = find_slots(SCENES["sofa"]).slots
+    result = plan_scene(SCENES["sofa"], slots=[editing.restyled(first, "lotus"), *others])
+    assert "unknown style 'lotus'" in result.slots[0].reasons[0].sentence
+    assert len(result.accepted) == len(others) > 0
+
+
+@pytest.mark.parametrize(("made_in", "scene_style"), [("relaxed", ""), ("legs_crossed", "legs_crossed")])
+def test_a_hand_made_pose_keeps_the_style_that_it_was_made_in(made_in, scene_style):
+    scene = SCENES["chair"]
+    slot = editing.with_key_pose(find_slots(scene).slots[0], scene, styled(made_in, "chair").pose, (), scene_style)
+    result = finish(solve_slot(scene, slot, Settings(style="ankle_on_knee")))
+    assert result.accepted and result.style == made_in
+
+
+def test_a_slots_own_style_outlasts_the_scenes_on_another_body():
+    scene, settings = SCENES["chair"], Settings(style="legs_crossed")
+    (result,) = plan_scene(scene, settings, slots=[editing.restyled(find_slots(scene).slots[0], "relaxed")]).accepted
+    plan = plan_of(scene, result, settings)
+    soma = result.pose.skeleton
+    smaller = skeleton_of(Settings(skeleton="smplx"))
+    cast, _ = finish(cast_stepwise(plan, finish(preview_stepwise(plan)), smaller))
+    ankles = cast.poses.positions[-1, [smaller.limbs[foot].end for foot in ("left_foot", "right_foot")]]
+    assert ankles[:, 2].max() < 2 * soma.ankle_height
+
+
+def test_nobody_eats_with_the_hand_that_holds_something():
+    eating = interaction_named("sit").key_phase.style_named("Eating")
+    assert eating.working_limbs >= {"left_hand", "right_hand"}
+
+
+def test_an_objects_name_stays_as_it_is_in_a_styles_reason():
+    assert "my_can_01" in Reason.of("style", "the right hand holds my_can_01", "Seat").sentence

@@ -1,5 +1,6 @@
 """SMPL, SMPL-X and the G1, each against something independent, and rules that scale with the body."""
 
+import json
 import zipfile
 from xml.etree import ElementTree
 
@@ -272,3 +273,16 @@ def test_the_mannequin_follows_the_skeleton(blender, model_path):
         mannequin.start_posing(context, rig)
     with pytest.raises(SmartSocketsError, match="not this g1"):
         mannequin.set_pose(rig, random_pose(G1, 0), 1.0)
+
+
+def test_a_stored_mannequin_without_fingers_and_with_other_ranges_still_fits(blender, model_path):
+    from smart_sockets.addon.character import mannequin
+
+    shaped = skeleton_of(Settings(skeleton="smplx", body_model=model_path, betas=BETAS))
+    rig = mannequin.ensure(blender.context, shaped)
+    older = json.loads(rig["smart_sockets_body"])
+    older.pop("hands", None)
+    older["joints"][1]["hinges"][1]["range"] = [-25, 25]
+    rig["smart_sockets_body"] = json.dumps(older)
+    assert mannequin.fits(rig, shaped)
+    assert not mannequin.fits(rig, SMPLX)

@@ -13,13 +13,14 @@ from strides import FITTED_WALKS, HELD_OUT_WALKS, Walk, read_capture, sampled, y
 from smart_sockets import Settings, plan_scene
 from smart_sockets.core.base.coordinates import inverted
 from smart_sockets.core.base.stepwise import finish
+from smart_sockets.core.body.hands import HANDS
 from smart_sockets.core.body.poses import Poses
 from smart_sockets.core.body.rig import rig_of
 from smart_sockets.core.motion.preview.breathing import breathing
 from smart_sockets.core.motion.preview.compose import preview_stepwise
 from smart_sockets.core.motion.review.review import review_motion
 from smart_sockets.core.plan import fitted
-from smart_sockets.core.plan.track import FEET, HANDS
+from smart_sockets.core.plan.track import FEET
 from smart_sockets.core.results import plan_of
 from smart_sockets.core.settings import Timing
 from support import SHARED, chair, needs_shared, scene_of, slab, sofa

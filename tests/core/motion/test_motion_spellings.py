@@ -263,7 +263,7 @@ def bvh_text(poses, *, turn, per_metre, prefix, order, is_t_pose, has_fingers, t
     full = full_soma()
     frames = full.bvh_frames if has_fingers else full.bvh_frames[full.posed]
     frames = np.tile(np.eye(3), (len(frames), 1, 1)) if is_t_pose else frames
-    poses = full.with_fingers(poses, None) if has_fingers else poses
+    poses = full.completed(poses, None) if has_fingers else poses
     skeleton = poses.skeleton
     bone_turn = np.eye(3) if turns_only_the_root else turn
     rotations = turn @ poses.global_rotations @ frames @ bone_turn.T

@@ -9,6 +9,7 @@ from smart_sockets import Settings, find_slots, plan_scene, write_scene
 from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.commands.cli import main
 from smart_sockets.core.planning.variations import shuffled, slot_solver
+from smart_sockets.core.sockets import editing
 from support import chair, load, placed, scene_of, thing
 
 SCENE = scene_of(Chair=chair())
@@ -80,3 +81,26 @@ def test_shuffling_goes_on_to_other_styles():
 def test_a_wrong_flag_is_wrong_usage(flag, words, tmp_path, capsys):
     assert main(["export", "room.glb", "--out", str(tmp_path), flag]) == 2
     assert words in capsys.readouterr().err
+
+
+def test_a_style_for_seats_leaves_the_variations_of_a_pick_up_alone():
+    scene = scene_of(Box=[((-0.16, -0.12, 0), (0.16, 0.12, 0.24))])
+    assert len(plan_scene(scene, Settings(variations=2, style="legs_crossed"), action="pickup").accepted) == 2
+
+
+def test_a_later_seat_of_a_chain_keeps_its_own_style():
+    scene = scene_of(thing("B", chair(), placed(x=2.0)), A=chair())
+    (second,) = find_slots(scene, objects=["B"]).slots
+    settings = Settings(steps="sit:A,sit:B", variations=2)
+    results = plan_scene(scene, settings, slots=[editing.restyled(second, "upright")]).accepted
+    styles = [[part.style.partition(":")[0] for part in result.chain if part.style] for result in results]
+    assert [own[-1] for own in styles] == ["upright", "upright"]
+    assert styles[0][0] != styles[1][0]
+
+
+@pytest.mark.parametrize(("variation", "count"), [(-1, 0), (2**31, 2)])
+def test_any_number_of_a_variation_is_solved_or_refused_in_words(variation, count):
+    slot = editing.overridden(find_slots(SCENE).slots[0], variation=variation)
+    result = plan_scene(SCENE, Settings(variations=2), slots=[slot])
+    assert len(result.accepted) == count
+    assert count or "variation is negative" in result.slots[0].reasons[0].sentence
