@@ -55,6 +55,7 @@ def main(sheet_path: str, *models: str) -> None:
     drift = 0.0
     for name, scene, slot in seats(models):
         rows.append([])
+        touched: set[str] = set()  # so that a table shows in the styles that keep their hands off it
         for title, result in in_each_style(scene, slot):
             if not result.accepted:
                 is_unsuited = result.reasons[0].code == "style"
@@ -69,7 +70,8 @@ def main(sheet_path: str, *models: str) -> None:
             counts.update({"accepted": 1, "hold": not simulation.reasons, "previews pass": review.passed})
             for reason in (*simulation.reasons, *review.faults):
                 print(f"{name}, {title}: {reason.sentence}", flush=True)
-            if picture := draw_thumbnail(scene, result, side=SIDE):
+            touched |= {one.object for one in plan.actor.tasks[0].key_phase.contacts if one.object and not one.is_foot}
+            if picture := draw_thumbnail(scene, result, side=SIDE, also=sorted(touched)):
                 rows[-1].append((title, picture))
     print(
         ", ".join(f"{count} {what}" for what, count in counts.items())

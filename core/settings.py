@@ -96,7 +96,7 @@ class Prompts:
     turn: str = _setting("A person turns around in place.", "Prompt for the turn")
     sit: str = _setting("A person sits down on the {noun}.", "Prompt for sitting down")
     stand: str = _setting("A person stands up from the {noun}.", "Prompt for standing up")
-    bend: str = _setting("A person squats down and grasps the {noun} on the floor.", "Prompt for reaching the floor")
+    bend: str = _setting("A person squats down and grasps the {noun}.", "Prompt for reaching the floor or a low table")
     reach: str = _setting("A person reaches out and grasps the {noun}.", "Prompt for reaching a table or a shelf")
     lift: str = _setting("A person lifts the {held} and stands upright.", "Prompt for lifting. {held} is what is held")
     carry: str = _setting("A person walks while carrying the {held}.", "Prompt for carrying")

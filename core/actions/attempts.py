@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..interactions.phase import Style
+from ..plan.carrying import Held
 from ..solver.reasons import Reason
 from .attempt import Attempt
 from .entries.berths import Berth, berths
@@ -42,10 +43,19 @@ def _resting_attempts(situation: Situation) -> Iterator["Attempt | Reason"]:
             yield from _attempts_on_a_side(situation, style, number)
 
 
+def _clash(style: Style, held: Held) -> str | None:
+    """Why someone with a load cannot take a style."""
+    if busy := style.working_limbs & set(held.hands):
+        return f"the {min(busy).replace('_', ' ')} holds {held.object}"
+    if len(held.hands) > 1 and style.has_a_leg_on_the_lap:
+        return f"the lap is needed for {held.object}"
+    return None
+
+
 def _attempts_on_a_side(situation: Situation, style: Style, side: int) -> Iterator["Attempt | Reason"]:
     """A chair at a table is tried in each place where it could end up."""
-    if (held := situation.progress.held) and (busy := style.working_limbs & set(held.hands)):
-        yield Reason.of("style", f"the {min(busy).replace('_', ' ')} holds {held.object}", situation.slot.object)
+    if (held := situation.progress.held) and (why := _clash(style, held)):
+        yield Reason.of("style", why, situation.slot.object)
         return
     as_found = list(rests(situation, style, situation.sides_world[side]))
     first = as_found[0]

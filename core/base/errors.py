@@ -7,7 +7,7 @@ from typing import Any, Self
 
 MOST_CHARACTERS_QUOTED = 60
 _LONGEST_NAME_QUOTED = 200
-_MOST_CHOICES_LISTED = 12
+_MOST_CHOICES_LISTED = 16
 
 
 class SmartSocketsError(Exception):

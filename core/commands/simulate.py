@@ -37,7 +37,8 @@ def _show(simulation: Simulation, out: Console) -> None:
     out.print(f"  The hips drift {100 * held.drift:.1f} cm. Contacts bear {held.borne:.0f} N of {held.weight:.0f} N.")
     table = Table.grid("", "", "", "", padding=(0, 2), pad_edge=True)
     for load in held.loads:
-        cells = load.part.replace("_", " "), f"on {load.object or 'the floor'}", f"{load.force:4.0f} N"
+        under = load.object or f"the {(load.against or 'floor').replace('_', ' ')}"
+        cells = load.part.replace("_", " "), f"on {under}", f"{load.force:4.0f} N"
         table.add_row(*map(Text, (*cells, f"slips {100 * load.slip:.1f} cm")))
     out.print(table)
     for rest in simulation.rests:

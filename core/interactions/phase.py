@@ -101,6 +101,10 @@ class Style:
         return limbs | {f"{side}_hand" for side, hand in hands if hand is not None and hand.on == "head"}
 
     @property
+    def has_a_leg_on_the_lap(self) -> bool:
+        return any(one.part.endswith(_LEGS) and str(one.against).endswith("thigh") for one in self.contacts)
+
+    @property
     def title(self) -> str:
         return self.name.removesuffix(MIRRORED).replace("_", " ").title()
 

@@ -44,12 +44,17 @@ def thumbnail_webp(scene: Scene, result: SlotResult) -> bytes | None:
     return buffer.getvalue()
 
 
-def draw_thumbnail(scene: Scene, result: SlotResult, side: int = SIDE) -> Image.Image | None:
-    """The body, what it rests on and what it ran into. With no pose, the furniture alone; with neither, nothing."""
+def draw_thumbnail(scene: Scene, result: SlotResult, side: int = SIDE, also: Iterable[str] = ()) -> Image.Image | None:
+    """The body, what it rests on and what it ran into. With no pose, the furniture alone; with neither, nothing.
+
+    `also` names more furniture to show.
+    """
     reason = result.reasons[0] if result.reasons else None
     own = _piece(scene, result.slot.object)
     touched = (contact.object for contact in result.binding.contacts) if result.binding else ()
-    own = list(dict.fromkeys([*own, *(item for name in dict.fromkeys(touched) for item in _piece(scene, name))]))
+    own = list(
+        dict.fromkeys([*own, *(item for name in dict.fromkeys((*touched, *also)) for item in _piece(scene, name))])
+    )
     blockers = [item for item in _piece(scene, reason.obstacle if reason else None) if item not in own]
     own = _as_moved(scene, own, result)
     body = _body(result)

@@ -30,6 +30,8 @@ class ContactForce:
     force_world: Vec3
     slip: float
     point_world: Vec3
+    against: str | None = None
+    """The part of the person's own body that it rests on, if any."""
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,7 @@ def _force_at(
         force_world=vec3(total),
         slip=float(slip),
         point_world=vec3(point),
+        against=contact.against,
     )
 
 

@@ -391,7 +391,7 @@ _TABLE = (
         code="out_of_reach",
         label="Out Of Reach",
         cause=Cause.UNREACHABLE,
-        sentence="It is {value} from where a person could reach it, out of reach (limit {limit})",
+        sentence="It is out of reach: {value} from where the person can be (limit {limit})",
         suggestion="Bring it nearer to an edge, or lower.",
     ),
     Definition(

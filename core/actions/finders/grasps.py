@@ -19,6 +19,7 @@ from .loops import Loop, loop_of
 from .looseness import floor_around, support_of, why_fixed
 from .outlines import SIDE_TURNS, rectangle_of, size_of
 
+_UNDER_THE_MIDDLE_FINGER = 2 / 3  # of the way across the fingers
 _LARGEST_UNASKED = 0.8
 _LARGEST_ON_THE_FLOOR = 0.65  # anything larger is furniture
 _LARGEST_MEASURED = 14.0
@@ -66,7 +67,8 @@ def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Intera
     fronts = _fronts(scene, piece, points)
     grasps = [_sockets(scene, name, points, front, sides) for sides in _styles(points, skeleton) for front in fronts]
     is_light = np.sort(size_of(points))[1] < _TWO_HANDS_FROM_MIDDLE * skeleton.size
-    if is_light and skeleton.hands and (loop := loop_of(Surroundings(scene), name)) is not None:
+    loop = loop_of(Surroundings(scene), name) if is_light and skeleton.hands else None
+    if loop is not None and _has_room_under(loop, points, skeleton):
         grasps = [*_on_the_handle(scene, name, loop), *grasps]
     first, *others = grasps
     tags = noun_in(scene[name].label, interaction.nouns)
@@ -84,6 +86,14 @@ def _styles(points_world: Floats, skeleton: Skeleton) -> list[tuple[str, ...]]:
         return [("left", "right")]
     is_tall = height > (_WRAPPED_FROM if skeleton.hands else _HELD_FROM_THE_SIDE_FROM)
     return [("right",), (), ("left",)] if is_tall else [()]
+
+
+def _has_room_under(loop: Loop, points_world: Floats, skeleton: Skeleton) -> bool:
+    """With the middle finger in the hole, the two below it must clear what the thing stands on. A broad hand wraps."""
+    hand = next(iter(skeleton.hands.values()))
+    across = [finger.points[1] @ hand.thumbward for name, finger in hand.fingers.items() if name != "thumb"]
+    under = _UNDER_THE_MIDDLE_FINGER * np.ptp(across or [0.0])
+    return bool(loop.hole[2] - points_world[:, 2].min() >= under)
 
 
 def _on_the_handle(scene: Scene, name: str, loop: Loop) -> Iterator[Sockets]:

@@ -12,6 +12,7 @@ from ...body.skeleton import Skeleton
 from ...interactions.interaction import Interaction
 from ...scene.model import Role, Scene
 from ...scene.obstacles import Obstacles
+from ...scene.open_ground import is_open_ground
 from ...scene.pieces import Piece, find_pieces
 from ...scene.routes import STEP_OVER
 from ...scene.surroundings import Surroundings
@@ -66,10 +67,10 @@ def _pieces(scene: Scene, names: Collection[str] | None) -> list[Piece]:
 
 
 def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Proposal:
-    """The widest stretches come first. Where some have a modelled floor, the others are outside the room."""
+    """The widest stretches come first. Where there is a modelled floor, those without it are outside the room."""
     size = skeleton.size
     found = [place for face in _faces(piece, size) for place in _places(Surroundings(scene), piece, face, size)]
-    has_floor = any(place.has_floor for place in found)
+    has_floor = any(place.has_floor for place in found) or not is_open_ground(scene, piece.floor)
     kept: list[_Place] = []
     for place in sorted(found, key=lambda place: -round(place.width, 2)):
         if place.has_floor == has_floor and not any(_crowds(place, other, size) for other in kept):

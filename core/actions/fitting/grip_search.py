@@ -48,6 +48,7 @@ _FINGER_WEIGHTS = np.array([1.3, 1.0, 1.0, 0.7, 0.35])
 # Costs are a closing's: millimetres of a fingertip's gap.
 _COST_A_METRE_INSIDE = 20000.0
 _COST_A_METRE_FROM_THE_HOLE = 1500.0
+_COSTS_A_RADIAN_UNHOOKED = np.array([60.0, 40.0, 15.0, 10.0])  # from the index to the little finger
 _COST_OF_NO_SQUEEZE = 50.0
 _COST_OF_A_TUCKED_THUMB = 60.0
 _COST_OF_NOT_TOUCHING = 12.0
@@ -283,6 +284,8 @@ class _GripSearch:
         palm = frames[:, :3, 3] + 0.35 * hand.length * frames[:, :3, 2]
         costs += guess.palm * held.nearest(palm, hand.length).distances
         if hole is not None:
+            straightened = np.maximum(hold.wishes - closed.bends, 0.0)[:, 1:, 2]
+            costs += straightened @ _COSTS_A_RADIAN_UNHOOKED
             hooks = hand.bent(closed.bends)[:, [name in ("index", "middle") for name in hand.fingers], 2]
             hooks = wrists[:, None, :3, 3] + hooks @ wrists[:, :3, :3].swapaxes(1, 2)
             costs += _COST_A_METRE_FROM_THE_HOLE * np.linalg.norm(hooks - hole, axis=2).sum(axis=1)

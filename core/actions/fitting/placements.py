@@ -25,7 +25,7 @@ _RECLINE_SHORT_OF_A_BACKREST = radians(3)
 _COST_OF_PASSING_A_BACKREST_BY = 15.0
 _SHORTEST_SLOPE = 0.15  # metres of backrest that tell its slope
 _BACKREST_TOO_FAR = 0.1
-_NEEDED_BACKREST_TOO_FAR = 0.06
+_NEEDED_BACKREST_TOO_FAR = 0.2  # stretched legs and a slumped back make up less than this
 _SLACK = 0.02
 _HIPS_TO_A_TABLE = 0.24
 

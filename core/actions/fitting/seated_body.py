@@ -53,17 +53,26 @@ class SeatedBody:
         # The reference has the bends that the pose began with.
         root.spine[:] = np.c_[_BOW_SHARES["spine"] * bow, values["twist"], values["side_bend"]]
         root.neck[:] = np.c_[_BOW_SHARES["neck"] * bow, 0 * bow, -values["side_bend"] / 2]
-        if self.work_stance is not None:
+        if self._raised_hands:  # the head may be resting on one
+            root.neck[:] = 0.0
+        elif self.work_stance is not None:
             root.neck[:, 0] += _LOOKS_DOWN
             root.neck[:, 1] = _HEAD_SHARE * self._turn - self.seated.goals.root.neck[0, 1]
         for hand in self.free_hands:
             goal = goals.limbs[hand]
-            over_hips = goal.position[0] - root.position[0]
-            if over_hips[1] > _RIDES_FROM * self.size:  # it is at the chin or in the air, and goes with the trunk
+            if hand in self._raised_hands:
+                over_hips = goal.position[0] - root.position[0]
                 turns = from_yaw_pitch_roll(np.c_[values["twist"], bow, values["side_bend"]])
                 goal.position[:] = root.position + turns @ over_hips
                 goal.angles[:] = yaw_pitch_roll(turns @ self.seated.turn(hand))
             goal.position[:] += np.stack([values[f"{hand}_{axis}"] for axis in _AXES], axis=1)
+
+    @property
+    def _raised_hands(self) -> list[str]:
+        """The free ones that are at the chin or in the air, and so go with the trunk."""
+        goals = self.seated.goals
+        lowest = goals.root.position[0, 1] + _RIDES_FROM * self.size
+        return [hand for hand in self.free_hands if goals.limbs[hand].position[0, 1] > lowest]
 
     @property
     def _turn(self) -> float:

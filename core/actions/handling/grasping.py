@@ -89,7 +89,7 @@ def _cost_of_the_grip(reach: Reach, first: Reach, loop: Loop | None) -> float:
     grasp = reach.grasp_world
     side = reach.working_side
     held = [grasp[name].position for one in SIDES if (name := f"{one}_grasp_side") in grasp]
-    if loop is not None:
+    if loop is not None and loop.has(first.grasp_world[GRASP].position):
         cost = 0.0 if len(held) == 1 and loop.has(held[0]) else _COST_OF_LEAVING_THE_HANDLE
     else:
         cost = 0.0 if held or first.grasp.keys() == reach.grasp.keys() else _COST_OF_A_PINCH

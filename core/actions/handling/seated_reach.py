@@ -42,16 +42,19 @@ _FURTHEST_BOW = np.radians(27)  # past the limit on a sitter's lean
 _ARM = LimbReference(angles=(-4.0, 10.0, -90.0), pole=(0.45, -0.76, -0.57))
 _FURTHEST_ROUND = np.radians(105)
 _FACES_SIDEWAYS_UNDER = 0.5  # as the upward part of a palm's direction
-_MOST_HOLDS_TRIED = 4
+_MOST_HOLDS_TRIED = 6
 _TURNED_INWARD = np.radians(20)  # what one hand holds
 # An adult's metres. The grasp is counted from the hips.
 _FURTHEST_FROM_HIPS = 0.98
 _SHOULDER_ASIDE = 0.17
 _ONE_HAND_ASIDE = 0.11
-_HOLDS_UP = np.arange(0.17, 0.5, 0.035)
+_HOLDS_UP = np.arange(0.05, 0.5, 0.012)
+_ONE_HAND_HOLDS_FROM = 0.17
 _HOLDS_AHEAD = np.arange(0.36, 0.62, 0.04)
 _COST_A_METRE_UP = 1.3  # against a metre ahead
 _ROOM_FOR_FINGERS = 0.025
+_OVER_THE_LAP = 0.004  # what two palms hold by its sides comes down this near
+_HIGHER_EACH_TRY = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -218,12 +221,14 @@ def _places_over_the_lap(situation: Situation, sitter: Sitter, held: Held) -> It
     grasp_stance = transform_points(held.object_to_stance, held.grasp[GRASP].position)
     turn = about_up(-side * _TURNED_INWARD)
     from_grasp = rigid_matrices(turn, -turn @ grasp_stance) @ held.object_to_stance
-    offsets = np.array(sorted(product(_HOLDS_UP, _HOLDS_AHEAD), key=lambda one: _COST_A_METRE_UP * one[0] + one[1]))
+    ups = _HOLDS_UP if len(held.hands) > 1 else _HOLDS_UP[_HOLDS_UP >= _ONE_HAND_HOLDS_FROM]
+    offsets = np.array(sorted(product(ups, _HOLDS_AHEAD), key=lambda one: _COST_A_METRE_UP * one[0] + one[1]))
     hips = transform_points(inverted(sitter.stance_to_world), sitter.pose.root_position)
     places = hips + size * np.c_[np.full(len(offsets), side * _ONE_HAND_ASIDE), offsets]
 
     spheres = skeleton.spheres_of(*(part for part in skeleton.parts if not part.endswith(("arm", "hand"))))
-    reaches = skeleton.spheres.radii[spheres] + _ROOM_FOR_FINGERS * size
+    may_bear = np.isin(spheres, skeleton.spheres_of("left_thigh", "right_thigh")) & (len(held.hands) > 1)
+    reaches = skeleton.spheres.radii[spheres] + size * np.where(may_bear, _OVER_THE_LAP, _ROOM_FOR_FINGERS)
     centres = transform_points(inverted(sitter.stance_to_world), sitter.pose.sphere_centres[spheres])
     at_origin = situation.with_object_at(held.object, sitter.stance_to_world @ from_grasp)
     shape = at_origin.surroundings.only(held.object).obstacles(sitter.stance_to_world)
@@ -234,5 +239,5 @@ def _places_over_the_lap(situation: Situation, sitter: Sitter, held: Held) -> It
     for place in places[is_clear]:
         matrix = sitter.stance_to_world @ rigid_matrices(np.eye(3), place) @ from_grasp
         if place[1] > lowest and not touched_by(situation.scene, held.object, [matrix], others, situation.limits):
-            lowest = place[1]
+            lowest = place[1] + _HIGHER_EACH_TRY * size
             yield matrix

@@ -189,3 +189,14 @@ def test_resting_fingers_lie_down_on_an_armrest_and_stay_by_kimodos_key():
     in_the_viewport = posed(result.pose, fingers_at(Surroundings(scene), result.pose, result.binding))
     np.testing.assert_allclose(in_the_viewport, played, atol=0.004)
     assert np.abs(motion.fingers[30]).max() < 0.01  # they hang relaxed on the way
+
+
+def test_a_handle_too_near_the_table_for_the_hand_is_left_alone():
+    def takes_the_handle(height):
+        squat = MUG.copy().apply_scale((1, 1, height / 0.11))
+        scene = scene_of(shaped(squat), Table=table())
+        loop = loop_of(Surroundings(scene), "Thing")
+        (slot,) = find_slots(scene, "pickup", objects=["Thing"]).slots
+        return loop.has(slot.sockets["grasp_center"].to_world(ON_THE_TABLE).position)
+
+    assert takes_the_handle(0.11) and not takes_the_handle(0.05)

@@ -131,3 +131,12 @@ def test_the_commands_export_preview_check_and_simulate_a_lean(bounds, tmp_path)
     assert main(["preview", clip, "--out", motion]) == 0
     assert main(["check", motion, "--clip", clip]) == 0
     assert main(["simulate", clip]) == 0
+
+
+def test_a_wall_that_is_furnished_all_along_is_not_leant_on_from_outside():
+    scene = scene_of(
+        Wall=[((-2, 2, 0), (2, 2.1, 2.5))],
+        Floor=[((-4, -4, -0.1), (4, 2.1, 0))],
+        Sideboard=[((-2, 1.6, 0), (2, 2, 0.6))],
+    )
+    assert not find_slots(scene, "lean", objects=["Wall"]).slots

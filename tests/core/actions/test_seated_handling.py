@@ -104,3 +104,14 @@ def test_a_sitter_gets_up_with_what_they_took():
 def test_a_hand_that_holds_something_cannot_also_type():
     (result,) = plan_scene(ROOM, Settings(steps="pickup:FarCan,sit:Chair", style="typing")).slots
     assert not result.accepted and "holds FarCan" in result.reasons[0].sentence
+
+
+def test_a_box_in_both_hands_rests_on_the_lap_and_leaves_no_room_for_a_leg():
+    _, _, motion = chain("pickup:Box,sit:Armless")
+    skeleton, box = motion.poses.skeleton, ROOM["Box"]
+    thighs = skeleton.spheres_of("left_thigh", "right_thigh")
+    back = box.object_to_world @ np.linalg.inv(motion.objects["Box"][-1])
+    centres = motion.poses.sphere_centres[-1, thighs] @ back[:3, :3].T + back[:3, 3]
+    assert 0 < (brute_force_distances([box], centres) - skeleton.spheres.radii[thighs]).min() < 0.018
+    (crossed,) = plan_scene(ROOM, Settings(steps="pickup:Box,sit:Armless", style="ankle_on_knee")).slots
+    assert "the lap is needed for Box" in crossed.reasons[0].sentence

@@ -1,5 +1,6 @@
 """Sitting styles, measured by where the joints and spheres really end up."""
 
+import re
 from dataclasses import replace
 from functools import cache
 
@@ -7,9 +8,10 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from smart_sockets import Overrides, Settings, SmartSocketsError, find_slots, plan_scene
+from smart_sockets import Overrides, Settings, SmartSocketsError, find_slots, plan_scene, write_scene
 from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.body.catalogue import skeleton_of
+from smart_sockets.core.commands.cli import main
 from smart_sockets.core.interactions.catalogue import interaction_named, style_names
 from smart_sockets.core.motion.preview.compose import preview_stepwise
 from smart_sockets.core.motion.review.review import review_motion
@@ -195,3 +197,10 @@ def test_nobody_eats_with_the_hand_that_holds_something():
 
 def test_an_objects_name_stays_as_it_is_in_a_styles_reason():
     assert "my_can_01" in Reason.of("style", "the right hand holds my_can_01", "Seat").sentence
+
+
+def test_a_limb_that_rests_on_the_body_is_not_said_to_be_on_the_floor(tmp_path, capsys):
+    result = plan_scene(SCENES["chair"], Settings(style="elbows_on_knees"))
+    (entry,) = write_scene(result, tmp_path / "out")["primitives"]
+    assert main(["simulate", str(tmp_path / "out" / entry["folder"])]) == 0
+    assert re.search(r"left forearm +on the left thigh", capsys.readouterr().out)
