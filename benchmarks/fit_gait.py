@@ -217,7 +217,7 @@ def _turning(steady: Strides, joint: int) -> fitted.Turning:
         heading = walk.axes(stride) * (mirror, 1, 1)
         turns = Rotation.from_matrix(heading.T @ walk.poses.global_rotations[:, joint])
         curves.append(sampled(turns.as_euler("YXZ"), stride.at(_CYCLE)) * (mirror, 1, mirror))
-    yaw, pitch, roll = np.moveaxis(curves, -1, 0)
+    yaw, pitch, roll = np.moveaxis(np.array(curves), -1, 0)
     return fitted.Turning(yaw=_harmonics(yaw, (1, 3)), pitch=_harmonics(pitch, (2, 4)), roll=_harmonics(roll, (1, 3)))
 
 
@@ -304,7 +304,7 @@ def _changes(walks: Sequence[Walk]) -> fitted.PaceChanges:
         lean_into_turn=into_turn,
         feet_out_of_turn=_feet_out_of_turn(walks),
         head_leads=_lead(walks, max(SOMA.neck)),
-        widest_turn=max(turns),
+        widest_turn=float(max(turns)),
     )
 
 
@@ -374,7 +374,7 @@ def _lead(walks: Sequence[Walk], joint: int) -> float:
 def _side_step(walk: Walk) -> fitted.SideStep:
     opening, closing = walk.swings
     frames = np.arange(len(walk.hips))
-    bearing = sum((2 * one.side - 1.0) * ((one.lifts < frames) & (frames < one.lands)) for one in walk.swings)
+    bearing = np.sum([(2 * one.side - 1.0) * ((one.lifts < frames) & (frames < one.lands)) for one in walk.swings], 0)
     levers = smoothed(bearing, 3.5) * np.linalg.norm(walk.joint(FEET[0], "end") - walk.joint(FEET[1], "end"), axis=1)
     pelvis = np.arcsin(walk.poses.global_rotations[:, 0, 1, 0])
     _, trunk = _trunk_angles(walk, walk.yaws)

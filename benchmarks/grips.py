@@ -132,7 +132,7 @@ def judge(skin: SomaSkin, scene: Path, clip: Path, entry: dict) -> tuple[bool, s
     sides = [hand.partition("_")[0].title() for hand in document["grip"]["hands"]]
     words = [f"{document['grip']['kind']:6} {'+'.join(sides):10}"]
     passed = True
-    pictures = []
+    pictures: list[Image.Image] = []
     for frame in (entry["key_frame"], (entry["key_frame"] + len(path)) // 2, len(path) - 1):
         thing = resting.copy().apply_transform(path[frame] @ np.linalg.inv(path[0]))
         hands = [measure(skin, frames[frame], side, thing) for side in sides]
@@ -168,7 +168,8 @@ def main() -> None:
     for report in sorted(options.folder.glob("out/*/report.json")):
         name = report.parent.name
         for entry in json.loads(report.read_bytes())["primitives"] if name.endswith(tuple(options.only)) else ():
-            passed, words, pictures = False, entry.get("reason", ""), []
+            pictures: list[Image.Image] = []
+            passed, words = False, entry.get("reason", "")
             if entry["status"] == "accepted":
                 scene = options.folder / "scenes" / f"{name}.glb"
                 passed, words, pictures = judge(skin, scene, report.parent / entry["folder"], entry)
