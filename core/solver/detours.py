@@ -113,8 +113,9 @@ def avoid(track: Track, span: Span) -> Stepwise[None]:
     """In place."""
     costs = span.costs(track)
     rigid = (_TRUNK, *FEET, *span.busy)
-    trunk_weights = {group: 1.0 if group in rigid else _FREE_ARM_WEIGHT for group in costs}
-    for scale in _PASSES:
+    for number, scale in enumerate(_PASSES):
+        # A free arm first tries to get clear by itself, so that the hips stay on their route.
+        trunk_weights = {group: 1.0 if group in rigid else _FREE_ARM_WEIGHT * (number > 0) for group in costs}
         if max((cost * (span.freedom > 0)).max() for cost in costs.values()) < _CLEAR_UNDER:
             return
         nudges = _Nudges(track, span, scale * span.rig.skeleton.size)

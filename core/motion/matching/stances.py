@@ -57,7 +57,8 @@ def _planted(soles: list[Sole], contacts: Bools) -> Bools:
     for own in planted.T:
         for run in _runs(own):
             own[run] = len(run) >= _SHORTEST_STANCE
-        own[0] = own[-_SHORTEST_STANCE:] = True
+        own[:SETTLING_FRAMES] = True  # a step that began sooner would scuff
+        own[-_SHORTEST_STANCE:] = True
         for run in _runs(~own):
             own[run] = len(run) < _SHORTEST_SWING
             if len(run) > _LONGEST_SWING:  # the search is stuck in mid-step, in a library where nobody stands still
