@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from ..base.arrays import Floats
 from ..base.coordinates import UP_STANCE
 from ..base.curves import smooth_step
+from ..base.rotations import angles_between
 from ..body.poses import Poses
 from ..body.skeleton import Skeleton
 from ..scene.obstacles import Obstacles
@@ -20,6 +21,7 @@ STRAIGHTEST = 0.991  # of a leg; any straighter, and the knee snaps
 _BEARS_WEIGHT_UP_TO = 0.14
 _LOWEST_HIPS = 0.5  # of a leg, however far off the foot is
 _SMOOTHING_FRAMES = 7
+_METRES_A_RADIAN_OF_FOOT = 0.15
 _CLEARANCE = 0.012
 _SHIN_COUNTS_UP_TO = 0.3
 _OFF_THE_FLOOR = 0.003
@@ -79,6 +81,13 @@ def _crowding(skeleton: Skeleton, foot: str, prints: Floats, obstacles: Obstacle
     centres[:, 1] = np.maximum(centres[:, 1], radii + _OFF_THE_FLOOR - skeleton.ankle_height)
     points = prints[:, None, :3] + np.einsum("nab,sb->nsa", about_up(prints[:, 3]), centres)
     return np.asarray(np.maximum(radii - obstacles.nearest(points, float(radii.max())).distances, 0.0).max(axis=1))
+
+
+def step_length(start: Track, end: Track, foot: str) -> float:
+    """How far a foot goes over the floor between two tracks' first frames. Its toes go further if it turns."""
+    move = end.goals.limbs[foot].position[0] - start.goals.limbs[foot].position[0]
+    turned = angles_between(start.turn(foot), end.turn(foot))[0]
+    return float(np.linalg.norm(move[::2]) + _METRES_A_RADIAN_OF_FOOT * turned)
 
 
 def lift_of(shares: Floats) -> Floats:

@@ -33,6 +33,7 @@ _ARM_CLEARANCE = 0.006
 _MARGIN = 0.003
 _DEPTH_SCALE = 0.003
 _MAY_FALL_SHORT = 0.004
+_ELBOW_MAY_RISE = 0.02
 _COST_OF_FAILING = 20.0
 _COST_OF_CHANGING = 12.0
 _COST_OF_A_NUDGE = 0.5
@@ -86,6 +87,10 @@ class Span:
         for name, limb in self.rig.skeleton.limbs.items():  # a foot or a busy hand that falls short would slide
             short = np.linalg.norm(poses.host_positions[:, limb.end] - track.goals.limbs[name].position, axis=1)
             costs[name] += np.maximum(short - _MAY_FALL_SHORT, 0) / (0.03 if name in self.free_hands else 0.005)
+        for hand in self.free_hands:  # an elbow over both shoulder and wrist may clear things, but it flaps
+            arm = self.rig.skeleton.limbs[hand]
+            shoulder, elbow, wrist = poses.host_positions[:, [arm.upper, arm.lower, arm.end], 1].T
+            costs[hand] += np.maximum(elbow - np.maximum(shoulder, wrist) - _ELBOW_MAY_RISE, 0) / _DEPTH_SCALE
         return costs
 
     @cached_property

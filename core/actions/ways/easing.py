@@ -10,6 +10,7 @@ from ...base.arrays import Floats
 from ...base.curves import smooth_step
 from ...base.rotations import blended
 from ...body.hands import HANDS
+from ...plan.feet import lift_of, step_length, travel_of
 from ...plan.track import FEET, Track, about_up
 from ...solver.detours import Span
 from .shapes import Curve
@@ -24,7 +25,7 @@ _RISES_FROM = 0.06  # metres
 _STAYS_WITHIN = 0.004
 _FULL_LIFT_FROM = 0.12
 # Arcs to try, in an adult's metres: outwards, up and ahead.
-_FOOT_ARCS = np.array(list(product((0.0, 0.06), (0.025, 0.07, 0.12), (0.0, 0.08, 0.16, -0.05))))
+_FOOT_ARCS = np.array(list(product((0.0, 0.06), (0.035, 0.07, 0.12), (0.0, 0.08, 0.16, -0.05))))
 _HAND_ARCS = np.array(list(product((0.0, 0.07), (0.0, 0.05, 0.12, 0.2), (0.0, -0.09, 0.07))))
 _HAND_SLIDES_UP_TO = 0.08  # any further, and it keeps clear of what it lay on
 _SWINGS_AHEAD_FROM = 0.4  # metres that a hand goes; a straight line would fold the arm against the shoulder
@@ -61,7 +62,8 @@ def _carry(track: Track, start: Track, end: Track, limb: str, shares: Floats) ->
     """In place, with no arc yet. It returns how much (T,) of an arc the limb has on each frame."""
     goal, first, last = (each.goals.limbs[limb] for each in (track, start, end))
     move = last.position[0] - first.position[0]
-    across = rising = smooth_step(shares)
+    is_a_step = limb in FEET and abs(move[1]) <= _RISES_FROM
+    across = rising = travel_of(shares) if is_a_step else smooth_step(shares)
     if abs(move[1]) > _RISES_FROM:  # it goes up before it goes across, and across before it goes down
         early = smooth_step(shares / _RISEN_AT)
         late = smooth_step((shares - _CROSSES_FROM) / (1 - _CROSSES_FROM))
@@ -72,7 +74,8 @@ def _carry(track: Track, start: Track, end: Track, limb: str, shares: Floats) ->
     track.turn(limb)[:] = blended(start.turn(limb), end.turn(limb), across)
     if limb in HANDS:  # even one that stays may have to let a knee by
         return np.sin(np.pi * smooth_step(shares))
-    return np.sin(np.pi * shares) ** 2 * np.interp(np.linalg.norm(move), (_STAYS_WITHIN, _FULL_LIFT_FROM), (0.0, 1.0))
+    lifts = lift_of(shares) if is_a_step else np.sin(np.pi * shares) ** 2
+    return lifts * np.interp(step_length(start, end, limb), (_STAYS_WITHIN, _FULL_LIFT_FROM), (0.0, 1.0))
 
 
 def _take_the_best_arc(track: Track, span: Span, limb: str, lifts: Floats, arcs: Floats, among: Sequence[str]) -> None:

@@ -9,12 +9,12 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.coordinates import UP_STANCE, inverted, transform_points
 from ...base.curves import smooth_step, smoothed
-from ...base.rotations import angles_between, blended
+from ...base.rotations import blended
 from ...body.goals import Goals
 from ...body.hands import HANDS
 from ...body.ik import solve
 from ...body.rig import Rig
-from ...plan.feet import LIFT, lift_of, travel_of
+from ...plan.feet import LIFT, lift_of, step_length, travel_of
 from ...plan.fitted import fitted, once
 from ...plan.track import FEET, Track
 
@@ -35,7 +35,6 @@ _ROUNDS_THE_BOW = 0.03
 _SPINE_UNDOES_THE_TILT = 1.25  # it bends higher up than the pelvis does
 _ROLL_ON_THE_WAY_DOWN = 0.35  # of the captures', whose stool had no armrests
 _BOW_SHARES = {"pelvis": 0.65, "spine": 0.4, "neck": -0.5}
-_METRES_A_RADIAN_OF_FOOT = 0.15
 _HIPS_FOLLOW_HANDS = (1.0, 4.0, 1.0)  # more their height than their reach
 _HANDS_RIDE_WITH_HIPS = (0.6, 0.75, 0.6)
 _LEVEL = (1.0, 0.0, 1.0)
@@ -242,8 +241,7 @@ def _step(rig: Rig, track: Track, start: Track, end: Track, times: _StepTimes) -
         goal, first, last = (each.goals.limbs[foot] for each in (track, start, end))
         shares = (time - lifts) / (lands - lifts)
         travel = travel_of(shares)
-        turned = angles_between(start.turn(foot), end.turn(foot))[0]
-        distance = np.linalg.norm(moves[foot][::2]) + _METRES_A_RADIAN_OF_FOOT * turned
+        distance = step_length(start, end, foot)
         aloft[:, FEET.index(foot)] = lift_of(shares) * np.interp(distance, (_STILL, 0.01, 0.3), (0.0, 0.45, 0.9))
         goal.position[:] = first.position + travel[:, None] * moves[foot]
         if moves[foot][1] > _OFF_THE_FLOOR:  # it comes up before it goes back, and so lands on a footrest from above

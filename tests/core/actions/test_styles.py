@@ -204,3 +204,15 @@ def test_a_limb_that_rests_on_the_body_is_not_said_to_be_on_the_floor(tmp_path, 
     (entry,) = write_scene(result, tmp_path / "out")["primitives"]
     assert main(["simulate", str(tmp_path / "out" / entry["folder"])]) == 0
     assert re.search(r"left forearm +on the left thigh", capsys.readouterr().out)
+
+
+@pytest.mark.parametrize("seat", ["chair", "sofa"])
+@pytest.mark.parametrize("style", ["legs_crossed", "elbows_on_knees", "slouched"])
+def test_a_foot_that_moves_as_the_sitter_settles_is_lifted_and_not_dragged(style, seat):
+    track = styled(style, seat).timeline.phases[-1].track
+    spheres = track.skeleton.spheres_of("left_foot", "right_foot")
+    centres = track.sphere_centres[:, spheres]
+    is_down = centres[..., 2] - track.skeleton.spheres.radii[spheres] < 0.005
+    moves = np.linalg.norm(np.diff(centres[..., :2], axis=0), axis=2)
+    assert moves.sum(axis=0).max() > 0.05
+    assert (moves * is_down[1:] * is_down[:-1]).sum(axis=0).max() < 0.01

@@ -8,17 +8,19 @@ import numpy as np
 import pytest
 import trimesh
 
-from smart_sockets import ObjectSocket, Overrides, Settings, find_slots, plan_scene
+from smart_sockets import ObjectSocket, Overrides, Settings, find_slots, plan_scene, read_scene
 from smart_sockets.core.actions.entries.stations import beside, matrices_of, seen_from
 from smart_sockets.core.base.coordinates import transform_points
 from smart_sockets.core.base.stepwise import finish
+from smart_sockets.core.body.hands import HANDS
 from smart_sockets.core.export.inspection import inspect
 from smart_sockets.core.motion.preview.compose import preview_stepwise
 from smart_sockets.core.motion.review.review import review_motion
 from smart_sockets.core.planning.drag import DragSolver
+from smart_sockets.core.planning.slot import solve_slot
 from smart_sockets.core.results import plan_of
 from smart_sockets.core.solver.remedies import ignoring, loosening
-from support import chair, placed, scene_of, slab, sofa, table, thing
+from support import SHARED, chair, needs_shared, placed, scene_of, slab, sofa, table, thing
 
 TABLE_EDGE = -0.4  # the table is at the origin, and a chair on this side faces +Y
 DEEPEST = 0.037
@@ -329,3 +331,18 @@ def test_a_drag_shows_the_sitter_at_the_table():
     assert not dragged.reasons
     np.testing.assert_allclose(dragged.pose.root_position, result.pose.root_position, atol=0.04)
     np.testing.assert_allclose(dragged.binding.moved["Chair"], result.binding.moved["Chair"], atol=1e-9)
+
+
+@needs_shared
+@pytest.mark.parametrize("name", ["Mesh049_WhitePlastic", "Mesh046_WhitePlastic"])
+def test_an_arm_clears_a_laid_table_without_flapping_its_elbow(name):
+    scene = read_scene(SHARED / "rooms" / "bb_breakfast_room.glb")
+    slots = find_slots(scene, objects=[name]).slots
+    result = finish(solve_slot(scene, slots[0], Settings()))
+    assert result.accepted
+    (track,) = (phase.track for phase in result.timeline.phases if phase.name == "sit")
+    for hand in HANDS:
+        arm = track.skeleton.limbs[hand]
+        upper_arm = track.positions[:, arm.lower] - track.positions[:, arm.upper]
+        assert upper_arm[:, 2].max() < 0.03
+        assert np.linalg.norm(np.diff(upper_arm, axis=0), axis=1).max() < 0.06
