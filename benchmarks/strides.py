@@ -26,10 +26,9 @@ from smart_sockets.core.motion.files.reading import READERS
 from smart_sockets.core.motion.files.recording import Resampling
 from smart_sockets.core.plan.stage import FPS
 from smart_sockets.core.plan.track import FEET, about_up
-from smart_sockets.core.retarget.goals import limb_length
 
 SOMA = load_skeleton("soma")
-LEG = limb_length(SOMA, FEET[0])
+LEG = SOMA.limb_length(FEET[0])
 
 FITTED_WALKS = ("B1", "B2", "B3", "B9", "B11", "B13", "B15", "B25", "16_17")
 FITTED_SIDE_STEP = "B22"
@@ -70,7 +69,7 @@ def read_capture(mocap: Path, name: str) -> "Walk":
     (path,) = (*mocap.glob(f"accad/Male1_{name}_*.bvh"), *mocap.glob(f"cmu/{name}.amc"))
     capture = READERS[path.suffix](path, AS_THE_FILE_SAYS)
     assert isinstance(capture, Capture)
-    own_leg = limb_length(on_its_own_body(capture, SOMA, AS_THE_FILE_SAYS, None).poses.skeleton, FEET[0])
+    own_leg = on_its_own_body(capture, SOMA, AS_THE_FILE_SAYS, None).poses.skeleton.limb_length(FEET[0])
     stored = on_its_own_body(capture, SOMA, AS_THE_FILE_SAYS, LEG)
     rate = (stored.rate or stored.usual_rate) * np.sqrt(own_leg / LEG)
     return Walk(grounded(Resampling(len(stored.poses), rate).poses(stored.poses), SOMA, has_soles=False)[0])

@@ -52,7 +52,6 @@ class UsePose(SlotOperator, Operator):
     bl_label = "Use as Key Pose"
 
     def run(self, context: Context, live: "Live") -> None:
-
         slot = live.posed_by_hand(context, self.slot_id)
         _leave_pose_mode(context)
         live.store_slot(context, slot)

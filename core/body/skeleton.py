@@ -239,6 +239,10 @@ class Skeleton:
         joints = self.limbs[limb].upper, self.limbs[limb].lower, self.limbs[limb].end
         return float(np.linalg.norm(self.neutral[joints[bone + 1]] - self.neutral[joints[bone]]))
 
+    def limb_length(self, limb: str) -> float:
+        """Of both its bones."""
+        return self.bone_length(limb, 0) + self.bone_length(limb, 1)
+
     def joints_of(self, limb: str) -> list[int]:
         """From `upper` to `end`."""
         joints = [self.limbs[limb].end]

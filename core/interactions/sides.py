@@ -14,6 +14,11 @@ def other_side(name: Name) -> Name:
     return cast(Name, _OPPOSITES[side] + name.removeprefix(side)) if side in _OPPOSITES else name
 
 
+def sign_of(limb: str) -> float:
+    """One for a left limb, and minus one for a right one."""
+    return SIDES[limb.partition("_")[0]]
+
+
 def side_of(limbs: Iterable[str]) -> float:
-    """One for a left limb, minus one for a right one, and zero for both."""
-    return sum(SIDES[limb.partition("_")[0]] for limb in limbs)
+    """The sign of one limb, or zero for both."""
+    return sum(map(sign_of, limbs))

@@ -4,12 +4,11 @@ from itertools import product
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial.transform import Rotation
 
 from ..base.arrays import Floats
 from ..base.coordinates import UP_STANCE
 from ..base.curves import smooth_step
-from ..base.rotations import angles_between
+from ..base.rotations import angles_between, from_yaw_pitch_roll
 from ..body.poses import Poses
 from ..body.skeleton import Skeleton
 from ..scene.obstacles import Obstacles
@@ -17,7 +16,7 @@ from .ground import Ground
 from .track import FEET, Track, about_up
 
 LIFT = 0.06
-STRAIGHTEST = 0.991  # of a leg; any straighter, and the knee snaps
+_STRAIGHTEST = 0.991  # of a leg; any straighter, and the knee snaps
 _BEARS_WEIGHT_UP_TO = 0.14
 _LOWEST_HIPS = 0.5  # of a leg, however far off the foot is
 _SMOOTHING_FRAMES = 7
@@ -106,7 +105,7 @@ def keep_feet_in_reach(
     carried: tuple[str, ...],
     recorded: Poses | None = None,
     deepest: float = np.inf,
-    straightest: float = STRAIGHTEST,
+    straightest: float = _STRAIGHTEST,
 ) -> None:
     """In place: lower the hips, and the `carried` hands with them, as far as the feet that are near the floor need.
 
@@ -114,7 +113,7 @@ def keep_feet_in_reach(
     A leg may stay as straight as it is in the `recorded` poses that the track was made from.
     """
     root = track.goals.root
-    turns = Rotation.from_euler("YXZ", root.angles).as_matrix()
+    turns = from_yaw_pitch_roll(root.angles)
     drops = np.zeros(len(track))
     for foot in FEET:
         limb = skeleton.limbs[foot]

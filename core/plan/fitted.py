@@ -163,7 +163,7 @@ class GaitCurves:
 
     def scale_of(self, skeleton: Skeleton) -> float:
         """Lengths grow with this, and times with its square root."""
-        return (skeleton.bone_length(FEET[0], 0) + skeleton.bone_length(FEET[0], 1)) / self.leg
+        return skeleton.limb_length(FEET[0]) / self.leg
 
 
 @cache

@@ -115,11 +115,10 @@ def _lowest_points(skeleton: Skeleton, foot: str, pitch: Floats, toes: Floats) -
     """How much higher (T,) a foot's lowest point is than when it is flat, with the ankle in one place."""
     toe = skeleton.limbs[foot].toe
     centres, radii = sole_spheres(skeleton, foot)
-    heights = pitched(pitch)[:, 1] @ centres.T
+    upward = pitched(pitch)[:, 1]
+    heights = upward @ centres.T
     if toe is not None:
         ball = skeleton.offsets[toe]
         is_toe = skeleton.spheres.joints[skeleton.spheres_of(foot)] == toe
-        heights[:, is_toe] = (pitched(pitch)[:, 1] @ ball)[:, None] + pitched(pitch + toes)[:, 1] @ (
-            centres[is_toe] - ball
-        ).T
+        heights[:, is_toe] = (upward @ ball)[:, None] + pitched(pitch + toes)[:, 1] @ (centres[is_toe] - ball).T
     return np.asarray((heights - radii).min(axis=1) - (centres[:, 1] - radii).min())

@@ -25,11 +25,7 @@ _REACHES = 3
 
 
 def leg_ratio(source: Skeleton, target: Skeleton) -> float:
-    return limb_length(target, FEET[0]) / limb_length(source, FEET[0])
-
-
-def limb_length(skeleton: Skeleton, limb: str) -> float:
-    return skeleton.bone_length(limb, 0) + skeleton.bone_length(limb, 1)
+    return target.limb_length(FEET[0]) / source.limb_length(FEET[0])
 
 
 def palms_of(poses: Poses) -> Floats:
@@ -142,7 +138,7 @@ def _in_the_air(trunk: Poses, poses: Poses, hand: str) -> Floats:
     """From the shoulder, and further out for a body whose arms hang further out."""
     source = poses.skeleton
     target = trunk.skeleton
-    ratio = limb_length(target, hand) / limb_length(source, hand)
+    ratio = target.limb_length(hand) / source.limb_length(hand)
     reach = poses.positions[:, source.limbs[hand].end] - poses.positions[:, source.limbs[hand].upper]
     outwards = _hanging(target, hand) - ratio * _hanging(source, hand)
     chest = trunk.global_rotations[:, max(target.spine)]

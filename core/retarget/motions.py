@@ -19,7 +19,7 @@ from ..plan.soles import Sole
 from ..plan.track import FEET, Track
 from ..solver.limbs import poses_with_feet_exact
 from .anchors import Anchor, anchored_frames, bend_through, nearness
-from .goals import limb_length, track_for
+from .goals import track_for
 from .holds import Holds
 
 _PINNING = Pinning(may_pivot=True, makes_steps=False, most_slide_undone=0.15)
@@ -54,7 +54,7 @@ def retargeted(
     drops = heights - track.goals.root.position[:, 1]
     for hand, held in zip(HANDS, holds.hands.T, strict=True):
         track.goals.limbs[hand].position[:, 1] -= drops * (1 - held * (1 - holds.aloft))
-    is_strained = (drops > _STRAINED_FROM * limb_length(target, FEET[0])).mean() > _STRAINED_SHARE
+    is_strained = (drops > _STRAINED_FROM * target.limb_length(FEET[0])).mean() > _STRAINED_SHARE
     return Retargeted(poses_with_feet_exact(track, rig), bool(is_strained))
 
 

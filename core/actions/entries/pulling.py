@@ -12,7 +12,7 @@ from ...base.coordinates import UP_STANCE, transform_points
 from ...base.curves import smooth_step, smoothed
 from ...base.rotations import from_vectors
 from ...body.hands import HANDS
-from ...interactions.sides import SIDES
+from ...interactions.sides import sign_of
 from ...plan.feet import footprints_of
 from ...plan.track import Track, about_up
 from ..ways.shapes import Curve, add_bow
@@ -166,7 +166,7 @@ def pulling(scenery: Scenery, start: Track, stand: Stand, home: Floats, drawn: F
 def _on_the_chair(scenery: Scenery, track: Track, hand: str, grip: Floats, chair: Floats, stations: Floats) -> Track:
     """The same track with a palm over the grip on every frame. The fingers point away from the shoulder."""
     size = scenery.size
-    sign = SIDES[hand.partition("_")[0]]
+    sign = sign_of(hand)
     moves = matrices_of(chair)
     grips = moves[:, :3, :3] @ grip + moves[:, :3, 3]
     outward = grips - ground_of(beside(stations, (0.0, sign * size * _SHOULDER_ASIDE, 0.0))).positions
@@ -191,12 +191,12 @@ def _stoop(scenery: Scenery, track: Track, hand: str, wrists: Floats, holding: F
     wrists_local = np.einsum("tab,tb->ta", to_local[:, :3, :3], wrists) + to_local[:, :3, 3]
     # A bow would take the shoulder away from a grip that is beside the hips.
     forward = float(np.interp(wrists_local[is_held, 2].min() / skeleton.size, _BOWS_FOR_A_WRIST_AHEAD, (0.0, 1.0)))
-    leftward = (1 - forward) * SIDES[hand.partition("_")[0]]
+    leftward = (1 - forward) * sign_of(hand)
     tried = track.rows([0] * len(_STOOPS))
     _add_stoops(tried, _STOOPS, skeleton.size, forward=forward, leftward=leftward)
     first_to_local = matrices_of(seen_from(stations[0], ORIGIN))
     shoulders_local = transform_points(first_to_local, tried.solved(rig).host_positions[:, skeleton.limbs[hand].upper])
-    arm = _STRAIGHTEST_ARM * (skeleton.bone_length(hand, 0) + skeleton.bone_length(hand, 1))
+    arm = _STRAIGHTEST_ARM * skeleton.limb_length(hand)
     short = np.maximum(np.linalg.norm(wrists_local[:, None] - shoulders_local, axis=2) - arm, 0.0)
     needed = _STOOPS[short.argmin(axis=1)]
     needed = np.interp(np.arange(len(track)), np.flatnonzero(is_held), needed[is_held])

@@ -11,7 +11,7 @@ from ...body.goals import IN_STANCE, Goals
 from ...body.ik import PoseBatch
 from ...body.rig import Rig
 from ...interactions.reference import LimbReference
-from ...interactions.sides import SIDES
+from ...interactions.sides import sign_of
 from ...plan.track import FEET
 from ...solver.problem import BODY, Parameter
 from .play import Play
@@ -108,7 +108,7 @@ class BorneLimbs:
         made = self.made[limb]
         onward = axes @ unit(np.subtract(made.position, made.middle or 0.0))
         hinges = unit(np.cross(uppers, onward))
-        out = SIDES[limb.partition("_")[0]] * values[f"{limb}_swing_out"][:, None] * hinges
+        out = sign_of(limb) * values[f"{limb}_swing_out"][:, None] * hinges
         return unit(onward + out + values[f"{limb}_swing_up"][:, None] * np.cross(hinges, onward))
 
     def _middles(self, limb: str, roots: Floats, ends: Floats, poles: Floats) -> Floats:
@@ -133,5 +133,5 @@ def _straight_end(limb: str, uppers: Floats, lowers: Floats) -> Floats:
     hinges = unit(np.cross(uppers, lowers))
     if limb in FEET:
         return np.stack([hinges, -onward, np.cross(hinges, -onward)], axis=2)
-    backs = -SIDES[limb.partition("_")[0]] * hinges
+    backs = -sign_of(limb) * hinges
     return np.stack([np.cross(backs, onward), backs, onward], axis=2)

@@ -17,7 +17,7 @@ from ...base.coordinates import UP_STANCE, inverted, rigid_matrices, transform_d
 from ...base.rotations import from_yaw_pitch_roll
 from ...body.hands import Hand
 from ...body.skeleton import Skeleton
-from ...interactions.sides import SIDES
+from ...interactions.sides import SIDES, sign_of
 from ...scene.obstacles import Obstacles
 from ...scene.samples import surface_points_world
 from ...scene.surroundings import Surroundings
@@ -161,7 +161,7 @@ class _GripSearch:
 
     @property
     def _sign(self) -> float:
-        return SIDES[self.limb.partition("_")[0]]
+        return sign_of(self.limb)
 
     def best(self, kind: GripKind, loop: Loop | None) -> Floats:
         """The hand's frame, with its fingers along +Z and its back up, from the place, on the stance's axes."""

@@ -17,7 +17,7 @@ from ...body.ik import PoseBatch
 from ...body.pose import Pose
 from ...body.skeleton import Skeleton
 from ...interactions.reference import LimbReference
-from ...interactions.sides import SIDES
+from ...interactions.sides import SIDES, sign_of
 from ...schemas import ObjectSocket, Sockets
 from ...solver.check import Criterion, Readings
 from ...solver.problem import Parameter
@@ -144,7 +144,7 @@ class GrippingArms:
         elbow_out = values["elbows_out"]
         slide = np.c_[np.zeros_like(elbow_out), values["grip_up"], values["grip_ahead"]]
         for hand in self.grips:
-            sign = SIDES[hand.partition("_")[0]]
+            sign = sign_of(hand)
             goal = goals.limbs[hand]
             position, goal.angles[:] = (self._as_fitted if self._is_fitted else self._as_flat)(hand, sign, values)
             goal.position[:] = position + slide

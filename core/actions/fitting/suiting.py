@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...interactions.phase import Need, Style
-from ...interactions.sides import SIDES
+from ...interactions.sides import sign_of
 from ...schemas import ObjectSocket
 from ...solver.reasons import Reason
 from ..situation import Situation
@@ -23,7 +23,7 @@ def suited(situation: Situation, style: Style, anchor_world: ObjectSocket, found
     bearings = {"table": Bearing(np.array([0.0, table.height, table.edge]), table.object)} if table else {}
     rested_on = {made.on: limb for limb, made in borne_limbs(style.references[0]).items()}
     if found.behind is not None and "backrest" in rested_on:
-        sign = SIDES[rested_on["backrest"].partition("_")[0]]
+        sign = sign_of(rested_on["backrest"])
         if top := probes.backrest_top(found.obstacles, found.height, found.behind, sign, size):
             bearings["backrest"] = top
     lacks = {

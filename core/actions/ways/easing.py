@@ -10,6 +10,7 @@ from ...base.arrays import Floats
 from ...base.curves import smooth_step
 from ...base.rotations import blended
 from ...body.hands import HANDS
+from ...interactions.sides import sign_of
 from ...plan.feet import lift_of, step_length, travel_of
 from ...plan.track import FEET, Track, about_up
 from ...solver.detours import Span
@@ -82,7 +83,7 @@ def _take_the_best_arc(track: Track, span: Span, limb: str, lifts: Floats, arcs:
     """In place. A pair of limbs is measured only once, so the costs of all that it is `among` count."""
     if not lifts.any():
         return
-    outwards = (1.0 if limb.startswith("left") else -1.0, 1.0, 1.0)
+    outwards = (sign_of(limb), 1.0, 1.0)
     arcs_stance = span.rig.skeleton.size * (arcs * outwards) @ about_up(track.goals.root.angles[0, 0]).T
     rows = np.arange(1, len(track) - 1, _LOOKS_EVERY)
     tried = track.rows(np.tile(rows, len(arcs)))

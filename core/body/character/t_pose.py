@@ -167,7 +167,7 @@ class _TPose:
         template = self._template
         legs = [template.limbs[f"{side}_foot"] for side in SIDES]
         hips = [leg.upper for leg in legs]
-        size = self._leg_length / (template.bone_length("left_foot", 0) + template.bone_length("left_foot", 1))
+        size = self._leg_length / template.limb_length("left_foot")
         self._places[0] = self._places[hips].mean(axis=0) - size * template.rest[hips].mean(axis=0)
         return size
 

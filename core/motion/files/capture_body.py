@@ -14,7 +14,6 @@ from ...body.poses import Poses
 from ...body.proportions import stretched_to
 from ...body.skeleton import Skeleton
 from ...plan.track import FEET
-from ...retarget.goals import limb_length
 from .capture import Capture
 from .conventions import UNITS, Choice, likelier
 from .neutral_pose import Neutral, neutral_of
@@ -56,7 +55,7 @@ def _binding(armature: Armature, roles: tuple[tuple[str, str], ...], template: S
 
 def _scale(leg_file: float, metres_per_unit: float | None, template: Skeleton) -> tuple[float, tuple[str, ...]]:
     """Metres for each of the file's units, and warnings."""
-    ours = limb_length(template, FEET[0])
+    ours = template.limb_length(FEET[0])
     for metres in (metres_per_unit,) if metres_per_unit else UNITS.values():
         if _SIZES_KEPT[0] < metres * leg_file / ours < _SIZES_KEPT[1]:
             return metres, ()
@@ -89,6 +88,6 @@ def _stretch_warnings(poses: Poses, positions: Floats) -> tuple[str, ...]:
     """`positions` (T, J, 3) are the file's. Only turns are read, so a bone that slides or stretches is missed."""
     ends = [limb.end for limb in poses.skeleton.limbs.values()]
     apart = float(np.linalg.norm(poses.positions[:, ends] - positions[:, ends], axis=2).max())
-    if apart <= _MOST_STRETCH * limb_length(poses.skeleton, FEET[0]):
+    if apart <= _MOST_STRETCH * poses.skeleton.limb_length(FEET[0]):
         return ()
     return (f"its bones stretch or slide, which ours cannot, so a hand or foot is up to {100 * apart:.0f} cm off",)

@@ -17,7 +17,6 @@ from ...body.skeleton import Skeleton
 from ...kimodo.folder import PRIMITIVE_FILE
 from ...plan.stage import FPS
 from ...plan.track import FEET
-from ...retarget.goals import limb_length
 from ...retarget.motions import retargeted
 from ...scene.readers.archives import open_archive
 from ...settings import BAKED_STEM
@@ -111,7 +110,7 @@ def retargeted_file(
     """`is_resized` scales its path to the target's legs. Otherwise an adult's footprints stay where they are."""
     is_robot = any(target.is_chain(limb) for limb in target.limbs)
     template = load_skeleton(_HUMAN if is_robot else target.name)
-    size = limb_length(target, FEET[0]) if is_resized or is_robot else None
+    size = target.limb_length(FEET[0]) if is_resized or is_robot else None
     stored = _at_our_rate(on_its_own_body(capture, template, options, size), options.fps, clip_frames)
     poses, warnings = grounded(stored.poses, template, has_soles=capture.armature.skin is not None)
     poses = retargeted(poses, target).poses

@@ -94,7 +94,7 @@ def _strain(poses: Poses, sole: Sole, landed: int, frame: int) -> float:
     drift = np.linalg.norm(change[:3]) / skeleton.size
     hips = poses.positions[frame - 1 : frame + 1, skeleton.limbs[sole.foot].upper]
     spans = np.linalg.norm(hips - (sole.prints[frame] + change)[:3], axis=1)
-    leg_length = skeleton.bone_length(sole.foot, 0) + skeleton.bone_length(sole.foot, 1)
+    leg_length = skeleton.limb_length(sole.foot)
     overreach = (spans[1] - leg_length) / skeleton.size if spans[1] > spans[0] else 0.0
     return float(max(drift / _MOST_DRIFT, abs(change[3]) / _MOST_TWIST, overreach / _MOST_OVERREACH))
 

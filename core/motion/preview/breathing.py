@@ -76,7 +76,7 @@ def _depths(poses: Poses, actor: Actor, is_held: Bools) -> Floats:
             is_resting[phase.first_frame_of(seat) : phase.last_frame + 1] = True
     # A straight arm has no slack, so its elbow would snap or its hand would slip.
     spans = np.linalg.norm(poses.positions[:, wrists] - poses.positions[:, shoulders], axis=2)
-    longest = _ELBOW_GIVES_UNDER * (skeleton.bone_length(HANDS[0], 0) + skeleton.bone_length(HANDS[0], 1))
+    longest = _ELBOW_GIVES_UNDER * skeleton.limb_length(HANDS[0])
     is_stiff = (is_held & (spans > longest)).any(axis=1)
     is_free = ~is_stiff
     is_free[[0, *(key.frame for key in actor.keys if key.frame < len(poses))]] = False

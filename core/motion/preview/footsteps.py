@@ -84,6 +84,7 @@ def footsteps(
         lengths = np.maximum(velocities[start : stop + 1, 2], 0.0) / FPS / np.gradient(move.counts)
         lengths[[0, -1]] = 0.0
         vigour[start : stop + 1] = smoothed(lengths, _SPEED_SMOOTHING) / (scale * pace.speed * pace.step_seconds)
+    leftward_accelerations = ground.accelerations()[:, 0]
     paths = {}
     for foot in FEET:
         paths[foot] = FootPath.flat_on(np.tile(first[foot], (len(cycles), 1)))
@@ -92,7 +93,7 @@ def footsteps(
         for step in own:
             wanted = last[foot]
             if step is not own[-1]:
-                wanted = _usual_print(skeleton, ground, step, speeds)
+                wanted = _usual_print(skeleton, ground, step, speeds, leftward_accelerations)
                 floor = wanted[1] - skeleton.ankle_height
                 wanted[1] += max(level_under(skeleton, wanted, floor, _THICKEST_RUG, obstacles), 0.0)
             after = clear_print(skeleton, foot, wanted, obstacles)
@@ -177,7 +178,9 @@ def _steps(move: _Move, speeds: Floats) -> Iterator[_Step]:
         )
 
 
-def _usual_print(skeleton: Skeleton, ground: Ground, step: _Step, speeds: Floats) -> Floats:
+def _usual_print(
+    skeleton: Skeleton, ground: Ground, step: _Step, speeds: Floats, leftward_accelerations: Floats
+) -> Floats:
     """Feet land nearer to the line of the route at a walk than at rest, and to the outside of a bend."""
     figures = fitted()
     frame = round(step.under_body)
@@ -187,7 +190,7 @@ def _usual_print(skeleton: Skeleton, ground: Ground, step: _Step, speeds: Floats
     narrowest = max(figures.pace.width * abs(ankle[0]), _passing_width(skeleton) / 2 - _SHINS_PASS_BY * skeleton.size)
     aside = np.sign(ankle[0]) * np.interp(walking, (0, 1), (_STANDING_WIDTH * abs(ankle[0]), narrowest))
     most = _MOST_OUT_OF_A_TURN * skeleton.size
-    aside -= most * np.tanh(figures.changes.feet_out_of_turn * ground.accelerations()[frame, 0] / most)
+    aside -= most * np.tanh(figures.changes.feet_out_of_turn * leftward_accelerations[frame] / most)
     ahead = np.interp(walking, (0, 1), (-_ANKLE_BEHIND_HIPS * skeleton.size, hip[2]))
     usual = np.array([aside, skeleton.ankle_height, ahead, np.sign(ankle[0]) * TOES_OUT])
     return ground.at(np.array(step.under_body)).outward(usual)
@@ -207,9 +210,8 @@ def _swing(path: FootPath, skeleton: Skeleton, ground: Ground, step: _Step, befo
     times = step.times
     changes = figures.changes
     swing = changes.first_swing if step.is_first else changes.closing_swing if step.is_last else figures.swing
-    ahead = np.diff(ground.at(np.array((times.lifts + times.lands) / 2)).inward(np.array([before, after])), axis=0)[
-        0, 2
-    ]
+    midway = ground.at(np.array((times.lifts + times.lands) / 2))
+    (ahead,) = np.diff(midway.inward(np.array([before, after]))[:, 2])
     size = max(ahead, 0.0) / (swing.length * figures.scale_of(skeleton))
     travel = path.add_step(times, swing, size)
     rows = travel > 0

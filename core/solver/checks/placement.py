@@ -110,7 +110,7 @@ class LooseArms:
         arms = [skeleton.limbs[limb] for limb in ("left_hand", "right_hand")]
         self._shoulders = [arm.upper for arm in arms]
         self._wrists = [arm.end for arm in arms]
-        self._length = skeleton.bone_length("left_hand", 0) + skeleton.bone_length("left_hand", 1)
+        self._length = skeleton.limb_length("left_hand")
         self.criteria = [
             Criterion("stretch", part, limit=np.inf, comfort=easy_share, scale=0.04)
             for part in ("left_arm", "right_arm")

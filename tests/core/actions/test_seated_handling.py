@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from smart_sockets import Settings, plan_scene
+from smart_sockets.core.base.coordinates import transform_points
 from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.motion.preview.compose import preview_stepwise
 from smart_sockets.core.motion.review.review import review_motion
@@ -38,19 +39,23 @@ def stage_names(result):
     return [stage.name for stage in result.timeline.stages]
 
 
+def gaps_to(name, matrix, poses, frame, *parts):
+    """From the spheres of some parts to an object that has been moved to `matrix`."""
+    spheres = poses.skeleton.spheres_of(*parts)
+    back = ROOM[name].object_to_world @ np.linalg.inv(matrix)
+    centres = transform_points(back, poses.sphere_centres[frame, spheres])
+    return brute_force_distances([ROOM[name]], centres) - poses.skeleton.spheres.radii[spheres]
+
+
 def assert_it_stays_in_the_hands_and_upright(plan, motion):
     for carry in plan.actor.carries:
         frames = slice(carry.first_frame, carry.last_frame + 1)
         path = motion.objects[carry.object][frames]
         assert path[:, 2, 2].min() > np.cos(np.radians(2))
         assert np.linalg.norm(np.diff(path[:, :3, 3], axis=0), axis=1).max() < 0.07
-        item = ROOM[carry.object]
         for hand in carry.hands:
-            spheres = motion.poses.skeleton.spheres_of(hand)
-            for matrix, centres in list(zip(path, motion.poses.sphere_centres[frames][:, spheres], strict=True))[::9]:
-                back = item.object_to_world @ np.linalg.inv(matrix)
-                distances = brute_force_distances([item], centres @ back[:3, :3].T + back[:3, 3])
-                assert (distances - motion.poses.skeleton.spheres.radii[spheres]).min() < 0.025
+            for frame, matrix in list(enumerate(path, carry.first_frame))[::9]:
+                assert gaps_to(carry.object, matrix, motion.poses, frame, hand).min() < 0.025
 
 
 def test_a_sitter_takes_and_puts_down_what_is_in_reach_without_getting_up():
@@ -82,11 +87,8 @@ def test_a_load_comes_along_into_a_seat(steps, style):
     assert_it_stays_in_the_hands_and_upright(plan, motion)
     assert review_motion(plan, motion).passed
     seated = plan.actor.tasks[1].key_frame
-    item = ROOM[carry.object]
-    body = motion.poses.skeleton.spheres_of("torso", "pelvis", "left_thigh", "right_thigh")
-    back = item.object_to_world @ np.linalg.inv(plan.objects[carry.object][seated])
-    centres = motion.poses.sphere_centres[seated, body] @ back[:3, :3].T + back[:3, 3]
-    assert (brute_force_distances([item], centres) > motion.poses.skeleton.spheres.radii[body]).all()
+    body = ("torso", "pelvis", "left_thigh", "right_thigh")
+    assert (gaps_to(carry.object, plan.objects[carry.object][seated], motion.poses, seated, *body) > 0).all()
 
 
 def test_a_seated_hold_holds_in_mujoco():
@@ -108,10 +110,6 @@ def test_a_hand_that_holds_something_cannot_also_type():
 
 def test_a_box_in_both_hands_rests_on_the_lap_and_leaves_no_room_for_a_leg():
     _, _, motion = chain("pickup:Box,sit:Armless")
-    skeleton, box = motion.poses.skeleton, ROOM["Box"]
-    thighs = skeleton.spheres_of("left_thigh", "right_thigh")
-    back = box.object_to_world @ np.linalg.inv(motion.objects["Box"][-1])
-    centres = motion.poses.sphere_centres[-1, thighs] @ back[:3, :3].T + back[:3, 3]
-    assert 0 < (brute_force_distances([box], centres) - skeleton.spheres.radii[thighs]).min() < 0.018
+    assert 0 < gaps_to("Box", motion.objects["Box"][-1], motion.poses, -1, "left_thigh", "right_thigh").min() < 0.018
     (crossed,) = plan_scene(ROOM, Settings(steps="pickup:Box,sit:Armless", style="ankle_on_knee")).slots
     assert "the lap is needed for Box" in crossed.reasons[0].sentence
