@@ -18,6 +18,7 @@ from ..base.input_limits import MAX_COORDINATE, MAX_NESTING, MAX_OBJECTS, MAX_TR
 from ..schemas import Slot
 from ..settings import Settings
 from .annotations import Hint, Room
+from .joints import Joint
 
 BOX_CORNERS = np.array(list(product((0, 1), repeat=3)))
 
@@ -78,6 +79,8 @@ class SceneObject:
     """The object that bears this one. Unlike a child, it is no part of that object."""
     front_object: Vec3 = (0.0, -1.0, 0.0)
     """The way that it probably faces. It only decides between sides that are equally good."""
+    joint: Joint | None = None
+    """How it opens, if it is a door or a drawer."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "object_to_world", read_only(self.object_to_world, float))
@@ -213,6 +216,25 @@ class Scene:
         if np.array_equal(before, object_to_world):
             return self
         return self.transformed(object_to_world @ np.linalg.pinv(before), name)
+
+    def moving_with(self, name: str) -> list[str]:
+        """An object and the riders of its joint, less those that hang from another of them and so move anyway."""
+        joint = self[name].joint
+        named = [name, *(rider for rider in (joint.riders if joint else ()) if rider in self)]
+        return [one for one in dict.fromkeys(named) if not set(self.ancestors(one)) & set(named)]
+
+    def with_joint_at(self, name: str, value: float) -> "Scene":
+        """The scene with a door or a drawer opened so far."""
+        item = self[name]
+        assert item.joint is not None
+        if value == item.joint.value:
+            return self
+        move = item.joint.moves_world(item.object_to_world, value)
+        scene = self
+        for member in self.moving_with(name):
+            scene = scene.transformed(move, member)
+        moved = replace(scene[name], joint=replace(item.joint, value=value))
+        return replace(scene, objects=tuple(moved if one.name == name else one for one in scene.objects))
 
     def transformed(self, world_to_world: Floats, name: str | None = None) -> "Scene":
         """The scene with one object's family, or everything, moved. Meshes stay shared."""
