@@ -25,6 +25,7 @@ OTHER_TOOLS = ("usd", "protomotions")
 BAKED_FORMATS = ("glb", "fbx", "blend")
 BAKED_STEM = "animation"
 CHAIR_RULES = ("pull", "ready", "fixed")
+DOOR_RULES = ("open", "fixed")
 SIDES_TO_ENTER = ("front", "left", "right")
 KEYFRAME_STYLES = ("fullbody", "end-effector", "limbs")
 # Blender stores single precision, so a value at the very end of its range may come back a hair past it.
@@ -78,6 +79,8 @@ class Handling(_Ranged):
     density: float = _setting(80.0, "Kilograms a cubic metre of bounding box, where no mass is given", 1, 8000)
     clearance: float = _setting(0.002, "The gap under an object when it is let go", 0, 0.05, "m")
     steady_release: bool = _setting(False, "Move a placed object to where it stays put. Needs SuperDex")
+    door_angle: float = _setting(radians(90), "How far a door is opened, if it can be", 0.2, radians(180), "rad")
+    drawer_travel: float = _setting(0.35, "How far a drawer is pulled out, if it can be", 0.05, 1.0, "m")
 
 
 @dataclass(frozen=True)
@@ -187,6 +190,8 @@ class Settings(_Ranged):
     style: str = ""
     """For each slot that has none of its own and whose action has it, as `legs_crossed` or `legs_crossed:mirrored`."""
     variations: int = _setting(1, "Clearly different clips for each slot", 1, MOST_VARIATIONS)
+    doors: str = field(default="open", metadata={"choices": DOOR_RULES})
+    """What happens to a door between a start point and a slot: the person opens it, or it stays fixed."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -194,3 +199,5 @@ class Settings(_Ranged):
             raise UnknownNameError("keyframe style", self.keyframe, KEYFRAME_STYLES)
         if self.chairs not in CHAIR_RULES:
             raise UnknownNameError("rule for chairs", self.chairs, CHAIR_RULES)
+        if self.doors not in DOOR_RULES:
+            raise UnknownNameError("rule for doors", self.doors, DOOR_RULES)

@@ -44,6 +44,7 @@ class SMART_SOCKETS_PT_settings(InSidebar, Panel):
                 if stored.body_model.lower().endswith(".npz"):
                     layout.column(align=True).prop(stored, "betas")
         layout.prop(stored, "chairs")
+        layout.prop(stored, "doors")
         layout.prop(stored, "seed")
         for index, (name, label) in enumerate(_SECTIONS.items()):
             header, body = layout.panel(f"smart_sockets_{name}", default_closed=index > 0)

@@ -85,7 +85,8 @@ def read_controls(scene: Scene) -> Settings:
         limits = {}
     body = _smpl_body(scene) if stored.skeleton.startswith("smpl") else {}
     named = {"skeleton": stored.skeleton, "steps": stored.steps.strip(), "keyframe": stored.keyframe}
-    named |= {"chairs": stored.chairs, "style": stored.style.strip(), "variations": stored.variations}
+    named |= {"chairs": stored.chairs, "doors": stored.doors}
+    named |= {"style": stored.style.strip(), "variations": stored.variations}
     humanoid = path.abspath(stored.humanoid) if stored.humanoid else None
     library = path.abspath(stored.library) if stored.library else None
     return Settings(seed=stored.seed, limits=limits, humanoid=humanoid, library=library, **named, **body, **groups)
@@ -218,6 +219,16 @@ class SceneSettings(PropertyGroup):
             ("pull", "Pull Out", "The person pulls it out, sits down and scoots up to the table"),
             ("ready", "Ready", "It is already pulled out when the person arrives. The report says where to put it"),
             ("fixed", "Fixed", "Nothing moves, so the person has to slide in"),
+        ],
+        update=_changed,
+        options=set(),
+    )
+    doors: EnumProperty(
+        name="Doors",
+        description="What happens to a door between the start point and a socket",
+        items=[
+            ("open", "Open", "The person opens it, and walks through"),
+            ("fixed", "Fixed", "It stays as it is, like a wall"),
         ],
         update=_changed,
         options=set(),

@@ -30,6 +30,7 @@ def store_changes(scene: Scene, changes: Mapping[str, Any]) -> None:
     stored.steps = wanted.steps
     stored.keyframe = wanted.keyframe
     stored.chairs = wanted.chairs
+    stored.doors = wanted.doors
     stored.style = wanted.style
     stored.variations = wanted.variations
     stored.seed = wanted.seed

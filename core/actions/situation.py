@@ -110,9 +110,9 @@ class Situation:
 
     @cached_property
     def surroundings(self) -> Surroundings:
-        """Someone who sits down with a load is fitted to the seat as if they had none."""
+        """Someone who brings a load to a seat or a door is fitted to it as if they had none."""
         held = self.progress.held
-        is_brought = held is not None and self.interaction.has_seat
+        is_brought = held is not None and (self.interaction.has_seat or self.interaction.moves_a_part)
         return self.all_surroundings.without(held.object) if held and is_brought else self.all_surroundings
 
     @cached_property

@@ -40,6 +40,7 @@ _SETTING_FLAGS = (
     "variations",
     "keyframe",
     "chairs",
+    "doors",
     "seed",
     "device",
     "start",

@@ -18,6 +18,7 @@ from ..interactions.phase import MIRRORED
 from ..settings import (
     BAKED_FORMATS,
     CHAIR_RULES,
+    DOOR_RULES,
     ENGINES,
     KEYFRAME_STYLES,
     MOTION_UP_AXES,
@@ -63,6 +64,7 @@ def _export(parser: ArgumentParser, host: Host) -> None:
         choices=CHAIR_RULES,
         help="a chair at a table is pulled out (default), is found ready pulled out, or stays fixed",
     )
+    add("--doors", choices=DOOR_RULES, help="a door on the way from --start is opened (default), or stays fixed")
     add("--sockets", metavar="FILE", help="JSON sockets, which win over found ones")
     add("--scene-context", metavar="FILE", help="your seat hints (default: the scene's own scene_context.json)")
     add("--task-validation", metavar="FILE", help="your path (default: the scene's own task_validation.json)")

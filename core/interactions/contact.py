@@ -32,6 +32,7 @@ class On(StrEnum):
     FLOOR = "floor"
     OBJECT = "object"  # furniture, which stays where it is
     LOAD = "load"  # the thing that the hands take, hold or put down
+    PART = "part"  # a door or a drawer, which moves on its joint
     BODY = "body"  # another part of the same person
 
 

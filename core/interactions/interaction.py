@@ -122,6 +122,11 @@ class Interaction:
         return not self.needs.has_load and any(contact.on is On.LOAD for contact in self.contacts)
 
     @property
+    def moves_a_part(self) -> bool:
+        """Whether it opens or shuts a door or a drawer."""
+        return any(phase.object_motion.is_on_a_joint for phase in self.phases)
+
+    @property
     def sets_down(self) -> bool:
         return self.key_phase.object_motion is ObjectMotion.SET_DOWN
 

@@ -11,12 +11,18 @@ from .sides import SIDES
 
 
 class ObjectMotion(StrEnum):
-    """What happens to the load during a phase."""
+    """What happens to the load, or to a door or a drawer, during a phase."""
 
     NONE = "none"
     LIFTED = "lifted"  # from where it rests to where it is carried
     HELD = "held"
     SET_DOWN = "set_down"  # from where it is carried to a free spot by the socket
+    OPENED = "opened"  # along its joint
+    SHUT = "shut"
+
+    @property
+    def is_on_a_joint(self) -> bool:
+        return self in (ObjectMotion.OPENED, ObjectMotion.SHUT)
 
 
 class Path(StrEnum):

@@ -65,8 +65,8 @@ class SolvedPhase:
 
     @property
     def busy_hands(self) -> tuple[str, ...]:
-        """Those that end on a load or on furniture."""
-        limbs = (contact.limb for contact in self.contacts if contact.on in (On.LOAD, On.OBJECT))
+        """Those that end on a load, on furniture or on a handle."""
+        limbs = (contact.limb for contact in self.contacts if contact.on in (On.LOAD, On.OBJECT, On.PART))
         return tuple(limb for limb in limbs if limb is not None and limb.endswith("hand"))
 
     @property

@@ -82,7 +82,7 @@ def plan_variants(
     last = last_pose(clip)
     settings = settings or scene.settings
     settings = replace(settings, skeleton=str(clip.skeleton_name), sit=replace(settings.sit, mid_key=True))
-    settings = replace(settings, chairs="fixed")  # the clip keeps its own path, which moves no chair
+    settings = replace(settings, chairs="fixed", doors="fixed")  # the clip keeps its own path, which moves nothing
     settings = replace(settings, character=None, character_body="")  # and its own body
     seating = next(one for one in slot_interactions().values() if one.has_seat)
     result = plan_scene(scene, settings, action=seating.name, object_name=object_name, slots=slots)

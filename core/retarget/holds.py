@@ -45,7 +45,7 @@ class Holds(NamedTuple):
             was_seated = phase.is_seated
             last = count if phase is actor.phases[-1] else phase.last_frame
             for contact in phase.contacts:
-                if contact.limb in HANDS and contact.on in (On.LOAD, On.OBJECT):
+                if contact.limb in HANDS and contact.on in (On.LOAD, On.OBJECT, On.PART):
                     holds._hold(contact.limb, phase.first_frame_of(contact), last)
             if phase.object_motion is ObjectMotion.LIFTED:
                 holds.aloft[:] += arrived

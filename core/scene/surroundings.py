@@ -51,7 +51,9 @@ class Surroundings:
         return replace(self, scene=self.scene.with_object_at(name, object_to_world))
 
     def family(self, *names: str) -> frozenset[str]:
-        return frozenset(member for name in names if name in self.scene for member in self.scene.family(name))
+        """A door's has all that rides on it."""
+        heads = (head for name in names if name in self.scene for head in self.scene.moving_with(name))
+        return frozenset(member for head in heads for member in self.scene.family(head))
 
     def counts(self, item: SceneObject) -> bool:
         """Whether an object is among these surroundings, just as it is."""

@@ -82,7 +82,7 @@ class ContactChecks:
         kept = situation.workspace.check
         on_body = tuple((contact.part, contact.against) for contact in self.contacts if contact.against)
         crosses_thighs = any(part.endswith("thigh") for part, _ in on_body)
-        is_working = any(contact.on is On.LOAD or (contact.props_up and contact.limb) for contact in self.contacts)
+        is_working = self.load is not None or any(contact.props_up and contact.limb for contact in self.contacts)
         return [
             *self._penetrations(),
             # A thigh or shin is too thick to straddle a sheet unnoticed.
