@@ -66,10 +66,11 @@ def rigid_matrices(rotations: ArrayLike, positions: ArrayLike) -> Floats:
 
 
 def inverted(a_to_b: Floats) -> Floats:
-    """`b_to_a`, for a matrix that keeps distances. LAPACK's general inverse would wake a pool of threads."""
-    b_to_a = np.eye(4)
-    b_to_a[:3, :3] = a_to_b[:3, :3].T
-    b_to_a[:3, 3] = -a_to_b[:3, 3] @ a_to_b[:3, :3]
+    """`b_to_a`, for matrices (..., 4, 4) that keep distances. LAPACK's inverse would wake a pool of threads."""
+    b_to_a = np.zeros(a_to_b.shape)
+    b_to_a[..., :3, :3] = a_to_b[..., :3, :3].swapaxes(-1, -2)
+    b_to_a[..., :3, 3] = (-a_to_b[..., None, :3, 3] @ a_to_b[..., :3, :3])[..., 0, :]
+    b_to_a[..., 3, 3] = 1.0
     return b_to_a
 
 

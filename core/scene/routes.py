@@ -219,21 +219,8 @@ class Routes:
     def _spread(self, allowed: Bools | None = None) -> tuple[Floats, Ints]:
         """Each node's cost to the goal, and the next node on its way there."""
         allowed = self._clearance >= self._needed if allowed is None else allowed
-        toll = np.where(
-            allowed, 1 + _CRAMPED_TOLL * (np.maximum(_ROOMY - self._clearance, 0.0) / (_ROOMY - CLEARANCE)) ** 2, np.inf
-        )
-        index = np.arange(toll.size).reshape(toll.shape)
-        edges = []
-        for down, right in _MOVES:
-            tail = np.s_[: toll.shape[0] - down, max(-right, 0) : toll.shape[1] - max(right, 0)]
-            head = np.s_[down:, max(right, 0) : toll.shape[1] - max(-right, 0)]
-            weights = (toll[tail] + toll[head]) * np.hypot(down, right) * self.floor.grid.cell
-            kept = np.isfinite(weights)
-            edges.append((weights[kept], index[tail][kept], index[head][kept]))
-        weights, tails, heads = map(np.concatenate, zip(*edges, strict=True))
-        graph = coo_array((weights, (tails.astype(np.int32), heads.astype(np.int32))), (toll.size,) * 2).tocsr()
-        costs, parents = dijkstra(graph, False, index[self._node(self.goal)], return_predecessors=True)
-        return costs.reshape(toll.shape), parents
+        tolls = np.where(allowed, tolls_for(self._clearance), np.inf)
+        return spread_over(tolls, self._node(self.goal), 2 * self.floor.grid.cell)
 
     def _smooth(self, points: Floats) -> Floats:
         """The smoothest version of a path that keeps its clearance."""
@@ -249,6 +236,27 @@ class Routes:
             if (self.floor.clearance_at(smooth) >= roomy - _CLEARANCE_SLACK).all():
                 return smooth
         return even
+
+
+def tolls_for(clearances: Floats) -> Floats:
+    """What a metre costs with so much room."""
+    return 1 + _CRAMPED_TOLL * (np.maximum(_ROOMY - clearances, 0.0) / (_ROOMY - CLEARANCE)) ** 2
+
+
+def spread_over(tolls: Floats, source: tuple[int, int], spacing: float) -> tuple[Floats, Ints]:
+    """On a grid of nodes (X, Y) with a cost a metre: each one's cost from a source, and the flat index before it."""
+    index = np.arange(tolls.size).reshape(tolls.shape)
+    edges = []
+    for down, right in _MOVES:
+        tail = np.s_[: tolls.shape[0] - down, max(-right, 0) : tolls.shape[1] - max(right, 0)]
+        head = np.s_[down:, max(right, 0) : tolls.shape[1] - max(-right, 0)]
+        weights = (tolls[tail] + tolls[head]) * np.hypot(down, right) * (spacing / 2)
+        kept = np.isfinite(weights)
+        edges.append((weights[kept], index[tail][kept], index[head][kept]))
+    weights, tails, heads = map(np.concatenate, zip(*edges, strict=True))
+    graph = coo_array((weights, (tails.astype(np.int32), heads.astype(np.int32))), (tolls.size,) * 2).tocsr()
+    costs, parents = dijkstra(graph, False, index[source], return_predecessors=True)
+    return costs.reshape(tolls.shape), parents
 
 
 def clearance_needed(points: Floats, ends: Floats) -> Floats:

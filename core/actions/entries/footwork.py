@@ -119,11 +119,18 @@ def _times(number: int) -> StepTimes:
 
 def stepping(scenery: Scenery, steps: Footwork, chair_stations: Floats, start: Track | None = None) -> Curve:
     """An upright body over its footwork, which begins on the one frame `start` if that is given."""
-    skeleton = scenery.rig.skeleton
     track = at_ease(scenery, steps.stations, chair_stations)
+    _look_where_going(track, ground_of(steps.stations))
+    curve = on_footwork(scenery.rig.skeleton, track, steps)
+    if start is not None:
+        curve.track.ease_from(start, min(_EASING, max(len(track) - 1, 1)))
+    return curve
+
+
+def on_footwork(skeleton: Skeleton, track: Track, steps: Footwork) -> Curve:
+    """A body that has a frame at the origin for each of the steps' frames, put on its feet."""
     ground = ground_of(steps.stations)
     _shift_weight(track, skeleton, ground, steps)
-    _look_where_going(track, ground)
     levels = np.mean([prints[:, 1] for prints in steps.prints.values()], axis=0) - skeleton.ankle_height
     ground.positions[:, 1] = ndimage.gaussian_filter1d(levels, _HIP_SMOOTHING, mode="nearest")
     track = track.placed(*ground)
@@ -131,8 +138,6 @@ def stepping(scenery: Scenery, steps: Footwork, chair_stations: Floats, start: T
         stand_on(track, foot, steps.prints[foot])
         if steps.paths:
             steps.paths[foot].write(track, skeleton, foot)
-    if start is not None:
-        track.ease_from(start, min(_EASING, max(len(track) - 1, 1)))
     return Curve(track, steps.aloft)
 
 

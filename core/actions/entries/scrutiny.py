@@ -1,24 +1,20 @@
 """Bending a way in round what is near, and checking the whole body on each of its frames."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, groupby
-from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, vec3
-from ...base.coordinates import transform_points
+from ...base.arrays import Bools, Floats
 from ...base.curves import smooth_step
 from ...base.stepwise import Stepwise
 from ...body.hands import HANDS
 from ...body.ik import PoseBatch
-from ...body.pose import Pose
 from ...body.poses import Poses
 from ...plan.feet import keep_feet_in_reach, smoothly_above
 from ...plan.track import Track
-from ...scene.obstacles import Obstacles
 from ...solver.check import Check
 from ...solver.checks.crossing import Crossing
 from ...solver.checks.self_collision import SelfCollision
@@ -26,13 +22,13 @@ from ...solver.checks.surfaces import Penetration
 from ...solver.definition import Cause
 from ...solver.detours import Span, avoid
 from ...solver.judge import Judge
-from ...solver.reasons import Reason
 from ..fitting.softness import BEARING_PARTS
-from ..ways.passage import FADE, PAST_THE_ENDS, misses_of
+from ..ways.passage import FADE, misses_of
+from ..ways.passing import Finding, Passing
 from ..ways.shapes import Curve
 from .moves import Kind, Move, joined
 from .scenery import Scenery
-from .stations import ORIGIN, matrices_of, seen_from
+from .stations import matrices_of
 
 _CODES = {True: "way_down", False: "way_in"}  # by whether the hips are going down
 _UNWEIGHTING_PASSES = 2
@@ -40,18 +36,6 @@ _SEAT_UNDER_HIPS = 0.08
 _MAY_SINK = 0.026
 _RISE_A_DEPTH = 1.3  # a thigh rises less at the seat's edge than the hips do
 _MOST_RISE = 0.035
-
-
-class Finding(NamedTuple):
-    """The worst of some frames. `miss` is the metres by which it is past its limit, and zero if all are clear."""
-
-    miss: float
-    reason: Reason | None
-    pose_stance: Pose | None
-    measured: Mapping[str, tuple[float, float]]
-    """The most that each `code:part` reads on any frame, and its limit."""
-    move: int = 0
-    frame: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,29 +55,31 @@ class Scrutiny:
 
     def judge_move(self, move: Move) -> Finding:
         poses = move.curve.track.poses(self.scenery.rig)
-        code = _CODES[move.kind is Kind.LOWER]
-        findings = [self._judged(judge, allowed, poses, move.chair) for judge, allowed in self._judges[code]]
-        measured = {name: max(finding.measured[name] for finding in findings) for name in findings[0].measured}
-        return max(findings, key=lambda finding: finding.miss)._replace(measured=measured)
+        finding = self._passings[_CODES[move.kind is Kind.LOWER]].finding(poses, matrices_of(move.chair))
+        if finding.reason is not None and finding.reason.obstacle in self.scenery.own:
+            return finding._replace(reason=replace(finding.reason, cause=Cause.BAD_SOCKET))
+        return finding
 
     def misses(self, track: Track, chair: Floats, parts: Sequence[str]) -> Floats:
         """How far the worst of some parts is past its limit on each frame. `chair` is stations (T, 3), or one."""
         poses = track.poses(self.scenery.rig)
         worst = np.zeros(len(track))
-        for judge, allowed in self._judges[_CODES[False]]:
+        passing = self._passings[_CODES[False]]
+        for judge, allowed in passing.judges:
             counts = [criterion.part in parts for criterion in judge.criteria]
-            values = judge.measure(self._batch(judge, poses, np.broadcast_to(chair, (len(track), 3)))).values
+            values = passing.readings(judge, poses, matrices_of(np.broadcast_to(chair, (len(track), 3)))).values
             worst = np.maximum(worst, misses_of(judge, values, allowed)[:, counts].max(axis=1))
         return worst
 
     def unweight(self, track: Track, chair: Floats, freedom: Floats) -> None:
         """In place: the hips rise off the seat, as far as keeps them from sinking deeper than the key pose."""
-        judge, _ = self._judges[_CODES[False]][-1]
+        passing = self._passings[_CODES[False]]
+        judge, _ = passing.judges[-1]
         bearing = [one.part in BEARING_PARTS and one.code in _CODES.values() for one in judge.criteria]
         key_depth = judge.measure(self.key.solved(self.scenery.rig)).values[0, bearing].max()
         risen = np.zeros(len(track))
         for _ in range(_UNWEIGHTING_PASSES):
-            readings = judge.measure(self._batch(judge, track.poses(self.scenery.rig), chair))
+            readings = passing.readings(judge, track.poses(self.scenery.rig), matrices_of(chair))
             is_under = (
                 readings.points[..., 1] < track.goals.root.position[:, 1:2] - _SEAT_UNDER_HIPS * self.scenery.size
             )
@@ -147,56 +133,11 @@ class Scrutiny:
         return _cut(curve, moves)
 
     @cached_property
-    def _judges(self) -> dict[str, list[tuple[Judge, Floats]]]:
-        """For each code: what stays put and then the chair, each with the depths that it allows."""
+    def _passings(self) -> dict[str, Passing]:
         scenery = self.scenery
-        key = self.key.solved(scenery.rig)
-        found: dict[str, list[tuple[Judge, Floats]]] = {}
-        for code in _CODES.values():
-            judges = [self._judge_of(one, code) for one in (scenery.fixed, scenery.moving) if one is not None]
-            at_the_key = np.max([judge.measure(key).values[0] for judge in judges], axis=0)
-            found[code] = [(judge, np.maximum(judge.limits, at_the_key + PAST_THE_ENDS)) for judge in judges]
-        return found
-
-    def _judge_of(self, obstacles: Obstacles, code: str) -> Judge:
-        """Only a floor that is modelled counts, since the feet may step off a rug that the frame stands on."""
-        rig = self.scenery.rig
-        limits = self.scenery.situation.limits
-        depth = Penetration(rig, obstacles, limits, code, with_floor=False)
-        return Judge([depth, Crossing(rig, obstacles, limits)], obstacles, own=())
-
-    def _batch(self, judge: Judge, poses: Poses, chair: Floats) -> PoseBatch:
-        """The chair's own judge has it at the origin, so the poses are taken there with it."""
-        if judge.obstacles is self.scenery.moving:
-            poses = poses.transformed(matrices_of(seen_from(chair, ORIGIN)))
-        return PoseBatch.of(self.scenery.rig, poses)
-
-    def _judged(self, judge: Judge, allowed: Floats, poses: Poses, chair: Floats) -> Finding:
-        readings = judge.measure(self._batch(judge, poses, chair))
-        most = readings.values.max(axis=0).tolist()
-        names = [f"{criterion.code}:{criterion.part}" for criterion in judge.criteria]
-        measured = dict(zip(names, zip(most, allowed.tolist(), strict=True), strict=True))
-        past = misses_of(judge, readings.values, allowed)
-        if past.max() <= 0:
-            return Finding(0.0, None, None, measured)
-        # A depth says more than the bone that it makes cross.
-        depths_past = past * [criterion.code in _CODES.values() for criterion in judge.criteria]
-        frame, column = map(
-            int, np.unravel_index((depths_past if depths_past.max() > 0 else past).argmax(), past.shape)
-        )
-        point = readings.points[frame, column]
-        if judge.obstacles is self.scenery.moving:
-            point = transform_points(matrices_of(chair[frame]), point)
-        reason = replace(
-            Reason.of(judge.criteria[column].code, part=judge.criteria[column].part),
-            obstacle=judge.obstacles.name(readings.obstacles[frame, column]),
-            point_world=vec3(transform_points(self.scenery.stance_to_world, point)),
-            value=float(readings.values[frame, column]),
-            limit=float(allowed[column]),
-        )
-        if reason.obstacle in self.scenery.own:
-            reason = replace(reason, cause=Cause.BAD_SOCKET)
-        return Finding(float(past.max()), reason, poses[frame], measured, frame=frame)
+        limits = scenery.situation.limits
+        codes = _CODES.values()
+        return {code: Passing(scenery.rig, limits, code, scenery.fixed, scenery.moving, self.key) for code in codes}
 
 
 def _freedom(count: int, is_first: bool, is_last: bool) -> Floats:

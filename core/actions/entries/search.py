@@ -22,13 +22,14 @@ from ..fitting.rest import Rest
 from ..standing import spots_with_room, standing_pose
 from ..walking import Arrival, Destination
 from ..ways.passage import FURTHEST_DETOUR
+from ..ways.passing import Finding
 from .berths import Berth
 from .drafts import DeadEnd, Draft, Drafts
 from .edging import MAY_BRUSH
 from .lowering import Lowering
 from .moves import Kind
 from .scenery import Scenery
-from .scrutiny import Finding, Scrutiny
+from .scrutiny import Scrutiny
 from .stations import ORIGIN, ground_of, matrices_of, stations_of
 from .tried import SIDE_NAMES, WALK, TriedWay
 

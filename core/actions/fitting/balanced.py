@@ -21,7 +21,7 @@ _KNEES_UNLOCKED = 0.006
 _LOWEST_HIPS = 0.33
 _CROUCH_HIPS = (0.56, 0.97)  # an adult's, from a full crouch to none
 _FULL_SQUAT_DEPTH = 0.4
-_NECK_UNDOES = 0.55
+NECK_UNDOES = 0.55
 _USUAL_CURL = 0.5
 _CURL_SHOWS_FROM = radians(5)  # of a bow
 _MOST_TOE_OUT = radians(42)
@@ -109,5 +109,5 @@ class BalancedBody:
         root.angles[:, 1] = bow - CURL_SHOWS_AS_LEAN * spine
         root.spine[:, 0] = spine
         root.spine[:, 1] = values["twist"]
-        root.neck[:, 0] = radians(reference.neck[0]) - _NECK_UNDOES * (bow - lean_of(reference))
+        root.neck[:, 0] = radians(reference.neck[0]) - NECK_UNDOES * (bow - lean_of(reference))
         self.legs.write(goals, values)

@@ -13,7 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats, unit
-from ...base.coordinates import UP_STANCE, inverted, rigid_matrices, transform_directions, transform_points
+from ...base.coordinates import (
+    AHEAD_STANCE,
+    UP_STANCE,
+    inverted,
+    rigid_matrices,
+    transform_directions,
+    transform_points,
+)
 from ...base.rotations import from_yaw_pitch_roll
 from ...body.hands import Hand
 from ...body.skeleton import Skeleton
@@ -96,6 +103,12 @@ _WRAP = _Guess(
 _HANDLE = _Guess(angles=(0, 18, 90), spreads=(20, 7, 8), along=0.64, shift=(0.06, 0.06), palm=1200.0, press=0.002)
 _FROM_ABOVE = _Guess(angles=(12, 24, 22), spreads=(20, 9, 10), along=0.72, shift=(0.08, 0.07), palm=100.0)
 _AT_AN_EDGE = _Guess(angles=(0, 26, 38), spreads=(14, 9, 13), along=0.68, shift=(0.1, 0.1), palm=100.0)
+_UPRIGHT_BAR = _Guess(angles=(22, 12, 88), spreads=(12, 7, 8), along=0.7, shift=(0.07, 0.04), palm=500.0, press=0.002)
+_LEVEL_BAR = _Guess(angles=(6, 14, 6), spreads=(8, 10, 6), along=0.68, shift=(0.08, 0.04), palm=500.0, press=0.002)
+_KNOB = _Guess(angles=(10, 6, 40), spreads=(10, 9, 14), along=0.78, shift=(0.08, 0.06), palm=100.0)
+_PANEL = _Guess(angles=(20, -12, 45), spreads=(0, 0, 0), along=0.95, shift=(0, 0), palm=0.0)
+_UPRIGHT_FROM = 0.7  # a cosine
+_ROOM_FOR_FINGERS = 0.012
 _STEEPER_WHEN_LOW = ((0.1, 0.8, 1.1, 1.5), (16.0, 0.0, -18.0, -45.0))  # degrees, by an adult's metres over the floor
 _HANDLE_ASIDE = 45.0  # degrees from the way that the fingers point, to the way from the bar to the thing
 _TURNS_TO_A_HANDLE = (-15.0, 35.0)
@@ -137,12 +150,36 @@ def gripped(
                 situation.skeleton, limb, situation.surroundings, thing, stance_to_world, place, len(places)
             )
             # A drag fits the hand once, and then takes it along with its socket.
-            from_place = kept(("fitted", thing, name, limb), partial(search.best, kind, loop))
+            from_place = kept(("fitted", thing, name, limb), partial(search.best_of_a_kind, kind, loop))
             effector_to_stance = rigid_matrices(from_place[:3, :3], from_place[:3, 3] + place.point)
             sockets |= sockets_of(
                 limb, stance_to_world @ effector_to_stance, transform_points(stance_to_world, place.point)
             )
     return kind, sockets
+
+
+def on_a_handle(
+    situation: Situation,
+    thing: str,
+    limb: str,
+    stance_to_world: Floats,
+    point: Floats,
+    along: Floats | None,
+    stand_off: float,
+) -> Floats:
+    """A hand's frame from the handle of a door or a drawer, on the axes of a stance frame that faces the panel.
+
+    A bar runs `along` a direction. With no room behind the handle, or no fingers, the hand only lays its tip there.
+    """
+    place = PalmPlace(point, palm=AHEAD_STANCE)
+    search = _GripSearch(situation.skeleton, limb, situation.surroundings, thing, stance_to_world, place, 1)
+    if stand_off < _ROOM_FOR_FINGERS or limb not in situation.skeleton.hands:
+        turn = search.turns(search.steeper(_PANEL), np.zeros((1, 3)))[0]
+        return rigid_matrices(turn, -_PANEL.along * situation.skeleton.hand_length * turn[:, 2])
+    if along is None:
+        return search.best(search.steeper(_KNOB), None)
+    guess = _UPRIGHT_BAR if abs(along[1]) > _UPRIGHT_FROM else _LEVEL_BAR
+    return search.best(search.steeper(guess), point + min(stand_off / 2, _ROOM_FOR_FINGERS) * AHEAD_STANCE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,13 +200,15 @@ class _GripSearch:
     def _sign(self) -> float:
         return sign_of(self.limb)
 
-    def best(self, kind: GripKind, loop: Loop | None) -> Floats:
+    def best_of_a_kind(self, kind: GripKind, loop: Loop | None) -> Floats:
+        hole = None if loop is None else transform_points(inverted(self.stance_to_world), loop.hole)
+        return self.best(self._guess(kind, loop), hole)
+
+    def best(self, guess: _Guess, hole: Floats | None) -> Floats:
         """The hand's frame, with its fingers along +Z and its back up, from the place, on the stance's axes."""
         point_world = transform_points(self.stance_to_world, self.place.point)
         held = self.surroundings.only(self.thing).obstacles(self.stance_to_world)
         others = self.surroundings.without(self.thing).near(self.stance_to_world, point_world, _REACH)
-        guess = self._guess(kind, loop)
-        hole = None if loop is None else transform_points(inverted(self.stance_to_world), loop.hole)
         random = np.random.default_rng(0)
         best = np.zeros(5)
         for number, count in enumerate(_TRIES):
@@ -185,18 +224,26 @@ class _GripSearch:
         pinch = _FROM_ABOVE if self.hand_count == 1 else _AT_AN_EDGE
         guess = {GripKind.HANDLE: _HANDLE, GripKind.WRAP: _WRAP, GripKind.PINCH: pinch, GripKind.PALMS: _PALM}[kind]
         inward, down, roll = guess.angles
-        down += float(np.interp(self.place.point[1] / self.skeleton.size, *_STEEPER_WHEN_LOW))
         if loop is not None:
             left, _, ahead = transform_directions(inverted(self.stance_to_world), -loop.outward)
             wanted = np.degrees(np.arctan2(-self._sign * left, ahead)) - _HANDLE_ASIDE
             inward = float(np.clip(wanted, *_TURNS_TO_A_HANDLE))
+        return self.steeper(guess._replace(angles=(inward, down, roll)))
+
+    def steeper(self, guess: _Guess) -> _Guess:
+        """The fingers point further down at a low place, and up at a high one."""
+        inward, down, roll = guess.angles
+        down += float(np.interp(self.place.point[1] / self.skeleton.size, *_STEEPER_WHEN_LOW))
         return guess._replace(angles=(inward, down, roll))
+
+    def turns(self, guess: _Guess, strays: Floats) -> Floats:
+        """(N, 3, 3), for strays (N, 3) of its angles."""
+        return from_yaw_pitch_roll(np.radians(guess.angles + strays * guess.spreads) * (-self._sign, 1, -self._sign))
 
     def _frames(self, guess: _Guess, strays: Floats) -> Floats:
         """Hands (N, 4, 4) that stand off from the place. `strays` (N, 5) are counted in the guess's spreads."""
         length = self._hand.length
-        angles = np.radians(guess.angles + strays[:, :3] * guess.spreads) * (-self._sign, 1, -self._sign)
-        turns = from_yaw_pitch_roll(angles)
+        turns = self.turns(guess, strays[:, :3])
         along, across = (length * strays[:, 3:] * guess.shift).T
         back = np.full(len(strays), _COMES_FROM + 0.3 * length)
         offsets = np.c_[self._sign * across, back, along - guess.along * length]

@@ -3,7 +3,7 @@
 The viewport, the preview, a baked character and a repaired motion all get theirs here.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,7 +18,7 @@ from ...body.pose import Pose
 from ...body.poses import Poses
 from ...interactions.contact import On
 from ...plan.motion import Motion
-from ...plan.plan import Carry, Plan
+from ...plan.plan import Actor, Carry, Plan
 from ...plan.stage import FPS
 from ...scene.surroundings import Surroundings
 from ...schemas import SmartObjectBinding
@@ -51,14 +51,20 @@ def fingers_at(surroundings: Surroundings, pose: Pose, binding: SmartObjectBindi
         for name, matrix in binding.moved.items():
             surroundings = surroundings.with_object_at(name, matrix) if name in surroundings.scene else surroundings
         surroundings = surroundings.without(*binding.slot.overrides.ignored_obstacles)
-        held = {one.part: one.object for one in binding.contacts if one.on is On.LOAD and one.object}
+        held = {one.part: one.object for one in binding.contacts if one.on in (On.LOAD, On.PART) and one.object}
     poses = Poses.of([pose])
     floor = float((pose.sphere_centres[:, 2] - pose.skeleton.spheres.radii).min())
     bends = np.zeros(BENDS_SHAPE)
     for limb in pose.skeleton.hands:
         hand = _PosedHand(poses, limb, np.array([floor]))
         if limb in held:
-            found = hand.gripping(surroundings, held[limb], np.eye(4)[None], np.array([0]), len(held))
+            found = hand.gripping(
+                surroundings,
+                held[limb],
+                np.eye(4)[None],
+                np.array([0]),
+                sum(name == held[limb] for name in held.values()),
+            )
         else:
             found = hand.resting(surroundings, np.array([0]), {}, np.zeros((1, *BENDS_SHAPE[1:])), np.ones(1))
         bends[HANDS.index(limb)] = found[0]
@@ -97,11 +103,19 @@ def with_fingers(plan: Plan, motion: Motion) -> Motion:
     for limb in poses.skeleton.hands:
         carries = [
             carry
-            for carry in plan.actor.carries
+            for carry in (*plan.actor.carries, *_on_handles(plan.actor))
             if limb in carry.hands and carry.object in moves and carry.first_frame < len(frames)
         ]
         bends[:, HANDS.index(limb)] = _through_a_clip(_PosedHand(poses, limb, floors), surroundings, moves, carries)
     return replace(motion, fingers=bends)
+
+
+def _on_handles(actor: Actor) -> Iterator[Carry]:
+    """A hand has its door or drawer from the key pose until that has come to rest."""
+    for task in actor.tasks:
+        for phase in (phase for phase in task.phases if phase.object_motion.is_on_a_joint):
+            for contact in (one for one in phase.contacts if one.on is On.PART and one.object):
+                yield Carry(str(contact.object), (contact.part,), task.key_frame, phase.last_frame)
 
 
 def _through_a_clip(
@@ -161,10 +175,11 @@ class _PosedHand:
             first, second = (self.poses.skeleton.limbs[limb].end for limb in sorted(HANDS, key=self.limb.__ne__))
             between = self.poses.positions[rows, second] - self.poses.positions[rows, first]
             across = np.einsum("nba,nb->na", self.poses.global_rotations[rows, first], between)
-        loop = loop_of(surroundings, thing) if across is None else None
+        is_a_part = surroundings.scene[thing].joint is not None
+        loop = loop_of(surroundings, thing) if across is None and not is_a_part else None
         middles = transform_points(wrists[0], hand.points[1:, 2])
         is_on_a_handle = loop is not None and bool(np.linalg.norm(middles - loop.hole, axis=1).min() < _IN_A_HANDLE)
-        hold = hold_of(hand, across, is_on_a_handle)
+        hold = hold_of(hand, across, is_on_a_handle or is_a_part)
         presses = np.broadcast_to(hold.presses, (len(rows), *hold.presses.shape[-2:]))
 
         def closing(own: Ints) -> Closing:

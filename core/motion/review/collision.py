@@ -55,7 +55,7 @@ def body_depth(comparison: Comparison) -> Iterator[Series]:
     keyed = Poses.of([key.pose for key in actor.keys]).transformed(comparison.world_to_kimodo)
     planned = depths_in(comparison.planned_scene, frames, keyed)
     is_accepted = np.isin(frames, [phase.key_frame for phase in actor.phases])
-    is_on_a_way_in = _is_on_a_way_in(comparison)
+    passings = _passings(comparison)
     for part in (part for part in skeleton.parts if len(skeleton.spheres_of(part))):
         spheres = skeleton.spheres_of(part)
         depths = comparison.depths.obstacle[:, spheres]
@@ -63,7 +63,7 @@ def body_depth(comparison: Comparison) -> Iterator[Series]:
         for carry in (carry for carry in actor.carries if part in carry.hands):
             held = slice(carry.first_frame, carry.last_frame + 1)
             depths[held][names[held] == carry.object] = -np.inf
-        in_passing = comparison.limits("way_in", part) * is_on_a_way_in
+        in_passing = np.max([comparison.limits(code, part) * rows for code, rows in passings.items()], axis=0)
         limits = np.tile(np.maximum(comparison.limits("penetration", part), in_passing)[:, None], len(spheres))
         past = planned.obstacle[:, spheres] - comparison.limits("penetration", part, changed=False)[frames, None]
         past[~is_accepted] = -np.inf
@@ -73,12 +73,13 @@ def body_depth(comparison: Comparison) -> Iterator[Series]:
         yield Series(part, np.maximum(depths[worst], 0.0), limits[worst], names[worst], is_split_by_obstacle=True)
 
 
-def _is_on_a_way_in(comparison: Comparison) -> Bools:
-    """Which frames are among the moves into a seat or out of it. Those are planned to limits of their own."""
-    found = np.zeros(len(comparison), bool)
+def _passings(comparison: Comparison) -> dict[str, Bools]:
+    """The frames of the moves into a seat or out of it, and those at a door, by the limits that they are planned to."""
+    found = {code: np.zeros(len(comparison), bool) for code in ("way_in", "swing")}
     for task in comparison.actor.tasks:
         if any(phase.leads_in for phase in task.phases):
-            found[task.phases[0].first_frame : task.phases[-1].key_frame] = True
+            code = "swing" if any(phase.object_motion.is_on_a_joint for phase in task.phases) else "way_in"
+            found[code][task.phases[0].first_frame : task.phases[-1].key_frame] = True
     return found
 
 

@@ -1,0 +1,99 @@
+"""Frames of a body against what stays put, and against one rigid thing that moves: a chair, a door or a drawer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Floats, vec3
+from ...base.coordinates import inverted, transform_points
+from ...body.ik import PoseBatch
+from ...body.pose import Pose
+from ...body.poses import Poses
+from ...body.rig import Rig
+from ...plan.track import Track
+from ...scene.obstacles import Obstacles
+from ...solver.check import Readings
+from ...solver.checks.crossing import Crossing
+from ...solver.checks.surfaces import Penetration
+from ...solver.judge import Judge
+from ...solver.limits import Limits
+from ...solver.reasons import Reason
+from .passage import PAST_THE_ENDS, misses_of
+
+
+class Finding(NamedTuple):
+    """The worst of some frames. `miss` is the metres by which it is past its limit, and zero if all are clear."""
+
+    miss: float
+    reason: Reason | None
+    pose_stance: Pose | None
+    measured: Mapping[str, tuple[float, float]]
+    """The most that each `code:part` reads on any frame, and its limit."""
+    move: int = 0
+    frame: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Passing:
+    """Both sets of obstacles share a stance frame. `moves` (T, 4, 4) take the moving thing from where they have it.
+
+    Depths are held to the limits of `code`, or to those of the accepted pose, the one frame `key`.
+    """
+
+    rig: Rig
+    limits: Limits
+    code: str
+    fixed: Obstacles
+    moving: Obstacles | None
+    key: Track
+
+    @cached_property
+    def judges(self) -> list[tuple[Judge, Floats]]:
+        """For what stays put and then for what moves, each with the readings that it allows."""
+        key = self.key.solved(self.rig)
+        judges = [self._judge_of(one) for one in (self.fixed, self.moving) if one is not None]
+        at_the_key = np.max([judge.measure(key).values[0] for judge in judges], axis=0)
+        return [(judge, np.maximum(judge.limits, at_the_key + PAST_THE_ENDS)) for judge in judges]
+
+    def readings(self, judge: Judge, poses: Poses, moves: Floats) -> Readings:
+        """The moving thing's judge has it unmoved, so the poses are taken back with it."""
+        if judge.obstacles is self.moving:
+            poses = poses.transformed(inverted(moves))
+        return judge.measure(PoseBatch.of(self.rig, poses))
+
+    def finding(self, poses: Poses, moves: Floats) -> Finding:
+        findings = [self._judged(judge, allowed, poses, moves) for judge, allowed in self.judges]
+        measured = {name: max(finding.measured[name] for finding in findings) for name in findings[0].measured}
+        return max(findings, key=lambda finding: finding.miss)._replace(measured=measured)
+
+    def _judge_of(self, obstacles: Obstacles) -> Judge:
+        """Only a floor that is modelled counts, since the feet may step off a rug that the frame stands on."""
+        depth = Penetration(self.rig, obstacles, self.limits, self.code, with_floor=False)
+        return Judge([depth, Crossing(self.rig, obstacles, self.limits)], obstacles, own=())
+
+    def _judged(self, judge: Judge, allowed: Floats, poses: Poses, moves: Floats) -> Finding:
+        readings = self.readings(judge, poses, moves)
+        most = readings.values.max(axis=0).tolist()
+        names = [f"{criterion.code}:{criterion.part}" for criterion in judge.criteria]
+        measured = dict(zip(names, zip(most, allowed.tolist(), strict=True), strict=True))
+        past = misses_of(judge, readings.values, allowed)
+        if past.max() <= 0:
+            return Finding(0.0, None, None, measured)
+        # A depth says more than the bone that it makes cross.
+        depths_past = past * [criterion.code == self.code for criterion in judge.criteria]
+        worst = (depths_past if depths_past.max() > 0 else past).argmax()
+        frame, column = map(int, np.unravel_index(worst, past.shape))
+        point = readings.points[frame, column]
+        if judge.obstacles is self.moving:
+            point = transform_points(moves[frame], point)
+        reason = replace(
+            Reason.of(judge.criteria[column].code, part=judge.criteria[column].part),
+            obstacle=judge.obstacles.name(readings.obstacles[frame, column]),
+            point_world=vec3(transform_points(self.fixed.frame_to_world, point)),
+            value=float(readings.values[frame, column]),
+            limit=float(allowed[column]),
+        )
+        return Finding(float(past.max()), reason, poses[frame], measured, frame=frame)
