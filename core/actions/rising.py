@@ -49,7 +49,7 @@ def rise(resting: Situation, binding: SmartObjectBinding) -> Stepwise[Outcome]:
     # Feet that are off the floor have to come down past the seat's own legs and rungs, as they went up.
     is_raised = bool(way_in) and any(contact.start for contact in contacts)
     if len(way_in) > 1 or is_raised or progress.held is not None:
-        sequence.phases += backwards(situation, way_in, rising, progress.noun)
+        sequence.phases += backwards(situation, way_in, rising, progress.noun, resting.interaction)
         for name, path in sequence.phases[-1].furniture_tracks.items():
             scene = scene.with_object_at(name, path[-1])
     else:

@@ -41,6 +41,7 @@ class Toward(StrEnum):
 
     DOWN = "down"
     BACK = "back"
+    UNDER = "under"  # bedding, whichever way the person is turned on it
 
 
 _THIGHS = ("left_thigh", "right_thigh")
@@ -48,6 +49,9 @@ _NEIGHBOURS_THAT_COUNT = {
     ("pelvis", Toward.DOWN): _THIGHS,
     ("pelvis", Toward.BACK): ("torso", *_THIGHS),  # the edge of a high counter meets the lower back
     ("torso", Toward.BACK): ("pelvis",),
+    ("pelvis", Toward.UNDER): _THIGHS,
+    ("left_shin", Toward.UNDER): ("left_foot",),
+    ("right_shin", Toward.UNDER): ("right_foot",),
 }
 
 
@@ -81,6 +85,10 @@ class Contact:
     @property
     def is_seat(self) -> bool:
         return self.part == "pelvis" and self.toward is Toward.DOWN
+
+    @property
+    def is_on_bedding(self) -> bool:
+        return self.toward is Toward.UNDER
 
     @property
     def is_foot(self) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from .contact import Contact, On
-from .phase import ObjectMotion, Phase
+from .phase import ObjectMotion, Phase, Style
 
 
 class Follows(StrEnum):
@@ -74,6 +74,15 @@ class State:
 
 
 @dataclass(frozen=True)
+class FromASeat:
+    """How someone gets onto a bed. They do `action` on its edge, in the first of `styles` that works, and then `phase`."""
+
+    action: str
+    styles: tuple[Style, ...]
+    phase: Phase
+
+
+@dataclass(frozen=True)
 class Interaction:
     """The first phase ends in the key pose. With no anchor, it is done on the spot, and only as a step of a chain."""
 
@@ -102,6 +111,7 @@ class Interaction:
     """For getting up again, if it leaves the person resting."""
     targets: dict[str, Target] = field(default_factory=dict)
     """Exported under these names, before the pelvis, feet and hands."""
+    from_a_seat: FromASeat | None = None
     format: int = 1
 
     def region(self, role: RegionRole) -> Region | None:

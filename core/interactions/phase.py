@@ -32,6 +32,12 @@ class Path(StrEnum):
     REACH = "reach"  # the hands lead
     FOLLOW = "follow"  # the load leads
     EASE = "ease"  # someone who is seated already moves their limbs, each over whatever is in its way
+    SWING = "swing"  # a sitter lifts the legs onto a bed, and turns along it
+    RECLINE = "recline"  # and lies back from there
+
+    @property
+    def is_on_bedding(self) -> bool:
+        return self in (Path.SWING, Path.RECLINE)
 
 
 @dataclass(frozen=True)
@@ -93,6 +99,10 @@ class Style:
         return any(contact.is_seat for contact in self.contacts)
 
     @property
+    def is_on_bedding(self) -> bool:
+        return any(contact.is_on_bedding for contact in self.contacts)
+
+    @property
     def is_symmetric(self) -> bool:
         return all(one.right_foot is None and one.right_hand is None for one in self.references)
 
@@ -125,6 +135,14 @@ class Style:
 
 
 @dataclass(frozen=True)
+class Leaving:
+    """A phase's stage when it is played backwards."""
+
+    name: str
+    prompt: str
+
+
+@dataclass(frozen=True)
 class Phase:
     """With no styles, it ends standing at ease.
 
@@ -141,6 +159,7 @@ class Phase:
     """In place of `prompt`, for a grasp near the floor."""
     seated_prompt: str = ""
     """In place of `prompt`, for someone who stays seated. A first phase with none cannot be done from a seat."""
+    leaving: Leaving | None = None
 
     def __post_init__(self) -> None:
         if (self.way.path is Path.FOLLOW) != (self.object_motion is not ObjectMotion.NONE):

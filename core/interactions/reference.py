@@ -11,7 +11,9 @@ from ..base.errors import FieldError
 from .sides import other_side
 
 Triple: TypeAlias = tuple[float, float, float]
-Bearer: TypeAlias = Literal["left_thigh", "right_thigh", "left_shin", "right_shin", "head", "backrest", "table"]
+Bearer: TypeAlias = Literal[
+    "left_thigh", "right_thigh", "left_shin", "right_shin", "head", "backrest", "table", "bedding"
+]
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class ReferencePose:
     pitch: float = 0.0
     """Of the pelvis, forwards."""
     roll: float = 0.0
-    """Of a seated pelvis, to the right."""
+    """Of a seated pelvis, to the right. One that lies rolls about its spine, onto its right side."""
     spine: Triple = (0.0, 0.0, 0.0)
     """The bend forwards, the twist to the left and the bend to the right, from the relaxed posture."""
     neck: Triple = (0.0, 0.0, 0.0)

@@ -9,12 +9,13 @@ import numpy as np
 from ...base.arrays import Floats
 from ...body.poses import Poses
 from ...interactions.contact import Contact, On, Part
+from ...interactions.interaction import Interaction
 from ...interactions.phase import Way
 from ...plan.phase import Keyed, SolvedPhase
 from ...plan.stage import FPS, HIPS_AND_FEET
 from ..situation import Situation
 from .drafts import Draft
-from .moves import Kind, Move
+from .moves import Kind, Move, Wording
 from .search import WaysIn
 from .tried import SIDE_NAMES
 
@@ -34,10 +35,12 @@ def leading_in(ways_end: SolvedPhase) -> SolvedPhase:
 
 
 def backwards(
-    situation: Situation, phases: Sequence[SolvedPhase], rising: SolvedPhase, noun: str
+    situation: Situation, phases: Sequence[SolvedPhase], rising: SolvedPhase, noun: str, left: Interaction
 ) -> tuple[SolvedPhase, ...]:
-    """The way out. `rising` has the name and the prompt for getting up, and the contacts of standing."""
+    """The way out of what is `left`. `rising` has the name and the prompt for getting up, and standing's contacts."""
     names = {kind.value[0].stage: kind.value[1] for kind in Kind}
+    own = (*left.phases, *([left.from_a_seat.phase] if left.from_a_seat else ()))
+    names |= {one.name: Wording(one.leaving.name, one.leaving.prompt) for one in own if one.leaving}
     result = []
     for phase in reversed(phases):
         assert phase.track is not None

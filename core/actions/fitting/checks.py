@@ -1,7 +1,7 @@
 """The checks that a key pose must pass. They follow from its contacts."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import radians
 from typing import NamedTuple
 
@@ -41,6 +41,8 @@ class _Press(NamedTuple):
 _SEAT = _Press(comfort=0.0, scale=0.006, spread=radians(48))
 _BACK = _Press(comfort=-0.004, scale=0.009, spread=radians(60))
 _BEARING = _Press(comfort=-0.004, scale=0.003, spread=radians(60))
+_BEDDED = _Press(comfort=-0.001, scale=0.003, spread=radians(75))
+_LOOSELY_BEDDED = 0.02
 _SOLE = _Press(comfort=-0.002, scale=0.005, spread=radians(50))
 _PALM = _Press(comfort=-0.001, scale=0.003, spread=radians(60))
 _GRASP = _Press(comfort=0.0, scale=0.006, spread=radians(80))
@@ -128,6 +130,11 @@ class ContactChecks:
                 press = _SEAT._replace(comfort=-self.situation.settings.sit.sink - give)
                 for side in SIDES:
                     yield self._touch("support", f"{side}_buttock", patches.buttock(skeleton, side), -UP_STANCE, press)
+            elif contact.is_on_bedding:
+                spheres = skeleton.spheres_of(*contact.body_parts(among=contacts))
+                patch = self._touch("touch", part, spheres, -UP_STANCE, _BEDDED)
+                preference = replace(patch.criterion, limit=np.inf, scale=_LOOSELY_BEDDED)
+                yield patch._replace(criterion=preference) if contact.is_optional else patch
             elif contact.toward is Toward.BACK and contact.is_optional:
                 preference = Criterion("backrest", part, limit=np.inf, comfort=_BACK.comfort, scale=_BACK.scale)
                 yield Patch(preference, patches.behind(skeleton, part), -AHEAD_STANCE, _BACK.spread)
