@@ -75,7 +75,7 @@ class State:
 
 @dataclass(frozen=True)
 class FromASeat:
-    """How someone gets onto a bed. They do `action` on its edge, in the first of `styles` that works, and then `phase`."""
+    """The way onto a bed: `action` on its edge, in the first of `styles` that works, and then `phase`."""
 
     action: str
     styles: tuple[Style, ...]
