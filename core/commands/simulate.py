@@ -43,5 +43,7 @@ def _show(simulation: Simulation, out: Console) -> None:
     out.print(table)
     for rest in simulation.rests:
         out.print(f"  Let go, {rest.object} moves {100 * rest.drift:.1f} cm and turns {degrees(rest.tilt):.1f}°.")
+    for part in simulation.jointed:
+        out.print(Text(f"  {part.object} moves {100 * part.drift:.1f} cm on its joint."))
     for reason in simulation.reasons:
         out.print(Text.assemble("  ", (reason.sentence, "yellow"), ". ", (reason.suggestion, "dim")), soft_wrap=True)

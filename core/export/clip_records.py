@@ -6,6 +6,7 @@ from typing import Any
 from ..base.arrays import Vec3
 from ..base.codec import Matrix, Whole
 from ..interactions.contact import Part
+from ..scene.joint_records import JointRecord
 from ..schemas import KimodoType
 
 
@@ -79,6 +80,7 @@ class ClipRecord(ActionRecord):
     stages: tuple[StageRecord, ...] = ()
     object_trajectory: dict[str, list[Matrix]] = field(default_factory=dict)
     families: dict[str, list[str]] = field(default_factory=dict)
+    joints: tuple[JointRecord, ...] = ()
     meshes: tuple[MeshRecord, ...] = ()
     plan: Any = None
 

@@ -18,6 +18,7 @@ from ..plan.carrying import Held
 from ..plan.plan import Plan, Task
 from ..plan.stage import FPS
 from ..results import SlotResult
+from ..scene.joint_records import joint_document
 from ..scene.model import Scene
 from ..schemas import KeyframeTarget, Sockets
 from ..settings_file import settings_document
@@ -61,7 +62,8 @@ def primitive_document(
     assert scene is not None and actor.skeleton is not None
     *earlier, last = (_action_document(plan, *pair) for pair in zip(result.chain, actor.tasks, strict=True))
     named = [name for part in result.chain for name in (part.slot.object, *part.slot.overrides.ignored_obstacles)]
-    named += plan.moved_furniture
+    jointed = [item for item in scene.objects if item.joint is not None]
+    named += [*plan.moved_furniture, *(name for item in jointed for name in scene.moving_with(item.name))]
     return {
         "format": FORMAT,
         **last,
@@ -71,6 +73,7 @@ def primitive_document(
         "kimodo_to_world": actor.kimodo_to_world.tolist(),
         "stages": [asdict(stage) for stage in bundle.stages],
         "object_trajectory": {name: matrices.round(6).tolist() for name, matrices in plan.objects.items()},
+        "joints": [joint_document(item, Frame.WORLD) for item in jointed],
         "simulations": [expectation.document() for expectation in expectations],
         "families": {name: scene.family(name) for name in named if name in scene and scene.family(name)[1:]},
         "settings": settings_document(plan.settings),

@@ -32,6 +32,7 @@ from ..plan.phase import Load, SolvedPhase
 from ..plan.plan import Actor, Plan, Task
 from ..plan.stage import FPS, PoseKey, Stage
 from ..retarget.plans import keys_on
+from ..scene.joint_records import joint_from
 from ..scene.model import Mesh, Scene, SceneObject
 from ..schemas import KeyframeTarget, ObjectSocket, Sockets
 from ..sockets.overrides import parse_overrides
@@ -209,7 +210,7 @@ def _target(record: TargetRecord) -> KeyframeTarget:
 
 
 def _scene(record: ClipRecord, folder: Path) -> Scene:
-    """Flat, but for what hangs from an object that the clip uses or ignores."""
+    """Flat, but for what hangs from an object that the clip uses or ignores, or that is on a joint."""
     files_by_object: dict[str, list[Path]] = defaultdict(list)
     for mesh in record.meshes:
         path = inside(folder.resolve().parent, folder.resolve() / mesh.file, folder / PRIMITIVE_FILE)
@@ -219,8 +220,12 @@ def _scene(record: ClipRecord, folder: Path) -> Scene:
     for files in dict.fromkeys(map(tuple, files_by_object.values())):
         corners = np.concatenate([read_stl(file) for file in files]).reshape(-1, 3)
         meshes[files] = Mesh(corners, np.arange(len(corners)))
-    parents = {member: name for name, members in record.families.items() for member in members if member != name}
-    objects = {name: SceneObject(name, parent=parents.get(name)) for name in record.families}
+    families = sorted(record.families.items(), key=lambda family: -len(family[1]))  # so the nearest parent wins
+    parents = {member: name for name, members in families for member in members if member != name}
+    on_joints = [name for joint in record.joints for name in (joint.object_id, *(joint.riders or ()))]
+    objects = {name: SceneObject(name, parent=parents.get(name)) for name in (*record.families, *on_joints)}
     for name, own in files_by_object.items():
         objects[name] = SceneObject(name, meshes[tuple(own)], matrices[name], parents.get(name))
-    return Scene(record.primitive_id, tuple(objects.values()))
+    scene = Scene(record.primitive_id, tuple(objects.values()))
+    with within("joints"):
+        return scene.with_joints({joint.object_id: joint_from(joint, scene) for joint in record.joints})

@@ -30,6 +30,7 @@ class _StoredSimulation:
     frame: Whole
     contacts: tuple[_ObjectBodies, ...] = ()
     props: tuple[_PropBody, ...] = ()
+    joints: tuple[_PropBody, ...] = ()
     nearby: tuple[str, ...] = ()
 
     @property
@@ -38,6 +39,7 @@ class _StoredSimulation:
             touched={one.object: one.bodies for one in self.contacts if one.object},
             props={one.object: one.body for one in self.props},
             nearby=self.nearby,
+            jointed={one.object: one.body for one in self.joints},
         )
 
 

@@ -75,9 +75,11 @@ class Solid:
         move[:3, 3] = now[:3, 3] - move[:3, :3] @ before[:3, 3]
         return move @ self.mesh_to_world
 
-    def add_geoms(self, body: Element, where: Mapping[str, str]) -> None:
+    def add_geoms(self, body: Element, where: Mapping[str, str], bits: Mapping[str, str] | None = None) -> None:
+        """`bits` say what it collides with."""
         for mesh_name, geom_class in self.geoms.items():
-            SubElement(body, "geom", {"class": geom_class, "mesh": mesh_name, **where})
+            own_bits = bits if bits and geom_class != DRAWN else {}
+            SubElement(body, "geom", {"class": geom_class, "mesh": mesh_name, **where, **own_bits})
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +87,7 @@ class Furniture:
     """What was written. The file declares the meshes of `movable` objects, and leaves their bodies to each clip.
 
     A chair that some clip pulls out is among those, and also `fixed`: it has the true shapes, and stands still.
+    So is whatever is on a joint, since a hull would fill a drawer and the gap behind a handle.
     """
 
     meshes: tuple[MeshFile, ...] = ()
@@ -114,7 +117,9 @@ def write_furniture_stepwise(
 
     moving = {member for name in movable for member in scene.family(name)}
     shifting = {member for name in chairs for member in scene.family(name)}
-    named = list(dict.fromkeys([*(item.name for item in scene.solids), *movable]))
+    jointed = [item.name for item in scene.objects if item.joint is not None]
+    shifting |= {member for name in jointed for member in scene.swept_with(name)}
+    named = list(dict.fromkeys([*(item.name for item in scene.solids), *movable, *jointed]))
     body_names = {name: BODY_PREFIX + fit for name, fit in zip(named, distinct_names(named), strict=True)}
     file_names = FileNames()
     shared: dict[tuple[Mesh, bytes, bool], _Assets] = {}

@@ -23,6 +23,12 @@ def placement(child_to_parent: Floats) -> dict[str, str]:
     return {"pos": numbers(child_to_parent[:3, 3]), "quat": numbers(quaternions_of(child_to_parent[:3, :3]))}
 
 
+def inertial(mass: float, tensor: Floats) -> dict[str, str]:
+    """The attributes for a body that stands at its centre of mass. `tensor` (3, 3) is for one kilogram."""
+    values = (mass * tensor)[(0, 1, 2, 0, 0, 1), (0, 1, 2, 1, 2, 2)]
+    return {"pos": "0 0 0", "mass": f"{mass:.6g}", "fullinertia": " ".join(f"{value:.7g}" for value in values)}
+
+
 def printable(name: str) -> str:
     """The name with `_` for each character that XML cannot hold."""
     return _UNFIT_FOR_XML.sub("_", name) or "_"

@@ -11,6 +11,7 @@ from ..scene.surroundings import Surroundings
 from .flesh import flesh_depths
 from .furniture import CONTACT, FOLDER_FROM_CLIP, FURNITURE_FILE, Furniture
 from .humanoid import add_humanoid
+from .jointed import FLOOR_BITS, add_jointed, jointed_bodies
 from .markup import distinct_names, numbers, printable, to_text
 from .props import add_props
 from .snapshot import Snapshot
@@ -26,10 +27,11 @@ def clip_mjcf(snapshot: Snapshot, furniture: Furniture) -> str:
     SubElement(model, "include", file=f"{FOLDER_FROM_CLIP}/{FURNITURE_FILE}")
     world = SubElement(model, "worldbody")
     floor = {"name": "floor", "type": "plane", "pos": numbers([*pose.root_position[:2], snapshot.floor])}
+    parts = jointed_bodies(snapshot, furniture)
     SubElement(
         world,
         "geom",
-        floor | CONTACT | {"group": "3" if _has_floor(snapshot) else "0"},
+        floor | (FLOOR_BITS if parts else {}) | CONTACT | {"group": "3" if _has_floor(snapshot) else "0"},
         size="0 0 1",
         rgba="0.5 0.5 0.5 1",
     )
@@ -37,8 +39,10 @@ def clip_mjcf(snapshot: Snapshot, furniture: Furniture) -> str:
         SubElement(world, "site", name=site, pos=numbers(position), size="0.015", rgba="1 0.5 0.1 1")
     _add_view(model, world, pose)
     key = add_humanoid(model, pose, flesh_depths(snapshot, furniture), snapshot.is_standing)
-    for body in add_props(model, SubElement(model, "worldbody"), snapshot, furniture):
+    for body in add_props(model, snapshot, furniture, {member.name for part in parts for member in part.members}):
         key.attrib["qpos"] += f" {body.get('pos')} {body.get('quat')}"
+    for value in add_jointed(model, parts, snapshot, furniture):
+        key.attrib["qpos"] += f" {value}"
     return to_text(model)
 
 

@@ -1,5 +1,6 @@
 """Objects that a clip moves: free bodies with their masses, tied to the hands that hold them."""
 
+from collections.abc import Collection
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
@@ -9,35 +10,34 @@ from ..base.coordinates import UP_WORLD, inverted, transform_points
 from ..body.pose import Pose
 from .furniture import CONTACT, Furniture
 from .hull import inertia_of
-from .markup import numbers, placement
+from .markup import inertial, numbers, placement
 from .snapshot import Prop, Snapshot
 
-_LIGHTEST = 0.01
+LIGHTEST = 0.01
 _BASE_DEPTH = 0.003
 _STUD_RADIUS = 0.005
 _STUD_HEIGHT = 0.001
 _GRIP_SIZE = 0.04
-_GRIP = {"solref": "0.006 1", "solimp": "0.98 0.995 0.001"}
+GRIP = {"solref": "0.006 1", "solimp": "0.98 0.995 0.001"}
 
 
-def add_props(model: Element, world: Element, snapshot: Snapshot, furniture: Furniture) -> list[Element]:
-    """Add every body that `furniture.xml` leaves out, and return the free ones."""
+def add_props(model: Element, snapshot: Snapshot, furniture: Furniture, on_joints: Collection[str]) -> list[Element]:
+    """Add every body that `furniture.xml` leaves out and that is not on a joint, and return the free ones."""
+    world = SubElement(model, "worldbody")
     free = []
-    loose = dict(furniture.movable)
+    loose = {name: solid for name, solid in furniture.movable.items() if name not in on_joints}
     for prop in snapshot.props:
         members = [furniture.movable[name] for name in snapshot.scene.family(prop.name) if loose.pop(name, None)]
         to_world = [member.to_world(snapshot.scene) for member in members]
         points = [transform_points(matrix, member.corners) for member, matrix in zip(members, to_world, strict=True)]
         centre, tensor = inertia_of(np.concatenate(points))
-        mass = max(prop.mass or 0.0, _LIGHTEST)
+        mass = max(prop.mass or 0.0, LIGHTEST)
         body_to_world = to_world[0].copy()
         body_to_world[:3, 3] = centre
         turn = body_to_world[:3, :3]
         body = SubElement(world, "body", placement(body_to_world), name=furniture.body_names[prop.name])
         SubElement(body, "freejoint", name=furniture.body_names[prop.name])
-        tensor = (mass * turn.T @ tensor @ turn)[(0, 1, 2, 0, 0, 1), (0, 1, 2, 1, 2, 2)]
-        inertia = " ".join(f"{value:.7g}" for value in tensor)
-        SubElement(body, "inertial", pos="0 0 0", mass=f"{mass:.6g}", fullinertia=inertia)
+        SubElement(body, "inertial", inertial(mass, turn.T @ tensor @ turn))
         for member, matrix in zip(members, to_world, strict=True):
             member.add_geoms(body, placement(inverted(body_to_world) @ matrix))
         _add_studs(body, np.concatenate(points), inverted(body_to_world))
@@ -76,7 +76,7 @@ def _add_grip(model: Element, prop: Prop, body: Element, body_to_world: Floats, 
         for number, offset in enumerate(offsets):
             anchor = numbers(transform_points(world_to_body, palm + _GRIP_SIZE * skeleton.size * offset))
             ends = {"body1": name, "body2": skeleton.names[limb.end], "anchor": anchor}
-            SubElement(equality, "connect", ends | _GRIP, name=f"{hand}.grip{number}")
+            SubElement(equality, "connect", ends | GRIP, name=f"{hand}.grip{number}")
     # The stand-in is convex, so it may fill a hollow that an arm reaches into.
     low, high = np.sort(transform_points(world_to_body, corners), axis=0)[[0, -1]]
     centres = transform_points(world_to_body, pose.sphere_centres)

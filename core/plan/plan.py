@@ -1,12 +1,13 @@
 """The plan: who does what, where and when. The preview, the exporters, the simulation and the check read only this."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints
+from ..base.coordinates import transform_points
 from ..body.skeleton import Skeleton
 from ..interactions.phase import ObjectMotion
 from ..scene.model import Scene
@@ -17,6 +18,7 @@ from .phase import SolvedPhase
 from .stage import PoseKey, Stage
 
 _UNMOVED = 1e-6
+_OFF_THE_JOINT = 0.02
 
 
 class Route(NamedTuple):
@@ -131,12 +133,27 @@ class Plan:
         return [name for name in self.objects if name not in carried]
 
     def surroundings_at(self, frame: int, task: Task | None = None) -> Surroundings:
-        """The scene with each object where the plan has it, less what a task ignores."""
-        assert self.scene is not None
-        surroundings = Surroundings(self.scene, self.settings.device)
-        for name, path in self.objects.items():
-            if name in self.scene and not np.allclose(path[frame], path[0], rtol=0, atol=_UNMOVED):
+        """The scene with each object and each joint where the plan has it, less what a task ignores."""
+        first = self.scene
+        assert first is not None
+        scene = first
+        for name in sorted(filter(first.__contains__, self.objects), key=lambda name: len(first.ancestors(name))):
+            path = self.objects[name]
+            if not np.allclose(path[frame], path[0], rtol=0, atol=_UNMOVED):
                 # An exported mesh has its scale baked in, so only the move carries over.
                 move = path[frame] @ np.linalg.pinv(path[0])
-                surroundings = surroundings.with_object_at(name, move @ self.scene[name].object_to_world)
-        return surroundings.without(*(task.ignored_obstacles if task else ()))
+                scene = _with_part_at(scene, name, move @ first[name].object_to_world)
+        return Surroundings(scene, self.settings.device).without(*(task.ignored_obstacles if task else ()))
+
+
+def _with_part_at(scene: Scene, name: str, object_to_world: Floats) -> Scene:
+    """Its joint's value follows, unless it has gone some other way, as the lid of a box that is carried does."""
+    item = scene[name]
+    moved = scene.with_object_at(name, object_to_world)
+    if item.joint is None:
+        return moved
+    value = item.joint.value_after(item.object_to_world, object_to_world @ np.linalg.pinv(item.object_to_world))
+    along_the_joint = transform_points(item.joint.moves_world(item.object_to_world, value), item.corners_world)
+    if np.abs(along_the_joint - moved[name].corners_world).max() > _OFF_THE_JOINT:
+        return moved
+    return moved.with_joints({name: replace(item.joint, value=value)})

@@ -1,12 +1,13 @@
 """How a door or a drawer moves: about a hinge, or along a slide."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from math import tau
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base.arrays import Floats, Vec3, unit
+from ..base.arrays import Floats, Vec3, unit, vec3
 from ..base.coordinates import transform_directions, transform_points
 from ..base.rotations import from_vectors, vectors_of
 
@@ -43,6 +44,10 @@ class Joint:
         is_reversed = self.kind is JointKind.HINGE and np.linalg.det(object_to_world[:3, :3]) < 0
         return unit(transform_directions(object_to_world, self.axis)) * (-1 if is_reversed else 1)
 
+    def transformed(self, a_to_b: Floats) -> "Joint":
+        """The same joint, with its pivot and axis in another frame."""
+        return replace(self, pivot=vec3(self.pivot_world(a_to_b)), axis=vec3(self.axis_world(a_to_b)))
+
     def moves_world(self, object_to_world: Floats, values: ArrayLike) -> Floats:
         """The rigid moves (..., 4, 4) of the world that take the part from where it is to some values (...)."""
         changes = np.asarray(values, float) - self.value
@@ -57,8 +62,9 @@ class Joint:
         return moves
 
     def value_after(self, object_to_world: Floats, move_world: Floats) -> float:
-        """The inverse of `moves_world`, for a turn of less than half a circle."""
+        """The inverse of `moves_world`, with a turn counted as near to the middle of the range as it can be."""
         axis = self.axis_world(object_to_world)
         if self.kind is JointKind.SLIDE:
             return self.value + float(move_world[:3, 3] @ axis)
-        return self.value + float(vectors_of(move_world[:3, :3]) @ axis)
+        value = self.value + float(vectors_of(move_world[:3, :3]) @ axis)
+        return value + tau * round((sum(self.range) / 2 - value) / tau)

@@ -1,6 +1,7 @@
 """A scene is shared meshes plus instance matrices, so that moving an object rebuilds nothing."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -223,6 +224,10 @@ class Scene:
         named = [name, *(rider for rider in (joint.riders if joint else ()) if rider in self)]
         return [one for one in dict.fromkeys(named) if not set(self.ancestors(one)) & set(named)]
 
+    def swept_with(self, name: str) -> list[str]:
+        """Everything that an object's joint moves: `moving_with`, and their families."""
+        return [member for one in self.moving_with(name) for member in self.family(one)]
+
     def with_joint_at(self, name: str, value: float) -> "Scene":
         """The scene with a door or a drawer opened so far."""
         item = self[name]
@@ -233,8 +238,12 @@ class Scene:
         scene = self
         for member in self.moving_with(name):
             scene = scene.transformed(move, member)
-        moved = replace(scene[name], joint=replace(item.joint, value=value))
-        return replace(scene, objects=tuple(moved if one.name == name else one for one in scene.objects))
+        return scene.with_joints({name: replace(item.joint, value=value)})
+
+    def with_joints(self, joints: Mapping[str, Joint | None]) -> "Scene":
+        """The scene with other joints on some objects, or none. Nothing moves."""
+        objects = (replace(one, joint=joints[one.name]) if one.name in joints else one for one in self.objects)
+        return replace(self, objects=tuple(objects)) if joints else self
 
     def transformed(self, world_to_world: Floats, name: str | None = None) -> "Scene":
         """The scene with one object's family, or everything, moved. Meshes stay shared."""

@@ -1,12 +1,14 @@
 """What should happen when an MJCF file is run. `primitive_constraints.json` lists these under `simulations`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..body.skeleton import Skeleton
 from ..interactions.contact import Contact, On
-from ..physics.snapshot import GRAVITY, Prop
+from ..physics.furniture import Furniture
+from ..physics.jointed import body_names_in, jointed_bodies
+from ..physics.snapshot import GRAVITY, Prop, Snapshot
 from ..plan.plan import Plan
 from ..scene.pieces import piece_containing
 from .scenarios import Scenario, nearby_objects
@@ -22,10 +24,14 @@ class BodyNames:
     """The free body of each prop."""
     nearby: tuple[str, ...]
     """The furniture's bodies that are worth compiling."""
+    jointed: Mapping[str, str] = field(default_factory=dict)
+    """The body of each door or drawer among those."""
 
     @classmethod
-    def of(cls, plan: Plan, scenario: Scenario, bodies_by_object: Mapping[str, str]) -> "BodyNames":
-        scene = plan.surroundings_at(scenario.frame).scene
+    def of(cls, plan: Plan, scenario: Scenario, snapshot: Snapshot, furniture: Furniture) -> "BodyNames":
+        scene = snapshot.scene
+        bodies_by_object = body_names_in(snapshot, furniture)
+        jointed = {part.name: furniture.body_names[part.name] for part in jointed_bodies(snapshot, furniture)}
         props = {prop.name: bodies_by_object[prop.name] for prop in scenario.props}
 
         def bodies_of(names: list[str]) -> tuple[str, ...]:
@@ -35,10 +41,14 @@ class BodyNames:
         for name in (contact.object for contact in scenario.phase.contacts if contact.object is not None):
             if name in props:
                 touched[name] = (props[name],)
+            elif bodies_by_object.get(name) in jointed.values():
+                touched[name] = (bodies_by_object[name],)
             else:
                 parts = [item.name for item in piece_containing(scene, name).members]
                 touched[name] = bodies_of(parts + scene.family(name))
-        return cls(touched=touched, props=props, nearby=bodies_of(nearby_objects(plan, scenario)))
+        nearby = bodies_of(nearby_objects(plan, scenario))
+        jointed = {name: body for name, body in jointed.items() if body in nearby}
+        return cls(touched=touched, props=props, nearby=nearby, jointed=jointed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +126,7 @@ class Expectation:
             "frame": self.frame,
             "contacts": contacts,
             "props": props,
+            "joints": [{"object": name, "body": body} for name, body in self.names.jointed.items()],
             "nearby": self.names.nearby,
             "limits": dict(self.limits),
         }

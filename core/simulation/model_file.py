@@ -10,7 +10,7 @@ from ..base.files import inside, read_bytes
 from ..base.input_limits import MAX_JSON_BYTES
 from ..physics.furniture import BODY_PREFIX, DRAWN
 
-_HUMANOID_SECTIONS = ("actuator", "contact", "equality", "keyframe")
+_HUMANOID_SECTIONS = ("actuator", "equality", "keyframe")
 
 
 def trimmed_model(path: Path, nearby: Collection[str]) -> Element:
@@ -21,8 +21,9 @@ def trimmed_model(path: Path, nearby: Collection[str]) -> Element:
         model[place : place + 1] = _parsed(_beside(path, include.get("file", "")))
     for world in model.findall("worldbody"):
         for body in world.findall("body"):
-            if _is_object(body) and body.get("name") not in nearby:
+            if _is_object(body) and not any(inner.get("name") in nearby for inner in body.iter("body")):
                 _leave_out(body, world)
+    _drop_idle_exclusions(model)
     for body in model.iter("body"):
         for geom in [geom for geom in body.findall("geom") if geom.get("class") == DRAWN]:
             body.remove(geom)
@@ -42,16 +43,29 @@ def remove_person(model: Element) -> None:
     for world in model.findall("worldbody"):
         for body in [body for body in world.findall("body") if _is_free(body) and not _is_object(body)]:
             world.remove(body)
+    for contact in model.findall("contact"):
+        contact[:] = contact.findall("exclude")
+    _drop_idle_exclusions(model)
 
 
 def _leave_out(body: Element, world: Element) -> None:
-    """A free body has its place in the keyframe, so it stays, afloat and out of reach."""
-    if not _is_free(body):
+    """A body that moves has its place in the keyframe, so it stays, afloat and out of reach."""
+    if not _is_free(body) and body.find("joint") is None:
         world.remove(body)
         return
-    body.set("gravcomp", "1")
-    for geom in body.findall("geom"):
-        body.remove(geom)
+    for inner in body.iter("body"):
+        inner.set("gravcomp", "1")
+        for geom in inner.findall("geom"):
+            inner.remove(geom)
+
+
+def _drop_idle_exclusions(model: Element) -> None:
+    """MuJoCo refuses one that names a body which has gone."""
+    names = {"world", *(body.get("name") for body in model.iter("body"))}
+    for contact in model.findall("contact"):
+        for pair in contact.findall("exclude"):
+            if not {pair.get("body1"), pair.get("body2")} <= names:
+                contact.remove(pair)
 
 
 def _parsed(path: Path) -> Element:

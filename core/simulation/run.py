@@ -27,14 +27,23 @@ from .expectation import BodyNames, Expectation
 from .model_file import remove_person, trimmed_model
 from .recording import Recording, frame_count
 from .scenarios import nearby_objects, scenarios_of, snapshot_of
-from .verdict import Hold, Settling, faults_of_hold, faults_of_rest, measure_hold, measure_rest, poses_in
+from .verdict import (
+    Hold,
+    Settling,
+    faults_of_hold,
+    faults_of_joint,
+    faults_of_rest,
+    measure_hold,
+    measure_rest,
+    poses_in,
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Simulation:
     """One scenario of a clip, held and then, if something was put down, let go.
 
-    For playback, `moves` (T, 4, 4) take each prop from where the file has it to where it is in each frame of `poses`.
+    For playback, `moves` (T, 4, 4) take each prop or door from where the file has it to where it is beside `poses`.
     """
 
     expectation: Expectation
@@ -43,6 +52,8 @@ class Simulation:
     reasons: tuple[Reason, ...]
     poses: Poses
     moves: Mapping[str, Floats] = field(default_factory=dict)
+    jointed: tuple[Settling, ...] = ()
+    """How far each door or drawer near the person moved."""
 
     def document(self) -> dict[str, Any]:
         return {
@@ -55,6 +66,7 @@ class Simulation:
             "supported": self.held.borne,
             "contacts": [asdict(load) for load in self.held.loads],
             "released": [asdict(rest) for rest in self.rests],
+            "joints": [asdict(part) for part in self.jointed],
             "reasons": [reason.document() for reason in self.reasons],
         }
 
@@ -65,8 +77,9 @@ def write_scenarios(plan: Plan, furniture: Furniture, folder: Path) -> list[Expe
     assert skeleton is not None
     expectations = []
     for scenario in scenarios_of(plan):
-        write_bytes(folder / scenario.file, clip_mjcf(snapshot_of(plan, scenario), furniture).encode())
-        names = BodyNames.of(plan, scenario, furniture.body_names)
+        snapshot = snapshot_of(plan, scenario)
+        write_bytes(folder / scenario.file, clip_mjcf(snapshot, furniture).encode())
+        names = BodyNames.of(plan, scenario, snapshot, furniture)
         expectations.append(Expectation(scenario=scenario, skeleton=skeleton, file=scenario.file, names=names))
     return expectations
 
@@ -91,12 +104,16 @@ def simulate_plan(plan: Plan, engine: str = "mujoco") -> Stepwise[tuple[Simulati
 
 def motion_of(plan: Plan, simulations: Sequence[Simulation]) -> Motion:
     """It plays one scenario after another."""
-    paths: dict[str, list[Floats]] = {name: [] for simulation in simulations for name in simulation.moves}
+    assert plan.scene is not None
+    movers = {
+        one: name for simulation in simulations for name in simulation.moves for one in plan.scene.moving_with(name)
+    }
+    paths: dict[str, list[Floats]] = {name: [] for name in movers}
     for simulation in simulations:
         scene = plan.surroundings_at(simulation.expectation.frame).scene
         at_rest = np.tile(np.eye(4), (len(simulation.poses), 1, 1))
         for name, path in paths.items():
-            path.append(simulation.moves.get(name, at_rest) @ scene[name].object_to_world)
+            path.append(simulation.moves.get(movers[name], at_rest) @ scene[name].object_to_world)
     poses = Poses.joined([simulation.poses for simulation in simulations])
     return Motion(poses, {name: np.concatenate(path) for name, path in paths.items()})
 
@@ -124,6 +141,8 @@ def _simulate(model: Element, expectation: Expectation, settings: Settings, engi
     hold = measure_hold(holding, expectation)
     poses = poses_in(holding, expectation.skeleton)
     reasons = list(faults_of_hold(hold, expectation, limits))
+    jointed = tuple(measure_rest(holding, name, body) for name, body in expectation.names.jointed.items())
+    reasons += [reason for part in jointed for reason in faults_of_joint(part, limits)]
     rests: tuple[Settling, ...] = ()
     if let_go := [prop.name for prop in expectation.props if prop.is_let_go]:
         remove_person(model)
@@ -136,9 +155,17 @@ def _simulate(model: Element, expectation: Expectation, settings: Settings, engi
         reasons = [Reason.of("blown_up", point_world=hold.hips_world)]
     moves = {
         name: np.concatenate([recording.moves(recording.body(body) or 0) for recording in recordings])
-        for name, body in expectation.names.props.items()
+        for name, body in {**expectation.names.props, **expectation.names.jointed}.items()
     }
-    return Simulation(expectation=expectation, held=hold, rests=rests, reasons=tuple(reasons), poses=poses, moves=moves)
+    return Simulation(
+        expectation=expectation,
+        held=hold,
+        rests=rests,
+        reasons=tuple(reasons),
+        poses=poses,
+        moves=moves,
+        jointed=jointed,
+    )
 
 
 def _run(model: Element, seconds: float, engine: str) -> Recording:

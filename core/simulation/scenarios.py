@@ -66,7 +66,8 @@ def snapshot_of(plan: Plan, scenario: Scenario) -> Snapshot:
     scene = plan.surroundings_at(scenario.frame).scene
     sites = {name: socket.position for name, socket in scenario.task.sockets.items()}
     sites |= {f"target_{name}": target.position for name, target in scenario.task.targets.items()}
-    for name in plan.moved_furniture:
+    on_joints = {member for item in scene.objects if item.joint for member in scene.swept_with(item.name)}
+    for name in (name for name in plan.moved_furniture if name not in on_joints):
         sites |= _path_marks(name, plan.objects[name][: scenario.frame + 1])
     # The person may stand on a rug, and a prop beside it.
     bottoms = (float(part.vertices_world()[:, 2].min()) for prop in scenario.props for part in _solids_of(scene, prop))
@@ -82,7 +83,10 @@ def snapshot_of(plan: Plan, scenario: Scenario) -> Snapshot:
 
 
 def nearby_objects(plan: Plan, scenario: Scenario) -> list[str]:
-    """The solids that the person or what they hold could soon meet, less those that the task ignores."""
+    """The solids that the person or what they hold could soon meet, less those that the task ignores.
+
+    A door or a drawer is among them as a whole or not at all.
+    """
     pose = scenario.phase.pose
     assert pose is not None
     surroundings = plan.surroundings_at(scenario.frame, scenario.task)
@@ -101,6 +105,11 @@ def nearby_objects(plan: Plan, scenario: Scenario) -> list[str]:
         alone = surroundings.only_parts([item]).near(frame_to_world, centres, reach)
         if (alone.nearest(centres - pose.root_position, reach).distances < reaches).any():
             found.append(item.name)
+    scene = surroundings.scene
+    touched = {contact.object for contact in scenario.phase.contacts}
+    for swept in (scene.swept_with(item.name) for item in scene.objects if item.joint):
+        if not {*found, *touched}.isdisjoint(swept):
+            found += swept
     return list(dict.fromkeys(found))
 
 

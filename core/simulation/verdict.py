@@ -36,7 +36,7 @@ class ContactForce:
 
 @dataclass(frozen=True)
 class Settling:
-    """How far an object moved and turned once it was let go."""
+    """How far an object moved and turned once it was let go, or a door while the pose was held."""
 
     object: str
     drift: float
@@ -115,6 +115,13 @@ def faults_of_rest(rest: Settling, limits: Limits) -> Iterator[Reason]:
     for code, value in (("object_tilt", rest.tilt), ("object_drift", rest.drift)):
         if value > (limit := limits.of(code)):
             yield Reason.of(code, obstacle=rest.object, point_world=rest.point_world, value=value, limit=limit)
+
+
+def faults_of_joint(part: Settling, limits: Limits) -> Iterator[Reason]:
+    if part.drift > (limit := limits.of("joint_drift")):
+        yield Reason.of(
+            "joint_drift", obstacle=part.object, point_world=part.point_world, value=part.drift, limit=limit
+        )
 
 
 def _force_at(

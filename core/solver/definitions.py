@@ -280,6 +280,15 @@ _TABLE = (
         suggestion="Move the socket to where the surface is more level.",
     ),
     Definition(
+        code="joint_drift",
+        label="Joint Drift",
+        meaning="How far the middle of a door or a drawer may move while a pose is held, in a simulation",
+        limit=0.03,
+        cause=Cause.UNSTABLE,
+        sentence="In simulation {obstacle} gives way by {value} on its joint (limit {limit})",
+        suggestion="Shut it, or keep the person's weight off it.",
+    ),
+    Definition(
         code="object_drift",
         label="Object Drift",
         meaning="How far an object may move once it is let go",

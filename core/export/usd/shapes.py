@@ -7,12 +7,14 @@ import numpy as np
 from pxr import UsdGeom, UsdPhysics, UsdShade, Vt
 
 from ...base.errors import SmartSocketsError
+from ...base.rotations import from_quaternions
 from ..compiled import CompiledClip, word_for
 from .prims import add_prim, place, set_mjc, vector
 
 _KINDS = {"mesh": "Mesh", "sphere": "Sphere", "plane": "Plane", "box": "Cube", "capsule": "Capsule"}
 _FIRST_HIDDEN_GROUP = 3
 _FLOOR_DRAWN = 10.0  # metres across; it collides without end
+_SLAB_HALF_SIZE = np.array([60.0, 60.0, 0.5])  # past the longest route
 
 
 def add_geom(parent: Any, source: CompiledClip, geom: int, materials: Any) -> None:
@@ -21,9 +23,14 @@ def add_geom(parent: Any, source: CompiledClip, geom: int, materials: Any) -> No
     if kind not in _KINDS:
         raise SmartSocketsError(f"a geom of type {kind} cannot be written as USD")
     name = model.geom(geom).name or (model.mesh(model.geom_dataid[geom]).name if kind == "mesh" else kind)
-    prim = add_prim(parent, _KINDS[kind], name)
+    is_slab = kind == "plane" and parent.HasAPI(UsdPhysics.RigidBodyAPI)  # Newton takes no plane on a body
+    prim = add_prim(parent, _KINDS["box" if is_slab else kind], name)
     if kind == "mesh":
         _set_mesh(UsdGeom.Mesh(prim), source, geom)
+    elif is_slab:
+        down = from_quaternions(model.geom_quat[geom]) @ (0, 0, -_SLAB_HALF_SIZE[2])
+        place(prim, model.geom_pos[geom] + down, model.geom_quat[geom])
+        _set_size(prim, "box", _SLAB_HALF_SIZE)
     else:
         place(prim, model.geom_pos[geom], model.geom_quat[geom])
         _set_size(prim, kind, model.geom_size[geom])

@@ -35,16 +35,21 @@ def stage_of(source: CompiledClip) -> Any:
     _add_physics(root, model)
     groups = {name: add_prim(root, "Scope", name) for name in _GROUPS}
     bodies = [root, *(_add_body(groups, source, body) for body in range(1, model.nbody))]
+    filtered = _filtered_pairs(source)
+    if any(0 in pair for pair in filtered):
+        bodies[0] = add_prim(root, "Xform", "Ground")
+    for body in sorted({body for pair in filtered for body in pair if not model.body_weldid[body]}):
+        _hold_still(bodies[body])
     for geom, body in enumerate(model.geom_bodyid):
         add_geom(bodies[body], source, geom, groups["Materials"])
     for site, body in enumerate(model.site_bodyid):
         add_site(bodies[body] if body else groups["Sites"], model, site)
     hinges = {}
-    for body in np.flatnonzero(model.body_weldid * model.body_parentid):
-        hinges[model.body_jntadr[body]] = _add_joint(bodies, model, body)
-    for signature in model.exclude_signature:
-        pairs = UsdPhysics.FilteredPairsAPI.Apply(bodies[signature >> 16]).CreateFilteredPairsRel()
-        pairs.AddTarget(bodies[signature & 0xFFFF].GetPath())
+    for body in np.flatnonzero(model.body_weldid):
+        if not _is_free(model, body):
+            hinges[model.body_jntadr[body]] = _add_joint(bodies, model, body)
+    for first, second in filtered:
+        UsdPhysics.FilteredPairsAPI.Apply(bodies[first]).CreateFilteredPairsRel().AddTarget(bodies[second].GetPath())
     for equality in range(model.neq):
         _add_grip(groups["Grips"], bodies, model, equality)
     hinges.pop(-1, None)  # a fixed joint
@@ -68,7 +73,7 @@ def _add_body(groups: dict[str, Any], source: CompiledClip, body: int) -> Any:
     model = source.model
     name = source.object_name(body)
     is_person = source.object_name(model.body_rootid[body]) is None and model.body_weldid[body]
-    group = "Humanoid" if is_person else "Props" if model.body_weldid[body] else "Furniture"
+    group = "Humanoid" if is_person else "Props" if _is_free(model, body) else "Furniture"
     prim = add_prim(groups[group], "Xform", name or model.body(body).name)
     place(prim, source.data.xpos[body], source.data.xquat[body])
     if not model.body_weldid[body]:
@@ -79,38 +84,87 @@ def _add_body(groups: dict[str, Any], source: CompiledClip, body: int) -> Any:
     mass.CreateCenterOfMassAttr(vector(model.body_ipos[body]))
     mass.CreateDiagonalInertiaAttr(vector(model.body_inertia[body]))
     mass.CreatePrincipalAxesAttr(quaternion(model.body_iquat[body]))
-    if not model.body_parentid[body]:
-        _require_joints(model, body, ["free"])
-        if body in model.body_parentid:
-            UsdPhysics.ArticulationRootAPI.Apply(prim)
+    if model.body_gravcomp[body]:
+        set_mjc(prim, None, {"gravcomp": model.body_gravcomp[body]})
+    if _is_free(model, body) and body in model.body_parentid:
+        UsdPhysics.ArticulationRootAPI.Apply(prim)
     return prim
 
 
-def _require_joints(model: Any, body: int, *allowed: list[str]) -> None:
-    if [word_for(mujoco.mjtJoint, kind) for kind in model.jnt_type[model.jnt_bodyid == body]] not in allowed:
-        raise SmartSocketsError(
-            f"the body {model.body(body).name!r} cannot be written as USD: a root must be free, and any other body "
-            "may have one hinge"
-        )
+def _joint_kinds(model: Any, body: int) -> list[str]:
+    return [word_for(mujoco.mjtJoint, kind) for kind in model.jnt_type[model.jnt_bodyid == body]]
+
+
+def _is_free(model: Any, body: int) -> bool:
+    return _joint_kinds(model, body) == ["free"]
+
+
+def _is_slide(model: Any, joint: int) -> bool:
+    return bool(model.jnt_type[joint] == mujoco.mjtJoint.mjJNT_SLIDE)
+
+
+def _filtered_pairs(source: CompiledClip) -> list[tuple[int, int]]:
+    """The bodies that never meet: by an exclusion or, for a door and the floor, by their contact bits."""
+    model = source.model
+    pairs = [(both >> 16, both & 0xFFFF) for both in model.exclude_signature.tolist()]
+    own_bits = [
+        [np.bitwise_or.reduce(bits[source.geoms_of(body)]) for bits in (model.geom_contype, model.geom_conaffinity)]
+        for body in range(model.nbody)
+    ]
+    floor_type, floor_affinity = own_bits[0]
+    for body, (kind, affinity) in enumerate(own_bits):
+        if model.body_weldid[body] and kind | affinity and not (kind & floor_affinity or affinity & floor_type):
+            pairs.append((0, body))
+    return pairs
+
+
+def _hold_still(prim: Any) -> None:
+    """Newton's MuJoCo solver keeps a filter only between two bodies, so a door's frame is a body that nothing moves."""
+    UsdPhysics.RigidBodyAPI.Apply(prim).CreateKinematicEnabledAttr(True)
+    UsdPhysics.MassAPI.Apply(prim).CreateMassAttr(1.0)
 
 
 def _add_joint(bodies: list[Any], model: Any, body: int) -> Any:
-    _require_joints(model, body, [], ["hinge"])
+    if _joint_kinds(model, body) not in ([], ["hinge"], ["slide"]):
+        raise SmartSocketsError(
+            f"the body {model.body(body).name!r} cannot be written as USD: it may be free, or have one hinge or slide"
+        )
     hinge = model.body_jntadr[body]
     joint_to_body = np.eye(4)
     if hinge < 0:
         prim = add_prim(bodies[body], "PhysicsFixedJoint", "weld")
     else:
-        prim = add_prim(bodies[body], "PhysicsRevoluteJoint", model.joint(hinge).name)
+        kind = "PhysicsPrismaticJoint" if _is_slide(model, hinge) else "PhysicsRevoluteJoint"
+        prim = add_prim(bodies[body], kind, model.joint(hinge).name)
         axis = model.jnt_axis[hinge]
         nearest = int(np.abs(axis).argmax())
         turn = Gf.Rotation(Gf.Vec3d.Axis(nearest), Gf.Vec3d(*axis.tolist())).GetQuat()
         joint_to_body = rigid(model.jnt_pos[hinge], np.array([turn.GetReal(), *turn.GetImaginary()]))
-        UsdPhysics.RevoluteJoint(prim).CreateAxisAttr("XYZ"[nearest])
+        prim.GetAttribute("physics:axis").Set("XYZ"[nearest])
         _set_hinge(prim, model, hinge)
     body_to_parent = rigid(model.body_pos[body], model.body_quat[body])
-    _join(prim, (bodies[model.body_parentid[body]], body_to_parent @ joint_to_body), (bodies[body], joint_to_body))
+    if model.body_parentid[body]:
+        parent = bodies[model.body_parentid[body]], body_to_parent @ joint_to_body
+    else:
+        parent = _add_mount(bodies[body], body_to_parent), joint_to_body
+    _join(prim, parent, (bodies[body], joint_to_body))
     return prim
+
+
+def _add_mount(part: Any, part_to_world: Floats) -> Any:
+    """A link that is fixed to the world, for a door to hang on: one link alone makes no articulation."""
+    mount = add_prim(part.GetParent(), "Xform", f"{part.GetName()}_mount")
+    turn = quaternions_of(part_to_world[:3, :3])
+    place(mount, part_to_world[:3, 3], turn)
+    UsdPhysics.RigidBodyAPI.Apply(mount)
+    UsdPhysics.MassAPI.Apply(mount).CreateMassAttr(1.0)
+    UsdPhysics.MassAPI(mount).CreateDiagonalInertiaAttr(vector(np.ones(3)))
+    weld = UsdPhysics.Joint(add_prim(mount, "PhysicsFixedJoint", "weld"))
+    weld.CreateBody1Rel().SetTargets([mount.GetPath()])
+    weld.CreateLocalPos0Attr(vector(part_to_world[:3, 3]))
+    weld.CreateLocalRot0Attr(quaternion(turn))
+    UsdPhysics.ArticulationRootAPI.Apply(weld.GetPrim())
+    return mount
 
 
 def _join(joint: Any, *ends: tuple[Any, Floats]) -> None:
@@ -152,7 +206,8 @@ def _add_grip(group: Any, bodies: list[Any], model: Any, equality: int) -> None:
 def _add_variants(root: Any, actuators: Any, source: CompiledClip, hinges: dict[int, Any]) -> None:
     model = source.model
     variants = root.GetVariantSets().AddVariantSet("engine")
-    if (model.actuator_trntype != int(mujoco.mjtTrn.mjTRN_JOINT)).any() or {*model.actuator_trnid[:, 0]} - {*hinges}:
+    turning = {hinge for hinge in hinges if not _is_slide(model, hinge)}
+    if (model.actuator_trntype != int(mujoco.mjtTrn.mjTRN_JOINT)).any() or {*model.actuator_trnid[:, 0]} - turning:
         raise SmartSocketsError("an actuator cannot be written as USD: each must drive a hinge")
     variants.AddVariant("usdphysics")
     variants.SetVariantSelection("usdphysics")
@@ -181,11 +236,12 @@ def _add_variants(root: Any, actuators: Any, source: CompiledClip, hinges: dict[
 
 
 def _set_limits(prim: Any, model: Any, hinge: int, counted_from: float) -> None:
-    """Always in degrees."""
+    """A hinge's are always in degrees."""
     if model.jnt_limited[hinge]:
-        lower, upper = np.degrees(model.jnt_range[hinge] - counted_from).tolist()
-        UsdPhysics.RevoluteJoint(prim).CreateLowerLimitAttr(lower)
-        UsdPhysics.RevoluteJoint(prim).CreateUpperLimitAttr(upper)
+        ends = model.jnt_range[hinge] - counted_from
+        lower, upper = (ends if _is_slide(model, hinge) else np.degrees(ends)).tolist()
+        prim.GetAttribute("physics:lowerLimit").Set(lower)
+        prim.GetAttribute("physics:upperLimit").Set(upper)
 
 
 def _actuator_values(source: CompiledClip, actuator: int) -> dict[str, Any]:
