@@ -135,6 +135,13 @@ class Prompts:
     seated_release: str = _setting("A seated person lets go and sits back.", "Prompt for letting go from a seat")
 
 
+NAMED_SETTINGS = (
+    *(f"prompts.{entry.name}" for entry in fields(Prompts)),
+    *(f"timing.{entry.name}" for entry in fields(Timing) if entry.metadata["unit"] == "s"),
+)
+"""Those that an interaction may name in place of a prompt or a time."""
+
+
 @dataclass(frozen=True)
 class Generation(_Ranged):
     diffusion_steps: int = _setting(100, "Kimodo's denoising steps", 1, 1000)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
-from functools import cache
 from typing import NamedTuple
 
 from ...core.interactions.catalogue import interaction_named
@@ -119,7 +118,6 @@ LOOKS = {
 }
 
 
-@cache
 def regions_of(action: str) -> Mapping[Handle, str]:
     """The name of each region of an interaction that a handle sizes."""
     regions = interaction_named(action).regions

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base.stepwise import Stepwise
 from ..interactions.catalogue import rising_interaction
+from ..interactions.phase import Path
 from ..plan.carrying import Held
 from ..plan.phase import SolvedPhase
 from ..schemas import SmartObjectBinding
@@ -34,7 +35,7 @@ def rise(resting: Situation, binding: SmartObjectBinding) -> Stepwise[Outcome]:
     rising = SolvedPhase(
         name=phase.name,
         prompt=situation.prompt(resting.interaction.leaving_prompt or phase.prompt, progress.noun),
-        seconds=situation.setting_or(phase.seconds),
+        seconds=last.seconds if last.way.path is Path.KNEEL else situation.setting_or(phase.seconds),
         pose=pose,
         contacts=contacts,
         floor=last.floor,

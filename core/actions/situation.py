@@ -18,11 +18,9 @@ from ..scene.model import Scene
 from ..scene.pieces import Piece, piece_containing
 from ..scene.surroundings import Surroundings
 from ..schemas import START, Slot, Sockets
-from ..settings import Settings
+from ..settings import NAMED_SETTINGS, Settings
 from ..solver.limits import Limits
 from ..solver.workspace import Workspace
-
-_SETTING_GROUPS = ("prompts.", "timing.")
 
 
 def asked_style(slot: Slot, settings: Settings) -> Style | None:
@@ -159,8 +157,7 @@ class Situation:
 
     def setting_or(self, value: Any) -> Any:
         """An interaction gives a prompt or a time itself, or names the setting that does."""
-        is_setting = isinstance(value, str) and value.startswith(_SETTING_GROUPS)
-        return reduce(getattr, value.split("."), self.settings) if is_setting else value
+        return reduce(getattr, value.split("."), self.settings) if value in NAMED_SETTINGS else value
 
     def while_holding(self, prompt: str) -> str:
         return self.prompt(self.settings.prompts.while_holding, "").replace("{prompt}", prompt.rstrip(". "))

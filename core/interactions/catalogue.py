@@ -1,22 +1,27 @@
-"""The interactions that the product has: one for each file in `actions/data`."""
+"""The interactions that there are: one for each file in `actions/data`, and the user's own."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ..base.codec import decode, require_format
 from ..base.errors import FileError, UnknownNameError
-from ..base.files import blaming, read_json
+from ..base.files import blaming, inside, read_json
+from ..base.input_limits import MAX_NESTING
 from ..base.version import FORMAT
 from .interaction import Anchor, Interaction
 from .phase import MIRRORED, plain_name
 
 DATA = Path(__file__).parents[1] / "actions" / "data"
+_MOST_INCLUDES = 64
+# A slot has only its action's name, so the user's interactions are known to the whole process.
+_own: dict[str, Interaction] = {}
 
 
 @cache
-def interactions() -> Mapping[str, Interaction]:
+def shipped_interactions() -> Mapping[str, Interaction]:
     """By name, in the order of their numbers."""
     found: list[Interaction] = []
     for path in sorted(DATA.glob("*.json")):
@@ -25,6 +30,33 @@ def interactions() -> Mapping[str, Interaction]:
             raise FileError(path, f"has the name or the number of the interaction {twin.name!r}")
         found.append(new)
     return {one.name: one for one in sorted(found, key=lambda one: one.number)}
+
+
+def interactions() -> Mapping[str, Interaction]:
+    """By name: the shipped ones, and then the user's."""
+    return {**shipped_interactions(), **_own} if _own else shipped_interactions()
+
+
+def own_interactions() -> Mapping[str, Interaction]:
+    return _own
+
+
+def set_own_interactions(own: Iterable[Interaction]) -> None:
+    """They must have been vetted."""
+    by_name = {one.name: one for one in sorted(own, key=lambda one: one.name)}
+    _own.clear()
+    _own.update(by_name)
+
+
+@contextmanager
+def with_interaction(one: Interaction | None) -> Iterator[None]:
+    """Inside the block, a user's interaction that a clip has brought along is known, and wins over a namesake."""
+    before = list(_own.values())
+    set_own_interactions([*before, *filter(None, [one])])
+    try:
+        yield
+    finally:
+        set_own_interactions(before)
 
 
 def slot_interactions() -> Mapping[str, Interaction]:
@@ -48,7 +80,8 @@ def anchor_of(name: str) -> Anchor:
 def style_names(action: str | None = None) -> list[str]:
     """Those that an action's key pose can be asked for in, or any action's. With only one, there is no choice."""
     among = slot_interactions().values() if action is None else [interaction_named(action)]
-    return [style.name for one in among if len(one.key_phase.styles) > 1 for style in one.key_phase.styles]
+    names = (style.name for one in among if len(one.key_phase.styles) > 1 for style in one.key_phase.styles)
+    return list(dict.fromkeys(names))
 
 
 def style_name(text: str, action: str | None = None) -> str:
@@ -75,17 +108,38 @@ def rising_interaction() -> Interaction:
 
 def read_interaction(path: Path) -> Interaction:
     with blaming(path):
-        document = _with_includes(read_json(path))
+        document = Includes(path).document()
         require_format(document, FORMAT)
         return decode(Interaction, document, refuse_unknown=True)
 
 
-def _with_includes(value: Any) -> Any:
-    """`{"include": FILE}` stands for that file's content, so that interactions can share reference poses."""
-    if isinstance(value, list):
-        return [_with_includes(item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    if "include" in value:
-        return _with_includes(read_json(DATA / decode(str, value["include"], "include")))
-    return {key: _with_includes(item) for key, item in value.items()}
+class Includes:
+    """Reads a file in which `{"include": FILE}` stands for the content of another in its folder, or below that."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.files = [path]
+        """Those that were asked for so far."""
+
+    def document(self) -> Any:
+        return self._resolved(read_json(self._path), depth=0)
+
+    def _resolved(self, value: Any, depth: int) -> Any:
+        if depth > MAX_NESTING or len(self.files) > _MOST_INCLUDES:
+            raise FileError(self._path, f"its includes go round in a circle, or are more than {_MOST_INCLUDES}")
+        if isinstance(value, list):
+            return [self._resolved(item, depth + 1) for item in value]
+        if not isinstance(value, dict):
+            return value
+        if "include" not in value:
+            return {key: self._resolved(item, depth + 1) for key, item in value.items()}
+        if len(value) > 1:
+            raise FileError(self._path, "an include must be the only key of its object")
+        folder = self._path.parent
+        name = decode(str, value["include"], "include").replace("\\", "/")
+        self.files.append(inside(folder, folder / name, self._path))
+        try:
+            included = read_json(self.files[-1])
+        except FileError as error:
+            raise FileError(self._path, f"includes {error}") from error
+        return self._resolved(included, depth + 1)

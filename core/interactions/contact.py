@@ -22,8 +22,10 @@ Part: TypeAlias = Literal[
     "right_hand",
     "left_forearm",
     "right_forearm",
+    "left_arm",
+    "right_arm",
 ]
-_LIMB_ENDS = {"thigh": "foot", "shin": "foot", "foot": "foot", "forearm": "hand", "hand": "hand"}
+_LIMB_ENDS = {"thigh": "foot", "shin": "foot", "foot": "foot", "arm": "hand", "forearm": "hand", "hand": "hand"}
 
 
 class On(StrEnum):
@@ -41,6 +43,10 @@ class Toward(StrEnum):
 
     DOWN = "down"
     BACK = "back"
+    AHEAD = "ahead"
+    LEFT = "left"
+    RIGHT = "right"
+    UP = "up"
     UNDER = "under"  # bedding, whichever way the person is turned on it
 
 

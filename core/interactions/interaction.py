@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from .contact import Contact, On
+from .example import Example
 from .phase import ObjectMotion, Phase, Style
 
 
@@ -112,6 +113,8 @@ class Interaction:
     targets: dict[str, Target] = field(default_factory=dict)
     """Exported under these names, before the pelvis, feet and hands."""
     from_a_seat: FromASeat | None = None
+    example: Example | None = None
+    """The object that it was made at. With one, a pose is kept as it is, and its contacts go to the like surfaces."""
     format: int = 1
 
     def region(self, role: RegionRole) -> Region | None:

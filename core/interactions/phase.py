@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Literal
 
 from ..base.errors import FieldError
 from .contact import Contact
@@ -31,6 +32,7 @@ class Path(StrEnum):
     SETTLE = "settle"  # the hips lead, and the furniture takes the weight
     REACH = "reach"  # the hands lead
     FOLLOW = "follow"  # the load leads
+    KNEEL = "kneel"  # the legs lead, down onto one knee after the other, or into a crouch on the toes
     EASE = "ease"  # someone who is seated already moves their limbs, each over whatever is in its way
     SWING = "swing"  # a sitter lifts the legs onto a bed, and turns along it
     RECLINE = "recline"  # and lies back from there
@@ -49,6 +51,8 @@ class Way:
     """Whether the feet take their stance before the body moves, or after."""
     is_reversed: bool = False
     """It leaves a pose, as the way into that pose would look if it were played backwards."""
+    hands: tuple[Literal["left_hand", "right_hand"], ...] = ()
+    """Those that reach for a place without touching anything there."""
 
 
 class Need(StrEnum):

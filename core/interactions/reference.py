@@ -17,6 +17,15 @@ Bearer: TypeAlias = Literal[
 
 
 @dataclass(frozen=True)
+class Spot:
+    """The point of an object that a hand or a foot touched, in real metres from the socket."""
+
+    point: Triple
+    relief: tuple[float, float, float, float, float, float, float, float, float] = (0.0,) * 9
+    """How much further off the surface lay, in a square around it. By this a knob or an edge is found again."""
+
+
+@dataclass(frozen=True)
 class LimbReference:
     """An ankle or a wrist. At zero `angles` (yaw, pitch, roll), toes or fingers point ahead and lie flat."""
 
@@ -34,11 +43,19 @@ class LimbReference:
     is_limp: bool = False
     """With `on`: `angles` count from a straight wrist or a square ankle."""
 
+    origin: Literal["floor", "socket", "shoulder"] = "floor"
+    """What `position` counts from. From the socket it is in real metres, and from the shoulder it goes by the arm."""
+    spot: Spot | None = None
+
     def __post_init__(self) -> None:
         if self.on is None and (self.middle is not None or self.is_limp):
             raise FieldError("on", "must say what the limb rests on, for `middle` or `is_limp`")
         if self.on is not None and self.on_lap:
             raise FieldError("on_lap", "cannot go with `on`")
+        if self.origin != "floor" and (self.on is not None or self.on_lap):
+            raise FieldError("origin", "cannot go with `on` or `on_lap`")
+        if self.spot is not None and self.origin != "socket":
+            raise FieldError("origin", "must be socket, for a `spot`")
 
     @property
     def mirrored(self) -> "LimbReference":
@@ -50,6 +67,7 @@ class LimbReference:
             pole=_across(self.pole),
             on=self.on and other_side(self.on),
             middle=self.middle and _across(self.middle),
+            spot=self.spot and Spot(_across(self.spot.point)),
         )
 
 

@@ -12,6 +12,7 @@ from .track import about_up
 _ON_THE_FLOOR = 0.01
 _AS_LOW = 0.003  # a sphere that is this near to being the lowest may bear the weight too
 _SOLE_THICKNESS = 0.015
+_ONTO_THE_INSTEP = np.radians([100, 135])
 _PITCH_AXIS = (1.0, 0.0, 0.0)
 
 
@@ -38,6 +39,29 @@ def rolled_ankles(skeleton: Skeleton, foot: str, pitch: Floats, on_the_ball: Flo
     heel = sole[sole[:, 2].argmin()]
     pivots = heel + on_the_ball[:, None] * (ball - heel)
     return np.asarray(pivots - np.einsum("tab,tb->ta", pitched(pitch), pivots))
+
+
+def ankle_heights(skeleton: Skeleton, foot: str, turns: Floats, toes: Floats) -> Floats:
+    """Over the floor (T,), for a foot that just touches it however it is turned."""
+    limb = skeleton.limbs[foot]
+    spheres = skeleton.spheres_of(foot)
+    centres = np.tile(skeleton.rest_centres[spheres] - skeleton.rest[limb.end], (len(turns), 1, 1))
+    flat = float((skeleton.spheres.radii[spheres] - centres[0, :, 1]).max())
+    if (on_toes := skeleton.spheres.joints[spheres] == limb.toe).any():
+        bends = pitched(toes)
+        bent = np.einsum("tab,sb->tsa", bends, skeleton.spheres.centres[spheres[on_toes]])
+        centres[:, on_toes] = skeleton.offsets[limb.toe] + bent
+    depths = skeleton.spheres.radii[spheres] - np.einsum("tb,tsb->ts", turns[:, 1], centres)
+    return np.asarray(depths.max(axis=1) - flat + skeleton.ankle_height)
+
+
+def toe_bends(skeleton: Skeleton, foot: str, turns: Floats) -> Floats:
+    """Those (T,) of a foot on the floor. Its toes lie flat for as long as they can, and straighten under an instep."""
+    if not has_toes(skeleton, foot):
+        return np.zeros(len(turns))
+    pitch = np.arctan2(-turns[:, 1, 2], turns[:, 1, 1])
+    most = -skeleton.joints[skeleton.limbs[foot].toe or 0].hinges[0].low
+    return -np.clip(pitch, 0.0, most) * np.interp(pitch, _ONTO_THE_INSTEP, (1.0, 0.0))
 
 
 def has_toes(skeleton: Skeleton, foot: str) -> bool:

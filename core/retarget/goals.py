@@ -6,14 +6,13 @@ import numpy as np
 
 from ..base.arrays import Floats, unit
 from ..base.compute import CPU
-from ..base.coordinates import LEFT_STANCE
 from ..base.curves import smooth_step
-from ..base.rotations import from_vectors
 from ..body.angles import hinges_of, relaxed_pose
 from ..body.hands import HANDS
 from ..body.poses import Poses
 from ..body.rig import rig_of
 from ..body.skeleton import Skeleton
+from ..plan.soles import ankle_heights
 from ..plan.track import FEET, Track, about_up
 from .holds import Holds
 
@@ -95,8 +94,8 @@ def _place_foot(track: Track, target: Skeleton, poses: Poses, holds: Holds, foot
     goal = track.goals.limbs[foot]
     turns = track.turn(foot)
     ankles = goal.position.copy()
-    gaps = np.maximum(ankles[:, 1] - holds.ground - _ankle_heights(source, foot, turns, goal.toe), 0.0)
-    lowest = holds.ground + _ankle_heights(target, foot, turns, goal.toe)
+    gaps = np.maximum(ankles[:, 1] - holds.ground - ankle_heights(source, foot, turns, goal.toe), 0.0)
+    lowest = holds.ground + ankle_heights(target, foot, turns, goal.toe)
     wider = target.neutral[target.limbs[foot].end, 0] - source.neutral[source.limbs[foot].end, 0]
     goal.position[:] += wider * about_up(np.arctan2(-turns[:, 2, 0], turns[:, 0, 0]))[..., 0]
     goal.position[:, 1] = lowest + ratio * gaps
@@ -105,20 +104,6 @@ def _place_foot(track: Track, target: Skeleton, poses: Poses, holds: Holds, foot
     hanging[:, 1] = np.maximum(hanging[:, 1], lowest)
     hangs = holds.seat * smooth_step(gaps / (_OFF_THE_FLOOR_AT * source.size))
     goal.position[:] += hangs[:, None] * (hanging - goal.position)
-
-
-def _ankle_heights(skeleton: Skeleton, foot: str, turns: Floats, toe_bends: Floats) -> Floats:
-    """Over the floor (T,), for a foot that just touches it however it is turned."""
-    limb = skeleton.limbs[foot]
-    spheres = skeleton.spheres_of(foot)
-    centres = np.tile(skeleton.rest_centres[spheres] - skeleton.rest[limb.end], (len(turns), 1, 1))
-    flat = float((skeleton.spheres.radii[spheres] - centres[0, :, 1]).max())
-    if (on_toes := skeleton.spheres.joints[spheres] == limb.toe).any():
-        bends = from_vectors(np.outer(toe_bends, LEFT_STANCE))
-        bent = np.einsum("tab,sb->tsa", bends, skeleton.spheres.centres[spheres[on_toes]])
-        centres[:, on_toes] = skeleton.offsets[limb.toe] + bent
-    depths = skeleton.spheres.radii[spheres] - np.einsum("tb,tsb->ts", turns[:, 1], centres)
-    return np.asarray(depths.max(axis=1) - flat + skeleton.ankle_height)
 
 
 def _place_hands(track: Track, trunk: Poses, poses: Poses, holds: Holds) -> None:

@@ -48,6 +48,16 @@ def named_pieces(scene: Scene, names: Collection[str] | None) -> list[Piece]:
     return pieces
 
 
+def whole_pieces(scene: Scene, names: Collection[str]) -> list[Piece]:
+    """As `named_pieces`, each with the other parts of the furniture that it belongs to."""
+    pieces: list[Piece] = []
+    for named in named_pieces(scene, names):
+        if not any(set(named.members) <= set(piece.members) for piece in pieces):
+            members = dict.fromkeys((*named.members, *piece_containing(scene, named.owner.name).members))
+            pieces.append(Piece(named.owner, tuple(members), named.floor))
+    return pieces
+
+
 def noun_in(name: str, nouns: tuple[str, ...]) -> tuple[str, ...]:
     """A tag for the prompts, if a name holds one of some plain nouns."""
     return tuple(word for word in reversed(words_in(name)) if word in nouns)[:1]

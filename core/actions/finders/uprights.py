@@ -43,7 +43,7 @@ _MOST_FACES = 40
 _MOST_SLOTS = 12
 
 
-class _Face(NamedTuple):
+class Face(NamedTuple):
     """An upright plane, as a stance frame that stands at one end of it and looks away from it."""
 
     stance_to_world: Floats
@@ -69,7 +69,7 @@ def _pieces(scene: Scene, names: Collection[str] | None) -> list[Piece]:
 def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Proposal:
     """The widest stretches come first. Where there is a modelled floor, those without it are outside the room."""
     size = skeleton.size
-    found = [place for face in _faces(piece, size) for place in _places(Surroundings(scene), piece, face, size)]
+    found = [place for face in upright_faces(piece, size) for place in _places(Surroundings(scene), piece, face, size)]
     has_floor = any(place.has_floor for place in found) or not is_open_ground(scene, piece.floor)
     kept: list[_Place] = []
     for place in sorted(found, key=lambda place: -round(place.width, 2)):
@@ -80,7 +80,7 @@ def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Intera
     return Proposal(tuple(slots), None if kept else refusal)
 
 
-def _faces(piece: Piece, size: float) -> Iterator[_Face]:
+def upright_faces(piece: Piece, size: float) -> Iterator[Face]:
     """The largest upright planes that reach a counter's height, each from both sides, since windings are not read."""
     triangles = np.concatenate([item.vertices_world()[item.mesh.faces] for item in piece.members if item.mesh])
     origin = np.r_[piece.bounds_world[:, :2].mean(axis=0), piece.floor]
@@ -106,10 +106,10 @@ def _faces(piece: Piece, size: float) -> Iterator[_Face]:
             along, _, ahead = (triangles[own].reshape(-1, 3) @ to_piece[:3, :3]).T
             if _NARROWEST_PLACE * size <= np.ptp(along) <= _LONGEST_FACE:
                 corner = origin + transform_points(to_piece, (along.min(), 0.0, np.median(ahead)))
-                yield _Face(stance_to_world(corner, outward), float(np.ptp(along)))
+                yield Face(stance_to_world(corner, outward), float(np.ptp(along)))
 
 
-def _places(surroundings: Surroundings, piece: Piece, face: _Face, size: float) -> Iterator[_Place]:
+def _places(surroundings: Surroundings, piece: Piece, face: Face, size: float) -> Iterator[_Place]:
     """Spread evenly along each stretch that will do."""
     count = int(face.length / _STEP + 0.01)
     along = face.length / 2 + _STEP * (np.arange(count) - (count - 1) / 2)

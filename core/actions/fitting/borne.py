@@ -10,6 +10,7 @@ from ...base.rotations import from_vectors, from_yaw_pitch_roll, yaw_pitch_roll
 from ...body.goals import IN_STANCE, Goals
 from ...body.ik import PoseBatch
 from ...body.rig import Rig
+from ...body.skeleton import Skeleton
 from ...interactions.reference import LimbReference
 from ...interactions.sides import sign_of
 from ...plan.track import FEET
@@ -97,11 +98,7 @@ class BorneLimbs:
             head = max(skeleton.neck)
             return joints[:, head], body.host_rotations[:, head] @ skeleton.neutral_rotations[head].T
         side, _, bone = bearer.partition("_")
-        leg = skeleton.limbs[f"{side}_foot"]
-        near, far = (leg.upper, leg.lower) if bone == "thigh" else (leg.lower, leg.end)
-        along = unit(joints[:, far] - joints[:, near])
-        left = unit(np.cross(_TOP_OF_A_LEG, along))
-        return joints[:, far], np.stack([left, np.cross(along, left), along], axis=2)
+        return leg_axes(skeleton, joints, side, bone)
 
     def _onward(self, limb: str, axes: Floats, uppers: Floats, values: Values) -> Floats:
         """The direction (N, 3) of a shin or a forearm whose knee or elbow rests."""
@@ -121,6 +118,15 @@ class BorneLimbs:
         along = (spans**2 + upper**2 - lower**2) / (2 * spans)
         across = unit(np.cross(np.cross(lines, poles), lines))
         return np.asarray(roots + along * lines + np.sqrt(upper**2 - along**2) * across)
+
+
+def leg_axes(skeleton: Skeleton, joints: Floats, side: str, bone: str) -> tuple[Floats, Floats]:
+    """The origins (N, 3) and axes (N, 3, 3) of a `thigh` or a `shin`, for poses' joints (N, J, 3)."""
+    leg = skeleton.limbs[f"{side}_foot"]
+    near, far = (leg.upper, leg.lower) if bone == "thigh" else (leg.lower, leg.end)
+    along = unit(joints[:, far] - joints[:, near])
+    left = unit(np.cross(_TOP_OF_A_LEG, along))
+    return joints[:, far], np.stack([left, np.cross(along, left), along], axis=2)
 
 
 def _along(axes: Floats, offsets: Floats) -> Floats:

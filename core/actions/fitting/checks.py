@@ -76,6 +76,10 @@ class ContactChecks:
     """Radians that the style itself leans forwards, from which the limit on that is counted."""
     keeps_its_seat: bool = False
     """The hips and legs stay as an accepted pose has them, so they are not measured against the scene again."""
+    directions: Mapping[str, Floats] = field(default_factory=dict)
+    """Where the surface lies for each part that may touch it with any of its sides."""
+    easy_stretch: float | None = None
+    """The share of its length up to which an arm is at ease, if not the usual one."""
 
     def all(self) -> list[Check]:
         situation = self.situation
@@ -85,6 +89,7 @@ class ContactChecks:
         on_body = tuple((contact.part, contact.against) for contact in self.contacts if contact.against)
         crosses_thighs = any(part.endswith("thigh") for part, _ in on_body)
         is_working = self.load is not None or any(contact.props_up and contact.limb for contact in self.contacts)
+        usual_stretch = _WORKING_ARM_STRETCH if is_working else _RESTING_ARM_STRETCH
         return [
             *self._penetrations(),
             # A thigh or shin is too thick to straddle a sheet unnoticed.
@@ -96,7 +101,7 @@ class ContactChecks:
             kept(JointLimits, lambda: JointLimits(rig, limits)),
             *self._placement(),
             Pins(rig.skeleton, self.pins_stance, limits),
-            LooseArms(rig.skeleton, _WORKING_ARM_STRETCH if is_working else _RESTING_ARM_STRETCH),
+            LooseArms(rig.skeleton, self.easy_stretch or usual_stretch),
         ]
 
     def _penetrations(self) -> list[Check]:
@@ -126,7 +131,10 @@ class ContactChecks:
         skeleton = self.situation.skeleton
         for contact in contacts:
             part = contact.part
-            if contact.is_seat:
+            if part in self.directions:
+                press = _PALM if part.endswith("hand") else _BEARING
+                yield self._touch("touch", part, skeleton.spheres_of(part), self.directions[part], press)
+            elif contact.is_seat:
                 press = _SEAT._replace(comfort=-self.situation.settings.sit.sink - give)
                 for side in SIDES:
                     yield self._touch("support", f"{side}_buttock", patches.buttock(skeleton, side), -UP_STANCE, press)
@@ -180,4 +188,5 @@ class ContactChecks:
             if feet:
                 yield FeetInRegion(skeleton, feet, centre, radius, limits)
         if not any(contact.props_up for contact in self.contacts):
-            yield Balance(skeleton, limits, *((self.load.mass, self.load.centre) if self.load else ()))
+            mass, centre_of_load = (self.load.mass, self.load.centre) if self.load else (0.0, None)
+            yield Balance(skeleton, limits, mass, centre_of_load, patches.on_the_floor(skeleton, self.contacts))

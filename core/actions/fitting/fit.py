@@ -15,7 +15,7 @@ from ...solver.reasons import Reason
 
 
 class Fit(Protocol):
-    """`Rest` is the one for furniture, and `Reach` the one for a load."""
+    """`Rest` is the one for furniture, `Reach` the one for a load, and `Kept` the one for an artist's pose."""
 
     @property
     def style(self) -> Style: ...

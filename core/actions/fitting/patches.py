@@ -1,11 +1,13 @@
 """The spheres of the body that make each kind of contact."""
 
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
 
 from ...base.arrays import Ints
 from ...body.skeleton import Skeleton
+from ...interactions.contact import Contact, On
 from ...interactions.sides import SIDES
 
 _OFF_THE_MIDDLE = 0.02  # an adult's metres
@@ -43,3 +45,9 @@ def under(skeleton: Skeleton, part: str) -> Ints:
     elbow = skeleton.rest[skeleton.limbs[part.replace("forearm", "hand")].lower]
     distances = np.linalg.norm(skeleton.rest_centres[spheres] - elbow, axis=1)
     return spheres[distances <= np.median(distances)]
+
+
+def on_the_floor(skeleton: Skeleton, contacts: Iterable[Contact]) -> Ints | None:
+    """Those that a body balances over. None stands for both feet."""
+    parts = [contact.part for contact in contacts if contact.on is On.FLOOR or contact.is_foot]
+    return skeleton.spheres_of(*parts) if parts else None

@@ -11,7 +11,7 @@ from ...base.compute import download
 from ...body.pose import Pose
 from ...body.poses import Poses
 from ...body.rig import Rig
-from ...body.skeleton import LIMBS
+from ...body.skeleton import LIMBS, Skeleton
 from ...interactions.reference import LimbReference, ReferencePose
 from ...interactions.sides import SIDES, other_side
 from ...plan.track import FEET, Track
@@ -20,6 +20,8 @@ CURL_SHOWS_AS_LEAN = 0.85  # the spine bends above the hips, so the trunk leans 
 _LAP_WITHIN = 0.19  # an adult's metres from the thigh bone to a wrist that lies on it
 _ROLL_WITH_THE_THIGH = 0.8
 _BESIDE_THE_OTHER = 0.29
+_ADULT_ARM = 0.558
+_ADULT_HAND = 0.1723
 
 
 def reference_for(references: Sequence[ReferencePose], surface_height: float) -> ReferencePose:
@@ -36,6 +38,15 @@ def reference_for(references: Sequence[ReferencePose], surface_height: float) ->
 def lean_of(reference: ReferencePose) -> float:
     """Radians that the trunk leans forwards."""
     return float(np.radians(reference.pitch + CURL_SHOWS_AS_LEAN * reference.spine[0]))
+
+
+def arm_size(skeleton: Skeleton) -> float:
+    """Relative to an adult's, as `Skeleton.size` is for the legs."""
+    return skeleton.limb_length("left_hand") / _ADULT_ARM
+
+
+def hand_size(skeleton: Skeleton) -> float:
+    return skeleton.hand_length / _ADULT_HAND
 
 
 def borne_limbs(reference: ReferencePose) -> dict[str, LimbReference]:
@@ -62,10 +73,10 @@ def reference_from(rig: Rig, pose_stance: Pose, surface_height: float) -> Refere
     size = rig.skeleton.size
     goals = Track.of(rig, Poses.of([pose_stance])).table()[0]
     root_position, root_angles, spine, neck = goals[0]
-    limbs = {}
-    for name, (position, angles, pole, _) in zip(LIMBS, goals[1:], strict=True):
-        limb = LimbReference(position=vec3(position / size), angles=vec3(np.degrees(angles)), pole=vec3(pole))
-        limbs[name] = limb if name in FEET else _on_lap_if_near(rig, pose_stance, name, limb)
+    limbs = {
+        name: limb if name in FEET else _on_lap_if_near(rig, pose_stance, name, limb)
+        for name, limb in free_limbs(rig, pose_stance).items()
+    }
     return ReferencePose(
         surface_height=surface_height / size,
         hips=vec3(root_position / size),
@@ -77,6 +88,16 @@ def reference_from(rig: Rig, pose_stance: Pose, surface_height: float) -> Refere
         left_hand=limbs["left_hand"],
         right_hand=limbs["right_hand"],
     )
+
+
+def free_limbs(rig: Rig, pose_stance: Pose) -> dict[str, LimbReference]:
+    """Each of a pose's limbs where it is, with no regard to what it rests on."""
+    goals = Track.of(rig, Poses.of([pose_stance])).table()[0]
+    size = rig.skeleton.size
+    return {
+        name: LimbReference(position=vec3(position / size), angles=vec3(np.degrees(angles)), pole=vec3(pole))
+        for name, (position, angles, pole, _) in zip(LIMBS, goals[1:], strict=True)
+    }
 
 
 def _on_lap_if_near(rig: Rig, pose_stance: Pose, hand: str, free: LimbReference) -> LimbReference:

@@ -109,7 +109,7 @@ class Rest:
             give=self.found.give,
             tipping_edge=self._tipping_edge,
             hips_ahead=max(self.placement.hips_ahead - situation.settings.sit.settle, 0.0) * self.is_seated,
-            bow=0.0 if self.style.is_usual else max(lean_of(self.reference), 0.0),
+            bow=max(lean_of(self.style.references[0] if self.style.is_usual else self.reference), 0.0),
         )
         judge = Judge(checks.all(), self.found.obstacles, situation.own)
         effort = 1 if len(posture.loose_arms) == len(SIDES) and not self._borne else 2

@@ -74,7 +74,7 @@ class Survey:
 
 
 def survey(situation: Situation, style: Style, anchor_world: ObjectSocket) -> Survey | Reason:
-    floor = _floor_under_feet(situation, style.references[0], anchor_world)
+    floor = floor_under_feet(situation, style.references[0], anchor_world)
     frame = _frame_at(anchor_world, floor)
     reach = _REACH * build_of(situation.skeleton).span
     obstacles = situation.workspace.obstacles("body", situation.surroundings, frame, reach)
@@ -213,7 +213,7 @@ def _frame_at(anchor_world: ObjectSocket, floor: float) -> Floats:
     return stance_to_world((*anchor_world.position[:2], floor), level(anchor_world.front))
 
 
-def _floor_under_feet(situation: Situation, reference: ReferencePose, anchor_world: ObjectSocket) -> float:
+def floor_under_feet(situation: Situation, reference: ReferencePose, anchor_world: ObjectSocket) -> float:
     """Where the feet will be there may be a rug, a step down or, for a ledge of a building, another storey."""
     piece = situation.piece
     socket_height = anchor_world.position[2]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, Ints
 from ...body.ik import PoseBatch
 from ...body.landmarks import landmarks_of
 from ...body.skeleton import Skeleton
@@ -17,6 +17,7 @@ _DISTANCE_SCALE = 0.02
 _ANGLE_SCALE = 0.05
 _PIN_SCALE = 0.005
 _GAZE_SCALE = 0.02
+_PLACE_SCALE = 0.01
 
 
 def _hard(code: str, part: str, limits: Limits, scale: float) -> Criterion:
@@ -103,6 +104,25 @@ class Pins:
         return Readings.on_body(np.stack(misses, axis=1), points)
 
 
+class LimbPlaces:
+    """A point of each of some hands or feet is at its place. It is given with the fingers or the toes along +Z."""
+
+    def __init__(self, skeleton: Skeleton, points: Mapping[str, tuple[Floats, Floats]], limits: Limits) -> None:
+        limbs = [skeleton.limbs[name] for name in points]
+        self._ends = [limb.end for limb in limbs]
+        self._points = np.array([own @ skeleton.limbs[name].end_to_effector for name, (own, _) in points.items()])
+        self._places = np.array([place for _, place in points.values()])
+        self.criteria = [
+            Criterion("limb_place", name, limit=limits.of("limb_place", name), comfort=0.0, scale=_PLACE_SCALE)
+            for name in points
+        ]
+
+    def measure(self, poses: PoseBatch) -> Readings:
+        turned = np.einsum("nkab,kb->nka", poses.host_rotations[:, self._ends], self._points)
+        points = poses.host_positions[:, self._ends] + turned
+        return Readings.on_body(np.linalg.norm(points - self._places, axis=2), points)
+
+
 class LooseArms:
     """A preference for bent elbows: an arm at full stretch looks braced."""
 
@@ -140,14 +160,22 @@ class Palms:
 
 
 class Balance:
-    """The centre of mass is over the ground that the feet span, with `load` kilograms at a point counted in."""
+    """The centre of mass is over the ground that the feet span, with `load` kilograms at a point counted in.
+
+    `bearing` are the spheres that span it instead, for someone who kneels or stands on one leg.
+    """
 
     def __init__(
-        self, skeleton: Skeleton, limits: Limits, load: float = 0.0, load_centre: Floats | None = None
+        self,
+        skeleton: Skeleton,
+        limits: Limits,
+        load: float = 0.0,
+        load_centre: Floats | None = None,
+        bearing: Ints | None = None,
     ) -> None:
         self._weights = skeleton.sphere_masses / (skeleton.mass + load)
         self._pull = 0.0 if load_centre is None else load_centre * load / (skeleton.mass + load)
-        self._feet = skeleton.spheres_of("left_foot", "right_foot")
+        self._feet = skeleton.spheres_of("left_foot", "right_foot") if bearing is None else bearing
         angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
         self._directions = np.array([np.cos(angles), np.zeros_like(angles), np.sin(angles)])
         self.criteria = [Criterion("balance", "pelvis", limit=limits.of("balance"), comfort=-0.05, scale=0.012)]

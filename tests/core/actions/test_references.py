@@ -78,9 +78,9 @@ def test_references_are_blended_by_height_and_never_past_their_ends():
 @pytest.fixture
 def data_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(catalogue, "DATA", shutil.copytree(catalogue.DATA, tmp_path / "data"))
-    catalogue.interactions.cache_clear()
+    catalogue.shipped_interactions.cache_clear()
     yield catalogue.DATA
-    catalogue.interactions.cache_clear()
+    catalogue.shipped_interactions.cache_clear()
 
 
 def test_two_files_with_one_number_are_refused(data_folder):

@@ -1,5 +1,7 @@
 """A mistake in an interaction's file is named with the file and its place."""
 
+import shutil
+
 import pytest
 
 from smart_sockets.core.base.errors import FileError
@@ -17,6 +19,7 @@ from smart_sockets.core.interactions.catalogue import DATA, default_interaction,
 )
 def test_mistakes_are_named(old, new, message, tmp_path):
     path = tmp_path / "mine.json"
+    shutil.copytree(DATA / "styles", tmp_path / "styles")
     text = (DATA / f"{default_interaction().name}.json").read_text(encoding="utf-8")
     path.write_text(text.replace(old, new), encoding="utf-8")
     with pytest.raises(FileError) as caught:

@@ -1,0 +1,1 @@
+"""Making an interaction from one pose at one object."""
