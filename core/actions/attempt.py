@@ -144,7 +144,8 @@ class Attempt:
     ) -> SolvedPhase:
         """It still lacks its track."""
         situation = self.situation
-        is_low = isinstance(self.fit, Reach) and self.fit.surface_height < _LOW_GRASP * situation.skeleton.size
+        is_a_grasp = isinstance(self.fit, Reach) or situation.interaction.moves_a_part
+        is_low = is_a_grasp and self.fit.surface_height < _LOW_GRASP * situation.skeleton.size
         template = (style and style.prompt) or (is_low and phase.low_prompt) or phase.prompt
         return SolvedPhase(
             name=phase.name,

@@ -8,6 +8,7 @@ from ..base.arrays import Floats
 from ..base.coordinates import stance_to_world
 from ..base.stepwise import Stepwise
 from ..body.pose import Pose
+from ..interactions.contact import On
 from ..interactions.phase import ObjectMotion, Path
 from ..plan.carrying import path_through
 from ..plan.phase import SolvedPhase
@@ -42,9 +43,11 @@ class PhaseSequence:
         frame_count = situation.slot.overrides.stage_frames.get(phase.name)
         row_count = phase.timed(0, frame_count, is_followed).key_frame + 2
         surroundings = situation.surroundings
-        # A sitter moves on the seat, and a grasp closes on its object.
+        # A sitter moves on the seat, and a grasp closes on its object or its handle.
         moves_on_a_seat = self._is_on_a_seat(phase) and phase.way.path is Path.SETTLE
         judged_against = surroundings.without_parts(situation.piece.members) if moves_on_a_seat else surroundings
+        ends = (*phase.contacts, *(self.before.contacts if self.before else ()))
+        judged_against = judged_against.without(*(one.object for one in ends if one.on is On.PART and one.object))
         load = phase.load or (self.before.load if self.before else None)
         if load is not None and self.load_to_world is not None:
             surroundings = surroundings.with_object_at(load.object, self.load_to_world)

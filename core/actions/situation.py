@@ -110,7 +110,7 @@ class Situation:
     def surroundings(self) -> Surroundings:
         """Someone who brings a load to a seat or a door is fitted to it as if they had none."""
         held = self.progress.held
-        is_brought = held is not None and (self.interaction.has_seat or self.interaction.moves_a_part)
+        is_brought = held is not None and self.interaction.may_bring_a_load
         return self.all_surroundings.without(held.object) if held and is_brought else self.all_surroundings
 
     @cached_property

@@ -12,7 +12,7 @@ from ..base.files import blaming, inside, read_json
 from ..base.input_limits import MAX_NESTING
 from ..base.version import FORMAT
 from .interaction import Anchor, Interaction
-from .phase import MIRRORED, plain_name
+from .phase import MIRRORED, ObjectMotion, plain_name
 
 DATA = Path(__file__).parents[1] / "actions" / "data"
 _MOST_INCLUDES = 64
@@ -99,6 +99,12 @@ def default_interaction() -> Interaction:
 def fetching_interaction() -> Interaction:
     """What comes first when an interaction needs a load, and the hands are empty."""
     return next(one for one in interactions().values() if one.takes_load)
+
+
+def opening_interaction() -> Interaction:
+    """What comes first when a shut door is in the way."""
+    opened = ObjectMotion.OPENED
+    return next(one for one in interactions().values() if any(phase.object_motion is opened for phase in one.phases))
 
 
 def rising_interaction() -> Interaction:

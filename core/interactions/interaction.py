@@ -140,6 +140,11 @@ class Interaction:
         return any(phase.object_motion.is_on_a_joint for phase in self.phases)
 
     @property
+    def may_bring_a_load(self) -> bool:
+        """Whether it can be done with something in the hands, or without."""
+        return self.has_seat or self.moves_a_part
+
+    @property
     def sets_down(self) -> bool:
         return self.key_phase.object_motion is ObjectMotion.SET_DOWN
 

@@ -1,9 +1,9 @@
 """Frames of a body against what stays put, and against one rigid thing that moves: a chair, a door or a drawer."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -49,14 +49,19 @@ class Passing:
     fixed: Obstacles
     moving: Obstacles | None
     key: Track
+    hooked: str | None = None
+    """A hand round a handle of what moves. The line from its wrist to its fingertips may pass through that."""
 
     @cached_property
     def judges(self) -> list[tuple[Judge, Floats]]:
         """For what stays put and then for what moves, each with the readings that it allows."""
         key = self.key.solved(self.rig)
         judges = [self._judge_of(one) for one in (self.fixed, self.moving) if one is not None]
-        at_the_key = np.max([judge.measure(key).values[0] for judge in judges], axis=0)
-        return [(judge, np.maximum(judge.limits, at_the_key + PAST_THE_ENDS)) for judge in judges]
+        at_the_key = _most(dict(zip(_names(one), one.measure(key).values[0], strict=True)) for one in judges)
+        return [
+            (judge, np.maximum(judge.limits, [at_the_key[name] + PAST_THE_ENDS for name in _names(judge)]))
+            for judge in judges
+        ]
 
     def readings(self, judge: Judge, poses: Poses, moves: Floats) -> Readings:
         """The moving thing's judge has it unmoved, so the poses are taken back with it."""
@@ -66,19 +71,20 @@ class Passing:
 
     def finding(self, poses: Poses, moves: Floats) -> Finding:
         findings = [self._judged(judge, allowed, poses, moves) for judge, allowed in self.judges]
-        measured = {name: max(finding.measured[name] for finding in findings) for name in findings[0].measured}
+        measured = _most(finding.measured for finding in findings)
         return max(findings, key=lambda finding: finding.miss)._replace(measured=measured)
 
     def _judge_of(self, obstacles: Obstacles) -> Judge:
         """Only a floor that is modelled counts, since the feet may step off a rug that the frame stands on."""
         depth = Penetration(self.rig, obstacles, self.limits, self.code, with_floor=False)
-        return Judge([depth, Crossing(self.rig, obstacles, self.limits)], obstacles, own=())
+        parts = [part for part in self.rig.skeleton.parts if part != self.hooked] if self.hooked else []
+        crossing = Crossing(self.rig, obstacles, self.limits, parts if obstacles is self.moving else ())
+        return Judge([depth, crossing], obstacles, own=())
 
     def _judged(self, judge: Judge, allowed: Floats, poses: Poses, moves: Floats) -> Finding:
         readings = self.readings(judge, poses, moves)
         most = readings.values.max(axis=0).tolist()
-        names = [f"{criterion.code}:{criterion.part}" for criterion in judge.criteria]
-        measured = dict(zip(names, zip(most, allowed.tolist(), strict=True), strict=True))
+        measured = dict(zip(_names(judge), zip(most, allowed.tolist(), strict=True), strict=True))
         past = misses_of(judge, readings.values, allowed)
         if past.max() <= 0:
             return Finding(0.0, None, None, measured)
@@ -97,3 +103,14 @@ class Passing:
             limit=float(allowed[column]),
         )
         return Finding(float(past.max()), reason, poses[frame], measured, frame=frame)
+
+
+def _names(judge: Judge) -> list[str]:
+    return [f"{criterion.code}:{criterion.part}" for criterion in judge.criteria]
+
+
+def _most(tables: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    most: dict[str, Any] = {}
+    for name, value in (item for table in tables for item in table.items()):
+        most[name] = max(value, most.get(name, value))
+    return most
