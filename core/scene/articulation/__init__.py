@@ -1,0 +1,31 @@
+"""Finds doors, drawers and flaps from their geometry: what moves, on which joint, how far, and by which handle."""
+
+from .anatomy import jointed, moving_solids
+from .cutting import Cut, cut_of, own_name
+from .finding import articulated, doorways, is_doorway
+from .furniture import part_at, parts_of
+from .guessing import GUESS
+from .handles import Handle, handles_of
+from .nouns import noun_of
+from .ranges import FreeRange, free_range
+from .relief import HandleKind
+
+__all__ = [
+    "GUESS",
+    "Cut",
+    "FreeRange",
+    "Handle",
+    "HandleKind",
+    "articulated",
+    "cut_of",
+    "doorways",
+    "free_range",
+    "handles_of",
+    "is_doorway",
+    "jointed",
+    "moving_solids",
+    "noun_of",
+    "own_name",
+    "part_at",
+    "parts_of",
+]

@@ -1,0 +1,200 @@
+"""The closed or open surfaces that an object is made of, each with a box that turns with it.
+
+Faces belong together across an edge that just two of them share. So a door stays apart from its carcass even where
+their corners coincide, which welding by vertices would not allow.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from ...base.arrays import Floats, Ints, unit
+from ...base.coordinates import UP_WORLD, front_at, rigid_matrices, transform_points
+from ..model import Mesh, Scene, SceneObject
+
+_WELDED_WITHIN = 1e-5  # of the mesh's size
+_MOST_FACES = 1_000_000
+_MOST_SHELLS = 20_000
+_SQUARE_WITHIN = np.radians(4)
+_UPRIGHT_WITHIN = np.radians(2)
+_FEW_CORNERS = 150
+_DIRECTIONS = unit([step for step in product((-2, -1, 0, 1, 2), repeat=3) if np.gcd.reduce(step) == 1])
+
+
+@dataclass(frozen=True, eq=False)
+class Shell:
+    """Its box has X level, and Y up unless it is tilted about X. The origin is the box's centre."""
+
+    object: str
+    faces: Ints
+    triangles_world: Floats
+    box_to_world: Floats
+    size: Floats
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.object, int(self.faces[0])
+
+    @cached_property
+    def hull_world(self) -> Floats:
+        """A few of its corners (N, 3), which bound it as all would: exactly along its box, and nearly in any frame."""
+        corners = self.triangles_world.reshape(-1, 3)
+        if len(corners) <= _FEW_CORNERS:
+            return corners
+        directions = _DIRECTIONS @ self.box_to_world[:3, :3].T
+        return corners[np.unique([(corners @ direction).argmax() for direction in directions])]
+
+
+class Shells:
+    """All of one object's, in the order of their first faces."""
+
+    def __init__(self, item: SceneObject) -> None:
+        assert item.mesh is not None
+        self._name = item.name
+        self._faces, self._starts = _sorted_faces(item.mesh)
+        self._triangles = item.vertices_world()[item.mesh.faces[self._faces]]
+        self._made: dict[int, Shell] = {}
+        self.bounds_world = bounds_of_runs(self._triangles.reshape(-1, 3), 3 * self._starts[:-1])
+        owners = np.repeat(np.arange(len(self)), np.diff(self._starts))
+        axes = _box_axes(self._triangles, owners)
+        bounds = bounds_of_runs((self._triangles @ axes[owners]).reshape(-1, 3), 3 * self._starts[:-1])
+        self.sizes = bounds[:, 1] - bounds[:, 0]
+        self.boxes_to_world = rigid_matrices(axes, np.einsum("nij,nj->ni", axes, bounds.mean(axis=1)))
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def chosen(self, numbers: Iterable[int]) -> list[Shell]:
+        return [self._shell(int(number)) for number in numbers]
+
+    def all(self) -> list[Shell]:
+        return self.chosen(range(len(self)))
+
+    def _shell(self, number: int) -> Shell:
+        if number not in self._made:
+            own = slice(*self._starts[number : number + 2])
+            self._made[number] = Shell(
+                object=self._name,
+                faces=self._faces[own],
+                triangles_world=self._triangles[own],
+                box_to_world=self.boxes_to_world[number],
+                size=self.sizes[number],
+            )
+        return self._made[number]
+
+
+_of_meshes: WeakKeyDictionary[Mesh, tuple[Ints, Ints]] = WeakKeyDictionary()
+_of_objects: WeakKeyDictionary[SceneObject, Shells] = WeakKeyDictionary()
+
+
+def shells_of(item: SceneObject) -> Shells:
+    if item not in _of_objects:
+        _of_objects[item] = Shells(item)
+    return _of_objects[item]
+
+
+def can_come_apart(item: SceneObject) -> bool:
+    """A scan is too large to be worth the look."""
+    return item.mesh is not None and len(item.mesh.faces) <= _MOST_FACES
+
+
+def shells_within(scene: Scene, low_world: Floats, high_world: Floats) -> list[Shell]:
+    """Those whose boxes on the world's axes meet a box."""
+    found = []
+    for item in filter(can_come_apart, scene.solids_within(low_world, high_world)):
+        shells = shells_of(item)
+        meets = (shells.bounds_world[:, 0] <= high_world) & (shells.bounds_world[:, 1] >= low_world)
+        found += shells.chosen(np.flatnonzero(meets.all(axis=1)))
+    return found
+
+
+def bounds_in(world_to_frame: Floats, shells: list[Shell]) -> Floats:
+    """Each shell's lowest and highest corner (N, 2, 3) in a frame."""
+    if not shells:
+        return np.zeros((0, 2, 3))
+    counts = np.array([len(shell.hull_world) for shell in shells])
+    points = transform_points(world_to_frame, np.concatenate([shell.hull_world for shell in shells]))
+    return bounds_of_runs(points, np.cumsum(counts) - counts)
+
+
+def bounds_of_runs(points: Floats, starts: Ints) -> Floats:
+    return np.stack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)], axis=1)
+
+
+def area_vectors(triangles: Floats) -> Floats:
+    """Normals (N, 3) that are as long as their triangles are large."""
+    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
+
+
+def _sorted_faces(mesh: Mesh) -> tuple[Ints, Ints]:
+    """The faces shell by shell, and where each shell starts among them and the last one ends."""
+    if mesh not in _of_meshes:
+        labels = _labels(mesh) if len(mesh.faces) <= _MOST_FACES else np.zeros(len(mesh.faces), int)
+        if labels.max() >= _MOST_SHELLS:
+            labels = np.zeros_like(labels)
+        _of_meshes[mesh] = np.argsort(labels, kind="stable"), np.r_[0, np.cumsum(np.bincount(labels))]
+    return _of_meshes[mesh]
+
+
+def _labels(mesh: Mesh) -> Ints:
+    cell = _WELDED_WITHIN * min(np.ptp(mesh.bounds, axis=0).max(), _typical_size(mesh))
+    welded = _numbered(np.round((mesh.vertices - mesh.bounds[0]) / cell).astype(np.int64))
+    corners = np.sort(welded[mesh.faces], axis=1)
+    distinct = _numbered(corners)  # a two-sided mesh has each face twice
+    faces = np.zeros((distinct.max() + 1, 3), np.int64)
+    faces[distinct] = corners
+    edges = (faces[:, (0, 1, 0)] * (welded.max() + 1) + faces[:, (1, 2, 2)]).ravel()
+    order = np.argsort(edges)
+    is_same = np.r_[False, np.diff(edges[order]) == 0, False]
+    pairs = np.flatnonzero(is_same[1:-1] & ~is_same[:-2] & ~is_same[2:])
+    links = coo_array((np.ones(len(pairs), bool), (order[pairs] // 3, order[pairs + 1] // 3)), (len(faces),) * 2)
+    labels = connected_components(links, directed=False)[1][distinct]
+    firsts = np.unique(labels, return_index=True)[1]
+    return np.argsort(np.argsort(firsts))[labels]
+
+
+def _typical_size(mesh: Mesh) -> float:
+    """A few of its longer edges, so that a mesh of a whole house welds as finely as one of a cupboard."""
+    first, second = mesh.vertices[mesh.faces[:, :2].T]
+    return 2 * float(np.linalg.norm(first - second, axis=1).max())
+
+
+def _numbered(rows: Ints) -> Ints:
+    """A number (N,) that equal rows have in common."""
+    order = np.lexsort(rows.T)
+    numbers = np.zeros(len(rows), np.int64)
+    numbers[order[1:]] = np.cumsum(np.diff(rows[order], axis=0).any(axis=1))
+    return numbers
+
+
+def _box_axes(triangles: Floats, owners: Ints) -> Floats:
+    """Columns (S, 3, 3) that most of each shell's area is square to. Z is the more faced of the level ones."""
+    normals = area_vectors(triangles)
+    yaws = squared_angle(normals[:, 0], normals[:, 1], owners)
+    ahead = front_at(yaws)
+    aside = np.cross(UP_WORLD, ahead)
+    faced = [np.bincount(owners, np.abs((normals * axis[owners]).sum(axis=1))) for axis in (ahead, aside)]
+    ahead = np.where((faced[0] >= faced[1])[:, None], ahead, aside)
+    tilts = squared_angle((normals * ahead[owners]).sum(axis=1), normals[:, 2], owners)
+    tilts = np.where(np.abs(tilts) < _UPRIGHT_WITHIN, 0.0, tilts)[:, None]
+    x_axes = np.cross(UP_WORLD, ahead)
+    z_axes = np.cos(tilts) * ahead + np.sin(tilts) * UP_WORLD
+    return np.stack([x_axes, np.cross(z_axes, x_axes), z_axes], axis=2)
+
+
+def squared_angle(x: Floats, y: Floats, owners: Ints) -> Floats:
+    """The mean direction of each owner's vectors, up to quarter turns. The second pass leaves bevels out."""
+    turns = np.hypot(x, y) * np.exp(4j * np.arctan2(y, x))
+
+    def mean(weights: Floats) -> Floats:
+        return np.arctan2(np.bincount(owners, weights * turns.imag), np.bincount(owners, weights * turns.real))
+
+    rough = mean(np.ones(len(turns)))
+    is_square = np.cos(np.angle(turns) - rough[owners]) > np.cos(4 * _SQUARE_WITHIN)
+    return mean(is_square + 1e-6) / 4
