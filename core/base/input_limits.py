@@ -5,6 +5,9 @@ from .errors import SmartSocketsError
 MAX_SCENE_FILE_BYTES = 2 * 1024**3  # also all that is read of one folder or zip, unpacked
 MAX_JSON_BYTES = 64 * 1024**2
 MAX_JSON_VALUES = 5_000_000  # parsed, each takes dozens of bytes
+MAX_XML_BYTES = 64 * 1024**2  # of a URDF or an MJCF file, with all that it includes
+MAX_MODEL_FILES = 1_000
+MAX_MODEL_ELEMENTS = 50_000
 MAX_TRIANGLES = 20_000_000  # counting every instance
 MAX_OBJECTS = 100_000
 MAX_NESTING = 100  # of parented objects, and of JSON values

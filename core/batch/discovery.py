@@ -18,10 +18,10 @@ def find_scenes(named: Iterable[str], more_readers: Readers) -> list[Path]:
     for name in named:
         path = Path(name)
         if os.path.isdir(path):  # noqa: PTH112, which unlike Path's never raises
-            scenes = list(_scenes_among([path], more_readers))
+            scenes = _whole_scenes(_scenes_among([path], more_readers))
         elif is_pattern(name):
             matches = sorted(glob.glob(name, recursive=True))  # noqa: PTH207, which takes absolute patterns
-            scenes = list(_scenes_among(map(Path, matches), more_readers))
+            scenes = _whole_scenes(_scenes_among(map(Path, matches), more_readers))
         else:
             scenes = []
         for scene in scenes or [path]:
@@ -31,6 +31,16 @@ def find_scenes(named: Iterable[str], more_readers: Readers) -> list[Path]:
 
 def is_pattern(name: str) -> bool:
     return glob.escape(name) != name and not os.path.lexists(name)
+
+
+def _whole_scenes(found: Iterable[Path]) -> list[Path]:
+    """Less the meshes and the included files of the URDF and MJCF files among them."""
+    from ..scene.readers.model_xml import MODEL_SUFFIXES, model_files
+
+    paths = list(found)
+    models = (path for path in paths if path.suffix.lower() in MODEL_SUFFIXES)
+    parts = {os.path.realpath(file) for model in models for file in model_files(model) if file != model.resolve()}
+    return [path for path in paths if not parts or os.path.realpath(path) not in parts]
 
 
 def _scenes_among(paths: Iterable[Path], more_readers: Readers) -> Iterator[Path]:

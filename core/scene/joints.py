@@ -17,6 +17,9 @@ class JointKind(StrEnum):
     SLIDE = "slide"
 
 
+_PLAY = {JointKind.HINGE: np.radians(10), JointKind.SLIDE: 0.03}
+
+
 @dataclass(frozen=True)
 class Joint:
     """It belongs to the object that moves, and its pivot and axis are in that object's frame.
@@ -68,3 +71,28 @@ class Joint:
             return self.value + float(move_world[:3, 3] @ axis)
         value = self.value + float(vectors_of(move_world[:3, :3]) @ axis)
         return value + tau * round((sum(self.range) / 2 - value) / tau)
+
+
+def joint_within(kind: JointKind, pivot: Vec3, axis: Vec3, limits: tuple[float, float], value: float) -> Joint | None:
+    """From limits and a value as a file counts them. None if they leave it no room.
+
+    It is shut at the file's zero, or at the limit nearest to that, and opens towards the further limit. A little room
+    on the other side is only play.
+    """
+    low, high = map(float, limits)
+    if not low < high:
+        return None
+    shut = min(max(0.0, low), high)
+    sign = 1.0 if high - shut >= shut - low else -1.0
+    least, most = sorted((sign * (low - shut), sign * (high - shut)))
+    value = sign * (float(value) - shut) + 0.0
+    if -least < min(_PLAY[kind], most / 2):
+        least = max(least, min(value, 0.0))
+    return Joint(
+        kind=kind,
+        pivot=pivot,
+        axis=vec3(sign * np.array(axis) + 0.0),
+        range=(least + 0.0, most),
+        value=value,
+        source="file",
+    )

@@ -82,6 +82,8 @@ class SceneObject:
     """The way that it probably faces. It only decides between sides that are equally good."""
     joint: Joint | None = None
     """How it opens, if it is a door or a drawer."""
+    is_fixed: bool = False
+    """The artist says that nothing of it opens, whatever it looks like."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "object_to_world", read_only(self.object_to_world, float))

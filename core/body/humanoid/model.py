@@ -1,16 +1,15 @@
 """Compiling a user's MJCF file with MuJoCo, less all that says nothing about its humanoid's body."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from warnings import catch_warnings
 
 import mujoco
 
 from ...base.errors import FileError
 from ...base.files import require_readable
+from ...base.mujoco_calls import refusals_of_mujoco, without_log
 from ...base.words import counted
 
 HINGE = int(mujoco.mjtJoint.mjJNT_HINGE)
@@ -19,7 +18,7 @@ _MOST_BYTES = 64 * 1024**2
 _MOST_CHARACTERS_QUOTED = 300
 _LEAST_MASS = 1e-6
 _LEAST_INERTIA = 1e-9
-_REFUSALS = (ValueError, RuntimeError, MemoryError, mujoco.FatalError, mujoco.UnexpectedError)
+_REFUSALS = refusals_of_mujoco()
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +37,7 @@ class Compiled:
 def files_of(path: Path) -> tuple[Path, ...]:
     """The file, and those that it includes or names, whether or not they exist."""
     named = []
-    with suppress(FileError, *_REFUSALS), _without_log():
+    with suppress(FileError, *_REFUSALS), without_log():
         require_readable(path, _MOST_BYTES)
         named = mujoco.mju_getXMLDependencies(str(path.absolute()))
     return tuple(dict.fromkeys([path.absolute(), *sorted(map(Path, named))]))
@@ -49,25 +48,13 @@ def compile_humanoid(path: Path) -> Compiled:
     if path.suffix != ".xml":
         raise FileError(path, "MuJoCo reads an MJCF file only if its name ends in .xml, in lower case")
     try:
-        with _without_log():
+        with without_log():
             return _compiled(path, mujoco.MjSpec.from_file(str(path)))
     except _REFUSALS as error:
         cause = " ".join(str(error).split())[:_MOST_CHARACTERS_QUOTED]
         if isinstance(error, UnicodeError):
             cause = "its text is not UTF-8"
         raise FileError(path, f"MuJoCo cannot read it: {cause}") from error
-
-
-@contextmanager
-def _without_log() -> Iterator[None]:
-    """MuJoCo would write its warnings, which are about simulating, to a file in the user's folder."""
-    before = mujoco.get_mju_user_warning()
-    mujoco.set_mju_user_warning(lambda message: None)
-    try:
-        with catch_warnings(action="ignore"):
-            yield
-    finally:
-        mujoco.set_mju_user_warning(before)
 
 
 def _compiled(path: Path, spec: Any) -> Compiled:

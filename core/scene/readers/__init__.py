@@ -19,6 +19,8 @@ from .gltf import read_gltf
 from .gltf_file import buffer_files
 from .hint_files import hint_paths, with_hints
 from .layout_files import LAYOUT_SUFFIXES, composed_layouts, is_scene_folder, layout_files, looks_like_layout
+from .model_xml import MODEL_SUFFIXES, looks_like_model, model_files
+from .models import read_model
 from .obj import read_obj
 from .options import ReadOptions
 from .ply import read_ply
@@ -43,9 +45,12 @@ READERS: Mapping[str, Reader] = MappingProxyType(
         ".glb": read_gltf,
         ".gltf": read_gltf,
         ".json": read_sage,
+        ".mjcf": read_model,
         ".obj": read_obj,
         ".ply": read_ply,
         ".stl": read_stl,
+        ".urdf": read_model,
+        ".xml": read_model,
         ".zip": read_sage,
     }
 )
@@ -72,8 +77,10 @@ def read_scene(
 
 
 def is_scene_file(path: Path, readers: Mapping[str, Reader] = READERS) -> bool:
-    """Whether a file that was met in a folder is meant as a scene. Most JSON and zip files are not."""
+    """Whether a file that was met in a folder is meant as a scene. Most JSON, XML and zip files are not."""
     suffix = path.suffix.lower()
+    if suffix == ".xml":
+        return suffix in readers and looks_like_model(path)
     return suffix in readers and (suffix not in LAYOUT_SUFFIXES or looks_like_layout(path))
 
 
@@ -82,6 +89,8 @@ def scene_files(path: Path, options: ReadOptions = _AS_THE_FORMAT_SAYS) -> list[
     suffix = path.suffix.lower()
     if is_folder(path) or suffix in LAYOUT_SUFFIXES:
         files = layout_files(path)
+    elif suffix in MODEL_SUFFIXES:
+        files = [path, *model_files(path)]
     else:
         files = [path, *(buffer_files(path) if suffix in (".gltf", ".glb") else ())]
     return list(dict.fromkeys([*files, *hint_paths(path, options)]))
