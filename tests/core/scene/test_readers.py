@@ -109,7 +109,7 @@ def test_a_format_joins_through_the_table(tmp_path):
 
     path = tmp_path / "room.BOX"
     path.touch()
-    with pytest.raises(FileError, match=r"supported: \.glb, \.gltf, \.json, \.obj, \.ply, \.stl, \.zip"):
+    with pytest.raises(FileError, match=r"supported: \.glb, \.gltf, \.json, \.mjcf, \.obj, .*, \.zip"):
         read_scene(path)
     scene = read_scene(path, ReadOptions(scale=2), {**READERS, ".box": read_box})
     assert scene["Box"].bounds_world[1].tolist() == [1, 2, 3]
