@@ -12,6 +12,7 @@ from .fitting.rest import Rest, rests
 from .fitting.survey import faces_a_table, legroom
 from .handling.grasping import grasps
 from .handling.placing import destinations, places
+from .lying_down import lying_attempts
 from .sitting_down import SittingDown, before_the_style
 from .situation import Situation
 from .while_seated import attempts_while_seated
@@ -22,6 +23,9 @@ def attempts(situation: Situation) -> Iterator["Attempt | Reason"]:
     interaction = situation.interaction
     if situation.progress.sitter is not None:
         yield from attempts_while_seated(situation)
+        return
+    if interaction.from_a_seat is not None:
+        yield from lying_attempts(situation)
         return
     if not (interaction.needs.has_load or interaction.takes_load):
         yield from _resting_attempts(situation)

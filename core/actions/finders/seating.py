@@ -1,6 +1,6 @@
 """The finder of seats: by geometry, then by the user's hints, and with a look at the scale and the up axis."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 
@@ -20,7 +20,7 @@ from .seat_doubts import is_building
 from .seat_setting import seats_in_setting
 
 
-def _pieces(scene: Scene, names: Collection[str] | None) -> list[Piece]:
+def furniture_among(scene: Scene, names: Collection[str] | None) -> list[Piece]:
     pieces = find_pieces(scene)
     if names is None:
         return [piece for piece in pieces if piece.owner.role is not Role.STRUCTURE]
@@ -37,7 +37,9 @@ def _propose(
     if is_building(piece) and not is_asked and scale_of_a_giant_room(scene):
         return Proposal((), "the scene's scale looks wrong")
     if is_building(piece) and (apart := taken_apart(scene, piece.members)) is not None:
-        slots = _seats_among_shells(scene, apart, piece, skeleton.size)
+        slots = slots_among_shells(
+            scene, apart, piece, partial(seats_in_setting, body_size=skeleton.size, is_asked=False)
+        )
         if slots or not is_asked:
             return Proposal(slots, None if slots else "it is part of the building, and none of its parts is a seat")
     proposal = seats_in_setting(scene, piece, skeleton.size, is_asked)
@@ -50,14 +52,16 @@ def _propose(
     return proposal
 
 
-def _seats_among_shells(scene: Scene, apart: Scene, whole: Piece, body_size: float) -> tuple[Slot, ...]:
-    """The seats of the things that a joined room is made of, as slots of the room's own object."""
+def slots_among_shells(
+    scene: Scene, apart: Scene, whole: Piece, propose: Callable[[Scene, Piece], Proposal]
+) -> tuple[Slot, ...]:
+    """The slots of the things that a joined room is made of, as slots of the room's own object."""
     own = {item.name for item in whole.members}
     slots = []
     for piece in find_pieces(apart):
         if piece.largest.name in own or piece.largest.name not in scene:
             to_world = piece.owner.object_to_world
-            for slot in seats_in_setting(apart, piece, body_size, is_asked=False).slots:
+            for slot in propose(apart, piece).slots:
                 first, *others = (
                     {name: one.to_world(to_world).to_object(whole.owner.object_to_world) for name, one in side.items()}
                     for side in (slot.sockets, *slot.alternatives)
@@ -67,7 +71,7 @@ def _seats_among_shells(scene: Scene, apart: Scene, whole: Piece, body_size: flo
 
 
 FINDER = Finder(
-    pieces=_pieces,
+    pieces=furniture_among,
     propose=_propose,
     propose_when_asked=partial(_propose, is_asked=True),
     with_hints=with_hinted_slots,

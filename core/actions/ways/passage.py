@@ -32,6 +32,7 @@ from ...solver.reasons import Reason
 from ..standing import core_parts
 from . import loads, shapes
 from .easing import easing
+from .reclining import reclining
 from .shapes import Curve
 
 FADE = 7
@@ -100,7 +101,7 @@ class Passage:
                 break
         miss, reason, shape, load_frames = min(tried, key=lambda one: one[0])
         poses_stance = shape.track.poses(self.rig)
-        is_settled = self.way.path is Path.EASE and reason is None  # a detour would lift hands off what they rest on
+        is_settled = self._moves_the_limbs and reason is None  # a detour would lift hands off what they rest on
         if miss < FURTHEST_DETOUR and not is_settled:
             yield from avoid(shape.track, self._span(shape))
             bent = shape.track.poses(self.rig)
@@ -114,6 +115,11 @@ class Passage:
         load_track = loads.path_of(load_frames, self.load_track[0], self.stance_to_world)
         return CheckedWay(track, load_track, reason or self._load_touches(load_frames))
 
+    @property
+    def _moves_the_limbs(self) -> bool:
+        """Close to each other, and to the furniture that bears the body."""
+        return self.way.path is Path.EASE or self.way.path.is_on_bedding
+
     @cached_property
     def _obstacles(self) -> Obstacles:
         held = (self.load,) if self.load and self.load_track is not None else ()
@@ -123,7 +129,7 @@ class Passage:
     def _judge(self) -> Judge:
         obstacles = self.judged_against.around(self.stance_to_world, _REACH)
         checks: list[Check] = [Crossing(self.rig, obstacles, self.limits)]
-        if self.way.path is Path.EASE:  # here it is the limbs that move, and close to each other
+        if self._moves_the_limbs:
             checks += [Penetration(self.rig, obstacles, self.limits, "way_in"), SelfCollision(self.rig, self.limits)]
         else:
             checks += [Penetration(self.rig, obstacles, self.limits, "way_down", core_parts(self.rig.skeleton))]
@@ -163,6 +169,8 @@ class Passage:
             shape = self._following(load_frames)
         elif self.way.path is Path.EASE:
             shape = easing(start, end, self.frame_count, self._span)
+        elif self.way.path.is_on_bedding:
+            shape = reclining(self.rig, start, end, self.frame_count, self.way.path, bow, self._obstacles)
         elif self.way.path is Path.SETTLE:
             shape = shapes.settling(self.rig, start, end, self.frame_count, bow, self.way.steps_first)
         else:
