@@ -55,6 +55,8 @@ _NEIGHBOURS_THAT_COUNT = {
     ("pelvis", Toward.DOWN): _THIGHS,
     ("pelvis", Toward.BACK): ("torso", *_THIGHS),  # the edge of a high counter meets the lower back
     ("torso", Toward.BACK): ("pelvis",),
+    ("left_shin", Toward.DOWN): ("left_thigh",),  # both make the knee
+    ("right_shin", Toward.DOWN): ("right_thigh",),
     ("pelvis", Toward.UNDER): _THIGHS,
     ("left_shin", Toward.UNDER): ("left_foot",),
     ("right_shin", Toward.UNDER): ("right_foot",),

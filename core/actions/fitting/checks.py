@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, Ints
 from ...base.coordinates import AHEAD_STANCE, UP_STANCE
 from ...interactions.contact import Contact, On, Toward
 from ...interactions.sides import SIDES
@@ -78,6 +78,8 @@ class ContactChecks:
     """The hips and legs stay as an accepted pose has them, so they are not measured against the scene again."""
     directions: Mapping[str, Floats] = field(default_factory=dict)
     """Where the surface lies for each part that may touch it with any of its sides."""
+    bearing: Ints | None = None
+    """The spheres that the body balances over, if not those of both feet."""
     easy_stretch: float | None = None
     """The share of its length up to which an arm is at ease, if not the usual one."""
 
@@ -189,4 +191,4 @@ class ContactChecks:
                 yield FeetInRegion(skeleton, feet, centre, radius, limits)
         if not any(contact.props_up for contact in self.contacts):
             mass, centre_of_load = (self.load.mass, self.load.centre) if self.load else (0.0, None)
-            yield Balance(skeleton, limits, mass, centre_of_load, patches.on_the_floor(skeleton, self.contacts))
+            yield Balance(skeleton, limits, mass, centre_of_load, self.bearing)

@@ -5,13 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from ...base.arrays import Ints
+from ...base.arrays import Floats, Ints
 from ...body.skeleton import Skeleton
-from ...interactions.contact import Contact, On
 from ...interactions.sides import SIDES
 
 _OFF_THE_MIDDLE = 0.02  # an adult's metres
 _BESIDE_THE_SPINE = 0.03
+_AS_LOW = 0.02
 _BUTTOCK_DEPTH = 0.049
 _BUTTOCK_SHARE_OF_HIP_DROP = 0.6
 
@@ -47,7 +47,10 @@ def under(skeleton: Skeleton, part: str) -> Ints:
     return spheres[distances <= np.median(distances)]
 
 
-def on_the_floor(skeleton: Skeleton, contacts: Iterable[Contact]) -> Ints | None:
-    """Those that a body balances over. None stands for both feet."""
-    parts = [contact.part for contact in contacts if contact.on is On.FLOOR or contact.is_foot]
-    return skeleton.spheres_of(*parts) if parts else None
+def lowest(skeleton: Skeleton, parts: Iterable[str], heights: Floats) -> Ints:
+    """Those on which some parts stand, by the heights (S,) of all centres. A raised heel is not among them."""
+    found = []
+    for spheres in map(skeleton.spheres_of, parts):
+        bottoms = heights[spheres] - skeleton.spheres.radii[spheres]
+        found.append(spheres[bottoms < bottoms.min() + _AS_LOW * skeleton.size])
+    return np.concatenate(found)
