@@ -45,6 +45,7 @@ __all__ = [  # noqa: F405
     "find_slots",
     "plan_scene",
     "preview_clip",
+    "read_joints",
     "read_kimodo_folder",
     "read_scene",
     "read_slots",

@@ -21,5 +21,6 @@ from .schemas import ObjectSocket as ObjectSocket
 from .schemas import Overrides as Overrides
 from .schemas import Slot as Slot
 from .settings import Settings as Settings
+from .sockets.joint_file import read_joints as read_joints
 from .sockets.socket_file import read_slots as read_slots
 from .solver.reasons import Reason as Reason

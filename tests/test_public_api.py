@@ -11,8 +11,8 @@ from support import ROOT
 NAMES = """
 KeyframeTarget KimodoType Mesh ObjectSocket Overrides Pose Ranking ReadOptions Reason Review Scene SceneObject
 SceneResult Settings Simulation Slot SlotResult SmartSocketsError __version__ bake_motion check_motions
-clip_from_targets find_slots plan_scene preview_clip read_kimodo_folder read_scene read_slots register repair_motion
-scene_from_blender simulate_clip unregister write_kimodo_folder write_scene
+clip_from_targets find_slots plan_scene preview_clip read_joints read_kimodo_folder read_scene read_slots register
+repair_motion scene_from_blender simulate_clip unregister write_kimodo_folder write_scene
 """
 OPERATORS = """
 accept_anyway add add_figure add_mannequin bake check_motion check_pose clear_loaded_settings clear_override

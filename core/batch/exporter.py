@@ -23,6 +23,7 @@ from ..scene.model import Scene
 from ..scene.readers import READERS, Reader, ReadOptions, is_scene_folder, read_scene, scene_files
 from ..settings import Settings
 from ..settings_file import with_changes
+from ..sockets.joint_file import read_joints
 from ..sockets.socket_file import read_slots
 from .casting import Casting
 from .discovery import is_pattern
@@ -127,6 +128,7 @@ class Exporter:
 
     def _plan(self, scene: Scene) -> SceneResult:
         request = self._request
+        scene = read_joints(request.sockets_file, scene) if request.sockets_file else scene
         settings, warnings = self._casting.with_character(self._settings_for(scene))
         return plan_scene(
             replace(scene, warnings=scene.warnings + warnings) if warnings else scene,

@@ -14,6 +14,7 @@ from ..base.errors import FieldError
 from .joints import Joint, JointKind
 from .model import Scene, SceneObject
 
+NO_JOINT = "none"
 LONGEST_SLIDE = 20.0
 _ROUNDING = 1e-3
 _DECIMALS = 9
@@ -53,6 +54,8 @@ def joint_from(record: JointRecord, scene: Scene) -> Joint:
     """The joint of a record that is a hinge or a slide, or that corrects one."""
     item = scene[scene.spelling_of(record.object_id)]
     known = item.joint if item.joint is not None and record.kind in (None, item.joint.kind) else None
+    if record.kind == NO_JOINT:
+        raise FieldError("kind", "must be hinge or slide here")
     kind = known.kind if known else JointKind(_required(record.kind, "kind"))
     is_world = record.frame in ("world", Frame.WORLD)
     to_record: Floats = item.object_to_world if is_world else np.eye(4)
@@ -63,6 +66,7 @@ def joint_from(record: JointRecord, scene: Scene) -> Joint:
             pivot=(0.0, 0.0, 0.0) if kind is JointKind.SLIDE else _required(record.pivot, "pivot"),
             axis=_required(record.axis, "axis"),
             range=_required(record.range, "range"),
+            riders=item.joint.riders if item.joint else (),
         )
     given = {key: value for key in ("pivot", "axis", "range", "value") if (value := getattr(record, key)) is not None}
     riders = known.riders if record.riders is None else [scene[scene.spelling_of(one)].name for one in record.riders]

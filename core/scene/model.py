@@ -244,7 +244,9 @@ class Scene:
 
     def with_joints(self, joints: Mapping[str, Joint | None]) -> "Scene":
         """The scene with other joints on some objects, or none. Nothing moves."""
-        objects = (replace(one, joint=joints[one.name]) if one.name in joints else one for one in self.objects)
+        objects = (
+            replace(one, joint=joints[one.name], is_fixed=False) if one.name in joints else one for one in self.objects
+        )
         return replace(self, objects=tuple(objects)) if joints else self
 
     def transformed(self, world_to_world: Floats, name: str | None = None) -> "Scene":

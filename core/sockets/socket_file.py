@@ -124,7 +124,7 @@ def _stored_slots(document: Any) -> dict[str, _StoredSlot]:
     root = document if isinstance(document, dict) else {"slots": document}
     require_format(root, FORMAT)
     if root.get("slots") is None:
-        return {"": decode(_StoredSlot, root)}
+        return {} if root.keys() - {"format", "slots"} == {"joints"} else {"": decode(_StoredSlot, root)}
     return {f"slots[{index}]": stored for index, stored in enumerate(decode(_StoredSlots, root).slots)}
 
 

@@ -67,11 +67,12 @@ def _unsearched(scene: Scene, items: Iterable[SceneObject]) -> list[SceneObject]
     done = {own_name(scene, part) for part in parts} | {
         one.name for part in parts for one in moving_solids(scene, part)
     }
-    return [item for item in items if item.name not in done]
+    return [item for item in items if item.name not in done and not item.is_fixed]
 
 
 def _taken(scene: Scene, items: list[SceneObject]) -> set[Shell]:
     moving = [item for part in jointed(scene) for item in moving_solids(scene, part)] if items else []
+    moving += [item for item in scene.solids if item.is_fixed]
     return {shell for item in moving for shell in shells_of(item).all()}
 
 

@@ -11,12 +11,11 @@ from xml.etree.ElementTree import Element, ParseError, SubElement, fromstring, t
 from ...base.errors import FileError, SmartSocketsError
 from ...base.files import inside, read_bytes, to_text
 from ...base.input_limits import MAX_MODEL_ELEMENTS, MAX_MODEL_FILES, MAX_NESTING, MAX_XML_BYTES, check_count
+from ..declared_joints import MOST_JOINTS_IN_A_ROW
 from .content import not_a_pointer
 
 MODEL_SUFFIXES = (".mjcf", ".urdf", ".xml")
 URDF_ROOT = "robot"
-MOST_JOINTS_IN_A_ROW = 3
-"""A longer chain is a robot's limb."""
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)  # MuJoCo takes dashes inside one, which XML does not
 _ROOT = re.compile(r"<(?![?!])([\w:.-]+)")

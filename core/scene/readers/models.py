@@ -17,9 +17,9 @@ from ...base.errors import SmartSocketsError
 from ...base.input_limits import MAX_TRIANGLES, check_count
 from ...base.mujoco_calls import refusals_of_mujoco, without_log
 from ...base.rotations import from_quaternions
+from ..declared_joints import with_openings
 from ..joints import Joint, JointKind, joint_within
 from ..model import Mesh, Scene, SceneObject
-from .model_joints import with_openings
 from .model_shapes import asset_to_geom, fault_of, joined, mesh_in_file, mesh_in_text, primitive
 from .model_xml import URDF_ROOT, ModelXml
 from .names import unique_names

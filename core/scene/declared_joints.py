@@ -1,15 +1,19 @@
-"""Which joints of a URDF or an MJCF file are those of doors and drawers."""
+"""Which of the joints that a file declares are those of doors and drawers, and where those are shut."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ...base.arrays import Floats
-from ..joints import Joint, JointKind
-from ..model import Scene
-from .model_xml import MOST_JOINTS_IN_A_ROW
+from ..base.arrays import Floats
+from ..base.coordinates import plan_to_world, transform_points
+from .joints import Joint, JointKind, joint_within
+from .model import BOX_CORNERS, Scene
 
+MOST_JOINTS_IN_A_ROW = 3
+"""A longer chain is a robot's limb."""
+_FRAMED_WITHIN = 0.15
+_CLEARLY_NEARER = 0.02
 _SMALLEST_PART = 0.12  # a knob, a button or a tap is less every way
 _ALONG = np.cos(np.radians(20))
 _OFF_CENTRE = 0.3  # of its reach from the axis; a wheel or a swivel seat is nearer
@@ -27,6 +31,25 @@ def with_openings(scene: Scene, joints: Mapping[str, Joint]) -> Scene:
         if not is_fitting and robots.isdisjoint((name, *carriers[name])):
             kept[name] = _bounded(joint, scene[name].object_to_world, points)
     return scene.with_joints(kept)
+
+
+def shut_by_its_frame(scene: Scene, name: str, readings: Sequence[Joint]) -> Joint:
+    """For limits whose zero may be anywhere. It shuts as the first reading says, unless it is clearly nearer to the
+    things around it at either end of any reading.
+    """
+    from .surroundings import Surroundings  # which loads Warp
+
+    to_world = scene[name].object_to_world
+    points = _points_of(scene, name)
+    corners = points[(points @ _own_axes(points) @ (2 * BOX_CORNERS - 1).T).argmax(axis=0)]
+    choices = [(joint, value) for joint in readings for value in (0.0, *joint.range)]
+    places = np.array([transform_points(joint.moves_world(to_world, value), corners) for joint, value in choices])
+    others = Surroundings(scene).without(name).near(plan_to_world(corners[0], (1, 0, 0)), places, _FRAMED_WITHIN)
+    distances = others.nearest(places.reshape(-1, 3) - corners[0], _FRAMED_WITHIN).distances
+    gaps = np.minimum(distances, _FRAMED_WITHIN).reshape(len(choices), -1).mean(axis=1)
+    joint, shut = choices[np.argmax(gaps < gaps.min() + _CLEARLY_NEARER)]
+    low, high = joint.range
+    return joint_within(joint.kind, joint.pivot, joint.axis, (low - shut, high - shut), joint.value - shut) or joint
 
 
 def _points_of(scene: Scene, name: str) -> Floats:
