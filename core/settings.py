@@ -171,6 +171,8 @@ class Settings(_Ranged):
     """In place of a body model: each joint's name and place in a T-pose, with +X left, +Y up and +Z ahead."""
     library: str | None = field(default=None, metadata={"path": True})
     """A folder of the user's clips, whose nearest seated or reaching frame starts each search."""
+    interactions: str | None = field(default=None, metadata={"path": True})
+    """A folder of the user's own interactions, which planning then puts in use."""
     steps: str = ""
     """Actions to chain into one clip, as in `pickup:Box,place:Table,sit:Sofa,stand`."""
     keyframe: str = field(default="fullbody", metadata={"choices": KEYFRAME_STYLES})

@@ -8,6 +8,7 @@ from ..solver.reasons import Reason
 from .attempt import Attempt
 from .entries.berths import Berth, berths
 from .entries.chairs import chair_at
+from .fitting.kept import kept_pose
 from .fitting.rest import Rest, rests
 from .fitting.survey import faces_a_table, legroom
 from .handling.grasping import grasps
@@ -60,6 +61,10 @@ def _attempts_on_a_side(situation: Situation, style: Style, side: int) -> Iterat
     """A chair at a table is tried in each place where it could end up."""
     if (held := situation.progress.held) and (why := _clash(style, held)):
         yield Reason.of("style", why, situation.slot.object)
+        return
+    if situation.interaction.example is not None:
+        kept = kept_pose(situation, style, situation.sides_world[side])
+        yield kept if isinstance(kept, Reason) else Attempt(f"side{side}:{style.name}", situation, kept)
         return
     as_found = list(rests(situation, style, situation.sides_world[side]))
     first = as_found[0]

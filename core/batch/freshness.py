@@ -14,6 +14,7 @@ from ..base.errors import FileError
 from ..base.files import digest_of_file, status_of
 from ..base.input_limits import MAX_SCENE_FILE_BYTES
 from ..base.version import VERSION
+from ..interactions.own_files import read_folder
 from ..reporting.names import REPORT_FILE
 from ..reporting.report_file import Report, read_report_file
 from .request import ExportRequest
@@ -69,6 +70,8 @@ def files_named_in(settings: Mapping[str, Any]) -> list[Path]:
         files += [Path(name).expanduser(), *(buffer_files(Path(name).expanduser()) if name.endswith(".gltf") else ())]
     if name := settings.get("library"):
         files.append(Path(name).expanduser())
+    if name := settings.get("interactions"):
+        files += read_folder(Path(name)).files
     return files
 
 

@@ -3,12 +3,16 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import Any, NoReturn, cast
 
 from ..base.errors import SmartSocketsError
 from ..base.terminal import printable
 from ..base.version import VERSION
+from ..interactions.own_files import use_interactions
 from .host import Host, Status
 from .options import COMMANDS
 
@@ -32,11 +36,30 @@ def main(arguments: Sequence[str] | None = None, host: Host | None = None) -> in
 
 
 def _run(arguments: Sequence[str] | None, host: Host) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments and arguments[0] == "export":  # its choices depend on the folder
+        host = replace(host, interactions=_folder_of_interactions(arguments[1:]) or host.interactions)
+        use_interactions(host.interactions)
     try:
         options = _parser(host).parse_args(arguments)
     except SystemExit as end:  # Blender wants the status returned
         return int(end.code or 0)
     return int(import_module(f".{options.command}", __package__).run(options, host))
+
+
+def _folder_of_interactions(arguments: Sequence[str]) -> str | None:
+    """The flag's, else the settings file's. Wrong usage is left for the real parser to name."""
+    parser = argparse.ArgumentParser(add_help=False, exit_on_error=False)
+    parser.add_argument("--interactions", nargs="?")
+    parser.add_argument("--settings", nargs="?", type=Path)
+    with suppress(argparse.ArgumentError):
+        named, _ = parser.parse_known_args(arguments)
+        if named.interactions or named.settings is None:
+            return cast(str | None, named.interactions)
+        from ..settings_file import read_settings
+
+        return cast(str | None, read_settings(named.settings).get("interactions"))
+    return None
 
 
 def _parser(host: Host) -> argparse.ArgumentParser:

@@ -54,7 +54,7 @@ def run(options: Namespace, host: Host) -> Status:
     out = console()
     errors = console(stderr=True)
     errors = out if out.is_terminal and errors.is_terminal else errors
-    request = _request(options)
+    request = _request(options, host)
     _warn_of_skipped_clips(request, host)
     runner = _runner(options, request, host)
     batch = Batch(map(str, options.scenes or [host.default_scene]), options.out, host.readers)
@@ -81,11 +81,13 @@ def run(options: Namespace, host: Host) -> Status:
     return _conclude(counts, out, options.out)
 
 
-def _changes(options: Namespace) -> dict[str, Any]:
+def _changes(options: Namespace, host: Host) -> dict[str, Any]:
     """What the settings file says, and over it the flags."""
     flags = {name: getattr(options, name) for name in _SETTING_FLAGS if getattr(options, name) is not None}
     if physics := {name: True for name, flag in _PHYSICS_FLAGS.items() if getattr(options, flag)}:
         flags["physics"] = physics
+    if host.interactions:
+        flags["interactions"] = host.interactions
     if options.bone:
         flags["bones"] = dict(options.bone)
     if options.limit:
@@ -93,10 +95,10 @@ def _changes(options: Namespace) -> dict[str, Any]:
     return merged_changes({} if options.settings is None else read_settings(options.settings), flags)
 
 
-def _request(options: Namespace) -> ExportRequest:
+def _request(options: Namespace, host: Host) -> ExportRequest:
     return ExportRequest(
         out=str(options.out),
-        changes=_changes(options),
+        changes=_changes(options, host),
         up_axis=options.up,
         scale=options.scale,
         scene_context=options.scene_context,

@@ -33,6 +33,8 @@ class Host:
     """Blender, for the characters that only it reads, and for baking."""
     default_scene: Path | None = None
     kernel_cache: Path | None = None
+    interactions: str | None = None
+    """The folder of the user's interactions, where neither a flag nor a settings file names one."""
     command: tuple[str, ...] = ()
     """What starts the same command line in another process, if Python's `-m smart_sockets` does not."""
 

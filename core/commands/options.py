@@ -136,7 +136,10 @@ def _add_actions(parser: ArgumentParser) -> None:
     putting = "".join(f"{one.name}:Table," for one in with_loads if one.sets_down)
     example = f"{fetching_interaction().name}:Box,{putting}{usual}:Sofa,{rising_interaction().name}"
     add = parser.add_argument
-    add("--action", choices=list(slot_interactions()), help=f"default: what the scene's sockets ask for, else {usual}")
+    names = fill(", ".join(slot_interactions()), _HELP_WIDTH)
+    action = f"{names}\n(default: what the scene's sockets ask for, else {usual})"
+    add("--action", choices=list(slot_interactions()), metavar="NAME", help=action)
+    add("--interactions", metavar="DIR", help="a folder of your own interactions, for --action and --steps")
     add("--object", metavar="NAME", help=f"use only this object; for {moving}, what is moved")
     add("--target", metavar="NAME", help=f"for {moving}: where to")
     add("--steps", metavar="STEPS", help=f"one clip of several actions, as in {example}")

@@ -58,6 +58,7 @@ class ActionRecord:
     keyframe_targets: dict[str, TargetRecord] = field(default_factory=dict)
     contact_schedule: tuple[ScheduleRecord, ...] = ()
     checks: dict[str, CheckRecord] = field(default_factory=dict)
+    interaction: Any = None
 
 
 @dataclass(frozen=True)

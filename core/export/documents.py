@@ -10,8 +10,9 @@ from ..actions.handling.fingers import fingers_document
 from ..base.coordinates import Frame, inverted, right_of, rigid_matrices
 from ..base.version import FORMAT
 from ..body.catalogue import document_to_store
-from ..interactions.catalogue import anchor_of, slot_interactions
+from ..interactions.catalogue import anchor_of, own_interactions, slot_interactions
 from ..interactions.interaction import RegionRole
+from ..interactions.own_files import interaction_document
 from ..kimodo.bundle import PrimitiveConstraintBundle
 from ..physics.furniture import FOLDER_FROM_CLIP, MeshFile
 from ..plan.carrying import Held
@@ -122,6 +123,7 @@ def _action_document(plan: Plan, result: SlotResult, task: Task) -> dict[str, An
         "checks": {name: {"value": value, "limit": limit} for name, (value, limit) in result.best.measured.items()},
         "parameters": result.best.parameters,
         "is_refined": result.best.is_refined,
+        **({"interaction": interaction_document(own)} if (own := own_interactions().get(binding.slot.action)) else {}),
     }
 
 

@@ -18,6 +18,8 @@ from ..base.skeleton_list import name_by_joint_count
 from ..body.catalogue import kimodo_skeleton_for, load_skeleton
 from ..body.poses import Poses
 from ..body.skeleton import Skeleton
+from ..interactions.catalogue import with_interaction
+from ..interactions.own_files import own_interaction
 from ..kimodo.actors import actor_of
 from ..kimodo.folder import (
     CONSTRAINTS_FILE,
@@ -181,16 +183,21 @@ def _meets_the_keys(track: Poses, stage: Stage, actor: Actor) -> bool:
 def _task(action: ActionRecord, phases: tuple[SolvedPhase, ...]) -> Task:
     with within("slot"):
         overrides = parse_overrides(action.slot.overrides)
+    with within("interaction"):
+        own = None if action.interaction is None else own_interaction(action.interaction)
+    with with_interaction(own):
+        sockets = _sockets(action)
     return Task(
         slot_id=action.primitive_id,
         object=action.object_id,
-        sockets=_sockets(action),
+        sockets=sockets,
         targets={name: _target(target) for name, target in action.keyframe_targets.items()},
         phases=phases,
         limits={**overrides.limits, **{key: check.limit for key, check in action.checks.items()}},
         own_limits=overrides.limits,
         ignored_obstacles=overrides.ignored_obstacles,
         style=action.style,
+        own_interaction=own,
     )
 
 

@@ -20,7 +20,7 @@ class Example:
     size: Triple
     """Its width, height and depth."""
     socket_height: float
-    place: tuple[float, float]
+    shares: tuple[float, float]
     """Where the socket was, as shares of the width from the right and of the height from the bottom."""
     front: Rows
     """How far the side lay behind the socket, in a window around it. The highest row comes first."""
@@ -39,7 +39,7 @@ class Example:
                 raise FieldError(name, f"must have {RELIEF_ROWS} rows of {RELIEF_COLUMNS} numbers")
         if min(*self.size, self.socket_height) <= 0:
             raise FieldError("size" if min(self.size) <= 0 else "socket_height", "must be above zero")
-        if not all(0 <= share <= 1 for share in (*self.place, self.detail)):
-            raise FieldError("place" if 0 <= self.detail <= 1 else "detail", "must be from 0 to 1")
+        if not all(0 <= share <= 1 for share in (*self.shares, self.detail)):
+            raise FieldError("shares" if 0 <= self.detail <= 1 else "detail", "must be from 0 to 1")
         if not self.work:
             raise FieldError("work", "must have a point")

@@ -9,10 +9,12 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 from ..base.coordinates import transform_points
 from ..body.skeleton import Skeleton
+from ..interactions.catalogue import interactions
+from ..interactions.interaction import Interaction
 from ..interactions.phase import ObjectMotion
 from ..scene.model import Scene
 from ..scene.surroundings import Surroundings
-from ..schemas import KeyframeTarget, Sockets
+from ..schemas import KeyframeTarget, ObjectSocket, Sockets
 from ..settings import Settings
 from .phase import SolvedPhase
 from .stage import PoseKey, Stage
@@ -45,10 +47,21 @@ class Task:
     ignored_obstacles: tuple[str, ...]
     style: str = ""
     """The name of its key pose's. A clip of release 0.1.0 does not say."""
+    own_interaction: Interaction | None = None
+    """A clip's folder keeps the user's interaction that it was planned with, and so does without its file."""
 
     @property
     def action(self) -> str:
         return self.slot_id.partition(":")[0]
+
+    @property
+    def interaction(self) -> Interaction | None:
+        return self.own_interaction or interactions().get(self.action)
+
+    @property
+    def anchor(self) -> ObjectSocket | None:
+        interaction = self.interaction
+        return self.sockets.get(interaction.anchor.name) if interaction and interaction.anchor else None
 
     @property
     def key_phase(self) -> SolvedPhase:

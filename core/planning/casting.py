@@ -9,7 +9,7 @@ from ..base.stepwise import Stepwise
 from ..body.catalogue import body_as_text
 from ..body.pose import Pose
 from ..body.skeleton import Skeleton
-from ..interactions.catalogue import interactions
+from ..interactions.catalogue import interactions, with_interaction
 from ..motion.recasting import recast
 from ..plan.motion import Motion
 from ..plan.plan import Plan, Task
@@ -37,10 +37,11 @@ def cast_stepwise(plan: Plan, motion: Motion, body: Skeleton) -> Stepwise[tuple[
     target_keys: list[PoseKey] = []
     for task in plan.actor.tasks:
         phase = task.key_phase
-        is_resting = task.action in interactions() and interactions()[task.action].leaves.is_resting
+        is_resting = task.interaction is not None and task.interaction.leaves.is_resting
         # A pose that is solved again has empty hands, so one with a load is only retargeted.
         if is_resting and phase.pose is not None and phase.load is None and plan.scene is not None:
-            own = yield from _resting_pose(plan, task, body)
+            with with_interaction(task.own_interaction):
+                own = yield from _resting_pose(plan, task, body)
             for frame in dict.fromkeys((phase.key_frame, phase.last_frame)):
                 source_keys.append(PoseKey(frame, phase.pose))
                 target_keys.append(PoseKey(frame, own))

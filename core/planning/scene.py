@@ -17,6 +17,7 @@ from ..interactions.catalogue import (
     style_name,
     style_names,
 )
+from ..interactions.own_files import use_interactions
 from ..results import Proposals, SceneResult, SlotResult, plan_of
 from ..scene.model import Scene
 from ..scene.pieces import Piece
@@ -47,6 +48,7 @@ def find_slots_stepwise(
     skip: Iterable[str] = (),
 ) -> Stepwise[Proposals]:
     """A piece with any part in `skip` is left out."""
+    _use_their_interactions(settings or scene.settings)
     anchor_of(action)
     interaction = interaction_named(action)
     finder = finder_of(interaction)
@@ -117,6 +119,7 @@ def plan_scene_stepwise(
 ) -> Stepwise[SceneResult]:
     """`plan_scene`, a batch at a time."""
     settings = settings or scene.settings
+    _use_their_interactions(settings)
     if action is not None and style_names(action):
         style_name(settings.style, action)
     if settings.steps or (_needs_load(action) and object_name is not None):
@@ -134,6 +137,12 @@ def plan_scene_stepwise(
         reason = Reason.of("nothing_found" if why else "no_faces", why, object_name)
         results.append(SlotResult(Slot(action or _DEFAULT, object_name, "slot0", {}, source="geometry"), (reason,)))
     return SceneResult(scene, settings, proposals, tuple(results))
+
+
+def _use_their_interactions(settings: Settings) -> None:
+    """Settings that name no folder leave the one that is in use."""
+    if settings.interactions:
+        use_interactions(settings.interactions)
 
 
 def _requests(settings: Settings, action: str | None, name: str | None, target: str | None) -> tuple[Request, ...]:

@@ -183,6 +183,15 @@ _TABLE = (
         suggestion="Move the pin within reach, or release it.",
     ),
     Definition(
+        code="limb_place",
+        label="Place of a Limb",
+        meaning="How far a hand or a foot may be from its place at the object, in a pose that an artist saved",
+        limit=0.04,
+        cause=Cause.BAD_SOCKET,
+        sentence="{part} falls {value} short of its place at the object (limit {limit})",
+        suggestion="Move the socket within reach, or save the pose again at an object that is more like this one.",
+    ),
+    Definition(
         code="gaze",
         label="Gaze",
         meaning="How far the eyes' line may be from a pinned target",
@@ -350,6 +359,13 @@ _TABLE = (
         cause=Cause.BAD_SOCKET,
         sentence="The socket has no wall behind it, and no counter of a height that suits this body",
         suggestion="Put the socket on a wall, facing away from it, or on the edge of a counter.",
+    ),
+    Definition(
+        code="nothing_to_reach",
+        label="Nothing To Reach",
+        cause=Cause.BAD_SOCKET,
+        sentence="{obstacle} has no surface near the socket for the {part}",
+        suggestion="Put the socket where it was on the object that the pose was saved at.",
     ),
     Definition(
         code="seat_height",

@@ -32,6 +32,7 @@ from ...solver.reasons import Reason
 from ..standing import core_parts
 from . import loads, shapes
 from .easing import easing
+from .kneeling import kneeling
 from .reclining import reclining
 from .shapes import Curve
 
@@ -174,7 +175,9 @@ class Passage:
         elif self.way.path is Path.SETTLE:
             shape = shapes.settling(self.rig, start, end, self.frame_count, bow, self.way.steps_first)
         else:
-            shape = shapes.reaching(self.rig, start, end, self.frame_count, self.busy_hands)
+            reaching = kneeling if self.way.path is Path.KNEEL else shapes.reaching
+            hands = tuple(dict.fromkeys((*self.busy_hands, *self.way.hands)))
+            shape = reaching(self.rig, start, end, self.frame_count, hands)
         if self.way.is_reversed and load_frames is None:
             shape = shape.reversed()
         if shape.stays_down:

@@ -8,7 +8,6 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.coordinates import UP_STANCE, transform_points
 from ...body.poses import Poses
-from ...interactions.catalogue import anchor_of
 from ...interactions.contact import Contact, On
 from ...interactions.phase import ObjectMotion
 from ...plan.phase import SolvedPhase
@@ -50,7 +49,7 @@ def hips_on_seat(comparison: Comparison) -> Iterator[Series]:
     """A seat with no region of its own reaches as far from the slot's anchor as the hips of a pose may be."""
     values = comparison.blank()
     for one in _schedule(comparison):
-        if one.contact.is_seat and (seat := one.region or one.task.sockets.get(anchor_of(one.task.action).name)):
+        if one.contact.is_seat and (seat := one.region or one.task.anchor):
             radius = seat.radius or comparison.limits("root_offset", "pelvis")[one.phase.key_frame]
             values[one.held_frames] = _outside(comparison, one, 0, np.array(seat.position), radius)
     yield Series("pelvis", values, comparison.limits("seat_region"))
