@@ -54,6 +54,7 @@ __all__ = [  # noqa: F405
     "scene_from_blender",
     "simulate_clip",
     "unregister",
+    "use_interactions",
     "write_kimodo_folder",
     "write_scene",
 ]

@@ -1,8 +1,9 @@
-"""Programs outside Blender. They are preferences and not settings, so that no .blend can choose what is run."""
+"""Outside programs and the user's interactions. They are not settings, so that no .blend can choose what is run."""
 
 import os
 from typing import Any
 
+from bpy import ops, path
 from bpy.props import StringProperty
 from bpy.types import AddonPreferences, Context
 
@@ -11,6 +12,7 @@ from ..core.base.extras import OUTSIDE_PYTHON
 _PACKAGE = __name__.rsplit(".", 2)[0]
 _FROM_THE_SHELL = os.environ.get(OUTSIDE_PYTHON, "")
 _IF_EMPTY = {
+    "interactions": "Optional: a folder that your studio shares",
     "python": "Optional: for CoACD, SuperDex and others",
     "kimodo_program": "kimodo_gen, on the PATH",
     "kimodo_model": "The one that suits the skeleton",
@@ -29,9 +31,21 @@ def apply(preferences: Any, context: Context | None = None) -> None:
         os.environ[OUTSIDE_PYTHON] = os.path.expanduser(preferences.python) or _FROM_THE_SHELL  # noqa: PTH111
 
 
+def _folder_changed(preferences: Any, context: Context) -> None:
+    if preferences.interactions.startswith("//"):  # it must not depend on the file that is open
+        preferences.interactions = os.path.normpath(path.abspath(preferences.interactions))
+    ops.smart_sockets.reload_interactions()
+
+
 class Preferences(AddonPreferences):
     bl_idname = _PACKAGE
 
+    interactions: StringProperty(
+        name="Interactions",
+        description="The folder that Save as Interaction writes to. Every interaction in it is a choice of Action",
+        subtype="DIR_PATH",
+        update=_folder_changed,
+    )
     python: StringProperty(
         name="Python for Extras",
         description="A Python with the same release of Smart Sockets and its extras, such as CoACD or SuperDex",

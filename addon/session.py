@@ -7,11 +7,13 @@ from uuid import UUID, uuid4
 from bpy.types import Context
 
 from ..core.base.stepwise import Stepwise
+from ..core.interactions.catalogue import set_own_interactions
 from .kernels import Kernels
 from .live.changes import Changes
 from .live.icons import Icons
 from .motion.generating import Generating
 from .motion.verdicts import RankedFile
+from .storage.own_folder import OwnFolder
 
 if TYPE_CHECKING:
     from .live.live import Live
@@ -25,6 +27,7 @@ class Session:
     generating: Generating = field(default_factory=Generating)
     changes: Changes = field(default_factory=Changes)
     icons: Icons = field(default_factory=Icons)
+    own_folder: OwnFolder = field(default_factory=OwnFolder)
     live: "Live | None" = None
     """It exists once a scene with sockets has been seen and the kernels are ready."""
     activity: str | None = None
@@ -37,6 +40,7 @@ class Session:
     """The kernels, while the timer gets them ready."""
     searched_object_count: int | None = None
     """How many objects the file had when it was last searched for sockets."""
+    looked_for_interactions_at: float = 0.0
     file_token: UUID = field(default_factory=uuid4)
     """It tells the open file from others that were never saved."""
     draw_handlers: list[Any] = field(default_factory=list)
@@ -47,12 +51,23 @@ class Session:
         """The live results, with a current reading of the scene. The kernels must be ready."""
         from .live.live import Live
 
+        self.catch_up_with_interactions(context)
         if self.live is None:
             self.live = Live(context, self.changes, self.icons)
         else:
             self.live.refresh(context)
         self.problem = None
         return self.live
+
+    def catch_up_with_interactions(self, context: Context) -> None:
+        """Results of an interaction that has changed or gone are worth nothing, so all is read and solved again."""
+        if not (changed := self.own_folder.catch_up(context)):
+            return
+        self.changes.mark_scene()
+        steps = {step.partition(":")[0].strip() for step in context.scene.smart_sockets.steps.split(",")}
+        if self.live is not None and changed & {*steps, *(slot.action for slot in self.live.slots.values())}:
+            self.live = None
+            self.searched_object_count = None
 
     def forget_file(self) -> None:
         self.live = None
@@ -87,4 +102,5 @@ def end_session() -> None:
     get_session().generating.stop()
     get_session().kernels.stop()
     get_session().icons.close()
+    set_own_interactions(())
     _session = None

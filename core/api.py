@@ -3,6 +3,7 @@
 from .base.errors import SmartSocketsError as SmartSocketsError
 from .body.pose import Pose as Pose
 from .export.folder import write_scene as write_scene
+from .interactions.own_files import use_interactions as use_interactions
 from .kimodo.folder import read_kimodo_folder as read_kimodo_folder
 from .kimodo.folder import write_kimodo_folder as write_kimodo_folder
 from .kimodo.targets import clip_from_targets as clip_from_targets

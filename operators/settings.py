@@ -1,5 +1,6 @@
 """Loading and saving the settings file that the command line also reads."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -7,6 +8,7 @@ from bpy.props import StringProperty
 from bpy.types import Context, Operator
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
+from ..addon.session import get_session
 from ..addon.storage.scene_settings import read_settings
 from ..addon.storage.settings_loading import store_changes
 from ..core import settings_file
@@ -37,6 +39,9 @@ class LoadSettings(_OnSettingsFile, Operator, ImportHelper):
             changes = settings_file.read_settings(self.path())
             if (device := changes.pop("device", "cpu")) != "cpu":
                 tell(self, "WARNING", f"The device {device} is for the command line; the panel solves on the CPU")
+            folder = changes.pop("interactions", None)
+            if folder and Path(folder) != get_session().own_folder.folder(context):
+                tell(self, "WARNING", f"To use the interactions in {folder}, name that folder in the preferences")
             store_changes(context.scene, changes)
             tell(self, "INFO", f"Loaded {self.path().name}")
 
@@ -53,7 +58,9 @@ class SaveSettings(_OnSettingsFile, Operator, ExportHelper):
 
     def execute(self, context: Context) -> set[str]:
         def work() -> None:
-            settings_file.write_settings(self.path(), read_settings(context.scene))
+            folder = get_session().own_folder.folder(context)
+            settings = replace(read_settings(context.scene), interactions=str(folder) if folder else None)
+            settings_file.write_settings(self.path(), settings)
             tell(self, "INFO", f"Saved {self.path()}")
 
         return attempt(self, work)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from bpy.types import Context, Menu, Panel, UILayout
 
 from ..addon.session import get_session
-from ..core.interactions.catalogue import interaction_named
+from ..core.interactions.catalogue import interactions
 from .common import InSidebar, SMART_SOCKETS_UL_rows, paragraph
 
 if TYPE_CHECKING:
@@ -32,7 +32,9 @@ class SMART_SOCKETS_PT_sockets(InSidebar, Panel):
         session = get_session()
         live = session.live
         stored = context.scene.smart_sockets
-        layout.row().prop(stored, "action", expand=True)
+        layout.prop(stored, "action")
+        for fault in session.own_folder.faults[:_MOST_ADVICE]:
+            paragraph(context, layout.box(), fault, "ERROR")
         big = layout.row()
         big.scale_y = 1.4
         big.operator("smart_sockets.find", icon="VIEWZOOM")
@@ -52,8 +54,12 @@ class SMART_SOCKETS_PT_sockets(InSidebar, Panel):
             row = layout.row()
             row.operator("smart_sockets.add", text="Add by Click", icon="ADD")
             row.operator("smart_sockets.open_sample", icon="FILE_3D")
-            wanted = interaction_named(stored.action).looks_for or "an object"
-            paragraph(context, layout, f"Select {wanted}, then Find Sockets.", dim=True)
+            if (interaction := interactions().get(stored.action)) is not None:
+                paragraph(
+                    context, layout, f"Select {interaction.looks_for or 'an object'}, then Find Sockets.", dim=True
+                )
+            for warning in live.reading.scene.warnings if live else ():
+                paragraph(context, layout, warning, "INFO", dim=True)
             return
         lists = context.window_manager.smart_sockets
         row = layout.row()

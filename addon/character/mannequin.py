@@ -193,9 +193,12 @@ def set_pose(rig: Object, pose: Pose, metres_per_unit: float, bends: Floats | No
 
 
 def read_pose(context: Context, metres_per_unit: float) -> Pose | None:
+    rig = find(context.scene)
+    return None if rig is None else pose_of(context, rig, metres_per_unit)
+
+
+def pose_of(context: Context, rig: Object, metres_per_unit: float) -> Pose:
     """As evaluated, so that an animator's own constraints count. Bone lengths stay the skeleton's."""
-    if (rig := find(context.scene)) is None:
-        return None
     skeleton = skeleton_of_rig(rig)
     rests = rest_rotations(rig, skeleton)
     evaluated = rig.evaluated_get(context.evaluated_depsgraph_get())

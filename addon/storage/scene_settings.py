@@ -29,6 +29,7 @@ from ...core.interactions.catalogue import (
     slot_interactions,
     style_names,
 )
+from ...core.interactions.own_files import number_for
 from ...core.settings import Settings
 from ...core.settings_file import limits_in_full, parse_settings, with_changes
 from ...core.solver.limits import DEFAULT_LIMITS, describe_limit
@@ -39,6 +40,7 @@ GROUPS: dict[str, Any] = {entry.name: type(entry.default) for entry in fields(Se
 """The class of each group of settings, by its name."""
 _UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "rad": "ROTATION", "s": "TIME_ABSOLUTE", "kg": "NONE", "": "NONE"}
 _PROPER_NAMES = {"usd": "USD", "protomotions": "ProtoMotions"}
+_CHOICES_KEPT: dict[Any, Any] = {}  # Blender keeps no hold of the texts of a menu that is made by a function
 _SHOWN = "_shown"
 _SINGLE_PRECISION = 1e-6
 _LONGEST_LIMIT = 2.0
@@ -188,6 +190,18 @@ def _style_choices(settings: PropertyGroup, context: Context, text: str) -> list
     return style_names()
 
 
+def _action_choices(settings: PropertyGroup, context: Context | None) -> list[tuple[str, str, str, int]]:
+    """An interaction of the user's whose file is not here stays the choice, and says so."""
+    choices = [(one.name, one.label, one.description, one.number) for one in slot_interactions().values()]
+    if (name := settings.action_name) and name not in slot_interactions():
+        choices.append((name, f"{name} (missing)", "Its file is not in the preferences' folder", number_for(name)))
+    return [_CHOICES_KEPT.setdefault(choice, choice) for choice in choices]
+
+
+def _note_action(settings: PropertyGroup, context: Context) -> None:
+    settings.action_name = settings.action
+
+
 def _example_steps() -> str:
     setting_down = next(one for one in slot_interactions().values() if one.sets_down)
     fetching = f"{fetching_interaction().name}:Box,{setting_down.name}:Table"
@@ -236,10 +250,12 @@ class SceneSettings(PropertyGroup):
     action: EnumProperty(
         name="Action",
         description="The kind of socket to find or add",
-        items=[(one.name, one.label, one.description, one.number) for one in slot_interactions().values()],
-        default=default_interaction().name,
+        items=_action_choices,
+        default=default_interaction().number,
+        update=_note_action,
         options=set(),
     )
+    action_name: StringProperty(description="The action's name, for a machine that lacks its file")
     steps: StringProperty(
         name="Steps",
         description=f"Export one clip of several actions, such as {_example_steps()}",

@@ -13,7 +13,8 @@ from ...core.base.coordinates import transform_points
 from ...core.base.errors import SmartSocketsError
 from ...core.base.input_limits import MAX_COORDINATE
 from ...core.base.version import FORMAT
-from ...core.interactions.catalogue import anchor_of
+from ...core.interactions.catalogue import anchor_of, interactions
+from ...core.interactions.vetting import fault_of_name
 from ...core.schemas import ObjectSocket, Overrides, Slot
 from ...core.sockets.editing import Claim, transformed
 from ...core.sockets.overrides import overrides_document, overrides_from_text
@@ -36,7 +37,22 @@ def read_slots(home: Object, object_name: str) -> list[Slot]:
     """`object_name` is the scene's name for the object, or for one instance of it.
 
     Until an object has stored any, its slots are those of the socket empties under it, so the first edit stores them.
+    Those of an interaction whose file is not here are left out, and every write keeps them.
     """
+    return [slot for slot in _read_all(home, object_name) if slot.action in interactions()]
+
+
+def missing_actions(home: Object) -> set[str]:
+    return {stored.action for stored in home.smart_sockets.slots} - interactions().keys()
+
+
+def _foreign_slots(home: Object) -> list[Slot]:
+    """In the mesh's present coordinates."""
+    stored = _read_all(home, home.name) if missing_actions(home) else []
+    return [slot for slot in stored if slot.action not in interactions()]
+
+
+def _read_all(home: Object, object_name: str) -> list[Slot]:
     _require_known_format(home)
     if not (home.smart_sockets.slots or home.smart_sockets.format):
         return list(SocketEmpties().slots_of(home, object_name).slots)
@@ -58,6 +74,7 @@ def write_slots(home: Object, slots: Sequence[Slot]) -> None:
     copies = copied_names(home)
     by_name = {slot.name: slot for slot in slots}
     before = read_slots(home, home.name)
+    foreign = _foreign_slots(home)
     _catch_up(home)
     for old in before:
         new = by_name.get(old.name)
@@ -65,19 +82,21 @@ def write_slots(home: Object, slots: Sequence[Slot]) -> None:
         if is_edited and (old.source == "geometry" or old.name in copies):
             claim_spot(home, old)
             copies.discard(old.name)
-    _replace_slots(home, slots, copies)
+    _replace_slots(home, [*slots, *foreign], copies)
 
 
 def write_copies(home: Object, slots: Sequence[Slot], copies: Collection[str], claims: Sequence[Claim]) -> None:
     """Replace an object's slots. Those named in `copies`, and the `claims`, come from a similar object."""
     _require_known_format(home)
     require_editable(home)
+    foreign = _foreign_slots(home)
+    copies = {*copies, *(copied_names(home) & {slot.name for slot in foreign})}
     _catch_up(home)
     own = claims_of(home, with_copies=False)
     home.smart_sockets.claimed.clear()
     for claim in dict.fromkeys((*own, *claims)):
         _add_claim(home, claim, copied=claim not in own)
-    _replace_slots(home, slots, copies)
+    _replace_slots(home, [*slots, *foreign], copies)
 
 
 def discard_damaged(home: Object) -> int:
@@ -184,9 +203,12 @@ def _read(stored: StoredSlot, object_name: str) -> Slot:
         sides.setdefault(socket.side, {})[socket.name] = ObjectSocket(vec3(socket.position[:]), front, radius)
     if not isfinite(stored.confidence):
         raise SmartSocketsError("its confidence is NaN or infinite")
-    anchor = anchor_of(stored.action).name
-    if 0 not in sides or not all(anchor in side and side[anchor].front for side in sides.values()):
-        raise SmartSocketsError(f"it has no {anchor} with a front")
+    # A name that could be the user's is no damage, since its file may be on another machine.
+    is_foreign = stored.action not in interactions() and fault_of_name(stored.action) is None and 0 in sides
+    if not is_foreign:
+        anchor = anchor_of(stored.action).name
+        if 0 not in sides or not all(anchor in side and side[anchor].front for side in sides.values()):
+            raise SmartSocketsError(f"it has no {anchor} with a front")
     first, *alternatives = (sides[side] for side in sorted(sides))
     return Slot(
         action=stored.action,

@@ -13,6 +13,7 @@ from ..base.compute import start_quietly
 from ..base.errors import FileError, SmartSocketsError
 from ..base.stepwise import finish
 from ..export.folder import earlier_export, write_scene_stepwise
+from ..interactions.own_files import use_interactions
 from ..planning.baking import Studio
 from ..planning.chain import parse_steps
 from ..planning.scene import plan_scene, require_valid
@@ -47,6 +48,7 @@ class Exporter:
         start_quietly(kernel_cache)
         self._request = request
         self._readers = {**READERS, **more_readers}
+        use_interactions(request.changes.get("interactions"))
         self._usual_settings = with_changes(Settings(), request.changes)
         self._casting = Casting(studio, request.bake)
         require_valid(self._casting.without_blender(self._usual_settings))

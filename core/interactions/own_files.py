@@ -4,6 +4,7 @@ import os
 from dataclasses import MISSING, fields, is_dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 from zlib import crc32
 
 from ..base.codec import decode, require_format
@@ -12,6 +13,7 @@ from ..base.files import blaming, write_json
 from ..base.version import FORMAT
 from .catalogue import Includes, set_own_interactions
 from .interaction import Interaction
+from .phase import plain_name
 from .vetting import vet
 
 _FIRST_OWN_NUMBER = 1000
@@ -64,6 +66,11 @@ def read_folder(folder: Path) -> OwnFolder:
             faults.append(error)
         files += includes.files
     return OwnFolder(by_file, tuple(dict.fromkeys(files)), tuple(faults))
+
+
+def name_for(label: str) -> str:
+    """What `--action` calls it: `wash_hands` for `Wash Hands`."""
+    return plain_name(normalize("NFC", label))
 
 
 def number_for(name: str) -> int:

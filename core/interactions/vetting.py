@@ -14,8 +14,8 @@ from .contact import Contact, On, Toward
 from .interaction import Interaction, RegionRole, State
 from .phase import ObjectMotion, Path, Phase, Style
 
-LONGEST_NAME = 40
-NAME_RULE = f"begin with a letter, and have at most {LONGEST_NAME} small letters, digits and underscores"
+_LONGEST_NAME = 40
+_NAME_RULE = f"be a letter and then small letters, digits or _, {_LONGEST_NAME} at most"
 _LONGEST_TEXT = 400
 _LONGEST_LIST = 32
 _MOST_PHASES = 4
@@ -34,10 +34,17 @@ _NO_BEDS = "is not for your own interactions, which cannot lie down"
 _NO_LOADS = "is not for your own interactions, which move nothing"
 
 
-def is_safe_name(name: str) -> bool:
+def fault_of_name(name: str) -> str | None:
+    """Of an interaction's own, as the end of a sentence."""
+    if name in shipped_interactions():
+        return f"is {name!r}, as a shipped interaction is called; choose another"
+    return _fault_of_text(name, "name")
+
+
+def _is_safe_name(name: str) -> bool:
     """In a path on any system, in XML and in a slot's id."""
     is_plain = bool(re.fullmatch(r"[^\W\d_]\w*", name)) and name == name.lower() and is_normalized("NFC", name)
-    return is_plain and name.isidentifier() and len(name) <= LONGEST_NAME and FileNames().claim(name) == name
+    return is_plain and name.isidentifier() and len(name) <= _LONGEST_NAME and FileNames().claim(name) == name
 
 
 def vet(interaction: Interaction) -> None:
@@ -67,8 +74,8 @@ def _faults_of_values(value: Any, place: str, key: str) -> Iterator[tuple[str, s
 
 def _fault_of_text(text: str, key: str) -> str | None:
     quoted = text[:MOST_CHARACTERS_QUOTED]
-    if key in _NAMES and not is_safe_name(text):
-        return f"is {quoted!r}, but must {NAME_RULE}"
+    if key in _NAMES and not _is_safe_name(text):
+        return f"is {quoted!r}, but must {_NAME_RULE}"
     if len(text) > _LONGEST_TEXT or not re.sub(r"[^\S\x00-\x1f]", " ", text).isprintable():
         return f"must be one line of at most {_LONGEST_TEXT} characters"
     if key == "seconds" or (key.endswith("prompt") and _LOOKS_LIKE_A_SETTING.fullmatch(text)):
@@ -79,8 +86,8 @@ def _fault_of_text(text: str, key: str) -> str | None:
 
 
 def _faults_of(interaction: Interaction) -> Iterator[tuple[str, str]]:
-    if interaction.name in shipped_interactions():
-        yield "name", f"is {interaction.name!r}, as a shipped interaction is called; choose another"
+    if fault := fault_of_name(interaction.name):
+        yield "name", fault
     if not interaction.label.strip():
         yield "label", "is empty"
     if interaction.anchor is None:

@@ -24,8 +24,6 @@ from ..scene.model import Scene
 from ..schemas import START, ObjectSocket, Slot, Sockets
 from .overrides import overrides_document, parse_overrides
 
-AXES = {anchor.name: anchor.axis for anchor in map(anchor_of, slot_interactions())}
-"""What files call the front of each anchor."""
 _FRAMES = {
     "object": Frame.OBJECT,
     "object_local": Frame.OBJECT,
@@ -89,13 +87,18 @@ def slot_document(slot: Slot) -> dict[str, Any]:
     }
 
 
+def axis_names() -> dict[str, str]:
+    """What files call the front of each anchor. Of two interactions that share an anchor's name, the first says."""
+    return {anchor.name: anchor.axis for anchor in map(anchor_of, reversed(list(slot_interactions())))}
+
+
 def sockets_document(sockets: Sockets) -> dict[str, Any]:
     document: dict[str, Any] = {}
     for name, socket in sockets.items():
         radius = {} if socket.radius is None else {"radius": socket.radius}
         document[name] = {"xyz": socket.position, **radius, "frame": socket.frame}
         if socket.front is not None:
-            document[AXES[name]] = {"xyz": socket.front, "frame": socket.frame}
+            document[axis_names()[name]] = {"xyz": socket.front, "frame": socket.frame}
     return document
 
 

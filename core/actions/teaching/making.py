@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
-from unicodedata import normalize
 
 import numpy as np
 
@@ -19,8 +18,8 @@ from ...body.rig import rig_of
 from ...interactions.contact import Contact, On, Toward
 from ...interactions.example import Example, Rows
 from ...interactions.interaction import Anchor, Follows, Interaction, Region, RegionRole, State, Target
-from ...interactions.own_files import number_for
-from ...interactions.phase import Path, Phase, Style, Way, plain_name
+from ...interactions.own_files import name_for, number_for
+from ...interactions.phase import Path, Phase, Style, Way
 from ...interactions.reference import LimbReference, ReferencePose, Spot
 from ...plan.track import FEET, about_up
 from ...schemas import ObjectSocket, Slot
@@ -55,11 +54,6 @@ class Taught(NamedTuple):
 
     interaction: Interaction
     slot: Slot
-
-
-def name_for(label: str) -> str:
-    """What `--action` calls it: `wash_hands` for `Wash Hands`."""
-    return plain_name(normalize("NFC", label))
 
 
 def taught(sensed: Sensed, label: str, prompt: str, ticked: Collection[str] | None = None) -> Taught:
