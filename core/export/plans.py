@@ -38,7 +38,7 @@ from ..scene.joint_records import joint_from
 from ..scene.model import Mesh, Scene, SceneObject
 from ..schemas import KeyframeTarget, ObjectSocket, Sockets
 from ..sockets.overrides import parse_overrides
-from ..sockets.socket_file import AXES
+from ..sockets.socket_file import axis_names
 from .clip import ClipFolder
 from .clip_records import ActionRecord, ClipRecord, TargetRecord
 from .format1 import plan_from_format1
@@ -203,10 +203,11 @@ def _task(action: ActionRecord, phases: tuple[SolvedPhase, ...]) -> Task:
 
 def _sockets(action: ActionRecord) -> Sockets:
     records = action.object_sockets
+    axes = axis_names()
     sockets = {}
     for name, record in records.items():
         if record.xyz is not None and not name.endswith("_axis"):
-            axis = records.get(AXES.get(name, ""))
+            axis = records.get(axes.get(name, ""))
             sockets[name] = ObjectSocket(record.xyz, axis.xyz if axis else None, record.radius or None, Frame.WORLD)
     return sockets
 
