@@ -20,6 +20,7 @@ from .plan.phase import SolvedPhase
 from .plan.plan import Actor, Plan, Route, Task
 from .plan.stage import EVERY_PART, HIPS_AND_FEET, PoseKey
 from .plan.timeline import Step, Timeline
+from .scene.articulation import articulated
 from .scene.model import Scene
 from .schemas import Slot, SmartObjectBinding
 from .settings import Settings
@@ -141,8 +142,16 @@ class SceneResult:
         )
 
 
+def scene_for(scene: Scene, results: Iterable[SlotResult]) -> Scene:
+    """With the joints of the doors and drawers that some results move, and each such part as an object of its own."""
+    slots = (part.slot for result in results for part in result.chain)
+    hosts = [slot.object for slot in slots if slot.interaction.moves_a_part]
+    return articulated(scene, hosts) if hosts else scene
+
+
 def plan_of(scene: Scene, result: SlotResult, settings: Settings) -> Plan:
     """What every later stage reads. The result must have a timeline."""
+    scene = scene_for(scene, [result])
     timeline = result.timeline
     assert timeline is not None and result.pose is not None
     phases = iter(timeline.phases)

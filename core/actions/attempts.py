@@ -14,6 +14,7 @@ from .fitting.survey import faces_a_table, legroom
 from .handling.grasping import grasps
 from .handling.placing import destinations, places
 from .lying_down import lying_attempts
+from .opening.attempt import attempts_on_a_part
 from .sitting_down import SittingDown, before_the_style
 from .situation import Situation
 from .while_seated import attempts_while_seated
@@ -24,6 +25,9 @@ def attempts(situation: Situation) -> Iterator["Attempt | Reason"]:
     interaction = situation.interaction
     if situation.progress.sitter is not None:
         yield from attempts_while_seated(situation)
+        return
+    if interaction.moves_a_part:
+        yield from attempts_on_a_part(situation)
         return
     if interaction.from_a_seat is not None:
         yield from lying_attempts(situation)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -19,7 +20,7 @@ from ..plan.plan import Plan
 from ..reporting.names import OVERVIEW_FILE, REPORT_FILE, THUMBNAILS_FOLDER, thumbnail_name
 from ..reporting.overview import overview_png
 from ..reporting.thumbnail import thumbnail_webp
-from ..results import SceneResult, SlotResult, plan_of
+from ..results import SceneResult, SlotResult, plan_of, scene_for
 from ..settings import OTHER_TOOLS
 from ..simulation.run import write_scenarios
 from ..sockets.socket_file import slots_document
@@ -80,6 +81,7 @@ def earlier_export(folder: Path) -> Ledger:
 def _write_files(
     result: SceneResult, folder: Path, stamp: Mapping[str, Any] | None, add_to_clips: ClipWriter | None
 ) -> Stepwise[dict[str, Any]]:
+    result = replace(result, scene=scene_for(result.scene, result.accepted))
     plans = {accepted: plan_of(result.scene, accepted, result.settings) for accepted in result.accepted}
     furniture = Furniture()
     if plans:

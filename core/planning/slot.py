@@ -31,6 +31,7 @@ from ..solver.problem import Problem
 from ..solver.reasons import Reason
 from ..solver.search import searched
 from ..solver.workspace import Workspace
+from .doors import through_doors
 
 _BACK_TO_BACK = -0.5
 _CLEARLY_APART = 0.12  # an adult's metres, at some joint
@@ -69,12 +70,22 @@ def solve_slot(
         if not after.accepted:
             return replace(after, slot=slot, binding=None, timeline=None, warm_start=None)
     progress = after.progress if after else Progress()
-    if needs_load != (progress.held is not None) and not slot.interaction.has_seat:
+    if needs_load != (progress.held is not None) and not slot.interaction.may_bring_a_load:
         reason = Reason.of("wrong_order", "the hands are " + ("empty" if needs_load else "full"))
         return SlotResult(slot, (reason,), after=after)
     situation = Situation(scene, slot, settings, progress, workspace or Workspace(), is_followed)
     situation = situation if shared is None else replace(situation, shared=shared)
-    return (yield from _SlotSolver(situation, neighbours, unlike, warm_start, pose_only, after, has_route).solve())
+
+    def solve(there: Situation, before: SlotResult | None) -> Stepwise[SlotResult]:
+        return _SlotSolver(there, neighbours, unlike, warm_start, pose_only, before, has_route).solve()
+
+    if pose_only or not has_route:
+        return (yield from solve(situation, after))
+    return (yield from through_doors(situation, after, solve, _solved_alone))
+
+
+def _solved_alone(situation: Situation, after: SlotResult | None) -> Stepwise[SlotResult]:
+    return _SlotSolver(situation, (), (), None, pose_only=False, after=after, has_route=True).solve()
 
 
 def likeness_of(poses: Sequence[Pose], others: Sequence[Pose]) -> Reason | None:

@@ -111,11 +111,10 @@ def with_fingers(plan: Plan, motion: Motion) -> Motion:
 
 
 def _on_handles(actor: Actor) -> Iterator[Carry]:
-    """A hand has its door or drawer from the key pose until that has come to rest."""
-    for task in actor.tasks:
-        for phase in (phase for phase in task.phases if phase.object_motion.is_on_a_joint):
-            for contact in (one for one in phase.contacts if one.on is On.PART and one.object):
-                yield Carry(str(contact.object), (contact.part,), task.key_frame, phase.last_frame)
+    """A hand comes to a handle relaxed, as Kimodo's key pose has it, and closes as the part begins to move."""
+    for phase in (phase for phase in actor.phases if phase.object_motion.is_on_a_joint):
+        for contact in (one for one in phase.contacts if one.on is On.PART and one.object):
+            yield Carry(str(contact.object), (contact.part,), phase.first_frame + _CLOSING, phase.last_frame)
 
 
 def _through_a_clip(
@@ -136,7 +135,11 @@ def _through_a_clip(
         opening = smooth_step(1 - (away - _CLOSING) / _OPENING)
         closing = smooth_step(1 - away / _CLOSING)[:, None, None]
         grips = grip[(frames - rows[0]).clip(0, len(rows) - 1)]
-        own = closing * grips + (1 - closing) * opening[:, None, None] * opened(grips)
+        own = closing * grips
+        if there.scene[carry.object].joint is None:
+            own += (1 - closing) * opening[:, None, None] * opened(grips)
+        else:
+            opening = closing.ravel()
         wishes = np.where(((opening > busy) | (away <= 0))[:, None, None], own, wishes)
         busy = np.maximum(busy, opening)
         holds[rows] = True

@@ -25,6 +25,7 @@ _HANDS_OVER_RISING_THIGHS = 0.055
 _FULL_RISE = 0.12
 _HIGH_RISES = (0.2, 0.35)  # an adult's metres: from a worktop's height to a bar's
 _HAND_SETS_OUT_AT = (0.2, 0.35)  # for a low place and a high one
+_MOST_FOLDED = 0.5  # of an arm's length
 _STILL = 0.001
 _FULL_BOW_FROM = 0.35  # an adult's metres that the hips go down
 _LEAST_BOW_SHARE = 0.3
@@ -191,6 +192,7 @@ def reaching(rig: Rig, standing: Track, reached: Track, count: int, hands: tuple
     for hand in hands:
         _rise_first(rig, track, standing, reached, hand)
         track.goals.limbs[hand].position[:] += arc[:, None] * reached.turn(hand)[0, :, 1]
+        _keep_off_the_shoulder(rig, track, hand)
     return Curve(track, aloft)
 
 
@@ -273,6 +275,16 @@ def _rise_first(rig: Rig, track: Track, start: Track, end: Track, hand: str) -> 
     track.turn(hand)[:] = blended(track.turn(hand), turned_early, np.full(len(track), weight))
     fingers_ahead = rig.skeleton.hand_length * track.turn(hand)[:, 2, 2]
     goal.position[:, 2] -= highness * (fingers_ahead - np.interp(advancing, (0, 1), fingers_ahead[[0, -1]]))
+
+
+def _keep_off_the_shoulder(rig: Rig, track: Track, hand: str) -> None:
+    """A wrist that rose right past it would fold the arm shut, and the elbow would flip over."""
+    goal = track.goals.limbs[hand]
+    arms = goal.position - track.solved(rig).host_positions[:, rig.skeleton.limbs[hand].upper]
+    spans = np.linalg.norm(arms, axis=1)
+    least = min(_MOST_FOLDED * rig.skeleton.limb_length(hand), spans[0], spans[-1])
+    ahead = np.sqrt(np.maximum(least**2 - (arms[:, :2] ** 2).sum(axis=1), 0.0))
+    goal.position[:, 2] += smoothed(np.where(spans < least, ahead - arms[:, 2], 0.0), _ROUNDS_THE_BOW * len(track))
 
 
 def _keep_over_feet(track: Track, start: Track, end: Track, body_shares: Floats, feet_shares: Floats) -> None:

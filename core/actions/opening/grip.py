@@ -1,0 +1,105 @@
+"""A hand on a handle. It is fitted to the shut part, and turns about the handle as the part moves."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from ...base.arrays import Floats, unit
+from ...base.coordinates import inverted, rigid_matrices, transform_directions
+from ...base.curves import smoothed
+from ...base.rotations import from_vectors, vectors_of
+from ...interactions.sides import sign_of
+from ...plan.track import Track, about_up, shorter_way
+from ..fitting.grip_search import on_a_handle
+from .leaf import Leaf
+
+_TILTS_WITH_A_FLAP = 0.5
+_FOLLOWS_THE_FOREARM = 0.6
+_MOST_SPIN = np.radians(50)
+_ELBOW_OUT = np.radians(25)
+_SEATED_EVERY = 5  # frames
+_SHIFTS = np.array(list(product((-1, -0.5, 0, 0.5, 1), repeat=3)))
+_SHIFT_SIZES = (0.04, 0.012)
+_MAY_PRESS = 0.003
+_SEES_GAPS_UP_TO = 0.05
+_COST_OF_DEPTH = 12.0
+_COST_OF_A_GAP = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Grip:
+    """All is in the leaf's frame."""
+
+    leaf: Leaf
+    hand: str
+
+    def frames_at(self, values: Floats, shoulders: Floats | None = None) -> Floats:
+        """The wrist's frames (N, 4, 4), with the fingers along +Z. Shoulders (N, 3) turn it towards their arms."""
+        leaf = self.leaf
+        turns = leaf.moves(values)[:, :3, :3] @ leaf.moves(0.0)[:3, :3].T
+        if leaf.tilts:  # the hand rolls round the bar
+            turns = from_vectors(_TILTS_WITH_A_FLAP * vectors_of(turns))
+        handles = leaf.handles_at(values)
+        if shoulders is not None:
+            bends = bends_of(rigid_matrices(turns, handles) @ self._from_the_handle, shoulders)
+            turns = about_up(np.clip(_FOLLOWS_THE_FOREARM * bends, -_MOST_SPIN, _MOST_SPIN)) @ turns
+        return rigid_matrices(turns, handles) @ self._from_the_handle
+
+    def seat(self, track: Track, values: Floats) -> None:
+        """In place: the hand, as far as its wrist really turns, is shifted until it just touches the part."""
+        leaf = self.leaf
+        rig = leaf.situation.rig
+        spheres = rig.skeleton.spheres_of(self.hand, self.hand.replace("hand", "forearm"))
+        is_hand = np.isin(spheres, rig.skeleton.spheres_of(self.hand))
+        radii = rig.skeleton.spheres.radii[spheres]
+        reach = float(radii.max(initial=0.0)) + _SEES_GAPS_UP_TO
+        rows = np.unique([*range(0, len(track), _SEATED_EVERY), len(track) - 1])
+        centres = track.rows(rows).solved(rig).host_centres[:, spheres]
+        back = inverted(leaf.moves(values[rows]))
+        shifts = np.zeros((len(rows), 3))
+        for size in _SHIFT_SIZES:
+            tried = shifts[:, None] + size * _SHIFTS
+            points = centres[:, None] + tried[:, :, None]
+            on_the_part = np.einsum("nab,nksb->nksa", back[:, :3, :3], points) + back[:, None, None, :3, 3]
+            gaps = leaf.moving.nearest(on_the_part, reach).distances - radii
+            clear = np.minimum(gaps, leaf.fixed.nearest(points, reach - _SEES_GAPS_UP_TO).distances - radii)
+            costs = np.linalg.norm(tried, axis=2) + _COST_OF_DEPTH * np.maximum(-clear.min(axis=2) - _MAY_PRESS, 0)
+            costs += _COST_OF_A_GAP * np.maximum(gaps[..., is_hand].min(axis=2, initial=_SEES_GAPS_UP_TO), 0)
+            shifts = tried[np.arange(len(rows)), costs.argmin(axis=1)]
+        every = np.stack([np.interp(np.arange(len(track)), rows, axis) for axis in shifts.T], axis=1)
+        track.goals.limbs[self.hand].position[:] += smoothed(every, _SEATED_EVERY / 2) if len(rows) > 1 else every
+
+    def put_on(self, track: Track, values: Floats) -> None:
+        """In place: the working arm of a placed body goes to the handle."""
+        rig = self.leaf.situation.rig
+        shoulders = track.solved(rig).host_positions[:, rig.skeleton.limbs[self.hand].upper]
+        frames = self.frames_at(values, shoulders)
+        lefts = about_up(track.goals.root.angles[:, 0])[:, :, 0]
+        under_the_arm = unit(np.cross(lefts, frames[:, :3, 3] - shoulders))
+        goal = track.goals.limbs[self.hand]
+        goal.position[:] = frames[:, :3, 3]
+        goal.pole[:] = np.cos(_ELBOW_OUT) * under_the_arm + np.sin(_ELBOW_OUT) * sign_of(self.hand) * lefts
+        track.turn(self.hand)[:] = frames[:, :3, :3]
+
+    @cached_property
+    def _from_the_handle(self) -> Floats:
+        leaf = self.leaf
+        handle = leaf.handle
+        to_shut = leaf.moves(0.0) @ inverted(leaf.stance_to_world)
+        return on_a_handle(
+            leaf.situation_at(0.0),
+            thing=leaf.name,
+            limb=self.hand,
+            stance_to_world=leaf.stance_to_world,
+            point=leaf.handles_at(0.0),
+            along=None if handle.along is None else transform_directions(to_shut, handle.along),
+            stand_off=handle.stand_off,
+        )
+
+
+def bends_of(frames: Floats, shoulders: Floats) -> Floats:
+    """Radians (N,), seen from above, from the fingers of hands (N, 4, 4) to their arms' lines."""
+    arms = frames[:, :3, 3] - shoulders
+    return shorter_way(np.arctan2(arms[:, 0], arms[:, 2]) - np.arctan2(frames[:, 0, 2], frames[:, 2, 2]))

@@ -1,0 +1,180 @@
+"""The frames on which a part moves: footwork along a course, a stoop that keeps the handle in reach, and the hand."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from ...base.arrays import Floats, unit
+from ...base.curves import smooth_step, smoothed
+from ...base.stepwise import Stepwise
+from ...body.poses import Poses
+from ...plan.feet import footprints_of, keep_feet_in_reach, smoothly_above
+from ...plan.track import FEET, Track, shorter_way
+from ...solver.detours import Span, avoid
+from ..entries.edging import evenly
+from ..entries.footwork import Footwork, clear_prints, footwork, on_footwork, usual_prints
+from ..entries.stations import ground_of
+from ..ways.passage import FADE, FURTHEST_DETOUR
+from ..ways.passing import Finding, Passing
+from ..ways.shapes import Curve
+from .course import Course
+from .stances import HOPELESS, Reaching
+
+_FEWEST_FRAMES = 42
+_SLOWER_A_METRE_UP = 1.0  # the body rises or sinks with it
+_FRAMES_A_METRE = 55  # of the handle
+_PATH_SMOOTHING = 4.0  # stations
+_TIMED_EVERY = 3  # frames
+_VALUES_TIMED = 40
+_COST_OF_SPEED = 1.5  # at the mean speed, for each timed frame
+_SMOOTHING = 4.0  # frames
+_STOOP_SMOOTHING = 6.0
+_EASES_OVER = 10  # frames
+_STRAIGHTEST_ARM = 0.96
+_MOST_LEAN_IN = 0.1
+_MOST_GLANCE = np.radians(45)
+_GLANCE = 0.6  # of the way to the handle
+_TWIST = 0.3
+
+
+class Swung(NamedTuple):
+    """In the leaf's frame: a pose and a value of the joint a frame, and the station that it ends on."""
+
+    poses: Poses
+    values: Floats
+    last_station: Floats
+    finding: Finding
+
+
+@dataclass(frozen=True, eq=False)
+class Swing:
+    """It begins in the accepted key pose, the one frame `key`."""
+
+    reaching: Reaching
+    course: Course
+    key: Track
+
+    @cached_property
+    def passing(self) -> Passing:
+        leaf = self.reaching.leaf
+        situation = leaf.situation
+        hand = self.reaching.grip.hand
+        return Passing(situation.rig, situation.limits, "swing", leaf.fixed, leaf.moving, self.key, hooked=hand)
+
+    def solve(self) -> Stepwise[Swung]:
+        leaf = self.reaching.leaf
+        situation = leaf.situation
+        rig = situation.rig
+        grip = self.reaching.grip
+        steps = self._steps()
+        values = self._timed(steps.stations)
+        curve = self._shaped(steps, values)
+        track = curve.track
+        passing = self.passing
+        poses = track.poses(rig)
+        finding = passing.finding(poses, leaf.moves(values))
+        if finding.miss < FURTHEST_DETOUR:
+            held = situation.progress.held
+            busy = (grip.hand, *(held.hands if held else ()))
+            yield from avoid(track, Span(rig, leaf.fixed, situation.limits, self._freedom(values), curve.aloft, busy))
+            bent = track.poses(rig)
+            if (mended := passing.finding(bent, leaf.moves(values))).miss <= finding.miss:
+                poses = bent
+                finding = mended
+        return Swung(poses, values, steps.stations[-1], finding)
+
+    @staticmethod
+    def _freedom(values: Floats) -> Floats:
+        return smooth_step(np.arange(len(values)) / FADE)
+
+    def _steps(self) -> Footwork:
+        """With enough frames of standing for the part to move at an easy pace."""
+        leaf = self.reaching.leaf
+        skeleton = leaf.situation.skeleton
+        course = self.course
+        first = footprints_of(self.key, 0)
+        path = course.stations[:1]
+        last = first
+        if not course.stands_still:
+            path = evenly(smoothed(evenly(course.stations), _PATH_SMOOTHING))
+            last = clear_prints(skeleton, usual_prints(skeleton, path[-1]), leaf.fixed)
+        steps = footwork(skeleton, path, first, last, leaf.fixed)
+        travel = np.linalg.norm(np.diff(leaf.handles_at(course.values), axis=0), axis=1).sum()
+        travel += _SLOWER_A_METRE_UP * np.ptp(leaf.handles_at(course.values)[:, 1])
+        spare = max(max(_FEWEST_FRAMES, round(_FRAMES_A_METRE * travel)) - len(steps.stations), _EASES_OVER)
+        return steps.held(spare // 2, spare - spare // 2)
+
+    def _timed(self, stations: Floats) -> Floats:
+        """The joint's value on each frame: as even a pace as keeps the handle in reach and the part off the body."""
+        first, last = self.course.values[[0, -1]]
+        frames = np.arange(len(stations))
+        if self.course.stands_still:
+            return first + (last - first) * smooth_step(frames / frames[-1])
+        rows = np.linspace(0, frames[-1], len(frames) // _TIMED_EVERY).round().astype(int)
+        shares = np.linspace(0, 1, _VALUES_TIMED)
+        pairs = np.repeat(stations[rows], len(shares), axis=0), np.tile(first + (last - first) * shares, len(rows))
+        costs = np.minimum(self.reaching.stances(*pairs).costs, 3 * HOPELESS).reshape(len(rows), -1)
+        speeds = (shares - shares[:, None]) * len(rows)
+        moving = np.where(speeds >= 0, _COST_OF_SPEED * speeds**2, np.inf)
+        totals = [np.where(shares == 0, 0.0, np.inf)]
+        for row_costs in costs[1:]:
+            totals.append((totals[-1][:, None] + moving).min(axis=0) + row_costs)
+        chosen = [len(shares) - 1]
+        for total in reversed(totals[:-1]):
+            chosen.insert(0, int((total + moving[:, chosen[0]]).argmin()))
+        gone = np.interp(frames, rows, shares[chosen])
+        # It sets off and comes to rest gently.
+        paces = ndimage.gaussian_filter1d(np.diff(gone), _SMOOTHING, mode="nearest")
+        paces *= smooth_step(frames[1:] / _EASES_OVER) * smooth_step(frames[:0:-1] / _EASES_OVER)
+        return first + (last - first) * np.r_[0.0, np.cumsum(paces)] / paces.sum()
+
+    def _shaped(self, steps: Footwork, values: Floats) -> Curve:
+        reaching = self.reaching
+        rig = reaching.stoops.rig
+        hand = reaching.grip.hand
+        places = reaching.stoops.places_of(reaching.stances(steps.stations, values).postures)
+        track = reaching.stoops.track_at(ndimage.gaussian_filter1d(places, _STOOP_SMOOTHING, axis=0, mode="nearest"))
+        self._turn_to_the_handle(track, steps.stations, values)
+        if self.course.stands_still:
+            track = track.placed(*ground_of(steps.stations))
+            curve = Curve(track, steps.aloft)
+        else:
+            curve = on_footwork(rig.skeleton, track, steps)
+            track = curve.track
+        shoulder = rig.skeleton.limbs[hand].upper
+        goal = track.goals.limbs[hand]
+        reaching.grip.put_on(track, values)
+        self._begin_in_the_key_pose(track)
+
+        freedom = self._freedom(values)
+        arms = goal.position - track.solved(rig).host_positions[:, shoulder]
+        short = np.linalg.norm(arms, axis=1) - _STRAIGHTEST_ARM * rig.skeleton.limb_length(hand)
+        lean_in = (freedom * smoothly_above(np.clip(short, 0.0, _MOST_LEAN_IN)))[:, None] * unit(arms)
+        track.goals.root.position[:] += lean_in
+        track.goals.limbs[f"{reaching.stoops.free_side}_hand"].position[:] += lean_in
+        keep_feet_in_reach(track, rig.skeleton, freedom, (f"{reaching.stoops.free_side}_hand",))
+        unseated = goal.position.copy()
+        reaching.grip.seat(track, values)
+        goal.position[:] = unseated + freedom[:, None] * (goal.position - unseated)
+        return curve
+
+    def _turn_to_the_handle(self, track: Track, stations: Floats, values: Floats) -> None:
+        """In place, at the origin: the chest and the head follow the handle from where they are in the key pose."""
+        left, _, ahead = (self.reaching.leaf.handles_at(values) - ground_of(stations).positions).T
+        bearings = np.clip(shorter_way(np.arctan2(left, ahead) - stations[:, 2]), -_MOST_GLANCE, _MOST_GLANCE)
+        track.goals.root.spine[:, 1] += _TWIST * (bearings - bearings[0])
+        track.goals.root.neck[:, 1] += _GLANCE * bearings
+
+    def _begin_in_the_key_pose(self, track: Track) -> None:
+        """In place. Planted feet stay as that pose has them."""
+        feet = {foot: (track.goals.limbs[foot].position.copy(), track.turn(foot).copy()) for foot in FEET}
+        track.ease_from(self.key, len(track) // 2)
+        for foot, (positions, turns) in feet.items():
+            if self.course.stands_still:
+                positions = self.key.goals.limbs[foot].position
+                turns = self.key.turn(foot)
+            track.goals.limbs[foot].position[:] = positions
+            track.turn(foot)[:] = turns
