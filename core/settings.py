@@ -25,7 +25,7 @@ OTHER_TOOLS = ("usd", "protomotions")
 BAKED_FORMATS = ("glb", "fbx", "blend")
 BAKED_STEM = "animation"
 CHAIR_RULES = ("pull", "ready", "fixed")
-DOOR_RULES = ("open", "fixed")
+DOOR_RULES = ("opened", "fixed")
 SIDES_TO_ENTER = ("front", "left", "right")
 KEYFRAME_STYLES = ("fullbody", "end-effector", "limbs")
 # Blender stores single precision, so a value at the very end of its range may come back a hair past it.
@@ -199,7 +199,7 @@ class Settings(_Ranged):
     style: str = ""
     """For each slot that has none of its own and whose action has it, as `legs_crossed` or `legs_crossed:mirrored`."""
     variations: int = _setting(1, "Clearly different clips for each slot", 1, MOST_VARIATIONS)
-    doors: str = field(default="open", metadata={"choices": DOOR_RULES})
+    doors: str = field(default="opened", metadata={"choices": DOOR_RULES})
     """What happens to a door between a start point and a slot: the person opens it, or it stays fixed."""
 
     def __post_init__(self) -> None:

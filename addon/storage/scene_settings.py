@@ -241,7 +241,7 @@ class SceneSettings(PropertyGroup):
         name="Doors",
         description="What happens to a door between the start point and a socket",
         items=[
-            ("open", "Open", "The person opens it, and walks through"),
+            ("opened", "Opened", "The person opens it, and walks through"),
             ("fixed", "Fixed", "It stays as it is, like a wall"),
         ],
         update=_changed,

@@ -101,10 +101,10 @@ def fetching_interaction() -> Interaction:
     return next(one for one in interactions().values() if one.takes_load)
 
 
-def opening_interaction() -> Interaction:
-    """What comes first when a shut door is in the way."""
-    opened = ObjectMotion.OPENED
-    return next(one for one in interactions().values() if any(phase.object_motion is opened for phase in one.phases))
+def interaction_that_leaves(motion: ObjectMotion) -> Interaction:
+    """What opens a door that is in the way, or shuts it again."""
+    shipped = shipped_interactions().values()
+    return next(one for one in shipped if any(phase.object_motion is motion for phase in one.phases))
 
 
 def rising_interaction() -> Interaction:

@@ -12,7 +12,7 @@ from ..base.arrays import Bools, Floats, Ints
 from ..base.coordinates import level, plan_to_world
 from ..base.input_limits import MAX_ROUTE_METRES
 from ..scene.height_map import Grid
-from ..scene.routes import CELL, CLEARANCE, STEP_OVER, FloorMap, spread_over, tolls_for
+from ..scene.routes import CELL, CLEARANCE, STEP_OVER, SURE_GAP, FloorMap, spread_over, tolls_for
 from ..scene.surroundings import Surroundings
 
 _SPACING = 2 * CELL
@@ -21,7 +21,7 @@ _AROUND_THE_SCENE = 1.0
 _TOLL_FOR_A_DOOR = 12.0  # over the half metre beside its leaf, so that a detour of 6 m is as good
 _TOLL_FOR_FURNITURE = 40.0
 _OFF_A_WALL = 0.07  # so that no move of the graph jumps one
-_THROUGH_THE_LEAF = 0.08
+_THROUGH_THE_LEAF = 1.5 * _SPACING
 
 
 class Crossing(NamedTuple):
@@ -54,12 +54,14 @@ class DoorMap:
         while parents[nodes[-1]] >= 0:
             nodes.append(parents[nodes[-1]])
         nodes.reverse()
+        room = self._floor.clearance[::2, ::2].ravel()[nodes]
+        has_set_out = np.linalg.norm(self._spots_world[nodes] - self.start_world, axis=1) > CLEARANCE
         firsts = {}
         for door, away in self._from_the_leaves.items():
             along = away.ravel()[nodes]
-            # A walker that brushes a leaf to get by needs it open too, but not one that only sets out beside it.
-            if along[int(CLEARANCE / _SPACING) :].min(initial=np.inf) < CLEARANCE - _THROUGH_THE_LEAF:
-                firsts[door] = np.flatnonzero(along < CLEARANCE)[[0, -1]]
+            is_a_squeeze = (along < SURE_GAP / 2) & (along + room < SURE_GAP) & (room >= CLEARANCE) & has_set_out
+            if is_a_squeeze.any() or along.min() < _THROUGH_THE_LEAF:
+                firsts[door] = np.flatnonzero(along < SURE_GAP / 2)[[0, -1]]
         if not firsts:
             return None
         door = min(firsts, key=lambda door: firsts[door][0])

@@ -26,6 +26,10 @@ class Workspace:
         """`key` must hold all that `make` depends on, but for the limits and the body."""
         return make()
 
+    def choice(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        """Something slow to decide that depends on no obstacles' frame. A drag decides it once."""
+        return make()
+
 
 class LastingWorkspace(Workspace):
     """For a drag: obstacles follow the stance frame in place, so their checks and recorded launches stay good.
@@ -37,6 +41,7 @@ class LastingWorkspace(Workspace):
         super().__init__()
         self._obstacles: dict[str, Obstacles] = {}
         self._checks: dict[Hashable, Any] = {}
+        self._choices: dict[Hashable, Any] = {}
 
     def obstacles(self, purpose: str, surroundings: Surroundings, stance_to_world: Floats, reach: float) -> Obstacles:
         kept = self._obstacles.get(purpose)
@@ -49,7 +54,14 @@ class LastingWorkspace(Workspace):
         return self._obstacles[purpose]
 
     def check(self, key: Hashable, make: Callable[[], Made]) -> Made:
-        if key not in self._checks:
-            self._checks[key] = make()
-        made: Made = self._checks[key]
-        return made
+        return _kept(self._checks, key, make)
+
+    def choice(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        return _kept(self._choices, key, make)
+
+
+def _kept(kept: dict[Hashable, Any], key: Hashable, make: Callable[[], Made]) -> Made:
+    if key not in kept:
+        kept[key] = make()
+    made: Made = kept[key]
+    return made

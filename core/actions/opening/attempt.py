@@ -11,13 +11,13 @@ from ...base.stepwise import Stepwise
 from ...body.hands import HANDS
 from ...body.pose import Pose
 from ...body.poses import Poses
-from ...interactions.contact import On
+from ...interactions.contact import Contact, On
 from ...interactions.phase import Phase
 from ...plan.carrying import Held
 from ...plan.phase import Keyed, SolvedPhase
 from ...plan.stage import FPS
 from ...plan.track import Track
-from ...scene.articulation import Handle, HandleKind, articulated, handles_of, part_at
+from ...scene.articulation import Handle, HandleKind, articulated, handles_of, jointed, own_name, part_at
 from ...schemas import ObjectSocket, Sockets
 from ...solver.candidates import Candidate
 from ...solver.carried import touched_by
@@ -39,6 +39,7 @@ from .swing import Swing, Swung
 
 _ON_THE_HANDLE = 0.04
 _HAND_KEYS = (0.35, 0.7, 1.0)  # shares of the swing
+_SAME_COURSE_WITHIN = 0.25
 _CLEARLY_ASIDE = 0.02
 
 
@@ -49,8 +50,8 @@ def attempts_on_a_part(situation: Situation) -> Iterator["Attempt | Reason"]:
     if held is not None and len(held.hands) > 1:
         yield Reason.of("wrong_order", f"both hands hold {held.object}, so none can take the handle")
         return
-    sides = situation.sides_world
     situation = replace(situation, scene=articulated(situation.scene, [slot.object]))
+    sides = [_on_its_leaf(situation, sockets) for sockets in (slot.sockets, *slot.alternatives)]
     for number, sockets in sorted(enumerate(sides), key=lambda side: _is_behind(situation, side[1][slot.anchor])):
         socket = sockets[slot.anchor]
         name = part_at(situation.scene, slot.object, np.array(socket.position))
@@ -71,7 +72,9 @@ def _attempts_with(leaf: Leaf, travel: Travel, hand: str, sockets: Sockets, name
     for style in situation.styles:
         stoops = stoops_of(situation.rig, style.references, hand, situation.progress.held)
         reaching = Reaching(Grip(leaf, hand), stoops)
-        courses = Courses(reaching, travel).best()
+        # A drag takes the course along with the socket, until that has gone some way.
+        place = tuple(np.round(leaf.handle.position / _SAME_COURSE_WITHIN))
+        courses = situation.workspace.choice((Courses, leaf.name, name, place), Courses(reaching, travel).best)
         if isinstance(courses, Reason):
             yield courses
             continue
@@ -79,6 +82,23 @@ def _attempts_with(leaf: Leaf, travel: Travel, hand: str, sockets: Sockets, name
             yield Opening(
                 f"{name}:course{number}:{style.name}", situation, HandleGrasp(reaching, course, style, sockets)
             )
+
+
+def _on_its_leaf(situation: Situation, sockets: Sockets) -> Sockets:
+    """In the world. An artist's socket is stored on the whole object, but goes with a leaf that was cut from that."""
+    scene = situation.scene
+    slot = situation.slot
+    sockets_world = situation.sockets_world(sockets)
+    leaves = [part for part in jointed(scene) if own_name(scene, part) == slot.object != part]
+    if not leaves:
+        return sockets_world
+    places = [(sockets_world[slot.anchor], leaf) for leaf in leaves]
+    places += [(sockets[slot.anchor].to_world(scene[leaf].object_to_world), leaf) for leaf in leaves]
+
+    def off_a_handle(place: tuple[ObjectSocket, str]) -> float:
+        return min(float(np.linalg.norm(one.position - place[0].position)) for one in handles_of(scene, place[1]))
+
+    return {**sockets_world, slot.anchor: min(places, key=off_a_handle)[0]}
 
 
 def _swing_of(situation: Situation) -> Phase:
@@ -99,11 +119,13 @@ def _handle_at(situation: Situation, name: str, socket: ObjectSocket) -> Handle:
     handles = handles_of(situation.scene, name)
     nearest = min(handles, key=lambda one: (one.outward @ front > 0, np.linalg.norm(one.position - position)))
     offset = position - nearest.position
+    off_the_panel = (offset @ nearest.outward) * nearest.outward
     if nearest.along is not None:
         offset -= np.clip(offset @ nearest.along, -nearest.length / 2, nearest.length / 2) * nearest.along
-    if np.linalg.norm(offset) < _ON_THE_HANDLE:
+    if np.linalg.norm(offset - off_the_panel) < _ON_THE_HANDLE:
         return replace(nearest, position=position - offset)
-    return replace(nearest, position=position, kind=HandleKind.EDGE, along=None, stand_off=0.0)
+    on_the_panel = position - off_the_panel - nearest.stand_off * nearest.outward
+    return replace(nearest, position=on_the_panel, kind=HandleKind.EDGE, along=None, stand_off=0.0)
 
 
 def _hands_for(leaf: Leaf, travel: Travel) -> tuple[str, ...]:
@@ -136,7 +158,7 @@ class Opening(Attempt):
         key = Track.of(situation.rig, Poses.of([pose]).transformed(inverted(leaf.stance_to_world)))
         swinging = Swing(fit.reaching, fit.course, key)
         swung = yield from swinging.solve()
-        swing = self._swing_phase(moving, swung, arrival.spot)
+        swing = self._swing_phase(moving, swung, binding.contacts, arrival.spot)
         assert swing.pose is not None
 
         there = leaf.situation_at(float(swung.values[-1]))
@@ -170,10 +192,10 @@ class Opening(Attempt):
         held = self.situation.progress.held
         return held.pose_at(spot, front) if held else standing_pose(self.situation.rig, spot, front)
 
-    def _swing_phase(self, phase: Phase, swung: Swung, spot: Floats) -> SolvedPhase:
+    def _swing_phase(self, phase: Phase, swung: Swung, contacts: tuple[Contact, ...], spot: Floats) -> SolvedPhase:
         fit = self.fit
         track = swung.poses.transformed(fit.leaf.stance_to_world)
-        holding = tuple(replace(contact, start=0.0) for contact in fit._contacts if contact.on is On.PART)
+        holding = tuple(replace(contact, start=0.0) for contact in contacts if contact.on is On.PART)
         return replace(
             self._solved(phase, None, track[-1], holding, spot),
             seconds=(len(track) - 1) / FPS,

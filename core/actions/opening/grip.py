@@ -88,14 +88,17 @@ class Grip:
         leaf = self.leaf
         handle = leaf.handle
         to_shut = leaf.moves(0.0) @ inverted(leaf.stance_to_world)
-        return on_a_handle(
-            leaf.situation_at(0.0),
-            thing=leaf.name,
-            limb=self.hand,
-            stance_to_world=leaf.stance_to_world,
-            point=leaf.handles_at(0.0),
-            along=None if handle.along is None else transform_directions(to_shut, handle.along),
-            stand_off=handle.stand_off,
+        return leaf.situation.workspace.choice(
+            (Grip, leaf.name, self.hand, handle.kind),
+            lambda: on_a_handle(
+                leaf.situation_at(0.0),
+                thing=leaf.name,
+                limb=self.hand,
+                stance_to_world=leaf.stance_to_world,
+                point=leaf.handles_at(0.0),
+                along=None if handle.along is None else transform_directions(to_shut, handle.along),
+                stand_off=handle.stand_off,
+            ),
         )
 
 

@@ -146,7 +146,8 @@ class Leaf:
 
     def _as_far_as_free(self, travel: Travel) -> Travel | Reason:
         value = self.joint.value
-        free = free_range(self.situation.surroundings, self.name)
+        surroundings = self.situation.surroundings
+        free = self.situation.workspace.choice((free_range, self.name), lambda: free_range(surroundings, self.name))
         goal = float(np.clip(travel.goal, free.low, free.high))
         if abs(goal - value) >= abs(travel.least - value) - _AS_GOOD_AS_SHUT[self.joint.kind]:
             return Travel(travel.goal if travel.goal == 0 else goal, travel.least)
