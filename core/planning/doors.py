@@ -22,7 +22,7 @@ from ..solver.reasons import Reason
 
 MOST_DOORS = 5
 """Times that a door is opened or shut on one walk. More would pass Kimodo's limit on poses."""
-_MOST_TRIES = 4  # of the slot itself, each with the doors another way
+_MOST_TRIES = 6  # of the slot itself, each with the doors another way
 _BESIDE_THE_SOCKET = 0.3
 
 Solve: TypeAlias = Callable[[Situation, SlotResult | None], Stepwise[SlotResult]]
@@ -71,7 +71,7 @@ class _Doors:
     _tries: list[SlotResult] = field(default_factory=list)
 
     def onward(self, place: _Place) -> Stepwise[SlotResult]:
-        """Where an open door is itself in the way, it is opened the other way, or else shut again from inside."""
+        """Where an open door is itself in the way, it is opened another way, or else shut again from inside."""
         crossing = self._next_door(place) if len(place.choices) < MOST_DOORS else None
         if crossing is None:
             return (yield from self._arrive(place))
@@ -98,7 +98,7 @@ class _Doors:
     def _moves(place: _Place, crossing: Crossing, behind: list[_Place]) -> Iterator[tuple[_Place, Passed]]:
         """Each with the place that it is made from. `behind` fills meanwhile, with the places behind the open door."""
         yield from ((place, door) for door in ways_to_open(place.situation, crossing))
-        for beyond in behind:
+        for beyond in reversed(behind):
             yield from ((beyond, door) for door in way_to_shut(beyond.situation, crossing))
 
     def _arrive(self, place: _Place) -> Stepwise[SlotResult]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from math import radians
 from typing import NamedTuple
 
 from ...base.arrays import Floats
@@ -9,12 +10,14 @@ from ...base.coordinates import transform_directions, transform_points
 from ...interactions.catalogue import interaction_that_leaves
 from ...interactions.phase import ObjectMotion
 from ...scene.articulation import articulated, doorways, own_name, part_at
+from ...scene.joints import JointKind
 from ...scene.model import Scene
 from ...schemas import Slot
 from ...solver.door_map import Crossing
 from ..finders.finder import finder_of
 from ..situation import Situation
 
+_JUST_ENOUGH = radians(55)
 _A_LITTLE = 0.1  # radians or metres
 
 
@@ -27,7 +30,7 @@ class Passed(NamedTuple):
 
 
 def ways_to_open(walker: Situation, crossing: Crossing) -> Iterator[Passed]:
-    """A door that swings either way is pushed first, and then pulled. One whose slot is switched off is locked."""
+    """Pushed before pulled, and wide open before just enough to get by. A door whose slot is switched off is locked."""
     door = _door(walker, crossing.part, ObjectMotion.OPENED, crossing.heading_world)
     if door is None:
         return
@@ -40,11 +43,12 @@ def ways_to_open(walker: Situation, crossing: Crossing) -> Iterator[Passed]:
         handle = door.sides_world[0][door.slot.anchor].position
         goes = transform_points(joint.moves_world(item.object_to_world, _A_LITTLE), handle) - handle
         spans = [(0.0, high), (low, 0.0)] if goes @ crossing.heading_world > 0 else [(low, 0.0), (0.0, high)]
-    for span in spans:
-        one_way = door.scene.with_joints({crossing.part: replace(joint, range=span)})
-        yield Passed(
-            crossing.part, (crossing.part, span, door.slot.sockets[door.slot.anchor]), replace(door, scene=one_way)
-        )
+    if joint.kind is JointKind.HINGE and abs(joint.value) < _JUST_ENOUGH / 2:
+        spans += [(max(low, -_JUST_ENOUGH), min(high, _JUST_ENOUGH)) for low, high in spans]
+    for span in dict.fromkeys(spans):
+        narrowed = door.scene.with_joints({crossing.part: replace(joint, range=span)})
+        choice = (crossing.part, span, door.slot.sockets[door.slot.anchor])
+        yield Passed(crossing.part, choice, replace(door, scene=narrowed))
 
 
 def way_to_shut(walker: Situation, crossing: Crossing) -> Iterator[Passed]:
