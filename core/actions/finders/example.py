@@ -18,6 +18,7 @@ from ...scene.open_ground import is_open_ground
 from ...scene.pieces import Piece, find_pieces
 from ...scene.routes import STEP_OVER
 from ...schemas import ObjectSocket, Proposal, Slot, Sockets
+from ..fitting.probes import lattice
 from .finder import Finder, noun_in, whole_pieces
 from .reliefs import RELIEF_DEPTH, TALL_FROM, Places, Side, front_window, is_small, sides_of, top_window
 
@@ -25,7 +26,8 @@ _LANE_STEP = 0.04
 _MOST_LANES = 120
 _EDGE_HEIGHTS = (0.66, 1.45)  # times the example's
 _MOST_RISE = 0.33
-_MOST_RISE_ON_A_FACE = 0.42
+_MOST_FACE_RISE = 0.5
+_SHALLOWEST_TOP = 0.62  # times the example's
 _ASKED_EDGE_HEIGHTS = (0.12, 1.7)
 _UNDER_A_SHELF = 0.12
 _MOST_RATIO = 2.2
@@ -38,9 +40,8 @@ _UNTOUCHED_WEIGHT = 0.04
 # A place is alike up to a cost of 1.
 _FRONT_MISS = 0.04
 _PLAIN_TOP_MISS = 0.022
-_SHARE_OF_CONTRAST = 0.8
+_SHARE_OF_CONTRAST = 0.75
 _COST_A_METRE_ASIDE = 0.5
-_COST_A_METRE_OF_RISE = 1.0
 _COST_OF_PROPORTIONS = 0.3
 _COST_OF_DETAIL = 0.25
 _LEAST_DETAIL = 0.005
@@ -48,6 +49,9 @@ _AS_GOOD_A_SIDE = 0.15
 _COST_OF_NO_ROOM = 10.0
 _BODY_HEIGHTS = (0.3, 0.55, 0.8)  # an adult's, as is the radius
 _BODY_RADIUS = 0.13
+_WALL_HEIGHTS = (0.3, 0.7)
+_WALL_WITHIN = 0.3
+_OVERLAP = 0.003
 _PLACES_APART = (0.6, 1.5)
 _MOST_SLOTS = 6
 _MOST_SIDES_TRIED = 4
@@ -72,17 +76,18 @@ class _Likeness:
     def matches(self, side: Side) -> Iterator[_Match]:
         usual = (self.example.shares[0] - 0.5) * side.size[0]
         for places in self._places(side, usual):
-            is_as_deep = np.abs(_log_ratio(places.depths, self.example.size[2])) < np.log(_MOST_RATIO)
+            deeper = np.exp(_log_ratio(places.depths, self.example.size[2]))
+            is_as_deep = (deeper < _MOST_RATIO) & (deeper > (_SHALLOWEST_TOP if self.example.top else 1 / _MOST_RATIO))
             sockets, depths = (values[is_as_deep | self.is_asked] for values in places)
             if not len(sockets):
                 continue
-            misses = self._unlikeness(side, sockets, depths)
+            rises = (sockets[:, 1] - self.example.socket_height) / (_MOST_RISE if self.example.top else _MOST_FACE_RISE)
+            misses = self._unlikeness(side, sockets, depths) + rises**2
             is_kept = (misses < 1) | self.is_asked
             if not is_kept.any():
                 continue
             costs = misses + self._cost_of_side(side)
             costs += _COST_A_METRE_ASIDE * np.abs(sockets[:, 0] - usual) / max(side.size[0], 1.0)
-            costs += _COST_A_METRE_OF_RISE * np.abs(sockets[:, 1] - self.example.socket_height)
             yield from (_Match(side, sockets[row], misses[row], costs[row]) for row in np.flatnonzero(is_kept))
 
     def last_resort(self, side: Side) -> _Match:
@@ -109,7 +114,7 @@ class _Likeness:
                     yield side.edges(lefts, lowest, made + _UNDER_A_SHELF)
             return
         up = made if max(height, example.size[1]) > TALL_FROM else side.bottom + example.shares[1] * height
-        if self.is_asked or abs(up - made) < _MOST_RISE_ON_A_FACE:
+        if self.is_asked or abs(up - made) < _MOST_FACE_RISE:
             yield side.faces(lefts, up)
 
     def _has_the_size(self, side: Side) -> bool:
@@ -202,7 +207,9 @@ def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Intera
     matches = sorted((one for side in sides_of(scene, piece) for one in likeness.matches(side)), key=_cost)
     if not matches:
         return Proposal((), f"it is not shaped like {interaction.looks_for or 'what the pose was made at'}")
-    sides = {one.side for one in matches if one.side.is_wall or one.cost < matches[0].cost + _AS_GOOD_A_SIDE}
+    best = {one.side: one for one in reversed(matches)}
+    facing = {side: one.cost for side, one in best.items() if side.is_wall or not _is_at_a_wall(one)}
+    sides = {side for side, cost in facing.items() if side.is_wall or cost < min(facing.values()) + _AS_GOOD_A_SIDE}
     apart = np.clip(interaction.example.size[0], *_PLACES_APART)
     kept: list[_Match] = []
     for match in (one for one in matches if one.side in sides):
@@ -235,6 +242,15 @@ def _world(match: _Match) -> Floats:
     return transform_points(match.side.side_to_world, match.socket)
 
 
+def _is_at_a_wall(match: _Match) -> bool:
+    """Such a side is the back, however like the example's front it is."""
+    others = match.side.others
+    origins = lattice(left=match.socket[0], up=_WALL_HEIGHTS, ahead=_OVERLAP).reshape(-1, 3)
+    hits = others.cast(origins, -AHEAD_STANCE, _WALL_WITHIN)
+    tops = [others.objects[one].bounds_world[1, 2] for one in hits.obstacles if one >= 0]
+    return max(tops, default=-np.inf) - match.side.piece.floor > TALL_FROM
+
+
 def _has_room(match: _Match, skeleton: Skeleton, interaction: Interaction) -> bool:
     """Whether there is floor where the hips will be, and no other thing."""
     assert interaction.anchor is not None and interaction.example is not None
@@ -245,12 +261,13 @@ def _has_room(match: _Match, skeleton: Skeleton, interaction: Interaction) -> bo
     spot[2] = min(spot[2], match.socket[2] - 2 * _BODY_RADIUS)
     column = spot + np.outer(_BODY_HEIGHTS, skeleton.size * UP_STANCE)
     is_blocked = (side.everything.nearest(column, _BODY_RADIUS * skeleton.size).obstacles >= 0).any()
-    # From the socket outwards, a ray meets the wall that a thing stands against.
-    outwards = side.everything.cast(column * (1, 1, 0) + match.socket * AHEAD_STANCE, -AHEAD_STANCE, 2 * _BODY_RADIUS)
-    is_own = [side.everything.objects[one] in side.piece.members for one in outwards.obstacles if one >= 0]
+    # A wall between the socket and the hips would leave room on its far side.
+    outwards = side.others.cast(
+        column * (1, 1, 0) + match.socket * AHEAD_STANCE, -AHEAD_STANCE, match.socket[2] - spot[2]
+    )
     ground = side.everything.cast(column[:1], -UP_STANCE, column[0, 1] + STEP_OVER)
     has_floor = ground.obstacles[0] >= 0 or is_open_ground(side.scene, side.piece.floor)
-    return bool(has_floor and all(is_own) and not is_blocked)
+    return bool(has_floor and (outwards.obstacles < 0).all() and not is_blocked)
 
 
 def socket_on(side: Side, point: Floats, faces_away: bool) -> ObjectSocket:

@@ -74,6 +74,11 @@ class Side:
     def everything(self) -> Obstacles:
         return Surroundings(self.scene).around(self.side_to_world, self.size[0] / 2 + _DEEPEST_SCAN)
 
+    @cached_property
+    def others(self) -> Obstacles:
+        others = Surroundings(self.scene).without_parts(self.piece.members)
+        return others.around(self.side_to_world, self.size[0] / 2 + _DEEPEST_SCAN)
+
     def edges(self, lefts: Floats, lowest: float, ceiling: float) -> Places:
         """Where a top between two heights begins, as seen from the room, in each lane that has one."""
         deepest = _SCANNED_BEHIND_A_WALL if self.is_wall else min(self.size[2], _DEEPEST_SCAN)

@@ -185,7 +185,7 @@ class Kept:
         contact = min(on_it, key=lambda one: one.part != name, default=None)
         if contact is None or made.spot is None:
             nearer = min(arm_size(skeleton), 1.0)
-            wrist = socket + np.array(made.position) * (nearer, 1.0, nearer)
+            wrist = socket + np.array(made.position) * (max(hand_size(skeleton), nearer), 1.0, nearer)
             return PlacedLimb(name, made, wrist, np.zeros(3), direction=None)
         direction = self._direction_of(contact)
         # The relief was taken along the socket's axes.
@@ -201,7 +201,9 @@ class Kept:
             from_point[1] = ankle_heights(skeleton, name, turn_of(made)[None], np.zeros(1))[0]
         elif contact.part == name:
             centres, radii = self._spheres_from_the_end(name, made)
-            from_point += direction * travel_to_touch(self._own, point + from_point + centres, radii, direction)
+            # A worktop or a cloth may lie over the piece.
+            centres += point + from_point
+            from_point += direction * travel_to_touch(self.found.obstacles, centres, radii, direction)
         return PlacedLimb(name, made, point, from_point, direction)
 
     def _spheres_from_the_end(self, name: str, made: LimbReference) -> tuple[Floats, Floats]:
@@ -290,9 +292,10 @@ class Kept:
             return contact
         spheres = pose.skeleton.spheres_of(contact.part)
         centres = transform_points(inverted(self.stance_to_world), pose.sphere_centres[spheres])
-        hits = self._own.nearest(centres, _REACH)
+        obstacles = self.found.obstacles
+        hits = obstacles.nearest(centres, _REACH)
         nearest = (hits.distances - pose.skeleton.spheres.radii[spheres]).argmin()
-        return replace(contact, object=self._own.name(hits.obstacles[nearest]) or self.situation.slot.object)
+        return replace(contact, object=obstacles.name(hits.obstacles[nearest]) or self.situation.slot.object)
 
     def _standing_before(self, pose: Pose) -> Pose:
         """At ease where the way into a pose begins."""

@@ -7,15 +7,17 @@ from math import radians
 import numpy as np
 
 from ...base.arrays import Floats, unit
-from ...base.coordinates import AHEAD_STANCE
+from ...base.coordinates import AHEAD_STANCE, LEFT_STANCE
 from ...base.rotations import from_vectors, from_yaw_pitch_roll, yaw_pitch_roll
+from ...body.angles import relaxed_pose
+from ...body.build import build_of
 from ...body.goals import IN_STANCE, RELAXED, Goals
 from ...body.hands import HANDS
 from ...body.ik import PoseBatch, solve
 from ...body.rig import Rig
 from ...body.skeleton import Skeleton
 from ...interactions.reference import LimbReference, ReferencePose
-from ...interactions.sides import SIDES
+from ...interactions.sides import SIDES, sign_of
 from ...plan.soles import ankle_heights, pitched, toe_bends
 from ...plan.track import FEET
 from ...solver.problem import Parameter
@@ -27,6 +29,7 @@ _AXES = ("left", "up", "ahead")
 _STRAIGHTEST = 0.996  # of a leg
 _GROUNDING_PASSES = 4
 _KNEE_PRESSES_BY = 0.003
+_HANGS_OUT = 0.1  # an adult's metres beside the shoulder
 _LEAST_THIGH_RISE = 0.3  # of its length, over the knee that it kneels on
 _PELVIS_TAKES = 0.55  # of a bow, as do the two below
 _SPINE_TAKES = 0.5
@@ -75,7 +78,8 @@ def grounded(rig: Rig, reference: ReferencePose, on_the_floor: Collection[str], 
         name = f"{side}_foot"
         made = reference.foot(side)
         foot = goals.limbs[name]
-        foot.position[:] = ankles.get(name, skeleton.size * np.array(made.position))
+        wider = SIDES[side] * build_of(skeleton).wider_stance * LEFT_STANCE
+        foot.position[:] = ankles.get(name, skeleton.size * np.array(made.position) + wider)
         foot.angles[:] = np.radians(made.angles)
         foot.pole[:] = made.pole
         if name in on_the_floor:
@@ -234,14 +238,26 @@ class CarriedArms:
         if count not in self._batches:
             self._batches[count] = PoseBatch(self.rig, count)
         self._batches[count].solve(goals)
+        joints = self._batches[count].host_positions
         for hand, made in self.made.items():
-            shoulders = self._batches[count].host_positions[:, skeleton.limbs[hand].upper]
+            shoulders = joints[:, skeleton.limbs[hand].upper]
             shifts = np.stack([values[f"{hand}_{axis}"] for axis in _AXES], axis=1)
             goal = goals.limbs[hand]
             goal.anchor[:] = IN_STANCE
-            goal.position[:] = shoulders + arm_size(skeleton) * np.array(made.position) + shifts
+            goal.position[:] = shoulders + _from_the_shoulder(skeleton, hand, made) + shifts
             goal.angles[:] = np.radians(made.angles)
             goal.pole[:] = _swivelled(made, unit(made.position), hand, values)
+
+
+def _from_the_shoulder(skeleton: Skeleton, hand: str, made: LimbReference) -> Floats:
+    """A hand that is down hangs further out beside a wide body."""
+    reach = arm_size(skeleton) * np.array(made.position)
+    if skeleton.is_character:
+        arm = skeleton.limbs[hand]
+        relaxed = relaxed_pose(skeleton).positions
+        further = abs((relaxed[arm.end] - relaxed[arm.upper])[0]) - _HANGS_OUT * arm_size(skeleton)
+        reach[0] += sign_of(hand) * max(further, 0.0) * max(-unit(reach)[1], 0.0)
+    return reach
 
 
 def _swivelled(made: LimbReference, axis: Floats, limb: str, values: Values) -> Floats:

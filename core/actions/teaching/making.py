@@ -8,10 +8,11 @@ import numpy as np
 
 from ...base.arrays import Floats, vec3
 from ...base.compute import CPU
-from ...base.coordinates import UP_STANCE, inverted, rigid_matrices, stance_to_world, transform_points
+from ...base.coordinates import LEFT_STANCE, UP_STANCE, inverted, rigid_matrices, stance_to_world, transform_points
 from ...base.errors import SmartSocketsError, UnknownNameError
 from ...base.rotations import yaw_pitch_roll
 from ...base.words import words_in
+from ...body.build import build_of
 from ...body.hands import HANDS
 from ...body.pose import Pose
 from ...body.rig import rig_of
@@ -21,6 +22,7 @@ from ...interactions.interaction import Anchor, Follows, Interaction, Region, Re
 from ...interactions.own_files import name_for, number_for
 from ...interactions.phase import Path, Phase, Style, Way
 from ...interactions.reference import LimbReference, ReferencePose, Spot
+from ...interactions.sides import sign_of
 from ...plan.track import FEET, about_up
 from ...schemas import ObjectSocket, Slot
 from ..finders.example import socket_on
@@ -46,6 +48,7 @@ _BEARS = {"foot": 0.005, "shin": 0.02, "hand": 0.002, "forearm": 0.002}
 _TRUNK_BEARS = 0.01
 _LEANING_WAY = Way(path=Path.SETTLE, bows=(14.0,), steps_first=False)
 _SECONDS = {"standing": 1.8, "low": 2.4, "one knee": 2.8, "two knees": 3.8}
+_SPLAYS = (0.0, 25.0, 45.0)
 _DECIMALS = 3
 
 
@@ -207,7 +210,10 @@ def _limb(
         point -= height * UP_STANCE
         spot = Spot(vec3(point), tuple(relief.round(_DECIMALS).tolist()))
         return replace(free, origin="socket", position=vec3(point + from_point), spot=spot)
-    if name in FEET or finding is not None:
+    if name in FEET:
+        narrower = sign_of(name) * build_of(skeleton).wider_stance / skeleton.size * LEFT_STANCE
+        return replace(free, position=vec3(free.position - narrower))
+    if finding is not None:
         return free
     leg = skeleton.limbs[name.replace("hand", "foot")]
     slope = (pose_stance.positions[leg.upper] - pose_stance.positions[leg.lower])[1] / skeleton.bone_length(FEET[0], 0)
@@ -246,7 +252,7 @@ def _way(reference: ReferencePose, contacts: Sequence[Contact]) -> tuple[Way, fl
     way = Way(hands=hands)  # type: ignore[arg-type]
     if knees := sum(part.endswith("shin") for part in on_the_floor):
         seconds = _SECONDS["one knee" if knees == 1 else "two knees"]
-        return replace(way, path=Path.KNEEL), seconds, "A kneeling person gets up and stands upright."
+        return replace(way, path=Path.KNEEL, bows=_SPLAYS), seconds, "A kneeling person gets up and stands upright."
     if reference.hips[1] < _CROUCHES_UNDER:
         is_on_toes = max(reference.foot(side).angles[1] for side in ("left", "right")) > _HEEL_UP_FROM
         path = Path.KNEEL if is_on_toes and on_the_floor >= set(FEET) else Path.REACH

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from ...base.arrays import Floats, unit
-from ...base.coordinates import AHEAD_STANCE, LEFT_STANCE, UP_STANCE
+from ...base.coordinates import LEFT_STANCE, UP_STANCE
 from ...base.curves import smooth_step, smoothed
 from ...base.rotations import blended, from_yaw_pitch_roll
 from ...body.hands import HANDS
@@ -23,12 +23,13 @@ from ...interactions.sides import other_side, sign_of
 from ...plan.feet import LIFT, keep_feet_in_reach, lift_of, travel_of
 from ...plan.soles import ankle_heights, footprints, pitched, rolled_ankles, toe_bends
 from ...plan.track import FEET, Track, about_up, shorter_way
-from ..standing import ROOT_AHEAD_OF_ANKLES, standing_goals
+from ..standing import standing_goals
 from .shapes import Curve, add_bow, add_roll, reaching
 
 # Lengths are an adult's metres.
 _KNEELS_UP_TO = 0.3  # of a shin, for the knee's height
-_STANDS_AHEAD_OF_THE_KNEES = 0.22
+_STANDS_AHEAD_OF_THE_KNEES = (0.1, 0.27)
+_STANDS_OFF_THE_SOCKET = 0.27
 _HIPS_BEHIND_THE_FRONT_FOOT = 0.3
 _HIPS_FROM_THE_KNEE = (-0.2, 0.1)
 _LUNGE_DROP = 0.13
@@ -82,12 +83,13 @@ def spot_before(pose_stance: Pose, on_the_floor: Collection[str]) -> Floats:
         spots = [pose_stance.positions[skeleton.limbs[foot].end] - at_ease[foot].position[0] for foot in planted]
         return np.asarray(np.mean(spots, axis=0) * (1, 0, 1))
     middle = pose_stance.positions[[skeleton.limbs[foot].lower for foot in FEET]].mean(axis=0)
-    return middle * (1, 0, 1) + (_STANDS_AHEAD_OF_THE_KNEES * skeleton.size + ROOT_AHEAD_OF_ANKLES) * AHEAD_STANCE
+    nearest, usual = middle[2] + skeleton.size * np.array(_STANDS_AHEAD_OF_THE_KNEES)
+    return np.array([middle[0], 0.0, np.clip(-_STANDS_OFF_THE_SOCKET * skeleton.size, nearest, usual)])
 
 
-def kneeling(rig: Rig, standing: Track, low: Track, count: int, hands: tuple[str, ...]) -> Curve:
-    """`hands` reach for their places once the body is down."""
-    return _Kneeling(rig, standing, low, np.linspace(0, 1, count), hands).curve()
+def kneeling(rig: Rig, standing: Track, low: Track, count: int, hands: tuple[str, ...], splay_degrees: float) -> Curve:
+    """`hands` reach for their places once the body is down. Where there is little room, the front knee splays out."""
+    return _Kneeling(rig, standing, low, np.linspace(0, 1, count), hands).curve(radians(splay_degrees))
 
 
 @dataclass(eq=False)
@@ -114,7 +116,7 @@ class _Kneeling:
         self._front = other_side(self._rear)
         self._times = (_CROUCH, _ONE_KNEE, _TWO_KNEES)[len(self._knees)]
 
-    def curve(self) -> Curve:
+    def curve(self, splay: float) -> Curve:
         time = self._time
         times = self._times
         upper = self._upper_body()
@@ -129,6 +131,10 @@ class _Kneeling:
             shares = self._eased(times.swing if name == self._front and name in self._knees else times.descent)
             first, last = (one.goals.limbs[name].pole for one in (self._standing, self._low))
             track.goals.limbs[name].pole[:] = first + shares[:, None] * (last - first)
+        splays = sign_of(self._front) * splay * self._eased((0.0, times.descent[0]))
+        splays *= 1 - self._eased((min(sum(times.swing) / 2, times.descent[1] + 0.15), min(times.swing[1], 1.0)))
+        pole = track.goals.limbs[self._front].pole
+        pole[:] = np.einsum("tab,tb->ta", about_up(splays), pole)
         heights = track.goals.root.position[:, 1].copy()
         inside = smooth_step(np.minimum(time, 1 - time) * len(time) / _ENDS_WITHIN)
         for number in range(_PASSES + 1):

@@ -153,6 +153,10 @@ class Passage:
             start.goals.limbs[foot].position[0] = landing[:3]
             start.turn(foot)[0] = about_up(landing[3])
 
+    @property
+    def _reaching_hands(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.busy_hands, *self.way.hands)))
+
     def _freedom(self, count: int) -> Floats:
         frames = np.arange(count)
         return smooth_step(frames[::-1] / FADE) * (1.0 if self.follows_a_walk else smooth_step(frames / FADE))
@@ -174,10 +178,10 @@ class Passage:
             shape = reclining(self.rig, start, end, self.frame_count, self.way.path, bow, self._obstacles)
         elif self.way.path is Path.SETTLE:
             shape = shapes.settling(self.rig, start, end, self.frame_count, bow, self.way.steps_first)
+        elif self.way.path is Path.KNEEL:
+            shape = kneeling(self.rig, start, end, self.frame_count, self._reaching_hands, splay_degrees=bow)
         else:
-            reaching = kneeling if self.way.path is Path.KNEEL else shapes.reaching
-            hands = tuple(dict.fromkeys((*self.busy_hands, *self.way.hands)))
-            shape = reaching(self.rig, start, end, self.frame_count, hands)
+            shape = shapes.reaching(self.rig, start, end, self.frame_count, self._reaching_hands)
         if self.way.is_reversed and load_frames is None:
             shape = shape.reversed()
         if shape.stays_down:
