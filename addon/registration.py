@@ -62,6 +62,7 @@ def _import_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     menu.layout.operator("smart_sockets.import_kimodo", text="Kimodo Folder (constraints.json)")
     menu.layout.operator("smart_sockets.import_motion", text="Motion (Kimodo .npz, .bvh, .csv)")
     menu.layout.operator("smart_sockets.import_sage", text="SAGE Layout (.json, .zip, folder)")
+    menu.layout.operator("smart_sockets.import_model", text="URDF or MJCF with Joints (.urdf, .xml)")
 
 
 def _export_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:

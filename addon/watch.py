@@ -142,7 +142,12 @@ def _start_if_needed(session: Session) -> float:
 
 def _has_work(session: Session) -> bool:
     stored = bpy.context.scene.smart_sockets
-    if stored.steps or stored.character or stored.posed_character:
+    if (
+        stored.steps
+        or stored.character
+        or stored.posed_character
+        or bpy.context.window_manager.smart_sockets.shows_joint
+    ):
         return True
     if len(bpy.data.objects) == session.searched_object_count and not session.problem:
         return False

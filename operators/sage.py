@@ -1,8 +1,8 @@
-"""File > Import of a SAGE layout."""
+"""File > Import of a SAGE layout, a URDF or an MJCF file."""
 
 from math import radians
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import StringProperty
@@ -23,32 +23,28 @@ _VIEW_DISTANCE = 1.7  # times the layout's diagonal
 _VIEW_ANGLES = (radians(25), 0, radians(15))
 
 
-class ImportSage(FileOperator, Operator):
-    """Bring a SAGE layout into a new collection, with its seats' sockets, masses and doorways"""
-
-    bl_idname = "smart_sockets.import_sage"
-    bl_label = "Import SAGE Layout"
+class SceneImport(FileOperator):
     bl_options = {"UNDO"}
+    wanted = ""
 
-    filepath: StringProperty(subtype="FILE_PATH", description="A layout's JSON, folder or zip", options={"SKIP_SAVE"})
-    filter_glob: StringProperty(default="*.json;*.zip", options={"HIDDEN"})
+    def suffixes(self) -> tuple[str, ...]:
+        raise NotImplementedError
 
     @classmethod
     def poll(cls, context: Context) -> bool:
         return context.mode == "OBJECT"
 
-    def steps(self, live: "Live") -> Stepwise[None]:
+    def steps(self: Any, live: "Live") -> Stepwise[None]:
         """The file changes only after the last slice, so Esc leaves nothing behind."""
         from ..addon.importing.layouts import add_layout
         from ..core.planning.scene import find_slots_stepwise
         from ..core.scene.readers import READERS, read_scene
-        from ..core.scene.readers.layout_files import LAYOUT_SUFFIXES
 
         if not self.filepath:
-            raise SmartSocketsError("choose a layout")
+            raise SmartSocketsError(f"choose {self.wanted}")
         path = Path(bpy.path.abspath(self.filepath)).absolute()
         yield f"Reading {path.name}"
-        scene = read_scene(path, readers={suffix: READERS[suffix] for suffix in LAYOUT_SUFFIXES})
+        scene = read_scene(path, readers={suffix: READERS[suffix] for suffix in self.suffixes()})
         found = yield from find_slots_stepwise(scene, settings=live.reading.settings)
         collection, made = add_layout(bpy.context, scene, found.slots)
         live.refresh(bpy.context)
@@ -63,6 +59,38 @@ class ImportSage(FileOperator, Operator):
         tell(self, "INFO", f"Imported {contents} into {collection.name}")
 
 
+class ImportSage(SceneImport, Operator):
+    """Bring a SAGE layout into a new collection, with its seats' sockets, masses and doorways"""
+
+    bl_idname = "smart_sockets.import_sage"
+    bl_label = "Import SAGE Layout"
+    wanted = "a layout"
+
+    filepath: StringProperty(subtype="FILE_PATH", description="A layout's JSON, folder or zip", options={"SKIP_SAVE"})
+    filter_glob: StringProperty(default="*.json;*.zip", options={"HIDDEN"})
+
+    def suffixes(self) -> tuple[str, ...]:
+        from ..core.scene.readers.layout_files import LAYOUT_SUFFIXES
+
+        return tuple(LAYOUT_SUFFIXES)
+
+
+class ImportModel(SceneImport, Operator):
+    """Bring a URDF or an MJCF file into a new collection, with the joints of its doors and drawers"""
+
+    bl_idname = "smart_sockets.import_model"
+    bl_label = "Import URDF or MJCF"
+    wanted = "a URDF or an MJCF file"
+
+    filepath: StringProperty(subtype="FILE_PATH", description="A URDF or an MJCF file", options={"SKIP_SAVE"})
+    filter_glob: StringProperty(default="*.urdf;*.xml;*.mjcf", options={"HIDDEN"})
+
+    def suffixes(self) -> tuple[str, ...]:
+        from ..core.scene.readers.model_xml import MODEL_SUFFIXES
+
+        return MODEL_SUFFIXES
+
+
 def _look_at(context: Context, scene: "Scene") -> None:
     """From steeply above, since a layout may be far from the origin and its walls hide it from the side."""
     corners = scene.solid_bounds_world.reshape(-1, 3) / metres_per_unit(context.scene)
@@ -75,4 +103,4 @@ def _look_at(context: Context, scene: "Scene") -> None:
             view.view_rotation = Euler(_VIEW_ANGLES).to_quaternion()
 
 
-CLASSES = (ImportSage,)
+CLASSES = (ImportSage, ImportModel)

@@ -10,6 +10,7 @@ from mathutils import Matrix
 from ...core.base.arrays import Floats
 from ...core.base.words import listed
 from ...core.plan.motion import Motion
+from ...core.sockets.joint_file import with_leaves
 from ..reading.scene_reader import Reading
 from ..storage.characters import HOME, OWNER, TAKE, action_of, character_in, is_animated, props_of_take, take_on
 from ..storage.scene_settings import frame_rate, metres_per_unit
@@ -31,14 +32,19 @@ def bake(context: Context, reading: Reading, motion: Motion, name: str, first_fr
     action = channels.key(rig, name, frames, values)
     _mark(action, uuid4().hex, rig)
     left = []
+    joined = []
     for prop, path in motion.objects.items():
         item = reading.homes[prop].find_if_there() if prop in reading.homes else None
         is_real = item is not None and reading.names.get(reading.homes[prop]) == prop
         if item is not None and is_real and item.library is None and not is_animated(item):
             moves = path @ np.linalg.pinv(reading.geometry[prop].object_to_world)
             _key_prop(scene, item, moves, action, frames)
-        else:
+        elif prop in reading.geometry or prop not in with_leaves(reading.geometry, motion.objects):
             left.append(prop)
+        else:
+            joined.append(prop)
+    if joined:
+        notes.append(f"Not keyed, since they are part of a mesh: {listed(joined)}. Use Joint > Separate Leaves first")
     if left:
         notes.append(f"Not keyed, since they are linked, instanced or animated already: {listed(left)}")
     if frames[-1] > scene.frame_end:

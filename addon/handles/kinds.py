@@ -17,6 +17,7 @@ FLOOR: Colour = (0.25, 0.8, 0.85)
 ROUTE: Colour = (0.3, 0.55, 1.0)
 JOINT: Colour = (0.95, 0.95, 0.95)
 PINNED: Colour = (0.95, 0.4, 0.95)
+SWING: Colour = (1.0, 0.92, 0.25)
 
 
 class Handle(StrEnum):
@@ -45,6 +46,16 @@ class Handle(StrEnum):
         return self in (Handle.LEFT_HAND, Handle.RIGHT_HAND)
 
 
+class JointHandle(StrEnum):
+    """Those of a door's or a drawer's joint."""
+
+    PIVOT = "joint_pivot"
+    AXIS = "joint_axis"
+    SHUT = "joint_shut"
+    MOST = "joint_most"
+    LEAST = "joint_least"
+
+
 class Look(NamedTuple):
     """A regular polygon, with its radius in pixels."""
 
@@ -64,6 +75,7 @@ _DIAMOND = 4
 _HEXAGON = 6
 _LIFT = "Shift lifts it, and Ctrl snaps it to a surface"
 _TRIANGLE = 3
+_IN_STEPS = "Ctrl goes in steps"
 _FREELY = "Shift moves it freely, and Ctrl snaps it to a surface"
 
 
@@ -72,7 +84,7 @@ def _swung(part: str) -> Look:
     return Look(corners=_DISC, radius=3.2, colour=JOINT, tooltip=f"Swing and pin the {part}. {_FREELY}")
 
 
-LOOKS = {
+LOOKS: dict[Handle | JointHandle, Look] = {
     Handle.ANCHOR: Look(
         corners=_DISC,
         radius=9,
@@ -114,6 +126,17 @@ LOOKS = {
     Handle.CHEST: _swung("chest")._replace(tooltip="Lean and pin the chest. Shift moves it freely"),
     Handle.GAZE: Look(
         corners=_TRIANGLE, radius=5.5, colour=JOINT, tooltip="Move what the person looks at. Ctrl puts it on an object"
+    ),
+    JointHandle.PIVOT: Look(
+        corners=_HEXAGON, radius=7.5, colour=SWING, tooltip="Move the hinge. It snaps to a corner, unless Shift is held"
+    ),
+    JointHandle.AXIS: Look(
+        corners=_TRIANGLE, radius=8, colour=SWING, tooltip="Aim the axis. It snaps to an edge, unless Shift is held"
+    ),
+    JointHandle.SHUT: Look(corners=_DIAMOND, radius=8, colour=SWING, tooltip=f"Say where it shuts. {_IN_STEPS}"),
+    JointHandle.MOST: Look(corners=_DISC, radius=8, colour=SWING, tooltip=f"Set how far it opens. {_IN_STEPS}"),
+    JointHandle.LEAST: Look(
+        corners=_DISC, radius=5.5, colour=SWING, tooltip=f"Set how far it opens the other way. {_IN_STEPS}"
     ),
 }
 

@@ -1,4 +1,4 @@
-"""A layout as new Blender objects in a collection of their own."""
+"""A layout, a URDF or an MJCF scene as new Blender objects in a collection of their own."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,7 +12,7 @@ from ...core.base.arrays import Floats
 from ...core.scene.annotations import Room
 from ...core.scene.model import Mesh, Scene
 from ...core.schemas import Slot
-from ..storage import annotations, stored_slots
+from ..storage import annotations, stored_joints, stored_slots
 from ..storage.scene_settings import metres_per_unit
 
 _MARKER_SIZE = 0.5
@@ -30,6 +30,14 @@ def add_layout(context: Context, scene: Scene, slots: Iterable[Slot]) -> tuple[C
         made[item.name] = _new_object(collection, item.name, meshes[item.mesh], metres_to_units @ item.object_to_world)
     for item in scene.objects:
         annotations.write_annotations(made[item.name], item, made.get(item.rests_on or ""))
+        if item.parent is not None:
+            made[item.name].parent = made[item.parent]
+            made[item.name].matrix_basis = Matrix(
+                np.linalg.solve(scene[item.parent].object_to_world, item.object_to_world).tolist()
+            )
+        if item.joint is not None:
+            riders = [made[name] for name in item.joint.riders]
+            stored_joints.write_joint(made[item.name], item.joint, riders, metres_per_unit(context.scene))
     for rank, room in enumerate(scene.rooms):
         _add_room(collection, room, rank, metres_to_units)
     by_object: dict[str, list[Slot]] = {}

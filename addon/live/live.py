@@ -34,6 +34,7 @@ from .changes import Changes
 from .gallery import Gallery
 from .icons import Icons
 from .inspector import Inspector
+from .joint_editor import JointEditor
 from .picture import Picture, PictureSubject, Sketcher, offending_parts
 from .results import STEPS, Results
 from .rows import ListRows
@@ -66,6 +67,7 @@ class Live:
         self.results = Results()
         self.inspector = Inspector()
         self.gallery = Gallery()
+        self.joints = JointEditor()
         self.picture = Picture()
         self.slots: dict[str, Slot] = {}
         self.handles: dict[Handle, Floats] = {}
@@ -278,7 +280,7 @@ class Live:
 
     def tick(self, context: Context, user_is_busy: bool) -> bool:
         """Do a slice of whatever is due, and say whether there is more to do."""
-        if self.dragged is not None:
+        if self.dragged is not None or self.joints.dragged is not None:
             return False
         changed = self._take_changes(context, user_is_busy)
         stale = self.results.stale if context.scene.smart_sockets.live else []
@@ -307,6 +309,7 @@ class Live:
         if is_final and not user_is_busy:
             markers.show(context.scene, result if self.has_mannequin else None)
         self._rows.fill(context.window_manager.smart_sockets, self.slots.values(), self.results, self.inspector)
+        self.joints.follow(context, self.reading, context.window_manager.smart_sockets.shows_joint, user_is_busy)
         self.sketch(context)
 
     def sketch(self, context: Context) -> None:
@@ -330,6 +333,7 @@ class Live:
             shows_others=wants_others and not self.gives_way_to_playback(context),
         )
         self.picture = self._sketcher.sketch(subject)
+        self.picture.lines += self.joints.lines()
         redraw()
 
     def _write_among_siblings(self, slots: Sequence[Slot]) -> None:

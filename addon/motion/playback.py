@@ -3,7 +3,6 @@
 The keys are the clip's own, at their times, so in a scene of another frame rate they lie between frames.
 """
 
-from collections.abc import Iterable
 from math import ceil
 
 import bpy
@@ -16,6 +15,9 @@ from ...core.base.rotations import quaternions_of, unrolled
 from ...core.plan.motion import Motion
 from ...core.plan.stage import FPS
 from ...core.planning.baking import on_body
+from ...core.scene.articulation import cut_of, own_name
+from ...core.scene.model import Scene, SceneObject
+from ...core.sockets.joint_file import with_leaves
 from ..character import channels, mannequin, own_pose, takes
 from ..character.channels import Channel
 from ..character.finger_bones import finger_turns
@@ -57,12 +59,12 @@ def show(context: Context, reading: Reading, title: str, motion: Motion, first_f
     frames = first_frame + np.arange(len(motion)) * frame_rate(scene) / FPS
     rig = mannequin.new_rig(context, motion.poses.skeleton, collection, "Motion")
     channels.key(rig, rig.name, frames, _rig_channels(rig, motion, scale))
-    for name, path in motion.objects.items():
-        for double, to_world in _doubles(reading, name, path):
-            double[MANNEQUIN_MARK] = ""
-            double.hide_render = True
-            collection.objects.link(double)
-            channels.key(double, double.name, frames, _placement("", to_world[:, :3, 3] / scale, to_world[:, :3, :3]))
+    for solid, moves in _moves_of_solids(reading.geometry, motion).items():
+        double, to_world = _double(reading, solid, moves)
+        double[MANNEQUIN_MARK] = ""
+        double.hide_render = True
+        collection.objects.link(double)
+        channels.key(double, double.name, frames, _placement("", to_world[:, :3, 3] / scale, to_world[:, :3, :3]))
     for item in collection.objects:
         item[OURS] = True
         item.rotation_mode = "QUATERNION"
@@ -108,32 +110,37 @@ def _placement(bone: str, positions: Floats | None, rotations: Floats) -> dict[C
     return turns if positions is None else turns | {Channel("location", bone): positions}
 
 
-def _doubles(reading: Reading, name: str, path: Floats) -> Iterable[tuple[Object, Floats]]:
-    """A copy of each solid that moves with an object, and its rigid matrices. The original turns to wire meanwhile."""
-    geometry = reading.geometry
-    if name not in geometry:
-        return
-    moves = path @ np.linalg.pinv(geometry[name].object_to_world)
-    for item in map(geometry.__getitem__, geometry.family(name)):
-        if item.mesh is None:
-            continue
-        centre = item.bounds_world.mean(axis=0)
-        mesh = bpy.data.meshes.new(f"{item.name} (moving)")
-        mesh.from_pydata(
-            ((item.vertices_world() - centre) / reading.metres_per_unit).tolist(), [], item.mesh.faces.tolist()
-        )
-        double = bpy.data.objects.new(mesh.name, mesh)
-        home = reading.homes[item.name].find_if_there() if item.name in reading.homes else None
-        if home is not None:
-            mesh.materials.append(home.active_material)
-            if (
-                home.library is None
-                and not home.hide_render
-                and reading.names.get(reading.homes[item.name]) == item.name
-            ):
-                double[ORIGINAL] = home
-                double[DISPLAY] = home.display_type
-                home.display_type = "WIRE"
-        to_world = moves.copy()
-        to_world[:, :3, 3] = [transform_points(move, centre) for move in moves]
-        yield double, to_world
+def _moves_of_solids(geometry: Scene, motion: Motion) -> dict[SceneObject, Floats]:
+    """The rigid moves (T, 4, 4) of each solid that needs a copy. What a leaf is cut from stands still."""
+    scene = with_leaves(geometry, motion.objects)
+    moves: dict[SceneObject, Floats] = {}
+    for name in sorted(filter(scene.__contains__, motion.objects), key=lambda name: len(scene.ancestors(name))):
+        move = motion.objects[name] @ np.linalg.pinv(scene[name].object_to_world)
+        moves |= {scene[member]: move for member in scene.family(name)}
+    hosts = {own_name(scene, item.name) for item in moves}
+    at_rest = np.tile(np.eye(4), (len(motion), 1, 1))
+    others = {item: at_rest for item in scene.solids if own_name(scene, item.name) in hosts}
+    return {item: move for item, move in (others | moves).items() if item.mesh is not None}
+
+
+def _double(reading: Reading, item: SceneObject, moves: Floats) -> tuple[Object, Floats]:
+    """A copy of a solid, and its rigid matrices. The original turns to wire meanwhile."""
+    assert item.mesh is not None
+    centre = item.bounds_world.mean(axis=0)
+    mesh = bpy.data.meshes.new(f"{item.name} (moving)")
+    mesh.from_pydata(
+        ((item.vertices_world() - centre) / reading.metres_per_unit).tolist(), [], item.mesh.faces.tolist()
+    )
+    double = bpy.data.objects.new(mesh.name, mesh)
+    name = cut.host if (cut := cut_of(item)) else item.name
+    home = reading.homes[name].find_if_there() if name in reading.homes else None
+    if home is not None:
+        mesh.materials.append(home.active_material)
+        is_own = home.library is None and reading.names.get(reading.homes[name]) == name
+        if is_own and not home.hide_render and home.display_type != "WIRE":
+            double[ORIGINAL] = home
+            double[DISPLAY] = home.display_type
+            home.display_type = "WIRE"
+    to_world = moves.copy()
+    to_world[:, :3, 3] = [transform_points(move, centre) for move in moves]
+    return double, to_world

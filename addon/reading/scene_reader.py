@@ -20,6 +20,7 @@ from ..storage.object_key import Key
 from ..storage.scene_settings import metres_per_unit, read_settings
 from ..storage.socket_empties import SocketEmpties
 from ..storage.stored_slots import DamagedSocketsError, read_slots
+from .joint_reader import JointReader
 from .mesh_cache import MeshCache
 from .scene_walk import SceneWalk, WalkedObject
 
@@ -59,7 +60,8 @@ class SceneReader:
     def __init__(self) -> None:
         self._meshes = MeshCache()
         self._rigs = RigReader()
-        self._geometry = Scene("", ())
+        self._joints = JointReader()
+        self._bare = Scene("", ())
         self._annotations: dict[str, dict[str, Any]] = {}
 
     def read(self, context: Context, changed: Collection[int] | None = None) -> Reading:
@@ -78,10 +80,11 @@ class SceneReader:
         annotations = {name: read_annotations(home, walk.names) for name, home in walk.annotated.items()}
         objects = tuple(self._object(entry, scale, annotations.get(entry.name, {})) for entry in found)
         self._annotations = annotations
-        if objects != self._geometry.objects:
-            self._geometry = Scene("", objects)
+        if objects != self._bare.objects:
+            self._bare = Scene("", objects)
             if walk.annotated:
-                self._geometry = replace(self._geometry, rooms=read_rooms(self._geometry, walk.annotated))
+                self._bare = replace(self._bare, rooms=read_rooms(self._bare, walk.annotated))
+        geometry = self._joints.with_joints(self._bare, walk, context.evaluated_depsgraph_get(), scale)
         homes = {entry.name: entry.home for entry in found if entry.home is not None}
         slots: list[Slot] = []
         damaged: dict[Key, str] = {}
@@ -93,12 +96,12 @@ class SceneReader:
         doubts = character.character.skeleton.warnings if character else ()
         imported = SocketEmpties().slots_in(context.scene, homes)
         slots += imported.slots
-        warnings = (*walk.warnings, *damaged.values(), *imported.warnings, *doubts)
+        warnings = (*walk.warnings, *damaged.values(), *self._joints.warnings, *imported.warnings, *doubts)
         name = Path(bpy.data.filepath).name or "untitled.blend"
-        scene = replace(self._geometry, name=name, slots=tuple(slots), warnings=warnings, settings=settings)
+        scene = replace(geometry, name=name, slots=tuple(slots), warnings=warnings, settings=settings)
         return Reading(
             scene=scene,
-            geometry=self._geometry,
+            geometry=geometry,
             homes=homes,
             names=walk.names,
             metres_per_unit=scale,
@@ -108,8 +111,8 @@ class SceneReader:
 
     def _object(self, entry: WalkedObject, scale: float, annotations: dict[str, Any]) -> SceneObject:
         matrix = entry.matrix * np.array([[scale], [scale], [scale], [1.0]])
-        if entry.name in self._geometry and annotations == self._annotations.get(entry.name, {}):
-            old = self._geometry[entry.name]
+        if entry.name in self._bare and annotations == self._annotations.get(entry.name, {}):
+            old = self._bare[entry.name]
             is_in_place = np.abs(old.object_to_world - matrix).max() <= _ROUNDING * entry.is_put_back
             if old.mesh is entry.mesh and old.parent == entry.parent and is_in_place:
                 return old

@@ -12,7 +12,9 @@ from ...core.scene.model import Mesh
 from ..storage.annotations import is_annotated
 from ..storage.characters import home_of
 from ..storage.object_key import Key
+from ..storage.stored_joints import has_set_joint
 from ..storage.stored_slots import has_sockets
+from .constraints import limits_on
 from .left_out import LeftOut, is_template
 from .mesh_cache import MeshCache
 
@@ -44,6 +46,7 @@ class SceneWalk:
         self.names: dict[Key, str] = {}
         self.socketed: list[str] = []
         self.annotated: dict[str, Object] = {}
+        self.jointed: dict[str, Object] = {}
         self._depsgraph = context.evaluated_depsgraph_get()
         self._meshes = meshes
         self._left_out = LeftOut(context.scene)
@@ -130,6 +133,8 @@ class SceneWalk:
             self.socketed.append(name)
         if is_annotated(home):
             self.annotated[name] = home
+        if has_set_joint(home) or limits_on(home):
+            self.jointed[name] = home
 
     def _unique(self, wanted: str) -> str:
         name = wanted

@@ -7,7 +7,7 @@ import json
 from itertools import product
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, PropertyGroup
 
 from ...core.base.arrays import Floats
 
@@ -17,21 +17,21 @@ _FLAT = 1e-5  # landmarks in a plane cannot tell a matrix
 _TOLERANCE = 1e-4  # of the mesh's size
 
 
-def note(home: Object) -> None:
-    """Call it whenever coordinates are stored."""
+def note(home: Object, holder: PropertyGroup | None = None) -> None:
+    """Call it whenever coordinates are stored. The `holder` has them, if that is not the object's sockets."""
     record = ""
     if home.type == "MESH" and len(vertices := home.data.vertices):
         points = np.empty(3 * len(vertices), np.float32)
         vertices.foreach_get("co", points)
         indices = np.unique((points.reshape(-1, 3) @ _DIRECTIONS.T).argmax(axis=0))
         record = json.dumps([len(vertices), indices.tolist(), points.reshape(-1, 3)[indices].tolist()])
-    home.smart_sockets.landmarks_json = record
+    (holder or home.smart_sockets).landmarks_json = record
 
 
-def stored_to_current(home: Object) -> Floats | None:
+def stored_to_current(home: Object, holder: PropertyGroup | None = None) -> Floats | None:
     """The matrix that the whole mesh has gone through since. None if it is as it was, or was reshaped."""
     try:
-        count, indices, stored = json.loads(home.smart_sockets.landmarks_json)
+        count, indices, stored = json.loads((holder or home.smart_sockets).landmarks_json)
         if home.type != "MESH" or len(home.data.vertices) != count:
             return None
         before = np.array(stored, float)

@@ -16,7 +16,7 @@ from bpy.types import Action, Context, Object, PropertyGroup
 from ...core.base.version import SOCKET_STAMP
 from ...core.body.character.roles import ROLES, label_of
 from ...core.interactions.catalogue import default_interaction
-from . import edits
+from . import edits, joint_properties
 
 OUR_PROPERTIES = "smart_sockets"
 """How the name of each of our custom properties begins."""
@@ -107,9 +107,10 @@ class ObjectSockets(PropertyGroup):
     front: FloatVectorProperty(description="The way that it probably faces", **OVERRIDABLE)
     room_size: FloatVectorProperty(description="Of a room, along its own axes", **OVERRIDABLE)
     rank: IntProperty(description="A room's number in its layout, or a doorway's in its room", **OVERRIDABLE)
+    joint: PointerProperty(type=joint_properties.StoredJoint, **OVERRIDABLE)
     bones: PointerProperty(type=StoredBones, **OVERRIDABLE)
     own_action: PointerProperty(type=Action, description="A character's action, while it is set aside", **OVERRIDABLE)
     own_pose_json: StringProperty(description="A character's values from before it was posed", **OVERRIDABLE)
 
 
-CLASSES = (StoredSocket, StoredSlot, StoredPoint, StoredBones, ObjectSockets)
+CLASSES = (*joint_properties.CLASSES, StoredSocket, StoredSlot, StoredPoint, StoredBones, ObjectSockets)

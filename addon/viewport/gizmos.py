@@ -1,4 +1,4 @@
-"""A gizmo on each handle of the active slot. Each starts the drag operator, which makes the one undo step."""
+"""A gizmo on each handle of the active slot and joint. Each starts a drag operator, which makes the one undo step."""
 
 from functools import cache
 from math import cos, sin, tau
@@ -9,21 +9,23 @@ from bpy.types import Context, Gizmo, GizmoGroup
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Matrix, Vector
 
-from ..handles.kinds import LOOKS, PINNED, Handle
+from ..handles.kinds import LOOKS, PINNED, Handle, JointHandle
 from ..session import get_session
 
+_HANDLES: tuple[Handle | JointHandle, ...] = (*Handle, *JointHandle)
 _GRAB_PIXELS = 13
 _OUTLINE_PIXELS = 1.6
 _OUTLINE_COLOUR = (0.04, 0.04, 0.04)
 _HIGHLIGHT_GROWTH = 1.3
 
 
-def handle_positions() -> dict[Handle, Vector]:
+def handle_positions() -> dict[Handle | JointHandle, Vector]:
     """In Blender's units."""
     live = get_session().live
     if live is None:
         return {}
-    return {handle: Vector(point / live.reading.metres_per_unit) for handle, point in live.handles.items()}
+    points: list[tuple[Handle | JointHandle, Any]] = [*live.handles.items(), *live.joints.handles.items()]
+    return {handle: Vector(point / live.reading.metres_per_unit) for handle, point in points}
 
 
 def _pixel_scale(context: Context) -> float:
@@ -80,20 +82,23 @@ class SlotGizmos(GizmoGroup):
     def poll(cls, context: Context) -> bool:
         shown = context.scene.smart_sockets.show_overlay and context.mode == "OBJECT"
         session = get_session()
-        return bool(shown and session.live and session.live.handles and not session.problem)
+        return bool(
+            shown and session.live and (session.live.handles or session.live.joints.dial) and not session.problem
+        )
 
     def setup(self, context: Context) -> None:
-        for handle in Handle:
+        for handle in _HANDLES:
             gizmo = self.gizmos.new(HandleGizmo.bl_idname)
             gizmo.handle = handle
             gizmo.use_draw_modal = True
-            gizmo.target_set_operator("smart_sockets.drag").handle = handle.value
+            operator = "smart_sockets.drag" if isinstance(handle, Handle) else "smart_sockets.drag_joint"
+            gizmo.target_set_operator(operator).handle = handle.value
 
     def draw_prepare(self, context: Context) -> None:
         positions = handle_positions()
         live = get_session().live
         slot = live and live.active
-        for gizmo, handle in zip(self.gizmos, Handle, strict=True):
+        for gizmo, handle in zip(self.gizmos, _HANDLES, strict=True):
             gizmo.hide = handle not in positions
             if not gizmo.hide:
                 gizmo.matrix_basis = Matrix.Translation(positions[handle])

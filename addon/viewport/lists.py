@@ -61,6 +61,9 @@ class Lists(PropertyGroup):
     report: CollectionProperty(type=Row)
     report_index: IntProperty(name="Socket", get=_report_index, set=_choose_from_report, update=_show)
     shows_gallery: BoolProperty(name="Styles", description="Try every style on the active socket")
+    shows_joint: BoolProperty(
+        name="Show Joint", description="Show how the active door or drawer opens, with handles to set it", update=_show
+    )
     reason_filter: StringProperty()
     sort_by: EnumProperty(
         name="Sort By",

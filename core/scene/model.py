@@ -1,7 +1,7 @@
 """A scene is shared meshes plus instance matrices, so that moving an object rebuilds nothing."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -248,6 +248,11 @@ class Scene:
             replace(one, joint=joints[one.name], is_fixed=False) if one.name in joints else one for one in self.objects
         )
         return replace(self, objects=tuple(objects)) if joints else self
+
+    def with_fixed(self, names: Collection[str]) -> "Scene":
+        """The scene with some objects of which nothing opens."""
+        objects = (replace(one, joint=None, is_fixed=True) if one.name in names else one for one in self.objects)
+        return replace(self, objects=tuple(objects)) if names else self
 
     def transformed(self, world_to_world: Floats, name: str | None = None) -> "Scene":
         """The scene with one object's family, or everything, moved. Meshes stay shared."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
@@ -66,8 +66,7 @@ def with_leaves(scene: Scene, names: Iterable[str]) -> Scene:
 
 def _corrected(scene: Scene, name: str, record: JointRecord) -> Scene:
     if record.kind == NO_JOINT:
-        fixed = replace(scene[name], joint=None, is_fixed=True)
-        return replace(scene, objects=tuple(fixed if item.name == name else item for item in scene.objects))
+        return scene.with_fixed(scene.family(name) if scene[name].mesh is None else [name])
     is_whole = None not in (record.kind, record.pivot, record.axis, record.range, record.riders)
     if scene[name].joint is None and not is_whole and (found := articulated(scene, [name]))[name].joint is not None:
         scene = found
