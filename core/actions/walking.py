@@ -84,7 +84,8 @@ class Destination:
                 steps.append(Turn(turning, path[0], facing, walk.first_front, timing.turn_time, name="set off"))
             steps.append(walk)
             facing = walk.last_front
-        return [*steps, Turn(turning, path[-1], facing, self.front, timing.turn_time)]
+        from_position = None if steps else path[0]
+        return [*steps, Turn(turning, path[-1], facing, self.front, timing.turn_time, from_position=from_position)]
 
     def _route(self, spots_world: Floats) -> tuple[Floats | None, Reason | None]:
         """From the start if there is one, else along the slot's own path, else from the room's door."""

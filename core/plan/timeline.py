@@ -94,7 +94,7 @@ class Walk:
 
 @dataclass(frozen=True, eq=False)
 class Turn:
-    """On the spot, the shorter way round."""
+    """On the spot, the shorter way round. Its steps may take the person there `from_position`, which is near."""
 
     prompt: str
     position: Floats
@@ -102,6 +102,7 @@ class Turn:
     to_front: Floats
     half_turn_seconds: float
     name: str = "turn"
+    from_position: Floats | None = None
 
     def lay_out(self, first_frame: int, frame_count: int | None) -> Timeline:
         first_yaw = yaw_of(self.from_front)
@@ -110,12 +111,11 @@ class Turn:
         count = frames_for_a_move(frame_count or self.half_turn_seconds * share * FPS)
         arrival = int(ARRIVES_AT * count) - 1
         frames = _key_frames(count, arrival)
-        fronts = front_at(first_yaw + angle * smooth_step(frames / arrival))
-        keys = (
-            RootKey(first_frame + frame, self.position, front)
-            for frame, front in zip(frames.tolist(), fronts, strict=True)
-        )
-        return Timeline((Stage(self.name, self.prompt, first_frame, count),), tuple(keys))
+        shares = smooth_step(frames / arrival)
+        to_go = np.zeros(3) if self.from_position is None else self.position - self.from_position
+        spots = self.position - np.outer(1 - shares, to_go)
+        keys = zip((first_frame + frames).tolist(), spots, front_at(first_yaw + angle * shares), strict=True)
+        return Timeline((Stage(self.name, self.prompt, first_frame, count),), tuple(RootKey(*key) for key in keys))
 
 
 def lay_out(steps: Sequence[Step], frame_counts: Mapping[str, int] | None = None) -> Timeline:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-import trimesh
+from brute_force import box_distances, deepest
 
 from smart_sockets import ObjectSocket, Overrides, Settings, find_slots, plan_scene, read_scene
 from smart_sockets.core.actions.entries.stations import beside, matrices_of, seen_from
@@ -56,27 +56,6 @@ def pulled():
     scene = dining()
     result = solved(scene)
     return scene, result, *played(scene, result)
-
-
-def box_distances(item, points_world, object_to_world=None):
-    """To the nearest of an object's boxes, each of which is eight corners. Zero inside."""
-    local = transform_points(
-        np.linalg.inv(item.object_to_world if object_to_world is None else object_to_world), points_world
-    )
-    parts = trimesh.Trimesh(item.mesh.vertices, item.mesh.faces, process=False).split(only_watertight=False)
-    return np.min([np.linalg.norm(local - np.clip(local, *part.bounds), axis=-1) for part in parts], axis=0)
-
-
-def deepest(plan, motion):
-    radii = motion.poses.skeleton.spheres.radii
-    depths = []
-    for item in plan.scene.solids:
-        path = motion.objects.get(item.name, np.tile(item.object_to_world, (len(motion), 1, 1)))
-        local = np.einsum(
-            "tab,tsb->tsa", np.linalg.inv(path)[:, :3], np.insert(motion.poses.sphere_centres, 3, 1, axis=2)
-        )
-        depths.append((radii - box_distances(item, local, np.eye(4))).max())
-    return max(depths)
 
 
 def stage_names(result):
