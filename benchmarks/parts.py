@@ -1,9 +1,10 @@
 """How well, and how fast, doors and drawers are found.
 
-    python benchmarks/parts.py [DATA] [--seeds N] [--rooms]
+    python benchmarks/parts.py [DATA] [--seeds N] [--made-up FIRST END] [--rooms]
 
 Each model of DATA/articulated is staged against a wall, or in one, at a random yaw: as it is, as nameless objects with
-their origins at zero, and as one joined mesh. A part is found if just its faces move, on the labelled joint.
+their origins at zero, and as one joined mesh. A part is found if just its faces move, on the labelled joint. The
+made-up furniture of joinery.py is judged in the same way.
 """
 
 import argparse
@@ -11,12 +12,18 @@ import json
 import os
 import time
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
+import joinery
 import numpy as np
+from joinery import Truth
+from scipy.spatial import KDTree
 
 import smart_sockets as ss
+from smart_sockets.core.base.arrays import vec3
 from smart_sockets.core.base.compute import start_quietly
 from smart_sockets.core.base.coordinates import front_at, plan_to_world, transform_points
 from smart_sockets.core.scene.articulation import (
@@ -28,13 +35,18 @@ from smart_sockets.core.scene.articulation import (
     jointed,
     moving_solids,
 )
+from smart_sockets.core.scene.articulation.anatomy import all_shut
 from smart_sockets.core.scene.boxes import boxes
+from smart_sockets.core.scene.joints import Joint, JointKind
 from smart_sockets.core.scene.model import Mesh, Scene, SceneObject
 from smart_sockets.core.scene.surroundings import Surroundings
 
 FORMS = ("as it is", "nameless", "joined")
 PIVOT_WITHIN = 0.1
 HANDLE_WITHIN = 0.05
+VALUE_WITHIN = 0.03
+SAME_AXIS = 0.999
+SAME_FACE = 1e-5
 LEAST_TURN = np.radians(60)
 
 
@@ -62,59 +74,100 @@ def staged(model: Scene, label: dict[str, Any], form: str, model_to_world: np.nd
     return Scene(model.name, (*items, *room))
 
 
-def area_and_middle(items: list[SceneObject]) -> tuple[float, np.ndarray]:
-    triangles = np.concatenate([item.vertices_world()[item.mesh.faces] for item in items if item.mesh])
-    areas = np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1) / 2
-    return float(areas.sum()), np.average(triangles.mean(axis=1), axis=0, weights=areas)
+def triangles_of(items: list[SceneObject]) -> np.ndarray:
+    return np.concatenate([item.vertices_world()[item.mesh.faces] for item in items if item.mesh])
 
 
-def faults_of(
-    scene: Scene, name: str, part: dict[str, Any], truth: list[SceneObject], to_world: np.ndarray
-) -> list[str]:
+def faults_of(scene: Scene, name: str, truth: Truth) -> list[str]:
     item = scene[name]
-    assert item.joint is not None
-    solids = moving_solids(scene, name)
-    counts = [sum(len(one.mesh.faces) for one in group if one.mesh) for group in (solids, truth)]
-    faults = [f"{counts[0]} faces move, not {counts[1]}"] * (counts[0] != counts[1])
-    axis = to_world[:3, :3] @ part["axis"]
-    agreement = float(item.joint.axis_world(item.object_to_world) @ axis)
-    if item.joint.kind != part["type"] or abs(agreement) < 0.999 or item.joint.value:
+    joint = item.joint
+    assert joint is not None
+    moving = triangles_of(moving_solids(scene, name))
+    astray = np.count_nonzero(shared_faces(moving, truth.triangles) == 0)
+    left = np.count_nonzero(shared_faces(truth.triangles, moving) == 0)
+    faults = [f"{astray} faces move that should not, and {left} stay"] * bool(astray or left)
+    agreement = float(joint.axis_world(item.object_to_world) @ truth.joint.axis)
+    if joint.kind != truth.joint.kind or abs(agreement) < SAME_AXIS:
         return [*faults, "another joint"]
-    off = np.cross(item.joint.pivot_world(item.object_to_world) - transform_points(to_world, part["pivot"]), axis)
-    if part["type"] == "hinge" and np.linalg.norm(off) > PIVOT_WITHIN:
-        faults.append(f"the pivot is {np.linalg.norm(off):.2f} m off")
-    free = free_range(Surroundings(scene), name)
+    is_hinge = joint.kind is JointKind.HINGE
+    off = np.linalg.norm(np.cross(joint.pivot_world(item.object_to_world) - truth.joint.pivot, truth.joint.axis))
+    faults += [f"the pivot is {off:.2f} m off"] * bool(is_hinge and off > PIVOT_WITHIN)
+    if abs(joint.value * agreement - truth.joint.value) > VALUE_WITHIN:
+        faults.append(f"it stands at {joint.value:.2f}, not {truth.joint.value:.2f}")
+    free = free_range(Surroundings(all_shut(scene)), name)
     reached = free.high if agreement > 0 else -free.low
-    if reached < (LEAST_TURN if part["type"] == "hinge" else part["range"][1] / 2):
+    if reached < (LEAST_TURN if is_hinge else truth.joint.range[1] / 2):
         faults.append(f"it opens only to {reached:.2f}")
-    for key in ("handle", "handle_back"):
-        if part.get(key):
-            spots = np.array([handle.position for handle in handles_of(scene, name)])
-            gap = np.linalg.norm(spots - transform_points(to_world, part[key]), axis=1).min()
-            faults += [f"the {key} is {gap:.2f} m off"] * bool(gap > HANDLE_WITHIN)
-    return faults
+    spots = np.array([handle.position for handle in handles_of(scene, name)])
+    gaps = [np.linalg.norm(spots - spot, axis=1).min() for spot in truth.handles]
+    return faults + [f"a handle is {gap:.2f} m off" for gap in gaps if gap > HANDLE_WITHIN]
 
 
-def judged(folder: Path, label: dict[str, Any], form: str, seed: int) -> tuple[Counter[str], list[str]]:
+def shared_faces(triangles: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return KDTree(others.mean(axis=1)).query(triangles.mean(axis=1))[0] < SAME_FACE
+
+
+def judged(scene: Scene, truths: list[Truth]) -> tuple[Counter[str], list[str]]:
+    """Guesses at bare fronts count neither way, since they are not proposed."""
+    scene = articulated(scene)
+    sure = [name for name in jointed(scene) if (joint := scene[name].joint) and joint.source != GUESS]
+    left = {name: triangles_of([scene[name]]) for name in sure}
+    counts: Counter[str] = Counter()
+    notes = []
+    for number, truth in enumerate(truths):
+        name = next((name for name, own in left.items() if shared_faces(own, truth.triangles).mean() > 0.5), None)
+        faults = ["missed"] if name is None else faults_of(scene, name, truth)
+        left.pop(name or "", None)
+        counts["missed" if name is None else "wrong" if faults else "found"] += 1
+        notes += [f"part {number}: {fault}" for fault in faults]
+    counts["wrong"] += len(left)
+    return counts, notes + [f"{name} is no part" for name in left]
+
+
+def labelled(folder: Path, label: dict[str, Any], form: str, seed: int) -> tuple[Scene, list[Truth]]:
     random = np.random.default_rng(seed)
     to_world = plan_to_world((*random.uniform(-4, 4, 2), label["suggested_lift"]), front_at(random.uniform(0, 7)))
     model = ss.read_scene(folder / label["file"])
-    scene = articulated(staged(model, label, form, to_world, seed))
-    model = model.transformed(to_world)
-    middles = {name: area_and_middle(moving_solids(scene, name))[1] for name in jointed(scene)}
-    counts: Counter[str] = Counter()
-    notes = []
-    for part in label["parts"]:
-        truth = [model[node] for node in part["nodes"]]
-        middle = area_and_middle(truth)[1]
-        name = next((name for name, other in middles.items() if np.linalg.norm(other - middle) < 0.15), None)
-        faults = ["missed"] if name is None else faults_of(scene, name, part, truth, to_world)
-        middles.pop(name or "", None)
-        counts["missed" if name is None else "wrong" if faults else "found"] += 1
-        notes += [f"{label['file']}, {form}, {part['name']}: {fault}" for fault in faults]
-    extra = [name for name in middles if (joint := scene[name].joint) and joint.source != GUESS]
-    counts["wrong"] += len(extra)
-    return counts, notes + [f"{label['file']}, {form}: {name} is no part" for name in extra]
+    moved = model.transformed(to_world)
+    truths = [
+        Truth(
+            triangles=triangles_of([moved[node] for node in part["nodes"]]),
+            joint=Joint(
+                kind=JointKind(part["type"]),
+                pivot=vec3(transform_points(to_world, part["pivot"])),
+                axis=vec3(to_world[:3, :3] @ part["axis"]),
+                range=tuple(part["range"]),
+            ),
+            handles=[transform_points(to_world, part[key]) for key in ("handle", "handle_back") if part.get(key)],
+        )
+        for part in label["parts"]
+    ]
+    return staged(model, label, form, to_world, seed), truths
+
+
+def made_up(maker: str, seed: int) -> tuple[Scene, list[Truth], str]:
+    """The seed chooses the build, the form, and whether a part stands open."""
+    random = np.random.default_rng(seed)
+    model = joinery.MAKERS[maker](random)
+    form = joinery.FORMS[seed % len(joinery.FORMS)]
+    is_ajar = seed % 3 == 2
+    return *joinery.staged(model, form, random, is_ajar=is_ajar), f"{model.build}, {form}{', ajar' * is_ajar}"
+
+
+def report(title: str, cases: Iterable[tuple[Scene, list[Truth], str]]) -> None:
+    total: Counter[str] = Counter()
+    for scene, truths, name in cases:
+        counts, notes = judged(scene, truths)
+        total += counts
+        if notes:
+            print(f"  {name}: {'; '.join(notes)}")
+    print(f"{title}: {total['found']} found, {total['missed']} missed, {total['wrong']} wrong")
+
+
+def numbered(maker: str, seeds: range) -> Iterator[tuple[Scene, list[Truth], str]]:
+    for seed in seeds:
+        scene, truths, build = made_up(maker, seed)
+        yield scene, truths, f"{seed} ({build})"
 
 
 def time_rooms(folder: Path) -> None:
@@ -136,20 +189,18 @@ def time_rooms(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, default=os.environ.get("SMART_SOCKETS_DATA", "../shared/data"))
-    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--seeds", type=int, default=1, help="stagings of each labelled model")
+    parser.add_argument("--made-up", type=int, nargs=2, default=(0, 0), metavar=("FIRST", "END"), help="seeds")
     parser.add_argument("--rooms", action="store_true", help="also time the search of whole rooms")
     options = parser.parse_args()
     start_quietly(None)
     folder = options.data / "articulated"
     labels = json.loads((folder / "index.json").read_text())["models"]
-    for form in FORMS:
-        total: Counter[str] = Counter()
-        for seed in range(options.seeds):
-            for label in labels:
-                counts, notes = judged(folder, label, form, seed)
-                total += counts
-                print(*(f"  {note}\n" for note in notes), sep="", end="")
-        print(f"{form}: {total['found']} found, {total['missed']} missed, {total['wrong']} wrong")
+    for form in FORMS if options.seeds else ():
+        stagings = product(labels, range(options.seeds))
+        report(form, ((*labelled(folder, label, form, seed), label["file"]) for label, seed in stagings))
+    for maker in joinery.MAKERS if range(*options.made_up) else ():
+        report(maker, numbered(maker, range(*options.made_up)))
     if options.rooms:
         time_rooms(options.data / "rooms")
 

@@ -12,10 +12,10 @@ from ...base.coordinates import UP_WORLD, inverted, rigid_matrices, transform_po
 from ...base.errors import SmartSocketsError
 from ..joints import Joint, JointKind
 from ..model import Mesh, Scene, SceneObject
-from .fronts import DRAWER_FRONT, FULL_STAND_OFF
+from .fronts import DRAWER_FRONT
 from .openings import Opening, Scenery
 from .panels import THICKEST_BOARD, Panel
-from .relief import Grip, Relief, are_alike, best_first
+from .relief import Grip, Relief, are_alike, are_back_to_back, best_first
 from .shells import area_vectors, shells_of, squared_angle
 from .sweeps import points_on
 
@@ -24,7 +24,6 @@ _LEVEL_WITHIN = 0.3
 _LEAST_SIZE = 0.02
 _DIGITS = 4
 _KEPT_A_MESH = 32
-_PAIRED_WITHIN = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,6 +150,11 @@ class Anatomy:
     def axis_world(self) -> Floats:
         return self.joint.axis_world(self.item.object_to_world)
 
+    def axis_in(self, shut: Panel) -> tuple[Floats, Floats]:
+        """A point of the joint's axis, and its direction, in the frame of either face of the shut panel."""
+        pivot_world = self.joint.pivot_world(self.item.object_to_world)
+        return transform_points(shut.from_world, pivot_world), shut.from_world[:3, :3] @ self.axis_world
+
     def _outward(self, triangles_world: Floats) -> tuple[Floats, bool]:
         """The panel's normal, and whether the part slides along it."""
         axis = self.axis_world
@@ -218,10 +222,5 @@ class Anatomy:
         is_upright = self.is_sliding or abs(self.axis_world[2]) > 1 - _LEVEL_WITHIN
         if self.is_drawer or not (self.shut.is_tall and is_upright and self.opening.has_a_door_size):
             return False
-        pairs = zip(self.grips[:1], self.grips_behind[:1], strict=False)
-        is_two_sided = any(
-            np.linalg.norm(front.position[:2] - back.position[:2] * (-1, 1)) < _PAIRED_WITHIN
-            and min(front.stand_off, back.stand_off) >= FULL_STAND_OFF
-            for front, back in pairs
-        )
+        is_two_sided = any(are_back_to_back(front, back) for front in self.grips for back in self.grips_behind)
         return is_two_sided or self.opening.is_passage

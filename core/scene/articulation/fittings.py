@@ -18,7 +18,7 @@ SHALLOWEST_BOX = 0.15
 _AROUND = 0.06
 _OVERHANG = 0.03
 _FIXED_WITHIN = 0.004
-_HOVERS_AT_MOST = 0.012
+_HOVERS_AT_MOST = 0.02
 _FLUSH_WITHIN = 0.0015
 _WIDEST_STOP = 0.035
 _LONG_SHARE = 0.8
@@ -81,7 +81,9 @@ class Fittings:
             is_small = (sizes <= _LARGEST_HINGE).all(axis=1) | (is_pin & (sizes[:, 1] < edge))
             is_at_edge = np.abs((near.centre - self._panel.edge_at(side)) @ side) <= _HINGE_FROM_EDGE
             is_beside = np.abs(near.centre @ along) <= edge / 2 + _HINGE_FROM_EDGE / 2
-            is_level = (near.low[:, 2] <= _HOVERS_AT_MOST) & (near.high[:, 2] >= -self._panel.thickness - _FIXED_WITHIN)
+            is_level = (near.low[:, 2] <= _HOVERS_AT_MOST / 2) & (
+                near.high[:, 2] >= -self._panel.thickness - _FIXED_WITHIN
+            )
             is_hinge = is_small & is_at_edge & is_beside & is_level & self._is_free
             if is_hinge.any() and (near.high[is_hinge] @ along).max() - (near.low[is_hinge] @ along).min() >= max(
                 _HINGES_APART * edge, _LARGEST_HINGE[1] * (is_hinge.sum() == 1)
@@ -111,7 +113,11 @@ class Fittings:
         for name in {shell.object for shell in near.chosen(is_stranger)}:
             is_of_it = np.array([shell.object == name for shell in near.shells])
             is_fitting &= ~near.spread(is_stranger & is_of_it, is_outside & is_of_it, _FIXED_WITHIN)
-        return near.chosen(is_fitting)
+        # The stile of a door that slides past this one hovers too, but is glued to the rest of its own leaf.
+        is_hovering = near.low[:, 2] > _FLUSH_WITHIN
+        is_other_leaf = is_hovering & (near.margins < -_OVERHANG).any(axis=1)
+        is_long = (near.size[:, :2] > self._panel.half).any(axis=1)
+        return near.chosen(is_fitting & ~(is_hovering & is_long & near.touching(is_other_leaf, _FLUSH_WITHIN)))
 
     @cached_property
     def _is_stop(self) -> Bools:

@@ -13,18 +13,17 @@ from ..model import Scene
 from .fittings import SHALLOWEST_BOX, SIDES, Fittings, is_open_tray
 from .openings import Opening, Scenery
 from .panels import THICKEST_BOARD, Panel
-from .relief import LEAST_STAND_OFF, Grip, Relief, are_alike, best_first
-from .shells import Shell, area_vectors, shells_of
+from .relief import LEAST_STAND_OFF, Grip, Relief, are_alike, are_back_to_back, best_first
+from .shells import Shell, area_vectors, bounds_in, shells_of
 
 DRAWER_FRONT = 0.02
 """The thickness that is taken for a front that is one with its box."""
-FULL_STAND_OFF = 0.022
 
-_BOX_FACES = 12
+BOX_FACES = 12
 _LEAST_OUTERMOST = 0.2  # of the area that faces out or in
-_PAIRED_WITHIN = 0.15
 _TALLEST_BLOCK = 0.35
 _ENCLOSED_WITHIN = 0.003
+_FLUSH_WITHIN = 0.03
 _ORIGIN_FROM_EDGE = 0.04
 _ORIGIN_SHARE = 0.1
 _SAME_ORIGIN = 0.001
@@ -32,6 +31,7 @@ _MIRRORED_WITHIN = 0.03
 _PAIR_APART = 0.25  # of the width
 _LEAST_WINDOW = 0.15  # of the area
 _WINDOW_MARGIN = 0.015
+_THICKEST_PANE = 0.01
 _HANDLE_BAND = 0.02
 
 
@@ -48,7 +48,7 @@ def without_welded_handles(panel: Panel) -> Panel:
 
 def _has_a_small_peak(panel: Panel) -> bool:
     """Something narrow stands out of a flat face."""
-    if sum(len(shell.faces) for shell in panel.shells) <= _BOX_FACES or panel.thickness < LEAST_STAND_OFF:
+    if sum(len(shell.faces) for shell in panel.shells) <= BOX_FACES or panel.thickness < LEAST_STAND_OFF:
         return False
     triangles = panel.triangles_of(panel.shells)
     areas = np.abs(area_vectors(triangles)[:, 2])
@@ -80,7 +80,9 @@ class Front:
         near = self.fittings.near
         surrounds = (near.low[:, :2] <= -self.panel.half - _ENCLOSED_WITHIN).all(axis=1)
         surrounds &= (near.high[:, :2] >= self.panel.half + _ENCLOSED_WITHIN).all(axis=1)
-        is_enclosed = (surrounds & (near.low[:, 2] <= -self.box_depth) & (near.high[:, 2] < THICKEST_BOARD / 2)).any()
+        is_enclosed = (
+            surrounds & (near.low[:, 2] <= -self.box_depth) & (np.abs(near.high[:, 2]) < _FLUSH_WITHIN)
+        ).any()
         is_block = self.panel.height <= _TALLEST_BLOCK and is_enclosed
         return bool(self.box_depth >= SHALLOWEST_BOX - DRAWER_FRONT and (self._is_tray or is_block))
 
@@ -127,19 +129,17 @@ class Front:
     @cached_property
     def is_two_sided(self) -> bool:
         """It has a handle on each face, back to back, as only a room door has."""
-        if not (self.panel.is_tall and self.grips and self.behind.grips):
-            return False
-        front, back = self.grips[0], self.behind.grips[0]
-        apart = np.linalg.norm(front.position[:2] - back.position[:2] * (-1, 1))
-        return bool(apart < _PAIRED_WITHIN and min(front.stand_off, back.stand_off) >= FULL_STAND_OFF)
+        fronts = self.grips[:1] if self.panel.is_tall else []
+        return any(are_back_to_back(front, back) for front in fronts for back in self.behind.grips[:1])
 
     @cached_property
     def has_a_window(self) -> bool:
         """A large piece of its own is let into it, as an oven's glass is."""
-        near = self.fittings.near
-        is_large = near.size[:, :2].prod(axis=1) >= _LEAST_WINDOW * self.panel.width * self.panel.height
-        is_set_in = (near.margins >= _WINDOW_MARGIN).all(axis=1) & (near.size[:, 2] < LEAST_STAND_OFF)
-        return bool((is_large & is_set_in & near.among(self.fittings.on_face)).any())
+        bounds = bounds_in(self.panel.from_world, [*self.panel.shells, *self.fittings.on_face])
+        sizes = np.ptp(bounds, axis=1)
+        is_large = sizes[:, :2].prod(axis=1) >= _LEAST_WINDOW * self.panel.width * self.panel.height
+        is_set_in = (np.abs(bounds[..., :2]) <= self.panel.half - _WINDOW_MARGIN).all(axis=(1, 2))
+        return bool((is_large & is_set_in & (sizes[:, 2] < _THICKEST_PANE)).any())
 
     @cached_property
     def words(self) -> set[str]:

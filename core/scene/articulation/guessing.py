@@ -9,11 +9,11 @@ from ...base.arrays import Floats, vec3
 from ..joints import Joint, JointKind
 from ..model import Role, Scene, SceneObject
 from .fittings import SHALLOWEST_BOX
-from .fronts import FULL_STAND_OFF, Front, without_welded_handles
+from .fronts import BOX_FACES, Front, without_welded_handles
 from .hinging import Hinge, as_it_stands, marked_hinge, with_a_working_pivot
 from .openings import Opening
-from .panels import ACROSS, OUT, UP, Panel, panels_in
-from .relief import Grip
+from .panels import ACROSS, OUT, UP, Nearby, Panel, panels_in
+from .relief import FULL_STAND_OFF, Grip
 from .shells import Shell, can_come_apart
 from .sliding import Slide, along_a_rail, over_its_carcass, past_its_fellow
 
@@ -33,6 +33,7 @@ _NARROWEST_DOOR = 0.18
 _LOWEST_DOOR = 0.2
 _NARROWEST_DRAWER = 0.14
 _LOWEST_DROP = 0.4
+_NARROWEST_DROP = 0.4
 _WIDEST_DROP_ASPECT = 1.45
 _HIGHEST_DRAWER = 1.25
 _THICKEST_LEAF = 0.075
@@ -46,6 +47,7 @@ _LEAST_COVERED = 0.9
 _TWIN_WITHIN = 0.02
 _SMALLEST_BARE = (0.25, 0.1)
 _WIDEST_BARE = 1.25
+_RECESS_FROM_EDGE = 0.1
 _WIDEST_SEAM = 0.012
 _FLUSH_WITHIN = 0.002
 _DROPPING = {"oven", "cooker", "stove", "range", "dishwasher"}
@@ -135,12 +137,26 @@ def _with_a_central_handle(front: Front, grip: Grip, height_share: float) -> Par
         if is_low and (marked_hinge(front, UP) or front.opening.over_the_floor > _HIGHEST_DRAWER - panel.height / 2):
             return _hinged(front, UP)
         is_deep = panel.height >= _LOWEST_DROP and panel.width < _WIDEST_DROP_ASPECT * panel.height
+        is_deep &= panel.width >= _NARROWEST_DROP and not _is_under_a_like_handle(front, grip)
         is_oven = front.has_a_window or bool(front.words & _DROPPING) or is_deep
         if is_high and not panel.is_tall and (marked_hinge(front, -UP) or is_oven):
             return _hinged(front, -UP)
     if is_upright and panel.height >= _LOWEST_DROP:
         return _hinged(front, _outer_side(front), GUESS)
     return _drawer(front)
+
+
+def _is_under_a_like_handle(front: Front, grip: Grip) -> bool:
+    """The lowest drawer of a stack may be as tall as a dishwasher's door."""
+    panel = front.panel
+    own = [shell for shell in front.fittings.on_face if shell.size.max() <= 2 * grip.length]
+    above = Nearby(front.scene, panel, (0.0, -panel.height, 0.0), (0.0, _LOWEST_DROP, 2 * grip.stand_off))
+    is_over_it = (np.abs(above.centre[:, 0] - grip.position[0]) < _TWIN_WITHIN) & (above.low[:, 1] > panel.half[1])
+    return any(
+        len(one.faces) == len(other.faces) and abs(one.size.max() - other.size.max()) < _FLUSH_WITHIN
+        for one in own
+        for other in above.chosen(is_over_it & (above.high[:, 2] > grip.stand_off))
+    )
 
 
 def _outer_side(front: Front) -> Floats:
@@ -164,10 +180,11 @@ def _bare(front: Front, parts: list[Part]) -> Part | None:
     """A panel with no handle that stands out."""
     panel = front.panel
     is_large = bool(np.greater_equal((panel.width, panel.height), _SMALLEST_BARE).all())
-    if not is_large or not panel.is_upright or front.is_one_with_its_box or panel.thickness > _THICKEST_LEAF:
+    if not is_large or front.is_one_with_its_box or panel.thickness > _THICKEST_LEAF or front.grips:
         return None
-    if front.grips:
-        return None
+    if not panel.is_upright:
+        sides = [one.side for one in front.fittings.hinges if one.side[1]]
+        return _hinged(front, sides[0], GUESS) if len(sides) == 1 else None
     if (side := _side_as_a_twin(front, parts)) is not None:
         return _hinged(front, side, is_vouched_for=True)
     if slide := past_its_fellow(front):
@@ -176,21 +193,35 @@ def _bare(front: Front, parts: list[Part]) -> Part | None:
     if _is_a_plain_leaf(front):
         return _hinged(front, marked[0] if marked else ACROSS, is_vouched_for=True)
     if len(marked) == 1 and front.fittings.hinges and _has_a_bottom_rail(front):
-        return _hinged(front, marked[0], is_vouched_for=True)
-    if panel.thickness < _THINNEST_FRONT or panel.width > _WIDEST_BARE or not _looks_like_a_front(front):
+        part = _hinged(front, marked[0], is_vouched_for=True)
+        if part is not None and part.is_room_door:
+            return part
+    if panel.thickness < _THINNEST_FRONT or panel.width > _WIDEST_BARE:
         return None
-    recesses = front.own_relief.recesses() if len(panel.shells[0].faces) > len(panel.shells) * 12 else []
-    if recesses and (part := _with_grips(front, recesses)):
+    is_front = _looks_like_a_front(front)
+    if (recesses := _recesses(front, is_front)) and (part := _with_grips(front, recesses)):
         return part
-    if front.own_relief.is_covered.mean() < _LEAST_COVERED or front.opening.is_passage:
+    if not is_front or front.own_relief.is_covered.mean() < _LEAST_COVERED or front.opening.is_passage:
         return None
     return _doubtful(front)
+
+
+def _recesses(front: Front, is_front: bool) -> list[Grip]:
+    """A hole right through a board may be for a cable, or to carry a crate by, unless the board is one of a row."""
+    panel = front.panel
+    is_plain = sum(len(shell.faces) for shell in panel.shells) <= BOX_FACES * len(panel.shells)
+    if is_plain or not (front.fittings.near.low[:, 2] < -SHALLOWEST_BOX).any():
+        return []
+    found = front.own_relief.recesses(with_holes=is_front)
+    return [grip for grip in found if is_front or (panel.half - np.abs(grip.position[:2])).min() < _RECESS_FROM_EDGE]
 
 
 def _doubtful(front: Front) -> Part | None:
     panel = front.panel
     if not panel.is_tall and front.box_depth:
         return _drawer(front, GUESS)
+    if panel.height < _LOWEST_DOOR and (front.fittings.on_face or not _is_fellow_front(front).any()):
+        return None  # a strip of controls, or a plinth
     if len(front.fittings.hinges) == 1:
         return _hinged(front, front.fittings.hinges[0].side, GUESS)
     if front.words & _DROPPING and panel.height >= _LOWEST_DROP:
@@ -324,7 +355,7 @@ def _is_a_room_door(front: Front, hinge: Hinge, opening: Opening) -> bool:
 
 
 def _room_door(front: Front, hinge: Hinge, opening: Opening) -> Part:
-    """It opens the way that it stands ajar, or away from its stop, or towards its hinges, or else either way."""
+    """It opens as it stands ajar, away from its stop, towards its hinges or its wall's nearer face, or either way."""
     panel = front.panel
     is_marked = marked_hinge(front, hinge.side) is not None
     in_front, behind = opening.stops()
@@ -332,8 +363,12 @@ def _room_door(front: Front, hinge: Hinge, opening: Opening) -> Part:
     off_middle = hinge.pivot[2] + panel.thickness / 2
     if not way and is_marked and abs(off_middle) > panel.thickness / 4:
         way = np.sign(off_middle)
+    if not way:
+        in_front, behind = opening.reveals()
+        way = int(behind) - int(in_front)
     if not is_marked:
-        hinge = hinge._replace(pivot=panel.edge_at(hinge.side) + (way - 1) * panel.thickness / 2 * OUT)
+        inset = (not way) * panel.thickness / 2 * hinge.side  # as a swing door's pivot is
+        hinge = hinge._replace(pivot=panel.edge_at(hinge.side) - inset + (way - 1) * panel.thickness / 2 * OUT)
     joint = hinge.joint_world(panel)
     swing = max(_DOOR_SWING, abs(hinge.turn))
     joint = replace(

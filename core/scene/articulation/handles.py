@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.coordinates import transform_points
 from ..joints import JointKind
 from ..model import Scene
 from .anatomy import Anatomy
@@ -62,9 +61,8 @@ def _in_world(panel: Panel, grip: Grip) -> Handle:
 def _edge(anatomy: Anatomy, *, is_behind: bool) -> Grip:
     """By the edge that moves most or, on a sliding door, stays uncovered, and as near the hip as that reaches."""
     panel = anatomy.shut.from_behind() if is_behind else anatomy.shut
-    axis = panel.from_world[:3, :3] @ anatomy.axis_world
+    pivot, axis = anatomy.axis_in(panel)
     if anatomy.joint.kind is JointKind.HINGE:
-        pivot = transform_points(panel.from_world, anatomy.joint.pivot_world(anatomy.item.object_to_world))
         away = axis * (pivot @ axis) - pivot
     else:
         away = UP if anatomy.is_drawer else -axis

@@ -74,10 +74,16 @@ def as_it_stands(front: Front, side: Floats) -> Hinge:
     least = _misfit(front.opening) - _BETTER_BY
     if side[0] and least > _SNUG_WITHIN / 2:
         for hinge in map(turned_by, _likely_turns(front, side)):
-            if (misfit := _misfit(Opening(front.scenery, hinge.shut(panel)))) < least:
+            opening = Opening(front.scenery, hinge.shut(panel))
+            if (misfit := _misfit(opening)) < least and _could_shut(opening):
                 best = hinge
                 least = misfit
     return best
+
+
+def _could_shut(opening: Opening) -> bool:
+    """Flat against a wall, its edges would fit as well."""
+    return opening.is_exposed and (opening.is_passage or opening.is_cupboard)
 
 
 def _misfit(opening: Opening) -> float:

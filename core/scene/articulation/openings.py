@@ -23,6 +23,7 @@ _FACE_SHARES = np.array([(x, y) for x in (-0.55, 0.05, 0.6) for y in (-0.45, 0.2
 _INSIDE = 0.002
 _CLEAR_IN_FRONT = 0.12
 _SOLID_WITHIN = 0.04
+_HIGHEST_LID = 1.6  # over a front
 _SHALLOWEST_CUPBOARD = 0.09
 _SHALLOWEST_BLOCK = 0.22
 _WALL_HEIGHT = 2.3
@@ -34,6 +35,8 @@ _NARROWEST_DOOR = 0.4
 _FLANKED_WITHIN = 0.09
 _RIM = 0.004
 _BESIDE = 0.012
+_REVEAL = 0.03
+_INSIDE_THE_JAMB = 0.02
 _STOP_WITHIN = 0.03
 
 
@@ -146,10 +149,11 @@ class Opening:
             return self._has_a_block_behind()
         if not np.sort(self._behind)[-3] >= _SHALLOWEST_CUPBOARD or self.depth > DEEPEST_CUPBOARD:
             return False
-        inside = self._over_the_face(self.panel.thickness + min(self.depth, _SHALLOWEST_CUPBOARD) * 3 / 4)
+        inside = self._over_the_face(self.panel.thickness + self.depth / 2)
         walls = self.scenery.distances(self.panel, inside[:, None], np.array([-ACROSS, ACROSS, UP]), 2 * _REACH)
-        is_closed = np.isfinite(np.median(walls, axis=0))
-        return bool(is_closed[:2].all() and (is_closed[2] or self.is_seated[3]))
+        left, right, top = np.median(walls, axis=0)
+        has_a_top = top <= self.panel.height + _HIGHEST_LID
+        return bool(np.isfinite([left, right]).sum() + has_a_top >= 2 or (has_a_top and self.is_seated.all()))
 
     def _has_a_block_behind(self) -> bool:
         panel = self.panel
@@ -171,6 +175,16 @@ class Opening:
             for way in (OUT, -OUT)
         )
         return in_front, behind
+
+    def reveals(self) -> tuple[bool, bool]:
+        """Whether the jambs go on in front of a room door, and behind it."""
+        inside = (self.rim(depth, _INSIDE_THE_JAMB)[:2] for depth in (-_REVEAL, self.panel.thickness + _REVEAL))
+        ways = np.array(SIDES[:2])[:, None]
+        reach = _INSIDE_THE_JAMB + _BESIDE * 2
+        in_front, behind = (
+            np.isfinite(self.scenery.distances(self.panel, one, ways, reach)).mean() > 1 / 4 for one in inside
+        )
+        return bool(in_front), bool(behind)
 
     def pulled_out(self, box_depth: float) -> float:
         """How far a drawer stands out: until its front lies on the carcass or, if it fits within, is flush with it."""

@@ -31,11 +31,12 @@ _SHORTEST_SEAM = 0.01
 _THICKEST_RING = 0.06
 _NARROWEST_RAIL = 0.012
 _WIDEST_RAIL = 0.25
+_FLAT_WITHIN = np.cos(np.radians(1.5))
+_LEAST_FLAT = 0.25
 _FULL_SHEET = 0.9
 _LEAST_RECESS = 0.002
 _HALF_TURN = np.diag([-1.0, 1.0, -1.0, 1.0])
 _QUARTER_TURN = np.array([[0.0, 0, 1, 0], [0, 1, 0, 0], [-1, 0, 0, 0], [0, 0, 0, 1]])
-_LAID_DOWN = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +88,7 @@ class Panel:
 
     @property
     def is_slab(self) -> bool:
-        limit = min(_THICKEST_SHARE * min(self.width, self.height), _THICKEST_DOOR)
+        limit = min(_THICKEST_SHARE * min(self.width, self.height), _THICKEST_DOOR * (1 + self.is_tall / 2))
         return self.thickness <= max(limit, THICKEST_BOARD / 2)
 
     @property
@@ -176,7 +177,7 @@ def panels_in(scene: Scene, items: Iterable[SceneObject], least_height: float = 
     built: set[Shell] = set()
     for item in items:
         shells = shells_of(item)
-        heights = shells.sizes[:, 1:].max(axis=1)
+        heights = shells.sizes[:, 1]
         could_serve = (heights >= max(least_height, _SMALLEST[1])) & (shells.sizes.max(axis=1) <= _LARGEST[1])
         for shell in shells.chosen(np.flatnonzero(could_serve & (shells.sizes.max(axis=1) >= _SHORTEST_STILE))):
             panels += [_with_infill(scene, panel) for panel in _whole_panels(shell)]
@@ -191,17 +192,23 @@ def panels_in(scene: Scene, items: Iterable[SceneObject], least_height: float = 
 
 def _whole_panels(shell: Shell) -> Iterator[Panel]:
     """A drawer that is one shell with its box might face along either level axis."""
-    is_tilted = shell.box_to_world[2, 1] < 1 - 1e-6
-    for turn in (np.eye(4), _LAID_DOWN if is_tilted else _QUARTER_TURN):
+    is_tilted = bool(shell.box_to_world[2, 1] < 1 - 1e-6)
+    for turn in (np.eye(4), _QUARTER_TURN)[: 2 - is_tilted]:
         to_world = shell.box_to_world @ turn
         width, height, thickness = np.abs(shell.size @ turn[:3, :3]).tolist()
-        if to_world[2, 1] < 0:
-            to_world = to_world @ np.diag([-1.0, -1.0, 1.0, 1.0])
         to_world[:3, 3] += thickness / 2 * to_world[:3, 2]
         panel = Panel(to_world=to_world, width=width, height=height, thickness=thickness, shells=(shell,))
         is_drawer_sized = not is_tilted and height <= _TALLEST_DRAWER and thickness <= _DEEPEST_DRAWER
-        if panel.has_a_front_size and (panel.is_slab or is_drawer_sized):
+        if panel.has_a_front_size and (panel.is_slab or is_drawer_sized) and _has_a_flat_face(panel):
             yield panel
+
+
+def _has_a_flat_face(panel: Panel) -> bool:
+    """A cushion, a pot or a lampshade has none. A bowed door has its back, and a ring is flat wherever it has area."""
+    normals = area_vectors(panel.triangles_of(panel.shells))
+    facing = np.abs(normals[:, 2])
+    is_flat = facing >= _FLAT_WITHIN * np.linalg.norm(normals, axis=1)
+    return bool(facing[is_flat].sum() >= _LEAST_FLAT * facing.sum() > 0)
 
 
 def _with_infill(scene: Scene, panel: Panel) -> Panel:
@@ -226,7 +233,7 @@ def _is_ring(panel: Panel) -> bool:
 def _is_stile(shell: Shell) -> bool:
     width, height, thickness = shell.size
     is_narrow = _STILE_WIDTHS[0] <= width <= _STILE_WIDTHS[1] and thickness <= _THICKEST_STILE
-    return bool(is_narrow and height >= max(width, _SHORTEST_STILE) and shell.box_to_world[2, 1] > 1 - 1e-6)
+    return bool(is_narrow and height >= max(width, _SHORTEST_STILE))
 
 
 def _built_from(scene: Scene, stile: Shell) -> Panel | None:

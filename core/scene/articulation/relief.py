@@ -13,8 +13,9 @@ from ..height_map import Grid, height_map
 from ..model import Mesh, SceneObject
 from .panels import ACROSS, UP, Panel
 
-HIGHEST_HANDLE = 0.17
+HIGHEST_HANDLE = 0.2
 LEAST_STAND_OFF = 0.0115
+FULL_STAND_OFF = 0.02
 HANDLE_HEIGHT = 1.0
 
 _FINEST_CELL = 0.004
@@ -26,6 +27,11 @@ _MOST_PEAKS = 10
 _RING_CELLS = 3
 _SMALLEST_GRIP = 0.008
 _WIDEST_GRIP = 0.11
+_STOUT_FROM = 0.08  # a thicker panel is a cartoon's, and has stouter handles
+_STOUTEST = 1.8
+_LONGEST_GRIP = 1.85
+_WHOLE_SHARE = 0.93
+_HIGHEST_STRIP = 0.02  # as a moulding is, or the edge of a sliding door
 _SHORTEST_BAR = 0.05
 _BAR_ASPECT = 1.9
 _LEAST_FILLED = 0.3
@@ -38,6 +44,7 @@ _NARROWEST_RECESS = 0.012
 _LONGEST_RECESS = 0.25
 _MOUNTED_WITHIN = 0.045
 _LEAST_MOUNTED = 0.25
+_PAIRED_WITHIN = 0.1
 _ALIKE_WITHIN = 0.15
 _AMPLE_STAND_OFF = 0.06
 _LENGTH_MERIT = 0.1
@@ -76,7 +83,9 @@ class Relief:
         self._heights = np.where(
             self.is_covered, drawn, np.median(drawn[self.is_covered]) if self.is_covered.any() else 0
         )
-        self._window = int(_BROADER_THAN_A_HANDLE / cell) | 1
+        self._stoutness = float(np.clip(panel.thickness / _STOUT_FROM, 1.0, _STOUTEST)) if panel.is_slab else 1.0
+        self._window = int(self._stoutness * _BROADER_THAN_A_HANDLE / cell) | 1
+        self._size = 2 * panel.half
 
     @cached_property
     def _ground(self) -> Floats:
@@ -104,11 +113,11 @@ class Relief:
         found = (self._grip(blob) for blob in _blobs(self._heights - self._ground, LEAST_STAND_OFF))
         return [grip for grip in found if grip is not None]
 
-    def recesses(self) -> list[Grip]:
+    def recesses(self, *, with_holes: bool = True) -> list[Grip]:
         """Hollows that fingers fit into. A groove is too narrow, and a sunk field too large."""
         depths = ndimage.grey_closing(self._heights, size=self._window) - self._heights
         found = []
-        for blob in _blobs(np.where(self.is_covered, depths, _MOUNTED_WITHIN), _SHALLOWEST_RECESS):
+        for blob in _blobs(np.where(self.is_covered, depths, _MOUNTED_WITHIN * with_holes), _SHALLOWEST_RECESS):
             centre, along, length, width = _measured(self._grid.to_plan(np.argwhere(blob)))
             if width >= _NARROWEST_RECESS - self._grid.cell and width <= _WIDEST_RECESS and length <= _LONGEST_RECESS:
                 position = np.r_[centre, self._surround(blob)]
@@ -126,7 +135,10 @@ class Relief:
         top = float(self._heights[blob].max())
         foot = self._surround(blob)
         is_solid = len(spots) * cell**2 >= _LEAST_FILLED * length * width
-        if width > _WIDEST_GRIP or top - foot < LEAST_STAND_OFF or not is_solid:
+        is_a_strip = length > _LONGEST_GRIP or (
+            length > _WHOLE_SHARE * self._size @ np.abs(along[:2]) and top - foot < _HIGHEST_STRIP
+        )
+        if width > self._stoutness * _WIDEST_GRIP or top - foot < LEAST_STAND_OFF or is_a_strip or not is_solid:
             return None
         # Cells are coarse, so the corners that lie in them give the size.
         corners = self._triangles.reshape(-1, 3)
@@ -168,6 +180,14 @@ def are_alike(first: Grip, second: Grip) -> bool:
     return bool((np.ptp(sizes, axis=0) <= _ALIKE_WITHIN * sizes.max(axis=0) + _FINEST_CELL).all())
 
 
+def are_back_to_back(front: Grip, back: Grip) -> bool:
+    """As a room door's two handles are. Each is in the frame of its own face."""
+    apart = np.linalg.norm(front.position[:2] - back.position[:2] * (-1, 1))
+    return bool(
+        apart < _PAIRED_WITHIN and front.kind is back.kind and min(front.stand_off, back.stand_off) >= FULL_STAND_OFF
+    )
+
+
 def best_first(grips: Iterable[Grip], panel: Panel) -> list[Grip]:
     """A room door may also have a knocker, a lock and a hook. Its handle is a lever, if any, at the hip."""
 
@@ -176,7 +196,7 @@ def best_first(grips: Iterable[Grip], panel: Panel) -> list[Grip]:
         astray = abs(grip.position[1] + panel.height / 2 - HANDLE_HEIGHT) if panel.is_tall else 0.0
         return round(size * (2 if grip.kind is HandleKind.LEVER else 1) - _LENGTH_MERIT * astray / 2, 3)
 
-    return sorted(grips, key=lambda grip: (-merit(grip), -round(grip.position[0], 2)))
+    return sorted(grips, key=lambda grip: (grip.position[2] < 0, -merit(grip), -round(grip.position[0], 2)))
 
 
 def _blobs(rises: Floats, least: float) -> Iterator[Bools]:

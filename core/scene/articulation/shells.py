@@ -174,18 +174,29 @@ def _numbered(rows: Ints) -> Ints:
 
 
 def _box_axes(triangles: Floats, owners: Ints) -> Floats:
-    """Columns (S, 3, 3) that most of each shell's area is square to. Z is the more faced of the level ones."""
+    """Columns (S, 3, 3) that most of each shell's area is square to. For a slab, Z is its normal."""
     normals = area_vectors(triangles)
     yaws = squared_angle(normals[:, 0], normals[:, 1], owners)
     ahead = front_at(yaws)
     aside = np.cross(UP_WORLD, ahead)
-    faced = [np.bincount(owners, np.abs((normals * axis[owners]).sum(axis=1))) for axis in (ahead, aside)]
-    ahead = np.where((faced[0] >= faced[1])[:, None], ahead, aside)
-    tilts = squared_angle((normals * ahead[owners]).sum(axis=1), normals[:, 2], owners)
-    tilts = np.where(np.abs(tilts) < _UPRIGHT_WITHIN, 0.0, tilts)[:, None]
-    x_axes = np.cross(UP_WORLD, ahead)
-    z_axes = np.cos(tilts) * ahead + np.sin(tilts) * UP_WORLD
-    return np.stack([x_axes, np.cross(z_axes, x_axes), z_axes], axis=2)
+    levels = np.array([ahead, aside])
+    facings = (normals * levels[:, owners]).sum(axis=2)
+    tilts = np.array([squared_angle(facing, normals[:, 2], owners) for facing in facings])
+    tilts[np.abs(tilts) < _UPRIGHT_WITHIN] = 0.0
+    faced = np.array([np.bincount(owners, np.abs(facing)) for facing in facings])
+    chosen = np.where(tilts.any(axis=0), np.abs(tilts).argmax(axis=0), faced.argmax(axis=0)), np.arange(len(yaws))
+    tilt = tilts[chosen][:, None]
+    x_axes = np.cross(UP_WORLD, levels[chosen])
+    z_axes = np.cos(tilt) * levels[chosen] + np.sin(tilt) * UP_WORLD
+    y_axes = np.cross(z_axes, x_axes)
+    # A tilted slab that is nearer to lying than to standing would have Y for its normal.
+    faced_y, faced_z = (np.bincount(owners, np.abs((normals * axis[owners]).sum(axis=1))) for axis in (y_axes, z_axes))
+    is_lying = (tilt != 0) & (faced_y > faced_z)[:, None]
+    y_axes, z_axes = (
+        np.where(is_lying, z_axes * np.sign(tilt), y_axes),
+        np.where(is_lying, -y_axes * np.sign(tilt), z_axes),
+    )
+    return np.stack([x_axes, y_axes, z_axes], axis=2)
 
 
 def squared_angle(x: Floats, y: Floats, owners: Ints) -> Floats:

@@ -15,6 +15,8 @@ _SAMPLES = 900
 _EDGE_SPACING = 0.03
 _RIM = 0.006
 _SKIN = 0.004
+_LONGEST_HEEL = 0.045
+_SUNK_AT_MOST = 0.05
 _RUG = 0.035
 _OWN_WITHIN = 0.003
 _KEPT_CLEAR = 0.004
@@ -46,6 +48,11 @@ def points_on(panel: Panel, triangles: Floats) -> Floats:
     return np.where(is_in_panel[:, None], np.clip(spread, low, high), spread)
 
 
+def clear_of_the_hinge(panel: Panel, points: Floats, pivot: Floats, axis: Floats) -> Floats:
+    """A door's heel may graze its jamb, since nobody models the hinge that would swing it clear."""
+    return points[np.linalg.norm(np.cross(points - pivot, axis), axis=1) > min(panel.thickness, _LONGEST_HEEL)]
+
+
 def first_stop(obstacles: Obstacles, shut: Panel, points: Floats, moves_world: Floats, inner: float = 0.0) -> Stop:
     """The points are in the frame of the shut panel, and the moves (K, 4, 4) take that to one pose after another.
 
@@ -63,10 +70,13 @@ def first_stop(obstacles: Obstacles, shut: Panel, points: Floats, moves_world: F
         hits = obstacles.cast(paths[:-1], unit(runs), float(lengths.max()))
         met = transform_points(frame_to_panel, hits.points)
         is_met = (hits.obstacles >= 0) & (hits.distances < lengths) & ((met < low) | (met > high)).any(axis=2)
+        if shut.is_tall:  # a room door may be sunk in a second frame, or in a wall whose hole is too small
+            is_at_rim = (np.abs(np.abs(met[..., :2]) - shut.half + _SUNK_AT_MOST / 2) < _SUNK_AT_MOST / 2).any(axis=2)
+            is_level = np.abs(met[..., 2] + shut.thickness / 2) < shut.thickness / 2 + _SUNK_AT_MOST / 3
+            is_met &= ~(is_at_rim & is_level & (np.abs(met[..., :2]) < shut.half).all(axis=2))
         if is_met.any():
             steps, which = np.nonzero(is_met)
-            reached = steps + (hits.distances[is_met] - _KEPT_CLEAR) / lengths[is_met].max()
-            reached = np.maximum(reached, steps + hits.distances[is_met] / lengths[is_met] - 1 / 2)
+            reached = steps + np.maximum(hits.distances[is_met] - _KEPT_CLEAR, 0.0) / lengths[is_met]
             soonest = reached.argmin()
             blocker = obstacles.name(hits.obstacles[steps[soonest], which[soonest]])
             return Stop(max(first + float(reached[soonest]), 0.0), blocker)
