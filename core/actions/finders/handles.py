@@ -13,6 +13,7 @@ from ...scene.articulation import (
     Handle,
     HandleKind,
     articulated,
+    furniture_among,
     handles_of,
     jointed,
     moving_solids,
@@ -20,8 +21,9 @@ from ...scene.articulation import (
     own_name,
     parts_of,
 )
+from ...scene.floors import floor_height
 from ...scene.model import Scene
-from ...scene.pieces import Piece, piece_of
+from ...scene.pieces import Piece, bounds_of
 from ...schemas import ObjectSocket, Proposal, Slot
 from .finder import Finder
 
@@ -34,25 +36,30 @@ _NO_HANDLE = "nothing on it has a handle; name it alone to try its bare fronts"
 
 
 def _pieces(scene: Scene, names: Collection[str] | None) -> list[Piece]:
-    """A piece's members are the scene's own objects that have its parts. Naming a part asks for just that one."""
-    solids = [item.name for item in scene.solids if names is None or item.name in names]
-    found = articulated(scene, None if names is None else solids)
+    """A piece's members are the scene's own objects that carry its slots. Naming a part asks for just that one."""
+    named = None if names is None else [item.name for item in scene.solids if item.name in names]
+    found = articulated(scene, named)
     parts = jointed(found)
-    movers = {own_name(found, item.name): part for part in parts for item in moving_solids(found, part)}
-    named = [own_name(found, part) for part in parts] if names is None else solids
+    if named is None:
+        return [_piece(scene, [owner]) for owner in dict.fromkeys(own_name(found, part) for part in parts)]
+    part_of = {item.name: part for part in parts for item in moving_solids(found, part)}
+    groups = [
+        (name, parts_of(found, name)) for name, _ in furniture_among(found, (n for n in named if n not in part_of))
+    ]
+    groups += [(name, [part_of[name]]) for name in named if name in part_of]
     pieces = []
     used: set[str] = set()
-    for name in dict.fromkeys(named):
-        is_part = name in movers and name in (item.name for item in moving_solids(found, movers[name]))
-        own = [movers[name]] if is_part else parts_of(found, name)
-        owners = [name] if names is None else list(dict.fromkeys(own_name(found, part) for part in own))
-        if fresh := [owner for owner in owners or [name] if owner not in used]:
+    for name, own_parts in groups:
+        owners = dict.fromkeys(own_name(found, part) for part in own_parts) or [name]
+        if fresh := [owner for owner in owners if owner not in used]:
             used.update(fresh)
-            members = [scene[member] for owner in fresh for member in scene.family(owner) if scene[member].mesh]
-            pieces.append(
-                Piece(scene[fresh[0]], tuple(scene[owner] for owner in fresh), piece_of(scene, members).floor)
-            )
+            pieces.append(_piece(scene, fresh))
     return pieces
+
+
+def _piece(scene: Scene, owners: list[str]) -> Piece:
+    members = tuple(scene[owner] for owner in owners)
+    return Piece(owner=members[0], members=members, floor=floor_height(scene, bounds_of(members), owners))
 
 
 def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Proposal:

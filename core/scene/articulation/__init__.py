@@ -3,10 +3,10 @@
 from .anatomy import jointed, moving_solids
 from .cutting import Cut, cut_of, own_name
 from .finding import articulated, doorways, is_doorway
-from .furniture import part_at, parts_of
-from .guessing import GUESS
+from .furniture import furniture_among, part_at, parts_of
 from .handles import Handle, handles_of
 from .nouns import noun_of
+from .parts import GUESS
 from .ranges import FreeRange, free_range
 from .relief import HandleKind
 
@@ -20,6 +20,7 @@ __all__ = [
     "cut_of",
     "doorways",
     "free_range",
+    "furniture_among",
     "handles_of",
     "is_doorway",
     "jointed",

@@ -12,7 +12,7 @@ from ...base.arrays import Floats, Ints, read_only, unit, vec3
 from ...base.coordinates import transform_directions, transform_points
 from ..joints import Joint, JointKind
 from ..model import Mesh, Role, Scene, SceneObject
-from .guessing import Part
+from .parts import Part
 
 _CUTS_KEPT_A_MESH = 512
 

@@ -1,8 +1,8 @@
 """Gives a scene's doors and drawers their joints."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
@@ -13,9 +13,10 @@ from ..pieces import bounds_of
 from ..surroundings import Surroundings
 from .anatomy import Anatomy, all_shut, jointed, moving_solids
 from .cutting import own_name, with_parts
-from .furniture import carcasses_of, furniture_of, is_on
-from .guessing import Part, parts_in
+from .furniture import carcasses_of, furniture_among, is_on
+from .guessing import parts_in
 from .panels import SHORTEST_ROOM_DOOR
+from .parts import Part
 from .ranges import free_range
 from .shells import Shell, shells_of
 
@@ -24,7 +25,7 @@ _LEAST_TURN = np.radians(35)
 _LEAST_SLIDE = 0.08
 
 _articulated: WeakKeyDictionary[Scene, dict[frozenset[str], Scene | None]] = WeakKeyDictionary()
-_doorways: WeakKeyDictionary[Scene, list[str]] = WeakKeyDictionary()
+_doorways: WeakKeyDictionary[SceneObject, tuple[Hashable, list[str]]] = WeakKeyDictionary()
 
 
 def articulated(scene: Scene, names: Iterable[str] | None = None) -> Scene:
@@ -44,14 +45,19 @@ def articulated(scene: Scene, names: Iterable[str] | None = None) -> Scene:
 
 def doorways(scene: Scene) -> list[str]:
     """The names to give `articulated` for all doors that people walk through. Only tall panels are looked at."""
-    if scene not in _doorways:
+    tall = [item for item in scene.solids if np.ptp(item.bounds_world[:, 2]) >= SHORTEST_ROOM_DOOR]
+    if not tall:
+        return []
+    # The answer is kept for as long as nothing tall moves, so it outlasts a chair that is pulled out.
+    key = (*map(ref, tall), *jointed(scene))
+    if tall[0] not in _doorways or _doorways[tall[0]][0] != key:
         shut = all_shut(scene)
-        tall = [item for item in shut.solids if np.ptp(item.bounds_world[:, 2]) >= SHORTEST_ROOM_DOOR]
-        parts = parts_in(shut, _unsearched(shut, tall), _taken(shut, tall), SHORTEST_ROOM_DOOR)
+        searched = _unsearched(shut, (shut[item.name] for item in tall))
+        parts = parts_in(shut, searched, _taken(shut, searched), SHORTEST_ROOM_DOOR)
         names = {part.shells[0].object for part in parts if part.is_room_door}
         names |= {own_name(scene, part) for part in jointed(scene) if is_doorway(scene, part)}
-        _doorways[scene] = [item.name for item in scene.objects if item.name in names]
-    return list(_doorways[scene])
+        _doorways[tall[0]] = key, [item.name for item in scene.objects if item.name in names]
+    return list(_doorways[tall[0]][1])
 
 
 def is_doorway(scene: Scene, part: str) -> bool:
@@ -64,9 +70,8 @@ def is_doorway(scene: Scene, part: str) -> bool:
 def _unsearched(scene: Scene, items: Iterable[SceneObject]) -> list[SceneObject]:
     """All of an object's leaves are cut from it at once, so a host is not searched again."""
     parts = jointed(scene)
-    done = {own_name(scene, part) for part in parts} | {
-        one.name for part in parts for one in moving_solids(scene, part)
-    }
+    done = {own_name(scene, part) for part in parts}
+    done |= {item.name for part in parts for item in moving_solids(scene, part)}
     return [item for item in items if item.name not in done and not item.is_fixed]
 
 
@@ -81,7 +86,7 @@ def _found(scene: Scene, names: frozenset[str]) -> list[Part]:
     shut = all_shut(scene)
     if all(item.name in names for item in shut.solids):
         return parts_in(shut, _unsearched(shut, shut.solids), _taken(shut, list(shut.solids)))
-    members = {item for name in sorted(names) for item in furniture_of(shut, name)}
+    members = {item for _, members in furniture_among(shut, sorted(names)) for item in members}
     margins = np.array([[-_BESIDE], [_BESIDE]])
     searched: set[SceneObject] = set()
     parts: list[Part] = []

@@ -24,6 +24,7 @@ _WIDEST_STOP = 0.035
 _LONG_SHARE = 0.8
 _DEEPEST_RACK = 0.17
 _RACK_MARGIN = 0.025
+_THINNEST_FRIDGE_DOOR = 0.035
 _THICKEST_LINING = 0.05
 _THICKEST_SEAL = 0.025
 _SEAL_MARGIN = 0.005
@@ -145,14 +146,17 @@ class Fittings:
         back = -self._panel.thickness
         depths = back - near.low[:, 2]
         margins = near.margins.min(axis=1)
+        rack_margin = _SEAL_MARGIN if self._panel.thickness >= _THINNEST_FRIDGE_DOOR else _RACK_MARGIN
         is_behind = (near.high[:, 2] <= 0) & (depths > -_FLUSH_WITHIN) & self._is_free
-        is_rack = is_behind & (depths <= _DEEPEST_RACK) & (margins >= _RACK_MARGIN)
+        is_rack = is_behind & (depths <= _DEEPEST_RACK) & (near.margins >= (rack_margin, _RACK_MARGIN)).all(axis=1)
         is_broad = (near.size[:, :2] >= _LONG_SHARE * 2 * self._panel.half).all(axis=1)
         is_seal = is_behind & is_broad & (depths <= _THICKEST_SEAL) & (margins >= _SEAL_MARGIN)
         is_lining = is_behind & is_broad & (depths <= _THICKEST_LINING) & (margins >= -_FLUSH_WITHIN)
         for index in np.flatnonzero(is_lining):
             is_lining[index] = self._faced_share(near.shells[index]) > _LONG_SHARE
-        is_fixed = (is_rack | is_seal | is_lining) & (near.high[:, 2] >= back - _FLUSH_WITHIN)
+        is_fixed = (is_rack | is_seal | is_lining) & (
+            near.high[:, 2] >= back - np.where(is_rack, _FIXED_WITHIN, _FLUSH_WITHIN)
+        )
         return near.chosen(near.spread(is_fixed, is_rack, _FLUSH_WITHIN))
 
     @cached_property
@@ -177,9 +181,19 @@ class Fittings:
         is_held = (near.low >= low - slack).all(axis=1) & (near.high[:, 0] <= high[0] + _FLUSH_WITHIN)
         is_inside = is_within & is_held & (near.low[:, 1] < high[1]) & (near.high[:, 1] > low[1] - _FLUSH_WITHIN)
         shells = near.chosen(is_inside)
-        is_block = len(shells) == 1 and panel.height <= _TALLEST_BLOCK and near.margins[is_side].min() >= _BOX_MARGIN
+        is_own = {shell.object for shell in shells} == {panel.shells[0].object} and self._has_a_carcass(near, is_inside)
+        is_block = (is_own or (len(shells) == 1 and panel.height <= _TALLEST_BLOCK)) and near.margins[
+            is_side
+        ].min() >= _BOX_MARGIN
         is_tray = is_open_tray(panel, shells, np.array([low, high]))
         return shells if high[0] - low[0] >= _NARROWEST_BOX * panel.width and (is_tray or is_block) else []
+
+    def _has_a_carcass(self, near: Nearby, is_box: Bools) -> bool:
+        """All that is deep behind the panel, but for its box, is of other objects."""
+        return all(
+            shell.object != self._panel.shells[0].object
+            for shell in near.chosen(~is_box & (near.size[:, 2] >= SHALLOWEST_BOX))
+        )
 
     def _faced_share(self, shell: Shell) -> float:
         """A sheet that covers the panel has one, and a board two."""

@@ -123,6 +123,8 @@ class Front:
             return None
         middle = np.mean(alike, axis=0)
         across, up = np.abs(alike[0] - alike[1])
+        if across < _MIRRORED_WITHIN and abs(middle[0]) > self.panel.half[0] / 2:
+            return alike[0] / self.panel.half  # with its lock, or one for each height
         is_pair = abs(middle[0]) < _MIRRORED_WITHIN and up < _HANDLE_BAND and across > _PAIR_APART * self.panel.width
         return middle / self.panel.half if is_pair and self.panel.width > self.panel.height else None
 

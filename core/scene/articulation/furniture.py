@@ -1,6 +1,6 @@
 """Which parts belong to which piece of furniture."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -62,6 +62,16 @@ def furniture_of(scene: Scene, name: str) -> list[SceneObject]:
             members += [item for part in own_parts for item in carcasses_of(shut, Anatomy(shut, part).shut)]
         members += piece_containing(shut, name).members
     return [scene[name] for name in dict.fromkeys(item.name for item in members)]
+
+
+def furniture_among(scene: Scene, names: Iterable[str]) -> Iterator[tuple[str, list[SceneObject]]]:
+    """Each piece of furniture once, with the first of some names that is of it."""
+    seen: set[str] = set()
+    for name in names:
+        if name not in seen:
+            members = furniture_of(scene, name)
+            seen.update(item.name for item in members)
+            yield name, members
 
 
 def parts_of(scene: Scene, name: str) -> list[str]:

@@ -23,6 +23,7 @@ _FACE_SHARES = np.array([(x, y) for x in (-0.55, 0.05, 0.6) for y in (-0.45, 0.2
 _INSIDE = 0.002
 _CLEAR_IN_FRONT = 0.12
 _SOLID_WITHIN = 0.04
+_DEEPEST_REVEAL = 0.45  # of a window
 _HIGHEST_LID = 1.6  # over a front
 _SHALLOWEST_CUPBOARD = 0.09
 _SHALLOWEST_BLOCK = 0.22
@@ -147,13 +148,20 @@ class Opening:
         """Behind it is a closed hollow, or a block that stands for one."""
         if self.depth <= _SOLID_WITHIN:
             return self._has_a_block_behind()
-        if not np.sort(self._behind)[-3] >= _SHALLOWEST_CUPBOARD or self.depth > DEEPEST_CUPBOARD:
+        if self.depth > DEEPEST_CUPBOARD:
+            return not self.has_a_door_size and self.is_a_sleeve(_DEEPEST_REVEAL)
+        if np.quantile(self._behind, 3 / 4, method="lower") < _SHALLOWEST_CUPBOARD:
             return False
         inside = self._over_the_face(self.panel.thickness + self.depth / 2)
         walls = self.scenery.distances(self.panel, inside[:, None], np.array([-ACROSS, ACROSS, UP]), 2 * _REACH)
         left, right, top = np.median(walls, axis=0)
         has_a_top = top <= self.panel.height + _HIGHEST_LID
         return bool(np.isfinite([left, right]).sum() + has_a_top >= 2 or (has_a_top and self.is_seated.all()))
+
+    def is_a_sleeve(self, depth: float) -> bool:
+        """Boards run back from three of its edges or all four, as in a carcass that has no back."""
+        gaps = self.scenery.gaps(self.panel, self.rim(self.panel.thickness + depth), 2 * SEATED_WITHIN)
+        return bool(self.is_seated.all() and (np.median(gaps, axis=1) <= SEATED_WITHIN).sum() >= len(SIDES) - 1)
 
     def _has_a_block_behind(self) -> bool:
         panel = self.panel

@@ -32,6 +32,7 @@ _STOUTEST = 1.8
 _LONGEST_GRIP = 1.85
 _WHOLE_SHARE = 0.93
 _HIGHEST_STRIP = 0.02  # as a moulding is, or the edge of a sliding door
+_HIGHEST_GRIP = 0.13
 _SHORTEST_BAR = 0.05
 _BAR_ASPECT = 1.9
 _LEAST_FILLED = 0.3
@@ -138,7 +139,10 @@ class Relief:
         is_a_strip = length > _LONGEST_GRIP or (
             length > _WHOLE_SHARE * self._size @ np.abs(along[:2]) and top - foot < _HIGHEST_STRIP
         )
-        if width > self._stoutness * _WIDEST_GRIP or top - foot < LEAST_STAND_OFF or is_a_strip or not is_solid:
+        is_sized = (
+            width <= self._stoutness * _WIDEST_GRIP and LEAST_STAND_OFF <= top - foot <= self._stoutness * _HIGHEST_GRIP
+        )
+        if is_a_strip or not (is_sized and is_solid):
             return None
         # Cells are coarse, so the corners that lie in them give the size.
         corners = self._triangles.reshape(-1, 3)

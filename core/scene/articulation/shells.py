@@ -13,13 +13,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
-from ...base.arrays import Floats, Ints, unit
+from ...base.arrays import Bools, Floats, Ints, unit
 from ...base.coordinates import UP_WORLD, front_at, rigid_matrices, transform_points
 from ..model import Mesh, Scene, SceneObject
 
 _WELDED_WITHIN = 1e-5  # of the mesh's size
 _MOST_FACES = 1_000_000
+_SCRAP_FACES = 2
 _MOST_SHELLS = 20_000
 _SQUARE_WITHIN = np.radians(4)
 _UPRIGHT_WITHIN = np.radians(2)
@@ -154,9 +156,27 @@ def _labels(mesh: Mesh) -> Ints:
     is_same = np.r_[False, np.diff(edges[order]) == 0, False]
     pairs = np.flatnonzero(is_same[1:-1] & ~is_same[:-2] & ~is_same[2:])
     links = coo_array((np.ones(len(pairs), bool), (order[pairs] // 3, order[pairs + 1] // 3)), (len(faces),) * 2)
-    labels = connected_components(links, directed=False)[1][distinct]
-    firsts = np.unique(labels, return_index=True)[1]
+    labels = connected_components(links, directed=False)[1]
+    is_scrap = np.bincount(labels)[labels] <= _SCRAP_FACES
+    labels = _with_scraps_returned(labels[distinct], is_scrap[distinct], edges.reshape(-1, 3)[distinct])
+    _, firsts, labels = np.unique(labels, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(firsts))[labels]
+
+
+def _with_scraps_returned(labels: Ints, is_scrap: Bools, edges: Ints) -> Ints:
+    """Where two boxes share a side, that comes off both. Each copy goes back to the neighbour nearest in the file."""
+    faces = np.flatnonzero(np.isin(edges, edges[is_scrap]).any(axis=1) & ~is_scrap) if is_scrap.any() else []
+    if not len(faces):
+        return labels
+    scraps = np.flatnonzero(is_scrap)
+    numbers = np.unique(np.r_[edges[faces], edges[scraps]], return_inverse=True)[1].reshape(-1, 3)
+    # As points of a plane, edges lie so far apart that a neighbour on another edge is out of reach.
+    spots = np.stack(np.broadcast_arrays(numbers * 2.0 * len(labels), np.r_[faces, scraps][:, None]), axis=-1)
+    gaps, nearest = KDTree(spots[: len(faces)].reshape(-1, 2)).query(spots[len(faces) :])
+    best = np.take_along_axis(nearest, gaps.argmin(axis=1)[:, None], axis=1)[:, 0] // 3
+    returned = labels.copy()
+    returned[scraps] = np.where(gaps.min(axis=1) < len(labels), labels[np.asarray(faces)[best]], labels[scraps])
+    return returned
 
 
 def _typical_size(mesh: Mesh) -> float:

@@ -51,6 +51,7 @@ def past_its_fellow(front: Front) -> Slide | None:
     if len(panel.shells) > 2:  # its fellow is stiles and rails too, of which one stile shows
         is_as_wide |= np.abs(near.centre[:, 0]) > panel.half[0] * (1 - 2 * _LAPPED_SHARE)
     is_fellow = is_in_track & is_as_wide & (laps >= -_BUTTED_WITHIN) & (laps <= _MOST_LAPPED * panel.width)
+    is_fellow &= (apart >= _RUNS_CLEAR / 2) | (laps >= _BUTTED_WITHIN)
     if not is_fellow.any() or (panel.thickness < -2 * _TRACKS_APART[0] and apart[is_fellow].max() <= 0):
         return None
     index = np.flatnonzero(is_fellow)[np.argmax(np.round(laps[is_fellow], 2) + 1e-3 * near.centre[is_fellow, 0])]

@@ -17,6 +17,7 @@ _RIM = 0.006
 _SKIN = 0.004
 _LONGEST_HEEL = 0.045
 _SUNK_AT_MOST = 0.05
+_WIDEST_BEVEL = 0.012
 _RUG = 0.035
 _OWN_WITHIN = 0.003
 _KEPT_CLEAR = 0.004
@@ -43,6 +44,10 @@ def points_on(panel: Panel, triangles: Floats) -> Floats:
         points += [np.c_[line, np.full(len(line), depth)] for depth in (0.0, -panel.thickness)]
     spread = np.concatenate(points)
     low, high = panel.bounds + np.outer((1, -1), (_RIM, _RIM, min(_SKIN, panel.thickness / 2)))
+    # A thick door's far corner swings wider than its face does, which a real one has a bevel for.
+    bevel = min(panel.thickness**2 / (2 * min(panel.width, panel.height)), _WIDEST_BEVEL) * np.array([1.0, 1.0, 0.0])
+    low += bevel
+    high -= bevel
     low[1] += _RUG * panel.is_tall
     is_in_panel = np.abs(spread[:, 2] + panel.thickness / 2) <= panel.thickness / 2 + _SKIN
     return np.where(is_in_panel[:, None], np.clip(spread, low, high), spread)
