@@ -13,7 +13,7 @@ from ...base.errors import SmartSocketsError
 from ..joints import Joint, JointKind
 from ..model import Mesh, Scene, SceneObject
 from .fronts import DRAWER_FRONT
-from .openings import Opening, Scenery
+from .openings import Opening, Scenery, has_a_door_size
 from .panels import THICKEST_BOARD, Panel
 from .relief import Grip, Relief, are_alike, are_back_to_back, best_first
 from .shells import area_vectors, shells_of, squared_angle
@@ -220,7 +220,7 @@ class Anatomy:
     def is_room_door(self) -> bool:
         """It is used from both sides."""
         is_upright = self.is_sliding or abs(self.axis_world[2]) > 1 - _LEVEL_WITHIN
-        if self.is_drawer or not (self.shut.is_tall and is_upright and self.opening.has_a_door_size):
+        if self.is_drawer or not (is_upright and has_a_door_size(self.scene, self.shut)):
             return False
         is_two_sided = any(are_back_to_back(front, back) for front in self.grips for back in self.grips_behind)
         return is_two_sided or self.opening.is_passage

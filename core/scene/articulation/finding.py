@@ -12,20 +12,22 @@ from ..model import Scene, SceneObject
 from ..pieces import bounds_of
 from ..surroundings import Surroundings
 from .anatomy import Anatomy, all_shut, jointed, moving_solids
-from .cutting import own_name, with_parts
+from .cutting import cut_of, own_name, with_parts
 from .furniture import carcasses_of, furniture_among, is_on
-from .guessing import parts_in
+from .guessing import parts_in, room_doors_in
 from .panels import SHORTEST_ROOM_DOOR
 from .parts import Part
 from .ranges import free_range
 from .shells import Shell, shells_of
 
 _BESIDE = 0.06
+_ANSWERS_KEPT = 16
 _LEAST_TURN = np.radians(35)
 _LEAST_SLIDE = 0.08
 
 _articulated: WeakKeyDictionary[Scene, dict[frozenset[str], Scene | None]] = WeakKeyDictionary()
-_doorways: WeakKeyDictionary[SceneObject, tuple[Hashable, list[str]]] = WeakKeyDictionary()
+_all_parts: WeakKeyDictionary[Scene, list[Part]] = WeakKeyDictionary()
+_doorways: WeakKeyDictionary[SceneObject, dict[Hashable, set[str]]] = WeakKeyDictionary()
 
 
 def articulated(scene: Scene, names: Iterable[str] | None = None) -> Scene:
@@ -46,18 +48,18 @@ def articulated(scene: Scene, names: Iterable[str] | None = None) -> Scene:
 def doorways(scene: Scene) -> list[str]:
     """The names to give `articulated` for all doors that people walk through. Only tall panels are looked at."""
     tall = [item for item in scene.solids if np.ptp(item.bounds_world[:, 2]) >= SHORTEST_ROOM_DOOR]
-    if not tall:
-        return []
-    # The answer is kept for as long as nothing tall moves, so it outlasts a chair that is pulled out.
-    key = (*map(ref, tall), *jointed(scene))
-    if tall[0] not in _doorways or _doorways[tall[0]][0] != key:
-        shut = all_shut(scene)
-        searched = _unsearched(shut, (shut[item.name] for item in tall))
-        parts = parts_in(shut, searched, _taken(shut, searched), SHORTEST_ROOM_DOOR)
-        names = {part.shells[0].object for part in parts if part.is_room_door}
-        names |= {own_name(scene, part) for part in jointed(scene) if is_doorway(scene, part)}
-        _doorways[tall[0]] = key, [item.name for item in scene.objects if item.name in names]
-    return list(_doorways[tall[0]][1])
+    names = {own_name(scene, part) for part in jointed(scene) if is_doorway(scene, part)}
+    if searched := _unsearched(scene, tall):
+        # The answer is kept for as long as these stay put, so it outlasts a chair or a door that is moved.
+        known = _doorways.setdefault(searched[0], {})
+        key = tuple(map(ref, searched))
+        if key not in known:
+            if len(known) == _ANSWERS_KEPT:
+                del known[next(iter(known))]
+            shut = all_shut(scene)
+            known[key] = {part.shells[0].object for part in room_doors_in(shut, searched, _taken(shut))}
+        names |= known[key]
+    return [item.name for item in scene.objects if item.name in names]
 
 
 def is_doorway(scene: Scene, part: str) -> bool:
@@ -75,8 +77,8 @@ def _unsearched(scene: Scene, items: Iterable[SceneObject]) -> list[SceneObject]
     return [item for item in items if item.name not in done and not item.is_fixed]
 
 
-def _taken(scene: Scene, items: list[SceneObject]) -> set[Shell]:
-    moving = [item for part in jointed(scene) for item in moving_solids(scene, part)] if items else []
+def _taken(scene: Scene) -> set[Shell]:
+    moving = [item for part in jointed(scene) for item in moving_solids(scene, part)]
     moving += [item for item in scene.solids if item.is_fixed]
     return {shell for item in moving for shell in shells_of(item).all()}
 
@@ -85,7 +87,36 @@ def _found(scene: Scene, names: frozenset[str]) -> list[Part]:
     """What the scene's joints move is shut meanwhile, so that the answer does not depend on it."""
     shut = all_shut(scene)
     if all(item.name in names for item in shut.solids):
-        return parts_in(shut, _unsearched(shut, shut.solids), _taken(shut, list(shut.solids)))
+        return _searched(scene, None)
+    # A door that is one object with its frame is the whole of its furniture, and the walls need no look.
+    framed = {own_name(shut, part) for part in jointed(shut) if cut_of(shut[part]) and is_doorway(shut, part)} & names
+    tall = {shut[name] for name in names - framed if np.ptp(shut[name].bounds_world[:, 2]) >= SHORTEST_ROOM_DOOR}
+    doors = [part for part in _searched(scene, tall) if part.shells[0].object in names]
+    framed |= {name for name in names if _is_a_framed_door(shut[name], doors)}
+    doors = [part for part in doors if part.shells[0].object in framed]
+    return doors + [part for part in _found_around(scene, names - framed) if part.shells[0].object not in framed]
+
+
+def _is_a_framed_door(item: SceneObject, parts: list[Part]) -> bool:
+    own = [part for part in parts if part.shells[0].object == item.name]
+    moving = {shell for part in own for shell in part.shells}
+    return bool(own) and all(part.is_room_door for part in own) and not moving >= set(shells_of(item).all())
+
+
+def _searched(scene: Scene, items: set[SceneObject] | None) -> list[Part]:
+    """The parts in some objects of the shut scene, or in all. Once all have been searched, that serves for any."""
+    shut = all_shut(scene)
+    if scene in _all_parts:
+        return [part for part in _all_parts[scene] if items is None or shut[part.shells[0].object] in items]
+    wanted = _unsearched(shut, (item for item in shut.solids if items is None or item in items))
+    parts = parts_in(shut, wanted, _taken(shut)) if wanted else []
+    if items is None:
+        _all_parts[scene] = parts
+    return parts
+
+
+def _found_around(scene: Scene, names: frozenset[str]) -> list[Part]:
+    shut = all_shut(scene)
     members = {item for _, members in furniture_among(shut, sorted(names)) for item in members}
     margins = np.array([[-_BESIDE], [_BESIDE]])
     searched: set[SceneObject] = set()
@@ -96,8 +127,7 @@ def _found(scene: Scene, names: frozenset[str]) -> list[Part]:
         if near <= searched:
             break
         searched |= near
-        items = _unsearched(shut, (item for item in shut.solids if item in searched))
-        parts = parts_in(shut, items, _taken(shut, items))
+        parts = _searched(scene, searched)
         named = (part for part in parts if any(shell.object in names for shell in part.shells))
         members |= {item for part in named for item in carcasses_of(shut, part.shut)}
     hosts = {part.shells[0].object for part in parts if _belongs(shut, part, members)}

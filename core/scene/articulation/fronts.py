@@ -96,7 +96,9 @@ class Front:
 
     @cached_property
     def behind(self) -> "Front":
-        return Front(self.scene, self.panel.from_behind(), self.taken)
+        other = Front(self.scene, self._whole.from_behind(), self.taken)
+        other.behind = self
+        return other
 
     @cached_property
     def own_relief(self) -> Relief:

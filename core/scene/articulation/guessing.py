@@ -6,23 +6,35 @@ from dataclasses import replace
 from ..model import Role, Scene, SceneObject
 from .bare import without_a_handle
 from .fronts import Front, without_welded_handles
-from .handled import (
-    by_its_handle,
-)
-from .panels import panels_in
+from .handled import by_its_handle
+from .openings import has_a_door_size
+from .panels import SHORTEST_ROOM_DOOR, Panel, panels_in
 from .parts import GUESS, Part
 from .shells import Shell, can_come_apart
 
 
-def parts_in(
-    scene: Scene, items: Iterable[SceneObject], taken: Collection[Shell], least_height: float = 0.0
-) -> list[Part]:
-    """Those whose main panels are shells of some objects. Panels with handles come first, and vouch for the others."""
-    searched = [item for item in items if can_come_apart(item) and item.role not in (Role.STRUCTURE, Role.STAND_IN)]
-    panels = [without_welded_handles(panel) for panel in panels_in(scene, searched, least_height)]
+def parts_in(scene: Scene, items: Iterable[SceneObject], taken: Collection[Shell]) -> list[Part]:
+    """Those whose main panels are shells of some objects. `taken` are shells that may not move with any."""
+    return _parts_among(scene, panels_in(scene, filter(_may_open, items)), taken)
+
+
+def room_doors_in(scene: Scene, items: Iterable[SceneObject], taken: Collection[Shell]) -> list[Part]:
+    """The same, with a look at just the panels that someone could walk through."""
+    panels = panels_in(scene, filter(_may_open, items), SHORTEST_ROOM_DOOR)
+    parts = _parts_among(scene, (panel for panel in panels if has_a_door_size(scene, panel)), taken)
+    return [part for part in parts if part.is_room_door]
+
+
+def _may_open(item: SceneObject) -> bool:
+    return can_come_apart(item) and item.role not in (Role.STRUCTURE, Role.STAND_IN)
+
+
+def _parts_among(scene: Scene, panels: Iterable[Panel], taken: Collection[Shell]) -> list[Part]:
+    """Panels with handles come first, and vouch for the others."""
     used = set(taken)
     parts: list[Part] = []
-    fronts = [(Front(scene, panel, taken), Front(scene, panel.from_behind(), taken)) for panel in panels]
+    thinned = (panel for panel in map(without_welded_handles, panels) if panel.is_slab or not panel.is_tall)
+    fronts = [(front, front.behind) for front in (Front(scene, panel, taken) for panel in thinned)]
     for has_handle in (True, False):
         for faces in fronts:
             if not used.isdisjoint(faces[0].panel.shells):

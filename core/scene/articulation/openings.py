@@ -9,6 +9,7 @@ from ...base.arrays import Bools, Floats
 from ...base.coordinates import transform_points
 from ..floors import floor_height
 from ..model import Mesh, Scene, SceneObject
+from ..obstacles import Obstacles
 from ..surroundings import obstacles_of_parts
 from .fittings import SIDES
 from .panels import ACROSS, OUT, UP, Nearby, Panel
@@ -47,15 +48,19 @@ class Scenery:
     def __init__(self, scene: Scene, panel: Panel, moving: Iterable[Shell]) -> None:
         self.scene = scene
         self.moving = set(moving)
-        reach = max(_REACH, panel.width)
-        low, high = panel.bounds_world(reach, reach)
+        self._panel = panel
+        self._from_world = panel.from_world
+
+    @cached_property
+    def obstacles(self) -> Obstacles:
+        reach = max(_REACH, self._panel.width)
+        low, high = self._panel.bounds_world(reach, reach)
         gone: dict[str, list[Shell]] = {}
         for shell in self.moving:
             gone.setdefault(shell.object, []).append(shell)
-        solids = scene.solids_within(low, high)
+        solids = self.scene.solids_within(low, high)
         left = (_without(item, gone[item.name], low, high) if item.name in gone else item for item in solids)
-        self.obstacles = obstacles_of_parts([item for item in left if item.mesh is not None], panel.to_world)
-        self._from_world = panel.from_world
+        return obstacles_of_parts([item for item in left if item.mesh is not None], self._panel.to_world)
 
     def distances(self, panel: Panel, origins: Floats, directions: Floats, reach: float = _REACH) -> Floats:
         """Along rays. A miss is infinitely far."""
@@ -76,6 +81,17 @@ def _without(item: SceneObject, shells: list[Shell], low_world: Floats, high_wor
     is_kept &= (vertices >= low_world)[item.mesh.faces].any(axis=1).all(axis=1)
     is_kept[np.concatenate([shell.faces for shell in shells])] = False
     return SceneObject(item.name, Mesh(item.mesh.vertices, item.mesh.faces[is_kept]), item.object_to_world)
+
+
+def _over_the_floor(scene: Scene, panel: Panel) -> float:
+    """The height of its lower edge."""
+    bounds = panel.bounds_world()
+    return float(bounds[0, 2] - floor_height(scene, bounds))
+
+
+def has_a_door_size(scene: Scene, panel: Panel) -> bool:
+    """Someone could step through the hole that it would leave."""
+    return panel.is_tall and panel.width >= _NARROWEST_DOOR and _over_the_floor(scene, panel) <= _HIGHEST_SILL
 
 
 class Opening:
@@ -124,13 +140,11 @@ class Opening:
 
     @cached_property
     def over_the_floor(self) -> float:
-        """The height of its lower edge."""
-        bounds = self.panel.bounds_world()
-        return float(bounds[0, 2] - floor_height(self.scenery.scene, bounds))
+        return _over_the_floor(self.scenery.scene, self.panel)
 
-    @property
+    @cached_property
     def has_a_door_size(self) -> bool:
-        return self.panel.is_tall and self.panel.width >= _NARROWEST_DOOR and self.over_the_floor <= _HIGHEST_SILL
+        return has_a_door_size(self.scenery.scene, self.panel)
 
     @property
     def is_passage(self) -> bool:

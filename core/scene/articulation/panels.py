@@ -19,6 +19,7 @@ SHORTEST_ROOM_DOOR = 1.55
 _SMALLEST = (0.14, 0.05)
 _LARGEST = (1.9, 3.3)
 _THICKEST_DOOR = 0.35  # as a cartoon's fridge has
+_THICKEST_WITH_HANDLES = 0.6
 _THICKEST_SHARE = 0.55  # of its shorter side
 _DEEPEST_DRAWER = 0.9
 _TALLEST_DRAWER = 0.5
@@ -88,7 +89,7 @@ class Panel:
 
     @property
     def is_slab(self) -> bool:
-        limit = min(_THICKEST_SHARE * min(self.width, self.height), _THICKEST_DOOR * (1 + self.is_tall / 2))
+        limit = min(_THICKEST_SHARE * min(self.width, self.height), _THICKEST_DOOR)
         return self.thickness <= max(limit, THICKEST_BOARD / 2)
 
     @property
@@ -199,7 +200,8 @@ def _whole_panels(shell: Shell) -> Iterator[Panel]:
         to_world[:3, 3] += thickness / 2 * to_world[:3, 2]
         panel = Panel(to_world=to_world, width=width, height=height, thickness=thickness, shells=(shell,))
         is_drawer_sized = not is_tilted and height <= _TALLEST_DRAWER and thickness <= _DEEPEST_DRAWER
-        if panel.has_a_front_size and (panel.is_slab or is_drawer_sized) and _has_a_flat_face(panel):
+        is_door_sized = panel.is_tall and thickness <= min(_THICKEST_WITH_HANDLES, width * 2 / 3)
+        if panel.has_a_front_size and (panel.is_slab or is_drawer_sized or is_door_sized) and _has_a_flat_face(panel):
             yield panel
 
 

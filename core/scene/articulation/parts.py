@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Floats, vec3
 from ..joints import Joint, JointKind
-from .fittings import SHALLOWEST_BOX
+from .fittings import SHALLOWEST_BOX, SIDES
 from .fronts import Front
 from .hinging import Hinge, as_it_stands, marked_hinge, with_a_working_pivot
 from .openings import DEEPEST_CUPBOARD, Opening
@@ -28,6 +28,8 @@ _LONGEST_TRAVEL = 0.5
 _LEAST_PULLED_OUT = 0.02
 _NARROWEST_DOOR = 0.18
 _LOWEST_DOOR = 0.15
+_TALLEST_THICK_DOOR = 2.25
+_THINNEST_WALL = 0.055
 _NARROWEST_DRAWER = 0.14
 _HANDLE_HEIGHTS = (0.3, 0.75)  # of a room door's
 
@@ -98,8 +100,9 @@ def as_hinged(front: Front, side: Floats, source: str = "geometry", *, is_vouche
     return Part(front.shells(), joint, opening.panel, hinge_side=side)
 
 
-def _closes_a_cupboard(front: Front, opening: Opening, least_seated: int = 3) -> bool:
-    if front.words & NOT_FURNITURE or opening.is_seated.sum() < least_seated:
+def _closes_a_cupboard(front: Front, opening: Opening) -> bool:
+    is_wall = front.panel.height > _TALLEST_THICK_DOOR and front.panel.thickness > _THINNEST_WALL
+    if is_wall or front.words & NOT_FURNITURE or opening.is_seated.sum() < len(SIDES) - 1:
         return False
     return opening.is_exposed and opening.is_cupboard
 
@@ -117,18 +120,22 @@ def _is_a_room_door(front: Front, hinge: Hinge, opening: Opening) -> bool:
     return bool(is_at_hand and (is_plain or marked_hinge(front, hinge.side) is not None))
 
 
+def _way_of(front: Front, marked: Hinge | None, opening: Opening) -> int:
+    """A room door opens towards its hinges, away from its stop, or towards its wall's nearer face. 1 is outwards."""
+    off_middle = 0.0 if marked is None else marked.pivot[2] + front.panel.thickness / 2
+    if abs(off_middle) > front.panel.thickness / 4:
+        return int(np.sign(off_middle))
+    in_front, behind = opening.stops()
+    if in_front == behind:
+        in_front, behind = opening.reveals()
+    return int(behind) - int(in_front)
+
+
 def _room_door(front: Front, hinge: Hinge, opening: Opening) -> Part:
-    """It opens as it stands ajar, away from its stop, towards its hinges or its wall's nearer face, or either way."""
+    """Where nothing tells its way, it opens both ways."""
     panel = front.panel
     is_marked = marked_hinge(front, hinge.side) is not None
-    in_front, behind = opening.stops()
-    way = np.sign(hinge.turn) or int(behind) - int(in_front)
-    off_middle = hinge.pivot[2] + panel.thickness / 2
-    if not way and is_marked and abs(off_middle) > panel.thickness / 4:
-        way = np.sign(off_middle)
-    if not way:
-        in_front, behind = opening.reveals()
-        way = int(behind) - int(in_front)
+    way = np.sign(hinge.turn) or _way_of(front, hinge if is_marked else None, opening)
     if not is_marked:
         inset = (not way) * panel.thickness / 2 * hinge.side  # as a swing door's pivot is
         hinge = hinge._replace(pivot=panel.edge_at(hinge.side) - inset + (way - 1) * panel.thickness / 2 * OUT)
