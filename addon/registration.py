@@ -29,6 +29,7 @@ def register() -> None:
     bpy.types.TOPBAR_MT_file_export.append(_export_entry)
     session.command = bpy.utils.register_cli_command("smart_sockets", _run_command)
     preferences.apply(preferences.preferences_in(bpy.context))
+    session.own_folder.catch_up(bpy.context)
     overlay.register(session)
     watch.register()
     exporters.register()
@@ -79,12 +80,14 @@ def _run_command(arguments: list[str]) -> int:
     open_file = Path(bpy.data.filepath) if bpy.data.filepath else None
     program = "blender -b [FILE.blend] --command smart_sockets"
     again = (bpy.app.binary_path, "-b", "--command", "smart_sockets")
+    folder = get_session().own_folder.folder(bpy.context)
     host = Host(
         program=program,
         readers=BLENDER_READERS,
         studio=BlenderStudio(),
         default_scene=open_file,
         kernel_cache=kernels.cache_folder(),
+        interactions=str(folder) if folder is not None and folder.is_dir() else None,
         command=again,
     )
     return cli.main(arguments, host)

@@ -1,5 +1,6 @@
 """Notices changes to the scene, and gives the live results their slices of time."""
 
+import time
 import traceback
 from typing import Any
 
@@ -16,6 +17,7 @@ from .storage.properties import MANNEQUIN_MARK, is_socket_empty
 
 _IDLE_SECONDS = 0.25
 _WATCHING_SECONDS = 0.03
+_FOLDER_SECONDS = 3.0
 
 
 def _on_edit() -> None:
@@ -114,6 +116,7 @@ def _tick() -> float:
 def _slice(session: Session) -> float:
     """Do a little of what is due, and return the seconds until the next slice."""
     windows = bpy.context.window_manager.windows
+    _look_for_interactions(session)
     is_stuck = session.problem and not session.changes.scene
     if not windows or is_stuck or windows[0].screen.is_animation_playing:
         return _IDLE_SECONDS
@@ -122,6 +125,14 @@ def _slice(session: Session) -> float:
     session.problem = None
     user_is_busy = any(window.modal_operators for window in windows)
     return 0.0 if session.live.tick(bpy.context, user_is_busy) else _WATCHING_SECONDS
+
+
+def _look_for_interactions(session: Session) -> None:
+    """A colleague may have saved one. That must not disturb a drag, or a pose that is being made."""
+    is_busy = bpy.context.mode != "OBJECT" or any(one.modal_operators for one in bpy.context.window_manager.windows)
+    if not is_busy and time.monotonic() > session.looked_for_interactions_at + _FOLDER_SECONDS:
+        session.looked_for_interactions_at = time.monotonic()
+        session.catch_up_with_interactions(bpy.context)
 
 
 def _start_if_needed(session: Session) -> float:

@@ -21,6 +21,7 @@ from . import (
     settings,
     slots,
     styles,
+    teaching,
 )
 
 _MODULES = (
@@ -30,6 +31,7 @@ _MODULES = (
     joints,
     styles,
     posing,
+    teaching,
     inspecting,
     playing,
     motions,

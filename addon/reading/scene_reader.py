@@ -19,7 +19,7 @@ from ..storage.characters import character_in
 from ..storage.object_key import Key
 from ..storage.scene_settings import metres_per_unit, read_settings
 from ..storage.socket_empties import SocketEmpties
-from ..storage.stored_slots import DamagedSocketsError, read_slots
+from ..storage.stored_slots import DamagedSocketsError, missing_actions, read_slots
 from .joint_reader import JointReader
 from .mesh_cache import MeshCache
 from .scene_walk import SceneWalk, WalkedObject
@@ -52,6 +52,13 @@ class Reading:
 def scene_from_blender(context: Context | None = None) -> Scene:
     """The open scene, ready for `plan_scene`. The extension must be enabled, or `register()` called."""
     return SceneReader().read(context or bpy.context).scene
+
+
+def _missing_warning(action: str) -> str:
+    return (
+        f"The sockets of {action!r} are kept but not used, since no interaction has that name. "
+        "Name the folder with its file in the preferences, or with --interactions."
+    )
 
 
 class SceneReader:
@@ -88,15 +95,24 @@ class SceneReader:
         homes = {entry.name: entry.home for entry in found if entry.home is not None}
         slots: list[Slot] = []
         damaged: dict[Key, str] = {}
+        missing: set[str] = set()
         for name in sorted(walk.socketed):
             try:
                 slots += read_slots(homes[name].find(), name)
+                missing |= missing_actions(homes[name].find())
             except DamagedSocketsError as error:
                 damaged[homes[name]] = f"Left out, since {error}."
         doubts = character.character.skeleton.warnings if character else ()
         imported = SocketEmpties().slots_in(context.scene, homes)
         slots += imported.slots
-        warnings = (*walk.warnings, *damaged.values(), *self._joints.warnings, *imported.warnings, *doubts)
+        warnings = (
+            *walk.warnings,
+            *damaged.values(),
+            *self._joints.warnings,
+            *map(_missing_warning, sorted(missing)),
+            *imported.warnings,
+            *doubts,
+        )
         name = Path(bpy.data.filepath).name or "untitled.blend"
         scene = replace(geometry, name=name, slots=tuple(slots), warnings=warnings, settings=settings)
         return Reading(

@@ -46,7 +46,7 @@ class Path(StrEnum):
 class Way:
     path: Path = Path.REACH
     bows: tuple[float, ...] = (0.0,)
-    """Degrees that the trunk bows on the way, or that a kneeler's front knee splays. Each is tried until one is clear."""
+    """Degrees that the trunk bows on the way, or a kneeler's front knee splays. Each is tried until one is clear."""
     steps_first: bool = True
     """Whether the feet take their stance before the body moves, or after."""
     is_reversed: bool = False

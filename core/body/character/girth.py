@@ -19,6 +19,7 @@ _MOST_IN_A_PIECE = 1500
 _FEWEST_IN_A_PIECE = 12
 _HIP_BEND = np.radians(80)
 _STRAY_PERCENT = 0.7  # of a piece's surface in any direction, which leaves out straps and wisps of hair
+_STRAY_AT_THE_KNEE = 10  # percent, which keeps a ball inside a ring
 _TRIMMING = DIRECTIONS[::13]
 _OUTLINE = DIRECTIONS[::3]
 _MIRROR = (-1, 1, 1)
@@ -34,6 +35,7 @@ _PADDING = 0.005  # spheres within a surface leave its corners out
 _SEAT_GIVES = 0.016  # a mesh does not flatten as flesh does, so it may sink less
 _MOST_LOWERED = 0.048
 _UNDER_THE_HIP = 0.06
+_AT_THE_KNEE = 0.02
 
 
 def spheres_for(skin: Skin, binding: Binding, skeleton: Skeleton) -> list[Sphere]:
@@ -51,6 +53,7 @@ def spheres_for(skin: Skin, binding: Binding, skeleton: Skeleton) -> list[Sphere
             ]
             rows = spheres_in_hull(_outline(points_joint), most, _CLOSE_ENOUGH * skeleton.standing_height)
             found += [Sphere(joint, row[:3], float(row[3]), part) for row in rows]
+    found += _knees(skeleton, sitting, points, carriers)
     padding = _PADDING * skeleton.standing_height
     found = [one._replace(radius=one.radius + min(padding, _MOST_PADDING * one.radius)) for one in found]
     return _on_the_soles(found, skeleton, _sole_height(skin, binding, skeleton))
@@ -107,6 +110,19 @@ def _trunk(skeleton: Skeleton, points: Floats, carriers: Ints) -> Iterator[Spher
             for centre in np.unique([row[:3].round(6), row[:3].round(6) * _MIRROR], axis=0):
                 yield Sphere(joint, centre - rest[joint], float(row[3]), str(skeleton.joints[joint].part))
     yield from _seat_bones(skeleton, points[np.isin(carriers, (0, *legs))], legs)
+
+
+def _knees(skeleton: Skeleton, sitting: Poses, points: Floats, carriers: Ints) -> Iterator[Sphere]:
+    """The thigh's spheres and the shin's each stop short of the joint, which would leave nothing to kneel on."""
+    for leg in (skeleton.limbs["left_foot"], skeleton.limbs["right_foot"]):
+        own = points[np.isin(carriers, (leg.upper, leg.lower))]
+        around = (own - sitting.positions[0, leg.lower]) @ sitting.global_rotations[0, leg.lower]
+        ring = around[np.abs(around[:, 1]) < _AT_THE_KNEE * skeleton.standing_height][:, ::2]
+        if len(ring) >= _FEWEST_IN_A_PIECE:
+            low, high = np.percentile(ring, (_STRAY_AT_THE_KNEE, 100 - _STRAY_AT_THE_KNEE), axis=0)
+            left, ahead = (low + high) / 2
+            radius = float((high - low).min() / 2)
+            yield Sphere(leg.lower, np.array([left, 0.0, ahead]), radius, str(skeleton.joints[leg.lower].part))
 
 
 def _seat_bones(skeleton: Skeleton, points: Floats, legs: list[int]) -> Iterator[Sphere]:
