@@ -20,7 +20,7 @@ from .plan.phase import SolvedPhase
 from .plan.plan import Actor, Plan, Route, Task
 from .plan.stage import EVERY_PART, HIPS_AND_FEET, PoseKey
 from .plan.timeline import Step, Timeline
-from .scene.articulation import articulated
+from .scene.articulation import GUESS, articulated
 from .scene.model import Scene
 from .schemas import Slot, SmartObjectBinding
 from .settings import Settings
@@ -168,7 +168,8 @@ def plan_of(scene: Scene, result: SlotResult, settings: Settings) -> Plan:
     plan = Plan(name=result.slot.id, actors=(actor,), settings=settings, scene=scene, objects=trajectories(timeline))
     for name in plan.moved_furniture if settings.chairs == "ready" else ():
         scene = scene.with_object_at(name, plan.objects[name][0])
-    return replace(plan, scene=scene)
+    guessed = (item.name for item in scene.objects if item.joint is not None and item.joint.source == GUESS)
+    return replace(plan, scene=scene.with_joints({name: None for name in guessed if name not in plan.objects}))
 
 
 def _task_of(result: SlotResult, phases: tuple[SolvedPhase, ...]) -> Task:

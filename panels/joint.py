@@ -73,7 +73,9 @@ def _draw_found(context: Context, layout: UILayout, editor: "JointEditor") -> No
 
 
 def _draw_edits(context: Context, layout: UILayout, riders: tuple[str, ...]) -> None:
-    layout.row(align=True).operator_enum("smart_sockets.set_joint_axis", "axis")
+    row = layout.row(align=True)
+    for axis in ("x", "y", "z", "flip"):
+        row.operator("smart_sockets.set_joint_axis", text=axis.title()).axis = axis
     layout.operator("smart_sockets.set_riders", icon="LINKED")
     if riders:
         paragraph(context, layout, f"With it: {listed(list(riders))}", dim=True)

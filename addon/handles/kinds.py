@@ -17,7 +17,7 @@ FLOOR: Colour = (0.25, 0.8, 0.85)
 ROUTE: Colour = (0.3, 0.55, 1.0)
 JOINT: Colour = (0.95, 0.95, 0.95)
 PINNED: Colour = (0.95, 0.4, 0.95)
-SWING: Colour = (1.0, 0.92, 0.25)
+SWING: Colour = (0.75, 0.6, 1.0)
 
 
 class Handle(StrEnum):

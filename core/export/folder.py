@@ -23,6 +23,7 @@ from ..reporting.thumbnail import thumbnail_webp
 from ..results import SceneResult, SlotResult, plan_of, scene_for
 from ..settings import OTHER_TOOLS
 from ..simulation.run import write_scenarios
+from ..sockets.joint_file import joints_document
 from ..sockets.socket_file import slots_document
 from .convert import convert_clip
 from .documents import primitive_document, report_entry
@@ -106,7 +107,7 @@ def _write_files(
                     convert_clip(clip, tool)
     if add_to_clips is not None:
         add_to_clips(clips)
-    write_json(folder / SOCKETS_FILE, slots_document(result.proposals.slots))
+    write_json(folder / SOCKETS_FILE, slots_document(result.proposals.slots) | joints_document(result.scene))
     write_bytes(folder / CANDIDATES_FILE, near_misses_file(result.slots, skeleton_of(result.settings)))
     yield from _write_pictures(result, folder)
     report = {

@@ -1,4 +1,4 @@
-"""What gets an MJCF file: each task's key pose, and each later pose that holds a load aloft."""
+"""What gets an MJCF file: each task's key pose, and each later pose that holds a load aloft or has moved a door."""
 
 from dataclasses import dataclass
 
@@ -50,7 +50,9 @@ def scenarios_of(plan: Plan) -> list[Scenario]:
             if phase is task.key_phase:
                 name = task.slot_id
                 file = MAIN_FILE if task is tasks[-1] else f"scene.{len(scenarios)}.{task.action}.xml"
-            elif any(contact.on is On.LOAD and contact.bears > 0 for contact in phase.contacts):
+            elif phase.object_motion.is_on_a_joint or any(
+                one.on is On.LOAD and one.bears > 0 for one in phase.contacts
+            ):
                 name = f"{task.slot_id}, {phase.object_motion}"
                 file = f"scene.{len(scenarios)}.{phase.name}.xml"
             else:

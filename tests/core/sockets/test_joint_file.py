@@ -66,10 +66,12 @@ def test_a_bad_joint_is_refused_with_its_cause(tmp_path, record, words):
         with_file(tmp_path, ajar_room(), record)
 
 
-def test_an_export_takes_the_joints(tmp_path):
+def test_an_export_takes_the_joints_and_writes_them_again(tmp_path):
     scene = scene_of(thing("Lid", LEAF, placed(x=2)), Chair=chair())
     record = {"object_id": "Lid", "kind": "slide", "axis": [1, 0, 0], "range": [0, 0.5], "value": 0.1}
     with_file(tmp_path, scene, record)
     flags = ["--sockets", str(tmp_path / "sockets.json"), "--jobs", "0", "--quiet"]
     assert main(["export", str(write_glb(scene, tmp_path / "a.glb")), "--out", str(tmp_path / "out"), *flags]) == 0
+    (written,) = load(tmp_path / "out" / "a" / "sockets.json")["joints"]
+    assert written.items() >= record.items()
     assert 'type="slide"' in next((tmp_path / "out").glob("a/sit_*/scene.xml")).read_text()
