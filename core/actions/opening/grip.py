@@ -10,6 +10,7 @@ from ...base.arrays import Floats, unit
 from ...base.coordinates import inverted, rigid_matrices, transform_directions
 from ...base.curves import smoothed
 from ...base.rotations import from_vectors, vectors_of
+from ...body.poses import Poses
 from ...interactions.sides import sign_of
 from ...plan.track import Track, about_up, shorter_way
 from ..fitting.grip_search import on_a_handle
@@ -19,11 +20,13 @@ _TILTS_WITH_A_FLAP = 0.5
 _FOLLOWS_THE_FOREARM = 0.6
 _MOST_SPIN = np.radians(50)
 _ELBOW_OUT = np.radians(25)
-_SEATED_EVERY = 5  # frames
+_WRIST_PASSES = 3
+_SEATED_EVERY = 4  # frames
 _SHIFTS = np.array(list(product((-1, -0.5, 0, 0.5, 1), repeat=3)))
 _SHIFT_SIZES = (0.04, 0.012)
 _MAY_PRESS = 0.003
 _SEES_GAPS_UP_TO = 0.05
+_FURTHEST_GAP = 0.3
 _COST_OF_DEPTH = 12.0
 _COST_OF_A_GAP = 3.0
 
@@ -71,6 +74,16 @@ class Grip:
         every = np.stack([np.interp(np.arange(len(track)), rows, axis) for axis in shifts.T], axis=1)
         track.goals.limbs[self.hand].position[:] += smoothed(every, _SEATED_EVERY / 2) if len(rows) > 1 else every
 
+    def gaps(self, poses: Poses, values: Floats) -> Floats:
+        """Metres (T,) between the hand and the part."""
+        skeleton = poses.skeleton
+        spheres = skeleton.spheres_of(self.hand)
+        if not len(spheres):
+            return np.zeros(len(poses))
+        centres = poses.transformed(inverted(self.leaf.moves(values))).sphere_centres[:, spheres]
+        radii = skeleton.spheres.radii[spheres]
+        return np.asarray((self.leaf.moving.nearest(centres, _FURTHEST_GAP).distances - radii).min(axis=1))
+
     def put_on(self, track: Track, values: Floats) -> None:
         """In place: the working arm of a placed body goes to the handle."""
         rig = self.leaf.situation.rig
@@ -82,6 +95,12 @@ class Grip:
         goal.position[:] = frames[:, :3, 3]
         goal.pole[:] = np.cos(_ELBOW_OUT) * under_the_arm + np.sin(_ELBOW_OUT) * sign_of(self.hand) * lefts
         track.turn(self.hand)[:] = frames[:, :3, :3]
+        # A wrist that cannot turn so far moves instead, so that the same spot of the hand has the handle.
+        limb = rig.skeleton.limbs[self.hand]
+        handle_in_hand = inverted(self._from_the_handle)[:3, 3]
+        for _ in range(_WRIST_PASSES):
+            turns = track.solved(rig).host_rotations[:, limb.end] @ limb.end_to_effector.T
+            goal.position[:] = self.leaf.handles_at(values) - turns @ handle_in_hand
 
     @cached_property
     def _from_the_handle(self) -> Floats:

@@ -13,7 +13,7 @@ from ...body.rig import Rig
 from ...interactions.reference import ReferencePose
 from ...interactions.sides import other_side, sign_of
 from ...plan.carrying import Held
-from ...plan.track import Track
+from ...plan.track import FEET, Track
 from ..fitting.arms import resting_arm
 from ..fitting.balanced import NECK_UNDOES, BalancedBody, FeetPlace
 from ..fitting.legs import Legs
@@ -31,6 +31,7 @@ _BOW_AT_EASE = np.radians(32)
 _CROUCH_AT_EASE = 0.09  # an adult's metres
 _KNEES_GIVE = (np.radians([15, 80]), (0.0, 0.22))  # the least crouch for a bow
 _STIFFNESS_AT_EASE = 0.08
+_FOOT_MAY_MISS = 0.008
 _COVERING_SPHERES = 40
 
 
@@ -92,6 +93,10 @@ class Stoops:
 
     @cached_property
     def poses(self) -> Poses:
+        return solve(self.rig, self._goals).poses()
+
+    @cached_property
+    def _goals(self) -> Goals:
         tables = []
         for posture in range(len(_MADE_FOR) * len(_BOWS)):
             goals = Goals.zeros(1)
@@ -100,7 +105,7 @@ class Stoops:
             for member in members:
                 member.write(goals, values)
             tables.append(goals.table)
-        return solve(self.rig, Goals(np.concatenate(tables))).poses()
+        return Goals(np.concatenate(tables))
 
     @property
     def shoulders(self) -> Floats:
@@ -118,7 +123,11 @@ class Stoops:
         """A cost (P,). People bow before they crouch, but their knees give as the bow deepens."""
         bows = np.tile(_BOWS, len(_MADE_FOR))
         stiffness = np.maximum(np.interp(bows, *_KNEES_GIVE) - self.crouches, 0.0) / _STIFFNESS_AT_EASE
-        return (bows / _BOW_AT_EASE) ** 2 + np.abs(self.crouches) / _CROUCH_AT_EASE + stiffness**2
+        strains = (bows / _BOW_AT_EASE) ** 2 + np.abs(self.crouches) / _CROUCH_AT_EASE + stiffness**2
+        # Past the range of its hips, a body cannot keep its feet in place.
+        ankles = self.poses.positions[:, self.rig.skeleton.limbs[FEET[0]].end]
+        is_past = np.linalg.norm(ankles - self._goals.limbs[FEET[0]].position, axis=1) > _FOOT_MAY_MISS
+        return np.where(is_past & (self.crouches > _CROUCH_AT_EASE), np.inf, strains)
 
     @cached_property
     def bulk(self) -> tuple[Floats, Floats]:

@@ -7,13 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from ...base.arrays import Floats, unit
+from ...base.arrays import Floats, unit, vec3
+from ...base.coordinates import transform_points
 from ...base.curves import smooth_step, smoothed
 from ...base.stepwise import Stepwise
 from ...body.poses import Poses
 from ...plan.feet import footprints_of, keep_feet_in_reach, smoothly_above
 from ...plan.track import FEET, Track, shorter_way
 from ...solver.detours import Span, avoid
+from ...solver.reasons import Reason
 from ..entries.edging import evenly
 from ..entries.footwork import Footwork, clear_prints, footwork, on_footwork, usual_prints
 from ..entries.stations import ground_of
@@ -34,6 +36,9 @@ _SMOOTHING = 4.0  # frames
 _STOOP_SMOOTHING = 6.0
 _EASES_OVER = 10  # frames
 _STRAIGHTEST_ARM = 0.96
+_LOOSER_IN_PASSING = 0.01
+_SPARING_PASSES = 3
+_SOLE_MAY_PRESS = 0.005
 _MOST_LEAN_IN = 0.1
 _MOST_GLANCE = np.radians(45)
 _GLANCE = 0.6  # of the way to the handle
@@ -73,18 +78,32 @@ class Swing:
         values = self._timed(steps.stations)
         curve = self._shaped(steps, values)
         track = curve.track
-        passing = self.passing
         poses = track.poses(rig)
-        finding = passing.finding(poses, leaf.moves(values))
+        finding = self._judged(poses, values)
         if finding.miss < FURTHEST_DETOUR:
             held = situation.progress.held
             busy = (grip.hand, *(held.hands if held else ()))
             yield from avoid(track, Span(rig, leaf.fixed, situation.limits, self._freedom(values), curve.aloft, busy))
             bent = track.poses(rig)
-            if (mended := passing.finding(bent, leaf.moves(values))).miss <= finding.miss:
+            if (mended := self._judged(bent, values)).miss <= finding.miss:
                 poses = bent
                 finding = mended
         return Swung(poses, values, steps.stations[-1], finding)
+
+    def _judged(self, poses: Poses, values: Floats) -> Finding:
+        """The body stays out of things, and the hand on the part."""
+        grip = self.reaching.grip
+        leaf = grip.leaf
+        finding = self.passing.finding(poses, leaf.moves(values))
+        gaps = grip.gaps(poses, values)
+        frame = int(gaps.argmax())
+        gap = float(gaps[frame])
+        limit = leaf.situation.limits.of("grasp", grip.hand) + _LOOSER_IN_PASSING
+        if gap - limit <= finding.miss:
+            return finding
+        handle = vec3(transform_points(leaf.stance_to_world, leaf.handles_at(values[frame])))
+        reason = Reason.of("grasp", grip.hand, leaf.name, handle, gap, limit)
+        return finding._replace(miss=gap - limit, reason=reason, pose_stance=poses[frame], frame=frame)
 
     @staticmethod
     def _freedom(values: Floats) -> Floats:
@@ -156,10 +175,21 @@ class Swing:
         track.goals.root.position[:] += lean_in
         track.goals.limbs[f"{reaching.stoops.free_side}_hand"].position[:] += lean_in
         keep_feet_in_reach(track, rig.skeleton, freedom, (f"{reaching.stoops.free_side}_hand",))
+        self._spare_the_legs(track, freedom)
         unseated = goal.position.copy()
         reaching.grip.seat(track, values)
         goal.position[:] = unseated + freedom[:, None] * (goal.position - unseated)
         return curve
+
+    def _spare_the_legs(self, track: Track, freedom: Floats) -> None:
+        """In place: the hips rise where a leg is folded as far as it goes, and would push its foot into the floor."""
+        rig = self.reaching.stoops.rig
+        spheres = rig.skeleton.spheres_of(*FEET)
+        for _ in range(_SPARING_PASSES):
+            soles = track.solved(rig).host_centres[:, spheres, 1] - rig.skeleton.spheres.radii[spheres]
+            lowest = soles.min(axis=1, initial=np.inf)
+            sunk = np.maximum(min(lowest[0], 0.0) - _SOLE_MAY_PRESS - lowest, 0.0)
+            track.goals.root.position[:, 1] += freedom * smoothly_above(sunk)
 
     def _turn_to_the_handle(self, track: Track, stations: Floats, values: Floats) -> None:
         """In place, at the origin: the chest and the head follow the handle from where they are in the key pose."""
