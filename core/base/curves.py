@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from .arrays import Floats
+from .arrays import Floats, Ints
 
 
 def smoothed(values: Floats, frames: float) -> Floats:
@@ -18,6 +18,20 @@ def runs(flags: np.ndarray, bridged: int = 0) -> list[tuple[int, int]]:
     found = np.flatnonzero(flags)
     groups = np.split(found, np.flatnonzero(np.diff(found) > bridged + 1) + 1)
     return [(int(group[0]), int(group[-1])) for group in groups if len(group)]
+
+
+def cheapest_sequence(costs: Floats, changing: Floats) -> Ints:
+    """Viterbi's algorithm: a state for each row of costs (T, K), where going from one to another costs (K, K)."""
+    total = costs[0]
+    came_from = np.zeros(costs.shape, int)
+    for row in range(1, len(costs)):
+        ways = total[:, None] + changing
+        came_from[row] = ways.argmin(axis=0)
+        total = ways.min(axis=0) + costs[row]
+    states = [int(total.argmin())]
+    for row in range(len(costs) - 1, 0, -1):
+        states.append(came_from[row, states[-1]])
+    return np.array(states[::-1])
 
 
 def smooth_step(share: Floats) -> Floats:

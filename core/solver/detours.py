@@ -12,6 +12,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..base.arrays import Floats, Ints
+from ..base.curves import cheapest_sequence
 from ..base.stepwise import Stepwise
 from ..body.goals import Goals
 from ..body.hands import HANDS
@@ -228,16 +229,6 @@ def _changed(track: Track, change: Floats | int) -> Track:
 
 
 def _cheapest_way(costs: Floats, options: Floats) -> Ints:
-    """Viterbi's algorithm over blocks (B,) and options (K,)."""
+    """One of the options (K,) for each block (B,)."""
     changing = _COST_OF_CHANGING * ((options[:, None] - options) ** 2).sum(axis=2)
-    costs = _BLOCK * (costs + _COST_OF_A_NUDGE * (options**2).sum(axis=1))
-    total = costs[0]
-    came_from = np.zeros(costs.shape, int)
-    for block in range(1, len(costs)):
-        ways = total[:, None] + changing
-        came_from[block] = ways.argmin(axis=0)
-        total = ways.min(axis=0) + costs[block]
-    way = [int(total.argmin())]
-    for block in range(len(costs) - 1, 0, -1):
-        way.append(came_from[block, way[-1]])
-    return np.array(way[::-1])
+    return cheapest_sequence(_BLOCK * (costs + _COST_OF_A_NUDGE * (options**2).sum(axis=1)), changing)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base.arrays import Floats, unit
 from ...base.coordinates import inverted, rigid_matrices, transform_directions
-from ...base.curves import smoothed
+from ...base.curves import cheapest_sequence, smoothed
 from ...base.rotations import from_vectors, vectors_of
 from ...body.poses import Poses
 from ...interactions.sides import sign_of
@@ -23,11 +23,12 @@ _ELBOW_OUT = np.radians(25)
 _WRIST_PASSES = 3
 _SEATED_EVERY = 4  # frames
 _SHIFTS = np.array(list(product((-1, -0.5, 0, 0.5, 1), repeat=3)))
-_SHIFT_SIZES = (0.04, 0.012)
+_SHIFT_SIZES = (0.05, 0.02, 0.007)
 _MAY_PRESS = 0.003
 _SEES_GAPS_UP_TO = 0.05
 _FURTHEST_GAP = 0.3
 _COST_OF_DEPTH = 12.0
+_COST_OF_CHANGING = 60.0  # for a square metre
 _COST_OF_A_GAP = 3.0
 
 
@@ -70,9 +71,11 @@ class Grip:
             clear = np.minimum(gaps, leaf.fixed.nearest(points, reach - _SEES_GAPS_UP_TO).distances - radii)
             costs = np.linalg.norm(tried, axis=2) + _COST_OF_DEPTH * np.maximum(-clear.min(axis=2) - _MAY_PRESS, 0)
             costs += _COST_OF_A_GAP * np.maximum(gaps[..., is_hand].min(axis=2, initial=_SEES_GAPS_UP_TO), 0)
-            shifts = tried[np.arange(len(rows)), costs.argmin(axis=1)]
+            # A hand that changed sides of a thin panel would go through it.
+            changing = _COST_OF_CHANGING * size**2 * ((_SHIFTS[:, None] - _SHIFTS) ** 2).sum(axis=2)
+            shifts = tried[np.arange(len(rows)), cheapest_sequence(costs, changing)]
         every = np.stack([np.interp(np.arange(len(track)), rows, axis) for axis in shifts.T], axis=1)
-        track.goals.limbs[self.hand].position[:] += smoothed(every, _SEATED_EVERY / 2) if len(rows) > 1 else every
+        track.goals.limbs[self.hand].position[:] += smoothed(every, _SEATED_EVERY / 3) if len(rows) > 1 else every
 
     def gaps(self, poses: Poses, values: Floats) -> Floats:
         """Metres (T,) between the hand and the part."""

@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from ...base.arrays import Floats, unit, vec3
 from ...base.coordinates import transform_points
-from ...base.curves import smooth_step, smoothed
+from ...base.curves import cheapest_sequence, smooth_step, smoothed
 from ...base.stepwise import Stepwise
 from ...body.poses import Poses
 from ...plan.feet import footprints_of, keep_feet_in_reach, smoothly_above
@@ -138,12 +138,8 @@ class Swing:
         costs = np.minimum(self.reaching.stances(*pairs).costs, 3 * HOPELESS).reshape(len(rows), -1)
         speeds = (shares - shares[:, None]) * len(rows)
         moving = np.where(speeds >= 0, _COST_OF_SPEED * speeds**2, np.inf)
-        totals = [np.where(shares == 0, 0.0, np.inf)]
-        for row_costs in costs[1:]:
-            totals.append((totals[-1][:, None] + moving).min(axis=0) + row_costs)
-        chosen = [len(shares) - 1]
-        for total in reversed(totals[:-1]):
-            chosen.insert(0, int((total + moving[:, chosen[0]]).argmin()))
+        costs[0, 1:] = costs[-1, :-1] = np.inf
+        chosen = cheapest_sequence(costs, moving)
         gone = np.interp(frames, rows, shares[chosen])
         # It sets off and comes to rest gently.
         paces = ndimage.gaussian_filter1d(np.diff(gone), _SMOOTHING, mode="nearest")
