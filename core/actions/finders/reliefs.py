@@ -36,6 +36,7 @@ _BEFORE_THE_SIDE = 0.05
 _SCAN_STEP = 0.02
 _RIM_STEPS = 4
 _GAP_STEPS = 6
+_DEEPEST_BOWL = 0.32
 _WIDEST_WINDOW = 0.3  # to either side
 _DEEPEST_WINDOW = 0.42
 _WITHIN_THE_OUTLINE = 0.42  # of a width or a height, to either side
@@ -93,7 +94,7 @@ class Side:
                 rim = lane[first : first + _RIM_STEPS]
                 # A knob sticks out below the edge, which begins where the rim's height does.
                 first += int((rim > rim.max() - _SCAN_STEP).argmax())
-                solid = first + np.flatnonzero(lane[first:] > lowest / 2)
+                solid = first + np.flatnonzero(lane[first:] > max(rim.max() - _DEEPEST_BOWL, lowest / 2))
                 last = solid[(np.diff(solid, append=np.inf) > _GAP_STEPS).argmax()]
                 points.append((left, rim.max(), aheads[first] - _SCAN_STEP / 2))
                 depths.append((last - first + 1) * _SCAN_STEP)

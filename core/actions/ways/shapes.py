@@ -26,6 +26,7 @@ _FULL_RISE = 0.12
 _HIGH_RISES = (0.2, 0.35)  # an adult's metres: from a worktop's height to a bar's
 _HAND_SETS_OUT_AT = (0.2, 0.35)  # for a low place and a high one
 _MOST_FOLDED = 0.5  # of an arm's length
+_FINGERS_UP_FROM = 0.75  # the sine of their slope
 _STILL = 0.001
 _FULL_BOW_FROM = 0.35  # an adult's metres that the hips go down
 _LEAST_BOW_SHARE = 0.3
@@ -189,11 +190,25 @@ def reaching(rig: Rig, standing: Track, reached: Track, count: int, hands: tuple
     _keep_over_feet(track, standing, reached, body_shares, feet_shares=smooth_step(time / 0.55))
     _follow_shoulders(rig, track, standing, reached, smooth_step((time - 0.05) / 0.95), HANDS)
     arc = _HAND_ARC * rig.skeleton.size * np.sin(np.pi * time**2.2) ** 2
+    raised = [hand for hand in HANDS if reached.turn(hand)[0, 1, 2] > _FINGERS_UP_FROM]
     for hand in hands:
-        _rise_first(rig, track, standing, reached, hand)
+        if hand in raised:  # it meets an upright face, so there is no edge to clear
+            first, last = (one.goals.limbs[hand].position for one in (standing, reached))
+            track.goals.limbs[hand].position[:] = first + smooth_step((time - 0.05) / 0.95)[:, None] * (last - first)
+        else:
+            _rise_first(rig, track, standing, reached, hand)
         track.goals.limbs[hand].position[:] += arc[:, None] * reached.turn(hand)[0, :, 1]
         _keep_off_the_shoulder(rig, track, hand)
+    for hand in raised:
+        _turn_with_the_forearm(rig, track, standing, reached, hand, body_shares)
     return Curve(track, aloft)
+
+
+def _turn_with_the_forearm(rig: Rig, track: Track, start: Track, end: Track, hand: str, shares: Floats) -> None:
+    """From hanging to pointing up, a hand's own shortest turn would go where no wrist can."""
+    forearms = Track.joined([start, end, track]).poses(rig).global_rotations[:, rig.skeleton.limbs[hand].lower]
+    wrists = blended(forearms[0].T @ start.turn(hand), forearms[1].T @ end.turn(hand), shares)
+    track.turn(hand)[:] = forearms[2:] @ wrists
 
 
 def following(rig: Rig, start: Track, end: Track, hands: tuple[str, ...], load: Floats, steps_first: bool) -> Curve:
