@@ -63,6 +63,8 @@ pictures:
 	xvfb-run -a -s '-screen 0 1600x1000x24' "$(BLENDER)" --enable-event-simulate \
 		"$(SMART_SOCKETS_DATA)/characters/mpfb_rigify_control.blend" \
 		--python tests/window_character.py -- --fine sample_scenes/living_room.glb "$(CURDIR)/docs/pictures"
+	xvfb-run -a -s '-screen 0 1600x1000x24' "$(BLENDER)" --enable-event-simulate --python tests/window_teaching.py \
+		-- --pictures "$(CURDIR)/docs/pictures" sample_scenes/utility_room.glb "$$(mktemp -d)"
 	$(BIN)/python tests/readme_picture.py "$(SMART_SOCKETS_DATA)" docs/pictures/people.jpg
 
 $(BIN)/python:

@@ -128,7 +128,9 @@ class SaveInteraction(SlicedOperator, Operator):
             column.prop(contact, "is_ticked", text=contact.label, translate=False)
         if self.problem:
             _warn(layout, self.problem)
-        layout.prop(self, "name", placeholder="Kneel at Chest")
+        row = layout.row()
+        row.activate_init = True
+        row.prop(self, "name", placeholder="Kneel at Chest")
         layout.prop(self, "prompt", placeholder="A person kneels at the {noun}.")
         row = layout.row()
         row.enabled = get_session().own_folder.folder(context) is None

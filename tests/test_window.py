@@ -11,10 +11,25 @@ import numpy as np
 import pytest
 from gltfs import Gltf
 from small_layout import write_layout
+from taught_poses import block
 
 from smart_sockets.core.base.version import VERSION
 from smart_sockets.core.scene.boxes import boxes
-from support import ROOT, SAMPLE_ROOM, SHARED, chair, files_in, load, needs_shared, summary_rows
+from support import (
+    ROOT,
+    SAMPLE_ROOM,
+    SHARED,
+    chair,
+    files_in,
+    load,
+    needs_shared,
+    placed,
+    scene_of,
+    slab,
+    summary_rows,
+    thing,
+    write_glb,
+)
 
 pytestmark = pytest.mark.window
 BLENDER = os.environ.get("BLENDER") or shutil.which("blender")
@@ -84,6 +99,23 @@ def test_a_rigify_character_is_seated_baked_and_rendered_in_six_clicks(installed
     print(done.stdout)
     assert "rendered after 6 clicks" in done.stdout, done.stderr
     assert "Traceback" not in done.stdout + done.stderr
+
+
+def test_an_interaction_is_saved_in_the_window_and_used_on_two_other_sizes(installed, run_blender, home):
+    folder = home / "interactions"
+    folder.mkdir()
+    script = ["--python", ROOT / "tests" / "window_teaching.py", "--", ROOT / "sample_scenes" / "utility_room.glb"]
+    done = run_blender("--enable-event-simulate", *script, folder, window=True)
+    assert "the interaction was saved" in done.stdout, done.stdout + done.stderr
+    assert "Traceback" not in done.stdout + done.stderr
+    small = thing("Small", block(0.6, 0.58, 0.36), placed(-1.2, yaw=0.6))
+    large = thing("Large", block(1.4, 0.88, 0.55), placed(1.4, yaw=2.0))
+    scene = write_glb(scene_of(small, large, Floor=slab()), home / "chests.glb")
+    flags = ["--out", home / "taught", "--interactions", folder, "--action", "rest_on_knee", "--simulate"]
+    done = run_blender("-b", "--command", "smart_sockets", "export", scene, *flags)
+    assert done.returncode == 0, done.stdout + done.stderr
+    entries = load(home / "taught" / "chests" / "report.json")["primitives"]
+    assert {entry["object"] for entry in entries if entry["status"] == "accepted"} == {"Small", "Large"}
 
 
 def test_the_command_inside_blender_gives_real_exit_statuses(installed, run_blender, home):

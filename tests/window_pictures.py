@@ -9,7 +9,7 @@ from mathutils import Vector
 
 sys.path.insert(0, str(Path(__file__).parent))
 import window_robot as robot
-from window_robot import call, live, settled
+from window_robot import call, live, open_only, settled
 
 OUT = Path(sys.argv[-1])
 
@@ -24,19 +24,6 @@ def picture(name, crop=None):
 
 def with_timeline():
     return f"{robot.viewport()[0].width}x{robot.window().height - 70}+0+50"
-
-
-def open_only(*names):
-    """A panel's open state is kept by its id, so each is registered again under a new one."""
-    for panel in robot.module("panels").CLASSES:
-        if issubclass(panel, bpy.types.Panel):
-            bpy.utils.unregister_class(panel)
-            panel.bl_options = set() if panel.__name__.rpartition("_")[2] in names else {"DEFAULT_CLOSED"}
-            panel.bl_idname = f"{panel.__name__}_{'_'.join(name[:3] for name in names)}"
-            bpy.utils.register_class(panel)
-    yield from robot.pause()
-    next(region for region in robot.viewport()[0].regions if region.type == "UI").active_panel_category = "Sockets"
-    robot.viewport()[0].tag_redraw()
 
 
 def choose(slot_id):

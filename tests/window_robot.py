@@ -121,6 +121,19 @@ def sidebar():
     return next(region for region in viewport()[0].regions if region.type == "UI")
 
 
+def open_only(*names):
+    """A panel's open state is kept by its id, so each is registered again under a new one."""
+    for panel in module("panels").CLASSES:
+        if issubclass(panel, bpy.types.Panel):
+            bpy.utils.unregister_class(panel)
+            panel.bl_options = set() if panel.__name__.rpartition("_")[2] in names else {"DEFAULT_CLOSED"}
+            panel.bl_idname = f"{panel.__name__}_{'_'.join(name[:3] for name in names)}"
+            bpy.utils.register_class(panel)
+    yield from pause()
+    next(region for region in viewport()[0].regions if region.type == "UI").active_panel_category = "Sockets"
+    viewport()[0].tag_redraw()
+
+
 def button(wanted, across=0.25):
     """The pixel of the sidebar's first button whose operator or property has a name. It looks by hovering."""
     region = sidebar()
