@@ -1,9 +1,9 @@
 """An attempt on a bed: sitting down on a free edge, swinging the legs up, and lying back."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -30,7 +30,7 @@ from .entries.staging import leading_in
 from .finders.beds import hips_behind_edge
 from .fitting.bedding import FURTHEST_EDGE, free_edges
 from .fitting.fit import Fit
-from .fitting.lying import Bed, Lying
+from .fitting.lying import Bed, Lying, least_legroom
 from .fitting.rest import rests
 from .phases import PhaseSequence
 from .sitting_down import SittingDown
@@ -73,6 +73,15 @@ class _Solved(NamedTuple):
     best: Candidate
 
 
+class _Way(NamedTuple):
+    phase: SolvedPhase
+    accepted_reasons: tuple[Reason, ...]
+
+
+_Reclines: TypeAlias = dict[SolvedPhase, _Way | Reason]
+"""The way to one key pose from each upright one, which the two sides of a bed have in common."""
+
+
 @dataclass(frozen=True, eq=False)
 class LyingDown(Attempt):
     """All but the last phase goes by the socket and not by the pose, so a slot's styles share that work."""
@@ -81,9 +90,10 @@ class LyingDown(Attempt):
         situation = self.situation
         binding = self.bind(candidate)
         failures = []
+        reclines: _Reclines = {}
         for edge in self._edges():
             for style in self._from_a_seat.styles:
-                found = yield from self._by(edge, style, candidate)
+                found = yield from self._by(edge, style, candidate, reclines)
                 if isinstance(found, Outcome):
                     findings = {**found.binding.findings, **binding.findings, "edge": edge.side}
                     return found._replace(binding=replace(binding, findings=findings))
@@ -111,42 +121,50 @@ class LyingDown(Attempt):
         by_side = []
         for side in [wished] if wished in SIDES else SIDES:
             edges = [_Edge(side, *spot) for spot in free_edges(bed.obstacles, bed.bedding.level, SIDES[side])]
+            edges = [edge for edge in edges if bed.foot_end - edge.ahead >= least_legroom(self.situation.skeleton)]
             by_side += [edges[:_MOST_SPOTS_A_SIDE]] if edges else []
-        # Someone who faces one way in the end would sooner not roll over to get there.
+        # Of two that are as near, someone who ends on a side takes the one that they will face.
         roll = self._lying.reference.roll
         by_side.sort(key=lambda edges: (round(edges[0].distance, 1), SIDES[edges[0].side] * roll))
         return [edge for edges in by_side for edge in edges]
 
-    def _by(self, edge: _Edge, seat_style: Style, key: Candidate) -> Stepwise[Outcome | _Failure]:
+    def _by(self, edge: _Edge, seat_style: Style, key: Candidate, reclines: _Reclines) -> Stepwise[Outcome | _Failure]:
         """The walk is planned last, since it takes longest."""
-        situation = self.situation
         seat = yield from self._once((edge, seat_style.name), partial(self._seat, edge, seat_style))
         if isinstance(seat, Reason):
             return _Failure(0, seat)
         failures = []
         for style in self._from_a_seat.phase.styles:
-            swing = yield from self._once((edge, seat_style.name, style.name), partial(self._swing, edge, style, seat))
-            if isinstance(swing, Reason):
-                failures.append(_Failure(1, swing))
+            upright = yield from self._once((edge.ahead, style.name), partial(self._upright, edge, style))
+            if isinstance(upright, Reason):
+                failures.append(_Failure(1, upright))
                 continue
-            assert swing.pose is not None
-            last = self._solved(
-                situation.interaction.key_phase, self.fit.style, key.pose, self.fit.contacts(key), self._spot
-            )
-            sequence = yield from self._leading_to(last, swing.pose, swing)
-            if reason := self._refusal(sequence.reasons):
-                failures.append(_Failure(2, reason))
+            if upright not in reclines:
+                reclines[upright] = yield from self._recline(upright, key)
+            recline = reclines[upright]
+            if isinstance(recline, Reason):
+                failures.append(_Failure(1, recline))
+                continue
+            swing = yield from self._once((edge, seat_style.name, style.name), partial(self._swing, seat, upright))
+            if isinstance(swing, Reason):
+                failures.append(_Failure(2, swing))
                 continue
             sitting = SittingDown(self.name, self._seating(edge), seat.fit)
             seated = yield from self._once((edge, seat_style.name, Outcome), partial(sitting.plan, seat.best))
             if (reason := self._refusal(seated.reasons)) or not seated.steps:
                 return _Failure(3, reason or seated.reasons[0], seated)
-            sat = leading_in(seated.progress.way_in[-1])
-            sequence.phases[:0] = (*seated.progress.way_in[:-1], sat, swing)
-            walk = seated.steps[: -len(seated.progress.way_in)]
-            progress = replace(seated.progress, way_in=tuple(sequence.phases), sitter=None)
-            return (yield from self._finish(sequence, key, seated._replace(steps=walk, progress=progress)))
+            return (yield from self._joined(seated, (swing, recline), key))
         return max(failures, key=lambda failure: failure.rank)
+
+    def _joined(self, seated: Outcome, ways: Sequence[_Way], key: Candidate) -> Stepwise[Outcome]:
+        *before, sat = seated.progress.way_in
+        phases = [*before, leading_in(sat), *(way.phase for way in ways)]
+        sequence = self._sequence_from(key.pose, phases[-1])
+        sequence.phases += phases
+        sequence.reasons += [reason for way in ways for reason in way.accepted_reasons]
+        walk = seated.steps[: -len(seated.progress.way_in)]
+        progress = replace(seated.progress, way_in=tuple(phases), sitter=None)
+        return (yield from self._finish(sequence, key, seated._replace(steps=walk, progress=progress)))
 
     def _once(self, key: Hashable, work: Callable[[], Stepwise[Made]]) -> Stepwise[Made]:
         key = (LyingDown, self.name.partition(":")[0], key)
@@ -202,33 +220,43 @@ class LyingDown(Attempt):
         best = (yield from searched(fit.problem, self.situation.settings, f"Solving {self.situation.slot.id}")).best()
         return self._refusal(best.reasons) or _Solved(fit, best)
 
-    def _swing(self, edge: _Edge, style: Style, seat: _Solved) -> Stepwise[SolvedPhase | Reason]:
-        """The phase that ends with the feet on the bed."""
+    def _upright(self, edge: _Edge, style: Style) -> Stepwise[SolvedPhase | Reason]:
+        """The phase that ends with the feet on the bed. It still lacks its track."""
         lying = self._lying
-        upright = Lying.of(self._unposed, style, lying.given_sockets_world, lying.bed, edge.ahead)
-        found = yield from self._once((edge.ahead, style.name), partial(self._searched, upright))
+        fit = Lying.of(self._unposed, style, lying.given_sockets_world, lying.bed, edge.ahead)
+        found = yield from self._searched(fit)
         if isinstance(found, Reason):
             return found
-        contacts = tuple(one for one in upright.contacts(found.best) if one.limb is None)
+        contacts = tuple(one for one in fit.contacts(found.best) if one.limb is None)
         phase = self._solved(self._from_a_seat.phase, style, found.best.pose, contacts, self._spot)
-        phase = replace(phase, leads_in=True, keyed=(Keyed(1.0),))
-        sequence = yield from self._leading_to(phase, seat.best.pose, phase)
-        return self._refusal(sequence.reasons) or sequence.phases[0]
+        return replace(phase, leads_in=True, keyed=(Keyed(1.0),))
 
-    def _leading_to(self, phase: SolvedPhase, start: Pose, before: SolvedPhase) -> Stepwise[PhaseSequence]:
-        """With a key halfway, so that no two keys are much more than 45 degrees apart."""
+    def _swing(self, seat: _Solved, upright: SolvedPhase) -> Stepwise[_Way | Reason]:
+        return self._way_into(upright, self._sequence_from(seat.best.pose, upright))
+
+    def _recline(self, upright: SolvedPhase, key: Candidate) -> Stepwise[_Way | Reason]:
+        assert upright.pose is not None
+        phase = self.situation.interaction.key_phase
+        last = self._solved(phase, self.fit.style, key.pose, self.fit.contacts(key), self._spot)
+        return self._way_into(last, self._sequence_from(upright.pose, upright))
+
+    def _sequence_from(self, pose: Pose, before: SolvedPhase) -> PhaseSequence:
+        return PhaseSequence(self.situation, self._spot, self.fit.stance_to_world[:3, 2], pose, before=before)
+
+    def _way_into(self, phase: SolvedPhase, sequence: PhaseSequence) -> Stepwise[_Way | Reason]:
+        """With a key halfway, so that the body turns by no more than about 50 degrees from one key to the next."""
         situation = self.situation
-        sequence = PhaseSequence(situation, self._spot, self.fit.stance_to_world[:3, 2], start, before=before)
         yield from sequence.add(phase)
-        track = sequence.phases[0].track
-        assert track is not None
+        if reason := self._refusal(sequence.reasons):
+            return reason
+        (phase,) = sequence.phases
+        assert phase.track is not None
         obstacles = self._lying.bed.obstacles
         checks = (check(situation.rig, obstacles, situation.limits) for check in (Penetration, Crossing))
         judge = Judge(list(checks), obstacles, own=())
-        halfways = track.rows([round(share * (len(track) - 1)) for share in _HALFWAY_SHARES])
+        halfways = phase.track.rows([round(share * (len(phase.track) - 1)) for share in _HALFWAY_SHARES])
         batch = PoseBatch.of(situation.rig, halfways.transformed(inverted(self.fit.stance_to_world)))
         is_whole = ~judge.excess(judge.measure(batch).values).any(axis=1)
         share = _HALFWAY_SHARES[int(np.argmax(is_whole))]
         key = Keyed(share) if is_whole.any() else Keyed(share, HIPS_AND_FEET, is_whole=False)
-        sequence.phases[0] = replace(sequence.phases[0], keyed=(key, *phase.keyed))
-        return sequence
+        return _Way(replace(phase, keyed=(key, *phase.keyed)), tuple(sequence.reasons))

@@ -36,6 +36,7 @@ G1_TO_KIMODO = np.array([[0.0, 1, 0, 0], [0, 0, 1, 0], [1, 0, 0, 0], [0, 0, 0, 1
 """From Kimodo's CSV, whose world and bodies have +X ahead and Z up."""
 
 SAGE_FRONT_OBJECT = (0.0, 1.0, 0.0)
+_HIPS_UPRIGHT = np.sin(np.radians([73, 80]))
 _CLEARLY_BEHIND = 0.25
 
 
@@ -147,9 +148,14 @@ def kimodo_to_protomotions(skeleton: str) -> Floats:
     return _frame(left, z_axis, ahead, np.zeros(3))
 
 
-def front_from_hips(left_hip_world: Floats, right_hip_world: Floats) -> Floats:
-    """The way that a body faces, as Kimodo defines it: square to the line between its hip joints."""
-    return right_of(left_hip_world - right_hip_world)
+def front_from_hips(left_hip_world: Floats, right_hip_world: Floats, spine_world: Floats) -> Floats:
+    """The way that a body faces, as Kimodo defines it: square to the line between its hip joints.
+
+    On a side that line stands upright, and Kimodo's heading flips. There ours goes on pointing down the `spine`.
+    """
+    across = unit(left_hip_world - right_hip_world)
+    share = np.interp(np.abs(across[..., 2:]), _HIPS_UPRIGHT, (0.0, 1.0))
+    return unit((1 - share) * right_of(across) - share * level(spine_world))
 
 
 def _frame(x_axis: ArrayLike, y_axis: ArrayLike, z_axis: ArrayLike, origin: ArrayLike) -> Floats:

@@ -63,7 +63,7 @@ class Pose:
     def front(self) -> Floats:
         """The horizontal direction that a pose in the world faces."""
         left, right = (self.positions[self.skeleton.limbs[limb].upper] for limb in ("left_foot", "right_foot"))
-        return front_from_hips(left, right)
+        return front_from_hips(left, right, self.local_rotations[0, :, 1])
 
     def at(self, joint: str) -> Floats:
         return self.positions[self.skeleton.index(joint)]

@@ -90,7 +90,7 @@ class Poses:
     def fronts(self) -> Floats:
         """The horizontal directions (N, 3) that poses in the world face."""
         left, right = (self.positions[:, self.skeleton.limbs[limb].upper] for limb in ("left_foot", "right_foot"))
-        return front_from_hips(left, right)
+        return front_from_hips(left, right, self.local_rotations[:, 0, :, 1])
 
     def transformed(self, a_to_b: Floats) -> "Poses":
         """By one rigid matrix, or by one (N, 4, 4) for each pose."""

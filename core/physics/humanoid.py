@@ -19,6 +19,7 @@ _LINK_INERTIAL = {"pos": "0 0 0", "mass": "0.001", "diaginertia": "1e-6 1e-6 1e-
 _STIFFNESS_PER_KILOGRAM = 100.0  # N m/rad, for each kilogram that a joint moves
 _STIFFNESS_RANGE = (50.0, 1000.0)
 _STIFFER_STANDING = 5.0
+_SLACKER_LYING = 0.15
 _FLESH = "0.02 1"  # softer than the furniture, which keeps contacts on a field from chattering
 _DAMPING_TIME = 0.1
 _RANGE_MARGIN = 1e-6  # keeps a pose that lies on a limit inside it after rounding
@@ -36,17 +37,20 @@ class _Motor:
     stiffness: float
 
 
-def add_humanoid(model: Element, pose: Pose, flesh_depths: Floats | None = None, stands: bool = False) -> Element:
+def add_humanoid(
+    model: Element, pose: Pose, flesh_depths: Floats | None = None, stands: bool = False, lies: bool = False
+) -> Element:
     """Add bodies, actuators and contact exclusions to a model whose angles are radians, and return its keyframe.
 
     `flesh_depths` (S,) shrinks the spheres. A body that `stands` has no controller to balance it, so it is stiffer.
+    One that `lies` is slack, so that each part weighs on what is under it.
     """
     skeleton = pose.skeleton
     default = SubElement(SubElement(model, "default"), "default", {"class": _CLASS})
     SubElement(default, "joint", armature="0.02", limited="true")
     SubElement(default, "geom", type="sphere", priority="2", solref=_FLESH, rgba="0.35 0.55 0.8 1")
 
-    bodies, motors = _add_bodies(SubElement(model, "worldbody"), pose, stands)
+    bodies, motors = _add_bodies(SubElement(model, "worldbody"), pose, stands, lies)
     _add_spheres(bodies, skeleton, flesh_depths)
     contact = SubElement(model, "contact")
     for first, second in _overlapping_joints(pose):
@@ -60,7 +64,7 @@ def add_humanoid(model: Element, pose: Pose, flesh_depths: Floats | None = None,
     return SubElement(SubElement(model, "keyframe"), "key", name="key", qpos=qpos, ctrl=angles)
 
 
-def _add_bodies(world: Element, pose: Pose, stands: bool) -> tuple[dict[int, Element], list[_Motor]]:
+def _add_bodies(world: Element, pose: Pose, stands: bool, lies: bool) -> tuple[dict[int, Element], list[_Motor]]:
     """The body of each joint that is kept, and the hinges in the order of `qpos`."""
     skeleton = pose.skeleton
     quats = quaternions_of(pose.local_rotations)
@@ -86,6 +90,8 @@ def _add_bodies(world: Element, pose: Pose, stands: bool) -> tuple[dict[int, Ele
         stiffness = float(np.clip(_STIFFNESS_PER_KILOGRAM * carried[index], *_STIFFNESS_RANGE))
         if stands:
             stiffness = _STIFFNESS_PER_KILOGRAM * skeleton.mass if index in legs else _STIFFER_STANDING * stiffness
+        elif lies:
+            stiffness *= _SLACKER_LYING
         if not joint.hinges:
             body = SubElement(body, "body", name=joint.name, pos=numbers(offset), quat=numbers(quats[index]))
         for hinge, angle in zip(joint.hinges, pose.hinge_angles(index), strict=True):

@@ -38,7 +38,7 @@ def clip_mjcf(snapshot: Snapshot, furniture: Furniture) -> str:
     for site, position in zip(distinct_names(snapshot.sites), snapshot.sites.values(), strict=True):
         SubElement(world, "site", name=site, pos=numbers(position), size="0.015", rgba="1 0.5 0.1 1")
     _add_view(model, world, pose)
-    key = add_humanoid(model, pose, flesh_depths(snapshot, furniture), snapshot.is_standing)
+    key = add_humanoid(model, pose, flesh_depths(snapshot, furniture), snapshot.is_standing, snapshot.is_lying)
     for body in add_props(model, snapshot, furniture, {member.name for part in parts for member in part.members}):
         key.attrib["qpos"] += f" {body.get('pos')} {body.get('quat')}"
     for value in add_jointed(model, parts, snapshot, furniture):

@@ -37,4 +37,8 @@ class Snapshot:
 
     @property
     def is_standing(self) -> bool:
-        return bool(self.contacts) and all(not contact.is_seat for contact in self.contacts)
+        return bool(self.contacts) and not self.is_lying and all(not contact.is_seat for contact in self.contacts)
+
+    @property
+    def is_lying(self) -> bool:
+        return any(contact.is_on_bedding for contact in self.contacts)

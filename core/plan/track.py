@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats, Ints, unit
 from ..base.curves import smooth_step
-from ..base.rotations import blended, from_vectors, vectors_of, yaw_pitch_roll
+from ..base.rotations import blended, from_vectors, from_yaw_pitch_roll, vectors_of, yaw_pitch_roll
 from ..body.angles import angles_of, hinges_of
 from ..body.goals import Goals
 from ..body.ik import PoseBatch, solve
@@ -18,6 +18,7 @@ from ..body.rig import Rig
 from ..body.skeleton import LIMBS, Skeleton
 
 FEET = LIMBS[:2]
+_LIES_FROM = 0.75  # the sine of the angle by which the pelvis faces up, or is rolled
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,15 @@ class Track:
 
     def __len__(self) -> int:
         return len(self.turns)
+
+    @property
+    def headings(self) -> Floats:
+        """Yaws (T,). The root's own spin as someone lies back, so then the line of the hips gives them."""
+        turns = from_yaw_pitch_roll(self.goals.root.angles)
+        left, _, ahead = turns.transpose(2, 0, 1)
+        if max(ahead[:, 1].max(initial=0.0), np.abs(left[:, 1]).max(initial=0.0)) < _LIES_FROM:
+            return self.goals.root.angles[:, 0]
+        return np.unwrap(np.arctan2(-left[:, 2], left[:, 0]))
 
     def rows(self, rows: Ints | Sequence[int]) -> "Track":
         """A copy."""

@@ -9,13 +9,13 @@ import numpy as np
 from ..base.arrays import Floats
 from ..base.compute import CPU
 from ..base.curves import smooth_step
-from ..base.rotations import from_vectors, vectors_of
+from ..base.rotations import from_vectors, from_yaw_pitch_roll, vectors_of, yaw_pitch_roll
 from ..body.pose import Pose
 from ..body.poses import Poses
 from ..body.rig import rig_of
 from ..body.skeleton import LIMBS
 from ..plan.stage import EVERY_PART
-from ..plan.track import Track, about_up, shorter_way
+from ..plan.track import Track, about_up
 from .goals import track_for
 from .holds import Holds
 
@@ -39,8 +39,9 @@ def anchored_frames(track: Track, anchors: Sequence[Anchor], holds: Holds) -> Tr
     expected = track_for(targets.skeleton, Poses.of([anchor.source for anchor in anchors]), holds.rows(frames))
     wanted = track.rows(frames)
     change = own.goals.table - expected.goals.table
-    change[:, 0, 1] = shorter_way(change[:, 0, 1])
+    own_roots, expected_roots, roots = (from_yaw_pitch_roll(one.goals.root.angles) for one in (own, expected, wanted))
     wanted.goals.table[:] += change
+    wanted.goals.root.angles[:] = yaw_pitch_roll(own_roots @ expected_roots.swapaxes(1, 2) @ roots)
     wanted.turns[:] = own.turns @ expected.turns.swapaxes(2, 3) @ wanted.turns
     wanted.reference[:] += own.reference - expected.reference
     return wanted
@@ -49,7 +50,8 @@ def anchored_frames(track: Track, anchors: Sequence[Anchor], holds: Holds) -> Tr
 def bend_through(track: Track, anchors: Sequence[Anchor], wanted: Track) -> None:
     """In place. Each change turns with the body, and fades where no other anchor is near."""
     frames = np.array([anchor.frame for anchor in anchors])
-    yaws = about_up(track.goals.root.angles[:, 0])
+    yaws = about_up(track.headings)
+    roots = from_yaw_pitch_roll(track.goals.root.angles)
     table = track.goals.table
     for row, part in enumerate(EVERY_PART):
         own = [number for number, anchor in enumerate(anchors) if part in anchor.parts]
@@ -66,7 +68,10 @@ def bend_through(track: Track, anchors: Sequence[Anchor], wanted: Track) -> None
         if part in LIMBS:
             turns = track.turn(part)
             turns[:] = turns @ from_vectors(shares @ vectors_of(turns[at].swapaxes(1, 2) @ wanted.turn(part)[own]))
-        else:
+        else:  # the root's angles do not blend where someone lies on their back
+            turned = vectors_of(roots[at].swapaxes(1, 2) @ from_yaw_pitch_roll(wanted.goals.root.angles[own]))
+            track.goals.root.angles[:] = yaw_pitch_roll(roots @ from_vectors(shares @ turned))
+            track.goals.root.angles[:, 0] = np.unwrap(track.goals.root.angles[:, 0])
             track.reference[:] += np.einsum("tk,kja->tja", shares, wanted.reference[own] - track.reference[at])
 
 

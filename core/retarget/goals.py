@@ -84,7 +84,16 @@ def _place_hips(track: Track, target: Skeleton, poses: Poses, holds: Holds) -> N
     root = track.goals.root.position
     root[:] = hips - turns @ _between_hips(target)
     seated = poses.root_positions[:, 1] - source.sitting_height + target.sitting_height
+    if holds.bed.any():
+        lying = poses.root_positions[:, 1] - _depths_of_the_hips(source, turns) + _depths_of_the_hips(target, turns)
+        seated += holds.bed * (lying - seated)
     root[:, 1] += holds.seat * (seated - root[:, 1])
+
+
+def _depths_of_the_hips(skeleton: Skeleton, turns: Floats) -> Floats:
+    """From the root down to what bears a pelvis (T,), however it is turned."""
+    pelvis = skeleton.spheres_of("pelvis")
+    return np.asarray((skeleton.spheres.radii[pelvis] - turns[:, 1] @ skeleton.rest_centres[pelvis].T).max(axis=1))
 
 
 def _place_foot(track: Track, target: Skeleton, poses: Poses, holds: Holds, foot: str) -> None:

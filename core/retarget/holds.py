@@ -21,7 +21,9 @@ class Holds(NamedTuple):
     ground: Floats
     """The floor's height in Kimodo's space."""
     seat: Floats
-    """How much the hips are on a seat."""
+    """How much the hips are on a seat or a bed."""
+    bed: Floats
+    """How much the legs are up on it too."""
     hands: Floats
     """How much each hand (T, 2) is on furniture or on a load."""
     aloft: Floats
@@ -29,7 +31,13 @@ class Holds(NamedTuple):
 
     @classmethod
     def none(cls, count: int) -> "Holds":
-        return cls(ground=np.zeros(count), seat=np.zeros(count), hands=np.zeros((count, 2)), aloft=np.zeros(count))
+        return cls(
+            ground=np.zeros(count),
+            seat=np.zeros(count),
+            bed=np.zeros(count),
+            hands=np.zeros((count, 2)),
+            aloft=np.zeros(count),
+        )
 
     @classmethod
     def of(cls, actor: Actor, count: int) -> "Holds":
@@ -38,14 +46,18 @@ class Holds(NamedTuple):
         if len(actor.route.frames):
             heights = actor.route.positions[:, 2] - actor.kimodo_to_world[2, 3]
             holds.ground[:] = np.interp(frames, actor.route.frames, heights)
-        was_seated = False
+        was_seated = was_in_bed = False
         for phase in actor.phases:
             arrived = smooth_step((frames - phase.first_frame) / max(phase.key_frame - phase.first_frame, 1))
-            holds.seat[:] += (phase.is_seated - was_seated) * arrived
-            was_seated = phase.is_seated
+            is_in_bed = any(contact.is_on_bedding for contact in phase.contacts)
+            is_seated = phase.is_seated or is_in_bed
+            holds.seat[:] += (is_seated - was_seated) * arrived
+            holds.bed[:] += (is_in_bed - was_in_bed) * arrived
+            was_seated = is_seated
+            was_in_bed = is_in_bed
             last = count if phase is actor.phases[-1] else phase.last_frame
             for contact in phase.contacts:
-                if contact.limb in HANDS and contact.on in (On.LOAD, On.OBJECT, On.PART):
+                if contact.limb in HANDS and contact.on in (On.LOAD, On.OBJECT, On.PART) and not contact.is_on_bedding:
                     holds._hold(contact.limb, phase.first_frame_of(contact), last)
             if phase.object_motion is ObjectMotion.LIFTED:
                 holds.aloft[:] += arrived

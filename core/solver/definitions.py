@@ -474,6 +474,13 @@ _TABLE = (
         suggestion="Clear the floor beside the seat, or take back the chosen side or the approach region.",
     ),
     Definition(
+        code="no_legroom",
+        label="No Room For The Legs",
+        cause=Cause.BAD_SOCKET,
+        sentence="From the socket, {obstacle} has {value} for the legs to lie on (at least {limit})",
+        suggestion="Turn the socket so that it points to the foot of the bed, or move it towards the head.",
+    ),
+    Definition(
         code="no_edge",
         label="No Free Edge",
         cause=Cause.UNREACHABLE,

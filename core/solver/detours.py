@@ -143,7 +143,7 @@ class _Nudges:
         self._span = span
         self._scale = scale
         self._shape = track.goals.table.shape
-        self._axes = about_up(track.goals.root.angles[:, 0]).transpose(2, 0, 1)
+        self._axes = about_up(track.headings).transpose(2, 0, 1)
 
     def trunk(self) -> Iterator[Floats]:
         for axis, metres in zip(self._axes, _HIP_SHIFTS, strict=True):

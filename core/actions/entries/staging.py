@@ -49,8 +49,11 @@ def backwards(
         prompt = situation.prompt(wording.prompt, noun) if wording else rising.prompt
         is_last = phase is phases[0]
         keys = [key._replace(share=1 - key.share) for key in reversed(phase.keyed) if key.share < 1]
+        contacts = rising.contacts if is_last else ()
         if not is_last:  # it ends where the phase before it did
-            keys += [key for key in phases[phases.index(phase) - 1].keyed if key.share == 1]
+            before = phases[phases.index(phase) - 1]
+            keys += [key for key in before.keyed if key.share == 1]
+            contacts = before.contacts if phase.way.path.is_on_bedding else ()
         result.append(
             replace(
                 phase,
@@ -58,7 +61,7 @@ def backwards(
                 prompt=situation.while_holding(prompt) if phase.load else prompt,
                 seconds=_seconds_for(phase, len(track), is_last and situation.is_followed),
                 pose=track[-1],
-                contacts=tuple(replace(contact, start=1.0) for contact in rising.contacts) if is_last else (),
+                contacts=tuple(replace(contact, start=1.0) for contact in contacts),
                 way=replace(phase.way, is_reversed=True),
                 track=track,
                 furniture_tracks={name: path[::-1] for name, path in phase.furniture_tracks.items()},

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats, vec3
-from ...base.coordinates import AHEAD_STANCE, Frame, stance_to_world, transform_directions, transform_points
+from ...base.coordinates import AHEAD_STANCE, UP_WORLD, Frame, stance_to_world, transform_directions
 from ...base.words import words_in
 from ...body.build import build_of
 from ...body.skeleton import Skeleton
@@ -23,6 +23,7 @@ from ...scene.surroundings import Surroundings
 from ...schemas import ObjectSocket, Proposal, Slot
 from ..fitting import probes
 from ..fitting.bedding import foot_end, free_edges, head_end
+from ..fitting.lying import least_legroom
 from .beds import Mattress, has_a_beds_outline, is_a_sofas_front, looks_like_a_bed
 from .finder import Finder
 from .found_seats import NotASeatError
@@ -30,7 +31,7 @@ from .outlines import size_of
 from .seat_doubts import is_building, is_case
 from .seat_lanes import Lanes, lanes_of, side_yaws
 from .seat_overhangs import uncovered
-from .seat_surfaces import CELL, Relief, Surface, find_surfaces, relief_of
+from .seat_surfaces import Relief, Surface, find_surfaces, relief_of
 from .seating import furniture_among, slots_among_shells
 from .seats import findings_of
 
@@ -40,7 +41,10 @@ _LOWEST_PIECE = 0.12
 _SMALLEST_AREA = 0.3
 _HIGHEST = 0.85
 _TABLE_HEIGHT_FROM = 0.6
+_LOW_SURFACES = 0.55  # among these, the largest gives the reason
 _SOFT_BELOW = 0.4
+_BARE_FROM = 0.9
+_PLAIN_SLABS = ((1.8, 2.25), (0.15, 0.68))  # their lengths and heights
 _LOFT_FROM = 1.15
 _LOFT_SHARE = 0.4  # of a piece's outline
 _REACH = 2.0
@@ -54,10 +58,12 @@ _SHALLOWEST_SOFA = 0.44
 _HIPS_FROM_A_BACKREST = 0.3
 _HIPS_FROM_A_SOFAS_EDGE = (0.19, 0.42)
 _WALL_WITHIN = 0.45
-_WALL_HEIGHTS = (0.9, 1.1)  # over the mattress
+_WALL_LEFTS = (-0.3, 0.0, 0.3)
+_WALL_HEIGHTS = np.array([0.9, 1.1])  # over the mattress
 _WORTH_OF_A_WALL = 0.25  # as metres of headboard
 _WORTH_OF_LENGTH = 1.5  # likewise, for each metre up to the body's own
 _EITHER_END_WITHIN = 0.04
+_AS_GOOD_WITHIN = 0.06
 
 
 class _Lane(NamedTuple):
@@ -96,7 +102,9 @@ def _places_on(
     words = set(words_in(piece.owner.label))
     is_named = is_asked or (not words.isdisjoint(("bed", "mattress")) and not words & {"table", "desk"})
     slots: list[Slot] = []
-    refusals = [f"its top, {top:.2f} m up, is too high to sit down on"] if (top := _loft_height(piece, relief)) else []
+    refusals: list[tuple[float, str]] = []
+    if top := _loft_height(piece, relief):  # it says more than the desk that is under it
+        refusals.append((_TABLE_HEIGHT_FROM, _too_high(top)))
     taken = np.zeros(relief.grid.shape, bool)
     for surface in _surfaces_of(piece, relief):
         if taken[surface.mask].any():
@@ -105,7 +113,7 @@ def _places_on(
         try:
             noun, places = _Furniture(scene, piece, skeleton, surface, mattress, is_named).places()
         except NotASeatError as error:
-            refusals.insert(len(refusals) * (surface.height > _TABLE_HEIGHT_FROM or not top), str(error))
+            refusals.append((max(surface.height, _LOW_SURFACES), str(error)))
             continue
         taken |= mattress.surface.mask
         for ways_round in places:
@@ -116,7 +124,8 @@ def _places_on(
             slots.append(
                 Slot(interaction.name, piece.owner.name, name, first, tuple(others), (noun,), source="geometry")
             )
-    return Proposal(tuple(slots), None if slots else next(iter(refusals), "it has no level surface to lie on"))
+    _, refusal = min(refusals, key=lambda one: one[0], default=(0.0, "it has no level surface to lie on"))
+    return Proposal(tuple(slots), None if slots else refusal)
 
 
 def _shortest(skeleton: Skeleton) -> float:
@@ -125,6 +134,10 @@ def _shortest(skeleton: Skeleton) -> float:
 
 def _trunk_length(skeleton: Skeleton) -> float:
     return skeleton.stature - skeleton.standing_height
+
+
+def _too_high(height: float) -> str:
+    return f"its top, {height:.2f} m up, is too high to sit down on"
 
 
 def _too_short(length: float, skeleton: Skeleton) -> str:
@@ -174,7 +187,7 @@ class _Furniture:
         """Its noun, and each person's ways to lie on it. With none, it raises `NotASeatError`."""
         surface = self.surface
         if surface.height > _HIGHEST * build_of(self.skeleton).span:
-            raise NotASeatError(f"its top, {surface.height:.2f} m up, is too high to sit down on")
+            raise NotASeatError(_too_high(surface.height))
         sides = [lanes_of(surface, yaw) for yaw in side_yaws(surface)]
         fronts = sorted(filter(is_a_sofas_front, sides), key=lambda side: -side.backed.sum())
         if fronts and self._is_among_its_seats("sofa", "bench"):
@@ -204,12 +217,28 @@ class _Furniture:
             return False
         if self.is_named:
             return True
-        is_hard = whole.flat_share > _SOFT_BELOW
-        if whole.height > _TABLE_HEIGHT_FROM and is_hard and not is_case(self.piece, whole):
+        if is_building(self.piece) and not self._is_among_its_seats("bed"):
+            return False
+        is_thick = is_case(self.piece, whole)
+        if whole.height > _TABLE_HEIGHT_FROM and whole.flat_share > _SOFT_BELOW and not is_thick:
             return False  # there is room for knees under it
-        return looks_like_a_bed(whole, self.mattress.ends) and (
-            not is_building(self.piece) or self._is_among_its_seats("bed")
+        if looks_like_a_bed(whole, self.mattress.ends):
+            return True
+        # A plain slab has to have a mattress's own length, and covers on it or a wall at its end.
+        is_placed = whole.flat_share < _BARE_FROM or any(self._walled(end) == 1 for end in self.mattress.ends)
+        sizes = (whole.size[0], whole.height)
+        return (
+            is_thick
+            and is_placed
+            and all(low <= size <= high for size, (low, high) in zip(sizes, _PLAIN_SLABS, strict=True))
         )
+
+    def _walled(self, to_foot: Floats) -> float:
+        """How much of a wall there is behind the head."""
+        obstacles = self._seen_along(_Lane(self.mattress.centre, to_foot))
+        origins = probes.lattice(_WALL_LEFTS, self.surface.height + _WALL_HEIGHTS, 0.0)
+        reach = self.mattress.length_along(to_foot) / 2 + _WALL_WITHIN
+        return float((obstacles.cast(origins, -AHEAD_STANCE, reach).obstacles >= 0).mean())
 
     def _ways_round(self) -> list[Floats]:
         """Where the feet point, and the other way too if nothing tells the ends apart."""
@@ -217,9 +246,8 @@ class _Furniture:
         worths = []
         for to_foot in mattress.ends:
             obstacles = self._seen_along(_Lane(mattress.centre, to_foot))
-            length = float(mattress.size[np.abs(mattress.axes @ to_foot).argmax()])
-            origins = probes.lattice((-0.3, 0.0, 0.3), self.surface.height + np.array(_WALL_HEIGHTS), 0.0)
-            walled = (obstacles.cast(origins, -AHEAD_STANCE, length / 2 + _WALL_WITHIN).obstacles >= 0).mean()
+            length = mattress.length_along(to_foot)
+            walled = self._walled(to_foot)
             usable = min(length + max(head_end(obstacles, self.surface.height) - length / 2, 0), self.skeleton.stature)
             worths.append(mattress.signs_of_a_head(to_foot) + _WORTH_OF_A_WALL * walled + _WORTH_OF_LENGTH * usable)
         best = int(np.argmax(worths))
@@ -266,26 +294,26 @@ class _Furniture:
         level = self.surface.height
         obstacles = self._seen_along(lane)
         behind = head_end(obstacles, level)
-        length = behind + foot_end(obstacles, level)[0]
-        if length < _shortest(skeleton):
+        to_the_foot, _ = foot_end(obstacles, level)
+        length = behind + to_the_foot
+        if head_end(obstacles, level, is_propped=True) + to_the_foot < _shortest(skeleton):
             raise NotASeatError(_too_short(length, skeleton))
         over_the_head = np.clip(_HEAD_TAKES * (length - skeleton.stature), *_OVER_THE_HEAD)
-        ahead = _trunk_length(skeleton) + over_the_head - behind
-        obstacles.move_to(
-            stance_to_world(
-                transform_points(obstacles.frame_to_world, ahead * AHEAD_STANCE), obstacles.frame_to_world[:3, 2]
-            )
-        )
+        ahead = _trunk_length(skeleton) + over_the_head - behind - max(_shortest(skeleton) - length, 0.0)
+        _, _, front, origin = obstacles.frame_to_world[:3].T
+        origin = origin + ahead * front
+        obstacles.move_to(stance_to_world(origin, front))
         height = probes.seat_height(obstacles, level, skeleton.size)
         if height is None:
             raise NotASeatError("something is on it where the hips would lie")
+        if foot_end(obstacles, height)[0] < least_legroom(skeleton):
+            raise NotASeatError("it slopes, or something is on it where the legs would lie")
         spots = [spot for sign in SIDES.values() for spot in free_edges(obstacles, height, sign)]
         if not spots:
             raise NotASeatError("rails, walls or other furniture leave it no free side to sit down on")
-        _, _, front, origin = obstacles.frame_to_world[:3].T
-        hips = ObjectSocket(vec3(origin + np.array([0.0, 0.0, height])), vec3(front), frame=Frame.WORLD)
+        hips = ObjectSocket(vec3(origin + height * UP_WORLD), vec3(front), frame=Frame.WORLD)
         shuffle = min(abs(spot_ahead) for spot_ahead, _ in spots)
-        return _Place(hips, round((min(length, skeleton.stature) - shuffle) / (3 * CELL)))
+        return _Place(hips, round((min(length, skeleton.stature) - shuffle) / _AS_GOOD_WITHIN))
 
     def _seen_along(self, lane: _Lane) -> Obstacles:
         grid = self.surface.relief.grid

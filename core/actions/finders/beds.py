@@ -65,6 +65,9 @@ class Mattress(NamedTuple):
         lengthwise = self.axes[self.size > self.size.max() - _CLEAR_OF_THE_HEAD]
         return [sign * axis for axis in lengthwise for sign in (1, -1)]
 
+    def length_along(self, to_foot_plan: Floats) -> float:
+        return float(self.size[np.abs(self.axes @ to_foot_plan).argmax()])
+
     def width_across(self, to_foot_plan: Floats) -> float:
         return float(self.size[np.abs(self.axes @ to_foot_plan).argmin()])
 

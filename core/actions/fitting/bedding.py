@@ -23,6 +23,7 @@ _RADIUS_COUNT = 5
 _SEAM_CELLS = 5
 _BOARD_HEIGHTS = np.arange(0.11, 0.31, 0.015)
 _OVER_PILLOWS = np.arange(0.28, 0.42, 0.015)
+_PROPPED_BY = 0.13
 _ACROSS_A_BODY = np.linspace(-0.16, 0.16, 25)
 _BARS_FILL = 8  # per cent of a board that is made of upright bars
 _RAIL_HEIGHTS = np.arange(0.14, 0.45, 0.015)
@@ -90,9 +91,9 @@ def foot_end(obstacles: Obstacles, level: float) -> tuple[float, bool]:
     return _end_or_board(obstacles, level, AHEAD_STANCE, _BOARD_HEIGHTS)
 
 
-def head_end(obstacles: Obstacles, level: float) -> float:
-    """How far behind the origin a head can lie. It goes on top of a pillow, or of a low arm."""
-    return _end_or_board(obstacles, level, -AHEAD_STANCE, _OVER_PILLOWS)[0]
+def head_end(obstacles: Obstacles, level: float, is_propped: bool = False) -> float:
+    """How far behind the origin a head can lie: on a pillow or a low arm or, if the trunk `is_propped`, on a pile."""
+    return _end_or_board(obstacles, level, -AHEAD_STANCE, _OVER_PILLOWS + _PROPPED_BY * is_propped)[0]
 
 
 def free_edges(obstacles: Obstacles, level: float, sign: float) -> list[tuple[float, float]]:

@@ -14,6 +14,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints, unit
 from ...base.coordinates import LEFT_STANCE, UP_STANCE
 from ...base.rotations import from_vectors, from_yaw_pitch_roll, yaw_pitch_roll
+from ...body.angles import hinges_of
 from ...body.build import build_of
 from ...body.goals import Goals
 from ...body.ik import PoseBatch
@@ -35,6 +36,7 @@ _ADULT_LEG = 0.855
 _ADULT_ARM = 0.558
 _SINKS = {"hips": 0.016, "trunk": 0.012, "head": 0.006, "foot": 0.007, "hand": 0.0015, "middle": 0.004}
 _CHEST_FROM = 0.35  # of the trunk's length
+_SLIMMEST_JOINT = 0.018
 _LEAST_LEVER = 0.12
 _NODS = (radians(-48), radians(38))
 _LARGEST_STEP = 0.35  # radians a pass
@@ -42,8 +44,9 @@ _LEVEL_POLE = 0.7  # a knee or an elbow that points less steeply than this falls
 _LEAST_SWIVEL_RADIUS = 0.06
 _STEEPEST_POLE = 1.6
 _TOES_PAST_THE_ANKLE = 0.2
-_ANKLE_FROM_AN_OPEN_END = 0.1
+_ANKLE_FROM_AN_OPEN_END = 0.14
 _POINTS_A_METRE_DRAWN_UP = radians(110)
+_SHOULDER_SLIDES = np.radians([0, -24, 30])  # a left one, about x, y and z
 _MOST_POINTED = radians(18)
 
 _HIPS_LEFT = Play(low=-0.12, high=0.12, spread=0.015, tolerance=0.04)
@@ -106,6 +109,27 @@ def _part_of_a_bone(skeleton: Skeleton, part: str, limb: str, bone: int, near: b
     return spheres[shares < (0.25 if part.endswith("_arm") else 0.5)] if near else spheres[shares >= 0.5]
 
 
+def drops_of_the_joints(bedding: Bedding, skeleton: Skeleton, positions: Floats, limb: str) -> Floats:
+    """How far (N,) a wrist, or an ankle and its toes, may fall. A character's spheres may leave a slim joint bare."""
+    joints = [joint for joint in (skeleton.limbs[limb].end, skeleton.limbs[limb].toe) if joint is not None]
+    return np.asarray(bedding.drops(positions[:, joints], np.array(_SLIMMEST_JOINT * skeleton.size)).min(axis=1))
+
+
+def drops_onto(skeleton: Skeleton, centres: Floats, spheres: Ints, under: Ints, if_touching: bool = False) -> Floats:
+    """How far (N,) some spheres would fall before they lay on top of others, or of just those that they touch."""
+    radii = skeleton.spheres.radii
+    falling = centres[:, spheres]
+    reach = radii[under, None] + radii[spheres].max()
+    low = centres[:, under].min(axis=0) - reach
+    high = centres[:, under].max(axis=0) + reach
+    is_near = (high > falling.min(axis=(0, 1))) & (low < falling.max(axis=(0, 1)))
+    under = under[is_near[:, 0] & is_near[:, 2]]
+    left, up, ahead = (falling[:, :, None, axis] - centres[:, None, under, axis] for axis in range(3))
+    squares = ((radii[spheres, None] + radii[under]) ** 2).astype(left.dtype) - left**2 - ahead**2
+    drops = np.where(squares > (up**2 if if_touching else 0.0), up - np.sqrt(np.abs(squares)), np.inf)
+    return np.asarray(drops.min(axis=(1, 2), initial=np.inf))
+
+
 @dataclass(frozen=True, eq=False)
 class DrapedBody:
     """The stance frame's front points to the feet. The trunk and the head fall only if the body `lies_back`."""
@@ -143,7 +167,8 @@ class DrapedBody:
     def write(self, goals: Goals, values: Values) -> None:
         count = len(goals.table)
         poses = self._batches.get(count) or self._batches.setdefault(count, PoseBatch(self.rig, count))
-        unpinned = Goals(goals.table)
+        goals.reference = self._relaxed
+        unpinned = Goals(goals.table, goals.reference)
         pitch = radians(self.reference.pitch) - values.get("recline", np.zeros(count))
         nod = np.zeros(count)
         height = self.bedding.level + self.rig.skeleton.flesh.back
@@ -166,6 +191,20 @@ class DrapedBody:
     @cached_property
     def _batches(self) -> dict[int, PoseBatch]:
         return {}
+
+    @cached_property
+    def _relaxed(self) -> Floats | None:
+        """The joints' angles on a side, where the lower shoulder slides forwards and up, from under the chest."""
+        skeleton = self.rig.skeleton
+        hand = "right_hand" if self.reference.roll > 0 else "left_hand"
+        collar = skeleton.parents[skeleton.limbs[hand].upper]
+        if not self.reference.roll or not collar or collar in skeleton.spine:
+            return None
+        hinges = hinges_of(skeleton)
+        angles = hinges.relaxed.copy()
+        slide = sign_of(hand) * abs(np.sin(radians(self.reference.roll))) * _SHOULDER_SLIDES[hinges.axes[collar]]
+        angles[collar] = np.clip(angles[collar] + slide, hinges.low[collar], hinges.high[collar])
+        return angles
 
     def _made(self, limb: str) -> LimbReference:
         side = limb.partition("_")[0]
@@ -240,13 +279,15 @@ class DrapedBody:
         left += sign_of(limb) * build_of(skeleton).wider * (limb not in FEET) * np.cos(radians(self.reference.roll))
         goal.position[:, 0] = poses.host_positions[:, joints.upper, 0] + left + values[f"{limb}_left"]
         wanted = poses.host_positions[:, joints.upper, 2] + ahead
+        shift = values[f"{limb}_ahead"]
         pitch = values[f"{limb}_pitch"]
         if limb in FEET:
             spare = _TOES_PAST_THE_ANKLE if self.has_footboard else _ANKLE_FROM_AN_OPEN_END
-            drawn_up = np.maximum(wanted - self.foot_end + spare * skeleton.size, 0.0)
-            wanted = wanted - drawn_up
+            room = self.foot_end - spare * skeleton.size - wanted
+            drawn_up = np.maximum(-room, 0.0)
+            shift = np.minimum(shift - drawn_up, room)
             pitch = pitch + np.minimum(_POINTS_A_METRE_DRAWN_UP * drawn_up / skeleton.size, _MOST_POINTED)
-        goal.position[:, 2] = wanted + values[f"{limb}_ahead"]
+        goal.position[:, 2] = wanted + shift
         if made.is_limp:
             straight = skeleton.neutral_rotations[joints.lower].T @ skeleton.neutral_rotations[joints.end]
             own = from_yaw_pitch_roll(np.radians(made.angles) + np.outer(pitch, UP_STANCE))
@@ -260,6 +301,7 @@ class DrapedBody:
         of_the_end, of_the_middle = (
             self._drop_onto_anything(poses.host_centres, spheres, limb) for spheres in limb_spheres(skeleton, limb)
         )
+        of_the_end = np.minimum(of_the_end, drops_of_the_joints(self.bedding, skeleton, poses.host_positions, limb))
         fall = of_the_end + _SINKS[limb.partition("_")[2]]
         start, middle, end = poses.host_positions[:, [joints.upper, joints.lower, joints.end]].swapaxes(0, 1)
         if self._middle_falls(limb):
@@ -269,7 +311,9 @@ class DrapedBody:
             goal.pole[:, 1] = np.clip(goal.pole[:, 1] - steps, -_STEEPEST_POLE, _STEEPEST_POLE)
         elif limb in FEET:  # a straight leg may lie on its calf, over a fold
             fall = np.minimum(fall, 2 * (of_the_middle + _SINKS["trunk"]))
-        goal.position[:, 1] = np.maximum(end[:, 1] - fall, self.bedding.level - SINKS_TO)
+        # A joint at the end of its range may leave the limb under its goal, which then has to ask for more.
+        heights = np.where(fall < 0, np.maximum(end[:, 1], goal.position[:, 1]), end[:, 1])
+        goal.position[:, 1] = np.maximum(heights - fall, self.bedding.level - SINKS_TO)
 
     def _drops(self, centres: Floats, spheres: Ints) -> Floats:
         return self.bedding.drops(centres[:, spheres], self.rig.skeleton.spheres.radii[spheres])
@@ -278,19 +322,8 @@ class DrapedBody:
         """How far (N,) some spheres of a limb would fall, onto the bedding or onto the parts that lie under it."""
         if not len(spheres):
             return np.full(len(centres), np.inf)
-        radii = self.rig.skeleton.spheres.radii
-        falling = centres[:, spheres]
-        drops = self._drops(centres, spheres).min(axis=1)
-        under = self._under[limb]
-        reach = radii[under, None] + radii[spheres].max()
-        is_near = (centres[:, under].max(axis=0) + reach > falling.min(axis=(0, 1))) & (
-            centres[:, under].min(axis=0) - reach < falling.max(axis=(0, 1))
-        )
-        under = under[is_near[:, 0] & is_near[:, 2]]
-        left, up, ahead = (falling[:, :, None, axis] - centres[:, None, under, axis] for axis in range(3))
-        squares = ((radii[spheres, None] + radii[under]) ** 2).astype(left.dtype) - left**2 - ahead**2
-        onto_the_body = np.where(squares > 0, up - np.sqrt(np.abs(squares)), np.inf)
-        return np.minimum(drops, onto_the_body.min(axis=(1, 2), initial=np.inf))
+        onto_the_body = drops_onto(self.rig.skeleton, centres, spheres, self._under[limb])
+        return np.minimum(self._drops(centres, spheres).min(axis=1), onto_the_body)
 
     @cached_property
     def _under(self) -> dict[str, Ints]:

@@ -23,6 +23,7 @@ from ...scene.obstacles import Obstacles
 from ...schemas import Sockets
 from ...solver.candidates import Candidate
 from ...solver.check import Criterion, Readings
+from ...solver.checks.crossing import Crossing
 from ...solver.judge import Judge
 from ...solver.limits import Limits
 from ...solver.problem import Problem
@@ -40,6 +41,7 @@ _REACH = 1.5
 _MAPPED_ASIDE = 0.75
 _MAPPED_ALONG = 1.25
 _TRUNK_FROM_THE_EDGE = 0.1
+_FOLDED_LEGS = 0.75
 _RESTS_WITHIN = 0.01
 _EASY_HEADING = radians(4)
 _EASY_INCLINE = radians(10)
@@ -49,6 +51,11 @@ _EASY_RISE = 0.16
 _RISE_SCALE = 0.025
 _ANGLE_SCALE = 0.07
 _DISTANCE_SCALE = 0.02
+
+
+def least_legroom(skeleton: Skeleton) -> float:
+    """From the hips to the foot end, with the knees drawn right up."""
+    return _FOLDED_LEGS * skeleton.limb_length(FEET[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +79,12 @@ class Bed:
         height = probes.seat_height(obstacles, anchor.position[2] - floor, skeleton.size)
         if height is None:
             return Reason.of("no_surface", point_world=anchor.position, limit=probes.SURFACE_WITHIN)
+        room, has_footboard = foot_end(obstacles, height)
+        if room < (needed := least_legroom(skeleton)):
+            return Reason.of("no_legroom", None, situation.slot.object, anchor.position, room, needed)
         corner = span * np.array([_MAPPED_ASIDE, _MAPPED_ALONG])
         bedding = Bedding.under(obstacles, -corner, corner, height, float(skeleton.spheres.radii.max()))
-        return cls(obstacles, bedding, *foot_end(obstacles, height))
+        return cls(obstacles, bedding, room, has_footboard)
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +139,8 @@ class Lying:
         posture = Posture([body], self._pins_stance, tuple(SIDES))
         contacts = [contact for contact in self._possible_contacts if contact.limb not in posture.led_limbs]
         checks = ContactChecks(situation, bed.obstacles, contacts, self._pins_stance).all()
+        # A slim shin could lie wholly under a sheet, where no depth is felt.
+        checks.append(Crossing(situation.rig, bed.obstacles, situation.limits, ("left_shin", "right_shin")))
         checks.append(_LyingBody(situation.skeleton, situation.limits, bed.bedding, self.origin, lies_back))
         checks.append(_AtEase(situation.skeleton, bed.bedding, [one.limb for one in contacts if one.limb], lies_back))
 

@@ -1,5 +1,6 @@
 """Swinging the legs onto a bed, and lying back. Joints are blended, and each part is kept on top of the bedding."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +16,10 @@ from ...body.rig import Rig
 from ...body.skeleton import LIMBS
 from ...interactions.phase import Path
 from ...interactions.sides import sign_of
-from ...plan.track import FEET, Track
+from ...plan.track import FEET, Track, about_up, shorter_way
 from ...scene.obstacles import Obstacles
 from ..fitting.bedding import Bedding
-from ..fitting.draped import limb_spheres, trunk_spheres
+from ..fitting.draped import drops_of_the_joints, drops_onto, limb_spheres, trunk_spheres
 from .shapes import Curve
 
 _AROUND_THE_BODY = 0.35
@@ -52,15 +53,28 @@ _TIMES = {
 _FEET_RISE = (0.02, 0.55)
 _FEET_LAND = (0.7, 1.0)
 _OUTER_HAND_LANDS = (0.05, 0.45)
+_OUTER_HAND_FOLLOWS = (0.5, 0.95)
+_HAND_BESIDE_THE_HIPS = (0.36, 0.0, 0.06)
+_OFF_THE_LAP = (0.11, 0.06, 0.0)
+_HANDS_LEAVE_THE_LAP = (0.0, 0.75)
+_CROSSES_FROM = 0.1
+_OVER_THE_BELLY = 0.12
+_HEELS_SKIM = 0.025
+_BRUSHES = 0.01
+_HANDS_CROSS = (0.1, 0.95)
+_RISES_EARLY = 0.6
+_HAND_STEP = 0.025
+_TUCK_A_DEGREE = 0.014  # of the way from the feet to the hips
 _INNER_HAND_LANDS = (0.55, 0.9)
 _HANDS_LET_GO = (0.2, 0.6)
+_CROSSING_HAND_LETS_GO = (0.05, 0.3)
 _PLANTED_UP_TO = 0.14  # from the underside of the hips to a wrist
 _LATE_HIPS = (0.45, 1.0)
 _EARLY_TURN = (0.0, 0.6)
 
 
 def reclining(rig: Rig, start: Track, end: Track, count: int, path: Path, bow: float, obstacles: Obstacles) -> Curve:
-    """`bow` is how many degrees the back rounds on the way."""
+    """`bow` is how many degrees the back rounds on the way. Legs that swing are tucked in with it."""
     skeleton = rig.skeleton
     time = np.linspace(0, 1, count)
     ends = Track.joined([start, end]).poses(rig)
@@ -77,11 +91,24 @@ def reclining(rig: Rig, start: Track, end: Track, count: int, path: Path, bow: f
     for _ in range(_PASSES):
         poses = _with_the_trunk_borne(poses, bedding, freedom)
     track = Track.of(rig, poses)
+    size = skeleton.size
+    upright = end if path is Path.SWING else start
+    propping = [hand for hand in HANDS if upright.goals.limbs[hand].position[0, 1] < level + _PLANTED_UP_TO * size]
     if path is Path.SWING:
-        _swing_the_feet(track, time, _FEET_CLEAR * skeleton.size)
-    _plant_the_hands(track, time, path, bedding.level + _PLANTED_UP_TO * skeleton.size)
+        over_the_body = [hand for hand in HANDS if hand not in propping]
+        _swing_the_feet(track, time, _FEET_CLEAR * size, _TUCK_A_DEGREE * bow)
+        for hand in propping:
+            _plant(track, hand, time, size)
+    else:
+        over_the_body = [hand for hand in propping if _crosses(track, hand, size)]
+        for foot in FEET:
+            track.goals.limbs[foot].position[:, 1] += _HEELS_SKIM * size * np.sin(np.pi * time) ** 2
+        for hand in over_the_body:
+            track.goals.limbs[hand].position[:, 1] += _OVER_THE_BELLY * size * _arc(time, _HANDS_CROSS)
+        for hand in propping:
+            _let_go(track, hand, time, _CROSSING_HAND_LETS_GO if hand in over_the_body else _HANDS_LET_GO)
     for _ in range(_PASSES):
-        _lift_the_limbs(track, rig, bedding, freedom)
+        _lift_the_limbs(track, rig, bedding, freedom, over_the_body)
     return Curve(track, np.tile(freedom[:, None], len(FEET)), stays_down=False)
 
 
@@ -132,10 +159,12 @@ def _with_the_trunk_borne(poses: Poses, bedding: Bedding, freedom: Floats) -> Po
     return Poses(skeleton, poses.root_positions + np.outer(rises, UP_STANCE), local)
 
 
-def _swing_the_feet(track: Track, time: Floats, clearance: float) -> None:
+def _swing_the_feet(track: Track, time: Floats, clearance: float, tuck: float) -> None:
     """In place. They come up before they come round, and the one on the side that the body turns to goes first."""
     for foot in FEET:
-        heights = track.goals.limbs[foot].position[:, 1]
+        ankles = track.goals.limbs[foot].position
+        ankles[:, ::2] += tuck * np.sin(np.pi * time)[:, None] ** 2 * (track.goals.root.position - ankles)[:, ::2]
+        heights = ankles[:, 1]
         is_second = not _is_on_the_inside(track, foot)
         risen = _shares(time - _ONE_LEG_LEADS * is_second, _FEET_RISE)
         top = max(heights[0], heights[-1]) + clearance
@@ -143,26 +172,53 @@ def _swing_the_feet(track: Track, time: Floats, clearance: float) -> None:
 
 
 def _is_on_the_inside(track: Track, limb: str) -> bool:
-    first, last = track.goals.root.angles[[0, -1], 0]
+    first, last = track.headings[[0, -1]]
     return bool(sign_of(limb) * np.sin(last - first) > 0)
 
 
-def _plant_the_hands(track: Track, time: Floats, path: Path, highest: float) -> None:
-    """In place. One that props the sitter up is down before the legs rise, and stays until the elbow takes over."""
-    propping = -1 if path is Path.SWING else 0
-    for hand in HANDS:
-        goal = track.goals.limbs[hand]
-        if goal.position[propping, 1] > highest:
-            continue
-        if path is Path.SWING:
-            shares = _shares(time, _INNER_HAND_LANDS if _is_on_the_inside(track, hand) else _OUTER_HAND_LANDS)
-        else:
-            shares = 1 - _shares(time, _HANDS_LET_GO)
-        goal.position[:] += shares[:, None] * (goal.position[propping] - goal.position)
-        track.turn(hand)[:] = blended(track.turn(hand), track.turn(hand)[propping], shares)
+def _plant(track: Track, hand: str, time: Floats, size: float) -> None:
+    """In place, for a hand that will prop the sitter up. The outer one is down before the legs have risen."""
+    goal = track.goals.limbs[hand]
+    mirror = size * np.array([sign_of(hand), 1.0, 1.0])
+    spots = np.tile(goal.position[-1], (len(time), 1))
+    turns = track.turn(hand)[-1].copy()
+    round_the_thigh = about_up(track.headings) @ (mirror * _OFF_THE_LAP)
+    goal.position[:] += _arc(time, _HANDS_LEAVE_THE_LAP)[:, None] * round_the_thigh
+    if _is_on_the_inside(track, hand):
+        shares = _shares(time, _INNER_HAND_LANDS)
+    else:  # the hips are still where it will end, so it goes beside them first
+        shares = _shares(time, _OUTER_HAND_LANDS)
+        first_yaw, last_yaw = track.headings[[0, -1]]
+        beside = track.goals.root.position[0] + about_up(first_yaw) @ (mirror * _HAND_BESIDE_THE_HIPS)
+        moved = _shares(time, _OUTER_HAND_FOLLOWS)
+        spots[:, ::2] += np.outer(1 - moved, (beside - spots[0])[::2])
+        spots[:, 1] += _HAND_STEP * size * np.sin(np.pi * moved)
+        turns = about_up((1 - moved) * shorter_way(first_yaw - last_yaw)) @ turns
+    goal.position[:] += shares[:, None] * (spots - goal.position)
+    track.turn(hand)[:] = blended(track.turn(hand), turns, shares)
 
 
-def _lift_the_limbs(track: Track, rig: Rig, bedding: Bedding, freedom: Floats) -> None:
+def _let_go(track: Track, hand: str, time: Floats, times: tuple[float, float]) -> None:
+    """In place, for a hand that propped the sitter up."""
+    wrists = track.goals.limbs[hand].position
+    shares = 1 - _shares(time, times)
+    wrists += shares[:, None] * (wrists[0] - wrists)
+    track.turn(hand)[:] = blended(track.turn(hand), track.turn(hand)[0], shares)
+
+
+def _crosses(track: Track, hand: str, size: float) -> bool:
+    """Whether it ends on the belly, or beyond it."""
+    wrists = track.goals.limbs[hand].position
+    leftwards = (wrists[-1] - wrists[0]) @ about_up(track.headings[0])[:, 0]
+    return bool(-sign_of(hand) * leftwards > _CROSSES_FROM * size)
+
+
+def _arc(time: Floats, times: tuple[float, float]) -> Floats:
+    """From zero to one and back, with the top early."""
+    return np.sin(np.pi * _shares(time, times) ** _RISES_EARLY)
+
+
+def _lift_the_limbs(track: Track, rig: Rig, bedding: Bedding, freedom: Floats, over_the_body: Collection[str]) -> None:
     """In place. A foot or a hand rises, and so does a knee or an elbow, by a swivel."""
     skeleton = rig.skeleton
     poses = track.poses(rig)
@@ -172,7 +228,13 @@ def _lift_the_limbs(track: Track, rig: Rig, bedding: Bedding, freedom: Floats) -
             _drops(poses, bedding, spheres).min(axis=1, initial=_HIGHEST_LIFT)
             for spheres in limb_spheres(skeleton, limb)
         )
+        of_the_joints = drops_of_the_joints(bedding, skeleton, poses.positions, limb)
+        of_the_end = np.minimum(of_the_end, np.where(of_the_joints > -_OVER_IT_WITHIN, of_the_joints, np.inf))
         wanted = min(of_the_end[0], of_the_end[-1], 0.0) * (1 - freedom / 2)
+        if limb in over_the_body:
+            body = skeleton.spheres_of("pelvis", "torso", "left_thigh", "right_thigh")
+            onto = drops_onto(skeleton, poses.sphere_centres, limb_spheres(skeleton, limb).end, body, if_touching=True)
+            of_the_end = np.minimum(of_the_end, np.maximum(onto + _BRUSHES, -_OVER_THE_BELLY))
         lifts = _spread(wanted - of_the_end)
         goal.position[:, 1] += freedom * lifts
         sunk = _spread(min(of_the_middle[0], of_the_middle[-1], 0.0) - of_the_middle - lifts / 2)
