@@ -10,7 +10,7 @@ from smart_sockets import SmartSocketsError, read_joints, read_slots
 from smart_sockets.core.commands.cli import main
 from smart_sockets.core.scene.articulation import articulated, jointed
 from smart_sockets.core.sockets.joint_file import joints_document
-from support import chair, placed, scene_of, slab, thing, write_glb
+from support import chair, load, placed, scene_of, slab, thing, write_glb
 
 
 def with_file(folder, scene, *joints):
