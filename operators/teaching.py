@@ -18,7 +18,7 @@ from .base import SlicedOperator, attempt, live_for, tell
 if TYPE_CHECKING:
     from ..addon.live.live import Live
 
-_DIALOG_WIDTH = 460
+_DIALOG_WIDTH = 480
 
 
 class PoseFigure(SlicedOperator, Operator):
@@ -122,16 +122,14 @@ class SaveInteraction(SlicedOperator, Operator):
         layout = self.layout
         layout.use_property_split = True
         layout.use_property_decorate = False
+        layout.prop(self, "name", placeholder="Kneel at Chest")
+        layout.prop(self, "prompt", placeholder="A person kneels at the {noun}.")
         layout.prop(self, "object_name", icon="OBJECT_DATA")
         column = layout.column(heading="Contacts", align=True)
         for contact in self.contacts:
             column.prop(contact, "is_ticked", text=contact.label, translate=False)
         if self.problem:
             _warn(layout, self.problem)
-        row = layout.row()
-        row.activate_init = True
-        row.prop(self, "name", placeholder="Kneel at Chest")
-        layout.prop(self, "prompt", placeholder="A person kneels at the {noun}.")
         row = layout.row()
         row.enabled = get_session().own_folder.folder(context) is None
         row.prop(self, "folder")
@@ -156,6 +154,8 @@ class SaveInteraction(SlicedOperator, Operator):
         folder = Path(bpy.path.abspath(os.path.expanduser(self.folder))) if self.folder else in_use  # noqa: PTH111
         if folder is None or not folder.is_absolute():
             raise SmartSocketsError("give the whole path of a folder, here or in the preferences")
+        if not (self.name.strip() and self.prompt.strip()):
+            raise SmartSocketsError("give it a name and a prompt")
         rig = teaching.posed_rig(context)
         ticked = [contact.name for contact in self.contacts if contact.is_ticked] if self.contacts else None
         made = taught(teaching.sense(context, live_for(context), self.object_name), self.name, self.prompt, ticked)

@@ -1,6 +1,6 @@
 """Poses the figure at a cupboard and saves it as an interaction, by real clicks and keys. It runs in Blender.
 
-Its arguments are the room and the folder for the file. With `--pictures DIR` before them, it makes the guide's pictures.
+Its arguments are the room and the folder for the file. With `--pictures DIR` first, it takes the guide's pictures.
 """
 
 import subprocess
@@ -19,6 +19,8 @@ ROOM, FOLDER = map(Path, sys.argv[-2:])
 PICTURES = Path(sys.argv[-3]) if "--pictures" in sys.argv else None
 NAME = "Rest on Knee"
 PROMPT = "A person kneels on one knee at the {noun}."
+ROW_HEIGHT = 26
+TO_THE_LABELS = 380
 # Each bone's move in the room, and its turn forwards in degrees. The figure faces +Y.
 MOVES = {
     "Right Foot Handle": ((0.0, -0.44, 0.09), 76),
@@ -52,9 +54,9 @@ def lower_by_keys(rig, name, metres):
         bone.select = bone.name == name
     rig.data.bones.active = rig.data.bones[name]
     pixel = robot.pixel_of((rig.matrix_world @ rig.pose.bones[name].matrix).translation)
-    for key in ("G", "Z"):
+    for key in ("G", "Z", "MINUS"):
         yield from robot.press(key, pixel)
-    yield from write(f"-{metres:.2f}", pixel)
+    yield from write(f"{metres:.2f}", pixel)
     yield from robot.press("RET", pixel)
 
 
@@ -91,7 +93,7 @@ def script():
     rest = rig.matrix_world.to_3x3() @ rig.data.bones["Right Hand Handle"].matrix_local.to_3x3()
     move(rig, "Right Hand Handle", (0, 0, 0), flat @ rig.matrix_world.to_3x3() @ rest @ hand.to_3x3().inverted())
     yield from lower_by_keys(rig, "Right Hand Handle", hand.translation.z - 0.77)
-    yield from robot.look_at((-1.0, 0.95, 0.6), 3.3, 1.25, 1.0)
+    yield from robot.look_at((-0.8, 1.5, 0.6), 3.3, 1.25, 1.0)
     if PICTURES is not None:
         bpy.context.preferences.system.viewport_aa = "8"
     yield from picture("teach-pose")
@@ -99,15 +101,15 @@ def script():
     pixel = yield from robot.button("save_interaction")
     yield from robot.press("LEFTMOUSE", pixel)
     yield from robot.pause(8)
-    yield from write(NAME, pixel)
-    yield from robot.send("TAB", "PRESS", pixel)
-    yield from robot.send("A", "PRESS", pixel, ctrl=True)
-    yield from write(PROMPT, pixel)
-    yield from robot.send("RET", "PRESS", pixel)
-    yield from robot.send("RET", "RELEASE", pixel)
+    for row, text in enumerate((NAME, PROMPT)):  # the dialog opens with its first field under the mouse
+        field = pixel[0] - 40, pixel[1] - ROW_HEIGHT * row
+        yield from robot.press("LEFTMOUSE", field)
+        yield from write(text, field)
+        yield from robot.press("RET", field)
+    pixel = pixel[0] - TO_THE_LABELS, pixel[1]  # over a field, Return would edit that
+    yield from robot.send("MOUSEMOVE", pixel=pixel)
     yield from picture("teach-dialog")
-    if not (FOLDER / "rest_on_knee.json").exists():
-        yield from robot.send("RET", "PRESS", pixel)
+    yield from robot.press("RET", pixel)
     yield from robot.until((FOLDER / "rest_on_knee.json").exists, 20)
     yield from settled()
     assert live().active_id == "rest_on_knee:LowCupboard:slot0" and live().shown.accepted, live().shown.reasons
