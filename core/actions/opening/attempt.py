@@ -33,6 +33,7 @@ from .course import Courses
 from .grasp import HandleGrasp
 from .grip import Grip
 from .leaf import Leaf, Travel
+from .letting_go import clear_of_the_part
 from .stances import Reaching
 from .stoops import stoops_of
 from .swing import Swing, Swung
@@ -170,10 +171,9 @@ class Opening(Attempt):
 
         phases = release.phases
         faults = [*arrival.reasons, *sequence.reasons, swung.finding.reason, *release.reasons]
-        for phase, value in ((phases[0], swung.values[0]), (phases[-1], swung.values[-1])):
-            assert phase.track is not None
-            poses = phase.track.transformed(inverted(leaf.stance_to_world))
-            faults.append(swinging.passing.finding(poses, leaf.moves(np.full(len(poses), value))).reason)
+        for end in (0, -1):
+            phases[end], fault = clear_of_the_part(phases[end], leaf, swinging.passing, swung.values[end])
+            faults.append(fault)
         held = situation.progress.held
         if held is not None:
             phases = [_with_the_load(phase, held) for phase in phases]

@@ -5,14 +5,16 @@ from functools import cached_property
 from itertools import product
 
 import numpy as np
+from scipy import ndimage
 
-from ...base.arrays import Floats, unit
+from ...base.arrays import Floats, Ints, unit
 from ...base.coordinates import inverted, rigid_matrices, transform_directions
 from ...base.curves import cheapest_sequence, smoothed
 from ...base.rotations import from_vectors, vectors_of
 from ...body.poses import Poses
 from ...interactions.sides import sign_of
 from ...plan.track import Track, about_up, shorter_way
+from ...solver.checks.self_collision import SelfCollision
 from ..fitting.grip_search import on_a_handle
 from .leaf import Leaf
 
@@ -20,10 +22,14 @@ _TILTS_WITH_A_FLAP = 0.5
 _FOLLOWS_THE_FOREARM = 0.6
 _MOST_SPIN = np.radians(50)
 _ELBOW_OUT = np.radians(25)
+_ELBOW_ANGLES = _ELBOW_OUT + np.radians(np.arange(-45, 76, 15))
+_COST_OF_AN_ELBOW = 0.1
+_COST_OF_SWIVELLING = 0.6
 _WRIST_PASSES = 3
 _SEATED_EVERY = 4  # frames
+_SMOOTHING = 1.3
 _SHIFTS = np.array(list(product((-1, -0.5, 0, 0.5, 1), repeat=3)))
-_SHIFT_SIZES = (0.05, 0.02, 0.007)
+_SHIFT_SIZES = (0.05, 0.025, 0.008)
 _MAY_PRESS = 0.003
 _SEES_GAPS_UP_TO = 0.05
 _FURTHEST_GAP = 0.3
@@ -53,29 +59,32 @@ class Grip:
 
     def seat(self, track: Track, values: Floats) -> None:
         """In place: the hand, as far as its wrist really turns, is shifted until it just touches the part."""
-        leaf = self.leaf
-        rig = leaf.situation.rig
-        spheres = rig.skeleton.spheres_of(self.hand, self.hand.replace("hand", "forearm"))
-        is_hand = np.isin(spheres, rig.skeleton.spheres_of(self.hand))
-        radii = rig.skeleton.spheres.radii[spheres]
-        reach = float(radii.max(initial=0.0)) + _SEES_GAPS_UP_TO
-        rows = np.unique([*range(0, len(track), _SEATED_EVERY), len(track) - 1])
-        centres = track.rows(rows).solved(rig).host_centres[:, spheres]
-        back = inverted(leaf.moves(values[rows]))
-        shifts = np.zeros((len(rows), 3))
+        frames = np.arange(len(track))
+        rows = _some_of(frames)
         for size in _SHIFT_SIZES:
-            tried = shifts[:, None] + size * _SHIFTS
-            points = centres[:, None] + tried[:, :, None]
-            on_the_part = np.einsum("nab,nksb->nksa", back[:, :3, :3], points) + back[:, None, None, :3, 3]
-            gaps = leaf.moving.nearest(on_the_part, reach).distances - radii
-            clear = np.minimum(gaps, leaf.fixed.nearest(points, reach - _SEES_GAPS_UP_TO).distances - radii)
-            costs = np.linalg.norm(tried, axis=2) + _COST_OF_DEPTH * np.maximum(-clear.min(axis=2) - _MAY_PRESS, 0)
-            costs += _COST_OF_A_GAP * np.maximum(gaps[..., is_hand].min(axis=2, initial=_SEES_GAPS_UP_TO), 0)
+            shifts = size * _SHIFTS
+            costs = np.linalg.norm(shifts, axis=1) + self._misfits(track.rows(rows), values[rows], shifts)
             # A hand that changed sides of a thin panel would go through it.
-            changing = _COST_OF_CHANGING * size**2 * ((_SHIFTS[:, None] - _SHIFTS) ** 2).sum(axis=2)
-            shifts = tried[np.arange(len(rows)), cheapest_sequence(costs, changing)]
-        every = np.stack([np.interp(np.arange(len(track)), rows, axis) for axis in shifts.T], axis=1)
-        track.goals.limbs[self.hand].position[:] += smoothed(every, _SEATED_EVERY / 3) if len(rows) > 1 else every
+            changing = _COST_OF_CHANGING * ((shifts[:, None] - shifts) ** 2).sum(axis=2)
+            chosen = shifts[cheapest_sequence(costs, changing)]
+            every = np.stack([np.interp(frames, rows, axis) for axis in chosen.T], axis=1)
+            track.goals.limbs[self.hand].position[:] += smoothed(every, _SMOOTHING) if len(rows) > 1 else every
+
+    def _misfits(self, track: Track, values: Floats, shifts: Floats) -> Floats:
+        """The cost (N, K) of the hand's depth or gap on each frame, with each of some shifts (K, 3)."""
+        leaf = self.leaf
+        skeleton = leaf.situation.skeleton
+        spheres = skeleton.spheres_of(self.hand, self.hand.replace("hand", "forearm"))
+        is_hand = np.isin(spheres, skeleton.spheres_of(self.hand))
+        radii = skeleton.spheres.radii[spheres]
+        largest = float(radii.max(initial=0.0))
+        points = track.solved(leaf.situation.rig).host_centres[:, None, spheres] + shifts[:, None]
+        back = inverted(leaf.moves(values))
+        on_the_part = np.einsum("nab,nksb->nksa", back[:, :3, :3], points) + back[:, None, None, :3, 3]
+        gaps = leaf.moving.nearest(on_the_part, largest + _SEES_GAPS_UP_TO).distances - radii
+        depths = -np.minimum(gaps, leaf.fixed.nearest(points, largest).distances - radii).min(axis=2)
+        shortfalls = gaps[..., is_hand].min(axis=2, initial=_SEES_GAPS_UP_TO)
+        return _COST_OF_DEPTH * np.maximum(depths - _MAY_PRESS, 0) + _COST_OF_A_GAP * np.maximum(shortfalls, 0)
 
     def gaps(self, poses: Poses, values: Floats) -> Floats:
         """Metres (T,) between the hand and the part."""
@@ -96,14 +105,31 @@ class Grip:
         under_the_arm = unit(np.cross(lefts, frames[:, :3, 3] - shoulders))
         goal = track.goals.limbs[self.hand]
         goal.position[:] = frames[:, :3, 3]
-        goal.pole[:] = np.cos(_ELBOW_OUT) * under_the_arm + np.sin(_ELBOW_OUT) * sign_of(self.hand) * lefts
         track.turn(self.hand)[:] = frames[:, :3, :3]
+        outward = sign_of(self.hand) * lefts
+        goal.pole[:] = _poles(under_the_arm, outward, self._elbow_angles(track, under_the_arm, outward))
         # A wrist that cannot turn so far moves instead, so that the same spot of the hand has the handle.
         limb = rig.skeleton.limbs[self.hand]
         handle_in_hand = inverted(self._from_the_handle)[:3, 3]
         for _ in range(_WRIST_PASSES):
             turns = track.solved(rig).host_rotations[:, limb.end] @ limb.end_to_effector.T
             goal.position[:] = self.leaf.handles_at(values) - turns @ handle_in_hand
+
+    def _elbow_angles(self, track: Track, down: Floats, outward: Floats) -> Floats:
+        """How far (T,) the elbow points outward, to pass inside a knee or outside it."""
+        situation = self.leaf.situation
+        frames = np.arange(len(track))
+        rows = _some_of(frames)
+        every = np.repeat(rows, len(_ELBOW_ANGLES))
+        tried = track.rows(every)
+        tried.goals.limbs[self.hand].pole[:] = _poles(down[every], outward[every], np.tile(_ELBOW_ANGLES, len(rows)))
+        check = SelfCollision(situation.rig, situation.limits)
+        own = [one.part in (self.hand, self.hand.replace("hand", "forearm")) for one in check.criteria]
+        depths = check.measure(tried.solved(situation.rig)).values[:, own].max(axis=1, initial=0.0)
+        costs = _COST_OF_DEPTH * depths.reshape(len(rows), -1) + _COST_OF_AN_ELBOW * (_ELBOW_ANGLES - _ELBOW_OUT) ** 2
+        changing = _COST_OF_SWIVELLING * (_ELBOW_ANGLES[:, None] - _ELBOW_ANGLES) ** 2
+        angles = np.interp(frames, rows, _ELBOW_ANGLES[cheapest_sequence(costs, changing)])
+        return np.asarray(ndimage.gaussian_filter1d(angles, _SEATED_EVERY, mode="nearest"))
 
     @cached_property
     def _from_the_handle(self) -> Floats:
@@ -122,6 +148,14 @@ class Grip:
                 stand_off=handle.stand_off,
             ),
         )
+
+
+def _some_of(frames: Ints) -> Ints:
+    return np.unique([*frames[::_SEATED_EVERY], frames[-1]])
+
+
+def _poles(down: Floats, outward: Floats, angles: Floats) -> Floats:
+    return np.cos(angles)[:, None] * down + np.sin(angles)[:, None] * outward
 
 
 def bends_of(frames: Floats, shoulders: Floats) -> Floats:

@@ -37,6 +37,7 @@ _FEET_AT_EASE_FROM = 0.02
 _MAY_BRUSH = 0.005
 _COST_OF_CROWDING = 4.0
 _COST_A_METRE_INSIDE = 2000.0
+_FOREARM_SHARE = 0.22  # of the way back to the shoulder
 _ELBOW = (0.5, 0.04)  # its share of the arm, and its radius
 
 
@@ -88,7 +89,7 @@ class Reaching:
             if not len(rows):
                 break
             crowding, blockers = self.crowding(places[rows], values[rows], postures[rows], frames[rows, :3, 3])
-            costs = least[rows] + crowding
+            costs = least[rows] + crowding + self._over_the_knees(inverted(places[rows]) @ frames[rows], postures[rows])
             is_better = (costs < best.costs[rows]) | (not tried)
             for kept, new in zip(best, (costs, postures[rows], blockers), strict=True):
                 kept[rows[is_better]] = new[is_better]
@@ -123,6 +124,18 @@ class Reaching:
         costs += _COST_A_METRE_INSIDE * np.maximum(-gaps.min(axis=1) - _MAY_BRUSH, 0.0) + HOPELESS * is_cut_off
         nearest = np.arange(len(points)), (hits.distances - radii).argmin(axis=1)
         return costs, np.where((hits.distances - radii)[nearest] < 0, hits.obstacles[nearest], NOTHING)
+
+    def _over_the_knees(self, frames_body: Floats, postures: Ints) -> Floats:
+        """The cost (N,) of a forearm or a hand that the person's own legs are in the way of."""
+        centres, radii = self.stoops.legs
+        wrists = frames_body[:, :3, 3]
+        forearms = wrists + _FOREARM_SHARE * (self.stoops.shoulders[postures] - wrists)
+        palms = wrists + self.stoops.rig.skeleton.hand_length / 2 * frames_body[:, :3, 2]
+        points = np.stack([forearms, wrists, palms], axis=1)
+        gaps = np.linalg.norm(points[:, :, None] - centres[postures, None], axis=3) - radii - _ELBOW[1]
+        return (
+            _COST_OF_CROWDING * (np.maximum(_FEET_AT_EASE_FROM - gaps.min(axis=(1, 2)), 0.0) / _FEET_AT_EASE_FROM) ** 2
+        )
 
     def _efforts(self, frames_body: Floats) -> Floats:
         """For hands (N, 4, 4) as each body has them, the cost (N, P) in each posture."""

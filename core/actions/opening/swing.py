@@ -10,11 +10,15 @@ from scipy import ndimage
 from ...base.arrays import Floats, unit, vec3
 from ...base.coordinates import transform_points
 from ...base.curves import cheapest_sequence, smooth_step, smoothed
+from ...base.rotations import blended
 from ...base.stepwise import Stepwise
+from ...body.ik import PoseBatch
 from ...body.poses import Poses
 from ...plan.feet import footprints_of, keep_feet_in_reach, smoothly_above
 from ...plan.track import FEET, Track, shorter_way
+from ...solver.checks.self_collision import SelfCollision
 from ...solver.detours import Span, avoid
+from ...solver.judge import Judge
 from ...solver.reasons import Reason
 from ..entries.edging import evenly
 from ..entries.footwork import Footwork, clear_prints, footwork, on_footwork, usual_prints
@@ -33,12 +37,14 @@ _TIMED_EVERY = 3  # frames
 _VALUES_TIMED = 40
 _COST_OF_SPEED = 1.5  # at the mean speed, for each timed frame
 _SMOOTHING = 4.0  # frames
-_STOOP_SMOOTHING = 6.0
+_STOOP_SMOOTHING = 5.0
+_STOOPS_AHEAD = 9  # frames, both ways together
 _EASES_OVER = 10  # frames
 _STRAIGHTEST_ARM = 0.96
 _LOOSER_IN_PASSING = 0.01
 _SPARING_PASSES = 3
 _SOLE_MAY_PRESS = 0.005
+_HAND_ON_THE_THIGH_FROM = (0.08, 0.2)  # an adult's metres of crouch
 _MOST_LEAN_IN = 0.1
 _MOST_GLANCE = np.radians(45)
 _GLANCE = 0.6  # of the way to the handle
@@ -69,6 +75,11 @@ class Swing:
         hand = self.reaching.grip.hand
         return Passing(situation.rig, situation.limits, "swing", leaf.fixed, leaf.moving, self.key, hooked=hand)
 
+    @cached_property
+    def _of_itself(self) -> Judge:
+        leaf = self.reaching.leaf
+        return Judge([SelfCollision(leaf.situation.rig, leaf.situation.limits)], leaf.fixed, own=())
+
     def solve(self) -> Stepwise[Swung]:
         leaf = self.reaching.leaf
         situation = leaf.situation
@@ -91,10 +102,16 @@ class Swing:
         return Swung(poses, values, steps.stations[-1], finding)
 
     def _judged(self, poses: Poses, values: Floats) -> Finding:
-        """The body stays out of things, and the hand on the part."""
+        """The body stays out of things and of itself, and the hand on the part."""
         grip = self.reaching.grip
         leaf = grip.leaf
         finding = self.passing.finding(poses, leaf.moves(values))
+        readings = self._of_itself.measure(PoseBatch.of(leaf.situation.rig, poses))
+        misses = (readings.values - self._of_itself.limits - _LOOSER_IN_PASSING).max(axis=1)
+        if misses.max() > finding.miss:
+            frame = int(misses.argmax())
+            reason = self._of_itself.reasons(readings, frame)[0]
+            finding = finding._replace(miss=float(misses[frame]), reason=reason, pose_stance=poses[frame], frame=frame)
         gaps = grip.gaps(poses, values)
         frame = int(gaps.argmax())
         gap = float(gaps[frame])
@@ -151,8 +168,11 @@ class Swing:
         rig = reaching.stoops.rig
         hand = reaching.grip.hand
         places = reaching.stoops.places_of(reaching.stances(steps.stations, values).postures)
+        # The body gets down in good time, since a late one would lose the handle.
+        places = ndimage.maximum_filter1d(places, _STOOPS_AHEAD, axis=0, mode="nearest")
         track = reaching.stoops.track_at(ndimage.gaussian_filter1d(places, _STOOP_SMOOTHING, axis=0, mode="nearest"))
         self._turn_to_the_handle(track, steps.stations, values)
+        made = track.placed(*ground_of(steps.stations))
         if self.course.stands_still:
             track = track.placed(*ground_of(steps.stations))
             curve = Curve(track, steps.aloft)
@@ -172,10 +192,29 @@ class Swing:
         track.goals.limbs[f"{reaching.stoops.free_side}_hand"].position[:] += lean_in
         keep_feet_in_reach(track, rig.skeleton, freedom, (f"{reaching.stoops.free_side}_hand",))
         self._spare_the_legs(track, freedom)
+        self._keep_on_the_thigh(track, made, freedom)
         unseated = goal.position.copy()
         reaching.grip.seat(track, values)
         goal.position[:] = unseated + freedom[:, None] * (goal.position - unseated)
         return curve
+
+    def _keep_on_the_thigh(self, track: Track, made: Track, freedom: Floats) -> None:
+        """In place: a free hand that the posture was `made` with on a thigh goes where the feet have taken that."""
+        stoops = self.reaching.stoops
+        if stoops.held is not None:
+            return
+        skeleton = stoops.rig.skeleton
+        leg = skeleton.limbs[f"{stoops.free_side}_foot"]
+        hand = f"{stoops.free_side}_hand"
+        before, now = (one.poses(stoops.rig) for one in (made, track))
+        turns = now.global_rotations[:, leg.upper] @ before.global_rotations[:, leg.upper].swapaxes(1, 2)
+        offsets = made.goals.limbs[hand].position - before.positions[:, leg.upper]
+        wrists = now.positions[:, leg.upper] + np.einsum("tab,tb->ta", turns, offsets)
+        crouches = (skeleton.standing_height - before.root_positions[:, 1]) / skeleton.size
+        shares = freedom * np.interp(crouches, _HAND_ON_THE_THIGH_FROM, (0.0, 1.0))
+        goal = track.goals.limbs[hand]
+        goal.position[:] += shares[:, None] * (wrists - goal.position)
+        track.turn(hand)[:] = blended(track.turn(hand), turns @ made.turn(hand), shares)
 
     def _spare_the_legs(self, track: Track, freedom: Floats) -> None:
         """In place: the hips rise where a leg is folded as far as it goes, and would push its foot into the floor."""
