@@ -90,7 +90,7 @@ class AddSocket(SlicedOperator, Operator):
         live = live_for(context)
         scale = live.reading.metres_per_unit
         interaction = interaction_named(context.scene.smart_sockets.action)
-        click = click_for(interaction, live.reading.geometry, ray_through(*under_mouse, scale), live.skeleton.size)
+        click = click_for(interaction, live.reading.geometry, ray_through(*under_mouse, scale), live.skeleton)
         if click is None:
             return {"RUNNING_MODAL"}
         self.object_name = click.object_name

@@ -46,8 +46,9 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
         interaction = slot.interaction
         if style_names(slot.action):
             draw_styles(context, layout, live, slot)
-        if interaction.has_seat:
+        if interaction.has_seat or interaction.from_a_seat:
             _draw_way_in(layout, live, slot)
+        if interaction.has_seat:
             _draw_firmness(context, layout, live, slot)
         if interaction.takes_load or interaction.needs.has_load:
             _draw_load(layout, live, slot)

@@ -54,6 +54,18 @@ def sofa(inner=1.8, arm_height=0.66, arm_width=0.18, back_height=0.85):
     ]
 
 
+def bed(width=0.9, length=2.0, height=0.5, headboard=0.45, footboard=0.0, pillows=0.12, duvet=0.05):
+    """Its head is at +Y. The last four are heights over the mattress, and at zero there is no such part."""
+    x, y = width / 2, length / 2
+    parts = [((-x, -y, 0.08), (x, y, height)), *legs(width, length, 0.08)]
+    parts += [((-x, y, 0), (x, y + 0.05, height + headboard))] * bool(headboard)
+    parts += [((-x, -y - 0.05, 0), (x, -y, height + footboard))] * bool(footboard)
+    parts += [((-x - 0.02, -y, height - 0.1), (x + 0.02, y - 0.65, height + duvet))] * bool(duvet)
+    for middle in ([0] if width < 1.3 else [-x / 2, x / 2]) * bool(pillows):
+        parts.append(((middle - 0.3, y - 0.46, height), (middle + 0.3, y - 0.04, height + pillows)))
+    return parts
+
+
 def slab(size=8.0, top=0.0):
     return [((-size / 2, -size / 2, top - 0.1), (size / 2, size / 2, top))]
 

@@ -393,6 +393,32 @@ def a_preview_is_kept_only_once_it_was_worked_on():
     print("a preview is kept only once it was worked on")
 
 
+def a_bed_is_found_dragged_and_lain_in():
+    robot.window().scene = bpy.data.scenes.new("Bedroom")
+    yield from robot.pause()
+    mattress, headboard = ((-0.8, -1, 0), (0.8, 1, 0.5)), ((-0.8, 1, 0), (0.8, 1.05, 1))
+    add_thing("Thing", [mattress, headboard, ((-0.7, 0.55, 0.5), (0.7, 0.95, 0.6))])
+    bpy.context.scene.smart_sockets.action = "lie"
+    call(bpy.ops.smart_sockets.find)
+    yield from settled()
+    assert len(live().slots) == 2 and live().shown.accepted, live().shown.reasons
+    posed = bones()
+    assert posed["Head"][1] > 0.6 and posed["Head"][2] < 0.8 and posed["LeftFoot"][1] < -0.6
+    yield from robot.look_at(handle("seat"), 4.5, pitch=0.7)
+    goal = Vector((1.25 * handle("seat").x, handle("seat").y - 0.1, 0.5))
+    yield from robot.grab_and_move(handle("seat"), goal)
+    assert furthest(bones(), posed) > 0.08, "the mannequin did not follow during the drag"
+    yield from robot.release(goal)
+    yield from settled()
+    assert (handle("seat") - goal).length < 0.03 and live().shown.accepted, live().shown.reasons
+    assert call(bpy.ops.smart_sockets.preview, "INVOKE_DEFAULT") == {"RUNNING_MODAL"}
+    yield from robot.until(lambda: not robot.window().modal_operators, 120)
+    yield from robot.until(lambda: bpy.context.scene.frame_current > 3)
+    call(bpy.ops.smart_sockets.clear_playback)
+    yield from settled()
+    print("a bed was found, and its socket dragged and previewed")
+
+
 def script():
     yield from robot.press("ESC")  # the splash screen
     yield from first_start()
@@ -411,6 +437,7 @@ def script():
     yield from lean_works_on_a_wall_and_a_counter()
     yield from a_dining_room_goes_from_find_to_a_playing_preview()
     yield from a_preview_is_kept_only_once_it_was_worked_on()
+    yield from a_bed_is_found_dragged_and_lain_in()
     print("every window check passed")
 
 

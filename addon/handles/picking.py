@@ -1,20 +1,26 @@
 """Where a ray lands on the furniture, and which way a person there would face."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from ...core.actions.finders.finder import finder_of
 from ...core.actions.finders.seats import find_seats
 from ...core.base.arrays import Floats, unit
 from ...core.base.coordinates import UP_WORLD, front_at, level, plan_to_world, yaw_of
+from ...core.body.catalogue import skeleton_of
+from ...core.body.skeleton import Skeleton
 from ...core.interactions.interaction import Follows, Interaction
 from ...core.scene.model import Scene, SceneObject
 from ...core.scene.pieces import Piece, piece_containing
 from ...core.scene.surroundings import Surroundings
+from ...core.schemas import Slot
 
 _FURTHEST = 200.0
 _SKIN = 0.002  # far enough from a surface for single precision to tell its two sides apart
 _SAME_SEAT = 0.4
+_SAME_BED = 1.5
 _PARALLEL = 1e-6
 
 # A surface is level if some of four rays, dropped around the point, end at about its height.
@@ -162,7 +168,7 @@ class Surfaces:
         return bool((hits.obstacles >= 0).sum() >= _ENCLOSING_HITS)
 
 
-def click_for(interaction: Interaction, scene: Scene, ray: Ray, body_size: float = 1.0) -> Click | None:
+def click_for(interaction: Interaction, scene: Scene, ray: Ray, skeleton: Skeleton | None = None) -> Click | None:
     """Where a click puts a new socket of an interaction. It is None if the ray meets no surface that suits it."""
     anchor = interaction.anchor
     assert anchor is not None
@@ -181,8 +187,15 @@ def click_for(interaction: Interaction, scene: Scene, ray: Ray, body_size: float
         if spot is None or spot.point[2] < piece.floor + _LOWEST_EDGE:
             return None
         point, outward = spot
+    elif interaction.has_seat:
+        outward = _front_of_nearest(
+            find_seats(piece, skeleton.size if skeleton else 1.0).slots, scene, point, _SAME_SEAT
+        )
+    elif interaction.from_a_seat is not None and (finder := finder_of(interaction)) is not None:
+        found = finder.propose(scene, piece, skeleton or skeleton_of(scene.settings), interaction)
+        outward = _front_of_nearest(found.slots, scene, point, _SAME_BED)
     else:
-        outward = _front_of_seat(piece, point, body_size) if interaction.has_seat else None
+        outward = None
     if outward is None:
         outward = furniture.towards_edge(point, level(-ray.direction))
     return Click(object_name=name, point_world=point, front_world=outward if anchor.faces_away else -outward)
@@ -197,12 +210,11 @@ def _crossed_solids(scene: Scene, ray: Ray) -> tuple[list[SceneObject], Floats]:
     return [scene.solids[index] for index in crossed], ray.origin + min(enter[crossed], default=0.0) * ray.direction
 
 
-def _front_of_seat(piece: Piece, point: Floats, body_size: float) -> Floats | None:
-    """The front of the seat that the finder sees near a point, if it sees one."""
-    to_world = piece.owner.object_to_world
-    seats = [slot.sockets[slot.anchor].to_world(to_world) for slot in find_seats(piece, body_size).slots]
+def _front_of_nearest(found: Sequence[Slot], scene: Scene, point: Floats, within: float) -> Floats | None:
+    """The front of a slot that a finder sees near a point, if it sees one."""
+    seats = [slot.sockets[slot.anchor].to_world(scene[slot.object].object_to_world) for slot in found]
     nearest = min(seats, key=lambda seat: float(np.linalg.norm(seat.position - point)), default=None)
-    if nearest is None or np.linalg.norm(nearest.position - point) >= _SAME_SEAT:
+    if nearest is None or np.linalg.norm(nearest.position - point) >= within:
         return None
     return np.array(nearest.front)
 

@@ -10,7 +10,7 @@ from smart_sockets.core.base.arrays import unit
 from smart_sockets.core.interactions.catalogue import interaction_named
 from smart_sockets.core.interactions.interaction import Follows
 from smart_sockets.core.scene.surroundings import Surroundings
-from support import chair, scene_of, table
+from support import bed, chair, scene_of, table
 
 SIT = interaction_named("sit")
 LEAN = replace(SIT, anchor=replace(SIT.anchor, follows=Follows.SIDE))
@@ -32,6 +32,7 @@ def from_above(x, y):
     [
         ("sit", chair(), (0.15, 0.1), (0, -1, 0)),
         ("sit", table(), (0.55, 0.0), (1, 0, 0)),
+        ("lie", bed(), (0.3, 0.2), (0, -1, 0)),
         ("place", table(), (0.55, 0.0), (-1, 0, 0)),
     ],
 )
