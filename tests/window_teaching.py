@@ -19,6 +19,8 @@ ROOM, FOLDER = map(Path, sys.argv[-2:])
 PICTURES = Path(sys.argv[-3]) if "--pictures" in sys.argv else None
 NAME = "Rest on Knee"
 PROMPT = "A person kneels on one knee at the {noun}."
+EXAMPLES = {"LowCupboard": "kneel_at_cupboard", "Basin": "wash_hands", "WallSwitch": "press_switch"}
+SIZES = ((1.0, 1.0), (0.75, 0.82), (1.35, 1.2))  # times the width and the height
 ROW_HEIGHT = 26
 TO_THE_LABELS = 380
 # Each bone's move in the room, and its turn forwards in degrees. The figure faces +Y.
@@ -32,12 +34,12 @@ MOVES = {
 }
 
 
-def picture(name):
+def picture(name, crop=None):
     if PICTURES is not None:
         area = robot.viewport()[0]
         path = PICTURES / f"{name}.png"
         yield from robot.screenshot(path)
-        crop = f"{area.width}x{area.height - 26}+{area.x}+{robot.window().height - area.y - area.height + 26}"
+        crop = crop or f"{area.width}x{area.height - 26}+{area.x}+{robot.window().height - area.y - area.height + 26}"
         subprocess.run(["convert", path, "-crop", crop, "+repage", "-strip", path], check=True)
 
 
@@ -66,6 +68,65 @@ def write(text, pixel):
             typed = {"unicode": letter} if value == "PRESS" else {}
             robot.window().event_simulate("NUMPAD_0", value, x=round(pixel[0]), y=round(pixel[1]), **typed)
     yield from robot.pause()
+
+
+def tile(tiles, width):
+    tiles.append(PICTURES / f"tile{len(tiles)}.png")
+    yield from picture(tiles[-1].stem, f"{width}x520+{(robot.viewport()[0].width - width) // 2}+240")
+
+
+def join(tiles, across, name, percent):
+    rows = [word for row in range(0, len(tiles), across) for word in ("(", *tiles[row : row + across], "+append", ")")]
+    subprocess.run(["convert", *rows, "-append", "-resize", f"{percent}%", "-strip", PICTURES / name], check=True)
+    for path in tiles:
+        path.unlink()
+
+
+def use(action, name):
+    call(bpy.ops.smart_sockets.reset)
+    bpy.context.scene.smart_sockets.action = action
+    for item in bpy.data.objects:
+        item.select_set(item.name == name)
+    call(bpy.ops.smart_sockets.find)
+    call(bpy.ops.smart_sockets.solve)
+    assert live().shown.accepted, live().shown.reasons
+    for item in bpy.data.objects:
+        item.select_set(False)
+        if item.name in EXAMPLES:
+            item.hide_set(item.name != name)
+    yield from robot.look_at((bpy.data.objects[name].location.x, 0.85, 0.9), 5.6, 1.4, 1.15)
+
+
+def pictures_of_the_examples():
+    space = robot.viewport()[0].spaces.active
+    space.show_region_ui = space.overlay.show_overlays = space.show_gizmo = False
+    bpy.context.scene.smart_sockets.show_overlay = False
+    tiles = []
+    for width, height in SIZES:
+        for name, action in EXAMPLES.items():
+            item = bpy.data.objects[name]
+            item.hide_set(False)
+            item.scale = width, 1.0, height
+            if name == "WallSwitch":
+                item.location.z = 1.11 * height
+            yield from use(action, name)
+            yield from tile(tiles, 480)
+    join(tiles, len(EXAMPLES), "taught-examples.png", 66)
+
+    cupboard = bpy.data.objects["LowCupboard"]
+    cupboard.hide_set(False)
+    cupboard.scale = 1, 1, 1
+    yield from use(EXAMPLES["LowCupboard"], "LowCupboard")
+    stage = live().shown.timeline.stages[-1]
+    call(bpy.ops.smart_sockets.preview)
+    call(bpy.ops.screen.animation_cancel)
+    scene = bpy.context.scene
+    tiles = []
+    for share in (0.0, 0.18, 0.3, 0.42, 0.52, 0.65, 0.8, 1.0):
+        frame = stage.first_frame + round(share * (stage.frame_count - 1))
+        scene.frame_set(scene.frame_preview_start + frame * scene.render.fps // 30)
+        yield from tile(tiles, 480)
+    join(tiles, 4, "kneeling.png", 60)
 
 
 def script():
@@ -117,6 +178,8 @@ def script():
     assert {"seat", "facing", "left_hand", "approach"} <= set(live().handles)
     yield from picture("teach-saved")
     print("the interaction was saved")
+    if PICTURES is not None:
+        yield from pictures_of_the_examples()
 
 
 robot.run(script())

@@ -27,6 +27,7 @@ _UNBOUNDED = ("size", "seconds")
 _SHARES = ("bears", "start")
 _NOT_NEGATIVE = ("radius", "spacing", "surface_height", "heights", "sinks")
 _NAMES = ("name", "axis", "right_axis", "height", "region")
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _LOOKS_LIKE_A_SETTING = re.compile(r"(prompts|timing)\.\S+")
 _PATHS = (Path.SETTLE, Path.REACH, Path.KNEEL)
 _SURFACES = (On.FLOOR, On.OBJECT, On.BODY)
@@ -76,8 +77,8 @@ def _fault_of_text(text: str, key: str) -> str | None:
     quoted = text[:MOST_CHARACTERS_QUOTED]
     if key in _NAMES and not _is_safe_name(text):
         return f"is {quoted!r}, but must {_NAME_RULE}"
-    if len(text) > _LONGEST_TEXT or not re.sub(r"[^\S\x00-\x1f]", " ", text).isprintable():
-        return f"must be one line of at most {_LONGEST_TEXT} characters"
+    if len(text) > _LONGEST_TEXT or _CONTROL_CHARACTER.search(text):
+        return f"must be one line of at most {_LONGEST_TEXT} characters, with no tab or control character"
     if key == "seconds" or (key.endswith("prompt") and _LOOKS_LIKE_A_SETTING.fullmatch(text)):
         known = [name for name in NAMED_SETTINGS if name.endswith("_time") == (key == "seconds")]
         if text not in known:

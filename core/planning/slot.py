@@ -16,7 +16,7 @@ from ..base.stepwise import Stepwise
 from ..body.build import build_of
 from ..body.catalogue import skeleton_of
 from ..body.pose import Pose
-from ..interactions.catalogue import fetching_interaction
+from ..interactions.catalogue import fetching_interaction, own_interactions
 from ..motion.matching.library import read_library_stepwise
 from ..motion.matching.retrieval import Retrieved, retrieve
 from ..plan.timeline import lay_out
@@ -184,7 +184,8 @@ class _SlotSolver:
         """A frame of the user's library to take as the reference pose. A drag keeps the one that it began with."""
         path = self._situation.settings.library
         is_open = attempt.fit.style.is_usual and self._key_pose is None and self._situation.progress.sitter is None
-        if not path or not is_open or self._resumes(attempt):
+        is_the_artists = self._situation.slot.action in own_interactions()
+        if not path or not is_open or is_the_artists or self._resumes(attempt):
             return None
         library = yield from read_library_stepwise(path, self._situation.skeleton)
         return retrieve(library, attempt.fit)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -37,7 +37,7 @@ from ...solver.judge import Judge
 from ...solver.problem import Problem
 from ...solver.reasons import Reason
 from ..situation import Situation
-from ..standing import standing_pose
+from ..standing import standing_goals
 from ..ways.kneeling import spot_before
 from . import patches
 from .arms import resting_arm
@@ -231,11 +231,12 @@ class Kept:
     @cached_property
     def _seed(self) -> Goals:
         ankles = {name: limb.point + limb.from_point for name, limb in self._placed.items() if name in FEET}
-        return grounded(self.situation.rig, self.reference, self._on_the_floor, ankles)
+        make = partial(grounded, self.situation.rig, self.reference, self._on_the_floor, ankles)
+        return make() if ankles else self.situation.workspace.check((self.reference, *self._on_the_floor), make)
 
     @cached_property
     def _seed_poses(self) -> PoseBatch:
-        return solve(self.situation.rig, self._seed)
+        return self.situation.workspace.check(self._seed, lambda: solve(self.situation.rig, self._seed))
 
     @cached_property
     def _posture(self) -> Posture:
@@ -300,4 +301,7 @@ class Kept:
     def _standing_before(self, pose: Pose) -> Pose:
         """At ease where the way into a pose begins."""
         spot = spot_before(pose.transformed(inverted(self.stance_to_world)), self._on_the_floor)
-        return standing_pose(self.situation.rig, transform_points(self.stance_to_world, spot), self.front_of(pose))
+        at_ease = self.situation.workspace.check(
+            standing_goals, lambda: solve(self.situation.rig, standing_goals(pose.skeleton, np.zeros((1, 3)))).pose(0)
+        )
+        return at_ease.transformed(self.stance_to_world @ rigid_matrices(np.eye(3), spot))

@@ -176,7 +176,8 @@ class Balance:
         self._weights = skeleton.sphere_masses / (skeleton.mass + load)
         self._pull = 0.0 if load_centre is None else load_centre * load / (skeleton.mass + load)
         self._feet = skeleton.spheres_of("left_foot", "right_foot") if bearing is None else bearing
-        angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+        # A stride or a knee makes a long, thin base that may lie any way, which few directions would take for wider.
+        angles = np.linspace(0, 2 * np.pi, 24 if bearing is None else 120, endpoint=False)
         self._directions = np.array([np.cos(angles), np.zeros_like(angles), np.sin(angles)])
         self.criteria = [Criterion("balance", "pelvis", limit=limits.of("balance"), comfort=-0.05, scale=0.012)]
 
