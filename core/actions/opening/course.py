@@ -17,6 +17,7 @@ from ...base.coordinates import AHEAD_STANCE, inverted, plan_to_world, transform
 from ...scene.articulation import is_doorway
 from ...scene.height_map import Grid
 from ...scene.joints import JointKind
+from ...scene.obstacles import NOTHING
 from ...scene.routes import CELL, CLEARANCE, END_CLEARANCE, FloorMap
 from ...solver.reasons import Reason
 from ..entries.stations import matrices_of
@@ -110,13 +111,13 @@ class Courses:
         found = []
         for value in self._values:
             rows = np.flatnonzero(has_floor & self.reaching.is_in_reach(stations, value))
-            every = Stances(np.full(len(stations), np.inf), *np.full((2, len(stations)), -1))
+            shape = self._nodes.shape[:3]
+            every = Stances(np.full(shape, np.inf), np.full(shape, UPRIGHT), np.full(shape, NOTHING))
             if len(rows):
-                for array, part in zip(
-                    every, self.reaching.stances(stations[rows], np.full(len(rows), value)), strict=True
-                ):
-                    array[rows] = part
-            found.append(Stances(*(array.reshape(self._nodes.shape[:3]) for array in every)))
+                in_reach = self.reaching.stances(stations[rows], np.full(len(rows), value))
+                for whole, some in zip(every, in_reach, strict=True):
+                    np.put(whole, rows, some)
+            found.append(every)
         return found
 
     def _cheapest(self, may_step: bool) -> Course | None:

@@ -89,7 +89,7 @@ class Reaching:
             if not len(rows):
                 break
             crowding, blockers = self.crowding(places[rows], values[rows], postures[rows], frames[rows, :3, 3])
-            costs = least[rows] + crowding + self._over_the_knees(inverted(places[rows]) @ frames[rows], postures[rows])
+            costs = least[rows] + crowding + self._past_the_body(inverted(places[rows]) @ frames[rows], postures[rows])
             is_better = (costs < best.costs[rows]) | (not tried)
             for kept, new in zip(best, (costs, postures[rows], blockers), strict=True):
                 kept[rows[is_better]] = new[is_better]
@@ -125,9 +125,9 @@ class Reaching:
         nearest = np.arange(len(points)), (hits.distances - radii).argmin(axis=1)
         return costs, np.where((hits.distances - radii)[nearest] < 0, hits.obstacles[nearest], NOTHING)
 
-    def _over_the_knees(self, frames_body: Floats, postures: Ints) -> Floats:
-        """The cost (N,) of a forearm or a hand that the person's own legs are in the way of."""
-        centres, radii = self.stoops.legs
+    def _past_the_body(self, frames_body: Floats, postures: Ints) -> Floats:
+        """The cost (N,) of a forearm or a hand that the person's own legs or head are in the way of."""
+        centres, radii = self.stoops.in_the_arms_way
         wrists = frames_body[:, :3, 3]
         forearms = wrists + _FOREARM_SHARE * (self.stoops.shoulders[postures] - wrists)
         palms = wrists + self.stoops.rig.skeleton.hand_length / 2 * frames_body[:, :3, 2]

@@ -33,6 +33,7 @@ _KNEES_GIVE = (np.radians([15, 80]), (0.0, 0.22))  # the least crouch for a bow
 _STIFFNESS_AT_EASE = 0.08
 _FOOT_MAY_MISS = 0.008
 _ALONG_A_THIGH = (0.0, 0.2, 0.4, 0.6, 0.8)
+_HEAD_SPHERES = 8
 _LEG_RADIUS = 0.075
 _COVERING_SPHERES = 40
 
@@ -149,15 +150,18 @@ class Stoops:
         return centres[:, chosen], radii[chosen]
 
     @cached_property
-    def legs(self) -> tuple[Floats, Floats]:
-        """Centres (P, C, 3) and radii (C,) of a row of spheres along each thigh and the top of each shin."""
+    def in_the_arms_way(self) -> tuple[Floats, Floats]:
+        """Centres (P, C, 3) and radii (C,) of spheres along each leg, and in the head, which a cartoon's arm meets."""
         skeleton = self.rig.skeleton
         rows = []
         for foot in FEET:
             limb = skeleton.limbs[foot]
             hip, knee, ankle = self.poses.positions[:, [limb.upper, limb.lower, limb.end]].swapaxes(0, 1)
             rows += [knee + share * (hip - knee) for share in _ALONG_A_THIGH] + [knee + (ankle - knee) / 4]
-        return np.stack(rows, axis=1), np.full(len(rows), _LEG_RADIUS * skeleton.size)
+        head = skeleton.spheres_of("head")
+        head = head[np.argsort(-skeleton.spheres.radii[head], kind="stable")[:_HEAD_SPHERES]]
+        centres = np.concatenate([np.stack(rows, axis=1), self.poses.sphere_centres[:, head]], axis=1)
+        return centres, np.r_[np.full(len(rows), _LEG_RADIUS * skeleton.size), skeleton.spheres.radii[head]]
 
     def places_of(self, postures: Ints) -> Floats:
         """Each posture's crouch and bow (N, 2), as numbers that can be smoothed."""
