@@ -12,6 +12,7 @@ from scipy import ndimage
 
 from ...base.arrays import Floats
 from ...base.curves import smooth_step, smoothed
+from ...body.build import build_of
 from ...body.hands import HANDS
 from ...body.skeleton import Skeleton
 from ...plan.feet import clear_print, clear_swing, level_under, lift_of
@@ -83,7 +84,7 @@ def clear_prints(skeleton: Skeleton, wanted: Prints, obstacles: Obstacles) -> Pr
 def footwork(skeleton: Skeleton, path: Floats, first: Prints, last: Prints, obstacles: Obstacles) -> Footwork:
     """Along stations (N, 3), from some footprints to others. Those in between land clear of the obstacles."""
     usual = usual_prints(skeleton, path)
-    steps = _fewest_even_steps(path, usual, skeleton.size)
+    steps = _fewest_even_steps(path, usual, skeleton)
     steps += [(foot, len(path) - 1) for foot in FEET if _needs_a_step(foot, steps, first, last)]
     frames = np.arange(len(steps) * _STEP_FRAMES + _SETTLING + 1.0)
     paths = {foot: FootPath.flat_on(np.tile(first[foot], (len(frames), 1))) for foot in FEET}
@@ -189,13 +190,15 @@ def _needs_a_step(foot: str, steps: list[tuple[str, int]], first: Prints, last: 
     return all(stepper != foot for stepper, _ in steps) and np.abs(last[foot] - first[foot])[:3].max() > _NOT_A_STEP
 
 
-def _fewest_even_steps(path: Floats, usual: Prints, size: float) -> list[tuple[str, int]]:
+def _fewest_even_steps(path: Floats, usual: Prints, skeleton: Skeleton) -> list[tuple[str, int]]:
     """Each step's foot, and the station that it lands at. The shortest stride that needs no more steps is used."""
-    tries = (_steps(path, usual, size, share, leading) for share in _STRIDE_SHARES for leading in FEET)
+    tries = (_steps(path, usual, skeleton, share, leading) for share in _STRIDE_SHARES for leading in FEET)
     return min(tries, key=len)
 
 
-def _steps(path: Floats, usual: Prints, size: float, stride_share: float, leading: str) -> list[tuple[str, int]]:
+def _steps(path: Floats, usual: Prints, skeleton: Skeleton, stride_share: float, leading: str) -> list[tuple[str, int]]:
+    size = skeleton.size
+    wider = 2 * build_of(skeleton).wider_stance
     end = len(path) - 1
     places = dict.fromkeys(FEET, 0)
     steps = []
@@ -206,7 +209,7 @@ def _steps(path: Floats, usual: Prints, size: float, stride_share: float, leadin
             ahead = np.arange(places[foot] + 1, end + 1)
             standing = np.r_[usual[other][places[other], [2, 0]], path[places[other], 2]]
             forward, left, turned = seen_from(standing, np.c_[usual[foot][ahead][:, [2, 0]], path[ahead, 2]]).T
-            outward = left * (1 if foot == FEET[0] else -1) / size
+            outward = (left * (1 if foot == FEET[0] else -1) - wider) / size
             spread = np.maximum(outward - _USUAL_WIDTH, 0.0) / (_WIDEST - _USUAL_WIDTH)
             stride = forward / size / np.where(forward > 0, _LONGEST_AHEAD, _LONGEST_BACK)
             fits = (outward > _NARROWEST) & (np.hypot(spread, stride) < stride_share)
