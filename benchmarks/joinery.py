@@ -1,4 +1,4 @@
-"""Made-up doors, cupboards and appliances whose joints are known, in many builds. They face -Y, with the face at y = 0."""
+"""Made-up doors, cupboards and appliances with known joints, in many builds. Their faces look along -Y from y = 0."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -343,14 +343,14 @@ def barn_door(random: Random) -> Model:
 
 
 def things_that_stay_shut(random: Random) -> Model:
-    """A window, a picture with a lamp, a wall with a switch, a bookcase, a table's apron, and a cupboard's painted door."""
+    """A window, a picture with a lamp, a wall with a switch, a bookcase, a table, and a painted-on door."""
     walls = holed_wall(0.4, (0.9, 2.1), np.array([0.0, random.uniform(0.12, 0.4)]))
     fixed = leaf("glazed", np.array([-0.398, 0.398]), np.array([0.902, 2.098]), 0.05)
     fixed += handle("lever", np.array([0.37, 0, 1.5]), -Z)[0]
     fixed += [box((0.8, 1.4), (-0.02, 0), (1.2, 1.9)), *handle("bar", np.array([1.1, -0.02, 1.87]), X, length=0.3)[0]]
     walls += [box(xs, (-3.1, -3.0), (0, 2.6)) for xs in ((-3, 0), (0, 0.9), (0.9, 3))]
     walls += [box((-3, 3), (-3.1, 0), (2.6, 2.7)), box((0.7, 0.78), (-3.0, -2.98), (1.05, 1.13))]
-    shelves = carcass("boards", 0.8, 0.3, np.array([0.0, 0.8]), 0.0) + [box((-0.382, 0.382), (0, 0.29), (0.4, 0.418))]
+    shelves = [*carcass("boards", 0.8, 0.3, np.array([0.0, 0.8]), 0.0), box((-0.382, 0.382), (0, 0.29), (0.4, 0.418))]
     shelves += [
         box((x, x + 0.03), (random.uniform(0, 0.05), 0.25), (0.418, random.uniform(0.6, 0.75)))
         for x in np.arange(-0.38, 0.3, 0.031)

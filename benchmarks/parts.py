@@ -3,7 +3,8 @@
     python benchmarks/parts.py [DATA] [--seeds N] [--made-up FIRST END] [--rooms]
 
 Each model of DATA/articulated is staged against a wall, or in one, at a random yaw: as it is, as nameless objects with
-their origins at zero, and as one joined mesh. A part is found if just its faces move, on the labelled joint. The
+their origins at zero, as one joined mesh, nameless with one part ajar, and nameless at 0.85 to 1.2 times its size.
+A part is found if just its faces move, on the labelled joint. The
 made-up furniture of joinery.py is judged in the same way.
 """
 
@@ -13,6 +14,7 @@ import os
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -41,7 +43,7 @@ from smart_sockets.core.scene.joints import Joint, JointKind
 from smart_sockets.core.scene.model import Mesh, Scene, SceneObject
 from smart_sockets.core.scene.surroundings import Surroundings
 
-FORMS = ("as it is", "nameless", "joined")
+FORMS = ("as it is", "nameless", "joined", "ajar", "scaled")
 PIVOT_WITHIN = 0.1
 HANDLE_WITHIN = 0.05
 VALUE_WITHIN = 0.03
@@ -64,13 +66,12 @@ def staged(model: Scene, label: dict[str, Any], form: str, model_to_world: np.nd
         walls = [((-3, -0.04, 0), (-width / 2, 0.04, 2.6)), ((width / 2, -0.04, 0), (3, 0.04, 2.6))]
     slabs = [((-5, -5, -lift - 0.1), (5, 5, -lift)), *walls]
     room = [SceneObject(f"Slab{number}", boxes(slab), model_to_world) for number, slab in enumerate(slabs)]
-    moved = model.transformed(model_to_world)
-    items = list(moved.objects)
-    if form == "nameless":
-        order = np.random.default_rng(seed).permutation(len(moved.solids))
-        items = [joined(f"Object{number}", [moved.solids[index]]) for number, index in enumerate(order)]
+    items = list(model.objects)
+    if form in ("nameless", "ajar", "scaled"):
+        order = np.random.default_rng(seed).permutation(len(model.solids))
+        items = [joined(f"Object{number}", [model.solids[index]]) for number, index in enumerate(order)]
     elif form == "joined":
-        items = [joined("Object", list(moved.solids))]
+        items = [joined("Object", list(model.solids))]
     return Scene(model.name, (*items, *room))
 
 
@@ -125,23 +126,27 @@ def judged(scene: Scene, truths: list[Truth]) -> tuple[Counter[str], list[str]]:
 
 
 def labelled(folder: Path, label: dict[str, Any], form: str, seed: int) -> tuple[Scene, list[Truth]]:
-    random = np.random.default_rng(seed)
-    to_world = plan_to_world((*random.uniform(-4, 4, 2), label["suggested_lift"]), front_at(random.uniform(0, 7)))
-    model = ss.read_scene(folder / label["file"])
-    moved = model.transformed(to_world)
-    truths = [
-        Truth(
-            triangles=triangles_of([moved[node] for node in part["nodes"]]),
-            joint=Joint(
-                kind=JointKind(part["type"]),
-                pivot=vec3(transform_points(to_world, part["pivot"])),
-                axis=vec3(to_world[:3, :3] @ part["axis"]),
-                range=tuple(part["range"]),
-            ),
-            handles=[transform_points(to_world, part[key]) for key in ("handle", "handle_back") if part.get(key)],
+    random = np.random.default_rng([seed, label["triangles"]])
+    scale = random.uniform(0.85, 1.2) if form == "scaled" else 1.0
+    spot = (*random.uniform(-4, 4, 2), scale * label["suggested_lift"])
+    to_world = plan_to_world(spot, front_at(random.uniform(0, 7))) @ np.diag([scale, scale, scale, 1.0])
+    model = ss.read_scene(folder / label["file"]).transformed(to_world)
+    opened = random.choice([part["name"] for part in label["parts"] if part["handle"]] or [""])
+    truths = []
+    for part in label["parts"]:
+        joint = Joint(
+            kind=JointKind(part["type"]),
+            pivot=vec3(transform_points(to_world, part["pivot"])),
+            axis=vec3(to_world[:3, :3] @ part["axis"] / scale),
+            range=tuple(part["range"]),
         )
-        for part in label["parts"]
-    ]
+        is_ajar = form == "ajar" and part["name"] == opened
+        value = random.uniform(0.15, 0.85) * min(joint.range[1], np.pi / 2) * is_ajar
+        move = joint.moves_world(np.eye(4), value)
+        for node in part["nodes"]:
+            model = model.transformed(move, node)
+        spots = [transform_points(move @ to_world, part[key]) for key in ("handle", "handle_back") if part.get(key)]
+        truths.append(Truth(triangles_of([model[node] for node in part["nodes"]]), replace(joint, value=value), spots))
     return staged(model, label, form, to_world, seed), truths
 
 

@@ -86,9 +86,8 @@ class Fittings:
                 near.high[:, 2] >= -self._panel.thickness - _FIXED_WITHIN
             )
             is_hinge = is_small & is_at_edge & is_beside & is_level & self._is_free
-            if is_hinge.any() and (near.high[is_hinge] @ along).max() - (near.low[is_hinge] @ along).min() >= max(
-                _HINGES_APART * edge, _LARGEST_HINGE[1] * (is_hinge.sum() == 1)
-            ):
+            span = np.ptp(np.r_[near.low[is_hinge], near.high[is_hinge]] @ along) if is_hinge.any() else 0.0
+            if span >= _HINGES_APART * edge and (is_hinge.sum() > 1 or span > _LARGEST_HINGE[1]):
                 pivot = near.centre[is_hinge].mean(axis=0) * (1 - along)
                 found.append(Hinges(side=side, pivot=pivot, shells=tuple(near.chosen(is_hinge))))
         return found
@@ -130,14 +129,10 @@ class Fittings:
         is_narrow = near.size[:, :2] <= _WIDEST_STOP
         is_strip = (is_narrow & is_long[:, ::-1] & (near.margins <= _FIXED_WITHIN + _FLUSH_WITHIN)).any(axis=1)
         is_clear = (near.low[:, 2] >= -_FLUSH_WITHIN) | (near.high[:, 2] <= _FLUSH_WITHIN - self._panel.thickness)
-        is_hollow = np.array(
-            [
-                is_large and self._faced_share(one) < _LID_SHARE
-                for one, is_large in zip(near.shells, is_long.all(axis=1), strict=True)
-            ],
-            bool,
-        )
-        return is_clear & (is_strip | (is_hollow & (near.margins <= _FIXED_WITHIN).all(axis=1)))
+        is_ring = is_clear & is_long.all(axis=1) & (near.margins <= _FIXED_WITHIN).all(axis=1)
+        for index in np.flatnonzero(is_ring):
+            is_ring[index] = self._faced_share(near.shells[index]) < _LID_SHARE
+        return is_clear & (is_strip | is_ring)
 
     @cached_property
     def on_back(self) -> list[Shell]:
@@ -177,6 +172,8 @@ class Fittings:
             return []
         low = near.low[is_side].min(axis=0)
         high = near.high[is_side].max(axis=0)
+        # A dishwasher's baskets are trays too, but there are two, or one is halfway up.
+        is_one_low_box = near.size[is_side, 1].max() >= _LID_SHARE * (high[1] - low[1]) and low[1] < -panel.height / 4
         slack = np.array([_FLUSH_WITHIN, _BOTTOM_UNDER_SIDES, 2 * _BOTTOM_UNDER_SIDES])
         is_held = (near.low >= low - slack).all(axis=1) & (near.high[:, 0] <= high[0] + _FLUSH_WITHIN)
         is_inside = is_within & is_held & (near.low[:, 1] < high[1]) & (near.high[:, 1] > low[1] - _FLUSH_WITHIN)
@@ -186,7 +183,8 @@ class Fittings:
             is_side
         ].min() >= _BOX_MARGIN
         is_tray = is_open_tray(panel, shells, np.array([low, high]))
-        return shells if high[0] - low[0] >= _NARROWEST_BOX * panel.width and (is_tray or is_block) else []
+        is_wide = high[0] - low[0] >= _NARROWEST_BOX * panel.width
+        return shells if is_wide and is_one_low_box and (is_tray or is_block) else []
 
     def _has_a_carcass(self, near: Nearby, is_box: Bools) -> bool:
         """All that is deep behind the panel, but for its box, is of other objects."""

@@ -21,11 +21,11 @@ _THICKEST_WALL = 0.4
 _ON_A_PART = 0.25
 
 
-def solids_under(scene: Scene, name: str) -> list[SceneObject]:
+def _solids_under(scene: Scene, name: str) -> list[SceneObject]:
     return [scene[member] for member in scene.family(name) if scene[member].mesh is not None]
 
 
-def holds(item: SceneObject, point_world: Floats, within: float = _ON_ITS_CARCASS) -> bool:
+def _holds(item: SceneObject, point_world: Floats, within: float) -> bool:
     """Whether a point lies in an object's outline and between its heights, or nearly."""
     low, high = item.bounds_world
     if (point_world < low - within).any() or (point_world > high + within).any():
@@ -34,7 +34,7 @@ def holds(item: SceneObject, point_world: Floats, within: float = _ON_ITS_CARCAS
 
 
 def is_on(panel: Panel, item: SceneObject) -> bool:
-    return holds(item, panel.centre_world, _ON_ITS_CARCASS + panel.thickness / 2)
+    return _holds(item, panel.centre_world, _ON_ITS_CARCASS + panel.thickness / 2)
 
 
 def carcasses_of(scene: Scene, panel: Panel) -> list[SceneObject]:
@@ -53,7 +53,7 @@ def furniture_of(scene: Scene, name: str) -> list[SceneObject]:
     """An object with what hangs from it and, unless that is a whole thing with its own doors, the rest of its piece."""
     shut = all_shut(scene)
     name = own_name(shut, name)
-    members = solids_under(shut, name)
+    members = _solids_under(shut, name)
     moving = {part: moving_solids(shut, part) for part in jointed(shut)}
     own_parts = [part for part, solids in moving.items() if not set(solids).isdisjoint(members)]
     is_all_moving = {item for part in own_parts for item in moving[part]} >= set(members)
@@ -80,7 +80,7 @@ def parts_of(scene: Scene, name: str) -> list[str]:
     own = scene[own_name(scene, name)]
     is_whole = own.mesh is not None and any(own_name(scene, part) == own.name != part for part in jointed(scene))
     moving = {item for part in jointed(scene) for item in moving_solids(scene, part)}
-    bodies = [] if is_whole else [item for item in members if item not in moving]
+    bodies = [item for item in ([own] if is_whole else members) if item not in moving]
     return [part for part in jointed(scene) if _belongs(scene, part, members, bodies)]
 
 

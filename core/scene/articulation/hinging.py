@@ -18,8 +18,9 @@ _DEPTH_SHARES = (1.0, 0.75, 0.5, 0.25, 0.0)
 _TRIED_TURNS = np.radians(np.linspace(0, 90, 13))
 _NEAR_THE_HINGE = 0.03
 _AS_GOOD_WITHIN = 1.0  # steps
-_SNUG_WITHIN = 0.012
+_SNUG_WITHIN = 0.009
 _BETTER_BY = 0.003
+_BETTER_PIVOT_BY = 0.015
 _LEAST_TURN = np.radians(1.5)
 _MOST_TURN = np.radians(182)
 _JAMB_WITHIN = 0.08
@@ -62,23 +63,35 @@ def as_it_stands(front: Front, side: Floats) -> Hinge:
     panel = front.panel
     marked = marked_hinge(front, side)
 
-    def turned_by(turn: float) -> Hinge:
-        corner = panel.edge_at(side) - (turn < 0) * panel.thickness * OUT
-        return (marked or Hinge(side, corner, turn))._replace(turn=turn)
+    def turned_by(turn: float) -> list[Hinge]:
+        """One for each place that its pivot may have, the likeliest first."""
+        if marked:
+            return [marked._replace(turn=turn)]
+        shares = (1.0,) if turn < 0 else (0.0,) if panel.is_tall else _depth_shares(panel)
+        return [Hinge(side, panel.edge_at(side) - share * panel.thickness * OUT, turn) for share in shares]
 
-    if not panel.is_upright:
-        axis_world = panel.direction_world(np.cross(OUT, side))
+    if panel.is_upright:
+        best = turned_by(0.0)[-1]
+        least = _misfit(front.opening)
+        turns = _likely_turns(front, side) if side[0] and least > _SNUG_WITHIN else []
+    else:
         up_world = panel.to_world[:3, 1]
-        return turned_by(float(np.arctan2(np.cross(UP_WORLD, up_world) @ axis_world, up_world[2])))
-    best = turned_by(0.0)
-    least = _misfit(front.opening) - _BETTER_BY
-    if side[0] and least > _SNUG_WITHIN / 2:
-        for hinge in map(turned_by, _likely_turns(front, side)):
-            opening = Opening(front.scenery, hinge.shut(panel))
-            if (misfit := _misfit(opening)) < least and _could_shut(opening):
-                best = hinge
-                least = misfit
+        axis_world = panel.direction_world(np.cross(OUT, side))
+        turns = [float(np.arctan2(np.cross(UP_WORLD, up_world) @ axis_world, up_world[2]))]
+        best = turned_by(turns[0])[-1]
+        least = np.inf
+    for hinge in (hinge for turn in turns for hinge in turned_by(turn)):
+        opening = Opening(front.scenery, hinge.shut(panel))
+        margin = _BETTER_PIVOT_BY if hinge.turn == best.turn else _BETTER_BY
+        if (misfit := _misfit(opening)) < least - margin and _could_shut(opening):
+            best = hinge
+            least = misfit
     return best
+
+
+def _depth_shares(panel: Panel) -> tuple[float, ...]:
+    """How far behind its face a door's pivot may lie."""
+    return _DEPTH_SHARES if panel.thickness > _THICKEST_FOR_A_FRONT_HINGE else _DEPTH_SHARES[-1:]
 
 
 def _could_shut(opening: Opening) -> bool:
@@ -111,11 +124,10 @@ def _likely_turns(front: Front, side: Floats) -> list[float]:
 def with_a_working_pivot(front: Front, hinge: Hinge) -> Hinge:
     """A thin door turns about its face's edge. A thick one turns as near to the carcass as its neighbours allow."""
     panel = front.panel
-    is_thick = panel.thickness > _THICKEST_FOR_A_FRONT_HINGE
-    shares = _DEPTH_SHARES if is_thick else _DEPTH_SHARES[-1:]
+    shares = _depth_shares(panel)
     guesses = [Hinge(hinge.side, panel.edge_at(hinge.side) - share * panel.thickness * OUT, 0.0) for share in shares]
     marked = marked_hinge(front, hinge.side)
-    if hinge.turn or not (marked or is_thick):
+    if hinge.turn or not (marked or len(shares) > 1):
         return hinge
     points = points_on(panel, panel.triangles_of(panel.shells))
     points = points[(panel.edge_at(hinge.side) - points) @ hinge.side < panel.thickness + _NEAR_THE_HINGE]

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.coordinates import rigid_matrices
+from ...base.curves import runs
 from .fronts import Front
-from .openings import Opening
-from .panels import ACROSS, OUT, Nearby
+from .panels import ACROSS, OUT, UP, Nearby
 
 _THICKEST_LEAF = 0.08
 _SMALLEST_LEAF = 0.25
@@ -25,6 +24,9 @@ _THICKEST_RAIL = 0.12
 _ENDS_WITHIN = 0.06
 _LANE_WITHIN = 0.15  # of the width
 _RUNS_CLEAR = 0.002
+_LANE_REACH = 1.75  # widths
+_LANE_STEP = 0.02  # of the width
+_UNDER_THE_TOP = 0.005
 _HEIGHT_SHARES = np.array([-0.6, 0.0, 0.6])
 
 
@@ -78,16 +80,20 @@ def along_a_rail(front: Front) -> Slide | None:
 
 
 def over_its_carcass(front: Front, way: Floats) -> Slide | None:
-    """A lone door runs clear of its cupboard, covers half of it, and has its handle at the cupboard's end."""
+    """A lone door runs clear of its cupboard, covers half of it, and has its handle towards the cupboard's end."""
     panel = front.panel
-    if panel.thickness > _THICKEST_LEAF or _room_beside(front, way) < (1 - _LANE_WITHIN) * panel.width:
+    if panel.thickness > _THICKEST_LEAF or front.opening.rim_gaps.min() < _RUNS_CLEAR:
         return None
-    slid = panel.moved(rigid_matrices(np.eye(3), panel.direction_world(way) * panel.width))
-    if front.opening.rim_gaps.min() < _RUNS_CLEAR or not Opening(front.scenery, slid).is_seated.all():
+    steps = np.arange(-_LANE_REACH, _LANE_REACH, _LANE_STEP) * panel.width
+    under_the_top = np.outer(steps, way) + (panel.half[1] - _UNDER_THE_TOP) * UP
+    is_backed = np.isfinite(front.scenery.distances(panel, under_the_top, -OUT, panel.thickness + _ENDS_WITHIN))
+    first, last = next(((a, b) for a, b in runs(is_backed) if steps[a] < 0 < steps[b]), (0, 0))
+    value = -panel.half[0] - steps[first]
+    travel = steps[last] - steps[first] - panel.width
+    is_half = abs(travel - panel.width) < _LANE_WITHIN * panel.width and first > 0
+    if not is_half or value > _MOST_LAPPED * travel or _room_beside(front, way) < travel - value:
         return None
-    beyond = np.outer((-panel.half[0] - _ENDS_WITHIN, 3 * panel.half[0] + _ENDS_WITHIN), way)
-    goes_on = np.isfinite(front.scenery.distances(panel, beyond, -OUT, panel.thickness + _RAIL_ABOVE)).any()
-    return None if goes_on else Slide(way, (1 - _LANE_WITHIN / 3) * panel.width)
+    return Slide(way, travel=float(travel), value=float(value) if value > _ENDS_WITHIN / 2 else 0.0)
 
 
 def _room_beside(front: Front, way: Floats) -> float:
