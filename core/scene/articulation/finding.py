@@ -148,7 +148,7 @@ def _with_joints(scene: Scene, parts: list[Part]) -> Scene:
     for name, part in named.items():
         joint = cut[name].joint
         assert joint is not None
-        own = [item for item in (*carcasses_of(cut, part.shut), cut[own_name(cut, name)]) if item not in moving]
+        own = [item for item in carcasses_of(cut, part.shut) if item not in moving]
         low, high, _, _ = free_range(Surroundings(cut).only_parts(own), name)
         least = _LEAST_TURN if joint.kind is JointKind.HINGE else _LEAST_SLIDE
         if max(high, -low) >= least:

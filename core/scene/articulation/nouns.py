@@ -6,7 +6,7 @@ from ..model import Scene
 from .anatomy import Anatomy
 
 _UPRIGHT_FROM = 0.7
-_FRIDGE_THICKNESS = 0.038
+_FRIDGE_THICKNESS = 0.035
 _NARROWEST_FRIDGE = 0.42
 _NARROWEST_OVEN = 0.3
 _HINGED_AT_A_SIDE = {

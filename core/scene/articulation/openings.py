@@ -183,7 +183,7 @@ class Opening:
         depths = -panel.thickness - near.low[:, 2]
         covers = (near.low[:, :2] <= -panel.half / 2).all(axis=1) & (near.high[:, :2] >= panel.half / 2).all(axis=1)
         is_behind = (near.high[:, 2] <= _SOLID_WITHIN) | (near.size[:, 1] <= _HIGHEST_COUNTER)
-        is_wall = (near.size[:, 1] > _WALL_HEIGHT) & (depths < _THICKEST_WALL)
+        is_wall = (near.size[:, 1] > _WALL_HEIGHT) & ((depths < _THICKEST_WALL) | (not panel.is_tall))
         is_its_size = (near.margins[:, 1] > -_SOLID_WITHIN) & (near.size[:, 0] < 3 * panel.width)
         is_deep = depths >= np.maximum(np.where(is_its_size, _SHALLOWEST_CUPBOARD, _SHALLOWEST_BLOCK), panel.thickness)
         return bool((covers & is_behind & is_deep & ~is_wall & ~near.among(self.scenery.moving)).any())

@@ -24,8 +24,10 @@ _THICKEST_SHARE = 0.55  # of its shorter side
 _DEEPEST_DRAWER = 0.9
 _TALLEST_DRAWER = 0.5
 _THICKEST_STILE = 0.07
+_THINNEST_JOINERY = 0.011  # thinner bars are a grille
 _STILE_WIDTHS = (0.02, 0.22)
 _SHORTEST_STILE = 0.09
+_FEWEST_BARS = 3
 _GLUED_WITHIN = 0.0008
 _FLUSH_WITHIN = 0.003
 _SHORTEST_SEAM = 0.01
@@ -262,9 +264,9 @@ def _built_from(scene: Scene, stile: Shell) -> Panel | None:
         reached = np.arange(len(shells)) == 0
         while (links[reached].any(axis=0) & ~reached).any():
             reached = reached | links[reached].any(axis=0)
-        if reached.sum() >= len(("stile", "rail", "stile")):
+        if reached.sum() >= _FEWEST_BARS:
             panel = Panel.around(stile.box_to_world, [shells[index] for index in np.flatnonzero(reached)])
-            return panel if panel.has_a_front_size else None
+            return panel if panel.has_a_front_size and panel.thickness >= _THINNEST_JOINERY else None
     return None
 
 
