@@ -216,6 +216,35 @@ def cupboard(random: Random) -> Model:
     return model
 
 
+def framed_sideboard(random: Random) -> Model:
+    """A frame of stiles and rails, with a drawer over a door in each bay, set in it or laid on it."""
+    is_inset = random.random() < 0.5
+    style = random.choice(["slab", "routed", "framed"])
+    grip = random.choice(["knob", "bar", "loop"])
+    boxes = random.choice(["tray", "boards", "none"])
+    bays = int(random.integers(1, 4))
+    pitch = random.uniform(0.4, 0.6)
+    stiles = pitch * (np.arange(bays + 1) - bays / 2)
+    rails = np.array([0.1, 0.66, 0.86])
+    bar = np.array([-0.02, 0.02])
+    ys = np.array([0, BOARD]) + BOARD * (not is_inset)
+    fixed = carcass("boards", bays * pitch + 0.04, 0.5, np.array([0.08, 0.88]), ys[1])
+    fixed += [box(x + bar, ys, (0.0, 0.88)) for x in stiles]
+    fixed += [box(xs - bar, ys, z + bar) for xs in pairwise(stiles) for z in rails]
+    model = Model(fixed, walls=wall_behind(0.5), build=f"inset {is_inset}, {style}, {grip}, box {boxes}")
+    inwards = np.array([1, -1]) * (0.022 if is_inset else 0.008)
+    for bay in pairwise(stiles):
+        xs = bay + inwards
+        side = int(random.integers(2))
+        foot = np.array([xs[1 - side] + 0.03 * (2 * side - 1), 0.0, 0.5])
+        pieces, middle = fitted(style, grip, xs, rails[:2] + inwards, foot, Z)
+        model.parts.append(Moving(pieces, hinge((xs[side], 0, 0), Z * (2 * side - 1)), [middle]))
+        pieces, middle = fitted(style, grip, xs, rails[1:] + inwards, np.array([xs.mean(), 0.0, 0.76]), X)
+        inside = drawer_box(boxes, bay - 1.2 * bar, rails[1:] + np.array([0.023, -0.04]), 0.45)
+        model.parts.append(Moving(pieces + inside, slide(-Y, 0.3), [middle], bool(inside)))
+    return model
+
+
 def appliance(random: Random) -> Model:
     """An oven or a dishwasher, whose door drops, under a strip of dials."""
     is_oven = random.random() < 0.6
@@ -368,7 +397,17 @@ def things_that_stay_shut(random: Random) -> Model:
 
 MAKERS: dict[str, Callable[[Random], Model]] = {
     maker.__name__: maker
-    for maker in (cupboard, appliance, flap, fridge, sliding_cupboard, room_door, barn_door, things_that_stay_shut)
+    for maker in (
+        cupboard,
+        framed_sideboard,
+        appliance,
+        flap,
+        fridge,
+        sliding_cupboard,
+        room_door,
+        barn_door,
+        things_that_stay_shut,
+    )
 }
 
 

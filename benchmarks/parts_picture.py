@@ -1,6 +1,6 @@
-"""Draws made-up furniture, each as one joined mesh, with the parts that are found in it opened and their handles marked.
+"""Draws made-up furniture, each one joined mesh, with the parts that are found opened and their handles marked.
 
-python benchmarks/parts_picture.py docs/images/found_parts.png
+python benchmarks/parts_picture.py docs/pictures/found-parts.png
 """
 
 import sys
@@ -17,10 +17,17 @@ from smart_sockets.core.scene.articulation.anatomy import Anatomy
 from smart_sockets.core.scene.pieces import bounds_of
 from smart_sockets.core.scene.surroundings import Surroundings
 
-SHOWN = (("room_door", 6), ("cupboard", 23), ("cupboard", 4), ("fridge", 1), ("appliance", 3), ("sliding_cupboard", 2))
+SHOWN = (
+    ("room_door", 6),
+    ("cupboard", 23),
+    ("framed_sideboard", 3),
+    ("fridge", 1),
+    ("appliance", 3),
+    ("sliding_cupboard", 2),
+)
 TILE = 300
 SHARPER = 2
-OPENED = (0.6, 0.35, 0.5)  # of the range
+OPENED = (0.3, 0.55, 0.4)  # of the range
 EYE = (0.4, 0.35, 1.0)  # across, up and out
 GREY = (200, 204, 212)
 COLOURS = ((240, 170, 80), (120, 190, 130), (110, 160, 230), (200, 140, 220))
@@ -37,7 +44,9 @@ def tile(maker: str, seed: int) -> Image.Image:
         joint = scene[part].joint
         assert joint is not None
         scene = scene.with_joint_at(part, OPENED[number % len(OPENED)] * joint.range[1])
-    colours = {one.name: COLOURS[n % len(COLOURS)] for n, part in enumerate(parts) for one in moving_solids(scene, part)}
+    colours = {
+        one.name: COLOURS[n % len(COLOURS)] for n, part in enumerate(parts) for one in moving_solids(scene, part)
+    }
     shown = Surroundings(scene).only(scene[parts[0]].parent or parts[0]).obstacles(np.eye(4))
     right = unit(np.cross(UP_WORLD, eye))
     axes = np.array([right, np.cross(right, eye)])
