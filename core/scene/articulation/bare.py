@@ -33,6 +33,7 @@ _LEAF_WIDTHS = (0.55, 1.25)
 _ON_THE_FLOOR = 0.04
 _LEAST_COVERED = 0.9
 _WIDEST_BARE = 1.25
+_PARALLEL = 0.99
 _RECESS_FROM_EDGE = 0.1
 _SNUG_WITHIN = 0.025
 
@@ -162,6 +163,6 @@ def _side_as_a_twin(front: Front, parts: list[Part]) -> Floats | None:
         across, up, out = panel.from_world[:3] @ (*free_edge_world, 1.0)
         facing = panel.to_world[:3, 2] @ part.shut.to_world[:3, 2]
         gaps = (abs(across) - panel.half[0], up, out + panel.thickness / 2, (part.shut.width - panel.width) / 2)
-        if facing > 0 and np.abs(gaps).max() <= TWIN_WITHIN and part.joint.source != GUESS:
+        if facing > _PARALLEL and np.abs(gaps).max() <= TWIN_WITHIN and part.joint.source != GUESS:
             return -ACROSS * np.sign(across)
     return None

@@ -32,6 +32,7 @@ _PAIR_APART = 0.25  # of the width
 _LEAST_WINDOW = 0.15  # of the area
 _WINDOW_MARGIN = 0.015
 _THICKEST_PANE = 0.01
+_SCREW_FROM_CORNER = 0.015
 _HANDLE_BAND = 0.02
 
 
@@ -114,7 +115,16 @@ class Front:
         if not (is_welded or self.fittings.may_have_a_handle) or not self.could_move:
             return []
         relief = Relief(self.panel, self.panel.triangles_of((*self.panel.shells, *self.fittings.on_face)))
-        return best_first((grip for grip in relief.grips() if self.own_relief.bears(grip)), self.panel)
+        inner = (
+            grip for grip in relief.grips() if (self.panel.half - np.abs(grip.position[:2])).max() > _SCREW_FROM_CORNER
+        )
+        return best_first(filter(self.own_relief.bears, inner), self.panel)
+
+    def has_lost_its_handle(self, used: Collection[Shell]) -> bool:
+        """What seemed to be its handle has turned out to be a neighbour's."""
+        near = self.fittings.near
+        is_handle = near.among(self.fittings.on_face) & (near.high[:, 2] >= self.grips[0].position[2])
+        return bool(is_handle.any()) and all(shell in used for shell in near.chosen(is_handle))
 
     def handle_at(self, grips: list[Grip]) -> Floats | None:
         """Where (2,) a hand pulls, as shares of half the size. A row of dials, buttons or slats is no handle."""

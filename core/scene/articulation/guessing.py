@@ -39,7 +39,9 @@ def _parts_among(scene: Scene, panels: Iterable[Panel], taken: Collection[Shell]
         for faces in fronts:
             if not used.isdisjoint(faces[0].panel.shells):
                 continue
-            found = [(front, by_its_handle(front) if has_handle else without_a_handle(front, parts)) for front in faces]
+            found = [
+                (front, by_its_handle(front, used) if has_handle else without_a_handle(front, parts)) for front in faces
+            ]
             likeliest = [part for front, part in sorted(found, key=_rank) if part is not None]
             if likeliest:
                 parts.append(replace(likeliest[0], shells=tuple(one for one in likeliest[0].shells if one not in used)))

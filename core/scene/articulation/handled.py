@@ -1,5 +1,7 @@
 """How a panel opens, from where its handle is."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from ...base.arrays import Bools, Floats
@@ -8,7 +10,8 @@ from .fronts import Front
 from .hinging import marked_hinge
 from .panels import ACROSS, UP, Nearby
 from .parts import GUESS, Part, as_drawer, as_hinged, as_sliding
-from .relief import HIGHEST_HANDLE, Grip
+from .relief import HIGHEST_HANDLE, LEAST_STAND_OFF, Grip
+from .shells import Shell
 from .sliding import along_a_rail, over_its_carcass, past_its_fellow
 
 LOWEST_FLAP = 0.2
@@ -28,8 +31,8 @@ _WIDEST_DROP_ASPECT = 1.45
 _THICKEST_SHELF = 0.04
 
 
-def by_its_handle(front: Front) -> Part | None:
-    return by_grips(front, front.grips) if front.grips else None
+def by_its_handle(front: Front, used: Collection[Shell]) -> Part | None:
+    return by_grips(front, front.grips) if front.grips and not front.has_lost_its_handle(used) else None
 
 
 def by_grips(front: Front, grips: list[Grip]) -> Part | None:
@@ -96,7 +99,7 @@ def _is_in_a_stack(front: Front, grip: Grip) -> bool:
     own = near.size[near.among(front.fittings.on_face) & (near.high[:, 2] > grip.position[2])]
     column = Nearby(front.scene, front.panel, (0.0, LOWEST_DROP, 0.0), (0.0, LOWEST_DROP, HIGHEST_HANDLE))
     is_in_line = np.abs(column.centre[:, 0] - grip.position[0]) < TWIN_WITHIN
-    others = column.size[is_in_line & (column.margins[:, 1] < 0) & (column.high[:, 2] > grip.position[2])]
+    others = column.size[is_in_line & (column.margins[:, 1] < 0) & (column.high[:, 2] > LEAST_STAND_OFF)]
     return bool((np.abs(others[:, None] - own).max(axis=2) < FLUSH_WITHIN).any())
 
 
