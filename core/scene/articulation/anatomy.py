@@ -20,9 +20,10 @@ from .shells import area_vectors, shells_of, squared_angle
 from .sweeps import points_on
 
 _THICKEST_SLIDING = 0.25  # with its handles
+_SLIDING_SHARE = 2 / 3  # of its width
 _LEVEL_WITHIN = 0.3
 _LEAST_SIZE = 0.02
-_DIGITS = 4
+_DIGITS = 8
 _KEPT_A_MESH = 32
 
 
@@ -116,7 +117,7 @@ class Anatomy:
         figures += [world_to_object @ item.object_to_world for item in self.solids]
         meshes = [item.mesh for item in self.solids]
         assert meshes[0] is not None
-        rounded = np.concatenate([np.ravel(figure) for figure in figures]).round(_DIGITS + 4) + 0.0
+        rounded = np.concatenate([np.ravel(figure) for figure in figures]).round(_DIGITS) + 0.0
         others = tuple(mesh is meshes[0] or mesh for mesh in meshes)
         key = (self.joint.kind, self.joint.pivot, self.joint.axis, others, rounded.tobytes())
         known = _forms.setdefault(meshes[0], {})
@@ -164,22 +165,13 @@ class Anatomy:
         angle = squared_angle(normals @ first, normals @ second, np.zeros(len(normals), int))[0]
         ways = [np.cos(turn) * first + np.sin(turn) * second for turn in (angle, angle + np.pi / 2)]
         corners = triangles_world.reshape(-1, 3)
-        if self.joint.kind is JointKind.SLIDE:
-            is_level = abs(axis[2]) < _LEVEL_WITHIN
-            out = (
-                min(ways, key=lambda way: round(abs(way[2]), 3))
-                if is_level
-                else max(ways, key=lambda way: np.abs(normals @ way).sum())
-            )
-            thickness = np.ptp(corners @ out)
-            if is_level and (
-                thickness > _THICKEST_SLIDING
-                or thickness > np.ptp(corners @ axis) * 2 / 3
-                or np.ptp(corners[:, 2]) < thickness
-            ):
-                return axis, True
-            return out, False
         out = max(ways, key=lambda way: np.abs(normals @ way).sum())
+        if self.joint.kind is JointKind.SLIDE:
+            if abs(axis[2]) >= _LEVEL_WITHIN:
+                return out, False
+            aside = unit(np.cross(axis, UP_WORLD))
+            thickest = min(_THICKEST_SLIDING, _SLIDING_SHARE * np.ptp(corners @ axis), np.ptp(corners[:, 2]))
+            return (axis, True) if np.ptp(corners @ aside) > thickest else (aside, False)
         middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
         swing = np.cross(axis, middle - self.joint.pivot_world(self.item.object_to_world))
         return (out if out @ swing > 0 else -out), False

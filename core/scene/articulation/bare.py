@@ -54,15 +54,15 @@ def without_a_handle(front: Front, parts: list[Part]) -> Part | None:
     marked = [side for side in (-ACROSS, ACROSS) if panel.is_tall and marked_hinge(front, side)]
     if _is_a_plain_leaf(front):
         return as_hinged(front, marked[0] if marked else ACROSS, is_vouched_for=True)
+    if _is_the_back_or_side(front, parts):
+        return None
     if len(marked) == 1 and front.fittings.hinges and _has_a_bottom_rail(front):
         part = as_hinged(front, marked[0], is_vouched_for=True)
-        if part is not None and part.is_room_door:
+        if part is not None and part.is_room_door and not _is_the_back_or_side(front.behind, parts):
             return part
     if panel.thickness < _THINNEST_FRONT or panel.width > _WIDEST_BARE:
         return None
     is_front = _looks_like_a_front(front)
-    if _is_the_back_or_side(front, parts):
-        return None
     if (side := _side_by_its_origin(front, is_front)) is not None:
         return as_hinged(front, side)
     if (recesses := _recesses(front, is_front)) and (part := by_grips(front, recesses)):

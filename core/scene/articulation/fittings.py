@@ -178,20 +178,13 @@ class Fittings:
         is_held = (near.low >= low - slack).all(axis=1) & (near.high[:, 0] <= high[0] + _FLUSH_WITHIN)
         is_inside = is_within & is_held & (near.low[:, 1] < high[1]) & (near.high[:, 1] > low[1] - _FLUSH_WITHIN)
         shells = near.chosen(is_inside)
-        is_own = {shell.object for shell in shells} == {panel.shells[0].object} and self._has_a_carcass(near, is_inside)
-        is_block = (is_own or (len(shells) == 1 and panel.height <= _TALLEST_BLOCK)) and near.margins[
-            is_side
-        ].min() >= _BOX_MARGIN
+        deep = {shell.object for shell in near.chosen(~is_inside & (near.size[:, 2] >= SHALLOWEST_BOX))}
+        is_one_object = {shell.object for shell in shells} == {panel.shells[0].object} - deep
+        is_small_block = len(shells) == 1 and panel.height <= _TALLEST_BLOCK
+        is_block = (is_one_object or is_small_block) and near.margins[is_side].min() >= _BOX_MARGIN
         is_tray = is_open_tray(panel, shells, np.array([low, high]))
         is_wide = high[0] - low[0] >= _NARROWEST_BOX * panel.width
         return shells if is_wide and is_one_low_box and (is_tray or is_block) else []
-
-    def _has_a_carcass(self, near: Nearby, is_box: Bools) -> bool:
-        """All that is deep behind the panel, but for its box, is of other objects."""
-        return all(
-            shell.object != self._panel.shells[0].object
-            for shell in near.chosen(~is_box & (near.size[:, 2] >= SHALLOWEST_BOX))
-        )
 
     def _faced_share(self, shell: Shell) -> float:
         """A sheet that covers the panel has one, and a board two."""

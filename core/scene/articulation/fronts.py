@@ -108,17 +108,13 @@ class Front:
     @cached_property
     def grips(self) -> list[Grip]:
         """Those that stand out, the likeliest handle first."""
-        is_welded = any(
-            (shell.hull_world @ self.panel.from_world[2, :3]).max() + self.panel.from_world[2, 3] > LEAST_STAND_OFF
-            for shell in self.panel.shells
-        )
+        is_welded = bounds_in(self.panel.from_world, list(self.panel.shells))[:, 1, 2].max() > LEAST_STAND_OFF
         if not (is_welded or self.fittings.may_have_a_handle) or not self.could_move:
             return []
         relief = Relief(self.panel, self.panel.triangles_of((*self.panel.shells, *self.fittings.on_face)))
-        inner = (
-            grip for grip in relief.grips() if (self.panel.half - np.abs(grip.position[:2])).max() > _SCREW_FROM_CORNER
-        )
-        return best_first(filter(self.own_relief.bears, inner), self.panel)
+        inner = self.panel.half - _SCREW_FROM_CORNER
+        found = (grip for grip in relief.grips() if (np.abs(grip.position[:2]) < inner).any())
+        return best_first(filter(self.own_relief.bears, found), self.panel)
 
     def has_lost_its_handle(self, used: Collection[Shell]) -> bool:
         """What seemed to be its handle has turned out to be a neighbour's."""

@@ -136,13 +136,11 @@ class Relief:
         top = float(self._heights[blob].max())
         foot = self._surround(blob)
         is_solid = len(spots) * cell**2 >= _LEAST_FILLED * length * width
-        is_a_strip = length > _LONGEST_GRIP or (
-            length > _WHOLE_SHARE * self._size @ np.abs(along[:2]) and top - foot < _HIGHEST_STRIP
-        )
-        is_sized = (
-            width <= self._stoutness * _WIDEST_GRIP and LEAST_STAND_OFF <= top - foot <= self._stoutness * _HIGHEST_GRIP
-        )
-        if is_a_strip or not (is_sized and is_solid):
+        height = top - foot
+        is_end_to_end = length > _WHOLE_SHARE * self._size @ np.abs(along[:2])
+        is_a_strip = length > _LONGEST_GRIP or (is_end_to_end and height < _HIGHEST_STRIP)
+        is_too_large = width > self._stoutness * _WIDEST_GRIP or height > self._stoutness * _HIGHEST_GRIP
+        if is_a_strip or is_too_large or height < LEAST_STAND_OFF or not is_solid:
             return None
         # Cells are coarse, so the corners that lie in them give the size.
         corners = self._triangles.reshape(-1, 3)

@@ -212,11 +212,8 @@ def _box_axes(triangles: Floats, owners: Ints) -> Floats:
     # A tilted slab that is nearer to lying than to standing would have Y for its normal.
     faced_y, faced_z = (np.bincount(owners, np.abs((normals * axis[owners]).sum(axis=1))) for axis in (y_axes, z_axes))
     is_lying = (tilt != 0) & (faced_y > faced_z)[:, None]
-    y_axes, z_axes = (
-        np.where(is_lying, z_axes * np.sign(tilt), y_axes),
-        np.where(is_lying, -y_axes * np.sign(tilt), z_axes),
-    )
-    return np.stack([x_axes, y_axes, z_axes], axis=2)
+    laid = np.stack([x_axes, z_axes * np.sign(tilt), -y_axes * np.sign(tilt)], axis=2)
+    return np.where(is_lying[..., None], laid, np.stack([x_axes, y_axes, z_axes], axis=2))
 
 
 def squared_angle(x: Floats, y: Floats, owners: Ints) -> Floats:
