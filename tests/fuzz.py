@@ -153,12 +153,32 @@ def bodies_in(folder):
     return characters | {file: lambda path: read_humanoid(path, SOMA) for file in files if file.suffix == ".xml"}
 
 
+MODELS = {
+    "a.mjcf": """<mujoco><compiler angle="radian"/><default><geom type="box"/></default>
+        <asset><mesh file="a.stl" scale="1 1 2"/><mesh name="b" vertex="0 0 0 1 0 0 0 1 0 0 0 1"/></asset>
+        <worldbody><geom type="plane" size="1 1 1"/><replicate count="2" offset="2 0 0"><body name="a" pos="0 1 0">
+        <joint range="-1.5 0" ref="-0.2" axis="0 0 1"/><geom type="mesh" mesh="a"/><geom size="0.4 0.02 1" group="3"/>
+        <body euler="0 0 1"><joint type="slide"/><geom type="mesh" mesh="b"/>
+        <geom type="capsule" size="0.1 0.2"/></body>
+        </body></replicate></worldbody></mujoco>""",
+    "a.urdf": """<robot name="a"><link name="a"><visual><geometry><box size="1 1 1"/></geometry></visual></link>
+        <link name="b"><visual><origin xyz="0 1 0" rpy="0 0 1"/>
+        <geometry><mesh filename="a.obj" scale="1 1 1"/></geometry>
+        </visual><collision><geometry><cylinder radius="0.2" length="1"/></geometry></collision></link>
+        <joint name="j" type="revolute"><parent link="a"/><child link="b"/><axis xyz="0 0 1"/>
+        <limit lower="0" upper="1.5"/></joint></robot>""",
+}
+
+
 def samples_in(folder):
     """Each file that is to be damaged, with what reads it."""
     mesh = boxes(chair())
     files = gltf_with_everything(folder)
     for name, kind in {"a.obj": "obj", "a.ply": "ply", "a.stl": "stl", "b.stl": "stl_ascii"}.items():
         trimesh.Trimesh(mesh.vertices, mesh.faces).export(folder / name, kind)
+        files.append(folder / name)
+    for name, text in MODELS.items():
+        (folder / name).write_text(text)
         files.append(folder / name)
     write_motion(folder / "a.npz", walk_and_sit().rows(slice(4)))
     write_acclaim(walk_and_sit().rows(slice(4)), folder / "a.asf", folder / "a.amc")

@@ -90,6 +90,12 @@ def test_every_gizmo_drags_and_undoes_in_a_real_window(installed, run_blender, h
     assert "Traceback" not in done.stdout + done.stderr
 
 
+def test_a_joint_is_set_by_its_gizmos_in_a_real_window(installed, run_blender):
+    done = run_blender("--enable-event-simulate", "--python", ROOT / "tests" / "window_joints.py", window=True)
+    assert "every joint check passed" in done.stdout, done.stderr
+    assert "Traceback" not in done.stdout + done.stderr
+
+
 @needs_shared
 def test_a_rigify_character_is_seated_baked_and_rendered_in_six_clicks(installed, run_blender, home):
     # A copy, since a sandboxed Blender may not see the shared data.

@@ -1,5 +1,6 @@
 """What `test_window.py` runs inside Blender: a joint is set by its gizmos. A folder, if given, gets a picture."""
 
+import subprocess
 import sys
 from math import radians
 from pathlib import Path
@@ -81,6 +82,19 @@ def open_the_panel():
     yield from robot.pause(10)
 
 
+def take_the_picture():
+    call(bpy.ops.smart_sockets.set_joint, kind="found")
+    yield from settled()
+    yield from robot.look_at((0.35, -0.3, 0.55), 2.7, pitch=0.9, yaw=-0.25)
+    yield from drag("most", turned("most", radians(-10)))
+    yield from robot.send("MOUSEMOVE", pixel=(120, 150))
+    yield from robot.screenshot(PICTURES / "joint.png")
+    region = robot.viewport()[1]
+    top = robot.window().height - region.y - region.height
+    crop = ["-crop", f"{region.width}x{region.height}+{region.x}+{top}", "+repage", "-colors", "128", "-strip"]
+    subprocess.run(["mogrify", *crop, str(PICTURES / "joint.png")], check=True)
+
+
 def script():
     yield from build()
     yield from drag("most", turned("most", radians(-30)))
@@ -107,12 +121,7 @@ def script():
     assert abs(stored().most_travel - 0.45) < 0.01
     assert all(item.matrix_world == Matrix() for item in bpy.data.objects)
     if PICTURES:
-        yield from robot.screenshot(PICTURES / "slide.png")
-        call(bpy.ops.smart_sockets.set_joint, kind="found")
-        yield from settled()
-        yield from robot.screenshot(PICTURES / "found.png")
-        yield from drag("most", turned("most", radians(-15)))
-        yield from robot.screenshot(PICTURES / "joint.png")
+        yield from take_the_picture()
     print("every joint check passed")
 
 

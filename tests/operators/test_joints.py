@@ -5,6 +5,7 @@ from math import radians
 import numpy as np
 import pytest
 from jointed_room import CUPBOARD, CUPBOARD_DOOR, CUPBOARD_HANDLE
+from people import import_person
 from played import census
 
 import smart_sockets
@@ -14,6 +15,7 @@ from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.body.pose import Pose
 from smart_sockets.core.body.poses import Poses
 from smart_sockets.core.plan.motion import Motion
+from smart_sockets.core.results import plan_of
 from smart_sockets.core.scene.articulation import articulated, jointed
 from support import blender_thing, chair
 
@@ -222,3 +224,37 @@ def test_an_mjcf_file_is_imported_with_its_joints(blender, tmp_path):
     )
     assert (ours.parent, ours.joint.source, ours.joint.range) == ("Case", "file", pytest.approx((0, 0.5)))
     assert ours.vertices_world() == pytest.approx(theirs.vertices_world(), abs=1e-5)
+
+
+@pytest.mark.parametrize("is_joined", [False, True])
+def test_an_opened_door_swings_in_the_preview_and_in_a_take(blender, tmp_path, is_joined):
+    scene = blender.context.scene
+    scene.smart_sockets.character, _ = import_person(blender, tmp_path / "person.glb", height=1.7, arm_drop=0.7)
+    case = blender_thing(blender, "Case", [*CUPBOARD, *DOOR] if is_joined else CUPBOARD, rotation_euler=(0, 0, 1))
+    name = "Case (leaf 1)" if is_joined else "Door"
+    if not is_joined:
+        door = blender_thing(blender, name, DOOR - HINGE, parent=case, location=HINGE, rotation_euler=(0, 0, -0.2))
+        limit(door, "ROTATION", "z", -1.3, 0, "LOCAL")
+    choose(blender, case)
+    scene.smart_sockets.action = "open"
+    blender.ops.smart_sockets.find()
+    blender.ops.smart_sockets.preview()
+    live = get_session().live
+    plan = plan_of(live.reading.scene, live.shown, live.reading.settings)
+    opened = plan.surroundings_at(plan.frame_count - 1).scene[name]
+    assert opened.joint.value > 1
+
+    def assert_is_open(item):
+        found = np.array([item.matrix_world @ vertex.co for vertex in item.data.vertices])
+        assert np.sort(found, axis=0) == pytest.approx(np.sort(opened.vertices_world(), axis=0), abs=1e-3)
+
+    scene.frame_set(scene.frame_preview_end)
+    assert_is_open(blender.data.objects[f"{name} (moving)"])
+    if is_joined:
+        blender.ops.smart_sockets.clear_playback()
+        blender.ops.smart_sockets.separate_leaves()
+        blender.ops.smart_sockets.preview()
+    before = read()[name].joint
+    blender.ops.smart_sockets.bake()
+    assert_is_open(blender.data.objects[name])
+    assert read()[name].joint == before

@@ -199,7 +199,9 @@ def _add_grip(group: Any, bodies: list[Any], model: Any, equality: int) -> None:
     _join(prim, *zip((bodies[end] for end in ends), anchors, strict=True))
     joint = UsdPhysics.Joint(prim)
     joint.CreateExcludeFromArticulationAttr(True)
-    joint.CreateJointEnabledAttr(bool(model.eq_active0[equality]))
+    # USD's parser follows an enabled joint from one articulation into another, and Newton then reads bodies twice.
+    is_on_a_door = not all(_is_free(model, model.body_rootid[end]) or not model.body_weldid[end] for end in ends)
+    joint.CreateJointEnabledAttr(bool(model.eq_active0[equality]) and not is_on_a_door)
     set_mjc(prim, "MjcEqualityConnectAPI", {"solref": model.eq_solref[equality], "solimp": model.eq_solimp[equality]})
 
 

@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 import pytest
 import trimesh
-from jointed_room import AJAR, ajar_room, shut_room
+from jointed_room import AJAR, CUPBOARD, CUPBOARD_DOOR, CUPBOARD_HANDLE, ajar_room, shut_room
 from scipy.spatial.transform import Rotation
 
 import smart_sockets
@@ -19,7 +19,6 @@ from smart_sockets.core.export.folder import write_scene
 from smart_sockets.core.export.plans import read_plan
 from smart_sockets.core.export.protomotions.scene import things_of
 from smart_sockets.core.export.usd.writing import write_usd
-from smart_sockets.core.interactions.contact import On
 from smart_sockets.core.physics.furniture import write_furniture
 from smart_sockets.core.physics.mjcf import clip_mjcf
 from smart_sockets.core.physics.snapshot import Prop, Snapshot
@@ -27,7 +26,7 @@ from smart_sockets.core.results import plan_of
 from smart_sockets.core.scene.joints import Joint, JointKind
 from smart_sockets.core.scene.model import Mesh
 from smart_sockets.core.simulation.run import motion_of, simulate_plan
-from support import chair, in_newton, load, placed, thing
+from support import chair, in_newton, load, placed, scene_of, slab, thing
 
 SKELETON = load_skeleton()
 BYSTANDER = Pose(SKELETON, np.zeros(3), SKELETON.tilts).transformed(stance_to_world((4, -4, 1), (0, -1, 0)))
@@ -174,23 +173,46 @@ def test_the_plan_gives_the_value_at_each_frame_and_the_file_has_it(seated):
     assert replace(plan, objects=lifted).surroundings_at(20).scene["Door"].joint.value == 0.4
 
 
-def test_a_hand_on_the_handle_is_tied_to_it_and_the_pose_holds():
-    scene = ajar_room()
-    handle = scene["Handle"].vertices_world().mean(axis=0)
-    stand = thing("Stand", [((-0.02, -0.02, 0), (0.02, 0.02, 0.95))], placed(*handle[:2]))
-    cup = thing("Cup", [((-0.03, -0.03, 0.95), (0.03, 0.03, 1.05))], placed(*handle[:2]))
-    without_door = tuple(item for item in scene.objects if item.name not in ("Door", "Handle"))
-    reaching = replace(scene, objects=(*without_door, stand, cup))
-    result = smart_sockets.plan_scene(reaching, action="pickup", object_name="Cup")
-    plan = plan_of(scene, result.accepted[0], result.settings)
-    (task,) = plan.actor.tasks
-    contacts = [
-        replace(one, on=On.PART, object="Door") if one.on is On.LOAD else one for one in task.key_phase.contacts
-    ]
-    task = replace(task, phases=(replace(task.key_phase, load=None, contacts=tuple(contacts)),))
-    (simulation,) = finish(simulate_plan(replace(plan, actors=(replace(plan.actor, tasks=(task,)),), objects={})))
-    assert simulation.reasons == ()
-    assert [load.force > 0 for load in simulation.held.loads if load.object == "Door"] == [True]
+@pytest.fixture(scope="module")
+def opening(tmp_path_factory):
+    """The clip of someone who opens a cupboard that is ajar."""
+    joint = Joint(JointKind.HINGE, (-0.298, -0.272, 0), (0, 0, -1), (0, 1.3), riders=("Handle",), source="file")
+    scene = scene_of(Floor=slab(), Case=CUPBOARD, Door=CUPBOARD_DOOR, Handle=CUPBOARD_HANDLE)
+    result = smart_sockets.plan_scene(scene.with_joints({"Door": joint}).with_joint_at("Door", 0.2), action="open")
+    folder = tmp_path_factory.mktemp("opening") / "out"
+    return folder / write_scene(result, folder)["primitives"][0]["folder"]
+
+
+def test_each_file_of_an_opening_has_the_door_where_the_plan_has_it_and_the_hand_tied_to_it(opening):
+    plan = read_plan(opening)
+    at_first, at_last = smart_sockets.simulate_clip(opening)
+    refs = []
+    for simulation in (at_first, at_last):
+        source = CompiledClip(opening / simulation.expectation.file)
+        refs.append(source.model.joint("object:Door").qpos0[0])
+        assert refs[-1] == pytest.approx(
+            plan.surroundings_at(simulation.expectation.frame).scene["Door"].joint.value, abs=1e-5
+        )
+        assert source.model.body(source.model.eq_obj1id[0]).name == "object:Door"
+    assert refs[0] == pytest.approx(0.2) and refs[1] > 1
+    assert at_first.reasons == ()
+
+
+@pytest.mark.engines
+def test_newton_holds_the_pose_at_the_handle_from_usd(opening, tmp_path):
+    import newton
+
+    write_usd(opening / "scene.xml", tmp_path / "scene.usd")
+    model = in_newton(tmp_path / "scene.usd")
+    solver = newton.solvers.SolverMuJoCo(model, use_mujoco_cpu=True)
+    states, control = [model.state(), model.state()], model.control()
+    newton.eval_fk(model, model.joint_q, model.joint_qd, states[0])
+    control.mujoco.ctrl.assign(keyed(opening / "scene.xml")[1].ctrl)
+    for _ in range(500):
+        solver.step(states[0], states[1], control, None, 0.002)
+        states.reverse()
+    assert (model.body_mass.numpy() > 0).all()
+    assert np.abs(states[0].body_q.numpy() - model.body_q.numpy())[:, :3].max() < 0.04
 
 
 def test_a_door_that_is_leant_on_gives_way_and_is_blamed(seated):
