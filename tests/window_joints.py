@@ -85,13 +85,21 @@ def open_the_panel():
 def take_the_picture():
     call(bpy.ops.smart_sockets.set_joint, kind="found")
     yield from settled()
-    yield from robot.look_at((0.35, -0.3, 0.55), 2.7, pitch=0.9, yaw=-0.25)
+    yield from robot.look_at((0.25, -0.2, 0.55), 2.8, pitch=0.95, yaw=0.5)
     yield from drag("most", turned("most", radians(-10)))
     yield from robot.send("MOUSEMOVE", pixel=(120, 150))
     yield from robot.screenshot(PICTURES / "joint.png")
     region = robot.viewport()[1]
     top = robot.window().height - region.y - region.height
-    crop = ["-crop", f"{region.width}x{region.height}+{region.x}+{top}", "+repage", "-colors", "128", "-strip"]
+    crop = [
+        "-crop",
+        f"{region.width}x{region.height}+{region.x}+{top}",
+        "+repage",
+        "+dither",
+        "-colors",
+        "200",
+        "-strip",
+    ]
     subprocess.run(["mogrify", *crop, str(PICTURES / "joint.png")], check=True)
 
 

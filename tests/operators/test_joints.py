@@ -10,6 +10,7 @@ from played import census
 
 import smart_sockets
 from smart_sockets.addon.motion import playback
+from smart_sockets.addon.reading.file_readers import BLENDER_READERS
 from smart_sockets.addon.session import get_session
 from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.body.pose import Pose
@@ -74,6 +75,16 @@ def test_a_door_shuts_where_its_frame_is_and_not_at_the_worlds_zero(blender):
     assert_goes_as_blender_has_it(door, "rotation_euler", 2, 1.7, -0.1)
     constraint.enabled = False
     assert read()["Door"].joint is None
+
+
+def test_a_limit_in_a_custom_space_is_read_by_the_command_too(blender, tmp_path):
+    case = blender_thing(blender, "Case", CUPBOARD - HINGE, rotation_euler=(0, 0, 2))
+    door = blender_thing(blender, "Door", DOOR - HINGE, rotation_euler=(0, 0, 1.7))
+    limit(door, "ROTATION", "z", -1.5, 0, "CUSTOM").space_object = case
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"), copy=True)
+    assert_goes_as_blender_has_it(door, "rotation_euler", 2, 2.2, 0.3)
+    joint = smart_sockets.read_scene(tmp_path / "a.blend", readers=BLENDER_READERS)["Door"].joint
+    assert (*joint.range, joint.value) == pytest.approx((0, 1.5, 0.3), abs=1e-4)
 
 
 def test_a_limit_location_is_a_slide_in_metres(blender):
@@ -143,6 +154,20 @@ def test_a_drag_stores_what_was_found_with_the_change_and_it_lasts(cupboard, tmp
     assert (*joint.pivot[:2], *joint.axis, *joint.range) == pytest.approx(
         (*HINGE[:2], 0, 0, -1, 0, radians(45) + SKEW), abs=1e-4
     )
+
+
+def test_a_joint_outlasts_applying_a_mirror_and_serves_each_instance(cupboard):
+    cupboard.ops.smart_sockets.set_joint(kind="hinge")
+    cupboard.data.objects["Door"].scale.x = -2
+    before = world_joint()
+    cupboard.ops.object.transform_apply()
+    assert (*world_joint().pivot, *world_joint().axis) == pytest.approx((*before.pivot, 0, 0, 1), abs=1e-5)
+    kit = cupboard.data.collections.new("Kit")
+    for item in list(cupboard.context.scene.objects):
+        kit.objects.link(item)
+    cupboard.ops.object.collection_instance_add(collection="Kit", location=(3, 0, 0))
+    assert world_joint("Kit/Door").riders == ("Kit/Handle",)
+    assert world_joint("Kit/Door").pivot[0] == pytest.approx(before.pivot[0] + 3)
 
 
 def test_each_handle_and_button_sets_its_own_figure(cupboard):

@@ -94,7 +94,10 @@ def mesh_in_text(asset: Any) -> Mesh:
 
 def asset_to_geom(asset: Any) -> Floats:
     """MuJoCo undoes an `MjsMesh`'s reference pose, and then scales it."""
+    turn = unit(np.array(asset.refquat))
+    if not (np.isfinite(turn).all() and turn.any()):
+        raise SmartSocketsError(f"the refquat of the mesh {asset.name!r} is no rotation")
     matrix = np.eye(4)
-    matrix[:3, :3] = np.diag(asset.scale) @ from_quaternions(unit(np.array(asset.refquat))).T
+    matrix[:3, :3] = np.diag(asset.scale) @ from_quaternions(turn).T
     matrix[:3, 3] = -matrix[:3, :3] @ asset.refpos
     return matrix

@@ -21,6 +21,7 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)  # MuJoCo takes dashes in
 _ROOT = re.compile(r"<(?![?!])([\w:.-]+)")
 _WRITTEN_BY_US = re.compile(r'file="\.\./meshes/furniture\.xml"|class="furniture_drawn"')
 _SCHEME = re.compile(r"^(package|model|file)://")
+_SMALL_NUMBER = re.compile(r"[-+]?\d{0,3}(\.\d*)?", re.ASCII)
 _BYTES_SNIFFED = 65536
 _DEEPEST_MODEL = 8
 _KEPT_SECTIONS = ("compiler", "default", "asset", "worldbody")
@@ -164,6 +165,8 @@ class ModelXml:
         written = mesh.get("file")
         mesh[:] = []
         mesh.attrib = {key: value for key, value in mesh.items() if key in _MESH_KEYS}
+        if not all(_SMALL_NUMBER.fullmatch(word) for word in mesh.get("params", "").split()):
+            raise SmartSocketsError("the params of a built-in mesh must be plain numbers under 1,000")
         if written is not None:
             name = PurePosixPath(_slashed(written))
             within = _slashed(options.get("meshdir", options.get("assetdir", "")))

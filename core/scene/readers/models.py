@@ -57,6 +57,10 @@ def read_model(path: Path, options: ReadOptions) -> Scene:
     except refusals_of_mujoco() as error:
         cause = _LINE.sub("", " ".join(str(error).split()))[:_MOST_CHARACTERS_QUOTED]
         raise SmartSocketsError(f"MuJoCo cannot read it: {cause}") from error
+    places = (model.body_pos, model.body_quat, model.geom_pos, model.geom_quat, model.geom_size)
+    turns = np.r_[model.body_quat, model.geom_quat]
+    if not (all(np.isfinite(values).all() for values in places) and turns.any(axis=1).all()):
+        raise SmartSocketsError("the place or the size of a body or a geom is NaN or infinite")
     return _SceneBuilder(xml, spec, model, geoms, options).scene()
 
 

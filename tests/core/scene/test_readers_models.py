@@ -229,6 +229,8 @@ def meshed(name):
         (mjcf('<geom size="0,5"/>'), "size"),
         (mjcf(door('ref="nan" range="0 90"')), "NaN"),
         (mjcf(LEAF, '<include file="../meshes/furniture.xml"/>'), "part of an export"),
+        (mjcf(f'<body euler="0 nan 0">{LEAF}</body>'), "NaN"),
+        (mjcf(LEAF, '<asset><mesh name="m" builtin="supertorus" params="1e5 1 1 1"/></asset>'), "under 1,000"),
         ("<svg/>", "neither MJCF nor URDF"),
         (mjcf(""), "no faces"),
     ],
