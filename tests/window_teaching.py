@@ -117,6 +117,8 @@ def pictures_of_the_examples():
     cupboard.hide_set(False)
     cupboard.scale = 1, 1, 1
     yield from use(EXAMPLES["LowCupboard"], "LowCupboard")
+    call(bpy.ops.smart_sockets.solve)
+    yield from robot.look_at((cupboard.location.x, 0.75, 0.85), 4.9, 1.4, 1.15)
     stage = live().shown.timeline.stages[-1]
     call(bpy.ops.smart_sockets.preview)
     call(bpy.ops.screen.animation_cancel)
