@@ -15,6 +15,7 @@ from ...core.base.coordinates import UP_WORLD, front_at, right_of, transform_poi
 from ...core.body.figure import figure_of
 from ...core.body.pose import Pose
 from ...core.export.inspection import Miss
+from ...core.plan.phase import SolvedPhase
 from ...core.results import SlotResult
 from ...core.scene.model import Scene, SceneObject
 from ...core.scene.pieces import bounds_of
@@ -230,10 +231,27 @@ def _clip_lines(result: SlotResult, geometry: Scene) -> Iterator[Lines]:
         yield Lines(_arrow(positions[-1], np.array(keys[-1].front), 0.0, _ARRIVAL_ARROW), JOINT, _BOLD)
     for phase in result.timeline.phases if result.timeline else ():
         for name, places in phase.furniture_tracks.items():
-            if name in geometry and np.ptp(places, axis=0).any():
+            if name in geometry and not phase.object_motion.is_on_a_joint and np.ptp(places, axis=0).any():
                 yield Lines(_chair_path(name, places, phase.floor, geometry), SOCKET, _ROUTE_WIDTH)
+    for part in result.chain:
+        yield from _swing_lines(part)
     for item, move in (pair for part in result.chain for pair in _moves_of(part, geometry)):
         yield Lines(transform_points(move, item.corners_world)[_BOX_EDGES], SOCKET, _USUAL)
+
+
+def _swing_lines(result: SlotResult) -> Iterator[Lines]:
+    """The way of the hand on a door or a drawer, and a box around the part where it ends."""
+    scene = result.progress.scene
+    if scene is None or not result.slot.interaction.moves_a_part:
+        return
+    phases = (step for step in reversed(result.steps) if isinstance(step, SolvedPhase))
+    swing = next((phase for phase in phases if phase.object_motion.is_on_a_joint), None)
+    if swing is not None and swing.track is not None:
+        (contact,) = swing.contacts
+        wrists = swing.track.positions[:, swing.track.skeleton.limbs[contact.part].end]
+        yield Lines(_segments(wrists), SOCKET, _ROUTE_WIDTH)
+        for item in (scene[name] for name in scene.swept_with(str(contact.object)) if scene[name].mesh is not None):
+            yield Lines(item.corners_world[_BOX_EDGES], SOCKET, _USUAL)
 
 
 def _moves_of(result: SlotResult, geometry: Scene) -> Iterator[tuple[SceneObject, Floats]]:

@@ -10,7 +10,7 @@ from ...core.planning.scene import plan_scene_stepwise
 from ...core.planning.slot import solve_slot
 from ...core.results import SlotResult
 from ...core.scene.model import Scene
-from ...core.schemas import Slot
+from ...core.schemas import START, Slot
 from ...core.settings import Settings
 
 STEPS = "steps"
@@ -25,10 +25,6 @@ class _Inputs(NamedTuple):
     slots: tuple[Slot, ...]
     others: tuple[Slot, ...] = ()
     """Slots of the actions that may come before it."""
-
-    @property
-    def scene(self) -> Scene:
-        return replace(self.geometry, slots=self.others) if self.others else self.geometry
 
 
 class _Job(NamedTuple):
@@ -48,6 +44,7 @@ class Results:
         self._wanted: dict[str, _Inputs] = {}
         self._solved: dict[str, _Inputs] = {}
         self._job: _Job | None = None
+        self._with_others: tuple[Scene, Scene] | None = None
 
     def want(self, geometry: Scene, settings: Settings, slots: tuple[Slot, ...]) -> bool:
         """Take a new reading of the scene, and say whether it changes anything."""
@@ -115,26 +112,38 @@ class Results:
             return None
         inputs = self._wanted[result_id]
         if result_id == STEPS:
-            return _Job(result_id, inputs, _solve_steps(inputs))
+            return _Job(result_id, inputs, _solve_steps(self._scene_of(inputs), inputs.settings))
         *before, slot = inputs.slots
         neighbours = [self.latest[other.id] for other in before]
-        return _Job(result_id, inputs, solve_slot(inputs.scene, slot, inputs.settings, neighbours))
+        return _Job(result_id, inputs, solve_slot(self._scene_of(inputs), slot, inputs.settings, neighbours))
+
+    def _scene_of(self, inputs: _Inputs) -> Scene:
+        """Slots with the same others share one, and with it all that has been worked out about its doors."""
+        if not inputs.others:
+            return inputs.geometry
+        geometry, scene = self._with_others or (None, inputs.geometry)
+        if geometry is not inputs.geometry or scene.slots != inputs.others:
+            scene = replace(inputs.geometry, slots=inputs.others)
+            self._with_others = inputs.geometry, scene
+        return scene
 
 
 def _inputs_of(geometry: Scene, settings: Settings, slots: tuple[Slot, ...]) -> dict[str, _Inputs]:
     inputs: dict[str, _Inputs] = {}
     by_object: dict[str, tuple[Slot, ...]] = {}
     fetching = tuple(slot for slot in slots if slot.interaction.takes_load)
+    on_doors = tuple(slot for slot in slots if slot.interaction.moves_a_part)
     without_steps = replace(settings, steps="")
     for slot in slots:
         if slot.enabled:
             by_object[slot.object] = (*by_object.get(slot.object, ()), slot)
             others = fetching if slot.interaction.needs.has_load else ()
+            others += on_doors if others or settings.start or START in slot.sockets else ()
             inputs[slot.id] = _Inputs(geometry, without_steps, slots=by_object[slot.object], others=others)
     if settings.steps:
         inputs[STEPS] = _Inputs(geometry, settings, slots=(), others=slots)
     return inputs
 
 
-def _solve_steps(inputs: _Inputs) -> Stepwise[SlotResult]:
-    return (yield from plan_scene_stepwise(inputs.scene, inputs.settings)).slots[0]
+def _solve_steps(scene: Scene, settings: Settings) -> Stepwise[SlotResult]:
+    return (yield from plan_scene_stepwise(scene, settings)).slots[0]
