@@ -30,6 +30,8 @@ _FEET_PLAY = 0.04
 _BOW_AT_EASE = np.radians(32)
 _CROUCH_AT_EASE = 0.09  # an adult's metres
 _KNEES_GIVE = (np.radians([15, 80]), (0.0, 0.22))  # the least crouch for a bow
+_TRUNK_FOLLOWS = ((0.03, 0.2), np.radians([0, 30]))  # the least bow for a crouch
+_STILTED_AT_EASE = np.radians(10)
 _STIFFNESS_AT_EASE = 0.08
 _FOOT_MAY_MISS = 0.008
 _ALONG_A_THIGH = (0.0, 0.2, 0.4, 0.6, 0.8)
@@ -123,10 +125,11 @@ class Stoops:
 
     @cached_property
     def strains(self) -> Floats:
-        """A cost (P,). People bow before they crouch, but their knees give as the bow deepens."""
+        """A cost (P,). People bow before they crouch, but go far in neither without the other."""
         bows = np.tile(_BOWS, len(_MADE_FOR))
         stiffness = np.maximum(np.interp(bows, *_KNEES_GIVE) - self.crouches, 0.0) / _STIFFNESS_AT_EASE
         strains = (bows / _BOW_AT_EASE) ** 2 + np.abs(self.crouches) / _CROUCH_AT_EASE + stiffness**2
+        strains += (np.maximum(np.interp(self.crouches, *_TRUNK_FOLLOWS) - bows, 0.0) / _STILTED_AT_EASE) ** 2
         # Past the range of its hips, a body cannot keep its feet in place.
         ankles = self.poses.positions[:, self.rig.skeleton.limbs[FEET[0]].end]
         is_past = np.linalg.norm(ankles - self._goals.limbs[FEET[0]].position, axis=1) > _FOOT_MAY_MISS
