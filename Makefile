@@ -67,6 +67,8 @@ pictures:
 		-- --pictures "$(CURDIR)/docs/pictures" sample_scenes/utility_room.glb "$$(mktemp -d)"
 	xvfb-run -a -s '-screen 0 1280x860x24' "$(BLENDER)" --enable-event-simulate \
 		--python tests/window_joints.py -- "$(CURDIR)/docs/pictures"
+	xvfb-run -a -s '-screen 0 1600x1000x24' "$(BLENDER)" --enable-event-simulate --python tests/window_doors.py \
+		-- "$(CURDIR)/docs/pictures" sample_scenes/kitchen.glb
 	$(BIN)/python tests/readme_picture.py "$(SMART_SOCKETS_DATA)" docs/pictures/people.jpg
 
 $(BIN)/python:

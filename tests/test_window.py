@@ -124,6 +124,13 @@ def test_an_interaction_is_saved_in_the_window_and_used_on_two_other_sizes(insta
     assert {entry["object"] for entry in entries if entry["status"] == "accepted"} == {"Small", "Large"}
 
 
+def test_doors_are_found_dragged_and_played_in_a_real_window(installed, run_blender):
+    script = ["--python", ROOT / "tests" / "window_doors.py", "--", ROOT / "sample_scenes" / "kitchen.glb"]
+    done = run_blender("--enable-event-simulate", *script, window=True)
+    assert "the doors were opened" in done.stdout, done.stdout + done.stderr
+    assert "Traceback" not in done.stdout + done.stderr
+
+
 def test_the_command_inside_blender_gives_real_exit_statuses(installed, run_blender, home):
     def export(*arguments):
         room = ROOT / "sample_scenes" / "living_room.blend"
