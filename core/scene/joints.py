@@ -37,7 +37,7 @@ class Joint:
     riders: tuple[str, ...] = ()
     """Objects that move with it without hanging from it, such as a drawer's box and handle."""
     source: str = "geometry"
-    """`artist`, `file`, `origin`, `geometry`, or `guess` for a bare front that only its place on a carcass speaks for."""
+    """`artist`, `file`, `origin`, `geometry`, or `guess` for a bare front with no sign of how it opens."""
 
     def pivot_world(self, object_to_world: Floats) -> Floats:
         return transform_points(object_to_world, self.pivot)
