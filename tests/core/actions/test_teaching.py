@@ -144,6 +144,8 @@ def scene_for(name, bounds, matrix=None):
         ("forearms", "left_foot right_foot left_hand right_hand left_forearm right_forearm"),
         ("back_to_a_wall", "left_foot right_foot torso"),
         ("sideways", "left_foot right_foot left_hand"),
+        ("palms_on_a_wall", "left_foot right_foot left_hand right_hand"),
+        ("foot_on_a_step", "left_foot right_foot"),
         ("seated", "left_foot right_foot pelvis"),
         ("legs_crossed", "left_foot right_thigh pelvis torso"),
         ("at_a_table", "left_foot right_foot pelvis left_hand right_hand"),
