@@ -106,7 +106,9 @@ def script():
     yield from settled(300)
     assert [part.slot.object for part in live().shown.chain] == ["Door", "FridgeDoor"], live().shown.reasons
     for folder in PICTURES:
-        robot.sidebar().active_panel_category = "Sockets"
+        bpy.context.scene.smart_sockets.show_others = False
+        yield from robot.open_only("sockets")
+        yield from robot.send("MOUSEMOVE", pixel=(200, 200))
         area = robot.viewport()[0]
         top = robot.window().height - area.y - area.height + 26
         yield from crop(folder / "opening-viewport.png", f"{area.width}x{area.height - 26}+{area.x}+{top}")

@@ -90,7 +90,7 @@ class _Doors:
             failures.append(result)
             behind += [beyond] * (start is place)
         around = yield from self.onward(place._replace(settled=place.settled | {crossing.part}))
-        if around.accepted:
+        if around.accepted or not _is_shut_out(around, crossing.part):
             return around
         return failures[0] if failures else replace(around, reasons=(*refusals[:1], *around.reasons))
 

@@ -71,7 +71,10 @@ def _door(walker: Situation, part: str, motion: ObjectMotion, heading_world: Flo
         if part_at(scene, slot.object, facing.position) == part:
             ignored = (*slot.overrides.ignored_obstacles, *walker.slot.overrides.ignored_obstacles)
             overrides = replace(slot.overrides, ignored_obstacles=ignored, path=())
-            slot = replace(slot, sockets=sides[facing], alternatives=(), overrides=overrides)
+            # Both faces of a door that stands ajar can be got at.
+            is_ajar = item.joint.value != 0 and motion is ObjectMotion.OPENED
+            others = tuple(sockets for socket, sockets in sides.items() if is_ajar and socket is not facing)
+            slot = replace(slot, sockets=sides[facing], alternatives=others, overrides=overrides)
             settings = replace(walker.settings, start=walker.start, style="")
             return Situation(scene, slot, settings, walker.progress, is_followed=True) if slot.enabled else None
     return None
