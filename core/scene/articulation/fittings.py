@@ -113,11 +113,14 @@ class Fittings:
         for name in {shell.object for shell in near.chosen(is_stranger)}:
             is_of_it = np.array([shell.object == name for shell in near.shells])
             is_fitting &= ~near.spread(is_stranger & is_of_it, is_outside & is_of_it, _FIXED_WITHIN)
-        # The stile of a door that slides past this one hovers too, but is glued to the rest of its own leaf.
+        # So does the rest of a door whose stile ends against this panel, in whichever object that is.
+        is_stile = is_outside & (near.size[:, 1] >= _LONG_SHARE * self._panel.height) & self._panel.is_tall
+        is_fitting &= ~near.spread(is_stile & near.touching(is_stranger, _FLUSH_WITHIN), is_outside, _FLUSH_WITHIN)
+        # What only hovers over it, and is fixed to something else, is a neighbour's stile or knob.
         is_hovering = near.low[:, 2] > _FLUSH_WITHIN
-        is_other_leaf = is_hovering & (near.margins < -_OVERHANG).any(axis=1)
-        is_long = (near.size[:, :2] > self._panel.half).any(axis=1)
-        return near.chosen(is_fitting & ~(is_hovering & is_long & near.touching(is_other_leaf, _FLUSH_WITHIN)))
+        is_loose = is_fitting & ~near.spread(is_fitting & ~is_hovering, is_fitting, _FLUSH_WITHIN)
+        is_neighbour = is_hovering & ~is_fitting & ((near.margins < -_OVERHANG).any(axis=1) | is_stranger)
+        return near.chosen(is_fitting & ~near.spread(is_neighbour, is_loose, _FLUSH_WITHIN))
 
     @cached_property
     def _is_stop(self) -> Bools:

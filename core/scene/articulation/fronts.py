@@ -106,14 +106,18 @@ class Front:
         return Relief(self.panel, self.panel.triangles_of(self.panel.shells))
 
     @cached_property
+    def relief(self) -> Relief:
+        """With what is fixed on it."""
+        return Relief(self.panel, self.panel.triangles_of((*self.panel.shells, *self.fittings.on_face)))
+
+    @cached_property
     def grips(self) -> list[Grip]:
         """Those that stand out, the likeliest handle first."""
         is_welded = bounds_in(self.panel.from_world, list(self.panel.shells))[:, 1, 2].max() > LEAST_STAND_OFF
         if not (is_welded or self.fittings.may_have_a_handle) or not self.could_move:
             return []
-        relief = Relief(self.panel, self.panel.triangles_of((*self.panel.shells, *self.fittings.on_face)))
         inner = self.panel.half - _SCREW_FROM_CORNER
-        found = (grip for grip in relief.grips() if (np.abs(grip.position[:2]) < inner).any())
+        found = (grip for grip in self.relief.grips() if (np.abs(grip.position[:2]) < inner).any())
         return best_first(filter(self.own_relief.bears, found), self.panel)
 
     def has_lost_its_handle(self, used: Collection[Shell]) -> bool:

@@ -175,7 +175,10 @@ class Opening:
     def is_a_sleeve(self, depth: float) -> bool:
         """Boards run back from three of its edges or all four, as in a carcass that has no back."""
         gaps = self.scenery.gaps(self.panel, self.rim(self.panel.thickness + depth), 2 * SEATED_WITHIN)
-        return bool(self.is_seated.all() and (np.median(gaps, axis=1) <= SEATED_WITHIN).sum() >= len(SIDES) - 1)
+        is_hollow = self.depth > depth
+        return bool(
+            is_hollow and self.is_seated.all() and (np.median(gaps, axis=1) <= SEATED_WITHIN).sum() >= len(SIDES) - 1
+        )
 
     def _has_a_block_behind(self) -> bool:
         panel = self.panel

@@ -36,7 +36,6 @@ _NARROWEST_RAIL = 0.012
 _WIDEST_RAIL = 0.25
 _FLAT_WITHIN = np.cos(np.radians(1.5))
 _LEAST_FLAT = 0.25
-_PORTHOLES = (0.28, 0.55)
 _FULL_SHEET = 0.9
 _LEAST_RECESS = 0.002
 _HALF_TURN = np.diag([-1.0, 1.0, -1.0, 1.0])
@@ -210,9 +209,6 @@ def _whole_panels(shell: Shell) -> Iterator[Panel]:
 
 def _has_a_flat_face(panel: Panel) -> bool:
     """A cushion, a pot or a lampshade has none. A bowed door has its back, and a ring is flat wherever it has area."""
-    is_round = abs(panel.width - panel.height) < _SHORTEST_SEAM and _PORTHOLES[0] <= panel.width <= _PORTHOLES[1]
-    if is_round and panel.thickness < panel.width / 4 and _is_ring(panel):
-        return True  # a washing machine's door
     normals = area_vectors(panel.triangles_of(panel.shells))
     facing = np.abs(normals[:, 2])
     is_flat = facing >= _FLAT_WITHIN * np.linalg.norm(normals, axis=1)

@@ -30,6 +30,7 @@ _NARROWEST_DOOR = 0.18
 _LOWEST_DOOR = 0.15
 _TALLEST_THICK_DOOR = 2.25
 _THINNEST_WALL = 0.055
+_LEAST_COVERED = 0.35  # as by a glazed door's frame alone, but not by a stool's legs
 _NARROWEST_DRAWER = 0.14
 _HANDLE_HEIGHTS = (0.3, 0.75)  # of a room door's
 
@@ -104,7 +105,7 @@ def _closes_a_cupboard(front: Front, opening: Opening) -> bool:
     is_wall = front.panel.height > _TALLEST_THICK_DOOR and front.panel.thickness > _THINNEST_WALL
     if is_wall or front.words & NOT_FURNITURE or opening.is_seated.sum() < len(SIDES) - 1:
         return False
-    return opening.is_exposed and opening.is_cupboard
+    return opening.is_exposed and opening.is_cupboard and bool(front.relief.is_covered.mean() >= _LEAST_COVERED)
 
 
 def _is_a_room_door(front: Front, hinge: Hinge, opening: Opening) -> bool:
