@@ -165,7 +165,7 @@ def _labels(mesh: Mesh) -> Ints:
 
 def _with_scraps_returned(labels: Ints, is_scrap: Bools, edges: Ints) -> Ints:
     """Where two boxes share a side, that comes off both. Each copy goes back to the neighbour nearest in the file."""
-    faces = np.flatnonzero(np.isin(edges, edges[is_scrap]).any(axis=1) & ~is_scrap) if is_scrap.any() else []
+    faces = np.flatnonzero(np.isin(edges, edges[is_scrap]).any(axis=1) & ~is_scrap)
     if not len(faces):
         return labels
     scraps = np.flatnonzero(is_scrap)
@@ -175,7 +175,7 @@ def _with_scraps_returned(labels: Ints, is_scrap: Bools, edges: Ints) -> Ints:
     gaps, nearest = KDTree(spots[: len(faces)].reshape(-1, 2)).query(spots[len(faces) :])
     best = np.take_along_axis(nearest, gaps.argmin(axis=1)[:, None], axis=1)[:, 0] // 3
     returned = labels.copy()
-    returned[scraps] = np.where(gaps.min(axis=1) < len(labels), labels[np.asarray(faces)[best]], labels[scraps])
+    returned[scraps] = np.where(gaps.min(axis=1) < len(labels), labels[faces[best]], labels[scraps])
     return returned
 
 

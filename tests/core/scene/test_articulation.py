@@ -99,6 +99,12 @@ def test_a_flat_has_its_doors_and_one_stands_open():
     assert doorways(found) == names
 
 
+@needs_shared
+def test_a_flats_stools_and_lamps_do_not_open():
+    scene = read_scene(SHARED / "rooms" / "sh3d_flat_2bed.glb")
+    assert articulated(scene, ["Stool", "Wall uplight", "Wall uplight.001"]) is scene
+
+
 def test_seats_and_tables_stay_as_they_are():
     scene = scene_of(thing("Chair", chair(), placed(2)), thing("Table", table(), placed(-2)), Sofa=sofa(), Floor=slab())
     assert articulated(scene) is scene
