@@ -215,13 +215,13 @@ class _Furniture:
         whole = self.mattress.surface
         if not has_a_beds_outline(whole, self.skeleton.stature / _ADULT_STATURE):
             return False
+        is_thick = is_case(self.piece, whole)
+        if whole.height > _TABLE_HEIGHT_FROM and whole.flat_share > _SOFT_BELOW and not is_thick:
+            return False  # there is room for knees under it
         if self.is_named:
             return True
         if is_building(self.piece) and not self._is_among_its_seats("bed"):
             return False
-        is_thick = is_case(self.piece, whole)
-        if whole.height > _TABLE_HEIGHT_FROM and whole.flat_share > _SOFT_BELOW and not is_thick:
-            return False  # there is room for knees under it
         if looks_like_a_bed(whole, self.mattress.ends):
             return True
         # A plain slab has to have a mattress's own length, and covers on it or a wall at its end.

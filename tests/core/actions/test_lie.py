@@ -100,6 +100,12 @@ def test_what_cannot_be_lain_on_is_refused_with_the_reason(bounds, why):
     assert why in found.refusals["A"]
 
 
+def test_a_plain_slab_is_lain_on_if_it_is_asked_for_but_a_dining_table_never_is():
+    slab = turned(A=bed(headboard=0, pillows=0, duvet=0))
+    assert not find_slots(slab, "lie").slots and find_slots(slab, "lie", ["A"]).slots
+    assert not find_slots(turned(A=table(2.0, 0.9, 0.74)), "lie", ["A"]).slots
+
+
 @needs_shared
 def test_real_beds_have_their_labelled_head_end():
     for label in load(SHARED / "beds" / "index.json")["models"]:
