@@ -15,6 +15,7 @@ from ...core.base.coordinates import UP_WORLD, front_at, right_of, transform_poi
 from ...core.body.figure import figure_of
 from ...core.body.pose import Pose
 from ...core.export.inspection import Miss
+from ...core.interactions.contact import On
 from ...core.plan.phase import SolvedPhase
 from ...core.results import SlotResult
 from ...core.scene.model import Scene, SceneObject
@@ -247,7 +248,7 @@ def _swing_lines(result: SlotResult) -> Iterator[Lines]:
     phases = (step for step in reversed(result.steps) if isinstance(step, SolvedPhase))
     swing = next((phase for phase in phases if phase.object_motion.is_on_a_joint), None)
     if swing is not None and swing.track is not None:
-        (contact,) = swing.contacts
+        contact = next(contact for contact in swing.contacts if contact.on is On.PART)
         wrists = swing.track.positions[:, swing.track.skeleton.limbs[contact.part].end]
         yield Lines(_segments(wrists), SOCKET, _ROUTE_WIDTH)
         for item in (scene[name] for name in scene.swept_with(str(contact.object)) if scene[name].mesh is not None):

@@ -196,6 +196,7 @@ class Opening(Attempt):
         fit = self.fit
         track = swung.poses.transformed(fit.leaf.stance_to_world)
         holding = tuple(replace(contact, start=0.0) for contact in contacts if contact.on is On.PART)
+        holding += tuple(replace(contact, start=1.0) for contact in STANDING_CONTACTS)
         return replace(
             self._solved(phase, None, track[-1], holding, spot),
             seconds=(len(track) - 1) / FPS,

@@ -45,6 +45,8 @@ _LOOSER_IN_PASSING = 0.01
 _SPARING_PASSES = 3
 _SOLE_MAY_PRESS = 0.005
 _HAND_ON_THE_THIGH_FROM = (0.08, 0.2)  # an adult's metres of crouch
+_BALANCING_PASSES = 2
+_BALANCED_WITHIN = 0.035
 _MOST_LEAN_IN = 0.1
 _MOST_GLANCE = np.radians(45)
 _GLANCE = 0.6  # of the way to the handle
@@ -185,6 +187,7 @@ class Swing:
         self._begin_in_the_key_pose(track)
 
         freedom = self._freedom(values)
+        self._keep_balance(track, freedom)
         arms = goal.position - track.solved(rig).host_positions[:, shoulder]
         short = np.linalg.norm(arms, axis=1) - _STRAIGHTEST_ARM * rig.skeleton.limb_length(hand)
         lean_in = (freedom * smoothly_above(np.clip(short, 0.0, _MOST_LEAN_IN)))[:, None] * unit(arms)
@@ -197,6 +200,20 @@ class Swing:
         reaching.grip.seat(track, values)
         goal.position[:] = unseated + freedom[:, None] * (goal.position - unseated)
         return curve
+
+    def _keep_balance(self, track: Track, freedom: Floats) -> None:
+        """In place: the hips go where they keep the centre of mass near the middle of the feet."""
+        rig = self.reaching.stoops.rig
+        skeleton = rig.skeleton
+        free_hand = track.goals.limbs[f"{self.reaching.stoops.free_side}_hand"]
+        for _ in range(_BALANCING_PASSES):
+            centres = track.solved(rig).host_centres
+            weights = (skeleton.sphere_masses / skeleton.mass) @ centres
+            to_the_feet = (centres[:, skeleton.spheres_of(*FEET)].mean(axis=1) - weights) * (1, 0, 1)
+            too_far = np.maximum(np.linalg.norm(to_the_feet, axis=1) - _BALANCED_WITHIN * skeleton.size, 0.0)
+            shifts = ndimage.gaussian_filter1d(too_far[:, None] * unit(to_the_feet), _SMOOTHING, axis=0, mode="nearest")
+            for position in (track.goals.root.position, free_hand.position):
+                position += freedom[:, None] * shifts
 
     def _keep_on_the_thigh(self, track: Track, made: Track, freedom: Floats) -> None:
         """In place: a free hand that the posture was `made` with on a thigh goes where the feet have taken that."""
