@@ -8,7 +8,7 @@ import numpy as np
 import trimesh
 from trimesh import Trimesh
 
-from smart_sockets.core.base.arrays import Floats, vec3
+from smart_sockets.core.base.arrays import Bools, Floats, vec3
 from smart_sockets.core.base.coordinates import front_at, plan_to_world, transform_points
 from smart_sockets.core.scene.joints import Joint, JointKind
 from smart_sockets.core.scene.model import Mesh, Scene, SceneObject
@@ -52,7 +52,7 @@ def carved(solid: Trimesh, added: Iterable[Trimesh] = (), hollows: Iterable[Trim
     planes = [np.unique(np.round(np.array(fills + holes)[..., axis], 6)) for axis in range(3)]
     middles = np.stack(np.meshgrid(*((one[1:] + one[:-1]) / 2 for one in planes), indexing="ij"), axis=-1)
 
-    def inside(bounds: list[Floats]) -> Floats:
+    def inside(bounds: list[Floats]) -> Bools:
         return np.any([((middles > low) & (middles < high)).all(axis=-1) for low, high in bounds] or [False], axis=0)
 
     is_full = inside(fills) & ~inside(holes)
@@ -94,7 +94,7 @@ def handle(
             rod(foot + share * length * along, foot + share * length * along + 0.035 * out, 0.004)
             for share in (-0.35, 0.35)
         ]
-        return [rod(*(end + 0.035 * out for end in ends), 0.006), *posts], foot + 0.035 * out
+        return [rod(ends[0] + 0.035 * out, ends[1] + 0.035 * out, 0.006), *posts], foot + 0.035 * out
     aside = 0.007 * np.cross(along, out)
     loop = box(*np.c_[ends[0] - aside, ends[1] + aside + 0.035 * out])
     gap = box(*np.c_[ends[0] - aside + 0.01 * along, ends[1] + aside - 0.01 * along + 0.025 * out])
@@ -111,7 +111,7 @@ def leaf(style: str, xs: Floats, zs: Floats, thickness: float = BOARD, stile: fl
     if style == "moulded":
         return [box(xs, ys, zs), box(np.add(inner[0], (0.03, -0.03)), (-0.006, 0.0), inner[1])]
     if style == "planks":
-        return [box(span, ys, zs) for span in pairwise(np.linspace(*xs, int(np.ptp(xs) / 0.13) + 3))]
+        return [box(span, ys, zs) for span in pairwise(np.linspace(xs[0], xs[1], int(np.ptp(xs) / 0.13) + 3))]
     infill = box(inner[0], (0.4 * thickness, 0.4 * thickness + 0.004), inner[1])
     if style == "glazed":
         return [carved(box(xs, ys, zs), hollows=[box(inner[0], ys, inner[1])]), infill]

@@ -70,4 +70,4 @@ def tile(maker: str, seed: int) -> Image.Image:
 if __name__ == "__main__":
     start_quietly(None)
     tiles = np.array([np.asarray(tile(*shown)) for shown in SHOWN])
-    Image.fromarray(np.vstack([np.hstack(row) for row in np.split(tiles, 2)])).save(sys.argv[1], optimize=True)
+    Image.fromarray(np.vstack([np.hstack(list(row)) for row in np.split(tiles, 2)])).save(sys.argv[1], optimize=True)

@@ -58,7 +58,8 @@ class Attempt:
     berth: Berth | None = None
 
     @property
-    def is_at_a_table(self) -> bool:
+    def is_decisive(self) -> bool:
+        """Whether it stands if it passes, however strained. No easier pose is worth turning away from a table."""
         return isinstance(self.fit, Rest) and self.fit.found.table is not None
 
     def bind(self, candidate: Candidate) -> SmartObjectBinding:

@@ -161,7 +161,7 @@ class _SlotSolver:
             results.append(result)
             if result.reasons and len(result.ways) > 1 and attempt.berth:  # another posture would get in no better
                 shut_out.append(attempt.berth)
-            if not result.reasons and attempt.is_at_a_table:  # no easier pose is worth turning away from it
+            if not result.reasons and attempt.is_decisive:
                 return replace(result, candidates=Candidates(self._trials))
             if not result.reasons and result.best and result.best.cost < _STRAINED * self._trials[-1][0].effort:
                 break

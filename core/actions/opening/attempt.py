@@ -141,6 +141,11 @@ class Opening(Attempt):
 
     fit: HandleGrasp
 
+    @property
+    def is_decisive(self) -> bool:
+        """Courses come in the order of their whole swing's ease, which says more than one pose's."""
+        return True
+
     def plan(self, candidate: Candidate) -> Stepwise[Outcome]:
         situation = self.situation
         fit = self.fit
