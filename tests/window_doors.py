@@ -116,7 +116,7 @@ def script():
     door = bpy.data.objects["Door"]
     shut = door.matrix_world.copy()
     play()
-    go_to("release 2", 1.0)
+    go_to("release", 1.0)
     swung = [item for item in bpy.context.scene.objects if item.name.startswith("Door") and item.visible_get()]
     assert any(
         item.matrix_world.to_quaternion().rotation_difference(shut.to_quaternion()).angle > 0.9 for item in swung

@@ -1,6 +1,6 @@
 """Getting to a slot from wherever the person is, with whatever they carry."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ _UNCHECKED_WALK = 1.5
 _NO_TURN = np.cos(np.radians(18))  # within the limit on a heading, so that setting off without a turn passes `check`
 _NO_LADEN_TURN = np.cos(np.radians(1))  # a load is carried well ahead, so it would jump
 _NO_WALK = 0.12
+_SQUEEZE = 0.06
 
 
 class Arrival(NamedTuple):
@@ -40,6 +41,8 @@ class Destination:
     usual_spot: Floats
     front: Floats
     noun: str
+    squeezes_by: float = 0.0
+    """Metres less than usual that the route leaves on each side of a load."""
 
     def arrive(self, spots_world: Floats | Reason) -> Arrival:
         """Walk to the first of the spots that has room, and face the front.
@@ -47,6 +50,9 @@ class Destination:
         With no route there are no steps, unless the slot may be accepted anyway: then the walk goes straight through.
         """
         first = arrival = self._arrive(spots_world)
+        if any(reason.code == "carry_gap" for reason in first.reasons):
+            # The map leaves a load room to spare, which a doorway may not have. The check along the route decides.
+            arrival = replace(self, squeezes_by=_SQUEEZE)._arrive(spots_world)
         if self.situation.progress.held and not isinstance(spots_world, Reason):
             # A load sticks out ahead. If it would sweep something off a table, stop short, and step in while reaching.
             for skipped in range(1, len(spots_world)):
@@ -107,7 +113,7 @@ class Destination:
         """Of the load, or of a wide character from the hips up, whichever is wider."""
         skeleton = self.situation.skeleton
         held = self.situation.progress.held
-        bulks = [held.bulk] if held else []
+        bulks = [held.bulk._replace(half_width=held.bulk.half_width - self.squeezes_by)] if held else []
         if wider := build_of(skeleton).wider:
             bottom = skeleton.standing_height - skeleton.sitting_height
             bulks.append(Bulk(half_width=CLEARANCE + wider, bottom=bottom, is_the_walker=True))

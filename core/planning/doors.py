@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from ..actions.situation import Situation
 from ..base.arrays import Floats
 from ..base.stepwise import Stepwise
 from ..kimodo.bundle import refusal_of
+from ..plan.carrying import Carrying
+from ..plan.phase import SolvedPhase
+from ..plan.timeline import Step, Travel, Turn, Walk
 from ..results import SlotResult
 from ..scene.articulation import articulated, doorways, is_doorway, jointed, own_name, part_at
 from ..scene.model import Scene
@@ -112,7 +115,7 @@ class _Doors:
     def _moved(self, place: _Place, door: Passed) -> Stepwise[SlotResult]:
         key = (*self._key_of(place), door.choice)
         if key not in self._memory:
-            self._memory[key] = yield from self.solve_a_door(door.situation, place.after)
+            self._memory[key] = _in_passing((yield from self.solve_a_door(door.situation, place.after)), door)
         moved: SlotResult = self._memory[key]
         return moved
 
@@ -162,6 +165,28 @@ class _Doors:
             memory.clear()
             memory[Settings] = settings
         return memory
+
+
+def _in_passing(moved: SlotResult, door: Passed) -> SlotResult:
+    """Its stages get names of their own, so that the slot's timing stays the slot's. The joint has its range back."""
+    scene = moved.progress.scene
+    if not moved.accepted or scene is None:
+        return moved
+    joint = scene[door.part].joint
+    assert joint is not None
+    earlier = len(moved.after.steps) if moved.after else 0
+    return replace(
+        moved,
+        steps=(*moved.steps[:earlier], *map(_renamed, moved.steps[earlier:])),
+        progress=replace(moved.progress, scene=scene.with_joints({door.part: replace(joint, range=door.whole_range)})),
+    )
+
+
+def _renamed(step: Step) -> Step:
+    if isinstance(step, Carrying):
+        return replace(step, step=cast(Travel, _renamed(step.step)))
+    assert isinstance(step, Walk | Turn | SolvedPhase)
+    return replace(step, name=f"door {step.name}")
 
 
 def _is_shut_out(result: SlotResult, part: str) -> bool:

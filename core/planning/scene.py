@@ -127,16 +127,25 @@ def plan_scene_stepwise(
     proposals = yield from _gather(scene, settings, action, object_name, slots)
     require_valid(settings, proposals.slots)
     results: list[SlotResult] = []
+    with_doors = _with_door_slots(scene, slots)
     for slot in proposals.slots:
         if slot.enabled:
             neighbours = [result for result in results if result.variation_of is None]
-            solve = slot_solver(scene, slot, settings, neighbours)
+            solve = slot_solver(with_doors, slot, settings, neighbours)
             results += yield from variations(scene, _held_if_required(scene, solve, settings), settings)
     if object_name is not None and not proposals.slots:
         why = next(iter(proposals.refusals.values()), None)
         reason = Reason.of("nothing_found" if why else "no_faces", why, object_name)
         results.append(SlotResult(Slot(action or _DEFAULT, object_name, "slot0", {}, source="geometry"), (reason,)))
     return SceneResult(scene, settings, proposals, tuple(results))
+
+
+def _with_door_slots(scene: Scene, given: Sequence[Slot]) -> Scene:
+    """A walk opens a door by the scene's slots, whatever the action that was asked for."""
+    on_doors = tuple(slot for slot in given if slot.interaction.moves_a_part)
+    replaced = {(slot.action, slot.object) for slot in on_doors}
+    kept = (slot for slot in scene.slots if (slot.action, slot.object) not in replaced)
+    return replace(scene, slots=(*kept, *on_doors)) if on_doors else scene
 
 
 def _use_their_interactions(settings: Settings) -> None:
@@ -164,6 +173,7 @@ def _plan_chain(
     scene: Scene, settings: Settings, requests: Sequence[Request], given: Sequence[Slot]
 ) -> Stepwise[SceneResult]:
     used: dict[str, Slot] = {}
+    with_doors = _with_door_slots(scene, given)
 
     def slots_for(restyle: Restyle, now: Scene, request: Request) -> Stepwise[Proposal]:
         proposals = yield from _gather(now, settings, request.action, request.object, given)
@@ -171,7 +181,7 @@ def _plan_chain(
         return Proposal(tuple(map(restyle, proposals.slots)), next(iter(proposals.refusals.values()), None))
 
     def solve(restyle: Restyle, unlike: Sequence[SlotResult]) -> Stepwise[SlotResult]:
-        return solve_chain(scene, settings, requests, partial(slots_for, restyle))
+        return solve_chain(with_doors, settings, requests, partial(slots_for, restyle))
 
     require_valid(settings, (*scene.slots, *given))
     results = yield from variations(scene, _held_if_required(scene, solve, settings), settings)

@@ -69,6 +69,7 @@ def solve_slot(
         after = yield from _fetched(scene, slot, settings)
         if not after.accepted:
             return replace(after, slot=slot, binding=None, timeline=None, warm_start=None)
+        scene = after.progress.scene or scene  # the doors on the way there stay open
     progress = after.progress if after else Progress()
     if needs_load != (progress.held is not None) and not slot.interaction.may_bring_a_load:
         reason = Reason.of("wrong_order", "the hands are " + ("empty" if needs_load else "full"))

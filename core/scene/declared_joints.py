@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..base.coordinates import plan_to_world, transform_points
+from .joint_records import LONGEST_SLIDE
 from .joints import Joint, JointKind, joint_within
 from .model import BOX_CORNERS, Scene
 
@@ -74,7 +75,8 @@ def _own_axes(points: Floats) -> Floats:
 
 def _bounded(joint: Joint, object_to_world: Floats, points: Floats) -> Joint | None:
     """With no limits, a door may go half a turn either way, and a slide its own length. What spins is neither."""
-    if np.isfinite(joint.range).all():
+    # Some files write a huge number for no limit.
+    if np.abs(joint.range).max() <= (2 * np.pi if joint.kind is JointKind.HINGE else LONGEST_SLIDE):
         return joint
     axis = joint.axis_world(object_to_world)
     if joint.kind is JointKind.SLIDE:

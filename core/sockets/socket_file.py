@@ -19,7 +19,7 @@ from ..base.input_limits import MAX_SLOTS
 from ..base.json_points import require_near_origin, require_sideways
 from ..base.version import FORMAT
 from ..interactions.catalogue import anchor_of, default_interaction, interaction_named, slot_interactions
-from ..interactions.interaction import RegionRole
+from ..interactions.interaction import Anchor, RegionRole
 from ..scene.model import Scene
 from ..schemas import START, ObjectSocket, Slot, Sockets
 from .overrides import overrides_document, parse_overrides
@@ -77,8 +77,8 @@ def slot_document(slot: Slot) -> dict[str, Any]:
         "object_id": slot.object,
         "action": slot.action,
         "slot": slot.name,
-        "object_sockets": sockets_document(slot.sockets),
-        "alternatives": [sockets_document(sockets) for sockets in slot.alternatives],
+        "object_sockets": sockets_document(slot.sockets, slot.interaction.anchor),
+        "alternatives": [sockets_document(sockets, slot.interaction.anchor) for sockets in slot.alternatives],
         "tags": slot.tags,
         "enabled": slot.enabled,
         "confidence": slot.confidence,
@@ -92,13 +92,15 @@ def axis_names() -> dict[str, str]:
     return {anchor.name: anchor.axis for anchor in map(anchor_of, reversed(list(slot_interactions())))}
 
 
-def sockets_document(sockets: Sockets) -> dict[str, Any]:
+def sockets_document(sockets: Sockets, anchor: Anchor | None = None) -> dict[str, Any]:
+    """A slot is read back by its own `anchor`, whatever another interaction calls the front of one of that name."""
+    axes = axis_names() | ({anchor.name: anchor.axis} if anchor else {})
     document: dict[str, Any] = {}
     for name, socket in sockets.items():
         radius = {} if socket.radius is None else {"radius": socket.radius}
         document[name] = {"xyz": socket.position, **radius, "frame": socket.frame}
         if socket.front is not None:
-            document[axis_names()[name]] = {"xyz": socket.front, "frame": socket.frame}
+            document[axes[name]] = {"xyz": socket.front, "frame": socket.frame}
     return document
 
 

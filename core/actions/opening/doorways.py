@@ -27,6 +27,8 @@ class Passed(NamedTuple):
     part: str
     choice: Hashable
     situation: Situation
+    whole_range: tuple[float, float]
+    """The joint's own. The situation's may be narrower, which is how it is told which way to go and how far."""
 
 
 def ways_to_open(walker: Situation, crossing: Crossing) -> Iterator[Passed]:
@@ -48,13 +50,15 @@ def ways_to_open(walker: Situation, crossing: Crossing) -> Iterator[Passed]:
     for span in dict.fromkeys(spans):
         narrowed = door.scene.with_joints({crossing.part: replace(joint, range=span)})
         choice = (crossing.part, span, door.slot.sockets[door.slot.anchor])
-        yield Passed(crossing.part, choice, replace(door, scene=narrowed))
+        yield Passed(crossing.part, choice, replace(door, scene=narrowed), whole_range=joint.range)
 
 
 def way_to_shut(walker: Situation, crossing: Crossing) -> Iterator[Passed]:
     """By the handle that ends on the far side."""
     if door := _door(walker, crossing.part, ObjectMotion.SHUT, -crossing.heading_world):
-        yield Passed(crossing.part, (crossing.part, ObjectMotion.SHUT), door)
+        joint = door.scene[crossing.part].joint
+        assert joint is not None
+        yield Passed(crossing.part, (crossing.part, ObjectMotion.SHUT), door, whole_range=joint.range)
 
 
 def _door(walker: Situation, part: str, motion: ObjectMotion, heading_world: Floats) -> Situation | None:
@@ -70,7 +74,7 @@ def _door(walker: Situation, part: str, motion: ObjectMotion, heading_world: Flo
         facing = max(sides, key=lambda one: transform_directions(shutting, one.front or (0, 0, 0)) @ heading_world)
         if part_at(scene, slot.object, facing.position) == part:
             ignored = (*slot.overrides.ignored_obstacles, *walker.slot.overrides.ignored_obstacles)
-            overrides = replace(slot.overrides, ignored_obstacles=ignored, path=())
+            overrides = replace(slot.overrides, ignored_obstacles=ignored, path=(), stage_frames={})
             # Both faces of a door that stands ajar can be got at.
             is_ajar = item.joint.value != 0 and motion is ObjectMotion.OPENED
             others = tuple(sockets for socket, sockets in sides.items() if is_ajar and socket is not facing)
@@ -85,5 +89,5 @@ def _slots_of(walker: Situation, scene: Scene, host: str, motion: ObjectMotion) 
     yield from (slot for slot in scene.slots if (slot.action, slot.object) == (interaction.name, host))
     finder = finder_of(interaction)
     assert finder is not None and finder.propose_when_asked is not None
-    for piece in finder.pieces(scene, {host}):
+    for piece in finder.pieces(scene, {*scene.family(host), *scene.swept_with(host)}):
         yield from finder.propose_when_asked(scene, piece, walker.skeleton, interaction).slots

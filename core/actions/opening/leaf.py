@@ -149,7 +149,8 @@ class Leaf:
         surroundings = self.situation.surroundings
         free = self.situation.workspace.choice((free_range, self.name), lambda: free_range(surroundings, self.name))
         goal = float(np.clip(travel.goal, free.low, free.high))
-        if abs(goal - value) >= abs(travel.least - value) - _AS_GOOD_AS_SHUT[self.joint.kind]:
+        slack = _AS_GOOD_AS_SHUT[self.joint.kind]
+        if abs(goal - value) >= max(abs(travel.least - value) - slack, slack / 2):
             return Travel(travel.goal if travel.goal == 0 else goal, travel.least)
         return Reason.of(
             _BLOCKED[self.joint.kind],

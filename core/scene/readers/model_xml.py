@@ -96,6 +96,10 @@ class ModelXml:
                 parent.attrib.clear()
         for inertia in self.root.iter("inertia"):  # only the mass is read, and many files have impossible inertias
             inertia.attrib = {"ixx": "1", "iyy": "1", "izz": "1", "ixy": "0", "ixz": "0", "iyz": "0"}
+        for joint in self.root.findall("joint"):  # MuJoCo would read limits of 0 and 0 as none
+            limit = joint.find("limit")
+            if joint.get("type") in ("revolute", "prismatic") and limit is not None and _is_locked(limit):
+                joint.set("type", "fixed")
         for mesh in self.root.iter("mesh"):
             written = mesh.get("filename", "")
             mesh.set("filename", self._enter_mesh(written, [self.path.parent / one for one in _places_of(written)]))
@@ -263,3 +267,11 @@ def _require_a_short_tree(robot: Element) -> None:
         level = {parents[link] for link in level if link in parents}
     if level:
         raise SmartSocketsError(f"its links are joined in a circle, or past the limit of {MAX_NESTING} levels")
+
+
+def _is_locked(limit: Element) -> bool:
+    """Whether a URDF joint's limits are both written, and the same. MuJoCo reports those that are no numbers."""
+    try:
+        return float(limit.attrib["lower"]) == float(limit.attrib["upper"])
+    except (KeyError, ValueError):
+        return False

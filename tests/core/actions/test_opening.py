@@ -8,7 +8,7 @@ import pytest
 from brute_force import box_distances, deepest
 from jointed_room import HANDLE, LEAF, WALL, ajar_room, shut_room
 
-from smart_sockets import ObjectSocket, Overrides, Settings, find_slots, plan_scene, read_scene
+from smart_sockets import ObjectSocket, Overrides, SceneObject, Settings, find_slots, plan_scene, read_scene
 from smart_sockets.core.actions.handling.fingers import with_fingers
 from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.export.folder import write_scene
@@ -16,10 +16,11 @@ from smart_sockets.core.export.plans import read_plan
 from smart_sockets.core.motion.preview.compose import preview_stepwise
 from smart_sockets.core.motion.review.review import review_motion
 from smart_sockets.core.planning.drag import DragSolver
+from smart_sockets.core.planning.slot import solve_slot
 from smart_sockets.core.results import plan_of
 from smart_sockets.core.scene.joints import Joint, JointKind
 from smart_sockets.core.simulation.run import simulate_plan
-from support import ROOT, chair, load, placed, scene_of, slab, thing
+from support import ROOT, chair, load, placed, scene_of, slab, table, thing
 
 KITCHEN = ROOT / "sample_scenes" / "kitchen.glb"
 DEEPEST = 0.037
@@ -176,7 +177,9 @@ def test_a_door_that_is_not_in_the_way_stays_shut():
 def test_fixed_and_locked_doors_shut_a_seat_off():
     scene = flat(a_chair())
     locked = replace(scene, slots=tuple(replace(one, enabled=False) for one in find_slots(scene, "open").slots))
-    for result in (solved(scene, "Chair", "sit", replace(HALL, doors="fixed")), solved(locked, "Chair", "sit", HALL)):
+    by_a_file = plan_scene(scene, HALL, action="sit", object_name="Chair", slots=locked.slots).slots[0]
+    fixed = solved(scene, "Chair", "sit", replace(HALL, doors="fixed"))
+    for result in (fixed, solved(locked, "Chair", "sit", HALL), by_a_file):
         assert (result.reasons[0].code, result.reasons[0].obstacle) == ("no_route", "Door")
 
 
@@ -190,6 +193,31 @@ def test_a_door_that_opens_onto_the_seat_is_shut_again_from_inside():
     result = solved(scene, "Chair", "sit", HALL)
     assert actions_of(result) == [("open", "Door"), ("close", "Door"), ("sit", "Chair")]
     assert deepest(*played(scene, result, HALL)) < DEEPEST
+    assert result.progress.scene["Door"].joint.range == scene["Door"].joint.range
+
+
+def test_a_door_that_hangs_from_a_hinge_is_opened_and_the_slot_keeps_its_timing():
+    plain = flat(a_chair())
+    hung = (
+        replace(one, parent="Hinge", joint=None) if one.name in ("Door", "Handle") else one for one in plain.objects
+    )
+    scene = replace(plain, objects=(*hung, SceneObject("Hinge", joint=replace(plain["Door"].joint, riders=()))))
+    (slot,) = find_slots(scene, objects=["Chair"]).slots
+    timed = replace(slot, overrides=Overrides(stage_frames={"walk": 200}))
+    (result,) = plan_scene(scene, HALL, action="sit", object_name="Chair", slots=[timed]).slots
+    assert actions_of(result) == [("open", "Hinge"), ("sit", "Chair")]
+    frames = {stage.name: stage.frame_count for stage in result.timeline.stages}
+    assert frames["walk"] == 200 != frames["door walk"]
+
+
+def test_a_load_that_is_fetched_through_a_door_finds_it_open_on_the_way_back():
+    bench = thing("Table", table(0.8, 0.6), placed(x=2.0, y=-2.0))
+    scene = flat(bench, thing("Box", [((1.5, 2.0, 0), (1.62, 2.12, 0.16))]))
+    (slot, *_) = find_slots(scene, "place", ["Table"]).slots
+    fetching = replace(slot, overrides=Overrides(carried="Box"))
+    result = finish(solve_slot(scene, fetching, HALL))
+    assert actions_of(result) == [("open", "Door"), ("pickup", "Box"), ("place", "Table")]
+    assert result.accepted, result.reasons[0].sentence
 
 
 def test_a_bottle_is_fetched_from_the_fridge_and_the_clip_reads_back(tmp_path):

@@ -6,12 +6,13 @@ import shutil
 import pytest
 from taught_poses import POSES, block
 
-from smart_sockets import SmartSocketsError, use_interactions
+from smart_sockets import ObjectSocket, Slot, SmartSocketsError, use_interactions
 from smart_sockets.core.actions.teaching.making import taught
 from smart_sockets.core.actions.teaching.sensing import sensed
 from smart_sockets.core.commands.cli import main
 from smart_sockets.core.interactions.catalogue import DATA, interactions
 from smart_sockets.core.interactions.own_files import save_interaction
+from smart_sockets.core.sockets.socket_file import parse_slots, slots_document
 from support import load, placed, scene_of, slab, thing, write_glb
 
 STYLE = ("phases", 0, "styles", 0)
@@ -86,6 +87,15 @@ def test_numbers_cannot_clash_but_names_can(folder):
     write(folder, file="z.json")
     with pytest.raises(SmartSocketsError, match=r"z\.json: has the name 'poke', as poke\.json has"):
         use_interactions(folder)
+
+
+def test_sockets_read_back_whatever_their_front_is_called(folder):
+    write(folder, ("anchor", "axis"), "my_own_axis")
+    use_interactions(folder)
+    anchor = interactions()["poke"].anchor.name
+    slot = Slot("poke", "Box", "slot0", {anchor: ObjectSocket((0.0, 0.0, 1.0), (0.0, 1.0, 0.0))})
+    (read,) = parse_slots(json.loads(json.dumps(slots_document([slot]))), scene_of(Box=block(1, 1, 1)))
+    assert read.sockets == slot.sockets
 
 
 def test_a_copy_of_a_shipped_file_is_a_good_start(folder):

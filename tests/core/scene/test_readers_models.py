@@ -184,6 +184,13 @@ def test_a_urdf_has_its_joint_at_any_scale_and_up_axis(tmp_path):
     assert endless["door"].joint.range == (-np.pi, np.pi)
 
 
+@pytest.mark.parametrize(("limit", "expected"), [("1e16", (-np.pi, np.pi)), ("0", None)])
+def test_a_urdfs_huge_limits_are_none_and_equal_ones_lock_it(tmp_path, limit, expected):
+    text = urdf(BOARD, limit=f'<limit lower="-{limit}" upper="{limit}" effort="1" velocity="1"/>')
+    joint = read_scene(written(tmp_path, text, "a.urdf"))["door"].joint
+    assert (joint and joint.range) == expected
+
+
 @pytest.mark.parametrize(
     "name", ["meshes/w.obj", "meshes\\w.obj", "package://kit/meshes/w.obj", "package://meshes/w.obj"]
 )
