@@ -98,11 +98,15 @@ def test_editing_a_setting_is_noticed(room):
 
 def test_stored_actions_keep_the_numbers_and_defaults_that_files_have(blender):
     stored = blender.context.scene.smart_sockets
-    numbers = {item.identifier: item.value for item in stored.bl_rna.properties["action"].enum_items}
+    assert stored.action == "sit"
+    numbers = {}
+    for name in slot_interactions():  # the menu is made when it is shown, since users add to it
+        stored.action = name
+        numbers[name] = stored["action"]
     assert numbers.items() >= {"sit": 0, "pickup": 1, "place": 2, "carry": 3}.items()
-    assert list(numbers) == list(slot_interactions())
+    assert len(set(numbers.values())) == len(numbers)
     sockets = blender_thing(blender, "Chair", chair()).smart_sockets
-    assert (stored.action, sockets.slots.add().action, sockets.claimed.add().action) == ("sit",) * 3
+    assert (sockets.slots.add().action, sockets.claimed.add().action) == ("sit",) * 2
 
 
 def test_every_operator_and_setting_has_a_tooltip(blender):
@@ -194,6 +198,8 @@ def test_every_operator_that_can_be_undone_is_covered(blender):
     with_their_own_tests = {"import_kimodo", "import_sage", "load_settings", "clear_loaded_settings", "discard_damaged"}
     with_their_own_tests |= {"preview", "simulate", "clear_playback", "import_motion", "check_motion", "repair_motion"}
     with_their_own_tests |= {"scale_selection", "add_figure", "find_bones", "bake", "show_take"}
+    with_their_own_tests |= {"set_joint", "set_joint_axis", "set_riders", "separate_leaves", "drag_joint"}
+    with_their_own_tests |= {"import_model", "pose_figure", "save_interaction"}
     assert undoable == {*CHANGES, *with_their_own_tests, "open_sample", "add_mannequin", "edit_pose", "discard_pose"}
 
 

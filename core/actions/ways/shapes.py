@@ -14,6 +14,7 @@ from ...body.goals import Goals
 from ...body.hands import HANDS
 from ...body.ik import solve
 from ...body.rig import Rig
+from ...interactions.sides import sign_of
 from ...plan.feet import LIFT, lift_of, step_length, travel_of
 from ...plan.fitted import fitted, once
 from ...plan.track import FEET, Track
@@ -27,6 +28,7 @@ _HIGH_RISES = (0.2, 0.35)  # an adult's metres: from a worktop's height to a bar
 _HAND_SETS_OUT_AT = (0.2, 0.35)  # for a low place and a high one
 _MOST_FOLDED = 0.5  # of an arm's length
 _FINGERS_UP_FROM = 0.75  # the sine of their slope
+_SWERVES_OVER = 0.07
 _STILL = 0.001
 _FULL_BOW_FROM = 0.35  # an adult's metres that the hips go down
 _LEAST_BOW_SHARE = 0.3
@@ -298,8 +300,9 @@ def _keep_off_the_shoulder(rig: Rig, track: Track, hand: str) -> None:
     arms = goal.position - track.solved(rig).host_positions[:, rig.skeleton.limbs[hand].upper]
     spans = np.linalg.norm(arms, axis=1)
     least = min(_MOST_FOLDED * rig.skeleton.limb_length(hand), spans[0], spans[-1])
-    ahead = np.sqrt(np.maximum(least**2 - (arms[:, :2] ** 2).sum(axis=1), 0.0))
-    goal.position[:, 2] += smoothed(np.where(spans < least, ahead - arms[:, 2], 0.0), _ROUNDS_THE_BOW * len(track))
+    # It goes out to the side, since a shelf or a door is ahead.
+    aside = sign_of(hand) * np.sqrt(np.maximum(least**2 - (arms[:, 1:] ** 2).sum(axis=1), 0.0))
+    goal.position[:, 0] += smoothed(np.where(spans < least, aside - arms[:, 0], 0.0), _SWERVES_OVER * len(track))
 
 
 def _keep_over_feet(track: Track, start: Track, end: Track, body_shares: Floats, feet_shares: Floats) -> None:
