@@ -52,8 +52,7 @@ class Surroundings:
 
     def family(self, *names: str) -> frozenset[str]:
         """A door's has all that rides on it."""
-        heads = (head for name in names if name in self.scene for head in self.scene.moving_with(name))
-        return frozenset(member for head in heads for member in self.scene.family(head))
+        return frozenset(member for name in names if name in self.scene for member in self.scene.swept_with(name))
 
     def counts(self, item: SceneObject) -> bool:
         """Whether an object is among these surroundings, just as it is."""

@@ -111,9 +111,10 @@ class Grip:
         # A wrist that cannot turn so far moves instead, so that the same spot of the hand has the handle.
         limb = rig.skeleton.limbs[self.hand]
         handle_in_hand = inverted(self._from_the_handle)[:3, 3]
+        handles_world = self.leaf.handles_at(values)
         for _ in range(_WRIST_PASSES):
             turns = track.solved(rig).host_rotations[:, limb.end] @ limb.end_to_effector.T
-            goal.position[:] = self.leaf.handles_at(values) - turns @ handle_in_hand
+            goal.position[:] = handles_world - turns @ handle_in_hand
 
     def _elbow_angles(self, track: Track, down: Floats, outward: Floats) -> Floats:
         """How far (T,) the elbow points outward, to pass inside a knee or outside it."""

@@ -104,7 +104,7 @@ class Reaching:
         centres, radii = self.stoops.bulk
         is_low = centres[UPRIGHT, :, 1] < radii + _AT_EASE_FROM + STEP_OVER
         wishes = np.where(is_low, _FEET_AT_EASE_FROM, _AT_EASE_FROM)
-        points = centres[postures] @ places[:, :3, :3].swapaxes(1, 2) + places[:, None, :3, 3]
+        points = _moved(places, centres[postures])
         points[..., 1] = np.maximum(points[..., 1], radii + wishes + STEP_OVER)  # the floor is no obstacle
         is_cut_off = np.zeros(len(places), bool)
         back = inverted(leaf.moves(values))

@@ -66,7 +66,7 @@ def jointed(scene: Scene) -> list[str]:
 
 
 def moving_solids(scene: Scene, part: str) -> list[SceneObject]:
-    members = (scene[member] for name in scene.moving_with(part) for member in scene.family(name))
+    members = (scene[member] for member in scene.swept_with(part))
     return [item for item in members if item.mesh is not None]
 
 
