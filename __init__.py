@@ -34,6 +34,10 @@ __all__ = [  # noqa: F405
     "SceneObject",
     "SceneResult",
     "Settings",
+    "Shot",
+    "ShotActor",
+    "ShotBody",
+    "ShotStep",
     "Simulation",
     "Slot",
     "SlotResult",
@@ -48,6 +52,7 @@ __all__ = [  # noqa: F405
     "read_joints",
     "read_kimodo_folder",
     "read_scene",
+    "read_shot",
     "read_slots",
     "register",
     "repair_motion",
@@ -57,6 +62,7 @@ __all__ = [  # noqa: F405
     "use_interactions",
     "write_kimodo_folder",
     "write_scene",
+    "write_shot",
 ]
 # The first that has a name serves, so a script that only exports loads neither the motion tools nor Blender.
 _HOMES = (".core.api", ".core.clip_api", ".addon.character.studio", ".addon.reading.scene_reader")

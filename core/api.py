@@ -22,6 +22,12 @@ from .schemas import ObjectSocket as ObjectSocket
 from .schemas import Overrides as Overrides
 from .schemas import Slot as Slot
 from .settings import Settings as Settings
+from .shot import Shot as Shot
+from .shot import ShotActor as ShotActor
+from .shot import ShotBody as ShotBody
+from .shot import ShotStep as ShotStep
 from .sockets.joint_file import read_joints as read_joints
+from .sockets.shot_file import read_shot as read_shot
+from .sockets.shot_file import write_shot as write_shot
 from .sockets.socket_file import read_slots as read_slots
 from .solver.reasons import Reason as Reason

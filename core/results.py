@@ -1,7 +1,7 @@
 """What the pipeline hands back."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 from .actions.entries.tried import TriedWay
 from .actions.finders.room_scale import WrongScale
 from .actions.situation import Progress
+from .base.arrays import Floats
 from .base.coordinates import stance_to_world
 from .body.catalogue import skeleton_of
 from .body.pose import Pose
@@ -24,6 +25,7 @@ from .scene.articulation import GUESS, articulated
 from .scene.model import Scene
 from .schemas import Slot, SmartObjectBinding
 from .settings import Settings
+from .shot import Shot, ShotActor, ShotStep
 from .solver.candidates import Candidate, Candidates
 from .solver.reasons import Reason
 
@@ -59,6 +61,14 @@ class SlotResult:
     """The ways into a seat that were tried for `best`, in order."""
     variation_of: str | None = None
     """The id of the slot, for each of its clips but the first."""
+    choice: str = ""
+    """The grasp or the side of the slot that was used."""
+    actor: str = ""
+    """Whose it is, in a shot."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.slot.id}@{self.actor}" if self.actor else self.slot.id
 
     @property
     def style(self) -> str | None:
@@ -111,17 +121,78 @@ class Proposals:
     wrong_scale: WrongScale | None = None
 
 
+class StepOutcome(NamedTuple):
+    """A step that is not done has a `result` if it failed, and none if an earlier one did. Frames are the shot's."""
+
+    step: ShotStep
+    is_done: bool = False
+    result: SlotResult | None = None
+    first_frame: int = 0
+    frame_count: int = 0
+    waits_for: str = ""
+    """The actor who keeps it from beginning for `waited_frames`."""
+    waited_frames: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """One actor's part of a shot. The `clip` has all the steps that are done, and `actor` says what was chosen."""
+
+    actor: ShotActor
+    settings: Settings
+    start_frame: int
+    clip: SlotResult | None
+    steps: tuple[StepOutcome, ...]
+
+    @property
+    def failure(self) -> SlotResult | None:
+        return next((one.result for one in self.steps if not one.is_done), None)
+
+
+class ObjectMove(NamedTuple):
+    """An object's matrices (T, 4, 4), from a frame of a shot on."""
+
+    object: str
+    first_frame: int
+    path: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class ShotResult:
+    """`unused` are the slots that nobody could take, when a scene is filled with people."""
+
+    performances: tuple[Performance, ...]
+    object_moves: tuple[ObjectMove, ...]
+    sockets: tuple[Slot, ...] = ()
+    unused: tuple[SlotResult, ...] = ()
+
+    @property
+    def as_played(self) -> Shot:
+        return Shot(tuple(one.actor for one in self.performances), self.sockets)
+
+    @property
+    def results(self) -> tuple[SlotResult, ...]:
+        own = (result for one in self.performances for result in (one.clip, one.failure) if result is not None)
+        return (*own, *self.unused)
+
+    @property
+    def frame_count(self) -> int:
+        timelines = ((one.start_frame, one.clip.timeline) for one in self.performances if one.clip)
+        return max((start + timeline.frame_count for start, timeline in timelines if timeline), default=0)
+
+
 @dataclass(frozen=True, eq=False)
 class SceneResult:
     """`slots` holds a result for each enabled slot of `proposals`, and a rejection for a named object with none.
 
-    A slot's further variations follow its own result.
+    A slot's further variations follow its own result. For a `shot`, it holds each actor's clip and failed step instead.
     """
 
     scene: Scene
     settings: Settings
     proposals: Proposals
     slots: tuple[SlotResult, ...]
+    shot: ShotResult | None = None
 
     @property
     def accepted(self) -> tuple[SlotResult, ...]:
@@ -133,6 +204,8 @@ class SceneResult:
 
     @property
     def _shortfalls(self) -> tuple[str, ...]:
+        if (count := len(self.accepted)) < self.settings.people:
+            return (f"Only {count} of {self.settings.people} people found a place",)
         wanted = self.settings.variations
         counts = Counter(result.variation_of or result.slot.id for result in self.accepted)
         return tuple(
@@ -168,8 +241,13 @@ def plan_of(scene: Scene, result: SlotResult, settings: Settings) -> Plan:
     plan = Plan(name=result.slot.id, actors=(actor,), settings=settings, scene=scene, objects=trajectories(timeline))
     for name in plan.moved_furniture if settings.chairs == "ready" else ():
         scene = scene.with_object_at(name, plan.objects[name][0])
+    return replace(plan, scene=without_idle_guesses(scene, plan.objects))
+
+
+def without_idle_guesses(scene: Scene, moved: Collection[str]) -> Scene:
+    """A joint that was only guessed counts where something turns on it."""
     guessed = (item.name for item in scene.objects if item.joint is not None and item.joint.source == GUESS)
-    return replace(plan, scene=scene.with_joints({name: None for name in guessed if name not in plan.objects}))
+    return scene.with_joints({name: None for name in guessed if name not in moved})
 
 
 def _task_of(result: SlotResult, phases: tuple[SolvedPhase, ...]) -> Task:

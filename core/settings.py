@@ -10,6 +10,7 @@ from typing import Any
 
 from .base.codec import Coordinate
 from .base.errors import MOST_CHARACTERS_QUOTED, FieldError, UnknownNameError
+from .base.input_limits import MAX_ACTORS
 from .base.skeleton_list import listed_skeletons
 
 MOST_VARIATIONS = 64
@@ -133,6 +134,8 @@ class Prompts:
         "A seated person sets the {held} down on the {noun}.", "Prompt for putting something down from a seat"
     )
     seated_release: str = _setting("A seated person lets go and sits back.", "Prompt for letting go from a seat")
+    wait: str = _setting("A person stands still.", "Prompt for waiting, and for the end of a walk to a spot")
+    wait_resting: str = _setting("A person rests on the {noun} and keeps still.", "Prompt for waiting on furniture")
 
 
 NAMED_SETTINGS = (
@@ -201,6 +204,9 @@ class Settings(_Ranged):
     variations: int = _setting(1, "Clearly different clips for each slot", 1, MOST_VARIATIONS)
     doors: str = field(default="opened", metadata={"choices": DOOR_RULES})
     """What happens to a door between a start point and a slot: the person opens it, or it stays fixed."""
+    people: int = _setting(
+        0, "People who share the scene in one shot. With none, each slot is used alone", 0, MAX_ACTORS
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -13,7 +13,7 @@ from mathutils import Matrix
 
 from ...core.base.arrays import Floats
 from ...core.base.drafts import draft_folder
-from ...core.base.errors import FileError, SmartSocketsError
+from ...core.base.errors import FileError, SmartSocketsError, UnknownNameError
 from ...core.body.character.armature import NO_ARMATURE
 from ...core.body.character.character import Character, character_of, in_metres
 from ...core.body.skeleton import Skeleton
@@ -61,13 +61,13 @@ class _Take(NamedTuple):
 
 
 def open_character(
-    path: Path, template: Skeleton, bones: Mapping[str, str], fitted: Fitted | None = None
+    path: Path, template: Skeleton, bones: Mapping[str, str], fitted: Fitted | None = None, rig_name: str = ""
 ) -> OpenCharacter:
     """The file's character alone, in a scene whose unit is the metre. `fitted` is from an earlier, equal call."""
     close_file()
     load_character_file(path)
     context = bpy.context
-    rig = _rig_in(context.scene)
+    rig = _rig_in(context.scene, rig_name)
     chosen = stored_bones(rig) | dict(bones)
     to_metres = metres_per_unit(context.scene)
     _keep_only(rig)
@@ -132,11 +132,15 @@ def write_take(character: OpenCharacter, motion: Motion, name: str, out: Path) -
     bpy.data.batch_remove(made)
 
 
-def _rig_in(scene: bpy.types.Scene) -> Object:
-    """The one that was picked, or else the one that moves the most skin. A metarig moves none."""
+def _rig_in(scene: bpy.types.Scene, name: str) -> Object:
+    """The one that is named or was picked, or else the one that moves the most skin. A metarig moves none."""
     rigs = [item for item in scene.objects if item.type == "ARMATURE" and MANNEQUIN_MARK not in item]
     if not rigs:
         raise SmartSocketsError(NO_ARMATURE)
+    if name:
+        if (named := next((rig for rig in rigs if rig.name == name), None)) is None:
+            raise UnknownNameError("rig", name, [rig.name for rig in rigs])
+        return named
 
     def skin_of(rig: Object) -> tuple[int, bool]:
         return sum(len(item.data.vertices) for item in meshes_of(bpy.context, rig)), rig.visible_get()

@@ -7,12 +7,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...core.base.files import blaming, status_of
+from ...core.base.files import blaming
 from ..reading.file_readers import close_file, quiet_blender, require_bpy
 
 if TYPE_CHECKING:
     from ...core.body.skeleton import Skeleton
-    from ...core.planning.baking import Take
+    from ...core.planning.baking import CharacterFile, Take
     from .files import Fitted, OpenCharacter
 
 
@@ -26,25 +26,25 @@ class BlenderStudio:
     def require(self) -> None:
         require_bpy(_NEEDS_BLENDER)
 
-    def body_of(self, path: Path, template: "Skeleton", bones: Mapping[str, str]) -> "Skeleton":
-        with _working_on(path):
-            return self._open(path, template, bones).skeleton
+    def body_of(self, character: "CharacterFile", template: "Skeleton") -> "Skeleton":
+        with _working_on(character.path):
+            return self._open(character, template).skeleton
 
-    def bake(self, path: Path | None, bones: Mapping[str, str], body: "Skeleton", takes: Sequence["Take"]) -> None:
-        with _working_on(path or takes[0].out):
+    def bake(self, character: "CharacterFile | None", body: "Skeleton", takes: Sequence["Take"]) -> None:
+        with _working_on(character.path if character else takes[0].out):
             from ...core.body.catalogue import load_skeleton
             from ...core.planning.baking import on_body
             from .files import open_mannequin, write_take
 
-            character = self._open(path, load_skeleton(body.name), bones) if path else open_mannequin(body)
+            opened = self._open(character, load_skeleton(body.name)) if character else open_mannequin(body)
             for take in takes:
-                write_take(character, on_body(take.motion, character.skeleton), take.name, take.out)
+                write_take(opened, on_body(take.motion, opened.skeleton), take.name, take.out)
 
-    def _open(self, path: Path, template: "Skeleton", bones: Mapping[str, str]) -> "OpenCharacter":
+    def _open(self, file: "CharacterFile", template: "Skeleton") -> "OpenCharacter":
         from .files import open_character
 
-        key = path.absolute(), status_of(path), template.name, tuple(sorted(bones.items()))
-        character = open_character(path, template, bones, self._fitted.get(key))
+        key = file.key, template.name
+        character = open_character(file.path, template, file.bones, self._fitted.get(key), file.rig)
         self._fitted = {key: character.fitted}
         return character
 

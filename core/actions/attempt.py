@@ -62,6 +62,11 @@ class Attempt:
         """Whether it stands if it passes, however strained. No easier pose is worth turning away from a table."""
         return isinstance(self.fit, Rest) and self.fit.found.table is not None
 
+    @property
+    def choice(self) -> str:
+        """What a later step may tell it by. All the postures on one side of a seat leave the person alike."""
+        return self.name.partition(":")[0] if self.situation.interaction.leaves.is_resting else self.name
+
     def bind(self, candidate: Candidate) -> SmartObjectBinding:
         return bind(self.situation, self.fit, candidate, self.fit.usual_spot(candidate.pose))
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any
 
+import numpy as np
+
 from ..base.arrays import Floats, vec3
 from ..base.coordinates import transform_points
 from ..body.catalogue import skeleton_of
@@ -14,6 +16,7 @@ from ..interactions.interaction import Interaction, RegionRole
 from ..interactions.phase import MIRRORED, Style
 from ..plan.carrying import Held, Sitter
 from ..plan.phase import SolvedPhase
+from ..scene.crowd import NOBODY, Crowd
 from ..scene.model import Scene
 from ..scene.pieces import Piece, piece_containing
 from ..scene.surroundings import Surroundings
@@ -64,6 +67,7 @@ class Situation:
     moved_names: tuple[str, ...] = ()
     shared: dict[Hashable, Any] = field(default_factory=dict)
     """Work that the slot's variations have in common, such as the way into its seat."""
+    crowd: Crowd = NOBODY
 
     @property
     def interaction(self) -> Interaction:
@@ -97,9 +101,18 @@ class Situation:
         return Piece(self.scene[piece.owner.name], tuple(self.scene[one.name] for one in piece.members), piece.floor)
 
     @property
+    def floor(self) -> float:
+        """The height of the one that the slot is on. A walk's slot is itself a spot of the floor."""
+        return self.piece.floor if self.interaction.anchor else self.sides_world[0][self.slot.anchor].position[2]
+
+    @property
     def shown_to_world(self) -> Floats:
         """The slot's object where the artist sees it. Pins, paths and spots of the floor do not move with a chair."""
-        return (self.before_moving or self).scene[self.slot.object].object_to_world
+        return (self.before_moving or self)._object_to_world
+
+    @property
+    def _object_to_world(self) -> Floats:
+        return self.scene[self.slot.object].object_to_world if self.slot.object else np.eye(4)
 
     @property
     def moved_furniture(self) -> dict[str, Floats]:
@@ -115,7 +128,7 @@ class Situation:
 
     @cached_property
     def all_surroundings(self) -> Surroundings:
-        everything = Surroundings(self.scene, self.settings.device)
+        everything = Surroundings(self.scene, self.settings.device, crowd=self.crowd)
         return everything.without(*self.slot.overrides.ignored_obstacles).expecting(self.slot.object)
 
     @cached_property
@@ -141,7 +154,7 @@ class Situation:
         return self.settings.start or (own.position[:2] if own else None)
 
     def sockets_world(self, sockets: Sockets) -> Sockets:
-        to_world = self.scene[self.slot.object].object_to_world
+        to_world = self._object_to_world
         support = self.interaction.region(RegionRole.SUPPORT)
         on_it = (self.slot.anchor, support and support.name)
         return {name: one.to_world(to_world if name in on_it else self.shown_to_world) for name, one in sockets.items()}

@@ -39,7 +39,8 @@ class Destination:
     situation: Situation
     stance_to_world: Floats
     usual_spot: Floats
-    front: Floats
+    front: Floats | None
+    """Without one, the person stops facing the way that they came."""
     noun: str
     squeezes_by: float = 0.0
     """Metres less than usual that the route leaves on each side of a load."""
@@ -90,8 +91,11 @@ class Destination:
                 steps.append(Turn(turning, path[0], facing, walk.first_front, timing.turn_time, name="set off"))
             steps.append(walk)
             facing = walk.last_front
+        if steps and self.front is None:
+            return steps
+        front = facing if self.front is None else self.front
         from_position = None if steps else path[0]
-        return [*steps, Turn(turning, path[-1], facing, self.front, timing.turn_time, from_position=from_position)]
+        return [*steps, Turn(turning, path[-1], facing, front, timing.turn_time, from_position=from_position)]
 
     def _route(self, spots_world: Floats) -> tuple[Floats | None, Reason | None]:
         """From the start if there is one, else along the slot's own path, else from the room's door."""

@@ -1,6 +1,7 @@
 """Errors that a user can mend. Each is shown as one line, without a traceback."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 from os import PathLike
 from typing import Any, Self
@@ -84,6 +85,15 @@ class UnknownKeyError(FieldError):
 
     def __str__(self) -> str:
         return f"no key of {self.place or 'the file'} {self.fault}"
+
+
+@contextmanager
+def about(subject: str) -> Iterator[None]:
+    """Errors inside the block say whom or what they concern."""
+    try:
+        yield
+    except SmartSocketsError as error:
+        raise SmartSocketsError(f"{subject}: {error}") from error
 
 
 def joined(outer: str, inner: str) -> str:

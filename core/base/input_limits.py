@@ -23,6 +23,7 @@ MAX_HINTS = 10_000  # objects or tasks in a hint file
 MAX_PATH_POINTS = 10_000
 MAX_PATH_METRES = 200.0
 MAX_SLOTS = 10_000
+MAX_ACTORS = 1_000
 MAX_ROUTE_METRES = 50.0  # from the start point to the seat, in a straight line
 MAX_BONES = 5_000
 MAX_FRAMES = 54_000  # of one motion: half an hour

@@ -5,13 +5,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ..base.errors import SmartSocketsError
-from ..base.files import status_of
-from ..body.catalogue import load_skeleton
+from ..base.errors import SmartSocketsError, about
+from ..body.catalogue import body_as_text, load_skeleton
 from ..body.skeleton import Skeleton
 from ..plan.plan import Plan
-from ..planning.baking import Studio, bake_previews, needs_studio, with_body
+from ..planning.baking import CharacterFile, Studio, bake_previews, needs_studio, with_body
+from ..results import SceneResult
 from ..settings import Settings
+from ..shot import Shot
 
 
 class Casting:
@@ -37,18 +38,46 @@ class Casting:
             return settings, ()
         if not needs_studio(path := Path(settings.character).expanduser()):
             return settings, ()
-        key = path, status_of(path), settings.skeleton, tuple(sorted(settings.bones.items()))
-        if key not in self._bodies:
-            self._bodies[key] = self._studio.body_of(path, load_skeleton(settings.skeleton), settings.bones)
-        return with_body(settings, self._bodies[key]), self._bodies[key].warnings
+        body = self._body_of(CharacterFile(path, settings.bones), settings.skeleton)
+        return with_body(settings, body), body.warnings
 
-    def baking(self, scene: Path, settings: Settings) -> Callable[[Mapping[Path, Plan]], None] | None:
-        """A character without a file of its own is the one that is picked in the scene's .blend."""
+    def with_characters(self, shot: Shot, scene: Path) -> Shot:
+        """Likewise for each actor. A `rig` with no file is one of the scene's own."""
+        actors = []
+        for actor in shot.actors:
+            body = actor.body
+            path = Path(body.character).expanduser() if body.character else scene if body.rig else None
+            with about(actor.name):
+                if body.rig and (path is None or path.suffix.lower() != ".blend"):
+                    raise SmartSocketsError("a rig is named, but neither the character nor the scene is a .blend file")
+                if path is not None and needs_studio(path):
+                    fitted = self._body_of(
+                        CharacterFile(path, body.bones, body.rig), body.skeleton or Settings.skeleton
+                    )
+                    body = replace(body, character_body=body_as_text(fitted))
+            actors.append(replace(actor, body=body))
+        return replace(shot, actors=tuple(actors))
+
+    def baking(self, scene: Path, result: SceneResult) -> Callable[[Mapping[Path, Plan]], None] | None:
+        """A character without a file of its own is in the scene's .blend."""
         if self._format is None:
             return None
-        own = scene if settings.character_body else None
-        character = Path(settings.character).expanduser() if settings.character else own
-        return partial(bake_previews, self._studio, character, self._format)
+        rigs = {one.actor.name: one.actor.body.rig for one in result.shot.performances} if result.shot else {}
+
+        def character_of(plan: Plan) -> CharacterFile | None:
+            settings = plan.settings
+            if not (settings.character or settings.character_body):
+                return None
+            path = Path(settings.character).expanduser() if settings.character else scene
+            return CharacterFile(path, settings.bones, rigs.get(plan.actor.name, ""))
+
+        return partial(bake_previews, self._studio, character_of, self._format)
+
+    def _body_of(self, file: CharacterFile, skeleton: str) -> Skeleton:
+        key = file.key, skeleton
+        if key not in self._bodies:
+            self._bodies[key] = self._studio.body_of(file, load_skeleton(skeleton))
+        return self._bodies[key]
 
     @property
     def _studio(self) -> Studio:

@@ -16,7 +16,7 @@ from ..export.folder import earlier_export, write_scene_stepwise
 from ..interactions.own_files import use_interactions
 from ..planning.baking import Studio
 from ..planning.chain import parse_steps
-from ..planning.scene import plan_scene, require_valid
+from ..planning.scene import plan_scene, require_one_request, require_valid
 from ..planning.warm_up import warm_up
 from ..reporting.report_file import decode_report
 from ..results import SceneResult
@@ -25,6 +25,7 @@ from ..scene.readers import READERS, Reader, ReadOptions, is_scene_folder, read_
 from ..settings import Settings
 from ..settings_file import with_changes
 from ..sockets.joint_file import read_joints
+from ..sockets.shot_file import read_shot
 from ..sockets.socket_file import read_slots
 from .casting import Casting
 from .discovery import is_pattern
@@ -54,6 +55,8 @@ class Exporter:
         require_valid(self._casting.without_blender(self._usual_settings))
         if self._usual_settings.steps:
             parse_steps(self._usual_settings.steps)
+        shot = read_shot(request.shot_file) if request.shot_file else None
+        require_one_request(self._usual_settings, shot, request.action or request.object_name)
         self._options = ReadOptions(
             up_axis=request.up_axis,
             scale=request.scale,
@@ -86,8 +89,8 @@ class Exporter:
                 if linked := self._linked_files(scene):
                     signature = inputs.signature(linked)
                     stamp["linked"] = {_from_scene(file, path): content_digest(file) for file in linked}
-                result = self._plan(scene)
-                baking = self._casting.baking(path, result.settings)
+                result = self._plan(scene, path)
+                baking = self._casting.baking(path, result)
                 failure = Failure.CANNOT_WRITE
                 report = decode_report(finish(write_scene_stepwise(result, folder, stamp=stamp, add_to_clips=baking)))
                 signature = with_outputs(signature, folder, report)
@@ -128,10 +131,15 @@ class Exporter:
         own = {name: value for name, value in vars(scene.settings).items() if name not in self._request.changes}
         return sorted({*scene.linked_files, *(file.resolve() for file in files_named_in(own))})
 
-    def _plan(self, scene: Scene) -> SceneResult:
+    def _plan(self, scene: Scene, path: Path) -> SceneResult:
         request = self._request
         scene = read_joints(request.sockets_file, scene) if request.sockets_file else scene
         settings, warnings = self._casting.with_character(self._settings_for(scene))
+        shot = self._casting.with_characters(read_shot(request.shot_file, scene), path) if request.shot_file else None
+        if (
+            shot is not None or "people" in request.changes or "steps" in request.changes
+        ):  # flags win over a .blend's own
+            settings = replace(settings, **({"steps": "", "people": 0} | _own_requests(request.changes)))
         return plan_scene(
             replace(scene, warnings=scene.warnings + warnings) if warnings else scene,
             settings,
@@ -139,6 +147,7 @@ class Exporter:
             object_name=request.object_name,
             target=request.target,
             slots=read_slots(request.sockets_file, scene) if request.sockets_file else (),
+            shot=shot,
         )
 
     def _settings_for(self, scene: Scene) -> Settings:
@@ -146,6 +155,10 @@ class Exporter:
         if scene.settings == Settings():
             return self._usual_settings
         return with_changes(scene.settings, self._request.changes)
+
+
+def _own_requests(changes: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: changes[name] for name in ("steps", "people") if name in changes}
 
 
 def _require_scene(path: Path) -> None:

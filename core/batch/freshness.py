@@ -20,7 +20,7 @@ from ..reporting.report_file import Report, read_report_file
 from .request import ExportRequest
 
 # These either change no output, or name a file whose content is digested instead.
-_NO_SETTINGS = ("out", "force", "cache", "directory", "scene_context", "task_validation", "sockets_file")
+_NO_SETTINGS = ("out", "force", "cache", "directory", "scene_context", "task_validation", "sockets_file", "shot_file")
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Inputs:
         if request.bake is None:  # so that what release 0.1.0 exported still counts as unchanged
             del decisive["bake"]
         sockets = [Path(request.sockets_file).expanduser()] if request.sockets_file else []
-        files = (*scene_files, *sockets, *files_named_in(request.changes))
+        files = (*scene_files, *sockets, *files_named_in(request.changes), *_files_of_the_shot(request.shot_file))
         return cls(scene=scene, files=files, settings=_digest([VERSION, decisive]))
 
     def signature(self, linked: Iterable[Path] = ()) -> str:
@@ -73,6 +73,15 @@ def files_named_in(settings: Mapping[str, Any]) -> list[Path]:
     if name := settings.get("interactions"):
         files += read_folder(Path(name)).files
     return files
+
+
+def _files_of_the_shot(name: str | None) -> list[Path]:
+    if name is None:
+        return []
+    from ..sockets.shot_file import read_shot  # which loads NumPy
+
+    bodies = (actor.body.settings for actor in read_shot(name).actors)
+    return [Path(name), *dict.fromkeys(file for body in bodies for file in files_named_in(body))]
 
 
 def report_in(folder: Path) -> Report | None:

@@ -28,6 +28,7 @@ class ExportRequest:
     cache: str | None = None
     """The folder of the asset cache. None is the usual one, and an empty text switches it off."""
     directory: str = field(default_factory=os.getcwd)
+    shot_file: str | None = None
 
 
 @dataclass(frozen=True)

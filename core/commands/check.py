@@ -15,6 +15,7 @@ from ..base.files import require_new, write_bytes
 from ..base.version import FORMAT
 from ..base.words import counted, listed
 from ..clip_api import check_motions
+from ..motion.review import company
 from ..motion.review.measures import MEASURES
 from ..motion.review.plot import plot_png
 from ..motion.review.ranking import Ranking
@@ -79,7 +80,7 @@ def show_measures(reviews: Mapping[str, Review], out: Console) -> None:
         table = Table(
             "Worst value / limit", *(Column(Text(name), overflow="fold") for name in shown), box=None, pad_edge=False
         )
-        for code in MEASURES:
+        for code in (*MEASURES, company.CODE):
             if any(code in review.measures for review in shown.values()):
                 table.add_row(
                     f"{MOTION_CHECKS[code].label} ({code})", *(_cell(review, code) for review in shown.values())

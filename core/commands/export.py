@@ -38,6 +38,7 @@ _SETTING_FLAGS = (
     "steps",
     "style",
     "variations",
+    "people",
     "keyframe",
     "chairs",
     "doors",
@@ -104,6 +105,7 @@ def _request(options: Namespace, host: Host) -> ExportRequest:
         scene_context=options.scene_context,
         task_validation=options.task_validation,
         sockets_file=options.sockets,
+        shot_file=options.shot,
         action=options.action,
         object_name=options.object,
         target=options.target,
@@ -168,6 +170,7 @@ def _show(outcome: SceneOutcome, folder: Path, out: Console, in_detail: bool) ->
     for slot in report.primitives:
         if slot.accepted:
             where = f"key pose at frame {slot.key_frame}" + (", accepted anyway" if slot.reasons else "")
+            where = where if slot.start_frame is None else f"starts at frame {slot.start_frame} of the shot"
             table.add_row(Text("accepted", "green"), Text(printable(slot.id)), Text(where))
         else:
             why = Text.assemble(slot.first_reason.sentence, "\n", (slot.first_reason.suggestion, "dim"))

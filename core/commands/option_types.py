@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..base.errors import UnknownNameError, choose_from
+from ..base.input_limits import MAX_ACTORS
 from ..body.character.roles import ROLES
 from ..interactions.catalogue import style_name
 from ..settings import MOST_VARIATIONS
@@ -37,6 +38,7 @@ count = _checked(int, lambda number: 0 <= number <= 1024, "a whole number from 0
 batches = _checked(int, lambda number: 0 < number <= 10**7, "a whole number from 1 to 10000000")
 seed = _checked(int, lambda number: 0 <= number < 2**31, "a whole number from 0 to 2147483647")
 variations = _checked(int, lambda number: 0 < number <= MOST_VARIATIONS, f"a whole number from 1 to {MOST_VARIATIONS}")
+people = _checked(int, lambda number: 0 < number <= MAX_ACTORS, f"a whole number from 1 to {MAX_ACTORS}")
 limit = _checked(
     lambda text: (text.partition("=")[0], float(text.partition("=")[2])),
     lambda pair: 0 <= pair[1] < math.inf,

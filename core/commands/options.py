@@ -134,7 +134,7 @@ def _add_actions(parser: ArgumentParser) -> None:
     with_loads = [one for one in slot_interactions().values() if one.needs.has_load]
     moving = " and ".join(one.name for one in with_loads)
     putting = "".join(f"{one.name}:Table," for one in with_loads if one.sets_down)
-    example = f"{fetching_interaction().name}:Box,{putting}{usual}:Sofa,{rising_interaction().name}"
+    example = f"{fetching_interaction().name}:Box,{putting}{usual}:Sofa:slot2,{rising_interaction().name}"
     add = parser.add_argument
     names = fill(", ".join(slot_interactions()), _HELP_WIDTH)
     action = f"{names}\n(default: what the scene's sockets ask for, else {usual})"
@@ -143,6 +143,8 @@ def _add_actions(parser: ArgumentParser) -> None:
     add("--object", metavar="NAME", help=f"use only this object; for {moving}, what is moved")
     add("--target", metavar="NAME", help=f"for {moving}: where to")
     add("--steps", metavar="STEPS", help=f"one clip of several actions, as in {example}")
+    add("--people", type=types.people, metavar="N", help="fill the scene: one shot of up to N people, a slot each")
+    add("--shot", metavar="FILE", help="JSON actors, each with a body, a start and steps (default: a .blend's own)")
     styles = fill(", ".join(style_names()), _HELP_WIDTH)
     add("--style", type=types.style, metavar="NAME", help=f"NAME or NAME{MIRRORED}, of:\n{styles}")
     add("--variations", type=types.variations, metavar="N", help="clearly different clips for each slot (default: 1)")

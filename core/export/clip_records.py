@@ -84,6 +84,9 @@ class ClipRecord(ActionRecord):
     joints: tuple[JointRecord, ...] = ()
     meshes: tuple[MeshRecord, ...] = ()
     plan: Any = None
+    actor: str = ""
+    start_frame: Whole = 0
+    moved_by_others: dict[str, list[Matrix]] = field(default_factory=dict)
 
     @property
     def actions(self) -> tuple[ActionRecord, ...]:

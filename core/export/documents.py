@@ -30,10 +30,12 @@ from .stored_plan import plan_document
 
 def report_entry(result: SlotResult, scene: Scene) -> dict[str, Any]:
     slot = result.slot
-    entry: dict[str, Any] = {"id": slot.id, "action": slot.action, "object": slot.object}
+    entry: dict[str, Any] = {"id": result.id, "action": slot.action, "object": slot.object}
     if slot.object in scene and scene[slot.object].kind:
         entry["kind"] = scene[slot.object].kind
     entry |= {"status": "accepted" if result.accepted else "rejected"}
+    if result.actor:
+        entry["actor"] = result.actor
     if result.style is not None:
         entry["style"] = result.style
     if result.variation_of is not None:
@@ -64,7 +66,11 @@ def primitive_document(
     *earlier, last = (_action_document(plan, *pair) for pair in zip(result.chain, actor.tasks, strict=True))
     named = [name for part in result.chain for name in (part.slot.object, *part.slot.overrides.ignored_obstacles)]
     jointed = [item for item in scene.objects if item.joint is not None]
-    named += [*plan.moved_furniture, *(name for item in jointed for name in scene.moving_with(item.name))]
+    named += [
+        *plan.moved_furniture,
+        *plan.moved_by_others,
+        *(name for item in jointed for name in scene.moving_with(item.name)),
+    ]
     return {
         "format": FORMAT,
         **last,
@@ -74,6 +80,7 @@ def primitive_document(
         "kimodo_to_world": actor.kimodo_to_world.tolist(),
         "stages": [asdict(stage) for stage in bundle.stages],
         "object_trajectory": {name: matrices.round(6).tolist() for name, matrices in plan.objects.items()},
+        **(_in_a_shot(plan) if actor.name else {}),
         "joints": [joint_document(item, Frame.WORLD) for item in jointed],
         "simulations": [expectation.document() for expectation in expectations],
         "families": {name: scene.family(name) for name in named if name in scene and scene.family(name)[1:]},
@@ -88,6 +95,14 @@ def primitive_document(
             for mesh in meshes
         ],
         "plan": plan_document(plan, bundle),
+    }
+
+
+def _in_a_shot(plan: Plan) -> dict[str, Any]:
+    return {
+        "actor": plan.actor.name,
+        "start_frame": plan.actor.start_frame,
+        "moved_by_others": {name: matrices.round(6).tolist() for name, matrices in plan.moved_by_others.items()},
     }
 
 

@@ -20,14 +20,16 @@ from ..plan.plan import Plan
 from ..reporting.names import OVERVIEW_FILE, REPORT_FILE, THUMBNAILS_FOLDER, thumbnail_name
 from ..reporting.overview import overview_png
 from ..reporting.thumbnail import thumbnail_webp
-from ..results import SceneResult, SlotResult, plan_of, scene_for
+from ..results import SceneResult, SlotResult, scene_for
 from ..settings import OTHER_TOOLS
+from ..shot_plans import plans_of
 from ..simulation.run import write_scenarios
 from ..sockets.joint_file import joints_document
 from ..sockets.socket_file import slots_document
 from .convert import convert_clip
 from .documents import primitive_document, report_entry
 from .near_misses import CANDIDATES_FILE, near_misses_file
+from .shot_files import SHOT_FOLDER, write_shot_files
 from .updating import put_in_place
 
 SOCKETS_FILE = "sockets.json"
@@ -83,28 +85,29 @@ def _write_files(
     result: SceneResult, folder: Path, stamp: Mapping[str, Any] | None, add_to_clips: ClipWriter | None
 ) -> Stepwise[dict[str, Any]]:
     result = replace(result, scene=scene_for(result.scene, result.accepted))
-    plans = {accepted: plan_of(result.scene, accepted, result.settings) for accepted in result.accepted}
+    plans = plans_of(result)
     furniture = Furniture()
     if plans:
         props = list(dict.fromkeys(carry.object for plan in plans.values() for carry in plan.actor.carries))
         chairs = [name for plan in plans.values() for name in plan.moved_furniture]
         convex = result.settings.physics.convex
         furniture = yield from write_furniture_stepwise(result.scene, folder / MESHES_FOLDER, props, convex, chairs)
-    names = FileNames(MESHES_FOLDER, THUMBNAILS_FOLDER, SET_ASIDE_FOLDER)
+    names = FileNames(MESHES_FOLDER, THUMBNAILS_FOLDER, SET_ASIDE_FOLDER, SHOT_FOLDER)
     primitives = []
     clips = {}
     for slot_result in result.slots:
         primitives.append(report_entry(slot_result, result.scene))
         if slot_result.accepted:
             slot = slot_result.slot
-            yield f"Writing {slot.id}"
-            clip = folder / names.claim(f"{slot.action}_{slot.object}_{slot.name}")
+            yield f"Writing {slot_result.id}"
+            clip = folder / names.claim(slot_result.actor or f"{slot.action}_{slot.object}_{slot.name}")
             primitives[-1] |= _write_clip(slot_result, plans[slot_result], furniture, clip)
             clips[clip] = plans[slot_result]
             for tool in OTHER_TOOLS:
                 if getattr(result.settings.physics, tool):
                     yield f"Converting {slot.id}"
                     convert_clip(clip, tool)
+    shot = {"shot": write_shot_files(result, plans, furniture, folder)} if result.shot else {}
     if add_to_clips is not None:
         add_to_clips(clips)
     write_json(folder / SOCKETS_FILE, slots_document(result.proposals.slots) | joints_document(result.scene))
@@ -118,6 +121,7 @@ def _write_files(
         **({} if stamp is None else {"inputs": dict(stamp)}),
         "warnings": list(result.warnings),
         "primitives": primitives,
+        **shot,
         "objects_without_sockets": dict(result.proposals.refusals),
         "files": files_in(folder),
     }
@@ -149,4 +153,5 @@ def _write_clip(result: SlotResult, plan: Plan, furniture: Furniture, folder: Pa
         "folder": folder.name,
         "key_frame": actor.tasks[-1].key_frame,
         "kimodo_to_world": actor.kimodo_to_world.tolist(),
+        **({"start_frame": actor.start_frame} if actor.name else {}),
     }

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -127,6 +127,8 @@ def _read_misses(path: Path) -> dict[int, list[Miss]]:
                 skeleton = stored_skeleton(parse_json(table["body_json"].tobytes(), path))
             else:
                 skeleton = load_skeleton(table.text("skeleton"))
+            bodies = parse_json(table["own_bodies_json"].tobytes(), path) if "own_bodies_json" in table else {}
+            own = {slot: stored_skeleton(body) for slot, body in decode(dict[str, Any], bodies, "own_bodies").items()}
             details = decode(list[_StoredMiss], parse_json(table["details_json"].tobytes(), path), "details")
             slots, misses, roots, vectors = (table[name] for name in _COLUMNS)
         shapes = [(), (), (3,), (len(skeleton.joints), 3)]
@@ -136,7 +138,9 @@ def _read_misses(path: Path) -> dict[int, list[Miss]]:
             if name != "miss" and not (np.abs(values) <= MAX_COORDINATE).all():
                 raise SmartSocketsError(f"{name} has a number that is missing, infinite or huge")
         for slot, miss, root, own_vectors, detail in zip(slots, misses, roots, vectors, details, strict=True):
-            pose = Pose.from_rotation_vectors(skeleton, root, own_vectors)
+            if (body := own.get(str(slot), skeleton)).names != skeleton.names:
+                raise SmartSocketsError("an actor's body has other joints than its candidates")
+            pose = Pose.from_rotation_vectors(body, root, own_vectors)
             reasons = tuple(map(_reason, detail.reasons))
             trail = np.array(detail.trail) if detail.trail else None
             by_slot.setdefault(int(slot), []).append(Miss(pose, reasons, float(miss), detail.way, trail))

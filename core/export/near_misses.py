@@ -10,6 +10,7 @@ import numpy as np
 from ..base.rotations import vectors_of
 from ..base.version import FORMAT
 from ..body.catalogue import document_to_store
+from ..body.document import body_document
 from ..body.pose import Pose
 from ..body.skeleton import Skeleton
 from ..results import SlotResult
@@ -25,12 +26,19 @@ class _Row(NamedTuple):
 
 
 def near_misses_file(results: Sequence[SlotResult], skeleton: Skeleton) -> bytes:
-    """Row i of every array is one candidate, and `slot[i]` is its place among the report's primitives."""
+    """Row i of every array is one candidate, and `slot[i]` is its place among the report's primitives.
+
+    An actor of a shot may have a body of their own. One with other joints than `skeleton` has no rows.
+    """
     rows = [(number, miss) for number, result in enumerate(results) for miss in _misses_of(result)]
+    rows = [(number, miss) for number, miss in rows if miss.pose.skeleton.names == skeleton.names]
+    own = {number: miss.pose.skeleton for number, miss in rows if miss.pose.skeleton is not skeleton}
     vectors = vectors_of(np.array([miss.pose.local_rotations for _, miss in rows])) if rows else np.zeros((0, 0, 3))
     details = [miss.details for _, miss in rows]
     body = document_to_store(skeleton)
     documents: dict[str, Any] = {"details_json": _as_bytes(details)} | ({"body_json": _as_bytes(body)} if body else {})
+    if own:
+        documents["own_bodies_json"] = _as_bytes({number: body_document(one) for number, one in own.items()})
     buffer = io.BytesIO()
     np.savez_compressed(
         buffer,
@@ -50,10 +58,10 @@ def _misses_of(result: SlotResult) -> Iterator[_Row]:
     """The poses in which its ways in stop, and then its key poses."""
     for way, pose, reason in result.stops:
         trail = [] if way.trail is None else way.trail[::-_TRAIL_EVERY][::-1].round(3).tolist()
-        yield _Row(pose, 0.0, {"parameters": {}, "reasons": [vars(reason)], "way": way.label, "trail": trail})
+        yield _Row(pose, 0.0, {"parameters": {}, "reasons": [reason.fields], "way": way.label, "trail": trail})
     for miss in result.candidates.nearest_misses():
         parameters = {name: round(value, 5) for name, value in miss.parameters.items()}
-        yield _Row(miss.pose, miss.miss, {"parameters": parameters, "reasons": [vars(one) for one in miss.reasons]})
+        yield _Row(miss.pose, miss.miss, {"parameters": parameters, "reasons": [one.fields for one in miss.reasons]})
 
 
 def _as_bytes(document: Any) -> np.ndarray:

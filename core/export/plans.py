@@ -14,6 +14,7 @@ from ..base.codec import decode, require_format, within
 from ..base.coordinates import Frame
 from ..base.errors import FieldError, SmartSocketsError
 from ..base.files import blaming, inside, read_json
+from ..base.input_limits import MAX_FRAMES
 from ..base.skeleton_list import name_by_joint_count
 from ..body.catalogue import kimodo_skeleton_for, load_skeleton
 from ..body.poses import Poses
@@ -62,14 +63,26 @@ def plan_in(clip: ClipFolder, *, with_scene: bool = True) -> Plan:
     kimodo = read_kimodo_folder(folder)
     with blaming(folder / PRIMITIVE_FILE):
         record = decode(ClipRecord, clip.document)
-        actor = _actor(kimodo, record, clip)
+        actor = replace(_actor(kimodo, record, clip), name=record.actor, start_frame=record.start_frame)
+        if record.start_frame > MAX_FRAMES:
+            raise FieldError("start_frame", f"is past the limit of {MAX_FRAMES:,}")
+        others = {name: np.array(path, float) for name, path in record.moved_by_others.items()}
+        if short := next((name for name, path in others.items() if len(path) != actor.frame_count), None):
+            raise FieldError(f"moved_by_others.{short}", f"is not {actor.frame_count} matrices, one a frame")
         objects = {name: np.array(path, float) for name, path in record.object_trajectory.items()}
         for name in (*objects, *(carry.object for carry in actor.carries)):
             if len(objects.get(name, ())) != actor.frame_count:
                 fault = f"is not {actor.frame_count} matrices, one a frame" if name in objects else "is missing"
                 raise FieldError(f"object_trajectory.{name}", fault)
         scene = _scene(record, clip.path) if with_scene else None
-    return Plan(name=record.primitive_id, actors=(actor,), settings=clip.settings, scene=scene, objects=objects)
+    return Plan(
+        name=record.primitive_id,
+        actors=(actor,),
+        settings=clip.settings,
+        scene=scene,
+        objects=objects,
+        moved_by_others=others,
+    )
 
 
 def _plain(folder: Path) -> Plan:

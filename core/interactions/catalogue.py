@@ -15,6 +15,10 @@ from .interaction import Anchor, Interaction
 from .phase import MIRRORED, ObjectMotion, plain_name
 
 DATA = Path(__file__).parents[1] / "actions" / "data"
+WAIT = "wait"
+WAIT_FOR = "wait_for"
+PAUSES = (WAIT, WAIT_FOR)
+"""Steps that are no interactions, since nothing is done in them."""
 _MOST_INCLUDES = 64
 # A slot has only its action's name, so the user's interactions are known to the whole process.
 _own: dict[str, Interaction] = {}
@@ -110,6 +114,11 @@ def interaction_that_leaves(motion: ObjectMotion) -> Interaction:
 def rising_interaction() -> Interaction:
     """What comes first when someone who is resting has to walk."""
     return next(one for one in interactions().values() if one.needs.is_resting and not one.leaves.is_resting)
+
+
+def walking_interaction() -> Interaction:
+    """It has no slot, and needs nothing."""
+    return next(one for one in shipped_interactions().values() if one.anchor is None and not one.needs.is_resting)
 
 
 def read_interaction(path: Path) -> Interaction:

@@ -9,7 +9,7 @@ from unicodedata import is_normalized
 from ..base.errors import MOST_CHARACTERS_QUOTED, FieldError, choose_from, joined
 from ..base.files import FileNames
 from ..settings import NAMED_SETTINGS
-from .catalogue import shipped_interactions
+from .catalogue import PAUSES, shipped_interactions
 from .contact import Contact, On, Toward
 from .interaction import Interaction, RegionRole, State
 from .phase import ObjectMotion, Path, Phase, Style
@@ -37,7 +37,7 @@ _NO_LOADS = "is not for your own interactions, which move nothing"
 
 def fault_of_name(name: str) -> str | None:
     """Of an interaction's own, as the end of a sentence."""
-    if name in shipped_interactions():
+    if name in (*shipped_interactions(), *PAUSES):
         return f"is {name!r}, as a shipped interaction is called; choose another"
     return _fault_of_text(name, "name")
 

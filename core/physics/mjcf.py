@@ -1,5 +1,6 @@
 """A clip's `scene.xml`: the posed humanoid among the scene's furniture, in the world frame."""
 
+from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
@@ -16,17 +17,24 @@ from .markup import distinct_names, numbers, printable, to_text
 from .props import add_props
 from .snapshot import Snapshot
 
+_NAMING = ("name", "class", "childclass", "joint", "body1", "body2")
 _FLOOR_WITHIN = 0.03
 _CAMERA_DISTANCE = 3.2  # radii of the person's bounding sphere: it fits MuJoCo's 45 degrees of view with a margin
 
 
 def clip_mjcf(snapshot: Snapshot, furniture: Furniture) -> str:
     """The text of a file, to be saved as UTF-8 in a folder beside the one that `write_furniture` filled."""
-    model = new_model(snapshot.name)
-    pose = snapshot.pose
+    return cast_mjcf(snapshot.name, {"": snapshot}, furniture)
+
+
+def cast_mjcf(name: str, people: Mapping[str, Snapshot], furniture: Furniture) -> str:
+    """Likewise, for people who share one scene. Each one's name goes before those of their bodies and joints."""
+    model = new_model(name)
+    by_prefix = dict(zip(map(_prefix, people, distinct_names(people)), people.values(), strict=True))
+    snapshot = min(people.values(), key=lambda one: one.floor)
     SubElement(model, "include", file=f"{FOLDER_FROM_CLIP}/{FURNITURE_FILE}")
     world = SubElement(model, "worldbody")
-    floor = {"name": "floor", "type": "plane", "pos": numbers([*pose.root_position[:2], snapshot.floor])}
+    floor = {"name": "floor", "type": "plane", "pos": numbers([*snapshot.pose.root_position[:2], snapshot.floor])}
     parts = jointed_bodies(snapshot, furniture)
     SubElement(
         world,
@@ -37,13 +45,29 @@ def clip_mjcf(snapshot: Snapshot, furniture: Furniture) -> str:
     )
     for site, position in zip(distinct_names(snapshot.sites), snapshot.sites.values(), strict=True):
         SubElement(world, "site", name=site, pos=numbers(position), size="0.015", rgba="1 0.5 0.1 1")
-    _add_view(model, world, pose)
-    key = add_humanoid(model, pose, flesh_depths(snapshot, furniture), snapshot.is_standing, snapshot.is_lying)
-    for body in add_props(model, snapshot, furniture, {member.name for part in parts for member in part.members}):
+    _add_view(model, world, [one.pose for one in people.values()])
+    keys = [_add_person(model, prefix, one, furniture) for prefix, one in by_prefix.items()]
+    key = SubElement(SubElement(model, "keyframe"), "key", name="key")
+    key.attrib |= {kind: " ".join(one.attrib[kind] for one in keys) for kind in ("qpos", "ctrl")}
+    for body in add_props(model, by_prefix, furniture, {member.name for part in parts for member in part.members}):
         key.attrib["qpos"] += f" {body.get('pos')} {body.get('quat')}"
     for value in add_jointed(model, parts, snapshot, furniture):
         key.attrib["qpos"] += f" {value}"
     return to_text(model)
+
+
+def _prefix(name: str, fit_name: str) -> str:
+    return f"{fit_name}/" if name else ""
+
+
+def _add_person(model: Element, prefix: str, snapshot: Snapshot, furniture: Furniture) -> Element:
+    """It returns their keyframe, and leaves that out of the model."""
+    own = Element("mujoco")
+    key = add_humanoid(own, snapshot.pose, flesh_depths(snapshot, furniture), snapshot.is_standing, snapshot.is_lying)
+    for element in own.iter():
+        element.attrib |= {kind: prefix + value for kind, value in element.attrib.items() if kind in _NAMING}
+    model.extend(section for section in own if section.tag != "keyframe")
+    return key
 
 
 def new_model(name: str) -> Element:
@@ -61,11 +85,13 @@ def _has_floor(snapshot: Snapshot) -> bool:
     return bool(below.nearest(np.zeros((1, 3)), _FLOOR_WITHIN).obstacles[0] >= 0)
 
 
-def _add_view(model: Element, world: Element, pose: Pose) -> None:
-    """Aim a light, a camera and the viewer's free camera at the person, from ahead and to one side."""
-    centres = pose.sphere_centres
+def _add_view(model: Element, world: Element, poses: Sequence[Pose]) -> None:
+    """Aim a light, a camera and the viewer's free camera at the people, from ahead of the first and to one side."""
+    pose = poses[0]
+    centres = np.concatenate([one.sphere_centres for one in poses])
+    radii = np.concatenate([one.skeleton.spheres.radii for one in poses])
     middle = (centres.min(axis=0) + centres.max(axis=0)) / 2
-    radius = (np.linalg.norm(centres - middle, axis=1) + pose.skeleton.spheres.radii).max()
+    radius = (np.linalg.norm(centres - middle, axis=1) + radii).max()
     front = pose.front if pose.front.any() else np.array([0.0, -1.0, 0.0])
     to_camera = unit(front + 0.6 * right_of(front) + 0.4 * UP_WORLD)
     right = right_of(-to_camera)

@@ -1,6 +1,6 @@
 """Objects that a clip moves: free bodies with their masses, tied to the hands that hold them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
@@ -21,14 +21,20 @@ _GRIP_SIZE = 0.04
 GRIP = {"solref": "0.006 1", "solimp": "0.98 0.995 0.001"}
 
 
-def add_props(model: Element, snapshot: Snapshot, furniture: Furniture, on_joints: Collection[str]) -> list[Element]:
-    """Add every body that `furniture.xml` leaves out and that is not on a joint, and return the free ones."""
+def add_props(
+    model: Element, people: Mapping[str, Snapshot], furniture: Furniture, on_joints: Collection[str]
+) -> list[Element]:
+    """Add every body that `furniture.xml` leaves out and that is not on a joint, and return the free ones.
+
+    `people` share a scene, and are given by what goes before their bodies' names.
+    """
+    scene = next(iter(people.values())).scene
     world = SubElement(model, "worldbody")
     free = []
     loose = {name: solid for name, solid in furniture.movable.items() if name not in on_joints}
-    for prop in snapshot.props:
-        members = [furniture.movable[name] for name in snapshot.scene.family(prop.name) if loose.pop(name, None)]
-        to_world = [member.to_world(snapshot.scene) for member in members]
+    for prefix, pose, prop in ((prefix, one.pose, prop) for prefix, one in people.items() for prop in one.props):
+        members = [furniture.movable[name] for name in scene.family(prop.name) if loose.pop(name, None)]
+        to_world = [member.to_world(scene) for member in members]
         points = [transform_points(matrix, member.corners) for member, matrix in zip(members, to_world, strict=True)]
         centre, tensor = inertia_of(np.concatenate(points))
         mass = max(prop.mass or 0.0, LIGHTEST)
@@ -42,11 +48,11 @@ def add_props(model: Element, snapshot: Snapshot, furniture: Furniture, on_joint
             member.add_geoms(body, placement(inverted(body_to_world) @ matrix))
         _add_studs(body, np.concatenate(points), inverted(body_to_world))
         if prop.hands:
-            _add_grip(model, prop, body, body_to_world, np.concatenate(points), snapshot.pose)
+            _add_grip(model, prop, body, body_to_world, np.concatenate(points), pose, prefix)
         free.append(body)
     for name, member in loose.items():
         member.add_geoms(
-            SubElement(world, "body", placement(member.to_world(snapshot.scene)), name=furniture.body_names[name]), {}
+            SubElement(world, "body", placement(member.to_world(scene)), name=furniture.body_names[name]), {}
         )
     return free
 
@@ -60,7 +66,9 @@ def _add_studs(body: Element, corners: Floats, world_to_body: Floats) -> None:
         SubElement(body, "geom", CONTACT, type="sphere", pos=centre, size=str(_STUD_RADIUS))
 
 
-def _add_grip(model: Element, prop: Prop, body: Element, body_to_world: Floats, corners: Floats, pose: Pose) -> None:
+def _add_grip(
+    model: Element, prop: Prop, body: Element, body_to_world: Floats, corners: Floats, pose: Pose, prefix: str
+) -> None:
     """One `connect` would leave the object free to swing, so each palm has several."""
     skeleton = pose.skeleton
     name = body.attrib["name"]
@@ -75,12 +83,12 @@ def _add_grip(model: Element, prop: Prop, body: Element, body_to_world: Floats, 
         offsets = (ahead, -ahead, pose.global_rotations[limb.end] @ across)[: 2 if len(prop.hands) > 1 else 3]
         for number, offset in enumerate(offsets):
             anchor = numbers(transform_points(world_to_body, palm + _GRIP_SIZE * skeleton.size * offset))
-            ends = {"body1": name, "body2": skeleton.names[limb.end], "anchor": anchor}
-            SubElement(equality, "connect", ends | GRIP, name=f"{hand}.grip{number}")
+            ends = {"body1": name, "body2": prefix + skeleton.names[limb.end], "anchor": anchor}
+            SubElement(equality, "connect", ends | GRIP, name=f"{prefix}{hand}.grip{number}")
     # The stand-in is convex, so it may fill a hollow that an arm reaches into.
     low, high = np.sort(transform_points(world_to_body, corners), axis=0)[[0, -1]]
     centres = transform_points(world_to_body, pose.sphere_centres)
     touching = np.linalg.norm(centres - np.clip(centres, low, high), axis=1) < skeleton.spheres.radii
     touching[skeleton.spheres_of(*prop.hands)] = True
     for joint in np.unique(skeleton.spheres.joints[touching]):
-        SubElement(contact, "exclude", body1=name, body2=skeleton.names[joint])
+        SubElement(contact, "exclude", body1=name, body2=prefix + skeleton.names[joint])

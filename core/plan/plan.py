@@ -1,6 +1,6 @@
 """The plan: who does what, where and when. The preview, the exporters, the simulation and the check read only this."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from ..body.skeleton import Skeleton
 from ..interactions.catalogue import interactions
 from ..interactions.interaction import Interaction
 from ..interactions.phase import ObjectMotion
-from ..scene.model import Scene
+from ..scene.model import Scene, SceneObject
 from ..scene.surroundings import Surroundings
 from ..schemas import KeyframeTarget, ObjectSocket, Sockets
 from ..settings import Settings
@@ -92,6 +92,9 @@ class Actor:
     route: Route
     keys: tuple[PoseKey, ...]
     tasks: tuple[Task, ...] = ()
+    name: str = ""
+    start_frame: int = 0
+    """When the clip begins in a shot. All its own frames count from zero."""
 
     @property
     def frame_count(self) -> int:
@@ -128,6 +131,8 @@ class Plan:
     settings: Settings = field(default_factory=Settings)
     scene: Scene | None = None
     objects: Mapping[str, Floats] = field(default_factory=dict)
+    moved_by_others: Mapping[str, Floats] = field(default_factory=dict)
+    """Likewise, for what other actors of a shot move nearby meanwhile."""
 
     @property
     def actor(self) -> Actor:
@@ -149,24 +154,34 @@ class Plan:
         """The scene with each object and each joint where the plan has it, less what a task ignores."""
         first = self.scene
         assert first is not None
-        scene = first
-        for name in sorted(filter(first.__contains__, self.objects), key=lambda name: len(first.ancestors(name))):
-            path = self.objects[name]
-            if not np.allclose(path[frame], path[0], rtol=0, atol=_UNMOVED):
-                # An exported mesh has its scale baked in, so only the move carries over.
-                move = path[frame] @ np.linalg.pinv(path[0])
-                scene = _with_part_at(scene, name, move @ first[name].object_to_world)
+        places = {
+            # An exported mesh has its scale baked in, so only the move carries over.
+            name: path[frame] @ np.linalg.pinv(path[0]) @ first[name].object_to_world
+            for name, path in {**self.moved_by_others, **self.objects}.items()
+            if name in first and not np.allclose(path[frame], path[0], rtol=0, atol=_UNMOVED)
+        }
+        scene = with_objects_at(first, places)
         return Surroundings(scene, self.settings.device).without(*(task.ignored_obstacles if task else ()))
 
 
-def _with_part_at(scene: Scene, name: str, object_to_world: Floats) -> Scene:
+def with_objects_at(scene: Scene, places: Mapping[str, Floats]) -> Scene:
+    """Each with its family, unless a member of that has a place of its own."""
+    moves = {}
+    for name in sorted(places, key=lambda name: len(scene.ancestors(name))):
+        if not np.allclose(places[name], scene[name].object_to_world, rtol=0, atol=_UNMOVED) or name in moves:
+            moves |= dict.fromkeys(scene.family(name), places[name] @ np.linalg.pinv(scene[name].object_to_world))
+    objects = (_moved(item, moves[item.name], moves) if item.name in moves else item for item in scene.objects)
+    return replace(scene, objects=tuple(objects)) if moves else scene
+
+
+def _moved(item: SceneObject, move: Floats, moving: Collection[str]) -> SceneObject:
     """Its joint's value follows, unless it has gone some other way, as the lid of a box that is carried does."""
-    item = scene[name]
-    moved = scene.with_object_at(name, object_to_world)
+    rests_on = item.rests_on if item.rests_on in moving else None
+    moved = replace(item, object_to_world=move @ item.object_to_world, rests_on=rests_on)
     if item.joint is None:
         return moved
-    value = item.joint.value_after(item.object_to_world, object_to_world @ np.linalg.pinv(item.object_to_world))
+    value = item.joint.value_after(item.object_to_world, move)
     along_the_joint = transform_points(item.joint.moves_world(item.object_to_world, value), item.corners_world)
-    if np.abs(along_the_joint - moved[name].corners_world).max() > _OFF_THE_JOINT:
+    if np.abs(along_the_joint - moved.corners_world).max() > _OFF_THE_JOINT:
         return moved
-    return moved.with_joints({name: replace(item.joint, value=value)})
+    return replace(moved, joint=replace(item.joint, value=value))

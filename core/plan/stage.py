@@ -15,8 +15,8 @@ ARRIVES_AT = 0.88
 EVERY_PART = ("pelvis", *LIMBS)
 HIPS_AND_FEET = EVERY_PART[:3]
 ROOT_KEY_EVERY = 3  # frames
-_SHORTEST_MOVE = 10
-_LONGEST_MOVE = 295
+SHORTEST_MOVE = 10
+LONGEST_MOVE = 295
 
 
 @dataclass(frozen=True)
@@ -58,4 +58,4 @@ class ObjectKey(NamedTuple):
 
 def frames_for_a_move(frames: float) -> int:
     """A turn or a phase takes a third of a second at least, and under ten seconds."""
-    return int(np.clip(round(frames), _SHORTEST_MOVE, _LONGEST_MOVE))
+    return int(np.clip(round(frames), SHORTEST_MOVE, LONGEST_MOVE))

@@ -118,7 +118,9 @@ class Turn:
         return Timeline((Stage(self.name, self.prompt, first_frame, count),), tuple(RootKey(*key) for key in keys))
 
 
-def lay_out(steps: Sequence[Step], frame_counts: Mapping[str, int] | None = None) -> Timeline:
+def lay_out(
+    steps: Sequence[Step], frame_counts: Mapping[str, int] | None = None, is_followed: bool = False
+) -> Timeline:
     """`frame_counts` sets the length of steps by their names. A name that comes again is numbered: `turn 2`."""
     timeline = Timeline()
     seen = Counter[str]()
@@ -127,7 +129,7 @@ def lay_out(steps: Sequence[Step], frame_counts: Mapping[str, int] | None = None
         name = step.name if seen[step.name] == 1 else f"{step.name} {seen[step.name]}"
         frame_count = (frame_counts or {}).get(name)
         if isinstance(step, SolvedPhase):
-            part = _timeline_of(step.timed(timeline.frame_count, frame_count, is_followed=step is not steps[-1]))
+            part = _timeline_of(step.timed(timeline.frame_count, frame_count, is_followed or step is not steps[-1]))
         else:
             part = step.lay_out(timeline.frame_count, frame_count)
         timeline += replace(part, stages=tuple(replace(stage, name=name) for stage in part.stages))

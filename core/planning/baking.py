@@ -1,6 +1,6 @@
 """Motions onto a character, as files. Blender does the reading and the writing, behind `Studio`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from ..actions.handling.fingers import with_fingers
 from ..base.coordinates import Y_UP_TO_Z_UP, inverted
 from ..base.errors import FileError, SmartSocketsError
-from ..base.files import blaming, require_new, require_readable
+from ..base.files import blaming, require_new, require_readable, status_of
 from ..base.input_limits import MAX_SCENE_FILE_BYTES
 from ..base.stepwise import finish
 from ..body.catalogue import body_as_text, load_skeleton
@@ -40,16 +40,28 @@ class Take(NamedTuple):
     out: Path
 
 
+class CharacterFile(NamedTuple):
+    """`bones` are the roles that the user has set. `rig` names the armature, if the file has several."""
+
+    path: Path
+    bones: Mapping[str, str]
+    rig: str = ""
+
+    @property
+    def key(self) -> Hashable:
+        return self.path.absolute(), status_of(self.path), tuple(sorted(self.bones.items())), self.rig
+
+
 class Studio(Protocol):
     """Each call replaces Blender's open file."""
 
     def require(self) -> None:
         """Raise if Blender is not there."""
 
-    def body_of(self, path: Path, template: Skeleton, bones: Mapping[str, str]) -> Skeleton: ...
+    def body_of(self, character: CharacterFile, template: Skeleton) -> Skeleton: ...
 
-    def bake(self, path: Path | None, bones: Mapping[str, str], body: Skeleton, takes: Sequence[Take]) -> None:
-        """Without a path, onto a mannequin of the body."""
+    def bake(self, character: CharacterFile | None, body: Skeleton, takes: Sequence[Take]) -> None:
+        """Without a character, onto a mannequin of the body."""
 
 
 def needs_studio(path: Path) -> bool:
@@ -73,18 +85,25 @@ def on_body(motion: Motion, body: Skeleton) -> Motion:
     return Motion(poses.transformed(Y_UP_TO_Z_UP), motion.objects, motion.fingers)
 
 
-def bake_previews(studio: Studio, character: Path | None, kind: str, clips: Mapping[Path, Plan]) -> None:
-    """Write each clip's preview in its folder."""
-    takes = []
+def bake_previews(
+    studio: Studio, character_of: Callable[[Plan], CharacterFile | None], kind: str, clips: Mapping[Path, Plan]
+) -> None:
+    """Write each clip's preview in its folder. A character is opened once for all of its clips."""
+    casts: dict[Hashable, list[Path]] = {}
     for folder, plan in clips.items():
-        body = plan.actor.skeleton
-        assert body is not None
-        library = plan.settings.library
-        walker = library_walker(read_library(library, body), plan.settings.device) if library else None
-        motion = with_fingers(plan, finish(preview_stepwise(plan, walker)))
-        takes.append(Take(motion, folder.name, folder / f"{BAKED_STEM}.{kind}"))
-    if takes:
-        studio.bake(character, plan.settings.bones, takes[0].motion.poses.skeleton, takes)
+        character = character_of(plan)
+        casts.setdefault((character and character.key, plan.actor.skeleton), []).append(folder)
+    for folders in casts.values():
+        takes = [Take(_preview(clips[one]), one.name, one / f"{BAKED_STEM}.{kind}") for one in folders]
+        studio.bake(character_of(clips[folders[0]]), takes[0].motion.poses.skeleton, takes)
+
+
+def _preview(plan: Plan) -> Motion:
+    body = plan.actor.skeleton
+    assert body is not None
+    library = plan.settings.library
+    walker = library_walker(read_library(library, body), plan.settings.device) if library else None
+    return with_fingers(plan, finish(preview_stepwise(plan, walker)))
 
 
 def bake_file(
@@ -125,7 +144,7 @@ def bake_file(
     for warning in warnings:
         warn(warning)
     require_new(out, force)
-    studio.bake(character, bones, baked.poses.skeleton, [Take(baked, out.stem, out)])
+    studio.bake(character and CharacterFile(character, bones), baked.poses.skeleton, [Take(baked, out.stem, out)])
     return len(baked) / FPS
 
 
@@ -143,5 +162,5 @@ def _body_for(studio: Studio, character: Path, source: Skeleton, bones: Mapping[
     """On the motion's own skeleton, unless that is a robot's."""
     template = load_skeleton() if source.is_chain("left_foot") else load_skeleton(source.name)
     if needs_studio(character):
-        return studio.body_of(character, template, bones)
+        return studio.body_of(CharacterFile(character, bones), template)
     return read_character(character, template, bones)

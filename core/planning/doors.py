@@ -122,7 +122,7 @@ class _Doors:
     def _next_door(self, place: _Place) -> Crossing | None:
         """The slot's own door is not on the way to it."""
         situation = self.situation
-        key = (*self._key_of(place), place.settled, round(situation.piece.floor, 1))
+        key = (*self._key_of(place), place.settled, round(situation.floor, 1))
         if key not in self._memory:
             self._memory[key] = self._map_from(place)
         door_map: DoorMap = self._memory[key]
@@ -138,11 +138,12 @@ class _Doors:
         there = replace(place.situation, scene=articulated(place.situation.scene, hosts))
         scene = there.scene
         progress = there.progress
-        surroundings = there.all_surroundings.without(*([progress.held.object] if progress.held else []))
+        surroundings = there.all_surroundings.without_people()
+        surroundings = surroundings.without(*([progress.held.object] if progress.held else []))
         doors = [part for part in jointed(scene) if own_name(scene, part) in hosts and is_doorway(scene, part)]
         doors = [part for part in doors if part not in place.settled and surroundings.counts(scene[part])]
         assert there.start is not None
-        start = np.r_[there.start, self.situation.piece.floor] if progress.position is None else progress.position
+        start = np.r_[there.start, self.situation.floor] if progress.position is None else progress.position
         return DoorMap(surroundings, doors, start, there.skeleton.stature)
 
     @cached_property
@@ -155,7 +156,8 @@ class _Doors:
         return np.add(socket.position, sign * _BESIDE_THE_SOCKET * np.array(socket.front or (0.0, 0.0, 0.0)))
 
     def _key_of(self, place: _Place) -> tuple[Hashable, ...]:
-        return place.after, place.situation.start, self.situation.slot.overrides.ignored_obstacles
+        situation = place.situation
+        return place.after, situation.start, situation.slot.overrides.ignored_obstacles, situation.crowd
 
     @cached_property
     def _memory(self) -> dict[Hashable, Any]:

@@ -6,7 +6,7 @@ from functools import partial
 
 from ..actions.finders.finder import finder_of
 from ..base.compute import require_device
-from ..base.errors import SmartSocketsError
+from ..base.errors import SmartSocketsError, about
 from ..base.stepwise import Stepwise, finish
 from ..body.catalogue import skeleton_of
 from ..interactions.catalogue import (
@@ -21,12 +21,15 @@ from ..interactions.own_files import use_interactions
 from ..results import Proposals, SceneResult, SlotResult, plan_of
 from ..scene.model import Scene
 from ..scene.pieces import Piece
-from ..schemas import Proposal, Slot
+from ..schemas import START, Proposal, Slot
 from ..settings import Settings
+from ..shot import Shot, ShotStep
 from ..simulation.run import simulate_plan
 from ..solver.limits import require_known_limits
 from ..solver.reasons import Reason
-from .chain import Request, parse_steps, solve_chain
+from .chain import parse_steps
+from .directing.cast import Memory, settings_for
+from .directing.shots import direct_chain, direct_people, direct_shot
 from .variations import Restyle, Solver, slot_solver, variations
 
 _DEFAULT = default_interaction().name
@@ -95,6 +98,7 @@ def plan_scene(
     object_name: str | None = None,
     target: str | None = None,
     slots: Sequence[Slot] = (),
+    shot: Shot | None = None,
 ) -> SceneResult:
     """Solve and check every slot of a scene, with its own settings unless others are given.
 
@@ -102,9 +106,13 @@ def plan_scene(
     used; otherwise more are found on the other objects. `object_name` narrows the work to one object.
 
     To place or carry, `object_name` is what is moved and `target` where to. `settings.steps` gives one clip.
+    A `shot` gives a clip for each of its actors, and so does the scene's own if nothing else is asked for.
+    `settings.people` makes a shot of that many, with one slot each.
     """
     return finish(
-        plan_scene_stepwise(scene, settings, action=action, object_name=object_name, target=target, slots=slots)
+        plan_scene_stepwise(
+            scene, settings, action=action, object_name=object_name, target=target, slots=slots, shot=shot
+        )
     )
 
 
@@ -116,18 +124,26 @@ def plan_scene_stepwise(
     object_name: str | None = None,
     target: str | None = None,
     slots: Sequence[Slot] = (),
+    shot: Shot | None = None,
+    memory: Memory | None = None,
 ) -> Stepwise[SceneResult]:
-    """`plan_scene`, a batch at a time."""
+    """`plan_scene`, a batch at a time. With the same `memory` and scene, a shot's unchanged steps are solved once."""
     settings = settings or scene.settings
     _use_their_interactions(settings)
     if action is not None and style_names(action):
         style_name(settings.style, action)
-    if settings.steps or (_needs_load(action) and object_name is not None):
-        return (yield from _plan_chain(scene, settings, _requests(settings, action, object_name, target), slots))
+    require_one_request(settings, shot, action or object_name)
+    is_asked_otherwise = bool(action or object_name or settings.steps or settings.people)
+    if shot := shot or (None if is_asked_otherwise else scene.shot):
+        return (yield from _plan_shot(scene, settings, shot, slots, memory))
+    if settings.steps or (_needs_load(action) and object_name is not None and not settings.people):
+        return (yield from _plan_chain(scene, settings, _steps(scene, settings, action, object_name, target), slots))
     proposals = yield from _gather(scene, settings, action, object_name, slots)
     require_valid(settings, proposals.slots)
-    results: list[SlotResult] = []
     with_doors = _with_door_slots(scene, slots)
+    if settings.people:
+        return (yield from _plan_people(scene, with_doors, settings, proposals))
+    results: list[SlotResult] = []
     for slot in proposals.slots:
         if slot.enabled:
             neighbours = [result for result in results if result.variation_of is None]
@@ -154,15 +170,17 @@ def _use_their_interactions(settings: Settings) -> None:
         use_interactions(settings.interactions)
 
 
-def _requests(settings: Settings, action: str | None, name: str | None, target: str | None) -> tuple[Request, ...]:
+def _steps(
+    scene: Scene, settings: Settings, action: str | None, name: str | None, target: str | None
+) -> tuple[ShotStep, ...]:
     if settings.steps and action is None and name is None:
-        return parse_steps(settings.steps)
+        return parse_steps(settings.steps, scene)
     if settings.steps:
         raise SmartSocketsError("steps name their own actions and objects, so leave those out")
-    assert action is not None
+    assert action is not None and name is not None
     if interaction_named(action).sets_down and target is None:
         raise SmartSocketsError(f"to {action} something, name a target to put it on")
-    return Request(fetching_interaction().name, name), Request(action, target or name)
+    return ShotStep(fetching_interaction().name, name), ShotStep(action, target or name)
 
 
 def _needs_load(action: str | None) -> bool:
@@ -170,22 +188,60 @@ def _needs_load(action: str | None) -> bool:
 
 
 def _plan_chain(
-    scene: Scene, settings: Settings, requests: Sequence[Request], given: Sequence[Slot]
+    scene: Scene, settings: Settings, steps: Sequence[ShotStep], given: Sequence[Slot]
 ) -> Stepwise[SceneResult]:
     used: dict[str, Slot] = {}
     with_doors = _with_door_slots(scene, given)
 
-    def slots_for(restyle: Restyle, now: Scene, request: Request) -> Stepwise[Proposal]:
-        proposals = yield from _gather(now, settings, request.action, request.object, given)
+    def slots_for(restyle: Restyle, now: Scene, step: ShotStep) -> Stepwise[Proposal]:
+        proposals = yield from _gather(now, settings, step.action, step.object, given)
         used.update({slot.id: slot for slot in proposals.slots})
         return Proposal(tuple(map(restyle, proposals.slots)), next(iter(proposals.refusals.values()), None))
 
     def solve(restyle: Restyle, unlike: Sequence[SlotResult]) -> Stepwise[SlotResult]:
-        return solve_chain(with_doors, settings, requests, partial(slots_for, restyle))
+        return direct_chain(with_doors, settings, steps, partial(slots_for, restyle))
 
     require_valid(settings, (*scene.slots, *given))
     results = yield from variations(scene, _held_if_required(scene, solve, settings), settings)
     return SceneResult(scene, settings, Proposals(tuple(used.values())), tuple(results))
+
+
+def _plan_shot(
+    scene: Scene, settings: Settings, shot: Shot, given: Sequence[Slot], memory: Memory | None
+) -> Stepwise[SceneResult]:
+    overridden = {(slot.action, slot.object) for slot in shot.sockets}
+    given = (*(slot for slot in given if (slot.action, slot.object) not in overridden), *shot.sockets)
+    settings = replace(settings, variations=1)
+    require_valid(settings, (*scene.slots, *given))
+    for number, actor in enumerate(shot.actors):
+        with about(actor.name):
+            require_valid(settings_for(actor, number, settings))
+
+    def slots_for(now: Scene, step: ShotStep) -> Stepwise[Proposal]:
+        proposals = yield from _gather(now, settings, step.action, step.object or None, given)
+        return Proposal(tuple(map(_untimed, proposals.slots)), next(iter(proposals.refusals.values()), None))
+
+    played = yield from direct_shot(_with_door_slots(scene, given), settings, shot, slots_for, memory)
+    parts = (part.slot for result in played.results for part in result.chain)
+    used = {slot.id: slot for slot in parts if slot.interaction.anchor and slot.sockets}
+    return SceneResult(scene, settings, Proposals(tuple(used.values())), played.results, played)
+
+
+def _plan_people(scene: Scene, with_doors: Scene, settings: Settings, proposals: Proposals) -> Stepwise[SceneResult]:
+    by_id = {slot.id: _untimed(slot) for slot in proposals.slots}
+
+    def slots_for(now: Scene, step: ShotStep) -> Stepwise[Proposal]:
+        yield f"Sending someone to {step.object}"
+        return Proposal((by_id[f"{step.action}:{step.object}:{step.slot}"],), None)
+
+    played = yield from direct_people(with_doors, settings, proposals.slots, slots_for)
+    return SceneResult(scene, settings, proposals, played.results, played)
+
+
+def _untimed(slot: Slot) -> Slot:
+    """A slot's timing and its way there are those of its own clip. A shot has its own."""
+    sockets = {name: socket for name, socket in slot.sockets.items() if name != START}
+    return replace(slot, sockets=sockets, overrides=replace(slot.overrides, stage_frames={}, path=()))
 
 
 def _held_if_required(scene: Scene, solve: Solver, settings: Settings) -> Solver:
@@ -197,6 +253,15 @@ def _held_if_required(scene: Scene, solve: Solver, settings: Settings) -> Solver
         return result.with_reasons(reason for simulation in simulations for reason in simulation.reasons)
 
     return solve_and_simulate
+
+
+def require_one_request(settings: Settings, shot: Shot | None, action_or_object: str | None) -> None:
+    if sum(map(bool, (shot, settings.steps, settings.people))) > 1:
+        raise SmartSocketsError("a shot, steps and people each say who does what, so ask for only one of them")
+    if shot and action_or_object:
+        raise SmartSocketsError("a shot names its own actions and objects, so leave those out")
+    if settings.variations > 1 and (shot or settings.people):
+        raise SmartSocketsError("a shot has one clip for each person; for another, change the seed, not the variations")
 
 
 def require_valid(settings: Settings, slots: Iterable[Slot] = ()) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from ..motion.matching.library import read_library_stepwise
 from ..motion.matching.retrieval import Retrieved, retrieve
 from ..plan.timeline import lay_out
 from ..results import SlotResult, WarmStart
+from ..scene.crowd import NOBODY, Crowd
 from ..scene.model import Scene
 from ..schemas import Slot
 from ..settings import Settings
@@ -38,6 +39,21 @@ _CLEARLY_APART = 0.12  # an adult's metres, at some joint
 _STRAINED = 16.0  # a pose that passes at this cost is worth comparing with the next way to use the slot
 
 
+Choice: TypeAlias = tuple[str, str]
+"""A slot's id, and one grasp or side of it."""
+
+
+class Circumstances(NamedTuple):
+    """Those of a step in a shot. `start` is where the person stands if no step came before."""
+
+    crowd: Crowd = NOBODY
+    start: Progress = Progress()
+    shunned: frozenset[Choice] = frozenset()
+
+
+_ALONE = Circumstances()
+
+
 def solve_slot(
     scene: Scene,
     slot: Slot,
@@ -51,6 +67,7 @@ def solve_slot(
     has_route: bool = True,
     unlike: Sequence[SlotResult] = (),
     shared: dict[Hashable, Any] | None = None,
+    circumstances: Circumstances = _ALONE,
 ) -> Stepwise[SlotResult]:
     """Try each way to use a slot until one works well.
 
@@ -66,26 +83,30 @@ def solve_slot(
         return SlotResult(slot, (Reason.of("unusable_socket", flaw, slot.object),))
     needs_load = slot.interaction.needs.has_load
     if needs_load and after is None:
-        after = yield from _fetched(scene, slot, settings)
+        after = yield from _fetched(scene, slot, settings, circumstances)
         if not after.accepted:
             return replace(after, slot=slot, binding=None, timeline=None, warm_start=None)
         scene = after.progress.scene or scene  # the doors on the way there stay open
-    progress = after.progress if after else Progress()
+    progress = after.progress if after else circumstances.start
     if needs_load != (progress.held is not None) and not slot.interaction.may_bring_a_load:
         reason = Reason.of("wrong_order", "the hands are " + ("empty" if needs_load else "full"))
         return SlotResult(slot, (reason,), after=after)
-    situation = Situation(scene, slot, settings, progress, workspace or Workspace(), is_followed)
+    situation = Situation(
+        scene, slot, settings, progress, workspace or Workspace(), is_followed, crowd=circumstances.crowd
+    )
     situation = situation if shared is None else replace(situation, shared=shared)
 
     def solve(there: Situation, before: SlotResult | None) -> Stepwise[SlotResult]:
-        return _SlotSolver(there, neighbours, unlike, warm_start, pose_only, before, has_route).solve()
+        return _SlotSolver(there, neighbours, unlike, warm_start, pose_only, before, has_route).solve(
+            circumstances.shunned
+        )
 
     if pose_only or not has_route:
         return (yield from solve(situation, after))
-    return (yield from through_doors(situation, after, solve, _solved_alone))
+    return (yield from through_doors(situation, after, solve, solved_alone))
 
 
-def _solved_alone(situation: Situation, after: SlotResult | None) -> Stepwise[SlotResult]:
+def solved_alone(situation: Situation, after: SlotResult | None) -> Stepwise[SlotResult]:
     return _SlotSolver(situation, (), (), None, pose_only=False, after=after, has_route=True).solve()
 
 
@@ -145,14 +166,15 @@ class _SlotSolver:
         self._key_pose = key_pose_of(situation.slot, situation.scene, situation.skeleton)
         self._trials: list[tuple[Problem, Trial]] = []
 
-    def solve(self) -> Stepwise[SlotResult]:
+    def solve(self, shunned: frozenset[Choice] = frozenset()) -> Stepwise[SlotResult]:
+        slot = self._situation.slot
         results = []
         shut_out: list[Berth] = []
         for attempt in self._attempts():
             if isinstance(attempt, Reason):
-                results.append(SlotResult(self._situation.slot, (attempt,), after=self._after))
+                results.append(SlotResult(slot, (attempt,), after=self._after))
                 continue
-            if any(attempt.berth is berth for berth in shut_out):
+            if any(attempt.berth is berth for berth in shut_out) or (slot.id, attempt.choice) in shunned:
                 continue
             retrieved = yield from self._retrieved(attempt)
             result = yield from self._tried(attempt, retrieved)
@@ -166,6 +188,8 @@ class _SlotSolver:
                 return replace(result, candidates=Candidates(self._trials))
             if not result.reasons and result.best and result.best.cost < _STRAINED * self._trials[-1][0].effort:
                 break
+        if not results:
+            return SlotResult(slot, (Reason.of("no_other_way"),), after=self._after)
         return replace(min(results, key=distance_from_success), candidates=Candidates(self._trials))
 
     def _attempts(self) -> Iterable[Attempt | Reason]:
@@ -214,6 +238,7 @@ class _SlotSolver:
             best=best,
             warm_start=WarmStart(attempt.name, offsets, reference),
             after=self._after,
+            choice=attempt.choice,
         )
         if not self._has_route or (result.reasons and not situation.slot.overrides.accept_anyway):
             result = replace(result, binding=attempt.bind(best))
@@ -246,7 +271,7 @@ class _SlotSolver:
         )
 
 
-def _fetched(scene: Scene, slot: Slot, settings: Settings) -> Stepwise[SlotResult]:
+def _fetched(scene: Scene, slot: Slot, settings: Settings, circumstances: Circumstances) -> Stepwise[SlotResult]:
     """Picking up what a slot names, or else the slot's own object, by its stored slot or a found one."""
     name = slot.overrides.carried or slot.object
     if name not in scene or (slot.interaction.sets_down and name == slot.object):
@@ -258,4 +283,4 @@ def _fetched(scene: Scene, slot: Slot, settings: Settings) -> Stepwise[SlotResul
             slots += finder.propose(scene, piece, skeleton_of(settings), fetching).slots
     if not slots:
         return SlotResult(slot, (Reason.of("nothing_found", "it cannot be held", name),))
-    return (yield from solve_slot(scene, slots[0], settings, is_followed=True))
+    return (yield from solve_slot(scene, slots[0], settings, is_followed=True, circumstances=circumstances))

@@ -18,6 +18,7 @@ from ..base.errors import SmartSocketsError, UnknownNameError
 from ..base.input_limits import MAX_COORDINATE, MAX_NESTING, MAX_OBJECTS, MAX_TRIANGLES
 from ..schemas import Slot
 from ..settings import Settings
+from ..shot import Shot
 from .annotations import Hint, Room
 from .joints import Joint
 
@@ -136,6 +137,7 @@ class Scene:
     hints: tuple[Hint, ...] = ()
     linked_files: tuple[Path, ...] = ()
     """Other files that it was read from, such as Blender libraries."""
+    shot: Shot | None = None
 
     def __post_init__(self) -> None:
         if len(self.objects) > MAX_OBJECTS:

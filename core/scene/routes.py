@@ -11,6 +11,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
 from ..base.arrays import Bools, Floats, Ints
+from ..base.coordinates import inverted, transform_points
+from .crowd import NOBODY, ROOM_TO_STAND, Crowd
 from .height_map import Grid
 from .model import Scene
 from .open_ground import SMALLEST_ROOM, is_open_ground
@@ -28,6 +30,8 @@ SURE_GAP = 0.52
 _WALLS_FROM = 0.95  # of a body's height
 _CUBICLES_WALLED_SHARE = 0.5  # of the rim of its free floor
 _ROOMY = 0.5
+_SAME_STOREY = 1.5
+_SIDE_REWARD = 0.8
 _END_ZONE = 0.22
 _MOVES = ((0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1))
 _PATH_STEP = 0.04
@@ -75,6 +79,7 @@ class FloorMap:
     """Blocked as high up as a load is carried. Those cells count as `extra` nearer than they are."""
     extra: float
     tall_from: float = np.inf
+    crowd: Crowd = NOBODY
 
     @classmethod
     def draw(cls, surroundings: Surroundings, grid: Grid, body_height: float, bulk: Bulk | None) -> "FloorMap":
@@ -88,6 +93,7 @@ class FloorMap:
             tall=tops > tall_from,
             extra=bulk.extra if bulk else 0.0,
             tall_from=tall_from,
+            crowd=surroundings.crowd,
         )
 
     @cached_property
@@ -98,6 +104,21 @@ class FloorMap:
         if self.tall.any():
             cells = np.minimum(cells, ndimage.distance_transform_edt(~self.tall) - self.extra / self.grid.cell)
         return np.maximum(cells - _TO_NEAR_SIDE, 0.0) * self.grid.cell
+
+    @cached_property
+    def is_out_of_the_way(self) -> Bools:
+        """Where someone can stand and wait, since nobody else passes by."""
+        is_clear = np.ones(self.grid.shape, bool)
+        if not self.crowd.trodden:
+            return is_clear
+        spots = transform_points(inverted(self.grid.plan_to_world), np.concatenate(self.crowd.trodden))
+        cells = np.round(self.grid.to_cells(spots[np.abs(spots[:, 2]) < _SAME_STOREY, :2])).astype(int)
+        rim = int(ROOM_TO_STAND / self.grid.cell) + 1
+        is_clear = np.pad(is_clear, rim, constant_values=True)
+        is_clear[tuple(rim + cells[((cells >= -rim) & (cells < np.add(self.grid.shape, rim))).all(axis=1)].T)] = False
+        if is_clear.all():
+            return is_clear[rim:-rim, rim:-rim]
+        return np.asarray(ndimage.distance_transform_edt(is_clear, self.grid.cell) > ROOM_TO_STAND)[rim:-rim, rim:-rim]
 
     def clearance_at(self, points_plan: ArrayLike) -> Floats:
         cells = self.grid.to_cells(np.reshape(points_plan, (-1, 2)))
@@ -117,9 +138,15 @@ def floor_cells(scene: Scene, grid: Grid) -> Bools:
 
 
 class Routes:
-    """Every route to one goal. They keep `CLEARANCE` from obstacles, less at the ends, and more where there is room."""
+    """Every route to one goal. They keep `CLEARANCE` from obstacles, less at the ends, and more where there is room.
 
-    def __init__(self, floor: FloorMap, goal_plan: Floats, start_plan: Floats | None = None) -> None:
+    A start that is chosen here is at most `furthest` from the map's origin.
+    """
+
+    def __init__(
+        self, floor: FloorMap, goal_plan: Floats, start_plan: Floats | None = None, furthest: float = START_TO
+    ) -> None:
+        self._furthest = furthest
         self.floor = floor
         self.goal = goal_plan
         self.start = start_plan
@@ -181,7 +208,8 @@ class Routes:
     def _possible_starts(self) -> Bools:
         if self.start is None:
             away = np.linalg.norm(self._points, axis=-1)
-            return (away >= START_FROM) & (away <= START_TO) & (self._clearance >= CLEARANCE)
+            is_free = (self._clearance >= CLEARANCE) & self.floor.is_out_of_the_way[::2, ::2]
+            return (away >= START_FROM) & (away <= self._furthest) & is_free
         chosen = np.zeros(self._needed.shape, bool)
         chosen[self._node(self.start)] = True
         return chosen
@@ -198,7 +226,8 @@ class Routes:
         swept = ndimage.distance_transform_edt(~roomy, spacing) <= CLEARANCE + spacing
         if (swept & (self._clearance > 0)).sum() * spacing**2 < SMALLEST_ROOM and not self._is_walled_in():
             return starts
-        return roomy & (np.linalg.norm(self._points - self.goal, axis=-1) >= SHORTEST_ROUTE)
+        is_a_walk = np.linalg.norm(self._points - self.goal, axis=-1) >= SHORTEST_ROUTE
+        return roomy & is_a_walk & self.floor.is_out_of_the_way[::2, ::2]
 
     def _is_walled_in(self) -> bool:
         """Whether the goal is in a cubicle, which is a room however small."""
@@ -214,6 +243,8 @@ class Routes:
         detour = np.minimum(costs, _HIGHEST_COST) - np.linalg.norm(self._points - self.goal, axis=-1)
         cramped = np.maximum(_ROOMY - self._clearance, 0.0)
         in_front = _FRONT_REWARD * self._points[..., 0] / away
+        if (heading := self.floor.crowd.start_heading) is not None:
+            in_front = _SIDE_REWARD * (self._points @ (np.cos(heading), np.sin(heading))) / away
         return np.abs(away - _BEST_START) + _DETOUR_COST * detour + _CRAMPED_COST * cramped - in_front
 
     def _spread(self, allowed: Bools | None = None) -> tuple[Floats, Ints]:

@@ -29,6 +29,20 @@ def surface_points_world(scene: Scene, name: str) -> Floats:
     return np.concatenate(points)
 
 
+def covering(points: Floats, count: int) -> tuple[Floats, float]:
+    """Some of the points, and the radius within which they have all the others.
+
+    Each next one is the furthest from those so far, which keeps the corners.
+    """
+    chosen = []
+    gaps = np.linalg.norm(points - points.mean(axis=0), axis=1)
+    for number in range(min(count, len(points))):
+        chosen.append(points[gaps.argmax()])
+        away = np.linalg.norm(points - chosen[-1], axis=1)
+        gaps = np.minimum(gaps, away) if number else away
+    return np.array(chosen), float(gaps.max())
+
+
 def _spread_over(triangles: Floats) -> Floats:
     areas = np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1) / 2
     random = np.random.default_rng(0)

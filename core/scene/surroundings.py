@@ -1,4 +1,4 @@
-"""The one way to ask what is near a person. It knows which objects are ignored, and where moved ones are now."""
+"""The one way to ask what is near a person. It knows ignored objects, moved objects and other people."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats
 from ..base.compute import CPU
+from .crowd import NOBODY, Crowd, Distance
 from .height_map import Grid, height_map
 from .model import Scene, SceneObject
 from .obstacles import Obstacles
@@ -27,6 +28,7 @@ class Surroundings:
     """If given, nothing else counts."""
     likeliest: frozenset[str] = frozenset()
     """Queries ask these first, since each is bounded by the best hit before it."""
+    crowd: Crowd = NOBODY
 
     def without(self, *names: str) -> "Surroundings":
         """A name that the scene lacks is passed over, since an override may outlive its object."""
@@ -42,6 +44,20 @@ class Surroundings:
 
     def only_parts(self, parts: Iterable[SceneObject]) -> "Surroundings":
         return replace(self, left_out=frozenset(), kept=frozenset(part.name for part in parts))
+
+    def keeping(self, distance: Distance) -> "Surroundings":
+        """From other people."""
+        return replace(self, crowd=self.crowd.at(distance))
+
+    def without_people(self) -> "Surroundings":
+        """For feeling out furniture, since a neighbour's thigh is no armrest."""
+        return replace(self, crowd=NOBODY)
+
+    def with_neighbours(self, furniture: Obstacles, reach: float) -> Obstacles:
+        """Obstacles from `without_people`, and after them the people whom a resting pose must keep clear of."""
+        middle = furniture.frame_to_world[:3, 3]
+        people = list(self.crowd.at(Distance.AT_REST).solids_within(middle - reach, middle + reach))
+        return Obstacles([*furniture.objects, *people], furniture.frame_to_world, self.device) if people else furniture
 
     def expecting(self, name: str) -> "Surroundings":
         """For work on one object, which most queries will hit."""
@@ -62,7 +78,9 @@ class Surroundings:
     def solids(self, low_world: ArrayLike = -np.inf, high_world: ArrayLike = np.inf) -> list[SceneObject]:
         """Those whose boxes meet a box."""
         near = filter(self.counts, self.scene.solids_within(low_world, high_world))
-        return sorted(near, key=lambda item: item.name not in self.likeliest)
+        is_crowded = self.crowd is not NOBODY and self.kept is None
+        people = self.crowd.solids_within(low_world, high_world) if is_crowded else ()
+        return [*sorted(near, key=lambda item: item.name not in self.likeliest), *people]
 
     def solids_around(self, spots_world: ArrayLike, reach: float) -> list[SceneObject]:
         """Those that a person could touch who is within reach of some spots (..., 3) of the floor."""

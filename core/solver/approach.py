@@ -7,6 +7,7 @@ import numpy as np
 from ..base.arrays import Floats, vec3
 from ..base.coordinates import inverted, plan_to_world, transform_points
 from ..base.input_limits import MAX_PATH_METRES, MAX_ROUTE_METRES
+from ..scene.crowd import NOBODY, Distance
 from ..scene.height_map import Grid
 from ..scene.routes import (
     CELL,
@@ -25,7 +26,10 @@ from .blockages import Blockages
 from .reasons import Reason
 
 _DETOURS = (2.0, 12.0)  # how far a route from a given start may stray: a quick try, then a thorough one
-_NEAR_THE_END, _ONE_STEP = 1.0, 0.3
+_FURTHER_STARTS = (6.0, 12.0, 24.0)  # where others pass over all the floor nearby
+_NEAR_THE_END = 1.0
+_ONE_STEP = 0.3
+_AROUND_A_START = 0.6
 
 
 class Approach:
@@ -38,7 +42,7 @@ class Approach:
         body_height: float,
         bulk: Bulk | None = None,
     ) -> None:
-        self._surroundings = surroundings
+        self._surroundings = surroundings.keeping(Distance.ON_A_WALK)
         self._scene = surroundings.scene
         self._height = body_height
         self._bulk = bulk
@@ -61,15 +65,24 @@ class Approach:
             goal = goals[roomy.argmax()]
             if roomy.any() and (path := Routes(floor, goal, start).path()) is not None:
                 return floor.grid.to_world(path)
+        if start is None and roomy.any() and Routes(replace(floor, crowd=NOBODY), goal).are_open():
+            return self._from_further_off(goal)
         if start is not None and not floor.has_floor_at(start[None])[0]:
             return Reason.of("start_off_floor", point_world=self._world(start))
         return Blockages(self._surroundings, floor, self._height, self._bulk).explain(goal, start)
+
+    def _from_further_off(self, goal: Floats) -> Floats | Reason:
+        for furthest in _FURTHER_STARTS:
+            floor = self._floor_map_of(self._near_the_scene((furthest + _AROUND_A_START) * np.array([[-1], [1]]), goal))
+            if (path := Routes(floor, goal, furthest=furthest).path()) is not None:
+                return floor.grid.to_world(path)
+        return Reason.of("no_start", point_world=self._world(goal))
 
     def walk_from_a_door(self, goals_world: Floats) -> Floats | Reason:
         """From a door of the slot's room. If it has none at a walk's distance, from a free spot."""
         room = next((room for room in self._scene.rooms if room.holds(self._plan_to_world[:3, 3])), None)
         refusals = []
-        for start in room.starts_world() if room else ():
+        for start in filter(self._surroundings.crowd.leaves_free, room.starts_world() if room else ()):
             path = self.walk(goals_world, (start[0], start[1]), SHORTEST_ROUTE)
             if not isinstance(path, Reason):
                 return path
@@ -113,14 +126,17 @@ class Approach:
         return blockages.beside("path_blocked", path[worst], float(room[worst]), float(needed[worst]))
 
     def _floor_map(self, start: Floats | None, detour: float) -> FloorMap:
-        reach = START_TO + 0.6
+        reach = START_TO + _AROUND_A_START
         corners = np.array([(-reach, -reach), (reach, reach)])
         if start is not None:
             corners = np.array([np.minimum(start, 0) - detour - 1, np.maximum(start, 0) + detour + 1])
-            # A detour is of no use far beyond everything that there is to walk around.
-            ends = np.r_[transform_points(self._world_to_plan, self._scene_corners())[:, :2], [start, (0.0, 0.0)]]
-            corners = np.clip(corners, ends.min(axis=0) - 1.5, ends.max(axis=0) + 1.5)
+            corners = self._near_the_scene(corners, start)
         return self._floor_map_of(corners)
+
+    def _near_the_scene(self, corners: Floats, point: Floats) -> Floats:
+        """A map is of no use far beyond a point and everything that there is to walk around."""
+        ends = np.r_[transform_points(self._world_to_plan, self._scene_corners())[:, :2], [point, (0.0, 0.0)]]
+        return np.clip(corners, ends.min(axis=0) - 1.5, ends.max(axis=0) + 1.5)
 
     def _floor_map_of(self, corners: Floats) -> FloorMap:
         grid = Grid.covering(self._plan_to_world, corners[0], corners[1], CELL)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -86,6 +86,22 @@ class Candidates:
             found |= dict(zip(own.tolist(), _unpack_all(problem, trial, (own - first).tolist()), strict=True))
             first += len(trial.values)
         return [found[row] for row in rows.tolist()]
+
+
+class SettledCandidates(Candidates):
+    """All that is ever asked of a record, in a tenth of its memory. A shot keeps one for each of many steps."""
+
+    def __init__(self, record: Candidates) -> None:
+        super().__init__()
+        self._count = len(record)
+        self.counts = record.counts
+        self._nearest = [replace(miss, measured={}) for miss in record.nearest_misses()]
+
+    def __len__(self) -> int:
+        return self._count
+
+    def nearest_misses(self, count: int = NEAREST_MISSES_KEPT) -> list[Candidate]:
+        return self._nearest[:count]
 
 
 def trial_of(problem: Problem, pose: Pose) -> Trial:

@@ -1,7 +1,7 @@
 """Why something was rejected, as data and as a sentence."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..base.arrays import Vec3
@@ -21,6 +21,8 @@ class Reason:
     point_world: Vec3 | None = None
     value: float | None = None
     limit: float | None = None
+    lead: str = field(default="", compare=False)
+    """Goes before the sentence, to say whose step failed, and when."""
 
     @classmethod
     def of(
@@ -56,7 +58,7 @@ class Reason:
     def sentence(self) -> str:
         template = self.definition.sentence
         text = self._fill(template)
-        return text[0].upper() + text[1:] if template.startswith("{part}") else text
+        return self.lead + (text[0].upper() + text[1:] if template.startswith("{part}") else text)
 
     @property
     def suggestion(self) -> str:
@@ -65,8 +67,12 @@ class Reason:
             return self._fill(definition.socket_suggestion)
         return self._fill(definition.suggestion)
 
+    @property
+    def fields(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "lead"}
+
     def document(self) -> dict[str, Any]:
-        return {**vars(self), "sentence": self.sentence, "suggestion": self.suggestion}
+        return {**self.fields, "sentence": self.sentence, "suggestion": self.suggestion}
 
     @property
     def figures(self) -> tuple[str, str]:

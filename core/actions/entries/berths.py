@@ -9,6 +9,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.coordinates import inverted, transform_points
 from ...body.ik import PoseBatch, solve
+from ...scene.crowd import Distance
 from ...scene.obstacles import Obstacles
 from ...sockets.editing import key_pose_of
 from ...solver.checks.surfaces import Penetration
@@ -75,7 +76,8 @@ def _stations(rest: Rest, chair: Chair) -> list[Floats]:
         apart = np.linalg.norm(hips[:, :2] - posed[[2, 0]], axis=1)
         return [ORIGIN if apart[0] < _POSED_AWAY_FROM * situation.skeleton.size else stations[apart.argmin()]]
 
-    others = situation.surroundings.without_parts(chair.parts).around(chair.stance_to_world, _REACH)
+    surroundings = situation.surroundings.keeping(Distance.AT_REST)
+    others = surroundings.without_parts(chair.parts).around(chair.stance_to_world, _REACH)
     chosen = list(islice(_usable(rest, chair, others, stations, costs), _MOST_BERTHS))
     gaps = [table.edge - station[0] - rest.placement.hips_ahead for station in chosen]
     if max(gaps, default=0.0) < _CRAMPED_UNDER * situation.skeleton.size:

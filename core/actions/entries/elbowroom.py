@@ -12,6 +12,7 @@ from ...base.arrays import Bools, Floats
 from ...base.coordinates import plan_to_world
 from ...body.ik import solve
 from ...body.rig import Rig
+from ...scene.crowd import Distance
 from ...scene.height_map import Grid, height_map
 from ...scene.model import SceneObject
 from ...scene.routes import STEP_OVER, FloorMap
@@ -50,7 +51,7 @@ class Elbowroom:
         cells = 2 * CELLS_A_NODE * round(RADIUS / CELL / CELLS_A_NODE) + 1
         to_world = plan_to_world(stance_to_world[:3, 3], stance_to_world[:3, 2])
         grid = Grid(to_world, corner=np.full(2, -cells * CELL / 2), shape=(cells, cells), cell=CELL)
-        floor = FloorMap.draw(surroundings, grid, rig.skeleton.stature, None)
+        floor = FloorMap.draw(surroundings.keeping(Distance.ON_A_WALK), grid, rig.skeleton.stature, None)
         blocked = np.isfinite([surroundings.heights(grid, *band) for band in pairwise(_band_edges(rig))])
         return cls(rig, floor, blocked)
 

@@ -47,7 +47,7 @@ from .posture import Posture, PosturePart
 from .references import arm_size, hand_size, reference_for
 from .regions import Regions
 from .spots import DIRECTIONS, spot_like, travel_to_touch
-from .survey import Survey, floor_under_feet
+from .survey import Survey, floor_under_feet, with_neighbours
 
 _REACH = 1.7
 _EASY_STRETCH = 0.96  # of an arm's length
@@ -63,7 +63,7 @@ def kept_pose(situation: Situation, style: Style, sockets_world: Sockets) -> "Ke
     socket_to_world = stance_to_world((*anchor.position[:2], floor), level(anchor.front))
     frame = socket_to_world @ rigid_matrices(about_up(np.radians(example.turn)), np.zeros(3))
     reach = _REACH * build_of(situation.skeleton).span
-    obstacles = situation.workspace.obstacles("body", situation.surroundings, frame, reach)
+    obstacles = situation.workspace.obstacles("body", situation.surroundings.without_people(), frame, reach)
     found = Survey(obstacles=obstacles, height=anchor.position[2] - floor)
     reference = reference_for(style.references, found.height / situation.skeleton.size)
     fit = Kept(situation, style, sockets_world, found, reference)
@@ -102,9 +102,10 @@ class Kept:
         posture = self._posture
         contacts = self._contacts
         standing = [one.part for one in contacts if one.on is On.FLOOR or one.is_foot]
+        obstacles = with_neighbours(situation, self.found.obstacles)
         checks = ContactChecks(
             situation=situation,
-            obstacles=self.found.obstacles,
+            obstacles=obstacles,
             contacts=contacts,
             pins_stance=self._pins_stance,
             regions=self._regions.circles_stance,
@@ -119,7 +120,7 @@ class Kept:
             if name not in self._pins_stance
         }
         reaching = LimbPlaces(situation.skeleton, points, situation.limits)
-        judge = Judge([*checks.all(), reaching], self.found.obstacles, situation.own)
+        judge = Judge([*checks.all(), reaching], obstacles, situation.own)
         return Problem(situation.rig, *posture.numbers(), posture.goals, judge, posture.group_of, 2, "shift_ahead")
 
     def with_reference(self, reference: ReferencePose) -> "Kept":

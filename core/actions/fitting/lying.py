@@ -36,6 +36,7 @@ from .draped import LEGS, DrapedBody
 from .habits import Habits
 from .posture import Posture
 from .references import reference_for
+from .survey import with_neighbours
 
 _REACH = 1.5
 _MAPPED_ASIDE = 0.75
@@ -75,7 +76,7 @@ class Bed:
         span = build_of(skeleton).span
         floor = situation.piece.floor
         frame = stance_to_world((*anchor.position[:2], floor), level(anchor.front))
-        obstacles = situation.workspace.obstacles("body", situation.surroundings, frame, _REACH * span)
+        obstacles = situation.workspace.obstacles("body", situation.surroundings.without_people(), frame, _REACH * span)
         height = probes.seat_height(obstacles, anchor.position[2] - floor, skeleton.size)
         if height is None:
             return Reason.of("no_surface", point_world=anchor.position, limit=probes.SURFACE_WITHIN)
@@ -138,9 +139,10 @@ class Lying:
         )
         posture = Posture([body], self._pins_stance, tuple(SIDES))
         contacts = [contact for contact in self._possible_contacts if contact.limb not in posture.led_limbs]
-        checks = ContactChecks(situation, bed.obstacles, contacts, self._pins_stance).all()
+        obstacles = with_neighbours(situation, bed.obstacles)
+        checks = ContactChecks(situation, obstacles, contacts, self._pins_stance).all()
         # A slim shin could lie wholly under a sheet, where no depth is felt.
-        checks.append(Crossing(situation.rig, bed.obstacles, situation.limits, ("left_shin", "right_shin")))
+        checks.append(Crossing(situation.rig, obstacles, situation.limits, ("left_shin", "right_shin")))
         checks.append(_LyingBody(situation.skeleton, situation.limits, bed.bedding, self.origin, lies_back))
         checks.append(_AtEase(situation.skeleton, bed.bedding, [one.limb for one in contacts if one.limb], lies_back))
 
@@ -148,7 +150,7 @@ class Lying:
             is_of_a_leg = criterion.part.endswith(("thigh", "shin", "foot")) and criterion.code != "pin"
             return LEGS if is_of_a_leg else posture.group_of(criterion)
 
-        judge = Judge(checks, bed.obstacles, situation.own)
+        judge = Judge(checks, obstacles, situation.own)
         return Problem(situation.rig, *posture.numbers(), posture.goals, judge, group_of)
 
     def with_reference(self, reference: ReferencePose) -> "Lying":

@@ -34,7 +34,7 @@ from .propped import ProppedBody
 from .references import borne_limbs, lean_of, reference_for
 from .regions import Regions
 from .suiting import suited
-from .survey import Feet, Survey, ledge_contacts, survey, unsuited
+from .survey import Feet, Survey, ledge_contacts, survey, unsuited, with_neighbours
 from .tables import place_for_a_hand
 
 _SHORTEST_ARMREST = 0.2  # ahead of the hips; any shorter, and the hand would hang in the air
@@ -100,9 +100,10 @@ class Rest:
     def problem(self) -> Problem:
         situation = self.situation
         posture = self._posture()
+        obstacles = with_neighbours(situation, self.found.obstacles)
         checks = ContactChecks(
             situation=situation,
-            obstacles=self.found.obstacles,
+            obstacles=obstacles,
             contacts=[contact for contact in self._possible_contacts if contact.limb not in self._led_limbs],
             pins_stance=self._pins_stance,
             regions=self.regions.circles_stance,
@@ -111,7 +112,7 @@ class Rest:
             hips_ahead=max(self.placement.hips_ahead - situation.settings.sit.settle, 0.0) * self.is_seated,
             bow=max(lean_of(self.style.references[0] if self.style.is_usual else self.reference), 0.0),
         )
-        judge = Judge(checks.all(), self.found.obstacles, situation.own)
+        judge = Judge(checks.all(), obstacles, situation.own)
         effort = 1 if len(posture.loose_arms) == len(SIDES) and not self._borne else 2
         scanned = "recline" if self._is_on_its_elbows else None
         return Problem(situation.rig, *posture.numbers(), posture.goals, judge, posture.group_of, effort, scanned)

@@ -31,6 +31,7 @@ from .softness import Cushion, Give, cushion_of
 from .tables import Table, table_ahead
 
 _REACH = 1.5
+_NEIGHBOURS_WITHIN = 2.0
 _FLOOR_UP_TO = 0.6  # a seat's height, as a share of the standing height
 _RAISED_FROM = 0.55
 _RAISED_OVER_KNEE = 1.125  # comes first for a body with short shins
@@ -77,16 +78,22 @@ def survey(situation: Situation, style: Style, anchor_world: ObjectSocket) -> Su
     floor = floor_under_feet(situation, style.references[0], anchor_world)
     frame = _frame_at(anchor_world, floor)
     reach = _REACH * build_of(situation.skeleton).span
-    obstacles = situation.workspace.obstacles("body", situation.surroundings, frame, reach)
+    furniture = situation.surroundings.without_people()
+    obstacles = situation.workspace.obstacles("body", furniture, frame, reach)
     if style.is_seated:
         if hips := build_of(situation.skeleton).outsize_hips:
             room = _room_for_wide_hips(situation, anchor_world, obstacles, hips)
             if isinstance(room, Reason):
                 return room
             anchor_world = room
-            obstacles = situation.workspace.obstacles("body", situation.surroundings, _frame_at(room, floor), reach)
+            obstacles = situation.workspace.obstacles("body", furniture, _frame_at(room, floor), reach)
         return _seated(situation, style, anchor_world, obstacles)
     return _standing(situation.skeleton, style, anchor_world, obstacles)
+
+
+def with_neighbours(situation: Situation, furniture: Obstacles) -> Obstacles:
+    """What a pose is checked against, once the furniture has been felt out."""
+    return situation.surroundings.with_neighbours(furniture, _NEIGHBOURS_WITHIN * build_of(situation.skeleton).span)
 
 
 def legroom(situation: Situation, anchor_world: ObjectSocket) -> float:
@@ -99,7 +106,7 @@ def legroom(situation: Situation, anchor_world: ObjectSocket) -> float:
 
 def faces_a_table(situation: Situation, anchor_world: ObjectSocket) -> bool:
     floor = situation.piece.floor
-    obstacles = situation.surroundings.around(_frame_at(anchor_world, floor), _REACH)
+    obstacles = situation.surroundings.without_people().around(_frame_at(anchor_world, floor), _REACH)
     return table_ahead(obstacles, anchor_world.position[2] - floor, situation.skeleton.size) is not None
 
 
@@ -223,7 +230,7 @@ def floor_under_feet(situation: Situation, reference: ReferencePose, anchor_worl
     else:
         top = socket_height - 0.15
         depth = reference.surface_height + _FLOOR_SOUGHT_PAST
-    others = situation.surroundings.without_parts(filter(is_furniture_sized, piece.members))
+    others = situation.surroundings.without_people().without_parts(filter(is_furniture_sized, piece.members))
     obstacles = situation.workspace.obstacles("floor", others, _frame_at(anchor_world, top - depth), _REACH)
     soles = ankles_middle(reference)[2] + np.array([-0.05, 0.05, 0.15])
     hits = obstacles.cast(lattice(left=(-0.16, -0.1, 0.1, 0.16), up=depth, ahead=soles), -UP_STANCE, depth)

@@ -80,7 +80,8 @@ def _door(walker: Situation, part: str, motion: ObjectMotion, heading_world: Flo
             others = tuple(sockets for socket, sockets in sides.items() if is_ajar and socket is not facing)
             slot = replace(slot, sockets=sides[facing], alternatives=others, overrides=overrides)
             settings = replace(walker.settings, start=walker.start, style="")
-            return Situation(scene, slot, settings, walker.progress, is_followed=True) if slot.enabled else None
+            door = Situation(scene, slot, settings, walker.progress, is_followed=True, crowd=walker.crowd)
+            return door if slot.enabled else None
     return None
 
 

@@ -41,13 +41,13 @@ _REACH = 1.2
 _STRAIGHTEST = 0.998  # of a leg, as at a heel strike
 
 
-def preview_stepwise(plan: Plan, walker: Walker | None = None) -> Stepwise[Motion]:
-    """With no `walker`, the walking is procedural."""
+def preview_stepwise(plan: Plan, walker: Walker | None = None, first_frame: int = 0) -> Stepwise[Motion]:
+    """With no `walker`, the walking is procedural. Walks that end before `first_frame` are left out."""
     route = plan.actor.route
     if plan.scene is None or plan.actor.skeleton is None or not len(route.frames) or np.isnan(route.fronts).any():
         raise SmartSocketsError("a preview needs an exported clip, whose route has a heading at every key")
     plan = yield from with_tracks(plan)
-    return (yield from _Composer(plan, walker).compose())
+    return (yield from _Composer(plan, walker).compose(first_frame))
 
 
 class _Composer:
@@ -62,7 +62,7 @@ class _Composer:
         self._load_frames = {name: loads.frames_of(path, actor.kimodo_to_world) for name, path in plan.objects.items()}
         self._at_ease = Poses.of([standing_pose(self._rig, *actor.kimodo_to_world[:3, [3, 2]].T)])
 
-    def compose(self) -> Stepwise[Motion]:
+    def compose(self, first_frame: int) -> Stepwise[Motion]:
         actor = self._actor
         parts = [self._at_ease]
         frame = 0  # that of the last pose so far
@@ -71,7 +71,7 @@ class _Composer:
                 continue
             yield "Posing the preview"
             begins = max(phase.first_frame - 1, 0)
-            if np.any((frame < actor.route.frames) & (actor.route.frames <= begins)):
+            if begins >= first_frame and np.any((frame < actor.route.frames) & (actor.route.frames <= begins)):
                 walk = yield from self._walk(parts[-1].rows([-1]), phase.track.rows([0]), frame, begins)
                 parts[-1] = parts[-1].rows(slice(None, -1))
                 parts += [walk.rows(slice(None, -1)), phase.track]

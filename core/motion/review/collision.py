@@ -8,7 +8,7 @@ from scipy import ndimage
 from ...base.arrays import Bools, Floats, Ints, unit
 from ...base.coordinates import transform_points
 from ...body.poses import Poses
-from ...scene.samples import surface_points_world
+from ...scene.samples import covering, surface_points_world
 from .comparison import Comparison, depths_in
 from .moving_scene import MovingScene
 from .series import Measures, Series
@@ -94,7 +94,9 @@ def load_depth(comparison: Comparison) -> Iterator[Series]:
             continue
         values = comparison.blank()
         names = comparison.no_names()
-        points = _spread(transform_points(comparison.world_to_kimodo, surface_points_world(scene, name)))
+        points, _ = covering(
+            transform_points(comparison.world_to_kimodo, surface_points_world(scene, name)), _LOAD_POINTS
+        )
         for carry in (carry for carry in comparison.actor.carries if carry.object == name):
             frames = np.arange(carry.first_frame, carry.last_frame + 1)
             moved = points @ moves[frames, :3, :3].swapaxes(1, 2) + moves[frames, None, :3, 3]
@@ -117,13 +119,3 @@ def _deepest(others: MovingScene, frames: Ints, points: Floats) -> tuple[Floats,
     depths = np.c_[past, -points[..., 1].min(axis=1)]
     names = np.c_[crossed.names, np.full(len(frames), None)]
     return depths.max(axis=1), names[np.arange(len(frames)), depths.argmax(axis=1)]
-
-
-def _spread(points: Floats) -> Floats:
-    """Each next point is the furthest from those so far, which keeps the corners."""
-    chosen = []
-    gaps = np.linalg.norm(points - points.mean(axis=0), axis=1)
-    for _ in range(min(_LOAD_POINTS, len(points))):
-        chosen.append(points[gaps.argmax()])
-        gaps = np.minimum(gaps, np.linalg.norm(points - chosen[-1], axis=1))
-    return np.array(chosen)

@@ -61,13 +61,14 @@ class Comparison:
     @cached_property
     def moves(self) -> dict[str, Floats]:
         moves = moves_by_hands(self.plan, self.poses_world)
-        return {name: self.world_to_kimodo @ move @ self.actor.kimodo_to_world for name, move in moves.items()}
+        own = {name: self.world_to_kimodo @ move @ self.actor.kimodo_to_world for name, move in moves.items()}
+        return self.planned_moves | own
 
     @cached_property
     def planned_moves(self) -> dict[str, Floats]:
         return {
             name: self.world_to_kimodo @ path @ np.linalg.pinv(path[0]) @ self.actor.kimodo_to_world
-            for name, path in self.plan.objects.items()
+            for name, path in {**self.plan.moved_by_others, **self.plan.objects}.items()
         }
 
     @cached_property

@@ -15,13 +15,13 @@ from ...plan.plan import Carry, Plan
 def moves_by_hands(plan: Plan, poses_world: Poses) -> dict[str, Floats]:
     """Rigid moves (T, 4, 4) from where each object starts. It stays where the hands let go.
 
-    A chair goes as the plan has it, since a sitter moves it too.
+    A chair goes as the plan has it, since a sitter moves it too. So does a load until it is taken.
     """
     count = len(poses_world)
-    moves = {carry.object: np.tile(np.eye(4), (count, 1, 1)) for carry in plan.actor.carries}
-    for name in plan.moved_furniture:
-        path = plan.objects[name]
-        moves[name] = path[np.minimum(np.arange(count), len(path) - 1)] @ np.linalg.pinv(path[0])
+    moves = {
+        name: path[np.minimum(np.arange(count), len(path) - 1)] @ np.linalg.pinv(path[0])
+        for name, path in plan.objects.items()
+    }
     for carry in (carry for carry in plan.actor.carries if carry.hands and carry.first_frame < count):
         move = moves[carry.object]
         move[carry.first_frame :] = _carried(plan, carry, poses_world, move[carry.first_frame])

@@ -14,8 +14,9 @@ from ...export.plans import read_plan
 from ...kimodo.folder import META_FILE, why_stale
 from ...plan.plan import Plan
 from ...solver.definition import Subject
-from ...solver.limits import require_known_limits
+from ...solver.limits import Limits, require_known_limits
 from ..files import AS_THE_FILE_SAYS, GLTF_SUFFIXES, SUFFIXES, MotionOptions
+from . import company
 from .clip_motions import read_for
 from .review import Review, review_stepwise
 from .twins import Trace, twins_among
@@ -68,6 +69,7 @@ def rank_stepwise(
     ranked = []
     errors = []
     traces = {}
+    players: dict[Path, _InAShot] = {}
     for name, path in zip(_short_names(files), files, strict=True):
         stale = None
         try:
@@ -80,6 +82,9 @@ def rank_stepwise(
             traces[path] = Trace.of(file)
             with blaming(path):
                 review = yield from review_stepwise(plan, motion, limits)
+            if plan.actor.name and folder is not None:
+                limit = Limits(plan.settings.limits, limits or {}).of(company.CODE)
+                players[path] = _InAShot(folder.resolve().parent, company.Player.of(plan, motion.poses), limit)
             warnings = (stale, *file.warnings) if stale else file.warnings
             ranked.append(
                 Ranked(name=name, path=path, clip=plan.name, review=review, warnings=warnings, is_stale=bool(stale))
@@ -89,8 +94,35 @@ def rank_stepwise(
     twins = twins_among({one.path: traces[one.path] for one in ranked})
     copies = {copy for own in twins.values() for copy in own}
     ranked = [one._replace(twins=twins.get(one.path, ())) for one in ranked if one.path not in copies]
-    ranked.sort(key=lambda one: (not one.passed, one.review.score))
-    return Ranking(tuple(ranked), tuple(dict.fromkeys(errors)))
+    ranked = yield from _with_each_other(sorted(ranked, key=_rank), players)
+    return Ranking(tuple(sorted(ranked, key=_rank)), tuple(dict.fromkeys(errors)))
+
+
+class _InAShot(NamedTuple):
+    scene_folder: Path
+    player: company.Player
+    limit: float
+
+
+def _rank(one: Ranked) -> tuple[bool, float]:
+    return not one.passed, one.review.score
+
+
+def _with_each_other(ranked: list[Ranked], players: Mapping[Path, _InAShot]) -> Stepwise[list[Ranked]]:
+    """Each motion of a shot is also judged against the best one of every other actor."""
+    best: dict[Path, dict[str, company.Player]] = {}
+    for folder, player, _ in (players[one.path] for one in ranked if one.path in players):
+        best.setdefault(folder, {}).setdefault(player.name, player)
+    judged = []
+    for one in ranked:
+        if one.path in players:
+            yield "Checking the actors against each other"
+            folder, player, limit = players[one.path]
+            others = [other for name, other in best[folder].items() if name != player.name]
+            alone = () if others else ("no motion of another actor was named, so it is checked against the room alone",)
+            one = one._replace(review=company.among(one.review, player, others, limit), warnings=one.warnings + alone)
+        judged.append(one)
+    return judged
 
 
 def _files_in(path: Path) -> list[Path]:

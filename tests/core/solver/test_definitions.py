@@ -6,6 +6,7 @@ from math import radians
 import pytest
 
 from smart_sockets import Reason, SmartSocketsError
+from smart_sockets.core.motion.review import company
 from smart_sockets.core.motion.review.measures import MEASURES
 from smart_sockets.core.solver.definition import Cause, Subject
 from smart_sockets.core.solver.definitions import MOTION_CHECKS, POSE_CHECKS
@@ -26,7 +27,9 @@ def test_every_check_has_words_that_can_be_filled_in():
 
 
 def test_every_check_of_motions_is_measured():
-    assert set(MEASURES) == set(MOTION_CHECKS) - {"early_contact"}  # that one is a second limit of `contact`
+    assert {*MEASURES, company.CODE} == set(MOTION_CHECKS) - {
+        "early_contact"
+    }  # that one is a second limit of `contact`
 
 
 @pytest.mark.parametrize(
