@@ -1,8 +1,10 @@
 """One step of a chain. It sees the person and the objects where the steps before it left them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Any
 
 import numpy as np
 
@@ -87,7 +89,7 @@ class StepSolver:
     circumstances: Circumstances
     users: Mapping[str, str]
     wished_styles: tuple[str, ...] = ()
-    """To try before the step's own."""
+    """To try before the step's own, up to any that is empty."""
 
     def solve(self, step: ShotStep) -> Stepwise[SlotResult]:
         """Someone who is seated stays so if they can, and otherwise gets up first."""
@@ -125,20 +127,9 @@ class StepSolver:
                 what = slot.object if is_taken_up else f"{slot.object}'s {slot.name}"
                 tried.append(SlotResult(slot, (Reason.of("taken", what, user),), after=self.after))
                 continue
-            shared: dict[object, object] = {}
-            for styled in self._styled(slot, step):
-                result = yield from solve_slot(
-                    self.scene,
-                    styled,
-                    self.settings,
-                    after=self.after,
-                    is_followed=self.is_followed,
-                    shared=shared,
-                    circumstances=self.circumstances,
-                )
-                if result.accepted:
-                    return result
-            tried.append(result)
+            tried.append((yield from self._in_a_style(slot, step)))
+            if tried[-1].accepted:
+                return tried[-1]
         if not tried:
             why = why_none or (None if step.object else "the scene has no such place")
             return refusal(
@@ -161,10 +152,29 @@ class StepSolver:
 
         return sorted(usable, key=distance)
 
-    def _styled(self, slot: Slot, step: ShotStep) -> Iterator[Slot]:
-        """A style that the step asks for wins over a pose that was made by hand."""
-        for style in dict.fromkeys((*self.wished_styles, style_name(step.style))):
-            yield replace(slot, overrides=replace(slot.overrides, style=style, key_pose=None)) if style else slot
+    def _in_a_style(self, slot: Slot, step: ShotStep) -> Stepwise[SlotResult]:
+        """One that the step asks for wins over a pose that was made by hand."""
+        shared: dict[Hashable, Any] = {}
+
+        def solved(style: str) -> Stepwise[SlotResult]:
+            styled = replace(slot, overrides=replace(slot.overrides, style=style, key_pose=None)) if style else slot
+            return solve_slot(
+                self.scene,
+                styled,
+                self.settings,
+                after=self.after,
+                is_followed=self.is_followed,
+                shared=shared,
+                circumstances=self.circumstances,
+            )
+
+        for style in takewhile(bool, self.wished_styles):
+            result = yield from solved(style)
+            if result.accepted:
+                return result
+            if result.ways:  # it is the way in that fails, as it would for any other
+                break
+        return (yield from solved(style_name(step.style)))
 
     def _walked(self, step: ShotStep) -> Stepwise[SlotResult]:
         """To the first side that has a way to it."""

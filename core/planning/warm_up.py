@@ -1,9 +1,12 @@
 """Runs every kernel once, which compiles it or loads it from the cache."""
 
+import numpy as np
+
 from ..base.stepwise import Stepwise
 from ..reporting.thumbnail import draw_thumbnail
 from ..scene.boxes import plain_chair_scene
 from ..settings import SearchBudget, Settings
+from ..solver.sweeps import Sweep
 from .scene import plan_scene_stepwise
 
 
@@ -16,3 +19,5 @@ def _seat_and_draw(device: str) -> Stepwise[None]:
     scene = plain_chair_scene()
     result = yield from plan_scene_stepwise(scene, Settings(device=device, search=SearchBudget(32, 4, 3)))
     draw_thumbnail(scene, result.slots[0])
+    sphere = Sweep.of(np.zeros((1, 1, 3)), 1.0)
+    sphere.gaps_to(sphere, 0.0)

@@ -12,7 +12,7 @@ from ...plan.stage import FPS
 from ...scene.height_map import Grid
 from ...scene.model import Scene
 from ...scene.pieces import piece_containing
-from ...scene.routes import FloorMap, spread_over
+from ...scene.routes import Bulk, FloorMap, spread_over
 from ...scene.surroundings import Surroundings
 from ...schemas import Slot
 from ...settings import Settings
@@ -25,7 +25,8 @@ _REACH = 4.0
 _CELL = 0.08
 _OPEN_FLOOR_FROM = 0.4  # of clearance
 _TOLL_FOR_FURNITURE = 6.0
-_AS_DEEP_WITHIN = 1.0
+_BACKRESTS_FROM = 0.84  # nobody gets to a seat over one
+_AS_DEEP_WITHIN = 0.4
 
 
 def extras(
@@ -71,7 +72,7 @@ def _depth_of(scene: Scene, slot: Slot, body_height: float) -> float:
     anchor = slot.sockets[slot.anchor].to_world(scene[slot.object].object_to_world)
     to_world = plan_to_world((*anchor.position[:2], piece_containing(scene, slot.object).floor), (1.0, 0.0, 0.0))
     grid = Grid.covering(to_world, (-_REACH, -_REACH), (_REACH, _REACH), _CELL)
-    floor = FloorMap.draw(Surroundings(scene), grid, body_height, None)
-    tolls = np.where(floor.walled, np.inf, np.where(floor.blocked, _TOLL_FOR_FURNITURE, 1.0))
+    floor = FloorMap.draw(Surroundings(scene), grid, body_height, Bulk(half_width=0.0, bottom=_BACKRESTS_FROM))
+    tolls = np.where(floor.tall, np.inf, np.where(floor.blocked, _TOLL_FOR_FURNITURE, 1.0))
     costs, _ = spread_over(tolls, (grid.shape[0] // 2, grid.shape[1] // 2), _CELL)
     return float(costs[floor.clearance >= _OPEN_FLOOR_FROM].min(initial=_TOLL_FOR_FURNITURE * _REACH))
