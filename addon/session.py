@@ -65,6 +65,7 @@ class Session:
             return
         self.changes.mark_scene()
         steps = {step.partition(":")[0].strip() for step in context.scene.smart_sockets.steps.split(",")}
+        steps |= {step.action for actor in context.scene.smart_sockets.shot.actors for step in actor.steps}
         if self.live is not None and changed & {*steps, *(slot.action for slot in self.live.slots.values())}:
             self.live = None
             self.searched_object_count = None

@@ -155,6 +155,8 @@ def _has_work(session: Session) -> bool:
     stored = bpy.context.scene.smart_sockets
     if (
         stored.steps
+        or stored.shot.actors
+        or stored.shot.overrides
         or stored.character
         or stored.posed_character
         or bpy.context.window_manager.smart_sockets.shows_joint

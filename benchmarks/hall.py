@@ -51,7 +51,9 @@ def at_tables(seats: int) -> list[Thing]:
 def in_rows(seats: int) -> list[Thing]:
     chair = furniture.dining_chair()
     places = (divmod(number, _SEATS_A_ROW) for number in range(seats))
-    return [Thing(f"Chair{row}_{seat}", chair, (seat * _ROWS_APART[0], row * _ROWS_APART[1], 0)) for row, seat in places]
+    return [
+        Thing(f"Chair{row}_{seat}", chair, (seat * _ROWS_APART[0], row * _ROWS_APART[1], 0)) for row, seat in places
+    ]
 
 
 def hall(things: list[Thing]) -> list[Thing]:
@@ -71,7 +73,9 @@ def seated(people: int, is_in_rows: bool, scratch: Path) -> float:
     write_glb(hall((in_rows if is_in_rows else at_tables)(people)), scene)
     out = scratch / f"out{people}"
     flags = ["--people", str(people), "--out", str(out), "--jobs", "0", "--no-cache", "--quiet"]
-    process = psutil.Popen([sys.executable, "-m", "smart_sockets", "export", str(scene), *flags], stdout=subprocess.DEVNULL)
+    process = psutil.Popen(
+        [sys.executable, "-m", "smart_sockets", "export", str(scene), *flags], stdout=subprocess.DEVNULL
+    )
     peak = 0
     while process.poll() is None:
         try:

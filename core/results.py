@@ -129,6 +129,8 @@ class StepOutcome(NamedTuple):
     result: SlotResult | None = None
     first_frame: int = 0
     frame_count: int = 0
+    key_frame: int = 0
+    """That of its last key pose."""
     waits_for: str = ""
     """The actor who keeps it from beginning for `waited_frames`."""
     waited_frames: int = 0

@@ -165,6 +165,7 @@ class PlayingOperator(SlicedOperator):
 
     def clip_of(self, live: "Live") -> Stepwise["SlotResult"]:
         """The active result, solved in full."""
+        live.activate(live.active_id)
         while live.active_id in live.results.stale:
             live.results.work(_SLICE_SECONDS / 2, live.active_id)
             yield "Solving"
@@ -178,7 +179,13 @@ class PlayingOperator(SlicedOperator):
         from ..addon.motion import markers, playback
 
         context = bpy.context
-        for note in playback.show(context, live.reading, title, motion, markers.first_frame(context.scene)):
+        self.start_playing(
+            live, playback.show(context, live.reading, title, motion, markers.first_frame(context.scene))
+        )
+
+    def start_playing(self, live: "Live", notes: list[str]) -> None:
+        context = bpy.context
+        for note in notes:
             tell(self, "INFO", note)
         live.refresh(context)
         if context.screen is not None and not bpy.app.background and not context.screen.is_animation_playing:

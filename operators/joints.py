@@ -3,24 +3,23 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bpy.props import EnumProperty, FloatVectorProperty
+from bpy.props import EnumProperty
 from bpy.types import Context, Event, Operator, OperatorProperties
-from bpy_extras.view3d_utils import location_3d_to_region_2d
-from mathutils import Vector
 
-from ..addon.handles.kinds import LOOKS, JointHandle
-from ..addon.session import get_session
+from ..addon.handles.kinds import JointHandle
 from ..addon.storage.joint_properties import AS_FOUND, KINDS
 from ..addon.storage.object_key import Key
 from ..core.base.errors import SmartSocketsError
 from ..core.base.words import listed
-from .base import LiveOperator, attempt, live_for, tell
-from .mouse import ray_through
+from .base import LiveOperator, tell
+from .dragging import Dragging
 
 if TYPE_CHECKING:
     from ..addon.handles.joint_dial import Dial
+    from ..addon.handles.picking import Ray
     from ..addon.live.joint_editor import JointEditor
     from ..addon.live.live import Live
+    from ..core.base.arrays import Floats
 
 _FLIP = "flip"
 
@@ -126,17 +125,11 @@ class SeparateLeaves(JointOperator, Operator):
         tell(self, "INFO", f"Separated {listed([item.name for item in made])}")
 
 
-class DragJoint(JointOperator, Operator):
+class DragJoint(Dragging, JointOperator, Operator):
     bl_idname = "smart_sockets.drag_joint"
     bl_label = "Move Joint Handle"
-    bl_options = {"UNDO", "BLOCKING"}
 
     handle: EnumProperty(items=[(handle.value, handle.name.title(), "") for handle in JointHandle])
-    location: FloatVectorProperty(subtype="TRANSLATION", description="Where the handle goes, in the world")
-
-    @classmethod
-    def description(cls, context: Context, properties: OperatorProperties) -> str:
-        return LOOKS[JointHandle(properties.handle)].tooltip
 
     def edit(self, context: Context, live: "Live", editor: "JointEditor") -> None:
         import numpy as np
@@ -147,54 +140,32 @@ class DragJoint(JointOperator, Operator):
         point = np.array(self.location) * live.reading.metres_per_unit
         _store_dial(live, dial.dragged(JointHandle(self.handle), point))
 
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        return attempt(self, lambda: self._grab(context, event))
+    def grab(self, context: Context, live: "Live") -> "Floats":
+        from ..addon.storage.stored_slots import require_editable
 
-    def modal(self, context: Context, event: Event) -> set[str]:
-        live = get_session().live
-        if live is None or event.type in ("ESC", "RIGHTMOUSE"):
-            self.cancel(context)
-            return {"CANCELLED"}
-        if event.type == "MOUSEMOVE":
-            self._move(context, live, event)
-        elif event.type == "LEFTMOUSE" and event.value == "RELEASE":
-            dial = live.joints.dragged
-            outcome = attempt(self, lambda: _store_dial(live, dial)) if dial else {"CANCELLED"}
-            live.refresh(context)
-            self.cancel(context)
-            return outcome
-        return {"RUNNING_MODAL"}
-
-    def cancel(self, context: Context) -> None:
-        context.workspace.status_text_set(None)
-        if (live := get_session().live) is not None:
-            live.joints.dragged = None
-            live.show(context)
-
-    def _grab(self, context: Context, event: Event) -> set[str]:
-        live = live_for(context)
         live.joints.follow(context, live.reading, is_wanted=True)
         self._dial = _dial_of(live.joints)
-        live.require_editable(live.joints.subject or "")
-        grabbed = self._dial.handles[JointHandle(self.handle)] / live.reading.metres_per_unit
-        self._pressed = Vector((event.mouse_region_x, event.mouse_region_y))
-        self._offset = location_3d_to_region_2d(context.region, context.region_data, grabbed) - self._pressed
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+        require_editable(live.reading.homes[live.joints.subject or ""].find())
+        return self._dial.handles[JointHandle(self.handle)]
 
-    def _move(self, context: Context, live: "Live", event: Event) -> None:
+    def move(self, context: Context, live: "Live", ray: "Ray", event: Event) -> None:
         from ..addon.live.joint_editor import summary_of
 
-        mouse = Vector((event.mouse_region_x, event.mouse_region_y))
-        is_a_click = (mouse - self._pressed).length < context.preferences.inputs.drag_threshold_mouse
-        if live.joints.dragged is None and is_a_click:
-            return
         handle = JointHandle(self.handle)
-        ray = ray_through(context.region, mouse + self._offset, live.reading.metres_per_unit)
         if (point := self._dial.point_under(handle, ray, event.shift)) is not None:
             live.joints.dragged = self._dial.dragged(handle, point, is_free=event.shift, in_steps=event.ctrl)
             context.workspace.status_text_set(f"{summary_of(live.joints.dragged.joint)}. Esc to cancel")
-            live.sketch(context)
+
+    def release(self, context: Context, live: "Live") -> set[str] | None:
+        if live.joints.dragged is None:
+            return {"CANCELLED"}
+        _store_dial(live, live.joints.dragged)
+        live.refresh(context)
+        return None
+
+    def let_go(self, context: Context, live: "Live") -> None:
+        live.joints.dragged = None
+        live.show(context)
 
 
 CLASSES = (SetJoint, SetJointAxis, SetRiders, SeparateLeaves, DragJoint)

@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 import bpy
-from bpy.types import Context, Operator
+from bpy.types import Context, Object, Operator
 
 from ..addon.motion import played
 from ..addon.session import get_session
-from ..addon.storage.characters import character_in, take_on
+from ..addon.storage.characters import cast_in, character_in, take_on
 from ..core.base.stepwise import Stepwise
 from .base import PlayingOperator, tell
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ..core.motion.preview.compose import Walker
     from ..core.plan.motion import Motion
     from ..core.results import SlotResult
+    from ..core.settings import Settings
 
 
 class Previewing(PlayingOperator):
@@ -25,20 +26,21 @@ class Previewing(PlayingOperator):
         from ..core.results import plan_of
 
         scene = live.reading.scene
-        walker = yield from self._walker(live)
+        walker = yield from self.walker_for(scene.settings)
         plan = plan_of(scene, result, scene.settings)
         return with_fingers(plan, (yield from preview_stepwise(plan, walker)))
 
-    def _walker(self, live: "Live") -> Stepwise["Walker | None"]:
+    def walker_for(self, settings: "Settings") -> Stepwise["Walker | None"]:
+        from ..core.body.catalogue import skeleton_of
         from ..core.motion.matching.library import read_library_stepwise
         from ..core.motion.matching.walkers import library_walker, model_walker
 
-        settings = live.reading.settings
+        skeleton = skeleton_of(settings)
         if model := bpy.context.scene.smart_sockets.motion_model:
-            return model_walker(bpy.path.abspath(model), live.skeleton, settings.device)
+            return model_walker(bpy.path.abspath(model), skeleton, settings.device)
         if not settings.library:
             return None
-        library = yield from read_library_stepwise(settings.library, live.skeleton)
+        library = yield from read_library_stepwise(settings.library, skeleton)
         for warning in library.warnings:
             tell(self, "WARNING", warning)
         return library_walker(library, settings.device)
@@ -82,6 +84,10 @@ class Simulate(PlayingOperator, Operator):
             tell(self, "INFO", f"The pose holds: the hips drift {100 * drift:.1f} cm")
 
 
+def _with_takes(context: Context) -> list[Object]:
+    return [rig for rig in (character_in(context.scene), *cast_in(context.scene)) if take_on(rig) is not None]
+
+
 class ClearPlayback(Operator):
     """Remove the played motion, and show the key pose again. Takes, and a motion that you have worked on, are kept"""
 
@@ -91,7 +97,7 @@ class ClearPlayback(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        has_motion = played.find(context.scene) is not None or take_on(character_in(context.scene)) is not None
+        has_motion = played.find(context.scene) is not None or bool(_with_takes(context))
         return context.mode == "OBJECT" and has_motion
 
     def execute(self, context: Context) -> set[str]:
@@ -99,7 +105,7 @@ class ClearPlayback(Operator):
             bpy.ops.screen.animation_cancel(restore_frame=False)
         for note in played.clear(context.scene):
             tell(self, "INFO", note)
-        if take_on(rig := character_in(context.scene)) is not None:
+        for rig in _with_takes(context):
             from ..addon.character import takes
 
             takes.put_away(context, rig)

@@ -240,7 +240,8 @@ class ResetObject(SlotOperator, Operator):
     def run(self, context: Context, live: "Live") -> None:
         name = live.slot(self.slot_id).object
         live.store(context, name, [])
-        live.reading.homes[name].find().smart_sockets.claimed.clear()
+        if name not in live.reading.overridden:
+            live.reading.homes[name].find().smart_sockets.claimed.clear()
 
 
 class DiscardDamaged(LiveOperator, Operator):

@@ -35,11 +35,15 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
         layout = self.layout
         live = get_session().live
         assert live is not None
-        _draw_verdict(context, layout.box(), live)
+        from ..addon.live import slot_store
+
+        if not live.staging.is_shown:
+            _draw_verdict(context, layout.box(), live)
         if (slot := live.active) is None:
             return
-        home = live.reading.homes[slot.object].find_if_there()
-        if home is not None and (stored := home.smart_sockets.slots.get(slot.name)) is not None:
+        if not slot_store.is_editable(live.reading, slot.object):
+            layout.operator("smart_sockets.override_sockets", icon="LIBRARY_DATA_OVERRIDE")
+        if (stored := slot_store.properties_of(context.scene, live.reading, slot)) is not None:
             row = layout.row()
             row.prop(stored, "enabled")
             row.prop(stored, "tags", text="", icon="BOOKMARKS", placeholder="Tags")
@@ -59,6 +63,8 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
             layout.operator("smart_sockets.use_pose", icon="KEY_HLT")
         elif live.gives_way_to_playback(context):
             layout.operator("smart_sockets.clear_playback", text="Back to the Key Pose", icon="LOOP_BACK")
+        elif live.staging.is_shown:
+            paragraph(context, layout, "To pose it by hand, choose it in the list of sockets.", dim=True)
         elif live.has_mannequin:
             layout.operator("smart_sockets.edit_pose", icon="POSE_HLT")
         else:

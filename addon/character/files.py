@@ -25,7 +25,7 @@ from ..storage.characters import character_in, is_part_of, stored_bones
 from ..storage.properties import MANNEQUIN_MARK
 from ..storage.scene_settings import metres_per_unit
 from . import channels, mannequin
-from .finger_bones import finger_bones
+from .casting import puppet_of_mannequin
 from .puppet import Puppet
 from .rig_reader import ReadRig, armature_of, meshes_of, scale_of
 
@@ -90,10 +90,7 @@ def open_character(
 def open_mannequin(skeleton: Skeleton) -> OpenCharacter:
     close_file()
     rig = mannequin.new_rig_to_render(bpy.context, skeleton)
-    puppet = Puppet(
-        rig, [*skeleton.names, *finger_bones(skeleton)], mannequin.binding_for(skeleton), np.ones(3), bone_map={}
-    )
-    return OpenCharacter(rig=rig, puppet=puppet, skeleton=skeleton)
+    return OpenCharacter(rig=rig, puppet=puppet_of_mannequin(rig, skeleton), skeleton=skeleton)
 
 
 def write_take(character: OpenCharacter, motion: Motion, name: str, out: Path) -> None:

@@ -23,6 +23,12 @@ def follow_the_choice(scene: Scene) -> None:
         set_action_aside(rig)
 
 
+def release(scene: Scene, rig: Object) -> None:
+    """After a motion is taken off it. The scene's own character goes on showing key poses."""
+    if rig != character_in(scene):
+        _give_back(rig)
+
+
 def set_action_aside(rig: Object) -> list[str]:
     """The first that was set aside comes back by itself. Any later one is kept in the file. Returns what to tell."""
     if (action := action_of(rig)) is None:

@@ -1,6 +1,8 @@
 """Takes: a motion as ordinary actions on the character and on what it moves, at the scene's frame rate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 from uuid import uuid4
 
 import numpy as np
@@ -9,28 +11,72 @@ from mathutils import Matrix
 
 from ...core.base.arrays import Floats
 from ...core.base.words import listed
+from ...core.motion.preview.ensemble import Ensemble
 from ...core.plan.motion import Motion
 from ...core.sockets.joint_file import with_leaves
 from ..reading.scene_reader import Reading
-from ..storage.characters import HOME, OWNER, TAKE, action_of, character_in, is_animated, props_of_take, take_on
+from ..storage.characters import (
+    HOME,
+    OWNER,
+    TAKE,
+    action_of,
+    character_in,
+    is_animated,
+    people_of_take,
+    props_of_take,
+    take_on,
+)
 from ..storage.scene_settings import frame_rate, metres_per_unit
 from . import channels, own_pose
+from .casting import new_stand_in, rig_of_actor
 from .puppet import Puppet
+
+
+class Performer(NamedTuple):
+    """A rig, with a motion that is on its body and the name of its action."""
+
+    rig: Object
+    puppet: Puppet
+    motion: Motion
+    name: str
 
 
 def bake(context: Context, reading: Reading, motion: Motion, name: str, first_frame: int) -> tuple[Action, list[str]]:
     """Onto the picked character, whose body the motion is on. Also returns what to tell."""
-    scene = context.scene
-    rig = character_in(scene)
+    rig = character_in(context.scene)
     assert rig is not None and reading.character is not None
-    motion = motion.resampled(frame_rate(scene))
-    frames = first_frame + np.arange(len(motion))
-    values = Puppet.of(rig, reading.character).channels(motion.poses, reading.metres_per_unit, motion.fingers)
-    put_away(context, rig)
-    notes = own_pose.set_action_aside(rig)
-    own_pose.remember(rig, values)
-    action = channels.key(rig, name, frames, values)
-    _mark(action, uuid4().hex, rig)
+    performer = Performer(rig, Puppet.of(rig, reading.character), motion, name)
+    notes = _bake(context, reading, [performer], name, first_frame)
+    return action_of(rig), notes
+
+
+def bake_shot(context: Context, reading: Reading, ensemble: Ensemble, name: str, first_frame: int) -> list[str]:
+    """Returns what to tell."""
+    performers: list[Performer] = []
+    for actor, motion in ensemble.motions.items():
+        body = motion.poses.skeleton
+        rig, puppet = rig_of_actor(context, reading, actor, body) or new_stand_in(context, reading, actor, body)
+        objects = {} if performers else ensemble.objects
+        performers.append(Performer(rig, puppet, replace(motion, objects=objects), f"{name} - {actor}"))
+    return _bake(context, reading, performers, name, first_frame)
+
+
+def _bake(
+    context: Context, reading: Reading, performers: Sequence[Performer], name: str, first_frame: int
+) -> list[str]:
+    """As one take. The first performer's motion has the objects."""
+    scene = context.scene
+    take = uuid4().hex
+    motions = [performer.motion.resampled(frame_rate(scene)) for performer in performers]
+    frames = first_frame + np.arange(len(motions[0]))
+    notes = []
+    for (rig, puppet, _, own_name), own in zip(performers, motions, strict=True):
+        values = puppet.channels(own.poses, reading.metres_per_unit, own.fingers)
+        put_away(context, rig)
+        notes += own_pose.set_action_aside(rig)
+        own_pose.remember(rig, values)
+        _mark(channels.key(rig, own_name, frames, values), take, rig)
+    motion = motions[0]
     left = []
     joined = []
     for prop, path in motion.objects.items():
@@ -38,7 +84,7 @@ def bake(context: Context, reading: Reading, motion: Motion, name: str, first_fr
         is_real = item is not None and reading.names.get(reading.homes[prop]) == prop
         if item is not None and is_real and item.library is None and not is_animated(item):
             moves = path @ np.linalg.pinv(reading.geometry[prop].object_to_world)
-            _key_prop(scene, item, moves, action, frames)
+            _mark(_key_prop(scene, item, moves, f"{name} - {item.name}", frames), take, item)
         elif prop in reading.geometry or prop not in with_leaves(reading.geometry, motion.objects):
             left.append(prop)
         else:
@@ -50,14 +96,18 @@ def bake(context: Context, reading: Reading, motion: Motion, name: str, first_fr
     if frames[-1] > scene.frame_end:
         notes.append(f"The take ends on frame {frames[-1]}, and the scene on {scene.frame_end}")
     scene.frame_set(int(frames[-1]))
-    return action, notes
+    return notes
 
 
 def show(context: Context, rig: Object, take: Action) -> list[str]:
     """A prop that has since got an action of the artist's keeps that. Returns what to tell."""
-    put_away(context, rig)
-    notes = own_pose.set_action_aside(rig)
-    channels.assign(rig, take)
+    people = dict(people_of_take(take[TAKE])) | {rig: take}
+    for person in people:
+        put_away(context, person)
+    notes = []
+    for person, action in people.items():
+        notes += own_pose.set_action_aside(person)
+        channels.assign(person, action)
     for item, action in props_of_take(take[TAKE]):
         if action_of(item) is None:
             channels.assign(item, action)
@@ -66,10 +116,12 @@ def show(context: Context, rig: Object, take: Action) -> list[str]:
 
 
 def put_away(context: Context, rig: Object) -> None:
-    """Take the character's take off it and off its props, which go home. The actions stay in the file."""
+    """Take a take off the character, off the rest of its cast, and off its props, which go home. The actions stay."""
     if (take := take_on(rig)) is None:
         return
-    channels.assign(rig, None)
+    for person in {rig, *(person for person, _ in people_of_take(take) if take_on(person) == take)}:
+        channels.assign(person, None)
+        own_pose.release(context.scene, person)
     for item, action in props_of_take(take):
         if action_of(item) == action:
             channels.assign(item, None)
@@ -83,15 +135,15 @@ def _mark(action: Action, take: str, owner: Object) -> None:
     action[OWNER] = owner
 
 
-def _key_prop(scene: Scene, item: Object, moves: Floats, take: Action, frames: np.ndarray) -> None:
+def _key_prop(scene: Scene, item: Object, moves: Floats, name: str, frames: np.ndarray) -> Action:
     """`moves` (T, 4, 4) take it from where it is, in the world's metres."""
     to_metres = np.diag([*[metres_per_unit(scene)] * 3, 1.0])
     world = np.array(item.matrix_world)
     basis = np.array(item.matrix_basis)
     bases = basis @ np.linalg.pinv(to_metres @ world) @ moves @ to_metres @ world
-    action = channels.key(item, f"{take.name} - {item.name}", frames, channels.placements(item, _rigid(bases, item)))
-    _mark(action, take[TAKE], item)
+    action = channels.key(item, name, frames, channels.placements(item, _rigid(bases, item)))
     action[HOME] = np.ravel([world, basis]).tolist()
+    return action
 
 
 def _rigid(bases: Floats, item: Object) -> Iterator[Matrix]:

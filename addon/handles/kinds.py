@@ -56,6 +56,17 @@ class JointHandle(StrEnum):
     LEAST = "joint_least"
 
 
+class SpotHandle(StrEnum):
+    """Those of an actor in a shot."""
+
+    START = "actor_start"
+    HEADING = "actor_heading"
+    GOAL = "actor_goal"
+
+
+AnyHandle = Handle | JointHandle | SpotHandle
+
+
 class Look(NamedTuple):
     """A regular polygon, with its radius in pixels."""
 
@@ -84,7 +95,7 @@ def _swung(part: str) -> Look:
     return Look(corners=_DISC, radius=3.2, colour=JOINT, tooltip=f"Swing and pin the {part}. {_FREELY}")
 
 
-LOOKS: dict[Handle | JointHandle, Look] = {
+LOOKS: dict[AnyHandle, Look] = {
     Handle.ANCHOR: Look(
         corners=_DISC,
         radius=9,
@@ -138,6 +149,9 @@ LOOKS: dict[Handle | JointHandle, Look] = {
     JointHandle.LEAST: Look(
         corners=_DISC, radius=5.5, colour=SWING, tooltip=f"Set how far it opens the other way. {_IN_STEPS}"
     ),
+    SpotHandle.START: Look(corners=_DISC, radius=9, colour=ROUTE, tooltip="Move the actor's start"),
+    SpotHandle.HEADING: Look(corners=_TRIANGLE, radius=7, colour=ROUTE, tooltip="Turn the actor at their start"),
+    SpotHandle.GOAL: Look(corners=_HEXAGON, radius=9, colour=SOCKET, tooltip="Move the end of the walk"),
 }
 
 

@@ -14,8 +14,8 @@ from ...core.body.pose import Pose
 from ...core.body.skeleton import Skeleton
 from ...core.export.inspection import Miss
 from ...core.planning.drag import DragSolver
-from ...core.planning.scene import require_valid
-from ...core.results import SlotResult
+from ...core.planning.scene import require_valid, slot_names
+from ...core.results import Performance, SlotResult
 from ...core.schemas import Slot
 from ...core.simulation.run import Simulation
 from ...core.sockets import editing
@@ -27,17 +27,20 @@ from ..handles.positions import handles_of, is_result_for, side_in_use
 from ..motion import markers, motion_import, playback, played
 from ..reading.scene_reader import Reading, SceneReader
 from ..screen import redraw, redraw_sidebars
-from ..storage import stored_slots
-from ..storage.characters import character_in, is_animated
+from ..storage.characters import cast_in, character_in, is_animated, take_on
 from ..storage.object_key import Key
+from ..storage.shot_properties import StoredStep
+from ..storage.stored_shot import read_step
+from . import slot_store
 from .changes import Changes
 from .gallery import Gallery
 from .icons import Icons
 from .inspector import Inspector
 from .joint_editor import JointEditor
-from .picture import Picture, PictureSubject, Sketcher, offending_parts
-from .results import STEPS, Results
+from .picture import Picture, PictureSubject, Sketcher, offending_parts, spot_lines
+from .results import SHOT, STEPS, Results
 from .rows import ListRows
+from .staging import Staging, performance_of
 
 _QUIET_SECONDS = 0.2  # before the full solve starts, so that it does not compete with moving furniture
 SLICE_SECONDS = 0.02
@@ -68,6 +71,7 @@ class Live:
         self.inspector = Inspector()
         self.gallery = Gallery()
         self.joints = JointEditor()
+        self.staging = Staging()
         self.picture = Picture()
         self.slots: dict[str, Slot] = {}
         self.handles: dict[Handle, Floats] = {}
@@ -95,7 +99,18 @@ class Live:
 
     @property
     def active(self) -> Slot | None:
-        return self.dragged or self.slots.get(self.active_id or "")
+        return self.dragged or self.slots.get(self.active_id or "") or self.staging.slot
+
+    @property
+    def job_id(self) -> str:
+        """Of the work that the shown result comes from."""
+        return SHOT if self.staging.is_shown else self.active_id or ""
+
+    @property
+    def latest(self) -> SlotResult | None:
+        """That of the shot's active step, or of the active slot by itself."""
+        is_staged = self.staging.is_shown and self.dragged is None
+        return self.staging.result if is_staged else self.results.latest.get(self.active_id or "")
 
     @property
     def skeleton(self) -> Skeleton:
@@ -114,13 +129,12 @@ class Live:
     def inspector_is_stale(self) -> bool:
         if self.inspector.inspection is None or self.inspector.report is not None:
             return False
-        active = self.active_id or ""
-        return not self.results.is_fresh(active) or not self.inspector.follows(self.results.latest[active])
+        return not self.results.is_fresh(self.job_id) or not self.latest or not self.inspector.follows(self.latest)
 
     @property
     def shown(self) -> SlotResult | None:
         """The result that the panel and the mannequin show."""
-        return self.edited or self.results.latest.get(self.active_id or "")
+        return self.edited or self.latest
 
     @property
     def inspected(self) -> Miss | None:
@@ -142,7 +156,17 @@ class Live:
         """The key pose would be in the played motion's way, but a drag must still show it."""
         rig = character_in(context.scene)
         is_playing = played.find(context.scene) is not None or (rig is not None and is_animated(rig))
+        is_playing |= self.staging.is_shown and any(map(take_on, cast_in(context.scene)))
         return self.dragged is None and context.mode == "OBJECT" and is_playing
+
+    def performance_of(self, actor: str) -> Performance | None:
+        """None until the shot is planned as it stands."""
+        return performance_of(self.results.played, actor) if self.results.is_fresh(SHOT) else None
+
+    def slot_names_for(self, stored: StoredStep) -> list[str]:
+        """Those of the step's object, which are looked for if it has none."""
+        step = read_step(stored, self.reading.names)
+        return slot_names(self.reading.scene, step) if step.object in self.reading.scene else []
 
     def slot(self, slot_id: str = "") -> Slot:
         """The slot with an id, or the active one. A backless seat is given as seen from the side that is used."""
@@ -151,7 +175,7 @@ class Live:
         slot = self.slots[slot_id] if slot_id else self.active
         if slot is None:
             raise SmartSocketsError("No socket is active")
-        return side_in_use(slot, self.results.latest.get(slot.id), self.reading.geometry)
+        return side_in_use(slot, self._latest_for(slot), self.reading.geometry)
 
     def refresh(self, context: Context) -> None:
         """Read the scene again."""
@@ -167,7 +191,7 @@ class Live:
         require_valid(reading.settings, reading.scene.slots)
         previous = self.active
         self.slots = {slot.id: slot for slot in reading.scene.slots}
-        content = reading.geometry, reading.settings, reading.scene.slots
+        content = reading.geometry, reading.settings, reading.scene.slots, reading.scene.shot
         if self.results.want(*content):
             self._changed_at = time.perf_counter()
             self._needs_quick_solve = True
@@ -176,9 +200,15 @@ class Live:
             self.advice = Advice()
             self.exported = None
         self.edits = {slot_id: result for slot_id, result in self.edits.items() if slot_id in self.slots}
+        self._follow_the_step(context)
         self._follow_selection(context, previous)
 
     def activate(self, slot_id: str | None) -> None:
+        """Look at a slot by itself, and no longer at a step of the shot."""
+        self.staging.is_shown = False
+        self._activate(slot_id)
+
+    def _activate(self, slot_id: str | None) -> None:
         if self.inspector.report is None:
             self.inspector.index = -1
         if slot_id != self.active_id:
@@ -186,24 +216,30 @@ class Live:
             self._needs_quick_solve = True
 
     def require_editable(self, object_name: str) -> None:
-        stored_slots.require_editable(self.reading.homes[object_name].find())
+        slot_store.require_editable(self.reading, object_name)
 
     def store(self, context: Context, object_name: str, slots: Sequence[Slot]) -> None:
         """Replace the slots of one object."""
-        stored_slots.write_slots(self.reading.homes[object_name].find(), slots)
+        slot_store.write(context.scene, self.reading, object_name, slots)
         self.dragged = None
         self.refresh(context)
 
     def store_slot(self, context: Context, slot: Slot) -> None:
         """Replace or add one slot, and make it the active one."""
-        self._write_among_siblings([slot])
+        is_the_steps = self.staging.is_shown and slot.id == self.active_id
+        beside = self.staging.found_beside(slot, self.slots.values()) if is_the_steps else []
+        editable = (one for one in beside if slot_store.is_editable(self.reading, one.object))
+        slot_store.write_among_siblings(context.scene, self.reading, [*editable, slot])
+        self.dragged = None
         self.refresh(context)
-        self.activate(slot.id)
+        if not is_the_steps:
+            self.activate(slot.id)
         self.release_mannequin()
 
     def store_slots(self, context: Context, slots: Sequence[Slot]) -> None:
         """Replace some slots, of any objects."""
-        self._write_among_siblings(slots)
+        slot_store.write_among_siblings(context.scene, self.reading, slots)
+        self.dragged = None
         self.refresh(context)
         for slot in slots:
             self.edits.pop(slot.id, None)
@@ -218,7 +254,8 @@ class Live:
         self.dragged = slot
         self.edits.pop(slot.id, None)
         if slot.enabled:
-            self._drag = self._drag or self.results.new_drag(slot)
+            performance = self.staging.performance
+            self._drag = self._drag or self.results.new_drag(slot, performance.settings if performance else None)
             self.results.keep_draft(self._drag.update(slot, self.results.neighbours(slot)))
         self._show_mannequin(context)
 
@@ -245,6 +282,7 @@ class Live:
 
     def start_posing(self, context: Context) -> None:
         """A character is posed through a mannequin of its proportions, and follows that."""
+        self.activate(self.active_id)
         rig = mannequin.ensure(context, self.skeleton)
         self._show_mannequin(context, is_wanted=True)
         context.view_layer.update()
@@ -280,16 +318,16 @@ class Live:
 
     def tick(self, context: Context, user_is_busy: bool) -> bool:
         """Do a slice of whatever is due, and say whether there is more to do."""
-        if self.dragged is not None or self.joints.dragged is not None:
+        if self.dragged is not None or self.joints.dragged is not None or self.staging.dragged is not None:
             return False
         changed = self._take_changes(context, user_is_busy)
         stale = self.results.stale if context.scene.smart_sockets.live else []
         if not (changed or self._needs_quick_solve) and self._fills_gallery(context):
             return True
-        if self._needs_quick_solve and self.active is not None and self.active.id in stale:
+        if self._needs_quick_solve and self.active is not None and self.job_id == self.active.id in stale:
             self.results.keep_draft(self.results.solve_quickly(self.active))
         elif stale and time.perf_counter() > self._changed_at + _QUIET_SECONDS:
-            self.results.work(SLICE_SECONDS, self.active_id)
+            self.results.work(SLICE_SECONDS, self.job_id)
         if changed or self._needs_quick_solve or (stale and stale != self.results.stale):
             self.show(context, user_is_busy)
         self._needs_quick_solve = False
@@ -297,8 +335,10 @@ class Live:
 
     def show(self, context: Context, user_is_busy: bool = False) -> None:
         """Bring everything that the user sees up to date."""
-        result = self.results.latest.get(self.active_id or "")
-        is_final = self.dragged is None and (result is None or self.results.is_fresh(self.active_id or ""))
+        self._follow_the_step(context)
+        result = self.latest
+        is_awaited = result is not None or self.staging.is_shown
+        is_final = self.dragged is None and (self.results.is_fresh(self.job_id) or not is_awaited)
         if is_final:
             self.inspector.follow(result)
         if self.dragged is None:
@@ -306,7 +346,9 @@ class Live:
             before = self.results.solved_before(self.active_id or "")
             self.gallery.want(self.reading.geometry, self.reading.settings, slot, before)
         self._show_mannequin(context)
-        if is_final and not user_is_busy:
+        if is_final and not user_is_busy and self.staging.is_shown:
+            markers.show_frames(context.scene, markers.SHOT, self.staging.marker_frames())
+        elif is_final and not user_is_busy:
             markers.show(context.scene, result if self.has_mannequin else None)
         self._rows.fill(context.window_manager.smart_sockets, self.slots.values(), self.results, self.inspector)
         self.joints.follow(context, self.reading, context.window_manager.smart_sockets.shows_joint, user_is_busy)
@@ -317,7 +359,10 @@ class Live:
         geometry = self.reading.geometry
         slot = self.slot() if self.active is not None and self.inspected is None else None
         self.handles = handles_of(slot, self.shown, geometry) if slot else {}
-        if self.dragged is None:
+        if self.staging.is_shown:
+            self.handles.pop(Handle.START, None)  # the actor has one
+            self._sketcher.note_company(self.staging.others, geometry)
+        elif self.dragged is None:
             others = [self.slot(slot_id) for slot_id in self.slots if slot_id != self.active_id]
             self._sketcher.note_others(others, self.results, geometry)
         wants_others = context.scene.smart_sockets.show_others and self.active_id != STEPS
@@ -327,21 +372,25 @@ class Live:
             handles=self.handles,
             result=self.shown,
             miss=self.inspected,
-            has_mannequin=self.has_mannequin,
+            has_mannequin=self.has_mannequin and not self.staging.is_shown,
             marks_character=self.reading.character is not None and not self.gives_way_to_playback(context),
             is_dragged=self.dragged is not None,
+            is_played=self.staging.is_shown and self.gives_way_to_playback(context),
             shows_others=wants_others and not self.gives_way_to_playback(context),
         )
         self.picture = self._sketcher.sketch(subject)
-        self.picture.lines += self.joints.lines()
+        self.picture.lines += [*self.joints.lines(), *spot_lines(self.staging.handles)]
         redraw()
 
-    def _write_among_siblings(self, slots: Sequence[Slot]) -> None:
-        wanted = self.slots | {slot.id: slot for slot in slots}
-        for name in dict.fromkeys(slot.object for slot in slots):
-            own = [slot for slot in wanted.values() if slot.object == name]
-            stored_slots.write_slots(self.reading.homes[name].find(), own)
-        self.dragged = None
+    def _follow_the_step(self, context: Context) -> None:
+        self.staging.is_shown |= self._changes.step
+        self._changes.step = False
+        self.staging.follow(context.scene, self.results.played)
+        if self.staging.is_shown and self.dragged is None:
+            self._activate(slot.id if (slot := self.staging.slot) else None)
+
+    def _latest_for(self, slot: Slot) -> SlotResult | None:
+        return self.latest if slot.id == self.active_id else self.results.latest.get(slot.id)
 
     def _fills_gallery(self, context: Context) -> bool:
         """Give it a slice if it is open and the active slot has been solved, and say whether it took one."""
@@ -357,7 +406,7 @@ class Live:
         return True
 
     def _result_for(self, slot: Slot) -> SlotResult:
-        result = self.results.latest.get(slot.id)
+        result = self._latest_for(slot)
         if result is not None and is_result_for(result, slot, self.reading.geometry):
             return result
         return self.results.solve_quickly(slot)
@@ -379,6 +428,10 @@ class Live:
 
     def _take_timing(self, context: Context) -> bool:
         """Store the timing of markers that were moved, and say whether any were."""
+        if in_the_shot := markers.moved_in_the_shot(context.scene):
+            self.staging.retime(context.scene, in_the_shot)
+            self.refresh(context)
+            return True
         moved = markers.moved_stages(context.scene)
         if moved is None or moved[0] not in self.slots:
             return False
@@ -390,7 +443,7 @@ class Live:
         return True
 
     def _show_mannequin(self, context: Context, is_wanted: bool = False) -> None:
-        result = self.shown
+        result = None if self.staging.is_shown else self.shown  # actors have their own bodies, so ghosts show them
         skeleton = self.skeleton
         pose = result.pose if result else None
         if pose is not None and pose.skeleton is not skeleton:  # a result from before the skeleton was changed
@@ -431,11 +484,11 @@ class Live:
         self._selected = selected
         shows_steps = self.active_id == STEPS and self.results.has_steps
         is_lost = self.active_id not in self.slots and not shows_steps
-        if is_lost:
+        if is_lost and not self.staging.is_shown:
             choices = self._slots_on(selected) or list(self.slots.values())
             namesakes = [slot for slot in choices if previous and slot.name == previous.name]
-            self.activate(next((slot.id for slot in namesakes or choices), None))
-        elif is_newly_selected:
+            self._activate(next((slot.id for slot in namesakes or choices), None))
+        elif is_newly_selected and not self.staging.is_shown:  # there, selecting is for the next step's object
             own_ids = [slot.id for slot in self._slots_on(selected)]
             if own_ids and self.active_id not in own_ids:
                 self.activate(own_ids[0])

@@ -17,6 +17,7 @@ from ...core.body.pose import Pose
 from ...core.export.inspection import Miss
 from ...core.interactions.contact import On
 from ...core.plan.phase import SolvedPhase
+from ...core.plan.stage import RootKey
 from ...core.results import SlotResult
 from ...core.scene.model import Scene, SceneObject
 from ...core.scene.pieces import bounds_of
@@ -25,7 +26,19 @@ from ...core.scene.surroundings import Surroundings
 from ...core.schemas import Slot
 from ...core.sockets.editing import anchor_to_world
 from ...core.solver.reasons import Reason
-from ..handles.kinds import ACCEPTED, JOINT, LOOKS, REJECTED, ROUTE, SOCKET, STALE, Colour, Handle, regions_of
+from ..handles.kinds import (
+    ACCEPTED,
+    JOINT,
+    LOOKS,
+    REJECTED,
+    ROUTE,
+    SOCKET,
+    STALE,
+    Colour,
+    Handle,
+    SpotHandle,
+    regions_of,
+)
 from ..handles.positions import is_result_for, pin_lines
 from ..reading.scene_reader import Reading
 from .results import Results
@@ -106,6 +119,8 @@ class PictureSubject(NamedTuple):
     marks_character: bool = False
     """The artist's materials are left alone, so a ghost shows the parts at fault."""
     is_dragged: bool = False
+    is_played: bool = False
+    """A shot's people are in the scene, so only a step that fails needs a ghost."""
 
 
 class _Person(NamedTuple):
@@ -154,6 +169,16 @@ class Sketcher:
         self._other_lines = [Lines(np.concatenate(parts), colour, _USUAL) for colour, parts in strokes.items()]
         self._other_people = people
 
+    def note_company(self, steps: Iterable[SlotResult], geometry: Scene) -> None:
+        """Take in a shot's other steps: their routes, and whoever comes to rest."""
+        done = [result for result in steps if result.timeline is not None]
+        routes = [_segments(np.array([key.position for key in _own_keys(one)]) + _OFF_SURFACE) for one in done]
+        resting = [result for result in done if result.slot.interaction.leaves.is_resting][:_MOST_GHOSTS]
+        self._other_lines = [Lines(np.concatenate(routes), STALE, _THIN)] if routes else []
+        self._other_people = [
+            _Person(one.pose, (), _OTHERS_ALPHA, tuple(_moves_of(one, geometry))) for one in resting if one.pose
+        ]
+
     def sketch(self, subject: PictureSubject) -> Picture:
         picture = Picture(metres_per_unit=subject.reading.metres_per_unit, lines=[*self._other_lines])
         if subject.slot is not None:
@@ -176,7 +201,7 @@ class Sketcher:
             return
         if subject.shows_others:
             yield from self._other_people
-        if (result := subject.result) is not None:
+        if (result := subject.result) is not None and not (subject.is_played and result.accepted):
             geometry = subject.reading.geometry
             for step in result.chain[:-1]:
                 if step.pose is not None:
@@ -189,6 +214,23 @@ class Sketcher:
                 yield person._replace(bends=self.bends_of(result, geometry, subject.is_dragged))
             elif result.pose and result.reasons and subject.marks_character and not result.stops:
                 yield _Person(result.pose, result.reasons, alpha=0.0)
+
+
+def _own_keys(result: SlotResult) -> list[RootKey]:
+    """Those of the route since the step before."""
+    assert result.timeline is not None
+    before = next((part.timeline for part in reversed(result.chain[:-1]) if part.timeline is not None), None)
+    return list(result.timeline.root_keys[len(before.root_keys) - 1 if before else 0 :])
+
+
+def spot_lines(handles: Mapping[SpotHandle, Floats]) -> Iterator[Lines]:
+    if SpotHandle.START in handles:
+        start = handles[SpotHandle.START]
+        ahead = handles[SpotHandle.HEADING] - start
+        arrow = _arrow(start, unit(ahead), _START_RING, float(np.linalg.norm(ahead)) - _CLEAR_OF_HANDLE)
+        yield Lines(np.r_[_ring(start, _START_RING), arrow], ROUTE, _BOLD)
+    if SpotHandle.GOAL in handles:
+        yield Lines(_ring(handles[SpotHandle.GOAL], _ACTIVE_RING), SOCKET, _BOLD)
 
 
 def _stop_of(result: SlotResult | None) -> TriedWay | None:

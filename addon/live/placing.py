@@ -115,8 +115,9 @@ def _one_for_each_home(live: Live, by_object: Mapping[str, Sequence[Slot]]) -> l
 def add_slot(
     context: Context, live: Live, name: str, point_world: np.ndarray, front_world: np.ndarray, action: str
 ) -> Slot:
-    carrier = carrier_of(live, name)
-    free_name = next(stored_slots.free_names(live.reading.homes[carrier].find()))
+    carrier = name if name in live.reading.overridden else carrier_of(live, name)
+    taken = {slot.name for slot in live.slots.values() if slot.object == carrier}
+    free_name = next(one for one in stored_slots.free_names(live.reading.homes[carrier].find()) if one not in taken)
     slot = editing.new_slot(live.reading.geometry, carrier, free_name, point_world, front_world, action)
     live.store_slot(context, with_usual_load(live, slot))
     return slot
@@ -136,7 +137,8 @@ def with_usual_load(live: Live, slot: Slot) -> Slot:
 def remove_slot(context: Context, live: Live, slot: Slot) -> None:
     others = [other for other in live.slots.values() if other.object == slot.object and other.id != slot.id]
     live.store(context, slot.object, others)
-    stored_slots.claim_spot(live.reading.homes[slot.object].find(), slot)
+    if slot.object not in live.reading.overridden:
+        stored_slots.claim_spot(live.reading.homes[slot.object].find(), slot)
 
 
 def copy_to_similar(context: Context, live: Live, name: str) -> list[str]:

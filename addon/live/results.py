@@ -4,17 +4,22 @@ import time
 from dataclasses import replace
 from typing import NamedTuple
 
+from ...core.base.errors import SmartSocketsError
 from ...core.base.stepwise import Stepwise
+from ...core.planning.directing.cast import Memory
 from ...core.planning.drag import DragSolver
 from ...core.planning.scene import plan_scene_stepwise
 from ...core.planning.slot import solve_slot
-from ...core.results import SlotResult
+from ...core.results import SceneResult, ShotResult, SlotResult
 from ...core.scene.model import Scene
 from ...core.schemas import START, Slot
 from ...core.settings import Settings
+from ...core.shot import Shot
 
 STEPS = "steps"
 """The id of the clip that the settings' steps describe."""
+SHOT = "shot"
+"""The id of the work on the scene's shot. Its result is kept apart."""
 
 
 class _Inputs(NamedTuple):
@@ -25,12 +30,13 @@ class _Inputs(NamedTuple):
     slots: tuple[Slot, ...]
     others: tuple[Slot, ...] = ()
     """Slots of the actions that may come before it."""
+    shot: Shot | None = None
 
 
 class _Job(NamedTuple):
     result_id: str
     inputs: _Inputs
-    steps: Stepwise[SlotResult]
+    steps: Stepwise[SlotResult | None]
 
 
 class Results:
@@ -41,16 +47,24 @@ class Results:
 
     def __init__(self) -> None:
         self.latest: dict[str, SlotResult] = {}
+        self.shot: SceneResult | None = None
+        self.shot_problem: str | None = None
+        self._shot_memory = Memory()
+        self._shot_scene: tuple[Scene, Scene] | None = None
         self._wanted: dict[str, _Inputs] = {}
         self._solved: dict[str, _Inputs] = {}
         self._job: _Job | None = None
         self._with_others: tuple[Scene, Scene] | None = None
 
-    def want(self, geometry: Scene, settings: Settings, slots: tuple[Slot, ...]) -> bool:
+    def want(self, geometry: Scene, settings: Settings, slots: tuple[Slot, ...], shot: Shot | None = None) -> bool:
         """Take a new reading of the scene, and say whether it changes anything."""
         self._geometry = geometry
-        self._settings = settings = replace(settings, variations=1)  # the further ones are only exported
+        self._settings = settings = replace(settings, variations=1, people=0)  # those are only exported
         wanted = _inputs_of(geometry, settings, slots)
+        if shot is not None:
+            wanted[SHOT] = _Inputs(geometry, replace(settings, steps=""), slots=(), others=slots, shot=shot)
+        else:
+            self.shot = self.shot_problem = None
         changed = wanted != self._wanted
         self._wanted = wanted
         self.latest = {slot_id: result for slot_id, result in self.latest.items() if slot_id in wanted}
@@ -68,8 +82,15 @@ class Results:
     def has_steps(self) -> bool:
         return STEPS in self._wanted
 
-    def new_drag(self, slot: Slot) -> DragSolver:
+    @property
+    def played(self) -> ShotResult | None:
+        """It may be stale."""
+        return self.shot.shot if self.shot else None
+
+    def new_drag(self, slot: Slot, actor_settings: Settings | None = None) -> DragSolver:
         """A solver that starts from the slot's latest result. It serves until the scene is read again."""
+        if actor_settings is not None:
+            return DragSolver(self._geometry, actor_settings, None)
         return DragSolver(self._geometry, self._settings, self.latest.get(slot.id))
 
     def solve_quickly(self, slot: Slot) -> SlotResult:
@@ -92,7 +113,8 @@ class Results:
         deadline = time.perf_counter() + seconds
         while time.perf_counter() < deadline:
             job = self._job
-            if job is None or self._wanted.get(job.result_id) != job.inputs:
+            gives_way = job is not None and job.result_id == SHOT != first and first in self.stale  # its memory stays
+            if job is None or gives_way or self._wanted.get(job.result_id) != job.inputs:
                 job = self._next_job(first)
             self._job = None  # a job that raises is not taken up again
             if job is None:
@@ -100,7 +122,8 @@ class Results:
             try:
                 next(job.steps)
             except StopIteration as end:
-                self.latest[job.result_id] = end.value
+                if end.value is not None:
+                    self.latest[job.result_id] = end.value
                 self._solved[job.result_id] = job.inputs
             else:
                 self._job = job
@@ -111,11 +134,29 @@ class Results:
         if result_id is None:
             return None
         inputs = self._wanted[result_id]
+        if result_id == SHOT:
+            return _Job(result_id, inputs, self._plan_shot(inputs))
         if result_id == STEPS:
             return _Job(result_id, inputs, _solve_steps(self._scene_of(inputs), inputs.settings))
         *before, slot = inputs.slots
         neighbours = [self.latest[other.id] for other in before]
         return _Job(result_id, inputs, solve_slot(self._scene_of(inputs), slot, inputs.settings, neighbours))
+
+    def _plan_shot(self, inputs: _Inputs) -> Stepwise[None]:
+        """While the scene and its slots stay the same, steps that an edit does not touch are not solved again."""
+        geometry, scene = self._shot_scene or (None, inputs.geometry)
+        if geometry is not inputs.geometry or scene.slots != inputs.others:
+            scene = replace(inputs.geometry, slots=inputs.others)
+            self._shot_scene = inputs.geometry, scene
+            self._shot_memory = Memory()
+        try:
+            self.shot = yield from plan_scene_stepwise(
+                scene, inputs.settings, shot=inputs.shot, memory=self._shot_memory
+            )
+            self.shot_problem = None
+        except SmartSocketsError as error:
+            self.shot = None
+            self.shot_problem = str(error)
 
     def _scene_of(self, inputs: _Inputs) -> Scene:
         """Slots with the same others share one, and with it all that has been worked out about its doors."""

@@ -1,4 +1,4 @@
-"""The active slot's stages and key pose as timeline markers, which can be moved to change its timing."""
+"""A slot's stages or an actor's steps as timeline markers, which can be moved to change their timing."""
 
 import json
 from itertools import pairwise
@@ -12,6 +12,7 @@ from ..storage.scene_settings import frame_rate
 
 PREFIX = "› "  # noqa: RUF001
 KEY = "key pose"
+SHOT = "shot"
 
 
 class _Record(NamedTuple):
@@ -30,9 +31,13 @@ class _Record(NamedTuple):
 
 
 def show(scene: Scene, result: SlotResult | None) -> None:
-    """Add, move and remove markers until they are those of a result."""
+    show_frames(scene, result.slot.id if result else "", _clip_frames_of(result) if result else {})
+
+
+def show_frames(scene: Scene, owner: str, clip_frames: dict[str, int]) -> None:
+    """Add, move and remove markers until they are these. Their `owner` is a slot's id, or `SHOT`."""
     existing = _present_frames(scene)
-    clip_frames = _clip_frames_of(result) if result and scene.smart_sockets.show_markers else {}
+    clip_frames = clip_frames if scene.smart_sockets.show_markers else {}
     start = first_frame(scene)
     wanted = {name: start + round(frame * frame_rate(scene) / FPS) for name, frame in clip_frames.items()}
     for marker in list(scene.timeline_markers):
@@ -47,9 +52,7 @@ def show(scene: Scene, result: SlotResult | None) -> None:
     for name in wanted.keys() - existing.keys():
         scene.timeline_markers.new(PREFIX + name, frame=wanted[name]).select = False
     before = _Record.of(scene)
-    record = before._replace(
-        slot_id=result.slot.id if wanted and result else "", frames=wanted, clip_frames=clip_frames
-    )
+    record = before._replace(slot_id=owner if wanted else "", frames=wanted, clip_frames=clip_frames)
     if record != before:
         scene.smart_sockets.marker_record = json.dumps(record)
 
@@ -61,16 +64,29 @@ def first_frame(scene: Scene) -> int:
 
 
 def moved_stages(scene: Scene) -> tuple[str, dict[str, int]] | None:
-    """If the user has moved a marker, this is the slot's id, and how many frames each of its stages has."""
+    """If the user has moved a slot's marker, this is the slot's id, and how many frames each of its stages has."""
+    owner = _Record.of(scene).slot_id
+    old, new = ({}, {}) if owner == SHOT else _take_moves(scene)
+    return None if _lengths(new) == _lengths(old) else (owner, _lengths(new))
+
+
+def moved_in_the_shot(scene: Scene) -> dict[str, int]:
+    """The shot's frame for each of its markers that the user has moved."""
+    old, new = _take_moves(scene) if _Record.of(scene).slot_id == SHOT else ({}, {})
+    return {name: frame for name, frame in new.items() if frame != old[name]}
+
+
+def _take_moves(scene: Scene) -> tuple[dict[str, int], dict[str, int]]:
+    """The markers in the clip's frames, before and after any moves. A slot's clip starts at its first marker."""
     before = _Record.of(scene)
     frames = before.frames | _present_frames(scene)
     if frames == before.frames:
-        return None
+        return {}, {}
     old = before.clip_frames or before.frames
     new = {name: old[name] + round((frames[name] - before.frames[name]) * FPS / frame_rate(scene)) for name in old}
-    record = before._replace(frames=frames, chosen_start=next(iter(frames.values())), clip_frames=new)
-    scene.smart_sockets.marker_record = json.dumps(record)
-    return None if _lengths(new) == _lengths(old) else (before.slot_id, _lengths(new))
+    start = before.chosen_start if before.slot_id == SHOT else next(iter(frames.values()))
+    scene.smart_sockets.marker_record = json.dumps(before._replace(frames=frames, chosen_start=start, clip_frames=new))
+    return old, new
 
 
 def _clip_frames_of(result: SlotResult) -> dict[str, int]:

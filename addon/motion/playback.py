@@ -3,15 +3,18 @@
 The keys are the clip's own, at their times, so in a scene of another frame rate they lie between frames.
 """
 
+from dataclasses import replace
 from math import ceil
 
 import bpy
 import numpy as np
-from bpy.types import Context, Object
+from bpy.types import Collection, Context, Object
+from bpy.types import Scene as BlenderScene
 
 from ...core.base.arrays import Floats
 from ...core.base.coordinates import Y_UP_TO_Z_UP, transform_points
 from ...core.base.rotations import quaternions_of, unrolled
+from ...core.motion.preview.ensemble import Ensemble
 from ...core.plan.motion import Motion
 from ...core.plan.stage import FPS
 from ...core.planning.baking import on_body
@@ -19,15 +22,17 @@ from ...core.scene.articulation import cut_of, own_name
 from ...core.scene.model import Scene, SceneObject
 from ...core.sockets.joint_file import with_leaves
 from ..character import channels, mannequin, own_pose, takes
-from ..character.channels import Channel
+from ..character.casting import rig_of_actor
+from ..character.channels import Channel, Channels
 from ..character.finger_bones import finger_turns
 from ..character.puppet import Puppet
 from ..reading.scene_reader import Reading
-from ..storage.characters import character_in
+from ..storage.characters import action_of, character_in
 from ..storage.properties import MANNEQUIN_MARK
 from ..storage.scene_settings import frame_rate
 from ..storage.touched import seal, seal_action
 from .played import (
+    CAST,
     CHARACTER,
     COLLECTION_NAME,
     DISPLAY,
@@ -48,45 +53,94 @@ from .played import (
 def show(context: Context, reading: Reading, title: str, motion: Motion, first_frame: int) -> list[str]:
     """It replaces what was shown before, and says so if that is kept because the artist has worked on it."""
     scene = context.scene
-    scale = reading.metres_per_unit
     notes = clear(scene)
+    collection, frames = _begin(scene, title, motion, first_frame)
+    rig = _add_mannequin(context, reading, collection, "Motion", motion, frames)
+    _add_doubles(reading, collection, motion, frames)
+    if (character := character_in(scene)) is not None and reading.character is not None:
+        own = on_body(motion, reading.character.character.skeleton)
+        puppet = Puppet.of(character, reading.character)
+        values = puppet.channels(own.poses, reading.metres_per_unit, motion.fingers)
+        notes += _put_on(context, character, values, frames)
+        collection[PREVIEW] = action_of(character)
+        collection[CHARACTER] = character
+        for item in (rig, *rig.children):
+            item.hide_viewport = True
+    _end(scene, collection, frames)
+    return notes
+
+
+def show_shot(context: Context, reading: Reading, title: str, ensemble: Ensemble, first_frame: int) -> list[str]:
+    """Each actor on their character, or on the figure of an earlier bake, or else on a mannequin."""
+    scene = context.scene
+    rigs = {name: rig_of_actor(context, reading, name, one.poses.skeleton) for name, one in ensemble.motions.items()}
+    notes = clear(scene)
+    things = replace(next(iter(ensemble.motions.values())), objects=ensemble.objects)
+    collection, frames = _begin(scene, title, things, first_frame)
+    cast = []
+    for name, motion in ensemble.motions.items():
+        if (found := rigs[name]) is None:
+            _add_mannequin(context, reading, collection, name, motion, frames)
+        else:
+            rig, puppet = found
+            values = puppet.channels(motion.poses, reading.metres_per_unit, motion.fingers)
+            notes += _put_on(context, rig, values, frames)
+            cast.append({CHARACTER: rig, PREVIEW: action_of(rig)})
+    collection[CAST] = cast
+    _add_doubles(reading, collection, things, frames)
+    _end(scene, collection, frames)
+    return notes
+
+
+def _begin(scene: BlenderScene, title: str, motion: Motion, first_frame: int) -> tuple[Collection, Floats]:
+    """Also the scene's frame for each of the motion's."""
     collection = bpy.data.collections.new(COLLECTION_NAME)
     collection[TITLE] = title
     collection[RANGE] = preview_range(scene)
     scene.collection.children.link(collection)
     collection[RATE] = frame_rate(scene)
     collection[PATHS] = [{"name": name, "matrices": path.ravel().tolist()} for name, path in motion.objects.items()]
-    frames = first_frame + np.arange(len(motion)) * frame_rate(scene) / FPS
-    rig = mannequin.new_rig(context, motion.poses.skeleton, collection, "Motion")
-    channels.key(rig, rig.name, frames, _rig_channels(rig, motion, scale))
+    return collection, first_frame + np.arange(len(motion)) * frame_rate(scene) / FPS
+
+
+def _end(scene: BlenderScene, collection: Collection, frames: Floats) -> None:
+    for item in collection.objects:
+        item[OURS] = True
+        item.rotation_mode = "QUATERNION"
+    scene.use_preview_range = True
+    scene.frame_preview_end = ceil(frames[-1])
+    scene.frame_preview_start = int(frames[0])
+    collection[OWN_RANGE] = preview_range(scene)
+    scene.frame_set(int(frames[0]))
+    for item in collection.objects:
+        seal(item)
+
+
+def _add_mannequin(
+    context: Context, reading: Reading, collection: Collection, name: str, motion: Motion, frames: Floats
+) -> Object:
+    rig = mannequin.new_rig(context, motion.poses.skeleton, collection, name)
+    channels.key(rig, rig.name, frames, _rig_channels(rig, motion, reading.metres_per_unit))
+    rig.scale = (1 / reading.metres_per_unit,) * 3
+    return rig
+
+
+def _add_doubles(reading: Reading, collection: Collection, motion: Motion, frames: Floats) -> None:
     for solid, moves in _moves_of_solids(reading.geometry, motion).items():
         double, to_world = _double(reading, solid, moves)
         double[MANNEQUIN_MARK] = ""
         double.hide_render = True
         collection.objects.link(double)
-        channels.key(double, double.name, frames, _placement("", to_world[:, :3, 3] / scale, to_world[:, :3, :3]))
-    for item in collection.objects:
-        item[OURS] = True
-        item.rotation_mode = "QUATERNION"
-    rig.scale = (1 / scale,) * 3
-    if (character := character_in(scene)) is not None and reading.character is not None:
-        body = reading.character.character.skeleton
-        takes.put_away(context, character)
-        notes += own_pose.set_action_aside(character)
-        values = Puppet.of(character, reading.character).channels(on_body(motion, body).poses, scale, motion.fingers)
-        own_pose.remember(character, values)
-        collection[PREVIEW] = channels.key(character, PREVIEW_NAME, frames, values)
-        collection[CHARACTER] = character
-        seal_action(character)
-        for item in (rig, *rig.children):
-            item.hide_viewport = True
-    scene.use_preview_range = True
-    scene.frame_preview_end = ceil(frames[-1])
-    scene.frame_preview_start = first_frame
-    collection[OWN_RANGE] = preview_range(scene)
-    scene.frame_set(first_frame)
-    for item in collection.objects:
-        seal(item)
+        values = _placement("", to_world[:, :3, 3] / reading.metres_per_unit, to_world[:, :3, :3])
+        channels.key(double, double.name, frames, values)
+
+
+def _put_on(context: Context, character: Object, values: Channels, frames: Floats) -> list[str]:
+    takes.put_away(context, character)
+    notes = own_pose.set_action_aside(character)
+    own_pose.remember(character, values)
+    channels.key(character, PREVIEW_NAME, frames, values)
+    seal_action(character)
     return notes
 
 

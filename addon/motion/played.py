@@ -1,5 +1,7 @@
 """Finding and clearing the played motion. Panels ask on every draw, so it loads nothing heavy."""
 
+from typing import Any
+
 import bpy
 from bpy.types import Collection, Object, Scene, TimelineMarker
 
@@ -29,6 +31,8 @@ PATHS = "smart_sockets_paths"
 CHARACTER = "smart_sockets_character"
 PREVIEW = "smart_sockets_preview"
 """Of the collection: the rig that plays it too, and the action that it has for that."""
+CAST = "smart_sockets_cast"
+"""Of the collection, if it shows a shot: a `CHARACTER` and a `PREVIEW` for each actor who has a rig."""
 PREVIEW_NAME = "Smart Sockets Preview"
 OURS = "smart_sockets_played"
 """Of the objects and timeline markers that go when the motion does."""
@@ -44,7 +48,8 @@ def find(scene: Scene) -> Collection | None:
 
 def whole_clip(scene: Scene) -> Collection | None:
     """What can be checked and repaired."""
-    return None if (collection := find(scene)) is None or SIMULATED in collection else collection
+    collection = find(scene)
+    return None if collection is None or SIMULATED in collection or CAST in collection else collection
 
 
 def preview_range(scene: Scene) -> tuple[int, int, int]:
@@ -77,7 +82,7 @@ def clear(scene: Scene) -> list[str]:
         if (original := item.get(ORIGINAL)) is not None and original.display_type == "WIRE":
             original.display_type = item[DISPLAY]
     kept = _keep_or_remove(items)
-    kept_actions = _take_preview_off(collection)
+    kept_actions = [name for one in (collection, *collection.get(CAST, ())) for name in _take_preview_off(scene, one)]
     if tuple(collection.get(OWN_RANGE, preview_range(scene))) == preview_range(scene):
         was_on, scene.frame_preview_end, scene.frame_preview_start = collection[RANGE]
         scene.use_preview_range = bool(was_on)
@@ -97,17 +102,19 @@ def clear_for_another_character(scene: Scene) -> None:
         clear(scene)
 
 
-def _take_preview_off(collection: Collection) -> list[str]:
-    """Returns the action's name if it is kept."""
-    from ..storage.touched import is_action_touched  # which loads NumPy
+def _take_preview_off(scene: Scene, record: Any) -> list[str]:
+    """`record` is the collection, or one of its cast. Returns the action's name if it is kept."""
+    from ..character import own_pose  # which loads NumPy
+    from ..storage.touched import is_action_touched
 
-    rig, action = (collection.pop(name, None) for name in (CHARACTER, PREVIEW))
+    rig, action = (record.pop(name, None) for name in (CHARACTER, PREVIEW))
     if action is None:
         return []
     is_on = rig is not None and action_of(rig) == action
     is_kept = is_action_touched(rig) if is_on else action.users > 0
     if is_on:
         rig.animation_data.action = None
+        own_pose.release(scene, rig)
     if is_kept:
         action.use_fake_user = True
         return [action.name]

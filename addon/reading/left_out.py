@@ -6,7 +6,7 @@ from functools import cached_property
 import bpy
 from bpy.types import Object, Scene
 
-from ..storage.characters import character_in, is_part_of, take_on
+from ..storage.characters import cast_in, character_in, is_part_of, take_on
 from ..storage.object_key import Key
 from ..storage.properties import MANNEQUIN_MARK, is_socket_empty
 
@@ -19,7 +19,7 @@ class LeftOut:
 
     def __init__(self, scene: Scene) -> None:
         self._people = [item for item in scene.objects if item.type == "ARMATURE" and take_on(item)]
-        self._people += filter(None, [character_in(scene)])
+        self._people += filter(None, [character_in(scene), *cast_in(scene)])
 
     def is_helper(self, item: Object) -> bool:
         """A person whom we move, or what is not drawn solid and either is not rendered or cuts another object."""

@@ -1,7 +1,7 @@
 """The open Blender scene as plain data: evaluated meshes in metres, with the sockets and settings that it stores."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +19,12 @@ from ..storage.characters import character_in
 from ..storage.object_key import Key
 from ..storage.scene_settings import metres_per_unit, read_settings
 from ..storage.socket_empties import SocketEmpties
+from ..storage.socket_overrides import overrides_in, read_override
 from ..storage.stored_slots import DamagedSocketsError, missing_actions, read_slots
 from .joint_reader import JointReader
 from .mesh_cache import MeshCache
 from .scene_walk import SceneWalk, WalkedObject
+from .shot_reader import ShotReader
 
 _ROUNDING = 1e-4  # of a matrix that was worked out from single precision
 
@@ -42,6 +44,12 @@ class Reading:
     metres_per_unit: float
     damaged: frozenset[Key]
     character: ReadRig | None = None
+    cast: Mapping[str, ReadRig] = field(default_factory=dict)
+    """The actors' characters, by the actors' names."""
+    actor_faults: Mapping[str, str] = field(default_factory=dict)
+    """Why each of some actors is left out of the shot."""
+    overridden: frozenset[str] = frozenset()
+    """The objects whose sockets are the shot's own."""
 
     @property
     def settings(self) -> Settings:
@@ -68,6 +76,7 @@ class SceneReader:
         self._meshes = MeshCache()
         self._rigs = RigReader()
         self._joints = JointReader()
+        self._shots = ShotReader()
         self._bare = Scene("", ())
         self._annotations: dict[str, dict[str, Any]] = {}
 
@@ -105,6 +114,10 @@ class SceneReader:
         doubts = character.character.skeleton.warnings if character else ()
         imported = SocketEmpties().slots_in(context.scene, homes)
         slots += imported.slots
+        overrides = {name: one for name, one in overrides_in(context.scene, walk.names).items() if name in geometry}
+        slots = [slot for slot in slots if slot.object not in overrides]
+        slots += (slot for name, stored in overrides.items() for slot in read_override(stored, name))
+        shot, cast, actor_faults = self._shots.read(context, walk.names, settings, scale)
         warnings = (
             *walk.warnings,
             *damaged.values(),
@@ -112,9 +125,10 @@ class SceneReader:
             *map(_missing_warning, sorted(missing)),
             *imported.warnings,
             *doubts,
+            *(f"{actor} is left out of the shot, since {fault}." for actor, fault in actor_faults.items()),
         )
         name = Path(bpy.data.filepath).name or "untitled.blend"
-        scene = replace(geometry, name=name, slots=tuple(slots), warnings=warnings, settings=settings)
+        scene = replace(geometry, name=name, slots=tuple(slots), warnings=warnings, settings=settings, shot=shot)
         return Reading(
             scene=scene,
             geometry=geometry,
@@ -123,6 +137,9 @@ class SceneReader:
             metres_per_unit=scale,
             damaged=frozenset(damaged),
             character=character,
+            cast=cast,
+            actor_faults=actor_faults,
+            overridden=frozenset(overrides),
         )
 
     def _object(self, entry: WalkedObject, scale: float, annotations: dict[str, Any]) -> SceneObject:

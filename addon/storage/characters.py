@@ -20,6 +20,12 @@ def character_in(scene: Scene) -> Object | None:
     return rig if rig is not None and rig.type == "ARMATURE" and rig.name in scene.objects else None
 
 
+def cast_in(scene: Scene) -> Iterator[Object]:
+    """The actors' characters and stand-ins."""
+    rigs = (rig for actor in scene.smart_sockets.shot.actors for rig in (actor.character, actor.stand_in))
+    return (rig for rig in rigs if rig is not None and rig.type == "ARMATURE" and rig.name in scene.objects)
+
+
 def is_part_of(item: Object, rig: Object) -> bool:
     """The rig, what it deforms, and what hangs from it."""
     while item is not None and item != rig:
@@ -76,6 +82,13 @@ def is_animated(rig: Object) -> bool:
 
 def takes_of(rig: Object) -> list[Action]:
     return [action for action in bpy.data.actions if TAKE in action and action.get(OWNER) == rig]
+
+
+def people_of_take(take: str) -> Iterator[tuple[Object, Action]]:
+    """A shot's take has several."""
+    for action in bpy.data.actions:
+        if action.get(TAKE) == take and HOME not in action and action.get(OWNER) is not None:
+            yield action[OWNER], action
 
 
 def props_of_take(take: str) -> Iterator[tuple[Object, Action]]:

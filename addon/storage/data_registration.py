@@ -6,9 +6,9 @@ import sys
 import bpy
 from bpy.props import PointerProperty
 
-from . import properties, scene_settings
+from . import properties, scene_settings, shot_properties
 
-_DATA_CLASSES = (*properties.CLASSES, *scene_settings.CLASSES)
+_DATA_CLASSES = (*properties.CLASSES, *shot_properties.CLASSES, *scene_settings.CLASSES)
 
 
 def register_data() -> None:

@@ -35,6 +35,7 @@ from ...core.settings_file import limits_in_full, parse_settings, with_changes
 from ...core.solver.limits import DEFAULT_LIMITS, describe_limit
 from . import edits
 from .properties import MANNEQUIN_MARK
+from .shot_properties import StoredShot
 
 GROUPS: dict[str, Any] = {entry.name: type(entry.default) for entry in fields(Settings) if is_dataclass(entry.default)}
 """The class of each group of settings, by its name."""
@@ -350,6 +351,7 @@ class SceneSettings(PropertyGroup):
         options=set(),
     )
     beside_json: StringProperty(description="Settings from a file that have no control", update=_changed)
+    shot: PointerProperty(type=StoredShot)
     mannequin: PointerProperty(type=Object)
     marker_record: StringProperty(description="The markers as they were last placed, to notice when one is moved")
 

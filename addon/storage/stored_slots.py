@@ -61,7 +61,7 @@ def _read_all(home: Object, object_name: str) -> list[Slot]:
         try:
             if stored.name in slots:
                 raise SmartSocketsError("its name is used twice")
-            slots[stored.name] = _read(stored, object_name)
+            slots[stored.name] = read_slot(stored, object_name)
         except SmartSocketsError as error:
             raise DamagedSocketsError(f"the sockets of {home.name!r} are damaged: {stored.name}: {error}") from error
     matrix = landmarks.stored_to_current(home)
@@ -107,7 +107,7 @@ def discard_damaged(home: Object) -> int:
     damaged = []
     for index, stored in enumerate(slots):
         try:
-            _read(stored, home.name)
+            read_slot(stored, home.name)
         except SmartSocketsError:
             damaged.append(index)
         else:
@@ -149,9 +149,11 @@ def is_editable(home: Object) -> bool:
     return home.library is None and (override is None or not override.reference.smart_sockets.slots)
 
 
-def require_editable(home: Object) -> None:
+def require_editable(home: Object, remedy: str = "") -> None:
     if not is_editable(home):
-        raise SmartSocketsError(f"{home.name!r} is linked from a library; edit its sockets there, or make it local")
+        raise SmartSocketsError(
+            f"{home.name!r} is linked from a library; edit its sockets there, or make it local{remedy}"
+        )
 
 
 def _require_known_format(home: Object) -> None:
@@ -182,7 +184,7 @@ def _replace_slots(home: Object, slots: Sequence[Slot], copies: Collection[str])
     stored.slots.clear()
     for slot in slots:
         entry = stored.slots.add()
-        _write(entry, slot)
+        write_slot(entry, slot)
         entry.copied = slot.name in copies
         stored.next_number = max(stored.next_number, _number_after(slot))
     home.update_tag()
@@ -193,7 +195,7 @@ def _number_after(slot: Slot) -> int:
     return int(digits[:9]) + 1 if digits.isdecimal() else 0
 
 
-def _read(stored: StoredSlot, object_name: str) -> Slot:
+def read_slot(stored: StoredSlot, object_name: str) -> Slot:
     sides: dict[int, dict[str, ObjectSocket]] = {}
     for socket in stored.sockets:
         if not all(abs(number) <= MAX_COORDINATE for number in (*socket.position, *socket.front, socket.radius)):
@@ -230,7 +232,7 @@ def _read_overrides(text: str) -> Overrides:
     return overrides
 
 
-def _write(stored: StoredSlot, slot: Slot) -> None:
+def write_slot(stored: StoredSlot, slot: Slot) -> None:
     stored.name = slot.name
     stored.action = slot.action
     stored.confidence = slot.confidence

@@ -1,4 +1,4 @@
-"""A gizmo on each handle of the active slot and joint. Each starts a drag operator, which makes the one undo step."""
+"""A gizmo on each handle of the active slot, joint and actor. Each starts a drag, which makes the one undo step."""
 
 from functools import cache
 from math import cos, sin, tau
@@ -9,22 +9,24 @@ from bpy.types import Context, Gizmo, GizmoGroup
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Matrix, Vector
 
-from ..handles.kinds import LOOKS, PINNED, Handle, JointHandle
+from ..handles.kinds import LOOKS, PINNED, AnyHandle, Handle, JointHandle, SpotHandle
 from ..session import get_session
 
-_HANDLES: tuple[Handle | JointHandle, ...] = (*Handle, *JointHandle)
+_HANDLES: tuple[AnyHandle, ...] = (*Handle, *JointHandle, *SpotHandle)
+_OPERATORS = {Handle: "drag", JointHandle: "drag_joint", SpotHandle: "drag_spot"}
 _GRAB_PIXELS = 13
 _OUTLINE_PIXELS = 1.6
 _OUTLINE_COLOUR = (0.04, 0.04, 0.04)
 _HIGHLIGHT_GROWTH = 1.3
 
 
-def handle_positions() -> dict[Handle | JointHandle, Vector]:
+def handle_positions() -> dict[AnyHandle, Vector]:
     """In Blender's units."""
     live = get_session().live
     if live is None:
         return {}
-    points: list[tuple[Handle | JointHandle, Any]] = [*live.handles.items(), *live.joints.handles.items()]
+    points: list[tuple[AnyHandle, Any]] = [*live.handles.items(), *live.joints.handles.items()]
+    points += live.staging.handles.items()
     return {handle: Vector(point / live.reading.metres_per_unit) for handle, point in points}
 
 
@@ -82,8 +84,9 @@ class SlotGizmos(GizmoGroup):
     def poll(cls, context: Context) -> bool:
         shown = context.scene.smart_sockets.show_overlay and context.mode == "OBJECT"
         session = get_session()
+        live = session.live
         return bool(
-            shown and session.live and (session.live.handles or session.live.joints.dial) and not session.problem
+            shown and live and (live.handles or live.joints.dial or live.staging.handles) and not session.problem
         )
 
     def setup(self, context: Context) -> None:
@@ -91,8 +94,7 @@ class SlotGizmos(GizmoGroup):
             gizmo = self.gizmos.new(HandleGizmo.bl_idname)
             gizmo.handle = handle
             gizmo.use_draw_modal = True
-            operator = "smart_sockets.drag" if isinstance(handle, Handle) else "smart_sockets.drag_joint"
-            gizmo.target_set_operator(operator).handle = handle.value
+            gizmo.target_set_operator(f"smart_sockets.{_OPERATORS[type(handle)]}").handle = handle.value
 
     def draw_prepare(self, context: Context) -> None:
         positions = handle_positions()

@@ -1,9 +1,11 @@
 """The rows of the panels' lists. They live on the window manager, so they are neither saved nor undone."""
 
+import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup
 
 from ..session import get_session
+from ..storage.shot_properties import active_actor
 
 
 class Row(PropertyGroup):
@@ -17,7 +19,7 @@ class Row(PropertyGroup):
 
 def _slot_index(lists: "Lists") -> int:
     live = get_session().live
-    return lists.slots.find(live.active_id or "") if live else -1
+    return lists.slots.find(live.active_id or "") if live and not live.staging.is_shown else -1
 
 
 def _choose_slot(lists: "Lists", index: int) -> None:
@@ -47,6 +49,26 @@ def _choose_from_report(lists: "Lists", index: int) -> None:
         live.inspector.choose_from_report(index)
 
 
+def _actor_index(lists: "Lists") -> int:
+    return int(bpy.context.scene.smart_sockets.shot.actor_index)
+
+
+def _choose_actor(lists: "Lists", index: int) -> None:
+    bpy.context.scene.smart_sockets.shot.actor_index = index
+    get_session().changes.mark_step()
+
+
+def _step_index(lists: "Lists") -> int:
+    actor = active_actor(bpy.context.scene.smart_sockets.shot)
+    return actor.step_index if actor else -1
+
+
+def _choose_step(lists: "Lists", index: int) -> None:
+    if actor := active_actor(bpy.context.scene.smart_sockets.shot):
+        actor.step_index = index
+        get_session().changes.mark_step()
+
+
 def _show(lists: "Lists", context: Context) -> None:
     get_session().changes.mark_scene()
 
@@ -60,6 +82,8 @@ class Lists(PropertyGroup):
     )
     report: CollectionProperty(type=Row)
     report_index: IntProperty(name="Socket", get=_report_index, set=_choose_from_report, update=_show)
+    actor_index: IntProperty(name="Actor", get=_actor_index, set=_choose_actor)
+    step_index: IntProperty(name="Step", description="Show it, with its handles", get=_step_index, set=_choose_step)
     shows_gallery: BoolProperty(name="Styles", description="Try every style on the active socket")
     shows_joint: BoolProperty(
         name="Show Joint", description="Show how the active door or drawer opens, with handles to set it", update=_show

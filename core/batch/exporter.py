@@ -136,10 +136,9 @@ class Exporter:
         scene = read_joints(request.sockets_file, scene) if request.sockets_file else scene
         settings, warnings = self._casting.with_character(self._settings_for(scene))
         shot = self._casting.with_characters(read_shot(request.shot_file, scene), path) if request.shot_file else None
-        if (
-            shot is not None or "people" in request.changes or "steps" in request.changes
-        ):  # flags win over a .blend's own
-            settings = replace(settings, **({"steps": "", "people": 0} | _own_requests(request.changes)))
+        changes = request.changes
+        if shot is not None or "people" in changes or "steps" in changes:  # flags win over a .blend's own
+            settings = replace(settings, steps=changes.get("steps", ""), people=changes.get("people", 0))
         return plan_scene(
             replace(scene, warnings=scene.warnings + warnings) if warnings else scene,
             settings,
@@ -155,10 +154,6 @@ class Exporter:
         if scene.settings == Settings():
             return self._usual_settings
         return with_changes(scene.settings, self._request.changes)
-
-
-def _own_requests(changes: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: changes[name] for name in ("steps", "people") if name in changes}
 
 
 def _require_scene(path: Path) -> None:

@@ -45,13 +45,13 @@ def kimodo_skeleton_for(skeleton: Skeleton) -> Skeleton:
     return load_skeleton(skeleton.name) if skeleton.is_character else skeleton
 
 
-@lru_cache(8)
+@lru_cache(64)
 def body_as_text(skeleton: Skeleton) -> str:
     """Empty for a shipped skeleton."""
     return json.dumps(document) if (document := document_to_store(skeleton)) else ""
 
 
-@lru_cache(8)
+@lru_cache(64)
 def body_from_text(text: str) -> Skeleton:
     return stored_skeleton(parse_json(text.encode(), Path("The stored body")))
 

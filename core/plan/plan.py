@@ -166,7 +166,7 @@ class Plan:
 
 def with_objects_at(scene: Scene, places: Mapping[str, Floats]) -> Scene:
     """Each with its family, unless a member of that has a place of its own."""
-    moves = {}
+    moves: dict[str, Floats] = {}
     for name in sorted(places, key=lambda name: len(scene.ancestors(name))):
         if not np.allclose(places[name], scene[name].object_to_world, rtol=0, atol=_UNMOVED) or name in moves:
             moves |= dict.fromkeys(scene.family(name), places[name] @ np.linalg.pinv(scene[name].object_to_world))

@@ -144,7 +144,8 @@ def bake_file(
     for warning in warnings:
         warn(warning)
     require_new(out, force)
-    studio.bake(character and CharacterFile(character, bones), baked.poses.skeleton, [Take(baked, out.stem, out)])
+    file = None if character is None else CharacterFile(character, bones)
+    studio.bake(file, baked.poses.skeleton, [Take(baked, out.stem, out)])
     return len(baked) / FPS
 
 

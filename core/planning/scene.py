@@ -156,6 +156,12 @@ def plan_scene_stepwise(
     return SceneResult(scene, settings, proposals, tuple(results))
 
 
+def slot_names(scene: Scene, step: ShotStep) -> list[str]:
+    """Those that a step may choose from, on its object."""
+    proposals = finish(_gather(scene, scene.settings, step.action, step.object, given=()))
+    return [slot.name for slot in proposals.slots if slot.enabled]
+
+
 def _with_door_slots(scene: Scene, given: Sequence[Slot]) -> Scene:
     """A walk opens a door by the scene's slots, whatever the action that was asked for."""
     on_doors = tuple(slot for slot in given if slot.interaction.moves_a_part)

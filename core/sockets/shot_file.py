@@ -83,7 +83,7 @@ def _tidied(actor: ShotActor, folder: Path, scene: Scene | None) -> ShotActor:
         )
         for step in actor.steps
     )
-    body = replace(actor.body, skeleton=actor.body.skeleton.strip().lower(), **paths)  # type: ignore[arg-type]
+    body = replace(actor.body, skeleton=actor.body.skeleton.strip().lower(), **paths)
     return replace(actor, body=body, steps=tuple(steps))
 
 

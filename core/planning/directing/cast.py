@@ -33,7 +33,8 @@ from .world import Act, World, bystander
 
 Made = TypeVar("Made")
 _SEEDS = 2**31
-_STYLES_TRIED = 4
+_NEW_STYLES_TRIED = 3
+_KNOWN_STYLES_TRIED = 2
 _GOLDEN_TURN = np.pi * (3 - 5**0.5)  # spreads any number of headings evenly
 
 
@@ -120,8 +121,8 @@ class Cast:
         shunned = order.shunned.get(cue, frozenset())
         expected = tuple(order.room_for.get(cue, {}).values())
         who = (cue.actor, self.labels[cue.actor], repr(self.own_settings[cue.actor]), actor.body.character_body)
-        key = (order.world, who, step, self.is_followed(cue), shunned, expected, sees_others)
-        key += (self.wished_styles.get(cue.actor),)
+        what = (step, self.is_followed(cue), self.wished_styles.get(cue.actor))
+        key = (order.world, who, what, shunned, expected, sees_others)
         return self.memory.kept(key, lambda: self._solved(order.world, cue, shunned, expected, sees_others))
 
     def rehearsed(self, order: RunningOrder, cue: Cue, act: Act) -> Stepwise[Rehearsal]:
@@ -146,7 +147,7 @@ class Cast:
     def refused(self, world: World, cue: Cue, reason: Reason) -> SlotResult:
         step = self.actors[cue.actor].steps[cue.step]
         last = world.acts.get(cue.actor)
-        return refusal(step, reason, last and last.result)
+        return refusal(step, reason, last.result if last else None)
 
     def _solved(
         self, world: World, cue: Cue, shunned: frozenset[Choice], expected: tuple[Bystander, ...], sees_others: bool
@@ -162,7 +163,7 @@ class Cast:
             scene=world.scene,
             settings=settings,
             slots_for=self.slots_for,
-            after=last and replace(last.result, progress=replace(last.result.progress, scene=world.scene)),
+            after=replace(last.result, progress=replace(last.result.progress, scene=world.scene)) if last else None,
             is_followed=self.is_followed(cue),
             circumstances=Circumstances(crowd, self.starts[cue.actor], shunned),
             users=world.users_besides(cue.actor),
@@ -176,10 +177,12 @@ class Cast:
         return world.act_of(cue.actor, self.labels[cue.actor], result) if result.accepted else result
 
     def _styles_to_try(self, world: World, actor: int) -> tuple[str, ...]:
-        """Those that the fewest have taken so far."""
+        """Some that nobody has yet, then the rarest that are known to fit. A style that fails costs a search."""
         taken = Counter(act.result.slot.overrides.style.removesuffix(MIRRORED) for act in world.acts.values())
         styles = sorted(self.wished_styles.get(actor, ()), key=lambda style: taken[style.removesuffix(MIRRORED)])
-        return tuple(styles[:_STYLES_TRIED])
+        untried = [style for style in styles if not taken[style.removesuffix(MIRRORED)]]
+        new_count = _NEW_STYLES_TRIED if len(world.acts) < len(styles) else len(world.acts) % 2
+        return (*untried[:new_count], *styles[len(untried) :][:_KNOWN_STYLES_TRIED])
 
     def _crowd(self, world: World, actor: int, expected: tuple[Bystander, ...], sees_others: bool) -> Crowd:
         if self.is_alone:

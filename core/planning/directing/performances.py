@@ -70,9 +70,10 @@ def _done(cast: Cast, move: Move) -> StepOutcome:
     return StepOutcome(
         step=cast.actors[move.cue.actor].steps[move.cue.step],
         is_done=True,
-        result=move.act and move.act.result,
+        result=move.act.result if move.act else None,
         first_frame=move.start,
         frame_count=move.end - move.start,
+        key_frame=move.start + move.rehearsal.key_frame if move.rehearsal else move.end,
         waits_for="" if move.waits_for is None else cast.actors[move.waits_for].name,
         waited_frames=move.waited_frames,
     )

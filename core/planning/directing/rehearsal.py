@@ -51,6 +51,7 @@ class Rehearsal:
     objects: Mapping[str, Floats] = field(default_factory=dict)
     body: Timed | None = None
     things: Mapping[str, Timed] = field(default_factory=dict)
+    key_frame: int = 0
 
     @classmethod
     def standing(cls, pose: Pose) -> "Rehearsal":
@@ -70,7 +71,8 @@ def rehearse(act: Act, scene: Scene, settings: Settings, pace: Pace, is_alone: b
     plan, first, stage_frames = plan_for(act, scene, settings, pace)
     assert plan.scene is not None and plan.actor.skeleton is not None
     objects = {name: path[first:] for name, path in plan.objects.items()}
-    rehearsal = Rehearsal(plan.frame_count - first, plan.actor.skeleton, stage_frames, objects)
+    key_frame = max(key.frame for key in plan.actor.keys) - first
+    rehearsal = Rehearsal(plan.frame_count - first, plan.actor.skeleton, stage_frames, objects, key_frame=key_frame)
     if is_alone:
         return rehearsal
     motion = yield from preview_stepwise(plan, first_frame=first)

@@ -57,7 +57,7 @@ def _own_to_blame(order: RunningOrder, failure: Failure) -> list[Move]:
     moved_it = [
         move
         for move in acted
-        if move.act and any(movers.get(name) == actor for name in named & move.act.changed.keys())
+        if move.act and any(movers.get(name) == actor for name in move.act.changed if name in named)
     ]
     is_shut_in = reason.cause is Cause.UNREACHABLE or (last.result.progress.resting_in and failure.blocker is not None)
     return moved_it or acted[:1] * bool(is_shut_in)

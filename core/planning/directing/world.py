@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...base.arrays import Floats
 from ...body.figure import figure_of
@@ -60,7 +61,7 @@ class Act:
         assert timeline is not None
         first = self.before.result.timeline.frame_count if self.before and self.before.result.timeline else 0
         tracks = [one.track for one in timeline.phases if one.first_frame >= first and one.track is not None]
-        spots = [[key.position for key in timeline.root_keys if key.frame >= first]]
+        spots: list[ArrayLike] = [[key.position for key in timeline.root_keys if key.frame >= first]]
         spots += [track.root_positions[:: len(track) // 8 + 1] for track in tracks]
         spots += [item.corners_world for item in self.changed.values() if item.joint is not None]
         level = np.concatenate([np.reshape(some, (-1, 3)) for some in spots])[:, :2]
