@@ -45,7 +45,8 @@ def shot():
 
 
 def select(item):
-    call(bpy.ops.object.select_all, action="DESELECT")
+    for other in bpy.context.view_layer.objects:
+        other.select_set(False)
     if item is not None:
         item.select_set(True)
         bpy.context.view_layer.objects.active = item
@@ -177,6 +178,7 @@ def script():
     # A step that cannot be done is marked, and the list and the others stay.
     yield from look_at_step("Dev", 4)
     select(bpy.data.objects["FarChair"])
+    call(bpy.ops.ed.undo_push)
     call(ops.add_step, action="sit")
     yield from settled(PLANNING_SECONDS)
     assert [one.is_done for one in outcomes("Dev")] == [True] * 4 + [False] * 2
@@ -185,8 +187,7 @@ def script():
     select(None)
     yield from picture("shot-failure.png")
     yield from robot.press("Z", ctrl=True)
-    if len(shot().actors["Dev"].steps) == 6:  # the first undo was that of deselecting
-        yield from robot.press("Z", ctrl=True)
+    assert len(shot().actors["Dev"].steps) == 5
     scene = bpy.context.scene
     rigs = {name: shot().actors[name].character for name in CAST}
     yield from look_at_step("Dev", 5)

@@ -1,8 +1,9 @@
 """One step of a chain. It sees the person and the objects where the steps before it left them."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any
 
@@ -14,6 +15,7 @@ from ..actions.walking_to import SPOT, walk_slot, walk_to
 from ..base.errors import SmartSocketsError, UnknownNameError
 from ..base.stepwise import Stepwise
 from ..interactions.catalogue import WAIT, interactions, style_name, walking_interaction
+from ..interactions.phase import MIRRORED
 from ..plan.phase import SolvedPhase
 from ..results import SlotResult
 from ..scene.model import Scene
@@ -90,6 +92,8 @@ class StepSolver:
     users: Mapping[str, str]
     wished_styles: tuple[str, ...] = ()
     """To try before the step's own, up to any that is empty."""
+    misfits: Counter[str] = field(default_factory=Counter)
+    """It counts the searches of each wished style that fail."""
 
     def solve(self, step: ShotStep) -> Stepwise[SlotResult]:
         """Someone who is seated stays so if they can, and otherwise gets up first."""
@@ -172,7 +176,8 @@ class StepSolver:
             result = yield from solved(style)
             if result.accepted:
                 return result
-            if result.ways:  # it is the way in that fails, as it would for any other
+            if result.best is not None:  # one that does not suit the seat is refused at once, and costs nothing
+                self.misfits[style.removesuffix(MIRRORED)] += 1
                 break
         return (yield from solved(style_name(step.style)))
 

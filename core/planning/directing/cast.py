@@ -33,8 +33,7 @@ from .world import Act, World, bystander
 
 Made = TypeVar("Made")
 _SEEDS = 2**31
-_NEW_STYLES_TRIED = 3
-_KNOWN_STYLES_TRIED = 2
+_FITS_FOR_A_MISFIT = 8
 _GOLDEN_TURN = np.pi * (3 - 5**0.5)  # spreads any number of headings evenly
 
 
@@ -76,6 +75,7 @@ class Cast:
     memory: Memory = field(default_factory=Memory)
     wished_styles: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     """Those that an actor may take where their step names none."""
+    _misfits: Counter[str] = field(default_factory=Counter)
 
     @property
     def is_alone(self) -> bool:
@@ -168,6 +168,7 @@ class Cast:
             circumstances=Circumstances(crowd, self.starts[cue.actor], shunned),
             users=world.users_besides(cue.actor),
             wished_styles=self._styles_to_try(world, cue.actor),
+            misfits=self._misfits,
         )
         result = yield from solver.solve(self.actors[cue.actor].steps[cue.step])
         if not self.is_alone:
@@ -177,12 +178,11 @@ class Cast:
         return world.act_of(cue.actor, self.labels[cue.actor], result) if result.accepted else result
 
     def _styles_to_try(self, world: World, actor: int) -> tuple[str, ...]:
-        """Some that nobody has yet, then the rarest that are known to fit. A style that fails costs a search."""
+        """Those that the fewest have taken come first. One whose searches often fail would cost most of the time."""
         taken = Counter(act.result.slot.overrides.style.removesuffix(MIRRORED) for act in world.acts.values())
-        styles = sorted(self.wished_styles.get(actor, ()), key=lambda style: taken[style.removesuffix(MIRRORED)])
-        untried = [style for style in styles if not taken[style.removesuffix(MIRRORED)]]
-        new_count = _NEW_STYLES_TRIED if len(world.acts) < len(styles) else len(world.acts) % 2
-        return (*untried[:new_count], *styles[len(untried) :][:_KNOWN_STYLES_TRIED])
+        plain = {style: style.removesuffix(MIRRORED) for style in self.wished_styles.get(actor, ())}
+        likely = (style for style, name in plain.items() if taken[name] >= _FITS_FOR_A_MISFIT * self._misfits[name])
+        return tuple(sorted(likely, key=lambda style: taken[plain[style]]))
 
     def _crowd(self, world: World, actor: int, expected: tuple[Bystander, ...], sees_others: bool) -> Crowd:
         if self.is_alone:
