@@ -69,6 +69,8 @@ pictures:
 		--python tests/window_joints.py -- "$(CURDIR)/docs/pictures"
 	xvfb-run -a -s '-screen 0 1600x1000x24' "$(BLENDER)" --enable-event-simulate --python tests/window_doors.py \
 		-- "$(CURDIR)/docs/pictures" sample_scenes/kitchen.glb
+	xvfb-run -a -s '-screen 0 1600x1000x24' "$(BLENDER)" --enable-event-simulate --python tests/window_shot.py \
+		-- "$(CURDIR)/docs/pictures" sample_scenes/dinner.glb "$(SMART_SOCKETS_DATA)/characters"
 	$(BIN)/python tests/readme_picture.py "$(SMART_SOCKETS_DATA)" docs/pictures/people.jpg
 
 $(BIN)/python:

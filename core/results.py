@@ -207,7 +207,8 @@ class SceneResult:
     @property
     def _shortfalls(self) -> tuple[str, ...]:
         if (count := len(self.accepted)) < self.settings.people:
-            return (f"Only {count} of {self.settings.people} people found a place",)
+            why = "" if self.proposals.slots else ", since no socket was found"
+            return (f"Only {count} of {self.settings.people} people found a place{why}",)
         wanted = self.settings.variations
         counts = Counter(result.variation_of or result.slot.id for result in self.accepted)
         return tuple(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .base.codec import Coordinate, Whole
-from .base.errors import SmartSocketsError, UnknownNameError
+from .base.errors import SmartSocketsError, UnknownNameError, about
 from .base.input_limits import MAX_ACTORS, MAX_FRAMES, check_count
 from .interactions.catalogue import PAUSES, WAIT, WAIT_FOR, interactions, style_name, walking_interaction
 from .schemas import Slot
@@ -63,7 +63,7 @@ class ShotStep:
             raise UnknownNameError("action", self.action, [*interactions(), *PAUSES])
         if not 0 <= self.seconds <= LONGEST_STEP or self.start_frame > MAX_FRAMES:
             raise SmartSocketsError(f"a step takes up to {LONGEST_STEP:g} s, and starts by frame {MAX_FRAMES:,}")
-        require_a_spot(self.spot)
+        _require_a_place(self.spot, "spot")
         if missing := self._missing:
             raise SmartSocketsError(f"{self.action} needs {missing}")
         given = (name for name in _PARTICULARS if getattr(self, name) != getattr(ShotStep, name))
@@ -134,7 +134,7 @@ class ShotActor:
             raise SmartSocketsError(f"{len(self.steps)} steps are past the limit of {MOST_STEPS}")
         if self.walk_speed is not None and not SLOWEST_WALK <= round(self.walk_speed, 5) <= FASTEST_WALK:
             raise SmartSocketsError(f"walk_speed must be from {SLOWEST_WALK} to {FASTEST_WALK} m/s")
-        require_a_spot(self.start)
+        _require_a_place(self.start, "start")
 
 
 @dataclass(frozen=True)
@@ -148,11 +148,12 @@ class Shot:
         """Of the actors. A bad step costs only that step."""
         check_count(len(self.actors), MAX_ACTORS, "actors")
         for actor in self.actors:
-            actor.require_sound()
+            with about(actor.name):
+                actor.require_sound()
         if twice := [name for name, count in Counter(actor.name for actor in self.actors).items() if count > 1]:
             raise SmartSocketsError(f"two actors are named {twice[0]!r}")
 
 
-def require_a_spot(numbers: tuple[float, ...]) -> None:
+def _require_a_place(numbers: tuple[float, ...], field_name: str) -> None:
     if len(numbers) not in (0, 2, 3):
-        raise SmartSocketsError("a place on the floor is [x, y] or [x, y, z]")
+        raise SmartSocketsError(f"the {field_name} must be [x, y] or [x, y, z]")

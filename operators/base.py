@@ -165,6 +165,8 @@ class PlayingOperator(SlicedOperator):
 
     def clip_of(self, live: "Live") -> Stepwise["SlotResult"]:
         """The active result, solved in full."""
+        if live.staging.is_shown and live.active_id not in live.slots:
+            raise SmartSocketsError("this step has no socket of its own to play; click Play Shot, or choose a socket")
         live.activate(live.active_id)
         while live.active_id in live.results.stale:
             live.results.work(_SLICE_SECONDS / 2, live.active_id)

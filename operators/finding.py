@@ -64,7 +64,7 @@ class Solve(SlicedOperator, Operator):
     def steps(self, live: "Live") -> Stepwise[None]:
         while stale := live.results.stale:
             yield f"Solving {counted(len(stale), 'socket')}"
-            live.results.work(_SOLVING_SECONDS, live.active_id)
+            live.results.work(_SOLVING_SECONDS, live.job_id)
 
 
 def _find(operator: Operator, live: "Live") -> Stepwise[None]:

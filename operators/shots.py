@@ -119,9 +119,8 @@ class FillShot(SlicedOperator, Operator):
         settings = replace(live.reading.settings, people=self.people, steps="", variations=1)
         result = yield from plan_scene_stepwise(live.reading.scene, settings, action=scene.smart_sockets.action)
         if result.shot is None or not result.accepted:
-            raise SmartSocketsError(
-                "nobody found a place" + "".join(f": {one.reasons[0].sentence}" for one in result.slots[:1])
-            )
+            why = result.slots[0].reasons[0].sentence if result.slots else "no socket was found"
+            raise SmartSocketsError(f"nobody found a place: {why}")
         add_actors(scene, result.shot.as_played, live.reading.names)
         scene.smart_sockets.shot.is_on = True
         get_session().changes.mark_step()

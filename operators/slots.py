@@ -108,7 +108,7 @@ class RemoveSocket(SlotOperator, Operator):
     def run(self, context: Context, live: "Live") -> None:
         from ..addon.live import placing
 
-        placing.remove_slot(context, live, live.slot(self.slot_id))
+        placing.remove_slot(context, live, live.stored_slot(self.slot_id))
 
 
 class FlipSocket(SlotOperator, Operator):
@@ -132,7 +132,7 @@ class CopyToSimilar(SlotOperator, Operator):
     def run(self, context: Context, live: "Live") -> None:
         from ..addon.live import placing
 
-        if copied := placing.copy_to_similar(context, live, live.slot(self.slot_id).object):
+        if copied := placing.copy_to_similar(context, live, live.stored_slot(self.slot_id).object):
             tell(self, "INFO", f"Copied to {counted(len(copied), 'object')}")
         else:
             tell(self, "WARNING", "No other object has this shape")
@@ -238,7 +238,7 @@ class ResetObject(SlotOperator, Operator):
     bl_label = "Clear Object's Sockets"
 
     def run(self, context: Context, live: "Live") -> None:
-        name = live.slot(self.slot_id).object
+        name = live.stored_slot(self.slot_id).object
         live.store(context, name, [])
         if name not in live.reading.overridden:
             live.reading.homes[name].find().smart_sockets.claimed.clear()

@@ -16,6 +16,18 @@ from .base import SlicedOperator, SlotOperator, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
+    from ..core.schemas import Slot
+
+
+def _restyle(context: Context, live: "Live", slot: "Slot", style: str, variation: int = 0) -> None:
+    """A step that is shown takes the style, and leaves the furniture's socket as it is."""
+    from ..core.sockets import editing
+
+    if slot.id == live.active_id and (step := live.staging.step(context.scene)) is not None:
+        step.style = style
+        live.refresh(context)
+    else:
+        live.store_slot(context, editing.restyled(slot, style, variation))
 
 
 class SetStyle(SlotOperator, Operator):
@@ -31,10 +43,8 @@ class SetStyle(SlotOperator, Operator):
         return f"{style.title if style else 'Take this style'}. Pins stay where they are"
 
     def run(self, context: Context, live: "Live") -> None:
-        from ..core.sockets import editing
-
         slot = live.slot(self.slot_id)
-        live.store_slot(context, editing.restyled(slot, style_name(self.style, slot.action)))
+        _restyle(context, live, slot, style_name(self.style, slot.action))
 
 
 class MirrorStyle(SlotOperator, Operator):
@@ -45,13 +55,12 @@ class MirrorStyle(SlotOperator, Operator):
 
     def run(self, context: Context, live: "Live") -> None:
         from ..core.actions.situation import asked_style
-        from ..core.sockets import editing
 
         slot = live.slot(self.slot_id)
-        style = asked_style(slot, live.reading.settings)
+        style = asked_style(live.staging.styled(slot), live.reading.settings)
         if style is None or (style.is_symmetric and not style.name.endswith(MIRRORED)):
             raise SmartSocketsError("This style is the same on both sides")
-        live.store_slot(context, editing.restyled(slot, style.mirrored.name, slot.overrides.variation))
+        _restyle(context, live, slot, style.mirrored.name, slot.overrides.variation)
 
 
 class Shuffle(SlicedOperator, SlotOperator, Operator):
@@ -71,7 +80,7 @@ class Shuffle(SlicedOperator, SlotOperator, Operator):
         if self.everyone:
             slot_ids = shuffling.open_to_shuffling(live)
         else:
-            slot = live.slot(self.slot_id)
+            slot = live.stored_slot(self.slot_id)
             live.require_editable(slot.object)
             if not slot.enabled:
                 raise SmartSocketsError("This socket is disabled")

@@ -22,7 +22,7 @@ def draw_styles(context: Context, layout: UILayout, live: "Live", slot: "Slot") 
     from ..core.actions.situation import asked_style
 
     phase = slot.interaction.key_phase
-    asked = asked_style(slot, live.reading.settings)
+    asked = asked_style(live.staging.styled(slot), live.reading.settings)
     fitted = phase.style_named((live.shown and live.shown.style) or "")
     style = asked or fitted
     row = layout.row(align=True)
@@ -31,8 +31,9 @@ def draw_styles(context: Context, layout: UILayout, live: "Live", slot: "Slot") 
     # The solver mirrors a style by itself where only that side suits.
     mirror.enabled = asked is not None and (asked.name.endswith(MIRRORED) or not (asked.is_symmetric or is_mirrored))
     mirror.operator("smart_sockets.mirror_style", icon="MOD_MIRROR", depress=is_mirrored)
-    row.operator("smart_sockets.shuffle", icon="FILE_REFRESH")
-    row.operator("smart_sockets.shuffle", text="", icon="COMMUNITY").everyone = True
+    if not live.staging.is_shown:
+        row.operator("smart_sockets.shuffle", icon="FILE_REFRESH")
+        row.operator("smart_sockets.shuffle", text="", icon="COMMUNITY").everyone = True
     header, body = layout.panel_prop(context.window_manager.smart_sockets, "shows_gallery")
     header.label(text=f"Style: {style.title}" if style else "Style", translate=False)
     if body is not None and slot.enabled:
@@ -50,7 +51,7 @@ def _draw_cards(context: Context, layout: UILayout, live: "Live", chosen: str) -
             button = column.operator("smart_sockets.set_style", text=card.title, depress=card.style == chosen)
             button.style = card.style
     if not gallery.is_complete:
-        waits = not context.scene.smart_sockets.live and not live.results.is_fresh(live.active_id or "")
+        waits = not context.scene.smart_sockets.live and not live.results.is_fresh(live.job_id)
         progress = f"Trying style {len(gallery.cards) + 1} of {gallery.style_count}"
         layout.label(text="Click Solve to try the styles" if waits else progress, icon="TIME")
     for why, titles in _refusals(gallery.cards).items():

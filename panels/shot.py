@@ -7,13 +7,12 @@ from bpy.types import Context, Menu, Panel, UILayout, UIList
 from ..addon.session import get_session
 from ..addon.storage.shot_properties import StoredActor, StoredStep, active_actor, active_step, label_of_action
 from ..core.interactions.catalogue import WAIT, WAIT_FOR, style_names
+from ..core.plan.stage import FPS
 from ..core.shot import ShotStep
 from .common import InSidebar, draw_reason, paragraph
 
 if TYPE_CHECKING:
     from ..core.results import Performance, StepOutcome
-
-_FPS = 30
 
 
 def _performance(actor: StoredActor) -> "Performance | None":
@@ -44,7 +43,7 @@ class SMART_SOCKETS_UL_actors(UIList):
             item, "shown_name", text="", emboss=False, icon="ERROR" if is_bad else "USER" if performance else "TIME"
         )
         if performance is not None and performance.clip is not None:
-            _detail(row, f"from {performance.start_frame / _FPS:.1f} s")
+            _detail(row, f"from {performance.start_frame / FPS:.1f} s")
 
 
 class SMART_SOCKETS_UL_steps(UIList):
@@ -62,7 +61,7 @@ class SMART_SOCKETS_UL_steps(UIList):
         row.active = status != "DOT"
         row.label(text=f"{index + 1}  {label_of_action(item.action)}  {about or ''}", icon=status, translate=False)
         if outcome is not None and outcome.is_done:
-            _detail(row, f"{outcome.first_frame / _FPS:.1f} s")
+            _detail(row, f"{outcome.first_frame / FPS:.1f} s")
 
 
 def _detail(row: UILayout, text: str) -> None:
@@ -97,8 +96,9 @@ class SMART_SOCKETS_PT_shot(InSidebar, Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header(self, context: Context) -> None:
-        if context.scene.smart_sockets.shot.actors:
-            self.layout.prop(context.scene.smart_sockets.shot, "is_on", text="")
+        shot = context.scene.smart_sockets.shot
+        if shot.actors or shot.overrides:
+            self.layout.prop(shot, "is_on", text="")
 
     def draw(self, context: Context) -> None:
         layout = self.layout
@@ -207,7 +207,7 @@ def _draw_verdict(context: Context, layout: UILayout, outcome: "StepOutcome | No
     elif not outcome.is_done:
         paragraph(context, layout, "An earlier step fails, so this one is not reached.", dim=True)
     elif outcome.waits_for:
-        paragraph(context, layout, f"Waits {outcome.waited_frames / _FPS:.1f} s for {outcome.waits_for} first.", "TIME")
+        paragraph(context, layout, f"Waits {outcome.waited_frames / FPS:.1f} s for {outcome.waits_for} first.", "TIME")
 
 
 CLASSES = (

@@ -50,7 +50,7 @@ from smart_sockets.core.motion.files import SUFFIXES, read_motion, write_motion
 from smart_sockets.core.scene.boxes import boxes
 from smart_sockets.core.scene.readers import READERS
 from smart_sockets.core.settings_file import read_settings, write_settings
-from support import SHARED, chair
+from support import ROOT, SHARED, chair
 
 MOST_SECONDS = 10
 MOST_MEGABYTES = 500  # more than the run had needed before
@@ -208,6 +208,8 @@ def samples_in(folder):
     mark_stale(clip, unmarked_in(clip), keys_digest="older", made_for="../old")
     Summary(export.parent).append(SummaryRow("room.glb", "room", "accepted"))
     write_settings(folder / "settings.json", result.settings)
+    shutil.copy(ROOT / "sample_scenes" / "dinner.shot.json", folder / "shot.json")
+    samples[folder / "shot.json"] = lambda path: smart_sockets.read_shot(path, result.scene)
     samples |= dict.fromkeys(clip.glob("*.json"), read_plan)
     return samples | {
         clip / "stale.json": lambda _: why_stale(clip / "a.npz", clip),

@@ -131,6 +131,15 @@ def test_doors_are_found_dragged_and_played_in_a_real_window(installed, run_blen
     assert "Traceback" not in done.stdout + done.stderr
 
 
+@needs_shared
+def test_the_dinner_is_made_played_and_baked_on_four_characters(installed, run_blender, home):
+    characters = shutil.copytree(SHARED / "characters", home / "characters")
+    script = ["--python", ROOT / "tests" / "window_shot.py", "--", ROOT / "sample_scenes" / "dinner.glb", characters]
+    done = run_blender("--enable-event-simulate", *script, window=True)
+    assert "the dinner was baked" in done.stdout, done.stdout + done.stderr
+    assert "Traceback" not in done.stdout + done.stderr
+
+
 def test_the_command_inside_blender_gives_real_exit_statuses(installed, run_blender, home):
     def export(*arguments):
         room = ROOT / "sample_scenes" / "living_room.blend"

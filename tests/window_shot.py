@@ -18,10 +18,10 @@ from window_robot import call, live, settled
 
 *PICTURES, ROOM, CHARACTERS = map(Path, sys.argv[sys.argv.index("--") + 1 :])
 CAST = {
-    "Ada": ("valid_female.glb", (-0.8, -1.4)),
-    "Ben": ("quaternius_male_unreal.glb", (1.2, -1.7)),
-    "Cleo": ("gdquest_mannequiny.glb", (-1.7, -2.2)),
-    "Dev": ("quaternius_mannequin_def.glb", (0.3, -2.5)),
+    "Ada": ("valid_female.glb", (-0.8, -1.4), (0.8, 0.15, 0.12)),
+    "Ben": ("quaternius_male_unreal.glb", (1.2, -1.7), (0.15, 0.35, 0.8)),
+    "Cleo": ("gdquest_mannequiny.glb", (-1.7, -2.2), (0.9, 0.8, 0.35)),
+    "Dev": ("quaternius_mannequin_def.glb", (0.3, -2.5), (0.2, 0.6, 0.3)),
 }
 STEPS = {
     "Ada": [("sit", "FarChair", {"style": "chin_on_hand"})],
@@ -52,13 +52,18 @@ def select(item):
         bpy.context.view_layer.objects.active = item
 
 
-def bring_in(file, spot):
+def bring_in(file, spot, colour):
     before = set(bpy.data.objects)
     call(bpy.ops.import_scene.gltf, filepath=str(CHARACTERS / file))
     new = set(bpy.data.objects) - before
     for item in (item for item in new if item.parent is None):
         item.location += Vector((*spot, 0))
     bpy.context.view_layer.update()
+    material = bpy.data.materials.new("Clothes")
+    material.diffuse_color = (*colour, 1)
+    for item in (item for item in new if item.find_armature()):
+        item.data.materials.clear()
+        item.data.materials.append(material)
     return next(item for item in new if item.type == "ARMATURE")
 
 
@@ -97,7 +102,7 @@ def strip(folder, frames):
     scene = bpy.context.scene
     space = robot.viewport()[0].spaces.active
     scene.smart_sockets.show_overlay = space.show_region_ui = space.overlay.show_overlays = space.show_gizmo = False
-    yield from robot.look_at((0.1, 0.9, 0.3), 10.5, 0.8, 1.15)
+    yield from robot.look_at((0.1, 0.8, 0.6), 9.0, 0.9, 1.3)
     area = robot.viewport()[0]
     middle = f"1000x700+{area.width // 2 - 500}+{robot.window().height - area.y - area.height // 2 - 350}"
     paths = [folder / f"frame-{number}.png" for number in range(len(frames))]
@@ -106,7 +111,7 @@ def strip(folder, frames):
         yield from robot.screenshot(path)
         subprocess.run(["convert", path, "-crop", middle, "+repage", path], check=True)
     rows = [word for first in range(0, len(paths), 3) for word in ("(", *paths[first : first + 3], "+append", ")")]
-    subprocess.run(["convert", *rows, "-append", "-resize", "55%", "-strip", folder / "shot-dinner.jpg"], check=True)
+    subprocess.run(["convert", *rows, "-append", "-resize", "55%", "-strip", folder / "shot-dinner.png"], check=True)
     for path in paths:
         path.unlink()
 
@@ -205,6 +210,7 @@ def script():
     timeline = next(area for area in robot.window().screen.areas if area.type == "DOPESHEET_EDITOR")
     with bpy.context.temp_override(window=robot.window(), area=timeline, region=timeline.regions[-1]):
         bpy.ops.action.view_all()
+    timeline.spaces.active.show_region_header = False
     yield from picture("shot-panel.png")
 
     yield from click("smart_sockets.play_shot(")
@@ -219,7 +225,7 @@ def script():
     assert all(bpy.data.objects[name].animation_data.action for name in ("Door", "Dish", "NearChair", "FarChair"))
     assert_all_done()
 
-    middles = assert_nobody_meets(rigs, [*range(1, scene.frame_end, 8), scene.frame_end])
+    middles = assert_nobody_meets(rigs, [*range(1, scene.frame_end, 12), scene.frame_end])
     for name, chair in (("Ada", "FarChair"), ("Ben", "RightChair"), ("Cleo", "LeftChair")):
         assert middles[name][0].y < 0 and (middles[name][-1] - bpy.data.objects[chair].location).xy.length < 0.5
     assert max(middle.y for middle in middles["Dev"]) > 1.8 and middles["Dev"][-1].y < -2

@@ -20,6 +20,7 @@ from ..storage.characters import (
     OWNER,
     TAKE,
     action_of,
+    cast_in,
     character_in,
     is_animated,
     people_of_take,
@@ -58,7 +59,16 @@ def bake_shot(context: Context, reading: Reading, ensemble: Ensemble, name: str,
         rig, puppet = rig_of_actor(context, reading, actor, body) or new_stand_in(context, reading, actor, body)
         objects = {} if performers else ensemble.objects
         performers.append(Performer(rig, puppet, replace(motion, objects=objects), f"{name} - {actor}"))
-    return _bake(context, reading, performers, name, first_frame)
+    put_away_shot(context)
+    notes = _bake(context, reading, performers, name, first_frame)
+    context.scene.smart_sockets.shot.take = take_on(performers[0].rig)
+    return notes
+
+
+def put_away_shot(context: Context) -> None:
+    for rig in list(cast_in(context.scene)):
+        if take_on(rig) == context.scene.smart_sockets.shot.take:
+            put_away(context, rig)
 
 
 def _bake(

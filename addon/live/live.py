@@ -177,6 +177,13 @@ class Live:
             raise SmartSocketsError("No socket is active")
         return side_in_use(slot, self._latest_for(slot), self.reading.geometry)
 
+    def stored_slot(self, slot_id: str = "") -> Slot:
+        if (slot := self.slot(slot_id)).id not in self.slots:
+            raise SmartSocketsError(
+                "the step found this socket by itself, and it is not stored; click Find Sockets first"
+            )
+        return slot
+
     def refresh(self, context: Context) -> None:
         """Read the scene again."""
         self._drag = None
@@ -227,9 +234,10 @@ class Live:
     def store_slot(self, context: Context, slot: Slot) -> None:
         """Replace or add one slot, and make it the active one."""
         is_the_steps = self.staging.is_shown and slot.id == self.active_id
-        beside = self.staging.found_beside(slot, self.slots.values()) if is_the_steps else []
-        editable = (one for one in beside if slot_store.is_editable(self.reading, one.object))
-        slot_store.write_among_siblings(context.scene, self.reading, [*editable, slot])
+        if is_the_steps and slot.id not in self.slots:
+            slot_store.keep_found(context.scene, self.reading, slot)
+        else:
+            slot_store.write_among_siblings(context.scene, self.reading, [slot])
         self.dragged = None
         self.refresh(context)
         if not is_the_steps:
@@ -256,7 +264,7 @@ class Live:
         if slot.enabled:
             performance = self.staging.performance
             self._drag = self._drag or self.results.new_drag(slot, performance.settings if performance else None)
-            self.results.keep_draft(self._drag.update(slot, self.results.neighbours(slot)))
+            self.results.keep_draft(self._drag.update(self.staging.styled(slot), self.results.neighbours(slot)))
         self._show_mannequin(context)
 
     def end_drag(self) -> None:
@@ -395,11 +403,12 @@ class Live:
     def _fills_gallery(self, context: Context) -> bool:
         """Give it a slice if it is open and the active slot has been solved, and say whether it took one."""
         is_open = context.window_manager.smart_sockets.shows_gallery
-        if not is_open or self.gallery.is_complete or not self.results.is_fresh(self.active_id or ""):
+        if not is_open or self.gallery.is_complete or not self.results.is_fresh(self.job_id):
             return False
         count = len(self.gallery.cards)
         before = self.results.solved_before(self.active_id or "")
-        self.gallery.work(SLICE_SECONDS, [self.results.latest[slot.id] for slot in before])
+        latest = self.results.latest
+        self.gallery.work(SLICE_SECONDS, [latest[slot.id] for slot in before if slot.id in latest])
         if len(self.gallery.cards) != count:
             self._icons.show({card.style: card.picture for card in self.gallery.cards if card.picture})
             redraw_sidebars()

@@ -61,6 +61,8 @@ def store_found(
                 problems.append(str(error))
         else:
             by_object.setdefault(carrier, []).append(editing.reassigned(slot, geometry, carrier))
+    hidden = sorted(live.reading.overridden.intersection(searched))
+    problems += [f"The shot has its own sockets on {name}, which hide those that are found" for name in hidden]
     taken = _taken_world(live, by_object, action)
     for name in _one_for_each_home(live, by_object):
         home = live.reading.homes[name].find()

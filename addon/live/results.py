@@ -63,8 +63,8 @@ class Results:
         wanted = _inputs_of(geometry, settings, slots)
         if shot is not None:
             wanted[SHOT] = _Inputs(geometry, replace(settings, steps=""), slots=(), others=slots, shot=shot)
-        else:
-            self.shot = self.shot_problem = None
+        if shot is None or (self.shot and not all(item.name in geometry for item in self.shot.scene.objects)):
+            self.shot = self.shot_problem = None  # a stale one is shown only while all that it names is there
         changed = wanted != self._wanted
         self._wanted = wanted
         self.latest = {slot_id: result for slot_id, result in self.latest.items() if slot_id in wanted}

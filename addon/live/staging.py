@@ -1,6 +1,6 @@
 """The shot in the viewport: the step that is looked at, its handles and its markers, and everybody's routes."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +13,10 @@ from ...core.plan.stage import FPS, SHORTEST_MOVE
 from ...core.results import Performance, ShotResult, SlotResult, StepOutcome
 from ...core.schemas import Slot
 from ...core.shot import LONGEST_STEP
+from ...core.sockets.editing import restyled
 from ..handles.kinds import SpotHandle
 from ..storage.scene_settings import metres_per_unit
-from ..storage.shot_properties import StoredActor, active_actor, active_step, label_of_action
+from ..storage.shot_properties import StoredActor, StoredStep, active_actor, active_step, label_of_action
 from ..storage.stored_shot import read_step
 
 _ARROW_LENGTH = 0.55
@@ -49,11 +50,13 @@ class Staging:
         done = (one.result for performance in performances for one in performance.steps if one.is_done)
         return [result for result in done if result is not None and result is not self.result]
 
-    def found_beside(self, slot: Slot, stored: Collection[Slot]) -> list[Slot]:
-        """Once one of an action's slots is stored no more are looked for, so those that others found must be too."""
-        taken = {one.object for one in stored if one.action == slot.action}
-        found = (as_if_stored(result) for result in self.others if _has_a_slot(result))
-        return [one for one in found if one.action == slot.action and one.object not in taken]
+    def step(self, scene: Scene) -> StoredStep | None:
+        return active_step(active_actor(scene.smart_sockets.shot)) if self.is_shown else None
+
+    def styled(self, slot: Slot) -> Slot:
+        """As the step would use it."""
+        style = self.outcome.step.style if self.outcome else ""
+        return restyled(slot, style, slot.overrides.variation) if style else slot
 
     def follow(self, scene: Scene, played: ShotResult | None) -> None:
         actor = active_actor(scene.smart_sockets.shot)

@@ -75,6 +75,7 @@ def show_shot(context: Context, reading: Reading, title: str, ensemble: Ensemble
     scene = context.scene
     rigs = {name: rig_of_actor(context, reading, name, one.poses.skeleton) for name, one in ensemble.motions.items()}
     notes = clear(scene)
+    takes.put_away_shot(context)
     things = replace(next(iter(ensemble.motions.values())), objects=ensemble.objects)
     collection, frames = _begin(scene, title, things, first_frame)
     cast = []

@@ -114,7 +114,8 @@ class SceneReader:
         doubts = character.character.skeleton.warnings if character else ()
         imported = SocketEmpties().slots_in(context.scene, homes)
         slots += imported.slots
-        overrides = {name: one for name, one in overrides_in(context.scene, walk.names).items() if name in geometry}
+        overrides = overrides_in(context.scene, walk.names) if context.scene.smart_sockets.shot.is_on else {}
+        overrides = {name: stored for name, stored in overrides.items() if name in geometry}
         slots = [slot for slot in slots if slot.object not in overrides]
         slots += (slot for name, stored in overrides.items() for slot in read_override(stored, name))
         shot, cast, actor_faults = self._shots.read(context, walk.names, settings, scale)

@@ -13,6 +13,8 @@ TAKE = "smart_sockets_take"
 OWNER = "smart_sockets_owner"
 HOME = "smart_sockets_home"
 """For a prop: its matrices in the world and in its parent, from before it was keyed."""
+STAND_IN = "smart_sockets_stand_in"
+"""A custom property of a wooden figure that was made for an actor."""
 
 
 def character_in(scene: Scene) -> Object | None:
@@ -21,8 +23,10 @@ def character_in(scene: Scene) -> Object | None:
 
 
 def cast_in(scene: Scene) -> Iterator[Object]:
-    """The actors' characters and stand-ins."""
-    rigs = (rig for actor in scene.smart_sockets.shot.actors for rig in (actor.character, actor.stand_in))
+    """The actors' characters, whoever still plays the shot's last take, and all stand-ins that were ever made."""
+    shot = scene.smart_sockets.shot
+    rigs = [actor.character for actor in shot.actors]
+    rigs += [item for item in scene.objects if STAND_IN in item or take_on(item) == shot.take] if shot.take else []
     return (rig for rig in rigs if rig is not None and rig.type == "ARMATURE" and rig.name in scene.objects)
 
 

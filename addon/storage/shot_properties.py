@@ -65,7 +65,7 @@ def _choose_action(step: "StoredStep", number: int) -> None:
 
 
 def _retargeted(step: "StoredStep", context: Context) -> None:
-    step.object_name = ""
+    step.object_name = step.target.name if step.target else ""  # if it is deleted, the step must not become another
     step.slot = ""
 
 
@@ -94,7 +94,7 @@ class StoredStep(PropertyGroup):
         poll=lambda step, item: item.type != "ARMATURE" and MANNEQUIN_MARK not in item,
         update=_retargeted,
     )
-    object_name: StringProperty(description="In place of the target: an instance, or what the scene lacks", **_EDITED)
+    object_name: StringProperty(description="If there is no target: an instance, or what the scene lacks", **_EDITED)
     slot: StringProperty(name="Slot", description="One of the object's. None means the first that works", **_EDITED)
     style: StringProperty(name="Style", description="None means the slot's own", search=_style_choices, **_EDITED)
     spot: FloatVectorProperty(name="Spot", description="Where the walk ends", subtype="TRANSLATION", **_EDITED)
@@ -176,6 +176,7 @@ class StoredShot(PropertyGroup):
     actors: CollectionProperty(type=StoredActor)
     actor_index: IntProperty(min=0)
     overrides: CollectionProperty(type=StoredOverride)
+    take: StringProperty(description="The id of the take that was baked last")
 
 
 def active_actor(shot: StoredShot) -> StoredActor | None:

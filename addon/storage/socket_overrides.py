@@ -34,6 +34,8 @@ def write_override(scene: Scene, names: Mapping[Key, str], name: str, slots: Seq
         stored.target = holder.find()
         stored.inner_name = name.removeprefix(names[holder])
     shot.format = FORMAT
+    if not shot.is_on:
+        shot.is_on = True
     stored.slots.clear()
     for slot in slots:
         write_slot(stored.slots.add(), slot)

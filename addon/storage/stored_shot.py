@@ -96,7 +96,7 @@ def _write_actor(stored: StoredActor, actor: ShotActor) -> None:
 def _write_step(stored: StoredStep, step: ShotStep, objects: Mapping[str, Object]) -> None:
     stored.action = step.action
     stored.target = objects.get(step.object)
-    stored.object_name = "" if step.object in objects else step.object
+    stored.object_name = step.object
     stored.slot = step.slot
     stored.style = step.style
     stored.spot = _in_units(stored.id_data, step.spot)

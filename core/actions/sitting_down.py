@@ -72,6 +72,10 @@ class SittingDown(Attempt):
             outcome = yield from self._with_a_load(sequence, outcome, sitter, held)
         return (yield from self._finish(sequence, candidate, outcome)) if outcome.steps else outcome
 
+    @property
+    def _is_hasty(self) -> bool:
+        return self.situation.is_hasty and self.berth is not None and self.berth.chair is not None
+
     def _with_a_load(self, sequence: PhaseSequence, outcome: Outcome, sitter: Sitter, held: Held) -> Stepwise[Outcome]:
         """In place on the sequence, whose phases are those of someone with empty hands."""
         situation = self.situation
@@ -102,7 +106,7 @@ class SittingDown(Attempt):
         solved = self._solved(
             situation.interaction.key_phase, rest.style, pose, rest.contacts(candidate), rest.usual_spot(pose)
         )
-        ways = WaysIn(rest, self.berth or Berth(situation), solved, self._noun)
+        ways = WaysIn(rest, self.berth or Berth(situation), solved, self._noun, self._is_hasty)
         arrival, draft, reasons, measured, tried = yield from ways.search()
         standing_spot, front = (arrival.spot, pose.front) if draft is None else ways.place_of(draft.standing)
         binding = bind(situation, rest, candidate, standing_spot)
@@ -119,7 +123,7 @@ class SittingDown(Attempt):
     def _sit_down_first(self, rest: Rest) -> Stepwise[_Seated | Reason]:
         """In the style that this one comes after. Every style in the same berth shares that way in."""
         berth = self.berth or Berth(self.situation)
-        key = (_Seated, rest.style.after, self.name.partition(f":{rest.name}")[0])
+        key = (_Seated, rest.style.after, self.name.partition(f":{rest.name}")[0], self._is_hasty)
         if key in self.situation.shared:
             return cast(_Seated | Reason, self.situation.shared[key])
         situation = before_the_style(self.situation)

@@ -68,6 +68,8 @@ class Situation:
     shared: dict[Hashable, Any] = field(default_factory=dict)
     """Work that the slot's variations have in common, such as the way into its seat."""
     crowd: Crowd = NOBODY
+    is_hasty: bool = False
+    """Only the first few ways to each place of a chair are tried. Beside a neighbour, its next place is often easy."""
 
     @property
     def interaction(self) -> Interaction:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..base.arrays import Floats, vec3
-from ..base.coordinates import Frame, front_at, level, stance_to_world
+from ..base.coordinates import UP_WORLD, Frame, front_at, level, stance_to_world
 from ..body.poses import Poses
 from ..interactions.catalogue import walking_interaction
 from ..interactions.contact import Contact, On
@@ -14,9 +14,11 @@ from ..plan.phase import SolvedPhase
 from ..plan.timeline import lay_out
 from ..scene.floors import floor_height, lowest_point
 from ..scene.model import Scene
+from ..scene.open_ground import is_open_ground
 from ..scene.routes import STEP_OVER
 from ..schemas import ObjectSocket, Slot, SmartObjectBinding
 from ..shot import ShotStep
+from ..solver.reasons import Reason
 from .attempt import Outcome
 from .binding import joint_targets
 from .finders.destinations import spots_around
@@ -71,6 +73,8 @@ def walk_to(situation: Situation, socket: ObjectSocket) -> Outcome:
     spots = spots_with_room(
         situation, surroundings.around(to_world, _REACH), spots_within(np.zeros(3), socket.radius or 0.0)
     )
+    if _is_off_the_floor(situation.scene, goal):
+        spots = Reason.of("spot_off_floor", point_world=socket.position)
     arrival = Destination(situation, to_world, goal, front, interaction.plain_noun).arrive(spots)
     if arrival.steps:
         front = lay_out(arrival.steps).root_keys[-1].front
@@ -103,3 +107,10 @@ def walk_to(situation: Situation, socket: ObjectSocket) -> Outcome:
         return Outcome(binding, (), arrival.reasons, progress, key_pose=pose)
     arrived = replace(progress, scene=situation.scene, position=arrival.spot, front=front)
     return Outcome(binding, (*arrival.steps, stop), arrival.reasons, arrived, key_pose=pose)
+
+
+def _is_off_the_floor(scene: Scene, spot_world: Floats) -> bool:
+    """A scene that has no floor at all has ground everywhere."""
+    above = spot_world + STEP_OVER * UP_WORLD
+    is_bare = np.isnan(floor_height(scene, np.array([above, above]), otherwise=np.nan))
+    return bool(is_bare and not is_open_ground(scene, spot_world[2]))

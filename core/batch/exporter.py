@@ -139,6 +139,7 @@ class Exporter:
         changes = request.changes
         if shot is not None or "people" in changes or "steps" in changes:  # flags win over a .blend's own
             settings = replace(settings, steps=changes.get("steps", ""), people=changes.get("people", 0))
+            scene = replace(scene, shot=None)
         return plan_scene(
             replace(scene, warnings=scene.warnings + warnings) if warnings else scene,
             settings,

@@ -50,6 +50,8 @@ class SummaryRow:
     warnings: list[str] = field(default_factory=list)
     source: PathText = ""
     signature: str | None = None
+    failed_steps: Whole = 0
+    """Of a shot that someone wrote."""
 
     @classmethod
     def of_report(cls, job: Job, report: Report, seconds: float, signature: str) -> "SummaryRow":
@@ -66,6 +68,7 @@ class SummaryRow:
             warnings=list(report.warnings),
             source=job.source,
             signature=signature,
+            failed_steps=sum(bool(slot.actor) for slot in rejected),
         )
 
     @classmethod

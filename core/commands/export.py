@@ -76,6 +76,7 @@ def run(options: Namespace, host: Host) -> Status:
             for warning in row.warnings:
                 errors.print(f"warning: {row.scene}: {warning}", style="yellow", soft_wrap=True)
             counts.update({"scenes": 1, "clips": row.accepted, row.status: 1, "unchanged": outcome.unchanged})
+            counts["failed_steps"] += row.failed_steps
             progress.update(task, advance=1, description=f"{counted(counts['clips'], 'clip')}")
     for note in batch.notes:
         warn(note)
@@ -185,8 +186,9 @@ def _conclude(counts: Counter[str], out: Console, folder: Path) -> Status:
     parts = [f"{counted(counts['clips'], 'clip')} from {counted(counts['scenes'], 'scene')} in {folder}"]
     kinds = {"unchanged": "unchanged", "nothing_accepted": "with nothing accepted", "failed": "failed"}
     parts += [f"{counts[kind]:,} {words}" for kind, words in kinds.items() if counts[kind]]
+    parts += [f"{counted(counts['failed_steps'], 'step')} could not be done"] * bool(counts["failed_steps"])
     out.print("; ".join(parts), style="bold", soft_wrap=True)
     out.print(f"Report: {folder / PAGE_FILE}", soft_wrap=True)
     if counts["failed"]:
         return Status.BAD_INPUT
-    return Status.NOTHING_ACCEPTED if counts["nothing_accepted"] else Status.DONE
+    return Status.NOTHING_ACCEPTED if counts["nothing_accepted"] or counts["failed_steps"] else Status.DONE

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..actions.entries.tried import WALK
 from ..actions.rising import rise
 from ..actions.situation import Progress, Situation
 from ..actions.walking_to import SPOT, walk_slot, walk_to
@@ -41,7 +42,7 @@ def parse_steps(text: str, scene: Scene | None = None) -> tuple[ShotStep, ...]:
         action, colon, _ = piece.strip().partition(":")
         if action in known:
             pieces.append(piece.strip())
-        elif pieces and not colon and ":" in pieces[-1]:
+        elif pieces and not colon and ":" in pieces[-1] and not pieces[-1].startswith(f"{WAIT}:"):
             pieces[-1] += f",{piece}"
         else:
             raise UnknownNameError("action", action, known)
@@ -160,7 +161,7 @@ class StepSolver:
         """One that the step asks for wins over a pose that was made by hand."""
         shared: dict[Hashable, Any] = {}
 
-        def solved(style: str) -> Stepwise[SlotResult]:
+        def solved(style: str, is_hasty: bool) -> Stepwise[SlotResult]:
             styled = replace(slot, overrides=replace(slot.overrides, style=style, key_pose=None)) if style else slot
             return solve_slot(
                 self.scene,
@@ -169,17 +170,22 @@ class StepSolver:
                 after=self.after,
                 is_followed=self.is_followed,
                 shared=shared,
-                circumstances=self.circumstances,
+                circumstances=self.circumstances._replace(is_hasty=is_hasty),
             )
 
         for style in takewhile(bool, self.wished_styles):
-            result = yield from solved(style)
+            result = yield from solved(style, is_hasty=True)
             if result.accepted:
                 return result
             if result.best is not None:  # one that does not suit the seat is refused at once, and costs nothing
                 self.misfits[style.removesuffix(MIRRORED)] += 1
                 break
-        return (yield from solved(style_name(step.style)))
+        company = {person.name for person in self.circumstances.crowd.people}
+        result = yield from solved(style_name(step.style), is_hasty=bool(company))
+        was_cut_short = company and not result.accepted and any(way.kind != WALK for way in result.ways)
+        if was_cut_short and result.reasons[0].obstacle not in company:  # a neighbour can be asked to make room
+            return (yield from solved(style_name(step.style), is_hasty=False))
+        return result
 
     def _walked(self, step: ShotStep) -> Stepwise[SlotResult]:
         """To the first side that has a way to it."""

@@ -133,7 +133,8 @@ def plan_scene_stepwise(
     if action is not None and style_names(action):
         style_name(settings.style, action)
     require_one_request(settings, shot, action or object_name)
-    is_asked_otherwise = bool(action or object_name or settings.steps or settings.people)
+    has_other_steps = settings.steps not in ("", scene.settings.steps)
+    is_asked_otherwise = bool(action or object_name or has_other_steps or settings.people)
     if shot := shot or (None if is_asked_otherwise else scene.shot):
         return (yield from _plan_shot(scene, settings, shot, slots, memory))
     if settings.steps or (_needs_load(action) and object_name is not None and not settings.people):
@@ -217,7 +218,9 @@ def _plan_shot(
 ) -> Stepwise[SceneResult]:
     overridden = {(slot.action, slot.object) for slot in shot.sockets}
     given = (*(slot for slot in given if (slot.action, slot.object) not in overridden), *shot.sockets)
-    settings = replace(settings, variations=1)
+    unused = {"the steps": settings.steps, "the variations": settings.variations > 1}
+    notes = tuple(f"The scene's shot is planned, so {what} are not" for what, is_set in unused.items() if is_set)
+    settings = replace(settings, steps="", variations=1)
     require_valid(settings, (*scene.slots, *given))
     for number, actor in enumerate(shot.actors):
         with about(actor.name):
@@ -230,7 +233,7 @@ def _plan_shot(
     played = yield from direct_shot(_with_door_slots(scene, given), settings, shot, slots_for, memory)
     parts = (part.slot for result in played.results for part in result.chain)
     used = {slot.id: slot for slot in parts if slot.interaction.anchor and slot.sockets}
-    return SceneResult(scene, settings, Proposals(tuple(used.values())), played.results, played)
+    return SceneResult(scene, settings, Proposals(tuple(used.values()), warnings=notes), played.results, played)
 
 
 def _plan_people(scene: Scene, with_doors: Scene, settings: Settings, proposals: Proposals) -> Stepwise[SceneResult]:

@@ -49,6 +49,7 @@ class Circumstances(NamedTuple):
     crowd: Crowd = NOBODY
     start: Progress = Progress()
     shunned: frozenset[Choice] = frozenset()
+    is_hasty: bool = False
 
 
 _ALONE = Circumstances()
@@ -91,9 +92,8 @@ def solve_slot(
     if needs_load != (progress.held is not None) and not slot.interaction.may_bring_a_load:
         reason = Reason.of("wrong_order", "the hands are " + ("empty" if needs_load else "full"))
         return SlotResult(slot, (reason,), after=after)
-    situation = Situation(
-        scene, slot, settings, progress, workspace or Workspace(), is_followed, crowd=circumstances.crowd
-    )
+    situation = Situation(scene, slot, settings, progress, workspace or Workspace(), is_followed)
+    situation = replace(situation, crowd=circumstances.crowd, is_hasty=circumstances.is_hasty)
     situation = situation if shared is None else replace(situation, shared=shared)
 
     def solve(there: Situation, before: SlotResult | None) -> Stepwise[SlotResult]:

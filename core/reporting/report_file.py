@@ -42,6 +42,7 @@ class ReportedSlot:
     status: str = ""
     folder: str = ""
     key_frame: Whole | None = None
+    actor: str = ""
     start_frame: Whole | None = None
     reasons: tuple[ReportedReason, ...] = ()
     candidates: ReportedSearch = ReportedSearch()

@@ -48,6 +48,9 @@ def read_shot(path: str | PathLike[str], scene: Scene | None = None) -> Shot:
 
 
 def write_shot(path: str | PathLike[str], shot: Shot) -> None:
+    """One that could not be read again is refused."""
+    shot.require_sound()
+    _require_sound_steps(shot)
     write_json(Path(path), shot_document(shot, Path(path).absolute().parent))
 
 

@@ -640,6 +640,13 @@ _TABLE = (
         suggestion="Clear the floor in front, or move the approach region.",
     ),
     Definition(
+        code="spot_off_floor",
+        label="Spot Off The Floor",
+        cause=Cause.UNREACHABLE,
+        sentence="There is no floor where the walk should end",
+        suggestion="Move the spot onto the floor.",
+    ),
+    Definition(
         code="start_off_floor",
         label="Start Off The Floor",
         cause=Cause.UNREACHABLE,

@@ -34,6 +34,7 @@ from .stations import ORIGIN, ground_of, matrices_of, stations_of
 from .tried import SIDE_NAMES, WALK, TriedWay
 
 _MOST_BENT = 5
+_MOST_CHECKED_IN_HASTE = 2
 _MOST_CLEARINGS_TRIED = 3
 _LEADING_PACE = 0.85  # of the time to sit down, when the rest of it is not spent settling
 
@@ -62,6 +63,7 @@ class WaysIn:
     berth: Berth
     phase: SolvedPhase
     noun: str
+    is_hasty: bool = False
     _tried: list[TriedWay] = field(default_factory=list)
     _checked: list[_Checked] = field(default_factory=list)
     _bent_count: int = 0
@@ -150,6 +152,8 @@ class WaysIn:
             if checked.arrival is not None:
                 if checked.arrival.reasons:
                     drafts.closed.append(stations_of(draft.moves[0].curve.track)[0])
+                return
+            if self.is_hasty and len(self._checked) >= _MOST_CHECKED_IN_HASTE:
                 return
 
     def _check(self, draft: Draft, arrival: Arrival | None) -> Stepwise[_Checked]:

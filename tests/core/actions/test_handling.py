@@ -23,6 +23,7 @@ from smart_sockets.core.commands.cli import main
 from smart_sockets.core.planning.chain import parse_steps
 from smart_sockets.core.scene.obstacles import Obstacles
 from smart_sockets.core.settings import SKELETON_NAMES, SitRule
+from smart_sockets.core.shot import ShotStep
 from support import SAMPLE_ROOM, brute_force_distances, chair, load, placed, scene_of, table, thing
 
 BOX = [((-0.2, -0.15, 0), (0.2, 0.15, 0.3))]
@@ -214,8 +215,8 @@ def test_steps_in_an_impossible_order_are_rejected(steps):
 
 
 def test_steps_are_parsed_with_commas_and_colons_in_names():
-    assert parse_steps("pickup:a, big") == (("pickup", "a, big"),)
-    assert parse_steps("sit:a:b, stand") == (("sit", "a:b"), ("stand", None))
+    assert parse_steps("pickup:a, big") == (ShotStep("pickup", "a, big"),)
+    assert parse_steps("sit:a:b, stand") == (ShotStep("sit", "a:b"), ShotStep("stand"))
     for text, message in (("pikup:Box", "choose from: pickup"), ("sit", "as sit:NAME"), ("stand:Sofa", "as stand")):
         with pytest.raises(SmartSocketsError, match=message):
             parse_steps(text)
