@@ -104,6 +104,12 @@ class SlotResult:
     def pose(self) -> Pose | None:
         return None if self.best is None else self.best.pose
 
+    def shed(self) -> None:
+        """For a shot, which keeps a result for each of many people."""
+        for step in (*self.steps, *(self.timeline.phases if self.timeline else ())):
+            if isinstance(step, SolvedPhase) and step.track is not None:
+                step.track.shed()
+
     def with_reasons(self, more: Iterable[Reason]) -> "SlotResult":
         """Those that the user has accepted come last."""
         accepted = self.slot.overrides.accept_anyway

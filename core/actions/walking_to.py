@@ -33,6 +33,7 @@ _OFF_AN_OBJECT = 0.55
 _LEEWAY_AT_AN_OBJECT = 0.35
 _REACH = 1.2
 _STOREYS_APART = 1.2
+_THICKEST_FLOOR = 0.4
 
 
 def floor_spot(scene: Scene, place: tuple[float, ...], likely_height: float | None = None) -> Floats:
@@ -113,4 +114,7 @@ def _is_off_the_floor(scene: Scene, spot_world: Floats) -> bool:
     """A scene that has no floor at all has ground everywhere."""
     above = spot_world + STEP_OVER * UP_WORLD
     is_bare = np.isnan(floor_height(scene, np.array([above, above]), otherwise=np.nan))
-    return bool(is_bare and not is_open_ground(scene, spot_world[2]))
+    lowest = min(scene.solids, key=lambda item: item.bounds_world[0, 2], default=None)
+    heights = [] if lowest is None else lowest.bounds_world[:, 2]
+    is_a_slab = len(heights) > 0 and np.ptp(heights) < _THICKEST_FLOOR
+    return bool(is_bare and not is_open_ground(scene, heights[1] if is_a_slab else spot_world[2]))

@@ -86,6 +86,11 @@ class Poses:
         reach = np.einsum("nsab,sb->nsa", self.global_rotations[:, spheres.joints], spheres.centres)
         return self.positions[:, spheres.joints] + reach
 
+    def shed(self) -> None:
+        """Forget what can be worked out again. It is three quarters of their memory."""
+        for name in ("global_rotations", "positions", "sphere_centres"):
+            vars(self).pop(name, None)
+
     @property
     def fronts(self) -> Floats:
         """The horizontal directions (N, 3) that poses in the world face."""

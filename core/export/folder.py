@@ -103,6 +103,7 @@ def _write_files(
             clip = folder / names.claim(slot_result.actor or f"{slot.action}_{slot.object}_{slot.name}")
             primitives[-1] |= _write_clip(slot_result, plans[slot_result], furniture, clip)
             clips[clip] = plans[slot_result]
+            slot_result.shed()
             for tool in OTHER_TOOLS:
                 if getattr(result.settings.physics, tool):
                     yield f"Converting {slot.id}"

@@ -164,6 +164,7 @@ class Director:
         if (end := found.start + rehearsal.frame_count) > MAX_FRAMES:
             raise SmartSocketsError(f"it would end past the limit of {MAX_FRAMES:,} frames")
         world = yield from cast.world_after(order.world, act)
+        act.result.shed()
         return Move(cue, found.start, end, world, act, rehearsal, found.waits_for, found.start - ready)
 
     def _blocked_way_out(
