@@ -148,7 +148,7 @@ class Shot:
         """Of the actors. A bad step costs only that step."""
         check_count(len(self.actors), MAX_ACTORS, "actors")
         for actor in self.actors:
-            with about(actor.name):
+            with about(f"the actor {actor.name!r}"):
                 actor.require_sound()
         if twice := [name for name, count in Counter(actor.name for actor in self.actors).items() if count > 1]:
             raise SmartSocketsError(f"two actors are named {twice[0]!r}")

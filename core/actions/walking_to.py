@@ -115,6 +115,7 @@ def _is_off_the_floor(scene: Scene, spot_world: Floats) -> bool:
     above = spot_world + STEP_OVER * UP_WORLD
     is_bare = np.isnan(floor_height(scene, np.array([above, above]), otherwise=np.nan))
     lowest = min(scene.solids, key=lambda item: item.bounds_world[0, 2], default=None)
-    heights = [] if lowest is None else lowest.bounds_world[:, 2]
-    is_a_slab = len(heights) > 0 and np.ptp(heights) < _THICKEST_FLOOR
-    return bool(is_bare and not is_open_ground(scene, heights[1] if is_a_slab else spot_world[2]))
+    if not is_bare or lowest is None:
+        return False
+    bottom, top = lowest.bounds_world[:, 2]
+    return not is_open_ground(scene, top if top - bottom < _THICKEST_FLOOR else spot_world[2])

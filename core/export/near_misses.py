@@ -3,6 +3,8 @@
 import io
 import json
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,7 +35,9 @@ def near_misses_file(results: Sequence[SlotResult], skeleton: Skeleton) -> bytes
     rows = [(number, miss) for number, result in enumerate(results) for miss in _misses_of(result)]
     rows = [(number, miss) for number, miss in rows if miss.pose.skeleton.names == skeleton.names]
     own = {number: miss.pose.skeleton for number, miss in rows if miss.pose.skeleton is not skeleton}
-    vectors = vectors_of(np.array([miss.pose.local_rotations for _, miss in rows])) if rows else np.zeros((0, 0, 3))
+    # Slot by slot, since converting takes ten times the memory of its result.
+    groups = ([miss.pose.local_rotations for _, miss in own_rows] for _, own_rows in groupby(rows, key=itemgetter(0)))
+    vectors = [vectors_of(np.array(group)).astype(np.float32) for group in groups]
     details = [miss.details for _, miss in rows]
     body = document_to_store(skeleton)
     documents: dict[str, Any] = {"details_json": _as_bytes(details)} | ({"body_json": _as_bytes(body)} if body else {})
@@ -48,7 +52,7 @@ def near_misses_file(results: Sequence[SlotResult], skeleton: Skeleton) -> bytes
         slot=np.array([number for number, _ in rows], np.int32),
         miss=np.array([miss.miss for _, miss in rows], np.float32),
         root_positions=np.array([miss.pose.root_position for _, miss in rows]).reshape(-1, 3),
-        local_joints_rot=vectors.astype(np.float32),
+        local_joints_rot=np.concatenate(vectors) if vectors else np.zeros((0, 0, 3), np.float32),
         **documents,
     )
     return buffer.getvalue()

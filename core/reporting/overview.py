@@ -10,7 +10,7 @@ from PIL import Image
 from ..base.arrays import Floats
 from ..base.words import counted
 from ..interactions.catalogue import interaction_named
-from ..results import SceneResult
+from ..results import SceneResult, SlotResult
 from ..scene.floors import lowest_point
 from ..scene.pieces import Piece, find_pieces, is_furniture_sized
 from . import palette
@@ -178,7 +178,7 @@ def _slot_list(pen: Pen, result: SceneResult, notes: Sequence[str], x: int, bott
         pen.text((x, y), line, 12, palette.FAINT)
         y += _LINE
     entries = [
-        (number, slot.accepted, f"{slot.slot.action} {_called(result, slot.slot.object)} {slot.slot.name}", why)
+        (number, slot.accepted, _title(result, slot), why)
         for number, slot in enumerate(result.slots, 1)
         for why in [slot.reasons[0].sentence if slot.reasons else ""]
     ]
@@ -197,3 +197,8 @@ def _slot_list(pen: Pen, result: SceneResult, notes: Sequence[str], x: int, bott
         for row, line in enumerate(lines, 1):
             pen.text((x + indent, y + row * _LINE), line, 12, palette.FAINT)
         y += _LINE * (len(lines) + 1) + 6
+
+
+def _title(result: SceneResult, one: SlotResult) -> str:
+    who = f"{one.actor}: " if one.actor else ""
+    return f"{who}{one.slot.action} {_called(result, one.slot.object)} {one.slot.name}"
