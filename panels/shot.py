@@ -6,8 +6,8 @@ from bpy.types import Context, Menu, Panel, UILayout, UIList
 
 from ..addon.session import get_session
 from ..addon.storage.shot_properties import StoredActor, StoredStep, active_actor, active_step, label_of_action
+from ..core.base.frame_rate import FPS
 from ..core.interactions.catalogue import WAIT, WAIT_FOR, style_names
-from ..core.plan.stage import FPS
 from ..core.shot import ShotStep
 from .common import InSidebar, draw_reason, paragraph
 

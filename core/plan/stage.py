@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats
+from ..base.frame_rate import FPS as FPS
 from ..body.pose import Pose
 from ..body.skeleton import LIMBS
 
-FPS = 30
 ARRIVES_AT = 0.88
 """A person comes to rest this far through a stage, so that the next stage starts from stillness."""
 EVERY_PART = ("pelvis", *LIMBS)

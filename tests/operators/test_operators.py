@@ -200,6 +200,9 @@ def test_every_operator_that_can_be_undone_is_covered(blender):
     with_their_own_tests |= {"scale_selection", "add_figure", "find_bones", "bake", "show_take"}
     with_their_own_tests |= {"set_joint", "set_joint_axis", "set_riders", "separate_leaves", "drag_joint"}
     with_their_own_tests |= {"import_model", "pose_figure", "save_interaction"}
+    with_their_own_tests |= {"add_actor", "remove_actor", "add_step", "remove_step", "move_step", "set_step_slot"}
+    with_their_own_tests |= {"drag_spot", "play_shot", "bake_shot", "fill_shot", "load_shot"}
+    with_their_own_tests |= {"override_sockets", "drop_override"}
     assert undoable == {*CHANGES, *with_their_own_tests, "open_sample", "add_mannequin", "edit_pose", "discard_pose"}
 
 

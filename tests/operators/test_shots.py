@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from people import import_person
 
+from smart_sockets import scene_from_blender
 from smart_sockets.addon.session import get_session
 from support import blender_thing, chair, load, slab, sofa
 
@@ -212,3 +213,27 @@ def test_a_linked_sockets_override_is_of_one_instance_in_one_file(blender, tmp_p
     ops.drop_override(object_name="Renamed/Chair")
     assert {slot.overrides.style for slot in solved(blender).slots.values()} == {""}
     assert (tmp_path / "kit.blend").read_bytes() == library
+
+
+EDITS = {
+    "add_actor": {},
+    "remove_actor": {},
+    "add_step": {"action": "wait"},
+    "remove_step": {},
+    "move_step": {"direction": "UP"},
+    "set_step_slot": {"slot": "slot0"},
+    "drag_spot": {"handle": "actor_heading", "location": (3, 3, 0)},
+}
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_an_edit_is_one_undo_step(stage, name):
+    def shot():
+        return scene_from_blender().shot
+
+    before = shot()
+    stage.ops.ed.undo_push()
+    getattr(stage.ops.smart_sockets, name)("EXEC_DEFAULT", True, **EDITS[name])
+    assert shot() != before
+    stage.ops.ed.undo()
+    assert shot() == before
