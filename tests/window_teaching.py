@@ -140,7 +140,8 @@ def script():
     bpy.data.batch_remove(list(bpy.data.objects))
     call(bpy.ops.import_scene.gltf, filepath=str(ROOM))
     bpy.context.preferences.addons[robot.PACKAGE].preferences.interactions = str(FOLDER)
-    yield from robot.open_only("sockets", "active", "teaching")
+    # In a small window, a dialog from a button low in the sidebar is pushed up, and so away from the mouse.
+    yield from robot.open_only(*(("teaching",) if PICTURES is None else ("sockets", "active", "teaching")))
     yield from robot.look_at((-0.9, 0.8, 0.65), 4.2, 1.25, 0.72)
     call(bpy.ops.object.select_all, action="DESELECT")
     bpy.context.view_layer.objects.active = bpy.data.objects["LowCupboard"]
