@@ -7,19 +7,19 @@ from bpy.types import Context, Operator
 
 from ..addon.session import get_session
 from ..addon.storage.characters import is_part_of
-from ..addon.storage.properties import MANNEQUIN_MARK
+from ..addon.storage.properties import MANNEQUIN_MARK, is_artists_rig
 from ..addon.storage.shot_properties import (
-    PAUSE_LOOKS,
     StoredActor,
+    action_choices,
     active_actor,
     active_step,
     free_name,
-    label_of_action,
+    require_known_format,
 )
 from ..core.base.errors import SmartSocketsError
 from ..core.base.input_limits import MAX_ACTORS
 from ..core.base.version import FORMAT
-from ..core.interactions.catalogue import WAIT_FOR, interactions
+from ..core.interactions.catalogue import WAIT_FOR
 from ..core.shot import MOST_STEPS
 from .base import attempt
 
@@ -41,8 +41,7 @@ class ShotEdit:
     def execute(self: Any, context: Context) -> set[str]:
         def work() -> None:
             shot = context.scene.smart_sockets.shot
-            if shot.format > FORMAT:
-                raise SmartSocketsError("the shot is from a newer Smart Sockets; update the extension")
+            require_known_format(context.scene)
             self.edit(context, shot)
             shot.format = FORMAT
             get_session().changes.mark_step()
@@ -72,7 +71,7 @@ class AddActor(ShotEdit, Operator):
         from ..addon.storage.scene_settings import metres_per_unit
 
         cast = {actor.character for actor in shot.actors}
-        rigs = (item for item in context.scene.objects if item.type == "ARMATURE" and MANNEQUIN_MARK not in item)
+        rigs = (item for item in context.scene.objects if is_artists_rig(item))
         selected = context.selected_objects
         rig = next((rig for rig in rigs if rig not in cast and any(is_part_of(item, rig) for item in selected)), None)
         start = (rig.matrix_world.translation if rig else context.scene.cursor.location).copy()
@@ -101,23 +100,13 @@ class RemoveActor(ShotEdit, Operator):
         shot.actor_index = max(min(shot.actor_index, len(shot.actors) - 1), 0)
 
 
-_ACTIONS: list[tuple[str, str, str]] = []
-
-
-def _actions(operator: Operator, context: Context | None) -> list[tuple[str, str, str]]:
-    """Blender keeps no hold of these texts, so the list does."""
-    _ACTIONS[:] = [(one.name, one.label, one.description) for one in interactions().values()]
-    _ACTIONS.extend((name, label_of_action(name), text) for name, (_, text) in PAUSE_LOOKS.items())
-    return _ACTIONS
-
-
 class AddStep(ShotEdit, Operator):
     """Add a step after the active one, with the selected object"""
 
     bl_idname = "smart_sockets.add_step"
     bl_label = "Add Step"
 
-    action: EnumProperty(name="Action", items=_actions)
+    action: EnumProperty(name="Action", items=lambda operator, context: action_choices())
 
     def edit(self, context: Context, shot: Any) -> None:
         actor = active_actor(shot)

@@ -22,7 +22,7 @@ from ...core.plan.motion import Motion
 from ...core.plan.stage import FPS
 from ..reading.file_readers import close_file, load_character_file
 from ..storage.characters import character_in, is_part_of, stored_bones
-from ..storage.properties import MANNEQUIN_MARK
+from ..storage.properties import is_artists_rig
 from ..storage.scene_settings import metres_per_unit
 from . import channels, mannequin
 from .casting import puppet_of_mannequin
@@ -131,7 +131,7 @@ def write_take(character: OpenCharacter, motion: Motion, name: str, out: Path) -
 
 def _rig_in(scene: bpy.types.Scene, name: str) -> Object:
     """The one that is named or was picked, or else the one that moves the most skin. A metarig moves none."""
-    rigs = [item for item in scene.objects if item.type == "ARMATURE" and MANNEQUIN_MARK not in item]
+    rigs = [item for item in scene.objects if is_artists_rig(item)]
     if not rigs:
         raise SmartSocketsError(NO_ARMATURE)
     if name:

@@ -39,6 +39,20 @@ class _Job(NamedTuple):
     steps: Stepwise[SlotResult | None]
 
 
+class _SceneWithSlots:
+    """It stays the same object while its geometry and slots do, and so keeps all that was worked out about it."""
+
+    def __init__(self) -> None:
+        self._last: tuple[Scene, Scene] | None = None
+
+    def of(self, inputs: _Inputs) -> Scene:
+        geometry, scene = self._last or (None, inputs.geometry)
+        if geometry is not inputs.geometry or scene.slots != inputs.others:
+            scene = replace(inputs.geometry, slots=inputs.others)
+            self._last = inputs.geometry, scene
+        return scene
+
+
 class Results:
     """A full solve starts cold, as an export does, so both give the same numbers. A quick one never counts as fresh."""
 
@@ -50,11 +64,12 @@ class Results:
         self.shot: SceneResult | None = None
         self.shot_problem: str | None = None
         self._shot_memory = Memory()
-        self._shot_scene: tuple[Scene, Scene] | None = None
+        self._shot_scene = _SceneWithSlots()
+        self._remembered_scene: Scene | None = None
         self._wanted: dict[str, _Inputs] = {}
         self._solved: dict[str, _Inputs] = {}
         self._job: _Job | None = None
-        self._with_others: tuple[Scene, Scene] | None = None
+        self._with_others = _SceneWithSlots()
 
     def want(self, geometry: Scene, settings: Settings, slots: tuple[Slot, ...], shot: Shot | None = None) -> bool:
         """Take a new reading of the scene, and say whether it changes anything."""
@@ -144,10 +159,9 @@ class Results:
 
     def _plan_shot(self, inputs: _Inputs) -> Stepwise[None]:
         """While the scene and its slots stay the same, steps that an edit does not touch are not solved again."""
-        geometry, scene = self._shot_scene or (None, inputs.geometry)
-        if geometry is not inputs.geometry or scene.slots != inputs.others:
-            scene = replace(inputs.geometry, slots=inputs.others)
-            self._shot_scene = inputs.geometry, scene
+        scene = self._shot_scene.of(inputs)
+        if scene is not self._remembered_scene:
+            self._remembered_scene = scene
             self._shot_memory = Memory()
         try:
             self.shot = yield from plan_scene_stepwise(
@@ -160,13 +174,7 @@ class Results:
 
     def _scene_of(self, inputs: _Inputs) -> Scene:
         """Slots with the same others share one, and with it all that has been worked out about its doors."""
-        if not inputs.others:
-            return inputs.geometry
-        geometry, scene = self._with_others or (None, inputs.geometry)
-        if geometry is not inputs.geometry or scene.slots != inputs.others:
-            scene = replace(inputs.geometry, slots=inputs.others)
-            self._with_others = inputs.geometry, scene
-        return scene
+        return self._with_others.of(inputs) if inputs.others else inputs.geometry
 
 
 def _inputs_of(geometry: Scene, settings: Settings, slots: tuple[Slot, ...]) -> dict[str, _Inputs]:

@@ -12,8 +12,8 @@ from ...core.settings import Settings
 from ...core.shot import Shot, ShotActor
 from ..character.rig_reader import ReadRig, RigReader
 from ..storage.object_key import Key
-from ..storage.shot_properties import StoredActor
-from ..storage.stored_shot import read_actor, require_known_format
+from ..storage.shot_properties import StoredActor, require_known_format
+from ..storage.stored_shot import read_actor
 
 
 class ReadShot(NamedTuple):

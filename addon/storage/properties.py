@@ -27,6 +27,10 @@ _LIST: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}}
 _DEFAULT_ACTION = default_interaction().name
 
 
+def is_artists_rig(item: Object) -> bool:
+    return bool(item.type == "ARMATURE" and MANNEQUIN_MARK not in item)
+
+
 def is_socket_empty(item: Object) -> bool:
     """One that stands for a socket of its parent, as engines' files have them."""
     return SOCKET_STAMP in item and item.type == "EMPTY"

@@ -34,7 +34,7 @@ from ...core.settings import Settings
 from ...core.settings_file import limits_in_full, parse_settings, with_changes
 from ...core.solver.limits import DEFAULT_LIMITS, describe_limit
 from . import edits
-from .properties import MANNEQUIN_MARK
+from .properties import is_artists_rig
 from .shot_properties import StoredShot
 
 GROUPS: dict[str, Any] = {entry.name: type(entry.default) for entry in fields(Settings) if is_dataclass(entry.default)}
@@ -299,14 +299,14 @@ class SceneSettings(PropertyGroup):
         type=Object,
         name="Armature",
         description="Take the joints from a rig with SMPL's bone names, at rest in a T-pose that faces -Y",
-        poll=lambda settings, item: item.type == "ARMATURE" and MANNEQUIN_MARK not in item,
+        poll=lambda settings, item: is_artists_rig(item),
         update=_changed,
     )
     character: PointerProperty(
         type=Object,
         name="Character",
         description="Your own rig. Poses are solved for its bones and its mesh, and shown on it",
-        poll=lambda settings, item: item.type == "ARMATURE" and MANNEQUIN_MARK not in item,
+        poll=lambda settings, item: is_artists_rig(item),
         update=_changed,
     )
     posed_character: PointerProperty(type=Object, description="The rig whose own pose has yet to be given back")

@@ -12,14 +12,15 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Context, Object, PropertyGroup
+from bpy.types import Context, Object, PropertyGroup, Scene
 
+from ...core.base.errors import SmartSocketsError
 from ...core.base.skeleton_list import listed_skeletons
 from ...core.base.version import FORMAT
 from ...core.interactions.catalogue import WAIT, WAIT_FOR, default_interaction, interactions, style_names
 from ...core.shot import FASTEST_WALK, LONGEST_STEP, MOST_STEPS
 from . import edits
-from .properties import MANNEQUIN_MARK, StoredSlot
+from .properties import MANNEQUIN_MARK, StoredSlot, is_artists_rig
 
 AS_THE_SCENE = "scene"
 PAUSE_LOOKS = {
@@ -37,27 +38,33 @@ def _changed(group: PropertyGroup, context: Context) -> None:
 _EDITED: dict[str, Any] = {"update": _changed, "options": set()}
 
 
+def require_known_format(scene: Scene) -> None:
+    if scene.smart_sockets.shot.format > FORMAT:
+        raise SmartSocketsError("the shot is from a newer Smart Sockets; update the extension")
+
+
 def label_of_action(name: str) -> str:
     if name in PAUSE_LOOKS:
         return PAUSE_LOOKS[name][0]
     return interactions()[name].label if name in interactions() else f"{name} (missing)"
 
 
-def _action_names(step: "StoredStep") -> list[str]:
-    return list(dict.fromkeys([*interactions(), *PAUSE_LOOKS, step.action]))
+def _action_names(*others: str) -> list[str]:
+    return list(dict.fromkeys([*interactions(), *PAUSE_LOOKS, *others]))
 
 
-def _action_choices(step: "StoredStep", context: Context | None) -> list[tuple[str, str, str]]:
+def action_choices(*others: str) -> list[tuple[str, str, str]]:
+    """A menu's items. `others` stay in it even if their files are missing."""
     about = {name: one.description for name, one in interactions().items()} | {
         n: t for n, (_, t) in PAUSE_LOOKS.items()
     }
-    choices = ((name, label_of_action(name), about.get(name, "")) for name in _action_names(step))
+    choices = ((name, label_of_action(name), about.get(name, "")) for name in _action_names(*others))
     return [_CHOICES_KEPT.setdefault(choice, choice) for choice in choices]
 
 
 def _choose_action(step: "StoredStep", number: int) -> None:
     """A slot, a style and a time are of the action before."""
-    if (action := _action_names(step)[number]) != step.action:
+    if (action := _action_names(step.action)[number]) != step.action:
         step.slot = ""
         step.style = ""
         step.seconds = 2.0 * (action == WAIT)
@@ -82,8 +89,8 @@ class StoredStep(PropertyGroup):
     action_choice: EnumProperty(
         name="Action",
         description="What the actor does",
-        items=_action_choices,
-        get=lambda step: _action_names(step).index(step.action),
+        items=lambda step, context: action_choices(step.action),
+        get=lambda step: _action_names(step.action).index(step.action),
         set=_choose_action,
         options=set(),
     )
@@ -134,7 +141,7 @@ class StoredActor(PropertyGroup):
         type=Object,
         name="Character",
         description="The actor's own rig",
-        poll=lambda actor, item: item.type == "ARMATURE" and MANNEQUIN_MARK not in item,
+        poll=lambda actor, item: is_artists_rig(item),
         update=_changed,
     )
     skeleton: EnumProperty(

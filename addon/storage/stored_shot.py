@@ -17,14 +17,9 @@ from ...core.shot import SLOWEST_WALK, Shot, ShotActor, ShotBody, ShotStep
 from . import edits
 from .object_key import Key
 from .scene_settings import metres_per_unit
-from .shot_properties import AS_THE_SCENE, StoredActor, StoredStep, free_name
+from .shot_properties import AS_THE_SCENE, StoredActor, StoredStep, free_name, require_known_format
 
 _DIGITS = 6  # single precision must not make a shot differ from its file's
-
-
-def require_known_format(scene: Scene) -> None:
-    if scene.smart_sockets.shot.format > FORMAT:
-        raise SmartSocketsError("the shot is from a newer Smart Sockets; update the extension")
 
 
 def read_actor(stored: StoredActor, names: Mapping[Key, str]) -> ShotActor:
