@@ -65,6 +65,8 @@ class SlotResult:
     """The grasp or the side of the slot that was used."""
     actor: str = ""
     """Whose it is, in a shot."""
+    own_settings: Settings | None = None
+    """A variation's, which has a seed and perhaps a body of its own."""
 
     @property
     def id(self) -> str:
@@ -247,6 +249,7 @@ def plan_of(scene: Scene, result: SlotResult, settings: Settings) -> Plan:
         keys=tuple(_in_style(key, settings.keyframe) for key in timeline.pose_keys),
         tasks=tasks,
     )
+    settings = result.own_settings or settings
     plan = Plan(name=result.slot.id, actors=(actor,), settings=settings, scene=scene, objects=trajectories(timeline))
     for name in plan.moved_furniture if settings.chairs == "ready" else ():
         scene = scene.with_object_at(name, plan.objects[name][0])

@@ -14,6 +14,7 @@ from .base.input_limits import MAX_ACTORS
 from .base.skeleton_list import listed_skeletons
 
 MOST_VARIATIONS = 64
+SEED_COUNT = 2**31
 TRAINING_BATCHES = 5000
 SKELETON_NAMES = tuple(listed_skeletons())
 ENGINES = ("mujoco", "newton")
@@ -97,14 +98,16 @@ class Timing(_Ranged):
 @dataclass(frozen=True)
 class Prompts:
     walk: str = _setting("A person walks toward the {noun}.", "Prompt for the walk. {noun} is chair, sofa and so on")
-    turn: str = _setting("A person turns around in place.", "Prompt for the turn")
+    turn: str = _setting("A person turns {way} in place.", "Prompt for a large turn. {way} is to the left and so on")
     sit: str = _setting("A person sits down on the {noun}.", "Prompt for sitting down")
     stand: str = _setting("A person stands up from the {noun}.", "Prompt for standing up")
     bend: str = _setting("A person squats down and grasps the {noun}.", "Prompt for reaching the floor or a low table")
     reach: str = _setting("A person reaches out and grasps the {noun}.", "Prompt for reaching a table or a shelf")
     lift: str = _setting("A person lifts the {held} and stands upright.", "Prompt for lifting. {held} is what is held")
     carry: str = _setting("A person walks while carrying the {held}.", "Prompt for carrying")
-    turn_carrying: str = _setting("A person turns in place while holding the {held}.", "Prompt for turning with a load")
+    turn_carrying: str = _setting(
+        "A person turns {way} in place while holding the {held}.", "Prompt for a large turn with a load"
+    )
     hold: str = _setting("A person stands still, holding the {held}.", "Prompt for the end of a carry")
     place: str = _setting("A person sets the {held} down on the {noun}.", "Prompt for putting something down")
     release: str = _setting("A person lets go and stands upright.", "Prompt for letting go")
@@ -179,7 +182,7 @@ class Settings(_Ranged):
     steps: str = ""
     """Actions to chain into one clip, as in `pickup:Box,place:Table,sit:Sofa,stand`."""
     keyframe: str = field(default="fullbody", metadata={"choices": KEYFRAME_STYLES})
-    seed: int = _setting(0, "Seeds the search, and is passed on to Kimodo", 0, 2**31 - 1)
+    seed: int = _setting(0, "Seeds the search, and is passed on to Kimodo", 0, SEED_COUNT - 1)
     device: str = "cpu"
     start: tuple[Coordinate, Coordinate] | None = None
     """Where walks begin, as world x and y. Without it, each begins at a free spot near its slot."""

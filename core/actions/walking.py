@@ -1,6 +1,6 @@
 """Getting to a slot from wherever the person is, with whatever they carry."""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +10,8 @@ from ..base.coordinates import transform_points
 from ..base.input_limits import MAX_ROUTE_METRES
 from ..body.build import build_of
 from ..plan.carrying import Carrying
-from ..plan.timeline import Travel, Turn, Walk, lay_out
-from ..scene.routes import CLEARANCE, SHORTEST_ROUTE, Bulk
+from ..plan.timeline import Travel, Turn, Walk, lay_out, turn_between
+from ..scene.routes import CLEARANCE, SHORTEST_ROUTE, Bulk, Whim
 from ..solver.approach import Approach
 from ..solver.carried import blocked_on_the_way
 from ..solver.reasons import Reason
@@ -21,6 +21,8 @@ _UNCHECKED_WALK = 1.5
 _NO_TURN = np.cos(np.radians(18))  # within the limit on a heading, so that setting off without a turn passes `check`
 _NO_LADEN_TURN = np.cos(np.radians(1))  # a load is carried well ahead, so it would jump
 _NO_WALK = 0.12
+_LARGE_TURN = np.radians(60)
+_TURN_AROUND = np.radians(135)
 _SQUEEZE = 0.06
 
 
@@ -78,24 +80,46 @@ class Destination:
 
     def _steps_along(self, path: Floats) -> list[Travel]:
         situation = self.situation
-        timing = situation.settings.timing
         prompts = situation.settings.prompts
         is_laden = situation.progress.held is not None
         walking = situation.prompt(prompts.carry if is_laden else prompts.walk, self.noun)
-        turning = situation.prompt(prompts.turn_carrying if is_laden else prompts.turn, self.noun)
-        walk = Walk(walking, path, timing.walk_speed, name="carry" if is_laden else "walk")
-        steps: list[Travel] = []
+        walk = Walk(walking, path, situation.settings.timing.walk_speed, name="carry" if is_laden else "walk")
         facing = situation.progress.front
-        if facing is None or np.linalg.norm(path - path[0], axis=1).max() > _NO_WALK:
-            if facing is not None and facing @ walk.first_front < (_NO_LADEN_TURN if is_laden else _NO_TURN):
-                steps.append(Turn(turning, path[0], facing, walk.first_front, timing.turn_time, name="set off"))
-            steps.append(walk)
-            facing = walk.last_front
-        if steps and self.front is None:
-            return steps
-        front = facing if self.front is None else self.front
-        from_position = None if steps else path[0]
-        return [*steps, Turn(turning, path[-1], facing, front, timing.turn_time, from_position=from_position)]
+        if facing is None and self._may_go_another_way:
+            walk = OpeningWalk(walk.prompt, walk.path, walk.speed, destination=self)
+        if facing is not None and np.linalg.norm(path - path[0], axis=1).max() <= _NO_WALK:
+            turn = self._turn(path[-1], facing, facing if self.front is None else self.front, small_prompt="")
+            return [replace(turn, from_position=path[0])]
+        steps: list[Travel] = [walk]
+        if facing is not None and facing @ walk.first_front < (_NO_LADEN_TURN if is_laden else _NO_TURN):
+            steps.insert(0, replace(self._turn(path[0], facing, walk.first_front, walking), name="set off"))
+        return steps if self.front is None else [*steps, self._turn(path[-1], walk.last_front, self.front, walking)]
+
+    def _turn(self, spot: Floats, from_front: Floats, to_front: Floats, small_prompt: str) -> Turn:
+        """A small one is not worth words of its own. With none at all, it is a part of whatever follows."""
+        situation = self.situation
+        prompts = situation.settings.prompts
+        angle = turn_between(from_front, to_front)
+        prompt = small_prompt
+        if abs(angle) >= _LARGE_TURN:
+            way = ("around " if abs(angle) >= _TURN_AROUND else "") + ("to the left" if angle > 0 else "to the right")
+            template = prompts.turn if situation.progress.held is None else prompts.turn_carrying
+            prompt = situation.prompt(template, self.noun).replace("{way}", way)
+        return Turn(prompt, spot, from_front, to_front, situation.settings.timing.turn_time)
+
+    @property
+    def _may_go_another_way(self) -> bool:
+        """Only a variation does, and never off a path that the user drew."""
+        situation = self.situation
+        is_on_a_drawn_path = situation.start is None and bool(situation.slot.overrides.path)
+        return situation.settings.variations > 1 and self.front is not None and not is_on_a_drawn_path
+
+    def another_way(self, spot_world: Floats, whim: Whim) -> list[Travel]:
+        """Other steps to the same spot, from the same start only if the user chose that. Empty if there are none."""
+        situation = self.situation
+        approach = Approach(situation.surroundings, self.stance_to_world, situation.skeleton.stature, self._bulk, whim)
+        path = approach.walk(spot_world[None], situation.start, SHORTEST_ROUTE)
+        return [] if isinstance(path, Reason) else self._steps_along(path)
 
     def _route(self, spots_world: Floats) -> tuple[Floats | None, Reason | None]:
         """From the start if there is one, else along the slot's own path, else from the room's door."""
@@ -131,3 +155,11 @@ class Destination:
         if start is not None and 0 < np.linalg.norm(spot[:2] - start) <= MAX_ROUTE_METRES:
             path[0, :2] = start
         return path
+
+
+@dataclass(frozen=True, eq=False)
+class OpeningWalk(Walk):
+    """The first step of a clip, which a turn follows. Nothing else depends on the way that it goes."""
+
+    _: KW_ONLY
+    destination: Destination

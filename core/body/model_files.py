@@ -2,6 +2,7 @@
 
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,18 @@ def model_file(path: Path) -> Path:
         path = found
     require_readable(path, _MOST_BYTES)
     return path
+
+
+def shape_count_of(path: Path) -> int:
+    """How many betas a model file takes. Kimodo's joints take none. The file has been read without fault before."""
+    with zipfile.ZipFile(path) as archive:
+        if "shapedirs.npy" not in archive.namelist():
+            return 0
+        with archive.open("shapedirs.npy") as stream, suppress(*DAMAGED_ARRAY):
+            np.lib.format.read_magic(stream)
+            shape = np.lib.format.read_array_header_1_0(stream)[0]
+            return int(shape[2]) if len(shape) == 3 else 0
+    return 0
 
 
 def read_rest_joints(path: Path, betas: tuple[float, ...]) -> Floats:

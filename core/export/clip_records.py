@@ -64,6 +64,7 @@ class ActionRecord:
 @dataclass(frozen=True)
 class StageRecord:
     name: str = ""
+    frame_count: Whole = 0
 
 
 @dataclass(frozen=True)

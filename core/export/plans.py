@@ -1,11 +1,13 @@
 """A plan from a clip's folder, or from a plain Kimodo folder.
 
-Stages and keys always come from Kimodo's two files, so that a user's edits to them count.
+Keys and the prompts' lengths always come from Kimodo's two files, so that a user's edits to them count.
 """
 
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -41,9 +43,9 @@ from ..schemas import KeyframeTarget, ObjectSocket, Sockets
 from ..sockets.overrides import parse_overrides
 from ..sockets.socket_file import axis_names
 from .clip import ClipFolder
-from .clip_records import ActionRecord, ClipRecord, TargetRecord
+from .clip_records import ActionRecord, ClipRecord, StageRecord, TargetRecord
 from .format1 import plan_from_format1
-from .stored_plan import PLAN_FORMAT, StoredPhase, StoredPlan
+from .stored_plan import PLAN_FORMAT, StoredPhase, StoredPlan, StoredStage
 
 _ON_THE_ROUTE = 0.04  # a walk's last key is its spot, which the hips are not quite over
 
@@ -107,12 +109,31 @@ def _actor(kimodo: KimodoFolder, record: ClipRecord, clip: ClipFolder) -> Actor:
     stages = tuple(replace(stage, name=named.name) for stage, named in zip(actor.stages, record.stages, strict=True))
     actor = replace(actor, stages=stages)
     stored = plan_from_format1(record.actions, stages) if record.plan is None else _stored_plan(record)
+    if stored.stages is not None:
+        actor = replace(actor, stages=_own_stages(stored.stages, record.stages, stages))
     is_unedited = stored.keys_digest == kimodo.keys_digest
     if is_unedited and stored.route is not None:
         actor = replace(actor, route=stored.route.route(actor.kimodo_to_world, actor.frame_count))
     if skeleton.is_character:
         actor = replace(actor, skeleton=skeleton, keys=_own_keys(actor, record, stored, skeleton, is_unedited))
     return _with_tasks(actor, record, stored, is_unedited)
+
+
+def _own_stages(
+    stored: Sequence[StoredStage], written: Sequence[StageRecord], prompts: Sequence[Stage]
+) -> tuple[Stage, ...]:
+    """Where the user has made a prompt longer or shorter than it was `written`, the stages in it follow."""
+    ends_then = np.cumsum([0, *(one.frame_count for one in written)])
+    own_ends = np.cumsum([0, *(one.frame_count for one in stored)])
+    if own_ends[-1] != ends_then[-1]:
+        raise FieldError("plan.stages", f"have {own_ends[-1]} frames, but the clip's stages have {ends_then[-1]}")
+    firsts = np.interp(own_ends, ends_then, [0, *(one.last_frame + 1 for one in prompts)]).round().astype(int).tolist()
+    if empty := next((one for one, count in zip(stored, np.diff(firsts), strict=True) if count < 1), None):
+        raise FieldError("plan.stages", f"has no frame left for {empty.name!r}")
+    return tuple(
+        Stage(name=one.name, prompt=one.prompt, first_frame=first, frame_count=end - first)
+        for one, (first, end) in zip(stored, pairwise(firsts), strict=True)
+    )
 
 
 def _own_keys(
@@ -142,8 +163,9 @@ def _stored_plan(record: ClipRecord) -> StoredPlan:
         stored = decode(StoredPlan, record.plan)
         if len(stored.phases) != len(record.actions) or any(all(one.leads_in for one in own) for own in stored.phases):
             raise FieldError("phases", f"must list some for each of the clip's {len(record.actions)} actions")
-        if any(phase.stage >= len(record.stages) for phases in stored.phases for phase in phases):
-            raise FieldError("phases", f"names a stage past the clip's {len(record.stages)}")
+        stage_count = len(record.stages if stored.stages is None else stored.stages)
+        if any(phase.stage >= stage_count for phases in stored.phases for phase in phases):
+            raise FieldError("phases", f"names a stage past the clip's {stage_count}")
     return stored
 
 

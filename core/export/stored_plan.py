@@ -23,7 +23,7 @@ from ..kimodo.folder import digest_of_keys
 from ..plan.phase import SolvedPhase
 from ..plan.plan import Actor, Plan, Route
 
-PLAN_FORMAT = 2
+PLAN_FORMAT = 3
 """A clip of format 1 has no `plan`."""
 _METRE_DECIMALS = 5
 _RADIAN_DECIMALS = 4
@@ -53,7 +53,7 @@ class StoredLoad:
 class StoredPhase:
     name: str
     stage: Whole
-    """Its place among the clip's stages."""
+    """Its place among the plan's stages."""
     contacts: tuple[Contact, ...]
     way: Way
     object_motion: ObjectMotion
@@ -79,6 +79,13 @@ class StoredRoute:
 
 
 @dataclass(frozen=True)
+class StoredStage:
+    name: str
+    prompt: str
+    frame_count: Whole
+
+
+@dataclass(frozen=True)
 class StoredPlan:
     phases: tuple[tuple[StoredPhase, ...], ...]
     """For each action of the clip, in order."""
@@ -87,19 +94,22 @@ class StoredPlan:
     route: StoredRoute | None = None
     own_keys: StoredTrack | None = None
     """A character's own poses, one for each frame that has a key, since Kimodo's files have them retargeted."""
+    stages: tuple[StoredStage, ...] | None = None
+    """The plan's own, which Kimodo's prompts join and split. Without them, each prompt is a stage."""
     format: Whole = PLAN_FORMAT
 
 
 def plan_document(plan: Plan, bundle: PrimitiveConstraintBundle) -> dict[str, Any]:
     actor = plan.actor
     world_to_kimodo = inverted(actor.kimodo_to_world)
-    first_frames = [stage.first_frame for stage in bundle.stages]
+    first_frames = [stage.first_frame for stage in actor.stages]
     stored = StoredPlan(
         phases=tuple(
             tuple(_stored(phase, first_frames.index(phase.first_frame), world_to_kimodo) for phase in task.phases)
             for task in actor.tasks
         ),
         own_keys=_own_keys(actor),
+        stages=tuple(StoredStage(stage.name, stage.prompt, stage.frame_count) for stage in actor.stages),
         keys_digest=digest_of_keys(list(bundle.constraints), [stage.frame_count for stage in bundle.stages]),
         route=StoredRoute(
             frames=actor.route.frames.tolist(),

@@ -1,28 +1,24 @@
 """A plan as Kimodo's `constraints.json` and `meta.json`. Kimodo's own limits are met here, and nowhere before."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from math import ceil
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Floats
 from ..base.coordinates import inverted, kimodo_ground, kimodo_heading, transform_directions, transform_points
-from ..plan.plan import Actor, Plan
+from ..plan.plan import Actor, Plan, Route
 from ..plan.stage import HIPS_AND_FEET, PoseKey, Stage
 from ..retarget.plans import kimodo_keys
 from ..schemas import KimodoType
 from ..settings import Settings
 from .entries import MOST_KEYS, pose_constraint, rounded
 from .folder import duration_of
+from .prompts import prompts_of
 
-LONGEST_STAGE = 295
-"""Frames. Kimodo takes 10 s a prompt."""
 SEATED_EFFECTORS = ("Hips", "LeftFoot", "RightFoot")
-_ROOM_TO_MEET_A_KEY = 3  # frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +39,10 @@ def bundle(plan: Plan) -> PrimitiveConstraintBundle:
         for kind in _types_of(key):
             by_type.setdefault(kind, []).append(key)
     poses = (_poses(kind, keys, world_to_kimodo) for kind, keys in by_type.items())
-    stages = tuple(part for stage in actor.stages for part in _short_enough(stage, actor.route.frames))
+    stages = prompts_of(actor)
     return PrimitiveConstraintBundle(
         stages=stages,
-        constraints=(_root_path(actor, world_to_kimodo), *poses),
+        constraints=(_root_path(actor, stages, world_to_kimodo), *poses),
         meta=meta_document(stages, plan.settings),
     )
 
@@ -81,20 +77,21 @@ def _types_of(key: PoseKey) -> list[KimodoType]:
     return [KimodoType(part.replace("_", "-")) for part in key.parts if part != "pelvis"]
 
 
-def _short_enough(stage: Stage, route_frames: Ints) -> Iterator[Stage]:
-    """A long walk becomes several prompts. Kimodo generates them one by one, so each ends on a key of the route."""
-    if stage.frame_count <= LONGEST_STAGE:
-        yield stage
-        return
-    count = ceil(stage.frame_count / (LONGEST_STAGE - _ROOM_TO_MEET_A_KEY))
-    even_ends = np.linspace(stage.first_frame - 1, stage.last_frame, count + 1)[1:]
-    ends = route_frames[np.searchsorted(route_frames, even_ends, side="right") - 1]
-    for end_before, end in pairwise([stage.first_frame - 1, *ends.tolist()]):
-        yield replace(stage, first_frame=end_before + 1, frame_count=end - end_before)
+def _with_keys_at_the_ends(actor: Actor, prompts: Sequence[Stage]) -> Route:
+    """A prompt cannot see the keys after it, so one that ends on the way into a phase gets a key from its track."""
+    keys = {frame: (spot, front) for frame, spot, front in zip(*actor.route, strict=True)}
+    for end in (prompt.last_frame for prompt in prompts[:-1] if prompt.last_frame not in keys):
+        for phase in actor.phases:
+            if phase.track is not None and phase.first_frame <= end <= phase.last_frame:
+                pose = phase.track[min(end - phase.first_frame + 1, len(phase.track) - 1)]
+                keys[end] = np.r_[pose.root_position[:2], phase.floor], pose.front
+    frames = sorted(keys)
+    spots, fronts = (np.reshape([keys[frame][column] for frame in frames], (-1, 3)) for column in (0, 1))
+    return Route(np.array(frames, np.int64), spots, fronts)
 
 
-def _root_path(actor: Actor, world_to_kimodo: Floats) -> dict[str, Any]:
-    route = actor.route
+def _root_path(actor: Actor, prompts: Sequence[Stage], world_to_kimodo: Floats) -> dict[str, Any]:
+    route = _with_keys_at_the_ends(actor, prompts)
     # On a frame that has a pose too, Kimodo lets the last entry win in silence.
     free = ~np.isin(route.frames, [key.frame for key in actor.keys])
     spots = transform_points(world_to_kimodo, route.positions[free])

@@ -26,10 +26,11 @@ from ..body.skeleton import Skeleton
 from ..plan.stage import Stage
 from ..schemas import KeyframeTarget, KimodoType
 from ..settings import Settings
-from .bundle import LONGEST_STAGE, meta_document
+from .bundle import meta_document
 from .carriers import Aim, OutOfReachError, canonical_carrier, carrier_from
 from .entries import EFFECTORS, GROUND, HEADING, MOST_KEYS, Constraint, pose_constraint, rounded
 from .folder import KimodoFolder
+from .prompts import LONGEST_PROMPT
 
 _ROOT = "root"
 _SAME_PLACE = 1e-3
@@ -88,8 +89,8 @@ def clip_from_targets(
 
 
 def _stages(prompts: Sequence[tuple[str, int]]) -> list[Stage]:
-    if not prompts or not all(1 <= count <= LONGEST_STAGE for _, count in prompts):
-        raise SmartSocketsError(f"a clip needs prompts, each of 1 to {LONGEST_STAGE} frames")
+    if not prompts or not all(1 <= count <= LONGEST_PROMPT for _, count in prompts):
+        raise SmartSocketsError(f"a clip needs prompts, each of 1 to {LONGEST_PROMPT} frames")
     firsts = accumulate((count for _, count in prompts), initial=0)
     return [Stage("", text, first, count) for (text, count), first in zip(prompts, firsts, strict=False)]
 

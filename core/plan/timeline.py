@@ -106,7 +106,7 @@ class Turn:
 
     def lay_out(self, first_frame: int, frame_count: int | None) -> Timeline:
         first_yaw = yaw_of(self.from_front)
-        angle = float(yaw_of(self.to_front) - first_yaw + np.pi) % (2 * np.pi) - np.pi
+        angle = turn_between(self.from_front, self.to_front)
         share = _LEAST_TURN_SHARE + (1 - _LEAST_TURN_SHARE) * abs(angle) / np.pi
         count = frames_for_a_move(frame_count or self.half_turn_seconds * share * FPS)
         arrival = int(ARRIVES_AT * count) - 1
@@ -116,6 +116,11 @@ class Turn:
         spots = self.position - np.outer(1 - shares, to_go)
         keys = zip((first_frame + frames).tolist(), spots, front_at(first_yaw + angle * shares), strict=True)
         return Timeline((Stage(self.name, self.prompt, first_frame, count),), tuple(RootKey(*key) for key in keys))
+
+
+def turn_between(from_front: Floats, to_front: Floats) -> float:
+    """Radians, the shorter way round. To the left is positive."""
+    return float(yaw_of(to_front) - yaw_of(from_front) + np.pi) % (2 * np.pi) - np.pi
 
 
 def lay_out(

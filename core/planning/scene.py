@@ -1,6 +1,6 @@
 """The one pipeline from a scene to checked clips, for the viewport, the command line and Python alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -148,8 +148,8 @@ def plan_scene_stepwise(
     for slot in proposals.slots:
         if slot.enabled:
             neighbours = [result for result in results if result.variation_of is None]
-            solve = slot_solver(with_doors, slot, settings, neighbours)
-            results += yield from variations(scene, _held_if_required(scene, solve, settings), settings)
+            solver_for = partial(slot_solver, with_doors, slot, neighbours=neighbours)
+            results += yield from variations(scene, partial(_held_if_required, scene, solver_for), settings)
     if object_name is not None and not proposals.slots:
         why = next(iter(proposals.refusals.values()), None)
         reason = Reason.of("nothing_found" if why else "no_faces", why, object_name)
@@ -205,11 +205,11 @@ def _plan_chain(
         used.update({slot.id: slot for slot in proposals.slots})
         return Proposal(tuple(map(restyle, proposals.slots)), next(iter(proposals.refusals.values()), None))
 
-    def solve(restyle: Restyle, unlike: Sequence[SlotResult]) -> Stepwise[SlotResult]:
-        return direct_chain(with_doors, settings, steps, partial(slots_for, restyle))
+    def solver_for(own: Settings) -> Solver:
+        return lambda restyle, unlike: direct_chain(with_doors, own, steps, partial(slots_for, restyle))
 
     require_valid(settings, (*scene.slots, *given))
-    results = yield from variations(scene, _held_if_required(scene, solve, settings), settings)
+    results = yield from variations(scene, partial(_held_if_required, scene, solver_for), settings)
     return SceneResult(scene, settings, Proposals(tuple(used.values())), tuple(results))
 
 
@@ -253,7 +253,9 @@ def _untimed(slot: Slot) -> Slot:
     return replace(slot, sockets=sockets, overrides=replace(slot.overrides, stage_frames={}, path=()))
 
 
-def _held_if_required(scene: Scene, solve: Solver, settings: Settings) -> Solver:
+def _held_if_required(scene: Scene, solver_for: Callable[[Settings], Solver], settings: Settings) -> Solver:
+    solve = solver_for(settings)
+
     def solve_and_simulate(restyle: Restyle, unlike: Sequence[SlotResult]) -> Stepwise[SlotResult]:
         result = yield from solve(restyle, unlike)
         if not (settings.physics.require and result.accepted):

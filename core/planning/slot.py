@@ -19,7 +19,7 @@ from ..body.pose import Pose
 from ..interactions.catalogue import fetching_interaction, own_interactions
 from ..motion.matching.library import read_library_stepwise
 from ..motion.matching.retrieval import Retrieved, retrieve
-from ..plan.timeline import lay_out
+from ..plan.timeline import Step, Timeline, lay_out
 from ..results import SlotResult, WarmStart
 from ..scene.crowd import NOBODY, Crowd
 from ..scene.model import Scene
@@ -123,7 +123,6 @@ def with_outcome(result: SlotResult, outcome: Outcome) -> SlotResult:
     """The result with its steps laid out after those that came before, and whatever stood in their way."""
     overrides = result.slot.overrides
     steps = (result.after.steps if result.after else ()) + outcome.steps if outcome.steps else ()
-    frame_counts = {name: count for part in result.chain for name, count in part.slot.overrides.stage_frames.items()}
     reasons = sorted(result.reasons + outcome.reasons, key=lambda reason: reason.is_among(overrides.accept_anyway))
     best = result.best and replace(result.best, measured={**result.best.measured, **outcome.measured})
     if best is not None and outcome.key_pose is not None:
@@ -133,11 +132,17 @@ def with_outcome(result: SlotResult, outcome: Outcome) -> SlotResult:
         best=best,
         ways=outcome.ways,
         binding=outcome.binding,
-        timeline=lay_out(steps, frame_counts) if steps else None,
+        timeline=laid_out(result, steps) if steps else None,
         reasons=tuple(reasons),
         steps=steps,
         progress=outcome.progress,
     )
+
+
+def laid_out(result: SlotResult, steps: Sequence[Step]) -> Timeline:
+    """With the timing that the user gave the slots of its chain."""
+    overrides = (part.slot.overrides for part in result.chain)
+    return lay_out(steps, {name: count for own in overrides for name, count in own.stage_frames.items()})
 
 
 def distance_from_success(result: SlotResult) -> tuple[bool, float, float]:

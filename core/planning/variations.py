@@ -1,4 +1,4 @@
-"""Many clips from one slot: in other styles, mirrored, and with other habits, each clearly unlike the rest."""
+"""Many clips from one slot: in other styles, mirrored, and with other habits and manners, each unlike the rest."""
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -14,6 +14,7 @@ from ..results import SlotResult
 from ..scene.model import Scene
 from ..schemas import Slot
 from ..settings import Settings
+from .manners import in_another_manner, in_other_words, random_for_clips, with_another_body
 from .slot import likeness_of, solve_slot
 
 _MISSES_A_STYLE = 2  # in a row, which is one for each side
@@ -34,15 +35,24 @@ def slot_solver(scene: Scene, slot: Slot, settings: Settings, neighbours: Sequen
     return solve
 
 
-def variations(scene: Scene, solve: Solver, settings: Settings) -> Stepwise[list[SlotResult]]:
+def variations(
+    scene: Scene, solver_for: Callable[[Settings], Solver], settings: Settings
+) -> Stepwise[list[SlotResult]]:
     """The clip as it is asked for and then, if that is accepted, up to `settings.variations` in all."""
-    found = [(yield from solve(lambda slot: slot, ()))]
-    if not found[0].accepted or settings.variations == 1:
-        return found
-    deck = _Deck.of(scene, found[0], settings, keeps_asked_style=True)
-    while len(found) < settings.variations and (more := (yield from deck.next_unlike(solve, found))):
-        found.append(more)
-    return [found[0], *(_numbered(result, number) for number, result in enumerate(found[1:], 2))]
+    solve = solver_for(settings)
+    first = yield from solve(lambda slot: slot, ())
+    if not first.accepted or settings.variations == 1:
+        return [first]
+    deck = _Deck.of(scene, first, settings, keeps_asked_style=True)
+    random = random_for_clips(scene, first.slot, settings.seed)
+    found = [in_other_words(first, settings, random)]
+    while len(found) < settings.variations:
+        own = with_another_body(settings, random)
+        if (more := (yield from deck.next_unlike(solve if own is settings else solver_for(own), found))) is None:
+            break
+        yield f"Varying {more.slot.id}"
+        found.append(_numbered(in_another_manner(more, own, random), len(found) + 1))
+    return found
 
 
 def shuffled(solve: Solver, current: SlotResult, settings: Settings) -> Stepwise[Slot | None]:

@@ -49,6 +49,11 @@ _SMOOTHINGS = (10.0, 6.0, 3.5, 2.0, 1.0)  # Gaussian widths in steps of the path
 _SMOOTHING_MAY_COST = 0.06  # of clearance
 _ENOUGH_CLEARANCE = 0.3
 _CLEARANCE_SLACK = 0.005
+_FURTHEST_START = 4.5
+_WIDEST_START = np.radians(140)
+_WAVE_COUNT = 3
+_WAVE_LENGTHS = (3.0, 6.0)
+_WAVE_HEIGHT = 0.25  # gentle enough that no walk is drawn close to the furniture
 
 
 class Bulk(NamedTuple):
@@ -63,6 +68,29 @@ class Bulk(NamedTuple):
     def extra(self) -> float:
         """What it needs on each side beyond a walker's own clearance."""
         return max(self.half_width + _LOAD_MARGIN - CLEARANCE, 0.0)
+
+
+class Whim(NamedTuple):
+    """What sets one walk apart from the others to the same goal: where it would like to start, and how it meanders."""
+
+    start_heading: float
+    """Radians from the slot's front."""
+    start_distance: float
+    waves: Floats
+    """Each row is a wave over the floor, whose crests are avoided: its radians a metre along X and Y, and its phase."""
+
+    @classmethod
+    def drawn(cls, random: np.random.Generator) -> "Whim":
+        directions, phases = random.uniform(-np.pi, np.pi, (2, _WAVE_COUNT))
+        rates = 2 * np.pi / random.uniform(*_WAVE_LENGTHS, _WAVE_COUNT)
+        return cls(
+            start_heading=random.uniform(-_WIDEST_START, _WIDEST_START),
+            start_distance=random.uniform(START_FROM, _FURTHEST_START),
+            waves=np.c_[rates * np.cos(directions), rates * np.sin(directions), phases],
+        )
+
+    def tolls_at(self, points_plan: Floats) -> Floats:
+        return np.asarray(np.exp(_WAVE_HEIGHT * np.sin(points_plan @ self.waves[:, :2].T + self.waves[:, 2]).sum(-1)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,9 +172,15 @@ class Routes:
     """
 
     def __init__(
-        self, floor: FloorMap, goal_plan: Floats, start_plan: Floats | None = None, furthest: float = START_TO
+        self,
+        floor: FloorMap,
+        goal_plan: Floats,
+        start_plan: Floats | None = None,
+        furthest: float = START_TO,
+        whim: Whim | None = None,
     ) -> None:
         self._furthest = furthest
+        self._whim = whim
         self.floor = floor
         self.goal = goal_plan
         self.start = start_plan
@@ -163,6 +197,8 @@ class Routes:
         if not reached.any():
             return None
         node = int(np.where(reached, self._start_costs(costs), np.inf).argmin())
+        if self._whim is not None and self.start is None:
+            return Routes(self.floor, self.goal, self._points.reshape(-1, 2)[node], whim=self._whim).path()
         nodes = [node]
         while parents[nodes[-1]] >= 0:
             nodes.append(parents[nodes[-1]])
@@ -243,14 +279,18 @@ class Routes:
         detour = np.minimum(costs, _HIGHEST_COST) - np.linalg.norm(self._points - self.goal, axis=-1)
         cramped = np.maximum(_ROOMY - self._clearance, 0.0)
         in_front = _FRONT_REWARD * self._points[..., 0] / away
-        if (heading := self.floor.crowd.start_heading) is not None:
+        heading = self._whim.start_heading if self._whim else self.floor.crowd.start_heading
+        if heading is not None:
             in_front = _SIDE_REWARD * (self._points @ (np.cos(heading), np.sin(heading))) / away
-        return np.abs(away - _BEST_START) + _DETOUR_COST * detour + _CRAMPED_COST * cramped - in_front
+        best = self._whim.start_distance if self._whim else _BEST_START
+        return np.abs(away - best) + _DETOUR_COST * detour + _CRAMPED_COST * cramped - in_front
 
     def _spread(self, allowed: Bools | None = None) -> tuple[Floats, Ints]:
         """Each node's cost to the goal, and the next node on its way there."""
         allowed = self._clearance >= self._needed if allowed is None else allowed
         tolls = np.where(allowed, tolls_for(self._clearance), np.inf)
+        if self._whim is not None and self.start is not None:  # a start is chosen by its plain cost
+            tolls *= self._whim.tolls_at(self._points)
         return spread_over(tolls, self._node(self.goal), 2 * self.floor.grid.cell)
 
     def _smooth(self, points: Floats) -> Floats:

@@ -17,6 +17,7 @@ from ..scene.routes import (
     Bulk,
     FloorMap,
     Routes,
+    Whim,
     clearance_needed,
     distances_along,
     points_at,
@@ -41,11 +42,14 @@ class Approach:
         stance_to_world: Floats,
         body_height: float,
         bulk: Bulk | None = None,
+        whim: Whim | None = None,
     ) -> None:
         self._surroundings = surroundings.keeping(Distance.ON_A_WALK)
         self._scene = surroundings.scene
         self._height = body_height
         self._bulk = bulk
+        self._whim = whim
+        self._furthest_start = max(START_TO, whim.start_distance if whim else 0.0)
         self._plan_to_world = plan_to_world(stance_to_world[:3, 3], stance_to_world[:3, 2])
         self._world_to_plan = inverted(self._plan_to_world)
 
@@ -63,7 +67,10 @@ class Approach:
             floor = self._floor_map(start, detour)
             roomy = floor.clearance_at(goals) >= END_CLEARANCE
             goal = goals[roomy.argmax()]
-            if roomy.any() and (path := Routes(floor, goal, start).path()) is not None:
+            if (
+                roomy.any()
+                and (path := Routes(floor, goal, start, self._furthest_start, self._whim).path()) is not None
+            ):
                 return floor.grid.to_world(path)
         if start is None and roomy.any() and Routes(replace(floor, crowd=NOBODY), goal).are_open():
             return self._from_further_off(goal)
@@ -126,7 +133,7 @@ class Approach:
         return blockages.beside("path_blocked", path[worst], float(room[worst]), float(needed[worst]))
 
     def _floor_map(self, start: Floats | None, detour: float) -> FloorMap:
-        reach = START_TO + _AROUND_A_START
+        reach = self._furthest_start + _AROUND_A_START
         corners = np.array([(-reach, -reach), (reach, reach)])
         if start is not None:
             corners = np.array([np.minimum(start, 0) - detour - 1, np.maximum(start, 0) + detour + 1])
