@@ -162,7 +162,7 @@ class Physics(_Ranged):
     hold_time: float = _setting(2.0, "How long a pose is simulated", 0.5, 30.0, "s")
     convex: bool = _setting(False, "Write furniture as convex parts, for engines other than MuJoCo. Needs CoACD")
     usd: bool = _setting(False, "Also write each clip's physics scene as USD. Needs usd-core")
-    protomotions: bool = _setting(False, "Also write each clip's body, scene and task for ProtoMotions. Needs torch")
+    protomotions: bool = _setting(False, "Also write each clip's body, scene and task for ProtoMotions")
 
 
 @dataclass(frozen=True)

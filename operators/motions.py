@@ -10,10 +10,11 @@ from bpy.types import Context, Operator
 
 from ..addon.preferences import preferences_in
 from ..addon.session import get_session
-from ..core.base.errors import SmartSocketsError
+from ..core.base.errors import FileError, SmartSocketsError
 from ..core.base.files import FileNames
 from ..core.base.stepwise import Stepwise
-from ..core.kimodo.generating import MODELS, KimodoProcess, find_program, next_take
+from ..core.kimodo.generating import MODELS, KimodoProcess, has_smpl_joints, next_take
+from ..core.kimodo.install import PROGRAM, Install
 from ..core.settings import MOTION_UP_AXES, QUATERNION_ORDERS
 from .base import FileOperator, PlayingOperator, tell
 
@@ -92,7 +93,8 @@ class Generate(PlayingOperator, Operator):
 
         preferences = preferences_in(bpy.context)
         scene = live.reading.scene
-        program = find_program(preferences.kimodo_program if preferences else "")
+        advice = f"Choose your {PROGRAM} in the extension's preferences"
+        install = Install.find(preferences.kimodo_program if preferences else "", advice)
         model = (preferences and preferences.kimodo_model.strip()) or MODELS[scene.settings.skeleton]
         take = next_take(_export_folder(bpy.context) / FileNames().distinct(f"{Path(scene.name).stem}_takes"))
         result = yield from self.clip_of(live)
@@ -101,8 +103,20 @@ class Generate(PlayingOperator, Operator):
         slots = Proposals(tuple({part.slot.id: part.slot for part in result.chain}.values()))
         report = yield from write_scene_stepwise(SceneResult(scene, scene.settings, slots, (result,)), take)
         clip = take / report["primitives"][0]["folder"]
-        get_session().generating.start(bpy.context, KimodoProcess(program, model, clip), live.show_generated)
+        input_folder = self._fitted(clip, install) if has_smpl_joints(scene.settings.skeleton) else clip
+        process = KimodoProcess(install, model, clip, input_folder)
+        get_session().generating.start(bpy.context, process, live.show_generated)
         tell(self, "INFO", f"Started {model} on {clip}")
+
+    def _fitted(self, clip: Path, install: Install) -> Path:
+        from ..core.motion.kimodos_body import Fitting
+
+        try:
+            fitting = Fitting.of(clip, install.smpl_joints())
+        except FileError as error:
+            tell(self, "WARNING", f"{error}. Hands and feet may land up to 10 cm off")
+            return clip
+        return clip if fitting is None else fitting.input_folder(clip.with_name(f"{clip.name}_for_kimodo"))
 
 
 class StopGenerating(Operator):

@@ -28,9 +28,6 @@ Y_UP_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 
 X_UP_TO_Z_UP = np.array([[0.0, 0, -1, 0], [0, 1, 0, 0], [1, 0, 0, 0], [0, 0, 0, 1]])
 UP_AXIS_TO_Z_UP = {"x": X_UP_TO_Z_UP, "y": Y_UP_TO_Z_UP, "z": np.eye(4)}
 
-BODY_TO_PROTOMOTIONS_BODY = Y_UP_TO_Z_UP
-"""Its humanoids rest facing -Y, although their motions start facing +Y."""
-
 AMASS_TO_KIMODO = np.array([[-1.0, 0, 0, 0], [0, 0, 1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 G1_TO_KIMODO = np.array([[0.0, 1, 0, 0], [0, 0, 1, 0], [1, 0, 0, 0], [0, 0, 0, 1]])
 """From Kimodo's CSV, whose world and bodies have +X ahead and Z up."""

@@ -1,5 +1,6 @@
 """Reading users' files with clear errors, and writing ours atomically."""
 
+import errno
 import hashlib
 import json
 import os
@@ -142,6 +143,12 @@ def write_bytes(path: Path, content: bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise FileError(path, f"cannot be written ({error.strerror})") from error
+
+
+def is_for_want_of_room(error: FileError) -> bool:
+    """Whether writing failed in a way that every other file would too."""
+    refusal = error.__cause__
+    return isinstance(refusal, OSError) and refusal.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
 def write_json(path: Path, document: Any) -> None:

@@ -1,1 +1,1 @@
-"""Many scenes in worker processes. The process that hands them out loads no heavy library."""
+"""Many scenes or clips in worker processes. The process that hands them out loads no heavy library."""

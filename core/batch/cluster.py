@@ -1,4 +1,4 @@
-"""Scenes on a dask.distributed cluster whose machines share the files and have this package installed.
+"""Jobs on a dask.distributed cluster whose machines share the files and have this package installed.
 
 Each Dask thread keeps a worker process of its own, so a crash or a time-out is handled just as on one machine.
 """
@@ -18,8 +18,9 @@ from ..base.errors import SmartSocketsError
 from ..base.extras import import_extra
 from ..base.version import VERSION
 from .processes import PYTHON_COMMAND, Worker
-from .request import ExportRequest, Job
-from .summary import Failure, SceneOutcome, SummaryRow
+from .request import Request
+from .summary import Failure
+from .tasks import task_of
 
 _SECONDS_TO_CONNECT = 10
 _JOBS_IN_FLIGHT = 2000
@@ -28,9 +29,7 @@ _SECONDS_BETWEEN_LOOKS = 0.25
 _workers: dict[int, tuple[str, Worker]] = {}  # by Dask thread, each with the run that it serves
 
 
-def on_cluster(
-    jobs: Sequence[Job], request: ExportRequest, address: str, timeout: float
-) -> Generator[SceneOutcome, None, None]:
+def on_cluster(jobs: Sequence[Any], request: Request, address: str, timeout: float) -> Generator[Any, None, None]:
     """In the order in which they finish. Nothing is started or listened on here."""
     if __name__.split(".")[0] != "smart_sockets":
         raise SmartSocketsError("--scheduler needs the pip command, `smart-sockets`; inside Blender, use --jobs")
@@ -52,7 +51,7 @@ def on_cluster(
                 client.run(_dismiss, run, on_error="ignore")
 
 
-def _prepare_machines(distributed: Any, client: Any, run: str, request: ExportRequest, timeout: float) -> None:
+def _prepare_machines(distributed: Any, client: Any, run: str, request: Request, timeout: float) -> None:
     _await_a_worker(client, timeout)
     # A function of the standard library, which a machine can run whether or not it has this package.
     found = client.run(version, "smart-sockets", on_error="return")
@@ -87,15 +86,16 @@ def _as_they_finish(client: Any, finishing: Any, timeout: float) -> Iterator[Any
 
 
 def _outcomes(
-    distributed: Any, client: Any, run: str, jobs: Sequence[Job], request: ExportRequest, timeout: float
-) -> Generator[SceneOutcome, None, None]:
+    distributed: Any, client: Any, run: str, jobs: Sequence[Any], request: Request, timeout: float
+) -> Generator[Any, None, None]:
+    task = task_of(request)
     waiting = enumerate(jobs)
     finishing = distributed.as_completed(loop=client.loop)
-    running: dict[Any, Job] = {}
+    running: dict[Any, Any] = {}
 
     def submit(count: int) -> None:
         for number, job in islice(waiting, count):
-            future = client.submit(_export, run, request, timeout, job, key=f"export-{run}-{number}")
+            future = client.submit(_do, run, request, timeout, job, key=f"{task.name}-{run}-{number}")
             running[future] = job
             finishing.add(future)
 
@@ -106,28 +106,26 @@ def _outcomes(
             try:
                 yield future.result()
             except distributed.KilledWorker:
-                yield SceneOutcome(
-                    SummaryRow.failed(job, Failure.CRASH, f"{job.scene}: every Dask worker that took it died")
-                )
+                yield task.lost(job, Failure.CRASH, "every Dask worker that took it died", 0.0)
             submit(1)
     finally:
         with suppress(Exception):
             client.cancel(list(running))
 
 
-def _worker_for(run: str, request: ExportRequest, timeout: float) -> Worker:
+def _worker_for(run: str, request: Request, timeout: float) -> Worker:
     thread = threading.get_ident()
     if thread in _workers and _workers[thread][0] != run:
         _workers.pop(thread)[1].dismiss()
     return _workers.setdefault(thread, (run, Worker(PYTHON_COMMAND, request, timeout)))[1]
 
 
-def _compile(run: str, request: ExportRequest, timeout: float) -> None:
+def _compile(run: str, request: Request, timeout: float) -> None:
     _worker_for(run, request, timeout).start(compile_kernels=True)
 
 
-def _export(run: str, request: ExportRequest, timeout: float, job: Job) -> SceneOutcome:
-    return _worker_for(run, request, timeout).export(job)
+def _do(run: str, request: Request, timeout: float, job: Any) -> Any:
+    return _worker_for(run, request, timeout).do(job)
 
 
 def _dismiss(run: str) -> None:

@@ -77,3 +77,8 @@ def _scenes_among(paths: Iterable[Path], more_readers: Readers) -> Iterator[Path
 def is_export(folder: Path) -> bool:
     """It may have lost a file."""
     return sum(os.path.lexists(folder / name) for name in ("report.json", "candidates.npz", LEDGER_FILE)) >= 2
+
+
+def exports_in(out: Path) -> list[str]:
+    """The names of the scenes' folders in an output."""
+    return sorted(path.name for path in out.glob("*/") if is_export(path))

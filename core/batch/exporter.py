@@ -1,6 +1,5 @@
 """One scene after another in this process, which is what a worker does."""
 
-import errno
 import os
 import time
 from collections.abc import Mapping
@@ -11,6 +10,7 @@ from typing import Any
 from ..base import asset_cache
 from ..base.compute import start_quietly
 from ..base.errors import FileError, SmartSocketsError
+from ..base.files import is_for_want_of_room
 from ..base.stepwise import finish
 from ..export.folder import earlier_export, write_scene_stepwise
 from ..interactions.own_files import use_interactions
@@ -32,8 +32,6 @@ from .discovery import is_pattern
 from .freshness import Inputs, content_digest, files_named_in, is_complete, report_in, with_outputs
 from .request import ExportRequest, Job
 from .summary import Failure, SceneOutcome, SummaryRow
-
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
 class Exporter:
@@ -67,7 +65,7 @@ class Exporter:
     def compile_kernels(self) -> None:
         finish(warm_up(self._usual_settings.device))
 
-    def export(self, job: Job) -> SceneOutcome:
+    def do(self, job: Job) -> SceneOutcome:
         """Never raises: whatever goes wrong costs this scene alone."""
         started = time.perf_counter()
         disk_full = False
@@ -98,7 +96,7 @@ class Exporter:
             cause = str(error) if Path(error.path) == path else f"{path}: {error}"
             if failure is Failure.CANNOT_WRITE and isinstance(refusal := error.__cause__, OSError):
                 cause = f"{folder}: cannot be written ({refusal.strerror})"
-                disk_full = refusal.errno in _NO_ROOM
+                disk_full = is_for_want_of_room(error)
         except SmartSocketsError as error:
             cause = f"{path}: {error}"
         except MemoryError:

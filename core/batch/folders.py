@@ -12,8 +12,8 @@ from ..base.errors import FileError
 from ..base.files import FileNames
 from ..base.ledger import Ledger, Origin
 from ..base.set_aside import SET_ASIDE_FOLDER
-from ..reporting.names import PAGE_FILE
-from .discovery import is_export
+from ..reporting.names import PAGE_FILE, TABLE_FILE, TRAINING_FOLDER
+from .discovery import exports_in
 from .freshness import identity_of, report_in
 from .request import Job
 from .summary import SUMMARY_FILE, SummaryRow
@@ -38,7 +38,7 @@ class Folders:
     def __init__(self, out: Path, earlier: Mapping[str, SummaryRow]) -> None:
         self._out = Path(os.path.realpath(out))
         self._earlier = earlier
-        exports = sorted(path.name for path in self._out.glob("*/") if is_export(path))
+        exports = exports_in(self._out)
         exported_last = sorted(earlier.values(), key=lambda row: row.status != "failed")
         self._sources = {row.folder: row.source for row in exported_last}
         self._origins = {
@@ -48,7 +48,7 @@ class Folders:
         self._by_source = {source: name for name, source in self._sources.items()}
         self._left = [name for name in exports if not self._is_owned(name)]
         self._held = {*exports, *filter(self._is_owned, self._sources)}
-        self._names = FileNames(SUMMARY_FILE, PAGE_FILE, SET_ASIDE_FOLDER, *self._held)
+        self._names = FileNames(SUMMARY_FILE, PAGE_FILE, TABLE_FILE, TRAINING_FOLDER, SET_ASIDE_FOLDER, *self._held)
         self._given: set[str] = set()
 
     def source_of(self, scene: Path) -> str:

@@ -1,9 +1,13 @@
 """What a worker is asked to do. All of it is plain JSON, so that it can cross a pipe or a network."""
 
+import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
+
+from ..base.codec import PathText
+from ..base.version import VERSION
 
 
 @dataclass(frozen=True)
@@ -39,3 +43,61 @@ class Job:
     folder: str
     signature: str | None = None
     """From the last run, if it finished this scene."""
+
+
+@dataclass(frozen=True)
+class GenerateRequest:
+    out: str
+    kimodo: str = ""
+    """As `Install.find` takes it. Each machine of a cluster looks for its own."""
+    model: str | None = None
+    body_model: str | None = None
+    """Where Kimodo's SMPL-X joints are, if they cannot be found from its program."""
+    directory: str = field(default_factory=os.getcwd)
+
+
+@dataclass(frozen=True)
+class CheckRequest:
+    out: str
+    limits: Mapping[str, float] = field(default_factory=dict)
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    """`MotionOptions`, for files that do not say."""
+    repair: bool = False
+    directory: str = field(default_factory=os.getcwd)
+
+    @property
+    def judged_with(self) -> str:
+        given = {name: value for name, value in (*self.limits.items(), *self.reading.items()) if value is not None}
+        return f"{VERSION} {json.dumps(given, sort_keys=True)}"
+
+
+@dataclass(frozen=True)
+class HandOffRequest:
+    out: str
+    training_folder: str
+    most_objects: int
+    humanoid: str | None = None
+    """ProtoMotions' own MJCF file, for a body whose joints we may not ship."""
+    directory: str = field(default_factory=os.getcwd)
+
+
+Request: TypeAlias = ExportRequest | GenerateRequest | CheckRequest | HandOffRequest
+
+
+@dataclass(frozen=True)
+class ClipJob:
+    clips: tuple[str, ...]
+    """Each as `<scene>/<clip>`."""
+    skeleton: str = ""
+    motion: str = ""
+    """For the hand-off: the way from the output folder to the motion that passed."""
+    name: str = ""
+    """For the hand-off: the stem of its files."""
+
+
+@dataclass(frozen=True)
+class ClipOutcome:
+    clips: tuple[PathText, ...]
+    error: str | None = None
+    warnings: tuple[str, ...] = ()
+    ends_the_run: bool = False

@@ -12,14 +12,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from ..base.child import ANSWER_MARK
 from ..base.errors import SmartSocketsError
 from .discovery import Readers
-from .request import ExportRequest, Job
+from .tasks import TASKS, doer_for
 
 if TYPE_CHECKING:
     from ..planning.baking import Studio
 
-ANSWER_MARK = b"smart-sockets answers "  # tells an answer from whatever the host program prints
 _SECONDS_TO_TIDY_UP = 3.0
 
 
@@ -51,28 +51,27 @@ def _work(
         answers.write(b"\n" + ANSWER_MARK + json.dumps(message).encode() + b"\n")
         answers.flush()
 
-    from .exporter import Exporter
-
     first = receive()
+    task = TASKS[first["task"]]
     try:
-        request = ExportRequest(**first["request"])
+        request = task.request(**first["request"])
         try:
             os.chdir(request.directory)
         except OSError as error:
             raise SmartSocketsError(f"a worker cannot enter {request.directory} ({error.strerror})") from error
-        exporter = Exporter(request, more_readers, kernel_cache, studio)
+        doer = doer_for(request, more_readers, kernel_cache, studio)
         if first["compile"]:
-            exporter.compile_kernels()
+            doer.compile_kernels()
     except SmartSocketsError as error:
         answer({"error": str(error)})
         return
     answer({})
     while True:
-        answer(asdict(exporter.export(Job(**receive()))))
+        answer(asdict(doer.do(task.job(**receive()))))
 
 
 def _listen(pass_on: Callable[[Any], None]) -> None:
-    """The pipe closes when the run ends or is killed. The scene in hand is then dropped, and its draft removed."""
+    """The pipe closes when the run ends or is killed. The job in hand is then dropped, and its draft removed."""
     with os.fdopen(0, "rb", closefd=False) as lines:
         for line in lines:
             pass_on(json.loads(line))

@@ -18,8 +18,8 @@ from .proportions import with_rest_joints
 from .skeleton import Skeleton
 from .smpl import smpl_from
 
-_SMPL_FAMILY = ("smpl", "smplx")
-_SHAPED = "Kimodo animates its own body, whatever the betas, so its contacts will differ from this pose's."
+SMPL_FAMILY = ("smpl", "smplx")
+_SHAPED = "Kimodo animates its own body, whatever the betas. Only `generate` fits the clip to it, and the motion back."
 
 
 def load_skeleton(name: str = "soma") -> Skeleton:
@@ -90,7 +90,7 @@ def _proportioned(settings: Settings) -> Skeleton:
     skeleton = load_skeleton(settings.skeleton)
     if not (settings.body_model or any(settings.betas) or settings.rest_joints):
         return skeleton
-    if skeleton.name not in _SMPL_FAMILY:
+    if skeleton.name not in SMPL_FAMILY:
         raise SmartSocketsError(f"a body model, an armature and betas are for smpl and smplx, not for {skeleton.name}")
     if settings.rest_joints:
         return _from_joints(skeleton, settings.rest_joints)
@@ -116,7 +116,7 @@ def _from_file(template: Skeleton, path: Path, status: tuple[int, ...], betas: t
 
 @cache
 def _shipped(name: str) -> Skeleton:
-    if name in _SMPL_FAMILY:
+    if name in SMPL_FAMILY:
         return smpl_from(_shipped("soma"), name)
     table = json.loads((DATA / f"{name}.json").read_bytes())
     return parse_body(table | json.loads((DATA / f"{name}{SPHERES_SUFFIX}").read_bytes()))

@@ -18,6 +18,7 @@ from ..base.errors import UnknownNameError
 from .hands import Hand
 
 LIMBS = ("left_foot", "right_foot", "left_hand", "right_hand")
+_SAME_PLACE = 0.001  # metres
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,12 @@ class Skeleton:
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(joint.name for joint in self.joints)
+
+    def has_bones_of(self, other: "Skeleton") -> bool:
+        """Whether the same rotations pose both alike. A character has flesh of its own, and so is like no other."""
+        if self.is_character or other.is_character:
+            return self is other
+        return self.names == other.names and bool(np.abs(self.rest - other.rest).max() < _SAME_PLACE)
 
     def index(self, name: str) -> int:
         if name not in self.names:

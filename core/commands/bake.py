@@ -6,8 +6,8 @@ from ..base.compute import start_quietly
 from ..base.errors import SmartSocketsError
 from ..motion.files import MotionOptions
 from ..planning.baking import bake_file
-from .check import reading_flags
 from .host import Host, Status, console, warn
+from .options import reading_flags
 
 
 def run(options: Namespace, host: Host) -> Status:

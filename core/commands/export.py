@@ -1,32 +1,27 @@
 """`export`: a progress bar while it works, and a summary that a person can read."""
 
-import signal
-import threading
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
-from functools import partial
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
 from ..base.errors import SmartSocketsError
 from ..base.terminal import printable
 from ..base.words import counted
-from ..batch.processes import PYTHON_COMMAND, in_processes
-from ..batch.request import ExportRequest, Job
-from ..batch.run import Batch, Runner
+from ..batch.request import ExportRequest
+from ..batch.run import Batch
 from ..batch.summary import SceneOutcome
 from ..reporting.names import PAGE_FILE, REPORT_FILE
 from ..reporting.report_file import read_report_file
 from ..settings import Settings
 from ..settings_file import merged_changes, read_settings
-from .host import Host, Status, console, warn
+from .batches import Terminal, runner_for
+from .host import Host, Status
 
 _SETTING_FLAGS = (
     "skeleton",
@@ -52,35 +47,30 @@ _MOST_SCENES_IN_DETAIL = 20
 
 
 def run(options: Namespace, host: Host) -> Status:
-    out = console()
-    errors = console(stderr=True)
-    errors = out if out.is_terminal and errors.is_terminal else errors
+    terminal = Terminal()
     request = _request(options, host)
     _warn_of_skipped_clips(request, host)
-    runner = _runner(options, request, host)
+    runner = runner_for(request, options, host, options.jobs if options.scenes else 0)
     batch = Batch(map(str, options.scenes or [host.default_scene]), options.out, host.readers)
-    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     counts: Counter[str] = Counter()
     with (
-        Progress(*columns, TimeRemainingColumn(), console=out, transient=True, disable=not out.is_terminal) as progress,
-        _interrupted_by_sigterm(),
+        terminal.progress(len(batch.jobs), "Starting (the first run ever also compiles kernels)") as advance,
         closing(batch.run(runner)) as outcomes,
     ):
-        task = progress.add_task("Starting (the first run ever also compiles kernels)", total=len(batch.jobs))
         for outcome in outcomes:
             row = outcome.row
             if row.error is not None:
-                errors.print(f"error: {row.error}", style="red", soft_wrap=True)
+                terminal.error(row.error)
             elif not options.quiet:
-                _show(outcome, options.out / row.folder, out, len(batch.jobs) <= _MOST_SCENES_IN_DETAIL)
+                _show(outcome, options.out / row.folder, terminal.out, len(batch.jobs) <= _MOST_SCENES_IN_DETAIL)
             for warning in row.warnings:
-                errors.print(f"warning: {row.scene}: {warning}", style="yellow", soft_wrap=True)
+                terminal.warn(f"{row.scene}: {warning}")
             counts.update({"scenes": 1, "clips": row.accepted, row.status: 1, "unchanged": outcome.unchanged})
             counts["failed_steps"] += row.failed_steps
-            progress.update(task, advance=1, description=f"{counted(counts['clips'], 'clip')}")
-    for note in batch.notes:
-        warn(note)
-    return _conclude(counts, out, options.out)
+            advance(1, counted(counts["clips"], "clip"))
+    for note in batch.output.notes:
+        terminal.warn(note)
+    return _conclude(counts, terminal.out, options.out)
 
 
 def _changes(options: Namespace, host: Host) -> dict[str, Any]:
@@ -127,36 +117,6 @@ def _warn_of_skipped_clips(request: ExportRequest, host: Host) -> None:
         with suppress(SmartSocketsError):
             skeleton = load_skeleton(request.changes.get("skeleton", Settings.skeleton))
             library_with_warnings(library, skeleton, request.cache)
-
-
-def _runner(options: Namespace, request: ExportRequest, host: Host) -> Runner:
-    if options.scheduler is not None:
-        from ..batch.cluster import on_cluster
-
-        return partial(on_cluster, request=request, address=options.scheduler, timeout=options.timeout)
-    if options.jobs == 0 or not options.scenes:
-        return partial(_in_this_process, request=request, host=host)
-    command = host.command or PYTHON_COMMAND
-    return partial(in_processes, request=request, command=command, count=options.jobs, timeout=options.timeout)
-
-
-def _in_this_process(jobs: Sequence[Job], request: ExportRequest, host: Host) -> Generator[SceneOutcome, None, None]:
-    from ..batch.exporter import Exporter
-
-    yield from map(Exporter(request, host.readers, host.kernel_cache, host.studio).export, jobs)
-
-
-@contextmanager
-def _interrupted_by_sigterm() -> Iterator[None]:
-    """A queueing system ends a job with it, and the report should still be written."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL if before is None else before)
 
 
 def _show(outcome: SceneOutcome, folder: Path, out: Console, in_detail: bool) -> None:

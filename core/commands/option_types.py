@@ -35,6 +35,8 @@ point = _checked(_finite_numbers, lambda values: len(values) == 2, "two numbers,
 numbers = _checked(_finite_numbers, bool, "numbers with commas")
 positive = _checked(float, lambda number: 0 < number < math.inf, "a number above zero")
 count = _checked(int, lambda number: 0 <= number <= 1024, "a whole number from 0 to 1024")
+workers = _checked(int, lambda number: 0 < number <= 1024, "a whole number from 1 to 1024")
+gpus = _checked(lambda text: [gpu.strip() for gpu in text.split(",")], all, "GPUs with commas, as in 0,1")
 batches = _checked(int, lambda number: 0 < number <= 10**7, "a whole number from 1 to 10000000")
 seed = _checked(int, lambda number: 0 <= number < 2**31, "a whole number from 0 to 2147483647")
 variations = _checked(int, lambda number: 0 < number <= MOST_VARIATIONS, f"a whole number from 1 to {MOST_VARIATIONS}")

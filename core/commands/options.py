@@ -1,11 +1,11 @@
 """Each command's options, apart from its work so that `--help` loads nothing heavy."""
 
 import re
-from argparse import ArgumentParser, RawTextHelpFormatter
+from argparse import ArgumentParser, Namespace, RawTextHelpFormatter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from textwrap import fill
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..interactions.catalogue import (
     default_interaction,
@@ -38,6 +38,8 @@ _STATUSES = """exit status:
   3  processed, but some scene had nothing accepted, or a check failed"""
 _HELP_WIDTH = 80
 _USUAL_TIMEOUT = 600.0
+_TIMEOUT_WITH_A_DOWNLOAD = 3600.0
+_MOST_OBJECTS = 32
 
 
 class Command(NamedTuple):
@@ -105,27 +107,51 @@ def _export(parser: ArgumentParser, host: Host) -> None:
     add("--simulate", action="store_true", help="reject a pose unless it holds in MuJoCo")
     add("--convex", action="store_true", help="furniture as convex parts, for other engines (needs CoACD)")
     add("--usd", action="store_true", help="also write each clip as USD (needs usd-core)")
-    add("--protomotions", action="store_true", help="also write each clip for ProtoMotions (needs torch)")
+    add("--protomotions", action="store_true", help="also write each clip for ProtoMotions")
+    add = _add_batches(parser, "one scene")
+    add("--force", action="store_true", help="also export scenes whose input and settings are unchanged")
+    add("--cache", metavar="DIR", help="where work on furniture is kept (default: beside the kernels)")
+    add("--no-cache", dest="cache", action="store_const", const="", help="keep none")
+
+
+def _add_batches(parser: ArgumentParser, job: str, has_gpus: bool = False) -> Callable[..., object]:
+    """It returns what adds more to their group."""
     add = parser.add_argument_group("batches").add_argument
-    add(
-        "--jobs",
-        type=types.count,
-        default=1,
-        metavar="N",
-        help="worker processes (default: 1; 0 works in this process)",
-    )
+    if has_gpus:
+        add("--gpus", type=types.gpus, metavar="0,1", help="default: all that are visible")
+        add("--jobs", type=types.workers, metavar="N", help="copies of the model (default: one for each GPU)")
+    else:
+        add(
+            "--jobs",
+            type=types.count,
+            default=1,
+            metavar="N",
+            help="worker processes (default: 1; 0 works in this process)",
+        )
     add("--scheduler", metavar="ADDRESS", help="run on a dask.distributed cluster that shares these files")
     add(
         "--timeout",
         type=types.positive,
-        default=_USUAL_TIMEOUT,
+        default=_TIMEOUT_WITH_A_DOWNLOAD if has_gpus else _USUAL_TIMEOUT,
         metavar="SECONDS",
-        help="the most for one scene (default: %(default)g)",
+        help=f"the most for {job} (default: %(default)g)",
     )
-    add("--force", action="store_true", help="also export scenes whose input and settings are unchanged")
-    add("--cache", metavar="DIR", help="where work on furniture is kept (default: beside the kernels)")
-    add("--no-cache", dest="cache", action="store_const", const="", help="keep none")
     add("--quiet", action="store_true", help="print only errors, warnings and the totals")
+    return add
+
+
+def _generate(parser: ArgumentParser, host: Host) -> None:
+    add = parser.add_argument
+    add("out", type=Path, metavar="OUT", help="the --out of an export")
+    add(
+        "--kimodo",
+        default="",
+        metavar="PATH",
+        help="your kimodo_gen, or its environment's folder (default: on the PATH)",
+    )
+    add("--model", metavar="NAME", help="default: the one that suits each clip's skeleton, such as Kimodo-SOMA-RP")
+    add("--body-model", metavar="PATH", help="Kimodo's SMPL-X joints.p, if it cannot be found from --kimodo")
+    _add_batches(parser, "one clip, with the loading of the model", has_gpus=True)
 
 
 def _add_actions(parser: ArgumentParser) -> None:
@@ -184,9 +210,24 @@ def _simulate(parser: ArgumentParser, host: Host) -> None:
 
 def _convert(parser: ArgumentParser, host: Host) -> None:
     add = parser.add_argument
-    add("clip", type=Path, metavar="CLIP", help="a clip's folder, from export; for usd, also any of its MJCF files")
-    add("--to", required=True, choices=OTHER_TOOLS, help="usd needs the usd extra, and protomotions the torch extra")
-    add("--out", type=Path, metavar="PATH", help="a new .usd or .usda file, or a new folder (default: in the clip)")
+    add(
+        "clip",
+        type=Path,
+        metavar="CLIP",
+        help="a clip's folder; for usd, also any of its MJCF files; for protomotions, also a whole --out",
+    )
+    add("--to", required=True, choices=OTHER_TOOLS, help="usd needs the usd extra")
+    add("--out", type=Path, metavar="PATH", help="a new .usd or .usda file, or a folder (default: inside CLIP)")
+    add("--humanoid", type=Path, metavar="FILE", help="for SMPL and SMPL-X: ProtoMotions' own MJCF file of that body")
+    add = _add_batches(parser, "one clip")
+    add("--skeleton", choices=SKELETON_NAMES, help="take only its clips (default: the one that most clips have)")
+    add(
+        "--objects",
+        type=types.workers,
+        default=_MOST_OBJECTS,
+        metavar="N",
+        help="the most in a scene, the nearest first (default: %(default)s)",
+    )
 
 
 def _preview(parser: ArgumentParser, host: Host) -> None:
@@ -213,10 +254,19 @@ def _train(parser: ArgumentParser, host: Host) -> None:
 
 def _check(parser: ArgumentParser, host: Host) -> None:
     add = parser.add_argument
-    add("motions", nargs="+", type=Path, metavar="MOTION", help="NPZ, BVH or G1 CSV files, or folders of them")
+    add(
+        "motions",
+        nargs="+",
+        type=Path,
+        metavar="MOTION",
+        help="NPZ, BVH or G1 CSV files, folders of them, or the --out of an export",
+    )
     add("--clip", type=Path, help=f"{_CLIP}, or a folder of variants (default: the one that each motion lies in)")
     add("--plot", type=Path, metavar="FILE.png", help="draw every measure on every frame")
-    _add_judging(parser, "replace the plot")
+    _add_judging(parser, "replace the plot; for a whole output, judge unchanged clips too")
+    add = _add_batches(parser, "one clip")
+    add("--repair", action="store_true", help="mend a copy of each clip that fails, and keep it if it passes")
+    add("--requeue", action="store_true", help="give each clip that fails a new seed, for the next generate")
 
 
 def _repair(parser: ArgumentParser, host: Host) -> None:
@@ -282,6 +332,11 @@ def _add_reading(parser: ArgumentParser) -> None:
     add("--animation", metavar="NAME", help="which of a glTF file's animations to take, if it has several")
 
 
+def reading_flags(options: Namespace) -> dict[str, Any]:
+    """Those of `_add_reading`, by the names that the API has for them."""
+    return {"quaternion": options.quaternion, "up_axis": options.up, "fps": options.fps, "animation": options.animation}
+
+
 def _allow_negative_values(parser: ArgumentParser) -> None:
     """So that `--start -1,2` is a value, not a flag."""
     parser._negative_number_matcher = re.compile(r"-\.?\d")
@@ -289,11 +344,12 @@ def _allow_negative_values(parser: ArgumentParser) -> None:
 
 COMMANDS: Mapping[str, Command] = {
     "export": Command(_export, "find sockets, solve and check poses, and write Kimodo and MJCF files"),
+    "generate": Command(_generate, "run your Kimodo over every clip of an export that lacks a fresh motion"),
     "simulate": Command(_simulate, "hold a clip's key poses under gravity, and report drift, slip and contact forces"),
-    "convert": Command(_convert, "write an exported clip as USD, or as a humanoid, scene and task for ProtoMotions"),
+    "convert": Command(_convert, "write a clip as USD or for ProtoMotions, or all that passed as a training folder"),
     "preview": Command(_preview, "write a stand-in motion for a clip, with no GPU, in Kimodo's NPZ layout"),
     "train": Command(_train, "learn a folder of clips as small networks, for preview --model (needs the train extra)"),
-    "check": Command(_check, "judge motions against their clip, frame by frame, and rank them"),
+    "check": Command(_check, "judge and rank motions against their clip, or every motion of an export"),
     "repair": Command(_repair, "mend a motion that nearly meets its clip, and report before and after"),
     "bake": Command(_bake, "write a motion on your character or on our mannequin, as GLB, FBX or .blend (needs bpy)"),
     "variants": Command(_variants, "write variants A to D of an existing Kimodo folder, with a solved seated pose"),

@@ -6,8 +6,9 @@ from argparse import Namespace
 from ..base.compute import start_quietly
 from ..base.version import FORMAT
 from ..clip_api import repair_motion
-from .check import reading_flags, show_measures, show_verdict
+from .check_motions import show_measures, show_verdict
 from .host import Host, Status, console, warn
+from .options import reading_flags
 
 
 def run(options: Namespace, host: Host) -> Status:

@@ -7,7 +7,8 @@ from math import radians
 from ..base.compute import start_quietly
 from ..base.errors import FileError
 from ..base.files import blaming
-from ..kimodo.folder import CONSTRAINTS_FILE, read_kimodo_folder
+from ..kimodo.folder import read_kimodo_folder
+from ..kimodo.names import CONSTRAINTS_FILE
 from ..planning.variants import PLACEMENTS, ClipOrigin, earlier_variants, last_pose, plan_variants, write_variants
 from ..scene.readers import READERS, ReadOptions, read_scene
 from ..sockets.socket_file import read_slots

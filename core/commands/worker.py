@@ -1,4 +1,4 @@
-"""`worker`: what `export` starts for itself."""
+"""`worker`: what a batch starts for itself."""
 
 from argparse import Namespace
 

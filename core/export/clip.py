@@ -12,7 +12,7 @@ from ..base.files import blaming, read_json
 from ..base.version import FORMAT
 from ..body.catalogue import skeleton_of, stored_skeleton
 from ..body.skeleton import Skeleton
-from ..kimodo.folder import PRIMITIVE_FILE
+from ..kimodo.names import PRIMITIVE_FILE
 from ..settings import Settings
 from ..settings_file import with_changes
 

@@ -1,17 +1,26 @@
 """Handing an exported clip on: the one way to USD and ProtoMotions, for `convert` and for an export."""
 
 import os
+import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 from ..base.drafts import draft_folder
 from ..base.errors import FileError, UnknownNameError
+from ..base.files import blaming
 from ..settings import OTHER_TOOLS
 from ..simulation.scenarios import MAIN_FILE
 from .clip import ClipFolder
 from .usd.writing import write_usd
 
 
-def convert_clip(path: Path, tool: str, out: Path | None = None) -> Path:
+def convert_clip(
+    path: Path,
+    tool: str,
+    out: Path | None = None,
+    humanoid: Path | None = None,
+    warn: Callable[[str], object] = warnings.warn,
+) -> Path:
     """Write a new file or folder, by default in the clip's. For USD, `path` may be any of the clip's MJCF files."""
     if tool not in OTHER_TOOLS:
         raise UnknownNameError("tool", tool, OTHER_TOOLS)
@@ -23,9 +32,15 @@ def convert_clip(path: Path, tool: str, out: Path | None = None) -> Path:
     if tool == "usd":
         write_usd(mjcf, out)
         return out
-    from .protomotions.writing import write_protomotions  # it loads MuJoCo, which an export otherwise does without
+    from .protomotions.writing import (  # it loads MuJoCo, which an export otherwise does without
+        HandOff,
+        write_protomotions,
+    )
 
-    with draft_folder(out) as draft:
-        write_protomotions(clip, draft / "new")
+    hand_off = HandOff(clip, humanoid)
+    with draft_folder(out) as draft, blaming(clip.path):
+        write_protomotions(hand_off, draft / "new")
         (draft / "new").rename(out)
+    for warning in hand_off.warnings:
+        warn(warning)
     return out

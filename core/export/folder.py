@@ -15,6 +15,7 @@ from ..base.stepwise import Stepwise, finish
 from ..base.version import FORMAT, VERSION
 from ..body.catalogue import skeleton_of
 from ..kimodo.bundle import bundle
+from ..kimodo.names import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE
 from ..physics.furniture import MESHES_FOLDER, Furniture, write_furniture_stepwise
 from ..plan.plan import Plan
 from ..reporting.names import OVERVIEW_FILE, REPORT_FILE, THUMBNAILS_FOLDER, thumbnail_name
@@ -26,6 +27,7 @@ from ..shot_plans import plans_of
 from ..simulation.run import write_scenarios
 from ..sockets.joint_file import joints_document
 from ..sockets.socket_file import slots_document
+from ..solver.margins import pose_margins
 from .convert import convert_clip
 from .documents import primitive_document, report_entry
 from .near_misses import CANDIDATES_FILE, near_misses_file
@@ -95,6 +97,7 @@ def _write_files(
     names = FileNames(MESHES_FOLDER, THUMBNAILS_FOLDER, SET_ASIDE_FOLDER, SHOT_FOLDER)
     primitives = []
     clips = {}
+    warnings = list(result.warnings)
     for slot_result in result.slots:
         primitives.append(report_entry(slot_result, result.scene))
         if slot_result.accepted:
@@ -107,7 +110,7 @@ def _write_files(
             for tool in OTHER_TOOLS:
                 if getattr(result.settings.physics, tool):
                     yield f"Converting {slot.id}"
-                    convert_clip(clip, tool)
+                    convert_clip(clip, tool, warn=warnings.append)
     shot = {"shot": write_shot_files(result, plans, furniture, folder)} if result.shot else {}
     if add_to_clips is not None:
         add_to_clips(clips)
@@ -120,7 +123,7 @@ def _write_files(
         "version": VERSION,
         "scene": result.scene.name,
         **({} if stamp is None else {"inputs": dict(stamp)}),
-        "warnings": list(result.warnings),
+        "warnings": list(dict.fromkeys(warnings)),
         "primitives": primitives,
         **shot,
         "objects_without_sockets": dict(result.proposals.refusals),
@@ -143,16 +146,19 @@ def _write_clip(result: SlotResult, plan: Plan, furniture: Furniture, folder: Pa
     assert plan.scene is not None
     clip = bundle(plan)
     expectations = write_scenarios(plan, furniture, folder)
-    write_json(folder / "constraints.json", clip.constraints)
-    write_json(folder / "meta.json", clip.meta)
+    write_json(folder / CONSTRAINTS_FILE, clip.constraints)
+    write_json(folder / META_FILE, clip.meta)
     write_json(
-        folder / "primitive_constraints.json",
+        folder / PRIMITIVE_FILE,
         primitive_document(result, plan, clip, furniture.meshes_in(plan.scene), expectations),
     )
     actor = plan.actor
+    assert actor.skeleton is not None and result.best is not None
     return {
         "folder": folder.name,
         "key_frame": actor.tasks[-1].key_frame,
         "kimodo_to_world": actor.kimodo_to_world.tolist(),
+        "skeleton": actor.skeleton.name,
+        "margins": pose_margins(result.best.measured),
         **({"start_frame": actor.start_frame} if actor.name else {}),
     }

@@ -24,14 +24,8 @@ from ..body.skeleton import Skeleton
 from ..interactions.catalogue import with_interaction
 from ..interactions.own_files import own_interaction
 from ..kimodo.actors import actor_of
-from ..kimodo.folder import (
-    CONSTRAINTS_FILE,
-    META_FILE,
-    PRIMITIVE_FILE,
-    KimodoFolder,
-    parse_kimodo_folder,
-    read_kimodo_folder,
-)
+from ..kimodo.folder import KimodoFolder, parse_kimodo_folder, read_kimodo_folder
+from ..kimodo.names import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE
 from ..physics.stl import read_stl
 from ..plan.phase import Load, SolvedPhase
 from ..plan.plan import Actor, Plan, Task

@@ -7,7 +7,8 @@ from ..base.errors import FileError
 from ..base.files import read_bytes, read_json
 from ..base.input_limits import MAX_JSON_BYTES
 from ..base.ledger import UNKNOWN, Ledger
-from ..kimodo.folder import CONSTRAINTS_FILE, META_FILE, read_kimodo_folder
+from ..kimodo.folder import read_kimodo_folder
+from ..kimodo.names import CONSTRAINTS_FILE, META_FILE
 
 _TEXT_SUFFIXES = (".json", ".xml")
 

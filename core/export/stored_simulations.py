@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..base.codec import Whole, decode
 from ..base.errors import FieldError
 from ..base.files import blaming
-from ..kimodo.folder import PRIMITIVE_FILE
+from ..kimodo.names import PRIMITIVE_FILE
 from ..plan.plan import Plan
 from ..simulation.expectation import BodyNames, Expectation
 from ..simulation.scenarios import scenarios_of

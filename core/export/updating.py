@@ -14,7 +14,8 @@ from ..base.files import digest_of_file
 from ..base.ledger import LEDGER_FILE, Ledger, Origin, files_in
 from ..base.set_aside import SET_ASIDE_FOLDER, SetAside
 from ..base.words import listed
-from ..kimodo.folder import CONSTRAINTS_FILE, META_FILE, keys_digest_in
+from ..kimodo.folder import keys_digest_in
+from ..kimodo.names import CONSTRAINTS_FILE, META_FILE
 from ..kimodo.stale import STALE_FILE, mark_stale, unmarked_in
 from ..physics.furniture import MESHES_FOLDER
 from .soundness import holds_json, is_sound

@@ -22,11 +22,9 @@ from ..base.words import listed
 from ..plan.stage import FPS
 from ..schemas import KimodoType
 from .entries import MOST_KEYS, ROOT_3D, ROTATIONS, Constraint, parse_constraint, skeleton_name_for
+from .names import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE
 from .stale import mark_stale, marks_on, unmarked_in
 
-CONSTRAINTS_FILE = "constraints.json"
-META_FILE = "meta.json"
-PRIMITIVE_FILE = "primitive_constraints.json"
 _RIGID_WITHIN = 1e-4
 _ASSUMED_PROMPT = "A person moves naturally."
 _KIMODOS_DEFAULT_SECONDS = 5.0

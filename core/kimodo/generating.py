@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import signal
 import subprocess
 import time
@@ -13,12 +12,12 @@ from typing import NamedTuple
 
 from ..base.errors import FileError, SmartSocketsError
 from ..base.skeleton_list import listed_skeletons
+from .install import Install
+from .names import MOTION_STEM
 
-PROGRAM = "kimodo_gen"
 LOG_FILE = "kimodo_gen.log"
 MODELS = {name: listed.kimodo_model for name, listed in listed_skeletons().items()}
 
-_STEM = "motion"
 _LOG_TAIL_BYTES = 4000
 _LONGEST_LINE = 300
 _SECONDS_TO_DIE = 1.0
@@ -33,15 +32,30 @@ class KimodoProgress(NamedTuple):
     share: float | None = None
 
 
-def find_program(chosen: str) -> Path:
-    """With nothing chosen, it is looked for on the PATH."""
-    found = shutil.which(os.path.expanduser(chosen or PROGRAM))  # noqa: PTH111 (it never raises)
-    if found is None:
-        cause = f"{chosen} is not a program that can be run" if chosen else f"{PROGRAM} is not on the PATH"
-        raise SmartSocketsError(f"Kimodo was not found: {cause}. Choose your {PROGRAM} in the extension's preferences")
-    if Path(found).suffix.lower() in (".bat", ".cmd"):
-        raise FileError(found, f"would need a shell, which takes folder names for commands; choose {PROGRAM}.exe")
-    return Path(found).absolute()
+def has_smpl_joints(skeleton: str) -> bool:
+    """Kimodo's body for these is not ours, so a clip must be fitted to it."""
+    return MODELS[skeleton] == MODELS["smplx"]
+
+
+def arguments_for(input_folder: Path, model: str, output: Path) -> list[str]:
+    return ["--input_folder", str(input_folder.absolute()), "--model", model, "--output", str(output.absolute())]
+
+
+def samples_in(folder: Path) -> list[Path]:
+    """Those that a run with the usual output's stem left there."""
+    alone = folder / f"{MOTION_STEM}.npz"
+    return [*([alone] if alone.is_file() else []), *sorted((folder / MOTION_STEM).glob(f"{MOTION_STEM}_*[0-9].npz"))]
+
+
+def last_line_of(log: Path) -> str:
+    try:
+        with log.open("rb") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - _LOG_TAIL_BYTES, 0))
+            tail = file.read(_LOG_TAIL_BYTES).decode(errors="replace")
+    except OSError:
+        return ""
+    lines = _TERMINAL_CODES.sub("", tail).strip().splitlines() or [""]
+    return "".join(filter(str.isprintable, lines[-1].strip()))[:_LONGEST_LINE]
 
 
 def next_take(folder: Path) -> Path:
@@ -52,33 +66,32 @@ def next_take(folder: Path) -> Path:
 class KimodoProcess:
     """One run, from when it is made. All that it prints goes to `log`, since a pipe would have to be kept empty."""
 
-    def __init__(self, program: Path, model: str, clip: Path) -> None:
+    def __init__(self, install: Install, model: str, clip: Path, input_folder: Path | None = None) -> None:
         self.clip = clip.absolute()
         self._started = time.monotonic()
         self.log = self.clip / LOG_FILE
-        arguments = ["--input_folder", self.clip, "--model", model, "--output", self.clip / _STEM]
-        # Kimodo has a Python of its own, which ours must not lead astray.
-        environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", "PYTHONPATH")}
         try:
             with self.log.open("wb") as log:
                 self._process = subprocess.Popen(
-                    [program, *map(str, arguments)],
+                    [*install.command, *arguments_for(input_folder or clip, model, clip / MOTION_STEM)],
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=subprocess.STDOUT,
-                    env=environment | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"},
+                    env=install.environment,
                     start_new_session=True,
                     creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
         except OSError as error:
-            raise FileError(error.filename or program, f"Kimodo could not be started ({error.strerror})") from error
+            raise FileError(
+                error.filename or install.program, f"Kimodo could not be started ({error.strerror})"
+            ) from error
 
     @property
     def seconds(self) -> float:
         return time.monotonic() - self._started
 
     def progress(self) -> KimodoProgress:
-        line = self._last_line()
+        line = last_line_of(self.log)
         if (bar := _TQDM_BAR.match(line)) is None:
             return KimodoProgress(line or "Starting")
         done = int(bar["done"])
@@ -89,11 +102,12 @@ class KimodoProcess:
         """None while it runs, and then the file of its first sample. It raises if the run failed."""
         if (status := self._process.poll()) is None:
             return None
-        files = (self.clip / f"{_STEM}.npz", self.clip / _STEM / f"{_STEM}_00.npz")
-        if status == 0 and (found := next(filter(os.path.isfile, files), None)):
-            return found
+        if status == 0 and (samples := samples_in(self.clip)):
+            return samples[0]
         end = f"was stopped by signal {-status}" if status < 0 else f"failed with status {status}"
-        raise SmartSocketsError(f"Kimodo {end if status else 'wrote no motion'}: {self._last_line() or 'no message'}")
+        raise SmartSocketsError(
+            f"Kimodo {end if status else 'wrote no motion'}: {last_line_of(self.log) or 'no message'}"
+        )
 
     def stop(self) -> None:
         """With whatever it started, since the program may be a script around the real one."""
@@ -103,13 +117,3 @@ class KimodoProcess:
                     os.killpg(self._process.pid, signal.SIGKILL)
                 self._process.kill()
                 self._process.wait(_SECONDS_TO_DIE)
-
-    def _last_line(self) -> str:
-        try:
-            with self.log.open("rb") as log:
-                log.seek(max(log.seek(0, os.SEEK_END) - _LOG_TAIL_BYTES, 0))
-                tail = log.read(_LOG_TAIL_BYTES).decode(errors="replace")
-        except OSError:
-            return ""
-        lines = _TERMINAL_CODES.sub("", tail).strip().splitlines() or [""]
-        return "".join(filter(str.isprintable, lines[-1].strip()))[:_LONGEST_LINE]

@@ -10,7 +10,8 @@ from ..base.errors import SmartSocketsError
 from ..body.catalogue import kimodo_skeleton_for
 from ..body.skeleton import Skeleton
 from ..export.plans import read_plan
-from ..kimodo.folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, read_kimodo_folder, why_stale
+from ..kimodo.folder import read_kimodo_folder, why_stale
+from ..kimodo.names import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE
 from ..plan.motion import Motion
 from ..plan.plan import Plan
 from .files import MotionOptions, read_motion

@@ -25,7 +25,8 @@ from ..export.updating import put_in_place
 from ..interactions.catalogue import slot_interactions
 from ..kimodo.bundle import SEATED_EFFECTORS
 from ..kimodo.entries import Constraint, without_frames
-from ..kimodo.folder import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE, KimodoFolder, write_kimodo_folder
+from ..kimodo.folder import KimodoFolder, write_kimodo_folder
+from ..kimodo.names import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE
 from ..plan.stage import FPS
 from ..results import SlotResult
 from ..scene.model import Scene

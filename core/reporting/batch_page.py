@@ -6,10 +6,10 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 from urllib.parse import quote
 
 from ..base.drafts import draft_folder
@@ -26,7 +26,13 @@ _MOST_REFUSALS = 12
 _LONGEST_TEXT = 2000
 
 
-def write_batch_page(out: Path, rows: Iterable[Mapping[str, Any]]) -> Path:
+Clips: TypeAlias = Mapping[str, Mapping[str, Any]]
+"""A scene's rows of the table of clips, by their folders' names."""
+
+
+def write_batch_page(
+    out: Path, rows: Iterable[Mapping[str, Any]], clips_in: Callable[[str], Clips] | None = None
+) -> Path:
     """Write the page for the rows of a batch's summary, with the details from each scene's folder under `out`.
 
     It holds one scene in memory at a time. The thumbnails come last, so that a browser shows the rest without them.
@@ -40,7 +46,7 @@ def write_batch_page(out: Path, rows: Iterable[Mapping[str, Any]]) -> Path:
             page.write(head.replace("/* page.css */", _asset("page.css")).encode())
             _write_block(page, 'id="batch"', batch)
             for number, row in enumerate(rows):
-                scene, thumbnails = _scene(Path(out), row)
+                scene, thumbnails = _scene(Path(out), row, clips_in)
                 _write_block(page, 'class="scene-data"', scene)
                 if any(thumbnails):
                     _write_block(pictures, f'id="pictures-{number}"', thumbnails)
@@ -80,7 +86,9 @@ def _write_block(page: IO[bytes], attribute: str, content: Any) -> None:
     page.write(f'<script type="application/json" {attribute}>{text}</script>\n'.encode())
 
 
-def _scene(out: Path, row: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+def _scene(
+    out: Path, row: Mapping[str, Any], clips_in: Callable[[str], Clips] | None
+) -> tuple[dict[str, Any], list[str]]:
     scene: dict[str, Any] = {key: _text(row.get(key)) for key in ("scene", "folder", "status", "error", "failure")}
     scene |= {key: round(row.get(key, 0), 2) for key in ("accepted", "rejected", "seconds")}
     scene["warnings"] = [_text(warning) for warning in row.get("warnings", ())]
@@ -93,15 +101,15 @@ def _scene(out: Path, row: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]
             scene["unread"] = _text(error).replace(f"{out}{os.sep}", "", 1)
             scene["reasons"] = row.get("reasons")
         else:
-            scene |= _details(report)
+            scene |= _details(report, clips_in(row["folder"]) if clips_in else {})
             thumbnails = [_thumbnail(folder / thumbnail_name(index)) for index in range(len(report.primitives))]
         scene["link"] = _link(scene["folder"])
     return {key: value for key, value in scene.items() if value}, thumbnails
 
 
-def _details(report: Report) -> dict[str, Any]:
+def _details(report: Report, clips: Clips) -> dict[str, Any]:
     details: dict[str, Any] = {
-        "slots": [_slot(slot) for slot in report.primitives],
+        "slots": [_slot(slot, clips.get(slot.folder)) for slot in report.primitives],
         "overview": OVERVIEW_FILE in (report.files or ()),
     }
     if not any(slot.accepted for slot in report.primitives):
@@ -111,7 +119,7 @@ def _details(report: Report) -> dict[str, Any]:
     return details
 
 
-def _slot(slot: ReportedSlot) -> list[Any]:
+def _slot(slot: ReportedSlot, clip: Mapping[str, Any] | None) -> list[Any]:
     """A list, since there may be tens of thousands. `readSlot` in page.js names its items."""
     return [
         _text(slot.action),
@@ -123,7 +131,14 @@ def _slot(slot: ReportedSlot) -> list[Any]:
         _text(slot.first_reason.suggestion),
         [_text(reason.sentence) for reason in slot.reasons],
         _text(slot.kind),
+        *([] if clip is None or clip["status"] == "exported" else [_motion(clip)]),
     ]
+
+
+def _motion(clip: Mapping[str, Any]) -> list[Any]:
+    """`readMotion` in page.js names its items."""
+    words = (clip["reason"] or clip["error"], clip["suggestion"])
+    return [clip["status"], int(clip["repaired"]), list(clip["reasons"]), *map(_text, words)]
 
 
 def _thumbnail(path: Path) -> str:

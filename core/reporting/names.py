@@ -1,6 +1,8 @@
 """The files that reports are made of. Building the page needs these names, and none of the drawing libraries."""
 
 PAGE_FILE = "report.html"
+TABLE_FILE = "clips.jsonl"
+TRAINING_FOLDER = "protomotions"
 REPORT_FILE = "report.json"
 OVERVIEW_FILE = "overview.png"
 THUMBNAILS_FOLDER = "thumbnails"

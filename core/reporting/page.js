@@ -6,6 +6,11 @@ const STATUSES = { accepted: "Accepted", nothing_accepted: "Nothing usable", fai
 const FAILURES = {
   bad_input: "Bad input", crash: "Crashed", timeout: "Timed out", cannot_write: "Cannot write", bug: "Bug",
 };
+const MOTIONS = {
+  passed: "✓ Motion passed", failed: "✕ Motion failed", generated: "Not yet checked", stale: "Stale motion",
+  generation_failed: "✕ Kimodo failed", unreadable: "✕ Unreadable",
+};
+const OF_A_MOTION = "motion:";
 const NO_SOCKET = "no_socket_found";
 const ORDERS = {
   name: (a, b) => collator.compare(a.folder, b.folder),
@@ -36,8 +41,15 @@ function duration(seconds) {
 
 // Reading
 
-function readSlot([action, object, name, accepted, link, code, suggestion, sentences, kind], index) {
-  return { index, action, object, name, accepted, link, code: accepted ? "" : code, suggestion, sentences, kind };
+function readMotion([status, repaired, codes, sentence, suggestion]) {
+  return { status, repaired, codes, sentence, suggestion, judged: status === "passed" || status === "failed" };
+}
+
+function readSlot([action, object, name, accepted, link, code, suggestion, sentences, kind, motion], index) {
+  return {
+    index, action, object, name, accepted, link, code: accepted ? "" : code, suggestion, sentences, kind,
+    motion: motion && readMotion(motion),
+  };
 }
 
 function readScene(block, index) {
@@ -84,27 +96,46 @@ function ranked() {
   return [reasons, failures].map((ranks) => [...ranks.values()].sort((a, b) => b.count - a.count));
 }
 
+// For each action and for each check that some motion failed: how many of the judged clips pass.
+function passRates() {
+  const judged = scenes.flatMap((scene) => scene.slots).filter((slot) => slot.motion?.judged);
+  const actions = new Map(), checks = new Map();
+  for (const { action, motion } of judged) {
+    if (!actions.has(action)) actions.set(action, { name: action, passed: 0, count: 0 });
+    actions.get(action).count += 1;
+    actions.get(action).passed += motion.status === "passed";
+    for (const code of motion.codes) {
+      if (!checks.has(code)) checks.set(code, { name: code, passed: judged.length, count: judged.length });
+      checks.get(code).passed -= 1;
+    }
+  }
+  return [actions, checks].map((rates) => [...rates.values()].sort((a, b) => a.passed / a.count - b.passed / b.count));
+}
+
 // Filtering
 
 function matches() {
   const words = folded(state.search).split(/\s+/).filter(Boolean);
   const slotStatus = { accepted_slots: 1, rejected_slots: 0 }[state.status];
+  const motionStatus = state.status.startsWith(OF_A_MOTION) && state.status.slice(OF_A_MOTION.length);
+  const bySlot = slotStatus !== undefined || motionStatus;
   const result = [];
   for (const scene of scenes) {
-    if (state.status === "warned" ? !scene.warnings.length : state.status && slotStatus === undefined && scene.status !== state.status) continue;
+    if (state.status === "warned" ? !scene.warnings.length : state.status && !bySlot && scene.status !== state.status) continue;
     if (words.length) {
       scene.text ??= folded([scene.scene, scene.folder, scene.error, ...scene.warnings, ...scene.refusals.flat()].join("\n"));
     }
     const missing = words.filter((word) => !scene.text.includes(word));
     const reason = scene.causes.includes(state.reason) ? "" : state.reason;
-    if (!missing.length && !reason && !state.action && slotStatus === undefined) {
+    if (!missing.length && !reason && !state.action && !bySlot) {
       result.push({ scene, slots: scene.slots });
       continue;
     }
     const slots = scene.slots.filter((slot) =>
-      (!reason || slot.code === reason) && (!state.action || slot.action === state.action) &&
+      (!reason || slot.code === reason || slot.motion?.codes.some((code) => OF_A_MOTION + code === reason)) &&
+      (!motionStatus || slot.motion?.status === motionStatus) && (!state.action || slot.action === state.action) &&
       (slotStatus === undefined || slot.accepted === slotStatus) &&
-      missing.every((word) => (slot.text ??= folded([slot.action, slot.object, slot.kind, slot.name, slot.code, ...slot.sentences].join("\n"))).includes(word)));
+      missing.every((word) => (slot.text ??= folded([slot.action, slot.object, slot.kind, slot.name, slot.code, ...slot.sentences, slot.motion?.sentence].join("\n"))).includes(word)));
     if (slots.length) result.push({ scene, slots });
   }
   return Object.hasOwn(ORDERS, state.order) ? result.sort((a, b) => ORDERS[state.order](a.scene, b.scene)) : result;
@@ -141,6 +172,23 @@ function fill(box, items, few, view, limit = few) {
   return box;
 }
 
+function showMotions([actions, checks]) {
+  const clips = scenes.flatMap((scene) => scene.slots).filter((slot) => slot.accepted);
+  if (!clips.some((slot) => slot.motion)) return;
+  byId("motions").hidden = false;
+  for (const [id, key, prefix, rates] of [["by-action", "action", "", actions], ["by-check", "reason", OF_A_MOTION, checks]]) {
+    fill(byId(id), rates, RANKS_SHOWN, ({ name, passed, count }) => {
+      const row = filterButton("rank accepted", key, prefix + name, element("span", "", plain(name)),
+        element("span", "faint", `${figure(passed)} of ${figure(count)}`), element("strong", "", `${(Math.floor((1000 * passed) / count) / 10).toFixed(1)}%`));
+      row.style.setProperty("--share", `${(100 * passed) / count}%`);
+      return row;
+    });
+  }
+  if (!checks.length) byId("by-check").append(element("p", "faint", actions.length ? "No motion failed a check." : "No motion has been checked."));
+  const repaired = sum(clips, (slot) => slot.motion?.repaired ?? 0), waiting = sum(clips, (slot) => !slot.motion?.judged);
+  byId("waiting").textContent = [repaired && `${figure(repaired)} passed after repair`, waiting && `${counted(waiting, "clip")} without a verdict`].filter(Boolean).join(" · ");
+}
+
 function showSummary() {
   document.title = `${batch.name} · Smart Sockets report`;
   byId("title").textContent = batch.name;
@@ -169,13 +217,26 @@ function showSummary() {
     });
     if (!ranks.length) byId(id).append(element("p", "faint", none));
   }
+  const rates = passRates();
+  showMotions(rates);
+  const motions = byId("motions").hidden ? [] : Object.entries(MOTIONS).map(([key, text]) => [OF_A_MOTION + key, text.replace(/^[✓✕] /, "")]);
   const options = (name, pairs) => form.elements[name].append(...pairs.map(([value, text]) => new Option(text, value)));
   options("status", [["", "Any status"], ...Object.entries(STATUSES), ["warned", "With warnings"],
-    ["accepted_slots", "Accepted slots only"], ["rejected_slots", "Rejected slots only"]]);
+    ["accepted_slots", "Accepted slots only"], ["rejected_slots", "Rejected slots only"], ...motions]);
   options("reason", [["", "Any reason"], ...reasons.map((rank) => [rank.key, rank.title]),
+    ...rates[1].map(({ name }) => [OF_A_MOTION + name, `Motion: ${plain(name)}`]),
     ...failures.slice(0, 200).map((rank) => [rank.key, `${rank.title}: ${rank.example.slice(0, 60)}`])]);
   const actions = new Set(scenes.flatMap((scene) => scene.slots.map((slot) => slot.action)));
   options("action", [["", "Any action"], ...[...actions].filter(Boolean).sort().map((action) => [action, plain(action)])]);
+}
+
+function motionView({ status, repaired, sentence, suggestion }) {
+  const tone = status === "passed" ? "" : named(MOTIONS, status).startsWith("✕") ? "rejected" : "waiting";
+  return [
+    element("p", `motion ${tone}`, repaired ? "✓ Motion repaired" : named(MOTIONS, status)),
+    sentence && element("p", "sentence", sentence),
+    suggestion && element("p", "faint", suggestion),
+  ];
 }
 
 function slotView(scene, slot, pictures) {
@@ -184,7 +245,7 @@ function slotView(scene, slot, pictures) {
   const verdict = slot.accepted ? (sentence ? "✓ Accepted anyway" : "✓ Accepted") : `✕ ${plain(slot.code || "rejected")}`;
   const title = slot.kind || slot.object;
   const object = slot.link ? element("a", { href: `./${scene.link}/${slot.link}/`, title: "Open the clip's folder" }, title) : title;
-  return element("div", `slot ${slot.accepted ? "accepted" : "rejected"}${sentence ? " explained" : ""}`,
+  return element("div", `slot ${slot.accepted ? "accepted" : "rejected"}${sentence || slot.motion?.sentence ? " explained" : ""}`,
     element("div", "picture", picture),
     element("div", "words",
       element("p", "object", object),
@@ -192,6 +253,7 @@ function slotView(scene, slot, pictures) {
       element("p", "faint", `${slot.index + 1} · ${slot.action} · ${slot.name}`),
       element("p", "verdict", verdict),
       sentence && element("p", "sentence", sentence),
+      slot.motion ? motionView(slot.motion) : [],
       slot.suggestion && element("p", "faint", slot.suggestion),
       others.length && element("details", "", element("summary", "", counted(others.length, "more reason")), others.map((text) => element("p", "", text)))));
 }

@@ -48,6 +48,11 @@ class ReportedSlot:
     candidates: ReportedSearch = ReportedSearch()
     way_in: dict[str, Any] | None = None
     failed_ways_in: tuple[Any, ...] = ()
+    style: str = ""
+    variation_of: str | None = None
+    after: tuple[str, ...] = ()
+    skeleton: str = ""
+    margins: dict[str, float] = field(default_factory=dict)
 
     @property
     def accepted(self) -> bool:

@@ -1,10 +1,11 @@
 """Between a character's plan and Kimodo's own skeleton, which is all that Kimodo's files can hold."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..base.compute import CPU
 from ..base.coordinates import inverted
-from ..body.catalogue import kimodo_skeleton_for
+from ..body.catalogue import SMPL_FAMILY, kimodo_skeleton_for
 from ..body.poses import Poses
 from ..body.rig import rig_of
 from ..body.skeleton import Skeleton
@@ -20,10 +21,19 @@ def keys_on(skeleton: Skeleton, actor: Actor) -> tuple[PoseKey, ...]:
     """The actor's keys, with the same contacts on another body."""
     if not actor.keys or actor.keys[0].pose.skeleton is skeleton:
         return actor.keys
+    if skeleton.has_bones_of(actor.keys[0].pose.skeleton):
+        return tuple(key._replace(pose=replace(key.pose, skeleton=skeleton)) for key in actor.keys)
     holds = Holds.of(actor, actor.frame_count).rows([key.frame for key in actor.keys])
     poses = Poses.of([key.pose for key in actor.keys]).transformed(inverted(actor.kimodo_to_world))
     moved = track_for(skeleton, poses, holds).poses(rig_of(skeleton, CPU)).transformed(actor.kimodo_to_world)
     return tuple(key._replace(pose=moved[row]) for row, key in enumerate(actor.keys))
+
+
+def keys_for(motion_skeleton: Skeleton, actor: Actor) -> tuple[PoseKey, ...]:
+    """Those that a motion was asked to meet. Kimodo's SMPL-X body is not the clip's, and gets keys of its own."""
+    own = actor.skeleton
+    is_fitted = own is not None and own.name in SMPL_FAMILY and motion_skeleton.names == own.names
+    return keys_on(motion_skeleton, actor) if is_fitted else kimodo_keys(actor)
 
 
 def kimodo_keys(actor: Actor) -> tuple[PoseKey, ...]:

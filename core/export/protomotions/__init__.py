@@ -1,1 +1,1 @@
-"""A clip's body, scene and task for ProtoMotions."""
+"""A clip's scene and task for ProtoMotions' stock humanoids."""

@@ -1,49 +1,59 @@
 """What a controller should achieve in a clip: targets, contacts, success conditions and markers to draw."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ...actions.binding import joint_targets
 from ...base.arrays import Floats
-from ...base.coordinates import BODY_TO_PROTOMOTIONS_BODY, plan_to_world, transform_directions, transform_points
-from ...base.errors import FileError
-from ...base.files import blaming, inside
-from ...base.rotations import quaternions_of
+from ...base.coordinates import plan_to_world, transform_directions, transform_points
+from ...base.errors import SmartSocketsError
+from ...body.pose import Pose
+from ...body.poses import Poses
 from ...body.skeleton import LIMBS
-from ...physics.markup import to_text
+from ...interactions.contact import Contact
+from ...physics.furniture import BODY_PREFIX
+from ...plan.plan import Plan
 from ...schemas import KeyframeTarget, KimodoType
-from ...settings import Settings
 from ...simulation.expectation import Expectation
-from ...simulation.in_mujoco import loaded
-from ...simulation.model_file import trimmed_model
 from ...solver.limits import Limits
-from ..compiled import rigid
+from .robots import Robot
 from .scene import Thing, rounded, xyzw_along
 
 _COLOURS = {"pelvis": (1.0, 0.5, 0.1), "foot": (0.2, 0.8, 0.3), "hand": (0.2, 0.5, 1.0), "root": (0.7, 0.7, 0.7)}
 _OBJECT_COLOUR = (0.9, 0.2, 0.8)
 
 
-class ActionWriter:
-    """Objects are numbered as in `things`."""
+def objects_touched(expectation: Expectation, contact: Contact) -> set[str]:
+    """With the other parts of the same piece of furniture."""
+    if contact.object is None or contact.against is not None:
+        return set()
+    return {contact.object, *(body.removeprefix(BODY_PREFIX) for body in expectation.bodies_under(contact))}
 
-    def __init__(self, folder: Path, settings: Settings, things: list[Thing], world_to_protomotions: Floats) -> None:
-        self._folder = folder
-        self._settings = settings
+
+class ActionWriter:
+    """The plan's keys are on the robot's body. Objects are numbered as in `things`."""
+
+    def __init__(self, plan: Plan, robot: Robot, things: list[Thing], world_to_protomotions: Floats) -> None:
+        self._plan = plan
+        self._robot = robot
         self._things = things
         self._to_protomotions = world_to_protomotions
-        self._numbers = {thing.body: number for number, thing in enumerate(things)}
+        self._numbers = {name: number for number, thing in enumerate(things) for name in thing.names}
 
     def action(self, expectation: Expectation) -> dict[str, Any]:
         """One entry of `actions`, for the scenario of a task's key pose."""
         task = expectation.scenario.task
         frame = expectation.frame
-        targets = self._targets(task.targets)
+        pose = next((key.pose for key in self._plan.actor.keys if key.frame == frame), None)
+        if pose is None:
+            raise SmartSocketsError(f"the constraints have no pose on frame {frame}, which is the key frame")
+        posed = Poses.of([pose]).transformed(self._to_protomotions)
+        targets = self._targets(task.targets, pose)
         contacts = self._contacts(expectation)
-        limits = Limits(self._settings.limits, expectation.limits)
-        props = [self._prop(body, frame) for body in expectation.names.props.values() if body in self._numbers]
+        limits = Limits(self._plan.settings.limits, expectation.limits)
+        props = [self._prop(name, frame) for name in expectation.names.props if name in self._numbers]
         reach = {"pelvis": limits.of("drift", "pelvis")} | {limb: limits.of("slip", limb) for limb in LIMBS}
         success = [
             {"kind": "position", "body": target["body"], "position": target["position"], "within": limit}
@@ -77,20 +87,23 @@ class ActionWriter:
             "action": task.action,
             "object": task.object,
             "key_frame": frame,
-            "qpos": self._qpos(expectation),
+            "qpos": rounded(self._robot.qpos(posed)[0]),
+            "dof_pos": rounded(self._robot.dof_pos(posed)[0]),
             "targets": targets,
             "contact_schedule": contacts,
             "success": success,
             "markers": markers,
         }
 
-    def _targets(self, targets_world: Mapping[str, KeyframeTarget]) -> dict[str, dict[str, Any]]:
+    def _targets(self, planned_world: Mapping[str, KeyframeTarget], pose: Pose) -> dict[str, dict[str, Any]]:
         """The key pose's pelvis, feet and hands, and where the walk before it ends."""
         targets = {}
-        for name, one in targets_world.items():
+        of_the_robot = joint_targets(pose)
+        for name, planned in planned_world.items():
+            one = of_the_robot.get(name, planned)
             if name in ("pelvis", *LIMBS) or one.kimodo_type == KimodoType.ROOT_2D:
                 position = rounded(transform_points(self._to_protomotions, one.position))
-                targets[name] = {"body": one.joint, "position": position}
+                targets[name] = {"body": self._robot.body_of(one.joint, pose.skeleton), "position": position}
                 if one.heading is not None:
                     heading = transform_directions(self._to_protomotions, one.heading)
                     targets[name]["heading"] = rounded(heading[:2])
@@ -102,9 +115,15 @@ class ActionWriter:
         return [
             {
                 "part": contact.part,
-                "bodies": expectation.bodies_making(contact),
+                "bodies": list(
+                    dict.fromkeys(
+                        self._robot.body_of(one, expectation.skeleton) for one in expectation.bodies_making(contact)
+                    )
+                ),
                 "object": contact.object,
-                "scene_objects": [numbers[body] for body in expectation.bodies_under(contact) if body in numbers],
+                "scene_objects": sorted(
+                    {numbers[name] for name in objects_touched(expectation, contact) if name in numbers}
+                ),
                 "first_frame": phase.first_frame_of(contact),
                 "last_frame": phase.last_frame,
                 "bears_load": contact.bears > 0,
@@ -113,27 +132,14 @@ class ActionWriter:
             if contact.against is None  # a task rewards contacts with the scene
         ]
 
-    def _prop(self, body: str, frame: int) -> dict[str, Any]:
-        path = self._things[self._numbers[body]].path
+    def _prop(self, name: str, frame: int) -> dict[str, Any]:
+        path = self._things[self._numbers[name]].path
+        frame = min(frame, len(path) - 1)
         return {
-            "scene_object": self._numbers[body],
+            "scene_object": self._numbers[name],
             "position": rounded(path[frame, :3, 3]),
             "rotation": rounded(xyzw_along(path)[frame]),
         }
-
-    def _qpos(self, expectation: Expectation) -> list[float]:
-        """The file's pose, for `humanoid.xml`."""
-        skeleton = expectation.skeleton
-        mjcf = inside(self._folder, self._folder / expectation.file, self._folder)
-        with blaming(mjcf):
-            model = loaded(to_text(trimmed_model(mjcf, ())))[0]
-        person = [body for body in range(model.nbody) if model.body(body).name == skeleton.names[0]]
-        qpos = model.qpos0[model.jnt_qposadr[np.isin(model.body_rootid[model.jnt_bodyid], person)]]
-        if not len(qpos):
-            raise FileError(mjcf, f"it has no free body named {skeleton.names[0]!r}")
-        root = self._to_protomotions @ rigid(model.body_pos[person[0]], model.body_quat[person[0]])
-        turn = quaternions_of((root @ BODY_TO_PROTOMOTIONS_BODY.T)[:3, :3])
-        return rounded(np.r_[root[:3, 3], turn, qpos[1:]])
 
 
 def _markers(name: str, target: dict[str, Any]) -> list[dict[str, Any]]:

@@ -235,6 +235,7 @@ def _add_variants(root: Any, actuators: Any, source: CompiledClip, hinges: dict[
         for key in range(model.nkey):
             prim = add_prim(root, "MjcKeyframe", model.key(key).name)
             set_mjc(prim, None, {"qpos": model.key_qpos[key], "ctrl": model.key_ctrl[key]})
+    variants.SetVariantSelection("usdphysics")  # Isaac Sim knows no other
 
 
 def _set_limits(prim: Any, model: Any, hinge: int, counted_from: float) -> None:

@@ -14,7 +14,7 @@ from ...base.files import blaming
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
-from ...kimodo.folder import PRIMITIVE_FILE
+from ...kimodo.names import PRIMITIVE_FILE
 from ...plan.stage import FPS
 from ...plan.track import FEET
 from ...retarget.motions import retargeted

@@ -8,7 +8,7 @@ from ...body.catalogue import kimodo_skeleton_for
 from ...body.poses import Poses
 from ...plan.motion import Motion
 from ...plan.plan import Plan
-from ...retarget.plans import kimodo_keys, on_kimodos_skeleton
+from ...retarget.plans import keys_for, on_kimodos_skeleton
 from ..files import AS_THE_FILE_SAYS, MotionFile, MotionOptions, read_motion, write_motion
 from ..recasting import recast
 from .loads import object_paths
@@ -27,7 +27,9 @@ def on_the_clips_body(plan: Plan, poses_world: Poses) -> tuple[Poses, tuple[str,
     actor = plan.actor
     if actor.skeleton is None or not actor.skeleton.is_character:
         return poses_world, ()
-    motion, warnings = recast(plan, Motion(poses_world), actor.skeleton, kimodo_keys(actor), actor.keys)
+    motion, warnings = recast(
+        plan, Motion(poses_world), actor.skeleton, keys_for(poses_world.skeleton, actor), actor.keys
+    )
     return motion.poses, warnings
 
 

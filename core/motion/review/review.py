@@ -1,7 +1,7 @@
 """A motion's verdict: every measure on every frame, and the faults among them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,9 +11,11 @@ from ...base.arrays import Floats
 from ...base.curves import runs
 from ...base.errors import SmartSocketsError
 from ...base.stepwise import Stepwise, finish
+from ...body.catalogue import SMPL_FAMILY
 from ...plan.motion import Motion
 from ...plan.plan import Plan
 from ...plan.stage import Stage
+from ...retarget.plans import keys_for
 from ...solver.definition import Subject
 from ...solver.definitions import MOTION_CHECKS
 from ...solver.limits import require_known_limits
@@ -125,6 +127,8 @@ def comparison_of(plan: Plan, motion_world: Motion, limits: Mapping[str, float] 
         )
     if not (np.isfinite(poses.root_positions).all() and np.isfinite(poses.local_rotations).all()):
         raise SmartSocketsError("the motion holds a number that is NaN or infinite")
+    if poses.skeleton is not wanted and wanted.name in SMPL_FAMILY:
+        plan = replace(plan, actors=(replace(plan.actor, keys=keys_for(poses.skeleton, plan.actor)),))
     return Comparison(plan=plan, poses_world=poses, changed_limits=limits or {})
 
 

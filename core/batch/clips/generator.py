@@ -1,0 +1,73 @@
+"""One clip after another through a Kimodo that stays loaded."""
+
+from pathlib import Path
+
+from ...base.drafts import draft_folder, sweep_drafts
+from ...base.errors import FileError, SmartSocketsError
+from ...base.ledger import files_in
+from ...kimodo.generating import LOG_FILE, MODELS, has_smpl_joints, samples_in
+from ...kimodo.install import Install
+from ...kimodo.names import MOTION_STEM
+from ...kimodo.resident import NoModelError, Resident
+from ..request import ClipJob, GenerateRequest
+from .doer import ClipDoer, RunEndsError
+from .records import Generation, stamps_of, write_record
+from .state import KIMODO_INPUTS, ClipState
+
+
+class Generator(ClipDoer):
+    def __init__(self, request: GenerateRequest, kernel_cache: Path | None) -> None:
+        super().__init__(request.out)
+        self._request = request
+        self._kernel_cache = kernel_cache
+        self._install = Install.find(request.kimodo)
+        self._kimodo = Resident(self._install)
+
+    def _work_on(self, job: ClipJob) -> list[str]:
+        clip = self.out / job.clips[0]
+        sweep_drafts(clip)
+        if not ClipState.of(clip).needs_generating:  # another run was quicker
+            return []
+        if job.skeleton not in MODELS:
+            raise SmartSocketsError(f"Kimodo has no model for the skeleton {job.skeleton!r}")
+        model = self._request.model or MODELS[job.skeleton]
+        inputs = stamps_of(clip, KIMODO_INPUTS)  # before they are read, so that a later edit shows
+        with draft_folder(clip / MOTION_STEM) as draft:
+            made = draft / "made"
+            made.mkdir()
+            try:
+                self._generate(job, model, clip, draft, made)
+            except SmartSocketsError:
+                if (draft / LOG_FILE).exists():
+                    (draft / LOG_FILE).replace(clip / LOG_FILE)
+                raise
+            ClipState.of(clip).set_kimodos_aside()
+            write_record(Generation(inputs=inputs, model=model, outputs=stamps_of(made, files_in(made))), clip)
+            # The clip counts as generated once its samples are there, so they come last.
+            for path in sorted(made.iterdir(), key=lambda path: path.name in (MOTION_STEM, f"{MOTION_STEM}.npz")):
+                path.rename(clip / path.name)
+        return []
+
+    def _generate(self, job: ClipJob, model: str, clip: Path, draft: Path, made: Path) -> None:
+        fitting = None
+        if has_smpl_joints(job.skeleton):
+            from ...base.compute import start_quietly
+            from ...motion.kimodos_body import Fitting
+
+            start_quietly(self._kernel_cache)
+            fitting = Fitting.of(clip, self._joints())
+        try:
+            folder = fitting.input_folder(draft / "input") if fitting else clip
+            self._kimodo.run(folder, model, output=made / MOTION_STEM, log=draft / LOG_FILE)
+        except NoModelError as error:
+            raise RunEndsError(f"{error}; see {clip / LOG_FILE}") from error
+        if not samples_in(made):
+            raise SmartSocketsError("Kimodo wrote no motion")
+        if fitting is not None:
+            fitting.give_back(made)
+
+    def _joints(self) -> Path:
+        try:
+            return self._install.smpl_joints(self._request.body_model)
+        except FileError as error:
+            raise RunEndsError(f"{error}; name them with --body-model") from error

@@ -1,0 +1,132 @@
+"""How far one clip has come, from what lies in its folder."""
+
+import hashlib
+import os
+import zipfile
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+
+from ...base.errors import FileError
+from ...base.ledger import Ledger
+from ...base.set_aside import SetAside
+from ...kimodo.generating import samples_in
+from ...kimodo.names import CONSTRAINTS_FILE, META_FILE, MOTION_STEM, PRIMITIVE_FILE, REPAIRED
+from ...kimodo.stale import STALE_FILE
+from .records import Generation, Verdict, all_hold, read_record
+
+KIMODO_INPUTS = (CONSTRAINTS_FILE, META_FILE)
+_MOTION_SUFFIXES = (".npz", ".bvh", ".csv")
+_KIMODO_STEMS = (MOTION_STEM, f"{MOTION_STEM}_amass", f"{MOTION_STEM}{REPAIRED}")
+
+
+class ClipStatus(StrEnum):
+    EXPORTED = "exported"
+    STALE = "stale"
+    GENERATION_FAILED = "generation_failed"
+    GENERATED = "generated"
+    PASSED = "passed"
+    FAILED = "failed"
+    UNREADABLE = "unreadable"
+
+
+def meshes_digest(scene: Path) -> str:
+    """Of an export's meshes as they were written. Empty for one of release 0.1.0."""
+    ledger = Ledger.read(scene)
+    digests = sorted(digest for name, digest in ledger.files.items() if name.endswith(".stl")) if ledger else []
+    return hashlib.sha256("".join(digests).encode()).hexdigest()[:16] if digests else ""
+
+
+@dataclass(frozen=True, eq=False)
+class ClipState:
+    """Each part is read when it is first asked for. Motions are named by their paths from the clip's folder."""
+
+    path: Path
+    meshes: str
+
+    @classmethod
+    def of(cls, path: Path) -> "ClipState":
+        return cls(path, meshes_digest(path.parent))
+
+    @cached_property
+    def motions(self) -> list[str]:
+        """Kimodo writes one sample beside its constraints, and several in a folder there."""
+        files = (file for pattern in ("[!.]*", "[!.]*/[!.]*") for file in self.path.glob(pattern))
+        return sorted(
+            file.relative_to(self.path).as_posix() for file in files if file.suffix.lower() in _MOTION_SUFFIXES
+        )
+
+    @cached_property
+    def fresh_motions(self) -> list[str]:
+        """Less those that were made for other constraints, and Kimodo's if its prompts or its seed have changed."""
+        last = self._generation
+        is_outdated = (
+            last and last.outputs and not all_hold(last.inputs, self.path) and all_hold(last.outputs, self.path)
+        )
+        return [name for name in self.motions if not (is_outdated and _is_kimodos(name)) and not self._is_marked(name)]
+
+    @property
+    def needs_generating(self) -> bool:
+        """A file that a run by hand left unfinished is no motion."""
+        samples = (
+            path for path in samples_in(self.path) if path.relative_to(self.path).as_posix() in self.fresh_motions
+        )
+        return not any(map(zipfile.is_zipfile, samples))
+
+    @property
+    def judged_files(self) -> tuple[str, ...]:
+        """All in the clip's folder that a verdict depends on."""
+        return (*KIMODO_INPUTS, PRIMITIVE_FILE, *self.fresh_motions)
+
+    @cached_property
+    def verdict(self) -> Verdict | None:
+        """None unless it is of the clip and the motions as they are now."""
+        verdict = read_record(Verdict, self.path) if self.fresh_motions else None
+        if verdict is None or verdict.meshes != self.meshes:
+            return None
+        is_of_these = tuple(stamp.file for stamp in verdict.inputs) == self.judged_files
+        return verdict if is_of_these and all_hold(verdict.inputs, self.path) else None
+
+    @property
+    def generation_error(self) -> str | None:
+        last = self._generation
+        return last.error if last and last.error and all_hold(last.inputs, self.path) else None
+
+    @property
+    def status(self) -> ClipStatus:
+        if not self.fresh_motions:
+            waiting = ClipStatus.STALE if self.motions else ClipStatus.EXPORTED
+            return ClipStatus.GENERATION_FAILED if self.generation_error else waiting
+        if self.verdict is None:
+            return ClipStatus.GENERATED
+        if not self.verdict.motions:
+            return ClipStatus.UNREADABLE
+        return ClipStatus.PASSED if self.verdict.motions[0].passed else ClipStatus.FAILED
+
+    def set_kimodos_aside(self) -> None:
+        """All that Kimodo wrote there, and what was repaired from it."""
+        aside = SetAside(self.path)
+        try:
+            for name in dict.fromkeys(name.partition("/")[0] for name in self.motions if _is_kimodos(name)):
+                aside.take(name)
+            if os.path.lexists(self.path / MOTION_STEM):
+                aside.take(MOTION_STEM)
+        except OSError as error:
+            raise FileError(self.path, f"cannot be written ({error.strerror})") from error
+
+    @cached_property
+    def _generation(self) -> Generation | None:
+        return read_record(Generation, self.path)
+
+    def _is_marked(self, motion: str) -> bool:
+        if not os.path.lexists(self.path / STALE_FILE):
+            return False
+        from ...kimodo.folder import why_stale  # which loads NumPy
+
+        return why_stale(self.path / motion, self.path) is not None
+
+
+def _is_kimodos(motion: str) -> bool:
+    folder, _, file = motion.rpartition("/")
+    return folder == MOTION_STEM if folder else Path(file).stem in _KIMODO_STEMS
