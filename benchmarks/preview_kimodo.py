@@ -7,7 +7,7 @@ that it has made, adds a line to `calls.txt` there.
 import sys
 from pathlib import Path
 
-_PACKAGE = '''
+_PACKAGE = """
 from pathlib import Path
 
 def note(*words):
@@ -19,7 +19,7 @@ def load_model(name):
 
     note("load", name)
     return smart_sockets.preview_clip
-'''
+"""
 _PROGRAM = """
 import argparse, json, os
 from pathlib import Path
@@ -33,7 +33,8 @@ model = load_model(options.model)
 clip = next(folder for folder in Path(options.output).parents if (folder / "meta.json").exists())
 meta = json.loads(Path(options.input_folder, "meta.json").read_text())
 count = meta["num_samples"]
-files = [f"{options.output}/motion_{number:02d}.npz" for number in range(count)] if count > 1 else [options.output + ".npz"]
+files = [f"{options.output}/motion_{number:02d}.npz" for number in range(count)]
+files = files if count > 1 else [f"{options.output}.npz"]
 for file in files:
     model(clip, file)
 """

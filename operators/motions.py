@@ -1,6 +1,7 @@
 """File > Import of a motion, and having Kimodo generate one."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -88,7 +89,9 @@ class Generate(PlayingOperator, Operator):
         return get_session().generating.run is None and super().poll(context)
 
     def steps(self, live: "Live") -> Stepwise[None]:
+        from ..core.body.catalogue import has_approximate_body
         from ..core.export.folder import write_scene_stepwise
+        from ..core.motion.kimodos_body import Fitting
         from ..core.results import Proposals, SceneResult
 
         preferences = preferences_in(bpy.context)
@@ -98,25 +101,29 @@ class Generate(PlayingOperator, Operator):
         model = (preferences and preferences.kimodo_model.strip()) or MODELS[scene.settings.skeleton]
         take = next_take(_export_folder(bpy.context) / FileNames().distinct(f"{Path(scene.name).stem}_takes"))
         result = yield from self.clip_of(live)
+        settings = scene.settings
+        joints = self._smpl_joints(install) if has_smpl_joints(settings.skeleton) else None
+        if joints is not None and has_approximate_body(settings):
+            settings = replace(settings, body_model=str(joints))
+            result = yield from live.results.solve_with(str(live.active_id), settings)
         if not result.accepted:
-            raise SmartSocketsError(f"The active clip is rejected: {result.reasons[0].sentence}")
+            body = "" if settings is scene.settings else " on Kimodo's own body"
+            raise SmartSocketsError(f"The active clip is rejected{body}: {result.reasons[0].sentence}")
         slots = Proposals(tuple({part.slot.id: part.slot for part in result.chain}.values()))
-        report = yield from write_scene_stepwise(SceneResult(scene, scene.settings, slots, (result,)), take)
+        report = yield from write_scene_stepwise(SceneResult(scene, settings, slots, (result,)), take)
         clip = take / report["primitives"][0]["folder"]
-        input_folder = self._fitted(clip, install) if has_smpl_joints(scene.settings.skeleton) else clip
+        fitting = Fitting.of(clip, joints) if joints else None
+        input_folder = fitting.input_folder(clip.with_name(f"{clip.name}_for_kimodo")) if fitting else clip
         process = KimodoProcess(install, model, clip, input_folder)
         get_session().generating.start(bpy.context, process, live.show_generated)
         tell(self, "INFO", f"Started {model} on {clip}")
 
-    def _fitted(self, clip: Path, install: Install) -> Path:
-        from ..core.motion.kimodos_body import Fitting
-
+    def _smpl_joints(self, install: Install) -> Path | None:
         try:
-            fitting = Fitting.of(clip, install.smpl_joints())
+            return install.smpl_joints()
         except FileError as error:
             tell(self, "WARNING", f"{error}. Hands and feet may land up to 10 cm off")
-            return clip
-        return clip if fitting is None else fitting.input_folder(clip.with_name(f"{clip.name}_for_kimodo"))
+            return None
 
 
 class StopGenerating(Operator):

@@ -133,3 +133,21 @@ def in_newton(path):
     else:
         builder.add_usd(str(path), schema_resolvers=[newton.usd.SchemaResolverMjc()])
     return builder.finalize("cpu")
+
+
+def as_format_1(clip):
+    """A clip as release 0.1.0 wrote it: with no plan, and with a prompt for each stage."""
+    document, meta = (load(clip / name) for name in ("primitive_constraints.json", "meta.json"))
+    stages = document["stages"] = document.pop("plan")["stages"]
+    meta["texts"] = [stage["prompt"] for stage in stages]
+    meta["durations"] = [(stage["frame_count"] + 0.01) / 30 for stage in stages]
+    (clip / "primitive_constraints.json").write_text(json.dumps(document))
+    (clip / "meta.json").write_text(json.dumps(meta))
+
+
+def select_variant(usd, engine):
+    from pxr import Usd
+
+    stage = Usd.Stage.Open(str(usd))
+    stage.GetDefaultPrim().GetVariantSet("engine").SetVariantSelection(engine)
+    stage.Save()

@@ -157,6 +157,14 @@ class Results:
         neighbours = [self.latest[other.id] for other in before]
         return _Job(result_id, inputs, solve_slot(self._scene_of(inputs), slot, inputs.settings, neighbours))
 
+    def solve_with(self, result_id: str, settings: Settings) -> Stepwise[SlotResult]:
+        """A slot's clip, or that of the steps, with other settings. Nothing of it is kept."""
+        inputs = self._wanted[result_id]
+        settings = replace(settings, variations=1, people=0)
+        if result_id == STEPS:
+            return _solve_steps(self._scene_of(inputs), settings)
+        return solve_slot(self._scene_of(inputs), inputs.slots[-1], settings)
+
     def _plan_shot(self, inputs: _Inputs) -> Stepwise[None]:
         """While the scene and its slots stay the same, steps that an edit does not touch are not solved again."""
         scene = self._shot_scene.of(inputs)

@@ -12,6 +12,7 @@ from ..base.compute import start_quietly
 from ..base.errors import FileError, SmartSocketsError
 from ..base.files import is_for_want_of_room
 from ..base.stepwise import finish
+from ..body.catalogue import has_approximate_body
 from ..export.folder import earlier_export, write_scene_stepwise
 from ..interactions.own_files import use_interactions
 from ..planning.baking import Studio
@@ -150,9 +151,10 @@ class Exporter:
 
     def _settings_for(self, scene: Scene) -> Settings:
         """Only a Blender file brings settings of its own."""
-        if scene.settings == Settings():
-            return self._usual_settings
-        return with_changes(scene.settings, self._request.changes)
+        is_plain = scene.settings == Settings()
+        settings = self._usual_settings if is_plain else with_changes(scene.settings, self._request.changes)
+        joints = self._request.kimodo_joints
+        return replace(settings, body_model=joints) if joints and has_approximate_body(settings) else settings
 
 
 def _require_scene(path: Path) -> None:

@@ -12,7 +12,7 @@ from ..base.errors import FileError
 from ..base.files import FileNames
 from ..base.ledger import Ledger, Origin
 from ..base.set_aside import SET_ASIDE_FOLDER
-from ..reporting.names import PAGE_FILE, TABLE_FILE, TRAINING_FOLDER
+from ..reporting.names import PAGE_FILE, REQUESTS_FILE, TABLE_FILE, TRAINING_FOLDER
 from .discovery import exports_in
 from .freshness import identity_of, report_in
 from .request import Job
@@ -48,7 +48,8 @@ class Folders:
         self._by_source = {source: name for name, source in self._sources.items()}
         self._left = [name for name in exports if not self._is_owned(name)]
         self._held = {*exports, *filter(self._is_owned, self._sources)}
-        self._names = FileNames(SUMMARY_FILE, PAGE_FILE, TABLE_FILE, TRAINING_FOLDER, SET_ASIDE_FOLDER, *self._held)
+        own_files = (SUMMARY_FILE, PAGE_FILE, TABLE_FILE, REQUESTS_FILE, TRAINING_FOLDER, SET_ASIDE_FOLDER)
+        self._names = FileNames(*own_files, *self._held)
         self._given: set[str] = set()
 
     def source_of(self, scene: Path) -> str:

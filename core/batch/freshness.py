@@ -33,12 +33,9 @@ class Inputs:
 
     @classmethod
     def of(cls, scene_files: Iterable[Path], request: ExportRequest, scene: Path | None = None) -> "Inputs":
-        decisive = {key: value for key, value in asdict(request).items() if key not in _NO_SETTINGS}
-        if request.bake is None:  # so that what release 0.1.0 exported still counts as unchanged
-            del decisive["bake"]
         sockets = [Path(request.sockets_file).expanduser()] if request.sockets_file else []
         files = (*scene_files, *sockets, *files_named_in(request.changes), *_files_of_the_shot(request.shot_file))
-        return cls(scene=scene, files=files, settings=_digest([VERSION, decisive]))
+        return cls(scene=scene, files=files, settings=settings_digest(request))
 
     def signature(self, linked: Iterable[Path] = ()) -> str:
         """From sizes and dates alone, which spares reading every mesh of every finished scene."""
@@ -50,6 +47,13 @@ class Inputs:
         files = _digest(sorted(map(digest_of, self.files)))
         identity = identity_of(self.scene, digest_of) if self.scene else ""
         return {"settings": self.settings, "files": files, "scene": identity}
+
+
+def settings_digest(request: ExportRequest) -> str:
+    decisive = {key: value for key, value in asdict(request).items() if key not in (*_NO_SETTINGS, "kimodo_joints")}
+    if request.bake is None:  # so that what release 0.1.0 exported still counts as unchanged
+        del decisive["bake"]
+    return _digest([VERSION, decisive])
 
 
 def files_named_in(settings: Mapping[str, Any]) -> list[Path]:

@@ -33,6 +33,8 @@ class ExportRequest:
     """The folder of the asset cache. None is the usual one, and an empty text switches it off."""
     directory: str = field(default_factory=os.getcwd)
     shot_file: str | None = None
+    kimodo_joints: str | None = None
+    """For a scene that would get our approximate SMPL-X body. The export still counts as the one that was asked for."""
 
 
 @dataclass(frozen=True)

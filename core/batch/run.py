@@ -9,7 +9,9 @@ from typing import Any
 from ..base.errors import SmartSocketsError
 from .discovery import Readers, find_scenes
 from .folders import assign_folders
+from .kept_requests import keep_request
 from .output import Output
+from .request import ExportRequest
 from .summary import SceneOutcome
 
 Runner = Callable[[Sequence[Any]], Generator[Any, None, None]]
@@ -17,7 +19,9 @@ Runner = Callable[[Sequence[Any]], Generator[Any, None, None]]
 
 
 class Batch:
-    def __init__(self, named: Iterable[str], out: Path, more_readers: Readers) -> None:
+    def __init__(self, named: Iterable[str], request: ExportRequest, more_readers: Readers) -> None:
+        out = Path(request.out)
+        self._request = request
         self.output = Output(out)
         self.jobs = assign_folders(find_scenes(named, more_readers), out, self.output.earlier)
 
@@ -36,6 +40,9 @@ class Batch:
         earlier = self.output.earlier.get(row.folder)
         if outcome.unchanged and earlier is not None and earlier.status == row.status:
             row = replace(row, seconds=earlier.seconds)
+        if not self.output.has_news and self._request.kimodo_joints is None:
+            with self.output.summary.locked():
+                keep_request(self.output.path, self._request)
         if row != earlier:
             self.output.table.refresh_if_due()
             self.output.summary.append(row)

@@ -40,6 +40,12 @@ def skeleton_of(settings: Settings) -> Skeleton:
     return read_humanoid(Path(settings.humanoid).expanduser(), skeleton, others, settings.bones)
 
 
+def has_approximate_body(settings: Settings) -> bool:
+    """Whether they ask for SMPL or SMPL-X, and give no joints for it."""
+    own = (settings.body_model, settings.rest_joints, settings.humanoid, settings.character, settings.character_body)
+    return settings.skeleton in SMPL_FAMILY and not any(own)
+
+
 def kimodo_skeleton_for(skeleton: Skeleton) -> Skeleton:
     """The body that Kimodo's files are on. For all but a character, it is the very same."""
     return load_skeleton(skeleton.name) if skeleton.is_character else skeleton

@@ -51,7 +51,7 @@ def run(options: Namespace, host: Host) -> Status:
     request = _request(options, host)
     _warn_of_skipped_clips(request, host)
     runner = runner_for(request, options, host, options.jobs if options.scenes else 0)
-    batch = Batch(map(str, options.scenes or [host.default_scene]), options.out, host.readers)
+    batch = Batch(map(str, options.scenes or [host.default_scene]), request, host.readers)
     counts: Counter[str] = Counter()
     with (
         terminal.progress(len(batch.jobs), "Starting (the first run ever also compiles kernels)") as advance,

@@ -4,11 +4,16 @@ import os
 import subprocess
 from argparse import Namespace
 from contextlib import closing, suppress
+from pathlib import Path
 
+from ..base.errors import SmartSocketsError
 from ..base.words import counted
+from ..batch.clips.replanning import approximate_scenes, replannings
 from ..batch.clips.stages import note_failed_generation, output_at, to_generate
 from ..batch.clips.state import ClipStatus
-from ..batch.request import GenerateRequest
+from ..batch.output import Output
+from ..batch.request import ClipJob, GenerateRequest
+from ..batch.run import Batch
 from ..kimodo.install import Install
 from ..reporting.names import TABLE_FILE
 from .batches import Terminal, runner_for
@@ -16,6 +21,7 @@ from .host import Host, Status
 
 _VISIBLE_GPUS = "CUDA_VISIBLE_DEVICES"
 _SECONDS_TO_LIST_GPUS = 30.0
+_MOST_PLANNERS = 8  # each may need a gigabyte
 
 
 def run(options: Namespace, host: Host) -> Status:
@@ -24,6 +30,9 @@ def run(options: Namespace, host: Host) -> Status:
     jobs = to_generate(output)
     if jobs and options.scheduler is None and not (install := Install.find(options.kimodo)).python:
         terminal.warn(f"{install.program} is no Python script, so it loads the model again for each clip")
+    if _plan_for_kimodos_joints(output, jobs, options, host, terminal):
+        output = output_at(options.out)
+        jobs = to_generate(output)
     request = GenerateRequest(
         out=str(options.out), kimodo=options.kimodo, model=options.model, body_model=options.body_model
     )
@@ -55,6 +64,39 @@ def run(options: Namespace, host: Host) -> Status:
     terminal.out.print("; ".join(parts), style="bold", soft_wrap=True)
     terminal.out.print(f"Table: {options.out / TABLE_FILE}", soft_wrap=True)
     return Status.BAD_INPUT if failed else Status.DONE if total else Status.NOTHING_ACCEPTED
+
+
+def _plan_for_kimodos_joints(
+    output: Output, jobs: list[ClipJob], options: Namespace, host: Host, terminal: Terminal
+) -> bool:
+    """Whether any scene was. The clips of one that cannot be are only fitted to those joints, as they are generated."""
+    if not (folders := approximate_scenes(output.path, jobs)):
+        return False
+    try:
+        joints = (
+            Path(options.body_model).expanduser() if options.body_model else Install.find(options.kimodo).smpl_joints()
+        )
+    except SmartSocketsError as error:
+        raise SmartSocketsError(f"SMPL-X needs Kimodo's joints, which --body-model can name: {error}") from error
+    done = 0
+    for request, scenes in replannings(output, folders, joints):
+        batch = Batch(scenes, request, host.readers)
+        runner = runner_for(request, options, host, min(os.cpu_count() or 1, _MOST_PLANNERS))
+        words = "Planning for Kimodo's SMPL-X joints"
+        with terminal.progress(len(scenes), words) as advance, closing(batch.run(runner)) as outcomes:
+            for outcome in outcomes:
+                if outcome.row.error is not None:
+                    terminal.warn(outcome.row.error)
+                done += outcome.row.error is None
+                advance(1, words)
+        for note in batch.output.notes:
+            terminal.warn(note)
+    if done:
+        terminal.out.print(f"Planned {counted(done, 'scene')} again, for the SMPL-X joints in {joints}", soft_wrap=True)
+    if left := len(folders) - done:
+        advice = f"export with --body-model {joints} for poses that are checked on that body"
+        terminal.warn(f"{counted(left, 'scene')} could not be planned again, so the keys are only fitted; {advice}")
+    return bool(done)
 
 
 def _gpus_here() -> list[str]:

@@ -34,7 +34,7 @@ class KimodoProgress(NamedTuple):
 
 def has_smpl_joints(skeleton: str) -> bool:
     """Kimodo's body for these is not ours, so a clip must be fitted to it."""
-    return MODELS[skeleton] == MODELS["smplx"]
+    return MODELS.get(skeleton) == MODELS["smplx"]
 
 
 def arguments_for(input_folder: Path, model: str, output: Path) -> list[str]:

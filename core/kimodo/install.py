@@ -60,10 +60,7 @@ class Install:
         variables |= {"PYTHONPATH": str(self.checkout)} if self.checkout else {}
         return variables | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
 
-    def smpl_joints(self, named: str | None = None) -> Path:
-        """A file or a folder that `model_file` takes."""
-        if named:
-            return Path(named).expanduser()
+    def smpl_joints(self) -> Path:
         if self._joints is None:
             raise FileError(self.program, f"the joints of its SMPL-X body, {JOINTS_FILE}, were not found")
         return self._joints

@@ -21,7 +21,7 @@ LONGEST_PROMPT = LONGEST_MOVE
 _TAIL_SHARE = 0.1
 _MOST_FRAMES_PAST_A_STAGE = 12  # the next one has hardly set off by then
 _MOST_FRAMES_BORROWED = FPS
-# What is amiss with a choice of cuts, as costs. A cut that borrows all that it may costs one.
+# What is amiss with a choice of cuts, as costs. A cut that is as early or as late as it may be costs one.
 _A_PROMPT = 0.01
 _A_SENTENCE_MORE = 1.2
 _A_POSE_IN_THE_TAIL = 4.0
@@ -71,7 +71,8 @@ def _best_cuts(actor: Actor, sentences: Sequence[Stage]) -> list[int]:
     """The first frame of each prompt, and then the clip's end. It is the cheapest path through all the frames."""
     count = actor.frame_count
     cut_costs = _cut_costs(actor, sentences)
-    middles = np.array([one.first_frame + one.frame_count / 2 for one in sentences])
+    earliest_ends = np.array([one.first_frame + _least_to_tell(one) for one in sentences])
+    latest_firsts = np.array([one.last_frame + 1 - _least_to_tell(one) for one in sentences])
     reached = _frames_of_new_poses(actor)
     totals = np.full(count + 1, np.inf)
     totals[0] = 0.0
@@ -79,7 +80,7 @@ def _best_cuts(actor: Actor, sentences: Sequence[Stage]) -> list[int]:
     for end in range(SHORTEST_PROMPT, count + 1):
         firsts = np.arange(max(end - LONGEST_PROMPT, 0), end - SHORTEST_PROMPT + 1)
         lengths = end - firsts
-        told = np.searchsorted(middles, end) - np.searchsorted(middles, firsts)
+        told = np.searchsorted(earliest_ends, end, side="right") - np.searchsorted(latest_firsts, firsts)
         costs = totals[firsts] + _A_PROMPT + _A_SENTENCE_MORE * np.maximum(told - 1, 0) ** 2
         if end < count:
             last_pose = reached[reached < end].max(initial=-count)
@@ -104,7 +105,8 @@ def _cut_costs(actor: Actor, sentences: Sequence[Stage]) -> Floats:
         late = frames - sentence.first_frame
         is_soon_after = (late >= 0) & (late <= _MOST_FRAMES_PAST_A_STAGE)
         is_borrowed = (late < 0) & (-late <= _MOST_FRAMES_BORROWED) & follows_the_route
-        costs = np.where(is_soon_after | is_borrowed, np.minimum(costs, (late / _MOST_FRAMES_BORROWED) ** 2), costs)
+        shares = np.maximum(late / _MOST_FRAMES_PAST_A_STAGE, -late / _MOST_FRAMES_BORROWED)
+        costs = np.where(is_soon_after | is_borrowed, np.minimum(costs, shares), costs)
     costs[[0, -1]] = 0.0
     return costs
 
@@ -116,11 +118,16 @@ def _frames_of_new_poses(actor: Actor) -> Ints:
     return np.array([key.frame for key in (*whole[:1], *later)], int)
 
 
+def _least_to_tell(sentence: Stage) -> float:
+    """The frames of it that a prompt must have for its words to be in the prompt."""
+    return min(sentence.frame_count / 2, _MOST_FRAMES_BORROWED + 1)
+
+
 def _prompt(sentences: Sequence[Stage], first: int, end: int) -> Stage:
     def overlap(sentence: Stage) -> int:
         return min(end, sentence.last_frame + 1) - max(first, sentence.first_frame)
 
     main = max(sentences, key=overlap)
-    told = [one for one in sentences if one is main or 2 * overlap(one) >= min(one.frame_count, SHORTEST_PROMPT + 2)]
+    told = [one for one in sentences if one is main or overlap(one) >= _least_to_tell(one)]
     text = joined([one.prompt for one in told if one.prompt] or [""])
     return Stage(name=main.name, prompt=text, first_frame=first, frame_count=end - first)

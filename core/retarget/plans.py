@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ..base.compute import CPU
 from ..base.coordinates import inverted
 from ..body.catalogue import SMPL_FAMILY, kimodo_skeleton_for
@@ -11,10 +13,13 @@ from ..body.rig import rig_of
 from ..body.skeleton import Skeleton
 from ..plan.plan import Actor
 from ..plan.stage import PoseKey
+from ..plan.track import FEET, Track, about_up
 from .anchors import Anchor
-from .goals import track_for
+from .goals import leg_ratio, track_for
 from .holds import Holds
 from .motions import Retargeted, retargeted
+
+_SAME_SIZE = 0.03  # of a leg
 
 
 def keys_on(skeleton: Skeleton, actor: Actor) -> tuple[PoseKey, ...]:
@@ -25,8 +30,28 @@ def keys_on(skeleton: Skeleton, actor: Actor) -> tuple[PoseKey, ...]:
         return tuple(key._replace(pose=replace(key.pose, skeleton=skeleton)) for key in actor.keys)
     holds = Holds.of(actor, actor.frame_count).rows([key.frame for key in actor.keys])
     poses = Poses.of([key.pose for key in actor.keys]).transformed(inverted(actor.kimodo_to_world))
-    moved = track_for(skeleton, poses, holds).poses(rig_of(skeleton, CPU)).transformed(actor.kimodo_to_world)
+    track = track_for(skeleton, poses, holds)
+    if not (poses.skeleton.is_character or skeleton.is_character):  # a character's keys are solved for it
+        _keep_what_was_checked(track, skeleton, poses, holds)
+    moved = track.poses(rig_of(skeleton, CPU)).transformed(actor.kimodo_to_world)
     return tuple(key._replace(pose=moved[row]) for row, key in enumerate(actor.keys))
+
+
+def _keep_what_was_checked(track: Track, target: Skeleton, poses: Poses, holds: Holds) -> None:
+    """A sitter with shorter thighs sits further forward, or their shins would be in the seat.
+
+    A body of much the same size, as Kimodo's SMPL-X is to ours, also keeps its wrists and ankles on their targets.
+    """
+    source = poses.skeleton
+    if abs(leg_ratio(source, target) - 1) < _SAME_SIZE:
+        for name, limb in source.limbs.items():
+            axes = [0, 2] if name in FEET else [0, 1, 2]  # an ankle has its own height over the sole
+            track.goals.limbs[name].position[:, axes] = poses.positions[:, limb.end][:, axes]
+    ahead = about_up(track.goals.root.angles[:, 0])[..., 2]
+    knees = poses.positions[:, [source.limbs[foot].lower for foot in FEET]]
+    own_knees = track.poses(rig_of(target, CPU)).positions[:, [target.limbs[foot].lower for foot in FEET]]
+    behind = np.einsum("tka,ta->tk", knees - own_knees, ahead).max(axis=1)
+    track.goals.root.position[:] += (holds.seat * (1 - holds.bed) * np.maximum(behind, 0.0))[:, None] * ahead
 
 
 def keys_for(motion_skeleton: Skeleton, actor: Actor) -> tuple[PoseKey, ...]:

@@ -340,7 +340,7 @@ def test_moving_a_marker_changes_the_exported_frames_and_other_markers_stay(room
     by_name["key pose"].frame += 25
     get_session().live.tick(room.context, user_is_busy=False)
     entry, clip = exported(room, tmp_path, CHAIR)
-    assert [stage["frame_count"] for stage in clip["stages"]] == [walk + 10, turn - 10, sit + 25]
+    assert [stage["frame_count"] for stage in clip["plan"]["stages"]] == [walk + 10, turn - 10, sit + 25]
     assert entry["key_frame"] + 1 == by_name["key pose"].frame
     room.context.scene.smart_sockets.show_markers = False
     solved(room, CHAIR)

@@ -43,6 +43,7 @@ class Generator(ClipDoer):
                 raise
             ClipState.of(clip).set_kimodos_aside()
             write_record(Generation(inputs=inputs, model=model, outputs=stamps_of(made, files_in(made))), clip)
+            (clip / LOG_FILE).unlink(missing_ok=True)  # that of an earlier failure
             # The clip counts as generated once its samples are there, so they come last.
             for path in sorted(made.iterdir(), key=lambda path: path.name in (MOTION_STEM, f"{MOTION_STEM}.npz")):
                 path.rename(clip / path.name)
@@ -67,7 +68,9 @@ class Generator(ClipDoer):
             fitting.give_back(made)
 
     def _joints(self) -> Path:
+        if self._request.body_model:
+            return Path(self._request.body_model).expanduser()
         try:
-            return self._install.smpl_joints(self._request.body_model)
+            return self._install.smpl_joints()
         except FileError as error:
             raise RunEndsError(f"{error}; name them with --body-model") from error

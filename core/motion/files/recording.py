@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ...base.arrays import Bools, Floats
 from ...base.errors import SmartSocketsError
 from ...base.input_limits import MAX_COORDINATE, MAX_FRAMES, check_count
-from ...base.rotations import blended, rotation_of
+from ...base.rotations import blended
 from ...base.skeleton_list import name_by_joint_count
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
@@ -25,6 +25,7 @@ _FRAME_SLACK = 1e-6
 _COMMON_RATES = (30.0, 60.0, 120.0, 100.0, 50.0, 25.0, 24.0, 20.0, 240.0)
 _RATE_KEYS = ("mocap_frame_rate", "mocap_framerate", "frame_rate", "framerate", "fps")
 _LENGTH_KEY = "mocap_time_length"
+_SQUARING_STEPS = 4  # each squares the error
 _MOST_SKEW = 0.05
 
 
@@ -73,7 +74,9 @@ def checked_rotations(stored: NDArray[Any], name: str) -> Floats:
     volumes = (np.cross(matrices[..., 0], matrices[..., 1]) * matrices[..., 2]).sum(axis=-1)
     if len(wrong := np.argwhere((skew > _MOST_SKEW) | (volumes < 0))):
         raise SmartSocketsError(f"{name} is no rotation on frame {wrong[0, 0]}, joint {wrong[0, 1]}")
-    return rotation_of(matrices).as_matrix().reshape(matrices.shape)
+    for _ in range(_SQUARING_STEPS):  # Newton's method for the nearest rotation, at a tenth of the cost of an SVD
+        matrices = matrices @ (3 * np.eye(3) - matrices.swapaxes(-1, -2) @ matrices) / 2
+    return matrices
 
 
 def frame_rate_in(archive: Archive, frames: int) -> float | None:

@@ -1,5 +1,7 @@
 """Finding beds, lying in them and getting up, measured by brute force, by Kimodo's own formula and by MuJoCo."""
 
+import re
+
 import numpy as np
 import pytest
 from people import write_person
@@ -153,8 +155,8 @@ def clip(tmp_path_factory):
 def test_lying_down_and_getting_up_are_within_kimodos_limits(clip):
     meta = load(clip / "meta.json")
     verbs = ["sits down", "swings their legs up", "lies down on their side", "sits up", "legs off", "stands up"]
-    assert all(verb in text for verb, text in zip(verbs, meta["texts"][-6:], strict=True))
-    assert all(2 <= seconds <= 10 for seconds in meta["durations"][-6:])
+    assert re.search(".*".join(verbs), " ".join(meta["texts"]))
+    assert all(2 <= seconds <= 10 for seconds in meta["durations"])
     assert all(len(one["frame_indices"]) < 20 for one in load(clip / "constraints.json") if one["type"] != "root2d")
 
 

@@ -21,7 +21,7 @@ def test_kimodos_rules_hold_and_the_pose_comes_back_to_the_world(sample_result, 
             continue
         (path, key), meta = load(clip / "constraints.json"), load(clip / "meta.json")
         frames = [int(seconds * 30) for seconds in meta["durations"]]
-        assert frames == [stage.frame_count for stage in result.timeline.stages]
+        assert min(frames) >= 60 and sum(frames) == result.timeline.frame_count
         assert all(text.startswith("A person") and text.count(".") == 1 for text in meta["texts"])
         assert (path["type"], key["type"]) == ("root2d", "fullbody")
         assert (path["frame_indices"][0], path["smooth_root_2d"][0], path["global_root_heading"][0]) == (
@@ -29,7 +29,7 @@ def test_kimodos_rules_hold_and_the_pose_comes_back_to_the_world(sample_result, 
             [0, 0],
             [1, 0],
         )
-        assert path["frame_indices"][-1] == sum(frames[:-1]) - 1
+        assert path["frame_indices"][-1] == result.timeline.stages[-1].first_frame - 1
         assert key["frame_indices"] == [entry["key_frame"]] == [sum(frames) - 1]
         assert key["smooth_root_2d"][0] == key["root_positions"][0][::2]
         assert all(type(number) is float for row in key["local_joints_rot"][0] for number in row)

@@ -1,15 +1,21 @@
 """Running a stand-in for `kimodo_gen`."""
 
 import os
+import sys
 
 import pytest
 from stand_in_kimodo import FAILS, HANGS, processes_left, wait_for, write_program
 
 from smart_sockets.core.base.errors import SmartSocketsError
-from smart_sockets.core.kimodo.generating import MODELS, KimodoProcess, find_program, next_take
+from smart_sockets.core.kimodo.generating import MODELS, KimodoProcess, next_take
+from smart_sockets.core.kimodo.install import JOINTS_FILE, Install
 from smart_sockets.core.settings import SKELETON_NAMES
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in is a script")
+
+
+def installed(folder, body):
+    return Install.find(str(write_program(folder, body)))
 
 
 @pytest.fixture
@@ -23,7 +29,7 @@ def clip(tmp_path):
 @pytest.mark.parametrize("name", ["motion.npz", "motion/motion_00.npz"])
 def test_the_motion_of_one_sample_or_of_several_is_found(tmp_path, clip, name):
     body = f"Path(options.output).mkdir(); (clip / {name!r}).write_text(options.model)"
-    generation = KimodoProcess(write_program(tmp_path, body), "a model", clip)
+    generation = KimodoProcess(installed(tmp_path, body), "a model", clip)
     assert (wait_for(generation.motion), (clip / name).read_text()) == (clip / name, "a model")
 
 
@@ -38,11 +44,11 @@ def test_the_motion_of_one_sample_or_of_several_is_found(tmp_path, clip, name):
 )
 def test_a_failure_gives_the_programs_last_words(tmp_path, clip, body, message):
     with pytest.raises(SmartSocketsError, match=message):
-        wait_for(KimodoProcess(write_program(tmp_path, body), "m", clip).motion)
+        wait_for(KimodoProcess(installed(tmp_path, body), "m", clip).motion)
 
 
 def test_a_program_that_hangs_shows_its_bar_and_is_stopped_with_its_children(tmp_path, clip):
-    generation = KimodoProcess(write_program(tmp_path, HANGS), "m", clip)
+    generation = KimodoProcess(installed(tmp_path, HANGS), "m", clip)
     wait_for(lambda: generation.progress().share)
     assert (generation.progress(), generation.motion()) == (("Step 40 of 100", 0.4), None)
     assert len(processes_left(clip)) == 2
@@ -53,17 +59,46 @@ def test_a_program_that_hangs_shows_its_bar_and_is_stopped_with_its_children(tmp
 def test_only_a_program_is_run(tmp_path, clip, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     for chosen in ("", str(tmp_path), str(clip / "meta.json")):
-        with pytest.raises(SmartSocketsError, match="preferences"):
-            find_program(chosen)
+        with pytest.raises(SmartSocketsError, match="Kimodo was not found"):
+            Install.find(chosen)
     program = write_program(tmp_path, "")
-    assert find_program("") == find_program(str(program)) == program
+    assert {Install.find(str(chosen)).program for chosen in ("", program, tmp_path)} == {program}
     program.write_bytes(b"\0")
     with pytest.raises(SmartSocketsError, match="could not be started"):
-        KimodoProcess(program, "m", clip)
+        KimodoProcess(Install.find(str(program)), "m", clip)
     with pytest.raises(SmartSocketsError, match="shell"):
-        find_program(str(program.rename(program.with_suffix(".bat"))))
+        Install.find(str(program.rename(program.with_suffix(".bat"))))
 
 
 def test_takes_are_new_folders_and_every_skeleton_has_a_model(tmp_path):
     next_take(tmp_path).mkdir()
     assert (next_take(tmp_path), set(MODELS)) == (tmp_path / "002", set(SKELETON_NAMES))
+
+
+@pytest.mark.parametrize(
+    ("head", "python"),
+    [
+        ("#!/opt/env/bin/python3.10", ("/opt/env/bin/python3.10",)),
+        ("#!/usr/bin/env python3", ("/usr/bin/env", "python3")),
+        ("#!/bin/sh\n'''exec' '/a long/path/python' \"$0\" \"$@\"", ("beside",)),
+        ("#!/bin/sh\nexec docker run kimodo", ()),
+    ],
+)
+def test_the_python_of_a_program_is_found_from_its_environments_folder(tmp_path, head, python):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin" / "python").symlink_to(sys.executable)
+    write_program(tmp_path / "bin", "").write_text(head + "\n")
+    wanted = (str(tmp_path / "bin" / "python"),) if python == ("beside",) else python
+    assert Install.find(str(tmp_path)).python == Install.find(str(tmp_path / "bin" / "python")).python == wanted
+
+
+def test_smpl_joints_are_those_of_the_package_that_the_program_imports(tmp_path):
+    with pytest.raises(SmartSocketsError, match=r"joints\.p, were not found"):
+        installed(tmp_path, "").smpl_joints()
+    joints = tmp_path / "sources" / "kimodo" / JOINTS_FILE
+    script = tmp_path / "sources" / "kimodo" / "scripts" / "generate.py"
+    for path in (joints, script, script.parents[1] / "__init__.py"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    checkout = Install.find(str(tmp_path / "sources"))
+    assert (checkout.command, checkout.smpl_joints()) == ([sys.executable, str(script)], joints)

@@ -155,7 +155,7 @@ def test_a_clip_gives_its_joints_back_and_holds_beside_them(seated, tmp_path):
     (simulation,) = smart_sockets.simulate_clip(clip)
     assert simulation.reasons == ()
     assert {part.object for part in simulation.jointed} >= {"Flap"}
-    things = things_of(CompiledClip(clip / "scene.xml"), {}, np.eye(4))
+    things = things_of(read_plan(clip), {}, np.eye(4))
     assert {one.name for one in things if one.mass is None} >= set(AJAR)
 
 

@@ -15,7 +15,7 @@ from smart_sockets.core.motion.review.review import review_motion
 from smart_sockets.core.plan.phase import SolvedPhase
 from smart_sockets.core.results import plan_of
 from smart_sockets.core.settings import SitRule
-from support import brute_force_distances, chair, load, placed, scene_of, table, thing
+from support import as_format_1, brute_force_distances, chair, load, placed, scene_of, table, thing
 
 ROOM = scene_of(
     thing("Box", [((-0.16, -0.12, 0), (0.16, 0.12, 0.24))], placed(0, -2, 0, 0.4)),
@@ -112,7 +112,7 @@ def test_a_beam_that_only_the_way_down_meets_is_ducked_or_named():
 
 
 def test_a_clip_of_format_1_gives_the_same_phases_and_a_preview_that_passes(exported, clip):
-    edit(clip / "primitive_constraints.json", lambda document: document.pop("plan"))
+    as_format_1(clip)
     plan = read_plan(clip)
     assert summary(plan) == summary(exported[0])
     assert plan.actor.carries == exported[0].actor.carries
@@ -133,10 +133,24 @@ def test_an_edited_key_is_played_and_an_edited_prompt_keeps_the_tracks(clip):
     assert last.root_position[2] == pytest.approx(before.actor.keys[-1].pose.root_position[2] - 0.02, abs=1e-4)
 
 
+def test_the_stages_in_a_prompt_follow_it_when_it_is_made_longer(clip):
+    before = read_plan(clip).actor.stages
+    edit(clip / "meta.json", lambda meta: meta["durations"].__setitem__(-1, meta["durations"][-1] + 1))
+    edit(clip / "primitive_constraints.json", lambda document: document.update(object_trajectory={}))
+    edit(
+        clip / "primitive_constraints.json",
+        lambda document: [phase.update(load=None) for phases in document["plan"]["phases"] for phase in phases],
+    )
+    after = read_plan(clip).actor.stages
+    assert [stage.name for stage in after] == [stage.name for stage in before]
+    assert (after[0], after[-1].last_frame) == (before[0], before[-1].last_frame + 30)
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda plan: plan.update(format=3), "format"),
+        (lambda plan: plan.update(format=4), "format"),
+        (lambda plan: plan["stages"][0].update(frame_count=1), "stages have"),
         (lambda plan: plan["phases"].pop(), "4 actions"),
         (lambda plan: plan["phases"][0][0].update(stage=99), "names a stage"),
         (lambda plan: plan["phases"][0][0]["track"]["root_positions"].pop(), "30 rotations"),

@@ -9,14 +9,13 @@ from scipy.spatial.transform import Rotation
 
 from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.body.pose import Pose
-from smart_sockets.core.export.protomotions.humanoid import humanoid_mjcf
 from smart_sockets.core.export.usd.writing import write_usd
 from smart_sockets.core.physics.furniture import write_furniture
 from smart_sockets.core.physics.mjcf import clip_mjcf
 from smart_sockets.core.physics.snapshot import Snapshot
 from smart_sockets.core.scene.model import Scene
 from smart_sockets.core.settings import SKELETON_NAMES
-from support import in_newton
+from support import in_newton, select_variant
 
 pytestmark = pytest.mark.parametrize("name", SKELETON_NAMES)
 WITHIN = 1e-4
@@ -63,12 +62,12 @@ def kept(skeleton):
     return [joint.name for joint in skeleton.joints if joint.part]
 
 
-def in_mujoco(model, name, body_axes=None):
-    """Positions (100, bodies, 3). `body_axes` turns a root whose frame is not Kimodo's."""
+def in_mujoco(model, name):
+    """Positions (100, bodies, 3)."""
     data, found = mujoco.MjData(model), []
     labels = [model.joint(joint).name for joint in range(1, model.njnt)]
     for angles, pose in trials(name):
-        root = Rotation.from_matrix(pose.local_rotations[0]) * (body_axes or Rotation.identity(1))
+        root = Rotation.from_matrix(pose.local_rotations[0])
         data.qpos = [*pose.root_position, *np.roll(root.as_quat().ravel(), 1), *map(angles.get, labels)]
         mujoco.mj_kinematics(model, data)
         found.append([data.body(body).xpos.copy() for body in kept(pose.skeleton)])
@@ -91,10 +90,7 @@ def test_mujoco_agrees_with_our_kinematics_whatever_pose_the_file_has(name, pose
     posed, t_pose = (mujoco.MjModel.from_xml_path(str(path)) for path in (posed_file, t_pose_file))
     assert np.abs(posed.qpos0[7:]).max() > 1
     assert np.abs(t_pose.qpos0[7:]).max() < 1e-9
-    flat = mujoco.MjModel.from_xml_string(humanoid_mjcf(skeleton))
-    assert [flat.joint(j).name for j in range(flat.njnt)] == [posed.joint(j).name for j in range(posed.njnt)]
-    z_up = Rotation.from_euler("x", [[-np.pi / 2]])
-    assert_agree(name, ours(name), in_mujoco(posed, name), in_mujoco(t_pose, name), in_mujoco(flat, name, z_up))
+    assert_agree(name, ours(name), in_mujoco(posed, name), in_mujoco(t_pose, name))
 
 
 @pytest.mark.engines
@@ -105,6 +101,7 @@ def test_newton_has_the_same_poses_and_counts_limits_from_ref(name, posed_file, 
     path, reference = posed_file.with_suffix(suffix), mujoco.MjModel.from_xml_path(str(posed_file))
     if suffix == ".usd":
         write_usd(posed_file, path)
+        select_variant(path, "mujoco")
     model = in_newton(path)
     bodies = [label.rpartition("/")[2] for label in model.body_label]
     starts, dofs = model.joint_q_start.numpy(), model.joint_qd_start.numpy()

@@ -17,7 +17,7 @@ from smart_sockets.core.physics.hull import inertia_of
 from smart_sockets.core.results import plan_of
 from smart_sockets.core.settings import SKELETON_NAMES, Physics
 from smart_sockets.core.simulation.run import simulate_plan
-from support import chair, load, placed, scene_of, table, thing
+from support import as_format_1, chair, load, placed, scene_of, table, thing
 
 BOX = [((-0.2, -0.15, 0), (0.2, 0.15, 0.3))]
 BOX_NAME = 'Box/<b>"&'
@@ -247,9 +247,7 @@ def test_the_weight_on_a_seat_is_not_counted_again_for_its_backrest(tmp_path, ca
 
 def test_a_clip_of_format_1_has_its_masses_from_the_mjcf(chain, capsys, tmp_path):
     clip = edited(chain, tmp_path, lambda model: model.remove(model.find("equality")), "scene.1.lift.xml")
-    document = load(clip / "primitive_constraints.json")
-    del document["plan"]
-    (clip / "primitive_constraints.json").write_text(json.dumps(document))
+    as_format_1(clip)
     grasp, lifted, placing = simulate(capsys, clip, "--seconds", "1")
     assert (grasp["reasons"], placing["reasons"]) == ([], [])
     least = {reason["limit"] for reason in lifted["reasons"] if reason["obstacle"] == BOX_NAME}
