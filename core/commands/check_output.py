@@ -147,8 +147,8 @@ def _show(output: Output, tally: _Tally, checked: int, out: Console, is_quiet: b
     reasons = [(_label(code), judged - count, judged) for code, count in tally.failed_by_reason.most_common()]
     for title, rates in (("Action", actions), ("Check", reasons)):
         table = Table(title, Column("Pass", justify="right"), Column("Rate", justify="right"), box=None, pad_edge=False)
-        for name, passed, count in rates:
-            table.add_row(Text(printable(name)), f"{passed:,} of {count:,}", f"{passed / count:.1%}")
+        for label, passed, count in rates:
+            table.add_row(Text(printable(label)), f"{passed:,} of {count:,}", f"{passed / count:.1%}")
         if rates:
             out.print("", table)
     parts = [f"{tally.statuses[ClipStatus.PASSED]:,} of {counted(tally.statuses.total(), 'clip')} passed"]

@@ -114,7 +114,7 @@ def _export(parser: ArgumentParser, host: Host) -> None:
     add("--no-cache", dest="cache", action="store_const", const="", help="keep none")
 
 
-def _add_batches(parser: ArgumentParser, job: str, has_gpus: bool = False) -> Callable[..., object]:
+def _add_batches(parser: ArgumentParser, job: str, has_gpus: bool = False) -> Callable[..., Any]:
     """It returns what adds more to their group."""
     add = parser.add_argument_group("batches").add_argument
     if has_gpus:

@@ -86,9 +86,10 @@ def _of(clip: Path, motions: Iterable[Ranked]) -> list[Ranked]:
 
 
 def _errors_of(clip: Path, ranking: Ranking) -> list[str]:
-    """With paths from the clip's folder, which may be moved."""
-    own = (error for path, error in ranking.unjudged if path.is_relative_to(clip))
-    return [error.replace(f"{clip.absolute()}{os.sep}", "").replace(f"{clip}{os.sep}", "") for error in own]
+    """Each begins with its file. They are given paths from the clip's folder, which may be moved."""
+    folders = (f"{clip.absolute()}{os.sep}", f"{clip}{os.sep}")
+    own = [error.removeprefix(folder) for error in ranking.errors for folder in folders if error.startswith(folder)]
+    return own if own or _of(clip, ranking.motions) else list(ranking.errors)
 
 
 def _judged(one: Ranked, clip: Path) -> Judged:

@@ -79,7 +79,7 @@ class TrainingFolder:
     def write_lists(self, aside: SetAside) -> Counter[str]:
         """Those of the whole set and of each split, in which a motion is at its scene's id. It counts each split."""
         counts = Counter[str]()
-        names = set()
+        names: set[str] = set()
         with tempfile.TemporaryFile(dir=self.path) as entries, tempfile.TemporaryFile(dir=self.path) as rows:
             object_count = 1
             for row, name in (pair for pair in self._passed() if self._is_done(pair[1])):

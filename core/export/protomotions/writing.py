@@ -27,10 +27,9 @@ from .robots import Robot, robot_for, stock_body
 from .scene import nearest, things_of, write_objects
 from .task import ActionWriter, objects_touched
 
-NO_STOCK_JOINTS = (
-    "ProtoMotions' {name} humanoid has other bones than this clip's body, so its hands and feet will miss by some "
-    "centimetres; give its {name}_humanoid.xml to convert as --humanoid"
-)
+_NO_STOCK_JOINTS = "ProtoMotions' {name} has other bones than this clip's body, so contacts will miss by centimetres"
+_RETARGETED = "it is retargeted to ProtoMotions' {name}, and was not checked on that body"
+_ADVICE = "; export with --humanoid {name}_humanoid.xml to plan and check on it"
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +58,11 @@ class HandOff:
 
     @property
     def warnings(self) -> list[str]:
-        name = self.clip.skeleton.name
-        return [NO_STOCK_JOINTS.format(name=name)] if name in SMPL_FAMILY and self.humanoid is None else []
+        own = self.clip.skeleton
+        is_from_a_file = bool(self.humanoid or self.clip.settings.humanoid)
+        if own.name not in SMPL_FAMILY or (is_from_a_file and self.body.has_bones_of(own)):
+            return []
+        return [((_RETARGETED if self.humanoid else _NO_STOCK_JOINTS) + _ADVICE).format(name=own.name)]
 
     def world_to_protomotions(self, motion_world: Motion | None) -> Floats:
         """A converter that raises or lowers the whole motion would part it from its scene, so the scene goes along."""

@@ -50,8 +50,6 @@ class Ranking(NamedTuple):
 
     motions: tuple[Ranked, ...]
     errors: tuple[str, ...]
-    unjudged: tuple[tuple[Path, str], ...] = ()
-    """Each of those files, with its error."""
 
 
 def rank_stepwise(
@@ -70,7 +68,7 @@ def rank_stepwise(
     plan_in = cache(read_plan)
     common = plan_in(named) if named is not None and not _clips_in(named) else None
     ranked = []
-    unjudged = []
+    errors = []
     traces = {}
     players: dict[Path, _InAShot] = {}
     for name, path in zip(_short_names(files), files, strict=True):
@@ -93,13 +91,12 @@ def rank_stepwise(
                 Ranked(name=name, path=path, clip=plan.name, review=review, warnings=warnings, is_stale=bool(stale))
             )
         except SmartSocketsError as error:
-            unjudged.append((path, f"{error} ({stale})" if stale else str(error)))
+            errors.append(f"{error} ({stale})" if stale else str(error))
     twins = twins_among({one.path: traces[one.path] for one in ranked})
     copies = {copy for own in twins.values() for copy in own}
     ranked = [one._replace(twins=twins.get(one.path, ())) for one in ranked if one.path not in copies]
     ranked = yield from _with_each_other(sorted(ranked, key=_rank), players)
-    errors = tuple(dict.fromkeys(error for _, error in unjudged))
-    return Ranking(tuple(sorted(ranked, key=_rank)), errors, tuple(unjudged))
+    return Ranking(tuple(sorted(ranked, key=_rank)), tuple(dict.fromkeys(errors)))
 
 
 class _InAShot(NamedTuple):
