@@ -13,13 +13,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
 from distributed import LocalCluster
+from measuring import measured
 from staged_rooms import stage_rooms
 
 
@@ -33,16 +31,11 @@ class Run:
 def export(title: str, rooms: list[Path], scratch: Path, *flags: str) -> Run:
     out, cache = scratch / "out", scratch / "cache"
     command = [sys.executable, "-m", "smart_sockets", "export", *map(str, rooms), "--out", str(out), "--quiet"]
-    started, peak = time.perf_counter(), 0
-    process = psutil.Popen([*command, "--cache", str(cache), *flags], stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
-        time.sleep(0.2)
-    rate = 60 * len(rooms) / (time.perf_counter() - started)
+    seconds, megabytes = measured([*command, "--cache", str(cache), *flags])
+    rate = 60 * len(rooms) / seconds
     rows = [json.loads(line) for line in (out / "summary.jsonl").read_text().splitlines()]
     files = out.glob("*/*/constraints.json")
-    run = Run(rate, peak / 2**20, {str(file): hashlib.sha256(file.read_bytes()).digest() for file in files})
+    run = Run(rate, megabytes, {str(file): hashlib.sha256(file.read_bytes()).digest() for file in files})
     failed = sum(row["status"] == "failed" for row in rows)
     print(
         f"{title:26}{len(rows):>6,} rooms, {failed} failed, {len(run.constraints):>6,} clips: "

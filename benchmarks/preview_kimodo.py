@@ -15,10 +15,13 @@ def note(*words):
         print(*words, file=calls)
 
 def load_model(name):
+    note("load", name)
+    return preview
+
+def preview(clip, file):
     import smart_sockets
 
-    note("load", name)
-    return smart_sockets.preview_clip
+    smart_sockets.preview_clip(clip, file)
 """
 _PROGRAM = """
 import argparse, json, os
@@ -35,18 +38,17 @@ meta = json.loads(Path(options.input_folder, "meta.json").read_text())
 count = meta["num_samples"]
 files = [f"{options.output}/motion_{number:02d}.npz" for number in range(count)]
 files = files if count > 1 else [f"{options.output}.npz"]
-for file in files:
-    model(clip, file)
 """
+_PREVIEWS = "for file in files: model(clip, file)"
 
 
-def write_install(folder: Path, last_lines: str = "") -> Path:
-    """It returns the program. `last_lines` are Python, which may use `clip`, `meta`, `files` and `options`."""
+def write_install(folder: Path, last_lines: str = "", in_place_of_previews: str = _PREVIEWS) -> Path:
+    """It returns the program. The other arguments are Python, with `clip`, `meta`, `files` and `options`."""
     (folder / "kimodo").mkdir(parents=True, exist_ok=True)
     (folder / "kimodo" / "__init__.py").write_text(_PACKAGE)
     program = folder / "kimodo_gen"
     made = 'note("made", f"{clip.parent.name}/{clip.name}", os.environ.get("CUDA_VISIBLE_DEVICES", "-"))'
-    program.write_text(f"#!{sys.executable}{_PROGRAM}{last_lines}\n{made}\n")
+    program.write_text(f"#!{sys.executable}{_PROGRAM}{in_place_of_previews}\n{last_lines}\n{made}\n")
     program.chmod(0o755)
     return program
 

@@ -1,9 +1,12 @@
 """MJCF humanoids of capsules and boxes, written in any of the ways that MuJoCo allows."""
 
+import zipfile
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 from scipy.spatial.transform import Rotation
+
+from smart_sockets.core.body.catalogue import load_skeleton
 
 Y_UP = np.eye(3)
 FACING_X, FACING_MINUS_Y = np.array([[0, 0, 1], [1, 0, 0], [0, 1, 0]]), np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
@@ -86,3 +89,27 @@ def _add_geom(body, skeleton, index, to_file):
 def saved(model, path):
     path.write_text(tostring(model, encoding="unicode"), encoding="utf-8")
     return str(path)
+
+
+def made_up_model(joints=24):
+    """A shorter body with narrow, skewed hips and drooping arms, whose root is not at zero."""
+    rng = np.random.default_rng(0)
+    rest = 0.93 * load_skeleton("smpl").rest + rng.uniform(-0.004, 0.004, (24, 3))
+    rest[1:3] += [(-0.035, 0, -0.003), (0.035, -0.008, 0.003)]
+    rest[18:, 1] -= 0.05
+    rest = np.r_[rest[:22], rest[22:] if joints == 24 else rng.normal(size=(joints - 22, 3))] + (0.003, -0.35, 0.01)
+    around = 0.05 * rng.normal(size=rest.shape)
+    vertices = np.r_[rest + around, rest - around]
+    shapes = np.dstack([0.03 * vertices, 0.002 * rng.normal(size=(*vertices.shape, 9))])
+    return {"J_regressor": np.hstack([np.eye(joints)] * 2) / 2, "v_template": vertices, "shapedirs": shapes}
+
+
+def write_kimodo_joints(package):
+    """A made-up body of our size, as Kimodo stores its own: its pelvis is higher up, its hips narrower and askew."""
+    rest = load_skeleton("smplx").rest.copy()
+    rest[0] += (0, 0.02, 0.04)
+    rest[1:3] += [(-0.045, 0, -0.003), (0.045, -0.01, 0.003)]
+    rest[18:, 1] -= 0.05
+    (folder := package / "assets" / "skeletons" / "smplx22").mkdir(parents=True)
+    with zipfile.ZipFile(folder / "joints.p", "w") as archive:
+        archive.writestr("joints/data/0", (rest - (0, 0.37, 0)).astype("<f4").tobytes())

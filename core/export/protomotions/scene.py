@@ -20,6 +20,7 @@ _FLUSH = 0.001  # an object that rises less above the ground is the floor, which
 _SAME_MOVE = 1e-4
 _CHAIR_MASS = 6.0  # kilograms; the plan moves a chair without weighing it
 _ROUTE_SPOTS = 64
+_MASS_DECIMALS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +144,6 @@ def _mass_of(plan: Plan, names: tuple[str, ...], size: Floats) -> float | None:
     """`SceneLib` has no joints, so a door is moved along its path and not by the person. So is what others move."""
     assert plan.scene is not None
     if load := next((one.load for one in plan.actor.phases if one.load and one.load.object in names), None):
-        return load.mass or plan.settings.handling.density * float(size.prod())
+        return round(load.mass or plan.settings.handling.density * float(size.prod()), _MASS_DECIMALS)
     is_a_chair = any(name in plan.objects for name in names) and all(plan.scene[name].joint is None for name in names)
     return _CHAIR_MASS if is_a_chair else None

@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+from humanoids import write_kimodo_joints
 from played import census, played_joints
 from stand_in_kimodo import FAILS, HANGS, processes_left, returns, wait_for, write_program
 
@@ -12,6 +13,7 @@ import smart_sockets
 from smart_sockets.addon.motion import played
 from smart_sockets.addon.session import get_session
 from smart_sockets.core.base.coordinates import inverted, transform_points
+from smart_sockets.core.body.catalogue import skeleton_of
 from smart_sockets.core.body.poses import Poses
 from smart_sockets.core.motion.files import SUFFIXES, write_motion
 from smart_sockets.core.results import plan_of
@@ -121,6 +123,22 @@ def test_generate_imports_into_its_own_clip_once_the_artist_is_free(room, genera
     sample = (copy / "motion.npz").rename(copy / "motion" / "motion_01.npz")
     room.ops.smart_sockets.import_motion(filepath=str(sample))
     assert (source(room), played_joints(room, 100)) == ((str(sample), str(copy)), pytest.approx(expected, abs=1e-3))
+
+
+@needs_scripts
+def test_generate_solves_smpl_x_again_on_the_joints_of_the_install(room, generating, tmp_path):
+    write_program(tmp_path, FAILS)
+    write_kimodo_joints(tmp_path / "kimodo")
+    room.context.scene.smart_sockets.skeleton = "smplx"
+    assert room.ops.smart_sockets.generate() == {"FINISHED"}
+    clip = generating.run.generation.clip
+    body = skeleton_of(smart_sockets.Settings(skeleton="smplx", body_model=str(tmp_path)))
+    given = smart_sockets.read_kimodo_folder(clip)
+    pose = given.constraints[-1].pose(-1, body).transformed(given.kimodo_to_world)
+    targets = load(clip / "primitive_constraints.json")["keyframe_targets"]
+    for name, limb in body.limbs.items():
+        assert pose.positions[limb.end] == pytest.approx(targets[name]["xyz"], abs=1e-4)
+    assert not room.context.scene.smart_sockets.body_model
 
 
 @needs_scripts

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 import pytest
+from humanoids import made_up_model
 from scipy.spatial.transform import Rotation
 
 from smart_sockets import Pose, Settings, SmartSocketsError, plan_scene, read_scene
@@ -37,19 +38,6 @@ def random_pose(skeleton, seed):
             turn = rng.uniform(hinge.low, hinge.high) * np.eye(3)[hinge.axis]
             local[index] = local[index] @ Rotation.from_rotvec(turn).as_matrix()
     return Pose(skeleton, rng.normal(size=3), local)
-
-
-def made_up_model(joints=24):
-    """A shorter body with narrow, skewed hips and drooping arms, whose root is not at zero."""
-    rng = np.random.default_rng(0)
-    rest = 0.93 * SMPL.rest + rng.uniform(-0.004, 0.004, (24, 3))
-    rest[1:3] += [(-0.035, 0, -0.003), (0.035, -0.008, 0.003)]
-    rest[18:, 1] -= 0.05
-    rest = np.r_[rest[:22], rest[22:] if joints == 24 else rng.normal(size=(joints - 22, 3))] + (0.003, -0.35, 0.01)
-    around = 0.05 * rng.normal(size=rest.shape)
-    vertices = np.r_[rest + around, rest - around]
-    shapes = np.dstack([0.03 * vertices, 0.002 * rng.normal(size=(*vertices.shape, 9))])
-    return {"J_regressor": np.hstack([np.eye(joints)] * 2) / 2, "v_template": vertices, "shapedirs": shapes}
 
 
 @pytest.fixture(scope="module")

@@ -19,7 +19,7 @@ from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.commands.cli import main
 from smart_sockets.core.export.protomotions.scene import moves_from
 from smart_sockets.core.scene.model import Mesh
-from support import chair, files_in, in_newton, load, placed, scene_of, slab, table, thing, write_glb
+from support import chair, files_in, in_newton, load, placed, scene_of, select_variant, slab, table, thing, write_glb
 
 SEAT = '2 椅子 "<b>" @a@ \\'
 STEPS = f"pickup:Box,place:Table,sit:{SEAT}"
@@ -72,7 +72,10 @@ def as_converted(points_world, clip):
 
 def vertices_at(folder, number, frame):
     entry = load(folder / "scenes" / "scene.json")["original_scenes"][0]["objects"][number]
-    mesh, frame = trimesh.load_mesh(folder / entry["object_path"]), min(frame, len(entry["rotation"]) - 1)
+    mesh, frame = (
+        trimesh.load_mesh((folder / entry["object_path"]).with_suffix(".obj")),
+        min(frame, len(entry["rotation"]) - 1),
+    )
     np.testing.assert_allclose(mesh.bounds.T.ravel(), entry["object_dims"], atol=1e-5)
     assert mesh.volume > 0
     return Rotation.from_quat(entry["rotation"][frame]).apply(mesh.vertices) + entry["translation"][frame]
@@ -117,14 +120,13 @@ def test_the_scene_is_where_the_converted_motion_would_find_it(room, exported, h
         assert_same_points(vertices_at(handed_on, box, frame), as_converted(moved, exported))
 
 
-@needs_torch
 def test_the_humanoid_is_what_protomotions_asks_of_a_robot(handed_on):
     robot = ElementTree.parse(handed_on / "humanoid.xml").getroot()
     ((root,),) = robot.findall("worldbody")
     assert root.find("freejoint") is not None
     assert np.array(root.get("quat").split(), float) == pytest.approx((1, 0, 0, 0))
     assert len(list(root.iter("body"))) == 23
-    assert {len(body.findall("joint")) for body in root.iter("body")} <= {0, 1, 3}
+    assert {len(body.findall("joint")) for body in root.iter("body")} == {0, 3}
     for joint in root.iter("joint"):
         assert float(joint.get("stiffness")) > float(joint.get("damping")) > 0
         assert "ref" not in joint.attrib
@@ -137,7 +139,6 @@ def test_the_humanoid_is_what_protomotions_asks_of_a_robot(handed_on):
     assert (data.ncon, model.nu) == (0, model.njnt - 1)
 
 
-@needs_torch
 def test_each_key_pose_meets_its_own_success_conditions_and_no_others(exported, handed_on):
     task, model = load(handed_on / "task.json"), mujoco.MjModel.from_xml_path(str(handed_on / "humanoid.xml"))
     assert [action["action"] for action in task["actions"]] == ["pickup", "place", "sit"]
@@ -170,7 +171,7 @@ def test_each_key_pose_meets_its_own_success_conditions_and_no_others(exported, 
 @pytest.mark.parametrize(
     ("tool", "name"),
     [
-        pytest.param("protomotions", "protomotions", marks=needs_torch),
+        ("protomotions", "protomotions"),
         pytest.param("usd", "scene.usd", marks=pytest.mark.engines),
     ],
 )
@@ -209,9 +210,9 @@ def test_a_missing_mesh_and_one_from_outside_the_export_are_refused(clip, tmp_pa
     meshes = clip.parent / "meshes"
     (meshes / "Table.stl").rename(tmp_path / "Table.stl")
     assert convert(clip, "protomotions") == 1
-    assert "scene.xml: MuJoCo refuses it" in capsys.readouterr().err
-    furniture = meshes / "furniture.xml"
-    furniture.write_bytes(furniture.read_bytes().replace(b"../meshes/Table.stl", b"../../Table.stl"))
+    assert "Table.stl: no such file" in capsys.readouterr().err
+    stored = clip / "primitive_constraints.json"
+    stored.write_bytes(stored.read_bytes().replace(b"../meshes/Table.stl", b"../../Table.stl"))
     assert convert(clip, "protomotions") == 1
     assert "lies outside" in capsys.readouterr().err
 
@@ -254,12 +255,9 @@ def test_usd_keeps_names_and_shapes_and_passes_its_own_validators(room, exported
 @pytest.mark.parametrize(("file", "engine"), [("scene.xml", "usdphysics"), ("scene.1.lift.xml", "mujoco")])
 def test_newton_holds_the_pose_and_the_box_from_usd(clip, file, engine):
     import newton
-    from pxr import Usd
 
     assert convert(clip / file, "usd") == 0
-    stage = Usd.Stage.Open(str(path := (clip / file).with_suffix(".usd")))
-    stage.GetDefaultPrim().GetVariantSet("engine").SetVariantSelection(engine)
-    stage.Save()
+    select_variant(path := (clip / file).with_suffix(".usd"), engine)
     model, reference = in_newton(path), mujoco.MjModel.from_xml_path(str(clip / file))
     solver = newton.solvers.SolverMuJoCo(model, use_mujoco_cpu=True, enable_multiccd=True)
     rebuilt, moving = solver.mj_model, reference.body_weldid > 0
@@ -287,3 +285,35 @@ def test_newton_holds_the_pose_and_the_box_from_usd(clip, file, engine):
     hips, box = (moved[model.body_label.index(f"/Scene/{body}")] for body in ("Humanoid/Hips", "Props/Box"))
     print(f"{file}, {engine}: the hips move {1000 * hips:.1f} mm and the box {1000 * box:.1f} mm")
     assert max(hips, box) < 0.03
+
+
+@pytest.mark.engines
+def test_usd_opens_with_drives_and_with_limits_that_let_a_seated_knee_straighten(clip):
+    from pxr import Usd, UsdPhysics
+
+    assert convert(clip, "usd") == 0
+    stage = Usd.Stage.Open(str(clip / "scene.usd"))
+    hinges = [prim for prim in stage.Traverse() if prim.IsA(UsdPhysics.RevoluteJoint)]
+    assert all(UsdPhysics.DriveAPI(hinge, "angular").GetStiffnessAttr().Get() > 0 for hinge in hinges)
+    (knee,) = (UsdPhysics.RevoluteJoint(hinge) for hinge in hinges if hinge.GetName() == "LeftShin_x")
+    bent = np.degrees(mujoco.MjModel.from_xml_path(str(clip / "scene.xml")).joint("LeftShin_x").qpos0[0])
+    assert bent > 60 and knee.GetLowerLimitAttr().Get() <= -bent + 1e-3 < 0 < knee.GetUpperLimitAttr().Get()
+
+
+@pytest.mark.engines
+def test_a_mesh_for_isaac_lab_is_one_rigid_body_that_passes_usds_validators(handed_on):
+    from pxr import Usd, UsdGeom, UsdValidation
+
+    validators = UsdValidation.ValidationContext(UsdValidation.ValidationRegistry().GetOrLoadAllValidators())
+    files = list((handed_on / "meshes").glob("*.usda"))
+    assert len(files) == 4
+    for path in files:
+        stage = Usd.Stage.Open(str(path))
+        (mesh,) = stage.GetDefaultPrim().GetChildren()
+        assert stage.GetDefaultPrim().GetAppliedSchemas() == ["PhysicsRigidBodyAPI", "PhysicsMassAPI"]
+        assert mesh.GetAppliedSchemas() == ["PhysicsCollisionAPI", "PhysicsMeshCollisionAPI"]
+        assert (UsdGeom.GetStageUpAxis(stage), UsdGeom.GetStageMetersPerUnit(stage)) == ("Z", 1)
+        assert_same_points(
+            UsdGeom.Mesh(mesh).GetPointsAttr().Get(), trimesh.load_mesh(path.with_suffix(".obj")).vertices
+        )
+        assert [error.GetMessage() for error in validators.Validate(stage)] == []
