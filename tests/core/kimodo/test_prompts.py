@@ -63,7 +63,7 @@ def texts_from(start):
 
 @pytest.mark.parametrize(
     ("start", "turn"),
-    [((3.5, 1.5), "to the left"), ((-3.5, 1.5), "to the right"), ((0.9, -4), "around to the left")],
+    [((3.5, -0.6), "to the left"), ((-3.5, -0.6), "to the right"), ((0.9, -4), "around to the left")],
 )
 def test_a_large_turn_names_its_direction(start, turn):
     assert texts_from(start) == [
