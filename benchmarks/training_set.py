@@ -29,7 +29,7 @@ _FINISHED = {
     "check": "*/*/verdict.json",
     "convert": "protomotions/tasks/*.json",
 }
-_WITH_DATES_OR_PLACES = ("generation.json", "verdict.json", "summary.jsonl", "report.html", "requests.json")
+_WITH_DATES_OR_PLACES = ("generation.json", "verdict.json", "summary.jsonl", "report.html")
 
 
 def commands(rooms: list[Path], base: Path, jobs: int) -> dict[str, list[str]]:

@@ -79,6 +79,11 @@ def to_text(content: bytes) -> str:
     return content.decode(found["encoding"] or _CODE_PAGE, errors="replace")
 
 
+def path_from(folder: Path, path: Path) -> str:
+    """Both are absolute. A path on another drive stays so."""
+    return os.path.relpath(path, folder) if path.anchor == folder.anchor else str(path)
+
+
 def inside(folder: Path, path: Path, named_in: Path) -> Path:
     """A path from a user's file, which may not lead out of a folder."""
     try:

@@ -59,6 +59,9 @@ def _prepare_machines(distributed: Any, client: Any, run: str, request: Request,
         if release != VERSION:
             has = f"Smart Sockets {release}" if isinstance(release, str) else "no Smart Sockets"
             raise SmartSocketsError(f"the Dask worker at {address} has {has}; install {VERSION} there")
+    if task_of(request).needs_a_gpu and (threads := max(client.nthreads().values(), default=1)) > 1:
+        advice = "start one worker for each GPU, with --nthreads 1 and its own CUDA_VISIBLE_DEVICES"
+        raise SmartSocketsError(f"a Dask worker has {threads} threads, and each would load the model; {advice}")
     one_a_machine = {address.rpartition(":")[0]: address for address in found}.values()
     # A task that is tied to one worker would wait for ever if that one died.
     submit = partial(client.submit, _compile, run, request, timeout, allow_other_workers=True)

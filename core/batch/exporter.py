@@ -3,14 +3,14 @@
 import os
 import time
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from ..base import asset_cache
 from ..base.compute import start_quietly
 from ..base.errors import FileError, SmartSocketsError
-from ..base.files import is_for_want_of_room
+from ..base.files import is_for_want_of_room, path_from
 from ..base.stepwise import finish
 from ..body.catalogue import has_approximate_body
 from ..export.folder import earlier_export, write_scene_stepwise
@@ -76,7 +76,10 @@ class Exporter:
         try:
             _require_scene(path)
             inputs = Inputs.of(scene_files(path, self._options), self._request, path)
-            if (kept := self._kept(job, inputs, folder)) is not None:
+            kept = self._kept(job, inputs, folder)
+            if self._request.kimodo_joints is not None and kept is None:
+                raise FileError(path, "it or a file that it needs has changed since it was exported")
+            if self._request.kimodo_joints is None and kept is not None:
                 return kept
             failure = Failure.CANNOT_WRITE
             earlier_export(folder)
@@ -88,6 +91,8 @@ class Exporter:
                 if linked := self._linked_files(scene):
                     signature = inputs.signature(linked)
                     stamp["linked"] = {_from_scene(file, path): content_digest(file) for file in linked}
+                if has_approximate_body(self._settings_for(scene)):
+                    stamp["request"] = self._request_from(path)
                 result = self._plan(scene, path)
                 baking = self._casting.baking(path, result)
                 failure = Failure.CANNOT_WRITE
@@ -115,6 +120,7 @@ class Exporter:
         if report is None or report.inputs is None or report.inputs.get("settings") != inputs.settings:
             return None
         recorded: dict[str, Any] = dict(report.inputs)
+        recorded.pop("request", None)
         linked = {Path(job.scene).parent / name: digest for name, digest in recorded.pop("linked", {}).items()}
         signature = with_outputs(inputs.signature(linked), folder, report)
         if signature != job.signature and (
@@ -124,6 +130,11 @@ class Exporter:
         ):
             return None
         return SceneOutcome(SummaryRow.of_report(job, report, 0.0, signature), unchanged=True)
+
+    def _request_from(self, scene: Path) -> dict[str, Any]:
+        """For `generate`, which plans such a scene again for Kimodo's joints."""
+        directory = _from_scene(Path(self._request.directory), scene)
+        return asdict(replace(self._request, out="", force=False, directory=directory))
 
     def _linked_files(self, scene: Scene) -> list[Path]:
         """Those that only reading the scene reveals: its libraries, and what its own settings name."""
@@ -165,5 +176,4 @@ def _require_scene(path: Path) -> None:
 
 
 def _from_scene(file: Path, scene: Path) -> str:
-    folder = scene.resolve().parent
-    return os.path.relpath(file, folder) if file.anchor == folder.anchor else str(file)
+    return path_from(scene.resolve().parent, file)

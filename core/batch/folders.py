@@ -9,10 +9,10 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from ..base.errors import FileError
-from ..base.files import FileNames
+from ..base.files import FileNames, path_from
 from ..base.ledger import Ledger, Origin
 from ..base.set_aside import SET_ASIDE_FOLDER
-from ..reporting.names import PAGE_FILE, REQUESTS_FILE, TABLE_FILE, TRAINING_FOLDER
+from ..reporting.names import PAGE_FILE, TABLE_FILE, TRAINING_FOLDER
 from .discovery import exports_in
 from .freshness import identity_of, report_in
 from .request import Job
@@ -48,17 +48,13 @@ class Folders:
         self._by_source = {source: name for name, source in self._sources.items()}
         self._left = [name for name in exports if not self._is_owned(name)]
         self._held = {*exports, *filter(self._is_owned, self._sources)}
-        own_files = (SUMMARY_FILE, PAGE_FILE, TABLE_FILE, REQUESTS_FILE, TRAINING_FOLDER, SET_ASIDE_FOLDER)
+        own_files = (SUMMARY_FILE, PAGE_FILE, TABLE_FILE, TRAINING_FOLDER, SET_ASIDE_FOLDER)
         self._names = FileNames(*own_files, *self._held)
         self._given: set[str] = set()
 
     def source_of(self, scene: Path) -> str:
         """The way from the output folder, which stays the same when both are moved together."""
-        whole = _whole_path(scene)
-        try:
-            return Path(os.path.relpath(whole, self._out)).as_posix()
-        except ValueError:  # another drive
-            return whole.as_posix()
+        return Path(path_from(self._out, _whole_path(scene))).as_posix()
 
     def job_for(self, scene: str, *, source: str, stem: str, identity: Callable[[], str]) -> Job:
         """Its folder by its path, else by its content, else a new one. `identity` reads its files."""

@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from ..base.drafts import sweep_drafts
 from ..base.errors import FileError
 from ..base.set_aside import SetAside
 from ..reporting.names import PAGE_FILE
-from .clips.rows import rows_of_scene
 from .clips.table import ClipTable
 from .discovery import exports_in
 from .freshness import report_in
@@ -61,7 +59,8 @@ class Output:
                 self._aside.take(PAGE_FILE)
             rows = self.summary.tidy(self._aside)
             rows += self._rows_without_a_batch({row.folder for row in rows})
-            write_batch_page(self.path, (row.document() for row in rows), self._motions_in)
+            with self.table.written_by_scene() as clips_in:
+                write_batch_page(self.path, (row.document() for row in rows), clips_in)
 
     def _rows_without_a_batch(self, listed: set[str]) -> list[SummaryRow]:
         """Blender's panel and Python's `write_scene` keep no summary."""
@@ -71,9 +70,6 @@ class Output:
             for name, report in reports
             if report is not None
         ]
-
-    def _motions_in(self, scene: str) -> dict[str, dict[str, Any]]:
-        return {row.folder: vars(row) for row in rows_of_scene(self.path, scene)}
 
 
 def _require_our_page(path: Path) -> None:

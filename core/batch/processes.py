@@ -5,10 +5,10 @@ import queue
 import sys
 import threading
 import time
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import asdict
 from itertools import cycle, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..base.child import Child, ChildLostError
 from ..base.codec import decode
@@ -33,7 +33,7 @@ class Worker:
         self._request = request
         self._task = task_of(request)
         self._timeout = timeout
-        self._environment = {**(_ONE_THREAD if self._task.has_one_thread else {}), **os.environ, **(variables or {})}
+        self._environment = {**({} if self._task.needs_a_gpu else _ONE_THREAD), **os.environ, **(variables or {})}
         self._child: Child | None = None
         self._dismissed = False
 
@@ -90,31 +90,54 @@ def in_processes(
     count: int,
     timeout: float,
     variables: Sequence[Mapping[str, str]] = (),
+    warn: Callable[[str], None] = print,
 ) -> Generator[Any, None, None]:
     """The outcomes in the order in which they finish. Closing it ends the workers, which take `variables` in turn."""
-    workers = [
-        Worker(command, request, timeout, own) for own in islice(cycle(variables or [{}]), min(count, len(jobs)))
-    ]
+    workers = {
+        Worker(command, request, timeout, own): own for own in islice(cycle(variables or [{}]), min(count, len(jobs)))
+    }
+    needs_a_gpu = task_of(request).needs_a_gpu
     waiting: queue.SimpleQueue[Any] = queue.SimpleQueue()
     finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    for job in (*jobs, *[None] * len(workers)):
+    for job in jobs:
         waiting.put(job)
 
     def work(worker: Worker) -> None:
         try:
             for job in iter(waiting.get, None):
-                finished.put(worker.do(job))
+                outcome = worker.do(job)
+                if needs_a_gpu and outcome.ends_the_run:
+                    finished.put(_Unfit(worker, job, outcome))
+                    return
+                finished.put(outcome)
         except Exception as error:
             finished.put(error)
 
+    def next_outcome() -> Any:
+        while isinstance(found := finished.get(), _Unfit) and len(workers) > 1:
+            own = "".join(f" with {name}={value}" for name, value in workers.pop(found.worker).items())
+            warn(f"a worker{own} has left the run to the others: {found.outcome.error}")
+            found.worker.dismiss()
+            waiting.put(found.job)
+        if isinstance(found, Exception):
+            raise found
+        return found.outcome if isinstance(found, _Unfit) else found
+
     try:
-        workers[0].start(compile_kernels=True)
+        next(iter(workers)).start(compile_kernels=True)
         for worker in workers:
             threading.Thread(target=work, args=(worker,), daemon=True).start()
         for _ in jobs:
-            if isinstance(outcome := finished.get(), Exception):
-                raise outcome
-            yield outcome
+            yield next_outcome()
     finally:
         for worker in workers:
+            waiting.put(None)
             worker.dismiss()
+
+
+class _Unfit(NamedTuple):
+    """A worker that would fail every job, with the one that showed it."""
+
+    worker: Worker
+    job: Any
+    outcome: Any

@@ -103,3 +103,5 @@ class ClipOutcome:
     error: str | None = None
     warnings: tuple[str, ...] = ()
     ends_the_run: bool = False
+    is_taken: bool = False
+    """Another run has done it, or is doing it."""

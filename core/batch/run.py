@@ -9,7 +9,6 @@ from typing import Any
 from ..base.errors import SmartSocketsError
 from .discovery import Readers, find_scenes
 from .folders import assign_folders
-from .kept_requests import keep_request
 from .output import Output
 from .request import ExportRequest
 from .summary import SceneOutcome
@@ -40,9 +39,8 @@ class Batch:
         earlier = self.output.earlier.get(row.folder)
         if outcome.unchanged and earlier is not None and earlier.status == row.status:
             row = replace(row, seconds=earlier.seconds)
-        if not self.output.has_news and self._request.kimodo_joints is None:
-            with self.output.summary.locked():
-                keep_request(self.output.path, self._request)
+        if row.error is not None and self._request.kimodo_joints is not None:
+            return  # the export that was asked for still stands
         if row != earlier:
             self.output.table.refresh_if_due()
             self.output.summary.append(row)

@@ -28,7 +28,8 @@ class Task(NamedTuple):
     outcome: type[Any]
     lost: Callable[[Any, Failure, str, float], Any]
     """The outcome of a job whose worker was lost, from the cause and the seconds that it took."""
-    has_one_thread: bool = True
+    needs_a_gpu: bool = False
+    """Each worker then has its own, and one that fails for good leaves its jobs to the others."""
 
 
 def _lost_scene(job: Job, failure: Failure, cause: str, seconds: float) -> SceneOutcome:
@@ -43,7 +44,7 @@ TASKS = {
     task.name: task
     for task in (
         Task("export", ExportRequest, Job, SceneOutcome, _lost_scene),
-        Task("generate", GenerateRequest, ClipJob, ClipOutcome, _lost_clips, has_one_thread=False),
+        Task("generate", GenerateRequest, ClipJob, ClipOutcome, _lost_clips, needs_a_gpu=True),
         Task("check", CheckRequest, ClipJob, ClipOutcome, _lost_clips),
         Task("convert", HandOffRequest, ClipJob, ClipOutcome, _lost_clips),
     )

@@ -4,7 +4,7 @@ import signal
 import threading
 from argparse import Namespace
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,7 @@ from ..batch.processes import PYTHON_COMMAND, in_processes
 from ..batch.request import ClipJob, ClipOutcome, Request
 from ..batch.run import Runner
 from ..batch.tasks import doer_for
-from .host import Host, console
+from .host import Host, console, warn
 
 _MOST_WARNINGS = 20
 
@@ -46,7 +46,7 @@ class Terminal:
             self.warn(f"{subject}: {text}")
 
     @contextmanager
-    def progress(self, total: int, starting: str) -> Iterator[Callable[[int, str], None]]:
+    def progress(self, total: int | None, starting: str) -> Iterator[Callable[[int, str], None]]:
         """It gives a function that takes how many more are done, and new words for the bar."""
         columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
         is_hidden = not self.out.is_terminal or self.is_quiet
@@ -56,6 +56,10 @@ class Terminal:
         ):
             task = bar.add_task(starting, total=total)
             yield lambda count, words: bar.update(task, advance=count, description=words)
+
+    def looking(self) -> AbstractContextManager[Any]:
+        """Going through a quarter of a million clips takes minutes."""
+        return self.progress(None, "Looking at every clip")
 
     def follow(
         self, output: Output | None, jobs: Sequence[ClipJob], runner: Runner, *, starting: str, doing: str
@@ -84,7 +88,13 @@ def runner_for(
         return partial(_in_this_process, request=request, host=host)
     command = host.command or PYTHON_COMMAND
     return partial(
-        in_processes, request=request, command=command, count=count, timeout=options.timeout, variables=variables
+        in_processes,
+        request=request,
+        command=command,
+        count=count,
+        timeout=options.timeout,
+        variables=variables,
+        warn=warn,
     )
 
 

@@ -8,15 +8,15 @@ from .host import Host, Status
 
 
 def run(options: Namespace, host: Host) -> Status:
-    outputs = [path for path in options.motions if is_output(path)]
+    outputs = [path for path in options.motions if options.clip is None and is_output(path)]
     if not outputs:
         if options.repair or options.requeue or options.scheduler:
             raise SmartSocketsError("--repair, --requeue and --scheduler are for the whole --out of an export")
         from . import check_motions
 
         return check_motions.run(options, host)
-    if options.motions[1:] or options.clip or options.plot:
-        raise SmartSocketsError(f"{outputs[0]} is a whole output, which is checked alone, with no --clip or --plot")
+    if options.motions[1:] or options.plot:
+        raise SmartSocketsError(f"{outputs[0]} is a whole output, which is checked alone, with no --plot")
     from . import check_output
 
     return check_output.run(outputs[0], options, host)

@@ -15,8 +15,8 @@ from ..base.terminal import printable
 from ..base.version import FORMAT
 from ..base.words import counted
 from ..batch.clips.rows import ClipRow
-from ..batch.clips.stages import output_at, requeue, to_check
-from ..batch.clips.state import ClipStatus
+from ..batch.clips.stages import deserves_another_seed, output_at, requeue, to_check
+from ..batch.clips.state import ClipState, ClipStatus
 from ..batch.output import Output
 from ..batch.request import CheckRequest
 from ..reporting.names import PAGE_FILE
@@ -27,7 +27,6 @@ from .options import reading_flags
 
 _JUDGED = (ClipStatus.PASSED, ClipStatus.FAILED)
 _WAITING = (ClipStatus.EXPORTED, ClipStatus.GENERATION_FAILED)
-_IN_JSON = ("clip", "status", "motion", "samples", "repaired", "score", "reasons", "reason", "motion_margins", "error")
 _MOST_CLIPS_IN_DETAIL = 50
 _WORDS = {
     ClipStatus.FAILED: "failed",
@@ -74,21 +73,22 @@ def run(out: Path, options: Namespace, host: Host) -> Status:
     request = CheckRequest(
         out=str(out), limits=dict(options.limit), reading=reading_flags(options), repair=options.repair
     )
-    jobs = to_check(output, request, options.force)
+    with terminal.looking():
+        jobs = to_check(output, request, options.force)
     runner = runner_for(request, options, host, options.jobs)
     outcomes = terminal.follow(output, jobs, runner, starting="Starting", doing="Checking")
     with output.at_work(), closing(outcomes):
         checked = sum(len(outcome.clips) for outcome in outcomes if outcome.error is None)
-        tally = _Tally()
-        for row in output.table.rows():
-            tally.add(row)
-            if row.error is not None and row.status not in _WAITING:
-                terminal.error(f"{row.clip}: {row.error}")
-        if options.json:
-            _print_json(output, tally)
-        else:
-            _show(output, tally, checked, terminal.out, options.quiet)
-        queued = _requeue(output) if options.requeue else 0
+    tally = _Tally()
+    for row in output.table.written_rows():
+        tally.add(row)
+        if row.error is not None and row.status not in _WAITING:
+            terminal.error(f"{row.clip}: {row.error}")
+    if options.json:
+        _print_json(output, tally)
+    else:
+        _show(output, tally, checked, terminal.out, options.quiet)
+    queued = _requeue(output) if options.requeue else 0
     for note in output.notes:
         terminal.warn(note)
     if not tally.with_motions:
@@ -101,13 +101,12 @@ def run(out: Path, options: Namespace, host: Host) -> Status:
 
 
 def _requeue(output: Output) -> int:
-    queued = 0
-    for row, state in output.table.clips():
-        if row.status in (ClipStatus.FAILED, ClipStatus.UNREADABLE) and row.skeleton:
-            output.has_news = True
-            requeue(state)
-            queued += 1
-    return queued
+    clips = [row.clip for row in output.table.written_rows() if deserves_another_seed(row)]
+    if clips:
+        with output.at_work():
+            for clip in clips:
+                requeue(ClipState.of(output.path / clip))
+    return len(clips)
 
 
 def _print_json(output: Output, tally: _Tally) -> None:
@@ -124,8 +123,8 @@ def _print_json(output: Output, tally: _Tally) -> None:
         "by_reason": dict(tally.failed_by_reason.most_common()),
     }
     print(json.dumps(head).removesuffix("}"), end=', "clips": [')
-    for number, row in enumerate(output.table.rows()):
-        clip = {name: getattr(row, name) for name in _IN_JSON} | {"passed": row.status == ClipStatus.PASSED}
+    for number, row in enumerate(output.table.written_rows()):
+        clip = vars(row) | {"passed": row.status == ClipStatus.PASSED}
         print(", " * bool(number), json.dumps(clip), sep="", end="")
     print("]}")
 
@@ -133,7 +132,7 @@ def _print_json(output: Output, tally: _Tally) -> None:
 def _show(output: Output, tally: _Tally, checked: int, out: Console, is_quiet: bool) -> None:
     if not tally.with_motions:
         return
-    for row in () if is_quiet else output.table.rows():
+    for row in () if is_quiet else output.table.written_rows():
         name = Text(printable(row.clip), "bold")
         if row.status == ClipStatus.FAILED:
             out.print(Text.assemble(name, (" fails", "red"), f": {row.reason}"), soft_wrap=True)

@@ -10,7 +10,7 @@ from ..base.input_limits import MAX_JSON_BYTES
 from ..base.set_aside import SetAside
 from ..base.words import counted
 from ..batch.clips.stages import is_output, output_at
-from ..batch.clips.state import ClipStatus
+from ..batch.clips.state import ClipStatus, is_kimodos
 from ..batch.output import Output
 from ..batch.request import HandOffRequest
 from ..reporting.names import TRAINING_FOLDER
@@ -45,19 +45,21 @@ def _whole_output(options: Namespace, host: Host) -> Status:
         most_objects=options.objects,
         humanoid=options.humanoid and str(options.humanoid),
     )
-    folder = TrainingFolder(output.table, request, _skeleton_of(output, options.skeleton, terminal))
-    folder.claim()
-    jobs = folder.jobs()
+    with terminal.looking():
+        folder = TrainingFolder(output.table, request, _skeleton_of(output, options.skeleton, terminal))
+        folder.claim()
+        jobs = folder.jobs()
     runner = runner_for(request, options, host, options.jobs)
     with closing(terminal.follow(None, jobs, runner, starting="Starting", doing="Converting")) as outcomes:
         failed = sum(outcome.error is not None for outcome in outcomes)
     aside = SetAside(folder.path)
-    counts = folder.write_lists(aside)
+    counts, withdrawn = folder.write_lists(aside)
     for note in aside.notes():
         terminal.warn(note)
     splits = f"{counts['train']:,} to train on and {counts['test']:,} to test"
     parts = [f"{counted(counts.total(), 'motion')} with their scenes in {folder.path}: {splits}"]
     others = {"were there already": counts.total() - len(jobs) + failed, "failed": failed}
+    others |= {f"of before moved to {aside.path}": withdrawn} if withdrawn else {}
     parts += [f"{count:,} {words}" for words, count in others.items() if count]
     terminal.out.print("; ".join(parts), style="bold", soft_wrap=True)
     return Status.BAD_INPUT if failed else Status.DONE
@@ -67,8 +69,11 @@ def _skeleton_of(output: Output, asked: str | None, terminal: Terminal) -> str:
     """The one that is asked for, or else that of most clips that passed."""
     passed = Counter[str]()
     unchecked = 0
-    for row in output.table.rows():
-        passed.update([row.skeleton] * (row.status == ClipStatus.PASSED))
+    foreign = 0
+    for row, state in output.table.clips():
+        if row.status == ClipStatus.PASSED:
+            passed[row.skeleton] += 1
+            foreign += not any(map(is_kimodos, state.fresh_motions))
         unchecked += row.status == ClipStatus.GENERATED
     chosen = asked or max(passed, key=passed.__getitem__, default="")
     if not passed[chosen]:
@@ -76,6 +81,8 @@ def _skeleton_of(output: Output, asked: str | None, terminal: Terminal) -> str:
         raise FileError(output.path, f"has no {f'{asked} ' if asked else ''}clip that passed; {advice}")
     if unchecked:
         terminal.warn(f"left out for want of a check: {counted(unchecked, 'clip')}")
+    if foreign:
+        terminal.warn(f"taken with a motion that is not Kimodo's, such as a preview: {counted(foreign, 'clip')}")
     if not asked and (others := passed.total() - passed[chosen]):
         terminal.warn(f"left out, since they are not of {chosen}: {counted(others, 'clip')}; see --skeleton")
     return chosen

@@ -2,7 +2,6 @@
 
 PAGE_FILE = "report.html"
 TABLE_FILE = "clips.jsonl"
-REQUESTS_FILE = "requests.json"
 TRAINING_FOLDER = "protomotions"
 REPORT_FILE = "report.json"
 OVERVIEW_FILE = "overview.png"

@@ -19,7 +19,7 @@ from ...solver.margins import rounded_margin
 from ..request import CheckRequest, ClipJob
 from .doer import ClipDoer
 from .records import Flaw, Judged, Verdict, stamps_of, write_record
-from .state import ClipState
+from .state import ClipState, is_kimodos, is_repaired
 
 _MOST_REPAIRS = 3  # of a clip's samples, the best first
 _SCORE_DECIMALS = 4
@@ -70,7 +70,7 @@ class Checker(ClipDoer):
         if not motions or motions[0].passed:
             return False
         plan = read_plan(clip)
-        for one in [one for one in motions if not one.path.stem.endswith(REPAIRED)][:_MOST_REPAIRS]:
+        for one in [one for one in motions if not one.passed and not is_repaired(one.path.name)][:_MOST_REPAIRS]:
             if os.path.lexists(copy := one.path.with_name(f"{one.path.stem}{REPAIRED}.npz")):
                 continue
             file, motion_world = read_for(plan, one.path, self._options)
@@ -82,7 +82,9 @@ class Checker(ClipDoer):
 
 
 def _of(clip: Path, motions: Iterable[Ranked]) -> list[Ranked]:
-    return [one for one in motions if one.path.is_relative_to(clip)]
+    """Kimodo's come first, or a preview that lies beside them would nearly always be the best."""
+    own = (one for one in motions if one.path.is_relative_to(clip))
+    return sorted(own, key=lambda one: not is_kimodos(one.path.relative_to(clip).as_posix()))
 
 
 def _errors_of(clip: Path, ranking: Ranking) -> list[str]:

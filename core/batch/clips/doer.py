@@ -8,7 +8,11 @@ from ..request import ClipJob, ClipOutcome
 
 
 class RunEndsError(SmartSocketsError):
-    """Every later job would fail in the same way."""
+    """Every later job of this worker would fail in the same way."""
+
+
+class TakenError(Exception):
+    """Another run has the job."""
 
 
 class ClipDoer:
@@ -22,6 +26,8 @@ class ClipDoer:
         """Never raises: whatever goes wrong costs this job alone."""
         try:
             return ClipOutcome(job.clips, warnings=tuple(self._work_on(job)))
+        except TakenError:
+            return ClipOutcome(job.clips, is_taken=True)
         except FileError as error:
             return ClipOutcome(job.clips, error=str(error), ends_the_run=is_for_want_of_room(error))
         except SmartSocketsError as error:

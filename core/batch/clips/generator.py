@@ -1,6 +1,10 @@
 """One clip after another through a Kimodo that stays loaded."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from ...base.drafts import draft_folder, sweep_drafts
 from ...base.errors import FileError, SmartSocketsError
@@ -10,9 +14,12 @@ from ...kimodo.install import Install
 from ...kimodo.names import MOTION_STEM
 from ...kimodo.resident import NoModelError, Resident
 from ..request import ClipJob, GenerateRequest
-from .doer import ClipDoer, RunEndsError
+from .doer import ClipDoer, RunEndsError, TakenError
 from .records import Generation, stamps_of, write_record
 from .state import KIMODO_INPUTS, ClipState
+
+_CLAIM_FILE = ".generating"
+_MOST_GPU_FAILURES = 3  # a GPU that fails at once is the quickest worker, and would take every clip
 
 
 class Generator(ClipDoer):
@@ -22,12 +29,18 @@ class Generator(ClipDoer):
         self._kernel_cache = kernel_cache
         self._install = Install.find(request.kimodo)
         self._kimodo = Resident(self._install)
+        self._gpu_failures = 0
 
     def _work_on(self, job: ClipJob) -> list[str]:
         clip = self.out / job.clips[0]
-        sweep_drafts(clip)
-        if not ClipState.of(clip).needs_generating:  # another run was quicker
-            return []
+        with _claimed(clip):
+            sweep_drafts(clip)
+            if not ClipState.of(clip).needs_generating(self._request.model):
+                raise TakenError
+            self._replace_motions(job, clip)
+        return []
+
+    def _replace_motions(self, job: ClipJob, clip: Path) -> None:
         if job.skeleton not in MODELS:
             raise SmartSocketsError(f"Kimodo has no model for the skeleton {job.skeleton!r}")
         model = self._request.model or MODELS[job.skeleton]
@@ -47,7 +60,6 @@ class Generator(ClipDoer):
             # The clip counts as generated once its samples are there, so they come last.
             for path in sorted(made.iterdir(), key=lambda path: path.name in (MOTION_STEM, f"{MOTION_STEM}.npz")):
                 path.rename(clip / path.name)
-        return []
 
     def _generate(self, job: ClipJob, model: str, clip: Path, draft: Path, made: Path) -> None:
         fitting = None
@@ -62,6 +74,12 @@ class Generator(ClipDoer):
             self._kimodo.run(folder, model, output=made / MOTION_STEM, log=draft / LOG_FILE)
         except NoModelError as error:
             raise RunEndsError(f"{error}; see {clip / LOG_FILE}") from error
+        except SmartSocketsError as error:
+            self._gpu_failures = self._gpu_failures + 1 if "CUDA" in str(error) else 0
+            if self._gpu_failures >= _MOST_GPU_FAILURES:
+                raise RunEndsError(f"{error} ({_MOST_GPU_FAILURES} clips in a row)") from error
+            raise
+        self._gpu_failures = 0
         if not samples_in(made):
             raise SmartSocketsError("Kimodo wrote no motion")
         if fitting is not None:
@@ -74,3 +92,21 @@ class Generator(ClipDoer):
             return self._install.smpl_joints()
         except FileError as error:
             raise RunEndsError(f"{error}; name them with --body-model") from error
+
+
+@contextmanager
+def _claimed(clip: Path) -> Iterator[None]:
+    """So that several runs can share an output. The lock ends with its process."""
+    lock = FileLock(clip / _CLAIM_FILE, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise TakenError from None
+    except OSError as error:
+        raise FileError(clip, f"cannot be written ({error.strerror})") from error
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            (clip / _CLAIM_FILE).unlink()
+        lock.release()

@@ -1,5 +1,6 @@
 """Scenes that were planned for our approximate SMPL-X, planned again for the joints of the user's Kimodo."""
 
+import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -7,14 +8,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ...base.errors import FileError
+from ...base.codec import decode
+from ...base.errors import FieldError, FileError
 from ...base.files import read_json
+from ...base.ledger import Ledger
 from ...kimodo.generating import has_smpl_joints
 from ...kimodo.names import PRIMITIVE_FILE
 from ..freshness import report_in
-from ..kept_requests import kept_requests
 from ..output import Output
 from ..request import ClipJob, ExportRequest
+from .rows import clips_of_scene
+from .state import KIMODO_INPUTS
 
 
 class Replanning(NamedTuple):
@@ -36,19 +40,35 @@ def approximate_scenes(out: Path, jobs: Iterable[ClipJob]) -> list[str]:
 
 
 def replannings(output: Output, folders: Iterable[str], joints: Path) -> list[Replanning]:
-    """A scene is left out if its file is gone, or if no batch exported it."""
+    """A scene is left out if no batch exported it, if its file is gone, or if someone's work would be outdated."""
     out = output.path.absolute()
-    requests = kept_requests(out)
-    by_request: dict[str, list[str]] = {}
+    by_request: dict[str, Replanning] = {}
     for folder in folders:
-        report = report_in(out / folder)
-        digest = str((report.inputs or {}).get("settings")) if report else ""
         row = output.earlier.get(folder)
-        if digest in requests and row is not None and row.source and os.path.lexists(source := out / row.source):
-            by_request.setdefault(digest, []).append(os.path.realpath(source.parent) + os.sep + source.name)
-    return [Replanning(_with_joints(requests[digest], out, joints), scenes) for digest, scenes in by_request.items()]
+        if row is None or not row.source or not os.path.lexists(source := out / row.source):
+            continue
+        with suppress(FieldError, FileError):
+            if (asked := _request_for(out / folder, source)) is not None and not _has_work(out, folder):
+                request = replace(asked, out=str(out), kimodo_joints=str(joints.absolute()))
+                own = by_request.setdefault(json.dumps(vars(request)), Replanning(request, []))
+                own.scenes.append(os.path.realpath(source.parent) + os.sep + source.name)
+    return list(by_request.values())
 
 
-def _with_joints(request: ExportRequest, out: Path, joints: Path) -> ExportRequest:
-    directory = request.directory if os.path.isdir(request.directory) else str(Path.cwd())  # noqa: PTH112
-    return replace(request, out=str(out), force=True, directory=directory, kimodo_joints=str(joints.absolute()))
+def _request_for(folder: Path, source: Path) -> ExportRequest | None:
+    report = report_in(folder)
+    if report is None or report.inputs is None or "request" not in report.inputs:
+        return None
+    request = decode(ExportRequest, report.inputs["request"])
+    directory = (source.resolve().parent / request.directory).resolve()
+    return replace(request, directory=str(directory if directory.is_dir() else Path.cwd()))
+
+
+def _has_work(out: Path, scene: str) -> bool:
+    """A motion, or an edit to what Kimodo reads."""
+    ledger = Ledger.read(out / scene)
+    return ledger is None or any(
+        state.fresh_motions
+        or not all(ledger.is_untouched(out / scene, f"{row.folder}/{name}") for name in KIMODO_INPUTS)
+        for row, state in clips_of_scene(out, scene)
+    )

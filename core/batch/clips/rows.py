@@ -12,11 +12,11 @@ from ...base.errors import FileError
 from ...base.files import blaming, read_json
 from ...base.frame_rate import FPS
 from ...base.version import FORMAT
-from ...kimodo.names import META_FILE, PRIMITIVE_FILE, REPAIRED
+from ...kimodo.names import META_FILE, PRIMITIVE_FILE
 from ...reporting.report_file import Report, ReportedSlot
 from ...solver.margins import pose_margins
 from ..freshness import report_in
-from .state import ClipState, ClipStatus, meshes_digest
+from .state import ClipState, ClipStatus, is_kimodos, is_repaired, meshes_digest
 
 SPLITS = ("train", "test")
 TEST_SHARE = 0.1
@@ -52,6 +52,7 @@ class ClipRow:
     split_draw: float
     status: str = ClipStatus.UNREADABLE
     motion: PathText | None = None
+    model: str | None = None
     samples: Whole = 0
     repaired: bool = False
     score: float | None = None
@@ -83,10 +84,6 @@ def draw_of(scene: str) -> float:
     """From 0 to 1, by the name of the scene's folder alone. So no scene changes sides when others come or go."""
     digest = hashlib.sha256(os.fsencode(scene)).digest()
     return round(int.from_bytes(digest[:_DRAW_BYTES]) / 2 ** (8 * _DRAW_BYTES), _DRAW_DECIMALS)
-
-
-def rows_of_scene(out: Path, scene: str) -> Iterator[ClipRow]:
-    return (row for row, _ in clips_of_scene(out, scene))
 
 
 def clips_of_scene(out: Path, scene: str) -> Iterator[tuple[ClipRow, ClipState]]:
@@ -163,18 +160,15 @@ def _with_motions(row: ClipRow, state: ClipState) -> ClipRow:
     return replace(
         row,
         motion=f"{row.clip}/{best.file}",
-        samples=sum(not _is_repaired(one.file) for one in verdict.motions),
-        repaired=_is_repaired(best.file),
+        model=state.model if is_kimodos(best.file) else None,
+        samples=sum(not is_repaired(one.file) for one in verdict.motions),
+        repaired=is_repaired(best.file),
         score=best.score,
         reasons=tuple(flaw.code for flaw in best.flaws),
         reason=best.flaws[0].sentence if best.flaws else None,
         suggestion=best.flaws[0].suggestion if best.flaws else None,
         motion_margins=best.margins,
     )
-
-
-def _is_repaired(motion: str) -> bool:
-    return Path(motion).stem.endswith(REPAIRED)
 
 
 def _decoded(kind: type, path: Path) -> Any:

@@ -16,7 +16,7 @@ from ..request import CheckRequest, ClipJob, ClipOutcome
 from ..run import Runner
 from .records import Generation, stamps_of, write_record
 from .rows import ClipRow
-from .state import KIMODO_INPUTS, ClipState, ClipStatus
+from .state import KIMODO_INPUTS, ClipState, ClipStatus, is_kimodos
 
 
 def is_output(folder: Path) -> bool:
@@ -48,10 +48,10 @@ def outcomes_of(output: Output | None, jobs: Sequence[ClipJob], runner: Runner) 
                 output.table.refresh_if_due()
 
 
-def to_generate(output: Output) -> list[ClipJob]:
+def to_generate(output: Output, model: str | None) -> list[ClipJob]:
     """By skeleton, so that each model is loaded once."""
     usable = ((row, state) for row, state in output.table.clips() if row.skeleton and not _is_damaged(row, state))
-    jobs = [ClipJob((row.clip,), skeleton=row.skeleton) for row, state in usable if state.needs_generating]
+    jobs = [ClipJob((row.clip,), skeleton=row.skeleton) for row, state in usable if state.needs_generating(model)]
     return sorted(jobs, key=lambda job: job.skeleton)
 
 
@@ -77,6 +77,12 @@ def to_check(output: Output, request: CheckRequest, force: bool) -> list[ClipJob
     by_shot = groupby(with_motions, lambda pair: pair[0].scene if pair[0].actor else pair[0].clip)
     groups = (list(group) for _, group in by_shot)
     return [ClipJob(tuple(row.clip for row, _ in group)) for group in groups if any(is_due(*pair) for pair in group)]
+
+
+def deserves_another_seed(row: ClipRow) -> bool:
+    """A clip whose own files cannot be read keeps its motions, which may well be good."""
+    has_bad_motion = row.status == ClipStatus.UNREADABLE and is_kimodos(str(row.error).partition(": ")[0])
+    return row.status == ClipStatus.FAILED or has_bad_motion
 
 
 def requeue(state: ClipState) -> None:

@@ -60,15 +60,18 @@ class ClipState:
     @cached_property
     def fresh_motions(self) -> list[str]:
         """Less those that were made for other constraints, and Kimodo's if its prompts or its seed have changed."""
-        last = self._generation
-        is_outdated = (
-            last and last.outputs and not all_hold(last.inputs, self.path) and all_hold(last.outputs, self.path)
-        )
-        return [name for name in self.motions if not (is_outdated and _is_kimodos(name)) and not self._is_marked(name)]
+        return [name for name in self.motions if not self._is_outdated(name) and not self._is_marked(name)]
 
     @property
-    def needs_generating(self) -> bool:
-        """A file that a run by hand left unfinished is no motion."""
+    def model(self) -> str | None:
+        """None unless `generate` made a motion that is still there."""
+        last = self._generation
+        return last.model if last and any(stamp.holds_in(self.path) for stamp in last.outputs) else None
+
+    def needs_generating(self, model: str | None) -> bool:
+        """With the `model` that the user named, if any. A file that a run by hand left unfinished is no motion."""
+        if model is not None and self.model not in (None, model):
+            return True
         samples = (
             path for path in samples_in(self.path) if path.relative_to(self.path).as_posix() in self.fresh_motions
         )
@@ -108,7 +111,7 @@ class ClipState:
         """All that Kimodo wrote there, and what was repaired from it."""
         aside = SetAside(self.path)
         try:
-            for name in dict.fromkeys(name.partition("/")[0] for name in self.motions if _is_kimodos(name)):
+            for name in dict.fromkeys(name.partition("/")[0] for name in self.motions if is_kimodos(name)):
                 aside.take(name)
             if os.path.lexists(self.path / MOTION_STEM):
                 aside.take(MOTION_STEM)
@@ -119,6 +122,20 @@ class ClipState:
     def _generation(self) -> Generation | None:
         return read_record(Generation, self.path)
 
+    @cached_property
+    def _outdated(self) -> set[str] | None:
+        """Those of the last run's files that are still there, or None if its inputs have not changed."""
+        last = self._generation
+        if last is None or not last.outputs or all_hold(last.inputs, self.path):
+            return None
+        return {stamp.file for stamp in last.outputs if stamp.holds_in(self.path)}
+
+    def _is_outdated(self, motion: str) -> bool:
+        if self._outdated is None or not is_kimodos(motion):
+            return False
+        sample = motion.replace(REPAIRED, "")
+        return sample in self._outdated or sample not in self.motions
+
     def _is_marked(self, motion: str) -> bool:
         if not os.path.lexists(self.path / STALE_FILE):
             return False
@@ -127,6 +144,11 @@ class ClipState:
         return why_stale(self.path / motion, self.path) is not None
 
 
-def _is_kimodos(motion: str) -> bool:
+def is_repaired(motion: str) -> bool:
+    return Path(motion).stem.endswith(REPAIRED)
+
+
+def is_kimodos(motion: str) -> bool:
+    """By its name alone, so that a run by hand counts. So does a repaired copy."""
     folder, _, file = motion.rpartition("/")
     return folder == MOTION_STEM if folder else Path(file).stem in _KIMODO_STEMS

@@ -11,20 +11,21 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from ...base.codec import require_format
+from ...base.codec import PathText, decode, require_format
 from ...base.drafts import sweep_drafts
 from ...base.errors import FileError
-from ...base.files import blaming, digest_of_file, read_json, write_json
+from ...base.files import blaming, digest_of_file, path_from, read_json, write_json
 from ...base.sealed import write_sealed
 from ...base.set_aside import SetAside
 from ...base.version import FORMAT, VERSION
 from ...export.protomotions.assets import BACKENDS, file_stem
 from ...export.protomotions.library import SCENES_FOLDER, SceneObjects, library_file, library_head, scene_entry
 from ...reporting.names import TABLE_FILE
+from ..discovery import exports_in
 from ..request import ClipJob, HandOffRequest
 from .rows import SPLITS, ClipRow
 from .state import ClipStatus
@@ -39,6 +40,13 @@ _MOTION_SUFFIXES = (".npz", ".csv", ".motion")
 
 def task_file(folder: Path, name: str) -> Path:
     return folder / _TASKS_FOLDER / f"{name}.json"
+
+
+@dataclass(frozen=True)
+class _Mark:
+    skeleton: str
+    source: PathText
+    """The way from the training folder to the output that it was made from."""
 
 
 class _Entry(NamedTuple):
@@ -59,25 +67,34 @@ class TrainingFolder:
         return Path(self.request.training_folder)
 
     def claim(self) -> None:
-        """It refuses a folder that holds anything but an earlier training set."""
+        """It refuses a folder that holds anything but an earlier training set of this output and skeleton."""
         mark = self.path / _MARK_FILE
+        out = Path(self.request.out).resolve()
         if os.path.lexists(mark):
             document = read_json(mark)
             with blaming(mark):
                 require_format(document, FORMAT)
+                earlier = decode(_Mark, document)
+            source = (self.path / earlier.source).resolve()
+            if earlier.skeleton != self.skeleton or (source != out and exports_in(source)):
+                whose = f"the {earlier.skeleton} training set of {source}"
+                raise FileError(self.path, f"is {whose}, which would be replaced; name another place with --out")
             sweep_drafts(self.path)
             sweep_drafts(self.path / SCENES_FOLDER)
         elif os.path.lexists(self.path) and (not self.path.is_dir() or any(self.path.glob("[!.]*"))):
             raise FileError(self.path, "holds files that are not a training set; name another place with --out")
-        else:
-            write_json(mark, {"format": FORMAT, "generator": _GENERATOR})
+        own = _Mark(skeleton=self.skeleton, source=path_from(self.path.resolve(), out))
+        write_json(mark, {"format": FORMAT, "generator": _GENERATOR, **asdict(own)})
 
     def jobs(self) -> list[ClipJob]:
         undone = ((row, name) for row, name in self._passed() if not self._is_done(name))
         return [ClipJob((row.clip,), motion=str(row.motion), name=name) for row, name in undone]
 
-    def write_lists(self, aside: SetAside) -> Counter[str]:
-        """Those of the whole set and of each split, in which a motion is at its scene's id. It counts each split."""
+    def write_lists(self, aside: SetAside) -> tuple[Counter[str], int]:
+        """Those of the whole set and of each split, in which a motion is at its scene's id.
+
+        It counts the clips of each split, and those that were withdrawn.
+        """
         counts = Counter[str]()
         names: set[str] = set()
         with tempfile.TemporaryFile(dir=self.path) as entries, tempfile.TemporaryFile(dir=self.path) as rows:
@@ -95,8 +112,7 @@ class TrainingFolder:
                 self._write_subset(entries, split, counts[split] if split else len(names), object_count, aside)
             rows.seek(0)
             write_sealed(self.path, TABLE_FILE, rows, aside)
-        self._set_aside_all_but(names, aside)
-        return counts
+        return counts, self._set_aside_all_but(names, aside)
 
     def _passed(self) -> Iterator[tuple[ClipRow, str]]:
         """Each with the stem of its files."""
@@ -140,10 +156,12 @@ class TrainingFolder:
             scenes = (scene_entry(entry.objects, number, suffix, object_count) for number, entry in enumerate(own()))
             write_sealed(self.path, name, library_file(library_head(count, object_count), scenes), aside)
 
-    def _set_aside_all_but(self, names: set[str], aside: SetAside) -> None:
+    def _set_aside_all_but(self, names: set[str], aside: SetAside) -> int:
         """The clips that no longer pass, or have another motion now. A converter would take their files too."""
-        for task in [path for path in (self.path / _TASKS_FOLDER).glob("*.json") if path.stem not in names]:
+        tasks = [path for path in (self.path / _TASKS_FOLDER).glob("*.json") if path.stem not in names]
+        for task in tasks:
             files = [f"{MOTIONS_FOLDER}/{task.stem}{suffix}" for suffix in _MOTION_SUFFIXES]
             for name in (*files, f"{_TASKS_FOLDER}/{task.name}"):
                 if (self.path / name).exists():
                     aside.take(name, is_news=False)
+        return len(tasks)

@@ -1,6 +1,8 @@
 """`generate` for SMPL-X, whose joints come from the user's Kimodo."""
 
+import json
 import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +12,7 @@ from preview_kimodo import write_install
 from smart_sockets import Settings, read_kimodo_folder
 from smart_sockets.core.body.catalogue import skeleton_of
 from smart_sockets.core.commands.cli import main
-from support import chair, load, scene_of, write_glb
+from support import chair, load, placed, scene_of, thing, write_glb
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in is a script")
 LIMBS = ("left_foot", "right_foot", "left_hand", "right_hand")
@@ -20,7 +22,8 @@ import shutil, numpy as np, smart_sockets
 from smart_sockets.core.body.catalogue import skeleton_of
 from smart_sockets.core.body.poses import Poses
 from smart_sockets.core.motion.files import write_motion
-shutil.copytree(options.input_folder, Path(__file__).with_name("given"), ignore=shutil.ignore_patterns(".*", "prim*"))
+left_out = shutil.ignore_patterns(".*", "prim*")
+shutil.copytree(options.input_folder, Path(__file__).with_name("given"), ignore=left_out, dirs_exist_ok=True)
 body = skeleton_of(smart_sockets.Settings(skeleton="smplx", body_model=str(Path(__file__).parent)))
 given = smart_sockets.read_kimodo_folder(options.input_folder)
 write_motion(Path(files[0]), Poses.of([given.constraints[-1].pose(-1, body)] * sum(given.stage_frames)))
@@ -63,14 +66,35 @@ def test_the_scene_is_planned_again_for_those_joints_and_still_counts_as_exporte
     assert "1 unchanged" in capsys.readouterr().out and not (clip / "stale.json").exists()
 
 
-def test_without_its_scene_a_clip_is_fitted_to_them(tmp_path, program, capsys):
+def test_each_scene_is_planned_again_with_its_own_options(tmp_path, program, monkeypatch):
+    sockets = load(export(tmp_path).with_name("sockets.json"))
+    for name in ("a", "b"):
+        (tmp_path / name).mkdir()
+        monkeypatch.chdir(tmp_path / name)
+        write_glb(scene_of(Chair=chair()), Path(f"{name}.glb"))
+        Path("own.json").write_text(json.dumps(sockets).replace("slot0", f"slot_{name}"))
+        flags = ["--skeleton", "smplx", "--sockets", "own.json", "--jobs", "0"]
+        assert main(["export", f"{name}.glb", "--out", "../both", *flags]) == 0
+    clips = sorted(path.parent for path in (tmp_path / "both").glob("*/*/meta.json"))
+    assert generate(clips[0], program) == 0 and len(clips) == 2
+    assert all(misses(clip, clip, program).max() < 1e-4 and (clip / "motion.npz").exists() for clip in clips)
+
+
+@pytest.mark.parametrize("change", ["deleted", "moved", "edited"])
+def test_a_clip_is_only_fitted_to_them_if_its_scene_or_its_files_have_changed(tmp_path, program, capsys, change):
     clip = export(tmp_path)
     before = (clip / "constraints.json").read_bytes()
-    (tmp_path / "room.glb").unlink()
+    if change == "deleted":
+        (tmp_path / "room.glb").unlink()
+    elif change == "moved":
+        write_glb(scene_of(thing("Chair", chair(), placed(1, 1))), tmp_path / "room.glb")
+    else:
+        (clip / "meta.json").write_text(json.dumps(load(clip / "meta.json") | {"seed": 5}))
     assert generate(clip, program) == 0
     assert "only fitted" in capsys.readouterr().err
     assert misses(program.with_name("given"), clip, program).max() < 0.01
     assert (clip / "constraints.json").read_bytes() == before
+    assert load(tmp_path / "out" / "summary.jsonl")["status"] == "accepted"
 
 
 def test_a_body_of_the_users_gets_its_motion_back(tmp_path, program):

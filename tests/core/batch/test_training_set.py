@@ -169,6 +169,29 @@ def test_each_gpu_gets_a_model_and_a_wrapper_script_works_too(out, kimodo, tmp_p
     assert (made(program), {words[-1] for words in calls_to(program, "made")}) == (CLIPS, {"3", "5"})
 
 
+@pytest.mark.parametrize(("where", "lost"), [("load", 0), ("clip", 2)])
+def test_a_gpu_that_fails_leaves_its_clips_to_the_other(out, kimodo, capsys, where, lost):
+    """The sound one waits, so that the other would take all."""
+    breaks = "if os.environ['CUDA_VISIBLE_DEVICES'] == '1': note('broke'); raise RuntimeError('CUDA out of memory')"
+    waits = f"import time\nwhile {CALLS}.count('broke') <= {lost}: time.sleep(0.01)"
+    program = kimodo(f"{breaks}\n{waits}")
+    if where == "load":
+        package = program.with_name("kimodo") / "__init__.py"
+        package.write_text(
+            package.read_text().replace("return preview", f"import os\n    {breaks}\n    return preview")
+        )
+    assert generate(out, program, "--gpus", "0,1") == bool(lost)
+    assert "with CUDA_VISIBLE_DEVICES=1 has left the run to the others" in capsys.readouterr().err
+    assert sorted(statuses(out)) == ["generated"] * (4 - lost) + ["generation_failed"] * lost
+
+
+def test_two_runs_share_the_clips_of_an_output(out, kimodo):
+    program = kimodo(f"import time\nwhile {CALLS}.count('load') < 2: time.sleep(0.01)")
+    other = subprocess.Popen([*COMMAND, "generate", out, "--kimodo", program])
+    assert (generate(out, program), other.wait()) == (0, 0)
+    assert (made(program), list(out.glob("*/*/set_aside")), list(out.rglob(".generating"))) == (CLIPS, [], [])
+
+
 def test_a_dask_cluster_generates_and_checks(out, kimodo):
     distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
     options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
@@ -201,6 +224,31 @@ def test_only_a_motion_that_is_outdated_or_unfinished_is_made_again_and_the_old_
     assert generate(out, program) == 0 and made(program) == CLIPS[:1] * 2
     assert (out / CLIPS[0] / "set_aside" / "001" / "motion.npz").read_bytes() == b"PK cut short"
     assert rows_in(out)[CLIPS[0]]["prompts"][0] == "A person limps."
+
+
+def test_samples_are_outdated_by_another_prompt_or_model_though_one_was_deleted(out, kimodo):
+    clip, program = out / CLIPS[0], kimodo()
+    meta = load(clip / "meta.json") | {"num_samples": 3}
+    (clip / "meta.json").write_text(json.dumps(meta))
+    assert generate(out, program) == 0
+    (clip / "motion" / "motion_02.npz").rename(clip / "motion" / "motion_02_repaired.npz")
+    (clip / "meta.json").write_text(json.dumps(meta | {"texts": ["A person limps.", *meta["texts"][1:]]}))
+    assert check(out) == 3 and statuses(out) == ["stale", "passed", "passed", "passed"]
+    assert rows_in(out)[CLIPS[1]]["model"] == "Kimodo-SOMA-RP"
+    for _ in range(2):
+        assert generate(out, program, "--model", "Other") == 0 and made(program) == sorted(CLIPS * 2)
+
+
+def test_a_preview_is_never_taken_over_kimodos_sample_and_a_lost_mesh_costs_no_motion(generated, capsys):
+    beside, alone, without_meshes, _ = (generated / clip for clip in CLIPS)
+    shift(beside / "motion.npz", (0, 0, 0), beside / "preview.npz")
+    shift(beside / "motion.npz", (0.3, 0, 0))
+    (alone / "motion.npz").rename(alone / "preview.npz")
+    shutil.rmtree(without_meshes.parent / "meshes")
+    assert check(generated) == 1 and statuses(generated) == ["failed", "passed", "unreadable", "unreadable"]
+    assert convert(generated) == 0 and "not Kimodo's, such as a preview: 1 clip" in capsys.readouterr().err
+    assert check(generated, "--requeue") == 1 and "Queued 1 clip" in capsys.readouterr().out
+    assert (without_meshes / "motion.npz").exists()
 
 
 def test_an_export_with_other_keys_makes_motions_stale(exported, generated, kimodo):
@@ -293,6 +341,8 @@ def test_the_training_folder_pairs_each_motion_with_its_scene_and_follows_the_ve
     assert (check(out), convert(out)) == (3, 0)
     assert list(rows_in(folder)) == [row["clip"] for row in rows[1:]] and len(list((folder / "motions").iterdir())) == 3
     assert "my weights" in (folder / "set_aside" / "001" / "motions.yaml").read_text()
+    assert "1 of before moved to" in capsys.readouterr().out
+    assert convert(generated, "--out", str(folder)) == 1 and "would be replaced" in capsys.readouterr().err
     assert convert(out, "--out", str(generated)) == 1 and "not a training set" in capsys.readouterr().err
 
 
@@ -320,6 +370,7 @@ def test_an_edited_table_is_set_aside_and_a_damaged_clip_costs_only_itself(gener
         (["generate", "{out}/nothing"], "no such folder"),
         (["generate", f"{{out}}/{CLIPS[0]}"], "name the whole output"),
         (["generate", "{out}", "--kimodo", "{out}"], "holds no kimodo_gen. Name it with --kimodo"),
+        (["generate", "{out}", "--gpus", "0", "--scheduler", "tcp://127.0.0.1:1"], "--gpus is for this machine"),
         (["check", "{out}"], "run generate on it first"),
         (["check", "{out}", "--plot", "a.png"], "checked alone"),
         (["check", f"{{out}}/{CLIPS[0]}", "--repair"], "are for the whole --out"),
