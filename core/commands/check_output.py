@@ -147,7 +147,7 @@ def _show(output: Output, tally: _Tally, checked: int, out: Console, is_quiet: b
     for title, rates in (("Action", actions), ("Check", reasons)):
         table = Table(title, Column("Pass", justify="right"), Column("Rate", justify="right"), box=None, pad_edge=False)
         for label, passed, count in rates:
-            table.add_row(Text(printable(label)), f"{passed:,} of {count:,}", f"{passed / count:.1%}")
+            table.add_row(Text(printable(label)), f"{passed:,} of {count:,}", _rate(passed, count))
         if rates:
             out.print("", table)
     parts = [f"{tally.statuses[ClipStatus.PASSED]:,} of {counted(tally.statuses.total(), 'clip')} passed"]
@@ -159,3 +159,8 @@ def _show(output: Output, tally: _Tally, checked: int, out: Console, is_quiet: b
 
 def _label(code: str) -> str:
     return f"{MOTION_CHECKS[code].label} ({code})" if code in MOTION_CHECKS else code
+
+
+def _rate(passed: int, count: int) -> str:
+    """Rounded down, as on the page, so that 100% means all."""
+    return f"{1000 * passed // count / 1000:.1%}"
