@@ -36,8 +36,9 @@ test-window: $(VENV)/.development
 	BLENDER="$(BLENDER)" $(BIN)/python -m pytest -m window -rP
 
 # Newton pins an older MuJoCo and SuperDex needs Python 3.12, so they get an environment of their own.
+# It lacks what other tests import, so only the files with such a test are opened.
 test-engines: .venv-engines/.ready
-	.venv-engines/bin/python -m pytest -m engines
+	.venv-engines/bin/python -m pytest -m engines $$(grep -rl --include='test_*.py' mark.engines tests)
 
 .venv-engines/.ready: pyproject.toml
 	$(ENGINES_PYTHON) -m venv .venv-engines

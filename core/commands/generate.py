@@ -14,6 +14,7 @@ from ..batch.clips.state import ClipStatus
 from ..batch.output import Output
 from ..batch.request import ClipJob, GenerateRequest
 from ..batch.run import Batch
+from ..kimodo.generating import MODELS
 from ..kimodo.install import Install
 from ..reporting.names import TABLE_FILE
 from .batches import Terminal, runner_for
@@ -31,6 +32,7 @@ def run(options: Namespace, host: Host) -> Status:
     output = output_at(options.out)
     with terminal.looking():
         jobs = to_generate(output, options.model)
+    _require_a_model_that_suits(jobs, options.model)
     if jobs and options.scheduler is None and not (install := Install.find(options.kimodo)).python:
         terminal.warn(f"{install.program} is no Python script, so it loads the model again for each clip")
     if _plan_for_kimodos_joints(output, jobs, options, host, terminal):
@@ -70,6 +72,13 @@ def run(options: Namespace, host: Host) -> Status:
     terminal.out.print("; ".join(parts), style="bold", soft_wrap=True)
     terminal.out.print(f"Table: {options.out / TABLE_FILE}", soft_wrap=True)
     return Status.BAD_INPUT if failed else Status.DONE if total else Status.NOTHING_ACCEPTED
+
+
+def _require_a_model_that_suits(jobs: list[ClipJob], model: str | None) -> None:
+    """Only the usual names are known."""
+    for job in jobs if model in MODELS.values() else ():
+        if (own := MODELS.get(job.skeleton, model)) != model:
+            raise SmartSocketsError(f"{job.clips[0]} is for {job.skeleton}, which needs {own} and not {model}")
 
 
 def _plan_for_kimodos_joints(

@@ -211,13 +211,14 @@ def _simulate(parser: ArgumentParser, host: Host) -> None:
 def _convert(parser: ArgumentParser, host: Host) -> None:
     add = parser.add_argument
     add(
-        "clip",
+        "folders",
+        nargs="+",
         type=Path,
-        metavar="CLIP",
-        help="a clip's folder; for usd, also any of its MJCF files; for protomotions, also a whole --out",
+        metavar="FOLDER",
+        help="a clip's; for usd, also any of its MJCF files; for protomotions, also the --out of one export or several",
     )
     add("--to", required=True, choices=OTHER_TOOLS, help="usd needs the usd extra")
-    add("--out", type=Path, metavar="PATH", help="a new .usd or .usda file, or a folder (default: inside CLIP)")
+    add("--out", type=Path, metavar="PATH", help="a new .usd or .usda file, or a folder (default: inside FOLDER)")
     add("--humanoid", type=Path, metavar="FILE", help="for SMPL and SMPL-X: ProtoMotions' own MJCF file of that body")
     add = _add_batches(parser, "one clip")
     add("--skeleton", choices=SKELETON_NAMES, help="take only its clips (default: the one that most clips have)")

@@ -21,7 +21,7 @@ Choices: TypeAlias = str
 """Text in which each `(a|b|)` is one choice. They do not nest."""
 
 _WALKS: Mapping[Pace, Choices] = {
-    Pace.SLOW: "(walks|walks|strolls|ambles|wanders|moves|makes their way) "
+    Pace.SLOW: "(walks|walks|strolls|ambles|moves|makes their way) "
     "(slowly |leisurely |unhurriedly |at an easy pace |at a slow pace |without hurry |with slow steps |calmly )",
     Pace.USUAL: "(walks|walks|walks forward|goes|heads|moves|makes their way) "
     "(|casually |calmly |naturally |steadily |at a normal pace |at a steady pace |with even steps )",
@@ -31,31 +31,32 @@ _WALKS: Mapping[Pace, Choices] = {
 _ADVERBS: Mapping[Pace, Choices] = {
     Pace.SLOW: "(slowly |gently |carefully |gradually |)",
     Pace.USUAL: "(|calmly |casually |smoothly |naturally )",
-    Pace.QUICK: "(|promptly |readily |smoothly |quickly )",
+    Pace.QUICK: "(|briskly |swiftly |smoothly |quickly )",
 }
 _PHRASES: Mapping[str, Choices] = {
     "walks toward": "{walks}(toward|towards|up to|over to|to|across to|over toward|in the direction of)",
     "walks while carrying": "{walks}(while carrying|while holding|and carries|with)",
-    "turns around": "{adverb}(turns around|turns round|turns their body around|stands and turns around)",
-    "turns to": "{adverb}(turns to|turns toward|turns their body to|stands and turns to)",
+    "turns around": "{adverb}(turns around|turns round|turns their body around|pivots around)",
+    "turns to": "{adverb}(turns to|turns toward|turns their body to|pivots to)",
     "the left in place": "(the|their) left( in place| on the spot| where they stand|)",
     "the right in place": "(the|their) right( in place| on the spot| where they stand|)",
     "sits down on": "{adverb}(sits down on|sits on|takes a seat on|lowers their body and sits on|"
-    "bends their knees and sits on|sits back onto|comes to sit on)",
+    "bends their knees and sits on|sits back onto|lowers their hips onto)",
     "stands up from": "{adverb}(stands up from|gets up from|rises from|gets to their feet from|pushes up from)",
     "sits up straight": "(sits up straight|keeps their back straight|sits upright|holds an upright posture)",
     "perches on": "{adverb}(perches on|sits on|sits down on|takes a seat on)",
-    "sits at the table": "{adverb}(sits at the table|is seated at the table|settles at the table)",
+    "sits at the table": "(sits|is seated|stays seated) at the table",
     "crosses their legs": "{adverb}(crosses their legs|crosses one leg over the other)",
     "stretches their legs out": "(stretches their legs out|extends their legs|straightens their legs)",
     "rests one ankle": "{adverb}(rests|puts|lays|props) one ankle",
     "slides down and slouches": "{adverb}(slides down and slouches|slouches|slumps down|sinks down and slouches)",
     "swings their legs": "{adverb}(swings|lifts|brings) their legs",
     "leans back": "{adverb}(leans back|leans backward|settles back)",
+    "leans back in": "{adverb}(leans back|leans backward|reclines) on",
     "leans forward": "{adverb}(leans forward|bends forward|leans in)",
     "leans over": "{adverb}(leans over|bends over|stoops over)",
     "rests both": "(rests|puts|places|lays) both",
-    "lies down": "{adverb}(lies down|lowers their body and lies|settles down and lies|goes to lie)",
+    "lies down": "{adverb}(lies down|lowers their body to lie|eases down to lie)",
     "squats down and": "{adverb}(squats down|crouches|crouches down|bends down) and",
     "reaches out and": "{adverb}(reaches out|reaches forward|extends an arm|reaches over) and",
     "grasps the": "(grasps|grabs|takes hold of|grips|takes) the",
@@ -69,7 +70,8 @@ _PHRASES: Mapping[str, Choices] = {
     "keeps still": "(keeps still|stays still|does not move)",
     "opens the": "{adverb}opens the",
     "closes the": "{adverb}(closes|shuts) the",
-    "with one hand": "(with one hand|with a hand|using one hand)",
+    "with one hand": "(with one hand|with a single hand|using one hand)",
+    "with one hand raised": "with (one|a) hand (raised|lifted)",
     "presses the": "(presses|pushes) the",
     "a few careful steps": "(a few|some|several) (careful|small|short|cautious) steps",
     "steps sideways": "{adverb}(steps sideways|sidesteps|edges sideways|shuffles sideways)",
@@ -89,6 +91,7 @@ class Wording:
         self._random = random
         self._own = [re.compile(_PLACEHOLDER.sub(".*", re.escape(one.rstrip(". ")))) for one in own_templates if one]
         self._drawn: dict[str, str] = {}
+        self._adverbs: set[str] = set()
 
     def of(self, prompt: str, pace: Pace) -> str:
         """The same prompt always gets the same words, since stages that share theirs are one prompt for Kimodo."""
@@ -107,4 +110,9 @@ class Wording:
         return _ANY_PHRASE.sub(other_words, prompt)
 
     def _choose(self, choice: re.Match[str]) -> str:
-        return str(self._random.choice(choice[1].split("|")))
+        """No adverb comes twice in a clip, while there is another."""
+        options = choice[1].split("|")
+        chosen = str(self._random.choice([one for one in options if one not in self._adverbs] or options))
+        if chosen.endswith("ly "):
+            self._adverbs.add(chosen)
+        return chosen

@@ -30,5 +30,4 @@ class Converter(ClipDoer):
         # The clip counts as done once this is there, so it comes last.
         about = {"clip": job.clips[0], "motion": f"{MOTIONS_FOLDER}/{written.name}", "scene": objects}
         write_json(task_file(folder, job.name), task | about)
-        crowded = f"its scene has more than {request.most_objects} objects, so only the nearest are kept (--objects)"
-        return [*hand_off.warnings, *([crowded] if task["objects_left_out"] else [])]
+        return hand_off.warnings

@@ -54,8 +54,10 @@ class Generator(ClipDoer):
                 if (draft / LOG_FILE).exists():
                     (draft / LOG_FILE).replace(clip / LOG_FILE)
                 raise
-            ClipState.of(clip).set_kimodos_aside()
-            write_record(Generation(inputs=inputs, model=model, outputs=stamps_of(made, files_in(made))), clip)
+            state = ClipState.of(clip)
+            state.set_kimodos_aside()
+            outputs = stamps_of(made, files_in(made))
+            write_record(Generation(inputs=inputs, model=model, outputs=outputs, attempts=state.attempts + 1), clip)
             (clip / LOG_FILE).unlink(missing_ok=True)  # that of an earlier failure
             # The clip counts as generated once its samples are there, so they come last.
             for path in sorted(made.iterdir(), key=lambda path: path.name in (MOTION_STEM, f"{MOTION_STEM}.npz")):

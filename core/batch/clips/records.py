@@ -50,6 +50,8 @@ class Generation:
     model: str = ""
     outputs: Stamps = ()
     error: str | None = None
+    attempts: Whole = 0
+    """The runs that gave the clip a motion, so far."""
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,7 @@ class ClipRow:
     status: str = ClipStatus.UNREADABLE
     motion: PathText | None = None
     model: str | None = None
+    attempts: Whole = 0
     samples: Whole = 0
     repaired: bool = False
     score: float | None = None
@@ -150,7 +151,7 @@ def _with_inputs(row: ClipRow, slot: ReportedSlot, clip: Path) -> ClipRow:
 
 
 def _with_motions(row: ClipRow, state: ClipState) -> ClipRow:
-    row = replace(row, status=state.status)
+    row = replace(row, status=state.status, attempts=state.attempts)
     if (verdict := state.verdict) is None:
         return replace(row, error=state.generation_error)
     row = replace(row, error=next(iter(verdict.errors), None))

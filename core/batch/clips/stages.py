@@ -60,7 +60,7 @@ def note_failed_generation(clip: Path, error: str) -> None:
     with suppress(FileError):
         if not (state := ClipState.of(clip)).fresh_motions:
             state.set_kimodos_aside()  # the record that made them stale is about to go
-            write_record(Generation(inputs=stamps_of(clip, KIMODO_INPUTS), error=error), clip)
+            write_record(Generation(inputs=stamps_of(clip, KIMODO_INPUTS), error=error, attempts=state.attempts), clip)
 
 
 def to_check(output: Output, request: CheckRequest, force: bool) -> list[ClipJob]:

@@ -68,6 +68,10 @@ class ClipState:
         last = self._generation
         return last.model if last and any(stamp.holds_in(self.path) for stamp in last.outputs) else None
 
+    @property
+    def attempts(self) -> int:
+        return self._generation.attempts if self._generation else 0
+
     def needs_generating(self, model: str | None) -> bool:
         """With the `model` that the user named, if any. A file that a run by hand left unfinished is no motion."""
         if model is not None and self.model not in (None, model):

@@ -9,7 +9,7 @@ import os
 import pickle
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -26,10 +26,10 @@ from ...export.protomotions.assets import BACKENDS, file_stem
 from ...export.protomotions.library import SCENES_FOLDER, SceneObjects, library_file, library_head, scene_entry
 from ...reporting.names import TABLE_FILE
 from ..discovery import exports_in
-from ..request import ClipJob, HandOffRequest
+from ..output import Output
+from ..request import ClipJob
 from .rows import SPLITS, ClipRow
 from .state import ClipStatus
-from .table import ClipTable
 
 MOTIONS_FOLDER = "motions"
 _TASKS_FOLDER = "tasks"
@@ -42,11 +42,20 @@ def task_file(folder: Path, name: str) -> Path:
     return folder / _TASKS_FOLDER / f"{name}.json"
 
 
+class Listed(NamedTuple):
+    """Numbers of clips."""
+
+    splits: Counter[str]
+    crowded: int
+    """Their scenes lack some objects."""
+    withdrawn: int
+
+
 @dataclass(frozen=True)
 class _Mark:
     skeleton: str
-    source: PathText
-    """The way from the training folder to the output that it was made from."""
+    outputs: tuple[PathText, ...]
+    """The ways from the training folder to those that it was made from."""
 
 
 class _Entry(NamedTuple):
@@ -57,53 +66,45 @@ class _Entry(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class TrainingFolder:
-    table: ClipTable
-    request: HandOffRequest
+    path: Path
+    outputs: Sequence[Output]
     skeleton: str
     """A training run has one robot."""
-
-    @property
-    def path(self) -> Path:
-        return Path(self.request.training_folder)
+    most_objects: int
+    humanoid: Path | None
 
     def claim(self) -> None:
-        """It refuses a folder that holds anything but an earlier training set of this output and skeleton."""
+        """It refuses a folder that holds anything but an earlier training set of these outputs and this skeleton."""
         mark = self.path / _MARK_FILE
-        out = Path(self.request.out).resolve()
         if os.path.lexists(mark):
-            document = read_json(mark)
-            with blaming(mark):
-                require_format(document, FORMAT)
-                earlier = decode(_Mark, document)
-            source = (self.path / earlier.source).resolve()
-            if earlier.skeleton != self.skeleton or (source != out and exports_in(source)):
-                whose = f"the {earlier.skeleton} training set of {source}"
-                raise FileError(self.path, f"is {whose}, which would be replaced; name another place with --out")
+            self._require_the_same_set(mark)
             sweep_drafts(self.path)
             sweep_drafts(self.path / SCENES_FOLDER)
         elif os.path.lexists(self.path) and (not self.path.is_dir() or any(self.path.glob("[!.]*"))):
             raise FileError(self.path, "holds files that are not a training set; name another place with --out")
-        own = _Mark(skeleton=self.skeleton, source=path_from(self.path.resolve(), out))
+        own = _Mark(skeleton=self.skeleton, outputs=tuple(map(self._way_to, self.outputs)))
         write_json(mark, {"format": FORMAT, "generator": _GENERATOR, **asdict(own)})
 
-    def jobs(self) -> list[ClipJob]:
-        undone = ((row, name) for row, name in self._passed() if not self._is_done(name))
+    def jobs(self, output: Output) -> list[ClipJob]:
+        undone = ((row, name) for row, name in self._passed(output) if not self._is_done(name))
         return [ClipJob((row.clip,), motion=str(row.motion), name=name) for row, name in undone]
 
-    def write_lists(self, aside: SetAside) -> tuple[Counter[str], int]:
-        """Those of the whole set and of each split, in which a motion is at its scene's id.
-
-        It counts the clips of each split, and those that were withdrawn.
-        """
+    def write_lists(self, aside: SetAside) -> Listed:
+        """Those of the whole set and of each split, in which a motion is at its scene's id."""
         counts = Counter[str]()
+        crowded = 0
         names: set[str] = set()
+        clips = ((output, *pair) for output in self.outputs for pair in self._passed(output))
         with tempfile.TemporaryFile(dir=self.path) as entries, tempfile.TemporaryFile(dir=self.path) as rows:
             object_count = 1
-            for row, name in (pair for pair in self._passed() if self._is_done(pair[1])):
+            for output, row, name in clips:
+                if name in names or not self._is_done(name):  # two outputs may hold the very same clip
+                    continue
                 task = self._task(name)
                 object_count = max(object_count, len(task["scene"]))
+                crowded += bool(task.get("objects_left_out"))
                 pickle.dump(_Entry(name, row.split, task["scene"]), entries)
-                ids = {"motion_id": len(names), "motion_id_in_split": counts[row.split]}
+                ids = {"output": self._way_to(output), "motion_id": len(names), "motion_id_in_split": counts[row.split]}
                 files = {"motion": task["motion"], "task": f"{_TASKS_FOLDER}/{name}.json"}
                 rows.write(json.dumps(vars(row) | ids | files).encode() + b"\n")
                 counts[row.split] += 1
@@ -112,13 +113,29 @@ class TrainingFolder:
                 self._write_subset(entries, split, counts[split] if split else len(names), object_count, aside)
             rows.seek(0)
             write_sealed(self.path, TABLE_FILE, rows, aside)
-        return counts, self._set_aside_all_but(names, aside)
+        return Listed(splits=counts, crowded=crowded, withdrawn=self._set_aside_all_but(names, aside))
 
-    def _passed(self) -> Iterator[tuple[ClipRow, str]]:
+    def _require_the_same_set(self, mark: Path) -> None:
+        """An output that is no longer where it was may have been moved, and be among these."""
+        document = read_json(mark)
+        with blaming(mark):
+            require_format(document, FORMAT)
+            earlier = decode(_Mark, document)
+        if earlier.skeleton != self.skeleton:
+            raise FileError(self.path, f"is a training set for {earlier.skeleton}; name another place with --out")
+        named = {output.path.resolve() for output in self.outputs}
+        for out in ((self.path / way).resolve() for way in earlier.outputs):
+            if out not in named and exports_in(out):
+                advice = "name that too, or another place with --out"
+                raise FileError(self.path, f"has the clips of {out}, which would be dropped; {advice}")
+
+    def _way_to(self, output: Output) -> str:
+        return path_from(self.path.resolve(), output.path.resolve())
+
+    def _passed(self, output: Output) -> Iterator[tuple[ClipRow, str]]:
         """Each with the stem of its files."""
-        request = self.request
-        options = [VERSION, request.most_objects, request.humanoid and digest_of_file(Path(request.humanoid))]
-        for row, state in self.table.clips():
+        options = [VERSION, self.most_objects, self.humanoid and digest_of_file(self.humanoid)]
+        for row, state in output.table.clips():
             if row.status == ClipStatus.PASSED and row.skeleton == self.skeleton and state.verdict is not None:
                 digests = [stamp.sha256 for stamp in state.verdict.inputs]
                 yield row, file_stem(row.clip, json.dumps([row.motion, digests, state.meshes, options]).encode())

@@ -78,7 +78,7 @@ def rank_stepwise(
             stale = why_stale(path, folder)
             plan = common or (plan_in(folder) if folder else otherwise)
             if plan is None:
-                raise FileError(path, _homeless(named))
+                raise FileError(path, _homeless(named) if os.path.lexists(path) else "no such file or folder")
             file, motion = read_for(plan, path, options)
             traces[path] = Trace.of(file)
             with blaming(path):

@@ -237,6 +237,7 @@ def test_samples_are_outdated_by_another_prompt_or_model_though_one_was_deleted(
     assert rows_in(out)[CLIPS[1]]["model"] == "Kimodo-SOMA-RP"
     for _ in range(2):
         assert generate(out, program, "--model", "Other") == 0 and made(program) == sorted(CLIPS * 2)
+    assert [row["attempts"] for row in rows_in(out).values()] == [2] * 4
 
 
 def test_a_preview_is_never_taken_over_kimodos_sample_and_a_lost_mesh_costs_no_motion(generated, capsys):
@@ -293,7 +294,7 @@ def test_check_picks_the_best_sample_repairs_and_queues_again(generated, kimodo,
     assert rows_in(out)[CLIPS[2]]["seed"] == load(hopeless / "meta.json")["seed"] != seed
     assert (hopeless / "set_aside" / "001" / "motion.npz").exists()
     assert generate(out, program := kimodo()) == 0 and made(program) == CLIPS[2:]
-    assert check(out) == 0
+    assert check(out) == 0 and rows_in(out)[CLIPS[2]]["attempts"] == 1
     assert check(out, "--limit", "root=0.0001") == 3
 
 
@@ -341,8 +342,17 @@ def test_the_training_folder_pairs_each_motion_with_its_scene_and_follows_the_ve
     assert (check(out), convert(out)) == (3, 0)
     assert list(rows_in(folder)) == [row["clip"] for row in rows[1:]] and len(list((folder / "motions").iterdir())) == 3
     assert "my weights" in (folder / "set_aside" / "001" / "motions.yaml").read_text()
-    assert "1 of before moved to" in capsys.readouterr().out
-    assert convert(generated, "--out", str(folder)) == 1 and "would be replaced" in capsys.readouterr().err
+    assert "no longer passing: 1 clip" in capsys.readouterr().err
+    assert convert(generated, "--out", str(folder)) == 1 and "would be dropped" in capsys.readouterr().err
+    assert main(["convert", str(out), str(generated), "--to", "protomotions", "--out", str(folder), "--jobs", "0"]) == 0
+    joined = rows_in(folder)
+    assert [(row["output"], row["motion_id"]) for row in joined.values()] == [
+        ("..", 0),
+        ("..", 1),
+        ("..", 2),
+        ("../../out", 3),
+    ]
+    assert torch.load(folder / "scenes" / "isaaclab.pt", weights_only=True)["num_original_scenes"] == 4
     assert convert(out, "--out", str(generated)) == 1 and "not a training set" in capsys.readouterr().err
 
 
@@ -371,6 +381,9 @@ def test_an_edited_table_is_set_aside_and_a_damaged_clip_costs_only_itself(gener
         (["generate", f"{{out}}/{CLIPS[0]}"], "name the whole output"),
         (["generate", "{out}", "--kimodo", "{out}"], "holds no kimodo_gen. Name it with --kimodo"),
         (["generate", "{out}", "--gpus", "0", "--scheduler", "tcp://127.0.0.1:1"], "--gpus is for this machine"),
+        (["generate", "{out}", "--model", "Kimodo-G1-RP"], "needs Kimodo-SOMA-RP"),
+        (["convert", "{out}", "{out}/../out2", "--to", "protomotions"], "no such folder"),
+        (["check", "{out}2"], "no such file or folder"),
         (["check", "{out}"], "run generate on it first"),
         (["check", "{out}", "--plot", "a.png"], "checked alone"),
         (["check", f"{{out}}/{CLIPS[0]}", "--repair"], "are for the whole --out"),

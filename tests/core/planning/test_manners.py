@@ -102,6 +102,14 @@ def test_hardly_any_two_of_thousands_have_the_same_words_and_all_say_the_same():
         assert re.fullmatch(r"A person [a-z ]*(sit|seat)[a-z ]* the chair\.", sit), sit
 
 
+def test_no_adverb_comes_twice_in_a_clip():
+    for seed in range(200):
+        wording = Wording(np.random.default_rng(seed))
+        words = " ".join(wording.of(text, Pace.USUAL) for text in (Prompts.walk, Prompts.sit, Prompts.stand)).split()
+        adverbs = [word for word in words if word.endswith("ly")]
+        assert len(adverbs) == len(set(adverbs))
+
+
 def test_a_pace_is_only_named_where_it_is_true():
     said = {
         pace: " ".join(Wording(np.random.default_rng(n)).of(Prompts.walk, pace) for n in range(99)) for pace in Pace
