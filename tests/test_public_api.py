@@ -25,7 +25,7 @@ rank_motions reload_interactions remove remove_actor remove_step repair_motion r
 save_shot scale_selection separate_leaves set_firmness set_joint set_joint_axis set_load set_riders set_side
 set_step_slot set_style show_take shuffle simulate solve stop_generating use_pose write_kimodo
 """
-LISTED_COMMANDS = "bake check convert doctor export preview repair settings simulate train variants"
+LISTED_COMMANDS = "bake check convert doctor export generate preview repair settings simulate train variants"
 
 
 def test_the_public_names():

@@ -41,7 +41,7 @@ _PHRASES: Mapping[str, Choices] = {
     "the left in place": "(the|their) left( in place| on the spot| where they stand|)",
     "the right in place": "(the|their) right( in place| on the spot| where they stand|)",
     "sits down on": "{adverb}(sits down on|sits on|takes a seat on|lowers their body and sits on|"
-    "bends their knees and sits on|sits back onto|lowers their hips onto)",
+    "bends their knees and sits on|sits back onto|lowers their hips to sit on)",
     "stands up from": "{adverb}(stands up from|gets up from|rises from|gets to their feet from|pushes up from)",
     "sits up straight": "(sits up straight|keeps their back straight|sits upright|holds an upright posture)",
     "perches on": "{adverb}(perches on|sits on|sits down on|takes a seat on)",

@@ -266,7 +266,8 @@ def test_operator_api_and_command_line_write_the_same_files(room, tmp_path):
     for name in exported["files"]:
         assert len({(tmp_path / way / "room" / name).read_bytes() for way in ("exports", "api", "cli")}) == 1, name
     meta = load(folder / "sit_Chair_slot0" / "meta.json")
-    assert (meta["seed"], meta["texts"][-1], int(meta["durations"][-1] * 30)) == (9, "A person flops down.", 90)
+    sitting = load(folder / "sit_Chair_slot0" / "primitive_constraints.json")["plan"]["stages"][-1]
+    assert (meta["seed"], meta["texts"][-1], sitting["frame_count"]) == (9, "A person flops down.", 90)
     assert meta["cfg"]["text_weight"] == 3.5
     viewport = solved(room, CHAIR).pose.at("RightHand")
     targets = load(folder / "sit_Chair_slot0" / "primitive_constraints.json")["keyframe_targets"]

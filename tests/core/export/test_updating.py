@@ -156,7 +156,8 @@ def test_files_that_are_written_meanwhile_all_stay():
     done = threading.Event()
 
     def write():
-        while not done.wait(0.002):
+        # It slows down, or on a busy machine each file would make the export longer, and so bring more files.
+        while not done.wait(0.002 if len(written) < 2000 else 0.05):
             os.close(os.open(name := f"take{len(written)}.bvh", os.O_CREAT | os.O_WRONLY, dir_fd=folder))
             written.append(name)
 

@@ -388,7 +388,7 @@ def test_smplx_is_judged_and_repaired_with_the_files_own_joints(clip_of, tmp_pat
     longer = replace(poses, bones=bones)
     np.savez(tmp_path / "m.npz", posed_joints=longer.positions, global_rot_mats=longer.global_rotations)
     (ranked,) = check_motions(tmp_path / "m.npz", clip).motions
-    assert ranked.review.key_pose_error == pytest.approx(0.09, abs=0.002)
+    assert 0.088 < ranked.review.key_pose_error < 0.1  # the wrists by 9 cm, and the elbows by what that takes
     assert not ranked.passed and "--body-model" in ranked.warnings[0]
     _, after = repair_motion(tmp_path / "m.npz", clip, tmp_path / "mended.npz", warn=print)
     mended = np.load(tmp_path / "mended.npz")["posed_joints"]

@@ -26,7 +26,7 @@ from smart_sockets.core.results import plan_of
 from smart_sockets.core.scene.joints import Joint, JointKind
 from smart_sockets.core.scene.model import Mesh
 from smart_sockets.core.simulation.run import motion_of, simulate_plan
-from support import chair, in_newton, load, placed, scene_of, slab, thing
+from support import chair, in_newton, load, placed, scene_of, select_variant, slab, thing
 
 SKELETON = load_skeleton()
 BYSTANDER = Pose(SKELETON, np.zeros(3), SKELETON.tilts).transformed(stance_to_world((4, -4, 1), (0, -1, 0)))
@@ -156,7 +156,7 @@ def test_a_clip_gives_its_joints_back_and_holds_beside_them(seated, tmp_path):
     assert simulation.reasons == ()
     assert {part.object for part in simulation.jointed} >= {"Flap"}
     things = things_of(read_plan(clip), {}, np.eye(4))
-    assert {one.name for one in things if one.mass is None} >= set(AJAR)
+    assert {one.name for one in things if one.mass is None} >= {"Door", "Drawer box", "Flap"}
 
 
 def test_the_plan_gives_the_value_at_each_frame_and_the_file_has_it(seated):
@@ -203,6 +203,7 @@ def test_newton_holds_the_pose_at_the_handle_from_usd(opening, tmp_path):
     import newton
 
     write_usd(opening / "scene.xml", tmp_path / "scene.usd")
+    select_variant(tmp_path / "scene.usd", "mujoco")
     model = in_newton(tmp_path / "scene.usd")
     solver = newton.solvers.SolverMuJoCo(model, use_mujoco_cpu=True)
     states, control = [model.state(), model.state()], model.control()
@@ -235,6 +236,7 @@ def test_newton_has_the_same_joints_and_only_what_is_in_the_way_stops_them(tmp_p
     mjcf = written(tmp_path, scene)
     if suffix == ".usd":
         write_usd(mjcf, mjcf.with_suffix(suffix))
+        select_variant(mjcf.with_suffix(suffix), "mujoco")
     model = in_newton(mjcf.with_suffix(suffix))
     bodies = [label.rpartition("/")[2].removeprefix("object:") for label in model.body_label]
     names = [*AJAR, "Hatch"]

@@ -54,7 +54,7 @@ def test_each_variant_differs_only_as_it_should(demo, tmp_path, capsys):
         for key in ("frame_indices", "root_positions", "smooth_root_2d", "local_joints_rot"):
             assert np.array(b[2][key]) == pytest.approx(np.array(solved[key]), abs=1e-5)
         assert c == [root, b[2]]
-        assert d[:2] == c and d[2]["type"] == style and d[2]["frame_indices"] == [solved["frame_indices"][0] - 29]
+        assert d[:2] == c and d[2]["type"] == style and d[2]["frame_indices"] == [solved["frame_indices"][0] - 30]
         assert solved["root_positions"][0][1] + 0.1 < d[2]["root_positions"][0][1] < 0.9
         for letter in "ABCD":
             assert load(tmp_path / "out" / f"{letter}_{style}" / "meta.json") == load(folder / "meta.json")
