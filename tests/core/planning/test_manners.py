@@ -98,7 +98,7 @@ def test_hardly_any_two_of_thousands_have_the_same_words_and_all_say_the_same():
     assert len(set(clips)) > 0.99 * len(clips)
     for walk, turn, sit in clips:
         assert re.fullmatch(r"A person [a-z]+( [a-z]+)+ the chair\.", walk), walk
-        assert re.fullmatch(r"A person [a-z ]*turns [a-z ]*left[a-z ]*\.", turn), turn
+        assert re.fullmatch(r"A person [a-z ]*(turns|pivots) [a-z ]*left[a-z ]*\.", turn), turn
         assert re.fullmatch(r"A person [a-z ]*(sit|seat)[a-z ]* the chair\.", sit), sit
 
 
