@@ -42,9 +42,11 @@ class Robot:
     ours_to_rest: Floats
     """From the frame of any of our joints to that of its body."""
     has_ball_joints: bool = True
-    """Every joint is three hinges about +X, +Y and +Z, whatever the anatomy. Otherwise each is our own one hinge."""
+    """Every joint is three hinges about X, Y and Z, whatever the anatomy. Otherwise each is our own one hinge."""
     lowest_body: float | None = None
     """The height to which its converter brings the lowest body of a whole motion, if it does."""
+    reversed_bodies: tuple[str, ...] = ()
+    """Those whose first hinge its own MJCF has about -X."""
 
     def body_of(self, joint: str, skeleton: Skeleton) -> str:
         """That of the nearest joint above, for one that it lacks."""
@@ -57,10 +59,10 @@ class Robot:
         if not self.has_ball_joints:
             return np.c_[poses.root_positions, turn, self.dof_pos(poses)]
         rotations = Rotation.from_matrix(self._local_rotations(poses).reshape(-1, 3, 3))
-        with warnings.catch_warnings(
-            action="ignore", category=UserWarning
-        ):  # where two axes line up, any split will do
-            return np.c_[poses.root_positions, turn, rotations.as_euler("XYZ").reshape(len(poses), -1)]
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            angles = rotations.as_euler("XYZ").reshape(len(poses), -1, 3)  # where two axes line up, any split will do
+        angles[:, np.isin(list(self.joints)[1:], self.reversed_bodies), 0] *= -1
+        return np.c_[poses.root_positions, turn, angles.reshape(len(poses), -1)]
 
     def dof_pos(self, poses: Poses) -> Floats:
         """As ProtoMotions observes them (N, Q - 7): a ball joint is a rotation vector."""
@@ -81,7 +83,8 @@ def robot_for(skeleton_name: str) -> Robot:
     """A skeleton that ProtoMotions does not ship keeps its own names, and needs a robot config."""
     if skeleton_name == "soma":
         limbs = (side + joint for limb in _SOMA_LIMBS for side in ("Right", "Left") for joint in limb)
-        return Robot("soma23", {name: name for name in (*_SOMA_TRUNK, *limbs)}, Y_UP_TO_Z_UP)
+        left = tuple(f"Left{joint}" for limb in _SOMA_LIMBS for joint in limb)
+        return Robot("soma23", {name: name for name in (*_SOMA_TRUNK, *limbs)}, Y_UP_TO_Z_UP, reversed_bodies=left)
     if skeleton_name in SMPL_FAMILY:
         return Robot(
             skeleton_name, _smpl_joints(skeleton_name), _FACING_X, lowest_body=_LOWEST_SMPL_BODY[skeleton_name]

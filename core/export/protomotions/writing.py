@@ -37,6 +37,8 @@ class HandOff:
     clip: ClipFolder
     humanoid: Path | None = None
     """ProtoMotions' own file of a body whose joints we may not ship."""
+    has_own_mjcf: bool = False
+    """It comes with our `humanoid.xml`, none of whose hinges is reversed."""
 
     @cached_property
     def plan(self) -> Plan:
@@ -44,7 +46,8 @@ class HandOff:
 
     @property
     def robot(self) -> Robot:
-        return robot_for(self.clip.skeleton.name)
+        stock = robot_for(self.clip.skeleton.name)
+        return replace(stock, reversed_bodies=()) if self.has_own_mjcf else stock
 
     @cached_property
     def body(self) -> Skeleton:
@@ -104,7 +107,7 @@ class HandOff:
 
 def write_protomotions(hand_off: HandOff, folder: Path) -> None:
     """Fill a new folder with a library of one scene, which is paired with motion 0."""
-    task, objects = hand_off.write_scene(folder)
+    task, objects = replace(hand_off, has_own_mjcf=True).write_scene(folder)
     head = library_head(scene_count=1, object_count=max(len(objects), 1))
     usual = next(iter(BACKENDS.values()))
     for name, suffix in (*BACKENDS.items(), ("scene", usual)):

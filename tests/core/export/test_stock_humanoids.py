@@ -1,5 +1,7 @@
 """The hand-off against what ProtoMotions' own code (commit 607ca7a0) was seen to do, written out again with MuJoCo."""
 
+import re
+from copy import copy
 from functools import cache
 from xml.etree import ElementTree
 
@@ -63,32 +65,8 @@ def converted(name, path, frame, model):
             position = world.apply(motion["posed_joints"][frame, 0].astype(float))
         else:
             vectors = np.r_[motion["root_orient"][frame], motion["pose_body"][frame], 0, 0, 0].reshape(-1, 3)
-            order = [
-                0,
-                1,
-                4,
-                7,
-                10,
-                2,
-                5,
-                8,
-                11,
-                3,
-                6,
-                9,
-                12,
-                15,
-                13,
-                16,
-                18,
-                20,
-                *[22] * 15,
-                14,
-                17,
-                19,
-                21,
-                *[22] * 15,
-            ]
+            legs_and_trunk, fingers = [0, 1, 4, 7, 10, 2, 5, 8, 11, 3, 6, 9, 12, 15], [22] * 15
+            order = [*legs_and_trunk, 13, 16, 18, 20, *fingers, 14, 17, 19, 21, *fingers]
             local = Rotation.from_rotvec(vectors[order])
             world, rest = Rotation.identity(), Rotation.from_euler("xyz", [-90, -90, 0], True)
             position = motion["trans"][frame]
@@ -128,8 +106,11 @@ def test_a_converted_motion_and_the_task_put_the_robots_bodies_on_their_targets(
     (action,) = task["actions"]
     observed = action["dof_pos"] if name == "g1" else as_hinges(action["dof_pos"])
     played = converted(name, folder / task["motion"], action["key_frame"], model)
-    for qpos in (action["qpos"], np.r_[action["qpos"][:7], observed], played):
-        bodies = bodies_at(model, qpos)
+    stock = copy(model)
+    for hinge in (hinge for hinge in range(model.njnt) if re.fullmatch("Left.*_x", model.joint(hinge).name)):
+        stock.jnt_axis[hinge] *= -1  # as soma23's own file has them
+    for own, qpos in ((stock, action["qpos"]), (model, np.r_[action["qpos"][:7], observed]), (model, played)):
+        bodies = bodies_at(own, qpos)
         for target in map(action["targets"].get, PARTS):
             assert bodies[target["body"]] == pytest.approx(target["position"], abs=0.002)
     assert {body for contact in action["contact_schedule"] for body in contact["bodies"]} <= bodies.keys()
