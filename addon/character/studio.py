@@ -12,7 +12,7 @@ from ..reading.file_readers import close_file, quiet_blender, require_bpy
 
 if TYPE_CHECKING:
     from ...core.body.skeleton import Skeleton
-    from ...core.planning.baking import CharacterFile, Take
+    from ...core.planning.studio import CharacterFile, Take
     from .files import Fitted, OpenCharacter
 
 

@@ -9,7 +9,7 @@ from ..base.errors import SmartSocketsError, about
 from ..body.catalogue import body_as_text, load_skeleton
 from ..body.skeleton import Skeleton
 from ..plan.plan import Plan
-from ..planning.baking import CharacterFile, Studio, bake_previews, needs_studio, with_body
+from ..planning.studio import CharacterFile, Studio, needs_studio, with_body
 from ..results import SceneResult
 from ..settings import Settings
 from ..shot import Shot
@@ -62,6 +62,8 @@ class Casting:
         """A character without a file of its own is in the scene's .blend."""
         if self._format is None:
             return None
+        from ..planning.baking import bake_previews  # which loads all that reads and makes motions
+
         rigs = {one.actor.name: one.actor.body.rig for one in result.shot.performances} if result.shot else {}
 
         def character_of(plan: Plan) -> CharacterFile | None:

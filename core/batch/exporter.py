@@ -15,9 +15,9 @@ from ..base.stepwise import finish
 from ..body.catalogue import has_approximate_body
 from ..export.folder import earlier_export, write_scene_stepwise
 from ..interactions.own_files import use_interactions
-from ..planning.baking import Studio
 from ..planning.chain import parse_steps
 from ..planning.scene import plan_scene, require_one_request, require_valid
+from ..planning.studio import Studio
 from ..planning.warm_up import warm_up
 from ..reporting.report_file import decode_report
 from ..results import SceneResult

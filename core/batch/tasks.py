@@ -9,7 +9,7 @@ from .request import CheckRequest, ClipJob, ClipOutcome, ExportRequest, Generate
 from .summary import Failure, SceneOutcome, SummaryRow
 
 if TYPE_CHECKING:
-    from ..planning.baking import Studio
+    from ..planning.studio import Studio
 
 
 class Doer(Protocol):

@@ -18,7 +18,7 @@ from .discovery import Readers
 from .tasks import TASKS, doer_for
 
 if TYPE_CHECKING:
-    from ..planning.baking import Studio
+    from ..planning.studio import Studio
 
 _SECONDS_TO_TIDY_UP = 3.0
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from ..planning.baking import Studio
+    from ..planning.studio import Studio
 
 
 class Status(IntEnum):

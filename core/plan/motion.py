@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from math import ceil
 
 import numpy as np
-from scipy.interpolate import make_interp_spline
 
 from ..base.arrays import Floats
 from ..body.poses import Poses
@@ -37,6 +36,8 @@ class Motion:
         objects = {name: path_through(known, path, places) if last else path for name, path in self.objects.items()}
         fingers = self.fingers
         if fingers is not None and last:
+            from scipy.interpolate import make_interp_spline  # slow to load
+
             fingers = make_interp_spline(known, fingers, k=1)(places)
         return Motion(self.poses.between_rows(places), objects, fingers)
 

@@ -1,18 +1,14 @@
 """Motions onto a character, as files. Blender does the reading and the writing, behind `Studio`."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
-from typing import NamedTuple, Protocol
 
 from ..actions.handling.fingers import with_fingers
 from ..base.coordinates import Y_UP_TO_Z_UP, inverted
 from ..base.errors import FileError, SmartSocketsError
-from ..base.files import blaming, require_new, require_readable, status_of
-from ..base.input_limits import MAX_SCENE_FILE_BYTES
+from ..base.files import blaming, require_new
 from ..base.stepwise import finish
-from ..body.catalogue import body_as_text, load_skeleton
-from ..body.character import gltf
+from ..body.catalogue import load_skeleton
 from ..body.character.character import read_character
 from ..body.skeleton import Skeleton
 from ..export.plans import read_plan
@@ -26,55 +22,9 @@ from ..plan.motion import Motion
 from ..plan.plan import Plan
 from ..plan.stage import FPS
 from ..retarget.motions import retargeted
-from ..settings import BAKED_FORMATS, BAKED_STEM, Settings
+from ..settings import BAKED_FORMATS, BAKED_STEM
 from .casting import cast_stepwise, is_same_body
-
-_BLENDER_SUFFIXES = (".fbx", ".blend")
-
-
-class Take(NamedTuple):
-    """A motion in the world, and the file that it goes to."""
-
-    motion: Motion
-    name: str
-    out: Path
-
-
-class CharacterFile(NamedTuple):
-    """`bones` are the roles that the user has set. `rig` names the armature, if the file has several."""
-
-    path: Path
-    bones: Mapping[str, str]
-    rig: str = ""
-
-    @property
-    def key(self) -> Hashable:
-        return self.path.absolute(), status_of(self.path), tuple(sorted(self.bones.items())), self.rig
-
-
-class Studio(Protocol):
-    """Each call replaces Blender's open file."""
-
-    def require(self) -> None:
-        """Raise if Blender is not there."""
-
-    def body_of(self, character: CharacterFile, template: Skeleton) -> Skeleton: ...
-
-    def bake(self, character: CharacterFile | None, body: Skeleton, takes: Sequence[Take]) -> None:
-        """Without a character, onto a mannequin of the body."""
-
-
-def needs_studio(path: Path) -> bool:
-    """Whether only Blender reads this character. A file that nothing would read is refused."""
-    known = (*gltf.SUFFIXES, *_BLENDER_SUFFIXES)
-    require_readable(path, MAX_SCENE_FILE_BYTES)
-    if path.suffix.lower() not in known:
-        raise FileError(path, f"not a known kind of character file (supported: {', '.join(known)})")
-    return path.suffix.lower() in _BLENDER_SUFFIXES
-
-
-def with_body(settings: Settings, body: Skeleton) -> Settings:
-    return replace(settings, character_body=body_as_text(body))
+from .studio import CharacterFile, Studio, Take, needs_studio
 
 
 def on_body(motion: Motion, body: Skeleton) -> Motion:

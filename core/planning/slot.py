@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,8 +17,6 @@ from ..body.build import build_of
 from ..body.catalogue import skeleton_of
 from ..body.pose import Pose
 from ..interactions.catalogue import fetching_interaction, own_interactions
-from ..motion.matching.library import read_library_stepwise
-from ..motion.matching.retrieval import Retrieved, retrieve
 from ..plan.timeline import Step, Timeline, lay_out
 from ..results import SlotResult, WarmStart
 from ..scene.crowd import NOBODY, Crowd
@@ -33,6 +31,9 @@ from ..solver.reasons import Reason
 from ..solver.search import searched
 from ..solver.workspace import Workspace
 from .doors import through_doors
+
+if TYPE_CHECKING:
+    from ..motion.matching.retrieval import Retrieved
 
 _BACK_TO_BACK = -0.5
 _CLEARLY_APART = 0.12  # an adult's metres, at some joint
@@ -210,17 +211,20 @@ class _SlotSolver:
     def _resumes(self, attempt: Attempt) -> bool:
         return self._warm_start is not None and attempt.name == self._warm_start.attempt
 
-    def _retrieved(self, attempt: Attempt) -> Stepwise[Retrieved | None]:
+    def _retrieved(self, attempt: Attempt) -> Stepwise["Retrieved | None"]:
         """A frame of the user's library to take as the reference pose. A drag keeps the one that it began with."""
         path = self._situation.settings.library
         is_open = attempt.fit.style.is_usual and self._key_pose is None and self._situation.progress.sitter is None
         is_the_artists = self._situation.slot.action in own_interactions()
         if not path or not is_open or is_the_artists or self._resumes(attempt):
             return None
+        from ..motion.matching.library import read_library_stepwise  # these load much of SciPy
+        from ..motion.matching.retrieval import retrieve
+
         library = yield from read_library_stepwise(path, self._situation.skeleton)
         return retrieve(library, attempt.fit)
 
-    def _tried(self, attempt: Attempt, retrieved: Retrieved | None) -> Stepwise[SlotResult]:
+    def _tried(self, attempt: Attempt, retrieved: "Retrieved | None") -> Stepwise[SlotResult]:
         situation = self._situation
         resumed = self._warm_start if self._resumes(attempt) else None
         reference = retrieved.reference if retrieved else resumed.reference if resumed else None

@@ -9,7 +9,6 @@ from math import radians
 from typing import NamedTuple
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 
 from ...base.arrays import Floats, unit
 from ...base.coordinates import LEFT_STANCE, UP_STANCE
@@ -204,6 +203,8 @@ class _Kneeling:
         keys |= {times.rear_step[1]: lunge, times.descent[1]: half_kneeling, 1.0: last}
         # Keys beyond the ends make the curve leave and arrive at rest.
         keys |= {-1.0: first, 2.0: last}
+        from scipy.interpolate import PchipInterpolator  # slow to load, and few ways kneel
+
         hips = PchipInterpolator(sorted(keys), [keys[key] for key in sorted(keys)])(self._time)
         out = np.linalg.norm((hips - knee)[:, ::2], axis=1)
         on_the_knee = knee[1] + np.sqrt(np.maximum(thigh**2 - out**2, 0.0))

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 
 from ...actions.standing import standing_pose
 from ...actions.ways import loads
@@ -143,6 +142,8 @@ class _Composer:
         values = np.c_[spots, np.unwrap(np.arctan2(fronts[:, 0], fronts[:, 2]))]
         frames = np.arange(first, last + 1)
         if len(known) > 1:
+            from scipy.interpolate import PchipInterpolator  # slow to load, and a plain export has no preview
+
             values = PchipInterpolator(known, values)(np.clip(frames, known[0], known[-1]))
         values = np.broadcast_to(values, (len(frames), 4)).copy()
         values[:, 3] = smoothed(values[:, 3], 2.0)
