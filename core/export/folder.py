@@ -115,7 +115,7 @@ def _write_files(
     if add_to_clips is not None:
         add_to_clips(clips)
     write_json(folder / SOCKETS_FILE, slots_document(result.proposals.slots) | joints_document(result.scene))
-    write_bytes(folder / CANDIDATES_FILE, near_misses_file(result.slots, skeleton_of(result.settings)))
+    write_bytes(folder / CANDIDATES_FILE, (yield from near_misses_file(result.slots, skeleton_of(result.settings))))
     yield from _write_pictures(result, folder)
     report = {
         "format": FORMAT,

@@ -2,71 +2,123 @@
 
 import io
 import json
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from operator import itemgetter
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..base.rotations import vectors_of
+from ..base.arrays import Floats
+from ..base.stepwise import Stepwise
 from ..base.version import FORMAT
 from ..body.catalogue import document_to_store
 from ..body.document import body_document
-from ..body.pose import Pose
 from ..body.skeleton import Skeleton
 from ..results import SlotResult
+from ..solver.candidates import NearMisses
 
 CANDIDATES_FILE = "candidates.npz"
 _TRAIL_EVERY = 4  # frames
+_PARAMETER_DECIMALS = 5
+_POINT_DECIMALS = 4
+_FASTEST = 1
 
 
-class _Row(NamedTuple):
-    pose: Pose
-    miss: float
-    details: dict[str, Any]
+class _Rows(NamedTuple):
+    """`details` are JSON objects with commas between them."""
+
+    skeleton: Skeleton
+    misses: Floats
+    root_positions: Floats
+    rotation_vectors: Floats
+    details: bytes
 
 
-def near_misses_file(results: Sequence[SlotResult], skeleton: Skeleton) -> bytes:
+def near_misses_file(results: Sequence[SlotResult], skeleton: Skeleton) -> Stepwise[bytes]:
     """Row i of every array is one candidate, and `slot[i]` is its place among the report's primitives.
 
     An actor of a shot may have a body of their own. One with other joints than `skeleton` has no rows.
     """
-    rows = [(number, miss) for number, result in enumerate(results) for miss in _misses_of(result)]
-    rows = [(number, miss) for number, miss in rows if miss.pose.skeleton.names == skeleton.names]
-    own = {number: miss.pose.skeleton for number, miss in rows if miss.pose.skeleton is not skeleton}
-    # Slot by slot, since converting takes ten times the memory of its result.
-    groups = ([miss.pose.local_rotations for _, miss in own_rows] for _, own_rows in groupby(rows, key=itemgetter(0)))
-    vectors = [vectors_of(np.array(group)).astype(np.float32) for group in groups]
-    details = [miss.details for _, miss in rows]
-    body = document_to_store(skeleton)
-    documents: dict[str, Any] = {"details_json": _as_bytes(details)} | ({"body_json": _as_bytes(body)} if body else {})
+    slots = []
+    groups = []
+    own: dict[int, Skeleton] = {}
+    for number, result in enumerate(results):
+        yield f"Writing the near misses of {result.id}"
+        for rows in _rows_of(result):
+            if rows.skeleton.names == skeleton.names:
+                slots += [number] * len(rows.misses)
+                groups.append(rows)
+                own |= {} if rows.skeleton is skeleton else {number: rows.skeleton}
+    documents = {"details_json": b"[%b]" % b",".join(rows.details for rows in groups)}
+    if body := document_to_store(skeleton):
+        documents["body_json"] = _json(body)
     if own:
-        documents["own_bodies_json"] = _as_bytes({number: body_document(one) for number, one in own.items()})
-    buffer = io.BytesIO()
-    np.savez_compressed(
-        buffer,
-        format=FORMAT,
-        skeleton=skeleton.name,
-        rest_joints=skeleton.rest,
-        slot=np.array([number for number, _ in rows], np.int32),
-        miss=np.array([miss.miss for _, miss in rows], np.float32),
-        root_positions=np.array([miss.pose.root_position for _, miss in rows]).reshape(-1, 3),
-        local_joints_rot=np.concatenate(vectors) if vectors else np.zeros((0, 0, 3), np.float32),
-        **documents,
-    )
-    return buffer.getvalue()
+        documents["own_bodies_json"] = _json({number: body_document(one) for number, one in own.items()})
+    no_vectors = np.zeros((0, len(skeleton.joints), 3))
+    arrays: dict[str, ArrayLike] = {
+        "format": FORMAT,
+        "skeleton": skeleton.name,
+        "rest_joints": skeleton.rest,
+        "slot": np.array(slots, np.int32),
+        "miss": np.concatenate([np.zeros(0), *(rows.misses for rows in groups)], dtype=np.float32),
+        "root_positions": np.concatenate([np.zeros((0, 3)), *(rows.root_positions for rows in groups)]),
+        "local_joints_rot": np.concatenate([no_vectors, *(rows.rotation_vectors for rows in groups)], dtype=np.float32),
+    }
+    return _archive(arrays, documents)
 
 
-def _misses_of(result: SlotResult) -> Iterator[_Row]:
+def _rows_of(result: SlotResult) -> Iterator[_Rows]:
     """The poses in which its ways in stop, and then its key poses."""
     for way, pose, reason in result.stops:
         trail = [] if way.trail is None else way.trail[::-_TRAIL_EVERY][::-1].round(3).tolist()
-        yield _Row(pose, 0.0, {"parameters": {}, "reasons": [reason.fields], "way": way.label, "trail": trail})
-    for miss in result.candidates.nearest_misses():
-        parameters = {name: round(value, 5) for name, value in miss.parameters.items()}
-        yield _Row(miss.pose, miss.miss, {"parameters": parameters, "reasons": [one.fields for one in miss.reasons]})
+        yield _Rows(
+            skeleton=pose.skeleton,
+            misses=np.zeros(1),
+            root_positions=pose.root_position[None],
+            rotation_vectors=pose.rotation_vectors()[None],
+            details=_json({"parameters": {}, "reasons": [reason.fields], "way": way.label, "trail": trail}),
+        )
+    if (nearest := result.candidates.nearest) is not None:
+        yield _Rows(
+            skeleton=nearest.skeleton,
+            misses=nearest.misses,
+            root_positions=nearest.root_positions,
+            rotation_vectors=nearest.rotation_vectors,
+            details=_json(_details(nearest))[1:-1],
+        )
 
 
-def _as_bytes(document: Any) -> np.ndarray:
-    return np.frombuffer(json.dumps(document).encode(), np.uint8)
+def _details(nearest: NearMisses) -> list[dict[str, Any]]:
+    failures = nearest.failures
+    kinds = [kind.fields for kind in failures.kinds]
+    points = failures.points_world.round(_POINT_DECIMALS).tolist()
+    reasons = [
+        {**kinds[kind], "point_world": point, "value": value}
+        for kind, point, value in zip(failures.kind_numbers.tolist(), points, failures.values.tolist(), strict=True)
+    ]
+    parameters = nearest.parameters.round(_PARAMETER_DECIMALS).tolist()
+    return [
+        {"parameters": dict(zip(names, values, strict=False)), "reasons": reasons[span]}
+        for names, values, span in zip(nearest.names, parameters, failures.spans(len(nearest)), strict=True)
+    ]
+
+
+def _json(document: Any) -> bytes:
+    try:
+        return msgspec.json.encode(document, enc_hook=float)
+    except UnicodeEncodeError:  # a name from a file whose bytes were no text
+        return json.dumps(document).encode()
+
+
+def _archive(arrays: Mapping[str, ArrayLike], documents: Mapping[str, bytes]) -> bytes:
+    """An NPZ file in which only text is compressed, since poses shrink little and slowly."""
+    texts = {name: np.frombuffer(text, np.uint8) for name, text in documents.items()}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, array in {**arrays, **texts}.items():
+            np.save(member := io.BytesIO(), array, allow_pickle=False)
+            method = zipfile.ZIP_DEFLATED if name in texts else zipfile.ZIP_STORED
+            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), member.getbuffer(), method, _FASTEST)
+    return buffer.getvalue()

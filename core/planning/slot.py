@@ -191,12 +191,17 @@ class _SlotSolver:
             if result.reasons and len(result.ways) > 1 and attempt.berth:  # another posture would get in no better
                 shut_out.append(attempt.berth)
             if not result.reasons and attempt.is_decisive:
-                return replace(result, candidates=Candidates(self._trials))
+                return replace(result, candidates=self._record())
             if not result.reasons and result.best and result.best.cost < _STRAINED * self._trials[-1][0].effort:
                 break
         if not results:
             return SlotResult(slot, (Reason.of("no_other_way"),), after=self._after)
-        return replace(min(results, key=distance_from_success), candidates=Candidates(self._trials))
+        return replace(min(results, key=distance_from_success), candidates=self._record())
+
+    def _record(self) -> Candidates:
+        """A drag has no time to sort out its misses, and its next update replaces them."""
+        record = Candidates(self._trials)
+        return record if self._pose_only else record.settled()
 
     def _attempts(self) -> Iterable[Attempt | Reason]:
         if not self._pose_only or self._key_pose is not None:

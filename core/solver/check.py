@@ -47,6 +47,9 @@ class Readings(NamedTuple):
             np.concatenate(obstacles, axis, dtype=np.int32),
         )
 
+    def rows(self, rows: Ints | Sequence[int]) -> "Readings":
+        return Readings(self.values[rows], self.points[rows], self.obstacles[rows])
+
 
 class Check(Protocol):
     @property

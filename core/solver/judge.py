@@ -4,12 +4,13 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from ..base.arrays import Floats, vec3
+from ..base.arrays import Floats
 from ..base.coordinates import transform_points
 from ..body.ik import PoseBatch
 from ..scene.obstacles import Obstacles
-from .check import Check, Readings
+from .check import Check, Criterion, Readings
 from .definitions import PIN_CODES, POSE_CHECKS
+from .failures import Failures
 from .reasons import Cause, Reason
 
 _COST_OF_FAILING = 30.0
@@ -42,17 +43,31 @@ class Judge:
         return discomfort + _COST_OF_FAILING * (values > self.limits)
 
     def reasons(self, readings: Readings, index: int) -> tuple[Reason, ...]:
-        """Why one pose fails: the worst first, but what the room or a pin does before what follows from that."""
-        excess = self.excess(readings.values[index])
-        failed = np.argsort(-excess, kind="stable")[: np.count_nonzero(excess)].tolist()
-        reasons = [self._reason(readings, index, k) for k in failed]
-        return tuple(
-            sorted(reasons, key=lambda reason: reason.cause is not Cause.BLOCKED and reason.code not in PIN_CODES)
+        """Why one pose fails."""
+        if not (readings.values[index] > self.limits).any():
+            return ()
+        return self.failures(readings.rows([index]), self.obstacles.frame_to_world).reasons()
+
+    def failures(self, readings: Readings, stance_to_world: Floats) -> Failures:
+        """Why each pose fails: the worst first, but what the room or a pin does before what follows from that."""
+        poses, criteria = np.nonzero(readings.values > self.limits)
+        values = readings.values[poses, criteria]
+        numbers: dict[tuple[int, int], int] = {}
+        pairs = zip(criteria.tolist(), readings.obstacles[poses, criteria].tolist(), strict=True)
+        kind_numbers = np.array([numbers.setdefault(pair, len(numbers)) for pair in pairs], int)
+        kinds = [self._kind(self.criteria[k], self.obstacles.name(obstacle)) for k, obstacle in numbers]
+        follows = np.array([kind.cause is not Cause.BLOCKED and kind.code not in PIN_CODES for kind in kinds], bool)
+        room_left = (self.limits[criteria] - values) / self._scales[criteria]
+        order = np.lexsort((room_left, follows[kind_numbers], poses))
+        return Failures(
+            kinds=kinds,
+            pose_numbers=poses,
+            kind_numbers=kind_numbers[order],
+            points_world=transform_points(stance_to_world, readings.points[poses, criteria[order]]),
+            values=values[order],
         )
 
-    def _reason(self, readings: Readings, index: int, k: int) -> Reason:
-        criterion = self.criteria[k]
-        obstacle = self.obstacles.name(readings.obstacles[index, k])
+    def _kind(self, criterion: Criterion, obstacle: str | None) -> Reason:
         definition = POSE_CHECKS[criterion.code]
         is_sockets_fault = bool(definition.socket_suggestion) and (obstacle is None or obstacle in self.own)
         return Reason(
@@ -60,7 +75,5 @@ class Judge:
             cause=Cause.BAD_SOCKET if is_sockets_fault else definition.cause,
             part=criterion.part,
             obstacle=obstacle,
-            point_world=vec3(transform_points(self.obstacles.frame_to_world, readings.points[index, k])),
-            value=float(readings.values[index, k]),
             limit=criterion.limit,
         )

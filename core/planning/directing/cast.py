@@ -22,7 +22,6 @@ from ...scene.model import Scene
 from ...scene.surroundings import Surroundings
 from ...settings import Settings
 from ...shot import ShotActor
-from ...solver.candidates import SettledCandidates
 from ...solver.reasons import Reason
 from ..chain import SlotFinder, StepSolver, refusal
 from ..slot import Choice, Circumstances
@@ -171,8 +170,6 @@ class Cast:
             misfits=self._misfits,
         )
         result = yield from solver.solve(self.actors[cue.actor].steps[cue.step])
-        if not self.is_alone:
-            result = _settled(result, solver.after)
         if result.timeline is not None and (too_many := refusal_of(result.timeline.pose_keys)):
             result = replace(result, reasons=(Reason.of("wrong_order", too_many),), timeline=None)
         return world.act_of(cue.actor, self.labels[cue.actor], result) if result.accepted else result
@@ -200,9 +197,3 @@ class Cast:
         surroundings = Surroundings(world.scene, crowd=crowd)
         spot = place_in_the_queue(surroundings, head, head if goal is None else goal, skeleton_of(settings).stature)
         return None if spot is None else (float(spot[0]), float(spot[1]))
-
-
-def _settled(result: SlotResult, before: SlotResult | None) -> SlotResult:
-    """With less of a record of each search since `before`."""
-    after = result.after if result.after is before or result.after is None else _settled(result.after, before)
-    return replace(result, candidates=SettledCandidates(result.candidates), after=after)

@@ -98,7 +98,8 @@ def test_the_same_seed_gives_the_same_pose_and_another_seed_other_candidates():
     first, again, other = (only(scene_of(CHAIR), Settings(seed=seed)) for seed in (4, 4, 5))
     assert (first.pose.positions == again.pose.positions).all()
     assert other.accepted
-    (problem, own), (_, others) = first.candidates.trials[0], other.candidates.trials[0]
+    searches = (solve_slot(scene_of(CHAIR), first.slot, Settings(seed=seed), pose_only=True) for seed in (4, 5))
+    (problem, own), (_, others) = (finish(search).candidates.trials[0] for search in searches)
     free = [number for number, parameter in enumerate(problem.parameters) if parameter.low < parameter.high]
     spreads = np.array([problem.parameters[number].spread for number in free])
     apart = (own.values[:, free] - others.values[:, free]) / spreads

@@ -2,6 +2,7 @@
 
 import gc
 import tracemalloc
+import weakref
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from smart_sockets.core.base.compute import device_names
 from smart_sockets.core.base.coordinates import stance_to_world
 from smart_sockets.core.body.ik import PoseBatch, solve
 from smart_sockets.core.settings import SearchBudget
-from smart_sockets.core.solver.candidates import Candidates
+from smart_sockets.core.solver.candidates import Candidates, unpack
 from smart_sockets.core.solver.search import Search
 from support import brute_force_distances, placed, thing
 
@@ -79,12 +80,32 @@ def test_misses_are_solved_again_where_they_were_measured():
         assert brute_force_distances([WALL], np.array([reason.point_world])) < 1e-4
 
 
+def test_a_settled_record_lets_its_problems_go_and_orders_the_misses_of_all_its_searches():
+    problems = [standing_problem([WALL], 0.3), standing_problem([WALL], 0.25)]
+    trials = [(one, trial) for one in problems for trial in searched(one, SearchBudget(16, 2, 1)).trials]
+    one_by_one = [unpack(one, trial, row) for one, trial in trials for row in range(len(trial.values))]
+    expected = {candidate.miss: candidate for candidate in one_by_one if candidate.reasons}
+    record = Candidates(trials).settled()
+    judges = [weakref.ref(one.judge) for one in problems]
+    del problems, trials
+    gc.collect()
+    assert [judge() for judge in judges] == [None, None]
+    assert len(record) == len(one_by_one)
+    assert [miss.miss for miss in record.nearest_misses()] == sorted(expected) != []
+    for miss in record.nearest_misses():
+        same = expected[miss.miss]
+        assert miss.pose.is_near(same.pose)
+        assert (miss.parameters, miss.cost) == (same.parameters, same.cost)
+        assert [reason.sentence for reason in miss.reasons] == [reason.sentence for reason in same.reasons]
+
+
 def test_a_record_keeps_less_than_its_poses_would_take():
     budget = SearchBudget(64, 12, 1)
     searched(standing_problem([WALL], 0.3), budget)
     tracemalloc.start()
     problem = standing_problem([WALL], 0.3)
-    record = Candidates([(problem, trial) for trial in searched(problem, budget).trials])
+    record = Candidates([(problem, trial) for trial in searched(problem, budget).trials]).settled()
+    del problem
     gc.collect()
     kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
