@@ -4,7 +4,8 @@ import numpy as np
 
 from ..base.stepwise import Stepwise
 from ..reporting.thumbnail import draw_thumbnail
-from ..scene.boxes import plain_chair_scene
+from ..scene.boxes import loose_chair_scene, plain_chair_scene
+from ..scene.pieces import find_pieces_stepwise
 from ..settings import SearchBudget, Settings
 from ..solver.sweeps import Sweep
 from .scene import plan_scene_stepwise
@@ -16,6 +17,7 @@ def warm_up(device: str = "cpu") -> Stepwise[None]:
 
 
 def _seat_and_draw(device: str) -> Stepwise[None]:
+    yield from find_pieces_stepwise(loose_chair_scene())
     scene = plain_chair_scene()
     result = yield from plan_scene_stepwise(scene, Settings(device=device, search=SearchBudget(32, 4, 3)))
     draw_thumbnail(scene, result.slots[0])

@@ -5,15 +5,16 @@ back may touch its table.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, partial
 
 import numpy as np
 
+from ..base.stepwise import Stepwise
 from .floors import SMALLEST_PODIUM, floor_height
 from .footprints import Footprint, footprint_of
 from .model import Scene, SceneObject
 from .touching import TOUCH, gap_between, own_boxes_touch
 
+SORTING = "Sorting parts into furniture"
 _JOINED_WITHIN = 0.006
 _ON_FLOOR = 0.05
 _NARROWEST_STANDING = 0.28
@@ -33,56 +34,61 @@ Pair = tuple[SceneObject, SceneObject]
 class _Group:
     """Parts that are known to belong together."""
 
-    def __init__(
-        self, parts: list[SceneObject], reaches_floor: bool, heights: tuple[float, float], has_board: bool
-    ) -> None:
-        self.parts = parts
+    def __init__(self, part: SceneObject, reaches_floor: bool) -> None:
+        self.parts = [part]
         self.reaches_floor = reaches_floor
-        self.heights = heights
-        self.has_board = has_board
+        self.heights: list[float] = part.bounds_world[:, 2].tolist()
+        is_broad = min(part.size_world[:2]) >= _NARROWEST_BOARD
+        self.has_board = is_broad and footprint_of([part]).width >= _NARROWEST_BOARD
         """Some part is broad, as a seat or a top is. Until then, a frame may be only half built."""
-        self._outlines: list[Footprint] = []
+        self._outline: Footprint | None = None
+        self._outlined = 0
+        """How many of the parts are in the outline."""
 
-    @cached_property
+    @property
     def footprint(self) -> Footprint:
-        if self._outlines:
-            return Footprint(np.concatenate([outline.corners for outline in self._outlines]))
-        return footprint_of(self.parts)
+        if self._outline is None:
+            self._outline = footprint_of(self.parts)
+        elif self._outlined < len(self.parts):
+            added = (footprint_of([part]).corners for part in self.parts[self._outlined :])
+            self._outline = Footprint(np.concatenate([self._outline.corners, *added]))
+        self._outlined = len(self.parts)
+        return self._outline
 
     @property
     def stands(self) -> bool:
         is_tall = self.heights[1] - self.heights[0] >= _LOWEST_STANDING
         return self.reaches_floor and is_tall and self.has_board and self.footprint.width >= _NARROWEST_STANDING
 
-    def joined_by(self, other: "_Group") -> "_Group":
-        joined = _Group(
-            parts=self.parts + other.parts,
-            reaches_floor=self.reaches_floor or other.reaches_floor,
-            heights=(min(self.heights[0], other.heights[0]), max(self.heights[1], other.heights[1])),
-            has_board=self.has_board or other.has_board,
-        )
-        if self.stands or other.stands:
-            joined._outlines = [self.footprint, other.footprint]
-        return joined
+    def take_in(self, other: "_Group") -> None:
+        self.parts += other.parts
+        self.reaches_floor |= other.reaches_floor
+        self.heights = [min(self.heights[0], other.heights[0]), max(self.heights[1], other.heights[1])]
+        self.has_board |= other.has_board
 
 
 def assemble(
     scene: Scene, parts: Sequence[SceneObject], pairs: Sequence[Pair], floor: float
-) -> list[list[SceneObject]]:
+) -> Stepwise[list[list[SceneObject]]]:
     """Sort parts into things. `pairs` are those whose boxes touch, and `floor` is under the lowest of them."""
-    group_of = {part: _lone(scene, part, floor) for part in parts}
+    group_of = {}
+    for part in parts:
+        yield SORTING
+        group_of[part] = _lone(scene, part, floor)
     mats = {part for part in parts if group_of[part].reaches_floor and _is_mat(part)}
-    holds_several = cache(partial(_holds_several, scene))
-    lineage = {part: _lineage(scene, part, holds_several) for part in parts}
+    lineage = {part: _lineage(scene, part) for part in parts}
     pairs = sorted((pair for pair in pairs if mats.isdisjoint(pair)), key=_joining_order)
 
-    def join(are_joined: Callable[[SceneObject, SceneObject], bool]) -> None:
+    def join(are_joined: Callable[[SceneObject, SceneObject], bool]) -> Stepwise[None]:
         for a, b in pairs:
             first = group_of[a]
             second = group_of[b]
-            if first is not second and _may_join(first, second, _related(lineage[a], lineage[b])) and are_joined(a, b):
-                joined = first.joined_by(second)
-                group_of.update(dict.fromkeys(joined.parts, joined))
+            if first is not second:
+                yield SORTING
+                if _may_join(first, second, _related(lineage[a], lineage[b])) and are_joined(a, b):
+                    small, large = sorted((first, second), key=lambda group: len(group.parts))
+                    large.take_in(small)
+                    group_of.update(dict.fromkeys(small.parts, large))
 
     def is_adrift(a: SceneObject, b: SceneObject) -> bool:
         return _hovers_in(group_of[a], group_of[b]) or _hovers_in(group_of[b], group_of[a])
@@ -91,30 +97,27 @@ def assemble(
         return _spreads_past(group_of[a], group_of[b]) or _spreads_past(group_of[b], group_of[a])
 
     # A table top must find its own legs before it is offered to the chair whose back it touches.
-    join(lambda a, b: not spreads(a, b) and gap_between(a, b) < _JOINED_WITHIN)
-    join(lambda a, b: gap_between(a, b) < _JOINED_WITHIN)
-    join(lambda a, b: gap_between(a, b) < TOUCH)
-    join(lambda a, b: is_adrift(a, b) and own_boxes_touch(a, b))
+    yield from join(lambda a, b: not spreads(a, b) and gap_between(a, b) < _JOINED_WITHIN)
+    yield from join(lambda a, b: gap_between(a, b) < _JOINED_WITHIN)
+    yield from join(lambda a, b: gap_between(a, b) < TOUCH)
+    yield from join(lambda a, b: is_adrift(a, b) and own_boxes_touch(a, b))
     return [group.parts for group in dict.fromkeys(group_of.values())]
 
 
 def _lone(scene: Scene, part: SceneObject, floor: float) -> _Group:
-    bottom, top = part.bounds_world[:, 2]
-    is_broad = np.ptp(part.bounds_world[:, :2], axis=0).min() >= _NARROWEST_BOARD
+    bottom = part.bounds_world[0, 2]
+    if bottom < floor + _ON_FLOOR:
+        return _Group(part, reaches_floor=True)
     # On a platform, a part has a higher floor than the platform has.
     own_floor = floor_height(scene, part.bounds_world, {part.name}, otherwise=floor)
-    return _Group(
-        parts=[part],
-        reaches_floor=bool(bottom < max(floor, own_floor) + _ON_FLOOR),
-        heights=(bottom, top),
-        has_board=bool(is_broad and footprint_of([part]).width >= _NARROWEST_BOARD),
-    )
+    return _Group(part, reaches_floor=bool(bottom < own_floor + _ON_FLOOR))
 
 
 def _joining_order(pair: Pair) -> tuple[float, float]:
     """The lowest first. Of two things that a part could join, the one that it shares more height with comes first."""
-    bottom = max(part.bounds_world[0, 2] for part in pair)
-    top = min(part.bounds_world[1, 2] for part in pair)
+    first, second = (part.bounds_world for part in pair)
+    bottom = max(first.item(0, 2), second.item(0, 2))
+    top = min(first.item(1, 2), second.item(1, 2))
     return round(bottom, 3), round(bottom - top, 3)
 
 
@@ -151,21 +154,17 @@ def _is_podium(group: _Group) -> bool:
 
 def _is_mat(part: SceneObject) -> bool:
     """A rug too small to count as a floor. Feet rest on it, so it is no part of what stands on it."""
-    is_thin = np.ptp(part.bounds_world[:, 2]) <= _THICKEST_MAT
+    is_thin = part.size_world[2] <= _THICKEST_MAT
     return bool(is_thin and footprint_of([part]).area >= _SMALLEST_MAT)
 
 
-def _lineage(scene: Scene, part: SceneObject, holds_several: Callable[[str], bool]) -> list[str]:
+def _lineage(scene: Scene, part: SceneObject) -> list[str]:
     """An object's ancestors, from the first that holds other solids too."""
     chain = [part.name, *scene.ancestors(part.name)]
     for index, name in enumerate(chain):
-        if holds_several(name):
+        if scene.solid_counts[name] > 1:
             return chain[index:]
     return []
-
-
-def _holds_several(scene: Scene, name: str) -> bool:
-    return sum(scene[member].mesh is not None for member in scene.family(name)) > 1
 
 
 def _related(a: list[str], b: list[str]) -> bool:

@@ -24,8 +24,17 @@ def boxes(bounds: ArrayLike) -> Mesh:
 
 def plain_chair_scene() -> Scene:
     """A seat, a back and four legs, facing -Y. Seating someone on it runs every kernel."""
+    return Scene("chair", (SceneObject("Chair", boxes(_chair_parts())),))
+
+
+def loose_chair_scene() -> Scene:
+    """The same chair with each part an object. Putting it together runs the kernels that one mesh does not need."""
+    return Scene("chair", tuple(SceneObject(f"Part{at}", boxes(part)) for at, part in enumerate(_chair_parts())))
+
+
+def _chair_parts() -> Floats:
     legs = [((x, y, 0.0), (x + _CHAIR_LEG, y + _CHAIR_LEG, _CHAIR_SEAT[0][2])) for x in _LEGS_AT for y in _LEGS_AT]
-    return Scene("chair", (SceneObject("Chair", boxes([_CHAIR_SEAT, _CHAIR_BACK, *legs])),))
+    return np.array([_CHAIR_SEAT, _CHAIR_BACK, *legs])
 
 
 def standing_box(size: Floats) -> Mesh:

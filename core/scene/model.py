@@ -1,18 +1,19 @@
 """A scene is shared meshes plus instance matrices, so that moving an object rebuilds nothing."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import product
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from ..base.arrays import Floats, Ints, Vec3, read_only
+from ..base.arrays import Bools, Floats, Ints, Vec3, read_only, vec3
 from ..base.coordinates import level, transform_directions, transform_points
 from ..base.errors import SmartSocketsError, UnknownNameError
 from ..base.input_limits import MAX_COORDINATE, MAX_NESTING, MAX_OBJECTS, MAX_TRIANGLES
@@ -20,9 +21,12 @@ from ..schemas import Slot
 from ..settings import Settings
 from ..shot import Shot
 from .annotations import Hint, Room
+from .box_index import BoxIndex
 from .joints import Joint
 
 BOX_CORNERS = np.array(list(product((0, 1), repeat=3)))
+_CORNERS_IN_BOUNDS = 3 * BOX_CORNERS + np.arange(3)
+_CLEARLY_SOLID = 1e-9
 
 
 class Mesh:
@@ -42,17 +46,52 @@ class Mesh:
             raise SmartSocketsError("a face refers to a vertex that does not exist")
         if not np.isfinite(points).all():
             raise SmartSocketsError("a vertex is NaN or infinite")
-        first = points[triangles[:, 0]]
-        triangles = triangles[np.cross(points[triangles[:, 1]] - first, points[triangles[:, 2]] - first).any(axis=1)]
+        has_area = _has_area(points, triangles)
+        if not has_area.all():
+            triangles = triangles[has_area]
         used = np.zeros(len(points), bool)
-        used[triangles] = True
-        self.vertices = read_only(points[used], float)
-        self.faces = read_only((np.cumsum(used) - 1)[triangles], np.int32)
+        used[triangles.ravel()] = True
+        if not used.all():
+            points = points[used]
+            triangles = (np.cumsum(used) - 1).take(triangles)
+        self.vertices = read_only(points, float)
+        self.faces = read_only(triangles, np.int32)
 
     @cached_property
     def bounds(self) -> Floats:
         """The lowest and highest corner (2, 3)."""
-        return np.array([self.vertices.min(axis=0), self.vertices.max(axis=0)])
+        return bounds_of_points(self.vertices)
+
+
+def _has_area(points: Floats, triangles: Ints) -> Bools:
+    """The cross product by its components, the later ones only for the faces that are still in doubt."""
+    columns = np.ascontiguousarray(points.T)
+    has_area = np.zeros(len(triangles), bool)
+    in_doubt: Ints | slice = slice(None)
+    for axis in range(3):
+        corners = np.ascontiguousarray(triangles[in_doubt].T)
+        u = columns[axis].take(corners)
+        v = columns[axis - 1].take(corners)
+        has_area[in_doubt] = (u[1] - u[0]) * (v[2] - v[0]) != (u[2] - u[0]) * (v[1] - v[0])
+        in_doubt = np.flatnonzero(~has_area)
+        if not len(in_doubt):
+            break
+    return has_area
+
+
+def bounds_of_points(points: NDArray[Any]) -> NDArray[Any]:
+    """The lowest and highest corner (2, K) of points (N, K). NumPy is ten times as quick along rows."""
+    columns = np.ascontiguousarray(points.T)
+    return np.array([columns.min(axis=1), columns.max(axis=1)])
+
+
+def _is_flattened_to_a_line(linear: Floats) -> bool:
+    """The determinant settles it for nearly every matrix, and spares an SVD."""
+    (a, b, c), (d, e, f), (g, h, i) = rows = linear.tolist()
+    determinant = a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)
+    largest = max(abs(entry) for row in rows for entry in row)
+    is_clearly_solid = abs(determinant) > _CLEARLY_SOLID * largest * largest * largest
+    return not is_clearly_solid and bool(np.linalg.matrix_rank(linear) < 2)
 
 
 class Role(StrEnum):
@@ -90,7 +129,7 @@ class SceneObject:
         object.__setattr__(self, "object_to_world", read_only(self.object_to_world, float))
         if self.object_to_world.shape != (4, 4) or not np.isfinite(self.object_to_world).all():
             raise SmartSocketsError(f"the transform of {self.name!r} is NaN, infinite or not a 4 x 4 matrix")
-        if self.mesh is not None and (not len(self.mesh.faces) or np.linalg.matrix_rank(self.linear) < 2):
+        if self.mesh is not None and (not len(self.mesh.faces) or _is_flattened_to_a_line(self.linear)):
             object.__setattr__(self, "mesh", None)
         if np.abs(self.bounds_world).max() > MAX_COORDINATE:
             raise SmartSocketsError(f"{self.name!r} is past the limit of {MAX_COORDINATE:,.0f} m from the origin")
@@ -113,15 +152,25 @@ class SceneObject:
     def corners_world(self) -> Floats:
         """The corners (8, 3) of the object's own bounding box."""
         bounds = np.zeros((2, 3)) if self.mesh is None else self.mesh.bounds
-        return transform_points(self.object_to_world, bounds[BOX_CORNERS, (0, 1, 2)])
+        return transform_points(self.object_to_world, bounds.take(_CORNERS_IN_BOUNDS))
 
     @cached_property
     def bounds_world(self) -> Floats:
         """A box (2, 3) on the world's axes that holds the object. It is loose if the object is turned."""
-        return np.array([self.corners_world.min(axis=0), self.corners_world.max(axis=0)])
+        return bounds_of_points(self.corners_world)
+
+    @cached_property
+    def size_world(self) -> Vec3:
+        """Of `bounds_world`."""
+        return vec3(self.bounds_world[1] - self.bounds_world[0])
 
     def vertices_world(self) -> Floats:
-        return np.zeros((0, 3)) if self.mesh is None else transform_points(self.object_to_world, self.mesh.vertices)
+        """(N, 3), laid out axis by axis, along which NumPy is several times as quick."""
+        if self.mesh is None:
+            return np.zeros((0, 3))
+        columns = self.linear @ self.mesh.vertices.T
+        columns += self.object_to_world[:3, 3:]
+        return columns.T
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,8 +196,8 @@ class Scene:
         if len(self._by_name) < len(self.objects):
             twice = next(item.name for item in self.objects if self._by_name[item.name] is not item)
             raise SmartSocketsError(f"two objects are named {twice!r}")
-        for item in self.objects:
-            self.ancestors(item.name)
+        for name in {item.parent: item.name for item in reversed(self.objects)}.values():  # one child of each
+            self.ancestors(name)
 
     def __getitem__(self, name: str) -> SceneObject:
         if name not in self._by_name:
@@ -193,9 +242,31 @@ class Scene:
 
     def solids_within(self, low_world: ArrayLike, high_world: ArrayLike) -> list[SceneObject]:
         """The solids whose boxes meet a box."""
-        bounds = self.solid_bounds_world
-        meets = ((bounds[:, 0] <= np.asarray(high_world)) & (bounds[:, 1] >= np.asarray(low_world))).all(axis=1)
-        return [self.solids[index] for index in np.flatnonzero(meets)]
+        solids = self.solids
+        return [solids[number] for number in self._index.meeting(low_world, high_world).tolist()]
+
+    @cached_property
+    def _index(self) -> BoxIndex:
+        return BoxIndex(self.solid_bounds_world)
+
+    @cached_property
+    def numbers(self) -> Mapping[str, int]:
+        """Each object's place in `objects`, by its name."""
+        return {item.name: number for number, item in enumerate(self.objects)}
+
+    @cached_property
+    def lowest(self) -> float:
+        """The height of the lowest of its solids' boxes."""
+        return float(self.solid_bounds_world[:, 0, 2].min(initial=np.inf))
+
+    @cached_property
+    def solid_counts(self) -> Mapping[str, int]:
+        """How many solids are in each object's family, by its name."""
+        return Counter(name for item in self.solids for name in (item.name, *self.ancestors(item.name)))
+
+    def solids_under(self, name: str) -> list[SceneObject]:
+        """Those of an object's family."""
+        return [item for item in map(self._by_name.__getitem__, self.family(name)) if item.mesh is not None]
 
     def ancestors(self, name: str) -> list[str]:
         """An object's parent, its parent's parent, and so on."""

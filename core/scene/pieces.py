@@ -5,20 +5,23 @@ alone join what they touch. Things that can, such as a table and the chair pushe
 Where a file says what is a whole thing and what rests on what, nothing is guessed.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats
-from .assembly import Pair, assemble
+from ..base.stepwise import Stepwise, finish
+from .assembly import SORTING, Pair, assemble
+from .box_index import BoxIndex
 from .floors import NARROWEST_FLOOR, SMALLEST_FLOOR, floor_height, is_floor
 from .footprints import footprint_of
-from .model import Role, Scene, SceneObject
+from .links import linked_groups
+from .model import Role, Scene, SceneObject, bounds_of_points
 from .touching import TOUCH, gap_between, pairs_with_touching_boxes
 
 _LARGEST_FURNITURE = (5.0, 5.0, 2.2)
@@ -49,12 +52,11 @@ class Piece:
 
 
 _pieces: WeakKeyDictionary[Scene, dict[str, Piece]] = WeakKeyDictionary()
-_all_pieces: WeakKeyDictionary[Scene, list[Piece]] = WeakKeyDictionary()
+_all_pieces: WeakKeyDictionary[Scene, tuple[list[Piece], BoxIndex]] = WeakKeyDictionary()
 
 
 def bounds_of(objects: Iterable[SceneObject]) -> Floats:
-    corners = np.concatenate([item.bounds_world for item in objects])
-    return np.array([corners.min(axis=0), corners.max(axis=0)])
+    return bounds_of_points(np.concatenate([item.bounds_world for item in objects]))
 
 
 def piece_of(scene: Scene, members: Iterable[SceneObject], owner: SceneObject | None = None) -> Piece:
@@ -64,9 +66,26 @@ def piece_of(scene: Scene, members: Iterable[SceneObject], owner: SceneObject | 
 
 def find_pieces(scene: Scene) -> list[Piece]:
     """Every solid belongs to one piece. Pieces come in the scene's order."""
+    return finish(find_pieces_stepwise(scene))
+
+
+def find_pieces_stepwise(scene: Scene) -> Stepwise[list[Piece]]:
     if scene not in _all_pieces:
-        _all_pieces[scene] = [piece_of(scene, group) for group in _groups(scene, scene.solids)]
-    return list(_all_pieces[scene])
+        pieces = []
+        for group in (yield from _groups(scene, scene.solids)):
+            yield SORTING
+            pieces.append(piece_of(scene, group))
+        bounds = np.array([piece.bounds_world for piece in pieces]).reshape(-1, 2, 3)
+        _all_pieces.setdefault(scene, (pieces, BoxIndex(bounds)))
+    return list(_all_pieces[scene][0])
+
+
+def pieces_within(scene: Scene, low_world: ArrayLike, high_world: ArrayLike) -> list[Piece]:
+    """Those of `find_pieces` whose boxes meet a box."""
+    if scene not in _all_pieces:
+        find_pieces(scene)
+    pieces, index = _all_pieces[scene]
+    return [pieces[number] for number in index.meeting(low_world, high_world)]
 
 
 def piece_containing(scene: Scene, name: str) -> Piece:
@@ -78,7 +97,7 @@ def piece_containing(scene: Scene, name: str) -> Piece:
 
 
 def _piece_around(scene: Scene, name: str) -> Piece:
-    family = [scene[member] for member in scene.family(name) if scene[member].mesh is not None]
+    family = scene.solids_under(name)
     largest = _largest(family)
     group = [largest]
     near: Group = []
@@ -88,16 +107,18 @@ def _piece_around(scene: Scene, name: str) -> Piece:
         wider = scene.solids_within(low - _NEIGHBOURHOOD, high + _NEIGHBOURHOOD)
         if set(wider) <= set(near):
             break
-        wanted = {*near, *wider}
-        near = [item for item in scene.solids if item in wanted]
-        group = next(group for group in _groups(scene, near) if largest in group)
+        near = sorted({*near, *wider}, key=lambda item: scene.numbers[item.name])
+        group = next(group for group in finish(_groups(scene, near)) if largest in group)
     return piece_of(scene, group, scene[name])
 
 
-def _groups(scene: Scene, solids: Sequence[SceneObject]) -> list[Group]:
-    unknown = [item for item in solids if item.role is Role.UNKNOWN]
-    parts = [item for item in unknown if _is_part(scene, item)]
-    large = [item for item in unknown if not _is_part(scene, item)]
+def _groups(scene: Scene, solids: Sequence[SceneObject]) -> Stepwise[list[Group]]:
+    parts: Group = []
+    large: Group = []
+    for item in solids:
+        if item.role is Role.UNKNOWN:
+            yield SORTING
+            (parts if _is_part(scene, item) else large).append(item)
     groups = _with_their_loads(scene, [item for item in solids if item.role is not Role.UNKNOWN])
     scattered = pairs_with_touching_boxes([item for item in large if _is_scattered(scene, item)])
     groups += _connected(large, [pair for pair in scattered if _are_scattered_alike(*pair)])
@@ -108,7 +129,10 @@ def _groups(scene: Scene, solids: Sequence[SceneObject]) -> list[Group]:
     for pair in pairs:
         pairs_in[number_of[pair[0]]].append(pair)
     for cluster, own_pairs in zip(clusters, pairs_in, strict=True):
-        groups += assemble(scene, cluster, own_pairs, _floor_of(scene, cluster)) if own_pairs else [cluster]
+        if own_pairs:
+            groups += yield from assemble(scene, cluster, own_pairs, _floor_of(scene, cluster))
+        else:
+            groups.append(cluster)
     order = {item: index for index, item in enumerate(solids)}
     return sorted((sorted(group, key=order.__getitem__) for group in groups), key=lambda group: order[group[0]])
 
@@ -119,13 +143,16 @@ def _may_join_others(scene: Scene, item: SceneObject) -> bool:
 
 def _is_part(scene: Scene, item: SceneObject) -> bool:
     """A mattress or a large table top has the shape of flooring, but is off the floor."""
-    is_small = (np.ptp(item.bounds_world, axis=0) <= _LARGEST_FURNITURE).all()
-    return is_furniture_sized(item) or bool(is_small and not is_floor(scene, item))
+    return is_furniture_sized(item) or (_is_small(item) and not is_floor(scene, item))
+
+
+def _is_small(item: SceneObject) -> bool:
+    return all(size <= largest for size, largest in zip(item.size_world, _LARGEST_FURNITURE, strict=True))
 
 
 def _is_scattered(scene: Scene, item: SceneObject) -> bool:
     """Where a room is split by material, one object may hold all its chairs' seats, and another all their frames."""
-    return bool(np.ptp(item.bounds_world[:, 2]) < _TALLEST_SCATTERED and not is_floor(scene, item))
+    return item.size_world[2] < _TALLEST_SCATTERED and not is_floor(scene, item)
 
 
 def _are_scattered_alike(a: SceneObject, b: SceneObject) -> bool:
@@ -150,17 +177,15 @@ def _owner(scene: Scene, group: tuple[SceneObject, ...]) -> SceneObject:
     largest = _largest(group)
     if len(group) > 1:
         for name in (largest.name, *scene.ancestors(largest.name)):
-            solids = {scene[member] for member in scene.family(name) if scene[member].mesh is not None}
-            if len(solids) > 1 and solids <= set(group):
+            if 1 < scene.solid_counts[name] <= len(group) and set(scene.solids_under(name)) <= set(group):
                 return scene[name]
     return largest
 
 
 def _connected(objects: Group, links: Sequence[Pair]) -> list[Group]:
     index = {item: number for number, item in enumerate(objects)}
-    pairs = np.array([(index[a], index[b]) for a, b in links], int).reshape(-1, 2)
-    count, labels = connected_components(coo_array((np.ones(len(pairs)), pairs.T), (len(objects),) * 2))
-    groups: list[Group] = [[] for _ in range(count)]
+    labels = linked_groups(len(objects), [(index[a], index[b]) for a, b in links]).tolist()
+    groups: list[Group] = [[] for _ in range(max(labels, default=-1) + 1)]
     for item, label in zip(objects, labels, strict=True):
         groups[label].append(item)
     return groups
@@ -171,14 +196,14 @@ def _floor_of(scene: Scene, group: Iterable[SceneObject]) -> float:
 
 
 def is_furniture_sized(item: SceneObject) -> bool:
-    size = np.ptp(item.bounds_world, axis=0)
-    if (size > _LARGEST_FURNITURE).any():
+    if not _is_small(item):
         return False
-    if size[2] >= _THICKEST_FLOORING or size[:2].prod() < SMALLEST_FLOOR:
+    length, width, height = item.size_world
+    if height >= _THICKEST_FLOORING or length * width < SMALLEST_FLOOR:
         return True
     footprint = footprint_of([item])
     return footprint.area < SMALLEST_FLOOR or footprint.width < NARROWEST_FLOOR
 
 
 def _largest(group: Iterable[SceneObject]) -> SceneObject:
-    return max(group, key=lambda item: (np.ptp(item.bounds_world, axis=0) + TOUCH).prod())
+    return max(group, key=lambda item: math.prod(size + TOUCH for size in item.size_world))

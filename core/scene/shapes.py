@@ -1,5 +1,6 @@
 """Each mesh's arrays and search tree on a device, built once and shared by all its instances."""
 
+import math
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -9,7 +10,7 @@ import warp as wp
 from ..base.arrays import Floats
 from ..base.compute import upload
 from ..base.coordinates import transform_points
-from .model import Mesh, SceneObject
+from .model import Mesh, SceneObject, bounds_of_points
 
 _STRETCHES_KEPT_A_MESH = 64
 _SIGNIFICANT_DIGITS = 5
@@ -19,8 +20,8 @@ class Shape:
     """A mesh in metres about its own centre, so that single precision serves however far away it stands."""
 
     def __init__(self, mesh: Mesh, stretch: Floats, device: str) -> None:
-        vertices = (mesh.vertices - mesh.bounds.mean(axis=0)) @ stretch
-        self.bounds = np.array([vertices.min(axis=0), vertices.max(axis=0)])
+        vertices = (stretch.T @ (np.ascontiguousarray(mesh.vertices.T) - _centre(mesh)[:, None])).T
+        self.bounds = bounds_of_points(vertices)
         self.vertices = upload(vertices, wp.vec3, device)
         self.corners = upload(mesh.faces.ravel(), int, device)
 
@@ -42,7 +43,7 @@ def placed_shape(item: SceneObject, device: str) -> tuple[Shape, Floats]:
     placed = _placed.setdefault(item, {})
     if device not in placed:
         left, scales, right = np.linalg.svd(item.linear)
-        digits = _SIGNIFICANT_DIGITS - int(np.log10(scales[0]).round())
+        digits = _SIGNIFICANT_DIGITS - round(math.log10(scales[0]))
         stretch = ((right.T * scales) @ right).round(digits) + 0.0  # adding zero turns -0.0 into 0.0
         shapes = _shapes.setdefault(item.mesh, {})
         key = (stretch.tobytes(), device)
@@ -51,6 +52,11 @@ def placed_shape(item: SceneObject, device: str) -> tuple[Shape, Floats]:
                 del shapes[next(iter(shapes))]
             shapes[key] = Shape(item.mesh, stretch, device)
         shape_to_world = np.eye(4)
-        shape_to_world[:3] = np.c_[left @ right, transform_points(item.object_to_world, item.mesh.bounds.mean(axis=0))]
+        shape_to_world[:3, :3] = left @ right
+        shape_to_world[:3, 3] = transform_points(item.object_to_world, _centre(item.mesh))
         placed[device] = shapes[key], shape_to_world
     return placed[device]
+
+
+def _centre(mesh: Mesh) -> Floats:
+    return (mesh.bounds[0] + mesh.bounds[1]) / 2

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from ..base.arrays import Ints
+from .links import equal_rows, linked_groups
 from .model import Mesh, Role, Scene, SceneObject
 
 _FEWEST_FACES = 60
@@ -40,8 +39,7 @@ def _shells_of(item: SceneObject) -> list[SceneObject]:
     if np.bincount(_shell_of_each(faces)).max() > _MOST_OF_IT * len(faces):
         return []
     vertices_world = item.vertices_world()
-    cells = np.ascontiguousarray(np.round(vertices_world / _WELDED_WITHIN).astype(np.int64))
-    welded = np.unique(cells.view(f"V{3 * cells.itemsize}").ravel(), return_inverse=True)[1]
+    welded = equal_rows(np.round(vertices_world / _WELDED_WITHIN).astype(np.int64))
     labels = _shell_of_each(welded[faces])
     counts = np.bincount(labels)
     if counts.max() > _MOST_OF_IT * len(faces):
@@ -71,6 +69,4 @@ def _shells_of(item: SceneObject) -> list[SceneObject]:
 
 def _shell_of_each(faces: Ints) -> Ints:
     """A number (F,), from zero up, that faces have in common if shared vertices connect them."""
-    links = np.ones(2 * len(faces), bool), (faces[:, :2].ravel(), faces[:, 1:].ravel())
-    labels = connected_components(coo_array(links, shape=(faces.max() + 1,) * 2), directed=False)[1]
-    return np.unique(labels[faces[:, 0]], return_inverse=True)[1]
+    return linked_groups(int(faces.max()) + 1, faces)[faces[:, 0]]

@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.spatial import KDTree
+import warp as wp
 
-from ..base.arrays import TINY, Floats
-from ..base.coordinates import transform_points
+from ..base.arrays import TINY, Floats, unit
+from ..base.compute import KERNEL_OPTIONS
+from ..base.host_launch import launch_on_host
+from .links import touching_boxes
 from .model import SceneObject
 from .surroundings import obstacles_of_parts
+
+wp.set_module_options(KERNEL_OPTIONS)
 
 TOUCH = 0.02
 _TRINKET = 0.25
@@ -22,25 +26,15 @@ _gaps: WeakKeyDictionary[SceneObject, WeakKeyDictionary[SceneObject, float]] = W
 def pairs_with_touching_boxes(objects: Sequence[SceneObject]) -> list[tuple[SceneObject, SceneObject]]:
     """Each pair once, in the order of the objects."""
     bounds = np.array([item.bounds_world for item in objects]).reshape(-1, 2, 3)
-    centres = bounds.mean(axis=1)
-    diagonals = np.linalg.norm(bounds[:, 1] - bounds[:, 0], axis=1)
-    pairs = []
-    # Each pair is met from its larger side, whose diagonal spans the distance between their centres.
-    for index, near in enumerate(KDTree(centres).query_ball_point(centres, diagonals + 2 * TOUCH)):
-        gaps = np.maximum(bounds[near, 0] - bounds[index, 1], bounds[index, 0] - bounds[near, 1]).max(axis=1)
-        for other in np.array(near)[gaps < TOUCH]:
-            if (diagonals[other], other) < (diagonals[index], index):
-                pairs.append((min(index, other), max(index, other)))
-    return [(objects[first], objects[second]) for first, second in sorted(pairs)]
+    return [(objects[first], objects[second]) for first, second in touching_boxes(bounds, TOUCH).tolist()]
 
 
 def own_boxes_touch(a: SceneObject, b: SceneObject) -> bool:
     """Along the objects' own axes, which is tighter for those that are turned."""
-    axes = np.c_[a.linear, b.linear]
-    axes = axes / np.maximum(np.linalg.norm(axes, axis=0), TINY)
-    first = a.corners_world @ axes
-    second = b.corners_world @ axes
-    return bool(np.maximum(first.min(0) - second.max(0), second.min(0) - first.max(0)).max() < TOUCH)
+    axes = unit(np.concatenate([a.linear.T, b.linear.T]))
+    first = axes @ a.corners_world.T
+    second = axes @ b.corners_world.T
+    return bool(np.maximum(first.min(1) - second.max(1), second.min(1) - first.max(1)).max() < TOUCH)
 
 
 def gap_between(a: SceneObject, b: SceneObject) -> float:
@@ -53,13 +47,13 @@ def gap_between(a: SceneObject, b: SceneObject) -> float:
 
 def _measure_gap(a: SceneObject, b: SceneObject) -> float:
     """Two meshes come closest on an edge of one of them."""
+    small, large = sorted((a, b), key=lambda item: sum(item.size_world))
+    if max(large.size_world) < _TRINKET:
+        return 0.0  # their boxes are as good as their surfaces, and a room may have thousands
     low = np.maximum(a.bounds_world[0], b.bounds_world[0]) - TOUCH
     high = np.minimum(a.bounds_world[1], b.bounds_world[1]) + TOUCH
     frame_to_world = np.eye(4)
     frame_to_world[:3, 3] = low
-    small, large = sorted((a, b), key=lambda item: np.ptp(item.bounds_world, axis=0).sum())
-    if np.ptp(large.bounds_world, axis=0).max() < _TRINKET:
-        return 0.0  # their boxes are as good as their surfaces, and a room may have thousands
     gap = np.inf
     for probing, probed in ((small, large), (large, small)):
         probes_world = _points_on_edges(probing, low, high)
@@ -74,21 +68,65 @@ def _measure_gap(a: SceneObject, b: SceneObject) -> float:
 def _points_on_edges(item: SceneObject, low_world: Floats, high_world: Floats) -> Floats:
     """Those within a box, thinned out if they are many."""
     assert item.mesh is not None
-    vertices = transform_points(item.object_to_world, item.mesh.vertices)
-    sides = np.c_[vertices < low_world, vertices > high_world] @ (1 << np.arange(6, dtype=np.uint8))
-    faces = item.mesh.faces
-    faces = faces[sides[faces[:, 0]] & sides[faces[:, 1]] & sides[faces[:, 2]] == 0]
-    faces = faces[:: len(faces) // _MOST_PROBES + 1]
-    starts = vertices[faces.ravel()]
-    runs = vertices[faces[:, (1, 2, 0)].ravel()] - starts
-    safe_runs = np.where(np.abs(runs) < TINY, TINY, runs)
-    at_low = (low_world - starts) / safe_runs
-    at_high = (high_world - starts) / safe_runs
-    enter = np.minimum(at_low, at_high).max(axis=1, initial=0.0)
-    inside = np.maximum(at_low, at_high).min(axis=1, initial=1.0) - enter
-    lengths = inside * np.linalg.norm(runs, axis=1)
-    counts = np.where(inside >= 0, lengths // _SPACING + 1, 0).astype(int)
-    edges = np.repeat(np.arange(len(counts)), counts)
-    shares = (np.arange(len(edges)) - (np.cumsum(counts) - counts)[edges]) / counts[edges]
-    points = starts[edges] + (enter[edges] + shares * inside[edges])[:, None] * runs[edges]
-    return points[:: len(points) // _MOST_PROBES + 1]
+    box = np.array([low_world, high_world])
+    kept = np.empty(len(item.mesh.faces), np.int32)
+    points = np.empty((_MOST_PROBES, 3))
+    count = np.zeros(1, np.int32)
+    launch_on_host(_walk_edges, 1, item.vertices_world(), item.mesh.faces, box, kept, points, count)
+    return points[: count[0]]
+
+
+@wp.func
+def _vertex(vertices: wp.array2d[wp.float64], number: int) -> wp.vec3d:
+    return wp.vec3d(vertices[number, 0], vertices[number, 1], vertices[number, 2])
+
+
+@wp.func
+def _within_box(start: wp.vec3d, run: wp.vec3d, box: wp.array[wp.vec3d]) -> wp.vec2d:
+    """The share of an edge at which it enters a box, and the share that is inside, which is negative if it misses."""
+    enter = wp.float64(0.0)
+    leave = wp.float64(1.0)
+    for axis in range(3):
+        step = wp.where(wp.abs(run[axis]) < wp.float64(TINY), wp.float64(TINY), run[axis])
+        at_low = (box[0][axis] - start[axis]) / step
+        at_high = (box[1][axis] - start[axis]) / step
+        enter = wp.max(enter, wp.min(at_low, at_high))
+        leave = wp.min(leave, wp.max(at_low, at_high))
+    return wp.vec2d(enter, leave - enter)
+
+
+@wp.kernel
+def _walk_edges(
+    vertices: wp.array2d[wp.float64],
+    faces: wp.array2d[int],
+    box: wp.array[wp.vec3d],
+    kept: wp.array[int],
+    points: wp.array[wp.vec3d],
+    count: wp.array[int],
+) -> None:
+    """The first round counts the points, and the second keeps as many of them as there is room for."""
+    near = int(0)
+    for face in range(faces.shape[0]):
+        a = _vertex(vertices, faces[face, 0])
+        b = _vertex(vertices, faces[face, 1])
+        c = _vertex(vertices, faces[face, 2])
+        gaps = wp.max(box[0] - wp.max(a, wp.max(b, c)), wp.min(a, wp.min(b, c)) - box[1])
+        if wp.max(gaps) <= wp.float64(0.0):
+            kept[near] = face
+            near += 1
+    every = int(0)
+    for _ in range(wp.min(near, 1) * 2):
+        passed = int(0)
+        for at in range(0, near, near // points.shape[0] + 1):
+            for corner in range(3):
+                start = _vertex(vertices, faces[kept[at], corner])
+                run = _vertex(vertices, faces[kept[at], (corner + 1) % 3]) - start
+                shares = _within_box(start, run, box)
+                if shares[1] >= wp.float64(0.0):
+                    steps = int(shares[1] * wp.length(run) / wp.float64(_SPACING)) + 1
+                    while every > 0 and count[0] * every < passed + steps:
+                        share = wp.float64(count[0] * every - passed) / wp.float64(steps)
+                        points[count[0]] = start + (shares[0] + share * shares[1]) * run
+                        count[0] = count[0] + 1
+                    passed += steps
+        every = passed // points.shape[0] + 1

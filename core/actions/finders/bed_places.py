@@ -14,6 +14,7 @@ from ...body.build import build_of
 from ...body.skeleton import Skeleton
 from ...interactions.interaction import Interaction
 from ...interactions.sides import SIDES
+from ...scene.footprints import footprint_of
 from ...scene.height_map import height_map
 from ...scene.model import Role, Scene
 from ...scene.obstacles import Obstacles
@@ -27,7 +28,6 @@ from ..fitting.lying import least_legroom
 from .beds import Mattress, has_a_beds_outline, is_a_sofas_front, looks_like_a_bed
 from .finder import Finder
 from .found_seats import NotASeatError
-from .outlines import size_of
 from .seat_doubts import is_building, is_case
 from .seat_lanes import Lanes, lanes_of, side_yaws
 from .seat_overhangs import uncovered
@@ -107,7 +107,7 @@ def _places_on(
         refusals.append((_TABLE_HEIGHT_FROM, _too_high(top)))
     taken = np.zeros(relief.grid.shape, bool)
     for surface in _surfaces_of(piece, relief):
-        if taken[surface.mask].any():
+        if taken[surface.window][surface.mask].any():
             continue
         mattress = Mattress.under(surface)
         try:
@@ -115,7 +115,7 @@ def _places_on(
         except NotASeatError as error:
             refusals.append((max(surface.height, _LOW_SURFACES), str(error)))
             continue
-        taken |= mattress.surface.mask
+        taken[mattress.surface.window] |= mattress.surface.mask
         for ways_round in places:
             first, *others = (
                 {interaction.anchor.name: one.to_object(piece.owner.object_to_world)} for one in ways_round
@@ -150,8 +150,7 @@ def _refusal_by_size(piece: Piece, skeleton: Skeleton) -> str | None:
         return f"it is over {_LARGEST_MAPPED:.0f} m across; split the furniture from it"
     if box.min() < _NARROWEST_PIECE * skeleton.size or piece.bounds_world[1, 2] < piece.floor + _LOWEST_PIECE:
         return "it is too narrow or low to lie on"
-    vertices = np.concatenate([item.vertices_world() for item in piece.members])
-    length, width, _ = size_of(np.r_[vertices, vertices[:1]])
+    length, width = footprint_of(piece.members).rectangle[1]
     if length < _shortest(skeleton):
         return _too_short(length, skeleton)
     return "it is too narrow to lie on" if width < _NARROWEST_PIECE * skeleton.size else None

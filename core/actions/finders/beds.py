@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.arrays import Floats
+from ...base.ranks import median, percentile
+from ...scene import rasters
 from .found_seats import Seat
 from .seat_lanes import Lanes, side_yaws
 from .seat_places import Place
@@ -49,15 +50,15 @@ class Mattress(NamedTuple):
     @classmethod
     def under(cls, found: Surface) -> "Mattress":
         """Folds, bare sheet and low pillows join it. A night stand of the same height fills no row, so it does not."""
-        relief = found.relief
+        relief = found.whole
         is_level = np.abs(relief.bridged - found.height) < min(_BEDDING_WITHIN, found.height / 2)
-        mask = ndimage.binary_propagation(found.mask, mask=is_level | found.mask)
+        cells = np.argwhere(rasters.reached(found.mask_of_whole, is_level | found.mask_of_whole))
         yaws = np.array(side_yaws(found)[::2])
         axes = np.c_[np.cos(yaws), np.sin(yaws)]
-        along_axes = relief.grid.to_plan(np.argwhere(mask)) @ axes.T
+        along_axes = relief.grid.to_plan(cells) @ axes.T
         ends = np.array([_filled_stretch(along) for along in along_axes.T]).T
-        mask[mask] = ((ends[0] <= along_axes) & (along_axes <= ends[1])).all(axis=1)
-        return cls(Surface(relief, mask, found.height), ends.mean(axis=0) @ axes, axes, ends[1] - ends[0])
+        cells = cells[((ends[0] <= along_axes) & (along_axes <= ends[1])).all(axis=1)]
+        return cls(Surface.of(relief, cells, found.height), ends.mean(axis=0) @ axes, axes, ends[1] - ends[0])
 
     @property
     def ends(self) -> list[Floats]:
@@ -80,7 +81,7 @@ class Mattress(NamedTuple):
 
 def _filled_stretch(along: Floats) -> tuple[float, float]:
     counts, edges = np.histogram(along, np.arange(along.min() - CELL / 2, along.max() + 2 * CELL, 2 * CELL))
-    filled = np.flatnonzero(counts >= _FILLS_ITS_ROW * np.percentile(counts, 75))
+    filled = np.flatnonzero(counts >= _FILLS_ITS_ROW * percentile(counts, 75))
     return float(edges[filled[0]]), float(edges[filled[-1] + 1])
 
 
@@ -97,7 +98,7 @@ def bed_seats(surface: Surface, sides: list[Lanes], is_named: bool) -> list[Seat
         return None
     edges = [side for side in sides if side.front @ foot.front > -0.5 or not has_head]
     # With boards at both ends, or one end under a bunk, the head is a guess.
-    is_sure = has_head and _rise_behind(surface, -foot.front) < _PILLOW_RISE and not surface.relief.hidden.any()
+    is_sure = has_head and _rise_behind(surface, -foot.front) < _PILLOW_RISE and not surface.whole.hidden.any()
     spots = (_spots_along(surface, side, foot.front if is_sure else None) for side in edges)
     return [Seat(surface, places, noun="bed") for places in spots if places]
 
@@ -148,7 +149,7 @@ def _rise_behind(
     along = ahead.min() + np.arange(*within, CELL)
     cells = surface.relief.grid.to_cells(across[:, None, None] * left_plan + along[:, None] * front_plan)
     rows, columns = np.clip(cells.round().astype(int), 0, np.array(surface.mask.shape) - 1).transpose(2, 0, 1)
-    return float(np.median(surface.relief.heights[rows, columns].max(axis=1)) - surface.height)
+    return median(surface.relief.heights[rows, columns].max(axis=1)) - surface.height
 
 
 def _spots_along(surface: Surface, side: Lanes, to_foot_plan: Floats | None) -> list[Place]:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ...base.coordinates import front_at
+from ...base.rotations import from_vectors
 from ...scene.footprints import Footprint, footprint_of
 from ...scene.pieces import Piece
 from .found_seats import NotASeatError, Seat
-from .outlines import SIDE_TURNS, rectangle_of
+from .outlines import SIDE_TURNS
 from .seat_lanes import lanes_of
 
 UPSIDE_DOWN = "it is upside down"
@@ -27,7 +27,7 @@ _CLEARER_BY = 1.3
 
 def has_a_chairs_size(piece: Piece) -> bool:
     """Whichever way up it is."""
-    height = np.ptp(piece.bounds_world[:, 2])
+    height = piece.bounds_world[1, 2] - piece.bounds_world[0, 2]
     if not _CHAIR_SIZES[0] <= height <= _CHAIR_SIZES[1]:
         return False
     footprint = footprint_of(piece.members)
@@ -59,22 +59,22 @@ def _likeness_to_a_chair(piece: Piece, seats: list[Seat], feet_within: float) ->
         return 0.0
     surface = seats[0].surface
     place = seats[0].sides[0]
-    vertices = np.concatenate([item.vertices_world() for item in piece.members])
-    feet = Footprint(vertices[vertices[:, 2] < vertices[:, 2].min() + feet_within, :2])
+    columns = np.concatenate([item.vertices_world().T for item in piece.members], axis=1)
+    feet = Footprint(columns[:2].compress(columns[2] < columns[2].min() + feet_within, axis=1).T)
     middle_world = surface.relief.grid.to_world(surface.points_plan.mean(axis=0))
     if feet.outside(middle_world[:2]) > -_STEADY_MARGIN:
         return 0.0
-    return lanes_of(surface, float(np.arctan2(place.front[1], place.front[0]))).backrest_score()
+    return lanes_of(surface, float(np.arctan2(place.front[1], place.front[0]))).backrest_score
 
 
 def _other_ways_up(piece: Piece) -> Iterator[tuple[str, Piece]]:
-    yaws = rectangle_of(footprint_of(piece.members).corners)[0] + SIDE_TURNS
+    yaws = footprint_of(piece.members).rectangle[0] + SIDE_TURNS
     turns = [(UPSIDE_DOWN, np.pi * front_at(yaws[0]))]
     turns += [(ON_ITS_SIDE, np.pi / 2 * front_at(yaw)) for yaw in yaws]
     vertices = np.concatenate([item.vertices_world() for item in piece.members])
     for words, rotation_vector in turns:
         turn = np.eye(4)
-        turn[:3, :3] = Rotation.from_rotvec(rotation_vector).as_matrix()
+        turn[:3, :3] = from_vectors(rotation_vector)
         heights = vertices @ turn[2, :3]
         if _CHAIR_HEIGHTS[0] <= np.ptp(heights) <= _CHAIR_HEIGHTS[1]:
             members = tuple(replace(item, object_to_world=turn @ item.object_to_world) for item in piece.members)

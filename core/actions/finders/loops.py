@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import ndimage
 
 from ...base.arrays import Floats
 from ...base.coordinates import UP_WORLD, front_at, level, rigid_matrices
+from ...scene import rasters
 from ...scene.obstacles import NOTHING, Obstacles
 from ...scene.samples import surface_points_world
 from ...scene.surroundings import Surroundings
@@ -61,7 +61,7 @@ def _seen_along(thing: Obstacles, points: Floats, across: Floats) -> tuple[int, 
     plane = wide[:, None, None] * across + high[:, None] * UP_WORLD
     hits = thing.cast(plane - depth * view, view, 2 * depth)
     is_solid = hits.obstacles != NOTHING
-    holes, count = ndimage.label(ndimage.binary_fill_holes(is_solid) & ~is_solid)
+    holes, count = rasters.labelled(rasters.filled(is_solid) & ~is_solid)
     if not count:
         return None
     cells = np.argwhere(holes == np.bincount(holes.ravel())[1:].argmax() + 1)

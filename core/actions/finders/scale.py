@@ -1,13 +1,14 @@
 """Notices furniture that is modelled in the wrong units, and works out the factor."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 
-from ...base.coordinates import UP_WORLD, transform_points
+from ...base.coordinates import transform_points
+from ...base.host_launch import launch_on_host
 from ...scene.model import Role, Scene
 from ...scene.pieces import Piece, find_pieces, piece_of
-from ...scene.surroundings import obstacles_of_parts
 from .clear_seats import clear_seats_on
 from .fallen import ON_ITS_SIDE, UPSIDE_DOWN, has_a_chairs_size
 from .room_scale import (
@@ -20,6 +21,7 @@ from .room_scale import (
     scale_of_a_giant_room,
     scale_of_the_whole,
 )
+from .seat_kernels import drop_plumbs
 from .seat_supports import how_it_hangs
 from .seats import findings_of
 
@@ -34,8 +36,7 @@ _ON_THE_FLOOR = 0.05
 _MOST_TRIED = 6
 _MOST_TRIED_IN_A_ROOM = 24
 _MOST_PARTS_OF_A_CHAIR = 50
-_ACROSS_THE_MIDDLE = np.linspace(0.25, 0.75, 5)
-_ABOVE = 1.1
+_ACROSS_THE_MIDDLE = np.array(list(product(np.linspace(0.25, 0.75, 5), repeat=2)))
 _SEAT_SHARES = (0.25, 0.85)  # of the height
 _FEWEST_HITS = 5
 
@@ -83,7 +84,8 @@ def _as_a_seat(piece: Piece, *, is_among_others: bool) -> WrongScale | None:
 
 def _stands_in_a_right_room(scene: Scene, piece: Piece, factor: float) -> bool:
     """Whether another object has a room's size now, and would not after the whole scene was scaled."""
-    others = [item not in piece.members for item in scene.solids]
+    members = set(piece.members)
+    others = [item not in members for item in scene.solids]
     across = float(np.ptp(scene.solid_bounds_world[others, :, :2], axis=1).max(initial=0.0))
     return [ROOM_SIZES[0] < size < ROOM_SIZES[1] for size in (across, across * factor)] == [True, False]
 
@@ -111,10 +113,10 @@ def _trial_factors(piece: Piece) -> dict[float, float]:
 def _factors_that_make_a_seat(piece: Piece, is_among_others: bool) -> Iterator[float]:
     """Among other furniture there are many to try, so each gets a quick look and one search."""
     for height, trial in list(_trial_factors(piece).items())[: 1 if is_among_others else None]:
+        if is_among_others and not _has_a_low_middle(piece):
+            return
         members = tuple(moved(item, resizing(trial, piece.bounds_world[0])) for item in piece.members)
         resized = Piece(members[0], members, 0.0)
-        if is_among_others and not _has_a_low_middle(resized):
-            return
         for seat in clear_seats_on(resized):
             seat_height = transform_points(members[0].object_to_world, seat.slot.sockets["seat_center"].position)[2]
             is_bar_stool = seat_height > 0.85 * height > 0.6
@@ -127,11 +129,14 @@ def _factors_that_make_a_seat(piece: Piece, is_among_others: bool) -> Iterator[f
 def _has_a_low_middle(piece: Piece) -> bool:
     """A seat is lower than its back. These few rays spare most things the search for one."""
     low, high = piece.bounds_world
-    shares = np.stack(np.meshgrid(_ACROSS_THE_MIDDLE, _ACROSS_THE_MIDDLE, [_ABOVE]), axis=-1).reshape(-1, 3)
-    hits = obstacles_of_parts(piece.members, np.eye(4)).cast(low + shares * (high - low), -UP_WORLD, _ABOVE * high[2])
-    heights = hits.points[hits.obstacles >= 0, 2] / high[2]
+    spots = low[:2] + _ACROSS_THE_MIDDLE * (high - low)[:2]
+    tops = np.full(len(spots), -np.inf)
+    for item in piece.members:
+        assert item.mesh is not None
+        launch_on_host(drop_plumbs, 1, item.vertices_world(), item.mesh.faces, spots, tops)
+    heights = (tops - low[2]) / _height(piece)
     return bool(((_SEAT_SHARES[0] < heights) & (heights < _SEAT_SHARES[1])).sum() >= _FEWEST_HITS)
 
 
 def _height(piece: Piece) -> float:
-    return max(float(np.ptp(piece.bounds_world[:, 2])), 1e-9)
+    return max(float(piece.bounds_world[1, 2] - piece.bounds_world[0, 2]), 1e-9)

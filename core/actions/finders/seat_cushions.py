@@ -1,10 +1,11 @@
 """The cracks between a seat's cushions. A height map is too coarse to show them, so they are probed with rays."""
 
 import numpy as np
-from scipy import ndimage
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, unit
 from ...base.coordinates import UP_WORLD
+from ...base.ranks import median, percentile_of_rows
+from ...scene import rasters
 from ...scene.obstacles import Obstacles
 from ...scene.pieces import Piece
 from ...scene.surroundings import obstacles_of_parts
@@ -40,11 +41,11 @@ def cracks_along(piece: Piece, surface: Surface, lanes: Lanes, run: slice) -> li
     obstacles = obstacles_of_parts(piece.members, surface.relief.grid.plan_to_world)
     tops_plan = _tops(obstacles, surface, lanes, run)
     depths = np.minimum(_groove_depths(tops_plan[..., 2]) + _wall_depths(obstacles, tops_plan), _DEEPEST)
-    widened = ndimage.maximum_filter1d(depths, 2 * round(_WANDERS_BY / _STEP) + 1, axis=1)
-    lines = np.percentile(widened, _ROWS_THAT_MAY_LACK_IT, axis=0)
+    widened = rasters.highest(depths, (1, 2 * round(_WANDERS_BY / _STEP) + 1))
+    lines = percentile_of_rows(widened.T, _ROWS_THAT_MAY_LACK_IT)
     margin = round(_BESIDE_AN_ARM / _STEP)
     deep_enough = max(_SHALLOWEST_CRACK, _SHARE_OF_THE_DEEPEST * lines[margin:-margin].max())
-    stretches = [part for (part,) in ndimage.find_objects(ndimage.label(lines >= deep_enough)[0])]
+    stretches = rasters.stretches(lines >= deep_enough)
     if any((part.stop - part.start) * _STEP > _WIDEST_GROOVE + 2 * _WANDERS_BY for part in stretches):
         return []  # so many that they run together
     middles = np.array([(part.start + part.stop - 1) / 2 for part in stretches])
@@ -57,7 +58,7 @@ def cracks_along(piece: Piece, surface: Surface, lanes: Lanes, run: slice) -> li
 def _tops(obstacles: Obstacles, surface: Surface, lanes: Lanes, run: slice) -> Floats:
     """Points (rows, steps, 3) of the seat in the plan frame. The rows follow its front edge."""
     nearest, furthest = _ROWS_BEHIND_THE_EDGE
-    behind_edge = np.linspace(nearest, min(furthest, np.median(lanes.depth[run]) - _SHORT_OF_THE_BACK), _ROWS)
+    behind_edge = np.linspace(nearest, min(furthest, median(lanes.depth[run]) - _SHORT_OF_THE_BACK), _ROWS)
     steps = np.arange(run.start, run.stop - 1, 1 / _STEPS_A_LANE)
     spots = lanes.points(steps, behind_edge[:, None])
     origins = np.insert(spots, 2, surface.height + _PROBED_FROM, axis=2)
@@ -67,15 +68,23 @@ def _tops(obstacles: Obstacles, surface: Surface, lanes: Lanes, run: slice) -> F
 
 
 def _groove_depths(heights: Floats) -> Floats:
-    level = np.minimum(heights, np.percentile(heights, _CROWN_PERCENTILE, axis=1, keepdims=True))
-    return ndimage.grey_closing(level, (1, round(_WIDEST_GROOVE / _STEP) + 1)) - level
+    level = np.minimum(heights, percentile_of_rows(heights, _CROWN_PERCENTILE)[:, None])
+    return rasters.closed(level, (1, round(_WIDEST_GROOVE / _STEP) + 1)) - level
 
 
 def _wall_depths(obstacles: Obstacles, tops_plan: Floats) -> Floats:
     """How far a wall goes down from just under the surface. Two shells that touch have one, but leave no groove."""
     onward = np.diff(tops_plan, axis=1, append=2 * tops_plan[:, -1:] - tops_plan[:, -2:-1])
-    lengths = np.linalg.norm(onward, axis=2)
-    origins = tops_plan - np.multiply.outer(_WALL_DEPTHS, UP_WORLD)[:, None, None]
-    hits = obstacles.cast(origins, onward / lengths[..., None], 2 * _STEP)
-    meets = ndimage.maximum_filter1d(hits.obstacles >= 0, 3, axis=2)
-    return np.r_[0.0, _WALL_DEPTHS][np.logical_and.accumulate(meets).sum(axis=0)]
+    directions = unit(onward)
+    depths = np.zeros(tops_plan.shape[:2])
+    is_walled = np.ones(depths.shape, bool)
+    for depth in _WALL_DEPTHS:
+        is_asked = rasters.highest(is_walled, (1, 3))  # only a wall that has come so far can go deeper
+        meets = np.zeros(depths.shape, bool)
+        hits = obstacles.cast(tops_plan[is_asked] - depth * UP_WORLD, directions[is_asked], 2 * _STEP)
+        meets[is_asked] = hits.obstacles >= 0
+        is_walled &= rasters.highest(meets, (1, 3))
+        if not is_walled.any():
+            break
+        depths[is_walled] = depth
+    return depths

@@ -1,12 +1,13 @@
 """Surfaces that someone could sit on but nobody would, as far as a piece's own shape tells."""
 
 import numpy as np
-from scipy import ndimage
 
-from ...scene.footprints import Footprint
+from ...base.ranks import percentile
+from ...scene import rasters
 from ...scene.height_map import height_map
 from ...scene.pieces import Piece
-from .seat_lanes import BACKREST_FROM, Lanes
+from .seat_kernels import BACKREST_FROM
+from .seat_lanes import Lanes
 from .seat_overhangs import tables_among
 from .seat_surfaces import CELL, Surface
 
@@ -49,13 +50,13 @@ def is_boxed_in(piece: Piece, surface: Surface) -> bool:
     """Whether walls, and not legs or a post, hold the surface up."""
     near = surface.distances < _AT_A_WALL if is_building(piece) else True  # a room's own walls box everything in
     cuts = (height_map(piece.members, surface.relief.grid, z, z + 0.01) for z in surface.height * np.array([0.5, 0.7]))
-    return all(ndimage.binary_fill_holes(np.isfinite(cut) & near)[surface.mask].mean() > _BOXED_SHARE for cut in cuts)
+    return all(surface.share_of(rasters.filled(np.isfinite(cut) & near)) > _BOXED_SHARE for cut in cuts)
 
 
 def is_case(piece: Piece, surface: Surface) -> bool:
     """Whether it is the top of a box or of shelves."""
     shelves = height_map(piece.members, surface.relief.grid, _LOWEST_SHELF, surface.height - _SHELF_UNDER_TOP)
-    return bool(np.isfinite(shelves)[surface.mask].mean() > _BOXED_SHARE) or is_boxed_in(piece, surface)
+    return surface.share_of(np.isfinite(shelves)) > _BOXED_SHARE or is_boxed_in(piece, surface)
 
 
 def doubt_of(piece: Piece, surface: Surface, front: Lanes | None, surfaces: list[Surface]) -> str | None:
@@ -86,7 +87,7 @@ def doubt_of(piece: Piece, surface: Surface, front: Lanes | None, surfaces: list
 
 def adjoins_a_table(surface: Surface, surfaces: list[Surface]) -> bool:
     tables = (table for table in tables_among(surfaces) if table.height > surface.height + _TIER_RISES[0])
-    return any(table.size[0] > _SHORTEST_DESK and table.distances[surface.mask].min() < _ADJOINS for table in tables)
+    return any(table.size[0] > _SHORTEST_DESK and table.gap_to(surface) < _ADJOINS for table in tables)
 
 
 def _is_ledge(piece: Piece, surface: Surface, front: Lanes | None) -> bool:
@@ -95,7 +96,7 @@ def _is_ledge(piece: Piece, surface: Surface, front: Lanes | None) -> bool:
         return bool(by_wall.any())
     if not is_building(piece) or not front.backed.any():
         return False
-    if np.percentile(front.depth[front.backed], 75) < _SHALLOWEST_BUILT_IN:
+    if percentile(front.depth[front.backed], 75) < _SHALLOWEST_BUILT_IN:
         return True
     across = surface.relief.grid.to_plan(np.argwhere(by_wall)) @ (-front.front[1], front.front[0])
     has_wall = np.histogram(across, front.across)[0] > 0
@@ -107,8 +108,10 @@ def _is_laden(surface: Surface) -> bool:
     if surface.flat_share < HARD_FROM:
         return False
     rising = (surface.relief.heights > surface.height + BACKREST_FROM) & (surface.distances < _BACK_WITHIN)
-    beyond = Footprint(surface.points_plan).outside(surface.relief.grid.to_plan(np.argwhere(rising)))
-    return bool(rising.any() and (beyond < -CELL).mean() > _LADEN_SHARE)
+    if not rising.any():
+        return False
+    beyond = surface.outline.outside(surface.relief.grid.to_plan(np.argwhere(rising)))
+    return bool((beyond < -CELL).mean() > _LADEN_SHARE)
 
 
 def _is_tier(surface: Surface, surfaces: list[Surface]) -> bool:
@@ -120,6 +123,6 @@ def _is_tier(surface: Surface, surfaces: list[Surface]) -> bool:
         and other.radius >= (_TIER_RADIUS if other.height - surface.height > _HIGHEST_RISER else _TREAD_RADIUS)
         and other.flat_share > HARD_FROM
         and other.size[0] >= _SHORTEST_TIER
-        and other.distances[surface.mask].min() < _ADJOINS
+        and other.gap_to(surface) < _ADJOINS
         for other in surfaces
     )

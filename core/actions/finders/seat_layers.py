@@ -14,7 +14,7 @@ from ...scene.model import SceneObject
 from ...scene.pieces import Piece, is_furniture_sized
 from .found_seats import NotASeatError, Seat
 from .seat_doubts import is_building, is_case
-from .seat_lanes import BACKREST_FROM
+from .seat_kernels import BACKREST_FROM
 from .seat_loads import load_on_seat
 from .seat_surfaces import CELL
 
@@ -126,7 +126,8 @@ def _loads_that_pass_for_a_back(piece: Piece, seat: Seat) -> list[SceneObject]:
         return []
     is_at_rear = back[:, 0].min() < under[:, 0].min() + _FURTHEST_BEHIND_A_BACK
     is_at_rear |= seat.sides[0].behind_edge >= _DEEP_SEAT
-    is_wide = len(np.unique(back[:, 1] // CELL)) * CELL > _BACK_SPANS * np.ptp(under[:, 1])
+    lanes = np.unique(((back[:, 1] - back[:, 1].min()) / CELL).round())
+    is_wide = len(lanes) * CELL > _BACK_SPANS * np.ptp(under[:, 1])
     is_screen = np.ptp(back[:, 0]) < _THICKEST_SCREEN and is_case(frame, surface)
     return [] if is_at_rear and is_wide and not is_screen else loads
 

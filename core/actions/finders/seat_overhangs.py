@@ -1,9 +1,10 @@
 """Looks under the table tops and upper bunks that hide part of a seat from above."""
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.arrays import Bools, Floats
+from ...base.ranks import median
+from ...scene import rasters
 from ...scene.height_map import Grid, height_map
 from ...scene.pieces import Piece
 from .seat_surfaces import Relief, Surface
@@ -34,14 +35,17 @@ def uncovered(piece: Piece, relief: Relief, surfaces: list[Surface]) -> Relief |
     covers: dict[float, Bools] = {}
     for table in tables_among(surfaces):
         cut = round(float(np.clip(table.height - _TOP_AND_APRON, _LOWEST_CUT, _HIGHEST_CUT)), 2)
-        covers[cut] = covers.get(cut, False) | ndimage.binary_fill_holes(table.mask)  # with what stands on it
+        cover = covers.setdefault(cut, np.zeros(relief.grid.shape, bool))
+        cover[table.window] |= rasters.filled(table.mask)  # with what stands on it
     if _BUNK_LENGTHS[0] < max(relief.grid.shape) * relief.grid.cell < _BUNK_LENGTHS[1]:
         overhead = relief.heights > _BUNK_FROM
-        if ndimage.distance_transform_edt(overhead).max() > _BUNK_RADIUS_CELLS:
+        if overhead.any() and rasters.distances_to(~overhead).max() > _BUNK_RADIUS_CELLS:
             covers[_HIGHEST_CUT] = covers.get(_HIGHEST_CUT, False) | _widened(overhead, _EDGE_CELLS)
     heights = relief.heights
     for cut, cover in covers.items():
         heights = _with_cover_lifted(piece, relief.grid, heights, cover, cut)
+    if heights is relief.heights:
+        return None
     hidden = heights < relief.heights
     return Relief.of(relief.grid, heights, hidden) if hidden.any() else None
 
@@ -49,19 +53,19 @@ def uncovered(piece: Piece, relief: Relief, surfaces: list[Surface]) -> Relief |
 def _with_cover_lifted(piece: Piece, grid: Grid, heights: Floats, cover: Bools, cut: float) -> Floats:
     """Where there is air at the height `cut`, what lies below it takes the cover's place."""
     walls = np.isfinite(height_map(piece.members, grid, cut, cut + _CUT_THICKNESS))
-    aired = ndimage.binary_propagation((heights < cut) & ~walls, mask=~walls)
+    aired = rasters.reached(heights < cut, ~walls)
     if not (aired & cover).any():
         return heights
-    bodies = ndimage.binary_opening(~aired, np.ones((_LEG_CELLS, _LEG_CELLS)))
+    bodies = rasters.opened(~aired, _LEG_CELLS, outside=False)
     under = np.where(walls, 0.0, np.maximum(height_map(piece.members, grid, 0.0, cut), 0.0))
     # The table's legs and rails go with it, or they would pass for arms and a back.
-    broad = ndimage.grey_opening(ndimage.grey_closing(under, _SLAT_GAP_CELLS), _LEG_CELLS)
+    broad = rasters.opened(rasters.closed(under, _SLAT_GAP_CELLS), _LEG_CELLS)
     # So does its rim, but not the back of a chair that is pushed up to it.
-    level = np.median(heights[cover])
+    level = median(heights[cover])
     is_backrest = _widened(broad > _LOWEST_SEAT, _RIM_CELLS) & (heights > level + _TABLE_LEVEL_WITHIN)
     lifted = (cover | (_widened(cover, _RIM_CELLS) & ~is_backrest)) & ~bodies & (heights > cut)
     return np.where(lifted, np.minimum(under, broad), heights)
 
 
 def _widened(cells: Bools, count: int) -> Bools:
-    return ndimage.maximum_filter(cells, 2 * count + 1)
+    return rasters.highest(cells, 2 * count + 1)

@@ -5,9 +5,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.arrays import Floats
+from ...base.ranks import median
+from ...scene import rasters
 from .seat_lanes import Lanes
 from .seat_surfaces import CELL
 
@@ -113,7 +114,7 @@ def _cost_of_moving(lanes: Floats, wanted: float, play: float) -> Floats:
 def _discomfort(depths: Floats, shallowest: float) -> tuple[Floats, Floats]:
     """Half lanes, so that a middle is always among them, and what a pillow or an end costs someone in each."""
     lanes = np.arange(2 * len(depths) - 1) / 2
-    room = ndimage.minimum_filter1d(np.minimum(depths, 0.5), 2 * round(_HIPS_HALF_WIDTH / CELL) - 1, mode="constant")
+    room = rasters.lowest(np.minimum(depths, 0.5), 2 * round(_HIPS_HALF_WIDTH / CELL) - 1, outside=0.0)
     room = np.interp(lanes, np.arange(len(depths)), room)
     shortfall = np.maximum(min(room.max(), 0.45) - 0.03 - room, 0)
     return lanes, np.where(room < shallowest - 0.05, np.inf, (shortfall / 0.05) ** 2)
@@ -125,7 +126,7 @@ def _spread(lanes: Floats, costs: Sequence[Floats]) -> list[float]:
     totals: list[Floats] = []
     for cost in costs:
         if totals:
-            cost = cost + np.r_[np.full(gap, np.inf), np.minimum.accumulate(totals[-1])][: len(lanes)]
+            cost = cost + np.concatenate([np.full(gap, np.inf), np.minimum.accumulate(totals[-1])])[: len(lanes)]
         totals.append(cost)
     if not np.isfinite(totals[-1].min()):
         return []
@@ -137,9 +138,9 @@ def _spread(lanes: Floats, costs: Sequence[Floats]) -> list[float]:
 
 def _place(lanes: Lanes, lane: float, width: float, may_curve: bool) -> Place:
     near = lanes.around(round(lane), 0.1)
-    depth, backed = float(np.median(lanes.depth[near])), bool(lanes.backed[near].mean() > 0.3)
+    depth, backed = median(lanes.depth[near]), bool(lanes.backed[near].mean() > 0.3)
     behind_edge = depth - _HIPS_TO_BACKREST if backed else max(depth / 2, depth - 0.17)
-    behind_edge = float(np.clip(behind_edge, min(0.12, depth / 2), _DEEPEST_HIPS))
+    behind_edge = min(max(behind_edge, min(0.12, depth / 2)), _DEEPEST_HIPS)
     hips = lanes.point(lane, behind_edge)
     yaw = np.arctan2(lanes.front[1], lanes.front[0]) + (_curve(lanes, round(lane)) if may_curve else 0.0)
     return Place(hips, np.array([np.cos(yaw), np.sin(yaw)]), float(width), backed, behind_edge)
@@ -148,6 +149,7 @@ def _place(lanes: Lanes, lane: float, width: float, may_curve: bool) -> Place:
 def _curve(lanes: Lanes, lane: int) -> float:
     """How far a curved sofa has turned here. Its front and back turn together; a pillow or round corner is only one."""
     near = lanes.around(lane, 0.16)
-    lines = np.c_[lanes.edge[near], lanes.edge[near] - lanes.depth[near]]
-    front, back = -np.arctan(np.polyfit(lanes.across[near], lines, 1)[0])
+    lines = np.array([lanes.edge[near], lanes.edge[near] - lanes.depth[near]]).T
+    offsets = lanes.across[near] - lanes.across[near].mean()
+    front, back = -np.arctan(offsets @ lines / (offsets @ offsets))
     return float(front) if min(abs(front), abs(back)) > _CURVED_FROM and abs(front - back) < 2 * _CURVED_FROM else 0.0

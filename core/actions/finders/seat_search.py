@@ -2,15 +2,18 @@
 
 from collections.abc import Collection
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
 from ...base.coordinates import inverted
+from ...base.ranks import percentile
 from ...scene.pieces import Piece
 from .beds import bed_seats, has_a_beds_size
 from .found_seats import NotASeatError, Seat, TableTopError
 from .seat_cushions import cracks_along
 from .seat_doubts import HARD_FROM, adjoins_a_table, doubt_of, is_boxed_in, is_building, is_case, is_hard
+from .seat_kernels import BACKREST_FROM
 from .seat_lanes import Lanes, lanes_of, mirror_yaw, side_yaws
 from .seat_overhangs import uncovered
 from .seat_places import SHALLOWEST_PLANK, Place, places_along
@@ -28,6 +31,7 @@ _AIR_AROUND = (0.1, 0.16)
 _SAME_HEIGHT = 0.06
 _RIVALS_WITHIN = 0.4
 _PILLOWS_WITHIN = 0.2
+_BACKREST_SCORE = attrgetter("backrest_score")
 
 
 def search(piece: Piece, words: Collection[str] = ()) -> list[Seat]:
@@ -42,8 +46,8 @@ def search(piece: Piece, words: Collection[str] = ()) -> list[Seat]:
     surfaces = find_surfaces(relief)
     tables: list[Surface] = []
     if (under := uncovered(piece, relief, surfaces)) is not None:
-        tables = [surface for surface in surfaces if under.hidden[surface.mask].mean() > 0.5]
-        surfaces = [one for one in find_surfaces(under) if under.hidden[one.mask].mean() <= _MOST_HIDDEN]
+        tables = [surface for surface in surfaces if surface.share_of(under.hidden[surface.window]) > 0.5]
+        surfaces = [one for one in find_surfaces(under) if one.share_of(one.relief.hidden) <= _MOST_HIDDEN]
     usable: list[list[Seat]] = []
     refusals = []
     for surface in sorted(tables + surfaces, key=lambda surface: -surface.area):
@@ -68,7 +72,7 @@ def _without_arms_and_ledges(usable: list[list[Seat]]) -> list[Seat]:
         are_alike = abs(seat.surface.height - other.surface.height) <= _SAME_HEIGHT
         are_in_a_row = are_alike and (seat.is_backed or not (other.is_backed or other.noun))
         within = _PILLOWS_WITHIN if other.noun == "bed" else _RIVALS_WITHIN
-        return not are_in_a_row and other.surface.distances[seat.surface.mask].min() < within
+        return not are_in_a_row and other.surface.gap_to(seat.surface) < within
 
     kept: list[Seat] = []
     for seats in sorted(usable, key=likelihood, reverse=True):
@@ -118,8 +122,8 @@ def _is_part_of_a_desk(piece: Piece, surface: Surface, front: Lanes | None, surf
     """Such as the top of its drawers. A bench at a table stands on legs, and a sofa by a counter has its own back."""
     if adjoins_a_table(surface, surfaces):
         return front is None or surface.flat_share > HARD_FROM
-    is_under_a_top = surface.relief.hidden[surface.distances < 3 * CELL].any()
-    return bool(is_under_a_top and front is None and is_hard(piece, surface) and is_case(piece, surface))
+    is_under_a_top = front is None and surface.relief.hidden[surface.distances < 3 * CELL].any()
+    return bool(is_under_a_top and is_hard(piece, surface) and is_case(piece, surface))
 
 
 def _is_built_in(piece: Piece, surface: Surface, front: Lanes | None) -> bool:
@@ -132,14 +136,16 @@ def _is_built_in(piece: Piece, surface: Surface, front: Lanes | None) -> bool:
 
 def _front(surface: Surface, sides: list[Lanes]) -> Lanes | None:
     """The side that faces away from the backrest, if there is one."""
-    best = max(sides, key=Lanes.backrest_score)
+    if surface.relief.bridged.max() - surface.height < BACKREST_FROM:
+        return None
+    best = max(sides, key=_BACKREST_SCORE)
     yaw, mismatch = mirror_yaw(surface)
-    mirrored = max((lanes_of(surface, yaw + turn) for turn in (0, np.pi)), key=Lanes.backrest_score)
+    mirrored = max((lanes_of(surface, yaw + turn) for turn in (0, np.pi)), key=_BACKREST_SCORE)
     # A chair's outline may be round or tapered, so symmetry is the better guide. A sofa's long sides are.
     is_long = best.open.sum() * CELL > 0.9
-    if mirrored.backrest_score() * (0.7 if is_long else 2.0 if mismatch < 0.03 else 1.0) > best.backrest_score():
+    if mirrored.backrest_score * (0.7 if is_long else 2.0 if mismatch < 0.03 else 1.0) > best.backrest_score:
         best = mirrored
-    return best if best.backrest_score() > 0.002 else None
+    return best if best.backrest_score > 0.002 else None
 
 
 def _backed_seats(piece: Piece, surface: Surface, front: Lanes, sides: list[Lanes]) -> list[Seat]:
@@ -147,7 +153,7 @@ def _backed_seats(piece: Piece, surface: Surface, front: Lanes, sides: list[Lane
         return places_along(side, run, cracks=cracks_along(piece, surface, side, run))
 
     places = [place for run in front.runs() for place in places_in(front, run)]
-    full_rise = np.percentile(front.rise[front.backed], 75)
+    full_rise = percentile(front.rise[front.backed], 75)
     for wing in sides:  # of an L or a U: another side with a backrest as tall as the first
         for run in wing.runs() if wing.front @ front.front < 0.5 else ():
             if (wing.backed[run] & (wing.rise[run] > 0.8 * full_rise)).sum() * CELL >= 0.45:

@@ -9,7 +9,7 @@ from ...base.arrays import Floats
 from ...base.coordinates import level, stance_to_world, transform_points
 from ...scene.footprints import Footprint
 from ...scene.model import Role, Scene
-from ...scene.pieces import Piece, find_pieces
+from ...scene.pieces import Piece, pieces_within
 from ...scene.surroundings import Surroundings
 from ...scene.touching import TOUCH, gap_between
 from ...schemas import Proposal, Slot, Sockets
@@ -140,9 +140,8 @@ class _Setting:
         high = self._corners_world.max(axis=0) + _TABLE_AHEADS[-1]
         return [
             (piece, seat)
-            for piece in find_pieces(self.scene)
+            for piece in pieces_within(self.scene, low, high)
             if piece.owner.role is not Role.STRUCTURE and abs(piece.floor - self.piece.floor) < _SAME_STOREY
-            if (piece.bounds_world[0] < high).all() and (piece.bounds_world[1] > low).all()
             for seat in findings_of(piece, self.body_size).seats
             if seat.doubt is None and (seat.noun == "bed" or _is_roomy(seat))
         ]

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...base.arrays import Floats, vec3
 from ...base.coordinates import UP_WORLD, Frame, front_at, transform_directions, transform_points
+from ...base.ranks import percentile
 from ...base.words import words_in
 from ...scene.model import SceneObject
 from ...scene.pieces import Piece
@@ -16,7 +17,6 @@ from ...scene.surroundings import obstacles_of_parts
 from ...schemas import ObjectSocket, Proposal, Slot, Sockets
 from .fallen import how_it_has_fallen
 from .found_seats import Findings, FoundSeat, NotASeatError, Seat, TableTopError, Top
-from .outlines import rectangle_of
 from .seat_cache import remembered
 from .seat_doubts import is_case, is_hard
 from .seat_layers import seats_under_loads
@@ -26,6 +26,7 @@ from .seat_surfaces import Surface
 from .toilets import is_open_bowl
 
 _ADULT_WITHIN = 0.08
+_UNDER_THE_HIPS = np.stack(np.meshgrid(*[np.linspace(-0.06, 0.06, 5)] * 2, [0.0]), axis=-1).reshape(-1, 3)
 _SEAT_WORDS = {"chair", "armchair", "sofa", "couch", "settee", "bench", "stool", "pouf", "ottoman", "seat"}
 _KIND_WORDS = {"bed", "toilet"}
 _OTHER_WORDS = {
@@ -123,9 +124,9 @@ def _upright_seats(piece: Piece, words: Collection[str]) -> list[Seat]:
 
 
 def _top(piece: Piece, surface: Surface, seats: list[Seat]) -> Top:
-    yaw, (length, width) = rectangle_of(surface.points_plan)
+    yaw, (length, width) = surface.outline.rectangle
     axes_plan = front_at(np.array([yaw, yaw + np.pi / 2]))[:, :2]
-    along_axes = surface.points_plan @ axes_plan.T
+    along_axes = surface.outline.corners @ axes_plan.T
     ends = np.array([along_axes.min(axis=0), along_axes.max(axis=0)])
     corners_plan = ends[[(0, 0), (1, 0), (1, 1), (0, 1)], (0, 1)] @ axes_plan
     corners_world = surface.relief.grid.to_world(corners_plan, surface.height)
@@ -172,8 +173,7 @@ def _height_under(piece: Piece, surface: Surface, hips_plan: Floats) -> float:
     """From the mesh itself, since a map's cells hold the highest point of a slope."""
     if is_open_bowl(surface):
         return surface.height
-    spots = hips_plan + np.stack(np.meshgrid(*[np.linspace(-0.06, 0.06, 5)] * 2), axis=-1).reshape(-1, 2)
     obstacles = obstacles_of_parts(piece.members, surface.relief.grid.plan_to_world)
-    hits = obstacles.cast(np.insert(spots, 2, surface.height + 0.12, axis=1), -UP_WORLD, 0.24)
+    hits = obstacles.cast(_UNDER_THE_HIPS + np.array([*hips_plan, surface.height + 0.12]), -UP_WORLD, 0.24)
     heights = hits.points[hits.obstacles >= 0, 2]
-    return float(np.percentile(heights, 70)) if len(heights) > 4 else surface.height
+    return percentile(heights, 70) if len(heights) > 4 else surface.height

@@ -1,12 +1,12 @@
 """Where a load can be put down: level surfaces with room above them."""
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.arrays import Floats, vec3
 from ...base.coordinates import Frame, front_at, plan_to_world
 from ...body.skeleton import Skeleton
 from ...interactions.interaction import Interaction
+from ...scene import rasters
 from ...scene.height_map import Grid, height_map
 from ...scene.model import Scene
 from ...scene.pieces import Piece
@@ -45,7 +45,7 @@ def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Intera
     ):
         solid = np.isfinite(height_map(piece.members, grid, height - LEVEL_WITHIN, height + LEVEL_WITHIN))
         free = solid & ~np.isfinite(height_map(piece.members, grid, height + LEVEL_WITHIN, height + _HEADROOM))
-        free = ndimage.binary_opening(free, np.ones((5, 5)))
+        free = rasters.opened(free, 5, outside=False)
         if free.sum() * CELL**2 >= _SMALLEST_AREA and len(slots) < _MOST_LEVELS:
             first, *others = _sides(piece, grid, grid.to_plan(np.argwhere(free)), height)
             tags = noun_in(piece.owner.label, interaction.nouns)

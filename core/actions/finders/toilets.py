@@ -1,13 +1,15 @@
 """Knows a toilet by its shape, with the lid up or down."""
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.arrays import Floats
+from ...base.ranks import percentile
+from ...scene import rasters
 from ...scene.height_map import height_map
 from ...scene.pieces import Piece
 from .found_seats import Seat
-from .seat_lanes import BACKREST_FROM, Lanes
+from .seat_kernels import BACKREST_FROM
+from .seat_lanes import Lanes
 from .seat_places import places_along
 from .seat_surfaces import CELL, Surface
 
@@ -61,10 +63,10 @@ def is_open_bowl(surface: Surface) -> bool:
     if surface.solid_share > 1 - _BOWL_SHARES[0]:
         return False
     rim = surface.mask & (surface.relief.heights >= surface.height - _BOWL_DEPTH)
-    hollow = surface.relief.heights[ndimage.binary_fill_holes(rim) & ~rim]
+    hollow = surface.relief.heights[rasters.filled(rim) & ~rim]
     if not _BOWL_SHARES[0] < len(hollow) / surface.mask.sum() < _BOWL_SHARES[1]:
         return False
-    return bool(np.percentile(hollow, 25) > _LOWEST_BOWL_FLOOR)
+    return bool(percentile(hollow, 25) > _LOWEST_BOWL_FLOOR)
 
 
 def _bluntness(surface: Surface, front_plan: Floats) -> float:
@@ -75,7 +77,7 @@ def _bluntness(surface: Surface, front_plan: Floats) -> float:
 
 def _has_a_tap(surface: Surface) -> bool:
     """As a bidet or a basin has."""
-    rises = surface.relief.heights[ndimage.binary_fill_holes(surface.mask)] - surface.height
+    rises = surface.relief.heights[rasters.filled(surface.mask)] - surface.height
     return bool(_TAP_RISE < rises.max() < 2 * BACKREST_FROM)
 
 
@@ -86,5 +88,5 @@ def _has_a_body(piece: Piece, surface: Surface, front_plan: Floats) -> bool:
     rear = (surface.points_plan @ front_plan).min()
     cells = np.moveaxis(np.indices(cut.shape), 0, -1)
     is_behind = surface.relief.grid.to_plan(cells) @ front_plan < rear + 2 * _NOSE
-    enclosed = ndimage.binary_fill_holes(cut | is_behind)
+    enclosed = rasters.filled(cut | is_behind)
     return bool(enclosed[surface.mask & ~is_behind].mean() > _BODY_SHARE)

@@ -6,9 +6,9 @@ from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.arrays import Bools, Floats, unit
+from .. import rasters
 from ..height_map import Grid, height_map
 from ..model import Mesh, SceneObject
 from .panels import ACROSS, UP, Panel
@@ -91,7 +91,7 @@ class Relief:
     @cached_property
     def _ground(self) -> Floats:
         """The face without what is narrow and stands out of it."""
-        return ndimage.grey_opening(self._heights, size=self._window)
+        return rasters.opened(self._heights, self._window)
 
     @property
     def face(self) -> float:
@@ -116,7 +116,7 @@ class Relief:
 
     def recesses(self, *, with_holes: bool = True) -> list[Grip]:
         """Hollows that fingers fit into. A groove is too narrow, and a sunk field too large."""
-        depths = ndimage.grey_closing(self._heights, size=self._window) - self._heights
+        depths = rasters.closed(self._heights, self._window) - self._heights
         found = []
         for blob in _blobs(np.where(self.is_covered, depths, _MOUNTED_WITHIN * with_holes), _SHALLOWEST_RECESS):
             centre, along, length, width = _measured(self._grid.to_plan(np.argwhere(blob)))
@@ -126,7 +126,7 @@ class Relief:
         return found
 
     def _surround(self, blob: Bools) -> float:
-        ring = ndimage.maximum_filter(blob, size=2 * _RING_CELLS + 1) & ~blob
+        ring = rasters.highest(blob, 2 * _RING_CELLS + 1) & ~blob
         return float(np.median(self._heights[ring if ring.any() else blob]))
 
     def _grip(self, blob: Bools) -> Grip | None:
@@ -209,7 +209,7 @@ def _blobs(rises: Floats, least: float) -> Iterator[Bools]:
         peak = np.unravel_index(left.argmax(), left.shape)
         if left[peak] < least:
             return
-        labels = ndimage.label(rises >= _GRIP_SHARE * rises[peak], np.ones((3, 3)))[0]
+        labels = rasters.labelled(rises >= _GRIP_SHARE * rises[peak], by_corners=True)[0]
         blob = labels == labels[peak]
         if not (blob & taken).any():
             yield blob

@@ -11,12 +11,10 @@ from itertools import product
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
 from ...base.arrays import Bools, Floats, Ints, unit
 from ...base.coordinates import UP_WORLD, front_at, rigid_matrices, transform_points
+from ..links import equal_rows, linked_groups
 from ..model import Mesh, Scene, SceneObject
 
 _WELDED_WITHIN = 1e-5  # of the mesh's size
@@ -146,36 +144,48 @@ def _sorted_faces(mesh: Mesh) -> tuple[Ints, Ints]:
 
 def _labels(mesh: Mesh) -> Ints:
     cell = _WELDED_WITHIN * min(np.ptp(mesh.bounds, axis=0).max(), _typical_size(mesh))
-    welded = _numbered(np.round((mesh.vertices - mesh.bounds[0]) / cell).astype(np.int64))
-    corners = np.sort(welded[mesh.faces], axis=1)
-    distinct = _numbered(corners)  # a two-sided mesh has each face twice
-    faces = np.zeros((distinct.max() + 1, 3), np.int64)
-    faces[distinct] = corners
-    edges = (faces[:, (0, 1, 0)] * (welded.max() + 1) + faces[:, (1, 2, 2)]).ravel()
-    order = np.argsort(edges)
-    is_same = np.r_[False, np.diff(edges[order]) == 0, False]
-    pairs = np.flatnonzero(is_same[1:-1] & ~is_same[:-2] & ~is_same[2:])
-    links = coo_array((np.ones(len(pairs), bool), (order[pairs] // 3, order[pairs + 1] // 3)), (len(faces),) * 2)
-    labels = connected_components(links, directed=False)[1]
-    is_scrap = np.bincount(labels)[labels] <= _SCRAP_FACES
-    labels = _with_scraps_returned(labels[distinct], is_scrap[distinct], edges.reshape(-1, 3)[distinct])
-    _, firsts, labels = np.unique(labels, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(firsts))[labels]
+    welded = equal_rows(np.round((mesh.vertices - mesh.bounds[0]) / cell).astype(np.int64))
+    a, b, c = welded.take(mesh.faces.T).astype(np.int64)
+    lowest = np.minimum(np.minimum(a, b), c)
+    highest = np.maximum(np.maximum(a, b), c)
+    corners = np.array([lowest, a + b + c - lowest - highest, highest])
+    distinct = equal_rows(corners.T)  # a two-sided mesh has each face twice
+    count = distinct.max() + 1
+    faces = np.empty((3, count), np.int64)
+    faces[:, distinct] = corners
+    edges = equal_rows(faces[[(0, 1, 0), (1, 2, 2)], :].reshape(2, -1).T)
+    owners = np.tile(np.arange(count), 3)
+    # The faces at an edge that just two share add up to a known sum, so either gives the other.
+    others = np.bincount(edges, owners).astype(int).take(edges) - owners
+    others = np.where(np.bincount(edges).take(edges) == 2, others, owners)
+    labels = linked_groups(count, np.array([owners, others]).T)
+    is_scrap = np.bincount(labels).take(labels) <= _SCRAP_FACES
+    labels = labels.take(distinct)
+    if is_scrap.any():
+        labels = _with_scraps_returned(labels, is_scrap[distinct], edges.reshape(3, -1).take(distinct, axis=1))
+    return equal_rows(labels[:, None])
 
 
 def _with_scraps_returned(labels: Ints, is_scrap: Bools, edges: Ints) -> Ints:
-    """Where two boxes share a side, that comes off both. Each copy goes back to the neighbour nearest in the file."""
-    faces = np.flatnonzero(np.isin(edges, edges[is_scrap]).any(axis=1) & ~is_scrap)
+    """Where two boxes share a side, that comes off both. Each copy goes back to the neighbour nearest in the file.
+
+    `edges` (3, F) are the numbers of the faces' edges.
+    """
+    scraps = np.flatnonzero(is_scrap)
+    is_by_a_scrap = np.zeros(edges.max() + 1, bool)
+    is_by_a_scrap[edges[:, scraps]] = True
+    sides, faces = (is_by_a_scrap.take(edges) & ~is_scrap).nonzero()
     if not len(faces):
         return labels
-    scraps = np.flatnonzero(is_scrap)
-    numbers = np.unique(np.r_[edges[faces], edges[scraps]], return_inverse=True)[1].reshape(-1, 3)
-    # As points of a plane, edges lie so far apart that a neighbour on another edge is out of reach.
-    spots = np.stack(np.broadcast_arrays(numbers * 2.0 * len(labels), np.r_[faces, scraps][:, None]), axis=-1)
-    gaps, nearest = KDTree(spots[: len(faces)].reshape(-1, 2)).query(spots[len(faces) :])
-    best = np.take_along_axis(nearest, gaps.argmin(axis=1)[:, None], axis=1)[:, 0] // 3
+    # Along one line, edges lie so far apart that a neighbour on another edge is out of reach.
+    apart = np.int64(2 * len(labels))
+    spots = np.sort(edges[sides, faces].astype(np.int64) * apart + faces)
+    wanted = edges[:, scraps].astype(np.int64) * apart + scraps
+    after = np.searchsorted(spots, wanted)
+    offsets = (spots.take(np.stack([after - 1, after], axis=1), mode="clip") - wanted[:, None]).reshape(6, -1)
+    nearest = offsets[np.abs(offsets).argmin(axis=0), np.arange(len(scraps))]
     returned = labels.copy()
-    returned[scraps] = np.where(gaps.min(axis=1) < len(labels), labels[faces[best]], labels[scraps])
+    returned[scraps] = labels[scraps + np.where(np.abs(nearest) < len(labels), nearest, 0)]
     return returned
 
 
@@ -183,14 +193,6 @@ def _typical_size(mesh: Mesh) -> float:
     """A few of its longer edges, so that a mesh of a whole house welds as finely as one of a cupboard."""
     first, second = mesh.vertices[mesh.faces[:, :2].T]
     return 2 * float(np.linalg.norm(first - second, axis=1).max())
-
-
-def _numbered(rows: Ints) -> Ints:
-    """A number (N,) that equal rows have in common."""
-    order = np.lexsort(rows.T)
-    numbers = np.zeros(len(rows), np.int64)
-    numbers[order[1:]] = np.cumsum(np.diff(rows[order], axis=0).any(axis=1))
-    return numbers
 
 
 def _box_axes(triangles: Floats, owners: Ints) -> Floats:

@@ -6,6 +6,7 @@ from ...base.arrays import Floats
 from ...base.codec import Whole, decode
 from ...base.errors import FieldError, SmartSocketsError
 from ...base.input_limits import MAX_NESTING, MAX_OBJECTS, check_count
+from ...base.rotations import from_quaternions
 from .gltf_accessors import read_accessor
 from .gltf_file import GltfFile
 from .gltf_records import Accessor, Node, NodeChildren, Root, SceneRoots
@@ -94,9 +95,7 @@ def composed(translations: Floats, quaternions: Floats, scales: Floats) -> Float
     matrices = np.tile(np.eye(4), (len(translations), 1, 1))
     is_turned = np.linalg.norm(quaternions[:, :3], axis=1) >= _LEAST_TURN  # some exporters write four zeros for none
     if is_turned.any():
-        from scipy.spatial.transform import Rotation
-
-        matrices[is_turned, :3, :3] = Rotation.from_quat(quaternions[is_turned]).as_matrix()
+        matrices[is_turned, :3, :3] = from_quaternions(quaternions[is_turned][:, (3, 0, 1, 2)])
     matrices[:, :3, :3] *= scales[:, None]
     matrices[:, :3, 3] = translations
     return matrices

@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy.spatial import ConvexHull, QhullError
 
 from ...base.arrays import Floats, unit
 from ...base.coordinates import transform_points
@@ -86,6 +85,8 @@ def mesh_in_text(asset: Any) -> Mesh:
     vertices = np.array(asset.uservert, float).reshape(-1, 3)
     if len(asset.userface):
         return Mesh(vertices, np.array(asset.userface))
+    from scipy.spatial import ConvexHull, QhullError
+
     try:
         return Mesh(vertices, ConvexHull(vertices).simplices)
     except (QhullError, ValueError) as error:

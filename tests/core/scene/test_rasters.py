@@ -57,6 +57,11 @@ def test_patches_are_numbered_alike():
         rasters.labelled(np.ones((2, 2, 2), bool), by_corners=True)
 
 
+def test_stretches():
+    for cells in masks([(1,), (30,)]):
+        assert rasters.stretches(cells) == [part for (part,) in ndimage.find_objects(ndimage.label(cells)[0])]
+
+
 def test_growing_shrinking_and_filling():
     for cells in masks():
         seeds = cells & (np.random.default_rng(1).random(cells.shape) < 0.05)
