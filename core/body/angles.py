@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
+from ..base.rotations import about_axis
 from .pose import Pose
 from .poses import Poses
 from .skeleton import Skeleton
@@ -62,7 +63,7 @@ def angles_of(poses: Poses) -> Floats:
     turns = renaming @ poses.skeleton.tilts.swapaxes(1, 2) @ poses.local_rotations @ renaming.swapaxes(1, 2)
     first = np.arctan2(-turns[..., 1, 2], turns[..., 2, 2])
     first[np.hypot(turns[..., 1, 2], turns[..., 2, 2]) < _AXES_LINE_UP] = 0.0
-    rest = _about(0, -first) @ turns
+    rest = about_axis(0, -first) @ turns
     second = np.arctan2(rest[..., 0, 2], rest[..., 2, 2])
     third = np.arctan2(rest[..., 1, 0], rest[..., 1, 1])
     angles = table.handedness * np.stack([first, second, third], axis=-1)
@@ -75,7 +76,7 @@ def local_rotations_at(skeleton: Skeleton, joints: Ints, angles: Floats) -> Floa
     table = hinges_of(skeleton)
     renaming = np.eye(3)[table.axes[joints]]
     signed = table.handedness[joints] * angles
-    turns = _about(0, signed[..., 0]) @ _about(1, signed[..., 1]) @ _about(2, signed[..., 2])
+    turns = about_axis(0, signed[..., 0]) @ about_axis(1, signed[..., 1]) @ about_axis(2, signed[..., 2])
     return skeleton.tilts[joints] @ renaming.swapaxes(1, 2) @ turns @ renaming
 
 
@@ -87,14 +88,3 @@ def poses_at(skeleton: Skeleton, angles: Floats) -> Poses:
 
 def relaxed_pose(skeleton: Skeleton) -> Pose:
     return poses_at(skeleton, hinges_of(skeleton).relaxed[None])[0]
-
-
-def _about(axis: int, angles: Floats) -> Floats:
-    after = (axis + 1) % 3
-    before = (axis + 2) % 3
-    matrices = np.zeros((*angles.shape, 3, 3))
-    matrices[..., axis, axis] = 1.0
-    matrices[..., after, after] = matrices[..., before, before] = np.cos(angles)
-    matrices[..., before, after] = np.sin(angles)
-    matrices[..., after, before] = -matrices[..., before, after]
-    return matrices

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import ConvexHull
+import scipy
 
 from ..base.arrays import Floats, Ints, unit
 from .hands import BONES_A_FINGER, NO_PHALANX, Hand, phalanx, phalanx_moves
@@ -134,6 +134,6 @@ def _globe(count: int) -> tuple[Floats, Ints]:
     heights = 1 - 2 * steps / count
     turns = np.pi * (1 + 5**0.5) * steps
     directions = unit(np.c_[np.sqrt(1 - heights**2) * np.cos(turns), heights, np.sqrt(1 - heights**2) * np.sin(turns)])
-    faces = ConvexHull(directions).simplices
+    faces = scipy.spatial.ConvexHull(directions).simplices
     inward = np.linalg.det(directions[faces]) < 0
     return directions, np.where(inward[:, None], faces[:, ::-1], faces)

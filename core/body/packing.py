@@ -3,8 +3,7 @@
 from itertools import product
 
 import numpy as np
-from scipy.spatial import ConvexHull, QhullError
-from scipy.spatial.distance import cdist
+import scipy
 
 from ..base.arrays import Floats, unit
 
@@ -20,8 +19,8 @@ def spheres_in_hull(corners: Floats, most: int = 12, close_enough: float = 0.006
     With `is_half` the shape is its own mirror image in x, and only the spheres of its positive side are given.
     """
     try:
-        hull = ConvexHull(corners)
-    except QhullError:
+        hull = scipy.spatial.ConvexHull(corners)
+    except scipy.spatial.QhullError:
         return np.zeros((0, 4))
     low = hull.min_bound
     high = hull.max_bound
@@ -38,7 +37,7 @@ def spheres_in_hull(corners: Floats, most: int = 12, close_enough: float = 0.006
     candidates = np.c_[centres, radii][radii > _LEAST_RADIUS * radii.max()]
     if not len(candidates):
         return np.zeros((0, 4))
-    gaps = cdist(candidates[:, :3], surface) - candidates[:, 3:]
+    gaps = scipy.spatial.distance.cdist(candidates[:, :3], surface) - candidates[:, 3:]
     chosen = [int(candidates[:, 3].argmax())]
     while len(chosen) < most and (left := gaps[chosen].min(axis=0)).mean() > close_enough:
         chosen.append(int((np.minimum(gaps, left) ** 2).sum(axis=1).argmin()))

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 import warp as wp
-from scipy.spatial.transform import Rotation
 
 from ..base.arrays import Floats
 from ..base.compute import KERNEL_OPTIONS, struct_rows, upload
+from ..base.rotations import about_axis
 from .angles import hinges_of, three_axes
 from .skeleton import LIMBS, Skeleton
 from .trigonometry import arctan2, cos_sin
@@ -180,7 +180,7 @@ def _lap(skeleton: Skeleton, leg: str) -> tuple[int, Floats, Floats]:
     thigh = skeleton.joints[limb.lower].parent
     origin = np.r_[skeleton.neutral[thigh, 0], skeleton.neutral[limb.upper, 1:]]
     left, up, _ = skeleton.neutral[limb.lower] - origin
-    axes = Rotation.from_euler("z", np.arctan2(left, -up)).as_matrix() @ np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
+    axes = about_axis(2, np.arctan2(left, -up)) @ np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
     to_thigh = skeleton.neutral_rotations[thigh].T
     return thigh, to_thigh @ (origin - skeleton.neutral[thigh]), to_thigh @ axes
 

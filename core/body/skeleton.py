@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import cdist
-from scipy.spatial.transform import Rotation
 
 from ..base.arrays import Floats, Ints, Vec3, read_only
 from ..base.errors import UnknownNameError
+from ..base.rotations import from_vectors
 from .hands import Hand
 
 LIMBS = ("left_foot", "right_foot", "left_hand", "right_hand")
@@ -165,7 +164,7 @@ class Skeleton:
     @cached_property
     def tilts(self) -> Floats:
         """Each joint's rotation (J, 3, 3) in its parent's frame, with its hinges at zero."""
-        return Rotation.from_rotvec([joint.tilt for joint in self.joints]).as_matrix()
+        return from_vectors([joint.tilt for joint in self.joints])
 
     @cached_property
     def neutral_rotations(self) -> Floats:
@@ -195,7 +194,8 @@ class Skeleton:
         radii = self.spheres.radii
         lattice = np.stack(np.meshgrid(*[np.linspace(-0.8, 0.8, 5)] * 3), axis=-1).reshape(-1, 3)
         samples = centres[:, None] + radii[:, None, None] * lattice[np.linalg.norm(lattice, axis=1) < 1]
-        sharing = (cdist(samples.reshape(-1, 3), centres) <= radii).sum(axis=1).reshape(len(radii), -1)
+        squares = (samples**2).sum(axis=-1, keepdims=True) - 2 * samples @ centres.T + (centres**2).sum(axis=1)
+        sharing = (squares <= radii**2).sum(axis=-1)
         volumes = radii**3 * (1 / sharing).mean(axis=1)
         return self.mass * volumes / volumes.sum()
 

@@ -6,10 +6,10 @@ from math import ceil
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.transform import Rotation, Slerp
 
 from ..base.arrays import Floats
 from ..base.coordinates import stance_to_world
+from ..base.rotations import blended
 from ..body.pose import Pose
 from ..interactions.contact import Contact
 from ..scene.routes import Bulk
@@ -101,8 +101,10 @@ def path_through(times: ArrayLike, matrices: ArrayLike, wanted_times: Floats) ->
     known_times = np.asarray(times, float)
     known = np.asarray(matrices, float)
     shape = known[0, :3, :3]
-    turns = Slerp(known_times, Rotation.from_matrix(known[:, :3, :3] @ np.linalg.pinv(shape)))
+    turns = known[:, :3, :3] @ np.linalg.pinv(shape)
+    places = np.interp(wanted_times, known_times, np.arange(len(known)))
+    before, after = (turns[rounded(places).astype(int)] for rounded in (np.floor, np.ceil))
     path = np.tile(np.eye(4), (len(wanted_times), 1, 1))
-    path[:, :3, :3] = turns(np.clip(wanted_times, known_times[0], known_times[-1])).as_matrix() @ shape
+    path[:, :3, :3] = blended(before, after, places % 1) @ shape
     path[:, :3, 3] = np.stack([np.interp(wanted_times, known_times, axis) for axis in known[:, :3, 3].T], axis=1)
     return path

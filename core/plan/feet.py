@@ -3,11 +3,10 @@
 from itertools import product
 
 import numpy as np
-from scipy import ndimage
 
 from ..base.arrays import Floats
 from ..base.coordinates import UP_STANCE
-from ..base.curves import smooth_step
+from ..base.curves import running_max, running_mean, smooth_step
 from ..base.rotations import angles_between, from_yaw_pitch_roll
 from ..body.poses import Poses
 from ..body.skeleton import Skeleton
@@ -133,4 +132,4 @@ def keep_feet_in_reach(
 
 def smoothly_above(values: Floats) -> Floats:
     """A smooth curve (T,) that is nowhere below the values."""
-    return np.asarray(ndimage.uniform_filter1d(ndimage.maximum_filter1d(values, _SMOOTHING_FRAMES), _SMOOTHING_FRAMES))
+    return running_mean(running_max(values, _SMOOTHING_FRAMES), _SMOOTHING_FRAMES)

@@ -9,11 +9,10 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy import ndimage
 
 from ..base.arrays import Bools, Floats
 from ..base.codec import decode
-from ..base.curves import smoothed
+from ..base.curves import smoothed, spline_at
 from ..base.files import read_json
 from ..body.skeleton import Skeleton
 from .stage import FPS
@@ -174,11 +173,11 @@ def fitted() -> GaitCurves:
 def once(samples: Samples, shares: Floats) -> Floats:
     """A curve at shares (T,) of its way. Before and after, it has the values of its ends."""
     places = np.clip(shares, 0, 1) * (len(samples) - 1)
-    return np.asarray(ndimage.map_coordinates(np.array(samples), [places], mode="nearest"))
+    return spline_at(samples, places)
 
 
 def repeating(samples: Samples, cycles: Floats) -> Floats:
-    return np.asarray(ndimage.map_coordinates(np.array(samples), [cycles % 1 * len(samples)], mode="grid-wrap"))
+    return spline_at(samples, cycles % 1 * len(samples), is_periodic=True)
 
 
 def weight_shift(balance: Sway, apart: Floats, is_aloft: Bools) -> Floats:

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from ..base.arrays import Floats
+from ..base.curves import running_max
 from ..body.poses import Poses
 from .stage import FPS
 from .track import FEET
@@ -52,7 +52,7 @@ def footing_of(poses_kimodo: Poses, gaps: Floats) -> Footing:
         speeds[:, side] = grounded.min(axis=1)
         free[:, side] = lengths.min(axis=1)
     slower = np.where(np.isfinite(speeds), speeds, free)
-    is_slow = ndimage.maximum_filter1d(slower, 3, axis=0) < _STEPPING
+    is_slow = running_max(slower, 3) < _STEPPING
     # A foot that is still, but off the floor, bears the body from a footrest or a step.
     bears = speeds <= np.where(free < _STEPPING / 3, slower, speeds)[:, ::-1]
     planted = np.isfinite(speeds) & (is_slow | bears)

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from ..base.arrays import Floats
+from ..base.curves import blurred
 from .stage import FPS
 from .track import about_up, shorter_way
 
@@ -36,7 +36,7 @@ class Ground(NamedTuple):
         rates = np.pad(self.positions, ((order, order), (0, 0)), "edge")
         for _ in range(order):
             rates = FPS * (rates[2:] - rates[:-2]) / 2
-        rates = ndimage.gaussian_filter1d(rates, smoothing, axis=0, mode="constant")
+        rates = blurred(np.pad(rates, ((1, 1), (0, 0))), smoothing)[1:-1]
         return np.asarray(np.einsum("ta,tab->tb", rates, about_up(self.yaws)))
 
     def outward(self, prints: Floats) -> Floats:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats, Ints, unit
 from ..base.curves import smooth_step
-from ..base.rotations import blended, from_vectors, from_yaw_pitch_roll, vectors_of, yaw_pitch_roll
+from ..base.rotations import about_axis, blended, from_vectors, from_yaw_pitch_roll, vectors_of, yaw_pitch_roll
 from ..body.angles import angles_of, hinges_of
 from ..body.goals import Goals
 from ..body.ik import PoseBatch, solve
@@ -139,7 +139,7 @@ class Track:
 
 def about_up(yaws: ArrayLike) -> Floats:
     """Matrices (..., 3, 3) that turn to the left."""
-    return from_vectors(np.multiply.outer(yaws, (0.0, 1.0, 0.0)))
+    return about_axis(1, yaws)
 
 
 def shorter_way(angles: ArrayLike) -> Floats:

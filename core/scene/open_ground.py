@@ -3,7 +3,7 @@
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from .floors import lowest_point
 from .height_map import Grid, height_map
@@ -54,15 +54,15 @@ def _has_real_floor(scene: Scene, height: float) -> bool:
     surface = np.isfinite(height_map(low, grid, -_GROUND_LEVEL, STEP_OVER))
     bare = surface & ~np.isfinite(height_map(scene.solids, grid, STEP_OVER, _OVER_FURNITURE[0]))
     walls = np.isfinite(height_map(scene.solids, grid, *_OVER_FURNITURE))
-    by_a_wall = ndimage.maximum_filter(walls, wall_cells + 2)
+    by_a_wall = scipy.ndimage.maximum_filter(walls, wall_cells + 2)
     # The undersides of walls are no floor, and must not join one surface to the next.
-    labels, _ = ndimage.label(ndimage.grey_opening(surface & ~walls, wall_cells))
-    bare_areas = np.bincount(labels[ndimage.grey_opening(bare, wall_cells)]) * grid.cell**2
+    labels, _ = scipy.ndimage.label(scipy.ndimage.grey_opening(surface & ~walls, wall_cells))
+    bare_areas = np.bincount(labels[scipy.ndimage.grey_opening(bare, wall_cells)]) * grid.cell**2
     for label in np.flatnonzero(bare_areas[1:] >= SMALLEST_ROOM) + 1:
-        patch = ndimage.binary_fill_holes(labels == label)
+        patch = scipy.ndimage.binary_fill_holes(labels == label)
         if (patch & ~surface).sum() * grid.cell**2 > _SMALLEST_HOLE:
             return True
-        inside = ndimage.binary_erosion(patch)
+        inside = scipy.ndimage.binary_erosion(patch)
         is_inside_a_block = not laid[inside].any() and bare[inside].all()
         is_large = patch.sum() * grid.cell**2 > _LARGEST_RUG
         is_walled = by_a_wall[patch & ~inside].mean() > _WALLED_SHARE

@@ -5,13 +5,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import ndimage
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import dijkstra
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.coordinates import inverted, transform_points
+from ..base.curves import smoothed
 from .crowd import NOBODY, ROOM_TO_STAND, Crowd
 from .height_map import Grid
 from .model import Scene
@@ -128,9 +127,9 @@ class FloorMap:
     def clearance(self) -> Floats:
         """To the near side of the nearest cell that is blocked, has no floor, or is off the map."""
         free = np.pad(self.floored & ~self.blocked, 1)
-        cells = ndimage.distance_transform_edt(free)[1:-1, 1:-1]
+        cells = scipy.ndimage.distance_transform_edt(free)[1:-1, 1:-1]
         if self.tall.any():
-            cells = np.minimum(cells, ndimage.distance_transform_edt(~self.tall) - self.extra / self.grid.cell)
+            cells = np.minimum(cells, scipy.ndimage.distance_transform_edt(~self.tall) - self.extra / self.grid.cell)
         return np.maximum(cells - _TO_NEAR_SIDE, 0.0) * self.grid.cell
 
     @cached_property
@@ -146,16 +145,18 @@ class FloorMap:
         is_clear[tuple(rim + cells[((cells >= -rim) & (cells < np.add(self.grid.shape, rim))).all(axis=1)].T)] = False
         if is_clear.all():
             return is_clear[rim:-rim, rim:-rim]
-        return np.asarray(ndimage.distance_transform_edt(is_clear, self.grid.cell) > ROOM_TO_STAND)[rim:-rim, rim:-rim]
+        return np.asarray(scipy.ndimage.distance_transform_edt(is_clear, self.grid.cell) > ROOM_TO_STAND)[
+            rim:-rim, rim:-rim
+        ]
 
     def clearance_at(self, points_plan: ArrayLike) -> Floats:
         cells = self.grid.to_cells(np.reshape(points_plan, (-1, 2)))
-        return ndimage.map_coordinates(self.clearance, cells.T, order=1)
+        return scipy.ndimage.map_coordinates(self.clearance, cells.T, order=1)
 
     def has_floor_at(self, points_plan: Floats) -> Bools:
         """At points (..., 2). Past the map's edge, the floor is taken to go on as it is there."""
         cells = np.moveaxis(self.grid.to_cells(points_plan), -1, 0)
-        return ndimage.map_coordinates(self.floored, cells, order=0, mode="nearest")
+        return scipy.ndimage.map_coordinates(self.floored, cells, order=0, mode="nearest")
 
 
 def floor_cells(scene: Scene, grid: Grid) -> Bools:
@@ -216,7 +217,7 @@ class Routes:
         starts = self._possible_starts()
 
         def region(clearance: float) -> Bools:
-            labels = ndimage.label((margins >= clearance) & (self._clearance > CELL), np.ones((3, 3)))[0]
+            labels = scipy.ndimage.label((margins >= clearance) & (self._clearance > CELL), np.ones((3, 3)))[0]
             return (labels == labels[goal]) & (labels > 0)
 
         low = 2 * CELL
@@ -259,7 +260,7 @@ class Routes:
         if not roomy.any():
             return roomy
         spacing = 2 * self.floor.grid.cell
-        swept = ndimage.distance_transform_edt(~roomy, spacing) <= CLEARANCE + spacing
+        swept = scipy.ndimage.distance_transform_edt(~roomy, spacing) <= CLEARANCE + spacing
         if (swept & (self._clearance > 0)).sum() * spacing**2 < SMALLEST_ROOM and not self._is_walled_in():
             return starts
         is_a_walk = np.linalg.norm(self._points - self.goal, axis=-1) >= SHORTEST_ROUTE
@@ -268,9 +269,9 @@ class Routes:
     def _is_walled_in(self) -> bool:
         """Whether the goal is in a cubicle, which is a room however small."""
         floor = self.floor
-        areas, _ = ndimage.label(~floor.blocked & floor.floored)
+        areas, _ = scipy.ndimage.label(~floor.blocked & floor.floored)
         area = areas == areas[tuple(2 * np.array(self._node(self.goal)))]
-        rim = ndimage.binary_dilation(area) & floor.blocked
+        rim = scipy.ndimage.binary_dilation(area) & floor.blocked
         return bool(rim.any() and floor.walled[rim].mean() > _CUBICLES_WALLED_SHARE)
 
     def _start_costs(self, costs: Floats) -> Floats:
@@ -296,14 +297,11 @@ class Routes:
     def _smooth(self, points: Floats) -> Floats:
         """The smoothest version of a path that keeps its clearance."""
         even = resample(points, _PATH_STEP)
-        floor = np.minimum(self._needed_at(even), self.floor.clearance_at(even))
+        clearances = self.floor.clearance_at(even)
+        least = np.minimum(self._needed_at(even), clearances)
+        roomy = np.maximum(least, np.minimum(clearances - _SMOOTHING_MAY_COST, _ENOUGH_CLEARANCE))
         for sigma in _SMOOTHINGS:
-            reach = int(4 * sigma) + 1
-            padded = np.pad(even, ((reach, reach), (0, 0)), "reflect", reflect_type="odd")  # which pins both ends
-            smooth = ndimage.gaussian_filter1d(padded, sigma, axis=0)[reach:-reach]
-            roomy = np.maximum(
-                floor, np.minimum(self.floor.clearance_at(even) - _SMOOTHING_MAY_COST, _ENOUGH_CLEARANCE)
-            )
+            smooth = smoothed(even, sigma)
             if (self.floor.clearance_at(smooth) >= roomy - _CLEARANCE_SLACK).all():
                 return smooth
         return even
@@ -325,8 +323,10 @@ def spread_over(tolls: Floats, source: tuple[int, int], spacing: float) -> tuple
         kept = np.isfinite(weights)
         edges.append((weights[kept], index[tail][kept], index[head][kept]))
     weights, tails, heads = map(np.concatenate, zip(*edges, strict=True))
-    graph = coo_array((weights, (tails.astype(np.int32), heads.astype(np.int32))), (tolls.size,) * 2).tocsr()
-    costs, parents = dijkstra(graph, False, index[source], return_predecessors=True)
+    graph = scipy.sparse.coo_array(
+        (weights, (tails.astype(np.int32), heads.astype(np.int32))), (tolls.size,) * 2
+    ).tocsr()
+    costs, parents = scipy.sparse.csgraph.dijkstra(graph, False, index[source], return_predecessors=True)
     return costs.reshape(tolls.shape), parents
 
 

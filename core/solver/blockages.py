@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
-from scipy import ndimage
-from scipy.spatial import KDTree
+import scipy
 
 from ..base.arrays import Floats, Vec3, unit, vec3
 from ..scene.height_map import Grid, height_map
@@ -75,13 +74,13 @@ class Blockages:
         tops = self.surroundings.heights(grid, STEP_OVER, self.body_height)
         taken = np.isfinite(tops) | ~self.floor.has_floor_at(points)
         near = taken if bottom <= STEP_OVER else tops > bottom
-        near, far = (points[cells & ~ndimage.binary_erosion(cells)] - point_plan for cells in (near, taken))
+        near, far = (points[cells & ~scipy.ndimage.binary_erosion(cells)] - point_plan for cells in (near, taken))
         if not len(near):
             return None
         across = unit(near[np.linalg.norm(near, axis=1).argmin()])
         near = near[near @ across >= _NEAR_SIDE_COSINE * np.linalg.norm(near, axis=1)]
         far = far[-far @ across > _FAR_SIDE_COSINE * np.linalg.norm(far, axis=1)]
-        width = float(KDTree(far).query(near)[0].min(initial=np.inf)) if len(far) else np.inf
+        width = float(scipy.spatial.KDTree(far).query(near)[0].min(initial=np.inf)) if len(far) else np.inf
         return self.beside(code, point_plan, width, self._sure_gap, bottom) if width < self._sure_gap else None
 
     def _too_narrow_for_the_load(self, unladen: Routes, widest: Floats) -> Reason:

@@ -9,10 +9,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from ..base.arrays import Floats, Ints
-from ..base.curves import cheapest_sequence
+from ..base.curves import blurred, cheapest_sequence, running_max, running_min
 from ..base.stepwise import Stepwise
 from ..body.goals import Goals
 from ..body.hands import HANDS
@@ -163,7 +162,7 @@ class _Nudges:
         yield self._scaled(twist)
 
     def leg(self, foot: str) -> Iterator[Floats]:
-        aloft = ndimage.minimum_filter1d(self._span.aloft[:, FEET.index(foot)], 3)
+        aloft = running_min(self._span.aloft[:, FEET.index(foot)], 3)
         for axis in self._axes:
             shift = self._new()
             shift.limbs[foot].position[:] = _FOOT_SHIFT * aloft[:, None] * axis
@@ -202,7 +201,7 @@ def _mend(track: Track, span: Span, before: dict[str, Floats], remedies: Sequenc
         return before
     trouble = np.max([remedy.cost(before) for remedy in needed], axis=0) * is_free
     by_block = np.pad(trouble, (0, -len(track) % _BLOCK), constant_values=-1.0).reshape(-1, _BLOCK)
-    blocks = np.flatnonzero(ndimage.maximum_filter1d(by_block.max(axis=1) > _TROUBLED_FROM, 2 * _BLOCKS_AROUND + 1))
+    blocks = np.flatnonzero(running_max(by_block.max(axis=1) > _TROUBLED_FROM, 2 * _BLOCKS_AROUND + 1))
     rows = _BLOCK * blocks + by_block[blocks].argmax(axis=1)
     count = max(len(remedy.nudges) for remedy in needed)
     options = np.r_[np.zeros((1, count)), np.kron(np.eye(count), np.r_[_LEVELS, -_LEVELS][:, None])]
@@ -214,9 +213,9 @@ def _mend(track: Track, span: Span, before: dict[str, Floats], remedies: Sequenc
     chosen = []
     for remedy in needed:
         costs = np.tile(np.where(options.any(axis=1), np.inf, 0.0), (len(by_block), 1))
-        costs[blocks] = ndimage.maximum_filter1d(remedy.cost(tried).reshape(len(options), -1).T, 3, axis=0)
+        costs[blocks] = running_max(remedy.cost(tried).reshape(len(options), -1).T, 3)
         amounts = np.repeat(options[_cheapest_way(costs, options)], _BLOCK, axis=0)[: len(track)]
-        amounts = ndimage.gaussian_filter1d(amounts, _SMOOTHING, axis=0, mode="nearest")
+        amounts = blurred(amounts, _SMOOTHING)
         chosen.append(np.einsum("tk,kt...->t...", amounts[:, : len(remedy.nudges)], remedy.nudges))
     after = span.costs(_changed(track, sum(chosen)))
     helps = [remedy.cost(after).sum() < remedy.cost(before).sum() for remedy in needed]

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.coordinates import level, plan_to_world
@@ -113,4 +113,4 @@ def _away_from(cells: Bools) -> Floats:
     """Metres from each node to the nearest of some cells."""
     if not cells.any():
         return np.full(cells[::2, ::2].shape, np.inf)
-    return np.asarray(CELL * ndimage.distance_transform_edt(~cells)[::2, ::2])
+    return np.asarray(CELL * scipy.ndimage.distance_transform_edt(~cells)[::2, ::2])

@@ -3,9 +3,7 @@
 from functools import cached_property
 
 import numpy as np
-from scipy import ndimage
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
+import scipy
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.curves import smoothed
@@ -55,7 +53,7 @@ class Edging:
     @cached_property
     def clearings(self) -> Ints:
         """A number (X, Y) for each stretch of floor with room to walk and turn, and zero elsewhere."""
-        labels, _ = ndimage.label(self.clearances >= _ROOM_TO_TURN)
+        labels, _ = scipy.ndimage.label(self.clearances >= _ROOM_TO_TURN)
         return np.where(np.bincount(labels.ravel())[labels] >= _SMALLEST_CLEARING, labels, 0)
 
     def from_spots(self, is_start: Bools) -> "Paths":
@@ -84,7 +82,7 @@ class Edging:
         return int(self.clearings[row, column])
 
     @cached_property
-    def graph(self) -> csr_array:
+    def graph(self) -> scipy.sparse.csr_array:
         """From each node, a step to any of its eight neighbours, or a turn either way."""
         tolls = self._tolls
         padded = np.pad(tolls, ((0, 0), (1, 1), (1, 1)), constant_values=np.inf)
@@ -107,7 +105,9 @@ class Edging:
         is_open = np.isfinite(all_weights)
         starts = np.r_[0, np.cumsum(is_open.sum(axis=1))].astype(np.int32)
         all_heads = np.stack(heads, axis=-1).reshape(tolls.size, -1)
-        return csr_array((all_weights[is_open].astype(float), all_heads[is_open], starts), (tolls.size,) * 2)
+        return scipy.sparse.csr_array(
+            (all_weights[is_open].astype(float), all_heads[is_open], starts), (tolls.size,) * 2
+        )
 
 
 class Paths:
@@ -118,7 +118,7 @@ class Paths:
         self._start = start
         self._costs = np.full(edging.graph.shape[0], np.inf)
         if len(sources):
-            self._costs, self._parents, _ = dijkstra(
+            self._costs, self._parents, _ = scipy.sparse.csgraph.dijkstra(
                 edging.graph, indices=sources, min_only=True, return_predecessors=True, limit=_LONGEST
             )
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...base.arrays import Bools, Floats
 from ...base.coordinates import plan_to_world
@@ -65,7 +65,7 @@ class Elbowroom:
         least = np.full(len(stations), _PLENTY)
         for clearances, (offsets, radii) in zip(self._clearances, _circles(self.rig), strict=True):
             cells = self.floor.grid.to_cells(beside(stations[:, None], offsets)[..., :2])
-            gaps = ndimage.map_coordinates(clearances, np.moveaxis(cells, -1, 0), order=1)
+            gaps = scipy.ndimage.map_coordinates(clearances, np.moveaxis(cells, -1, 0), order=1)
             least = np.minimum(least, (gaps - radii).min(axis=1, initial=_PLENTY))
         return least
 
@@ -89,7 +89,9 @@ class Elbowroom:
     def _clearances(self) -> Floats:
         blocked = self.blocked.copy()
         blocked[0] |= ~self.floor.floored
-        cells = [ndimage.distance_transform_edt(~band) if band.any() else np.full(band.shape, 1e3) for band in blocked]
+        cells = [
+            scipy.ndimage.distance_transform_edt(~band) if band.any() else np.full(band.shape, 1e3) for band in blocked
+        ]
         return np.maximum(np.array(cells) - _TO_NEAR_SIDE, 0.0) * CELL
 
 

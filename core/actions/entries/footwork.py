@@ -8,10 +8,9 @@ from math import radians
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.arrays import Floats
-from ...base.curves import smooth_step, smoothed
+from ...base.curves import blurred, smooth_step, smoothed
 from ...body.build import build_of
 from ...body.hands import HANDS
 from ...body.skeleton import Skeleton
@@ -133,7 +132,7 @@ def on_footwork(skeleton: Skeleton, track: Track, steps: Footwork) -> Curve:
     ground = ground_of(steps.stations)
     _shift_weight(track, skeleton, ground, steps)
     levels = np.mean([prints[:, 1] for prints in steps.prints.values()], axis=0) - skeleton.ankle_height
-    ground.positions[:, 1] = ndimage.gaussian_filter1d(levels, _HIP_SMOOTHING, mode="nearest")
+    ground.positions[:, 1] = blurred(levels, _HIP_SMOOTHING)
     track = track.placed(*ground)
     for foot in FEET:
         stand_on(track, foot, steps.prints[foot])

@@ -3,10 +3,10 @@
 from functools import cache
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.arrays import Floats
 from ...base.coordinates import UP_STANCE
+from ...base.curves import blurred, running_max
 from ...base.rotations import blended
 from ...body.goals import IN_STANCE, Goals
 from ...body.hands import HANDS
@@ -109,7 +109,7 @@ def _rise_over_the_table(scenery: Scenery, track: Track, hand: str) -> Floats:
 
 
 def _smoothly_over(values: Floats, frames: int, smoothing: float) -> Floats:
-    return np.asarray(ndimage.gaussian_filter1d(ndimage.maximum_filter1d(values, 2 * frames + 1), smoothing))
+    return blurred(running_max(values, 2 * frames + 1), smoothing, edge="symmetric")
 
 
 @cache

@@ -7,11 +7,10 @@ from itertools import accumulate, product
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.arrays import Floats, Ints, vec3
 from ...base.coordinates import inverted, rigid_matrices, stance_to_world, transform_points
-from ...base.curves import smooth_step, smoothed
+from ...base.curves import blurred, running_max, running_min, smooth_step, smoothed
 from ...base.rotations import blended
 from ...body.hands import HANDS
 from ...body.ik import PoseBatch
@@ -141,11 +140,11 @@ class Laden:
         best = size * _DETOURS[costs.argmin(axis=1)]
         wanted = np.stack([np.interp(np.arange(count), rows, axis) for axis in best.T], axis=1)
         window = 2 * _MOVES_EARLY + 1
-        furthest = ndimage.maximum_filter1d(wanted.clip(min=0), window, axis=0)
-        furthest += ndimage.minimum_filter1d(wanted.clip(max=0), window, axis=0)
+        furthest = running_max(wanted.clip(min=0), window)
+        furthest += running_min(wanted.clip(max=0), window)
         time = np.arange(count)
         fade = smooth_step(time / (2 * FADE)) * smooth_step(time[::-1] / (2 * FADE))
-        local = fade[:, None] * ndimage.gaussian_filter1d(furthest, _SMOOTHING, axis=0, mode="nearest")
+        local = fade[:, None] * blurred(furthest, _SMOOTHING)
         return np.asarray(np.einsum("tab,tb->ta", turns, local))
 
     def _turn_elbows(self, track: Track, start: Track, end: Track) -> None:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import ndimage
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.coordinates import AHEAD_STANCE, LEFT_STANCE, UP_STANCE
@@ -52,15 +52,15 @@ class Bedding:
     def drops(self, centres: Floats, radii: Floats) -> Floats:
         """How far spheres (..., S, 3) would fall before they touched it. One that is pressed in has to rise."""
         sizes = np.broadcast_to(radii / self.largest_radius * (_RADIUS_COUNT - 1), centres.shape[:-1])
-        resting = ndimage.map_coordinates(self._resting, [sizes, *self._cells(centres)], order=1, mode="nearest")
+        resting = scipy.ndimage.map_coordinates(self._resting, [sizes, *self._cells(centres)], order=1, mode="nearest")
         return np.asarray(centres[..., 1] - resting)
 
     def height_at(self, points: Floats) -> Floats:
-        return np.asarray(ndimage.map_coordinates(self.heights, self._cells(points), order=1, mode="nearest"))
+        return np.asarray(scipy.ndimage.map_coordinates(self.heights, self._cells(points), order=1, mode="nearest"))
 
     def past_the_edge(self, points: Floats) -> Floats:
         """How far points (..., 3) are outside it, seen from above. Inside is negative."""
-        return np.asarray(ndimage.map_coordinates(self._outside, self._cells(points), order=1, mode="nearest"))
+        return np.asarray(scipy.ndimage.map_coordinates(self._outside, self._cells(points), order=1, mode="nearest"))
 
     def object_at(self, point: Floats) -> int:
         row, column = np.clip(self._cells(point).round().astype(int), 0, np.array(self.heights.shape) - 1)
@@ -77,13 +77,17 @@ class Bedding:
             steps = CELL * np.arange(-int(radius / CELL), int(radius / CELL) + 1)
             squares = radius**2 - steps[:, None] ** 2 - steps**2
             dome = np.sqrt(np.maximum(squares, 0.0))
-            maps.append(ndimage.grey_dilation(self.heights, footprint=squares >= 0, structure=dome, mode="nearest"))
+            maps.append(
+                scipy.ndimage.grey_dilation(self.heights, footprint=squares >= 0, structure=dome, mode="nearest")
+            )
         return np.array(maps)
 
     @cached_property
     def _outside(self) -> Floats:
-        bears = _bears(ndimage.grey_closing(self.heights, _SEAM_CELLS), self.level)
-        return np.asarray(CELL * (ndimage.distance_transform_edt(~bears) - ndimage.distance_transform_edt(bears)))
+        bears = _bears(scipy.ndimage.grey_closing(self.heights, _SEAM_CELLS), self.level)
+        return np.asarray(
+            CELL * (scipy.ndimage.distance_transform_edt(~bears) - scipy.ndimage.distance_transform_edt(bears))
+        )
 
 
 def foot_end(obstacles: Obstacles, level: float) -> tuple[float, bool]:
@@ -124,7 +128,7 @@ def _end_along(obstacles: Obstacles, level: float, direction: Floats, starts: Fl
     along = np.arange(0.0, _FURTHEST_END, CELL)
     origins = starts[:, None] + np.outer(along, direction) + (level + _SEEN_FROM) * UP_STANCE
     heights = obstacles.cast(origins, -UP_STANCE, level + _SEEN_FROM).points[..., 1]
-    bears = _bears(ndimage.grey_closing(heights, (1, _SEAM_CELLS)), level)
+    bears = _bears(scipy.ndimage.grey_closing(heights, (1, _SEAM_CELLS)), level)
     return float(np.median(np.where(bears.all(axis=1), _FURTHEST_END, along[bears.argmin(axis=1)])))
 
 

@@ -8,11 +8,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.arrays import Floats, Ints
 from ...base.coordinates import UP_WORLD, rigid_matrices, transform_points
-from ...base.curves import smooth_step
+from ...base.curves import blurred, smooth_step
 from ...body.hands import BENDS_SHAPE, HANDS, Hand
 from ...body.pose import Pose
 from ...body.poses import Poses
@@ -145,7 +144,7 @@ def _through_a_clip(
         holds[rows] = True
     bends = wishes.copy()
     bends[~holds] = hand.resting(surroundings, frames[~holds], moves, wishes[~holds], 1 - busy[~holds])
-    smooth = ndimage.gaussian_filter1d(bends - wishes, _SMOOTHING, axis=0, mode="nearest")
+    smooth = blurred(bends - wishes, _SMOOTHING)
     # A hand that closes passes its load too narrowly for any smoothing.
     return np.where((busy == 1)[:, None, None], bends, wishes + smooth)
 
@@ -196,7 +195,7 @@ class _PosedHand:
         firsts, places = _changes(wrists)
         kept = closing(firsts).solve(taken.bends, stiffness=_KEEPING_STIFFNESS, rounds=_ROUNDS, looks_afar=True).bends
         kept[0] = taken.bends[0]
-        bends = ndimage.gaussian_filter1d(kept[places], _SMOOTHING, axis=0, mode="nearest")
+        bends = blurred(kept[places], _SMOOTHING)
         # Halfway between two ways to touch a thing, a finger may be in it.
         moving = np.flatnonzero(np.abs(bends - kept[places]).max(axis=(1, 2)) > _SAME_TURN)
         if len(moving):

@@ -7,7 +7,7 @@ from itertools import islice, product
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from ...base.arrays import Floats, unit, vec3
 from ...base.coordinates import inverted, level, rigid_matrices, transform_points
@@ -207,7 +207,7 @@ def _with_level_palms(held: Held, object_to_world: Floats, front_world: Floats) 
         wrist, palm = (grasp.get(f"{hand}_{name}") for name in ("wrist", "palm"))
         if wrist and wrist.front and palm and palm.front and abs(palm.front[2]) < _FACES_SIDEWAYS_UNDER:
             level_fingers = unit(front_world - (front_world @ palm.front) * np.array(palm.front))
-            turn = Rotation.align_vectors(level_fingers, wrist.front)[0]
+            turn = scipy.spatial.transform.Rotation.align_vectors(level_fingers, wrist.front)[0]
             position = palm.position + turn.apply(np.subtract(wrist.position, palm.position))
             grasp[f"{hand}_wrist"] = replace(wrist, position=vec3(position), front=vec3(level_fingers))
     return {name: socket.to_object(object_to_world) for name, socket in grasp.items()}

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...base.arrays import Bools, Floats, vec3
 from ...base.coordinates import AHEAD_STANCE, inverted, plan_to_world, transform_points
@@ -155,7 +155,9 @@ class Courses:
         """The least cost of being on each node after one more move."""
         for axis, costs in enumerate(self._move_costs):
             structure = np.expand_dims(-costs, tuple(other for other in range(totals.ndim) if other != axis))
-            totals = ndimage.grey_erosion(totals, structure=structure, mode="constant" if axis else "wrap", cval=np.inf)
+            totals = scipy.ndimage.grey_erosion(
+                totals, structure=structure, mode="constant" if axis else "wrap", cval=np.inf
+            )
         return totals
 
     def _came_from(self, node: np.ndarray, totals: Floats) -> np.ndarray:
@@ -229,14 +231,14 @@ class Courses:
         if not is_walked.any():
             return np.full(spots.shape[:2], np.inf)
         cells = np.moveaxis(floor.grid.to_cells(spots), -1, 0)
-        away = CELL * ndimage.map_coordinates(ndimage.distance_transform_edt(~is_walked), cells, order=1)
+        away = CELL * scipy.ndimage.map_coordinates(scipy.ndimage.distance_transform_edt(~is_walked), cells, order=1)
         has_room = floor.clearance_at(spots).reshape(away.shape) >= _ROOM_TO_STAND
         return np.where(has_room & (away <= _STEP_TO_A_WALK), 0.0, np.inf)
 
     @staticmethod
     def _clearings(floor: FloorMap) -> np.ndarray:
         """A number for each stretch of cells that can be walked on, and zero elsewhere."""
-        labels, _ = ndimage.label(floor.clearance >= CLEARANCE)
+        labels, _ = scipy.ndimage.label(floor.clearance >= CLEARANCE)
         return np.where(np.bincount(labels.ravel())[labels] * CELL**2 >= _SMALLEST_CLEARING, labels, 0)
 
     @cached_property

@@ -5,11 +5,10 @@ from functools import cached_property
 from itertools import product
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.arrays import Floats, Ints, unit
 from ...base.coordinates import inverted, rigid_matrices, transform_directions
-from ...base.curves import cheapest_sequence, smoothed
+from ...base.curves import blurred, cheapest_sequence, smoothed
 from ...base.rotations import from_vectors, vectors_of
 from ...body.poses import Poses
 from ...interactions.sides import sign_of
@@ -130,7 +129,7 @@ class Grip:
         costs = _COST_OF_DEPTH * depths.reshape(len(rows), -1) + _COST_OF_AN_ELBOW * (_ELBOW_ANGLES - _ELBOW_OUT) ** 2
         changing = _COST_OF_SWIVELLING * (_ELBOW_ANGLES[:, None] - _ELBOW_ANGLES) ** 2
         angles = np.interp(frames, rows, _ELBOW_ANGLES[cheapest_sequence(costs, changing)])
-        return np.asarray(ndimage.gaussian_filter1d(angles, _SEATED_EVERY, mode="nearest"))
+        return blurred(angles, _SEATED_EVERY)
 
     @cached_property
     def _from_the_handle(self) -> Floats:

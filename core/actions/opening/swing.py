@@ -5,11 +5,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.arrays import Floats, unit, vec3
 from ...base.coordinates import transform_points
-from ...base.curves import cheapest_sequence, smooth_step, smoothed
+from ...base.curves import blurred, cheapest_sequence, running_max, smooth_step, smoothed
 from ...base.rotations import blended
 from ...base.stepwise import Stepwise
 from ...body.ik import PoseBatch
@@ -161,7 +160,7 @@ class Swing:
         chosen = cheapest_sequence(costs, moving)
         gone = np.interp(frames, rows, shares[chosen])
         # It sets off and comes to rest gently.
-        paces = ndimage.gaussian_filter1d(np.diff(gone), _SMOOTHING, mode="nearest")
+        paces = blurred(np.diff(gone), _SMOOTHING)
         paces *= smooth_step(frames[1:] / _EASES_OVER) * smooth_step(frames[:0:-1] / _EASES_OVER)
         return first + (last - first) * np.r_[0.0, np.cumsum(paces)] / paces.sum()
 
@@ -171,8 +170,8 @@ class Swing:
         hand = reaching.grip.hand
         places = reaching.stoops.places_of(reaching.stances(steps.stations, values).postures)
         # The body gets down in good time, since a late one would lose the handle.
-        places = ndimage.maximum_filter1d(places, _STOOPS_AHEAD, axis=0, mode="nearest")
-        track = reaching.stoops.track_at(ndimage.gaussian_filter1d(places, _STOOP_SMOOTHING, axis=0, mode="nearest"))
+        places = running_max(places, _STOOPS_AHEAD)
+        track = reaching.stoops.track_at(blurred(places, _STOOP_SMOOTHING))
         self._turn_to_the_handle(track, steps.stations, values)
         made = track.placed(*ground_of(steps.stations))
         if self.course.stands_still:
@@ -211,7 +210,7 @@ class Swing:
             weights = (skeleton.sphere_masses / skeleton.mass) @ centres
             to_the_feet = (centres[:, skeleton.spheres_of(*FEET)].mean(axis=1) - weights) * (1, 0, 1)
             too_far = np.maximum(np.linalg.norm(to_the_feet, axis=1) - _BALANCED_WITHIN * skeleton.size, 0.0)
-            shifts = ndimage.gaussian_filter1d(too_far[:, None] * unit(to_the_feet), _SMOOTHING, axis=0, mode="nearest")
+            shifts = blurred(too_far[:, None] * unit(to_the_feet), _SMOOTHING)
             for position in (track.goals.root.position, free_hand.position):
                 position += freedom[:, None] * shifts
 

@@ -1,11 +1,10 @@
 """Where a carried object goes, as rigid frames (T, 4, 4) in a stance frame."""
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.arrays import Floats, unit
 from ...base.coordinates import inverted
-from ...base.curves import smooth_step, smoothed
+from ...base.curves import running_max, smooth_step, smoothed
 from ...body.poses import Poses
 from ...scene.obstacles import Obstacles
 
@@ -53,5 +52,5 @@ def swing_out(frames: Floats, thing: Obstacles, poses: Poses) -> bool:
     needed = shifts[np.where(clear.any(axis=1), clear.argmax(axis=1), depths.argmin(axis=1))]
     rows = np.arange(len(frames))
     fade = smooth_step(rows / _FADE) * smooth_step(rows[::-1] / _FADE)
-    frames[:, :3, 3] += np.outer(fade * smoothed(ndimage.maximum_filter1d(needed, 11), 3.0), ahead)
+    frames[:, :3, 3] += np.outer(fade * smoothed(running_max(needed, 11), 3.0), ahead)
     return bool(needed.any())

@@ -4,11 +4,10 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.arrays import Floats, Ints, unit
 from ...base.coordinates import UP_STANCE
-from ...base.curves import smooth_step, smoothed
+from ...base.curves import blurred, running_max, smooth_step, smoothed
 from ...base.rotations import blended, from_vectors
 from ...body.hands import HANDS
 from ...body.poses import Poses
@@ -253,5 +252,5 @@ def _drops(poses: Poses, bedding: Bedding, spheres: Ints) -> Floats:
 
 def _spread(needs: Floats) -> Floats:
     """A smooth curve over what some frames need."""
-    widened = ndimage.maximum_filter1d(np.maximum(needs, 0.0), _LOOKS_AHEAD)
-    return np.asarray(ndimage.gaussian_filter1d(widened, _SMOOTHING, mode="nearest"))
+    widened = running_max(np.maximum(needs, 0.0), _LOOKS_AHEAD)
+    return blurred(widened, _SMOOTHING)

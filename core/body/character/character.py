@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import scipy
 
 from ...base.arrays import vec3
 from ...base.errors import FileError, SmartSocketsError
@@ -122,7 +122,12 @@ def _with_arms_clear(skeleton: Skeleton) -> Skeleton:
         from_shoulder = np.linalg.norm(skeleton.rest_centres[own] - skeleton.rest[arm.upper], axis=1)
         own = own[from_shoulder > skeleton.bone_length(f"{side}_hand", 0) / 2]
         body = skeleton.spheres_of("pelvis", "torso", f"{side}_thigh")
-        overlaps = np.array([(radii[own, None] + radii[body] - cdist(row[own], row[body])).max(1) for row in centres])
+        overlaps = np.array(
+            [
+                (radii[own, None] + radii[body] - scipy.spatial.distance.cdist(row[own], row[body])).max(1)
+                for row in centres
+            ]
+        )
         # A thick arm may merge with the chest at any angle.
         depths = (overlaps - np.maximum(overlaps[-1], 0) - _ARM_PRESSES_BY * radii[own]).max(axis=1)
         hinges = list(joints[arm.upper].hinges)

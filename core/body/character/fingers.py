@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from ...base.arrays import Floats, Ints, unit
 from ...base.coordinates import AHEAD_STANCE, UP_STANCE, rigid_matrices, transform_points
@@ -163,4 +163,8 @@ def _finger_turns(line: Floats, along: Floats, length: float) -> list[Floats]:
 
 
 def _least_turn(first: Floats, second: Floats) -> Floats:
-    return np.asarray(Rotation.align_vectors(second, first)[0].as_matrix()) if first.any() else np.eye(3)
+    return (
+        np.asarray(scipy.spatial.transform.Rotation.align_vectors(second, first)[0].as_matrix())
+        if first.any()
+        else np.eye(3)
+    )

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from ...base.arrays import Floats, Ints, unit
 from ...base.coordinates import AHEAD_STANCE, LEFT_STANCE, UP_STANCE, rigid_matrices
@@ -196,7 +196,7 @@ def _hand_turn(points: Floats, ahead: Floats) -> Floats:
     turn = np.eye(3)
     pointing = unit(points.mean(axis=0))
     if pointing.any() and pointing @ ahead < np.cos(_HAND_ASKEW_FROM + _HAND_ASKEW_FROM / 2):
-        turn = Rotation.align_vectors(ahead, pointing)[0].as_matrix()
+        turn = scipy.spatial.transform.Rotation.align_vectors(ahead, pointing)[0].as_matrix()
     points = points @ turn.T
     shares = points @ ahead / max((points @ ahead).max(), np.finfo(float).eps)
     across = points[(shares > _PALM_AND_KNUCKLES[0]) & (shares < _PALM_AND_KNUCKLES[1])][:, 1:]
