@@ -86,7 +86,7 @@ def spots_with_room(situation: Situation, obstacles: Obstacles, spots_stance: Fl
     """Those of the spots where a person can stand, in the world, or what is in the way at the best of them."""
     rig = situation.rig
     room = Penetration(rig, obstacles, situation.limits, "standing_room", core_parts(rig.skeleton))
-    footing = Footing(rig.skeleton, situation.surroundings, obstacles, situation.limits, ("left_foot", "right_foot"))
+    footing = Footing(rig, situation.surroundings, obstacles, situation.limits, ("left_foot", "right_foot"))
     judge = Judge([room, footing, Balance(rig.skeleton, situation.limits)], obstacles, situation.own)
     readings = judge.measure(solve(rig, standing_goals(rig.skeleton, spots_stance)))
     misses = judge.excess(readings.values).sum(axis=1)

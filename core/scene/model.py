@@ -291,7 +291,15 @@ class Scene:
         before = self[name].object_to_world
         if np.array_equal(before, object_to_world):
             return self
-        return self.transformed(object_to_world @ np.linalg.pinv(before), name)
+        moved = self.transformed(object_to_world @ np.linalg.pinv(before), name)
+        vars(moved)["_unmoved"] = self.unmoved
+        return moved
+
+    @property
+    def unmoved(self) -> "Scene":
+        """As it was before any `with_object_at`."""
+        scene: Scene = vars(self).get("_unmoved", self)
+        return scene
 
     def moving_with(self, name: str) -> list[str]:
         """An object and the riders of its joint, less those that hang from another of them and so move anyway."""

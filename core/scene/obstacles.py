@@ -5,7 +5,8 @@ measured the other way round: how far a surface reaches into the body.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 import warp as wp
@@ -20,12 +21,20 @@ wp.set_module_options(KERNEL_OPTIONS)
 
 NOTHING = wp.constant(-1)
 FLOOR = wp.constant(-2)
+_ROUNDING = 1e-4  # metres by which a box is widened
+_stamps = count(1)
 
 
 @wp.struct
 class Instance:
-    """A shape's tree and bounds, with the turn and shift that take a query point into the shape's frame."""
+    """A shape's tree and bounds, with the turn and shift that take a query point into the shape's frame.
 
+    `frame_low` and `frame_high` bound it in the query's own frame. `stamp` is new for each set of obstacles and frame.
+    """
+
+    frame_low: wp.vec3
+    frame_high: wp.vec3
+    stamp: int
     tree: wp.uint64
     turn: wp.mat33
     shift: wp.vec3
@@ -41,14 +50,21 @@ class Hit:
 
 
 @wp.func
+def _is_within(low: wp.vec3, high: wp.vec3, point: wp.vec3, reach: float) -> bool:
+    return wp.length_sq(point - wp.min(wp.max(point, low), high)) < reach * reach
+
+
+@wp.func
 def nearest_surface(instances: wp.array[Instance], point: wp.vec3, reach: float) -> Hit:
     hit = Hit()
     hit.distance = reach
     hit.obstacle = NOTHING
     for index in range(instances.shape[0]):
+        if not _is_within(instances[index].frame_low, instances[index].frame_high, point, hit.distance):
+            continue
         instance = instances[index]
         local = instance.turn @ point + instance.shift
-        if wp.length_sq(local - wp.min(wp.max(local, instance.low), instance.high)) < hit.distance * hit.distance:
+        if _is_within(instance.low, instance.high, local, hit.distance):
             query = wp.mesh_query_point_no_sign(instance.tree, local, hit.distance)
             if query.result:
                 toward = wp.mesh_eval_position(instance.tree, query.face, query.u, query.v) - local
@@ -69,14 +85,17 @@ def first_surface(instances: wp.array[Instance], origin: wp.vec3, direction: wp.
     hit = Hit()
     hit.distance = reach
     hit.obstacle = NOTHING
+    low = wp.min(origin, origin + reach * direction)
+    high = wp.max(origin, origin + reach * direction)
     for index in range(instances.shape[0]):
+        if wp.max(wp.max(instances[index].frame_low - high, low - instances[index].frame_high)) > 0.0:
+            continue
         instance = instances[index]
         local = instance.turn @ origin + instance.shift
-        if wp.length_sq(local - wp.min(wp.max(local, instance.low), instance.high)) <= hit.distance * hit.distance:
-            query = wp.mesh_query_ray(instance.tree, local, instance.turn @ direction, hit.distance)
-            if query.result:
-                hit.distance = query.t
-                hit.obstacle = index
+        query = wp.mesh_query_ray(instance.tree, local, instance.turn @ direction, hit.distance)
+        if query.result:
+            hit.distance = query.t
+            hit.obstacle = index
     hit.point = origin + hit.distance * direction
     return hit
 
@@ -114,14 +133,13 @@ class Obstacles:
         self.objects = tuple(objects)
         self.device = device
         self.frame_to_world = frame_to_world
-        self.learned: dict[type, Any] = {}
-        """What others have worked out in this frame, such as a distance field, by its type. A move empties it."""
         self._placed = [placed_shape(item, device) for item in objects]  # keeps the trees alive
         self._rows = struct_rows(Instance, len(objects))
-        for index, (shape, _) in enumerate(self._placed):
-            row = self._rows[index]
-            row["tree"] = shape.tree.id
-            row["low"], row["high"] = shape.bounds
+        self._rows["tree"] = [shape.tree.id for shape, _ in self._placed]
+        bounds = np.reshape([shape.bounds for shape, _ in self._placed], (-1, 2, 3))
+        self._rows["low"] = bounds[:, 0]
+        self._rows["high"] = bounds[:, 1]
+        self._half_sizes = np.abs(bounds).max(axis=1)[:, None] + _ROUNDING  # a shape lies about its own centre
         self._shapes_to_world = np.reshape([matrix for _, matrix in self._placed], (-1, 4, 4))
         self.instances = empty((len(objects),), Instance, device)
         self.move_to(frame_to_world)
@@ -130,11 +148,16 @@ class Obstacles:
         """See the same objects from another frame. Checks and their recorded launches go on working, in that frame."""
         turns = self._shapes_to_world[:, :3, :3].swapaxes(1, 2)
         offsets = frame_to_world[:3, 3] - self._shapes_to_world[:, :3, 3]
-        self._rows["turn"] = turns @ frame_to_world[:3, :3]
+        frame_to_shapes = turns @ frame_to_world[:3, :3]
+        self._rows["turn"] = frame_to_shapes
         self._rows["shift"] = (turns @ offsets[:, :, None])[:, :, 0]
+        centres = -offsets @ frame_to_world[:3, :3]
+        half_sizes = (self._half_sizes @ np.abs(frame_to_shapes))[:, 0]
+        self._rows["frame_low"] = centres - half_sizes
+        self._rows["frame_high"] = centres + half_sizes
+        self._rows["stamp"] = next(_stamps)
         overwrite(self.instances, self._rows)
         self.frame_to_world = frame_to_world
-        self.learned.clear()
 
     def name(self, obstacle: int | np.integer) -> str | None:
         """None for the floor, and for nothing."""

@@ -3,11 +3,11 @@
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import scipy
 
 from .floors import lowest_point
-from .height_map import Grid, height_map
+from .height_map import Grid, cells_taken
 from .model import Scene
+from .rasters import filled, highest, labelled, opened, shrunk
 
 STEP_OVER = 0.07  # rugs and thresholds are lower
 SMALLEST_ROOM = 1.0  # m² of free floor
@@ -27,6 +27,7 @@ _is_floored: WeakKeyDictionary[Scene, dict[int, bool]] = WeakKeyDictionary()
 
 def is_open_ground(scene: Scene, height: float) -> bool:
     """Whether the ground at a height is taken to go on for ever."""
+    scene = scene.unmoved  # a chair that is pulled out, or a thing that is carried, lays no floor
     if height - lowest_point(scene) > _GROUND_LEVEL:
         return False
     step = round(height / _LEVEL_STEP)
@@ -50,19 +51,19 @@ def _has_real_floor(scene: Scene, height: float) -> bool:
     wall_cells = 2 * round(_THICKEST_WALL / grid.cell / 2) + 1
 
     flat = [item for item in low if item.bounds_world[1, 2] <= height + STEP_OVER]
-    laid = np.isfinite(height_map(flat, grid, -_GROUND_LEVEL, STEP_OVER))
-    surface = np.isfinite(height_map(low, grid, -_GROUND_LEVEL, STEP_OVER))
-    bare = surface & ~np.isfinite(height_map(scene.solids, grid, STEP_OVER, _OVER_FURNITURE[0]))
-    walls = np.isfinite(height_map(scene.solids, grid, *_OVER_FURNITURE))
-    by_a_wall = scipy.ndimage.maximum_filter(walls, wall_cells + 2)
+    laid = cells_taken(flat, grid, -_GROUND_LEVEL, STEP_OVER)
+    surface = cells_taken(low, grid, -_GROUND_LEVEL, STEP_OVER)
+    bare = surface & ~cells_taken(scene.solids, grid, STEP_OVER, _OVER_FURNITURE[0])
+    walls = cells_taken(scene.solids, grid, *_OVER_FURNITURE)
+    by_a_wall = highest(walls, wall_cells + 2)
     # The undersides of walls are no floor, and must not join one surface to the next.
-    labels, _ = scipy.ndimage.label(scipy.ndimage.grey_opening(surface & ~walls, wall_cells))
-    bare_areas = np.bincount(labels[scipy.ndimage.grey_opening(bare, wall_cells)]) * grid.cell**2
+    labels, _ = labelled(opened(surface & ~walls, wall_cells))
+    bare_areas = np.bincount(labels[opened(bare, wall_cells)]) * grid.cell**2
     for label in np.flatnonzero(bare_areas[1:] >= SMALLEST_ROOM) + 1:
-        patch = scipy.ndimage.binary_fill_holes(labels == label)
+        patch = filled(labels == label)
         if (patch & ~surface).sum() * grid.cell**2 > _SMALLEST_HOLE:
             return True
-        inside = scipy.ndimage.binary_erosion(patch)
+        inside = shrunk(patch)
         is_inside_a_block = not laid[inside].any() and bare[inside].all()
         is_large = patch.sum() * grid.cell**2 > _LARGEST_RUG
         is_walled = by_a_wall[patch & ~inside].mean() > _WALLED_SHARE

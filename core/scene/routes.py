@@ -5,17 +5,18 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 from numpy.typing import ArrayLike
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.coordinates import inverted, transform_points
 from ..base.curves import smoothed
 from .crowd import NOBODY, ROOM_TO_STAND, Crowd
-from .height_map import Grid
+from .height_map import Grid, cells_taken
 from .model import Scene
 from .open_ground import SMALLEST_ROOM, is_open_ground
 from .open_ground import STEP_OVER as STEP_OVER
+from .rasters import distances_to, grown, labelled, sampled
+from .spreading import spread_over
 from .surroundings import Surroundings
 
 CLEARANCE = 0.2
@@ -32,7 +33,6 @@ _ROOMY = 0.5
 _SAME_STOREY = 1.5
 _SIDE_REWARD = 0.8
 _END_ZONE = 0.22
-_MOVES = ((0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1))
 _PATH_STEP = 0.04
 _LOAD_MARGIN = 0.04
 _TO_NEAR_SIDE = 0.6  # cells, from a cell's centre
@@ -110,8 +110,8 @@ class FloorMap:
 
     @classmethod
     def draw(cls, surroundings: Surroundings, grid: Grid, body_height: float, bulk: Bulk | None) -> "FloorMap":
-        tops = surroundings.heights(grid, STEP_OVER, body_height)
         tall_from = bulk.bottom - _LOAD_MARGIN if bulk else np.inf
+        tops = surroundings.heights(grid, STEP_OVER, body_height, min(tall_from, _WALLS_FROM * body_height))
         return cls(
             grid=grid,
             blocked=np.isfinite(tops),
@@ -126,10 +126,9 @@ class FloorMap:
     @cached_property
     def clearance(self) -> Floats:
         """To the near side of the nearest cell that is blocked, has no floor, or is off the map."""
-        free = np.pad(self.floored & ~self.blocked, 1)
-        cells = scipy.ndimage.distance_transform_edt(free)[1:-1, 1:-1]
+        cells = distances_to(np.pad(self.blocked | ~self.floored, 1, constant_values=True))[1:-1, 1:-1]
         if self.tall.any():
-            cells = np.minimum(cells, scipy.ndimage.distance_transform_edt(~self.tall) - self.extra / self.grid.cell)
+            cells = np.minimum(cells, distances_to(self.tall) - self.extra / self.grid.cell)
         return np.maximum(cells - _TO_NEAR_SIDE, 0.0) * self.grid.cell
 
     @cached_property
@@ -143,27 +142,24 @@ class FloorMap:
         rim = int(ROOM_TO_STAND / self.grid.cell) + 1
         is_clear = np.pad(is_clear, rim, constant_values=True)
         is_clear[tuple(rim + cells[((cells >= -rim) & (cells < np.add(self.grid.shape, rim))).all(axis=1)].T)] = False
-        if is_clear.all():
-            return is_clear[rim:-rim, rim:-rim]
-        return np.asarray(scipy.ndimage.distance_transform_edt(is_clear, self.grid.cell) > ROOM_TO_STAND)[
-            rim:-rim, rim:-rim
-        ]
+        return distances_to(~is_clear)[rim:-rim, rim:-rim] * self.grid.cell > ROOM_TO_STAND
 
     def clearance_at(self, points_plan: ArrayLike) -> Floats:
-        cells = self.grid.to_cells(np.reshape(points_plan, (-1, 2)))
-        return scipy.ndimage.map_coordinates(self.clearance, cells.T, order=1)
+        return sampled(self.clearance, self.grid.to_cells(np.reshape(points_plan, (-1, 2))), outside=0.0)
 
     def has_floor_at(self, points_plan: Floats) -> Bools:
         """At points (..., 2). Past the map's edge, the floor is taken to go on as it is there."""
-        cells = np.moveaxis(self.grid.to_cells(points_plan), -1, 0)
-        return scipy.ndimage.map_coordinates(self.floored, cells, order=0, mode="nearest")
+        cells = np.clip(self.grid.to_cells(points_plan) + 0.5, 0, np.subtract(self.grid.shape, 1)).astype(int)
+        return self.floored[cells[..., 0], cells[..., 1]]
 
 
 def floor_cells(scene: Scene, grid: Grid) -> Bools:
     """Where there is floor within a step of the grid's height. An object that is ignored as an obstacle still bears."""
     if is_open_ground(scene, grid.plan_to_world[2, 3]):
         return np.ones(grid.shape, bool)
-    return np.isfinite(Surroundings(scene).heights(grid, -STEP_OVER, STEP_OVER))
+    solids = scene.solids_within(*grid.bounds_world(-STEP_OVER, STEP_OVER))
+    # The floor itself comes first, and hides all that stands on it.
+    return cells_taken(sorted(solids, key=lambda item: item.bounds_world[1, 2]), grid, -STEP_OVER, STEP_OVER)
 
 
 class Routes:
@@ -188,8 +184,11 @@ class Routes:
         self.ends = np.array([goal_plan] if start_plan is None else [goal_plan, start_plan])
         # Every other cell is a node: a quarter of the work, and the clearances stay as exact.
         self._clearance = floor.clearance[::2, ::2]
-        self._points = floor.grid.to_plan(2 * np.indices(self._clearance.shape).transpose(1, 2, 0))
-        self._needed = self._needed_at(self._points)
+        rows, columns = (2 * np.arange(count) for count in self._clearance.shape)
+        self._xs = floor.grid.corner[0] + (rows[:, None] + 0.5) * floor.grid.cell
+        self._ys = floor.grid.corner[1] + (columns + 0.5) * floor.grid.cell
+        self._points = np.stack(np.broadcast_arrays(self._xs, self._ys), axis=-1)
+        self._needed = _needed_at_distance(np.min([self._distances_from(end) for end in self.ends], axis=0))
 
     def path(self) -> Floats | None:
         """Points (N, 2) from the start, or from a free spot that is chosen here, to the goal. None if there is none."""
@@ -217,7 +216,7 @@ class Routes:
         starts = self._possible_starts()
 
         def region(clearance: float) -> Bools:
-            labels = scipy.ndimage.label((margins >= clearance) & (self._clearance > CELL), np.ones((3, 3)))[0]
+            labels = labelled((margins >= clearance) & (self._clearance > CELL), by_corners=True)[0]
             return (labels == labels[goal]) & (labels > 0)
 
         low = 2 * CELL
@@ -235,8 +234,8 @@ class Routes:
         pinch = nodes[int(margins.ravel()[nodes].argmin())]
         return self._points.reshape(-1, 2)[pinch], float(self._clearance.ravel()[pinch])
 
-    def _needed_at(self, points: Floats) -> Floats:
-        return clearance_needed(points, self.ends)
+    def _distances_from(self, point_plan: Floats) -> Floats:
+        return np.sqrt((self._xs - point_plan[0]) ** 2 + (self._ys - point_plan[1]) ** 2)
 
     def _node(self, point_plan: Floats) -> tuple[int, int]:
         row, column = np.clip(np.round(self.floor.grid.to_cells(point_plan) / 2), 0, np.array(self._needed.shape) - 1)
@@ -244,7 +243,7 @@ class Routes:
 
     def _possible_starts(self) -> Bools:
         if self.start is None:
-            away = np.linalg.norm(self._points, axis=-1)
+            away = self._distances_from(np.zeros(2))
             is_free = (self._clearance >= CLEARANCE) & self.floor.is_out_of_the_way[::2, ::2]
             return (away >= START_FROM) & (away <= self._furthest) & is_free
         chosen = np.zeros(self._needed.shape, bool)
@@ -260,24 +259,24 @@ class Routes:
         if not roomy.any():
             return roomy
         spacing = 2 * self.floor.grid.cell
-        swept = scipy.ndimage.distance_transform_edt(~roomy, spacing) <= CLEARANCE + spacing
+        swept = distances_to(roomy) * spacing <= CLEARANCE + spacing
         if (swept & (self._clearance > 0)).sum() * spacing**2 < SMALLEST_ROOM and not self._is_walled_in():
             return starts
-        is_a_walk = np.linalg.norm(self._points - self.goal, axis=-1) >= SHORTEST_ROUTE
+        is_a_walk = self._distances_from(self.goal) >= SHORTEST_ROUTE
         return roomy & is_a_walk & self.floor.is_out_of_the_way[::2, ::2]
 
     def _is_walled_in(self) -> bool:
         """Whether the goal is in a cubicle, which is a room however small."""
         floor = self.floor
-        areas, _ = scipy.ndimage.label(~floor.blocked & floor.floored)
+        areas, _ = labelled(~floor.blocked & floor.floored)
         area = areas == areas[tuple(2 * np.array(self._node(self.goal)))]
-        rim = scipy.ndimage.binary_dilation(area) & floor.blocked
+        rim = grown(area) & floor.blocked
         return bool(rim.any() and floor.walled[rim].mean() > _CUBICLES_WALLED_SHARE)
 
     def _start_costs(self, costs: Floats) -> Floats:
         """A good start is roomy, about 2 m off, more in front than not, and a direct walk away."""
-        away = np.maximum(np.linalg.norm(self._points, axis=-1), _NEAREST_START)
-        detour = np.minimum(costs, _HIGHEST_COST) - np.linalg.norm(self._points - self.goal, axis=-1)
+        away = np.maximum(self._distances_from(np.zeros(2)), _NEAREST_START)
+        detour = np.minimum(costs, _HIGHEST_COST) - self._distances_from(self.goal)
         cramped = np.maximum(_ROOMY - self._clearance, 0.0)
         in_front = _FRONT_REWARD * self._points[..., 0] / away
         heading = self._whim.start_heading if self._whim else self.floor.crowd.start_heading
@@ -298,7 +297,7 @@ class Routes:
         """The smoothest version of a path that keeps its clearance."""
         even = resample(points, _PATH_STEP)
         clearances = self.floor.clearance_at(even)
-        least = np.minimum(self._needed_at(even), clearances)
+        least = np.minimum(clearance_needed(even, self.ends), clearances)
         roomy = np.maximum(least, np.minimum(clearances - _SMOOTHING_MAY_COST, _ENOUGH_CLEARANCE))
         for sigma in _SMOOTHINGS:
             smooth = smoothed(even, sigma)
@@ -312,27 +311,12 @@ def tolls_for(clearances: Floats) -> Floats:
     return 1 + _CRAMPED_TOLL * (np.maximum(_ROOMY - clearances, 0.0) / (_ROOMY - CLEARANCE)) ** 2
 
 
-def spread_over(tolls: Floats, source: tuple[int, int], spacing: float) -> tuple[Floats, Ints]:
-    """On a grid of nodes (X, Y) with a cost a metre: each one's cost from a source, and the flat index before it."""
-    index = np.arange(tolls.size).reshape(tolls.shape)
-    edges = []
-    for down, right in _MOVES:
-        tail = np.s_[: tolls.shape[0] - down, max(-right, 0) : tolls.shape[1] - max(right, 0)]
-        head = np.s_[down:, max(right, 0) : tolls.shape[1] - max(-right, 0)]
-        weights = (tolls[tail] + tolls[head]) * np.hypot(down, right) * (spacing / 2)
-        kept = np.isfinite(weights)
-        edges.append((weights[kept], index[tail][kept], index[head][kept]))
-    weights, tails, heads = map(np.concatenate, zip(*edges, strict=True))
-    graph = scipy.sparse.coo_array(
-        (weights, (tails.astype(np.int32), heads.astype(np.int32))), (tolls.size,) * 2
-    ).tocsr()
-    costs, parents = scipy.sparse.csgraph.dijkstra(graph, False, index[source], return_predecessors=True)
-    return costs.reshape(tolls.shape), parents
-
-
 def clearance_needed(points: Floats, ends: Floats) -> Floats:
     """At points (..., 2) of a walk. A person stands closer to things at its ends (N, 2) than they walk past them."""
-    to_end = np.linalg.norm(points[..., None, :] - ends, axis=-1).min(axis=-1)
+    return _needed_at_distance(np.linalg.norm(points[..., None, :] - ends, axis=-1).min(axis=-1))
+
+
+def _needed_at_distance(to_end: Floats) -> Floats:
     return np.interp(to_end, (_END_ZONE / 2, _END_ZONE), (END_CLEARANCE - CELL, CLEARANCE))
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base.arrays import Floats
+from ..base.arrays import Bools, Floats
 from ..base.compute import CPU
 from .crowd import NOBODY, Crowd, Distance
-from .height_map import Grid, height_map
+from .height_map import Grid, cells_taken, height_map
 from .model import Scene, SceneObject
 from .obstacles import Obstacles
 
@@ -104,9 +104,12 @@ class Surroundings:
         solids = self.solids_around(frame_to_world[:3, 3] if spots_world is None else spots_world, reach)
         return Obstacles(solids, frame_to_world, self.device)
 
-    def heights(self, grid: Grid, bottom: float, top: float) -> Floats:
-        """The highest surface over each cell, between two heights of the grid's frame. An empty cell holds -inf."""
-        return height_map(self.solids(*grid.bounds_world(bottom, top)), grid, bottom, top)
+    def heights(self, grid: Grid, bottom: float, top: float, exact_from: float = -np.inf) -> Floats:
+        """The `height_map` between two heights of the grid's frame."""
+        return height_map(self.solids(*grid.bounds_world(bottom, top)), grid, bottom, top, exact_from)
+
+    def cells_taken(self, grid: Grid, bottom: float, top: float) -> Bools:
+        return cells_taken(self.solids(*grid.bounds_world(bottom, top)), grid, bottom, top)
 
 
 def obstacles_of_parts(parts: Iterable[SceneObject], frame_to_world: Floats, device: str = CPU) -> Obstacles:

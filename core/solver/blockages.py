@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
-import scipy
 
 from ..base.arrays import Floats, Vec3, unit, vec3
-from ..scene.height_map import Grid, height_map
+from ..scene.height_map import Grid, cells_taken
 from ..scene.model import SceneObject
 from ..scene.open_ground import STEP_OVER
+from ..scene.rasters import shrunk
 from ..scene.routes import CLEARANCE, END_CLEARANCE, SURE_GAP, Bulk, FloorMap, Routes, clearance_needed
 from ..scene.surroundings import Surroundings
 from .reasons import Reason
@@ -54,7 +54,7 @@ class Blockages:
         nearest = away[~self.floor.has_floor_at(points)].min(initial=np.inf) + self.floor.grid.cell
         name = None
         for item in self.surroundings.solids(*grid.bounds_world(bottom, self.body_height)):
-            distance = away[np.isfinite(height_map([item], grid, bottom, self.body_height))].min(initial=np.inf)
+            distance = away[cells_taken([item], grid, bottom, self.body_height)].min(initial=np.inf)
             if distance < nearest:
                 nearest = distance
                 name = item.name
@@ -74,13 +74,13 @@ class Blockages:
         tops = self.surroundings.heights(grid, STEP_OVER, self.body_height)
         taken = np.isfinite(tops) | ~self.floor.has_floor_at(points)
         near = taken if bottom <= STEP_OVER else tops > bottom
-        near, far = (points[cells & ~scipy.ndimage.binary_erosion(cells)] - point_plan for cells in (near, taken))
+        near, far = (points[cells & ~shrunk(cells)] - point_plan for cells in (near, taken))
         if not len(near):
             return None
         across = unit(near[np.linalg.norm(near, axis=1).argmin()])
         near = near[near @ across >= _NEAR_SIDE_COSINE * np.linalg.norm(near, axis=1)]
         far = far[-far @ across > _FAR_SIDE_COSINE * np.linalg.norm(far, axis=1)]
-        width = float(scipy.spatial.KDTree(far).query(near)[0].min(initial=np.inf)) if len(far) else np.inf
+        width = float(np.hypot(near[:, :1] - far[:, 0], near[:, 1:] - far[:, 1]).min(initial=np.inf))
         return self.beside(code, point_plan, width, self._sure_gap, bottom) if width < self._sure_gap else None
 
     def _too_narrow_for_the_load(self, unladen: Routes, widest: Floats) -> Reason:
@@ -109,7 +109,7 @@ class Blockages:
 
         @cache
         def without(count: int) -> Routes:
-            blocked = np.isfinite(height_map(things[count:], grid, STEP_OVER, self.body_height))
+            blocked = cells_taken(things[count:], grid, STEP_OVER, self.body_height)
             return Routes(replace(routes.floor, blocked=blocked), routes.goal, routes.start)
 
         count = bisect_left(range(len(things) + 1), True, lo=1, key=lambda count: without(count).are_open())

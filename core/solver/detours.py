@@ -18,12 +18,12 @@ from ..body.hands import HANDS
 from ..body.rig import Rig
 from ..plan.track import FEET, Track, about_up
 from ..scene.obstacles import Obstacles
-from .check import Criterion
 from .checks.self_collision import SelfCollision
-from .checks.surfaces import Patch, Touching
+from .checks.surfaces import Penetration
 from .limits import Limits
 
 _TRUNK = "trunk"
+_GROUPS = (_TRUNK, *FEET, *HANDS)
 _PASSES = (1.0, 0.5, 1.6, 0.3, 0.8)  # how large each one's nudges are
 _LEVELS = np.array([0.35, 0.8, 1.5, 2.6])
 _BLOCK = 4  # frames that share a nudge, which is tried on the worst of them
@@ -40,6 +40,8 @@ _COST_OF_A_NUDGE = 0.5
 _CLEAR_UNDER = 4.0
 _WORTH_A_NUDGE_FROM = 3.0
 _TROUBLED_FROM = 1.0
+_BRUSHING_WEIGHT = 0.3
+_OWN_BODY_WEIGHT = 0.2
 _FREE_ARM_WEIGHT = 0.1  # in a nudge of the trunk
 
 # One unit of each nudge, in an adult's metres or in radians.
@@ -73,17 +75,7 @@ class Span:
     def costs(self, track: Track) -> dict[str, Floats]:
         """For each pose (N,): what the trunk, each leg and each arm cost."""
         poses = track.solved(self.rig)
-        scene, body = self._checks
-        costs = {group: np.zeros(len(track)) for group in (_TRUNK, *FEET, *HANDS)}
-        depths = np.c_[-scene.measure(poses).values, body.measure(poses).values]
-        for criterion, depth in zip((*scene.criteria, *body.criteria), depths.T, strict=True):
-            group = _group_of(criterion.part)
-            is_scene = criterion in scene.criteria
-            if is_scene and group in self.free_hands:  # an arm that could be anywhere should not brush things
-                costs[group] += 0.3 * np.maximum(depth + _ARM_CLEARANCE, 0) / _DEPTH_SCALE
-            else:
-                costs[group] += np.maximum(depth - criterion.limit + 2 * _MARGIN, 0) / _DEPTH_SCALE
-            costs[group] += _COST_OF_FAILING * (depth > criterion.limit - _MARGIN / 2) * (1.0 if is_scene else 0.2)
+        costs = self._pricing.costs(np.hstack([check.measure(poses).values for check in self._checks]))
         for name, limb in self.rig.skeleton.limbs.items():  # a foot or a busy hand that falls short would slide
             short = np.linalg.norm(poses.host_positions[:, limb.end] - track.goals.limbs[name].position, axis=1)
             costs[name] += np.maximum(short - _MAY_FALL_SHORT, 0) / (0.03 if name in self.free_hands else 0.005)
@@ -94,14 +86,39 @@ class Span:
         return costs
 
     @cached_property
-    def _checks(self) -> tuple[Touching, SelfCollision]:
-        """The first gives gaps as well as depths, in any direction."""
-        skeleton = self.rig.skeleton
-        touches = []
-        for part in skeleton.parts:
-            criterion = Criterion("penetration", part, self.limits.of("penetration", part), comfort=0.0, scale=1.0)
-            touches.append(Patch(criterion, skeleton.spheres_of(part), (0, 0, 0), np.pi))
-        return Touching(self.obstacles, touches, _ARM_CLEARANCE), SelfCollision(self.rig, self.limits)
+    def _checks(self) -> tuple[Penetration, SelfCollision]:
+        scene = Penetration(self.rig, self.obstacles, self.limits, margin=_ARM_CLEARANCE)
+        return scene, SelfCollision(self.rig, self.limits)
+
+    @cached_property
+    def _pricing(self) -> "_Pricing":
+        scene, body = self._checks
+        criteria = [*scene.criteria, *body.criteria]
+        groups = np.array([_group_of(criterion.part) for criterion in criteria])
+        limits = np.array([criterion.limit for criterion in criteria])
+        is_scene = np.arange(len(criteria)) < len(scene.criteria)
+        is_free = is_scene & np.isin(groups, self.free_hands)  # an arm that could be anywhere should not brush things
+        return _Pricing(
+            costly_from=np.where(is_free, -_ARM_CLEARANCE, limits - 2 * _MARGIN),
+            slopes=np.where(is_free, _BRUSHING_WEIGHT, 1.0) / _DEPTH_SCALE,
+            failing_from=limits - _MARGIN / 2,
+            penalties=_COST_OF_FAILING * np.where(is_scene, 1.0, _OWN_BODY_WEIGHT),
+            membership=(np.array(_GROUPS)[:, None] == groups).astype(float),
+        )
+
+
+class _Pricing(NamedTuple):
+    """What each criterion's depth (K,) costs, and which group (G, K) pays."""
+
+    costly_from: Floats
+    slopes: Floats
+    failing_from: Floats
+    penalties: Floats
+    membership: Floats
+
+    def costs(self, depths: Floats) -> dict[str, Floats]:
+        each = self.slopes * np.maximum(depths - self.costly_from, 0.0) + self.penalties * (depths > self.failing_from)
+        return dict(zip(_GROUPS, self.membership @ each.T, strict=True))
 
 
 class _Nudging(NamedTuple):

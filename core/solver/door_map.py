@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.coordinates import level, plan_to_world
 from ..base.input_limits import MAX_ROUTE_METRES
 from ..scene.height_map import Grid
-from ..scene.routes import CELL, CLEARANCE, STEP_OVER, SURE_GAP, FloorMap, spread_over, tolls_for
+from ..scene.rasters import distances_to
+from ..scene.routes import CELL, CLEARANCE, STEP_OVER, SURE_GAP, FloorMap, tolls_for
+from ..scene.spreading import spread_over
 from ..scene.surroundings import Surroundings
 
 _SPACING = 2 * CELL
@@ -113,4 +114,4 @@ def _away_from(cells: Bools) -> Floats:
     """Metres from each node to the nearest of some cells."""
     if not cells.any():
         return np.full(cells[::2, ::2].shape, np.inf)
-    return np.asarray(CELL * scipy.ndimage.distance_transform_edt(~cells)[::2, ::2])
+    return CELL * distances_to(cells)[::2, ::2]

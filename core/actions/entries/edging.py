@@ -1,14 +1,15 @@
 """Careful steps through gaps that are too narrow to walk: a search over spots of the floor and headings."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
-import scipy
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.curves import smoothed
 from ...plan.track import shorter_way
+from ...scene.rasters import labelled
 from ...scene.routes import CLEARANCE
+from ...scene.spreading import spread_through
 from .elbowroom import CELL, CELLS_A_NODE, Elbowroom
 from .stations import along
 
@@ -17,7 +18,7 @@ MAY_BRUSH = 0.018
 _NODE = CELL * CELLS_A_NODE
 _HEADINGS = 12
 _TURN = 2 * np.pi / _HEADINGS
-_MOVES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)])
+_STEPS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)])
 _CORNERS = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
 _AT_EASE_FROM = 0.05
 _TOLL_FOR_BRUSHING = 4.0
@@ -53,7 +54,7 @@ class Edging:
     @cached_property
     def clearings(self) -> Ints:
         """A number (X, Y) for each stretch of floor with room to walk and turn, and zero elsewhere."""
-        labels, _ = scipy.ndimage.label(self.clearances >= _ROOM_TO_TURN)
+        labels, _ = labelled(self.clearances >= _ROOM_TO_TURN)
         return np.where(np.bincount(labels.ravel())[labels] >= _SMALLEST_CLEARING, labels, 0)
 
     def from_spots(self, is_start: Bools) -> "Paths":
@@ -81,33 +82,20 @@ class Edging:
         _, row, column = np.unravel_index(self.nodes_around(station[None])[0, 0], self._shape)
         return int(self.clearings[row, column])
 
-    @cached_property
-    def graph(self) -> scipy.sparse.csr_array:
-        """From each node, a step to any of its eight neighbours, or a turn either way."""
-        tolls = self._tolls
-        padded = np.pad(tolls, ((0, 0), (1, 1), (1, 1)), constant_values=np.inf)
-        index = np.arange(tolls.size, dtype=np.int32).reshape(tolls.shape)
-        count = tolls.shape[1]
-        weights = []
-        heads = []
-        for ahead, left in _MOVES:
-            off_heading = np.abs(shorter_way(np.arctan2(left, ahead) - _TURN * np.arange(_HEADINGS)))
-            by_direction = np.interp(off_heading, (0, np.pi / 2, np.pi), _TOLLS_BY_DIRECTION).astype(np.float32)
-            there = padded[:, 1 + ahead : 1 + ahead + count, 1 + left : 1 + left + count]
-            weights.append(
-                (tolls + there) * (by_direction[:, None, None] * np.float32(np.hypot(ahead, left) * _NODE / 2))
-            )
-            heads.append(index + np.int32(ahead * count + left))
-        for turn in (1, -1):
-            weights.append((tolls + np.roll(tolls, turn, axis=0)) * np.float32(_METRES_A_RADIAN * _TURN / 2))
-            heads.append(np.roll(index, turn, axis=0))
-        all_weights = np.stack(weights, axis=-1).reshape(tolls.size, -1)
-        is_open = np.isfinite(all_weights)
-        starts = np.r_[0, np.cumsum(is_open.sum(axis=1))].astype(np.int32)
-        all_heads = np.stack(heads, axis=-1).reshape(tolls.size, -1)
-        return scipy.sparse.csr_array(
-            (all_weights[is_open].astype(float), all_heads[is_open], starts), (tolls.size,) * 2
-        )
+    def spread_from(self, nodes: Ints) -> tuple[Floats, Ints]:
+        """Each node's cost, and the node before it."""
+        costs, parents = spread_through(self._tolls, *_moves_and_lengths(), nodes, _LONGEST)
+        return costs.ravel(), parents
+
+
+@cache
+def _moves_and_lengths() -> tuple[Ints, Floats]:
+    """A step to any of a node's eight neighbours or a turn either way, and what each counts for at each heading."""
+    ahead, left = _STEPS.T
+    off_heading = np.abs(shorter_way(np.arctan2(left, ahead) - _TURN * np.arange(_HEADINGS)[:, None]))
+    steps = _NODE * np.hypot(ahead, left) * np.interp(off_heading, (0, np.pi / 2, np.pi), _TOLLS_BY_DIRECTION)
+    moves = np.r_[np.insert(_STEPS, 0, 0, axis=1), [(1, 0, 0), (-1, 0, 0)]]
+    return moves, np.c_[steps, np.full((_HEADINGS, 2), _METRES_A_RADIAN * _TURN)]
 
 
 class Paths:
@@ -116,11 +104,7 @@ class Paths:
     def __init__(self, edging: Edging, sources: Ints, start: Floats | None = None) -> None:
         self._edging = edging
         self._start = start
-        self._costs = np.full(edging.graph.shape[0], np.inf)
-        if len(sources):
-            self._costs, self._parents, _ = scipy.sparse.csgraph.dijkstra(
-                edging.graph, indices=sources, min_only=True, return_predecessors=True, limit=_LONGEST
-            )
+        self._costs, self._parents = edging.spread_from(sources)
 
     def costs(self, stations: Floats) -> Floats:
         """In about metres, to stations (N, 3). It is infinite where the body does not fit, or cannot get to."""

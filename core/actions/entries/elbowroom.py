@@ -6,15 +6,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from ...base.arrays import Bools, Floats
 from ...base.coordinates import plan_to_world
 from ...body.ik import solve
 from ...body.rig import Rig
 from ...scene.crowd import Distance
-from ...scene.height_map import Grid, height_map
+from ...scene.height_map import Grid, cells_taken
 from ...scene.model import SceneObject
+from ...scene.rasters import distances_to, sampled
 from ...scene.routes import STEP_OVER, FloorMap
 from ...scene.surroundings import Surroundings
 from ..standing import standing_goals
@@ -28,6 +28,7 @@ _BAND_TOPS = (0.07, 0.3, 0.48, 0.62, 1.0)  # shares of the stature: feet, shins,
 _COVERED_WITHIN = 0.012
 _FEET_MAY_TURN = 0.01  # a foot finds a better print by itself
 _TO_NEAR_SIDE = 0.5  # cells
+_FURTHEST_SEEN = 1e3  # cells
 _PLENTY = 0.5
 
 
@@ -52,11 +53,11 @@ class Elbowroom:
         to_world = plan_to_world(stance_to_world[:3, 3], stance_to_world[:3, 2])
         grid = Grid(to_world, corner=np.full(2, -cells * CELL / 2), shape=(cells, cells), cell=CELL)
         floor = FloorMap.draw(surroundings.keeping(Distance.ON_A_WALK), grid, rig.skeleton.stature, None)
-        blocked = np.isfinite([surroundings.heights(grid, *band) for band in pairwise(_band_edges(rig))])
+        blocked = np.array([surroundings.cells_taken(grid, *band) for band in pairwise(_band_edges(rig))])
         return cls(rig, floor, blocked)
 
     def with_parts(self, parts: list[SceneObject]) -> "Elbowroom":
-        more = np.isfinite([height_map(parts, self.floor.grid, *band) for band in pairwise(_band_edges(self.rig))])
+        more = np.array([cells_taken(parts, self.floor.grid, *band) for band in pairwise(_band_edges(self.rig))])
         floor = replace(self.floor, blocked=self.floor.blocked | more.any(axis=0))
         return Elbowroom(self.rig, floor, self.blocked | more)
 
@@ -65,7 +66,7 @@ class Elbowroom:
         least = np.full(len(stations), _PLENTY)
         for clearances, (offsets, radii) in zip(self._clearances, _circles(self.rig), strict=True):
             cells = self.floor.grid.to_cells(beside(stations[:, None], offsets)[..., :2])
-            gaps = scipy.ndimage.map_coordinates(clearances, np.moveaxis(cells, -1, 0), order=1)
+            gaps = sampled(clearances, cells, outside=0.0)
             least = np.minimum(least, (gaps - radii).min(axis=1, initial=_PLENTY))
         return least
 
@@ -89,10 +90,7 @@ class Elbowroom:
     def _clearances(self) -> Floats:
         blocked = self.blocked.copy()
         blocked[0] |= ~self.floor.floored
-        cells = [
-            scipy.ndimage.distance_transform_edt(~band) if band.any() else np.full(band.shape, 1e3) for band in blocked
-        ]
-        return np.maximum(np.array(cells) - _TO_NEAR_SIDE, 0.0) * CELL
+        return np.clip(np.array([distances_to(band) for band in blocked]) - _TO_NEAR_SIDE, 0.0, _FURTHEST_SEEN) * CELL
 
 
 def _band_edges(rig: Rig) -> list[float]:

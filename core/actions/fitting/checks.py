@@ -184,7 +184,7 @@ class ContactChecks:
         if self.tipping_edge is not None:
             yield Tipping(skeleton, self.tipping_edge)
         if standing := [contact.part for contact in self.contacts if contact.is_foot and contact.on is On.FLOOR]:
-            yield Footing(skeleton, self.situation.surroundings, self.obstacles, limits, standing)
+            yield Footing(self.situation.rig, self.situation.surroundings, self.obstacles, limits, standing)
         for name, (centre, radius) in self.regions.items():
             feet = [contact.part for contact in self.contacts if contact.on is On.FLOOR and contact.region == name]
             if feet:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import scipy
 
 from ...base.arrays import Floats
 from ...base.coordinates import inverted, level, plan_to_world, stance_to_world, transform_points
@@ -12,6 +11,7 @@ from ...interactions.interaction import RegionRole
 from ...interactions.phase import Style
 from ...plan.carrying import Held
 from ...scene.height_map import Grid
+from ...scene.rasters import highest, lowest
 from ...scene.samples import surface_points_world
 from ...schemas import Sockets
 from ...solver.reasons import Reason
@@ -131,7 +131,7 @@ def _free_spots(situation: Situation, grid: Grid, size: Floats) -> Floats:
     def cells(ahead: float, aside: float) -> list[int]:
         return (np.ceil((size[:2] + 2 * np.array([ahead, aside])) / _CELL).astype(int) | 1).tolist()
 
-    free = scipy.ndimage.minimum_filter(np.isfinite(surface), cells(_MARGIN, _MARGIN), mode="constant")
-    free &= ~scipy.ndimage.maximum_filter(np.isfinite(clutter), cells(_MARGIN, _ROOM_FOR_A_HAND))
-    tops = scipy.ndimage.maximum_filter(surface, cells(0.0, 0.0))[free]
+    free = lowest(np.isfinite(surface), cells(_MARGIN, _MARGIN), outside=False)
+    free &= ~highest(np.isfinite(clutter), cells(_MARGIN, _ROOM_FOR_A_HAND))
+    tops = highest(surface, cells(0.0, 0.0))[free]
     return np.c_[grid.to_plan(np.argwhere(free)), tops + situation.settings.handling.clearance]

@@ -18,6 +18,7 @@ from ...scene.articulation import is_doorway
 from ...scene.height_map import Grid
 from ...scene.joints import JointKind
 from ...scene.obstacles import NOTHING
+from ...scene.rasters import labelled
 from ...scene.routes import CELL, CLEARANCE, END_CLEARANCE, FloorMap
 from ...solver.reasons import Reason
 from ..entries.stations import matrices_of
@@ -238,7 +239,7 @@ class Courses:
     @staticmethod
     def _clearings(floor: FloorMap) -> np.ndarray:
         """A number for each stretch of cells that can be walked on, and zero elsewhere."""
-        labels, _ = scipy.ndimage.label(floor.clearance >= CLEARANCE)
+        labels, _ = labelled(floor.clearance >= CLEARANCE)
         return np.where(np.bincount(labels.ravel())[labels] * CELL**2 >= _SMALLEST_CLEARING, labels, 0)
 
     @cached_property

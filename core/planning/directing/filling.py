@@ -12,7 +12,8 @@ from ...plan.stage import FPS
 from ...scene.height_map import Grid
 from ...scene.model import Scene
 from ...scene.pieces import piece_containing
-from ...scene.routes import Bulk, FloorMap, spread_over
+from ...scene.routes import Bulk, FloorMap
+from ...scene.spreading import spread_over
 from ...scene.surroundings import Surroundings
 from ...schemas import Slot
 from ...settings import Settings

@@ -10,7 +10,8 @@ from ...scene.crowd import Distance
 from ...scene.height_map import Grid
 from ...scene.model import Scene
 from ...scene.pieces import piece_containing
-from ...scene.routes import CLEARANCE, FloorMap, spread_over
+from ...scene.routes import CLEARANCE, FloorMap
+from ...scene.spreading import spread_over
 from ...scene.surroundings import Surroundings
 from ...shot import ShotActor
 

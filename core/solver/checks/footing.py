@@ -1,20 +1,57 @@
 """Real floor under the feet. The other checks take the floor for an endless plane."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
+import warp as wp
 
+from ...base.compute import KERNEL_OPTIONS, upload
 from ...body.ik import PoseBatch
-from ...body.skeleton import Skeleton
-from ...scene.obstacles import Obstacles
+from ...body.rig import Rig
+from ...scene.obstacles import NOTHING, Hit, Instance, Obstacles, nearest_surface
 from ...scene.open_ground import STEP_OVER, is_open_ground
 from ...scene.surroundings import Surroundings
 from ..check import Criterion, Readings
 from ..limits import Limits
+from .hit_kernel import HitKernel
 
-_SEEN_UP_TO = 0.3
+wp.set_module_options(KERNEL_OPTIONS)
+
+_RIGHT_THERE = wp.constant(0.001)
+_SEEN_UP_TO = wp.constant(0.3)
 _REACH = 1.5
 _SCALE = 0.02
+
+
+@wp.func
+def _gap_at(instances: wp.array[Instance], sole: wp.vec3) -> float:
+    # Mostly the floor is right there, and a short reach spares looking at the furniture.
+    hit = nearest_surface(instances, sole, _RIGHT_THERE)
+    if hit.obstacle == NOTHING:
+        hit = nearest_surface(instances, sole, _SEEN_UP_TO)
+    offset = wp.abs(hit.point - sole)
+    offset[1] = wp.max(offset[1] - STEP_OVER, 0.0)
+    return wp.where(hit.obstacle == NOTHING, _SEEN_UP_TO, wp.length(offset))
+
+
+@wp.kernel
+def _off_the_floor(
+    instances: wp.array[Instance],
+    positions: wp.array2d[wp.vec3],
+    centres: wp.array2d[wp.vec3],
+    ankles: wp.array[int],
+    tips: wp.array[int],
+    hits: wp.array2d[Hit],
+) -> None:
+    n, k = wp.tid()
+    heel = wp.cw_mul(positions[n, ankles[k]], wp.vec3(1.0, 0.0, 1.0))
+    toes = wp.cw_mul(centres[n, tips[k]], wp.vec3(1.0, 0.0, 1.0))
+    hit = Hit()
+    hit.distance = wp.max(_gap_at(instances, heel), _gap_at(instances, toes))
+    hit.point = 0.5 * (heel + toes)
+    hit.obstacle = NOTHING
+    hits[n, k] = hit
 
 
 class Footing:
@@ -24,7 +61,7 @@ class Footing:
     """
 
     def __init__(
-        self, skeleton: Skeleton, surroundings: Surroundings, obstacles: Obstacles, limits: Limits, feet: Sequence[str]
+        self, rig: Rig, surroundings: Surroundings, obstacles: Obstacles, limits: Limits, feet: Sequence[str]
     ) -> None:
         self.criteria = [
             Criterion(
@@ -36,9 +73,9 @@ class Footing:
             )
             for foot in feet
         ]
-        self._ankles = [skeleton.limbs[foot].end for foot in feet]
-        soles = [skeleton.spheres_of(foot) for foot in feet]
-        self._tips = [own[(skeleton.rest_centres[own, 2] + skeleton.spheres.radii[own]).argmax()] for own in soles]
+        self._soles = _soles(rig, tuple(feet))
+        self._kernel = HitKernel(_off_the_floor, len(feet))
+        self._least_limit = min(criterion.limit for criterion in self.criteria)
         self._scene = surroundings.scene
         self._ground = obstacles
         if surroundings.left_out:  # what is ignored still bears
@@ -46,13 +83,17 @@ class Footing:
             self._ground = everything.around(obstacles.frame_to_world, _REACH)
 
     def measure(self, poses: PoseBatch) -> Readings:
-        ends = np.stack([poses.host_positions[:, self._ankles], poses.host_centres[:, self._tips]], axis=2)
-        soles = ends * (1.0, 0.0, 1.0)
-        hits = self._ground.nearest(soles, _SEEN_UP_TO)
-        offsets = np.abs(hits.points - soles)
-        offsets[..., 1] = np.maximum(offsets[..., 1] - STEP_OVER, 0.0)
-        gaps = np.where(hits.obstacles < 0, _SEEN_UP_TO, np.linalg.norm(offsets, axis=-1)).max(axis=-1)
-        is_off = gaps.max() > min(criterion.limit for criterion in self.criteria)
+        readings = self._kernel.run(poses, [self._ground.instances, poses.positions, poses.centres, *self._soles])
+        is_off = readings.values.max() > self._least_limit
         if is_off and is_open_ground(self._scene, self._ground.frame_to_world[2, 3]):
-            gaps[:] = 0.0
-        return Readings.on_body(gaps, soles.mean(axis=2))
+            readings.values[:] = 0.0
+        return readings
+
+
+@cache
+def _soles(rig: Rig, feet: tuple[str, ...]) -> tuple[wp.array, wp.array]:
+    """Each foot's ankle, and its foremost sphere."""
+    skeleton = rig.skeleton
+    spheres = [skeleton.spheres_of(foot) for foot in feet]
+    tips = [own[np.argmax(skeleton.rest_centres[own, 2] + skeleton.spheres.radii[own])] for own in spheres]
+    return upload([skeleton.limbs[foot].end for foot in feet], int, rig.device), upload(tips, int, rig.device)

@@ -11,8 +11,8 @@ from ...base.arrays import Ints
 from ...base.compute import KERNEL_OPTIONS, upload
 from ...body.ik import PoseBatch
 from ...body.rig import Rig
-from ...scene.distance_field import ERROR, Field, empty_field, field_around_origin, nearest_in
-from ...scene.obstacles import FLOOR, NOTHING, Hit, Obstacles, nearest_surface
+from ...scene.near_points import Sample, estimated_surface, samples_for
+from ...scene.obstacles import FLOOR, NOTHING, Hit, Instance, Obstacles, nearest_surface
 from ..check import Criterion, Readings
 from ..limits import Limits
 from .hit_kernel import HitKernel
@@ -26,13 +26,22 @@ _USUAL_COMFORT = 0.002
 # A few millimetres show on a finger, and hang a calf on a chair's rung so that the foot bears nothing.
 _DEPTH_SCALES = {"hand": 0.002, "shin": 0.002}
 _USUAL_DEPTH_SCALE = 0.005
-_USUAL_ERROR = wp.constant(0.002)
+_FEWEST_ESTIMATED = 8  # poses; fewer would hardly ask about a cell twice
+_ROUNDING = wp.constant(1e-6)
 _ANY_DIRECTION = (0.0, 0.0, 0.0, -1.0)
+
+
+@wp.func
+def _lies_in(cone: wp.vec4, centre: wp.vec3, hit: Hit) -> bool:
+    """A cone is a direction, and the least cosine with it."""
+    along = wp.dot(hit.point - centre, wp.vec3(cone[0], cone[1], cone[2]))
+    return hit.obstacle != NOTHING and along >= cone[3] * hit.distance
 
 
 @wp.kernel
 def _deepest(
-    field: Field,
+    instances: wp.array[Instance],
+    samples: wp.array[Sample],
     centres: wp.array2d[wp.vec3],
     radii: wp.array[float],
     starts: wp.array[int],
@@ -41,36 +50,57 @@ def _deepest(
     deciding: wp.array[float],
     margin: float,
     with_floor: bool,
+    fails_when_deep: bool,
     hits: wp.array2d[Hit],
 ) -> None:
     """The deepest that a surface reaches into a set of spheres from within a cone, and at least `-margin`.
 
-    The field answers, and the trees do where a depth is close to the one that decides the verdict.
+    It is estimated, unless it might be on either side of the depth that decides the verdict, or is too deep.
     """
     n, k = wp.tid()
-    direction = wp.vec3(cones[k][0], cones[k][1], cones[k][2])
-    least_cosine = cones[k][3]
-    best = Hit()
-    best.distance = -margin
-    best.obstacle = NOTHING
-    if starts[k] < starts[k + 1]:
-        best.point = centres[n, members[starts[k]]]
-    for member in range(starts[k], starts[k + 1]):
-        centre = centres[n, members[member]]
-        radius = radii[members[member]]
-        if with_floor and radius - centre[1] > best.distance and -direction[1] >= least_cosine:
-            best.distance = radius - centre[1]
-            best.point = wp.vec3(centre[0], 0.0, centre[2])
-            best.obstacle = FLOOR
-        reach = radius - best.distance  # only a deeper contact matters
-        if reach > 0.0:
-            hit = nearest_in(field, centre, reach)
-            is_deciding = wp.abs(radius - hit.distance - deciding[k]) < _USUAL_ERROR
-            if is_deciding and best.distance < deciding[k] and hit.obstacle != NOTHING:
-                hit = nearest_surface(field.instances, centre, wp.min(reach, hit.distance + ERROR))
-            if hit.obstacle != NOTHING and wp.dot(hit.point - centre, direction) >= least_cosine * hit.distance:
-                best = hit
-                best.distance = radius - hit.distance
+    cone = cones[k]
+    first = starts[k]
+    stop = starts[k + 1]
+    of_the_floor = Hit()
+    of_the_floor.distance = -margin
+    of_the_floor.obstacle = NOTHING
+    if first < stop:
+        of_the_floor.point = centres[n, members[first]]
+    if with_floor and -cone[1] >= cone[3]:
+        for member in range(first, stop):
+            centre = centres[n, members[member]]
+            if radii[members[member]] - centre[1] > of_the_floor.distance:
+                of_the_floor.distance = radii[members[member]] - centre[1]
+                of_the_floor.point = wp.vec3(centre[0], 0.0, centre[2])
+                of_the_floor.obstacle = FLOOR
+
+    best = of_the_floor
+    at_least = float(of_the_floor.distance)
+    at_most = float(of_the_floor.distance)
+    exact_from = float(wp.inf)
+    for _attempt in range(2):
+        best = of_the_floor
+        for member in range(first, stop):
+            centre = centres[n, members[member]]
+            radius = radii[members[member]]
+            reach = radius - wp.min(best.distance, wp.max(at_least, deciding[k]))  # only a deeper contact matters
+            if reach <= 0.0:
+                continue
+            estimate = estimated_surface(instances, samples, centre, reach)
+            hit = estimate.hit
+            if hit.obstacle == NOTHING:
+                continue
+            at_most = wp.max(at_most, radius - estimate.least)
+            if radius - estimate.least >= exact_from:
+                hit = nearest_surface(instances, centre, wp.min(reach, estimate.most + _ROUNDING))
+            if _lies_in(cone, centre, hit):
+                at_least = wp.max(at_least, radius - estimate.most)
+                if radius - hit.distance > best.distance + _ROUNDING * float(best.obstacle == FLOOR):
+                    best = hit
+                    best.distance = radius - hit.distance
+        if samples.shape[0] == 0 or at_most <= deciding[k] or (at_least > deciding[k] and not fails_when_deep):
+            break
+        exact_from = wp.max(at_least, deciding[k])
     hits[n, k] = best
 
 
@@ -83,6 +113,7 @@ class _Probe:
         deciding: Sequence[float],
         margin: float,
         with_floor: bool,
+        fails_when_deep: bool,
     ) -> None:
         self.obstacles = obstacles
         self._kernel = HitKernel(_deepest, len(sets))
@@ -92,15 +123,20 @@ class _Probe:
             upload(deciding, float, obstacles.device),
             margin,
             with_floor,
+            fails_when_deep,
         )
 
     def depths(self, poses: PoseBatch) -> Readings:
-        field = empty_field(self.obstacles) if poses.is_exact else field_around_origin(self.obstacles, len(poses))
-        return self._kernel.run(poses, [field.field, poses.centres, poses.rig.sphere_radii, *self._inputs])
+        samples = samples_for(self.obstacles.device, poses.is_exact or len(poses) < _FEWEST_ESTIMATED)
+        inputs = [self.obstacles.instances, samples, poses.centres, poses.rig.sphere_radii, *self._inputs]
+        return self._kernel.run(poses, inputs)
 
 
 class Penetration:
-    """How far the scene reaches into each body part. The floor is a plane at the stance frame's own height."""
+    """How far the scene reaches into each body part. The floor is a plane at the stance frame's own height.
+
+    A gap of up to `margin` reads as a negative depth.
+    """
 
     def __init__(
         self,
@@ -110,6 +146,7 @@ class Penetration:
         code: str = "penetration",
         parts: Sequence[str] = (),
         with_floor: bool = True,
+        margin: float = 0.0,
     ) -> None:
         parts = parts or rig.skeleton.parts
         self.criteria = [
@@ -127,8 +164,9 @@ class Penetration:
             sets=[rig.skeleton.spheres_of(part) for part in parts],
             cones=[_ANY_DIRECTION] * len(parts),
             deciding=[criterion.limit for criterion in self.criteria],
-            margin=0.0,
+            margin=margin,
             with_floor=with_floor,
+            fails_when_deep=True,
         )
 
     def measure(self, poses: PoseBatch) -> Readings:
@@ -163,6 +201,7 @@ class Touching:
             deciding=[-criterion.limit for criterion in self.criteria],
             margin=reach,
             with_floor=among is None,
+            fails_when_deep=False,
         )
         numbers = {item: number for number, item in enumerate((among or obstacles).objects)}
         self._numbers = np.array([*(numbers.get(item, NOTHING) for item in obstacles.objects), FLOOR, NOTHING])
