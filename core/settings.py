@@ -59,8 +59,9 @@ def _require_in_range(name: str, value: float, about: Mapping[str, Any]) -> None
 @dataclass(frozen=True)
 class SearchBudget(_Ranged):
     population: int = _setting(64, "Poses tried at once", 8, 65536)
-    iterations: int = _setting(12, "Batches in one round of the search", 1, 200)
+    iterations: int = _setting(12, "The most batches in one round of the search", 1, 200)
     rounds: int = _setting(3, "Rounds before a slot is rejected. Each looks further afield", 1, 10)
+    least_gain: float = _setting(1.0, "Stop once two batches ease the pose by less. Zero uses every batch", 0, 10)
 
 
 @dataclass(frozen=True)

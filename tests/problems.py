@@ -10,7 +10,8 @@ from smart_sockets.core.solver.checks.self_collision import SelfCollision
 from smart_sockets.core.solver.checks.surfaces import Penetration
 from smart_sockets.core.solver.judge import Judge
 from smart_sockets.core.solver.limits import Limits
-from smart_sockets.core.solver.problem import BODY, Parameter, Problem
+from smart_sockets.core.solver.problem import Problem
+from smart_sockets.core.solver.space import BODY, Parameter
 
 SOMA = load_skeleton()
 AT_ORIGIN = stance_to_world((0, 0, 0), (0, -1, 0))

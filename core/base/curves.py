@@ -89,5 +89,5 @@ def cheapest_sequence(costs: Floats, changing: Floats) -> Ints:
 
 def smooth_step(share: Floats) -> Floats:
     """Eases from 0 to 1 as `share` does, and stays there on either side."""
-    clipped = np.clip(share, 0.0, 1.0)
+    clipped = np.minimum(np.maximum(share, 0.0), 1.0)
     return clipped * clipped * (3 - 2 * clipped)

@@ -1,7 +1,8 @@
 """What the solver is asked for: where the root, feet and hands of each pose in a batch should be."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +15,7 @@ RELAXED = 2
 GOAL_SHAPE = (1 + len(LIMBS), 4, 3)
 
 
-@dataclass(frozen=True, eq=False)
-class RootGoal:
+class RootGoal(NamedTuple):
     """Views (N, 3) to write into. `angles` are yaw to the left, pitch forward and roll to the right, in radians.
 
     `spine` and `neck` are bends about the body's x, y and z axes, added to the relaxed posture or the reference.
@@ -27,8 +27,7 @@ class RootGoal:
     neck: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class LimbGoal:
+class LimbGoal(NamedTuple):
     """Views to write into. At zero `angles`, toes or fingers point ahead and the sole or palm faces down.
 
     `anchor` (N,) says what `position` and `angles` are relative to: the stance frame, or the lap on that side, whose
@@ -61,10 +60,24 @@ class Goals:
         self.reference = reference
         self.pins_stance: Mapping[str, Floats] = {}
         self.held: Collection[str] = ()
-        self.root = RootGoal(*table[:, 0].swapaxes(0, 1))
-        self.limbs = {
-            limb: LimbGoal(*table[:, row, :3].swapaxes(0, 1), *table[:, row, 3].T) for row, limb in enumerate(LIMBS, 1)
-        }
+
+    @cached_property
+    def root(self) -> RootGoal:
+        rows = self.table[:, 0]
+        return RootGoal(position=rows[:, 0], angles=rows[:, 1], spine=rows[:, 2], neck=rows[:, 3])
+
+    @cached_property
+    def limbs(self) -> dict[str, LimbGoal]:
+        limbs = {}
+        for number, name in enumerate(LIMBS, 1):
+            rows = self.table[:, number]
+            limbs[name] = LimbGoal(rows[:, 0], rows[:, 1], rows[:, 2], rows[:, 3, 0], rows[:, 3, 1], rows[:, 3, 2])
+        return limbs
+
+    @property
+    def feet(self) -> Floats:
+        """A view (4, 3, 2, N) of both feet's rows: position, angles, pole, and the rest of a `LimbGoal`."""
+        return self.table[:, 1:3].transpose(2, 3, 1, 0)
 
     @classmethod
     def zeros(cls, count: int) -> "Goals":

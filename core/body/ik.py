@@ -79,6 +79,15 @@ class PoseBatch:
         self._finding_angles.replay()
         self._follow_joints()
 
+    def transformed(self, a_to_b: Floats) -> "PoseBatch":
+        """A new batch, with each pose moved by its own rigid matrix (N, 4, 4)."""
+        turns = a_to_b[:, :3, :3].astype(np.float32)
+        moved = PoseBatch(self.rig, len(self), self.is_exact)
+        moved.load(
+            turns[:, None] @ self.host_rotations, self.host_positions @ turns.swapaxes(1, 2) + a_to_b[:, None, :3, 3]
+        )
+        return moved
+
     @property
     def host_positions(self) -> Floats:
         """As with the other host arrays, these hold only until the batch is filled again."""

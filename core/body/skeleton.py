@@ -6,6 +6,7 @@ Body frames are Kimodo's. In the rest pose every joint's frame has +X to the lef
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import dist
 from typing import NamedTuple
 
 import numpy as np
@@ -211,7 +212,7 @@ class Skeleton:
             )
         return self._spheres_by_parts[parts]
 
-    @property
+    @cached_property
     def ankle_height(self) -> float:
         """Above the sole."""
         return self.standing_height + float(self.neutral[self.limbs["left_foot"].end, 1])
@@ -244,7 +245,7 @@ class Skeleton:
     def bone_length(self, limb: str, bone: int) -> float:
         """Of a limb's upper (0) or lower (1) bone."""
         joints = self.limbs[limb].upper, self.limbs[limb].lower, self.limbs[limb].end
-        return float(np.linalg.norm(self.neutral[joints[bone + 1]] - self.neutral[joints[bone]]))
+        return dist(self.neutral[joints[bone + 1]].tolist(), self.neutral[joints[bone]].tolist())
 
     def limb_length(self, limb: str) -> float:
         """Of both its bones."""

@@ -5,6 +5,7 @@ person's left, +Y up and +Z along the socket's front.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 from ..base.errors import FieldError
@@ -57,7 +58,7 @@ class LimbReference:
         if self.spot is not None and self.origin != "socket":
             raise FieldError("origin", "must be socket, for a `spot`")
 
-    @property
+    @cached_property
     def mirrored(self) -> "LimbReference":
         yaw, pitch, roll = self.angles
         return replace(

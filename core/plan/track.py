@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base.arrays import Floats, Ints, unit
+from ..base.arrays import TINY, Floats, Ints, unit
 from ..base.curves import smooth_step
 from ..base.rotations import about_axis, blended, from_vectors, from_yaw_pitch_roll, vectors_of, yaw_pitch_roll
 from ..body.angles import angles_of, hinges_of
@@ -148,15 +148,22 @@ def shorter_way(angles: ArrayLike) -> Floats:
 
 def _bend(skeleton: Skeleton, angles: Floats, shares: Mapping[int, float]) -> Floats:
     """The bend (T, 3) from the relaxed posture that some joints have between them, at angles (T, J, 3)."""
+    weights = _bend_weights(skeleton, tuple(shares.items()))
+    return (angles - hinges_of(skeleton).relaxed).reshape(len(angles), len(weights)) @ weights
+
+
+@cache
+def _bend_weights(skeleton: Skeleton, shares: tuple[tuple[int, float], ...]) -> Floats:
+    """(J * 3, 3)"""
     hinges = hinges_of(skeleton)
-    total = np.zeros((len(angles), 3))
-    weights = np.zeros(3)
-    for index, share in shares.items():
+    counted = np.zeros((len(skeleton.joints), 3, 3))
+    totals = np.zeros(3)
+    for index, share in shares:
         bends = hinges.is_hinge[index] & (share != 0)
         axes = hinges.axes[index, bends]
-        total[:, axes] += (angles[:, index] - hinges.relaxed[index])[:, bends]
-        weights[axes] += share
-    return total / np.maximum(weights, 1e-9)
+        counted[index, bends, axes] = 1.0
+        totals[axes] += share
+    return counted.reshape(-1, 3) / np.maximum(totals, TINY)
 
 
 @cache

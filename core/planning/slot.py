@@ -28,7 +28,7 @@ from ..sockets.flaws import flaw_of
 from ..solver.candidates import Candidates, Trial, trial_of, unpack
 from ..solver.problem import Problem
 from ..solver.reasons import Reason
-from ..solver.search import searched
+from ..solver.search import STRAINED, searched
 from ..solver.workspace import Workspace
 from .doors import through_doors
 
@@ -37,7 +37,6 @@ if TYPE_CHECKING:
 
 _BACK_TO_BACK = -0.5
 _CLEARLY_APART = 0.12  # an adult's metres, at some joint
-_STRAINED = 16.0  # a pose that passes at this cost is worth comparing with the next way to use the slot
 
 
 Choice: TypeAlias = tuple[str, str]
@@ -192,7 +191,7 @@ class _SlotSolver:
                 shut_out.append(attempt.berth)
             if not result.reasons and attempt.is_decisive:
                 return replace(result, candidates=self._record())
-            if not result.reasons and result.best and result.best.cost < _STRAINED * self._trials[-1][0].effort:
+            if not result.reasons and result.best and result.best.cost < STRAINED * self._trials[-1][0].effort:
                 break
         if not results:
             return SlotResult(slot, (Reason.of("no_other_way"),), after=self._after)

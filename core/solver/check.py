@@ -1,7 +1,6 @@
 """What a check of poses looks like: one class with criteria and a `measure`, and an entry in `definitions`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -11,8 +10,7 @@ from ..body.ik import PoseBatch
 from ..scene.obstacles import NOTHING
 
 
-@dataclass(frozen=True)
-class Criterion:
+class Criterion(NamedTuple):
     """One number measured on each pose, for which less is better.
 
     Past `limit` the pose is rejected. Past `comfort` it starts to cost: 1 at `scale` further, and growing as a square.
@@ -36,7 +34,7 @@ class Readings(NamedTuple):
     @classmethod
     def on_body(cls, values: Floats, points: Floats) -> "Readings":
         """Readings that involve no obstacle."""
-        return cls(values, points, np.full(values.shape, NOTHING))
+        return cls(values, points, np.full(values.shape, NOTHING, np.int32))
 
     @classmethod
     def joined(cls, readings: Sequence["Readings"], axis: int) -> "Readings":

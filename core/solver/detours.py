@@ -3,9 +3,9 @@
 A track's poses come from the same IK, and are put to the same checks, as those of a search.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -121,30 +121,38 @@ class _Pricing(NamedTuple):
         return dict(zip(_GROUPS, self.membership @ each.T, strict=True))
 
 
-class _Nudging(NamedTuple):
-    """Changes (K, T, ...) to a track's table, and the weights of the costs that they answer for."""
+@dataclass(frozen=True, eq=False)
+class _Nudging:
+    """Changes to a track's table, and the weights of the costs that they answer for."""
 
-    nudges: Floats
+    make: Callable[[], Iterator[Floats]]
     weights: Mapping[str, float]
+
+    @cached_property
+    def nudges(self) -> Floats:
+        """(K, T, ...)"""
+        return np.array(list(self.make()))
 
     def cost(self, costs: Mapping[str, Floats]) -> Floats:
         return np.sum([weight * costs[group] for group, weight in self.weights.items()], axis=0)
 
 
-def avoid(track: Track, span: Span) -> Stepwise[None]:
-    """In place."""
+def avoid(track: Track, span: Span) -> Stepwise[bool]:
+    """In place. It returns whether the track has changed."""
+    before = track.goals.table.copy()
     costs = span.costs(track)
     rigid = (_TRUNK, *FEET, *span.busy)
     for number, scale in enumerate(_PASSES):
         # A free arm first tries to get clear by itself, so that the hips stay on their route.
         trunk_weights = {group: 1.0 if group in rigid else _FREE_ARM_WEIGHT * (number > 0) for group in costs}
         if max((cost * (span.freedom > 0)).max() for cost in costs.values()) < _CLEAR_UNDER:
-            return
+            break
         nudges = _Nudges(track, span, scale * span.rig.skeleton.size)
-        costs = _mend(track, span, costs, [_Nudging(np.array(list(nudges.trunk())), trunk_weights)])
-        costs = _mend(track, span, costs, [_Nudging(np.array(list(nudges.leg(foot))), {foot: 1.0}) for foot in FEET])
-        costs = _mend(track, span, costs, [_Nudging(np.array(list(nudges.arm(hand))), {hand: 1.0}) for hand in HANDS])
+        costs = _mend(track, span, costs, [_Nudging(nudges.trunk, trunk_weights)])
+        costs = _mend(track, span, costs, [_Nudging(partial(nudges.leg, foot), {foot: 1.0}) for foot in FEET])
+        costs = _mend(track, span, costs, [_Nudging(partial(nudges.arm, hand), {hand: 1.0}) for hand in HANDS])
         yield "Keeping clear of the furniture"
+    return not np.array_equal(before, track.goals.table)
 
 
 def _group_of(part: str) -> str:

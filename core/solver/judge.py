@@ -39,8 +39,8 @@ class Judge:
     def costs(self, values: Floats) -> Floats:
         """Discomfort, which grows only linearly once it is great, and a step for failing."""
         strain = np.maximum(values - self._comforts, 0.0) / self._scales
-        discomfort = np.where(strain < _LINEAR_FROM, strain**2, 2 * _LINEAR_FROM * strain - _LINEAR_FROM**2)
-        return discomfort + _COST_OF_FAILING * (values > self.limits)
+        mild = np.minimum(strain, _LINEAR_FROM)
+        return mild * (2 * strain - mild) + _COST_OF_FAILING * (values > self.limits)
 
     def reasons(self, readings: Readings, index: int) -> tuple[Reason, ...]:
         """Why one pose fails."""

@@ -6,44 +6,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Bools, Floats
+from ..base.arrays import Floats
 from ..base.stepwise import Stepwise
 from ..body.ik import PoseBatch
 from ..body.poses import Poses
 from ..settings import SearchBudget, Settings
+from .beliefs import Beliefs
 from .candidates import Candidate, Trial, candidates_of
-from .problem import BODY, Problem
+from .problem import Problem
 from .rescue import rescued
 from .workspace import Workspace
 
-_ELITE_SHARE = 0.16
-_LEARNING_RATE = 0.55
+STRAINED = 16.0
+"""A pose that passes at this cost is worth every batch, and worth comparing with the next way to use its slot."""
+_PATIENCE = 2  # batches
+_GAINS_LEFT_AT_EASE = 3.0  # a pose that costs fewer least gains than this has little more to gain
+_PATIENCE_WHEN_STUCK = 3
+_GAIN_WHEN_STUCK = 0.1  # of the cost
+_HOPELESS_MISS = 18.0  # in the criteria's scales. Later rounds have mended misses of up to 12.
 _WARM_SPREAD = 0.3
 _WIDER_EACH_RETRY = 1.8
 _MOST_ITERATIONS = 200
 _BODY_SHARE_ON_RETRY = 0.3  # of the other groups' costs
-
-
-class _Gaussian:
-    """The belief about some parameters, in units of their spreads."""
-
-    def __init__(self, columns: list[int], mean: Floats, spread: float) -> None:
-        self.columns = columns
-        self.mean = mean[columns]
-        self._covariance = np.eye(len(columns)) * spread**2
-
-    def sample(self, random: np.random.Generator, count: int) -> Floats:
-        root = np.linalg.cholesky(self._covariance + 1e-8 * np.eye(len(self.columns)))
-        return self.mean + random.standard_normal((count, len(self.columns))) @ root.T
-
-    def learn(self, samples: Floats, costs: Floats) -> None:
-        count = min(max(round(_ELITE_SHARE * len(costs)), 3), len(costs))
-        weights = np.log(count + 0.5) - np.log(np.arange(1, count + 1))
-        weights /= weights.sum()
-        # Measured from the old mean, the covariance stays wide along a direction in which the search is moving.
-        steps = samples[np.argsort(costs, kind="stable")[:count]] - self.mean
-        self._covariance += _LEARNING_RATE * ((steps.T * weights) @ steps - self._covariance)
-        self.mean = self.mean + weights @ steps
 
 
 class _Best(NamedTuple):
@@ -62,7 +46,8 @@ class _Best(NamedTuple):
 
 class Search:
     """Call `step` until `done`. If no pose passes in a round, its best is refined, and if that does not pass
-    either, the next round looks further afield. A search of one batch, as in a drag, has no time to refine.
+    either, the next round looks further afield. A round ends early once it has settled, or is hopeless.
+    A search of one batch, as in a drag, has no time to refine.
 
     Every batch is solved into `poses`. A drag hands those of one search to the next, which keeps the launches that
     were recorded on them. A batch of another size or rig is passed over.
@@ -84,36 +69,25 @@ class Search:
             poses = PoseBatch(problem.rig, budget.population)
         self.poses = poses
         self.trials: list[Trial] = []
-        self._batch_count = 0
+        self.done = False
+        self._retries = 0
+        self._costs_in_round: list[float] = []
         self._best: _Best | None = None
         self._refines = budget.iterations * budget.rounds > 1
         self._last_refined: _Best | None = None
         self._random = np.random.default_rng(seed)
 
-        parameters = problem.parameters
-        rows = [(p.preferred, p.low, p.high, p.spread, p.tolerance) for p in parameters]
-        self._preferred, self._low, self._high, self._spread, self._tolerance = np.array(rows).T
-        self._groups = list(dict.fromkeys([BODY, *(parameter.group for parameter in parameters)]))
-        owners = [*(p.group for p in parameters), *(choice.group for choice in problem.choices)]
-        owners += [problem.group_of(criterion) for criterion in problem.judge.criteria]
-        self._membership = (np.array(owners)[:, None] == self._groups).astype(float)
-
-        self._usual = problem.usual_values
-        first = self._usual + [(offsets or {}).get(name, 0.0) for name in problem.names]
+        space = problem.space
+        first = space.usual_values + [(offsets or {}).get(name, 0.0) for name in space.names]
         if problem.scanned is not None and not offsets:
-            first = self._best_along(problem.names.index(problem.scanned), first)
-        self._start = first[: len(parameters)]
-        self._first_choices = first[len(parameters) :]
-        self._beliefs = self._new_beliefs(self._start, _WARM_SPREAD if offsets else 1.0)
+            first = self._best_along(space.names.index(problem.scanned), first)
+        self._start = first[: len(space.low)]
+        self._first_choices = first[len(space.low) :]
+        self._beliefs = Beliefs(space, self._start, _WARM_SPREAD if offsets else 1.0)
 
     @property
     def passed(self) -> bool:
         return self._best is not None and not self._best.fails
-
-    @property
-    def done(self) -> bool:
-        rounds, rest = divmod(self._batch_count, self.budget.iterations)
-        return rounds > 0 and rest == 0 and (self.passed or rounds >= self.budget.rounds)
 
     def best(self) -> Candidate:
         """The cheapest pose that passes or, while there is none, the cheapest of all."""
@@ -123,28 +97,61 @@ class Search:
     def offsets(self) -> dict[str, float]:
         """The best pose, relative to where a cold search begins. That stays a good start when the socket moves."""
         assert self._best is not None
-        return dict(zip(self.problem.names, (self._best.values - self._usual).tolist(), strict=True))
+        space = self.problem.space
+        return dict(zip(space.names, (self._best.values - space.usual_values).tolist(), strict=True))
 
     def step(self) -> None:
-        retries, iteration = divmod(self._batch_count, self.budget.iterations)
-        if retries and not iteration and self._best is not None:
-            start = self._best.values[: len(self._start)] if retries % 2 else self._start
-            self._beliefs = self._new_beliefs(start, _WIDER_EACH_RETRY ** min(retries, 2))
         values = self._sample()
         costs = self._try(values)
-        if retries:  # the arms may be what fails, and then the body must make room for them
+        assert self._best is not None
+        self._costs_in_round.append(self._best.cost)
+        if self._is_round_over:
+            self._end_round()
+            return
+        if self._retries:  # the arms may be what fails, and then the body must make room for them
             costs[:, 0] += _BODY_SHARE_ON_RETRY * costs[:, 1:].sum(axis=1)
-        for (group, when), belief in self._beliefs.items():
-            rows = self._applies(values, when)
-            if rows.any():
-                scaled = values[rows][:, belief.columns] / self._spread[belief.columns]
-                belief.learn(scaled, costs[rows, self._groups.index(group)])
-        if self._refines and iteration == self.budget.iterations - 1 and not self.passed:
+        self._beliefs.learn(values, costs)
+
+    @property
+    def _is_round_over(self) -> bool:
+        return len(self._costs_in_round) >= self.budget.iterations or self._has_settled or self._is_hopeless
+
+    @property
+    def _has_settled(self) -> bool:
+        """Whether a pose passes, and more batches would not make it look any better."""
+        effort = self.problem.effort
+        cost = self._costs_in_round[-1]
+        if not self.passed or cost >= STRAINED * effort or len(self._costs_in_round) <= _PATIENCE * effort:
+            return False
+        least = self.budget.least_gain
+        return cost < _GAINS_LEFT_AT_EASE * least or self._gain_over(_PATIENCE * effort) < least
+
+    @property
+    def _is_hopeless(self) -> bool:
+        """Whether the best pose is far from passing, and hardly gets nearer."""
+        patience = _PATIENCE_WHEN_STUCK * self.problem.effort
+        if self._best is None or self.passed or not self.budget.least_gain or len(self._costs_in_round) <= patience:
+            return False
+        miss = self.problem.judge.excess(self._best.trial.readings.values[self._best.row]).sum()
+        return miss > _HOPELESS_MISS and self._gain_over(patience) < _GAIN_WHEN_STUCK * self._best.cost
+
+    def _gain_over(self, batches: int) -> float:
+        return abs(self._costs_in_round[-1 - batches] - self._costs_in_round[-1])
+
+    def _end_round(self) -> None:
+        if self._refines and not self.passed:
             self._refine()
+        self._retries += 1
+        self.done = self.passed or self._is_hopeless or self._retries >= self.budget.rounds
+        self._costs_in_round = []
+        if not self.done:
+            assert self._best is not None
+            start = self._best.values[: len(self._start)] if self._retries % 2 else self._start
+            self._beliefs = Beliefs(self.problem.space, start, _WIDER_EACH_RETRY ** min(self._retries, 2))
 
     def _best_along(self, column: int, first: Floats) -> Floats:
         values = np.tile(first, (len(self.poses), 1))
-        values[:, column] = np.linspace(self._low[column], self._high[column], len(values))
+        values[:, column] = np.linspace(self.problem.space.low[column], self.problem.space.high[column], len(values))
         self.poses.solve(self.problem.goals_at(values))
         judge = self.problem.judge
         return np.asarray(values[judge.costs(judge.measure(self.poses).values).sum(axis=1).argmin()])
@@ -165,14 +172,13 @@ class Search:
         judge = self.problem.judge
         self.poses.solve(self.problem.goals_at(values))
         readings = judge.measure(self.poses)
-        costs = np.c_[self._preference_costs(values), judge.costs(readings.values)] @ self._membership
+        costs = self.problem.space.group_costs(values, judge.costs(readings.values))
         trial = Trial(
             values=values, readings=readings, costs=costs.sum(axis=1), stance_to_world=self.problem.stance_to_world
         )
         self.trials.append(trial)
-        self._batch_count += 1
 
-        fails = judge.excess(readings.values).any(axis=1)
+        fails = (readings.values > judge.limits).any(axis=1)
         row = int(np.lexsort((trial.costs, fails))[0])
         if self._best is None or (fails[row], trial.costs[row]) < (self._best.fails, self._best.cost):
             self._best = _Best(
@@ -184,44 +190,17 @@ class Search:
             )
         return costs
 
-    def _new_beliefs(self, start: Floats, spread: float) -> dict[tuple[str, tuple[str, int] | None], _Gaussian]:
-        columns: dict[tuple[str, tuple[str, int] | None], list[int]] = {}
-        for column, parameter in enumerate(self.problem.parameters):
-            if parameter.low < parameter.high:
-                columns.setdefault((parameter.group, parameter.when), []).append(column)
-        scaled = np.clip(start, self._low, self._high) / self._spread
-        return {key: _Gaussian(own, scaled, spread) for key, own in columns.items()}
-
     def _sample(self) -> Floats:
         """Row 0 is the best so far. The next few are the mean, in each combination of choices."""
         count = self.budget.population
-        styles = [len(choice.costs) for choice in self.problem.choices]
-        combinations = np.array(list(np.ndindex(*styles)), float).reshape(int(np.prod(styles)), -1)
-        numbers = np.tile(self._start, (count, 1))
-        for belief in self._beliefs.values():
-            drawn = belief.sample(self._random, count)
-            drawn[: 1 + len(combinations)] = belief.mean
-            numbers[:, belief.columns] = drawn * self._spread[belief.columns]
-        values = np.c_[np.clip(numbers, self._low, self._high), combinations[np.arange(count) % len(combinations)]]
+        combinations = self.problem.space.combinations
+        numbers = self._beliefs.sample(self._random, count, at_the_mean=1 + len(combinations))
+        values = np.concatenate([numbers, combinations[np.arange(count) % len(combinations)]], axis=1)
         if self._best is None:
             values[0, len(self._start) :] = self._first_choices
         else:
             values[0] = self._best.values
         return values
-
-    def _applies(self, values: Floats, when: tuple[str, int] | None) -> Bools:
-        return np.ones(len(values), bool) if when is None else values[:, self.problem.names.index(when[0])] == when[1]
-
-    def _preference_costs(self, values: Floats) -> Floats:
-        count = len(self._start)
-        costs = np.zeros_like(values)
-        costs[:, :count] = ((values[:, :count] - self._preferred) / self._tolerance) ** 2 * (self._low < self._high)
-        for (_, when), belief in self._beliefs.items():
-            if when is not None:
-                costs[:, belief.columns] *= self._applies(values, when)[:, None]
-        for column, choice in enumerate(self.problem.choices, count):
-            costs[:, column] = np.take(choice.costs, values[:, column].astype(int))
-        return costs
 
 
 def searched(

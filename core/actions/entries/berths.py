@@ -114,7 +114,7 @@ def _usable(rest: Rest, chair: Chair, others: Obstacles, stations: Floats, costs
     """Those that have about enough room for the usual pose, and that the chair can get to, the best first."""
     situation = rest.situation
     rig = situation.rig
-    goals = rest.problem.goals_at(rest.problem.usual_values[None])
+    goals = rest.problem.goals_at(rest.problem.space.usual_values[None])
     goals.pins_stance = {}  # they were set on the person where the chair ends up, and must not change that place
     usual = solve(rig, goals).poses()
     poses = usual.rows([0] * len(stations)).transformed(matrices_of(stations))

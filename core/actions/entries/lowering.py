@@ -114,7 +114,7 @@ class Lowering:
             tracks[-1].goals.root.position[:] = upright.goals.root.position + shares * way
             shapes.add_bow(tracks[-1], np.full(len(hips), np.radians(_BOW_AT_A_TABLE)))
         parts = [part for part in core_parts(skeleton) if part not in FEET]  # a foot finds a clear print
-        misses = self.scrutiny.misses(Track.joined(tracks), drawn, parts)
+        misses = self.scrutiny.misses(Kind.SLIDE, Track.joined(tracks), drawn, parts)
         return np.asarray(misses.reshape(len(tracks), -1).max(axis=0))
 
     def _hips_behind(self, prints: Prints, drawn: Floats) -> Floats:
@@ -127,7 +127,7 @@ class Lowering:
     def _resting(self, hips: Floats, prints: Prints, chair: Floats) -> Track:
         """One frame of sitting upright, between two moves."""
         seated = sitting_up(self.scenery, self._key, hips[None], None if self.rest.is_raised else prints)
-        self.scrutiny.unweight(seated, chair[None], freedom=np.ones(1))
+        self.scrutiny.unweight(Kind.SLIDE, seated, chair[None], freedom=np.ones(1))
         lay_in_the_lap(self.scenery, seated, self.rest.reference)
         return seated
 
@@ -139,7 +139,7 @@ class Lowering:
 
         def move_in(rhythm: Rhythm) -> Move:
             move = shifting(self.scenery, kind, rhythm, start, end, chair)
-            self.scrutiny.unweight(move.curve.track, move.chair, _free_between_ends(len(move.chair)))
+            self.scrutiny.unweight(move.kind, move.curve.track, move.chair, _free_between_ends(len(move.chair)))
             return move
 
         return self._first_clear(map(move_in, RHYTHMS[kind]), _LEGS)
@@ -160,14 +160,16 @@ class Lowering:
             perching = (move_with(bow, shapes.Mount.PERCH) for bow in bows if is_lower)
             climbing = (move_with(bow, shapes.Mount.CLIMB) for bow in bows if self.scenery.rig.skeleton.is_character)
             move = self._first_clear(chain(perching, [move], climbing), ("pelvis", "torso", "head", *_LEGS))
-        self.scrutiny.unweight(move.curve.track, move.chair, freedom * smooth_step(4 * np.arange(count) / count - 1))
+        self.scrutiny.unweight(
+            move.kind, move.curve.track, move.chair, freedom * smooth_step(4 * np.arange(count) / count - 1)
+        )
         return move
 
     def _first_clear(self, moves: Iterable[Move], parts: Sequence[str]) -> Move:
         """The first that keeps some parts clear, or else the one that is nearest to it."""
         tried: list[tuple[float, Move]] = []
         for move in moves:
-            miss = self.scrutiny.misses(move.curve.track, move.chair, parts).max()
+            miss = self.scrutiny.misses(move.kind, move.curve.track, move.chair, parts).max()
             if miss <= 0:
                 return move
             tried.append((miss, move))

@@ -1,9 +1,10 @@
 """Bending a way in round what is near, and checking the whole body on each of its frames."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, groupby
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -44,6 +45,7 @@ class Scrutiny:
 
     scenery: Scenery
     key: Track
+    _findings: WeakKeyDictionary[Track, Finding] = field(default_factory=WeakKeyDictionary)
 
     def judge(self, moves: Sequence[Move]) -> Finding:
         findings = [self.judge_move(move)._replace(move=number) for number, move in enumerate(moves)]
@@ -54,32 +56,38 @@ class Scrutiny:
         return max(findings, key=lambda finding: finding.miss)._replace(measured=measured)
 
     def judge_move(self, move: Move) -> Finding:
-        poses = move.curve.track.poses(self.scenery.rig)
+        """A move's track must not change once it has been judged."""
+        if move.curve.track not in self._findings:
+            self._findings[move.curve.track] = self._judged(move)
+        return self._findings[move.curve.track]
+
+    def _judged(self, move: Move) -> Finding:
+        poses = move.curve.track.solved(self.scenery.rig)
         finding = self._passings[_CODES[move.kind is Kind.LOWER]].finding(poses, matrices_of(move.chair))
         if finding.reason is not None and finding.reason.obstacle in self.scenery.own:
             return finding._replace(reason=replace(finding.reason, cause=Cause.BAD_SOCKET))
         return finding
 
-    def misses(self, track: Track, chair: Floats, parts: Sequence[str]) -> Floats:
+    def misses(self, kind: Kind, track: Track, chair: Floats, parts: Sequence[str]) -> Floats:
         """How far the worst of some parts is past its limit on each frame. `chair` is stations (T, 3), or one."""
-        poses = track.poses(self.scenery.rig)
+        poses = track.solved(self.scenery.rig)
         worst = np.zeros(len(track))
-        passing = self._passings[_CODES[False]]
+        passing = self._passings[_CODES[kind is Kind.LOWER]]
         for judge, allowed in passing.judges:
             counts = [criterion.part in parts for criterion in judge.criteria]
             values = passing.readings(judge, poses, matrices_of(np.broadcast_to(chair, (len(track), 3)))).values
             worst = np.maximum(worst, misses_of(judge, values, allowed)[:, counts].max(axis=1))
         return worst
 
-    def unweight(self, track: Track, chair: Floats, freedom: Floats) -> None:
+    def unweight(self, kind: Kind, track: Track, chair: Floats, freedom: Floats) -> None:
         """In place: the hips rise off the seat, as far as keeps them from sinking deeper than the key pose."""
-        passing = self._passings[_CODES[False]]
+        passing = self._passings[_CODES[kind is Kind.LOWER]]
         judge, _ = passing.judges[-1]
         bearing = [one.part in BEARING_PARTS and one.code in _CODES.values() for one in judge.criteria]
-        key_depth = judge.measure(self.key.solved(self.scenery.rig)).values[0, bearing].max()
+        key_depth = passing.key_readings[-1][bearing].max()
         risen = np.zeros(len(track))
         for _ in range(_UNWEIGHTING_PASSES):
-            readings = passing.readings(judge, track.poses(self.scenery.rig), matrices_of(chair))
+            readings = passing.readings(judge, track.solved(self.scenery.rig), matrices_of(chair))
             is_under = (
                 readings.points[..., 1] < track.goals.root.position[:, 1:2] - _SEAT_UNDER_HIPS * self.scenery.size
             )
@@ -112,14 +120,13 @@ class Scrutiny:
             curve = joined([move.curve for move in group])
             scenery = self.scenery
             obstacles = scenery.fixed if group[0].moves_the_chair else scenery.obstacles(group[0].chair[0])
-            if result:  # the moves before these may have been bent right to their end
+            if result and result[-1] is not moves[len(result) - 1]:  # it may have been bent right to its end
                 curve.track.ease_from(result[-1].end, min(2 * FADE, len(curve.track) - 1))
-            group = _cut(curve, group)
+                group = _cut(curve, group)
             freedom = _freedom(len(curve.track), is_first=not result, is_last=len(result) + len(group) == len(moves))
             busy = tuple(move.hand for move in group if move.hand)
             span = Span(scenery.rig, obstacles, scenery.situation.limits, freedom, curve.aloft, busy)
-            yield from avoid(curve.track, span)
-            detoured = _cut(curve, group)
+            detoured = _cut(curve, group) if (yield from avoid(curve.track, span)) else group
             result += detoured if self.judge(detoured).miss <= self.judge(group).miss else group
         return result
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import radians
+from math import atan2, hypot, radians
 
 import numpy as np
 
-from ...base.arrays import Floats, unit
+from ...base.arrays import TINY, Floats
 from ...body.build import build_of
 from ...body.goals import IN_STANCE, ON_LAP, RELAXED, Goals
 from ...body.skeleton import Skeleton
 from ...interactions.reference import LimbReference, ReferencePose
 from ...interactions.sides import SIDES
-from ...solver.problem import BODY, Choice, Parameter
+from ...solver.space import BODY, Choice, Parameter
 from .placements import Placement
 from .play import Play
 from .posture import PosturePart, Values
@@ -55,12 +55,14 @@ _FREE_SHIFT = Play(low=-0.15, high=0.15, spread=0.015, tolerance=0.04)
 
 def elbow_out_of(made: LimbReference, sign: float) -> float:
     """Radians that a reference's elbow points away from the body."""
-    return float(np.arctan2(sign * made.pole[0], np.hypot(made.pole[1], made.pole[2])))
+    return atan2(sign * made.pole[0], hypot(made.pole[1], made.pole[2]))
 
 
 def elbow_poles(down_and_back: tuple[float, ...], sign: float, elbow_out: Floats) -> Floats:
     """(N, 3)"""
-    return np.c_[sign * np.sin(elbow_out), np.outer(np.cos(elbow_out), unit(down_and_back))]
+    down, back = down_and_back
+    inward = np.cos(elbow_out) / max(hypot(down, back), TINY)
+    return np.array([sign * np.sin(elbow_out), down * inward, back * inward]).T
 
 
 def resting_arm(
@@ -161,7 +163,7 @@ class _ArmOnLap:
 
     @property
     def _made_around(self) -> float:
-        return float(np.arctan2(SIDES[self.side] * self.made.position[0], self.made.position[1]))
+        return atan2(SIDES[self.side] * self.made.position[0], self.made.position[1])
 
     def parameters(self) -> Iterator[Parameter]:
         left, up, along = self.made.position
@@ -185,7 +187,7 @@ class _ArmOnLap:
         reach = self.skeleton.flesh.thigh + self.skeleton.flesh.palm + values[f"{side}_lap_lift"]
         hand = goals.limbs[f"{side}_hand"]
         hand.anchor[:] = ON_LAP
-        hand.follow[:] = _MOST_FOLLOW * np.clip(1 - self._made_around / _HANDS_BESIDE_THIGH, 0, 1)
+        hand.follow[:] = _MOST_FOLLOW * min(max(1 - self._made_around / _HANDS_BESIDE_THIGH, 0.0), 1.0)
         hand.position[:, 0] = sign * reach * np.sin(around)
         hand.position[:, 1] = reach * np.cos(around)
         hand.position[:, 2] = values[f"{side}_lap_along"]
@@ -244,13 +246,15 @@ class ArmOnLedge:
             values[f"{side}_rest_{name}"][rows] for name in ("ahead", "out", "lift", "pitch", "elbow_out")
         )
         top, further = (np.interp(ahead + step * size, self.ledge.ahead, self.ledge.heights) for step in _HAND_SPAN)
-        slope = np.clip(np.arctan2(top - further, np.ptp(_HAND_SPAN) * size), -_STEEPEST_LEDGE, _STEEPEST_LEDGE)
+        slope = np.clip(
+            np.arctan2(top - further, (_HAND_SPAN[1] - _HAND_SPAN[0]) * size), -_STEEPEST_LEDGE, _STEEPEST_LEDGE
+        )
         is_armrest = self.ledge.sideways is not None
         left = sign * self.ledge.sideways if self.ledge.sideways is not None else size * made.position[0]
         hand = goals.limbs[f"{side}_hand"]
         hand.anchor[rows] = IN_STANCE
         hand.follow[rows] = 0.3 * is_armrest
-        hand.position[rows] = np.c_[left + sign * out, top + self.skeleton.flesh.palm + lift, ahead]
+        hand.position[rows] = np.array([left + sign * out, top + self.skeleton.flesh.palm + lift, ahead]).T
         hand.angles[rows] = np.radians(made.angles)
         hand.angles[rows, 1] = pitch + slope
         hand.pole[rows] = elbow_poles(made.pole[1:], sign, elbow_out)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...body.goals import Goals
-from ...solver.problem import Parameter
+from ...solver.space import Parameter
 from .legs import Legs
 from .play import Play
 from .posture import Values

@@ -14,7 +14,7 @@ from ...body.skeleton import Skeleton
 from ...interactions.reference import LimbReference
 from ...interactions.sides import sign_of
 from ...plan.track import FEET
-from ...solver.problem import BODY, Parameter
+from ...solver.space import BODY, Parameter
 from .play import Play
 from .posture import Values
 

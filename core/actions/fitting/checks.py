@@ -1,7 +1,7 @@
 """The checks that a key pose must pass. They follow from its contacts."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from math import radians
 from typing import NamedTuple
 
@@ -143,7 +143,7 @@ class ContactChecks:
             elif contact.is_on_bedding:
                 spheres = skeleton.spheres_of(*contact.body_parts(among=contacts))
                 patch = self._touch("touch", part, spheres, -UP_STANCE, _BEDDED)
-                preference = replace(patch.criterion, limit=np.inf, scale=_LOOSELY_BEDDED)
+                preference = patch.criterion._replace(limit=np.inf, scale=_LOOSELY_BEDDED)
                 yield patch._replace(criterion=preference) if contact.is_optional else patch
             elif contact.toward is Toward.BACK and contact.is_optional:
                 preference = Criterion("backrest", part, limit=np.inf, comfort=_BACK.comfort, scale=_BACK.scale)

@@ -23,7 +23,7 @@ from ...body.skeleton import LIMBS, Skeleton
 from ...interactions.reference import LimbReference, ReferencePose
 from ...interactions.sides import SIDES, other_side, sign_of
 from ...plan.track import FEET, about_up
-from ...solver.problem import Parameter
+from ...solver.space import Parameter
 from .bedding import SINKS_TO, Bedding
 from .patches import buttock
 from .play import Play, fixed

@@ -20,7 +20,7 @@ from ...interactions.reference import LimbReference
 from ...interactions.sides import SIDES, sign_of
 from ...schemas import ObjectSocket, Sockets
 from ...solver.check import Criterion, Readings
-from ...solver.problem import Parameter
+from ...solver.space import Parameter
 from .arms import elbow_out_of
 from .play import Play
 from .posture import Values

@@ -20,7 +20,7 @@ from ...interactions.reference import LimbReference, ReferencePose
 from ...interactions.sides import SIDES, sign_of
 from ...plan.soles import ankle_heights, pitched, toe_bends
 from ...plan.track import FEET
-from ...solver.problem import Parameter
+from ...solver.space import Parameter
 from .play import Play
 from .posture import Values
 from .references import arm_size, lean_of

@@ -1,17 +1,21 @@
 """The reference's feet, moved as a pair and rolled over their balls."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Bools, Floats
 from ...body.build import build_of
 from ...body.goals import Goals
 from ...body.skeleton import Skeleton
 from ...interactions.reference import ReferencePose
 from ...interactions.sides import SIDES
 from .posture import Values
-from .references import ankles_middle, planted_foot
+from .references import planted_foot
+
+_SIGNS = np.array([[sign] for sign in SIDES.values()], float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,59 +29,89 @@ class Legs:
     follow_hips: bool = False
     bends_toes: bool = True
 
-    @property
+    @cached_property
     def width(self) -> float:
         left, right = (planted_foot(self.reference, side).position[0] for side in SIDES)
         return self.skeleton.size * (left - right)
 
     def write(self, goals: Goals, values: Values) -> None:
-        for side in SIDES:
-            self._write_foot(goals, side, values)
-
-    def _write_foot(self, goals: Goals, side: str, values: Values) -> None:
+        """Both feet at once: each number here is (2, N), or broadcasts to that."""
         skeleton = self.skeleton
-        sign = SIDES[side]
-        made = planted_foot(self.reference, side)
-        made_yaw, made_pitch, made_roll = np.radians(made.angles)
-        made_left, _, made_ahead = skeleton.size * (made.position - ankles_middle(self.reference))
-        zero = np.zeros_like(values["feet_ahead"])
-        yaw = values.get("yaw", zero)
-        toe_out = sign * values.get("toe_out", zero)
-        pitch = made_pitch + values.get("heel_lift", zero)
+        made = self._made
+        yaw = values.get("yaw", 0.0)
+        turn = yaw + _SIGNS * values.get("toe_out", 0.0)
+        pitch = made.pitch + values.get("heel_lift", 0.0)
         # The heel lifts about the ball of the foot, which stays where it was.
-        rise, advance = self._rolled(side, pitch)
-        left = values["feet_left"] + made_left + sign * (values["stance_width"] - self.width) / 2
-        left = left + sign * build_of(skeleton).wider_stance
-        ahead = values["feet_ahead"] + made_ahead + sign * values.get("stagger", zero)
-        ahead = ahead + advance - self._rolled(side, made_pitch)[1]
-
-        foot = goals.limbs[f"{side}_foot"]
-        foot.position[:, 0], foot.position[:, 2] = _turned(left, ahead, yaw)
+        lift = np.maximum(pitch, 0.0)
+        rise, advance = _rolled(made.to_ball, lift)
+        left = values["feet_left"] + made.left + _SIGNS / 2 * values["stance_width"]
+        ahead = values["feet_ahead"] + made.ahead + _SIGNS * values.get("stagger", 0.0) + advance
+        left, ahead = _turned(left, ahead, yaw)
         if self.follow_hips:
-            foot.position[:, 0] += values["hips_left"]
-            foot.position[:, 2] += values["hips_ahead"]
-        if side in self.standing:
-            foot.position[:, 1] = values.get("feet_up", zero) + skeleton.ankle_height + rise
-            foot.toe[:] = -np.maximum(pitch, 0.0) * self.bends_toes
-        else:
-            foot.position[:, 1] = values["hips_up"] + skeleton.size * (made.position[1] - self.reference.hips[1])
-        foot.angles[:, 0] = yaw + made_yaw + toe_out
-        foot.angles[:, 1] = pitch
-        foot.angles[:, 2] = made_roll
-        knee_yaw = yaw + toe_out + sign * values.get("knees_out", zero)
-        foot.pole[:, 0], foot.pole[:, 2] = _turned(made.pole[0], made.pole[2], knee_yaw)
-        foot.pole[:, 1] = made.pole[1]
+            left += values["hips_left"]
+            ahead += values["hips_ahead"]
+        up = np.where(
+            made.stands, values.get("feet_up", 0.0) + skeleton.ankle_height + rise, values["hips_up"] + made.up
+        )
+        pole_left, pole_ahead = _turned(made.pole[0], made.pole[2], turn + _SIGNS * values.get("knees_out", 0.0))
 
-    def _rolled(self, side: str, pitch: Floats) -> tuple[Floats, Floats]:
-        """How far the ankle goes up and ahead."""
-        limb = self.skeleton.limbs[f"{side}_foot"]
-        _, drop, ball = self.skeleton.offsets[limb.toe or limb.end]
-        sine = np.sin(np.maximum(pitch, 0.0))
-        versine = 1 - np.cos(np.maximum(pitch, 0.0))
-        return ball * sine + drop * versine, ball * versine - drop * sine
+        position, angles, pole, (_, _, toe) = goals.feet
+        position[0] = left
+        position[1] = up
+        position[2] = ahead
+        angles[0] = made.yaw + turn
+        angles[1] = pitch
+        angles[2] = made.roll
+        pole[0] = pole_left
+        pole[1] = made.pole[1]
+        pole[2] = pole_ahead
+        toe[:] = lift * (made.stands * -float(self.bends_toes))
+
+    @cached_property
+    def _made(self) -> "_MadeFeet":
+        skeleton = self.skeleton
+        feet = [planted_foot(self.reference, side) for side in SIDES]
+        rows = np.array([(foot.position, foot.angles, foot.pole) for foot in feet])
+        (_, up, ahead), degrees, pole = rows.transpose(1, 2, 0)[..., None]
+        yaw, pitch, roll = np.radians(degrees)
+        limbs = [skeleton.limbs[f"{side}_foot"] for side in SIDES]
+        to_ball = skeleton.offsets[[limb.toe or limb.end for limb in limbs]].T[..., None]
+        return _MadeFeet(
+            left=_SIGNS * build_of(skeleton).wider_stance,
+            up=skeleton.size * (up - self.reference.hips[1]),
+            ahead=skeleton.size * (ahead - ahead[::-1]) / 2 - _rolled(to_ball, np.maximum(pitch, 0.0))[1],
+            yaw=yaw,
+            pitch=pitch,
+            roll=roll,
+            pole=pole,
+            to_ball=to_ball,
+            stands=np.array([[side in self.standing] for side in SIDES]),
+        )
 
 
-def _turned(left: Floats | float, ahead: Floats | float, yaw: Floats) -> tuple[Floats, Floats]:
+class _MadeFeet(NamedTuple):
+    """A column (2, 1) for each number. `up` is from the hips, `ahead` from the middle, and `left` past the stance."""
+
+    left: Floats
+    up: Floats
+    ahead: Floats
+    yaw: Floats
+    pitch: Floats
+    roll: Floats
+    pole: Floats
+    to_ball: Floats
+    stands: Bools
+
+
+def _rolled(to_ball: Floats, lift: Floats) -> tuple[Floats, Floats]:
+    """How far the ankle goes up and ahead."""
+    _, drop, ball = to_ball
+    sine = np.sin(lift)
+    versine = 1 - np.cos(lift)
+    return ball * sine + drop * versine, ball * versine - drop * sine
+
+
+def _turned(left: Floats, ahead: Floats, yaw: Floats | float) -> tuple[Floats, Floats]:
     cosine = np.cos(yaw)
     sine = np.sin(yaw)
     return left * cosine + ahead * sine, ahead * cosine - left * sine

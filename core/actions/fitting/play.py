@@ -3,7 +3,7 @@
 from math import radians
 from typing import NamedTuple
 
-from ...solver.problem import BODY, Parameter
+from ...solver.space import BODY, Parameter
 
 
 class Play(NamedTuple):
@@ -19,7 +19,7 @@ class Play(NamedTuple):
         return cls(radians(low), radians(high), radians(spread), radians(tolerance))
 
     def bounded(self, low: float, high: float) -> "Play":
-        return self._replace(low=low, high=high)
+        return Play(low, high, self.spread, self.tolerance)
 
     def scaled(self, size: float) -> "Play":
         """With its bounds made for another size of body."""
@@ -45,7 +45,7 @@ class Play(NamedTuple):
         group: str = BODY,
         when: tuple[str, int] | None = None,
     ) -> Parameter:
-        return Parameter(name=name, preferred=preferred, **self._asdict(), start=start, group=group, when=when)
+        return Parameter(name, preferred, *self, start=start, group=group, when=when)
 
 
 def fixed(name: str, value: float) -> Parameter:

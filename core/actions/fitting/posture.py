@@ -9,7 +9,7 @@ from ...body.goals import IN_STANCE, Goals
 from ...body.skeleton import LIMBS
 from ...schemas import MIDDLE_JOINTS
 from ...solver.check import Criterion
-from ...solver.problem import BODY, Choice, Parameter
+from ...solver.space import BODY, Choice, Parameter
 
 Values: TypeAlias = Mapping[str, Floats]
 """Each parameter's and choice's value (N,) in a batch."""

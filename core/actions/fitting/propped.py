@@ -15,7 +15,7 @@ from ...body.goals import Goals
 from ...body.skeleton import Skeleton
 from ...interactions.reference import ReferencePose
 from ...settings import SitRule
-from ...solver.problem import Choice, Parameter
+from ...solver.space import Choice, Parameter
 from .legs import Legs
 from .placements import Placement, hips_range
 from .play import Play, fixed

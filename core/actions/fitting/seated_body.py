@@ -9,7 +9,7 @@ from ...base.arrays import Floats
 from ...base.rotations import from_yaw_pitch_roll, yaw_pitch_roll
 from ...body.goals import Goals
 from ...plan.track import Track
-from ...solver.problem import Parameter
+from ...solver.space import Parameter
 from .play import Play, fixed
 from .posture import Values
 

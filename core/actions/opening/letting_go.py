@@ -9,6 +9,7 @@ from ...base.arrays import unit
 from ...base.coordinates import UP_STANCE, inverted
 from ...base.curves import smooth_step
 from ...base.rotations import blended
+from ...body.ik import PoseBatch
 from ...plan.phase import SolvedPhase
 from ...plan.track import Track
 from ...solver.reasons import Reason
@@ -29,7 +30,7 @@ def clear_of_the_part(
     hand = passing.hooked
     poses = phase.track.transformed(inverted(leaf.stance_to_world))
     moves = leaf.moves(np.full(len(poses), value))
-    best = passing.finding(poses, moves)
+    best = passing.finding(PoseBatch.of(passing.rig, poses), moves)
     if best.reason is None or not str(best.reason.part).endswith((hand, hand.replace("hand", "forearm"))):
         return phase, best.reason
     planned = Track.of(passing.rig, poses)
@@ -48,7 +49,7 @@ def clear_of_the_part(
         goal.position[:] += holding[:, None] * (drawn - goal.position)
         track.turn(hand)[:] = blended(track.turn(hand), turn[None], holding)
         tried = track.poses(passing.rig)
-        if (finding := passing.finding(tried, moves)).miss < best.miss:
+        if (finding := passing.finding(PoseBatch.of(passing.rig, tried), moves)).miss < best.miss:
             best = finding
             poses = tried
         if best.reason is None:

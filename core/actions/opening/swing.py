@@ -106,8 +106,9 @@ class Swing:
         """The body stays out of things and of itself, and the hand on the part."""
         grip = self.reaching.grip
         leaf = grip.leaf
-        finding = self.passing.finding(poses, leaf.moves(values))
-        readings = self._of_itself.measure(PoseBatch.of(leaf.situation.rig, poses))
+        batch = PoseBatch.of(leaf.situation.rig, poses)
+        finding = self.passing.finding(batch, leaf.moves(values))
+        readings = self._of_itself.measure(batch)
         misses = (readings.values - self._of_itself.limits - _LOOSER_IN_PASSING).max(axis=1)
         if misses.max() > finding.miss:
             frame = int(misses.argmax())

@@ -11,7 +11,6 @@ from ...base.arrays import Floats, vec3
 from ...base.coordinates import inverted, transform_points
 from ...body.ik import PoseBatch
 from ...body.pose import Pose
-from ...body.poses import Poses
 from ...body.rig import Rig
 from ...plan.track import Track
 from ...scene.obstacles import Obstacles
@@ -55,21 +54,30 @@ class Passing:
     @cached_property
     def judges(self) -> list[tuple[Judge, Floats]]:
         """For what stays put and then for what moves, each with the readings that it allows."""
-        key = self.key.solved(self.rig)
-        judges = [self._judge_of(one) for one in (self.fixed, self.moving) if one is not None]
-        at_the_key = _most(dict(zip(_names(one), one.measure(key).values[0], strict=True)) for one in judges)
+        judges = self._judges
+        at_the_key = _most(
+            dict(zip(_names(one), own, strict=True)) for one, own in zip(judges, self.key_readings, strict=True)
+        )
         return [
             (judge, np.maximum(judge.limits, [at_the_key[name] + PAST_THE_ENDS for name in _names(judge)]))
             for judge in judges
         ]
 
-    def readings(self, judge: Judge, poses: Poses, moves: Floats) -> Readings:
-        """The moving thing's judge has it unmoved, so the poses are taken back with it."""
-        if judge.obstacles is self.moving:
-            poses = poses.transformed(inverted(moves))
-        return judge.measure(PoseBatch.of(self.rig, poses))
+    @cached_property
+    def key_readings(self) -> list[Floats]:
+        """Each judge's, of the accepted pose."""
+        key = self.key.solved(self.rig)
+        return [judge.measure(key).values[0] for judge in self._judges]
 
-    def finding(self, poses: Poses, moves: Floats) -> Finding:
+    @cached_property
+    def _judges(self) -> list[Judge]:
+        return [self._judge_of(one) for one in (self.fixed, self.moving) if one is not None]
+
+    def readings(self, judge: Judge, poses: PoseBatch, moves: Floats) -> Readings:
+        """The moving thing's judge has it unmoved, so the poses are taken back with it."""
+        return judge.measure(poses.transformed(inverted(moves)) if judge.obstacles is self.moving else poses)
+
+    def finding(self, poses: PoseBatch, moves: Floats) -> Finding:
         findings = [self._judged(judge, allowed, poses, moves) for judge, allowed in self.judges]
         measured = _most(finding.measured for finding in findings)
         return max(findings, key=lambda finding: finding.miss)._replace(measured=measured)
@@ -81,7 +89,7 @@ class Passing:
         crossing = Crossing(self.rig, obstacles, self.limits, parts if obstacles is self.moving else ())
         return Judge([depth, crossing], obstacles, own=())
 
-    def _judged(self, judge: Judge, allowed: Floats, poses: Poses, moves: Floats) -> Finding:
+    def _judged(self, judge: Judge, allowed: Floats, poses: PoseBatch, moves: Floats) -> Finding:
         readings = self.readings(judge, poses, moves)
         most = readings.values.max(axis=0).tolist()
         measured = dict(zip(_names(judge), zip(most, allowed.tolist(), strict=True), strict=True))
@@ -102,7 +110,7 @@ class Passing:
             value=float(readings.values[frame, column]),
             limit=float(allowed[column]),
         )
-        return Finding(float(past.max()), reason, poses[frame], measured, frame=frame)
+        return Finding(float(past.max()), reason, poses.pose(frame), measured, frame=frame)
 
 
 def _names(judge: Judge) -> list[str]:

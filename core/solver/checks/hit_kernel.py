@@ -5,11 +5,12 @@ from operator import is_
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import warp as wp
 
-from ...base.compute import RecordedLaunch, empty
+from ...base.compute import RecordedLaunch, download, empty
 from ...body.ik import PoseBatch
-from ...scene.obstacles import Hit, Hits
+from ...scene.obstacles import Hit
 from ..check import Readings
 
 
@@ -30,6 +31,7 @@ class HitKernel:
             recording = RecordedLaunch(self._kernel, hits.shape, [*inputs, hits], device)
             self._recordings[poses] = recording
         recording.replay()
-        # The caller gets copies, since the next replay writes over the hits.
-        distances, points, obstacles = Hits.download(recording.arguments[-1])
-        return Readings(values=distances.copy(), points=points.copy(), obstacles=obstacles.copy())
+        hits = download(recording.arguments[-1])
+        # The caller gets a copy, since the next replay writes over the hits. NumPy copies bytes faster than fields.
+        hits = hits.view(np.uint8).copy().view(hits.dtype)
+        return Readings(values=hits["distance"], points=hits["point"], obstacles=hits["obstacle"])
