@@ -2,7 +2,6 @@
 
 import numpy as np
 import warp as wp
-from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats, Ints
 from ..base.compute import KERNEL_OPTIONS
@@ -71,7 +70,7 @@ def _spread(
 
 
 def spread_through(
-    tolls: Floats, moves: Ints, lengths: Floats, sources: ArrayLike, limit: float = np.inf
+    tolls: Floats, moves: Ints, lengths: Floats, sources: Ints, limit: float = np.inf
 ) -> tuple[Floats, Ints]:
     """Each node's cost from the nearest of some sources, and the node before it, or -1. Indices are flat.
 
@@ -88,7 +87,8 @@ def spread_through(
     layers = np.arange(layer_count)[:, None]
     layer_steps = (layers + moves[:, 0]) % layer_count - layers
     jumps = (layer_steps * padded.shape[1] + moves[:, 1]) * padded.shape[2] + moves[:, 2]
-    firsts = np.ravel_multi_index(np.add(np.unravel_index(sources, tolls.shape), [[0], [rim], [rim]]), padded.shape)
+    layer, row, column = np.unravel_index(sources, tolls.shape)
+    firsts = np.ravel_multi_index((layer, row + rim, column + rim), padded.shape)
 
     open_tolls = tolls[np.isfinite(tolls)]
     cheapest = open_tolls.min(initial=1.0) * lengths.min()
@@ -116,6 +116,6 @@ def spread_through(
 def spread_over(tolls: Floats, source: tuple[int, int], spacing: float) -> tuple[Floats, Ints]:
     """`spread_through` one floor (X, Y), in sixteen directions."""
     lengths = spacing * np.linalg.norm(_MOVES_ON_A_FLOOR, axis=1)
-    sources = [np.ravel_multi_index(source, tolls.shape)]
+    sources = np.array([np.ravel_multi_index(source, tolls.shape)])
     costs, parents = spread_through(tolls[None], _MOVES_ON_A_FLOOR, lengths[None], sources)
     return costs[0], parents

@@ -98,7 +98,7 @@ class Candidates:
         return self._count
 
     def settled(self) -> "Candidates":
-        """The same record without its trials, whose problems hold obstacles, distance fields and batches of poses."""
+        """The same record without its trials, whose problems hold obstacles and batches of poses."""
         record = Candidates()
         record._count = self._count
         record.counts = self.counts

@@ -133,7 +133,7 @@ def test_a_body_model_moves_with_the_file(tmp_path):
         ({"timing.walk_speed": 1}, 'did you mean "walk_speed" inside "timing"?'),
         ({"sit": {"sit_tme": 1}}, 'did you mean "sit_time" inside "timing"?'),
         ({"search": {"seed": 1}}, 'did you mean "seed" at the top level?'),
-        ({"search": {"xyzzy": 1}}, "choose from: population, iterations, rounds"),
+        ({"search": {"xyzzy": 1}}, "choose from: population, iterations, rounds, least_gain"),
         ({"prompts": {"remarks": ""}}, "choose from: walk, turn, sit"),
         ({"limits": {"penetraton:shin": 1}}, 'did you mean "penetration:shin"?'),
         ({"limits": {"heading": -1}}, "'heading' must be zero or more"),

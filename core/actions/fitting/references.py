@@ -65,7 +65,7 @@ def planted_foot(reference: ReferencePose, side: str) -> LimbReference:
 
 
 def ankles_middle(reference: ReferencePose) -> Floats:
-    return np.add(*(planted_foot(reference, side).position for side in SIDES)) / 2
+    return np.add(planted_foot(reference, "left").position, planted_foot(reference, "right").position) / 2
 
 
 def reference_from(rig: Rig, pose_stance: Pose, surface_height: float) -> ReferencePose:

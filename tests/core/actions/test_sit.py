@@ -79,7 +79,9 @@ def test_a_sitter_rests_on_seat_back_and_floor_by_brute_force(device):
 def test_the_result_moves_with_the_scene(matrix, tolerance):
     obstacle = [((-0.2, -1.5, 0), (1.5, -1.2, 1))]
     scene = scene_of(thing("Chair", sofa(1.3)), Obstacle=obstacle, Floor=slab(9))
-    before, after = (plan_scene(s, object_name="Chair").accepted for s in (scene, scene.transformed(matrix)))
+    # A mirror does not mirror the samples, so there only searches that run to their end agree.
+    settings = Settings(search=SearchBudget(least_gain=0)) if np.linalg.det(matrix) < 0 else Settings()
+    before, after = (plan_scene(s, settings, object_name="Chair").accepted for s in (scene, scene.transformed(matrix)))
     assert len(before) == len(after) == 2
     names, swap = before[0].pose.skeleton.names, {"Left": "Right", "Right": "Left"}
     order = list(range(len(names)))
@@ -217,7 +219,7 @@ def test_two_sockets_too_close_together_seat_one_person():
 
 
 def test_an_obstacle_can_be_ignored_or_a_limit_loosened():
-    scene = scene_of(CHAIR, Lamp=[((-0.4, -0.15, 1.2), (0.4, 0.4, 1.22))])
+    scene = scene_of(CHAIR, Lamp=[((-0.4, -0.25, 1.2), (0.4, 0.4, 1.22))])
     assert only(scene, slots=[slot_at()]).reasons[0].obstacle == "Lamp"
     assert only(scene, slots=[slot_at(ignored_obstacles=("Lamp",))]).accepted
     loose = {"penetration:head": 0.2, "penetration:torso": 0.2, "way_down": 0.2}

@@ -47,7 +47,7 @@ def test_a_batch_that_is_filled_again_is_measured_afresh_and_earlier_readings_st
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("population", [16, 64], ids=["trees", "field"])
+@pytest.mark.parametrize("population", [16, 64])
 def test_a_search_among_moved_obstacles_is_that_among_new_ones(population, device):
     budget = SearchBudget(population=population, iterations=6, rounds=1)
     problem = standing_problem([WALL], 0.3, device=device)
