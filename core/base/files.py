@@ -15,6 +15,7 @@ from typing import Any
 from .drafts import draft_beside
 from .errors import FileError, SmartSocketsError
 from .input_limits import MAX_JSON_BYTES, MAX_JSON_VALUES, MAX_NESTING
+from .json_text import json_text
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECASE)
 _MAX_NAME_BYTES = 120
@@ -136,7 +137,7 @@ def parse_json(content: bytes, path: Path) -> Any:
     return document
 
 
-def write_bytes(path: Path, content: bytes) -> None:
+def write_bytes(path: Path, content: bytes | bytearray) -> None:
     """Write a file whole or not at all."""
     draft = draft_beside(path)
     try:
@@ -157,10 +158,7 @@ def is_for_want_of_room(error: FileError) -> bool:
 
 
 def write_json(path: Path, document: Any) -> None:
-    """Write indented JSON, with each innermost list of numbers on one line."""
-    text = json.dumps(document, indent=1, allow_nan=False)
-    text = re.sub(r"\[\n[-+.,\de\s]+\]", lambda match: "[" + " ".join(match[0][1:-1].split()) + "]", text)
-    write_bytes(path, text.encode() + b"\n")
+    write_bytes(path, json_text(document).encode() + b"\n")
 
 
 @contextmanager

@@ -75,6 +75,13 @@ class MeshRecord:
 
 
 @dataclass(frozen=True)
+class MeshList:
+    """All of a scene's, with paths from the list's own folder."""
+
+    meshes: tuple[MeshRecord, ...]
+
+
+@dataclass(frozen=True)
 class ClipRecord(ActionRecord):
     """The top level is about the clip's last action."""
 
@@ -84,6 +91,8 @@ class ClipRecord(ActionRecord):
     families: dict[str, list[str]] = field(default_factory=dict)
     joints: tuple[JointRecord, ...] = ()
     meshes: tuple[MeshRecord, ...] = ()
+    scene_meshes: str = ""
+    """The path of a `MeshList`. Without it, `meshes` has the whole scene."""
     plan: Any = None
     actor: str = ""
     start_frame: Whole = 0

@@ -14,7 +14,7 @@ from ..interactions.catalogue import anchor_of, own_interactions, slot_interacti
 from ..interactions.interaction import RegionRole
 from ..interactions.own_files import interaction_document
 from ..kimodo.bundle import PrimitiveConstraintBundle
-from ..physics.furniture import FOLDER_FROM_CLIP, MeshFile
+from ..physics.furniture import FOLDER_FROM_CLIP, MESH_LIST_FILE, Furniture, MeshFile
 from ..plan.carrying import Held
 from ..plan.plan import Plan, Task
 from ..plan.stage import FPS
@@ -26,6 +26,8 @@ from ..settings_file import settings_document
 from ..simulation.expectation import Expectation
 from ..sockets.socket_file import overrides_document, slot_document, sockets_document
 from .stored_plan import plan_document
+
+_NEAR = 0.5  # metres from a joint
 
 
 def report_entry(result: SlotResult, scene: Scene) -> dict[str, Any]:
@@ -56,8 +58,8 @@ def primitive_document(
     result: SlotResult,
     plan: Plan,
     bundle: PrimitiveConstraintBundle,
-    meshes: Sequence[MeshFile] = (),
-    expectations: Sequence[Expectation] = (),
+    furniture: Furniture,
+    expectations: Sequence[Expectation],
 ) -> dict[str, Any]:
     """The top level is about the clip's last action. `earlier_actions` has the same keys for those before it."""
     actor = plan.actor
@@ -86,16 +88,33 @@ def primitive_document(
         "families": {name: scene.family(name) for name in named if name in scene and scene.family(name)[1:]},
         "settings": settings_document(plan.settings),
         "body": document_to_store(actor.skeleton),
-        "meshes": [
-            {
-                "object": mesh.object,
-                "file": f"{FOLDER_FROM_CLIP}/{mesh.file}",
-                "mesh_to_world": mesh.mesh_to_world.tolist(),
-            }
-            for mesh in meshes
-        ],
+        "meshes": _mesh_entries(furniture.meshes_in(scene, _used_objects(plan, named)), f"{FOLDER_FROM_CLIP}/"),
+        "scene_meshes": f"{FOLDER_FROM_CLIP}/{MESH_LIST_FILE}",
         "plan": plan_document(plan, bundle),
     }
+
+
+def mesh_list_document(furniture: Furniture) -> dict[str, Any]:
+    return {"format": FORMAT, "meshes": _mesh_entries(furniture.meshes, "")}
+
+
+def _mesh_entries(meshes: Sequence[MeshFile], folder: str) -> list[dict[str, Any]]:
+    return [
+        {"object": mesh.object, "file": folder + mesh.file, "mesh_to_world": mesh.mesh_to_world.tolist()}
+        for mesh in meshes
+    ]
+
+
+def _used_objects(plan: Plan, named: Sequence[str]) -> list[str]:
+    """The families of what a clip names or moves, and the solids around its key poses."""
+    scene = plan.scene
+    assert scene is not None
+    used = [member for name in (*named, *plan.objects) if name in scene for member in scene.family(name)]
+    for pose in (task.key_phase.pose for task in plan.actor.tasks):
+        if pose is not None:
+            near = scene.solids_within(pose.positions.min(axis=0) - _NEAR, pose.positions.max(axis=0) + _NEAR)
+            used += [item.name for item in near]
+    return used
 
 
 def _in_a_shot(plan: Plan) -> dict[str, Any]:

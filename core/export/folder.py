@@ -16,7 +16,7 @@ from ..base.version import FORMAT, VERSION
 from ..body.catalogue import skeleton_of
 from ..kimodo.bundle import bundle
 from ..kimodo.names import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE
-from ..physics.furniture import MESHES_FOLDER, Furniture, write_furniture_stepwise
+from ..physics.furniture import MESH_LIST_FILE, MESHES_FOLDER, Furniture, write_furniture_stepwise
 from ..plan.plan import Plan
 from ..reporting.names import OVERVIEW_FILE, REPORT_FILE, THUMBNAILS_FOLDER, thumbnail_name
 from ..reporting.overview import overview_png
@@ -29,7 +29,7 @@ from ..sockets.joint_file import joints_document
 from ..sockets.socket_file import slots_document
 from ..solver.margins import pose_margins
 from .convert import convert_clip
-from .documents import primitive_document, report_entry
+from .documents import mesh_list_document, primitive_document, report_entry
 from .near_misses import CANDIDATES_FILE, near_misses_file
 from .shot_files import SHOT_FOLDER, write_shot_files
 from .updating import put_in_place
@@ -94,6 +94,7 @@ def _write_files(
         chairs = [name for plan in plans.values() for name in plan.moved_furniture]
         convex = result.settings.physics.convex
         furniture = yield from write_furniture_stepwise(result.scene, folder / MESHES_FOLDER, props, convex, chairs)
+        write_json(folder / MESHES_FOLDER / MESH_LIST_FILE, mesh_list_document(furniture))
     names = FileNames(MESHES_FOLDER, THUMBNAILS_FOLDER, SET_ASIDE_FOLDER, SHOT_FOLDER)
     primitives = []
     clips = {}
@@ -143,15 +144,11 @@ def _write_pictures(result: SceneResult, folder: Path) -> Stepwise[None]:
 
 
 def _write_clip(result: SlotResult, plan: Plan, furniture: Furniture, folder: Path) -> dict[str, Any]:
-    assert plan.scene is not None
     clip = bundle(plan)
     expectations = write_scenarios(plan, furniture, folder)
     write_json(folder / CONSTRAINTS_FILE, clip.constraints)
     write_json(folder / META_FILE, clip.meta)
-    write_json(
-        folder / PRIMITIVE_FILE,
-        primitive_document(result, plan, clip, furniture.meshes_in(plan.scene), expectations),
-    )
+    write_json(folder / PRIMITIVE_FILE, primitive_document(result, plan, clip, furniture, expectations))
     actor = plan.actor
     assert actor.skeleton is not None and result.best is not None
     return {

@@ -18,6 +18,7 @@ from ..base.errors import FieldError, SmartSocketsError
 from ..base.files import blaming, inside, read_json
 from ..base.input_limits import MAX_FRAMES
 from ..base.skeleton_list import name_by_joint_count
+from ..base.version import FORMAT
 from ..body.catalogue import kimodo_skeleton_for, load_skeleton
 from ..body.poses import Poses
 from ..body.skeleton import Skeleton
@@ -26,7 +27,7 @@ from ..interactions.own_files import own_interaction
 from ..kimodo.actors import actor_of
 from ..kimodo.folder import KimodoFolder, parse_kimodo_folder, read_kimodo_folder
 from ..kimodo.names import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE
-from ..physics.stl import read_stl
+from ..physics.mesh_files import read_stl
 from ..plan.phase import Load, SolvedPhase
 from ..plan.plan import Actor, Plan, Task
 from ..plan.stage import FPS, PoseKey, Stage
@@ -37,7 +38,7 @@ from ..schemas import KeyframeTarget, ObjectSocket, Sockets
 from ..sockets.overrides import parse_overrides
 from ..sockets.socket_file import axis_names
 from .clip import ClipFolder
-from .clip_records import ActionRecord, ClipRecord, StageRecord, TargetRecord
+from .clip_records import ActionRecord, ClipRecord, MeshList, MeshRecord, StageRecord, TargetRecord
 from .format1 import plan_from_format1
 from .stored_plan import PLAN_FORMAT, StoredPhase, StoredPlan, StoredStage
 
@@ -246,13 +247,32 @@ def _target(record: TargetRecord) -> KeyframeTarget:
     return KeyframeTarget(record.joint_name, record.xyz, record.kimodo_type, heading)
 
 
+def _mesh_files(record: ClipRecord, folder: Path) -> list[tuple[MeshRecord, Path]]:
+    """The whole scene's, in its order. The clip's own word on an object overrules the scene's list."""
+
+    def located(meshes: Sequence[MeshRecord], named_in: Path) -> dict[str, list[tuple[MeshRecord, Path]]]:
+        paths = {file: inside(folder.parent, named_in.parent / file, named_in) for file in {one.file for one in meshes}}
+        by_object = defaultdict(list)
+        for mesh in meshes:
+            by_object[mesh.object].append((mesh, paths[mesh.file]))
+        return by_object
+
+    by_object = located(record.meshes, folder / PRIMITIVE_FILE)
+    if record.scene_meshes:
+        path = inside(folder.parent, folder / record.scene_meshes, folder / PRIMITIVE_FILE)
+        with blaming(path):
+            require_format(document := read_json(path), FORMAT)
+            by_object = located(decode(MeshList, document).meshes, path) | by_object
+    return [entry for entries in by_object.values() for entry in entries]
+
+
 def _scene(record: ClipRecord, folder: Path) -> Scene:
     """Flat, but for what hangs from an object that the clip uses or ignores, or that is on a joint."""
     files_by_object: dict[str, list[Path]] = defaultdict(list)
-    for mesh in record.meshes:
-        path = inside(folder.resolve().parent, folder.resolve() / mesh.file, folder / PRIMITIVE_FILE)
+    matrices = {}
+    for mesh, path in _mesh_files(record, folder.resolve()):
         files_by_object[mesh.object].append(path)
-    matrices = {mesh.object: np.array(mesh.mesh_to_world, float) for mesh in record.meshes}
+        matrices[mesh.object] = np.array(mesh.mesh_to_world, float)
     meshes = {}
     for files in dict.fromkeys(map(tuple, files_by_object.values())):
         corners = np.concatenate([read_stl(file) for file in files]).reshape(-1, 3)

@@ -77,18 +77,22 @@ def _best_cuts(actor: Actor, sentences: Sequence[Stage]) -> list[int]:
     totals = np.full(count + 1, np.inf)
     totals[0] = 0.0
     before = np.zeros(count + 1, int)
-    for end in range(SHORTEST_PROMPT, count + 1):
-        firsts = np.arange(max(end - LONGEST_PROMPT, 0), end - SHORTEST_PROMPT + 1)
-        lengths = end - firsts
-        told = np.searchsorted(earliest_ends, end, side="right") - np.searchsorted(latest_firsts, firsts)
+    is_inside = cut_costs >= _A_CUT_INSIDE_A_STAGE
+    # No prompt both begins and ends within one of these runs of ends.
+    inner_ends = np.arange(SHORTEST_PROMPT, count - SHORTEST_PROMPT + 1)
+    for run in (*np.split(inner_ends, range(SHORTEST_PROMPT, len(inner_ends), SHORTEST_PROMPT)), np.array([count])):
+        ends = run[:, None]
+        firsts = np.arange(max(run[0] - LONGEST_PROMPT, 0), run[-1] - SHORTEST_PROMPT + 1)
+        lengths = ends - firsts
+        told = np.searchsorted(earliest_ends, ends, side="right") - np.searchsorted(latest_firsts, firsts)
         costs = totals[firsts] + _A_PROMPT + _A_SENTENCE_MORE * np.maximum(told - 1, 0) ** 2
-        if end < count:
-            last_pose = reached[reached < end].max(initial=-count)
-            costs += cut_costs[end] + _A_POSE_IN_THE_TAIL * (last_pose >= end - (_TAIL_SHARE * lengths).astype(int))
-        is_split = (cut_costs[firsts] >= _A_CUT_INSIDE_A_STAGE) | (cut_costs[end] >= _A_CUT_INSIDE_A_STAGE)
-        costs += _UNEVENNESS * is_split * (lengths / LONGEST_PROMPT) ** 2
-        totals[end] = costs.min()
-        before[end] = firsts[costs.argmin()]
+        if run[0] < count:
+            last_poses = np.where(reached < ends, reached, -count).max(axis=1, initial=-count, keepdims=True)
+            costs += cut_costs[ends] + _A_POSE_IN_THE_TAIL * (last_poses >= ends - (_TAIL_SHARE * lengths).astype(int))
+        costs += _UNEVENNESS * (is_inside[firsts] | is_inside[ends]) * (lengths / LONGEST_PROMPT) ** 2
+        costs[(lengths < SHORTEST_PROMPT) | (lengths > LONGEST_PROMPT)] = np.inf
+        totals[run] = costs.min(axis=1)
+        before[run] = firsts[costs.argmin(axis=1)]
     cuts = [count]
     while cuts[-1]:
         cuts.append(int(before[cuts[-1]]))

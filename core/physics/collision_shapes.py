@@ -1,20 +1,21 @@
 """The shapes that stand in for a mesh in contacts."""
 
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from ..base.arrays import Arrays, Bools, Floats, Ints
 from ..base.asset_cache import cached
-from .convex_pieces import convex_pieces, part_labels, welded
+from ..base.host_launch import launch_on_host
+from ..scene.model import BOX_CORNERS
+from .convex_pieces import Convex, convex_pieces, part_labels, welded
 from .decomposition import convex_parts
-from .hull import hull_corners
-from .wrap import wrap
+from .hull import hull_corners, hull_planes
+from .skin_kernels import bring_nearer
+from .wrap import Skin, wrap
 
 _TINY = 0.03  # metres across, below which a box will do
-_NEAR = 0.15
 _LEAST_BOX_SIDE = 0.001
 _BUILDING_SIZE = 3.0  # metres across, above which a skin turns coarse and slow
 _MOST_FURNITURE_PIECES = 48
@@ -23,78 +24,100 @@ _MOST_BUILDING_PIECES = 600
 
 @dataclass(frozen=True, eq=False)
 class CollisionShapes:
-    """Convex pieces as their corners (N, 3), and closed skins as triangles (F, 3, 3) for signed distance fields."""
+    """Convex pieces, and closed skins for signed distance fields."""
 
-    convex: list[Floats]
-    skins: list[Floats]
+    convex: list[Convex]
+    skins: list[Skin]
 
-    def distances(self, points: Floats) -> Floats:
+    def distances(self, points: Floats, at_most: Floats) -> Floats:
         """From points (N, 3), to within a millimetre or two. Only a convex piece has an inside."""
-        nearest = np.full(len(points), np.inf)
-        for skin in self.skins:
-            corners = skin[::2, 0]  # two triangles share each first corner
-            corners = corners[(np.abs(corners - points.mean(axis=0)) < np.ptp(points, axis=0) + _NEAR).all(axis=1)]
-            squares = (corners**2).sum(axis=1) - 2 * points @ corners.T
-            nearest = np.minimum(
-                nearest, np.sqrt(np.maximum(squares.min(axis=1, initial=np.inf) + (points**2).sum(axis=1), 0))
-            )
-        for corners in self.convex:
-            beyond = np.linalg.norm(points - np.clip(points, corners.min(axis=0), corners.max(axis=0)), axis=1)
-            if (beyond < _NEAR).any():
-                planes = ConvexHull(corners, qhull_options="QJ").equations
-                nearest = np.minimum(
-                    nearest,
-                    np.maximum(
-                        (points @ planes[:, :3].T + planes[:, 3]).max(axis=1), np.where(beyond, beyond, -np.inf)
-                    ),
-                )
+        nearest = np.array(at_most, float)
+        spots = np.ascontiguousarray(points, np.float32)
+        ends = spots[:, :1] + (nearest[:, None] * (-1, 1)).astype(np.float32)
+        for skin, along in zip(self.skins, self._points_along_x, strict=True):
+            spans = along.searchsorted(ends).astype(np.int32)
+            launch_on_host(bring_nearer, len(spots), spots, spans, skin.points, nearest)
+        low, high = self._boxes
+        beyond = np.linalg.norm(points - np.clip(points, low[:, None], high[:, None]), axis=2)
+        for number in np.flatnonzero((beyond <= at_most).any(axis=1)):
+            planes = self.convex[number].planes
+            heights = (points @ planes[:, :3].T + planes[:, 3]).max(axis=1)
+            nearest = np.minimum(nearest, np.where(beyond[number], np.maximum(heights, beyond[number]), heights))
         return nearest
+
+    @cached_property
+    def _points_along_x(self) -> list[Floats]:
+        return [np.ascontiguousarray(skin.points[:, 0]) for skin in self.skins]
+
+    @cached_property
+    def _boxes(self) -> Floats:
+        """The lowest and the highest corners (2, C, 3) of the convex pieces."""
+        boxes = [(piece.corners.min(axis=0), piece.corners.max(axis=0)) for piece in self.convex]
+        return np.reshape(boxes, (-1, 2, 3)).swapaxes(0, 1)
 
 
 def collision_shapes(vertices: Floats, faces: Ints, only_convex: bool = False, moves: bool = False) -> CollisionShapes:
     """For a triangle soup in metres, with Z up. What moves gets a hull, since a field rests badly on a field."""
+    takes_a_hull = moves and not only_convex
 
     def work() -> Arrays:
-        shapes = _shapes_of(vertices, faces)
-        return {f"{kind} {at}": shape for kind, group in vars(shapes).items() for at, shape in enumerate(group)}
+        convex, rest = _split(vertices, faces)
+        if rest and takes_a_hull:
+            return _arrays_of([_convex_of(hull_corners(vertices))], [])
+        return _arrays_of(convex, [skin for some in rest for skin in wrap(vertices, some)])
 
-    found = cached("shapes", (vertices, faces), work)
-    convex, skins = ([found[name] for name in found if name.startswith(kind)] for kind in ("convex", "skins"))
-    if skins and only_convex:
-        return CollisionShapes(convex + [part for skin in skins for part in parts_of_skin(skin)], [])
-    return CollisionShapes([hull_corners(vertices)], []) if skins and moves else CollisionShapes(convex, skins)
-
-
-def parts_of_skin(skin: Floats) -> list[Floats]:
-    """A skin is closed, so CoACD need not thicken it first, and seats keep their height."""
-    corners = np.asarray(skin, np.float32).reshape(-1, 3).astype(float)
-    return convex_parts(corners, np.arange(len(corners)).reshape(-1, 3))
+    found = cached("shapes", (vertices, faces, str(takes_a_hull)), work)
+    convex = [Convex(*arrays) for arrays in _columns(found, Convex._fields)]
+    skins = [Skin(*arrays) for arrays in _columns(found, Skin._fields)]
+    if only_convex:
+        parts = (part for skin in skins for part in convex_parts(skin.vertices, skin.faces))
+        return CollisionShapes([*convex, *map(_convex_of, parts)], [])
+    return CollisionShapes(convex, skins)
 
 
-def _shapes_of(vertices: Floats, faces: Ints) -> CollisionShapes:
-    size = np.ptp(vertices, axis=0)
+def _convex_of(corners: Floats) -> Convex:
+    return Convex(corners, hull_planes(corners))
+
+
+def _arrays_of(convex: list[Convex], skins: list[Skin]) -> Arrays:
+    shapes = [*(piece._asdict() for piece in convex), *(skin._asdict() for skin in skins)]
+    return {f"{field} {at}": array for at, shape in enumerate(shapes) for field, array in shape.items()}
+
+
+def _columns(arrays: Arrays, fields: tuple[str, ...]) -> list[tuple[np.ndarray, ...]]:
+    return list(zip(*([arrays[name] for name in arrays if name.startswith(field)] for field in fields), strict=True))
+
+
+def _split(vertices: Floats, faces: Ints) -> tuple[list[Convex], list[Ints]]:
+    """Convex pieces, and each group of the faces that need a skin."""
+    coordinates = np.ascontiguousarray(vertices.T)
+    size = np.ptp(coordinates, axis=1)
     if size.max() < _TINY:
-        corners = vertices.max(axis=0) - np.maximum(size, _LEAST_BOX_SIDE) * np.array(list(product((0, 1), repeat=3)))
-        return CollisionShapes([corners], [])
+        corners = coordinates.max(axis=1) - np.maximum(size, _LEAST_BOX_SIDE) * BOX_CORNERS
+        return [Convex.around(corners, np.r_[np.eye(3), -np.eye(3)])], []
     is_large = size.max() > _BUILDING_SIZE
     pieces = convex_pieces(vertices, faces, _MOST_BUILDING_PIECES if is_large else _MOST_FURNITURE_PIECES)
     if pieces is not None:
-        return CollisionShapes(pieces, [])
+        return pieces, []
     if is_large:
         # Walls that were joined to the furniture would coarsen its skin.
         building = _in_large_parts(vertices, faces)
         if building.any() and not building.all():
             pieces = convex_pieces(vertices, faces[building], _MOST_BUILDING_PIECES)
-            skins = wrap(vertices[faces[building]]) if pieces is None else []
-            return CollisionShapes(pieces or [], skins + wrap(vertices[faces[~building]]))
-    return CollisionShapes([], wrap(vertices[faces]))
+            return pieces or [], [*([faces[building]] if pieces is None else []), faces[~building]]
+    return [], [faces]
 
 
 def _in_large_parts(vertices: Floats, faces: Ints) -> Bools:
-    labels = part_labels(welded(vertices, faces)[1])
-    low = np.full((labels.max() + 1, 3), np.inf)
-    high = np.full((labels.max() + 1, 3), -np.inf)
-    for corner in faces.T:
-        np.minimum.at(low, labels, vertices[corner])
-        np.maximum.at(high, labels, vertices[corner])
-    return (high - low).max(axis=1)[labels] > _BUILDING_SIZE
+    vertices, faces = welded(vertices, faces)
+    labels = part_labels(faces)
+    of_vertices = np.full(len(vertices), len(vertices))  # one more part, for those that no face uses
+    of_vertices[faces] = labels[:, None]
+    is_large = np.zeros(len(vertices) + 1, bool)
+    for coordinates in vertices.T:
+        low = np.full(len(is_large), np.inf)
+        high = np.full(len(is_large), -np.inf)
+        np.minimum.at(low, of_vertices, coordinates)
+        np.maximum.at(high, of_vertices, coordinates)
+        is_large |= high - low > _BUILDING_SIZE
+    return is_large[labels]

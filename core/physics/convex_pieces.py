@@ -1,32 +1,51 @@
 """Meshes with few flat sides, such as walls and boxes, as convex pieces: exact at any size, and free to compile."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import ConvexHull, QhullError
 
 from ..base.arrays import Floats, Ints, unit
 from ..base.coordinates import UP_WORLD
+from ..base.host_launch import launch_on_host
+from .skin_kernels import label_parts
 
 ROOM_SIZE = 1.5  # a closed shell that is larger than this every way may hold a person, so it stays hollow
 _SLAB_THICKNESS = 0.01
+_WELDED_WITHIN = 1e-6
 _FLAT_WITHIN = 1e-4
+_SAME_PLANE_WITHIN = 1e-3
 _AREA_TOLERANCE = 1e-3
+_MOST_COMPARISONS = 1e7  # of a part's corners with its planes
 _SLANT = np.array([0.31, 0.57, 0.76])  # square to no common face, so it tells their two sides apart
+_MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 0xA0761D6478BD642F], np.uint64)
+_NEXT = [1, 2, 0]
+_LAST = [2, 0, 1]
 
 
-def convex_pieces(vertices: Floats, faces: Ints, most_pieces: int) -> list[Floats] | None:
-    """The corners (N, 3) of each piece, or None if it takes too many. Z is up."""
-    if _side_count(vertices[faces[:: 1 + len(faces) // (16 * most_pieces)]]) > 6 * most_pieces:
+class Convex(NamedTuple):
+    """Corners (N, 3), and planes (P, 4) whose unit normals point outwards, with their offsets as in `n·x + d = 0`."""
+
+    corners: Floats
+    planes: Floats
+
+    @classmethod
+    def around(cls, corners: Floats, normals: Floats) -> "Convex":
+        """`normals` must include those of all its sides."""
+        return cls(corners, np.column_stack([normals, -(normals @ corners.T).max(axis=1)]))
+
+
+def convex_pieces(vertices: Floats, faces: Ints, most_pieces: int) -> list[Convex] | None:
+    """None if it takes too many. Z is up."""
+    some = vertices[faces[:: 1 + len(faces) // (16 * most_pieces)]]
+    if len(some) > 6 * most_pieces and _plane_labels(some, area_vectors(some)).max() >= 6 * most_pieces:
         return None
     vertices, faces = welded(vertices, faces)
-    faces = np.unique(np.sort(faces), axis=0)
+    faces = np.sort(faces)
+    faces = faces[np.sort(_distinct(faces)[0])]
     pieces = []
-    for part in _groups(faces, part_labels(faces)):
-        solid = _convex_solid(vertices, part)
-        for piece in _slabs(vertices[part]) if solid is None else [solid]:
+    for part in _groups(part_labels(faces)):
+        for piece in _pieces_of_part(vertices, faces[part]):
             pieces.append(piece)
             if len(pieces) > most_pieces:
                 return None
@@ -35,78 +54,133 @@ def convex_pieces(vertices: Floats, faces: Ints, most_pieces: int) -> list[Float
 
 def welded(vertices: Floats, faces: Ints) -> tuple[Floats, Ints]:
     """The same faces, in the same order, sharing the vertices that coincide."""
-    points, index = np.unique(vertices.round(6), axis=0, return_inverse=True)
-    return points, index.ravel()[faces]
+    steps = np.rint(vertices / _WELDED_WITHIN)
+    firsts, numbers = _distinct(steps)
+    return steps[firsts] * _WELDED_WITHIN, numbers[faces]
 
 
 def part_labels(faces: Ints) -> Ints:
     """A number (F,) that faces have in common if shared vertices connect them."""
-    links = np.ones(2 * len(faces), bool), (faces[:, :2].ravel(), faces[:, 1:].ravel())
-    labels: Ints = connected_components(coo_matrix(links, shape=(faces.max() + 1,) * 2), directed=False)[1]
-    return labels[faces[:, 0]]
+    labels = np.empty(len(faces), np.int32)
+    launch_on_host(
+        label_parts, 1, np.ascontiguousarray(faces, np.int32), np.arange(faces.max() + 1, dtype=np.int32), labels
+    )
+    return labels
 
 
 def area_vectors(triangles: Floats) -> Floats:
     """The normals (F, 3) of triangles (F, 3, 3), each as long as its triangle's area."""
-    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
+    return _cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
 
 
-def _area(triangles: Floats) -> float:
-    return float(np.linalg.norm(area_vectors(triangles), axis=1).sum())
+def _cross(first: Floats, second: Floats) -> Floats:
+    """For a box's few rows, `np.cross` takes five times as long."""
+    return first.take(_NEXT, -1) * second.take(_LAST, -1) - first.take(_LAST, -1) * second.take(_NEXT, -1)
 
 
-def _plane_labels(triangles: Floats) -> Ints:
-    normals = unit(area_vectors(triangles))
+def _lengths(vectors: Floats) -> Floats:
+    return np.sqrt(np.einsum("...i,...i", vectors, vectors))
+
+
+def _distinct(rows: Floats | Ints) -> tuple[Ints, Ints]:
+    """For rows of whole numbers: one of each kind, and each row's kind. Hashes sort ten times as fast as rows."""
+    hashes = rows.astype(np.int64).view(np.uint64) @ _MIXERS[: rows.shape[1]]
+    order = hashes.argsort()
+    hashes = hashes[order]
+    is_first = np.ones(len(rows), bool)
+    is_first[1:] = hashes[1:] != hashes[:-1]
+    numbers = np.empty(len(rows), np.int32)
+    numbers[order] = is_first.cumsum() - 1
+    return np.minimum.reduceat(order, np.flatnonzero(is_first)), numbers
+
+
+def _plane_labels(triangles: Floats, areas: Floats) -> Ints:
+    normals = unit(areas)
     normals *= np.where(normals @ _SLANT < 0, -1, 1)[:, None]
     planes = np.column_stack([normals, (normals * triangles[:, 0]).sum(axis=1)])
-    return np.unique(planes.round(3) + 0.0, axis=0, return_inverse=True)[1].ravel()
+    return _distinct(np.rint(planes / _SAME_PLANE_WITHIN))[1]
 
 
-def _side_count(triangles: Floats) -> int:
-    return int(_plane_labels(triangles).max()) + 1
-
-
-def _groups(rows: np.ndarray, labels: Ints) -> list[np.ndarray]:
+def _groups(labels: Ints) -> list[Ints]:
     order = np.argsort(labels, kind="stable")
-    return np.split(rows[order], np.flatnonzero(np.diff(labels[order])) + 1)
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
 
 
-def _convex_solid(vertices: Floats, faces: Ints) -> Floats | None:
-    """The corners of a part that is closed, convex and no room."""
-    edges = np.sort(faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2))
-    if (np.unique(edges, axis=0, return_counts=True)[1] != 2).any():
-        return None
-    points = vertices[np.unique(faces)]
-    try:
-        hull = ConvexHull(points)
-    except QhullError:
-        return None
-    if np.ptp(points, axis=0).min() > ROOM_SIZE or hull.volume < _FLAT_WITHIN * hull.area:
-        return None
+def _pieces_of_part(vertices: Floats, faces: Ints) -> Iterator[Convex]:
+    """A solid, or else one slab for each flat side that is convex and one for each triangle of the other sides."""
+    is_closed = _is_closed(faces)
     triangles = vertices[faces]
-    planes = np.unique(hull.equations.round(6), axis=0)
-    depths = -(triangles.mean(axis=1) @ planes[:, :3].T + planes[:, 3]).max(axis=1)
-    is_hull = depths.max() < _FLAT_WITHIN and abs(_area(triangles) / hull.area - 1) < _AREA_TOLERANCE
-    return points[hull.vertices] if is_hull else None
-
-
-def _slabs(triangles: Floats) -> Iterator[Floats]:
-    """One slab for each flat side that is convex, and one for each triangle of the other sides."""
-    longest = np.linalg.norm(triangles - np.roll(triangles, 1, axis=1), axis=2).max(axis=1)
-    triangles = triangles[np.linalg.norm(area_vectors(triangles), axis=1) > 1e-6 * longest]
-    if not len(triangles):
+    areas = area_vectors(triangles)
+    widths = _lengths(areas) / np.maximum(_lengths(triangles - triangles[:, _NEXT]).max(axis=1), _WELDED_WITHIN)
+    # The widest go first, so that each plane is known by its best triangle.
+    order = np.argsort(-widths, kind="stable")[: np.count_nonzero(widths > _WELDED_WITHIN)]
+    if not len(order):
         return
-    for side in _groups(triangles, _plane_labels(triangles)):
-        normal = unit(area_vectors(side[:1])[0])
-        points = side.reshape(-1, 3)
-        outline = ConvexHull((points - points[0]) @ np.linalg.svd(normal[None])[2][1:].T)
-        is_convex = abs(_area(side) / outline.volume - 1) < _AREA_TOLERANCE
-        for corners in [points[outline.vertices]] if is_convex else side:
-            yield _thickened(corners, normal)
+    triangles = triangles[order]
+    areas = areas[order]
+    labels = _plane_labels(triangles, areas)
+    if is_closed and (solid := _convex_solid(vertices, faces[order], areas, widths[order], labels)):
+        yield solid
+        return
+    for side in _groups(labels):
+        normal = unit(areas[side[0]])
+        outline = _outline(triangles[side].reshape(-1, 3), normal)
+        spokes = outline - outline[0]
+        enclosed = abs(_cross(spokes[:-1], spokes[1:]).sum(axis=0) @ normal) / 2
+        is_convex = abs(_lengths(areas[side]).sum() - enclosed) < _AREA_TOLERANCE * enclosed
+        for corners in [outline] if is_convex else triangles[side]:
+            yield _slab(corners, normal)
 
 
-def _thickened(corners: Floats, normal: Floats) -> Floats:
+def _is_closed(faces: Ints) -> bool:
+    """Whether each edge has just two faces, whose vertices are in rising order."""
+    edges = np.sort((faces[:, (0, 1, 0)].astype(np.int64) << 32 | faces[:, (1, 2, 2)]).ravel())
+    return not len(edges) % 2 and bool((edges[::2] == edges[1::2]).all() and (edges[1:-1:2] != edges[2::2]).all())
+
+
+def _convex_solid(vertices: Floats, faces: Ints, areas: Floats, widths: Floats, labels: Ints) -> Convex | None:
+    """For a closed part that is convex and no room."""
+    on_planes = np.unique(faces.astype(np.int64) << 32 | labels[:, None]) >> 32
+    corners = vertices[np.unique(on_planes[2:][on_planes[2:] == on_planes[:-2]])]
+    firsts = np.unique(labels, return_index=True)[1]
+    if len(corners) < 4 or len(corners) * len(firsts) > _MOST_COMPARISONS:
+        return None
+    size = corners.max(axis=0) - corners.min(axis=0)
+    middle = corners.mean(axis=0)
+    volumes = np.einsum("fi,fi->f", areas, vertices[faces[:, 0]] - middle) / 3
+    if size.min() > ROOM_SIZE or np.abs(volumes).sum() < _FLAT_WITHIN * _lengths(areas).sum():
+        return None
+    solid = Convex.around(corners, unit(areas[firsts]) * np.where(volumes[firsts] < 0, -1, 1)[:, None])
+    depths = -(solid.planes[:, :3] * vertices[faces[firsts, 0]]).sum(axis=1) - solid.planes[:, 3]
+    # Rounding tilts a narrow triangle, and the far side of the part then stands out of its plane.
+    slack = _FLAT_WITHIN + size.max() * _WELDED_WITHIN / widths[firsts]
+    return solid if (depths < slack).all() else None
+
+
+def _outline(points: Floats, normal: Floats) -> Floats:
+    """The corners of the hull of some points in a plane, in order, by Quickhull."""
+    along = (points - points[0]) @ _cross(normal, _SLANT if abs(normal @ _SLANT) < 0.9 else UP_WORLD)
+    start = points[along.argmin()]
+    end = points[along.argmax()]
+    corners = []
+    edges = [(end, start, points), (start, end, points)]
+    while edges:
+        start, end, beyond = edges.pop()
+        heights = (beyond - start) @ _cross(end - start, normal)
+        is_outside = heights > _WELDED_WITHIN * _lengths(end - start)
+        if is_outside.any():
+            furthest = beyond[heights.argmax()]
+            edges += [(furthest, end, beyond[is_outside]), (start, furthest, beyond[is_outside])]
+        else:
+            corners.append(start)
+    return np.array(corners)
+
+
+def _slab(corners: Floats, normal: Floats) -> Convex:
     """What can be stood on grows downwards only, so that its top stays true."""
-    if abs(normal[2]) > 0.5:
-        return np.concatenate([corners, corners - _SLAB_THICKNESS * UP_WORLD])
-    return np.concatenate([corners + _SLAB_THICKNESS / 2 * normal, corners - _SLAB_THICKNESS / 2 * normal])
+    is_level = abs(normal[2]) > 0.5
+    through = _SLAB_THICKNESS * (UP_WORLD if is_level else normal)
+    top = corners if is_level else corners + through / 2
+    rims = unit(_cross(np.roll(corners, 1, axis=0) - corners, through))
+    rims *= np.sign(((corners - corners.mean(axis=0)) * rims).sum(axis=1, keepdims=True))
+    return Convex.around(np.concatenate([top, top - through]), np.concatenate([rims, [normal, -normal]]))

@@ -13,8 +13,11 @@ _MOST_CORNERS = 64  # Newton's own limit
 
 
 def convex_parts(vertices: Floats, faces: Ints) -> list[Floats]:
-    """The corners (N, 3) of each part. It takes seconds, so it is cached."""
-    vertices, faces = welded(vertices, faces)
+    """The corners (N, 3) of each part. It takes seconds, so it is cached.
+
+    The mesh is closed, so CoACD need not thicken it first, and seats keep their height.
+    """
+    vertices, faces = welded(np.asarray(vertices, float), faces)
 
     def work() -> Arrays:
         return where_installed("coacd", decompose, vertices=vertices, faces=faces)

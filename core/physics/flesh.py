@@ -27,8 +27,8 @@ def flesh_depths(snapshot: Snapshot, furniture: Furniture) -> Floats:
     for obstacle in np.unique(hits.obstacles[close & (hits.obstacles >= 0)]):
         if (solid := furniture.fixed.get(obstacles.objects[obstacle].name)) is not None:
             own = close & (hits.obstacles == obstacle)
-            to_shapes = solid.shapes.distances(transform_points(inverted(solid.to_world(snapshot.scene)), centres[own]))
-            gaps[own] = np.clip(to_shapes, gaps[own] - _MOST_THICKENED, gaps[own])
+            centres_mesh = transform_points(inverted(solid.to_world(snapshot.scene)), centres[own])
+            gaps[own] = np.maximum(solid.shapes.distances(centres_mesh, gaps[own]), gaps[own] - _MOST_THICKENED)
     return np.maximum(radii - gaps + (0.0 if snapshot.is_standing else _give_of_thighs(pose.skeleton)), 0.0)
 
 

@@ -3,8 +3,10 @@
 Each object is a body. Its true triangles are only drawn, and stand-ins that are not drawn take the contacts.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement
 
@@ -16,15 +18,18 @@ from ..base.files import FileNames, write_bytes
 from ..base.stepwise import Stepwise, finish
 from ..scene.model import Mesh, Scene, SceneObject
 from .collision_shapes import CollisionShapes, collision_shapes
-from .convex_pieces import area_vectors
 from .hull import hull_corners
 from .markup import distinct_names, numbers, placement, printable, to_text
-from .stl import MAX_STL_FACES, write_stl
+from .mesh_files import MAX_STL_FACES, write_msh, write_stl
+from .wrap import surface_area
 
 MESHES_FOLDER = "meshes"
 FOLDER_FROM_CLIP = f"../{MESHES_FOLDER}"
 FURNITURE_FILE = "furniture.xml"
+MESH_LIST_FILE = "meshes.json"
 BODY_PREFIX = "object:"  # keeps users' names apart from `world` and the joints' names
+_LEAST_AREA = 1e-8
+_LEAST_AREA_SHARE = 1e-5  # of the square of a mesh's size
 
 DRAWN = "furniture_drawn"
 CONVEX = "furniture_convex"
@@ -68,6 +73,8 @@ class Solid:
 
     def to_world(self, later: Scene) -> Floats:
         """Where the mesh is once the object has been moved."""
+        if later[self.item.name] is self.item:
+            return self.mesh_to_world
         now = later[self.item.name].object_to_world
         before = self.item.object_to_world
         move = np.eye(4)
@@ -95,10 +102,18 @@ class Furniture:
     movable: Mapping[str, Solid] = field(default_factory=dict)
     fixed: Mapping[str, Solid] = field(default_factory=dict)
 
-    def meshes_in(self, scene: Scene) -> list[MeshFile]:
-        """As a clip begins, which may be with a chair pulled out."""
+    def meshes_in(self, scene: Scene, used: Iterable[str]) -> list[MeshFile]:
+        """Those of some objects and of all that has been moved, as a clip begins: a chair may be pulled out."""
         places = {name: solid.to_world(scene) for name, solid in self.movable.items() if scene[name] is not solid.item}
-        return [replace(mesh, mesh_to_world=places.get(mesh.object, mesh.mesh_to_world)) for mesh in self.meshes]
+        return [
+            replace(mesh, mesh_to_world=places.get(name, mesh.mesh_to_world))
+            for name in dict.fromkeys([*used, *places])
+            for mesh in self._meshes_by_object.get(name, ())
+        ]
+
+    @cached_property
+    def _meshes_by_object(self) -> dict[str, list[MeshFile]]:
+        return {name: list(own) for name, own in groupby(self.meshes, key=lambda mesh: mesh.object)}
 
 
 def write_furniture(scene: Scene, folder: Path, movable: Collection[str] = (), only_convex: bool = False) -> Furniture:
@@ -190,32 +205,37 @@ def _write_shape(
         SubElement(asset, "mesh", source, name=name, inertia="shell")
         assets.geoms[name] = geom_class
 
+    single = vertices.astype(np.float32)
     for number, some_faces in enumerate(np.array_split(faces, -(-len(faces) // MAX_STL_FACES))):
         name = f"{stem}.{number}" if number else stem
-        triangles = _with_four_corners(vertices[some_faces])
-        write_stl(folder / f"{name}.stl", triangles)
+        mesh = _with_four_corners(single, some_faces)
+        write_stl(folder / f"{name}.stl", *mesh)
         assets.files.append(f"{name}.stl")
-        if _has_area(triangles):
+        if _has_area(*mesh):
             declare(name, DRAWN, file=f"{FOLDER_FROM_CLIP}/{name}.stl")
-    for number, corners in enumerate(shapes.convex):
-        declare(f"{stem}.convex{number}", CONVEX, vertex=numbers(corners))
+    for number, piece in enumerate(shapes.convex):
+        declare(f"{stem}.convex{number}", CONVEX, vertex=numbers(piece.corners))
     for number, skin in enumerate(shapes.skins):
         name = f"{stem}.skin{number}"
-        write_stl(folder / f"{name}.stl", skin)
-        declare(name, FIELD, file=f"{FOLDER_FROM_CLIP}/{name}.stl")
+        write_msh(folder / f"{name}.msh", skin.vertices, skin.faces)
+        declare(name, FIELD, file=f"{FOLDER_FROM_CLIP}/{name}.msh")
     return assets
 
 
-def _with_four_corners(triangles: Floats) -> Floats:
+def _with_four_corners(vertices: Floats, faces: Ints) -> tuple[Floats, Ints]:
     """MuJoCo needs four distinct vertices, so a lone triangle, however often it is repeated, is cut in two."""
-    if len(np.unique(triangles[:16].reshape(-1, 3).astype(np.float32), axis=0)) > 3:
-        return triangles
-    first, second, third = triangles[0]
-    middle = (second + third) / 2
-    return np.concatenate([[[first, second, middle], [first, middle, third]], triangles[1:]])
+    if len(set(map(tuple, vertices[faces[:16].ravel()].tolist()))) > 3:
+        return vertices, faces
+    first, second, third = faces[0]
+    halves = [(first, second, len(vertices)), (first, len(vertices), third)]
+    return np.r_[vertices, [(vertices[second] + vertices[third]) / 2]], np.r_[halves, faces[1:]]
 
 
-def _has_area(triangles: Floats) -> bool:
+def _has_area(vertices: Floats, faces: Ints) -> bool:
     """MuJoCo refuses a speck or a needle, whose inertia it cannot find."""
-    area = np.linalg.norm(area_vectors(triangles), axis=1).sum()
-    return bool(area > max(1e-8, 1e-5 * np.ptp(triangles - triangles[0, 0]) ** 2))
+    area = surface_area(vertices, faces)
+    if area <= _LEAST_AREA:
+        return False
+    if area > _LEAST_AREA_SHARE * (2 * np.ptp(vertices)) ** 2:  # which spares a look at each face
+        return True
+    return bool(area > _LEAST_AREA_SHARE * np.ptp(vertices[faces] - vertices[faces[0, 0]]) ** 2)

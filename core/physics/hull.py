@@ -1,9 +1,8 @@
 """A movable thing as one convex solid of even density."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from ..base.arrays import Floats, unit
 
@@ -24,7 +23,7 @@ def hull_corners(points: Floats) -> Floats:
     for axis in np.linalg.eigh(centred.T @ centred)[1].T:
         if np.ptp(centred @ axis) < _THINNEST:
             points = np.r_[points, points + _THINNEST * axis * (1.0 if axis[2] >= 0 else -1.0)]
-    corners = points[ConvexHull(points).vertices]
+    corners = points[_hull(points).vertices]
     if len(corners) <= _MOST_CORNERS:
         return corners
     heights = np.linspace(-1, 1, _MOST_CORNERS - 32)
@@ -35,14 +34,28 @@ def hull_corners(points: Floats) -> Floats:
     return corners[np.unique((corners @ directions.T).argmax(axis=0))]
 
 
-def inertia_of(points: Floats) -> Inertia:
-    from trimesh.triangles import mass_properties
+def hull_planes(corners: Floats) -> Floats:
+    """Outward normals and offsets (P, 4), even for corners that lie in a plane."""
+    return np.asarray(_hull(corners, "QJ").equations)
 
+
+def _hull(points: Floats, options: str | None = None) -> Any:
+    from scipy.spatial import ConvexHull  # which a scene where nothing moves does without
+
+    return ConvexHull(points, qhull_options=options)
+
+
+def inertia_of(points: Floats) -> Inertia:
     middle = points.mean(axis=0)
-    hull = ConvexHull(hull_corners(points - middle))
+    hull = _hull(hull_corners(points - middle))
     triangles = hull.points[hull.simplices]
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    inward = (normals * hull.equations[:, :3]).sum(axis=1) < 0
-    triangles[inward] = triangles[inward, ::-1]
-    solid = mass_properties(triangles)
-    return Inertia(middle + solid.center_mass, solid.inertia / solid.mass)
+    # Each triangle spans a tetrahedron with a point inside.
+    inside = hull.points.mean(axis=0)
+    spokes = triangles - inside
+    shares = np.abs(np.linalg.det(spokes))
+    shares /= shares.sum()
+    sums = spokes.sum(axis=1)
+    centre = shares @ sums / 4
+    moments = (np.einsum("t,tci,tcj->ij", shares, spokes, spokes) + (shares * sums.T) @ sums) / 20
+    moments -= np.outer(centre, centre)
+    return Inertia(middle + inside + centre, np.trace(moments) * np.eye(3) - moments)

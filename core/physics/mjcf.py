@@ -64,7 +64,7 @@ def _add_person(model: Element, prefix: str, snapshot: Snapshot, furniture: Furn
     """It returns their keyframe, and leaves that out of the model."""
     own = Element("mujoco")
     key = add_humanoid(own, snapshot.pose, flesh_depths(snapshot, furniture), snapshot.is_standing, snapshot.is_lying)
-    for element in own.iter():
+    for element in own.iter() if prefix else ():
         element.attrib |= {kind: prefix + value for kind, value in element.attrib.items() if kind in _NAMING}
     model.extend(section for section in own if section.tag != "keyframe")
     return key

@@ -3,18 +3,19 @@
 MuJoCo samples a field 64 times along each side of a mesh's box, and signs each sample by the normal of the nearest
 face. So inner, doubled and flipped faces make holes and phantom solids, and sheets slip between the samples.
 The skin is the outside of the grid cells that the soup touches, thickened where it is thin, with its tops lowered
-onto the soup. Sides stay on the grid: drawing them in as well can fold the skin over itself.
+onto the soup and its flat parts merged. Sides stay on the grid: drawing them in as well can fold the skin over itself.
 """
 
 from collections.abc import Iterator
-from itertools import product
+from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from ..base.arrays import Bools, Floats, Ints
-from .convex_pieces import ROOM_SIZE, area_vectors
-from .stl import MAX_STL_FACES
+from ..base.host_launch import launch_on_host
+from ..scene.rasters import labelled
+from .convex_pieces import ROOM_SIZE
+from .skin_kernels import LEVELS, LID, WALL, add_areas, merge_squares, survey, triangulate
 
 _CELL = 0.016
 _FEWEST_CELLS_ACROSS = 32
@@ -23,24 +24,42 @@ _MOST_SURFACE_CELLS = 8e4
 _MOST_CELLS_ACROSS_TILE = 100  # more would leave MuJoCo's samples further apart than the skin is thick
 _TILE_OVERLAP = 2
 _MARGIN = 3
-_SAMPLE_SPACING = 0.6  # of a cell
-_SAMPLES_AT_ONCE = 1_000_000
 _LEAST_DEPTH = 3  # cells, from a top downwards
-_LEAST_TOP = 0.02  # of a cell above its floor, which keeps each column of corners in order
 
 
-def wrap(triangles: Floats) -> list[Floats]:
-    """Closed skins (F, 3, 3) that together hold the triangles (T, 3, 3). Z is up, and tops keep their height."""
-    coordinates = np.ascontiguousarray(triangles.reshape(-1, 3).T)
+class Skin(NamedTuple):
+    """A closed mesh, and `points` (N, 3) that cover it a cell apart, in the order of their X."""
+
+    vertices: Floats
+    faces: Ints
+    points: Floats
+
+
+def wrap(vertices: Floats, faces: Ints) -> list[Skin]:
+    """Skins that together hold some faces. Z is up, and tops keep their height."""
+    faces = np.ascontiguousarray(faces, np.int32)
+    is_used = np.zeros(len(vertices), bool)
+    is_used[faces] = True
+    coordinates = vertices.T.compress(is_used, axis=1)
     low = coordinates.min(axis=1)
-    size = np.ptp(coordinates, axis=1)
-    cell = _cell_size(size, np.linalg.norm(area_vectors(triangles), axis=1).sum())
+    size = coordinates.max(axis=1) - low
+    cell = _cell_size(size, surface_area(vertices, faces))
     origin = low - (_MARGIN + 0.5) * cell
     shape = tuple((size / cell).astype(int) + 2 * _MARGIN + 2)
-    tops, leans = _survey(((triangles - origin) / cell).astype(np.float32), shape)
+    tops = np.zeros(shape, np.uint8)
+    leans = np.zeros((tops.size, 2), np.float32)
+    vertices_grid = np.ascontiguousarray((vertices - origin) / cell, np.float32)
+    launch_on_host(survey, len(faces), vertices_grid, faces, *tops.strides[:2], tops.ravel(), leans)
     solid = _filled(tops > 0, ROOM_SIZE / cell)
-    _thicken(solid, tops, leans)
-    return [skin * np.float32(cell) + origin.astype(np.float32) for skin in _tiled_skins(solid, tops, np.zeros(3, int))]
+    _thicken(solid.ravel(), tops.ravel(), leans, tops.strides)
+    return [_skin(solid[box], tops[box], origin + cell * first, cell) for box, first in _tiles(solid, np.zeros(3, int))]
+
+
+def surface_area(vertices: Floats, faces: Ints) -> float:
+    total = np.zeros(1)
+    arrays = np.ascontiguousarray(vertices, np.float32), np.ascontiguousarray(faces, np.int32)
+    launch_on_host(add_areas, len(faces), *arrays, total)
+    return float(total[0])
 
 
 def _cell_size(size: Floats, area: float) -> float:
@@ -50,111 +69,130 @@ def _cell_size(size: Floats, area: float) -> float:
     return float(cell)
 
 
-def _survey(triangles_grid: Floats, shape: tuple[int, ...]) -> tuple[Floats, Floats]:
-    """For each cell, the share of its height that the soup reaches, which is zero only if the soup misses it, and
-    values (2, ...) that are positive where the soup lies mostly in its +X and +Y half."""
-    tops = np.zeros(shape, np.float32)
-    leans = np.zeros((2, *shape), np.float32)
-    for samples in _samples(triangles_grid):
-        cells = samples.astype(np.int32)
-        within = samples - cells.astype(np.float32)
-        index = ((cells[0] * shape[1] + cells[1]) * shape[2] + cells[2]).astype(np.intp)
-        np.maximum.at(tops.reshape(-1), index, np.maximum(within[2], _LEAST_TOP))
-        for axis in (0, 1):
-            np.add.at(leans[axis].reshape(-1), index, within[axis] - 0.5)
-    return tops, leans
-
-
-def _samples(triangles_grid: Floats) -> Iterator[Floats]:
-    """Batches of points (3, N), in rows along each triangle's shortest edge so that slivers need few."""
-    yield np.ascontiguousarray(triangles_grid.reshape(-1, 3).T)
-    edges = triangles_grid[:, [2, 0, 1]] - triangles_grid[:, [1, 2, 0]]
-    lengths = np.sqrt(np.einsum("tij,tij->ti", edges, edges))
-    each = np.arange(len(edges))
-    apex = lengths.argmin(axis=1)
-    rows = (lengths[each, lengths.argmax(axis=1)] / _SAMPLE_SPACING).astype(int) + 1
-    widths = lengths[each, apex] / _SAMPLE_SPACING
-    frames = np.hstack([triangles_grid[each, apex], edges[each, (apex + 2) % 3], edges[each, apex]]).T.copy()
-    batches = np.cumsum(rows * (widths / 2 + 1)) // _SAMPLES_AT_ONCE
-    for batch in np.split(each, np.flatnonzero(np.diff(batches)) + 1):
-        along = _fractions(rows[batch])
-        triangle, to_side, base = np.repeat(frames[:, batch], rows[batch], axis=1).reshape(3, 3, -1)
-        columns = (np.repeat(widths[batch], rows[batch]) * along).astype(int) + 1
-        starts = triangle + along * to_side
-        spans = along * base
-        yield np.repeat(starts, columns, axis=1) + np.repeat(spans, columns, axis=1) * _fractions(columns)
-
-
-def _fractions(counts: Ints) -> Floats:
-    """For each count in turn, the middles of that many equal shares of 0 to 1."""
-    places = np.arange(0.5, counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    return (places / np.repeat(counts, counts)).astype(np.float32)
-
-
 def _filled(touched: Bools, room_cells: float) -> Bools:
     """The touched cells, and the hollows among them that are too small to be rooms."""
-    labels, count = ndimage.label(~touched)
-    is_solid = np.ones(count + 1, bool)
-    is_solid[labels[0, 0, 0]] = False
+    labels, _ = labelled(~touched)
+    solid = labels != labels[0, 0, 0]
     if min(touched.shape) > room_cells:
-        for label, box in enumerate(ndimage.find_objects(labels), 1):
-            is_solid[label] &= min(side.stop - side.start for side in box) <= room_cells
-    return is_solid[labels]
+        for label in np.flatnonzero(np.bincount(labels[solid & ~touched]) > room_cells**2):
+            hollow = labels == label
+            if np.ptp(_bounds(hollow), axis=0).min() > room_cells:
+                solid &= ~hollow
+    return solid
 
 
-def _thicken(solid: Bools, tops: Floats, leans: Floats) -> None:
-    """Grow thin tops downwards and thin walls towards their nearer side. The margin keeps `roll` from wrapping."""
-    uncovered = solid & ~np.roll(solid, -1, 2)
+def _bounds(cells: Bools) -> Ints:
+    """The first cell of a box around some cells, and the one past its last (2, 3)."""
+    side = cells.any(axis=0)
+    used = cells.reshape(len(cells), -1).any(axis=1), side.any(axis=1), side.any(axis=0)
+    return np.array([np.flatnonzero(row)[[0, -1]] + (0, 1) for row in used]).T
+
+
+def _thicken(solid: Bools, tops: Ints, leans: Floats, strides: tuple[int, ...]) -> None:
+    """On a flat grid, grow thin tops downwards and thin walls towards their nearer side. The margin has room."""
+    uncovered = np.flatnonzero(solid[:-1] > solid[1:])
     for depth in range(1, _LEAST_DEPTH):
-        solid |= np.roll(uncovered, -depth, 2)
-    for axis in (0, 1):
-        thin = (tops > 0) & ~np.roll(solid, 1, axis) & ~np.roll(solid, -1, axis)
-        for sign, grown in (1, thin & (leans[axis] > 0)), (-1, thin & (leans[axis] <= 0)):
-            added = np.roll(grown, sign, axis) & ~solid
-            tops[added] = np.roll(tops, sign, axis)[added]
-            solid |= added
+        solid[uncovered - depth] = True
+    for axis, stride in enumerate(strides[:2]):
+        is_thin = (tops[stride:-stride] > 0) > (solid[: -2 * stride] | solid[2 * stride :])
+        thin = np.flatnonzero(is_thin) + stride
+        is_ahead = leans[thin, axis] > 0
+        for step, grown in (stride, thin[is_ahead]), (-stride, thin[~is_ahead]):
+            added = grown[~solid[grown + step]] + step
+            tops[added] = tops[added - step]
+            solid[added] = True
 
 
-def _tiled_skins(solid: Bools, tops: Floats, first_cell: Ints) -> Iterator[Floats]:
-    """The skin of `solid`, a block of the grid from `first_cell` on, halved until MuJoCo can take each tile."""
-    for box in ndimage.find_objects(solid.view(np.uint8)):
-        block = solid[box]
-        first = first_cell + np.array([side.start for side in box])
-        if max(block.shape) <= _MOST_CELLS_ACROSS_TILE and len(skin := _skin(block, tops, first)) <= MAX_STL_FACES:
-            yield skin
-            return
-        axis = int(np.argmax(block.shape))
-        middle = block.shape[axis] // 2
-        for start, stop in (0, middle + _TILE_OVERLAP), (middle - _TILE_OVERLAP, block.shape[axis]):
-            half = block.take(np.arange(start, stop), axis)
-            yield from _tiled_skins(half, tops, first + start * np.eye(3, dtype=int)[axis])
+def _tiles(solid: Bools, first_cell: Ints) -> Iterator[tuple[tuple[slice, ...], Ints]]:
+    """Boxes of the grid with their first cells, for a block of it that is halved until MuJoCo can take each tile."""
+    if not solid.any():
+        return
+    low, high = _bounds(solid)
+    first = first_cell + low
+    block = solid[tuple(map(slice, low, high))]
+    if max(block.shape) <= _MOST_CELLS_ACROSS_TILE:
+        yield tuple(map(slice, first, first_cell + high)), first
+        return
+    axis = int(np.argmax(block.shape))
+    middle = block.shape[axis] // 2
+    for start, stop in (0, middle + _TILE_OVERLAP), (middle - _TILE_OVERLAP, block.shape[axis]):
+        half = block[(slice(None),) * axis + (slice(start, stop),)]
+        yield from _tiles(half, first + start * np.eye(3, dtype=int)[axis])
 
 
-def _skin(block: Bools, tops: Floats, first_cell: Ints) -> Floats:
-    """Triangles (F, 3, 3) in grid units: the exposed sides of the cells."""
-    shape = tuple(side + 2 for side in block.shape)
-    solid = np.pad(block, 1).ravel()
-    cells = np.flatnonzero(solid)
-    strides = np.array([shape[1] * shape[2], shape[2], 1])
-    sides = {}
-    for axis, sign in product(range(3), (-1, 1)):
-        exposed = cells[~solid[cells + sign * strides[axis]]]
-        across = strides[(axis + 1) % 3]
-        along = strides[(axis + 2) % 3]
-        anticlockwise = np.array([0, across, across + along, along])[::sign]
-        sides[axis, sign] = exposed[:, None] + (sign > 0) * strides[axis] + anticlockwise
-    quads = np.concatenate(list(sides.values()))
-    lids = sides[2, 1]
-
+def _skin(block: Bools, tops: Ints, origin: Floats, cell: float) -> Skin:
+    """The exposed sides of a block's cells. `origin` is its lowest corner."""
+    shape = (block.shape[0] + 3, block.shape[1] + 3, block.shape[2] + 3)
+    strides = (shape[1] * shape[2], shape[2], 1)
+    solid = _padded(block, shape)
+    drops = _drops(solid, _padded(tops, shape), strides)
     is_corner = np.zeros(len(solid), bool)
-    is_corner[quads] = True
-    corners = np.flatnonzero(is_corner)
-    vertex_at = np.zeros(len(solid), np.int32)
-    vertex_at[corners] = np.arange(len(corners))
-    vertices = np.column_stack(np.unravel_index(corners, shape)) + (first_cell - 1.0)
+    rectangles = []
+    for axis, stride in enumerate(strides):
+        for faces_up in (False, True):
+            exposed = np.zeros(len(solid), bool)
+            behind = solid[:-stride]
+            ahead = solid[stride:]
+            np.greater(*((behind, ahead) if faces_up else (ahead, behind)), out=exposed[stride:])
+            is_corner |= exposed
+            rectangles.append(_rectangles(exposed, drops, strides, axis, faces_up))
+    rows = np.concatenate(rectangles, dtype=np.int32)
 
-    reach = tops[tuple(np.unravel_index(lids[:, 0] - 1, shape) + (first_cell[:, None] - 1))]
-    lowered = vertex_at[lids].ravel()
-    drops = np.bincount(lowered, np.repeat(np.where(reach > 0, 1 - reach, 0), 4), len(corners))
-    vertices[:, 2] -= drops / np.maximum(np.bincount(lowered, minlength=len(corners)), 1)
-    return vertices.astype(np.float32).take(vertex_at[quads][:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3), axis=0)
+    is_kept = np.zeros(len(solid), bool)
+    side_a = rows[:, 1] * rows[:, 2]
+    side_b = rows[:, 3] * rows[:, 4]
+    is_kept[rows[:, 0] + np.array([0 * side_a, side_a, side_b, side_a + side_b])] = True
+    kept = np.flatnonzero(is_kept)
+    vertex_at = np.zeros(len(solid), np.int32)
+    vertex_at[kept] = np.arange(1, len(kept) + 1)
+    faces = np.empty((2 * int((rows[:, 2] + rows[:, 4]).sum()), 3), np.int32)
+    count = np.zeros(1, np.int32)
+    launch_on_host(triangulate, len(rows), rows, vertex_at, faces, count)
+
+    def places(corners: Ints) -> Floats:
+        x, rest = np.divmod(corners.astype(np.int32), strides[0])
+        y, z = np.divmod(rest, strides[1])
+        columns = zip((x, y, z - drops[corners] / LEVELS), origin - cell, strict=True)
+        return np.stack([cell * column + start for column, start in columns], axis=1, dtype=np.float32)
+
+    return Skin(
+        vertices=places(kept), faces=faces[: count[0]].copy(), points=places(np.flatnonzero(is_corner | is_kept))
+    )
+
+
+def _padded(block: np.ndarray, shape: tuple[int, int, int]) -> np.ndarray:
+    """Flat, with room for a look at the corners past the last."""
+    padded = np.zeros(shape, block.dtype)
+    padded[1:-2, 1:-2, 1:-2] = block
+    return padded.ravel()
+
+
+def _drops(solid: Bools, tops: Ints, strides: tuple[int, int, int]) -> Ints:
+    """How many levels each corner is lowered by: the mean of what the tops around it lack of their cells' height."""
+    lids = np.flatnonzero(solid[:-1] > solid[1:])
+    lacks = (LEVELS - tops[lids]) % LEVELS
+    totals = np.zeros(len(solid), np.uint8)
+    counts = np.zeros(len(solid), np.uint8)
+    corners = lids + 1 + np.array([[0], [strides[0]], [strides[1]], [strides[0] + strides[1]]])
+    for some in corners:
+        totals[some] += lacks
+        counts[some] += 1
+    around = counts[corners]
+    totals[corners] = (totals[corners] + around // 2) // around
+    return totals
+
+
+def _rectangles(exposed: Bools, drops: Ints, strides: tuple[int, int, int], axis: int, faces_up: bool) -> Ints:
+    """Rows for `triangulate` that cover the squares which face one way. `exposed` is used up."""
+    squares = np.flatnonzero(exposed).astype(np.int32)
+    step_v, step_u = (stride for other, stride in enumerate(strides) if other != axis)
+    sizes = np.zeros((len(squares), 2), np.int32)
+    kind = LID if axis == 2 else WALL
+    launch_on_host(merge_squares, len(squares), kind, squares, step_u, step_v, drops, exposed, sizes)
+    firsts = np.flatnonzero(sizes[:, 0])
+    rows = np.empty((len(firsts), 5), np.int32)
+    rows[:, 0] = squares[firsts]
+    is_u_first = (axis == 1) == faces_up
+    rows[:, 1::2] = (step_u, step_v) if is_u_first else (step_v, step_u)
+    rows[:, 2::2] = sizes[firsts] if is_u_first else sizes[firsts, ::-1]
+    return rows

@@ -5,11 +5,10 @@ from xml.etree.ElementTree import Element, SubElement
 
 import mujoco
 
-from ..physics.collision_shapes import parts_of_skin
-from ..physics.decomposition import CONCAVITY
+from ..physics.decomposition import CONCAVITY, convex_parts
 from ..physics.furniture import CONVEX, FIELD
 from ..physics.markup import numbers, to_text
-from ..physics.stl import read_stl
+from ..physics.mesh_files import read_mesh
 from .in_mujoco import loaded
 
 
@@ -22,7 +21,7 @@ def make_convex(model: Element) -> None:
             if (name := geom.attrib["mesh"]) not in parts:
                 asset, mesh = meshes[name]
                 asset.remove(mesh)
-                corners = parts_of_skin(read_stl(Path(mesh.attrib["file"])))
+                corners = convex_parts(*read_mesh(Path(mesh.attrib["file"])))
                 parts[name] = [f"{name}.part{number}" for number in range(len(corners))]
                 for part, points in zip(parts[name], corners, strict=True):
                     SubElement(asset, "mesh", name=part, vertex=numbers(points), inertia="shell")
