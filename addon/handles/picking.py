@@ -9,6 +9,7 @@ from ...core.actions.finders.finder import finder_of
 from ...core.actions.finders.seats import find_seats
 from ...core.base.arrays import Floats, unit
 from ...core.base.coordinates import UP_WORLD, front_at, level, plan_to_world, yaw_of
+from ...core.base.stepwise import finish
 from ...core.body.catalogue import skeleton_of
 from ...core.body.skeleton import Skeleton
 from ...core.interactions.interaction import Follows, Interaction
@@ -192,7 +193,7 @@ def click_for(interaction: Interaction, scene: Scene, ray: Ray, skeleton: Skelet
             find_seats(piece, skeleton.size if skeleton else 1.0).slots, scene, point, _SAME_SEAT
         )
     elif interaction.from_a_seat is not None and (finder := finder_of(interaction)) is not None:
-        found = finder.propose(scene, piece, skeleton or skeleton_of(scene.settings), interaction)
+        found = finish(finder.propose(scene, piece, skeleton or skeleton_of(scene.settings), interaction))
         outward = _front_of_nearest(found.slots, scene, point, _SAME_BED)
     else:
         outward = None

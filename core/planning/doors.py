@@ -16,7 +16,16 @@ from ..plan.carrying import Carrying
 from ..plan.phase import SolvedPhase
 from ..plan.timeline import Step, Travel, Turn, Walk
 from ..results import SlotResult
-from ..scene.articulation import articulated, doorways, is_doorway, jointed, own_name, part_at
+from ..scene.articulation import (
+    articulated,
+    articulated_stepwise,
+    doorways,
+    doorways_stepwise,
+    is_doorway,
+    jointed,
+    own_name,
+    part_at,
+)
 from ..scene.model import Scene
 from ..settings import Settings
 from ..solver.definition import Cause
@@ -37,8 +46,9 @@ def through_doors(
 ) -> Stepwise[SlotResult]:
     """Only a walk from a given place meets doors. With none given, it begins in the slot's own room."""
     is_walked_to = situation.start is not None and situation.progress.resting_in is None
-    if situation.settings.doors == "fixed" or not is_walked_to or not doorways(situation.scene):
+    if situation.settings.doors == "fixed" or not is_walked_to or not (yield from doorways_stepwise(situation.scene)):
         return (yield from solve(situation, after))
+    yield from articulated_stepwise(situation.scene, doorways(situation.scene))  # kept for the maps, which do not yield
     result = yield from _Doors(situation, solve, solve_a_door).onward(_Place(situation, after, (), frozenset()))
     if result.after is not after and result.timeline and (refusal := refusal_of(result.timeline.pose_keys)):
         return replace(result, reasons=(Reason.of("wrong_order", refusal),))

@@ -64,14 +64,14 @@ def find_slots_stepwise(
     refusals: dict[str, str] = {}
     bare: list[Piece] = []
     warnings: list[str] = []
-    pieces = finder.pieces(scene, wanted)
+    pieces = yield from finder.pieces(scene, wanted)
     # Naming a thing or two asks for them. Selecting a whole room asks for nothing in particular.
     is_asked = wanted is not None and len(pieces) <= _MOST_SINGLED_OUT
     propose = finder.propose_when_asked if is_asked and finder.propose_when_asked else finder.propose
     for piece in pieces:
         if not {item.name for item in piece.members} & skipped:
-            yield f"Looking at {piece.owner.name}"
-            found, refusal = propose(scene, piece, skeleton, interaction)
+            yield piece.being_looked_at
+            found, refusal = yield from propose(scene, piece, skeleton, interaction)
             if finder.with_hints is not None:
                 found, notes = finder.with_hints(scene, piece, found)
                 warnings += notes
@@ -83,9 +83,10 @@ def find_slots_stepwise(
                 bare.append(piece)
     yield "Looking at the scale"
     is_whole = wanted is None and not skipped
-    if is_whole and finder.wrong_axis and (on_its_side := finder.wrong_axis(scene, slots)):
+    if is_whole and finder.wrong_axis and (on_its_side := (yield from finder.wrong_axis(scene, slots))):
         return Proposals(tuple(slots), refusals, (*warnings, on_its_side))
-    wrong_scales = finder.wrong_scales(scene, bare, bool(slots or skipped)) if finder.wrong_scales else []
+    any_seat = bool(slots or skipped)
+    wrong_scales = (yield from finder.wrong_scales(scene, bare, any_seat)) if finder.wrong_scales else []
     warnings += [wrong.warning for wrong in wrong_scales]
     return Proposals(tuple(slots), refusals, tuple(warnings), next(iter(wrong_scales), None))
 

@@ -12,7 +12,7 @@ from ..actions.entries.berths import Berth
 from ..actions.finders.finder import finder_of
 from ..actions.situation import Progress, Situation
 from ..base.arrays import vec3
-from ..base.stepwise import Stepwise
+from ..base.stepwise import Stepwise, finish
 from ..body.build import build_of
 from ..body.catalogue import skeleton_of
 from ..body.pose import Pose
@@ -292,8 +292,8 @@ def _fetched(scene: Scene, slot: Slot, settings: Settings, circumstances: Circum
     fetching = fetching_interaction()
     slots = [other for other in scene.slots if other.enabled and (other.action, other.object) == (fetching.name, name)]
     if not slots and (finder := finder_of(fetching)):
-        for piece in finder.pieces(scene, set(scene.family(name))):
-            slots += finder.propose(scene, piece, skeleton_of(settings), fetching).slots
+        for piece in finish(finder.pieces(scene, set(scene.family(name)))):
+            slots += finish(finder.propose(scene, piece, skeleton_of(settings), fetching)).slots
     if not slots:
         return SlotResult(slot, (Reason.of("nothing_found", "it cannot be held", name),))
     return (yield from solve_slot(scene, slots[0], settings, is_followed=True, circumstances=circumstances))

@@ -5,6 +5,7 @@ back may touch its table.
 """
 
 from collections.abc import Callable, Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -29,6 +30,8 @@ _THICKEST_MAT = 0.03
 _SMALLEST_MAT = 0.7  # m², more than the base plate of a swivel chair
 
 Pair = tuple[SceneObject, SceneObject]
+
+_own_floors: WeakKeyDictionary[Scene, dict[SceneObject, float]] = WeakKeyDictionary()
 
 
 class _Group:
@@ -109,8 +112,10 @@ def _lone(scene: Scene, part: SceneObject, floor: float) -> _Group:
     if bottom < floor + _ON_FLOOR:
         return _Group(part, reaches_floor=True)
     # On a platform, a part has a higher floor than the platform has.
-    own_floor = floor_height(scene, part.bounds_world, {part.name}, otherwise=floor)
-    return _Group(part, reaches_floor=bool(bottom < own_floor + _ON_FLOOR))
+    own_floors = _own_floors.setdefault(scene, {})
+    if part not in own_floors:
+        own_floors[part] = floor_height(scene, part.bounds_world, {part.name}, otherwise=-np.inf)
+    return _Group(part, reaches_floor=bool(bottom < own_floors[part] + _ON_FLOOR))
 
 
 def _joining_order(pair: Pair) -> tuple[float, float]:

@@ -96,7 +96,7 @@ def _is_tier(level: _Level, floor_below: float) -> bool:
 
 
 def lowest_point(scene: Scene) -> float:
-    return float(scene.solid_bounds_world[:, 0, 2].min(initial=np.inf))
+    return scene.lowest
 
 
 def _large_levels(item: SceneObject) -> list[_Level]:

@@ -4,7 +4,7 @@ import numpy as np
 import warp as wp
 from numpy.typing import ArrayLike
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Bools, Floats, Ints
 from ..base.compute import KERNEL_OPTIONS
 from ..base.host_launch import launch_on_host
 from .rasters import join_sets
@@ -114,3 +114,40 @@ def touching_boxes(bounds: Floats, within: float) -> Ints:
         launch_on_host(_sweep, 1, ordered[:, 0], ordered[:, 1], axis, within, pairs, count)
     pairs = np.sort(order[pairs[: count[0]]], axis=1)
     return pairs[np.lexsort(pairs.T[::-1])]
+
+
+@wp.kernel
+def _touch(
+    lows: wp.array[wp.vec3d],
+    highs: wp.array[wp.vec3d],
+    within: wp.float64,
+    is_passed_on: int,
+    sources: int,
+    queue: wp.array[int],
+    is_touched: wp.array[wp.bool],
+) -> None:
+    """The queue has the sources, and then the boxes that are not yet touched. Each that is joins the sources."""
+    at = int(0)
+    touched = int(sources)
+    while at < wp.where(is_passed_on != 0, touched, sources):
+        low = lows[queue[at]]
+        high = highs[queue[at]]
+        at += 1
+        start = int(touched)
+        for place in range(start, queue.shape[0]):
+            box = queue[place]
+            if wp.max(wp.max(lows[box] - high, low - highs[box])) <= within:
+                queue[place] = queue[touched]
+                queue[touched] = box
+                is_touched[box] = True
+                touched += 1
+
+
+def touched_boxes(bounds: Floats, is_source: Bools, may_be_touched: Bools, within: float, is_passed_on: bool) -> Bools:
+    """Some of the boxes (N, 2, 3), and those that come `within` so far of them or, if it is passed on, of those."""
+    is_touched = is_source.copy()
+    sources = is_source.nonzero()[0]
+    if len(sources) and len(others := (may_be_touched & ~is_source).nonzero()[0]):
+        queue = np.concatenate([sources, others], dtype=np.int32)
+        launch_on_host(_touch, 1, bounds[:, 0], bounds[:, 1], within, is_passed_on, len(sources), queue, is_touched)
+    return is_touched

@@ -264,6 +264,14 @@ class Scene:
         """How many solids are in each object's family, by its name."""
         return Counter(name for item in self.solids for name in (item.name, *self.ancestors(item.name)))
 
+    @cached_property
+    def hints_on(self) -> Mapping[str, list[int]]:
+        """The places in `hints` of each hinted object's, by its name."""
+        numbers = defaultdict(list)
+        for number, hint in enumerate(self.hints):
+            numbers[hint.object].append(number)
+        return dict(numbers)
+
     def solids_under(self, name: str) -> list[SceneObject]:
         """Those of an object's family."""
         return [item for item in map(self._by_name.__getitem__, self.family(name)) if item.mesh is not None]

@@ -50,8 +50,14 @@ class Piece:
     def largest(self) -> SceneObject:
         return _largest(self.members)
 
+    @property
+    def being_looked_at(self) -> str:
+        """The words for a step of work on it."""
+        return f"Looking at {self.owner.name}"
+
 
 _pieces: WeakKeyDictionary[Scene, dict[str, Piece]] = WeakKeyDictionary()
+_neighbourhoods: WeakKeyDictionary[Scene, dict[tuple[SceneObject, ...], list[Group]]] = WeakKeyDictionary()
 _all_pieces: WeakKeyDictionary[Scene, tuple[list[Piece], BoxIndex]] = WeakKeyDictionary()
 
 
@@ -90,13 +96,17 @@ def pieces_within(scene: Scene, low_world: ArrayLike, high_world: ArrayLike) -> 
 
 def piece_containing(scene: Scene, name: str) -> Piece:
     """The piece that an object, or the largest solid under it, is part of. It looks at its neighbourhood alone."""
+    return finish(piece_containing_stepwise(scene, name))
+
+
+def piece_containing_stepwise(scene: Scene, name: str) -> Stepwise[Piece]:
     known = _pieces.setdefault(scene, {})
     if name not in known:
-        known[name] = _piece_around(scene, name)
+        known.setdefault(name, (yield from _piece_around(scene, name)))
     return known[name]
 
 
-def _piece_around(scene: Scene, name: str) -> Piece:
+def _piece_around(scene: Scene, name: str) -> Stepwise[Piece]:
     family = scene.solids_under(name)
     largest = _largest(family)
     group = [largest]
@@ -108,7 +118,10 @@ def _piece_around(scene: Scene, name: str) -> Piece:
         if set(wider) <= set(near):
             break
         near = sorted({*near, *wider}, key=lambda item: scene.numbers[item.name])
-        group = next(group for group in finish(_groups(scene, near)) if largest in group)
+        sorted_out = _neighbourhoods.setdefault(scene, {})
+        if (key := tuple(near)) not in sorted_out:  # the parts of one thing all end with the same neighbourhood
+            sorted_out[key] = yield from _groups(scene, near)
+        group = next(group for group in sorted_out[key] if largest in group)
     return piece_of(scene, group, scene[name])
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..base.arrays import Ints
+from ..base.stepwise import Stepwise
 from .links import equal_rows, linked_groups
 from .model import Mesh, Role, Scene, SceneObject
 
@@ -18,23 +19,23 @@ _NARROWEST_ROOM = 2.0
 _MOST_OF_IT = 0.8  # of the faces: a scan is one shell with some specks
 
 
-def taken_apart(scene: Scene, solids: Sequence[SceneObject]) -> Scene | None:
+def taken_apart(scene: Scene, solids: Sequence[SceneObject]) -> Stepwise[Scene | None]:
     """The scene with the room-sized ones of some solids replaced by their shells. None if none comes apart."""
-    shells = {item: parts for item in solids if (parts := _shells_of(item))}
+    shells = {}
+    for item in solids:
+        if parts := (yield from _shells_of(item)):
+            shells[item] = parts
     if not shells:
         return None
     kept = (replace(item, mesh=None) if item in shells else item for item in scene.objects)
     return replace(scene, objects=(*kept, *(part for parts in shells.values() for part in parts)))
 
 
-def _shells_of(item: SceneObject) -> list[SceneObject]:
+def _shells_of(item: SceneObject) -> Stepwise[list[SceneObject]]:
     """Each is a child of the object. Specks are left out."""
     assert item.mesh is not None
     faces = item.mesh.faces
-    if (
-        not _FEWEST_FACES <= len(faces) <= _MOST_FACES
-        or np.ptp(item.bounds_world[:, :2], axis=0).min() < _NARROWEST_ROOM
-    ):
+    if not _FEWEST_FACES <= len(faces) <= _MOST_FACES or min(item.size_world[:2]) < _NARROWEST_ROOM:
         return []
     if np.bincount(_shell_of_each(faces)).max() > _MOST_OF_IT * len(faces):
         return []
@@ -53,6 +54,7 @@ def _shells_of(item: SceneObject) -> list[SceneObject]:
         return []
     parts: list[SceneObject] = []
     for shell in wanted:
+        yield f"Taking {item.name} apart"
         used, corners = np.unique(faces[starts[shell] : starts[shell] + counts[shell]], return_inverse=True)
         parts.append(
             replace(

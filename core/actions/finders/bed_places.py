@@ -9,6 +9,7 @@ import numpy as np
 
 from ...base.arrays import Floats, vec3
 from ...base.coordinates import AHEAD_STANCE, UP_WORLD, Frame, stance_to_world, transform_directions
+from ...base.stepwise import Stepwise
 from ...base.words import words_in
 from ...body.build import build_of
 from ...body.skeleton import Skeleton
@@ -82,19 +83,20 @@ class _Place(NamedTuple):
 
 def _propose(
     scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction, is_asked: bool = False
-) -> Proposal:
+) -> Stepwise[Proposal]:
     if piece.owner.role is Role.STAND_IN:
         return Proposal((), "its mesh is missing")
-    if is_building(piece) and (apart := taken_apart(scene, piece.members)) is not None:
-        slots = slots_among_shells(scene, apart, piece, partial(_places_on, skeleton=skeleton, interaction=interaction))
+    if is_building(piece) and (apart := (yield from taken_apart(scene, piece.members))) is not None:
+        places_on = partial(_places_on, skeleton=skeleton, interaction=interaction)
+        slots = yield from slots_among_shells(scene, apart, piece, places_on)
         if slots:
             return Proposal(slots, None)
-    return _places_on(scene, piece, skeleton, interaction, is_asked)
+    return (yield from _places_on(scene, piece, skeleton, interaction, is_asked))
 
 
 def _places_on(
     scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction, is_asked: bool = False
-) -> Proposal:
+) -> Stepwise[Proposal]:
     if refusal := _refusal_by_size(piece, skeleton):
         return Proposal((), refusal)
     assert interaction.anchor is not None
@@ -109,6 +111,7 @@ def _places_on(
     for surface in _surfaces_of(piece, relief):
         if taken[surface.window][surface.mask].any():
             continue
+        yield piece.being_looked_at
         mattress = Mattress.under(surface)
         try:
             noun, places = _Furniture(scene, piece, skeleton, surface, mattress, is_named).places()

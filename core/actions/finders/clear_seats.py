@@ -1,9 +1,10 @@
 """Seats that leave no doubt, as evidence of what size a scene should be and which way up."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from ...base.stepwise import Stepwise
 from ...scene.model import Scene
-from ...scene.pieces import Piece, find_pieces
+from ...scene.pieces import Piece, find_pieces_stepwise
 from ...scene.shells import taken_apart
 from .found_seats import FoundSeat
 from .seat_doubts import is_building
@@ -20,9 +21,17 @@ def clear_seats_on(piece: Piece) -> Iterator[FoundSeat]:
             yield seat
 
 
-def clear_seats_in(scene: Scene, piece: Piece) -> Iterator[FoundSeat]:
+def has_a_clear_seat(scene: Scene, piece: Piece) -> Stepwise[bool]:
     """A room that is one mesh is taken apart first."""
-    apart = taken_apart(scene, piece.members) if is_building(piece) else None
-    parts = [piece] if apart is None else [part for part in find_pieces(apart) if not is_building(part)]
-    for part in parts[:_MOST_SHELLS_TRIED]:
-        yield from clear_seats_on(part)
+    parts = [piece]
+    if is_building(piece) and (apart := (yield from taken_apart(scene, piece.members))) is not None:
+        parts = [part for part in (yield from find_pieces_stepwise(apart)) if not is_building(part)]
+    return (yield from any_is_a_clear_seat(parts[:_MOST_SHELLS_TRIED]))
+
+
+def any_is_a_clear_seat(pieces: Iterable[Piece]) -> Stepwise[bool]:
+    for piece in pieces:
+        yield piece.being_looked_at
+        if any(clear_seats_on(piece)):
+            return True
+    return False

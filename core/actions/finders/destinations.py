@@ -8,11 +8,12 @@ from ...base.arrays import Floats, vec3
 from ...base.coordinates import Frame, front_at
 from ...body.skeleton import Skeleton
 from ...interactions.interaction import Interaction
+from ...scene.footprints import footprint_of
 from ...scene.model import Scene
 from ...scene.pieces import Piece
 from ...schemas import ObjectSocket, Proposal, Slot
-from .finder import Finder, named_pieces
-from .outlines import SIDE_TURNS, rectangle_of
+from .finder import Finder, in_one_step, named_pieces_stepwise
+from .outlines import SIDE_TURNS
 
 _BESIDE_FURNITURE = 0.75
 _AWAY_FROM_A_THING = 2.0
@@ -21,10 +22,10 @@ _SMALL = 0.65
 
 def spots_around(piece: Piece, distance: float) -> Iterator[tuple[Floats, Floats]]:
     """A spot of the floor off each of its four sides, with the way that leads away from it."""
-    points = np.concatenate([item.vertices_world() for item in piece.members])[:, :2]
+    footprint = footprint_of(piece.members)
     centre = np.r_[piece.bounds_world[:, :2].mean(axis=0), piece.floor]
-    for outward in front_at(rectangle_of(np.r_[points, points[:1]])[0] + SIDE_TURNS):
-        yield centre + outward * (((points - centre[:2]) @ outward[:2]).max() + distance), outward
+    for outward in front_at(footprint.rectangle[0] + SIDE_TURNS):
+        yield centre + outward * (((footprint.corners - centre[:2]) @ outward[:2]).max() + distance), outward
 
 
 def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Proposal:
@@ -41,4 +42,4 @@ def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Intera
     return Proposal((slot,), None)
 
 
-FINDER = Finder(pieces=named_pieces, propose=_propose)
+FINDER = Finder(pieces=named_pieces_stepwise, propose=in_one_step(_propose))

@@ -9,13 +9,14 @@ import numpy as np
 
 from ...base.arrays import Floats, vec3
 from ...base.coordinates import AHEAD_STANCE, UP_STANCE, Frame, transform_points
+from ...base.stepwise import Stepwise
 from ...body.skeleton import Skeleton
 from ...interactions.example import Example
 from ...interactions.interaction import Interaction
 from ...plan.track import about_up
 from ...scene.model import Role, Scene
 from ...scene.open_ground import is_open_ground
-from ...scene.pieces import Piece, find_pieces
+from ...scene.pieces import Piece, find_pieces_stepwise
 from ...scene.routes import STEP_OVER
 from ...schemas import ObjectSocket, Proposal, Slot, Sockets
 from ..fitting.probes import lattice
@@ -194,17 +195,22 @@ def _log_ratio(length: Floats | float, usual: float) -> Floats:
     return np.asarray(np.log((length + _SLACK) / (usual + _SLACK)))
 
 
-def _pieces(scene: Scene, names: Collection[str] | None) -> list[Piece]:
+def _pieces(scene: Scene, names: Collection[str] | None) -> Stepwise[list[Piece]]:
     if names is None:
-        return [piece for piece in find_pieces(scene) if piece.owner.role is not Role.STAND_IN]
-    return whole_pieces(scene, names)
+        pieces = yield from find_pieces_stepwise(scene)
+        return [piece for piece in pieces if piece.owner.role is not Role.STAND_IN]
+    return (yield from whole_pieces(scene, names))
 
 
-def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Proposal:
+def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Stepwise[Proposal]:
     """On the side that is most like the example's, or on one as good, wherever there is room."""
     assert interaction.example is not None
     likeness = _Likeness(interaction.example, is_asked=False)
-    matches = sorted((one for side in sides_of(scene, piece) for one in likeness.matches(side)), key=_cost)
+    matches: list[_Match] = []
+    for side in sides_of(scene, piece):
+        yield piece.being_looked_at
+        matches += likeness.matches(side)
+    matches.sort(key=_cost)
     if not matches:
         return Proposal((), f"it is not shaped like {interaction.looks_for or 'what the pose was made at'}")
     best = {one.side: one for one in reversed(matches)}
@@ -213,22 +219,30 @@ def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Intera
     apart = np.clip(interaction.example.size[0], *_PLACES_APART)
     kept: list[_Match] = []
     for match in (one for one in matches if one.side in sides):
+        if len(kept) == _MOST_SLOTS:
+            break
+        yield piece.being_looked_at
         is_open = not kept or match.side is kept[0].side or match.side.is_wall
         is_apart = all(np.linalg.norm(_world(match) - _world(other)) > apart for other in kept)
-        if is_open and is_apart and len(kept) < _MOST_SLOTS and _has_room(match, skeleton, interaction):
+        if is_open and is_apart and _has_room(match, skeleton, interaction):
             kept.append(match)
     slots = (_slot([match], interaction, f"slot{number}") for number, match in enumerate(kept))
     return Proposal(tuple(slots), None if kept else "there is no room for a person at it")
 
 
-def _propose_when_asked(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Proposal:
+def _propose_when_asked(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Stepwise[Proposal]:
     """If nothing is alike, one slot has the nearest place of each side to try."""
     assert interaction.example is not None
-    if (alike := _propose(scene, piece, skeleton, interaction)).slots:
+    alike = yield from _propose(scene, piece, skeleton, interaction)
+    if alike.slots:
         return alike
     likeness = _Likeness(interaction.example, is_asked=True)
     sides = list(sides_of(scene, piece))
-    best = [min(matches, key=_cost) for side in sides if (matches := list(likeness.matches(side)))]
+    best = []
+    for side in sides:
+        yield piece.being_looked_at
+        if matches := list(likeness.matches(side)):
+            best.append(min(matches, key=_cost))
     best = best or [likeness.last_resort(side) for side in sides]
     best.sort(key=lambda match: match.cost + _COST_OF_NO_ROOM * (not _has_room(match, skeleton, interaction)))
     return Proposal((_slot(best[:_MOST_SIDES_TRIED], interaction, "slot0"),), None) if best else alike

@@ -3,30 +3,35 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from typing import ParamSpec, TypeVar
 
+from ...base.stepwise import Stepwise, finish
 from ...base.words import words_in
 from ...body.skeleton import Skeleton
 from ...interactions.interaction import Interaction
-from ...scene.model import Scene
-from ...scene.pieces import Piece, piece_containing
+from ...scene.model import Scene, SceneObject
+from ...scene.pieces import Piece, piece_containing, piece_containing_stepwise
 from ...schemas import Proposal, Slot
 from .room_scale import WrongScale
+
+_Given = ParamSpec("_Given")
+_Answer = TypeVar("_Answer")
 
 
 @dataclass(frozen=True)
 class Finder:
-    """A module of this package offers one as `FINDER`."""
+    """A module of this package offers one as `FINDER`. Its work is stepwise, so that a window can run it in slices."""
 
-    pieces: Callable[[Scene, Collection[str] | None], list[Piece]]
+    pieces: Callable[[Scene, Collection[str] | None], Stepwise[list[Piece]]]
     """The things to look at: those that have a part among some names or, with None, all that suit."""
-    propose: Callable[[Scene, Piece, Skeleton, Interaction], Proposal]
+    propose: Callable[[Scene, Piece, Skeleton, Interaction], Stepwise[Proposal]]
     with_hints: Callable[[Scene, Piece, Sequence[Slot]], tuple[tuple[Slot, ...], list[str]]] | None = None
     """The slots once the user's hints are heeded, and what the user should know."""
-    wrong_scales: Callable[[Scene, Sequence[Piece], bool], list[WrongScale]] | None = None
+    wrong_scales: Callable[[Scene, Sequence[Piece], bool], Stepwise[list[WrongScale]]] | None = None
     """It is given the pieces with no slot, and whether any has one."""
-    wrong_axis: Callable[[Scene, Sequence[Slot]], str | None] | None = None
+    wrong_axis: Callable[[Scene, Sequence[Slot]], Stepwise[str | None]] | None = None
     """A warning, from the slots that were found in the whole scene."""
-    propose_when_asked: Callable[[Scene, Piece, Skeleton, Interaction], Proposal] | None = None
+    propose_when_asked: Callable[[Scene, Piece, Skeleton, Interaction], Stepwise[Proposal]] | None = None
     """In place of `propose`, for a piece that the user has singled out. It may offer what is doubtful."""
 
 
@@ -37,24 +42,46 @@ def finder_of(interaction: Interaction) -> Finder | None:
     return finder
 
 
+def in_one_step(work: Callable[_Given, _Answer]) -> Callable[_Given, Stepwise[_Answer]]:
+    """For a part of a finder that is always quick."""
+
+    def stepwise(*given: _Given.args, **named: _Given.kwargs) -> Stepwise[_Answer]:
+        yield from ()
+        return work(*given, **named)
+
+    return stepwise
+
+
 def named_pieces(scene: Scene, names: Collection[str] | None) -> list[Piece]:
     """Each named object with what hangs from it. Where something is to go must be said, so None gives nothing."""
+    return finish(named_pieces_stepwise(scene, names))
+
+
+def named_pieces_stepwise(scene: Scene, names: Collection[str] | None) -> Stepwise[list[Piece]]:
     pieces = []
-    for item in scene.objects:
-        if names is not None and item.name in names and item.parent not in names:
-            members = tuple(scene[name] for name in scene.family(item.name) if scene[name].mesh is not None)
-            if members:
-                pieces.append(Piece(item, members, piece_containing(scene, item.name).floor))
+    for item in roots_among(scene, names or ()):
+        if members := scene.solids_under(item.name):
+            around = yield from piece_containing_stepwise(scene, item.name)
+            pieces.append(Piece(item, tuple(members), around.floor))
     return pieces
 
 
-def whole_pieces(scene: Scene, names: Collection[str]) -> list[Piece]:
+def roots_among(scene: Scene, names: Collection[str]) -> list[SceneObject]:
+    """The named objects whose parents are not named, in the scene's order."""
+    named = {name for name in names if name in scene}
+    return [scene[name] for name in sorted(named, key=scene.numbers.__getitem__) if scene[name].parent not in named]
+
+
+def whole_pieces(scene: Scene, names: Collection[str]) -> Stepwise[list[Piece]]:
     """As `named_pieces`, each with the other parts of the furniture that it belongs to."""
     pieces: list[Piece] = []
-    for named in named_pieces(scene, names):
-        if not any(set(named.members) <= set(piece.members) for piece in pieces):
+    wholes: dict[SceneObject, list[Piece]] = {}
+    for named in (yield from named_pieces_stepwise(scene, names)):
+        if not any(set(named.members) <= set(piece.members) for piece in wholes.get(named.members[0], ())):
             members = dict.fromkeys((*named.members, *piece_containing(scene, named.owner.name).members))
             pieces.append(Piece(named.owner, tuple(members), named.floor))
+            for member in members:
+                wholes.setdefault(member, []).append(pieces[-1])
     return pieces
 
 

@@ -6,17 +6,19 @@ import numpy as np
 
 from ...base.arrays import Floats, vec3
 from ...base.coordinates import Frame, front_at, inverted, stance_to_world, transform_points, yaw_of
+from ...base.stepwise import Stepwise
 from ...body.skeleton import Skeleton
 from ...interactions.interaction import Interaction
-from ...scene.model import Role, Scene, SceneObject
+from ...scene.footprints import footprint_of
+from ...scene.model import Role, Scene
 from ...scene.open_ground import STEP_OVER
 from ...scene.pieces import Piece, bounds_of, piece_of
 from ...scene.samples import surface_points_world
 from ...scene.surroundings import Surroundings
 from ...schemas import ObjectSocket, Proposal, Slot, Sockets
-from .finder import Finder, noun_in
+from .finder import Finder, in_one_step, noun_in, roots_among
 from .loops import Loop, loop_of
-from .looseness import floor_around, support_of, why_fixed
+from .looseness import floor_around, floor_around_stepwise, support_of, why_fixed
 from .outlines import SIDE_TURNS, rectangle_of, size_of
 
 _UNDER_THE_MIDDLE_FINGER = 2 / 3  # of the way across the fingers
@@ -34,23 +36,23 @@ _HANDS_PAST_NEAR_FACE = 0.13
 _ASKEW_FROM = np.radians(10)
 
 
-def _pieces(scene: Scene, names: Collection[str] | None) -> list[Piece]:
+def _pieces(scene: Scene, names: Collection[str] | None) -> Stepwise[list[Piece]]:
     """A thing is an object with all that hangs from it. Unasked, only small ones count."""
-
-    def solids(name: str) -> list[SceneObject]:
-        return [scene[member] for member in scene.family(name) if scene[member].mesh is not None]
-
     if names is None:
         loose = (item for item in scene.objects if item.role in (Role.UNKNOWN, Role.WHOLE))
-        filled = {item.name: found for item in loose if (found := solids(item.name))}
+        filled = {item.name: found for item in loose if (found := scene.solids_under(item.name))}
         names = {name for name, found in filled.items() if np.ptp(bounds_of(found), axis=0).max() <= _LARGEST_UNASKED}
-    roots = (item for item in scene.objects if item.name in names and item.parent not in names)
-    return [piece_of(scene, found, item) for item in roots if (found := solids(item.name))]
+    pieces = []
+    for item in roots_among(scene, names):
+        if found := scene.solids_under(item.name):
+            pieces.append(piece_of(scene, found, item))
+            yield pieces[-1].being_looked_at
+    return pieces
 
 
-def _propose_if_loose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Proposal:
+def _propose_if_loose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Stepwise[Proposal]:
     """Where a file says that something is a thing by itself, nothing is guessed."""
-    floor = floor_around(scene, piece)
+    floor = yield from floor_around_stepwise(scene, piece)
     is_on_the_floor = piece.bounds_world[0, 2] - floor < STEP_OVER
     if np.ptp(piece.bounds_world, axis=0).max() > (_LARGEST_ON_THE_FLOOR if is_on_the_floor else _LARGEST_UNASKED):
         return Proposal((), "it is too large to be lifted unasked")
@@ -114,7 +116,7 @@ def _fronts(scene: Scene, piece: Piece, points_world: Floats) -> list[Floats]:
     yaw = rectangle_of(points_world[:, :2])[0]
     fronts = sorted(front_at(yaw + SIDE_TURNS), key=lambda front: -round(front @ own_front, 2))
     if (support := support_of(scene, piece.owner.name, floor_around(scene, piece))) is not None:
-        support_yaw = rectangle_of(support.vertices_world()[:, :2])[0]
+        support_yaw = footprint_of([support]).rectangle[0]
         if np.abs(np.sin(2 * (support_yaw - yaw))) > np.sin(2 * _ASKEW_FROM):
             fronts += list(front_at(support_yaw + SIDE_TURNS))
     return fronts
@@ -152,4 +154,4 @@ def _sockets(scene: Scene, name: str, points_world: Floats, front: Floats, sides
     }
 
 
-FINDER = Finder(pieces=_pieces, propose=_propose_if_loose, propose_when_asked=_propose)
+FINDER = Finder(pieces=_pieces, propose=_propose_if_loose, propose_when_asked=in_one_step(_propose))

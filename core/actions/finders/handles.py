@@ -6,13 +6,14 @@ import numpy as np
 
 from ...base.arrays import vec3
 from ...base.coordinates import Frame, level
+from ...base.stepwise import Stepwise
 from ...body.skeleton import Skeleton
 from ...interactions.interaction import Interaction
 from ...scene.articulation import (
     GUESS,
     Handle,
     HandleKind,
-    articulated,
+    articulated_stepwise,
     furniture_among,
     handles_of,
     jointed,
@@ -35,10 +36,10 @@ _NO_PART = "it has no door or drawer that is a piece of its own, with a handle o
 _NO_HANDLE = "nothing on it has a handle; name it alone to try its bare fronts"
 
 
-def _pieces(scene: Scene, names: Collection[str] | None) -> list[Piece]:
+def _pieces(scene: Scene, names: Collection[str] | None) -> Stepwise[list[Piece]]:
     """A piece's members are the scene's own objects that carry its slots. Naming a part asks for just that one."""
     named = None if names is None else [item.name for item in scene.solids if item.name in names]
-    found = articulated(scene, named)
+    found = yield from articulated_stepwise(scene, named)
     parts = jointed(found)
     if named is None:
         return [_piece(scene, [owner]) for owner in dict.fromkeys(own_name(found, part) for part in parts)]
@@ -62,18 +63,20 @@ def _piece(scene: Scene, owners: list[str]) -> Piece:
     return Piece(owner=members[0], members=members, floor=floor_height(scene, bounds_of(members), owners))
 
 
-def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Proposal:
-    slots = _propose_when_asked(scene, piece, skeleton, interaction).slots
+def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Stepwise[Proposal]:
+    slots = (yield from _propose_when_asked(scene, piece, skeleton, interaction)).slots
     sure = tuple(slot for slot in slots if slot.confidence > _CONFIDENCES[GUESS])
     return Proposal(sure, None if sure else _NO_HANDLE if slots else _NO_PART)
 
 
-def _propose_when_asked(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Proposal:
-    found = articulated(scene, [item.name for item in piece.members])
+def _propose_when_asked(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Stepwise[Proposal]:
+    found = yield from articulated_stepwise(scene, [item.name for item in piece.members])
     slots = []
     for item in piece.members:
         parts = [part for part in jointed(found) if own_name(found, part) == item.name]
-        slots += [_slot(scene, found, part, interaction, f"slot{number}") for number, part in enumerate(parts)]
+        for number, part in enumerate(parts):
+            yield piece.being_looked_at
+            slots.append(_slot(scene, found, part, interaction, f"slot{number}"))
     return Proposal(tuple(slots), None if slots else _NO_PART)
 
 

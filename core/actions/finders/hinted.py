@@ -20,8 +20,8 @@ _STANDS_FROM, _STANDS_TO, _SIDESTEP = 0.35, 0.8, 0.3
 
 def with_hinted_slots(scene: Scene, piece: Piece, found: Sequence[Slot]) -> tuple[tuple[Slot, ...], list[str]]:
     """The hinted slots, then the found ones that leave them room, and what the user should know."""
-    members = {item.name for item in piece.members}
-    hints = [hint for hint in scene.hints if hint.object in members]
+    numbers = sorted(number for item in piece.members for number in scene.hints_on.get(item.name, ()))
+    hints = [scene.hints[number] for number in numbers]
     if not hints:
         return tuple(found), []
     slots: list[Slot] = []

@@ -1,17 +1,18 @@
 """Whether a person could carry a thing off: it stands on a surface, and is fixed to nothing and part of nothing."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from ...base.arrays import Floats
 from ...base.coordinates import front_at
-from ...scene.floors import lowest_point
+from ...base.stepwise import Stepwise, finish
+from ...scene.footprints import footprint_of
 from ...scene.model import Scene, SceneObject
 from ...scene.obstacles import Hits, Obstacles
 from ...scene.open_ground import is_open_ground
-from ...scene.pieces import Piece, is_furniture_sized, piece_containing
+from ...scene.pieces import Piece, is_furniture_sized, piece_containing_stepwise
 from ...scene.samples import surface_points_world
 from ...scene.surroundings import Surroundings, obstacles_of_parts
 from .outlines import SIDE_TURNS, rectangle_of, size_of
@@ -49,23 +50,34 @@ _WALL_FROM = 1.8  # high
 
 def why_fixed(scene: Scene, name: str, floor: float) -> str | None:
     """In plain words. None if the object, with what hangs from it, is loose."""
-    return _Thing(scene, name, floor).why_fixed()
+    return _thing(scene, name, floor).why_fixed()
 
 
 def floor_around(scene: Scene, piece: Piece) -> float:
     """Where a person stands to take a thing. With no large floor to go by, a piece may take a low table for one."""
+    return finish(floor_around_stepwise(scene, piece))
+
+
+def floor_around_stepwise(scene: Scene, piece: Piece) -> Stepwise[float]:
     if piece.bounds_world[0, 2] - piece.floor > _HOVERS_AT_MOST:
         return piece.floor
-    support = _Thing(scene, piece.owner.name, piece.floor).support
+    support = _thing(scene, piece.owner.name, piece.floor).support
     if support is None or not is_furniture_sized(support) or np.ptp(support.bounds_world[:, 2]) < _LOWEST_TABLE:
         return piece.floor
-    return min(piece.floor, piece_containing(scene, support.name).floor)
+    table = yield from piece_containing_stepwise(scene, support.name)
+    return min(piece.floor, table.floor)
 
 
 def support_of(scene: Scene, name: str, floor: float) -> SceneObject | None:
     """The furniture that an object stands on."""
-    thing = _Thing(scene, name, floor)
+    thing = _thing(scene, name, floor)
     return thing.support if thing.is_raised else None
+
+
+@lru_cache(maxsize=1)
+def _thing(scene: Scene, name: str, floor: float) -> "_Thing":
+    """The questions about one thing come in a row, and share its rays."""
+    return _Thing(scene, name, floor)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +136,7 @@ class _Thing:
     def _is_on_the_ground(self) -> bool:
         """Where no floor is modelled."""
         height = float(self._origin[2])
-        return height - lowest_point(self.scene) < _HOVERS_AT_MOST and is_open_ground(self.scene, height)
+        return height - self.scene.lowest < _HOVERS_AT_MOST and is_open_ground(self.scene, height)
 
     @cached_property
     def _bearing(self) -> Hits:
@@ -157,7 +169,7 @@ class _Thing:
     def _spans(self, support: SceneObject) -> bool:
         """As the back or the pad of a chair does."""
         is_board = self._size.max() > _BOARD_FROM and self._size.min() < _BOARD_THINNESS * self._size.max()
-        support_length = np.ptp(support.vertices_world() @ self._sides[2]) if is_board else np.inf
+        support_length = np.ptp(footprint_of([support]).corners @ self._sides[2, :2]) if is_board else np.inf
         return bool(self._size[0] > _SPANNING_SHARE * support_length)
 
     @property

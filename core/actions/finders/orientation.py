@@ -1,16 +1,16 @@
 """Notices a scene that lies on its side because its file has another up axis."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
 import numpy as np
 
 from ...base.arrays import Floats
 from ...base.coordinates import Y_UP_TO_Z_UP
+from ...base.stepwise import Stepwise
 from ...scene.model import Scene
-from ...scene.pieces import Piece, find_pieces
+from ...scene.pieces import Piece, find_pieces, find_pieces_stepwise
 from ...schemas import Slot
-from .clear_seats import CLEARLY_A_SEAT, clear_seats_in
+from .clear_seats import CLEARLY_A_SEAT, has_a_clear_seat
 from .fallen import ON_ITS_SIDE
 from .seat_doubts import is_building
 from .seats import findings_of
@@ -24,7 +24,7 @@ _LEAST_GAIN_OVER_SEATS = 1.5
 _DECISIVE_GAIN = 2.5
 
 
-def wrong_axis_warning(scene: Scene, found: Sequence[Slot]) -> str | None:
+def wrong_axis_warning(scene: Scene, found: Sequence[Slot]) -> Stepwise[str | None]:
     """A room is suspect if more of it rests on one level when it is turned, and chairs then stand in it."""
     if scene.rooms or not scene.solids:
         return None
@@ -38,17 +38,22 @@ def wrong_axis_warning(scene: Scene, found: Sequence[Slot]) -> str | None:
         if gain == 1 and not found:
             is_suspect = any(map(_may_be_turned, find_pieces(scene)))
         if is_suspect and needed <= _MOST_TRIED:
-            seats = list(islice(_upright_seats_in(scene.transformed(turn)), needed))
+            seats = yield from _upright_seats_in(scene.transformed(turn), needed)
             if len(seats) == needed:
                 evidence = f"{seats[0]} is an upright seat only with {axis.upper()} up"
                 return f"The scene seems to lie on its side: {evidence}. Turn it, or add --up {axis}."
     return None
 
 
-def _upright_seats_in(scene: Scene) -> Iterator[str]:
-    heights = {piece: np.ptp(piece.bounds_world[:, 2]) for piece in find_pieces(scene)}
+def _upright_seats_in(scene: Scene, most: int) -> Stepwise[list[str]]:
+    pieces = yield from find_pieces_stepwise(scene)
+    heights = {piece: np.ptp(piece.bounds_world[:, 2]) for piece in pieces}
     likely = [piece for piece, height in heights.items() if _SEAT_HEIGHTS[0] < height < _SEAT_HEIGHTS[1]]
-    return (piece.owner.name for piece in (likely or list(heights))[:_MOST_TRIED] if any(clear_seats_in(scene, piece)))
+    names: list[str] = []
+    for piece in (likely or pieces)[:_MOST_TRIED]:
+        if len(names) < most and (yield from has_a_clear_seat(scene, piece)):
+            names.append(piece.owner.name)
+    return names
 
 
 def _may_be_turned(piece: Piece) -> bool:

@@ -86,19 +86,20 @@ class Side:
         aheads = np.arange(-_BEFORE_THE_SIDE, deepest + _SCAN_STEP, _SCAN_STEP)
         hits = self.own.cast(lattice(left=lefts, up=ceiling, ahead=aheads), -UP_STANCE, ceiling)
         tops = np.where(hits.obstacles >= 0, hits.points[..., 1], 0.0)[:, 0]
-        points = []
-        depths = []
-        for left, lane in zip(lefts, tops, strict=True):
-            if len(high := np.flatnonzero(lane > lowest)):
-                first = high[0]
-                rim = lane[first : first + _RIM_STEPS]
-                # A knob sticks out below the edge, which begins where the rim's height does.
-                first += int((rim > rim.max() - _SCAN_STEP).argmax())
-                solid = first + np.flatnonzero(lane[first:] > max(rim.max() - _DEEPEST_BOWL, lowest / 2))
-                last = solid[(np.diff(solid, append=np.inf) > _GAP_STEPS).argmax()]
-                points.append((left, rim.max(), aheads[first] - _SCAN_STEP / 2))
-                depths.append((last - first + 1) * _SCAN_STEP)
-        return Places(np.reshape(points, (-1, 3)), np.array(depths))
+        has_a_top = (tops > lowest).any(axis=1)
+        tops = tops[has_a_top]
+        steps = np.arange(len(aheads))
+        rises = (tops > lowest).argmax(axis=1)[:, None]
+        rims = np.where((steps >= rises) & (steps < rises + _RIM_STEPS), tops, -np.inf)
+        heights = rims.max(axis=1, keepdims=True)
+        # A knob sticks out below the edge, which begins where the rim's height does.
+        firsts = (rims > heights - _SCAN_STEP).argmax(axis=1)
+        is_solid = (steps >= firsts[:, None]) & (tops > np.maximum(heights - _DEEPEST_BOWL, lowest / 2))
+        counts = is_solid.cumsum(axis=1)
+        is_before_a_gap = counts == counts[:, np.minimum(steps + _GAP_STEPS, steps[-1])]
+        lasts = (is_solid & is_before_a_gap).argmax(axis=1)
+        points = np.array([lefts[has_a_top], heights[:, 0], aheads[firsts] - _SCAN_STEP / 2]).T
+        return Places(points, (lasts - firsts + 1) * _SCAN_STEP)
 
     def faces(self, lefts: Floats, height: float) -> Places:
         """Where the side is at some height, in each lane that has it. A knob does not count."""

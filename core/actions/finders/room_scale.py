@@ -7,9 +7,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ...base.arrays import Floats
+from ...base.stepwise import Stepwise
 from ...scene.model import Scene, SceneObject
-from ...scene.pieces import find_pieces
-from .clear_seats import clear_seats_in, clear_seats_on
+from ...scene.pieces import find_pieces_stepwise
+from .clear_seats import any_is_a_clear_seat, has_a_clear_seat
 
 USUAL_FACTORS = np.array([0.001, 0.01, 0.0254, 0.1, 0.3048, 10, 39.37, 100, 1000])
 ROOM_SIZES = (1.5, 40.0)
@@ -45,44 +46,48 @@ class WrongScale(NamedTuple):
 _giants: WeakKeyDictionary[Scene, WrongScale | None] = WeakKeyDictionary()
 
 
-def scale_of_a_giant_room(scene: Scene) -> WrongScale | None:
+def scale_of_a_giant_room(scene: Scene) -> Stepwise[WrongScale | None]:
     """It is asked before any search, since every moulding of a room in centimetres would pass for a bench."""
     if scene not in _giants:
         is_giant = bool(scene.solids) and _typical_size(scene) > _GIANT_OBJECT and _extent(scene)[1] > _GIANT_ROOM
-        _giants[scene] = _by_its_seats(scene) if is_giant and not _has_a_right_seat(scene) else None
+        is_suspect = is_giant and not (yield from _has_a_right_seat(scene))
+        _giants[scene] = (yield from _by_its_seats(scene)) if is_suspect else None
     return _giants[scene]
 
 
-def scale_of_the_whole(scene: Scene) -> WrongScale | None:
+def scale_of_the_whole(scene: Scene) -> Stepwise[WrongScale | None]:
     """For a scene in which no seat was found."""
     _, across = _extent(scene)
     smallest = _UNSUSPECTED_ROOM_SIZES[0] if len(scene.solids) > 1 else _OBJECT_SIZES[0]  # one small thing is a prop
     if smallest < across < _UNSUSPECTED_ROOM_SIZES[1] or not across:
         return None
-    if (wrong := _by_its_seats(scene)) is not None:
+    if (wrong := (yield from _by_its_seats(scene))) is not None:
         return wrong
     if _typical_size(scene) > _OBJECT_SIZES[1] or across < _OBJECT_SIZES[0]:
         return WrongScale(f"the scene is {figure(across)} m across", 10.0 ** round(np.log10(_USUAL_ROOM_SIZE / across)))
     return None
 
 
-def _has_a_right_seat(scene: Scene) -> bool:
+def _has_a_right_seat(scene: Scene) -> Stepwise[bool]:
     """On the ground, where it shows that only the other things are too large."""
     ground = _extent(scene)[0][2]
-    low = (piece for piece in find_pieces(scene) if piece.bounds_world[1, 2] - ground < _HIGHEST_CHAIR)
-    return any(any(clear_seats_on(piece)) for piece in islice(low, _MOST_PIECES_TRIED))
+    pieces = yield from find_pieces_stepwise(scene)
+    low = (piece for piece in pieces if piece.bounds_world[1, 2] - ground < _HIGHEST_CHAIR)
+    return (yield from any_is_a_clear_seat(islice(low, _MOST_PIECES_TRIED)))
 
 
-def _by_its_seats(scene: Scene) -> WrongScale | None:
+def _by_its_seats(scene: Scene) -> Stepwise[WrongScale | None]:
     """Of the usual factors that give it a room's size, one that gives it a seat too."""
     corner, across = _extent(scene)
     near = scene.solids_within(corner, corner + across)
     factors = [float(factor) for factor in USUAL_FACTORS if ROOM_SIZES[0] < factor * across < ROOM_SIZES[1]]
     for factor in sorted(factors, key=lambda factor: abs(np.log(factor * across / _USUAL_ROOM_SIZE))):
         resized = Scene(scene.name, tuple(moved(item, resizing(factor, corner)) for item in near))
-        pieces = sorted(find_pieces(resized), key=lambda piece: abs(np.ptp(piece.bounds_world[:, 2]) - _CHAIR_HEIGHT))
-        if any(any(clear_seats_in(resized, piece)) for piece in pieces[:_MOST_PIECES_TRIED]):
-            return WrongScale(f"the scene is {figure(across)} m across", factor)
+        pieces = yield from find_pieces_stepwise(resized)
+        pieces.sort(key=lambda piece: abs(np.ptp(piece.bounds_world[:, 2]) - _CHAIR_HEIGHT))
+        for piece in pieces[:_MOST_PIECES_TRIED]:
+            if (yield from has_a_clear_seat(resized, piece)):
+                return WrongScale(f"the scene is {figure(across)} m across", factor)
     return None
 
 

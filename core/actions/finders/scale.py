@@ -1,12 +1,13 @@
 """Notices furniture that is modelled in the wrong units, and works out the factor."""
 
-from collections.abc import Iterator, Sequence
-from itertools import product
+from collections.abc import Sequence
+from itertools import islice, product
 
 import numpy as np
 
 from ...base.coordinates import transform_points
 from ...base.host_launch import launch_on_host
+from ...base.stepwise import Stepwise
 from ...scene.model import Role, Scene
 from ...scene.pieces import Piece, find_pieces, piece_of
 from .clear_seats import clear_seats_on
@@ -25,6 +26,7 @@ from .seat_kernels import drop_plumbs
 from .seat_supports import how_it_hangs
 from .seats import findings_of
 
+_LOOKING = "Looking at the scale"
 _NEAR_A_USUAL_FACTOR = 0.2  # of its logarithm
 _USUAL_SEAT_HEIGHT = 0.45
 _CHAIR_HEIGHTS = (0.85, 1.1, 0.45)
@@ -41,28 +43,28 @@ _SEAT_SHARES = (0.25, 0.85)  # of the height
 _FEWEST_HITS = 5
 
 
-def wrong_scales_of(scene: Scene, seatless: Sequence[Piece], any_seat: bool) -> list[WrongScale]:
+def wrong_scales_of(scene: Scene, seatless: Sequence[Piece], any_seat: bool) -> Stepwise[list[WrongScale]]:
     """A piece is suspect if it has no seat as it is, but is clearly a chair or sofa at another size."""
-    if (giant := scale_of_a_giant_room(scene)) is not None:
+    if (giant := (yield from scale_of_a_giant_room(scene))) is not None:
         return [giant]
-    if any_seat or any(_is_a_chair_out_of_use(scene, piece) for piece in seatless):
+    if any_seat or (yield from _any_is_a_chair_out_of_use(scene, seatless)):
         # Ledges of a giant chair may have passed for seats.
         giants = [piece for piece in find_pieces(scene) if _height(piece) > _GIANT]
-        return _among_right_furniture(list(dict.fromkeys((*seatless, *giants))))
+        return (yield from _among_right_furniture(list(dict.fromkeys((*seatless, *giants)))))
     tallest = sorted(seatless, key=lambda piece: -_height(piece))[:_MOST_TRIED]
     if 1 < len(scene.solids) <= _MOST_PARTS_OF_A_CHAIR:  # at the wrong size, they are not seen to belong together
         tallest.append(piece_of(scene, scene.solids))
     for piece in tallest:
-        if (wrong := _as_a_seat(piece, is_among_others=False)) is not None:
+        if (wrong := (yield from _as_a_seat(piece, is_among_others=False))) is not None:
             if not _stands_in_a_right_room(scene, piece, wrong.factor):
                 return [wrong._replace(object=None)]
             break
-    if scene.solids and (whole := scale_of_the_whole(scene)) is not None:
+    if scene.solids and (whole := (yield from scale_of_the_whole(scene))) is not None:
         return [whole]
-    return _among_right_furniture(seatless)
+    return (yield from _among_right_furniture(seatless))
 
 
-def _among_right_furniture(seatless: Sequence[Piece]) -> list[WrongScale]:
+def _among_right_furniture(seatless: Sequence[Piece]) -> Stepwise[list[WrongScale]]:
     """A small chair on a shelf is an ornament."""
     standing = [
         piece
@@ -71,12 +73,15 @@ def _among_right_furniture(seatless: Sequence[Piece]) -> list[WrongScale]:
         if _height(piece) > _GIANT or abs(piece.bounds_world[0, 2] - piece.floor) < _ON_THE_FLOOR
     ]
     least_plausible_first = sorted(standing, key=lambda piece: -abs(np.log(_height(piece) / _CHAIR_HEIGHTS[0])))
-    likely = [piece for piece in least_plausible_first if _trial_factors(piece)]
-    return list(filter(None, (_as_a_seat(piece, is_among_others=True) for piece in likely[:_MOST_TRIED_IN_A_ROOM])))
+    wrong_scales = []
+    for piece in islice(filter(_trial_factors, least_plausible_first), _MOST_TRIED_IN_A_ROOM):
+        if (wrong := (yield from _as_a_seat(piece, is_among_others=True))) is not None:
+            wrong_scales.append(wrong)
+    return wrong_scales
 
 
-def _as_a_seat(piece: Piece, *, is_among_others: bool) -> WrongScale | None:
-    if (factor := next(_factors_that_make_a_seat(piece, is_among_others), None)) is None:
+def _as_a_seat(piece: Piece, *, is_among_others: bool) -> Stepwise[WrongScale | None]:
+    if (factor := (yield from _factor_that_makes_a_seat(piece, is_among_others))) is None:
         return None
     name = piece.owner.name
     return WrongScale(evidence=f"{name} is {figure(_height(piece))} m tall", factor=factor, object=name)
@@ -90,12 +95,16 @@ def _stands_in_a_right_room(scene: Scene, piece: Piece, factor: float) -> bool:
     return [ROOM_SIZES[0] < size < ROOM_SIZES[1] for size in (across, across * factor)] == [True, False]
 
 
-def _is_a_chair_out_of_use(scene: Scene, piece: Piece) -> bool:
+def _any_is_a_chair_out_of_use(scene: Scene, pieces: Sequence[Piece]) -> Stepwise[bool]:
     """One that has fallen, floats or has something on it still shows that the scale is right."""
-    if has_a_chairs_size(piece) and how_it_hangs(scene, piece):
-        return True
-    seats, refusal = findings_of(piece, 1.0)
-    return refusal in (ON_ITS_SIDE, UPSIDE_DOWN) or any(seat.top.is_backed and not seat.doubt for seat in seats)
+    for piece in pieces:
+        yield _LOOKING
+        if has_a_chairs_size(piece) and how_it_hangs(scene, piece):
+            return True
+        seats, refusal = findings_of(piece, 1.0)
+        if refusal in (ON_ITS_SIDE, UPSIDE_DOWN) or any(seat.top.is_backed and not seat.doubt for seat in seats):
+            return True
+    return False
 
 
 def _trial_factors(piece: Piece) -> dict[float, float]:
@@ -110,11 +119,12 @@ def _trial_factors(piece: Piece) -> dict[float, float]:
     }
 
 
-def _factors_that_make_a_seat(piece: Piece, is_among_others: bool) -> Iterator[float]:
+def _factor_that_makes_a_seat(piece: Piece, is_among_others: bool) -> Stepwise[float | None]:
     """Among other furniture there are many to try, so each gets a quick look and one search."""
     for height, trial in list(_trial_factors(piece).items())[: 1 if is_among_others else None]:
+        yield _LOOKING
         if is_among_others and not _has_a_low_middle(piece):
-            return
+            return None
         members = tuple(moved(item, resizing(trial, piece.bounds_world[0])) for item in piece.members)
         resized = Piece(members[0], members, 0.0)
         for seat in clear_seats_on(resized):
@@ -123,7 +133,8 @@ def _factors_that_make_a_seat(piece: Piece, is_among_others: bool) -> Iterator[f
             factor = trial if is_bar_stool else trial * _USUAL_SEAT_HEIGHT / seat_height
             if not _PLAUSIBLE[0] < factor < _PLAUSIBLE[1]:
                 usual = USUAL_FACTORS[np.abs(np.log(USUAL_FACTORS / factor)).argmin()]
-                yield float(usual if abs(np.log(usual / factor)) < _NEAR_A_USUAL_FACTOR else factor)
+                return float(usual if abs(np.log(usual / factor)) < _NEAR_A_USUAL_FACTOR else factor)
+    return None
 
 
 def _has_a_low_middle(piece: Piece) -> bool:

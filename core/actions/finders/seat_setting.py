@@ -7,6 +7,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.coordinates import level, stance_to_world, transform_points
+from ...base.stepwise import Stepwise
 from ...scene.footprints import Footprint
 from ...scene.model import Role, Scene
 from ...scene.pieces import Piece, pieces_within
@@ -41,7 +42,7 @@ _SPARE_SPOTS_ON_A_BED = 1
 _SPOTS_APART = 0.3
 
 
-def seats_in_setting(scene: Scene, piece: Piece, body_size: float, is_asked: bool) -> Proposal:
+def seats_in_setting(scene: Scene, piece: Piece, body_size: float, is_asked: bool) -> Stepwise[Proposal]:
     """A doubtful seat is offered only if it is asked for or named as one, and the piece has no better."""
     found, refusal = findings_of(piece, body_size)
     if (found or has_a_chairs_size(piece)) and (hanging := how_it_hangs(scene, piece)):
@@ -50,6 +51,7 @@ def seats_in_setting(scene: Scene, piece: Piece, body_size: float, is_asked: boo
     doubtful: list[Slot] = []
     reasons: list[str] = []
     for seat in found:
+        yield piece.being_looked_at
         setting = _Setting(scene, piece, seat, body_size)
         is_wanted = is_asked or (is_named_as_a_seat(piece) and len(found) <= _MOST_SEATS_ON_FURNITURE)
         try:

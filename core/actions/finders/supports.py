@@ -4,15 +4,16 @@ import numpy as np
 
 from ...base.arrays import Floats, vec3
 from ...base.coordinates import Frame, front_at, plan_to_world
+from ...base.stepwise import Stepwise
 from ...body.skeleton import Skeleton
 from ...interactions.interaction import Interaction
 from ...scene import rasters
+from ...scene.footprints import footprint_of
 from ...scene.height_map import Grid, height_map
 from ...scene.model import Scene
 from ...scene.pieces import Piece
 from ...schemas import ObjectSocket, Proposal, Slot, Sockets
-from .finder import Finder, named_pieces, noun_in
-from .outlines import rectangle_of
+from .finder import Finder, named_pieces_stepwise, noun_in
 from .seat_surfaces import CELL
 
 LEVEL_WITHIN = 0.008
@@ -24,13 +25,13 @@ _MOST_LEVELS = 4
 _LARGEST_MAPPED = 40.0
 
 
-def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Proposal:
+def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Stepwise[Proposal]:
     """One slot a level, the handiest first. Its alternatives are its other sides."""
     body_size = skeleton.size
     triangles = np.concatenate(
         [item.vertices_world()[item.mesh.faces] for item in piece.members if item.mesh is not None]
     )
-    yaw, size = rectangle_of(triangles.reshape(-1, 3)[:, :2])
+    yaw, size = footprint_of(piece.members).rectangle
     if size.max() > _LARGEST_MAPPED:
         return Proposal((), f"it is over {_LARGEST_MAPPED:.0f} m across")
     grid = Grid.covering(
@@ -43,10 +44,13 @@ def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Intera
     for height in sorted(
         _levels(triangles, piece.floor, body_size), key=lambda height: abs(height - _EASIEST * body_size)
     ):
+        if len(slots) == _MOST_LEVELS:
+            break
+        yield piece.being_looked_at
         solid = np.isfinite(height_map(piece.members, grid, height - LEVEL_WITHIN, height + LEVEL_WITHIN))
         free = solid & ~np.isfinite(height_map(piece.members, grid, height + LEVEL_WITHIN, height + _HEADROOM))
         free = rasters.opened(free, 5, outside=False)
-        if free.sum() * CELL**2 >= _SMALLEST_AREA and len(slots) < _MOST_LEVELS:
+        if free.sum() * CELL**2 >= _SMALLEST_AREA:
             first, *others = _sides(piece, grid, grid.to_plan(np.argwhere(free)), height)
             tags = noun_in(piece.owner.label, interaction.nouns)
             slots.append(
@@ -95,4 +99,4 @@ def _sides(piece: Piece, grid: Grid, points_plan: Floats, height: float) -> list
     return sides
 
 
-FINDER = Finder(pieces=named_pieces, propose=_propose)
+FINDER = Finder(pieces=named_pieces_stepwise, propose=_propose)

@@ -8,12 +8,13 @@ import numpy as np
 from ...base.arrays import Bools, Floats, vec3
 from ...base.coordinates import AHEAD_STANCE, UP_STANCE, Frame, front_at, stance_to_world, transform_points, yaw_of
 from ...base.curves import runs
+from ...base.stepwise import Stepwise
 from ...body.skeleton import Skeleton
 from ...interactions.interaction import Interaction
-from ...scene.model import Role, Scene
+from ...scene.model import Role, Scene, SceneObject
 from ...scene.obstacles import Obstacles
 from ...scene.open_ground import is_open_ground
-from ...scene.pieces import Piece, find_pieces
+from ...scene.pieces import Piece, find_pieces_stepwise
 from ...scene.routes import STEP_OVER
 from ...scene.surroundings import Surroundings
 from ...schemas import ObjectSocket, Proposal, Slot
@@ -40,6 +41,7 @@ _SMALLEST_FACE = 0.012  # m², as the edge of a thin worktop is
 _LONGEST_FACE = 200.0
 _OPENINGS = ("door", "doors", "window", "windows", "curtain", "curtains")  # flat, but only used if asked for
 _MOST_FACES = 40
+_MOST_OFFSETS = 2.0**32
 _MOST_SLOTS = 12
 
 
@@ -58,43 +60,49 @@ class _Place(NamedTuple):
     width: float
 
 
-def _pieces(scene: Scene, names: Collection[str] | None) -> list[Piece]:
+def _pieces(scene: Scene, names: Collection[str] | None) -> Stepwise[list[Piece]]:
+    pieces = yield from find_pieces_stepwise(scene)
     if names is not None:
-        return [piece for piece in find_pieces(scene) if any(item.name in names for item in piece.members)]
-    large = (piece for piece in find_pieces(scene) if np.ptp(piece.bounds_world, axis=0).max() > _NARROWEST_PLACE)
+        return [piece for piece in pieces if any(item.name in names for item in piece.members)]
+    large = (piece for piece in pieces if np.ptp(piece.bounds_world, axis=0).max() > _NARROWEST_PLACE)
     solid = (piece for piece in large if piece.owner.role not in (Role.STAND_IN, Role.MOUNTED))
     return [piece for piece in solid if not noun_in(piece.owner.label, _OPENINGS)]
 
 
-def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Proposal:
+def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Stepwise[Proposal]:
     """The widest stretches come first. Where there is a modelled floor, those without it are outside the room."""
     size = skeleton.size
-    found = [place for face in upright_faces(piece, size) for place in _places(Surroundings(scene), piece, face, size)]
-    has_floor = any(place.has_floor for place in found) or not is_open_ground(scene, piece.floor)
+    found: list[_Place] = []
+    for face in upright_faces(piece, size):
+        yield piece.being_looked_at
+        found += _places(Surroundings(scene), piece, face, size)
+    has_floor = not found or any(place.has_floor for place in found) or not is_open_ground(scene, piece.floor)
     kept: list[_Place] = []
     for place in sorted(found, key=lambda place: -round(place.width, 2)):
-        if place.has_floor == has_floor and not any(_crowds(place, other, size) for other in kept):
+        if (
+            len(kept) < _MOST_SLOTS
+            and place.has_floor == has_floor
+            and not any(_crowds(place, other, size) for other in kept)
+        ):
             kept.append(place)
-    slots = (_slot(piece, place, interaction, f"slot{number}", size) for number, place in enumerate(kept[:_MOST_SLOTS]))
+    slots = (_slot(piece, place, interaction, f"slot{number}", size) for number, place in enumerate(kept))
     refusal = "it has no bare wall and no counter's edge that is wide enough, with free floor in front"
     return Proposal(tuple(slots), None if kept else refusal)
 
 
 def upright_faces(piece: Piece, size: float) -> Iterator[Face]:
     """The largest upright planes that reach a counter's height, each from both sides, since windings are not read."""
-    triangles = np.concatenate([item.vertices_world()[item.mesh.faces] for item in piece.members if item.mesh])
     origin = np.r_[piece.bounds_world[:, :2].mean(axis=0), piece.floor]
-    triangles = triangles - origin
+    band = (_COUNTER_HEIGHTS[0] * size, _WALL_HEIGHTS[-1] * size)
+    triangles = np.concatenate([_triangles_in_band(item, origin, *band) for item in piece.members])
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     areas = np.linalg.norm(normals, axis=1) / 2
-    heights = triangles[..., 2]
-    is_in_band = (heights.max(axis=1) > _COUNTER_HEIGHTS[0] * size) & (heights.min(axis=1) < _WALL_HEIGHTS[-1] * size)
-    counts = is_in_band & (np.abs(normals[:, 2]) < 2 * areas * _UPRIGHT_WITHIN)
+    counts = np.abs(normals[:, 2]) < 2 * areas * _UPRIGHT_WITHIN
     triangles, areas = triangles[counts], areas[counts]
     yaws = (yaw_of(normals[counts]) + _YAW_BIN / 2) % np.pi - _YAW_BIN / 2
     offsets = (triangles.mean(axis=1) * front_at(yaws)).sum(axis=1)
-    bins = np.round(np.c_[yaws / _YAW_BIN, offsets / _FLUSH_WITHIN])
-    planes = np.unique(bins, axis=0, return_inverse=True)[1].ravel()
+    bins = np.round(yaws / _YAW_BIN) * _MOST_OFFSETS + np.round(offsets / _FLUSH_WITHIN)
+    planes = np.unique(bins, return_inverse=True)[1]
     totals = np.bincount(planes, areas)
     for plane in np.argsort(-totals.round(4), kind="stable")[:_MOST_FACES]:
         own = planes == plane
@@ -109,14 +117,24 @@ def upright_faces(piece: Piece, size: float) -> Iterator[Face]:
                 yield Face(stance_to_world(corner, outward), float(np.ptp(along)))
 
 
+def _triangles_in_band(item: SceneObject, origin_world: Floats, low: float, high: float) -> Floats:
+    """Those (N, 3, 3) that reach between two heights, all from an origin."""
+    assert item.mesh is not None
+    vertices = item.vertices_world() - origin_world
+    heights = vertices[:, 2].take(item.mesh.faces.T)
+    return vertices[item.mesh.faces[(heights.max(axis=0) > low) & (heights.min(axis=0) < high)]]
+
+
 def _places(surroundings: Surroundings, piece: Piece, face: Face, size: float) -> Iterator[_Place]:
     """Spread evenly along each stretch that will do."""
     count = int(face.length / _STEP + 0.01)
     along = face.length / 2 + _STEP * (np.arange(count) - (count - 1) / 2)
     ends = transform_points(face.stance_to_world, [(0.0, 0.0, 0.0), (face.length, 0.0, 0.0)])
     everything = surroundings.around(face.stance_to_world, _ROOM_IN_FRONT, ends)
-    own = surroundings.only_parts(piece.members).around(face.stance_to_world, _ROOM_IN_FRONT, ends)
     is_free = _is_free(everything, along, size)
+    if not is_free.any():
+        return
+    own = surroundings.only_parts(piece.members).around(face.stance_to_world, _ROOM_IN_FRONT, ends)
     tops = _counter_tops(everything, own, along, size)
     own_face, any_face = (_face_at(one, along, size * np.array(_WALL_HEIGHTS)) for one in (own, everything))
     is_wall = (np.abs(own_face).max(axis=1) < _FLUSH_WITHIN) & ((any_face - own_face).max(axis=1) < _THINNEST_PICTURE)
@@ -147,6 +165,8 @@ def _face_at(obstacles: Obstacles, along: Floats, heights: Floats) -> Floats:
 def _is_free(everything: Obstacles, along: Floats, size: float) -> Bools:
     """Nothing hangs on the face or stands before it. Rays from above find the tops that level ones slip past."""
     is_bare = _face_at(everything, along, size * np.array(_BODY_HEIGHTS)).max(axis=1) < _FLUSH_WITHIN
+    if not is_bare.any():
+        return is_bare
     top = size * _WALL_HEIGHTS[-1]
     origins = lattice(left=along, up=top, ahead=np.linspace(2 * _FLUSH_WITHIN, _ROOM_IN_FRONT, 6))
     return is_bare & (everything.cast(origins, -UP_STANCE, top - 2 * STEP_OVER).obstacles < 0).all(axis=(1, 2))

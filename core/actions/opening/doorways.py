@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...base.arrays import Floats
 from ...base.coordinates import transform_directions, transform_points
+from ...base.stepwise import finish
 from ...interactions.catalogue import interaction_that_leaves
 from ...interactions.phase import ObjectMotion
 from ...scene.articulation import articulated, doorways, own_name, part_at
@@ -90,5 +91,5 @@ def _slots_of(walker: Situation, scene: Scene, host: str, motion: ObjectMotion) 
     yield from (slot for slot in scene.slots if (slot.action, slot.object) == (interaction.name, host))
     finder = finder_of(interaction)
     assert finder is not None and finder.propose_when_asked is not None
-    for piece in finder.pieces(scene, {*scene.family(host), *scene.swept_with(host)}):
-        yield from finder.propose_when_asked(scene, piece, walker.skeleton, interaction).slots
+    for piece in finish(finder.pieces(scene, {*scene.family(host), *scene.swept_with(host)})):
+        yield from finish(finder.propose_when_asked(scene, piece, walker.skeleton, interaction)).slots

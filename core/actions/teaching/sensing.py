@@ -11,6 +11,7 @@ from ...base.arrays import Floats, unit
 from ...base.compute import CPU
 from ...base.coordinates import AHEAD_STANCE, UP_STANCE, inverted, stance_to_world, transform_points
 from ...base.errors import SmartSocketsError
+from ...base.stepwise import finish
 from ...body.hands import HANDS
 from ...body.ik import PoseBatch
 from ...body.pose import Pose
@@ -332,7 +333,7 @@ def sensed(scene: Scene, pose: Pose, object_name: str | None = None) -> Sensed:
         nearest = everything.name(int(seat.obstacles if is_seated else hits.obstacles[gaps.argmin()]))
         found = piece_containing(scene, str(nearest))
         piece = next((one for one in find_pieces(scene) if found.largest in one.members), found)
-    elif pieces := whole_pieces(scene, scene.family(object_name)):
+    elif pieces := finish(whole_pieces(scene, scene.family(object_name))):
         piece = pieces[0]
     else:
         raise SmartSocketsError(f"{object_name!r} has no faces")

@@ -2,7 +2,7 @@
 
 from .anatomy import jointed, moving_solids
 from .cutting import Cut, cut_of, own_name
-from .finding import articulated, doorways, is_doorway
+from .finding import articulated, articulated_stepwise, doorways, doorways_stepwise, is_doorway
 from .furniture import furniture_among, part_at, parts_of
 from .handles import Handle, handles_of
 from .nouns import noun_of
@@ -17,8 +17,10 @@ __all__ = [
     "Handle",
     "HandleKind",
     "articulated",
+    "articulated_stepwise",
     "cut_of",
     "doorways",
+    "doorways_stepwise",
     "free_range",
     "furniture_among",
     "handles_of",

@@ -57,12 +57,15 @@ class _Form:
 
 
 _forms: WeakKeyDictionary[Mesh, dict[Hashable, _Form]] = WeakKeyDictionary()
+_jointed: WeakKeyDictionary[Scene, list[str]] = WeakKeyDictionary()
 _shut: WeakKeyDictionary[Scene, Scene | None] = WeakKeyDictionary()
 
 
 def jointed(scene: Scene) -> list[str]:
     """The objects that have a joint and something to move."""
-    return [item.name for item in scene.objects if item.joint is not None and moving_solids(scene, item.name)]
+    if scene not in _jointed:
+        _jointed[scene] = [item.name for item in scene.objects if item.joint and moving_solids(scene, item.name)]
+    return list(_jointed[scene])
 
 
 def moving_solids(scene: Scene, part: str) -> list[SceneObject]:

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary, ref
 import numpy as np
 
 from ...base.arrays import vec3
+from ...base.stepwise import Stepwise, finish
 from ..joints import JointKind
 from ..model import Scene, SceneObject
 from ..pieces import bounds_of
@@ -15,7 +16,7 @@ from .anatomy import Anatomy, all_shut, jointed, moving_solids
 from .cutting import cut_of, own_name, with_parts
 from .furniture import carcasses_of, furniture_among, is_on
 from .guessing import parts_in, room_doors_in
-from .panels import SHORTEST_ROOM_DOOR
+from .panels import LOOKING, SHORTEST_ROOM_DOOR
 from .parts import Part
 from .ranges import free_range
 from .shells import Shell, shells_of
@@ -27,6 +28,7 @@ _LEAST_SLIDE = 0.08
 
 _articulated: WeakKeyDictionary[Scene, dict[frozenset[str], Scene | None]] = WeakKeyDictionary()
 _all_parts: WeakKeyDictionary[Scene, list[Part]] = WeakKeyDictionary()
+_doorways_of_scenes: WeakKeyDictionary[Scene, list[str]] = WeakKeyDictionary()
 _doorways: WeakKeyDictionary[SceneObject, dict[Hashable, set[str]]] = WeakKeyDictionary()
 
 
@@ -36,28 +38,43 @@ def articulated(scene: Scene, names: Iterable[str] | None = None) -> Scene:
     A part that is only some shells of an object is cut out of it, as a child. Joints that are there stay. Objects that
     do not change are the same objects, and if none changes this is the same scene.
     """
+    return finish(articulated_stepwise(scene, names))
+
+
+def articulated_stepwise(scene: Scene, names: Iterable[str] | None = None) -> Stepwise[Scene]:
     wanted = frozenset(item.name for item in scene.objects) if names is None else frozenset(names)
     known = _articulated.setdefault(scene, {})
     if wanted not in known:
-        found = _with_joints(scene, _found(scene, wanted))
-        known[wanted] = None if found is scene else found
+        found = yield from _with_joints(scene, (yield from _found(scene, wanted)))
+        known.setdefault(wanted, None if found is scene else found)
         _articulated.setdefault(found, {}).setdefault(wanted, None)
     return known[wanted] or scene
 
 
 def doorways(scene: Scene) -> list[str]:
     """The names to give `articulated` for all doors that people walk through. Only tall panels are looked at."""
-    tall = [item for item in scene.solids if np.ptp(item.bounds_world[:, 2]) >= SHORTEST_ROOM_DOOR]
+    return finish(doorways_stepwise(scene))
+
+
+def doorways_stepwise(scene: Scene) -> Stepwise[list[str]]:
+    if scene not in _doorways_of_scenes:
+        _doorways_of_scenes[scene] = yield from _find_doorways(scene)
+    return list(_doorways_of_scenes[scene])
+
+
+def _find_doorways(scene: Scene) -> Stepwise[list[str]]:
+    tall = [item for item in scene.solids if item.size_world[2] >= SHORTEST_ROOM_DOOR]
     names = {own_name(scene, part) for part in jointed(scene) if is_doorway(scene, part)}
     if searched := _unsearched(scene, tall):
         # The answer is kept for as long as these stay put, so it outlasts a chair or a door that is moved.
         known = _doorways.setdefault(searched[0], {})
         key = tuple(map(ref, searched))
         if key not in known:
-            if len(known) == _ANSWERS_KEPT:
+            if len(known) >= _ANSWERS_KEPT:
                 del known[next(iter(known))]
             shut = all_shut(scene)
-            known[key] = {part.shells[0].object for part in room_doors_in(shut, searched, _taken(shut))}
+            doors = yield from room_doors_in(shut, searched, _taken(shut))
+            known[key] = {part.shells[0].object for part in doors}
         names |= known[key]
     return [item.name for item in scene.objects if item.name in names]
 
@@ -83,18 +100,19 @@ def _taken(scene: Scene) -> set[Shell]:
     return {shell for item in moving for shell in shells_of(item).all()}
 
 
-def _found(scene: Scene, names: frozenset[str]) -> list[Part]:
+def _found(scene: Scene, names: frozenset[str]) -> Stepwise[list[Part]]:
     """What the scene's joints move is shut meanwhile, so that the answer does not depend on it."""
     shut = all_shut(scene)
     if all(item.name in names for item in shut.solids):
-        return _searched(scene, None)
+        return (yield from _searched(scene, None))
     # A door that is one object with its frame is the whole of its furniture, and the walls need no look.
     framed = {own_name(shut, part) for part in jointed(shut) if cut_of(shut[part]) and is_doorway(shut, part)} & names
     tall = {shut[name] for name in names - framed if np.ptp(shut[name].bounds_world[:, 2]) >= SHORTEST_ROOM_DOOR}
-    doors = [part for part in _searched(scene, tall) if part.shells[0].object in names]
+    doors = [part for part in (yield from _searched(scene, tall)) if part.shells[0].object in names]
     framed |= {name for name in names if _is_a_framed_door(shut[name], doors)}
     doors = [part for part in doors if part.shells[0].object in framed]
-    return doors + [part for part in _found_around(scene, names - framed) if part.shells[0].object not in framed]
+    around = yield from _found_around(scene, names - framed)
+    return doors + [part for part in around if part.shells[0].object not in framed]
 
 
 def _is_a_framed_door(item: SceneObject, parts: list[Part]) -> bool:
@@ -103,31 +121,34 @@ def _is_a_framed_door(item: SceneObject, parts: list[Part]) -> bool:
     return bool(own) and all(part.is_room_door for part in own) and not moving >= set(shells_of(item).all())
 
 
-def _searched(scene: Scene, items: set[SceneObject] | None) -> list[Part]:
+def _searched(scene: Scene, items: set[SceneObject] | None) -> Stepwise[list[Part]]:
     """The parts in some objects of the shut scene, or in all. Once all have been searched, that serves for any."""
     shut = all_shut(scene)
     if scene in _all_parts:
         return [part for part in _all_parts[scene] if items is None or shut[part.shells[0].object] in items]
     wanted = _unsearched(shut, (item for item in shut.solids if items is None or item in items))
-    parts = parts_in(shut, wanted, _taken(shut)) if wanted else []
+    parts = (yield from parts_in(shut, wanted, _taken(shut))) if wanted else []
     if items is None:
         _all_parts[scene] = parts
     return parts
 
 
-def _found_around(scene: Scene, names: frozenset[str]) -> list[Part]:
+def _found_around(scene: Scene, names: frozenset[str]) -> Stepwise[list[Part]]:
     shut = all_shut(scene)
-    members = {item for _, members in furniture_among(shut, sorted(names)) for item in members}
+    members: set[SceneObject] = set()
+    for _, furniture in furniture_among(shut, sorted(names)):
+        yield LOOKING
+        members.update(furniture)
     margins = np.array([[-_BESIDE], [_BESIDE]])
     searched: set[SceneObject] = set()
     parts: list[Part] = []
     # A door or a handle may have been named, whose carcass then leads to the other doors.
-    for _ in ("its own", "its carcass's"):
+    for _round in ("its own", "its carcass's"):
         near = {one for item in members for one in shut.solids_within(*item.bounds_world + margins)}
         if near <= searched:
             break
         searched |= near
-        parts = _searched(scene, searched)
+        parts = yield from _searched(scene, searched)
         named = (part for part in parts if any(shell.object in names for shell in part.shells))
         members |= {item for part in named for item in carcasses_of(shut, part.shut)}
     hosts = {part.shells[0].object for part in parts if _belongs(shut, part, members)}
@@ -138,7 +159,7 @@ def _belongs(scene: Scene, part: Part, members: set[SceneObject]) -> bool:
     return any(scene[shell.object] in members for shell in part.shells) or any(is_on(part.shut, one) for one in members)
 
 
-def _with_joints(scene: Scene, parts: list[Part]) -> Scene:
+def _with_joints(scene: Scene, parts: list[Part]) -> Stepwise[Scene]:
     """Each range ends where the part meets its own furniture. A part that can hardly move was a mistake."""
     if not parts:
         return scene
@@ -146,6 +167,7 @@ def _with_joints(scene: Scene, parts: list[Part]) -> Scene:
     moving = {item for part in jointed(cut) for item in moving_solids(cut, part)}
     limited = {}
     for name, part in named.items():
+        yield LOOKING
         joint = cut[name].joint
         assert joint is not None
         own = [item for item in carcasses_of(cut, part.shut) if item not in moving]
@@ -158,6 +180,6 @@ def _with_joints(scene: Scene, parts: list[Part]) -> Scene:
                 axis = vec3(np.negative(joint.axis))
                 limited[name] = replace(joint, axis=axis, range=(0.0, -low))
     if len(limited) < len(named):
-        return _with_joints(scene, [named[name] for name in limited])
+        return (yield from _with_joints(scene, [named[name] for name in limited]))
     objects = (replace(item, joint=limited[item.name]) if item.name in limited else item for item in cut.objects)
     return replace(cut, objects=tuple(objects))

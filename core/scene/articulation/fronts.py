@@ -69,6 +69,11 @@ class Front:
         self.panel = replace(panel, thickness=DRAWER_FRONT) if self.is_one_with_its_box else panel
         self.fittings = Fittings(scene, self.panel, taken)
 
+    def forget_maps(self) -> None:
+        """Its height maps and search trees take megabytes, and a room has thousands of fronts."""
+        for name in ("own_relief", "relief", "scenery", "opening"):
+            vars(self).pop(name, None)
+
     @cached_property
     def _is_tray(self) -> bool:
         return is_open_tray(self._whole, self._whole.shells, self._whole.bounds)

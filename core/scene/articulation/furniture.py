@@ -21,10 +21,6 @@ _THICKEST_WALL = 0.4
 _ON_A_PART = 0.25
 
 
-def _solids_under(scene: Scene, name: str) -> list[SceneObject]:
-    return [scene[member] for member in scene.family(name) if scene[member].mesh is not None]
-
-
 def _holds(item: SceneObject, point_world: Floats, within: float) -> bool:
     """Whether a point lies in an object's outline and between its heights, or nearly."""
     low, high = item.bounds_world
@@ -53,7 +49,7 @@ def furniture_of(scene: Scene, name: str) -> list[SceneObject]:
     """An object with what hangs from it and, unless that is a whole thing with its own doors, the rest of its piece."""
     shut = all_shut(scene)
     name = own_name(shut, name)
-    members = _solids_under(shut, name)
+    members = shut.solids_under(name)
     moving = {part: moving_solids(shut, part) for part in jointed(shut)}
     own_parts = [part for part, solids in moving.items() if not set(solids).isdisjoint(members)]
     is_all_moving = {item for part in own_parts for item in moving[part]} >= set(members)

@@ -9,9 +9,12 @@ from numpy.typing import ArrayLike
 
 from ...base.arrays import Bools, Floats
 from ...base.coordinates import inverted, transform_points
-from ..model import BOX_CORNERS, Scene, SceneObject
+from ...base.stepwise import Stepwise
+from ..links import touched_boxes
+from ..model import Scene, SceneObject
 from .shells import Shell, area_vectors, bounds_in, shells_of, shells_within
 
+LOOKING = "Looking for doors and drawers"
 ACROSS, UP, OUT = np.eye(3)
 THICKEST_BOARD = 0.12
 SHORTEST_ROOM_DOOR = 1.55
@@ -97,7 +100,7 @@ class Panel:
     @property
     def has_a_front_size(self) -> bool:
         size = (self.width, self.height)
-        return bool(np.greater_equal(size, _SMALLEST).all() and np.less_equal(size, _LARGEST).all())
+        return all(least <= side <= most for least, side, most in zip(_SMALLEST, size, _LARGEST, strict=True))
 
     def point_world(self, points: ArrayLike) -> Floats:
         return transform_points(self.to_world, points)
@@ -111,12 +114,15 @@ class Panel:
 
     def bounds_world(self, low: ArrayLike = 0.0, high: ArrayLike = 0.0) -> Floats:
         """A box on the world's axes around it, after it has grown by some margins on its own."""
-        grown = np.array([self.bounds[0] - low, self.bounds[1] + high])
-        corners = self.point_world(grown[BOX_CORNERS, (0, 1, 2)])
-        return np.array([corners.min(axis=0), corners.max(axis=0)])
+        first = self.bounds[0] - low
+        last = self.bounds[1] + high
+        middle = self.point_world((first + last) / 2)
+        half = np.abs(self.to_world[:3, :3]) @ np.abs(last - first) / 2
+        return np.array([middle - half, middle + half])
 
     def triangles_of(self, shells: Iterable[Shell]) -> Floats:
-        return transform_points(self.from_world, np.concatenate([shell.triangles_world for shell in shells]))
+        corners = np.concatenate([shell.triangles_world for shell in shells]).reshape(-1, 3)
+        return transform_points(self.from_world, corners).reshape(-1, 3, 3)
 
     def from_behind(self) -> "Panel":
         to_world = self.to_world @ _HALF_TURN
@@ -141,9 +147,9 @@ class Nearby:
         """`low` and `high` are margins along the panel's axes."""
         self.panel = panel
         self.shells = [one for one in shells_within(scene, *panel.bounds_world(low, high)) if one not in panel.shells]
-        bounds = bounds_in(panel.from_world, self.shells)
-        self.low = bounds[:, 0]
-        self.high = bounds[:, 1]
+        self._bounds = bounds_in(panel.from_world, self.shells)
+        self.low = self._bounds[:, 0]
+        self.high = self._bounds[:, 1]
         self.size = self.high - self.low
         self.centre = (self.low + self.high) / 2
 
@@ -161,28 +167,24 @@ class Nearby:
 
     def touching(self, is_source: Bools, within: float) -> Bools:
         """Those whose boxes come near any of some others'."""
-        gaps = np.maximum(self.low[:, None] - self.high[is_source], self.low[is_source] - self.high[:, None])
-        return (gaps.max(axis=2) <= within).any(axis=1)
+        return touched_boxes(self._bounds, is_source, np.ones(len(self.shells), bool), within, is_passed_on=False)
 
     def spread(self, is_source: Bools, may_join: Bools, within: float) -> Bools:
         """Some shells, and all that may join them and are linked to them by touching."""
-        reached = is_source.copy()
-        latest = is_source
-        while latest.any():
-            latest = self.touching(latest, within) & may_join & ~reached
-            reached |= latest
-        return reached
+        return touched_boxes(self._bounds, is_source, may_join, within, is_passed_on=True)
 
 
-def panels_in(scene: Scene, items: Iterable[SceneObject], least_height: float = 0.0) -> list[Panel]:
+def panels_in(scene: Scene, items: Iterable[SceneObject], least_height: float = 0.0) -> Stepwise[list[Panel]]:
     """All that some objects' shells might be, slabs first and the largest first. Each stands for both of its faces."""
     panels: list[Panel] = []
     built: set[Shell] = set()
     for item in items:
+        yield LOOKING
         shells = shells_of(item)
         heights = shells.sizes[:, 1]
         could_serve = (heights >= max(least_height, _SMALLEST[1])) & (shells.sizes.max(axis=1) <= _LARGEST[1])
         for shell in shells.chosen(np.flatnonzero(could_serve & (shells.sizes.max(axis=1) >= _SHORTEST_STILE))):
+            yield LOOKING
             panels += [_with_infill(scene, panel) for panel in _whole_panels(shell)]
             if shell not in built and _is_stile(shell) and (framed := _built_from(scene, shell)):
                 built.update(framed.shells)

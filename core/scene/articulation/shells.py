@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints, unit
+from ...base.arrays import TINY, Bools, Floats, Ints, unit
 from ...base.coordinates import UP_WORLD, front_at, rigid_matrices, transform_points
 from ..links import equal_rows, linked_groups
 from ..model import Mesh, Scene, SceneObject
@@ -24,6 +24,7 @@ _MOST_SHELLS = 20_000
 _SQUARE_WITHIN = np.radians(4)
 _UPRIGHT_WITHIN = np.radians(2)
 _FEW_CORNERS = 150
+_CORNERS_A_BATCH = 2000
 _DIRECTIONS = unit([step for step in product((-2, -1, 0, 1, 2), repeat=3) if np.gcd.reduce(step) == 1])
 
 
@@ -48,7 +49,8 @@ class Shell:
         if len(corners) <= _FEW_CORNERS:
             return corners
         directions = _DIRECTIONS @ self.box_to_world[:3, :3].T
-        return corners[np.unique([(corners @ direction).argmax() for direction in directions])]
+        batches = np.array_split(directions, min(len(corners) // _CORNERS_A_BATCH + 1, len(directions)))
+        return corners[np.unique(np.concatenate([(batch @ corners.T).argmax(axis=1) for batch in batches]))]
 
 
 class Shells:
@@ -58,7 +60,7 @@ class Shells:
         assert item.mesh is not None
         self._name = item.name
         self._faces, self._starts = _sorted_faces(item.mesh)
-        self._triangles = item.vertices_world()[item.mesh.faces[self._faces]]
+        self._triangles = np.ascontiguousarray(item.vertices_world()).take(item.mesh.faces[self._faces], axis=0)
         self._made: dict[int, Shell] = {}
         self.bounds_world = bounds_of_runs(self._triangles.reshape(-1, 3), 3 * self._starts[:-1])
         owners = np.repeat(np.arange(len(self)), np.diff(self._starts))
@@ -129,7 +131,10 @@ def bounds_of_runs(points: Floats, starts: Ints) -> Floats:
 
 def area_vectors(triangles: Floats) -> Floats:
     """Normals (N, 3) that are as long as their triangles are large."""
-    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
+    first, second, third = np.ascontiguousarray(triangles.transpose(1, 2, 0))
+    ax, ay, az = second - first
+    bx, by, bz = (third - first) / 2
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx]).T
 
 
 def _sorted_faces(mesh: Mesh) -> tuple[Ints, Ints]:
@@ -202,7 +207,7 @@ def _box_axes(triangles: Floats, owners: Ints) -> Floats:
     ahead = front_at(yaws)
     aside = np.cross(UP_WORLD, ahead)
     levels = np.array([ahead, aside])
-    facings = (normals * levels[:, owners]).sum(axis=2)
+    facings = [_along(normals, level, owners) for level in levels]
     tilts = np.array([squared_angle(facing, normals[:, 2], owners) for facing in facings])
     tilts[np.abs(tilts) < _UPRIGHT_WITHIN] = 0.0
     faced = np.array([np.bincount(owners, np.abs(facing)) for facing in facings])
@@ -212,19 +217,28 @@ def _box_axes(triangles: Floats, owners: Ints) -> Floats:
     z_axes = np.cos(tilt) * levels[chosen] + np.sin(tilt) * UP_WORLD
     y_axes = np.cross(z_axes, x_axes)
     # A tilted slab that is nearer to lying than to standing would have Y for its normal.
-    faced_y, faced_z = (np.bincount(owners, np.abs((normals * axis[owners]).sum(axis=1))) for axis in (y_axes, z_axes))
+    faced_y, faced_z = (np.bincount(owners, np.abs(_along(normals, axis, owners))) for axis in (y_axes, z_axes))
     is_lying = (tilt != 0) & (faced_y > faced_z)[:, None]
     laid = np.stack([x_axes, z_axes * np.sign(tilt), -y_axes * np.sign(tilt)], axis=2)
     return np.where(is_lying[..., None], laid, np.stack([x_axes, y_axes, z_axes], axis=2))
 
 
+def _along(vectors: Floats, directions: Floats, owners: Ints) -> Floats:
+    """Each vector's (N, 3) part along its owner's direction."""
+    return (vectors.T * directions.T.take(owners, axis=1)).sum(axis=0)
+
+
 def squared_angle(x: Floats, y: Floats, owners: Ints) -> Floats:
     """The mean direction of each owner's vectors, up to quarter turns. The second pass leaves bevels out."""
-    turns = np.hypot(x, y) * np.exp(4j * np.arctan2(y, x))
+    squares = x * x + y * y
+    lengths = np.sqrt(squares)
+    # Doubling each angle twice, by its cosine and sine, makes quarter turns alike.
+    cosines, sines = np.array([x * x - y * y, 2 * x * y]) / np.maximum(squares, TINY)
+    cosines, sines = cosines * cosines - sines * sines, 2 * cosines * sines
 
     def mean(weights: Floats) -> Floats:
-        return np.arctan2(np.bincount(owners, weights * turns.imag), np.bincount(owners, weights * turns.real))
+        return np.arctan2(np.bincount(owners, weights * sines), np.bincount(owners, weights * cosines))
 
-    rough = mean(np.ones(len(turns)))
-    is_square = np.cos(np.angle(turns) - rough[owners]) > np.cos(4 * _SQUARE_WITHIN)
-    return mean(is_square + 1e-6) / 4
+    rough = mean(lengths)
+    is_square = cosines * np.cos(rough).take(owners) + sines * np.sin(rough).take(owners) > np.cos(4 * _SQUARE_WITHIN)
+    return mean(lengths * (is_square + 1e-6)) / 4

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from smart_sockets.core.actions.finders.handles import FINDER
+from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.interactions.catalogue import interaction_named
 from support import chair, placed, scene_of, slab, thing
 
@@ -15,7 +16,8 @@ DOOR = [((0.005, 0.0, 0.005), (0.805, 0.04, 2.005)), ((0.72, -0.06, 0.98), (0.76
 
 
 def proposals(scene, names=None, propose=FINDER.propose):
-    return [propose(scene, piece, None, interaction_named("lean")) for piece in FINDER.pieces(scene, names)]
+    pieces = finish(FINDER.pieces(scene, names))
+    return [finish(propose(scene, piece, None, interaction_named("lean"))) for piece in pieces]
 
 
 def anchors(scene, slot):

@@ -9,7 +9,7 @@ from scipy.spatial import ConvexHull
 from smart_sockets.core.base.ranks import median, percentile, percentile_of_rows
 from smart_sockets.core.scene.box_index import BoxIndex
 from smart_sockets.core.scene.footprints import Footprint
-from smart_sockets.core.scene.links import equal_rows, linked_groups, touching_boxes
+from smart_sockets.core.scene.links import equal_rows, linked_groups, touched_boxes, touching_boxes
 
 
 def clouds():
@@ -70,6 +70,13 @@ def test_boxes_that_touch_and_their_groups(count):
         assert np.array_equal(pairs, np.argwhere(np.triu(gaps < within, 1)))
         _, groups = connected_components(coo_array((np.ones(len(pairs)), pairs.T), (count, count)))
         assert np.array_equal(linked_groups(count, pairs), groups)
+        is_source = np.arange(count) % 50 == 0
+        anything = np.ones(count, bool)
+        spread = touched_boxes(bounds, is_source, anything, within, is_passed_on=True)
+        assert np.array_equal(spread, np.isin(groups, groups[is_source]))
+        is_odd = np.arange(count) % 2 == 1
+        touched = touched_boxes(bounds, is_source, is_odd, within, is_passed_on=False)
+        assert np.array_equal(touched, is_source | (is_odd & (gaps[is_source] <= within).any(axis=0)))
 
 
 @pytest.mark.parametrize("count", [0, 40, 3001])
