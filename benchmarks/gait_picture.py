@@ -12,9 +12,8 @@ from smart_sockets.core.base.arrays import Floats
 from smart_sockets.core.body.pose import Pose
 from smart_sockets.core.plan.track import about_up
 from smart_sockets.core.reporting import palette
-from smart_sockets.core.reporting.depth import NOTHING, depth_map
+from smart_sockets.core.reporting.depth import NOTHING, Material, depth_map, shaded
 from smart_sockets.core.reporting.pen import Pen
-from smart_sockets.core.reporting.relief import lighting, outlines, painted
 from smart_sockets.core.retarget.motions import retargeted
 from smart_sockets.core.scene.height_map import Grid
 
@@ -43,9 +42,10 @@ def figure(skin: SomaSkin, pose: Pose, centre: Floats, yaw: float, width: float,
     mesh = skin.posed(pose)
     depths = depth_map([(mesh.vertices, mesh.faces)], grid, -_DEPTH, _DEPTH)
     owners = (depths > NOTHING).astype(np.uint8)
-    light = np.where(owners, lighting(depths, _CELL), 1.0)
-    light[:, : round(_BELOW_THE_FLOOR / _CELL)] = 0.5
-    return painted(owners, light, outlines(depths, owners, 10 * _CELL), (palette.PAPER, colour)).reduce(_FINER)
+    numbers = owners.copy()
+    numbers[:, : round(_BELOW_THE_FLOOR / _CELL)] = 2
+    materials = Material(palette.PAPER, gain=0.0), Material(colour), Material(palette.FURNITURE, gain=0.0)
+    return shaded(depths, owners, numbers, materials, _CELL, 10 * _CELL).reduce(_FINER)
 
 
 def side_by_side(pictures: list[Image.Image]) -> Image.Image:

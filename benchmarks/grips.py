@@ -22,8 +22,7 @@ from smart_sockets import preview_clip
 from smart_sockets.core.base.arrays import Bools, Floats, unit
 from smart_sockets.core.base.compute import start_quietly
 from smart_sockets.core.base.coordinates import Y_UP_TO_Z_UP, rigid_matrices
-from smart_sockets.core.reporting.depth import NOTHING, depth_map
-from smart_sockets.core.reporting.relief import lighting, outlines, painted
+from smart_sockets.core.reporting.depth import NOTHING, Material, depth_map, shaded
 from smart_sockets.core.scene.height_map import Grid
 
 WITHIN = 0.005
@@ -110,8 +109,8 @@ def close_up(skin: SomaSkin, frames: Floats, side: str, thing: trimesh.Trimesh, 
     layers = np.array([depth_map([surface], grid, -1, 1) for surface in ((thing.vertices, thing.faces), arm)])
     heights = layers.max(axis=0)
     owners = np.where(heights > NOTHING, layers.argmax(axis=0) + 1, 0)
-    light = np.where(owners > 0, lighting(heights, grid.cell), 1.0)
-    return painted(owners, light, outlines(heights, owners, 8 * grid.cell), _COLOURS).reduce(2)
+    materials = [Material(_COLOURS[0], gain=0.0), *map(Material, _COLOURS[1:])]
+    return shaded(heights, owners, owners, materials, grid.cell, 8 * grid.cell).reduce(2)
 
 
 def thing_in(scene: Path, name: str) -> trimesh.Trimesh:

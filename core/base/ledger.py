@@ -83,5 +83,6 @@ def files_in(folder: Path) -> list[str]:
     found = []
     for parent, folders, files in os.walk(folder):
         links = [name for name in folders if Path(parent, name).is_symlink()]
-        found += [Path(parent, name).relative_to(folder).as_posix() for name in (*files, *links)]
+        within = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
+        found += [within + name for name in (*files, *links)]
     return sorted(found)

@@ -28,7 +28,6 @@ from ..simulation.run import write_scenarios
 from ..sockets.joint_file import joints_document
 from ..sockets.socket_file import slots_document
 from ..solver.margins import pose_margins
-from .convert import convert_clip
 from .documents import mesh_list_document, primitive_document, report_entry
 from .near_misses import CANDIDATES_FILE, near_misses_file
 from .shot_files import SHOT_FOLDER, write_shot_files
@@ -110,6 +109,8 @@ def _write_files(
             slot_result.shed()
             for tool in OTHER_TOOLS:
                 if getattr(result.settings.physics, tool):
+                    from .convert import convert_clip  # with all that reads a clip back
+
                     yield f"Converting {slot.id}"
                     convert_clip(clip, tool, warn=warnings.append)
     shot = {"shot": write_shot_files(result, plans, furniture, folder)} if result.shot else {}

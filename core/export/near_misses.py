@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -23,7 +23,9 @@ CANDIDATES_FILE = "candidates.npz"
 _TRAIL_EVERY = 4  # frames
 _PARAMETER_DECIMALS = 5
 _POINT_DECIMALS = 4
+_RADIAN_STEP = 2.0**-12  # a quarter of a millimetre at arm's length, which leaves half the bits zero
 _FASTEST = 1
+_BYTES_A_STEP = 2**20
 
 
 class _Rows(NamedTuple):
@@ -57,6 +59,7 @@ def near_misses_file(results: Sequence[SlotResult], skeleton: Skeleton) -> Stepw
     if own:
         documents["own_bodies_json"] = _json({number: body_document(one) for number, one in own.items()})
     no_vectors = np.zeros((0, len(skeleton.joints), 3))
+    vectors = np.concatenate([no_vectors, *(rows.rotation_vectors for rows in groups)], dtype=np.float32)
     arrays: dict[str, ArrayLike] = {
         "format": FORMAT,
         "skeleton": skeleton.name,
@@ -64,9 +67,19 @@ def near_misses_file(results: Sequence[SlotResult], skeleton: Skeleton) -> Stepw
         "slot": np.array(slots, np.int32),
         "miss": np.concatenate([np.zeros(0), *(rows.misses for rows in groups)], dtype=np.float32),
         "root_positions": np.concatenate([np.zeros((0, 3)), *(rows.root_positions for rows in groups)]),
-        "local_joints_rot": np.concatenate([no_vectors, *(rows.rotation_vectors for rows in groups)], dtype=np.float32),
+        "local_joints_rot": np.rint(vectors / _RADIAN_STEP) * _RADIAN_STEP,
     }
-    return _archive(arrays, documents)
+    arrays |= {name: np.frombuffer(text, np.uint8) for name, text in documents.items()}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=_FASTEST) as archive:
+        for name, array in arrays.items():
+            np.save(npy := io.BytesIO(), array, allow_pickle=False)
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                npy.seek(0)
+                while piece := npy.read(_BYTES_A_STEP):
+                    member.write(piece)
+                    yield f"Writing {CANDIDATES_FILE}"
+    return buffer.getvalue()
 
 
 def _rows_of(result: SlotResult) -> Iterator[_Rows]:
@@ -110,15 +123,3 @@ def _json(document: Any) -> bytes:
         return msgspec.json.encode(document, enc_hook=float)
     except UnicodeEncodeError:  # a name from a file whose bytes were no text
         return json.dumps(document).encode()
-
-
-def _archive(arrays: Mapping[str, ArrayLike], documents: Mapping[str, bytes]) -> bytes:
-    """An NPZ file in which only text is compressed, since poses shrink little and slowly."""
-    texts = {name: np.frombuffer(text, np.uint8) for name, text in documents.items()}
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, array in {**arrays, **texts}.items():
-            np.save(member := io.BytesIO(), array, allow_pickle=False)
-            method = zipfile.ZIP_DEFLATED if name in texts else zipfile.ZIP_STORED
-            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), member.getbuffer(), method, _FASTEST)
-    return buffer.getvalue()

@@ -13,8 +13,7 @@ import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.host_launch import launch_on_host
-from ..scene.rasters import labelled
-from .convex_pieces import ROOM_SIZE
+from .convex_pieces import ROOM_SIZE, part_labels
 from .skin_kernels import LEVELS, LID, WALL, add_areas, merge_squares, survey, triangulate
 
 _CELL = 0.016
@@ -70,15 +69,33 @@ def _cell_size(size: Floats, area: float) -> float:
 
 
 def _filled(touched: Bools, room_cells: float) -> Bools:
-    """The touched cells, and the hollows among them that are too small to be rooms."""
-    labels, _ = labelled(~touched)
-    solid = labels != labels[0, 0, 0]
+    """The touched cells, and the hollows among them that are too small to be rooms.
+
+    It joins upright runs of empty cells, of which there are few. The grid begins and ends with one, in its margin.
+    """
+    cells = touched.ravel()
+    bounds = np.concatenate([[0], np.flatnonzero(cells[1:] != cells[:-1]) + 1, [len(cells)]])
+    starts = bounds[:-1:2]
+    runs = np.arange(len(starts))
+    # Of two runs that lie side by side, one starts beside the other.
+    links = []
+    for stride in touched.strides[:2]:
+        beside = np.clip(starts + np.array([[-stride], [stride]]), 0, len(cells) - 1)
+        links.append(np.column_stack([runs, *np.where(cells[beside], runs, starts.searchsorted(beside, "right") - 1)]))
+    labels = part_labels(np.concatenate(links))[: len(runs)]
+    lengths = np.diff(bounds)
+
+    def cells_of(is_chosen: Bools) -> Bools:
+        with_the_touched = np.zeros(len(lengths), bool)
+        with_the_touched[::2] = is_chosen
+        return with_the_touched.repeat(lengths).reshape(touched.shape)
+
+    is_open = labels == labels[0]
     if min(touched.shape) > room_cells:
-        for label in np.flatnonzero(np.bincount(labels[solid & ~touched]) > room_cells**2):
-            hollow = labels == label
-            if np.ptp(_bounds(hollow), axis=0).min() > room_cells:
-                solid &= ~hollow
-    return solid
+        for label in np.flatnonzero(np.bincount(labels, lengths[::2] * ~is_open) > room_cells**2):
+            if np.ptp(_bounds(cells_of(labels == label)), axis=0).min() > room_cells:
+                is_open |= labels == label
+    return ~cells_of(is_open)
 
 
 def _bounds(cells: Bools) -> Ints:

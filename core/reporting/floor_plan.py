@@ -11,9 +11,9 @@ from ..base.arrays import Floats
 from ..scene.height_map import Grid, height_map
 from ..scene.model import Role
 from ..scene.pieces import Piece
+from ..scene.rasters import closed
 from . import palette
-from .depth import NOTHING, depth_map, surfaces_of
-from .relief import lighting, outlines, painted
+from .depth import NOTHING, Material, depth_map, shaded, surfaces_of
 
 CUT = 1.85  # above the floor: under lintels and ceilings
 _BELOW = 0.45
@@ -30,10 +30,16 @@ _FLOOR_MARGIN = 3.0
 _FEWEST_PIXELS = 3  # across, which shading needs
 _PIXELS_A_METRE = 180
 _SIDES = (680, 1400)
-_COLOURS = (palette.PAPER, palette.FLOOR, palette.FURNITURE, palette.SOCKETED, palette.WALL)
+_BRIGHTENING = 1.15
+_MATERIALS = (
+    Material(palette.PAPER, gain=0.0),
+    Material(palette.FLOOR, gain=0.0),
+    Material(palette.FURNITURE, gain=_BRIGHTENING),
+    Material(palette.SOCKETED, gain=_BRIGHTENING),
+    Material(palette.WALL, gain=0.0, has_outline=False),
+)
 _EMPTY, _FLOOR, _FURNITURE, _SOCKETED, _WALL = range(5)
 _CUT_SLACK = 1e-3
-_BRIGHTENING = 1.15
 _LOWEST_OUTLINED_STEP = 0.05
 _NARROWEST_PLAN = 2.4
 
@@ -107,12 +113,8 @@ class FloorPlan:
                 ends = np.array([np.flatnonzero(seen.any(axis=axis))[[0, -1]] for axis in (1, 0)]).T
                 box = (ends + [side.start for side in window]) * (1, -1) + (0, grid.shape[1])
                 self.furniture.append(Shown(pieces[number], np.sort(box, axis=0)))
-        walls = _closed(cut, round(_THICKEST_WALL / 2 / grid.cell))
-        materials[walls] = _WALL
-        shaded = (materials == _FURNITURE) | (materials == _SOCKETED)
-        light = np.where(shaded, np.minimum(lighting(heights, grid.cell) * _BRIGHTENING, 1), np.float32(1))
-        edges = outlines(heights, owners, max(_LOWEST_OUTLINED_STEP, 4 * grid.cell)) & ~walls
-        return painted(materials, light, edges, _COLOURS)
+        materials[_closed(cut, round(_THICKEST_WALL / 2 / grid.cell))] = _WALL
+        return shaded(heights, owners, materials, _MATERIALS, grid.cell, max(_LOWEST_OUTLINED_STEP, 4 * grid.cell))
 
 
 def _tops(piece: Piece, grid: Grid, whole: bool) -> Floats:
@@ -158,17 +160,4 @@ def _closed(mask: np.ndarray, radius: int) -> np.ndarray:
     """With narrow gaps filled, since a cut through a wall meets only its two faces."""
     if radius < 1 or not mask.any():
         return mask
-    return ~_grown(~_grown(np.pad(mask, radius), radius), radius)[radius:-radius, radius:-radius]
-
-
-def _grown(mask: np.ndarray, radius: int) -> np.ndarray:
-    """Doubling shifts take a tenth of the time of SciPy's filters."""
-    mask = mask.copy()
-    reached = 0
-    while reached < radius:
-        step = min(reached + 1, radius - reached)
-        for first, second in ((np.s_[:-step], np.s_[step:]), (np.s_[:, :-step], np.s_[:, step:])):
-            mask[first] |= mask[second]
-            mask[second] |= mask[first]
-        reached += step
-    return mask
+    return closed(np.pad(mask, radius), 2 * radius + 1)[radius:-radius, radius:-radius]

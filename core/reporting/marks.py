@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base.arrays import Floats, unit
+from ..base.arrays import Floats, Ints, unit
 from ..base.coordinates import front_at
 from ..body.figure import figure_of
 from ..body.pose import Pose
@@ -19,7 +19,7 @@ from .floor_plan import FloorPlan
 from .lettering import lettered, shortened
 from .pen import Pen
 
-VERTICES_A_SEGMENT = 60
+_VERTICES_A_SEGMENT = 60
 _MISSES_DRAWN = 12
 _MOST_NAMES = 80
 _AROUND = front_at(np.linspace(0, 2 * np.pi, 20, endpoint=False))
@@ -80,6 +80,14 @@ def sockets_world(result: SlotResult, scene: Scene) -> Mapping[str, ObjectSocket
     return {**stored, **(result.binding.sockets if result.binding else {})}
 
 
+def body_surface(pose: Pose) -> tuple[Floats, Ints]:
+    """A coarse figure's vertices in the world, and its faces."""
+    figure = figure_of(pose.skeleton, _VERTICES_A_SEGMENT)
+    joints = figure.joints[::_VERTICES_A_SEGMENT]
+    segments = figure.vertices.reshape(len(joints), -1, 3) @ pose.global_rotations[joints].swapaxes(1, 2)
+    return (segments + pose.positions[joints, None]).reshape(-1, 3), figure.faces
+
+
 class PlanMarker:
     """Draws on a plan whose top left corner is at `corner`, and keeps words off what it has drawn."""
 
@@ -87,7 +95,7 @@ class PlanMarker:
         self._pen = pen
         self._plan = plan
         self._corner = np.array(corner)
-        self._taken = np.zeros((0, 2, 2))
+        self._taken = np.zeros(plan.grid.shape, bool)
 
     def draw(self, slots: list[SlotMarks], doors_world: Floats) -> None:
         for layer in (self._regions, self._route, self._poses, self._points, self._badge):
@@ -124,8 +132,7 @@ class PlanMarker:
                 colours = (
                     (palette.ACCEPTED_BODY, palette.ACCEPTED) if good else (palette.REJECTED_BODY, palette.REJECTED)
                 )
-                for shape in shapes:
-                    self._pen.polygon(shape, *colours)
+                self._pen.polygons(shapes, *colours)
                 self._take(shapes.min(axis=(0, 1)), shapes.max(axis=(0, 1)))
 
     def _points(self, slot: SlotMarks) -> None:
@@ -180,17 +187,19 @@ class PlanMarker:
     def _claim(self, centres: Floats, half: Floats) -> Floats | None:
         """The first spot where a box is on the plan and covers nothing."""
         centres = np.clip(centres, self._corner + half, self._corner + self._plan.grid.shape - half)
-        lows = centres[:, None] - half
-        highs = centres[:, None] + half
-        covers = ((lows < self._taken[:, 1]) & (highs > self._taken[:, 0])).all(axis=2).any(axis=1)
-        if covers.all():
-            return None
-        at = centres[covers.argmin()]
-        self._take(at - half, at + half)
-        return at
+        for at, window in zip(centres, self._windows(centres - half, centres + half), strict=True):
+            if not self._taken[window].any():
+                self._taken[window] = True
+                return np.asarray(at)
+        return None
 
     def _take(self, low: Floats, high: Floats) -> None:
-        self._taken = np.r_[self._taken, [(low, high)]]
+        self._taken[self._windows(low, high)[0]] = True
+
+    def _windows(self, lows: Floats, highs: Floats) -> list[tuple[slice, slice]]:
+        """The plan's pixels in each of some boxes."""
+        ends = np.minimum(np.maximum(np.reshape([lows, highs], (2, -1, 2)) - self._corner, 0), self._taken.shape)
+        return [np.s_[x0:x1, y0:y1] for (x0, y0), (x1, y1) in zip(*ends.round().astype(int).tolist(), strict=True)]
 
 
 def _points(rows: Sequence[ArrayLike]) -> Floats:
@@ -203,6 +212,6 @@ def _half_size(label: str) -> Floats:
 
 def _silhouettes(pose: Pose) -> Floats:
     """The outline (S, 20, 3) of each convex segment of the body from above, the lowest first."""
-    segments = figure_of(pose.skeleton, VERTICES_A_SEGMENT).posed(pose)[0].reshape(-1, VERTICES_A_SEGMENT, 3)
+    segments = body_surface(pose)[0].reshape(-1, _VERTICES_A_SEGMENT, 3)
     segments = segments[segments[:, :, 2].max(axis=1).argsort()]
     return np.take_along_axis(segments, (segments @ _AROUND.T).argmax(axis=1)[..., None], axis=1)

@@ -1,6 +1,5 @@
 """`overview.png`: each storey from above, beside a list of the slots and a legend."""
 
-import io
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from ..results import SceneResult, SlotResult
 from ..scene.floors import lowest_point
 from ..scene.pieces import Piece, find_pieces, is_furniture_sized
 from . import palette
+from .encoding import encoded
 from .floor_plan import FloorPlan
 from .lettering import lettered, shortened, wrapped
 from .marks import PlanMarker, SlotMarks
@@ -66,9 +66,7 @@ class Storey(NamedTuple):
 
 
 def overview_png(result: SceneResult) -> bytes:
-    buffer = io.BytesIO()
-    draw_overview(result).quantize(256, Image.Quantize.FASTOCTREE).save(buffer, "PNG", compress_level=4)
-    return buffer.getvalue()
+    return encoded(draw_overview(result).quantize(256, Image.Quantize.FASTOCTREE), ".png", compress_level=2)
 
 
 def draw_overview(result: SceneResult) -> Image.Image:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
+from ..base.arrays import Floats
 from . import palette
 from .lettering import lettered
 from .palette import Colour
@@ -37,6 +38,10 @@ class Pen:
 
     def polygon(self, points: ArrayLike, fill: Colour, outline: Colour | None = None) -> None:
         self._draw.polygon(_fine(points), fill, outline)
+
+    def polygons(self, shapes: Floats, fill: Colour, outline: Colour) -> None:
+        for points in _scaled(shapes).reshape(len(shapes), -1).tolist():
+            self._draw.polygon(points, fill, outline)
 
     def box(self, corners: ArrayLike, fill: Colour, outline: Colour | None = None) -> None:
         self._draw.rounded_rectangle(_fine(corners), 2 * _FINER, fill, outline)
@@ -85,4 +90,8 @@ class Pen:
 
 
 def _fine(points: ArrayLike) -> list[float]:
-    return (np.asarray(points).clip(-_FURTHEST, _FURTHEST) * _FINER).ravel().tolist()
+    return _scaled(points).ravel().tolist()
+
+
+def _scaled(points: ArrayLike) -> Floats:
+    return np.minimum(np.maximum(points, -_FURTHEST), _FURTHEST) * _FINER

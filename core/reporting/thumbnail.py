@@ -1,28 +1,28 @@
 """A slot's pose on its furniture, in about a kilobyte, so that a page can hold tens of thousands."""
 
-import io
 from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
-from PIL import Image, WebPImagePlugin  # noqa: F401  (or saving would load every plugin in search of it)
+from PIL import Image
 
 from ..base.arrays import Floats, Ints
 from ..base.coordinates import front_at, inverted, plan_to_world, transform_points, yaw_of
-from ..body.figure import figure_of
 from ..results import SlotResult
 from ..scene.height_map import Grid
 from ..scene.model import Scene, SceneObject
 from ..scene.pieces import piece_containing
 from . import palette
-from .depth import NOTHING, depth_map, surfaces_of
-from .marks import VERTICES_A_SEGMENT, sockets_world
+from .depth import NOTHING, Material, depth_map, shaded, surfaces_of
+from .encoding import encoded
+from .marks import body_surface, sockets_world
 from .pen import Pen
-from .relief import lighting, outlines, painted
 
 SIDE = 112
 _FINER = 2
 _QUALITY = 45
+_EFFORT = 2
+_OUTLINED_STEP = 8  # cells
 _TURN = np.radians(52)
 _TILT = np.radians(20)
 _VIEW_TO_PLAN = np.eye(4)
@@ -37,11 +37,7 @@ _SMALLEST_VIEW = 1e-3
 
 def thumbnail_webp(scene: Scene, result: SlotResult) -> bytes | None:
     picture = draw_thumbnail(scene, result)
-    if picture is None:
-        return None
-    buffer = io.BytesIO()
-    picture.save(buffer, "WEBP", quality=_QUALITY, method=3)
-    return buffer.getvalue()
+    return None if picture is None else encoded(picture, ".webp", quality=_QUALITY, method=_EFFORT)
 
 
 def draw_thumbnail(scene: Scene, result: SlotResult, side: int = SIDE, also: Iterable[str] = ()) -> Image.Image | None:
@@ -83,13 +79,13 @@ def draw_thumbnail(scene: Scene, result: SlotResult, side: int = SIDE, also: Ite
 
 
 def _shade(layers: list[Floats], cell: float, colours: tuple[palette.Colour, ...]) -> Image.Image:
-    heights = layers[0]
-    owners = np.zeros(layers[0].shape, np.uint8)
+    heights = layers[0].copy()
+    owners = np.zeros(heights.shape, np.uint8)
     for number, layer in enumerate(layers[1:], 1):
-        owners[layer > heights] = number
-        heights = np.maximum(heights, layer)
-    light = np.where(owners > 0, lighting(heights, cell), np.float32(1))
-    return painted(owners, light, outlines(heights, owners, 8 * cell), colours)
+        np.maximum(owners, (layer > heights) * np.uint8(number), out=owners)
+        np.maximum(heights, layer, out=heights)
+    materials = [Material(colours[0], gain=0.0), *map(Material, colours[1:])]
+    return shaded(heights, owners, owners, materials, cell, _OUTLINED_STEP * cell)
 
 
 def _piece(scene: Scene, name: str | None) -> list[SceneObject]:
@@ -112,21 +108,21 @@ def _as_moved(scene: Scene, items: Iterable[SceneObject], result: SlotResult) ->
 def _body(result: SlotResult) -> list[tuple[Floats, Ints]]:
     if result.pose is None:
         return []
-    figure = figure_of(result.pose.skeleton, VERTICES_A_SEGMENT)
-    return [(figure.posed(result.pose)[0], figure.faces)]
+    return [body_surface(result.pose)]
 
 
 def _frame(body: list[tuple[Floats, Ints]], own: list[SceneObject], front: Floats, failure: Floats, cells: int) -> Grid:
     """A square view from ahead and to one side, around the body and as much of its furniture as is near."""
     corners = np.concatenate([np.zeros((0, 3)), *(item.corners_world for item in own)])
     points = body[0][0] if body else corners
-    centre = (points.min(axis=0) + points.max(axis=0)) / 2
+    columns = np.ascontiguousarray(points.T)
+    centre = (columns.min(axis=1) + columns.max(axis=1)) / 2
     to_world = plan_to_world(centre, front_at(yaw_of(front) + _TURN + np.pi / 2)) @ _VIEW_TO_PLAN
-    to_view = inverted(to_world)
-    seen = transform_points(to_view, points)[:, :2]
-    around = transform_points(to_view, np.r_[corners, failure])[:, :2]
-    seen = np.r_[seen, np.clip(around, seen.min(axis=0) - _NEAR, seen.max(axis=0) + _NEAR)]
-    low = seen.min(axis=0)
-    high = seen.max(axis=0)
+    seen = to_world[:3, :2].T @ (columns - centre[:, None])
+    low = seen.min(axis=1)
+    high = seen.max(axis=1)
+    around = np.clip((np.concatenate([corners, failure]) - centre) @ to_world[:3, :2], low - _NEAR, high + _NEAR)
+    low = np.minimum(low, around.min(axis=0, initial=np.inf))
+    high = np.maximum(high, around.max(axis=0, initial=-np.inf))
     side = _FRAMING * max(float((high - low).max()), _SMALLEST_VIEW)
     return Grid(plan_to_world=to_world, corner=(low + high - side) / 2, shape=(cells, cells), cell=side / cells)
