@@ -8,33 +8,39 @@ from ..solver.reasons import Reason
 from .attempt import Attempt
 from .entries.berths import Berth, berths
 from .entries.chairs import chair_at
-from .fitting.kept import kept_pose
 from .fitting.rest import Rest, rests
 from .fitting.survey import faces_a_table, legroom
-from .handling.grasping import grasps
-from .handling.placing import destinations, places
-from .lying_down import lying_attempts
-from .opening.attempt import attempts_on_a_part
 from .sitting_down import SittingDown, before_the_style
 from .situation import Situation
-from .while_seated import attempts_while_seated
 
 
 def attempts(situation: Situation) -> Iterator["Attempt | Reason"]:
-    """The likeliest first. A reason stands for a way that is not worth a search."""
+    """The likeliest first. A reason stands for a way that is not worth a search.
+
+    Each kind is loaded when it is first met, since a command seldom needs more than one.
+    """
     interaction = situation.interaction
     if situation.progress.sitter is not None:
+        from .while_seated import attempts_while_seated
+
         yield from attempts_while_seated(situation)
         return
     if interaction.moves_a_part:
+        from .opening.attempt import attempts_on_a_part
+
         yield from attempts_on_a_part(situation)
         return
     if interaction.from_a_seat is not None:
+        from .lying_down import lying_attempts
+
         yield from lying_attempts(situation)
         return
     if not (interaction.needs.has_load or interaction.takes_load):
         yield from _resting_attempts(situation)
         return
+    from .handling.grasping import grasps
+    from .handling.placing import destinations, places
+
     find = grasps if interaction.takes_load else places if interaction.sets_down else destinations
     for style in situation.styles:
         for found in find(situation, style):
@@ -67,6 +73,8 @@ def _attempts_on_a_side(situation: Situation, style: Style, side: int) -> Iterat
         yield Reason.of("style", why, situation.slot.object)
         return
     if situation.interaction.example is not None:
+        from .fitting.kept import kept_pose
+
         kept = kept_pose(situation, style, situation.sides_world[side])
         yield kept if isinstance(kept, Reason) else Attempt(f"side{side}:{style.name}", situation, kept)
         return

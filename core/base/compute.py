@@ -25,6 +25,11 @@ def start_quietly(cache_folder: Path | None = None) -> None:
         start_warp(cache_folder)
 
 
+def load_kernels(device: str) -> None:
+    """Compile those of every module that has been imported, or load them from the cache."""
+    wp.load_module(__name__.removesuffix(".base.compute"), device, recursive=True)
+
+
 def device_names() -> list[str]:
     return [CPU, *(["cuda", *map(str, wp.get_cuda_devices())] if wp.is_cuda_available() else [])]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base import asset_cache
-from ..base.compute import start_quietly
+from ..base.compute import load_kernels, start_quietly
 from ..base.errors import FileError, SmartSocketsError
 from ..base.files import is_for_want_of_room, path_from
 from ..base.stepwise import finish
@@ -18,7 +18,6 @@ from ..interactions.own_files import use_interactions
 from ..planning.chain import parse_steps
 from ..planning.scene import plan_scene, require_one_request, require_valid
 from ..planning.studio import Studio
-from ..planning.warm_up import warm_up
 from ..reporting.report_file import decode_report
 from ..results import SceneResult
 from ..scene.model import Scene
@@ -64,7 +63,7 @@ class Exporter:
         )
 
     def compile_kernels(self) -> None:
-        finish(warm_up(self._usual_settings.device))
+        load_kernels(self._usual_settings.device)
 
     def do(self, job: Job) -> SceneOutcome:
         """Never raises: whatever goes wrong costs this scene alone."""

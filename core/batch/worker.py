@@ -1,13 +1,15 @@
 """A worker process. It reads one JSON message a line, and answers each with one."""
 
 import _thread
+import gc
 import json
 import os
 import queue
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -59,15 +61,29 @@ def _work(
             os.chdir(request.directory)
         except OSError as error:
             raise SmartSocketsError(f"a worker cannot enter {request.directory} ({error.strerror})") from error
-        doer = doer_for(request, more_readers, kernel_cache, studio)
-        if first["compile"]:
-            doer.compile_kernels()
+        with _loading():
+            doer = doer_for(request, more_readers, kernel_cache, studio)
+            if first["compile"]:
+                doer.compile_kernels()
     except SmartSocketsError as error:
         answer({"error": str(error)})
         return
     answer({})
     while True:
-        answer(asdict(doer.do(task.job(**receive()))))
+        job = task.job(**receive())
+        gc.collect()  # what the last job left in cycles
+        answer(asdict(doer.do(job)))
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    """Libraries make half a million objects and keep them all, so looking for cycles among them is wasted."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _listen(pass_on: Callable[[Any], None]) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...base.compute import start_quietly
+from ...base.compute import CPU, load_kernels, start_quietly
 from ...base.stepwise import finish
 from ...export.plans import read_plan
 from ...kimodo.names import REPAIRED
@@ -12,7 +12,6 @@ from ...motion.files import MotionOptions
 from ...motion.review.clip_motions import read_for, write_for
 from ...motion.review.ranking import Ranked, Ranking, rank_stepwise
 from ...motion.review.repair import repaired
-from ...planning.warm_up import warm_up
 from ...solver.definition import Subject
 from ...solver.limits import require_known_limits
 from ...solver.margins import rounded_margin
@@ -36,7 +35,7 @@ class Checker(ClipDoer):
         self._options = MotionOptions(**request.reading)
 
     def compile_kernels(self) -> None:
-        finish(warm_up("cpu"))
+        load_kernels(CPU)
 
     def _work_on(self, job: ClipJob) -> list[str]:
         clips = [self.out / name for name in job.clips]
