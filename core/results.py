@@ -1,10 +1,11 @@
 """What the pipeline hands back."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,6 +40,8 @@ class WarmStart(NamedTuple):
     offsets: Mapping[str, float]
     reference: ReferencePose | None = None
     """The pose that it began from, if that was not the interaction's own."""
+    grips: Mapping[Hashable, Any] = MappingProxyType({})
+    """The hands that were fitted to a load."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ goes. Lengths are metres.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeAlias
 
@@ -61,9 +61,13 @@ class ObjectSocket:
     def to_object(self, object_to_world: Floats) -> "ObjectSocket":
         return self if self.frame is Frame.OBJECT else self._moved(np.linalg.pinv(object_to_world), Frame.OBJECT)
 
+    def moved_by(self, move: Floats) -> "ObjectSocket":
+        """Within its own frame."""
+        return self._moved(move, self.frame)
+
     def _moved(self, matrix: Floats, frame: Frame) -> "ObjectSocket":
         front = None if self.front is None else vec3(unit(transform_directions(matrix, self.front)))
-        return replace(self, position=vec3(transform_points(matrix, self.position)), front=front, frame=frame)
+        return ObjectSocket(vec3(transform_points(matrix, self.position)), front, self.radius, frame)
 
 
 Sockets: TypeAlias = Mapping[str, ObjectSocket]

@@ -61,6 +61,8 @@ def _layout(kind: Any) -> tuple[np.dtype, int, tuple[int, ...], tuple[int, ...]]
     """NumPy's type for an array, its number of axes, and the shape and strides of one element. None for a number."""
     if not hasattr(kind, "ndim"):
         return None
+    if hasattr(kind.dtype, "numpy_dtype"):
+        return np.dtype(kind.dtype.numpy_dtype()), kind.ndim, (), ()
     scalar = getattr(kind.dtype, "_wp_scalar_type_", kind.dtype)
     element = np.empty(getattr(kind.dtype, "_shape_", ()), wp.dtype_to_numpy(scalar))
     return element.dtype, kind.ndim, element.shape, element.strides

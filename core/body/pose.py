@@ -39,18 +39,16 @@ class Pose:
     def global_rotations(self) -> Floats:
         """(J, 3, 3)"""
         rotations = np.array(self.local_rotations, float)
-        for index, joint in enumerate(self.skeleton.joints[1:], 1):
-            rotations[index] = rotations[joint.parent] @ rotations[index]
+        for joints, parents in self.skeleton.generations:
+            rotations[joints] = rotations.take(parents, 0) @ rotations.take(joints, 0)
         return rotations
 
     @cached_property
     def positions(self) -> Floats:
         """(J, 3)"""
-        positions = np.tile(np.asarray(self.root_position, float), (len(self.skeleton.joints), 1))
-        for index, joint in enumerate(self.skeleton.joints[1:], 1):
-            reach = self.global_rotations[joint.parent] @ self.skeleton.offsets[index]
-            positions[index] = positions[joint.parent] + reach
-        return positions
+        skeleton = self.skeleton
+        bones = (self.global_rotations.take(skeleton.parents, 0) @ skeleton.offsets[:, :, None])[:, :, 0]
+        return self.root_position + skeleton.lineage @ bones
 
     @property
     def sphere_centres(self) -> Floats:

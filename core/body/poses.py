@@ -64,8 +64,8 @@ class Poses:
     def global_rotations(self) -> Floats:
         """(N, J, 3, 3)"""
         rotations = np.array(self.local_rotations, float)
-        for index, parent in enumerate(self.skeleton.parents[1:], 1):
-            rotations[:, index] = rotations[:, parent] @ rotations[:, index]
+        for joints, parents in self.skeleton.generations:
+            rotations[:, joints] = rotations.take(parents, 1) @ rotations.take(joints, 1)
         return rotations
 
     @cached_property
@@ -73,11 +73,9 @@ class Poses:
         """(N, J, 3)"""
         parents = self.skeleton.parents
         bones = self.skeleton.offsets[None] if self.bones is None else self.bones
-        positions = np.einsum("njab,njb->nja", self.global_rotations[:, parents], bones)
-        positions[:, 0] = self.root_positions
-        for index, parent in enumerate(parents[1:], 1):
-            positions[:, index] += positions[:, parent]
-        return positions
+        steps = np.einsum("njab,njb->nja", self.global_rotations[:, parents], bones)
+        steps[:, 0] = self.root_positions
+        return self.skeleton.lineage @ steps
 
     @cached_property
     def sphere_centres(self) -> Floats:

@@ -158,6 +158,21 @@ class Skeleton:
         return np.array([max(joint.parent, 0) for joint in self.joints])
 
     @cached_property
+    def lineage(self) -> Floats:
+        """(J, J): one where the column is the row's joint, or one that it hangs from."""
+        lineage = np.eye(len(self.joints))
+        for index, parent in enumerate(self.parents[1:], 1):
+            lineage[index] += lineage[parent]
+        return lineage
+
+    @cached_property
+    def generations(self) -> list[tuple[Ints, Ints]]:
+        """The joints at each depth under the root, and their parents."""
+        depths = self.lineage.sum(axis=1)
+        groups = (np.flatnonzero(depths == depth) for depth in range(2, int(depths.max()) + 1))
+        return [(joints, self.parents[joints]) for joints in groups]
+
+    @cached_property
     def offsets(self) -> Floats:
         """Each joint (J, 3) in its parent's frame."""
         return self.rest - self.rest[self.parents]

@@ -4,18 +4,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..base.stepwise import finish
+from ..body.catalogue import skeleton_of
+from ..body.ik import PoseBatch
+from ..body.rig import rig_of
 from ..results import SlotResult
 from ..scene.model import Scene
 from ..schemas import Slot
 from ..settings import SearchBudget, Settings
+from ..solver.limits import Limits
 from ..solver.workspace import LastingWorkspace
-from .slot import solve_slot
+from .carried_pose import CarriedPose
+from .slot import crowding, solve_slot
 
 DRAG_BUDGET = SearchBudget(population=26, iterations=1, rounds=1)
 
 
 class DragSolver:
-    """Each update is one batch, which starts where the last one ended, and has no route.
+    """An update carries the last pose along with its socket, if that is a small move and the pose still passes.
+    Otherwise it fits the slot again, in one batch that starts where the last one ended. It has no route.
 
     The slot's sockets and pins may change between updates. Its limits, the scene and the settings may not.
     """
@@ -26,10 +32,23 @@ class DragSolver:
         self._unhurried = replace(settings, handling=replace(settings.handling, steady_release=False))
         self._hurried = replace(self._unhurried, search=DRAG_BUDGET)
         self._last = last
-        self._workspace = LastingWorkspace()
+        self._workspace = LastingWorkspace(last.warm_start.grips if last and last.warm_start else {})
+        self._carried: CarriedPose | None = None
+        self._one_pose = PoseBatch(rig_of(skeleton_of(settings), settings.device), 1)
 
     def update(self, slot: Slot, neighbours: Sequence[SlotResult] = ()) -> SlotResult:
         """Only the latest result's candidates are valid."""
+        result = self._carried and self._carried.result_for(slot, self._one_pose)
+        if result is not None and result.pose is not None:
+            limits = Limits(self._hurried.limits, slot.overrides.limits)
+            result = replace(result, reasons=crowding(slot, result.pose, limits, neighbours))
+        else:
+            result = self._fitted(slot, neighbours)
+            self._carried = CarriedPose.of(self._scene, result)
+        self._last = result
+        return result
+
+    def _fitted(self, slot: Slot, neighbours: Sequence[SlotResult]) -> SlotResult:
         last = self._last
         after = last.after if last and last.slot.overrides.carried == slot.overrides.carried else None
         must_fetch = slot.interaction.needs.has_load and after is None
@@ -43,5 +62,4 @@ class DragSolver:
             after=after,
             workspace=self._workspace,
         )
-        self._last = finish(work)
-        return self._last
+        return finish(work)

@@ -26,6 +26,7 @@ from ..settings import Settings
 from ..sockets.editing import key_pose_of
 from ..sockets.flaws import flaw_of
 from ..solver.candidates import Candidates, Trial, trial_of, unpack
+from ..solver.limits import Limits
 from ..solver.problem import Problem
 from ..solver.reasons import Reason
 from ..solver.search import STRAINED, searched
@@ -247,9 +248,11 @@ class _SlotSolver:
         self._trials += [(problem, trial) for trial in trials]
         result = SlotResult(
             slot=situation.slot,
-            reasons=best.reasons or self._crowding(best.pose) or self._likeness(best.pose),
+            reasons=best.reasons
+            or crowding(situation.slot, best.pose, situation.limits, self._neighbours)
+            or self._likeness(best.pose),
             best=best,
-            warm_start=WarmStart(attempt.name, offsets, reference),
+            warm_start=WarmStart(attempt.name, offsets, reference, situation.workspace.grips),
             after=self._after,
             choice=attempt.choice,
         )
@@ -266,22 +269,22 @@ class _SlotSolver:
         reasons = (likeness_of([pose], [other.pose]) for other in self._unlike if other.pose)
         return tuple(filter(None, reasons))[:1]
 
-    def _crowding(self, pose: Pose) -> tuple[Reason, ...]:
-        """People who rest on one object keep their distance, unless it stands between their backs as a wall does."""
-        slot = self._situation.slot
-        if not slot.interaction.leaves.is_resting:
-            return ()
-        limit = max(self._situation.limits.of("spacing"), build_of(pose.skeleton).outsize_hips)
-        hips = pose.root_position
-        gaps = {
-            other.slot.id: float(np.linalg.norm(other.pose.root_position - hips))
-            for other in self._neighbours
-            if other.accepted and other.pose and (other.slot.object, other.slot.action) == (slot.object, slot.action)
-            if slot.interaction.has_seat or other.pose.front @ pose.front > _BACK_TO_BACK
-        }
-        return tuple(
-            Reason.of("spacing", "pelvis", name, vec3(hips), gap, limit) for name, gap in gaps.items() if gap < limit
-        )
+
+def crowding(slot: Slot, pose: Pose, limits: Limits, neighbours: Sequence[SlotResult]) -> tuple[Reason, ...]:
+    """People who rest on one object keep their distance, unless it stands between their backs as a wall does."""
+    if not slot.interaction.leaves.is_resting:
+        return ()
+    limit = max(limits.of("spacing"), build_of(pose.skeleton).outsize_hips)
+    hips = pose.root_position
+    gaps = {
+        other.slot.id: float(np.linalg.norm(other.pose.root_position - hips))
+        for other in neighbours
+        if other.accepted and other.pose and (other.slot.object, other.slot.action) == (slot.object, slot.action)
+        if slot.interaction.has_seat or other.pose.front @ pose.front > _BACK_TO_BACK
+    }
+    return tuple(
+        Reason.of("spacing", "pelvis", name, vec3(hips), gap, limit) for name, gap in gaps.items() if gap < limit
+    )
 
 
 def _fetched(scene: Scene, slot: Slot, settings: Settings, circumstances: Circumstances) -> Stepwise[SlotResult]:

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats, Ints
 from ..base.compute import CPU, KERNEL_OPTIONS, download, empty, overwrite, struct_rows, upload
+from ..base.host_launch import launch_on_host
 from .model import SceneObject
 from .shapes import placed_shape
 
@@ -119,12 +120,6 @@ class Hits(NamedTuple):
     points: Floats
     obstacles: Ints
 
-    @classmethod
-    def download(cls, hits: wp.array) -> "Hits":
-        """Views, in single precision."""
-        rows = download(hits)
-        return cls(rows["distance"], rows["point"], rows["obstacle"])
-
 
 class Obstacles:
     """Some of a scene's solids, as seen from a rigid frame near the work. Every point in and out is in that frame."""
@@ -159,24 +154,36 @@ class Obstacles:
         overwrite(self.instances, self._rows)
         self.frame_to_world = frame_to_world
 
+    def follow(self, other: "Obstacles") -> None:
+        """Move to another's frame, if it has a new one."""
+        if other.frame_to_world is not self.frame_to_world:
+            self.move_to(other.frame_to_world)
+
     def name(self, obstacle: int | np.integer) -> str | None:
         """None for the floor, and for nothing."""
         return self.objects[obstacle].name if obstacle >= 0 else None
 
     def nearest(self, points: ArrayLike, reach: float) -> Hits:
         """The nearest surface to each point (N, 3)."""
-        return self._query(_nearest, [np.asarray(points, float)], reach)
+        return self._query(_nearest, [points], reach)
 
     def cast(self, origins: ArrayLike, directions: ArrayLike, reach: float) -> Hits:
         """The first surface along each ray, from either side. Origins and unit directions broadcast to (..., 3)."""
-        return self._query(_cast, np.broadcast_arrays(origins, directions), reach)
+        return self._query(_cast, [origins, directions], reach)
 
-    def _query(self, kernel: wp.Kernel, vectors: Sequence[Floats], reach: float) -> Hits:
-        arrays = [upload(array.reshape(-1, 3), wp.vec3, self.device) for array in vectors]
-        hits = empty((len(arrays[0]),), Hit, self.device)
-        wp.launch(kernel, len(hits), [self.instances, *arrays, reach, hits], device=self.device)
-        distances, points, obstacles = Hits.download(hits)
-        shape = vectors[0].shape[:-1]
-        return Hits(
-            distances.astype(float).reshape(shape), points.astype(float).reshape(*shape, 3), obstacles.reshape(shape)
-        )
+    def _query(self, kernel: wp.Kernel, vectors: Sequence[ArrayLike], reach: float) -> Hits:
+        shape = np.broadcast(*vectors).shape[:-1]
+        inputs = np.empty((len(vectors), *shape, 3), np.float32)
+        for number, values in enumerate(vectors):
+            inputs[number] = values
+        inputs = inputs.reshape(len(vectors), -1, 3)
+        rows = struct_rows(Hit, inputs.shape[1])
+        if self.device == CPU:
+            launch_on_host(kernel, len(rows), self._rows, *inputs, reach, rows)
+        else:
+            hits = empty(rows.shape, Hit, self.device)
+            arrays = [upload(values, wp.vec3, self.device) for values in inputs]
+            wp.launch(kernel, len(rows), [self.instances, *arrays, reach, hits], device=self.device)
+            rows = download(hits)
+        rows = rows.reshape(shape)
+        return Hits(rows["distance"].astype(float), rows["point"].astype(float), rows["obstacle"])

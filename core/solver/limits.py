@@ -28,7 +28,7 @@ class Limits:
     """
 
     def __init__(self, *tables: Mapping[str, float]) -> None:
-        self._tables = (*reversed(tables), DEFAULT_LIMITS, _MOTION_DEFAULTS)
+        self._tables = (*filter(None, reversed(tables)), DEFAULT_LIMITS, _MOTION_DEFAULTS)
 
     def under(self, table: Mapping[str, float]) -> "Limits":
         """With one more table, which wins."""
@@ -36,7 +36,11 @@ class Limits:
 
     def of(self, code: str, part: str = "") -> float:
         keys = f"{code}:{part}", f"{code}:{part.removeprefix('left_').removeprefix('right_')}", code
-        return next(table[key] for table in self._tables for key in keys if key in table)
+        for table in self._tables:
+            for key in keys:
+                if key in table:
+                    return table[key]
+        raise KeyError(code)
 
 
 def require_known_limits(table: Mapping[str, float], subject: Subject = Subject.POSE) -> None:

@@ -1,6 +1,6 @@
 """What a solver allocates: obstacles on the device, the checks that query them, and a batch of poses."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar
 
 from ..base.arrays import Floats
@@ -17,6 +17,7 @@ class Workspace:
 
     def __init__(self) -> None:
         self.poses: PoseBatch | None = None
+        self.grips: dict[Hashable, Any] = {}
 
     def obstacles(self, purpose: str, surroundings: Surroundings, stance_to_world: Floats, reach: float) -> Obstacles:
         """What a person within reach of a stance frame's origin could touch."""
@@ -30,6 +31,11 @@ class Workspace:
         """Something slow to decide that depends on no obstacles' frame. A drag decides it once."""
         return make()
 
+    def grip(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        """A choice that is so slow that it is noted, for a later drag to begin with."""
+        self.grips[key] = made = make()
+        return made
+
 
 class LastingWorkspace(Workspace):
     """For a drag: obstacles follow the stance frame in place, so their checks and recorded launches stay good.
@@ -37,8 +43,9 @@ class LastingWorkspace(Workspace):
     Only the latest problem is valid, and the limits and the body must not change.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, grips: Mapping[Hashable, Any]) -> None:
         super().__init__()
+        self.grips.update(grips)
         self._obstacles: dict[str, Obstacles] = {}
         self._checks: dict[Hashable, Any] = {}
         self._choices: dict[Hashable, Any] = {}
@@ -58,6 +65,9 @@ class LastingWorkspace(Workspace):
 
     def choice(self, key: Hashable, make: Callable[[], Made]) -> Made:
         return _kept(self._choices, key, make)
+
+    def grip(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        return _kept(self.grips, key, make)
 
 
 def _kept(kept: dict[Hashable, Any], key: Hashable, make: Callable[[], Made]) -> Made:

@@ -38,6 +38,7 @@ from .grips import PalmPlace, palm_places, sockets_of
 FLAT_UNDER = 0.06
 """An adult's metres. A lower thing leaves no room for a palm on its side."""
 _REACH = 0.45
+_STAYS_ON_ITS_FACE = 0.04  # a search brings the hand to the surface from a socket that is this far off it
 _TRIES = (112, 56, 40, 24)
 _NARROWING = 0.5
 _ROUNDS = 3
@@ -150,11 +151,11 @@ def gripped(
                 situation.skeleton, limb, situation.surroundings, thing, stance_to_world, place, len(places)
             )
             # A drag fits the hand once, and then takes it along with its socket.
-            from_place = kept(("fitted", thing, name, limb), partial(search.best_of_a_kind, kind, loop))
-            effector_to_stance = rigid_matrices(from_place[:3, :3], from_place[:3, 3] + place.point)
-            sockets |= sockets_of(
-                limb, stance_to_world @ effector_to_stance, transform_points(stance_to_world, place.point)
-            )
+            from_place, first_world = situation.workspace.grip((thing, name, limb), partial(search.fitted, kind, loop))
+            off_the_face = (place.point - transform_points(inverted(stance_to_world), first_world)) @ place.palm
+            point = place.point - off_the_face * place.palm * (abs(off_the_face) < _STAYS_ON_ITS_FACE)
+            effector_to_stance = rigid_matrices(from_place[:3, :3], from_place[:3, 3] + point)
+            sockets |= sockets_of(limb, stance_to_world @ effector_to_stance, transform_points(stance_to_world, point))
     return kind, sockets
 
 
@@ -200,9 +201,10 @@ class _GripSearch:
     def _sign(self) -> float:
         return sign_of(self.limb)
 
-    def best_of_a_kind(self, kind: GripKind, loop: Loop | None) -> Floats:
+    def fitted(self, kind: GripKind, loop: Loop | None) -> tuple[Floats, Floats]:
+        """The `best` frame, and the place in the world that it is from."""
         hole = None if loop is None else transform_points(inverted(self.stance_to_world), loop.hole)
-        return self.best(self._guess(kind, loop), hole)
+        return self.best(self._guess(kind, loop), hole), transform_points(self.stance_to_world, self.place.point)
 
     def best(self, guess: _Guess, hole: Floats | None) -> Floats:
         """The hand's frame, with its fingers along +Z and its back up, from the place, on the stance's axes."""

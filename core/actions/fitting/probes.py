@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, percentile
 from ...base.coordinates import AHEAD_STANCE, UP_STANCE
 from ...scene.obstacles import Obstacles
 
@@ -80,7 +80,7 @@ def seat_height(obstacles: Obstacles, socket_height: float, size: float) -> floa
     for counts in (is_under_hips, True):
         found = (hits.obstacles >= 0) & counts
         if found.sum() >= _FEWEST_SEAT_HITS:
-            return float(np.percentile(hits.points[found, 1], 60))
+            return percentile(hits.points[found, 1], 60)
     return None
 
 

@@ -166,11 +166,15 @@ class Rest:
         return self.style.is_seated
 
     @cached_property
+    def _made_borne(self) -> dict[str, LimbReference]:
+        return borne_limbs(self.reference)
+
+    @cached_property
     def _borne(self) -> dict[str, LimbReference]:
         """A pin takes a limb off what it rested on."""
-        return {limb: made for limb, made in borne_limbs(self.reference).items() if limb not in self._pins_stance}
+        return {limb: made for limb, made in self._made_borne.items() if limb not in self._pins_stance}
 
-    @property
+    @cached_property
     def _propping_sides(self) -> list[str]:
         """Those whose elbows are on the thighs or a table, so that the trunk has to come to them."""
         arms = [contact.limb for contact in self._possible_contacts if contact.part.endswith("forearm")]
@@ -213,7 +217,7 @@ class Rest:
         if contact.toward is Toward.BACK:
             behind = self.found.behind
             return replace(contact, object=behind.object) if behind and self.placement.touches_back else None
-        if contact.limb in borne_limbs(self.reference) or contact.on is On.BODY:
+        if contact.limb in self._made_borne or contact.on is On.BODY:
             return self._as_borne(contact)
         if not contact.is_foot:
             ledge = self._ledges.get(contact.part.partition("_")[0])
@@ -273,7 +277,6 @@ class Rest:
             is_on_its_elbows=self._is_on_its_elbows,
         )
         members: list[PosturePart] = [body]
-        habits = _habits(situation, self.style, self.found)
         wanted = ledge_contacts(self.style)
         bearing = [side for side in self._ledges if not wanted[side].is_optional]
         for side in SIDES:
@@ -282,7 +285,7 @@ class Rest:
                 members.append(resting_arm(skeleton, self.reference, side, is_pinned, side in self._ledges))
             if side in self._ledges:
                 ledge = self._ledges[side]
-                habit = habits.hand_ahead(side)
+                habit = _habits(situation, self.style, self.found).hand_ahead(side)
                 is_optional = side not in bearing
                 members.append(ArmOnLedge(skeleton, self.reference, side, ledge, self.placement, is_optional, habit))
         loose_arms = tuple(side for side in SIDES if side not in (*bearing, *self._propping_sides))
@@ -294,7 +297,9 @@ class Rest:
 
 
 def _habits(situation: Situation, style: Style, found: Survey) -> Habits:
-    return Habits.of(situation, has_room=style.is_seated and found.table is None)
+    has_room = style.is_seated and found.table is None
+    key = (Habits, has_room, situation.slot.overrides.variation, situation.slot.id)
+    return situation.workspace.choice(key, lambda: Habits.of(situation, has_room))
 
 
 def _placements(situation: Situation, style: Style, reference: ReferencePose, found: Survey) -> list[Placement]:

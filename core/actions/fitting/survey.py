@@ -9,7 +9,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from ...base.arrays import Floats, vec3
+from ...base.arrays import Floats, percentile, vec3
 from ...base.coordinates import AHEAD_STANCE, UP_STANCE, level, stance_to_world
 from ...body.build import build_of
 from ...body.skeleton import Skeleton
@@ -235,4 +235,4 @@ def floor_under_feet(situation: Situation, reference: ReferencePose, anchor_worl
     soles = ankles_middle(reference)[2] + np.array([-0.05, 0.05, 0.15])
     hits = obstacles.cast(lattice(left=(-0.16, -0.1, 0.1, 0.16), up=depth, ahead=soles), -UP_STANCE, depth)
     found = hits.obstacles >= 0
-    return top - float(np.percentile(hits.distances[found], 30)) if found.mean() > 0.5 else piece.floor
+    return top - percentile(hits.distances[found], 30) if found.mean() > 0.5 else piece.floor

@@ -1,6 +1,7 @@
 """Bones against the scene. A sheet with no thickness can lie between two spheres and press into neither."""
 
 from collections.abc import Collection, Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +62,7 @@ class Crossing:
     """
 
     def __init__(self, rig: Rig, obstacles: Obstacles, limits: Limits, parts: Collection[str] = ()) -> None:
-        bones = [bone for bone in _bones_of(rig.skeleton) if not parts or bone.part in parts]
+        bones, self._inputs = _tables(rig, tuple(parts))
         self.criteria = [
             Criterion(
                 code="crossing",
@@ -74,15 +75,20 @@ class Crossing:
         ]
         self._obstacles = obstacles
         self._kernel = HitKernel(_past_a_surface, len(bones))
-        self._inputs = (
-            upload([bone.start for bone in bones], int, obstacles.device),
-            upload([bone.end for bone in bones], int, obstacles.device),
-            upload([bone.tip for bone in bones], wp.vec3, obstacles.device),
-            upload([bone.beyond for bone in bones], float, obstacles.device),
-        )
 
     def measure(self, poses: PoseBatch) -> Readings:
         return self._kernel.run(poses, [self._obstacles.instances, poses.positions, poses.rotations, *self._inputs])
+
+
+@cache
+def _tables(rig: Rig, parts: tuple[str, ...]) -> tuple[list[_Bone], tuple[wp.array, ...]]:
+    bones = [bone for bone in _bones_of(rig.skeleton) if not parts or bone.part in parts]
+    return bones, (
+        upload([bone.start for bone in bones], int, rig.device),
+        upload([bone.end for bone in bones], int, rig.device),
+        upload([bone.tip for bone in bones], wp.vec3, rig.device),
+        upload([bone.beyond for bone in bones], float, rig.device),
+    )
 
 
 def _bones_of(skeleton: Skeleton) -> Iterator[_Bone]:

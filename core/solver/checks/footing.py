@@ -77,12 +77,14 @@ class Footing:
         self._kernel = HitKernel(_off_the_floor, len(feet))
         self._least_limit = min(criterion.limit for criterion in self.criteria)
         self._scene = surroundings.scene
+        self._obstacles = obstacles
         self._ground = obstacles
         if surroundings.left_out:  # what is ignored still bears
             everything = Surroundings(surroundings.scene, surroundings.device)
             self._ground = everything.around(obstacles.frame_to_world, _REACH)
 
     def measure(self, poses: PoseBatch) -> Readings:
+        self._ground.follow(self._obstacles)
         readings = self._kernel.run(poses, [self._ground.instances, poses.positions, poses.centres, *self._soles])
         is_off = readings.values.max() > self._least_limit
         if is_off and is_open_ground(self._scene, self._ground.frame_to_world[2, 3]):

@@ -207,7 +207,7 @@ class Touching:
         self._numbers = np.array([*(numbers.get(item, NOTHING) for item in obstacles.objects), FLOOR, NOTHING])
 
     def measure(self, poses: PoseBatch) -> Readings:
-        if self._among is not None and self._among.frame_to_world is not self._probe.obstacles.frame_to_world:
-            self._probe.obstacles.move_to(self._among.frame_to_world)
+        if self._among is not None:
+            self._probe.obstacles.follow(self._among)
         depths, points, obstacles = self._probe.depths(poses)
         return Readings(-depths, points, self._numbers[obstacles])
