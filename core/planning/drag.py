@@ -38,7 +38,7 @@ class DragSolver:
 
     def update(self, slot: Slot, neighbours: Sequence[SlotResult] = ()) -> SlotResult:
         """Only the latest result's candidates are valid."""
-        result = self._carried and self._carried.result_for(slot, self._one_pose)
+        result = self._carried.result_for(slot, self._one_pose) if self._carried else None
         if result is not None and result.pose is not None:
             limits = Limits(self._hurried.limits, slot.overrides.limits)
             result = replace(result, reasons=crowding(slot, result.pose, limits, neighbours))
