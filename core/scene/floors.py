@@ -82,6 +82,7 @@ def _levels_under(scene: Scene, bounds_world: Floats, own: Collection[str]) -> l
     return [
         level
         for item in scene.solids_within((*centre, bottom - _STOREY_AT_LEAST), (*centre, bottom + _SLAB_AT_MOST))
+        if item.name not in own or item.size_world[0] * item.size_world[1] >= _SMALLEST_OWN_FLOOR
         for level in _large_levels(item)
         if item.name not in own or (level.is_wide and level.area >= _SMALLEST_OWN_FLOOR)
         if -_STOREY_AT_LEAST <= level.height - bottom <= (_SLAB_AT_MOST if item.name in own else _SUNK_AT_MOST)
@@ -103,7 +104,7 @@ def _large_levels(item: SceneObject) -> list[_Level]:
     """An object's large horizontal surfaces, whichever way their faces are wound."""
     if item not in _levels:
         _levels[item] = []
-        if item.mesh is not None and np.ptp(item.bounds_world[:, :2], axis=0).prod() >= SMALLEST_PODIUM:
+        if item.mesh is not None and item.size_world[0] * item.size_world[1] >= SMALLEST_PODIUM:
             _levels[item] = _measure_levels(item.vertices_world()[item.mesh.faces])
     return _levels[item]
 

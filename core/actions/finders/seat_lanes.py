@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -18,6 +19,7 @@ _BACKREST_WITHIN = 0.9  # of the front edge; anything further is a headboard
 _EDGE_JUMP = 0.15
 _SKEW_LANES = 6
 _EDGE_LANES = 13
+_SAME_YAW_DIGITS = 12
 _MOST_MIRRORED = 700  # cells
 _BLUR = np.exp(-(np.arange(-4, 5) ** 2) / 2)
 _BLUR /= _BLUR.sum()
@@ -75,8 +77,19 @@ class Lanes:
         return float((np.minimum(self.rise, 0.4) * np.maximum(1 - skew / 0.7, 0))[square].sum() * CELL)
 
 
+_lanes: WeakKeyDictionary[Surface, dict[tuple[float, float], Lanes]] = WeakKeyDictionary()
+
+
 def lanes_of(surface: Surface, yaw: float) -> Lanes:
     """The lanes of a sitter who faces `yaw` in the plan frame."""
+    known = _lanes.setdefault(surface, {})  # the line of symmetry is mostly that of two sides
+    key = (round(math.cos(yaw), _SAME_YAW_DIGITS), round(math.sin(yaw), _SAME_YAW_DIGITS))
+    if key not in known:
+        known[key] = _walked(surface, yaw)
+    return known[key]
+
+
+def _walked(surface: Surface, yaw: float) -> Lanes:
     x = math.cos(yaw)
     y = math.sin(yaw)
     axes = np.array([(x, y), (-y, x)])

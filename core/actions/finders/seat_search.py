@@ -1,6 +1,6 @@
 """The seats in a piece's height map."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 from operator import attrgetter
 
@@ -32,6 +32,8 @@ _SAME_HEIGHT = 0.06
 _RIVALS_WITHIN = 0.4
 _PILLOWS_WITHIN = 0.2
 _BACKREST_SCORE = attrgetter("backrest_score")
+
+_Cracks = Callable[[Lanes, slice], list[float]]
 
 
 def search(piece: Piece, words: Collection[str] = ()) -> list[Seat]:
@@ -98,24 +100,47 @@ def _seats_on(piece: Piece, surface: Surface, surfaces: list[Surface], words: Co
             raise NotASeatError("it is a bed with no edge that is open to legs")
         return edges
     front = _front(surface, sides)
-    seats = _backless_seats(piece, surface, sides) if front is None else _backed_seats(piece, surface, front, sides)
+    flaw = _flaw_of(piece, surface, front, surfaces, top)
+    is_table_top = flaw is None and _is_too_bulky_for_its_height(piece, surface, front)
+    # Cracks take thousands of rays, and only say where people sit, so a surface that is refused anyway has none.
+    cracks_in = _no_cracks if flaw or is_table_top else partial(cracks_along, piece, surface)
+    if front is None:
+        seats = _backless_seats(piece, surface, sides, cracks_in)
+    else:
+        seats = _backed_seats(surface, front, sides, cracks_in)
     if not seats:
         raise NotASeatError(f"{top} is too narrow or has no side that is open to legs")
-    if _is_part_of_a_desk(piece, surface, front, surfaces):
-        raise NotASeatError("it is the lower part of a desk, a counter or a set of tiers")
-    if surface.solid_share < (0.35 if front is not None and surface.height > 0.35 else 0.7):
-        raise NotASeatError(f"{top} is hollow or full of holes")
-    if surface.smooth_share < 0.72:
-        raise NotASeatError(f"{top} is as uneven as foliage")
-    if front is None and surface.height < _LOWEST_BACKLESS:
-        raise NotASeatError(f"{top} is too low for a seat with no back")
-    is_hard_top = front is None and surface.flat_share > _HARD_TOP_FROM
-    if surface.height > (_HIGH_FROM_HARD_TOP if is_hard_top else _HIGH_FROM):
-        widest = _WIDEST_HIGH_BACKLESS if front is None else _WIDEST_HIGH_WITH_BACK
-        if surface.size[0] > widest or is_boxed_in(piece, surface) or _is_built_in(piece, surface, front):
-            raise table_top
+    if flaw:
+        raise NotASeatError(flaw)
+    if is_table_top:
+        raise table_top
     doubt = doubt_of(piece, surface, front, surfaces)
     return [seat._replace(doubt=doubt) for seat in seats]
+
+
+def _flaw_of(piece: Piece, surface: Surface, front: Lanes | None, surfaces: list[Surface], top: str) -> str | None:
+    if _is_part_of_a_desk(piece, surface, front, surfaces):
+        return "it is the lower part of a desk, a counter or a set of tiers"
+    if surface.solid_share < (0.35 if front is not None and surface.height > 0.35 else 0.7):
+        return f"{top} is hollow or full of holes"
+    if surface.smooth_share < 0.72:
+        return f"{top} is as uneven as foliage"
+    if front is None and surface.height < _LOWEST_BACKLESS:
+        return f"{top} is too low for a seat with no back"
+    return None
+
+
+def _is_too_bulky_for_its_height(piece: Piece, surface: Surface, front: Lanes | None) -> bool:
+    """Only a bar stool is a seat so high up."""
+    is_hard_top = front is None and surface.flat_share > _HARD_TOP_FROM
+    if surface.height <= (_HIGH_FROM_HARD_TOP if is_hard_top else _HIGH_FROM):
+        return False
+    widest = _WIDEST_HIGH_BACKLESS if front is None else _WIDEST_HIGH_WITH_BACK
+    return bool(surface.size[0] > widest or is_boxed_in(piece, surface) or _is_built_in(piece, surface, front))
+
+
+def _no_cracks(lanes: Lanes, run: slice) -> list[float]:
+    return []
 
 
 def _is_part_of_a_desk(piece: Piece, surface: Surface, front: Lanes | None, surfaces: list[Surface]) -> bool:
@@ -148,9 +173,9 @@ def _front(surface: Surface, sides: list[Lanes]) -> Lanes | None:
     return best if best.backrest_score > 0.002 else None
 
 
-def _backed_seats(piece: Piece, surface: Surface, front: Lanes, sides: list[Lanes]) -> list[Seat]:
+def _backed_seats(surface: Surface, front: Lanes, sides: list[Lanes], cracks_in: _Cracks) -> list[Seat]:
     def places_in(side: Lanes, run: slice) -> list[Place]:
-        return places_along(side, run, cracks=cracks_along(piece, surface, side, run))
+        return places_along(side, run, cracks=cracks_in(side, run))
 
     places = [place for run in front.runs() for place in places_in(front, run)]
     full_rise = percentile(front.rise[front.backed], 75)
@@ -171,12 +196,11 @@ def _with_wing_place(places: list[Place], new: Place) -> list[Place]:
     return [*(place for near, place in zip(crowded, places, strict=True) if not near), new]
 
 
-def _backless_seats(piece: Piece, surface: Surface, sides: list[Lanes]) -> list[Seat]:
+def _backless_seats(piece: Piece, surface: Surface, sides: list[Lanes], cracks_in: _Cracks) -> list[Seat]:
     hinted = inverted(surface.relief.grid.plan_to_world)[:2, :3] @ piece.owner.front_world
     places_in = partial(places_along, shallowest=SHALLOWEST_PLANK) if surface.is_plank else places_along
     by_side = [
-        [place for run in side.runs() for place in places_in(side, run, cracks=cracks_along(piece, surface, side, run))]
-        for side in sides
+        [place for run in side.runs() for place in places_in(side, run, cracks=cracks_in(side, run))] for side in sides
     ]
     # The most people, then a clearly longer edge, then the object's own front.
     longest = max(side.open.sum() for side in sides)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.coordinates import AHEAD_STANCE, UP_STANCE, UP_WORLD, level, plan_to_world, stance_to_world
+from ...base.ranks import percentile_of_rows
 from ...scene.footprints import footprint_of
 from ...scene.model import Role, Scene
 from ...scene.pieces import Piece
@@ -41,6 +42,8 @@ def how_it_hangs(scene: Scene, piece: Piece) -> str | None:
     if is_building(piece) or piece.owner.role is Role.MOUNTED:
         return None
     bottom, top = piece.bounds_world[:, 2] - piece.floor
+    if bottom < _HOVERS_FROM and piece.bounds_world[0, 2] - scene.lowest <= _ALOFT_FROM:
+        return None  # nothing lies so far below it
     others = Surroundings(scene).without_parts(piece.members)
     drops = _drops_under(others, piece)
     if bottom < _HOVERS_FROM:
@@ -87,12 +90,12 @@ def is_a_step(view: Viewpoint, side: Sockets) -> bool:
     lengthwise = lattice(left=_LANES, up=top, ahead=_AHEADS)[:, 0]
     crosswise = lengthwise[..., ::-1]
     hits = view.obstacles.cast(np.stack([lengthwise, crosswise]), -UP_STANCE, top)
-    return any(map(_has_a_flight, np.median(hits.points[..., 1], axis=1)))
+    return any(map(_has_a_flight, percentile_of_rows(hits.points[..., 1].swapaxes(1, 2), 50)))
 
 
 def _has_a_flight(profile: Floats) -> bool:
-    runs = np.split(np.arange(len(profile)), np.flatnonzero(np.abs(np.diff(profile)) > _LEVEL_WITHIN) + 1)
-    treads = [run for run in runs if len(run) * _STEP >= _SHALLOWEST_TREAD]
+    ends = [0, *((np.abs(profile[1:] - profile[:-1]) > _LEVEL_WITHIN).nonzero()[0] + 1).tolist(), len(profile)]
+    treads = [range(start, stop) for start, stop in pairwise(ends) if (stop - start) * _STEP >= _SHALLOWEST_TREAD]
     for index in range(len(treads) - 2):
         flight = treads[index : index + 3]
         heights = np.array([profile[run].mean() for run in flight])

@@ -1,17 +1,18 @@
 """Sit slots from geometry alone. A name is only ever a hint."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...base.arrays import Floats, vec3
-from ...base.coordinates import UP_WORLD, Frame, front_at, transform_directions, transform_points
+from ...base.arrays import Floats, unit, vec3
+from ...base.coordinates import UP_WORLD, front_at, transform_directions, transform_points
 from ...base.ranks import percentile
 from ...base.words import words_in
-from ...scene.model import SceneObject
+from ...scene.model import SceneObject, bounds_of_points
 from ...scene.pieces import Piece
 from ...scene.surroundings import obstacles_of_parts
 from ...schemas import ObjectSocket, Proposal, Slot, Sockets
@@ -26,7 +27,8 @@ from .seat_surfaces import Surface
 from .toilets import is_open_bowl
 
 _ADULT_WITHIN = 0.08
-_UNDER_THE_HIPS = np.stack(np.meshgrid(*[np.linspace(-0.06, 0.06, 5)] * 2, [0.0]), axis=-1).reshape(-1, 3)
+_PROBED_FROM = 0.12  # over the surface
+_OVER_THE_HIPS = np.stack(np.meshgrid(*[np.linspace(-0.06, 0.06, 5)] * 2, [_PROBED_FROM]), axis=-1).reshape(-1, 3)
 _SEAT_WORDS = {"chair", "armchair", "sofa", "couch", "settee", "bench", "stool", "pouf", "ottoman", "seat"}
 _KIND_WORDS = {"bed", "toilet"}
 _OTHER_WORDS = {
@@ -103,11 +105,28 @@ def _propose(piece: Piece, body_size: float, sure_only: bool = False) -> Finding
             doubt = f"it has no backrest, and its name says {min(words & _OTHER_WORDS)}"
             seats = [seat._replace(doubt=doubt) for seat in seats]
     seats = [seat._replace(sides=[place.for_body(body_size) for place in seat.sides]) for seat in seats]
-    tops = {surface: _top(piece, surface, seats) for surface in dict.fromkeys(seat.surface for seat in seats)}
-    found = (
-        FoundSeat(slot=_slot(piece, seats, number, is_named), top=tops[seat.surface], doubt=seat.doubt)
-        for number, seat in enumerate(seats)
-    )
+    world_to_object = np.linalg.pinv(piece.owner.object_to_world)
+    by_surface: dict[Surface, list[Seat]] = {}
+    for seat in seats:
+        by_surface.setdefault(seat.surface, []).append(seat)
+    found: list[FoundSeat] = []
+    for surface, own in by_surface.items():
+        plan_to_object = world_to_object @ surface.relief.grid.plan_to_world
+        top = _top(piece, own, plan_to_object)
+        sockets = _sockets(piece, surface, [place for seat in own for place in seat.sides], plan_to_object)
+        for seat in own:
+            first, *others = islice(sockets, len(seat.sides))
+            slot = Slot(
+                action="sit",
+                object=piece.owner.name,
+                name=f"slot{len(found)}",
+                sockets=first,
+                alternatives=tuple(others),
+                tags=(seat.noun or _noun(surface, is_backed=top.is_backed, is_shared=len(own) > 1),),
+                confidence=_confidence(seat, is_named),
+                source="geometry",
+            )
+            found.append(FoundSeat(slot=slot, top=top, doubt=seat.doubt))
     return Findings(tuple(found), None)
 
 
@@ -123,16 +142,17 @@ def _upright_seats(piece: Piece, words: Collection[str]) -> list[Seat]:
     return seats
 
 
-def _top(piece: Piece, surface: Surface, seats: list[Seat]) -> Top:
+def _top(piece: Piece, seats: list[Seat], plan_to_object: Floats) -> Top:
+    """Of the surface that some seats share."""
+    surface = seats[0].surface
     yaw, (length, width) = surface.outline.rectangle
     axes_plan = front_at(np.array([yaw, yaw + np.pi / 2]))[:, :2]
     along_axes = surface.outline.corners @ axes_plan.T
-    ends = np.array([along_axes.min(axis=0), along_axes.max(axis=0)])
-    corners_plan = ends[[(0, 0), (1, 0), (1, 1), (0, 1)], (0, 1)] @ axes_plan
-    corners_world = surface.relief.grid.to_world(corners_plan, surface.height)
-    is_backed = any(seat.is_backed for seat in seats if seat.surface is surface)
+    corners_plan = np.full((4, 3), surface.height)
+    corners_plan[:, :2] = bounds_of_points(along_axes)[[(0, 0), (1, 0), (1, 1), (0, 1)], (0, 1)] @ axes_plan
+    is_backed = any(seat.is_backed for seat in seats)
     return Top(
-        corners_object=tuple(map(vec3, transform_points(np.linalg.pinv(piece.owner.object_to_world), corners_world))),
+        corners_object=tuple(map(vec3, transform_points(plan_to_object, corners_plan))),
         length=float(length),
         width=float(width),
         is_backed=is_backed,
@@ -141,39 +161,34 @@ def _top(piece: Piece, surface: Surface, seats: list[Seat]) -> Top:
     )
 
 
-def _slot(piece: Piece, seats: list[Seat], number: int, named: bool) -> Slot:
-    surface, sides, kind, _ = seats[number]
-    shared = sum(seat.surface is surface for seat in seats) > 1
-    backed = any(seat.is_backed for seat in seats if seat.surface is surface)
+def _noun(surface: Surface, *, is_backed: bool, is_shared: bool) -> str:
     is_upholstered = surface.solid_share > (0.97 if surface.flat_share > 0.3 else 0.85)
-    noun = kind or (("stool", "bench"), ("chair", "sofa" if is_upholstered else "bench"))[backed][shared]
-    usual_height = np.interp(surface.height, (0.25, 0.36, 0.53, 0.65), (0.6, 1.0, 1.0, 0.7))
-    confidence = (
-        (0.95 if sides[0].backed else 0.6) * usual_height * np.interp(surface.solid_share, (0.3, 0.8), (0.6, 1))
-    )
-    first, *alternatives = (_sockets(piece, surface, place) for place in sides)
-    return Slot(
-        "sit", piece.owner.name, f"slot{number}", first, tuple(alternatives), tags=(noun,), source="geometry",
-        confidence=round(float(1 - (1 - confidence) * (0.4 if named else 1.0)), 2),
-    )  # fmt: skip
+    return (("stool", "bench"), ("chair", "sofa" if is_upholstered else "bench"))[is_backed][is_shared]
 
 
-def _sockets(piece: Piece, surface: Surface, place: Place) -> Sockets:
-    grid = surface.relief.grid
-    centre = vec3(grid.to_world(place.hips, _height_under(piece, surface, place.hips)))
-    front = vec3(transform_directions(grid.plan_to_world, (*place.front, 0.0)))
-    sockets = {
-        "seat_center": ObjectSocket(centre, front, frame=Frame.WORLD),
-        "seat_surface": ObjectSocket(centre, radius=round(place.width / 2, 3), frame=Frame.WORLD),
-    }
-    return {name: socket.to_object(piece.owner.object_to_world) for name, socket in sockets.items()}
+def _confidence(seat: Seat, is_named: bool) -> float:
+    usual_height = np.interp(seat.surface.height, (0.25, 0.36, 0.53, 0.65), (0.6, 1.0, 1.0, 0.7))
+    solidity = np.interp(seat.surface.solid_share, (0.3, 0.8), (0.6, 1))
+    by_shape = (0.95 if seat.is_backed else 0.6) * usual_height * solidity
+    return round(float(1 - (1 - by_shape) * (0.4 if is_named else 1.0)), 2)
 
 
-def _height_under(piece: Piece, surface: Surface, hips_plan: Floats) -> float:
+def _sockets(piece: Piece, surface: Surface, places: list[Place], plan_to_object: Floats) -> Iterator[Sockets]:
+    hips_plan = np.array([(*place.hips, surface.height) for place in places])
+    if not is_open_bowl(surface):
+        hips_plan[:, 2] = _heights_under(piece, surface, hips_plan)
+    centres = transform_points(plan_to_object, hips_plan)
+    fronts = unit(transform_directions(plan_to_object, [(*place.front, 0.0) for place in places]))
+    for place, centre, front in zip(places, centres, fronts, strict=True):
+        yield {
+            "seat_center": ObjectSocket(vec3(centre), vec3(front)),
+            "seat_surface": ObjectSocket(vec3(centre), radius=round(place.width / 2, 3)),
+        }
+
+
+def _heights_under(piece: Piece, surface: Surface, hips_plan: Floats) -> list[float]:
     """From the mesh itself, since a map's cells hold the highest point of a slope."""
-    if is_open_bowl(surface):
-        return surface.height
     obstacles = obstacles_of_parts(piece.members, surface.relief.grid.plan_to_world)
-    hits = obstacles.cast(_UNDER_THE_HIPS + np.array([*hips_plan, surface.height + 0.12]), -UP_WORLD, 0.24)
-    heights = hits.points[hits.obstacles >= 0, 2]
-    return percentile(heights, 70) if len(heights) > 4 else surface.height
+    hits = obstacles.cast(hips_plan[:, None] + _OVER_THE_HIPS, -UP_WORLD, 2 * _PROBED_FROM)
+    met = (points[obstacle >= 0, 2] for points, obstacle in zip(hits.points, hits.obstacles, strict=True))
+    return [percentile(heights, 70) if len(heights) > 4 else surface.height for heights in met]

@@ -7,6 +7,8 @@ from ...base.files import read_bytes
 from ...base.input_limits import MAX_SCENE_FILE_BYTES
 
 _BYTES_GLANCED_AT = 4096
+MESH_FOLDERS = ("objects", "generation")
+"""Where a SAGE layout keeps its meshes."""
 
 
 def read_content(path: Path) -> bytes:

@@ -10,7 +10,6 @@ from ...base.files import blaming, read_json
 from ..model import Scene
 from .bundles import Bundle, Zip
 from .content import is_folder
-from .hints import with_context, with_tasks
 from .layout_files import SCENE_CONTEXT, TASK_VALIDATION, layouts_in
 from .options import ReadOptions
 
@@ -30,8 +29,13 @@ def hint_paths(path: Path, options: ReadOptions) -> list[Path]:
 
 def with_hints(scene: Scene, path: Path, options: ReadOptions, bundle: Bundle | None = None) -> Scene:
     """A file that the options name comes first, then one in the scene's zip, then one beside the scene."""
+    files = list(_hint_files(path, options, bundle))
+    if not any(files):
+        return scene
+    from .hints import with_context, with_tasks
+
     steps: tuple[Callable[[Scene, Any, bool], tuple[Scene, list[str]]], ...] = with_context, with_tasks
-    for step, file in zip(steps, _hint_files(path, options, bundle), strict=True):
+    for step, file in zip(steps, files, strict=True):
         if file is not None:
             with blaming(file.path):
                 scene, warnings = step(scene, file.document, file.is_own)

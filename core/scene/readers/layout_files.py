@@ -11,8 +11,7 @@ from ...base.errors import SmartSocketsError
 from ...base.files import parse_json, read_bytes
 from ...base.input_limits import MAX_JSON_BYTES
 from .bundles import Bundle, Folder, Zip, open_zip
-from .content import is_folder, not_a_pointer
-from .sage_records import MESH_FOLDERS, decode_rooms
+from .content import MESH_FOLDERS, is_folder, not_a_pointer
 from .text import plain_text
 
 LAYOUT_SUFFIXES = (".json", ".zip")
@@ -77,6 +76,8 @@ def open_layout(path: Path) -> Iterator[tuple[Bundle, str, Any]]:
 
 def layout_files(path: Path) -> list[Path]:
     """The layout, and every place where a mesh of it is looked for."""
+    from .sage_records import decode_rooms
+
     if path.suffix.lower() == ".zip" and not is_folder(path):
         return [path]
     files = layouts_in(path) if is_folder(path) else [path]

@@ -10,9 +10,9 @@ from ...base.codec import Identifier, decode
 from ...base.errors import FieldError, SmartSocketsError
 from ...base.input_limits import MAX_DOORS, MAX_OBJECTS, MAX_ROOMS, MAX_WALLS, check_count
 from ...base.json_points import FlatPoint, Point
+from .content import MESH_FOLDERS
 
 SMALLEST_SIZE = 0.001
-MESH_FOLDERS = ("objects", "generation")
 
 
 @dataclass(frozen=True)
