@@ -1,4 +1,4 @@
-"""Getting Warp's kernels ready without freezing the window: they are first compiled in another process."""
+"""Getting Warp's kernels ready without freezing the window: another process compiles them, and a thread loads them."""
 
 import hashlib
 import os
@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from importlib import import_module, metadata
 from pathlib import Path
 
@@ -14,12 +15,14 @@ import bpy
 
 from ..core.base.errors import SmartSocketsError
 from ..core.base.files import to_text
+from ..core.base.slicing import Aside
 from ..core.base.stepwise import WAITING, Stepwise
+from .load_kernels import load
 
 PACKAGE = __name__.rsplit(".", 2)[0]
 _ROOT = Path(__file__).parents[1]
-# Imported one a slice, since together they take a second or two.
-_HEAVY = ("numpy", "scipy.linalg", "scipy.sparse.csgraph", "scipy.ndimage", "scipy.spatial", "warp")
+# These import bpy, so they stay on the main thread, and each takes a slice.
+_OWN_MODULES = ("character.mannequin", "reading.scene_reader", "live.picture", "motion.playback", "live.live")
 
 
 def cache_folder() -> Path | None:
@@ -36,23 +39,19 @@ class Kernels:
     def __init__(self) -> None:
         self._is_ready = False
         self._compiler: _Compiler | None = None
+        self._loading: Aside[None] | None = None
 
     def get_ready(self, in_process: bool = False) -> Stepwise[None]:
         """Any number of callers may wait at once. With `in_process` there is no window to keep alive."""
         if self._is_ready:
             return
-        if not in_process and not _is_compiled():
-            yield from self._compile()
         try:
-            for module in _HEAVY:
-                import_module(module)
-                yield "Loading"
-            import_module(".core.base.compute", PACKAGE).start_quietly(cache_folder())
+            if in_process and self._loading is None:
+                import_module(".core.base.compute", PACKAGE).start_quietly(cache_folder())
+            else:
+                yield from self._load()
         except ImportError as error:
             raise SmartSocketsError(f"{error}. Install the zip that matches this Blender: {_zip_tag()}") from error
-        if not in_process:
-            yield "Loading"
-            yield from import_module(".core.planning.warm_up", PACKAGE).warm_up()
         self._is_ready = True
 
     def stop(self) -> None:
@@ -60,6 +59,21 @@ class Kernels:
             self._compiler.process.kill()
             self._compiler.process.wait()
             self._compiler = None
+
+    def _load(self) -> Stepwise[None]:
+        if self._loading is None and not _is_compiled():
+            yield from self._compile()
+        if self._is_ready:  # a script has begun to use the kernels meanwhile, and a thread must not join in
+            return
+        loading = self._loading = self._loading or Aside(partial(load, PACKAGE, cache_folder()))
+        try:
+            yield from loading.awaited("the solver to load")
+        except Exception:
+            self._loading = None
+            raise
+        for module in _OWN_MODULES:
+            yield "Loading"
+            import_module(f".addon.{module}", PACKAGE)
 
     def _compile(self) -> Stepwise[None]:
         compiler = self._compiler = self._compiler or _Compiler()
@@ -76,7 +90,7 @@ class _Compiler:
         command = [
             sys.executable,
             "-P",
-            str(_ROOT / "addon" / "compile_kernels.py"),
+            str(_ROOT / "addon" / "load_kernels.py"),
             PACKAGE,
             str(cache_folder() or ""),
         ]

@@ -1,6 +1,14 @@
-"""Asking Blender to draw again."""
+"""Asking Blender to draw again, and what a timer shows of an error."""
+
+import traceback
 
 import bpy
+
+
+def told_as_a_bug(error: Exception) -> str:
+    """A sentence for the panel. The traceback goes to the terminal."""
+    traceback.print_exception(error)
+    return f"Unexpected {type(error).__name__}, which is a bug in Smart Sockets: {error}"
 
 
 def redraw() -> None:

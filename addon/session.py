@@ -17,6 +17,7 @@ from .storage.own_folder import OwnFolder
 
 if TYPE_CHECKING:
     from .live.live import Live
+    from .reading.scene_reader import SceneReader
 
 
 @dataclass(eq=False)
@@ -30,6 +31,9 @@ class Session:
     own_folder: OwnFolder = field(default_factory=OwnFolder)
     live: "Live | None" = None
     """It exists once a scene with sockets has been seen and the kernels are ready."""
+    reader: "SceneReader | None" = None
+    is_operating: bool = False
+    """An operator runs in slices, so the timer rests."""
     activity: str | None = None
     """What long work is under way, for the panel."""
     problem: str | None = None
@@ -37,7 +41,7 @@ class Session:
     ranking: list[RankedFile] = field(default_factory=list)
     """The motion files that were ranked last, the best first."""
     loading: Stepwise[None] | None = None
-    """The kernels, while the timer gets them ready."""
+    """The timer's run of `get_ready`."""
     searched_object_count: int | None = None
     """How many objects the file had when it was last searched for sockets."""
     looked_for_interactions_at: float = 0.0
@@ -47,13 +51,28 @@ class Session:
     command: Any = None
     """Blender's handle for `--command smart_sockets`."""
 
+    def get_ready(self, context: Context, in_process: bool = False) -> Stepwise[None]:
+        """All that would make the next reading of the scene slow: the kernels, and characters that are new."""
+        yield from self.kernels.get_ready(in_process)
+        while not (in_process or self.can_read_quickly(context)):
+            yield "Fitting a character"
+
+    def can_read_quickly(self, context: Context) -> bool:
+        return self._reader().has_fitted_characters(context)
+
+    def _reader(self) -> "SceneReader":
+        from .reading.scene_reader import SceneReader
+
+        self.reader = self.reader or SceneReader()
+        return self.reader
+
     def refreshed_live(self, context: Context) -> "Live":
         """The live results, with a current reading of the scene. The kernels must be ready."""
         from .live.live import Live
 
         self.catch_up_with_interactions(context)
         if self.live is None:
-            self.live = Live(context, self.changes, self.icons)
+            self.live = Live(context, self.changes, self.icons, self._reader())
         else:
             self.live.refresh(context)
         self.problem = None
@@ -72,6 +91,7 @@ class Session:
 
     def forget_file(self) -> None:
         self.live = None
+        self.reader = None
         self.problem = None
         self.searched_object_count = None
         self.file_token = uuid4()

@@ -1,7 +1,6 @@
 """Notices changes to the scene, and gives the live results their slices of time."""
 
 import time
-import traceback
 from typing import Any
 
 import bpy
@@ -10,7 +9,7 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import WAITING
-from .screen import redraw
+from .screen import redraw, told_as_a_bug
 from .session import Session, get_session
 from .storage import edits
 from .storage.properties import MANNEQUIN_MARK, is_socket_empty
@@ -104,8 +103,7 @@ def _tick() -> float:
     except SmartSocketsError as error:
         session.problem = str(error)
     except Exception as error:
-        traceback.print_exc()
-        session.problem = f"Unexpected {type(error).__name__}, which is a bug in Smart Sockets: {error}"
+        session.problem = told_as_a_bug(error)
     session.loading = None
     session.activity = None
     session.changes.scene = False
@@ -118,11 +116,13 @@ def _slice(session: Session) -> float:
     windows = bpy.context.window_manager.windows
     _look_for_interactions(session)
     is_stuck = session.problem and not session.changes.scene
-    if not windows or is_stuck or windows[0].screen.is_animation_playing:
+    if not windows or is_stuck or session.is_operating or windows[0].screen.is_animation_playing:
         return _IDLE_SECONDS
     if session.live is None:
         return _start_if_needed(session)
     session.problem = None
+    if session.changes.scene and session.live.dragged is None and not session.can_read_quickly(bpy.context):
+        return 0.0
     user_is_busy = any(window.modal_operators for window in windows)
     return 0.0 if session.live.tick(bpy.context, user_is_busy) else _WATCHING_SECONDS
 
@@ -140,7 +140,7 @@ def _start_if_needed(session: Session) -> float:
     if session.loading is None:
         if not _has_work(session):
             return _IDLE_SECONDS
-        session.loading = session.kernels.get_ready()
+        session.loading = session.get_ready(bpy.context)
     before = session.activity
     session.activity = next(session.loading, None)
     if session.activity is None:
@@ -148,7 +148,7 @@ def _start_if_needed(session: Session) -> float:
         session.refreshed_live(bpy.context).show(bpy.context)
     if session.activity != before:
         redraw()
-    return _IDLE_SECONDS if session.activity and session.activity.startswith(WAITING) else 0.0
+    return _WATCHING_SECONDS if session.activity and session.activity.startswith(WAITING) else 0.0
 
 
 def _has_work(session: Session) -> bool:

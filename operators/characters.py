@@ -12,7 +12,7 @@ from ..addon.session import get_session
 from ..addon.storage.characters import character_in, store_bones, takes_of
 from ..core.base.errors import UnknownNameError
 from ..core.base.stepwise import Stepwise
-from .base import attempt, tell
+from .base import attempt, changing, tell
 from .playing import Previewing
 
 if TYPE_CHECKING:
@@ -75,21 +75,20 @@ class Bake(_OnCharacter, Previewing, Operator):
         from ..addon.motion import markers
 
         context = bpy.context
-        if (found := self._played(live, played.whole_clip(context.scene))) is not None:
+        if (found := (yield from self._played(live, played.whole_clip(context.scene)))) is not None:
             title, motion = found
         else:
             result = yield from self.clip_of(live)
             title = result.slot.id
             motion = yield from self.preview_of(live, result)
-        yield "Baking"
-        notes = played.clear(context.scene)
-        action, more = takes.bake(context, live.reading, motion, self.name or title, markers.first_frame(context.scene))
-        live.refresh(context)
-        tell(self, "INFO", f"Baked the take {action.name!r}")
-        for note in notes + more:
+        baking = takes.bake(context, live.reading, motion, self.name or title, markers.first_frame(context.scene))
+        notes = yield from changing(live, played.replaced_by(context.scene, baking))
+        rig = context.scene.smart_sockets.character
+        tell(self, "INFO", f"Baked the take {rig.animation_data.action.name!r}")
+        for note in notes:
             tell(self, "WARNING", note)
 
-    def _played(self, live: "Live", collection: Collection | None) -> "tuple[str, Motion] | None":
+    def _played(self, live: "Live", collection: Collection | None) -> Stepwise["tuple[str, Motion] | None"]:
         """A file that was imported for another body is read again. A preview of another body does not count."""
         from ..addon.character import mannequin
         from ..addon.motion import motion_import, reviewing
@@ -103,7 +102,8 @@ class Bake(_OnCharacter, Previewing, Operator):
             return None
         active = live.shown if live.shown is not None and live.shown.timeline is not None else None
         options = motion_import.noted_options(collection)
-        return title, motion_import.placed(bpy.context, live.reading, Path(path), active, options).motion
+        placed = yield from motion_import.placed(bpy.context, live.reading, Path(path), active, options)
+        return title, placed.motion
 
 
 class ShowTake(_OnCharacter, Operator):

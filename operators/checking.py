@@ -1,6 +1,7 @@
 """Checking the played motion against its clip, repairing it, and ranking motion files."""
 
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from os.path import lexists
 from pathlib import Path
@@ -8,14 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import CollectionProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, Operator, OperatorFileListElement
+from bpy.types import Context, Operator, OperatorFileListElement
 
 from ..addon.motion import played, verdicts
 from ..addon.session import get_session
 from ..core.base.errors import SmartSocketsError
+from ..core.base.slicing import Aside, unstoppable
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
-from .base import PlayingOperator, tell
+from .base import Asking, PlayingOperator, stop_playing, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -90,7 +92,7 @@ class RepairMotion(_OnPlayed, Operator):
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..addon.motion import motion_import
-        from ..core.actions.handling.fingers import with_fingers
+        from ..core.motion.fingering import with_fingers_stepwise
         from ..core.motion.review.clip_motions import write_for
         from ..core.motion.review.repair import repair_stepwise
 
@@ -100,23 +102,22 @@ class RepairMotion(_OnPlayed, Operator):
         collection = played.find(context.scene)
         assert collection is not None
         if file is None:
-            mended = with_fingers(plan, mended)
-            self.play(live, f"{collection[played.TITLE].removesuffix(', repaired')}, repaired", mended)
+            mended = yield from with_fingers_stepwise(plan, mended)
+            yield from self.play(live, f"{collection[played.TITLE].removesuffix(', repaired')}, repaired", mended)
             self.show("The repaired motion", plan, after, before)
         else:
             active = None
             path = _new_file_beside(Path(collection[played.MOTION_FILE]))
             with suppress(SmartSocketsError):  # with no active clip, the cursor places it
                 active = yield from self.clip_of(live)
-            write_for(plan, path, mended.poses, file)
-            self.play(
-                live, motion_import.title_of(path), motion_import.placed(context, live.reading, path, active).motion
-            )
+            yield from unstoppable(Aside(partial(write_for, plan, path, mended.poses, file)).awaited(path.name))
+            placed = yield from motion_import.placed(context, live.reading, path, active)
+            yield from self.play(live, motion_import.title_of(path), placed.motion)
             motion_import.note_source(context, path)
             self.show(f"Wrote {path.name}, which", plan, after, before)
 
 
-class RankMotions(_Judging, Operator):
+class RankMotions(Asking, _Judging, Operator):
     """Check several motion files, or all in a folder, each against the clip that holds it or else the active one"""
 
     bl_idname = "smart_sockets.rank_motions"
@@ -133,16 +134,11 @@ class RankMotions(_Judging, Operator):
     def poll(cls, context: Context) -> bool:
         return context.mode == "OBJECT"
 
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        if self.directory:
-            return self.start(context)
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+    def is_answered(self) -> bool:
+        return bool(self.directory)
 
-    def execute(self, context: Context) -> set[str]:
-        if self.options.is_invoke and self.directory:
-            return self.restart(directory=self.directory, files=[{"name": file.name} for file in self.files])
-        return super().execute(context)
+    def answers(self) -> dict[str, Any]:
+        return {"directory": self.directory, "files": [{"name": file.name} for file in self.files]}
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..core.motion.review.ranking import rank_stepwise
@@ -180,8 +176,7 @@ class GoToFault(Operator):
     frame: IntProperty(description="The scene's frame")
 
     def execute(self, context: Context) -> set[str]:
-        if context.screen is not None and context.screen.is_animation_playing:
-            bpy.ops.screen.animation_cancel(restore_frame=False)
+        stop_playing(context)
         context.scene.frame_set(self.frame)
         return {"FINISHED"}
 

@@ -4,15 +4,17 @@ from pathlib import Path
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Operator
 
 from ..addon.engines.targets import ENGINES
+from ..addon.session import get_session
 from ..core.base.errors import SmartSocketsError
+from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
-from .base import attempt, tell
+from .base import Asking, InSlices, tell
 
 
-class ExportToEngine(Operator):
+class ExportToEngine(Asking, InSlices, Operator):
     """Write the objects that have sockets for a game engine, with an empty for each socket"""
 
     bl_idname = "smart_sockets.export_to_engine"
@@ -29,24 +31,18 @@ class ExportToEngine(Operator):
         cls.poll_message_set("Go to Object Mode first")
         return bool(context.mode == "OBJECT")
 
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def execute(self, context: Context) -> set[str]:
+    def work(self, in_process: bool) -> Stepwise[None]:
+        folder = self._folder()
+        yield from get_session().kernels.get_ready(in_process)
         from ..addon.engines.writing import write_for_engine
 
-        def work() -> None:
-            folder = self._folder()
-            written = write_for_engine(
-                context, ENGINES[self.engine], folder, selected_only=self.selected_only, overwrite=self.overwrite
-            )
-            for warning in written.warnings:
-                tell(self, "WARNING", warning)
-            where = f"{len(written.paths)} files in {folder}" if written.paths[1:] else written.paths[0]
-            tell(self, "INFO", f"Exported {counted(written.slot_count, 'slot')} to {where}")
-
-        return attempt(self, work)
+        written = yield from write_for_engine(
+            bpy.context, ENGINES[self.engine], folder, selected_only=self.selected_only, overwrite=self.overwrite
+        )
+        for warning in written.warnings:
+            tell(self, "WARNING", warning)
+        where = f"{len(written.paths)} files in {folder}" if written.paths[1:] else written.paths[0]
+        tell(self, "INFO", f"Exported {counted(written.slot_count, 'slot')} to {where}")
 
     def _folder(self) -> Path:
         if not self.directory:

@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Operator
 
 from ..addon.session import get_session
 from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
-from .base import SlicedOperator, tell
+from .base import Asking, SlicedOperator, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
 
 
-class Export(SlicedOperator, Operator):
+class Export(Asking, SlicedOperator, Operator):
     """Write Kimodo constraints and a MuJoCo scene for every socket that passes, and a report on all of them"""
 
     bl_idname = "smart_sockets.export"
@@ -27,14 +27,8 @@ class Export(SlicedOperator, Operator):
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})
     choose_folder: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
 
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        if self.choose_folder or self._folder(context) is None:
-            context.window_manager.fileselect_add(self)
-            return {"RUNNING_MODAL"}
-        return self.start(context)
-
-    def execute(self, context: Context) -> set[str]:
-        return self.restart(directory=self.directory) if self.options.is_invoke else super().execute(context)
+    def is_answered(self) -> bool:
+        return not self.choose_folder and self._folder(bpy.context) is not None
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..addon.live.live import Exported

@@ -8,15 +8,14 @@ from bpy.props import FloatProperty
 from bpy.types import Context, Operator
 
 from ..core.base.errors import SmartSocketsError
-from ..core.base.stepwise import Stepwise, finish
+from ..core.base.slicing import Unstoppable, unstoppable
+from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
 from ..core.interactions.catalogue import interaction_named
 from .base import LiveOperator, SlicedOperator, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
-
-_SOLVING_SECONDS = 0.02
 
 
 class FindSockets(SlicedOperator, Operator):
@@ -34,7 +33,7 @@ class FindSockets(SlicedOperator, Operator):
         return _find(self, live)
 
 
-class ScaleSelection(LiveOperator, Operator):
+class ScaleSelection(SlicedOperator, LiveOperator, Operator):
     """Scale the selected objects where they are, and find their sockets again"""
 
     bl_idname = "smart_sockets.scale_selection"
@@ -47,12 +46,12 @@ class ScaleSelection(LiveOperator, Operator):
         cls.poll_message_set("Select the objects that have the wrong size")
         return context.mode == "OBJECT" and super().poll(context) and bool(context.selected_objects)
 
-    def run(self, context: Context, live: "Live") -> None:
+    def steps(self, live: "Live") -> Stepwise[None]:
         from ..addon.live.resizing import resize
 
-        resize(live.reading, context.selected_objects, self.factor)
-        live.refresh(context)
-        finish(_find(self, live))
+        resize(live.reading, bpy.context.selected_objects, self.factor)
+        live.refresh(bpy.context)
+        yield from unstoppable(_find(self, live))
 
 
 class Solve(SlicedOperator, Operator):
@@ -62,9 +61,11 @@ class Solve(SlicedOperator, Operator):
     bl_label = "Solve"
 
     def steps(self, live: "Live") -> Stepwise[None]:
+        from ..addon.live.results import SLICE_SECONDS
+
         while stale := live.results.stale:
             yield f"Solving {counted(len(stale), 'socket')}"
-            live.results.work(_SOLVING_SECONDS, live.job_id)
+            live.results.work(SLICE_SECONDS, live.job_id)
 
 
 def _find(operator: Operator, live: "Live") -> Stepwise[None]:
@@ -78,11 +79,13 @@ def _find(operator: Operator, live: "Live") -> Stepwise[None]:
     if selected is None and interaction_named(action).needs.has_load:
         raise SmartSocketsError("Select the furniture to go to first")
     proposals = yield from find_slots_stepwise(geometry, action, selected, live.reading.settings)
+    yield "Storing the sockets"
     searched = {slot.object for slot in proposals.slots} | proposals.refusals.keys()
     found = [placing.with_usual_load(live, slot) for slot in proposals.slots]
     problems = placing.store_found(bpy.context, live, found, searched, action)
     wrong = proposals.wrong_scale
     if proposals.slots and live.slots:
+        yield Unstoppable("Adding the mannequin")
         live.ensure_mannequin(bpy.context)
         likeliest = max(proposals.slots, key=lambda slot: slot.confidence).object
         own = (key for key, slot in live.slots.items() if (slot.object, slot.action) == (likeliest, action))

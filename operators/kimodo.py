@@ -5,34 +5,27 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Operator
 
 from ..addon.importing.clip_selection import active_clip
 from ..addon.session import get_session
 from ..core.base.errors import SmartSocketsError
-from ..core.base.stepwise import finish
+from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
-from .base import attempt, tell
+from .base import Asking, InSlices, tell
 
 
-class _OnFolder:
+class _OnFolder(Asking, InSlices):
     directory: StringProperty(
         subtype="DIR_PATH", description="The folder of constraints.json and meta.json", options={"SKIP_SAVE"}
     )
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})
 
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def execute(self: Any, context: Context) -> set[str]:
-        def work() -> None:
-            if not self.directory:
-                raise SmartSocketsError("choose a folder")
-            finish(get_session().kernels.get_ready(in_process=True))
-            self.run(context, Path(bpy.path.abspath(self.directory)).absolute())
-
-        return attempt(self, work)
+    def work(self: Any, in_process: bool) -> Stepwise[None]:
+        if not self.directory:
+            raise SmartSocketsError("choose a folder")
+        yield from get_session().kernels.get_ready(in_process)
+        self.run(bpy.context, Path(bpy.path.abspath(self.directory)).absolute())
 
 
 class ImportKimodo(_OnFolder, Operator):

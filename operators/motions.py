@@ -17,7 +17,7 @@ from ..core.base.stepwise import Stepwise
 from ..core.kimodo.generating import MODELS, KimodoProcess, has_smpl_joints, next_take
 from ..core.kimodo.install import PROGRAM, Install
 from ..core.settings import MOTION_UP_AXES, QUATERNION_ORDERS
-from .base import FileOperator, PlayingOperator, tell
+from .base import FileOperator, PlayingOperator, SlicedOperator, changing, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -70,8 +70,8 @@ class ImportMotion(FileOperator, PlayingOperator, Operator):
         options = MotionOptions(
             quaternion=quaternion, up_axis=up_axis, fps=self.fps or None, animation=self.animation or None
         )
-        placed = motion_import.placed(bpy.context, live.reading, path, active, options)
-        self.play(live, motion_import.title_of(path), placed.motion)
+        placed = yield from motion_import.placed(bpy.context, live.reading, path, active, options)
+        yield from self.play(live, motion_import.title_of(path), placed.motion)
         motion_import.note_source(bpy.context, path, options)
         for warning in placed.warnings:
             tell(self, "WARNING", f"{path.name}: {warning}")
@@ -115,7 +115,7 @@ class Generate(PlayingOperator, Operator):
         fitting = Fitting.of(clip, joints) if joints else None
         input_folder = fitting.input_folder(clip.with_name(f"{clip.name}_for_kimodo")) if fitting else clip
         process = KimodoProcess(install, model, clip, input_folder)
-        get_session().generating.start(bpy.context, process, live.show_generated)
+        get_session().generating.start(bpy.context, process)
         tell(self, "INFO", f"Started {model} on {clip}")
 
     def _smpl_joints(self, install: Install) -> Path | None:
@@ -124,6 +124,39 @@ class Generate(PlayingOperator, Operator):
         except FileError as error:
             tell(self, "WARNING", f"{error}. Hands and feet may land up to 10 cm off")
             return None
+
+
+class ShowGenerated(SlicedOperator, Operator):
+    """Import the motion that Kimodo has just made"""
+
+    bl_idname = "smart_sockets.show_generated"
+    bl_label = "Import Generated Motion"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return get_session().generating.outcome is not None
+
+    def work(self, in_process: bool) -> Stepwise[None]:
+        """Nobody has clicked, so the panel keeps what there is to say."""
+        try:
+            yield from super().work(in_process)
+        except SmartSocketsError as error:
+            get_session().generating.report((str(error),), failed=True)
+
+    def steps(self, live: "Live") -> Stepwise[None]:
+        from ..addon.motion import markers, motion_import, playback
+
+        context = bpy.context
+        path = Path(self.filepath)
+        title = motion_import.title_of(path)
+        placed = yield from motion_import.placed(context, live.reading, path, None)
+        showing = playback.show(context, live.reading, title, placed.motion, markers.first_frame(context.scene))
+        notes = yield from changing(live, showing)
+        motion_import.note_source(context, path)
+        get_session().generating.report((*notes, *(f"{path.name}: {warning}" for warning in placed.warnings)))
 
 
 class StopGenerating(Operator):
@@ -149,4 +182,4 @@ def _export_folder(context: Context) -> Path:
     return Path(bpy.path.abspath(wanted))
 
 
-CLASSES = (ImportMotion, Generate, StopGenerating)
+CLASSES = (ImportMotion, Generate, ShowGenerated, StopGenerating)

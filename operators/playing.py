@@ -1,5 +1,7 @@
 """Playing the active clip: as a preview, or held under gravity."""
 
+from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import bpy
@@ -8,8 +10,9 @@ from bpy.types import Context, Object, Operator
 from ..addon.motion import played
 from ..addon.session import get_session
 from ..addon.storage.characters import cast_in, character_in, take_on
+from ..core.base.slicing import Aside, unstoppable
 from ..core.base.stepwise import Stepwise
-from .base import PlayingOperator, tell
+from .base import InSlices, PlayingOperator, stop_playing, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -21,26 +24,30 @@ if TYPE_CHECKING:
 
 class Previewing(PlayingOperator):
     def preview_of(self, live: "Live", result: "SlotResult") -> Stepwise["Motion"]:
-        from ..core.actions.handling.fingers import with_fingers
+        from ..core.motion.fingering import with_fingers_stepwise
         from ..core.motion.preview.compose import preview_stepwise
         from ..core.results import plan_of
 
         scene = live.reading.scene
         walker = yield from self.walker_for(scene.settings)
         plan = plan_of(scene, result, scene.settings)
-        return with_fingers(plan, (yield from preview_stepwise(plan, walker)))
+        motion = yield from preview_stepwise(plan, walker)
+        return (yield from with_fingers_stepwise(plan, motion))
 
     def walker_for(self, settings: "Settings") -> Stepwise["Walker | None"]:
         from ..core.body.catalogue import skeleton_of
+
+        model = bpy.context.scene.smart_sockets.motion_model
+        if not (model or settings.library):
+            return None
+        yield from Aside(partial(import_module, "..core.motion.matching.walkers", __package__)).awaited("SciPy to load")
         from ..core.motion.matching.library import read_library_stepwise
         from ..core.motion.matching.walkers import library_walker, model_walker
 
         skeleton = skeleton_of(settings)
-        if model := bpy.context.scene.smart_sockets.motion_model:
+        if model:
             return model_walker(bpy.path.abspath(model), skeleton, settings.device)
-        if not settings.library:
-            return None
-        library = yield from read_library_stepwise(settings.library, skeleton)
+        library = yield from read_library_stepwise(str(settings.library), skeleton)
         for warning in library.warnings:
             tell(self, "WARNING", warning)
         return library_walker(library, settings.device)
@@ -55,7 +62,7 @@ class Preview(Previewing, Operator):
     def steps(self, live: "Live") -> Stepwise[None]:
         result = yield from self.clip_of(live)
         motion = yield from self.preview_of(live, result)
-        self.play(live, f"Preview of {result.slot.id}", motion)
+        yield from self.play(live, f"Preview of {result.slot.id}", motion)
 
 
 class Simulate(PlayingOperator, Operator):
@@ -74,7 +81,7 @@ class Simulate(PlayingOperator, Operator):
         simulations = yield from simulate_plan(plan)
         faults = [reason for simulation in simulations for reason in simulation.reasons]
         judged = live.keep_simulated(result.with_reasons(faults), simulations)
-        self.play(live, f"Simulation of {result.slot.id}", motion_of(plan, simulations))
+        yield from self.play(live, f"Simulation of {result.slot.id}", motion_of(plan, simulations))
         if (collection := played.find(bpy.context.scene)) is not None:
             collection[played.SIMULATED] = True
         if faults:
@@ -88,7 +95,7 @@ def _with_takes(context: Context) -> list[Object]:
     return [rig for rig in (character_in(context.scene), *cast_in(context.scene)) if take_on(rig) is not None]
 
 
-class ClearPlayback(Operator):
+class ClearPlayback(InSlices, Operator):
     """Remove the played motion, and show the key pose again. Takes, and a motion that you have worked on, are kept"""
 
     bl_idname = "smart_sockets.clear_playback"
@@ -100,17 +107,16 @@ class ClearPlayback(Operator):
         has_motion = played.find(context.scene) is not None or bool(_with_takes(context))
         return context.mode == "OBJECT" and has_motion
 
-    def execute(self, context: Context) -> set[str]:
-        if context.screen is not None and context.screen.is_animation_playing:
-            bpy.ops.screen.animation_cancel(restore_frame=False)
-        for note in played.clear(context.scene):
+    def work(self, in_process: bool) -> Stepwise[None]:
+        context = bpy.context
+        stop_playing(context)
+        for note in (yield from unstoppable(played.clear_stepwise(context.scene))):
             tell(self, "INFO", note)
         for rig in _with_takes(context):
             from ..addon.character import takes
 
             takes.put_away(context, rig)
         get_session().changes.mark_scene()
-        return {"FINISHED"}
 
 
 CLASSES = (Preview, Simulate, ClearPlayback)

@@ -11,6 +11,7 @@ from mathutils import Euler, Vector
 
 from ..addon.storage.scene_settings import metres_per_unit
 from ..core.base.errors import SmartSocketsError
+from ..core.base.slicing import Unstoppable
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
 from .base import FileOperator, tell
@@ -35,7 +36,7 @@ class SceneImport(FileOperator):
         return context.mode == "OBJECT"
 
     def steps(self: Any, live: "Live") -> Stepwise[None]:
-        """The file changes only after the last slice, so Esc leaves nothing behind."""
+        """The file changes only after the last slice that Esc can stop."""
         from ..addon.importing.layouts import add_layout
         from ..core.planning.scene import find_slots_stepwise
         from ..core.scene.readers import READERS, read_scene
@@ -46,9 +47,12 @@ class SceneImport(FileOperator):
         yield f"Reading {path.name}"
         scene = read_scene(path, readers={suffix: READERS[suffix] for suffix in self.suffixes()})
         found = yield from find_slots_stepwise(scene, settings=live.reading.settings)
+        yield "Adding the objects"
         collection, made = add_layout(bpy.context, scene, found.slots)
+        yield Unstoppable("Reading the scene")
         live.refresh(bpy.context)
         if found.slots:
+            yield Unstoppable("Adding the mannequin")
             live.ensure_mannequin(bpy.context)
             likeliest = made[max(found.slots, key=lambda slot: slot.confidence).object].name
             live.activate(next((key for key, slot in live.slots.items() if slot.object == likeliest), live.active_id))

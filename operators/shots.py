@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import bpy
-from bpy.props import BoolProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.props import IntProperty, StringProperty
+from bpy.types import Context, Operator
 from bpy_extras.io_utils import ExportHelper
 
 from ..addon.session import get_session
@@ -14,14 +14,13 @@ from ..core.base.errors import SmartSocketsError
 from ..core.base.input_limits import MAX_ACTORS
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
-from .base import FileOperator, LiveOperator, SlicedOperator, SlotOperator, tell
+from .base import Asking, FileOperator, LiveOperator, SlicedOperator, SlotOperator, changing, tell
 from .playing import Previewing
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
     from ..core.motion.preview.ensemble import Ensemble
 
-_SOLVING_SECONDS = 0.02
 _TITLE = "Shot"
 
 
@@ -37,9 +36,7 @@ class OnTheShot(Previewing):
         from ..core.motion.preview.ensemble import ensemble_of
 
         get_session().changes.mark_step()
-        while SHOT in live.results.stale:
-            live.results.work(_SOLVING_SECONDS, SHOT)
-            yield "Planning the shot"
+        yield from live.results.solving(SHOT, "Planning the shot")
         result = live.results.shot
         faults = [f"{name}: {fault}" for name, fault in live.reading.actor_faults.items()]
         faults += [one.reasons[0].sentence for one in result.slots if not one.accepted] if result else []
@@ -47,6 +44,8 @@ class OnTheShot(Previewing):
             raise SmartSocketsError(live.results.shot_problem or next(iter(faults), "no actor has anything to do"))
         for fault in faults:
             tell(self, "WARNING", fault)
+        if not (bpy.context.scene.smart_sockets.motion_model or result.settings.library):
+            return (yield from live.results.ensemble(result))
         return (yield from ensemble_of(result, lambda plan: self.walker_for(plan.settings)))
 
 
@@ -61,7 +60,8 @@ class PlayShot(OnTheShot, Operator):
 
         ensemble = yield from self.ensemble_of(live)
         first_frame = markers.first_frame(bpy.context.scene)
-        self.start_playing(live, playback.show_shot(bpy.context, live.reading, _TITLE, ensemble, first_frame))
+        showing = playback.show_shot(bpy.context, live.reading, _TITLE, ensemble, first_frame)
+        yield from self.start_playing(live, showing)
 
 
 class BakeShot(OnTheShot, Operator):
@@ -78,16 +78,14 @@ class BakeShot(OnTheShot, Operator):
 
         context = bpy.context
         ensemble = yield from self.ensemble_of(live)
-        yield "Baking"
-        notes = played.clear(context.scene)
-        notes += takes.bake_shot(context, live.reading, ensemble, self.name, markers.first_frame(context.scene))
-        live.refresh(context)
+        baking = takes.bake_shot(context, live.reading, ensemble, self.name, markers.first_frame(context.scene))
+        notes = yield from changing(live, played.replaced_by(context.scene, baking))
         tell(self, "INFO", f"Baked {counted(len(ensemble.motions), 'actor')}")
         for note in notes:
             tell(self, "WARNING", note)
 
 
-class FillShot(SlicedOperator, Operator):
+class FillShot(Asking, SlicedOperator, Operator):
     """Add actors who each take a socket of the chosen action, with varied styles and starts"""
 
     bl_idname = "smart_sockets.fill_shot"
@@ -95,21 +93,14 @@ class FillShot(SlicedOperator, Operator):
     bl_options = {"UNDO"}
 
     people: IntProperty(name="People", description="As many as fit, at most", default=4, min=1, max=MAX_ACTORS)
-    is_confirmed: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
 
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("It begins a new shot, so remove the actors first")
         return context.mode == "OBJECT" and not context.scene.smart_sockets.shot.actors
 
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        return self.start(context) if self.is_confirmed else context.window_manager.invoke_props_dialog(self)
-
-    def execute(self, context: Context) -> set[str]:
-        if not self.options.is_invoke:
-            return super().execute(context)
-        self.restart(people=self.people, is_confirmed=True)
-        return {"CANCELLED"}  # or this call would leave an empty undo step before that of the second
+    def ask(self, context: Context) -> set[str]:
+        return set(context.window_manager.invoke_props_dialog(self))
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..addon.storage.stored_shot import add_actors

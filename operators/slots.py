@@ -54,9 +54,9 @@ class AddSocket(SlicedOperator, Operator):
         self._picking = False
         return self.start(context)
 
-    def _all_steps(self, in_process: bool) -> Stepwise[None]:
+    def work(self, in_process: bool) -> Stepwise[None]:
         """In the window the slices only get the kernels ready. Then it waits for the click."""
-        yield from super()._all_steps(in_process) if in_process else get_session().kernels.get_ready()
+        yield from super().work(in_process) if in_process else get_session().get_ready(bpy.context)
 
     def modal(self, context: Context, event: Event) -> set[str]:
         if not self._picking:

@@ -28,7 +28,7 @@ LAYERS = [
     "core.planning",
     "core.batch core.api core.clip_api",
     "core.commands",
-    "addon.__init__ addon.screen addon.preferences addon.kernels addon.compile_kernels",
+    "addon.__init__ addon.screen addon.preferences addon.kernels addon.load_kernels",
     "addon.storage addon.handles",
     "addon.reading addon.character addon.importing",
     "addon.motion",

@@ -23,7 +23,7 @@ generate go_to_fault hide_candidate ignore_obstacle import_kimodo import_model i
 load_shot loosen_limit mirror_style move_step open_report open_sample override_sockets play_shot pose_figure preview
 rank_motions reload_interactions remove remove_actor remove_step repair_motion reset save_interaction save_settings
 save_shot scale_selection separate_leaves set_firmness set_joint set_joint_axis set_load set_riders set_side
-set_step_slot set_style show_take shuffle simulate solve stop_generating use_pose write_kimodo
+set_step_slot set_style show_generated show_take shuffle simulate solve stop_generating use_pose write_kimodo
 """
 LISTED_COMMANDS = "bake check convert doctor export generate preview repair settings simulate train variants"
 

@@ -1,17 +1,19 @@
 """Values of an object's animatable properties: set for one frame, or keyed in an action."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import bpy
 import numpy as np
-from bpy.types import Action, FCurve, Object, PoseBone
-from mathutils import Matrix
+from bpy.types import Action, FCurve, Object
+from mathutils import Quaternion
 
 from ...core.base.arrays import Floats
-from ...core.base.rotations import unrolled
+from ...core.base.rotations import quaternions_of, unrolled
+from ...core.base.stepwise import Stepwise
 
 _LINEAR = 1
+_SHORTEST_AXIS = 1e-12
 _STILL = 1e-7  # a channel that moves less gets one key
 
 
@@ -57,22 +59,39 @@ Channels: TypeAlias = Mapping[Channel, Floats]
 """Each one's values (T, width) on every frame, or (1, width) if they stay."""
 
 
-def placements(owner: Object | PoseBone, bases: Iterable[Matrix], bone: str = "") -> dict[Channel, Floats]:
-    """The location and the rotation of some matrices, in the owner's own rotation mode and without sudden spins."""
-    locations, turns, _ = zip(*(basis.decompose() for basis in bases), strict=True)
-    mode = owner.rotation_mode
-    rotations = unrolled(np.array([turn[:] for turn in turns]))
-    name = "rotation_quaternion"
+def placements(owners: Mapping[str, str], bases: Floats) -> dict[Channel, Floats]:
+    """The locations and rotations of some matrices (T, N, 4, 4), without sudden spins.
+
+    `owners` has the rotation mode of each of the N bones, by its name, or that of the object under an empty one.
+    """
+    linear = bases[..., :3, :3]
+    lengths = np.sqrt(np.einsum("tnab,tnab->tnb", linear, linear)).clip(min=_SHORTEST_AXIS)
+    handedness = np.where(np.linalg.det(linear) < 0, -1.0, 1.0)
+    turns = quaternions_of(linear * (handedness[..., None] / lengths)[:, :, None])
+    turns = unrolled(turns * np.where(turns[..., :1] < 0, -1.0, 1.0))
+    channels = {}
+    for number, (bone, mode) in enumerate(owners.items()):
+        name, rotations = _in_mode(turns[:, number], mode)
+        channels[Channel("location", bone)] = bases[:, number, :3, 3]
+        channels[Channel(name, bone)] = rotations
+    return channels
+
+
+def placement(item: Object, bases: Floats) -> dict[Channel, Floats]:
+    """Of an object, from its matrices (T, 4, 4)."""
+    return placements({"": item.rotation_mode}, bases[:, None])
+
+
+def _in_mode(quaternions: Floats, mode: str) -> tuple[str, Floats]:
+    if mode == "QUATERNION":
+        return "rotation_quaternion", quaternions
+    turns = list(map(Quaternion, quaternions.tolist()))
     if mode == "AXIS_ANGLE":
-        name = "rotation_axis_angle"
-        rotations = np.array([(turn.angle, *turn.axis) for turn in turns])
-    elif mode != "QUATERNION":
-        name = "rotation_euler"
-        angles = [turns[0].to_euler(mode)]
-        for turn in turns[1:]:
-            angles.append(turn.to_euler(mode, angles[-1]))
-        rotations = np.array([one[:] for one in angles])
-    return {Channel("location", bone): np.array([one[:] for one in locations]), Channel(name, bone): rotations}
+        return "rotation_axis_angle", np.array([(turn.angle, *turn.axis) for turn in turns])
+    angles = [turns[0].to_euler(mode)]
+    for turn in turns[1:]:
+        angles.append(turn.to_euler(mode, angles[-1]))
+    return "rotation_euler", np.array([one[:] for one in angles])
 
 
 def set_first_frame(item: Object, channels: Channels) -> None:
@@ -81,16 +100,17 @@ def set_first_frame(item: Object, channels: Channels) -> None:
     item.update_tag(refresh={"DATA"})
 
 
-def key(item: Object, name: str, frames: np.ndarray, channels: Channels) -> Action:
+def key(item: Object, name: str, frames: np.ndarray, channels: Channels) -> Stepwise[Action]:
     """A new action, which becomes the object's. Each bone's curves are in a group of its name."""
     action = item.animation_data_create().action = bpy.data.actions.new(name)
     for channel, values in channels.items():
+        yield f"Keying {item.name}"
         for index, column in enumerate(values.T):
             curve = _new_curve(item, action, channel, index)
             count = len(frames) if np.ptp(column) > _STILL * max(1.0, np.abs(column).max()) else 1
             curve.keyframe_points.add(count)
             curve.keyframe_points.foreach_set("co", np.c_[frames[:count], column[:count]].astype("f").ravel())
-            curve.keyframe_points.foreach_set("interpolation", [_LINEAR] * count)
+            curve.keyframe_points.foreach_set("interpolation", np.full(count, _LINEAR, np.int32))
             curve.update()
     return action
 

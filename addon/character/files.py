@@ -14,6 +14,7 @@ from mathutils import Matrix
 from ...core.base.arrays import Floats
 from ...core.base.drafts import draft_folder
 from ...core.base.errors import FileError, SmartSocketsError, UnknownNameError
+from ...core.base.stepwise import finish
 from ...core.body.character.armature import NO_ARMATURE
 from ...core.body.character.character import Character, character_of, in_metres
 from ...core.body.skeleton import Skeleton
@@ -102,11 +103,8 @@ def write_take(character: OpenCharacter, motion: Motion, name: str, out: Path) -
     scene.use_preview_range = False
     scene.frame_start = 0
     scene.frame_end = len(motion) - 1
-    made = [
-        channels.key(
-            character.rig, name or _NO_TAKE_NAME, frames, character.puppet.channels(motion.poses, 1.0, motion.fingers)
-        )
-    ]
+    values = character.puppet.channels(motion.poses, 1.0, motion.fingers)
+    made = [finish(channels.key(character.rig, name or _NO_TAKE_NAME, frames, values))]
     empties = {}
     for object_name, path in motion.objects.items():
         # The character's file may hold the room too. Its objects have left the scene, but keep their names.
@@ -117,8 +115,8 @@ def write_take(character: OpenCharacter, motion: Motion, name: str, out: Path) -
         empties[empty.name] = path
         empty.rotation_mode = "QUATERNION"
         empty.matrix_basis = Matrix(path[0].tolist())
-        values = channels.placements(empty, map(Matrix, path.tolist()))
-        made += [empty, channels.key(empty, f"{name} - {object_name}", frames, values)]
+        values = channels.placement(empty, path)
+        made += [empty, finish(channels.key(empty, f"{name} - {object_name}", frames, values))]
     scene.frame_set(0)
     try:
         with draft_folder(out) as draft:

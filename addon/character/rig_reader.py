@@ -4,20 +4,26 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Context, Object, PoseBone
 
 from ...core.base.arrays import Floats
 from ...core.base.coordinates import transform_points
-from ...core.base.errors import SmartSocketsError
+from ...core.base.errors import SmartSocketsError, about
+from ...core.base.slicing import Aside
 from ...core.body.character.armature import BONES_A_VERTEX, Armature, Skin
 from ...core.body.character.character import Character, character_of
 from ...core.body.character.roles import NoHumanoidError
 from ...core.body.skeleton import Skeleton
 from ..storage.characters import is_part_of, store_bones, stored_bones
+from ..storage.weights import memberships
 
 _SCALE_DIGITS = 4
+_NO_BONE = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,30 +34,57 @@ class ReadRig:
     scale: Floats
 
 
+class _Fitting(NamedTuple):
+    shape: object
+    bones: dict[str, str]
+    scale: Floats
+    character: Aside[Character]
+
+
 class RigReader:
     """Keeps the last character until its bones, its size, its meshes or its map change."""
 
     def __init__(self) -> None:
         self._key: object = None
         self._read: ReadRig | None = None
+        self._fitting: _Fitting | None = None
+
+    def is_fitted(self, context: Context, rig: Object, template: Skeleton, metres_per_unit: float) -> bool:
+        """Whether `read` would be quick. If not, the fitting has begun, and the window can ask again."""
+        fitting = self._due(context, rig, template, metres_per_unit)
+        return fitting is None or fitting.character.is_done()
 
     def read(self, context: Context, rig: Object, template: Skeleton, metres_per_unit: float) -> ReadRig:
         """It stores the bone map with the rig, as far as that was found."""
-        if rig.mode == "EDIT" and self._read is not None:  # its bones are not all there until the edit ends
-            return self._read
-        scale = scale_of(context, rig, metres_per_unit)
-        shape = (rig.session_uid, template, tuple(scale), _digest_of(context, rig))
-        if self._read is None or self._key != (shape, stored_bones(rig)):
+        if (fitting := self._due(context, rig, template, metres_per_unit)) is not None:
             try:
-                character = character_of(armature_of(context, rig, scale), template, stored_bones(rig))
+                character = fitting.character.answer()
             except SmartSocketsError as error:
+                self._fitting = None  # the artist may mend what no digest shows, such as weights
                 if isinstance(error, NoHumanoidError):
                     store_bones(rig, error.found, is_whole=False)
                 raise SmartSocketsError(f"The character {rig.name!r}: {error}") from error
             store_bones(rig, character.bone_map, is_whole=True)
-            self._read = ReadRig(character, scale)
-            self._key = shape, stored_bones(rig)
+            self._read = ReadRig(character, fitting.scale)
+            self._key = fitting.shape, stored_bones(rig)
+            self._fitting = None
+        assert self._read is not None
         return self._read
+
+    def _due(self, context: Context, rig: Object, template: Skeleton, metres_per_unit: float) -> _Fitting | None:
+        """None while the last character holds."""
+        if rig.mode == "EDIT" and self._read is not None:  # its bones are not all there until the edit ends
+            return None
+        scale = scale_of(context, rig, metres_per_unit)
+        shape = (rig.session_uid, template, tuple(scale), _digest_of(context, rig))
+        bones = stored_bones(rig)
+        if self._key == (shape, bones):
+            return None
+        if self._fitting is None or (self._fitting.shape, self._fitting.bones) != (shape, bones):
+            with about(f"The character {rig.name!r}"):
+                armature = armature_of(context, rig, scale)
+            self._fitting = _Fitting(shape, bones, scale, Aside(partial(character_of, armature, template, bones)))
+        return self._fitting
 
 
 def scale_of(context: Context, rig: Object, metres_per_unit: float) -> Floats:
@@ -128,14 +161,20 @@ def _skin_of(
 
 
 def _influences(mesh: Object, bone_of_group: list[int | None]) -> tuple[np.ndarray, np.ndarray]:
-    bones = {group: bone for group, bone in enumerate(bone_of_group) if bone is not None}
-    padding = [(0.0, 0)] * BONES_A_VERTEX
-    rows = []
-    for vertex in mesh.vertices:
-        own = sorted([(one.weight, bones[one.group]) for one in vertex.groups if one.group in bones], reverse=True)
-        rows.append((own + padding)[:BONES_A_VERTEX])
-    table = np.reshape(rows, (-1, BONES_A_VERTEX, 2))
-    return table[..., 1].astype(int), table[..., 0]
+    """The heaviest few bones (V, B) of each vertex, and their weights."""
+    members = memberships(mesh)
+    vertices = np.repeat(np.arange(len(members)), list(map(len, members)))
+    groups, weights = np.fromiter(chain.from_iterable(chain.from_iterable(members)), float).reshape(-1, 2).T
+    numbers = np.array([*(_NO_BONE if bone is None else bone for bone in bone_of_group), _NO_BONE])
+    bones = numbers.take(groups.astype(int), mode="clip")
+    order = np.lexsort((-bones, -weights, vertices))
+    order = order[bones[order] != _NO_BONE]
+    vertices = vertices[order]
+    ranks = np.arange(len(order)) - np.searchsorted(vertices, vertices)
+    is_kept = ranks < BONES_A_VERTEX
+    table = np.zeros((len(members), BONES_A_VERTEX, 2))
+    table[vertices[is_kept], ranks[is_kept]] = np.c_[bones, weights][order[is_kept]]
+    return table[..., 0].astype(int), table[..., 1]
 
 
 def _digest_of(context: Context, rig: Object) -> bytes:

@@ -1,6 +1,6 @@
 """Takes: a motion as ordinary actions on the character and on what it moves, at the scene's frame rate."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 from uuid import uuid4
@@ -10,6 +10,7 @@ from bpy.types import Action, Context, Object, Scene
 from mathutils import Matrix
 
 from ...core.base.arrays import Floats
+from ...core.base.stepwise import Stepwise
 from ...core.base.words import listed
 from ...core.motion.preview.ensemble import Ensemble
 from ...core.plan.motion import Motion
@@ -42,25 +43,27 @@ class Performer(NamedTuple):
     name: str
 
 
-def bake(context: Context, reading: Reading, motion: Motion, name: str, first_frame: int) -> tuple[Action, list[str]]:
-    """Onto the picked character, whose body the motion is on. Also returns what to tell."""
+def bake(context: Context, reading: Reading, motion: Motion, name: str, first_frame: int) -> Stepwise[list[str]]:
+    """Onto the picked character, whose body the motion is on. Returns what to tell."""
     rig = character_in(context.scene)
     assert rig is not None and reading.character is not None
     performer = Performer(rig, Puppet.of(rig, reading.character), motion, name)
-    notes = _bake(context, reading, [performer], name, first_frame)
-    return action_of(rig), notes
+    return (yield from _bake(context, reading, [performer], name, first_frame))
 
 
-def bake_shot(context: Context, reading: Reading, ensemble: Ensemble, name: str, first_frame: int) -> list[str]:
+def bake_shot(
+    context: Context, reading: Reading, ensemble: Ensemble, name: str, first_frame: int
+) -> Stepwise[list[str]]:
     """Returns what to tell."""
     performers: list[Performer] = []
     for actor, motion in ensemble.motions.items():
+        yield f"Casting {actor}"
         body = motion.poses.skeleton
         rig, puppet = rig_of_actor(context, reading, actor, body) or new_stand_in(context, reading, actor, body)
         objects = {} if performers else ensemble.objects
         performers.append(Performer(rig, puppet, replace(motion, objects=objects), f"{name} - {actor}"))
     put_away_shot(context)
-    notes = _bake(context, reading, performers, name, first_frame)
+    notes = yield from _bake(context, reading, performers, name, first_frame)
     context.scene.smart_sockets.shot.take = take_on(performers[0].rig)
     return notes
 
@@ -71,21 +74,31 @@ def put_away_shot(context: Context) -> None:
             put_away(context, rig)
 
 
+def put_on(context: Context, performer: Performer, frames: np.ndarray, metres_per_unit: float) -> Stepwise[list[str]]:
+    """Key the motion as the rig's action, in place of a take or of its own. Returns what to tell."""
+    rig, puppet, motion, name = performer
+    values = yield from puppet.channels_stepwise(motion.poses, metres_per_unit, motion.fingers)
+    put_away(context, rig)
+    notes = own_pose.set_action_aside(rig)
+    own_pose.remember(rig, values)
+    yield from channels.key(rig, name, frames, values)
+    return notes
+
+
 def _bake(
     context: Context, reading: Reading, performers: Sequence[Performer], name: str, first_frame: int
-) -> list[str]:
+) -> Stepwise[list[str]]:
     """As one take. The first performer's motion has the objects."""
     scene = context.scene
     take = uuid4().hex
-    motions = [performer.motion.resampled(frame_rate(scene)) for performer in performers]
-    frames = first_frame + np.arange(len(motions[0]))
     notes = []
-    for (rig, puppet, _, own_name), own in zip(performers, motions, strict=True):
-        values = puppet.channels(own.poses, reading.metres_per_unit, own.fingers)
-        put_away(context, rig)
-        notes += own_pose.set_action_aside(rig)
-        own_pose.remember(rig, values)
-        _mark(channels.key(rig, own_name, frames, values), take, rig)
+    motions = []
+    for performer in performers:
+        yield f"Posing {performer.rig.name}"
+        motions.append(performer.motion.resampled(frame_rate(scene)))
+        frames = first_frame + np.arange(len(motions[0]))
+        notes += yield from put_on(context, performer._replace(motion=motions[-1]), frames, reading.metres_per_unit)
+        _mark(action_of(performer.rig), take, performer.rig)
     motion = motions[0]
     left = []
     joined = []
@@ -94,7 +107,7 @@ def _bake(
         is_real = item is not None and reading.names.get(reading.homes[prop]) == prop
         if item is not None and is_real and item.library is None and not is_animated(item):
             moves = path @ np.linalg.pinv(reading.geometry[prop].object_to_world)
-            _mark(_key_prop(scene, item, moves, f"{name} - {item.name}", frames), take, item)
+            _mark((yield from _key_prop(scene, item, moves, f"{name} - {item.name}", frames)), take, item)
         elif prop in reading.geometry or prop not in with_leaves(reading.geometry, motion.objects):
             left.append(prop)
         else:
@@ -145,17 +158,13 @@ def _mark(action: Action, take: str, owner: Object) -> None:
     action[OWNER] = owner
 
 
-def _key_prop(scene: Scene, item: Object, moves: Floats, name: str, frames: np.ndarray) -> Action:
+def _key_prop(scene: Scene, item: Object, moves: Floats, name: str, frames: np.ndarray) -> Stepwise[Action]:
     """`moves` (T, 4, 4) take it from where it is, in the world's metres."""
     to_metres = np.diag([*[metres_per_unit(scene)] * 3, 1.0])
     world = np.array(item.matrix_world)
     basis = np.array(item.matrix_basis)
     bases = basis @ np.linalg.pinv(to_metres @ world) @ moves @ to_metres @ world
-    action = channels.key(item, name, frames, channels.placements(item, _rigid(bases, item)))
+    bases = bases @ np.linalg.pinv(np.diag([*item.scale, 1.0]))  # its scale is not keyed, and may mirror it
+    action = yield from channels.key(item, name, frames, channels.placement(item, bases))
     action[HOME] = np.ravel([world, basis]).tolist()
     return action
-
-
-def _rigid(bases: Floats, item: Object) -> Iterator[Matrix]:
-    """Without the object's own scale, which is not keyed, and which may mirror it."""
-    return map(Matrix, (bases @ np.linalg.pinv(np.diag([*item.scale, 1.0]))).tolist())

@@ -14,6 +14,7 @@ from ...core.base.coordinates import inverted, level, plan_to_world
 from ...core.base.drafts import draft_folder
 from ...core.base.errors import FileError, SmartSocketsError
 from ...core.base.files import FileNames
+from ...core.base.stepwise import Stepwise
 from ...core.scene.model import Scene, SceneObject
 from ..reading.scene_reader import Reading, SceneReader
 from ..storage.object_key import Key
@@ -30,7 +31,7 @@ class Written(NamedTuple):
 
 def write_for_engine(
     context: Context, engine: Engine, folder: Path, *, selected_only: bool, overwrite: bool
-) -> Written:
+) -> Stepwise[Written]:
     """The objects that have sockets, each with what hangs from it. No file appears until all are written."""
     reading = SceneReader().read(context)
     scene = reading.scene
@@ -48,6 +49,7 @@ def write_for_engine(
     _require_free(files, overwrite)
     with draft_folder(next(iter(files))) as draft:
         for path, names in files.items():
+            yield f"Writing {path.name}"
             try:
                 _write(context, reading, engine, names, draft / path.name)
             except RuntimeError as error:

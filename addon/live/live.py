@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from bpy.types import Context
@@ -24,7 +23,7 @@ from ..character.follower import CharacterFollower, Follower
 from ..handles.grip import Grip
 from ..handles.kinds import Handle
 from ..handles.positions import handles_of, is_result_for, side_in_use
-from ..motion import markers, motion_import, playback, played
+from ..motion import markers, played
 from ..reading.scene_reader import Reading, SceneReader
 from ..screen import redraw, redraw_sidebars
 from ..storage.characters import cast_in, character_in, is_animated, take_on
@@ -38,12 +37,11 @@ from .icons import Icons
 from .inspector import Inspector
 from .joint_editor import JointEditor
 from .picture import Picture, PictureSubject, Sketcher, offending_parts, spot_lines
-from .results import SHOT, STEPS, Results
+from .results import SHOT, SLICE_SECONDS, STEPS, Results
 from .rows import ListRows
 from .staging import Staging, performance_of
 
 _QUIET_SECONDS = 0.2  # before the full solve starts, so that it does not compete with moving furniture
-SLICE_SECONDS = 0.02
 
 
 class Advice(NamedTuple):
@@ -66,7 +64,7 @@ class Live:
 
     reading: Reading
 
-    def __init__(self, context: Context, changes: Changes, icons: Icons) -> None:
+    def __init__(self, context: Context, changes: Changes, icons: Icons, reader: SceneReader) -> None:
         self.results = Results()
         self.inspector = Inspector()
         self.gallery = Gallery()
@@ -82,7 +80,7 @@ class Live:
         self.exported: Exported | None = None
         self._changes = changes
         self._icons = icons
-        self._reader = SceneReader()
+        self._reader = reader
         self._sketcher = Sketcher()
         self._rows = ListRows()
         self._follower = Follower()
@@ -312,17 +310,6 @@ class Live:
         result = self.edits[slot.id] = self.results.solve_quickly(slot)
         self._follower.pose = result.pose
         return result
-
-    def show_generated(self, context: Context, path: Path) -> tuple[str, ...]:
-        """Play a motion file that lies in its own clip's folder, and return the warnings about it."""
-        self.refresh(context)
-        placed = motion_import.placed(context, self.reading, path, None)
-        title = motion_import.title_of(path)
-        notes = playback.show(context, self.reading, title, placed.motion, markers.first_frame(context.scene))
-        motion_import.note_source(context, path)
-        self.refresh(context)
-        self.show(context)
-        return (*notes, *(f"{path.name}: {warning}" for warning in placed.warnings))
 
     def tick(self, context: Context, user_is_busy: bool) -> bool:
         """Do a slice of whatever is due, and say whether there is more to do."""

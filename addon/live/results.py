@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...core.base.errors import SmartSocketsError
 from ...core.base.stepwise import Stepwise
+from ...core.motion.preview.ensemble import Ensemble, ensemble_of
 from ...core.planning.directing.cast import Memory
 from ...core.planning.drag import DragSolver
 from ...core.planning.scene import plan_scene_stepwise
@@ -20,6 +21,7 @@ STEPS = "steps"
 """The id of the clip that the settings' steps describe."""
 SHOT = "shot"
 """The id of the work on the scene's shot. Its result is kept apart."""
+SLICE_SECONDS = 0.02
 
 
 class _Inputs(NamedTuple):
@@ -63,6 +65,7 @@ class Results:
         self.latest: dict[str, SlotResult] = {}
         self.shot: SceneResult | None = None
         self.shot_problem: str | None = None
+        self._ensemble: tuple[SceneResult, Ensemble] | None = None
         self._shot_memory = Memory()
         self._shot_scene = _SceneWithSlots()
         self._remembered_scene: Scene | None = None
@@ -143,6 +146,12 @@ class Results:
             else:
                 self._job = job
 
+    def solving(self, result_id: str | None, words: str) -> Stepwise[None]:
+        """Until one result is fresh."""
+        while result_id in self.stale:
+            self.work(SLICE_SECONDS, result_id)
+            yield words
+
     def _next_job(self, first: str | None) -> _Job | None:
         urgent = [*(slot.id for slot in self._wanted[first].slots), first] if first in self._wanted else []
         result_id = next((slot_id for slot_id in (*urgent, *self._wanted) if not self.is_fresh(slot_id)), None)
@@ -164,6 +173,12 @@ class Results:
         if result_id == STEPS:
             return _solve_steps(self._scene_of(inputs), settings)
         return solve_slot(self._scene_of(inputs), inputs.slots[-1], settings)
+
+    def ensemble(self, shot: SceneResult) -> Stepwise[Ensemble]:
+        """With procedural walks. It is kept, so that baking a shot that was just played composes nothing again."""
+        if self._ensemble is None or self._ensemble[0] is not shot:
+            self._ensemble = shot, (yield from ensemble_of(shot))
+        return self._ensemble[1]
 
     def _plan_shot(self, inputs: _Inputs) -> Stepwise[None]:
         """While the scene and its slots stay the same, steps that an edit does not touch are not solved again."""

@@ -7,7 +7,7 @@ from ...core.planning.variations import shuffled, slot_solver
 from ...core.schemas import Slot
 from ...core.sockets.editing import restyled
 from ..storage import stored_slots
-from .live import SLICE_SECONDS, Live
+from .live import Live
 
 
 def open_to_shuffling(live: Live) -> list[str]:
@@ -26,10 +26,7 @@ def shuffled_slots(live: Live, slot_ids: Sequence[str]) -> Stepwise[list[Slot]]:
     reading = live.reading
     found = []
     for number, slot_id in enumerate(slot_ids, 1):
-        doing = f"Shuffling {number} of {len(slot_ids)}"
-        while slot_id in live.results.stale:
-            live.results.work(SLICE_SECONDS, slot_id)
-            yield doing
+        yield from live.results.solving(slot_id, f"Shuffling {number} of {len(slot_ids)}")
         slot = live.slot(slot_id)
         solve = slot_solver(reading.geometry, restyled(slot, ""), reading.settings, live.results.neighbours(slot))
         other = yield from shuffled(solve, live.results.latest[slot_id], reading.settings)

@@ -1,22 +1,16 @@
 """Watches a run of Kimodo from a timer, and has its motion shown when it ends. It loads nothing heavy."""
 
-import traceback
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeAlias
 
 import bpy
 from bpy.types import Context, Window
 
 from ...core.base.errors import SmartSocketsError
 from ...core.kimodo.generating import KimodoProcess, KimodoProgress
-from ..screen import redraw, redraw_sidebars
+from ..screen import redraw, redraw_sidebars, told_as_a_bug
 
 _WATCHING_SECONDS = 0.25
-
-ShowFile: TypeAlias = Callable[[Context, Path], tuple[str, ...]]
-"""It plays a motion file, and returns the warnings about it."""
 
 
 @dataclass
@@ -24,7 +18,6 @@ class Run:
     generation: KimodoProcess
     scene_uid: int
     progress: KimodoProgress
-    show: ShowFile
 
 
 @dataclass(frozen=True)
@@ -44,18 +37,14 @@ class Generating:
         self.outcome: RunOutcome | None = None
         self.timer = self.tick  # Blender knows a timer by its identity, and each look-up binds a new method
 
-    def start(self, context: Context, generation: KimodoProcess, show: ShowFile) -> None:
+    def start(self, context: Context, generation: KimodoProcess) -> None:
         self.stop()
-        self.run = Run(
-            generation=generation, scene_uid=context.scene.session_uid, progress=generation.progress(), show=show
-        )
+        self.run = Run(generation=generation, scene_uid=context.scene.session_uid, progress=generation.progress())
         bpy.app.timers.register(self.timer, first_interval=_WATCHING_SECONDS)
 
     def stop(self) -> None:
         """End the run, and forget what the last one said."""
-        if self.run is not None:
-            self.run.generation.stop()
-        self.run = None
+        self._end()
         self.outcome = None
         if bpy.app.timers.is_registered(self.timer):
             bpy.app.timers.unregister(self.timer)
@@ -64,24 +53,36 @@ class Generating:
         """Look at the run, and return the seconds until the next look."""
         if self.run is None:
             return None
-        log = self.run.generation.log
+        run = self.run
         try:
-            self.outcome = _advance(self.run)
+            if (due := _advance(run)) is None:
+                return _WATCHING_SECONDS
+            self._end()
+            self.outcome = RunOutcome(failed=False, sentences=(), log=run.generation.log)
+            window, path = due
+            with bpy.context.temp_override(window=window):
+                bpy.ops.smart_sockets.show_generated("INVOKE_DEFAULT", True, filepath=str(path))
         except SmartSocketsError as error:
-            self.outcome = RunOutcome(failed=True, sentences=(str(error),), log=log)
+            self.outcome = RunOutcome(failed=True, sentences=(str(error),), log=run.generation.log)
         except Exception as error:
-            traceback.print_exc()
-            bug = f"Unexpected {type(error).__name__}, which is a bug in Smart Sockets: {error}"
-            self.outcome = RunOutcome(failed=True, sentences=(bug,), log=log)
-        if self.outcome is None:
-            return _WATCHING_SECONDS
-        self.run.generation.stop()
-        self.run = None
+            self.outcome = RunOutcome(failed=True, sentences=(told_as_a_bug(error),), log=run.generation.log)
+        self._end()
         redraw()
         return None
 
+    def report(self, sentences: tuple[str, ...], failed: bool = False) -> None:
+        """Say how importing the last run's motion went."""
+        if self.outcome is not None:
+            self.outcome = replace(self.outcome, failed=failed, sentences=sentences)
 
-def _advance(run: Run) -> RunOutcome | None:
+    def _end(self) -> None:
+        if self.run is not None:
+            self.run.generation.stop()
+        self.run = None
+
+
+def _advance(run: Run) -> tuple[Window, Path] | None:
+    """The motion file, once it is there and a window is free to show it."""
     if (path := run.generation.motion()) is None:
         minutes, seconds = divmod(int(run.generation.seconds), 60)
         text, share = run.generation.progress()
@@ -90,10 +91,7 @@ def _advance(run: Run) -> RunOutcome | None:
     if (window := _idle_window(run.scene_uid)) is None:
         _tell(run, KimodoProgress("Done. It is imported when you are back in Object Mode, in its scene", 1.0))
         return None
-    with bpy.context.temp_override(window=window):
-        warnings = run.show(bpy.context, path)
-        bpy.ops.ed.undo_push(message="Import Generated Motion")
-    return RunOutcome(failed=False, sentences=warnings, log=run.generation.log)
+    return window, path
 
 
 def _tell(run: Run, progress: KimodoProgress) -> None:

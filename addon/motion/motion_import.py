@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Collection, Context
 
 from ...core.base.coordinates import Y_UP_TO_Z_UP
-from ...core.base.stepwise import finish
+from ...core.base.stepwise import Stepwise
 from ...core.body.catalogue import skeleton_of
 from ...core.motion.files import AS_THE_FILE_SAYS, MotionOptions
 from ...core.motion.placing import (
@@ -27,26 +27,26 @@ from . import played
 
 def placed(
     context: Context, reading: Reading, path: Path, active: SlotResult | None, options: MotionOptions = AS_THE_FILE_SAYS
-) -> PlacedMotion:
+) -> Stepwise[PlacedMotion]:
     """On the character, if one is picked."""
-    found = _in_the_world(context, reading, path, active, options)
+    found = yield from _in_the_world(context, reading, path, active, options)
     if reading.character is None:
         return found
     body = skeleton_of(reading.settings)
     if found.plan is None:
         return replace(found, motion=on_body(found.motion, body))
-    motion, notes = finish(cast_stepwise(found.plan, found.motion, body))
+    motion, notes = yield from cast_stepwise(found.plan, found.motion, body)
     return PlacedMotion(motion, found.warnings + notes)
 
 
 def _in_the_world(
     context: Context, reading: Reading, path: Path, active: SlotResult | None, options: MotionOptions
-) -> PlacedMotion:
+) -> Stepwise[PlacedMotion]:
     """By the clip that holds the file, else by the active one, else at the 3D cursor and facing -Y."""
     if (clip := exported_clip_holding(path)) is not None:
-        return place_in_clip(path, clip, skeleton_of(reading.settings), options)
+        return (yield from place_in_clip(path, clip, skeleton_of(reading.settings), options))
     if active is not None:
-        return place_by_plan(path, plan_of(reading.scene, active, reading.settings), options)
+        return (yield from place_by_plan(path, plan_of(reading.scene, active, reading.settings), options))
     kimodo_to_world = np.array(Y_UP_TO_Z_UP)
     kimodo_to_world[:3, 3] = np.array(context.scene.cursor.location) * reading.metres_per_unit
     return place_at(path, kimodo_to_world, skeleton_of(reading.settings), options)

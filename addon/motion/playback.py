@@ -12,8 +12,9 @@ from bpy.types import Collection, Context, Object
 from bpy.types import Scene as BlenderScene
 
 from ...core.base.arrays import Floats
-from ...core.base.coordinates import Y_UP_TO_Z_UP, transform_points
+from ...core.base.coordinates import Y_UP_TO_Z_UP
 from ...core.base.rotations import quaternions_of, unrolled
+from ...core.base.stepwise import Stepwise
 from ...core.motion.preview.ensemble import Ensemble
 from ...core.plan.motion import Motion
 from ...core.plan.stage import FPS
@@ -21,9 +22,9 @@ from ...core.planning.baking import on_body
 from ...core.scene.articulation import cut_of, own_name
 from ...core.scene.model import Scene, SceneObject
 from ...core.sockets.joint_file import with_leaves
-from ..character import channels, mannequin, own_pose, takes
+from ..character import channels, mannequin, takes
 from ..character.casting import rig_of_actor
-from ..character.channels import Channel, Channels
+from ..character.channels import Channel
 from ..character.finger_bones import finger_turns
 from ..character.puppet import Puppet
 from ..reading.scene_reader import Reading
@@ -45,51 +46,51 @@ from .played import (
     RANGE,
     RATE,
     TITLE,
-    clear,
+    clear_stepwise,
     preview_range,
 )
 
 
-def show(context: Context, reading: Reading, title: str, motion: Motion, first_frame: int) -> list[str]:
+def show(context: Context, reading: Reading, title: str, motion: Motion, first_frame: int) -> Stepwise[list[str]]:
     """It replaces what was shown before, and says so if that is kept because the artist has worked on it."""
     scene = context.scene
-    notes = clear(scene)
+    notes = yield from clear_stepwise(scene)
     collection, frames = _begin(scene, title, motion, first_frame)
-    rig = _add_mannequin(context, reading, collection, "Motion", motion, frames)
-    _add_doubles(reading, collection, motion, frames)
+    rig = yield from _add_mannequin(context, reading, collection, "Motion", motion, frames)
+    yield from _add_doubles(reading, collection, motion, frames)
     if (character := character_in(scene)) is not None and reading.character is not None:
         own = on_body(motion, reading.character.character.skeleton)
         puppet = Puppet.of(character, reading.character)
-        values = puppet.channels(own.poses, reading.metres_per_unit, motion.fingers)
-        notes += _put_on(context, character, values, frames)
+        notes += yield from _put_on(context, reading, character, puppet, replace(own, fingers=motion.fingers), frames)
         collection[PREVIEW] = action_of(character)
         collection[CHARACTER] = character
         for item in (rig, *rig.children):
             item.hide_viewport = True
-    _end(scene, collection, frames)
+    yield from _end(scene, collection, frames)
     return notes
 
 
-def show_shot(context: Context, reading: Reading, title: str, ensemble: Ensemble, first_frame: int) -> list[str]:
+def show_shot(
+    context: Context, reading: Reading, title: str, ensemble: Ensemble, first_frame: int
+) -> Stepwise[list[str]]:
     """Each actor on their character, or on the figure of an earlier bake, or else on a mannequin."""
     scene = context.scene
     rigs = {name: rig_of_actor(context, reading, name, one.poses.skeleton) for name, one in ensemble.motions.items()}
-    notes = clear(scene)
+    notes = yield from clear_stepwise(scene)
     takes.put_away_shot(context)
     things = replace(next(iter(ensemble.motions.values())), objects=ensemble.objects)
     collection, frames = _begin(scene, title, things, first_frame)
     cast = []
     for name, motion in ensemble.motions.items():
         if (found := rigs[name]) is None:
-            _add_mannequin(context, reading, collection, name, motion, frames)
+            yield from _add_mannequin(context, reading, collection, name, motion, frames)
         else:
             rig, puppet = found
-            values = puppet.channels(motion.poses, reading.metres_per_unit, motion.fingers)
-            notes += _put_on(context, rig, values, frames)
+            notes += yield from _put_on(context, reading, rig, puppet, motion, frames)
             cast.append({CHARACTER: rig, PREVIEW: action_of(rig)})
     collection[CAST] = cast
-    _add_doubles(reading, collection, things, frames)
-    _end(scene, collection, frames)
+    yield from _add_doubles(reading, collection, things, frames)
+    yield from _end(scene, collection, frames)
     return notes
 
 
@@ -104,7 +105,7 @@ def _begin(scene: BlenderScene, title: str, motion: Motion, first_frame: int) ->
     return collection, first_frame + np.arange(len(motion)) * frame_rate(scene) / FPS
 
 
-def _end(scene: BlenderScene, collection: Collection, frames: Floats) -> None:
+def _end(scene: BlenderScene, collection: Collection, frames: Floats) -> Stepwise[None]:
     for item in collection.objects:
         item[OURS] = True
         item.rotation_mode = "QUATERNION"
@@ -114,48 +115,56 @@ def _end(scene: BlenderScene, collection: Collection, frames: Floats) -> None:
     collection[OWN_RANGE] = preview_range(scene)
     scene.frame_set(int(frames[0]))
     for item in collection.objects:
+        yield f"Finishing {item.name}"
         seal(item)
 
 
 def _add_mannequin(
     context: Context, reading: Reading, collection: Collection, name: str, motion: Motion, frames: Floats
-) -> Object:
+) -> Stepwise[Object]:
+    yield "Adding a mannequin"
     rig = mannequin.new_rig(context, motion.poses.skeleton, collection, name)
-    channels.key(rig, rig.name, frames, _rig_channels(rig, motion, reading.metres_per_unit))
     rig.scale = (1 / reading.metres_per_unit,) * 3
+    values = yield from _rig_channels(rig, motion, reading.metres_per_unit)
+    yield from channels.key(rig, rig.name, frames, values)
     return rig
 
 
-def _add_doubles(reading: Reading, collection: Collection, motion: Motion, frames: Floats) -> None:
+def _add_doubles(reading: Reading, collection: Collection, motion: Motion, frames: Floats) -> Stepwise[None]:
     for solid, moves in _moves_of_solids(reading.geometry, motion).items():
         double, to_world = _double(reading, solid, moves)
         double[MANNEQUIN_MARK] = ""
         double.hide_render = True
         collection.objects.link(double)
         values = _placement("", to_world[:, :3, 3] / reading.metres_per_unit, to_world[:, :3, :3])
-        channels.key(double, double.name, frames, values)
+        yield from channels.key(double, double.name, frames, values)
 
 
-def _put_on(context: Context, character: Object, values: Channels, frames: Floats) -> list[str]:
-    takes.put_away(context, character)
-    notes = own_pose.set_action_aside(character)
-    own_pose.remember(character, values)
-    channels.key(character, PREVIEW_NAME, frames, values)
-    seal_action(character)
+def _put_on(
+    context: Context, reading: Reading, rig: Object, puppet: Puppet, motion: Motion, frames: Floats
+) -> Stepwise[list[str]]:
+    performer = takes.Performer(rig, puppet, motion, PREVIEW_NAME)
+    notes = yield from takes.put_on(context, performer, frames, reading.metres_per_unit)
+    yield f"Finishing {rig.name}"
+    seal_action(rig)
     return notes
 
 
-def _rig_channels(rig: Object, motion: Motion, metres_per_unit: float) -> dict[Channel, Floats]:
+def _rig_channels(rig: Object, motion: Motion, metres_per_unit: float) -> Stepwise[dict[Channel, Floats]]:
     """The object goes with the hips, so that bones hold only small numbers."""
+    doing = f"Posing {rig.name}"
+    yield doing
     poses = motion.poses
     rests = mannequin.rest_rotations(rig, motion.poses.skeleton)
     to_world = poses.local_rotations[:, 0] @ Y_UP_TO_Z_UP[:3, :3].T
     values = _placement("", poses.root_positions / metres_per_unit, to_world)
     turns = rests.swapaxes(1, 2) @ poses.local_rotations @ rests
     for index, name in enumerate(poses.skeleton.names[1:], 1):
+        yield doing
         values |= _placement(name, None, turns[:, index])
     if motion.fingers is not None:
         for name, own in finger_turns(rig, poses.skeleton, motion.fingers).items():
+            yield doing
             values |= _placement(name, None, own)
     return values
 
@@ -197,5 +206,5 @@ def _double(reading: Reading, item: SceneObject, moves: Floats) -> tuple[Object,
             double[DISPLAY] = home.display_type
             home.display_type = "WIRE"
     to_world = moves.copy()
-    to_world[:, :3, 3] = [transform_points(move, centre) for move in moves]
+    to_world[:, :3, 3] = moves[:, :3, :3] @ centre + moves[:, :3, 3]
     return double, to_world

@@ -5,11 +5,13 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object, Scene, TimelineMarker
 
+from ...core.base.stepwise import Stepwise, finish
 from ...core.base.words import listed
 from ..storage.characters import action_of, character_in
 
 COLLECTION_NAME = "Smart Sockets Motion"
 _KEPT_NAME = "Kept Motion"
+_CLEARING = "Clearing the motion"
 TITLE = "smart_sockets_playback"
 """A custom property of the collection, which says what it shows."""
 ORIGINAL = "smart_sockets_original"
@@ -73,6 +75,10 @@ def clear_marks(scene: Scene) -> None:
 
 
 def clear(scene: Scene) -> list[str]:
+    return finish(clear_stepwise(scene))
+
+
+def clear_stepwise(scene: Scene) -> Stepwise[list[str]]:
     """Put back what playing changed. What the artist has added or worked on stays, and a note says so."""
     clear_marks(scene)
     if (collection := find(scene)) is None:
@@ -81,8 +87,11 @@ def clear(scene: Scene) -> list[str]:
     for item in items:
         if (original := item.get(ORIGINAL)) is not None and original.display_type == "WIRE":
             original.display_type = item[DISPLAY]
-    kept = _keep_or_remove(items)
-    kept_actions = [name for one in (collection, *collection.get(CAST, ())) for name in _take_preview_off(scene, one)]
+    kept = yield from _keep_or_remove(items)
+    kept_actions = []
+    for record in (collection, *collection.get(CAST, ())):
+        yield _CLEARING
+        kept_actions += _take_preview_off(scene, record)
     if tuple(collection.get(OWN_RANGE, preview_range(scene))) == preview_range(scene):
         was_on, scene.frame_preview_end, scene.frame_preview_start = collection[RANGE]
         scene.use_preview_range = bool(was_on)
@@ -95,6 +104,12 @@ def clear(scene: Scene) -> list[str]:
             collection.name = _KEPT_NAME
     kept += kept_actions
     return [f"Kept {listed(kept)}, which you have worked on. It is yours to delete"] if kept else []
+
+
+def replaced_by(scene: Scene, work: Stepwise[list[str]]) -> Stepwise[list[str]]:
+    """Clear the played motion, and then do the work. Returns the notes of both."""
+    notes = yield from clear_stepwise(scene)
+    return notes + (yield from work)
 
 
 def clear_for_another_character(scene: Scene) -> None:
@@ -122,11 +137,15 @@ def _take_preview_off(scene: Scene, record: Any) -> list[str]:
     return []
 
 
-def _keep_or_remove(items: list[Object]) -> list[str]:
+def _keep_or_remove(items: list[Object]) -> Stepwise[list[str]]:
     """Returns the names of what is kept. A rig keeps the objects that it moves."""
-    from ..storage.touched import hand_over, touched_among  # which loads NumPy
+    from ..storage.touched import hand_over, is_changed, touched_among  # which loads NumPy
 
-    kept = touched_among(items)
+    changed = set()
+    for item in items:
+        yield _CLEARING
+        changed |= {item} if is_changed(item) else set()
+    kept = touched_among(items, changed)
     if any(item.type == "ARMATURE" and item.children for item in kept):
         kept |= {item for item in items if item.type == "MESH" and item.parent is None}
     for item in kept:

@@ -15,7 +15,7 @@ from ...core.schemas import Slot
 from ...core.settings import Settings
 from ..character.rig_reader import ReadRig, RigReader
 from ..storage.annotations import read_annotations, read_rooms
-from ..storage.characters import character_in
+from ..storage.characters import cast_in, character_in
 from ..storage.object_key import Key
 from ..storage.scene_settings import metres_per_unit, read_settings
 from ..storage.socket_empties import SocketEmpties
@@ -79,6 +79,17 @@ class SceneReader:
         self._shots = ShotReader()
         self._bare = Scene("", ())
         self._annotations: dict[str, dict[str, Any]] = {}
+
+    def has_fitted_characters(self, context: Context) -> bool:
+        """Fitting one takes a while, so the window asks until this is true, and only then reads."""
+        rig = character_in(context.scene)
+        if rig is None and not any(cast_in(context.scene)):
+            return True
+        scale = metres_per_unit(context.scene)
+        settings = read_settings(context.scene)
+        if rig is not None and not self._rigs.is_fitted(context, rig, load_skeleton(settings.skeleton), scale):
+            return False
+        return self._shots.is_fitted(context, settings, scale)
 
     def read(self, context: Context, changed: Collection[int] | None = None) -> Reading:
         """`changed` has the `session_uid` of each object whose mesh may differ from last time. None stands for all."""

@@ -1,6 +1,7 @@
 """The open scene's shot, with a body for each actor's character."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -30,6 +31,17 @@ class ShotReader:
     def __init__(self) -> None:
         self._readers: dict[int, RigReader] = {}
 
+    def is_fitted(self, context: Context, settings: Settings, metres_per_unit: float) -> bool:
+        """Whether reading the actors' characters would be quick. The first that would not be is begun on."""
+        stored = context.scene.smart_sockets.shot
+        for own in stored.actors if stored.is_on else ():
+            with suppress(SmartSocketsError):  # the reading tells of it
+                if own.character is not None and own.character.name in context.scene.objects:
+                    template = load_skeleton(read_actor(own, {}).body.skeleton or settings.skeleton)
+                    if not self._reader_of(own).is_fitted(context, own.character, template, metres_per_unit):
+                        return False
+        return True
+
     def read(self, context: Context, names: Mapping[Key, str], settings: Settings, metres_per_unit: float) -> ReadShot:
         stored = context.scene.smart_sockets.shot
         require_known_format(context.scene)
@@ -44,9 +56,8 @@ class ShotReader:
                 actor.require_sound()
                 if own.character is not None:
                     _require_free(context, own, actors)
-                    reader = self._readers.setdefault(own.character.session_uid, RigReader())
                     template = load_skeleton(actor.body.skeleton or settings.skeleton)
-                    rigs[own.name] = rig = reader.read(context, own.character, template, metres_per_unit)
+                    rigs[own.name] = rig = self._reader_of(own).read(context, own.character, template, metres_per_unit)
                     actor = replace(
                         actor, body=replace(actor.body, character_body=body_as_text(rig.character.skeleton))
                     )
@@ -54,6 +65,9 @@ class ShotReader:
             except SmartSocketsError as error:
                 faults[own.name] = str(error)
         return ReadShot(Shot(tuple(actors)) if actors else None, rigs, faults)
+
+    def _reader_of(self, actor: StoredActor) -> RigReader:
+        return self._readers.setdefault(actor.character.session_uid, RigReader())
 
 
 def _require_free(context: Context, own: StoredActor, earlier: list[ShotActor]) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import FCurve, Object, Scene
 
 from .properties import MANNEQUIN_MARK, OUR_PROPERTIES
+from .weights import memberships
 
 _AS_MADE = "smart_sockets_as_made"
 SKIN = "Smart Sockets Skin"
@@ -32,9 +33,14 @@ def is_action_touched(item: Object) -> bool:
     return bool(action.users > 1 or action.get(_AS_MADE) != _digest(_action_traits(item)))
 
 
-def touched_among(items: Collection[Object]) -> set[Object]:
-    """Those that have changed, or that something of the artist's uses. One that was never sealed may have changed."""
-    touched = {item for item in items if item.get(_AS_MADE) != _fingerprint(item)}
+def is_changed(item: Object) -> bool:
+    """One that was never sealed may have changed."""
+    return bool(item.get(_AS_MADE) != _fingerprint(item))
+
+
+def touched_among(items: Collection[Object], changed: Collection[Object] | None = None) -> set[Object]:
+    """Those that have changed, or that something of the artist's uses. A caller may know which have `changed`."""
+    touched = set(filter(is_changed, items) if changed is None else changed)
     touched |= _used_by_the_artist(items)
     # A body is nothing without its rig, nor a rig without its body.
     touched |= {item.parent for item in touched if item.parent in items}
@@ -119,7 +125,7 @@ def _mesh_traits(item: Object) -> Iterator[Any]:
     yield _numbers(mesh.vertices, "co", 3)
     if item.vertex_groups:  # a body, which only its rig moves
         yield [group.name for group in item.vertex_groups], [row[:] for row in item.matrix_basis]
-        yield [(member.group, member.weight) for vertex in mesh.vertices for member in vertex.groups]
+        yield [member for members in memberships(mesh) for member in members]
 
 
 def _animation_traits(item: Object) -> Iterator[Any]:

@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..actions.handling.fingers import with_fingers
 from ..base.arrays import Floats
 from ..base.errors import SmartSocketsError
+from ..base.stepwise import Stepwise
 from ..body.catalogue import kimodo_skeleton_for
 from ..body.skeleton import Skeleton
 from ..export.plans import read_plan
@@ -15,6 +15,7 @@ from ..kimodo.names import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE
 from ..plan.motion import Motion
 from ..plan.plan import Plan
 from .files import MotionOptions, read_motion
+from .fingering import with_fingers_stepwise
 from .review.clip_motions import on_the_clips_body
 from .review.loads import object_paths
 
@@ -41,7 +42,7 @@ def exported_clip_holding(path: Path) -> Path | None:
     return folder if folder is not None and os.path.lexists(folder / PRIMITIVE_FILE) else None
 
 
-def place_in_clip(path: Path, clip: Path, skeleton: Skeleton, options: MotionOptions) -> PlacedMotion:
+def place_in_clip(path: Path, clip: Path, skeleton: Skeleton, options: MotionOptions) -> Stepwise[PlacedMotion]:
     """`skeleton` is for a clip that cannot be read in full, as when it came back from elsewhere without its meshes."""
     try:
         plan = read_plan(clip)
@@ -50,13 +51,14 @@ def place_in_clip(path: Path, clip: Path, skeleton: Skeleton, options: MotionOpt
             raise
         placed = place_at(path, kimodo_to_world, skeleton, options)
         return PlacedMotion(placed.motion, (*placed.warnings, f"only its place was taken from the clip ({error})"))
-    placed = place_by_plan(path, plan, options)
+    placed = yield from place_by_plan(path, plan, options)
     return replace(placed, warnings=(stale, *placed.warnings)) if (stale := why_stale(path, clip)) else placed
 
 
-def place_by_plan(path: Path, plan: Plan, options: MotionOptions) -> PlacedMotion:
+def place_by_plan(path: Path, plan: Plan, options: MotionOptions) -> Stepwise[PlacedMotion]:
     """With the carried objects and the fingers, if the motion is of the clip's skeleton."""
     assert plan.actor.skeleton is not None
+    yield f"Reading {path.name}"
     placed = place_at(path, plan.actor.kimodo_to_world, plan.actor.skeleton, options, plan.frame_count)
     poses = placed.motion.poses
     warnings = placed.warnings
@@ -68,7 +70,8 @@ def place_by_plan(path: Path, plan: Plan, options: MotionOptions) -> PlacedMotio
     if len(poses) != plan.frame_count:
         counts = f"it has {len(poses):,} frames, but {plan.name} has {plan.frame_count:,}"
         warnings += (f"{counts}, so it may have been made for another clip",)
-    return PlacedMotion(with_fingers(plan, Motion(poses, object_paths(plan, poses))), warnings, plan)
+    motion = yield from with_fingers_stepwise(plan, Motion(poses, object_paths(plan, poses)))
+    return PlacedMotion(motion, warnings, plan)
 
 
 def place_at(

@@ -14,8 +14,6 @@ from ..body.skeleton import Skeleton
 from ..export.plans import read_plan
 from ..kimodo.folder import keys_digest_in, why_stale
 from ..motion.files import AS_THE_FILE_SAYS, MotionOptions
-from ..motion.matching.library import read_library
-from ..motion.matching.walkers import library_walker
 from ..motion.placing import folder_holding, place_at, place_by_plan
 from ..motion.preview.compose import preview_stepwise
 from ..plan.motion import Motion
@@ -51,8 +49,12 @@ def bake_previews(
 def _preview(plan: Plan) -> Motion:
     body = plan.actor.skeleton
     assert body is not None
-    library = plan.settings.library
-    walker = library_walker(read_library(library, body), plan.settings.device) if library else None
+    walker = None
+    if library := plan.settings.library:
+        from ..motion.matching.library import read_library  # these load much of SciPy
+        from ..motion.matching.walkers import library_walker
+
+        walker = library_walker(read_library(library, body), plan.settings.device)
     return with_fingers(plan, finish(preview_stepwise(plan, walker)))
 
 
@@ -82,7 +84,7 @@ def bake_file(
     if plan.actor.skeleton is None:
         placed = place_at(motion, plan.actor.kimodo_to_world, load_skeleton(), options, plan.frame_count)
     else:
-        placed = place_by_plan(motion, plan, options)
+        placed = finish(place_by_plan(motion, plan, options))
     baked = placed.motion
     warnings = [f"{motion}: {warning}" for warning in placed.warnings]
     if character is not None:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from ..actions.handling.fingers import with_fingers
 from ..base.coordinates import Frame
 from ..base.errors import SmartSocketsError
 from ..base.stepwise import Stepwise
@@ -10,6 +9,7 @@ from ..body.catalogue import body_as_text
 from ..body.pose import Pose
 from ..body.skeleton import Skeleton
 from ..interactions.catalogue import interactions, with_interaction
+from ..motion.fingering import with_fingers_stepwise
 from ..motion.recasting import recast
 from ..plan.motion import Motion
 from ..plan.plan import Plan, Task
@@ -47,7 +47,7 @@ def cast_stepwise(plan: Plan, motion: Motion, body: Skeleton) -> Stepwise[tuple[
                 target_keys.append(PoseKey(frame, own))
     yield "Retargeting the motion"
     cast, warnings = recast(plan, motion, body, source_keys, target_keys)
-    return with_fingers(plan, cast), warnings
+    return (yield from with_fingers_stepwise(plan, cast)), warnings
 
 
 def _resting_pose(plan: Plan, task: Task, body: Skeleton) -> Stepwise[Pose]:

@@ -5,16 +5,17 @@ from typing import Any
 
 import mujoco
 
-from ..base.arrays import Arrays
 from ..base.errors import SmartSocketsError
-from .recording import record
+from ..base.slicing import Aside
+from ..base.stepwise import Stepwise
+from .recording import Recording, record
 
 
-def run_in_mujoco(text: str, seconds: float) -> Arrays:
-    """A `Recording`'s fields, from the file's first keyframe if it has one."""
-    model, data = loaded(text)
+def run_in_mujoco(text: str, seconds: float) -> Stepwise[Recording]:
+    """From the file's first keyframe if it has one. Compiling its distance fields takes seconds."""
+    model, data = yield from Aside(partial(loaded, text)).awaited("MuJoCo to compile the scene")
     names = [model.body(body).name for body in range(model.nbody)]
-    return vars(record(model, data, names, seconds, partial(mujoco.mj_step, model, data)))
+    return (yield from record(model, data, names, seconds, partial(mujoco.mj_step, model, data)))
 
 
 def loaded(text: str) -> tuple[Any, Any]:

@@ -10,6 +10,7 @@ from ..base.arrays import Arrays
 from ..base.compute import CPU, start_quietly
 from ..base.errors import SmartSocketsError
 from ..base.extras import import_extra
+from ..base.stepwise import finish
 from .in_mujoco import loaded
 from .recording import record
 
@@ -39,15 +40,14 @@ def run_in_newton(text: str, seconds: float) -> Arrays:
         if keyed[0].nu:
             control.mujoco.ctrl.assign(keyed[1].ctrl)
 
-        def step(count: int, interval: float = keyed[0].opt.timestep) -> None:
-            for _ in range(count):
-                solver.step(states[0], states[1], control, None, interval)
-                states.reverse()
+        def step(interval: float = keyed[0].opt.timestep) -> None:
+            solver.step(states[0], states[1], control, None, interval)
+            states.reverse()
 
-        step(1, 1e-9)  # hands the first state to the solver
+        step(1e-9)  # hands the first state to the solver
         solver.mj_model.opt.timestep = keyed[0].opt.timestep
         names = [bodies[body] if body >= 0 else "world" for body in solver.mjc_body_to_newton.numpy()[0]]
-        return vars(record(solver.mj_model, solver.mj_data, names, seconds, step))
+        return vars(finish(record(solver.mj_model, solver.mj_data, names, seconds, step)))
 
 
 def _coordinates(model: Any, bodies: list[str], keyed_model: Any, keyed_data: Any) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Floats, Ints
+from ..base.stepwise import Stepwise
 from ..plan.stage import FPS
 
 _SETTLED_FRAMES = 8
@@ -45,8 +46,10 @@ def frame_count(seconds: float) -> int:
     return round(seconds * FPS) + 1
 
 
-def record(model: Any, data: Any, names: Sequence[str], seconds: float, step: Callable[[int], None]) -> Recording:
-    """`step` advances MuJoCo's `data` by a number of time steps, itself or through an engine that is built on it."""
+def record(
+    model: Any, data: Any, names: Sequence[str], seconds: float, step: Callable[[], None]
+) -> Stepwise[Recording]:
+    """`step` advances MuJoCo's `data` by one time step, itself or through an engine that is built on it."""
     import mujoco
 
     count = frame_count(seconds)
@@ -59,12 +62,11 @@ def record(model: Any, data: Any, names: Sequence[str], seconds: float, step: Ca
     try:
         mujoco.mj_kinematics(model, data)
         for frame in range(count):
-            if frame >= count - _SETTLED_FRAMES:
-                for _ in range(steps[frame]):  # contacts on a field flicker, so each step counts
-                    step(1)
+            for _ in range(steps[frame]):
+                yield f"Simulating frame {frame + 1} of {count}"
+                step()
+                if frame >= count - _SETTLED_FRAMES:  # contacts on a field flicker, so each step counts
                     pushes.append(_pushes(model, data))
-            elif frame:
-                step(int(steps[frame]))
             if any(data.warning[kind].number for kind in blown_up):
                 break
             frames.append((data.xpos.copy(), data.xmat.reshape(-1, 3, 3).copy()))

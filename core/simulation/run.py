@@ -129,14 +129,14 @@ def simulate_files(
         path = inside(folder, folder / expectation.file, folder)
         with blaming(path):
             model = trimmed_model(path, expectation.names.nearby)
-            simulations.append(_simulate(model, expectation, settings, engine))
+            simulations.append((yield from _simulate(model, expectation, settings, engine)))
     return tuple(simulations)
 
 
-def _simulate(model: Element, expectation: Expectation, settings: Settings, engine: str) -> Simulation:
+def _simulate(model: Element, expectation: Expectation, settings: Settings, engine: str) -> Stepwise[Simulation]:
     limits = Limits(settings.limits, expectation.limits)
     seconds = settings.physics.hold_time
-    holding = _run(model, seconds, engine)
+    holding = yield from _run(model, seconds, engine)
     recordings = [holding]
     hold = measure_hold(holding, expectation)
     poses = poses_in(holding, expectation.skeleton)
@@ -146,7 +146,7 @@ def _simulate(model: Element, expectation: Expectation, settings: Settings, engi
     rests: tuple[Settling, ...] = ()
     if let_go := [prop.name for prop in expectation.props if prop.is_let_go]:
         remove_person(model)
-        resting = _run(model, seconds, engine)
+        resting = yield from _run(model, seconds, engine)
         recordings.append(resting)
         rests = tuple(measure_rest(resting, name, expectation.names.props[name]) for name in let_go)
         poses = Poses.joined([poses, poses.rows([0] * len(resting.positions))])
@@ -168,7 +168,7 @@ def _simulate(model: Element, expectation: Expectation, settings: Settings, engi
     )
 
 
-def _run(model: Element, seconds: float, engine: str) -> Recording:
+def _run(model: Element, seconds: float, engine: str) -> Stepwise[Recording]:
     if engine == "newton":
         from .convex_model import make_convex
         from .in_newton import run_in_newton
@@ -177,4 +177,4 @@ def _run(model: Element, seconds: float, engine: str) -> Recording:
         return Recording(**where_installed("newton", run_in_newton, text=to_text(model), seconds=seconds))
     from .in_mujoco import run_in_mujoco
 
-    return Recording(**run_in_mujoco(to_text(model), seconds))
+    return (yield from run_in_mujoco(to_text(model), seconds))

@@ -12,6 +12,7 @@ import smart_sockets
 from smart_sockets.addon.motion import playback
 from smart_sockets.addon.reading.file_readers import BLENDER_READERS
 from smart_sockets.addon.session import get_session
+from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.body.pose import Pose
 from smart_sockets.core.body.poses import Poses
@@ -223,7 +224,7 @@ def test_a_leaf_of_a_joined_mesh_plays_by_a_stand_in_and_is_separated_when_asked
     before = census(blender)
     blender.context.scene.render.fps = 30
     reading = get_session().refreshed_live(blender.context).reading
-    playback.show(blender.context, reading, "Opening", swinging(found, "Cupboard (leaf 1)"), 1)
+    finish(playback.show(blender.context, reading, "Opening", swinging(found, "Cupboard (leaf 1)"), 1))
     blender.context.scene.frame_set(31)
     leaf, rest = (blender.data.objects[f"{name} (moving)"] for name in ("Cupboard (leaf 1)", "Cupboard"))
     assert [leaf.matrix_world @ vertex.co for vertex in leaf.data.vertices] == pytest.approx(expected, abs=1e-4)

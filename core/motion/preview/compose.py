@@ -83,6 +83,7 @@ class _Composer:
             for name, path in self._plan.objects.items()
         }
         poses = poses.rows(np.minimum(np.arange(actor.frame_count), len(poses) - 1))
+        yield "Posing the preview"
         return Motion(breathing(poses, actor, self._rig), objects)
 
     def _walk(self, start_world: Poses, end_world: Poses, first: int, last: int) -> Stepwise[Poses]:
@@ -103,6 +104,7 @@ class _Composer:
         if first:
             track.ease_from(start, FADE)
         track = _eased_into(track, end, aloft, LIFT * rig.skeleton.size)
+        yield "Posing the preview"
         yield from avoid(track, span)
         walked = track.poses(rig).transformed(actor.kimodo_to_world)
         return Poses.joined([start_world.rows([0] * (sets_off - first)), walked])

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...actions.handling.fingers import with_fingers
 from ...base.arrays import Floats
 from ...base.stepwise import Stepwise
 from ...body.poses import Poses
@@ -16,6 +15,7 @@ from ...plan.plan import Plan
 from ...plan.stage import PoseKey
 from ...results import SceneResult
 from ...shot_plans import object_paths, plans_of
+from ..fingering import with_fingers_stepwise
 from .breathing import breathing
 from .compose import Walker, preview_stepwise
 
@@ -36,7 +36,7 @@ def ensemble_of(
     motions = {}
     for plan in plans_of(result).values():
         walker = (yield from walker_for(plan)) if walker_for else None
-        own = with_fingers(plan, (yield from preview_stepwise(plan, walker)))
+        own = yield from with_fingers_stepwise(plan, (yield from preview_stepwise(plan, walker)))
         start = plan.actor.start_frame
         for name, _, first, last in plan.actor.carries:  # a load keeps to the hands, which sway a little
             objects[name][start + first : start + last + 1] = own.objects[name][first : last + 1]

@@ -7,6 +7,7 @@ import pytest
 
 import smart_sockets
 from smart_sockets import ObjectSocket, Slot
+from smart_sockets.core.base.stepwise import finish
 from support import blender_thing, chair
 
 each_format = pytest.mark.parametrize("suffix", [".glb", ".fbx"])
@@ -44,7 +45,7 @@ def room(blender, sample_export):
     mannequin.ensure(context)
     poses = Poses(skeleton, np.eye(3), np.tile(np.eye(3), (3, len(skeleton.joints), 1, 1)))
     motion = Motion(poses=poses, objects={"Chair": np.tile(np.eye(4), (3, 1, 1))})
-    playback.show(context, SceneReader().read(context), "Test", motion, first_frame=1)
+    finish(playback.show(context, SceneReader().read(context), "Test", motion, first_frame=1))
     blender.ops.smart_sockets.import_kimodo(directory=str(next(sample_export.glob("*/constraints.json")).parent))
     for item in context.selected_objects:
         item.select_set(False)

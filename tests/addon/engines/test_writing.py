@@ -11,6 +11,7 @@ import pytest
 import smart_sockets
 from smart_sockets import ObjectSocket, Overrides, Slot, read_scene
 from smart_sockets.core.base.coordinates import transform_points
+from smart_sockets.core.base.stepwise import finish
 from support import blender_thing, chair, files_in, sofa
 
 ENGINES = ("UNREAL", "UNITY", "GODOT")
@@ -267,7 +268,7 @@ def test_a_writer_that_fails_leaves_no_trace(blender, tmp_path):
     state = state_of(blender)
     engine = replace(ENGINES["UNREAL"], write=write)
     with pytest.raises(smart_sockets.SmartSocketsError, match=r"Sofa.fbx: Blender cannot write it: .*No such file"):
-        write_for_engine(blender.context, engine, tmp_path, selected_only=False, overwrite=False)
+        finish(write_for_engine(blender.context, engine, tmp_path, selected_only=False, overwrite=False))
     assert state_of(blender) == state
     assert not list(tmp_path.iterdir())
 
