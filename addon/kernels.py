@@ -1,5 +1,6 @@
 """Getting Warp's kernels ready without freezing the window: another process compiles them, and a thread loads them."""
 
+import gc
 import hashlib
 import os
 import platform
@@ -55,6 +56,8 @@ class Kernels:
         self._is_ready = True
 
     def stop(self) -> None:
+        if self._loading is not None:
+            gc.unfreeze()
         if self._compiler is not None:
             self._compiler.process.kill()
             self._compiler.process.wait()
@@ -74,6 +77,7 @@ class Kernels:
         for module in _OWN_MODULES:
             yield "Loading"
             import_module(f".addon.{module}", PACKAGE)
+        gc.freeze()  # or every full collection would walk all these modules, which takes a tenth of a second
 
     def _compile(self) -> Stepwise[None]:
         compiler = self._compiler = self._compiler or _Compiler()

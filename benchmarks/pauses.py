@@ -197,7 +197,7 @@ def sample() -> Turns:
     yield from files()
     yield from activate("sit:BlockedChair:slot0")
     yield from click("filter_candidates")
-    for name in ("hide_candidate", "loosen_limit", "ignore_obstacle", "accept_anyway", "discard_damaged"):
+    for name in ("hide_candidate", "ignore_obstacle", "loosen_limit", "accept_anyway", "discard_damaged"):
         yield from click(name)
     for name in ("add_mannequin", "remove"):
         yield from click(name)

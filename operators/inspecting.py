@@ -8,8 +8,8 @@ from bpy.props import StringProperty
 from bpy.types import Context, Operator
 
 from ..core.base.errors import SmartSocketsError
-from ..core.base.stepwise import Stepwise, finish
-from .base import FileOperator, LiveOperator
+from ..core.base.stepwise import Stepwise
+from .base import FileOperator, LiveOperator, SlicedOperator
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -17,64 +17,68 @@ if TYPE_CHECKING:
     from ..core.schemas import Slot
 
 
-class _Remedy(LiveOperator):
-    """Acts on the selected candidate, or on the nearest miss if none is selected."""
+def _inspected(live: "Live") -> tuple["Slot", "Miss"]:
+    """What a remedy acts on: the selected candidate, or the nearest miss if none is selected."""
+    from ..addon.live import placing
 
-    def remedied(self, live: "Live", slot: "Slot", miss: "Miss") -> "Slot":
-        raise NotImplementedError
-
-    def run(self, context: Context, live: "Live") -> None:
-        from ..addon.live import placing
-
-        if (miss := live.inspector.focus) is None:
-            raise SmartSocketsError("There is no rejected candidate; solve first")
-        if live.inspector_is_stale:
-            raise SmartSocketsError("The scene has changed since these candidates were found; solve again first")
-        slot = self.remedied(live, placing.inspected_slot(live), miss)
-        live.inspector.close_report()
-        live.store_slot(context, slot)
+    if (miss := live.inspector.focus) is None:
+        raise SmartSocketsError("There is no rejected candidate; solve first")
+    if live.inspector_is_stale:
+        raise SmartSocketsError("The scene has changed since these candidates were found; solve again first")
+    return placing.inspected_slot(live), miss
 
 
-class AcceptAnyway(_Remedy, Operator):
+def _store_remedied(live: "Live", slot: "Slot") -> None:
+    live.inspector.close_report()
+    live.store_slot(bpy.context, slot)
+
+
+class AcceptAnyway(SlicedOperator, LiveOperator, Operator):
     """Use this candidate as the key pose, or this way in, despite what it fails now. The export lists that"""
 
     bl_idname = "smart_sockets.accept_anyway"
     bl_label = "Accept Anyway"
 
-    def remedied(self, live: "Live", slot: "Slot", miss: "Miss") -> "Slot":
+    def steps(self, live: "Live") -> Stepwise[None]:
         from ..core.planning.slot import solve_slot
         from ..core.sockets import editing
 
+        slot, miss = _inspected(live)
         if miss.way:  # its pose is not a key pose
-            return editing.overridden(slot, accept_anyway=(*slot.overrides.accept_anyway, miss.reasons[0].key))
-        scene = live.reading.geometry
-        everything = editing.with_key_pose(slot, scene, miss.pose, ("*",), live.reading.settings.style)
-        failures = finish(solve_slot(scene, everything, live.reading.settings, live.results.neighbours(slot))).reasons
-        return editing.overridden(everything, accept_anyway=tuple(dict.fromkeys(reason.key for reason in failures)))
+            accepted = (*slot.overrides.accept_anyway, miss.reasons[0].key)
+        else:
+            scene = live.reading.geometry
+            neighbours = live.results.neighbours(slot)
+            slot = editing.with_key_pose(slot, scene, miss.pose, ("*",), live.reading.settings.style)
+            result = yield from solve_slot(scene, slot, live.reading.settings, neighbours)
+            accepted = tuple(dict.fromkeys(reason.key for reason in result.reasons))
+        _store_remedied(live, editing.overridden(slot, accept_anyway=accepted))
 
 
-class IgnoreObstacle(_Remedy, Operator):
+class IgnoreObstacle(LiveOperator, Operator):
     """Leave this obstacle out of this socket's checks and route. The export records it"""
 
     bl_idname = "smart_sockets.ignore_obstacle"
     bl_label = "Ignore Obstacle"
 
-    def remedied(self, live: "Live", slot: "Slot", miss: "Miss") -> "Slot":
+    def run(self, context: Context, live: "Live") -> None:
         from ..core.solver.remedies import ignoring
 
-        return ignoring(slot, miss.reasons[0])
+        slot, miss = _inspected(live)
+        _store_remedied(live, ignoring(slot, miss.reasons[0]))
 
 
-class LoosenLimit(_Remedy, Operator):
+class LoosenLimit(LiveOperator, Operator):
     """Loosen this limit, for this socket only, just enough for the candidate. The export records it"""
 
     bl_idname = "smart_sockets.loosen_limit"
     bl_label = "Loosen Limit"
 
-    def remedied(self, live: "Live", slot: "Slot", miss: "Miss") -> "Slot":
+    def run(self, context: Context, live: "Live") -> None:
         from ..core.solver.remedies import loosening
 
-        return loosening(slot, miss.reasons[0])
+        slot, miss = _inspected(live)
+        _store_remedied(live, loosening(slot, miss.reasons[0]))
 
 
 class FilterCandidates(Operator):
@@ -117,7 +121,7 @@ class OpenReport(FileOperator, Operator):
 
         yield "Reading the report"
         sources = [bpy.data.filepath] if bpy.data.filepath else []
-        live.inspector.open_report(report_for(Path(bpy.path.abspath(self.filepath)), sources))
+        yield from live.inspector.open_report(report_for(Path(bpy.path.abspath(self.filepath)), sources))
 
 
 class CloseReport(LiveOperator, Operator):

@@ -22,8 +22,8 @@ def _performance(actor: StoredActor) -> "Performance | None":
 
 
 def _outcome(actor: StoredActor, index: int) -> "StepOutcome | None":
-    performance = _performance(actor)
-    return performance.steps[index] if performance and index < len(performance.steps) else None
+    live = get_session().live
+    return live.outcome_of(actor.name, index) if live else None
 
 
 def _fault(actor: StoredActor) -> str | None:

@@ -8,11 +8,11 @@ import bpy
 import numpy as np
 from bpy.types import Context, Material, Object, Scene
 from mathutils import Matrix
-from scipy.spatial.transform import Rotation
 
 from ...core.base.arrays import Floats, unit
-from ...core.base.coordinates import Y_UP_TO_Z_UP, rigid_matrices, stance_to_world
+from ...core.base.coordinates import Y_UP_TO_Z_UP, rigid_matrices
 from ...core.base.errors import SmartSocketsError
+from ...core.base.rotations import quaternions_of
 from ...core.body.catalogue import body_as_text, body_from_text, load_skeleton
 from ...core.body.character.binding import Binding
 from ...core.body.figure import figure_of
@@ -30,6 +30,9 @@ _STUB_BONE = np.array([0.0, 0.03, 0.0])
 _END_POINT_BONE = 0.02
 _PAST_THE_MIDDLE = 1.3  # of the way to the middle of a joint's own flesh
 _EQUALLY_CENTRAL = 0.001
+# Vertices a segment. Blender deforms every one of them at each update of a drag, and on each frame that is played.
+VIEWPORT_DETAIL = 160
+_RENDER_DETAIL = 420
 _ROUGHNESS = 0.55
 _COLOURS = {SKIN: (0.86, 0.84, 0.8, 1.0), OFFENDING: (0.9, 0.03, 0.02, 1.0)}
 _FINISHES = {"Beech": (0.72, 0.5, 0.29, 1.0), "Walnut": (0.3, 0.16, 0.08, 1.0)}
@@ -67,7 +70,7 @@ def ensure(context: Context, skeleton: Skeleton | None = None) -> Object:
         _remove(context, rig)
         rig = None
     if rig is not None and not any(MANNEQUIN_MARK in child for child in rig.children):
-        body = _body(skeleton_of_rig(rig), rig, has_fingers(rig, skeleton_of_rig(rig)))
+        body = _body(skeleton_of_rig(rig), rig, has_fingers(rig, skeleton_of_rig(rig)), VIEWPORT_DETAIL)
         rig.users_collection[0].objects.link(body)
         body[MANNEQUIN_MARK] = rig[MANNEQUIN_MARK]
         body.hide_render = True
@@ -85,9 +88,11 @@ def ensure(context: Context, skeleton: Skeleton | None = None) -> Object:
     return rig
 
 
-def new_rig(context: Context, skeleton: Skeleton, collection: bpy.types.Collection, name: str) -> Object:
+def new_rig(
+    context: Context, skeleton: Skeleton, collection: bpy.types.Collection, name: str, detail: int = VIEWPORT_DETAIL
+) -> Object:
     rig = bpy.data.objects.new(name, bpy.data.armatures.new(name))
-    body = _body(skeleton, rig, with_fingers=True)
+    body = _body(skeleton, rig, with_fingers=True, detail=detail)
     for item in (rig, body):
         item[MANNEQUIN_MARK] = skeleton.name
         item.hide_render = True
@@ -100,7 +105,7 @@ def new_rig(context: Context, skeleton: Skeleton, collection: bpy.types.Collecti
 
 def new_rig_to_render(context: Context, skeleton: Skeleton) -> Object:
     """An ordinary rigged figure, with nothing left to mark it as ours."""
-    rig = new_rig(context, skeleton, context.scene.collection, "Mannequin")
+    rig = new_rig(context, skeleton, context.scene.collection, "Mannequin", _RENDER_DETAIL)
     (body,) = rig.children
     for item in (rig, body):
         item.hide_render = False
@@ -108,7 +113,7 @@ def new_rig_to_render(context: Context, skeleton: Skeleton) -> Object:
         del item[MANNEQUIN_MARK]
     rig.pop(_OWN_BODY, None)
     is_joining = np.array([part.endswith(_JOINING_PARTS) for part in skeleton.parts])
-    figure = figure_of(skeleton, has_fingers=True)
+    figure = figure_of(skeleton, _RENDER_DETAIL, has_fingers=True)
     body.data.materials.clear()
     for name, colour in _FINISHES.items():
         body.data.materials.append(_new_material(name, colour))
@@ -170,26 +175,45 @@ def start_posing(context: Context, rig: Object) -> None:
 
 
 def set_pose(rig: Object, pose: Pose, metres_per_unit: float, bends: Floats | None = None) -> None:
-    """The object stands at the hips and faces the pose's way, so that bones hold only small numbers."""
-    if not fits(rig, pose.skeleton):
-        raise SmartSocketsError(f"The mannequin is not this {pose.skeleton.name} body; delete it and add a new one")
-    skeleton = pose.skeleton
-    rests = rest_rotations(rig, pose.skeleton)
-    stance = stance_to_world(pose.root_position, pose.front if pose.front.any() else (0.0, -1.0, 0.0))
-    local = np.array(pose.local_rotations)
-    local[0] = stance[:3, :3].T @ local[0]
-    fingers = {} if bends is None else finger_turns(rig, skeleton, bends[None])
-    own = np.concatenate([rests.transpose(0, 2, 1) @ local @ rests, *fingers.values()])
-    turns = Rotation.from_matrix(own).as_quat()[:, (3, 0, 1, 2)]
-    bones = rig.pose.bones
-    numbers = {name: number for number, name in enumerate((*skeleton.names, *fingers))}
-    order = [numbers.get(name, -1) for name in bones.keys()]  # noqa: SIM118
-    bones.foreach_set("rotation_quaternion", np.r_[turns, [(1, 0, 0, 0)]][order].astype("f").ravel())
-    bones.foreach_set("location", np.zeros(3 * len(bones), "f"))
-    to_world = stance @ Y_UP_TO_Z_UP.T
-    to_world[:3] /= metres_per_unit
-    rig.matrix_world = Matrix(to_world.tolist())
-    rig.update_tag(refresh={"OBJECT", "DATA"})
+    Poser(rig, pose.skeleton).set_pose(pose, metres_per_unit, bends)
+
+
+class Poser:
+    """It holds Blender's data, so it serves one call or one drag."""
+
+    def __init__(self, rig: Object, skeleton: Skeleton) -> None:
+        if not fits(rig, skeleton):
+            raise SmartSocketsError(f"The mannequin is not this {skeleton.name} body; delete it and add a new one")
+        self._rig = rig
+        self._rests = rest_rotations(rig, skeleton)
+        self._unrests = self._rests.swapaxes(1, 2).copy()
+        bones = rig.pose.bones
+        self._places = {name: place for place, name in enumerate(bones.keys())}
+        self._joints = np.array([self._places[name] for name in skeleton.names])
+        self._at_rest = np.tile(np.array([1, 0, 0, 0], "f"), (len(bones), 1))
+        bones.foreach_set("location", np.zeros(3 * len(bones), "f"))
+
+    def set_pose(self, pose: Pose, metres_per_unit: float, bends: Floats | None = None) -> None:
+        """The object stands at the hips and faces the pose's way, so that bones hold only small numbers."""
+        rig = self._rig
+        x, y, _ = pose.front.tolist()
+        if not (x or y):
+            y = -1.0
+        # A body's axes are its left, up and ahead, and the rig's are its left, behind and up.
+        world_to_body = np.array([(-y, x, 0.0), (0.0, 0.0, 1.0), (x, y, 0.0)])
+        local = np.array(pose.local_rotations)
+        local[0] = world_to_body @ local[0]
+        turns = self._at_rest.copy()
+        turns[self._joints] = quaternions_of(self._unrests @ local @ self._rests)
+        if bends is not None and (fingers := finger_turns(rig, pose.skeleton, bends[None])):
+            turns[[self._places[name] for name in fingers]] = quaternions_of(np.concatenate(list(fingers.values())))
+        rig.pose.bones.foreach_set("rotation_quaternion", turns.ravel())
+        scale = 1 / metres_per_unit
+        to_world = Matrix(((-y, -x, 0.0), (x, -y, 0.0), (0.0, 0.0, 1.0))) * scale
+        to_world.resize_4x4()
+        to_world.translation = (pose.root_position * scale).tolist()
+        rig.matrix_world = to_world
+        rig.update_tag(refresh={"OBJECT", "DATA"})
 
 
 def read_pose(context: Context, metres_per_unit: float) -> Pose | None:
@@ -244,8 +268,8 @@ def _new_material(name: str, colour: tuple[float, ...]) -> Material:
     return material
 
 
-def _body(skeleton: Skeleton, rig: Object, with_fingers: bool) -> Object:
-    figure = figure_of(skeleton, has_fingers=with_fingers)
+def _body(skeleton: Skeleton, rig: Object, with_fingers: bool, detail: int) -> Object:
+    figure = figure_of(skeleton, detail, has_fingers=with_fingers)
     mesh = bpy.data.meshes.new("Mannequin Body")
     mesh.from_pydata(
         ((skeleton.rest[figure.joints] + figure.vertices) @ _BODY_TO_RIG.T).tolist(), [], figure.faces.tolist()

@@ -1,8 +1,11 @@
 """What the candidate inspector is looking at: the active slot's search, or a slot of a report from disk."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from ...core.base.slicing import Aside
+from ...core.base.stepwise import Stepwise
 from ...core.export.inspection import Inspection, Miss, inspect, read_report
 from ...core.results import SlotResult
 
@@ -40,9 +43,10 @@ class Inspector:
             self._result = result
             self._look_at(inspect(result) if result else None)
 
-    def open_report(self, path: Path) -> None:
+    def open_report(self, path: Path) -> Stepwise[None]:
         """It opens on the first slot that was rejected."""
-        self.report = ReportOnDisk(path, *read_report(path))
+        scene, slots = yield from Aside(partial(read_report, path)).awaited(path.name)
+        self.report = ReportOnDisk(path, scene, slots)
         self._look_at(min(self.report.slots, key=lambda slot: slot.accepted, default=None))
 
     def choose_from_report(self, index: int) -> None:

@@ -14,7 +14,7 @@ from ...core.body.skeleton import Skeleton
 from ...core.export.inspection import Miss
 from ...core.planning.drag import DragSolver
 from ...core.planning.scene import require_valid, slot_names
-from ...core.results import Performance, SlotResult
+from ...core.results import Performance, SlotResult, StepOutcome
 from ...core.schemas import Slot
 from ...core.simulation.run import Simulation
 from ...core.sockets import editing
@@ -39,7 +39,7 @@ from .joint_editor import JointEditor
 from .picture import Picture, PictureSubject, Sketcher, offending_parts, spot_lines
 from .results import SHOT, SLICE_SECONDS, STEPS, Results
 from .rows import ListRows
-from .staging import Staging, performance_of
+from .staging import Staging, outcome_of, performance_of
 
 _QUIET_SECONDS = 0.2  # before the full solve starts, so that it does not compete with moving furniture
 
@@ -152,14 +152,18 @@ class Live:
 
     def gives_way_to_playback(self, context: Context) -> bool:
         """The key pose would be in the played motion's way, but a drag must still show it."""
+        if self.dragged is not None or context.mode != "OBJECT":
+            return False
         rig = character_in(context.scene)
         is_playing = played.find(context.scene) is not None or (rig is not None and is_animated(rig))
-        is_playing |= self.staging.is_shown and any(map(take_on, cast_in(context.scene)))
-        return self.dragged is None and context.mode == "OBJECT" and is_playing
+        return is_playing or (self.staging.is_shown and any(map(take_on, cast_in(context.scene))))
 
     def performance_of(self, actor: str) -> Performance | None:
         """None until the shot is planned as it stands."""
         return performance_of(self.results.played, actor) if self.results.is_fresh(SHOT) else None
+
+    def outcome_of(self, actor: str, step: int) -> StepOutcome | None:
+        return outcome_of(self.performance_of(actor), step)
 
     def slot_names_for(self, stored: StoredStep) -> list[str]:
         """Those of the step's object, which are looked for if it has none."""
@@ -184,7 +188,7 @@ class Live:
 
     def refresh(self, context: Context) -> None:
         """Read the scene again."""
-        self._drag = None
+        self._let_go()
         context.evaluated_depsgraph_get()  # runs the handler that notes which meshes have changed
         changed_meshes = self._changes.meshes
         self._changes.meshes = None  # if reading fails, the next one must trust no mesh
@@ -266,7 +270,7 @@ class Live:
         self._show_mannequin(context)
 
     def end_drag(self) -> None:
-        self._drag = None
+        self._let_go()
         if self.dragged is not None:
             self.dragged = None
             self._needs_quick_solve = True
@@ -377,6 +381,12 @@ class Live:
         self.picture.lines += [*self.joints.lines(), *spot_lines(self.staging.handles)]
         redraw()
 
+    def _let_go(self) -> None:
+        """Of all that serves one drag."""
+        self._drag = None
+        self._follower.let_go()
+        self._character_follower.let_go()
+
     def _follow_the_step(self, context: Context) -> None:
         self.staging.is_shown |= self._changes.step
         self._changes.step = False
@@ -458,6 +468,7 @@ class Live:
             metres_per_unit=self.reading.metres_per_unit,
             offending_parts=offending_parts(result.reasons if result and not result.stops else ()),
             bends=bends,
+            is_dragged=is_dragged,
             visible=is_wanted and self.inspected is None and not self.gives_way_to_playback(context),
         )
 

@@ -140,6 +140,7 @@ class Sketcher:
         self._bends: WeakKeyDictionary[Pose, Floats] = WeakKeyDictionary()
         self._other_lines: list[Lines] = []
         self._other_people: list[_Person] = []
+        self._company: tuple[object, ...] = ()
 
     def bends_of(self, result: SlotResult | None, geometry: Scene, is_dragged: bool = False) -> Floats | None:
         """The fingers of a result's pose. A drag has no time to close them, so they are relaxed until it ends."""
@@ -152,6 +153,7 @@ class Sketcher:
 
     def note_others(self, slots: Iterable[Slot], results: Results, geometry: Scene) -> None:
         """Take in the slots that are not active."""
+        self._company = ()
         strokes: dict[Colour, list[Floats]] = {}
         people: list[_Person] = []
         for slot in slots:
@@ -172,6 +174,9 @@ class Sketcher:
     def note_company(self, steps: Iterable[SlotResult], geometry: Scene) -> None:
         """Take in a shot's other steps: their routes, and whoever comes to rest."""
         done = [result for result in steps if result.timeline is not None]
+        if (company := (geometry, *done)) == self._company:
+            return
+        self._company = company
         routes = [_segments(np.array([key.position for key in _own_keys(one)]) + _OFF_SURFACE) for one in done]
         resting = [result for result in done if result.slot.interaction.leaves.is_resting][:_MOST_GHOSTS]
         self._other_lines = [Lines(np.concatenate(routes), STALE, _THIN)] if routes else []

@@ -37,7 +37,7 @@ def test_the_mannequin_has_the_fingers_that_the_overlay_draws(blender):
     mannequin.set_pose(rig, pose, 1.0, BENDS)
     heads = heads_of(blender, rig, finger_bones(pose.skeleton))
     np.testing.assert_allclose(heads, joints_of(pose).reshape(-1, 3), atol=1e-4)
-    drawn = figure_of(pose.skeleton, has_fingers=True).posed(pose, BENDS)[0]
+    drawn = figure_of(pose.skeleton, mannequin.VIEWPORT_DETAIL, has_fingers=True).posed(pose, BENDS)[0]
     np.testing.assert_allclose(skin_of(blender, rig), drawn, atol=1e-4)
     assert mannequin.read_pose(blender.context, 1.0).is_near(pose)
 
