@@ -202,7 +202,7 @@ def test_every_operator_that_can_be_undone_is_covered(blender):
     with_their_own_tests |= {"import_model", "pose_figure", "save_interaction"}
     with_their_own_tests |= {"add_actor", "remove_actor", "add_step", "remove_step", "move_step", "set_step_slot"}
     with_their_own_tests |= {"drag_spot", "play_shot", "bake_shot", "fill_shot", "load_shot"}
-    with_their_own_tests |= {"override_sockets", "drop_override"}
+    with_their_own_tests |= {"override_sockets", "drop_override", "show_generated"}
     assert undoable == {*CHANGES, *with_their_own_tests, "open_sample", "add_mannequin", "edit_pose", "discard_pose"}
 
 
