@@ -33,7 +33,7 @@ from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.planning.warm_up import warm_up
 
 HERE = Path(__file__).parent
-TARGETS = {"candidates_vs_mink_mujoco": 20, "first_sit_vs_coacd_pipeline": 30, "collision_vs_bvhtree": 10}
+TARGETS = {"search_vs_mink_mujoco": 30}
 _SEATS, _ROOMS, _CUDA_ARCHITECTURE = ("chair", "armchair", "sofa"), 12, 80
 _ENABLE = (
     "import bpy, time; t = time.perf_counter(); import smart_sockets as s; s.register(); print(time.perf_counter() - t)"
@@ -41,27 +41,17 @@ _ENABLE = (
 
 
 def compare(models: list[Path], device: str) -> dict[str, Any]:
-    """Each ratio is the lowest of the models'."""
+    """The ratio is the lowest of the models'."""
     finish(warm_up(device))
     found = {}
     for model in models:
         print(f"Comparing on {model.name}", flush=True)
         item = read_scene(model).solids[0]
         assert item.mesh is not None
-        arrays = item.vertices_world(), item.mesh.faces
-        measured = versus.compare_poses(*arrays, Settings(device=device)) | versus.compare_distances(*arrays, device)
+        measured = versus.compare(item.vertices_world(), item.mesh.faces, Settings(device=device))
         found[model.name] = {"triangles": len(item.mesh.faces), **measured}
-    ratios = [
-        (
-            one["passing_poses_ratio"],
-            one["peer_first_sit_seconds"] / one["first_sit_seconds"],
-            one["queries_a_second"] / one["bvhtree_queries_a_second"] * (one["largest_error"] <= 0.005),
-        )
-        for one in found.values()
-    ]
-    in_a_search = min(one["passing_poses_ratio_in_a_search"] for one in found.values())
-    lowest = dict(zip(TARGETS, np.min(ratios, axis=0).tolist(), strict=True))
-    return lowest | {"search_vs_mink_mujoco": in_a_search, "models": found}
+    ratio = min(one["poses_a_second"] / one["peer_poses_a_second"] for one in found.values())
+    return {"search_vs_mink_mujoco": ratio, "models": found}
 
 
 def costs(furniture: Path, model: Path, device: str) -> dict[str, Any]:

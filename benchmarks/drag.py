@@ -1,13 +1,15 @@
 """Time a drag update: solve, check, pose the mannequin, and let Blender evaluate it.
 
-    python benchmarks/drag.py
+    python benchmarks/drag.py [CHARACTER.glb]
 
 A socket is dragged along the sofa of the sample room, and then of the same room subdivided to over a million
-triangles. The box's pick-up socket is dragged too. The whole mouse event adds finding the point under the mouse and
-preparing the overlay. Drawing is left out of both.
+triangles. The box's pick-up socket is dragged too, and so is a chair's at the dining table, with the character or
+else the wooden figure. The whole mouse event adds finding the point under the mouse and preparing the overlay. Drawing
+is left out of both. A pose passes if it fails no check of its own, however near it is to the next slot's sitter.
 """
 
 import json
+import sys
 import time
 from pathlib import Path
 
@@ -22,6 +24,7 @@ from smart_sockets.operators.base import live_for
 
 ROOM = Path(__file__).parents[1] / "sample_scenes" / "living_room.blend"
 UPDATES = 300
+AT_THE_TABLE = "sit:DiningChair1:slot0"
 
 
 def time_drag(slot_id: str, sweep: float) -> float:
@@ -35,6 +38,7 @@ def time_drag(slot_id: str, sweep: float) -> float:
     grip = live.grip(Handle.ANCHOR)
     eye = start + np.array([0.5, -3, 2])
     times = []
+    passing = 0
     for step in range(UPDATES):
         aim = start + sweep * np.array([np.sin(step / 25), np.sin(step / 9) / 9, 0.0])
         began = time.perf_counter()
@@ -47,11 +51,14 @@ def time_drag(slot_id: str, sweep: float) -> float:
         posed = time.perf_counter()
         live.sketch(bpy.context)
         times.append((posed - picked, time.perf_counter() - began))
+        best = live.results.latest[slot_id].best
+        passing += best is not None and not best.reasons
     live.end_drag()
     (median, whole), (slow, _) = np.percentile(times, (50, 95), axis=0) * 1000
     print(
         f"{slot_id:17}{geometry.triangle_count:>10,} triangles: median {median:.1f} ms, "
-        f"95th percentile {slow:.1f} ms; whole event, median {whole:.1f} ms"
+        f"mean {np.mean(times, axis=0)[0] * 1000:.1f} ms, 95th percentile {slow:.1f} ms; "
+        f"whole event, median {whole:.1f} ms; {passing} of {UPDATES} poses pass"
     )
     return float(median)
 
@@ -71,8 +78,20 @@ def subdivide_room() -> None:
             modifier.levels = 3 if item.name in ("Sofa", "Armchair") else 2
 
 
+def drag_at_the_table(character: str | None) -> None:
+    bpy.ops.wm.open_mainfile(filepath=str(ROOM))
+    if character is None:
+        bpy.ops.smart_sockets.add_figure()
+    else:
+        bpy.ops.import_scene.gltf(filepath=character)
+        rig = next(item for item in bpy.context.selected_objects if item.type == "ARMATURE")
+        bpy.context.scene.smart_sockets.character = rig
+    time_drag(AT_THE_TABLE, 0.05)
+
+
 def main() -> None:
     smart_sockets.register()
+    drag_at_the_table(next(iter(sys.argv[1:]), None))
     bpy.ops.wm.open_mainfile(filepath=str(ROOM))
     medians = {"sit": time_drag("sit:Sofa:slot1", 0.65)}
     add_pickup_socket()

@@ -1,7 +1,8 @@
 """What a user would put together instead: CoACD for the furniture, mink for IK, and MuJoCo for collision.
 
 It is given every advantage that leaves it doing the job. The seat and a good pose to start from come free. Its body is
-one capsule a bone, its IK moves only the pelvis and feet, and it stops as soon as they are within 5 mm.
+one capsule a bone, and its IK stops as soon as it is within 5 mm. That moves only the pelvis and feet, unless it is to
+find a valid pose by itself, for which the hands must get clear too.
 """
 
 import coacd
@@ -13,6 +14,7 @@ from smart_sockets import Pose
 from smart_sockets.core.base.arrays import Floats, Ints
 from smart_sockets.core.base.files import silenced
 from smart_sockets.core.base.rotations import quaternions_of
+from smart_sockets.core.body.skeleton import LIMBS
 from smart_sockets.core.solver.limits import Limits
 
 FAST_PRESET = {"threshold": 0.05, "resolution": 500, "mcts_nodes": 5, "mcts_iterations": 20, "mcts_max_depth": 1}
@@ -27,9 +29,10 @@ def decomposed(vertices: Floats, faces: Ints) -> list[Floats]:
 
 
 class Peer:
-    def __init__(self, start: Pose, parts: list[Floats]) -> None:
-        skeleton, self._model = start.skeleton, _model(start, parts)
-        self.joints = [0, *(skeleton.limbs[foot].end for foot in ("left_foot", "right_foot"))]
+    def __init__(self, start: Pose, parts: list[Floats], moves_its_hands: bool = False) -> None:
+        skeleton = start.skeleton
+        self._model = _model(start, parts)
+        self.joints = [0, *(skeleton.limbs[limb].end for limb in LIMBS[: 4 if moves_its_hands else 2])]
         self._configuration = mink.Configuration(self._model)
         angles = [angle for index in _depth_first(start) for angle in start.hinge_angles(index)]
         self._start = np.r_[start.root_position, quaternions_of(start.local_rotations[0]), angles]
@@ -38,10 +41,11 @@ class Peer:
         self._limits = [mink.ConfigurationLimit(self._model)]
         of_geom = [self._model.geom(geom).name.partition(".")[0] for geom in range(self._model.ngeom)]
         self._deepest = np.array([Limits().of("penetration", part) if part else 0.0 for part in of_geom])
+        self._deepest_in_itself = np.array([Limits().of("self_collision", part) for part in of_geom])
         self._bears, self._is_fixed = np.isin(of_geom, _BEARING), self._model.geom_bodyid == 0
 
     def passes(self, targets: Floats) -> bool:
-        """Solve and check one pose, for a quaternion and a position (3, 7) of the pelvis and each foot."""
+        """Solve and check one pose, for a quaternion and a position (K, 7) of each of its `joints`."""
         configuration, data = self._configuration, self._configuration.data
         configuration.update(self._start)
         for task, target in zip(self._tasks, targets, strict=True):
@@ -55,8 +59,10 @@ class Peer:
             return False
         mujoco.mj_collision(self._model, data)
         geoms, depths = data.contact.geom, -data.contact.dist
-        is_borne = (self._bears[geoms].any(axis=1) & self._is_fixed[geoms].any(axis=1)).any()
-        return bool(is_borne and (depths <= self._deepest[geoms].max(axis=1)).all())
+        is_scene = self._is_fixed[geoms].any(axis=1)
+        is_borne = (self._bears[geoms].any(axis=1) & is_scene).any()
+        limits = np.where(is_scene[:, None], self._deepest[geoms], self._deepest_in_itself[geoms]).max(axis=1)
+        return bool(is_borne and (depths <= limits).all())
 
 
 def _depth_first(pose: Pose, index: int = 0) -> list[int]:
