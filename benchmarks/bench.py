@@ -19,7 +19,6 @@ from typing import Any
 
 os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"))  # before the libraries load
 
-import numpy as np
 import versus
 import warp as wp
 from batch import export

@@ -8,8 +8,9 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from .arrays import TINY, Floats, unit
+from .arrays import TINY, Floats, Ints, unit
 
+_AXES_LINE_UP = 1e-9  # the cosine of the middle angle, below which the first one is arbitrary
 _CROSS_MATRICES = np.cross(np.eye(3)[:, None], np.eye(3)).swapaxes(1, 2)
 """Each takes a vector to the cross product of one axis with it."""
 
@@ -78,6 +79,24 @@ def about_axis(axis: int, angles: ArrayLike) -> Floats:
     matrices[..., before, after] = sines
     matrices[..., after, before] = -sines
     return matrices
+
+
+def euler_angles(matrices: Floats, axes: Ints) -> Floats:
+    """Radians (..., 3) about three different axes (..., 3), of which the first is the outermost."""
+    # With its axes renamed, each turns about x, y and z in that order.
+    renaming = np.eye(3)[axes]
+    turns = renaming @ matrices @ renaming.swapaxes(-1, -2)
+    is_arbitrary = np.hypot(turns[..., 1, 2], turns[..., 2, 2]) < _AXES_LINE_UP
+    first = np.where(is_arbitrary, 0.0, np.arctan2(-turns[..., 1, 2], turns[..., 2, 2]))
+    rest = about_axis(0, -first) @ turns
+    second = np.arctan2(rest[..., 0, 2], rest[..., 2, 2])
+    third = np.arctan2(rest[..., 1, 0], rest[..., 1, 1])
+    return handedness_of(axes) * np.stack([first, second, third], axis=-1)
+
+
+def handedness_of(axes: Ints) -> Floats:
+    """(..., 1): one where axes (..., 3) are in the order of x, y and z or a rotation of it, and minus one elsewhere."""
+    return np.where((axes[..., 1:2] - axes[..., :1]) % 3 == 1, 1.0, -1.0)
 
 
 def angles_between(first: Floats, second: Floats) -> Floats:

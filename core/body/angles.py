@@ -9,12 +9,10 @@ from functools import cache
 import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
-from ..base.rotations import about_axis
+from ..base.rotations import about_axis, euler_angles, handedness_of
 from .pose import Pose
 from .poses import Poses
 from .skeleton import Skeleton
-
-_AXES_LINE_UP = 1e-9  # the cosine of the middle angle, below which the first one is arbitrary
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +27,7 @@ class HingeTable:
 
     @property
     def handedness(self) -> Floats:
-        """(J, 1): one where the axes are in the order of x, y and z or a rotation of it, and minus one elsewhere."""
-        return np.where((self.axes[:, 1:2] - self.axes[:, :1]) % 3 == 1, 1.0, -1.0)
+        return handedness_of(self.axes)
 
 
 def three_axes(first: list[int]) -> list[int]:
@@ -57,16 +54,7 @@ def hinges_of(skeleton: Skeleton) -> HingeTable:
 
 def angles_of(poses: Poses) -> Floats:
     """Radians (N, J, 3)."""
-    table = hinges_of(poses.skeleton)
-    # With its axes renamed, every joint turns about x, y and z in that order. SciPy would warn where two line up.
-    renaming = np.eye(3)[table.axes]
-    turns = renaming @ poses.skeleton.tilts.swapaxes(1, 2) @ poses.local_rotations @ renaming.swapaxes(1, 2)
-    first = np.arctan2(-turns[..., 1, 2], turns[..., 2, 2])
-    first[np.hypot(turns[..., 1, 2], turns[..., 2, 2]) < _AXES_LINE_UP] = 0.0
-    rest = about_axis(0, -first) @ turns
-    second = np.arctan2(rest[..., 0, 2], rest[..., 2, 2])
-    third = np.arctan2(rest[..., 1, 0], rest[..., 1, 1])
-    angles = table.handedness * np.stack([first, second, third], axis=-1)
+    angles = euler_angles(poses.skeleton.tilts.swapaxes(1, 2) @ poses.local_rotations, hinges_of(poses.skeleton).axes)
     angles[:, 0] = 0.0
     return angles
 

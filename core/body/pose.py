@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats
 from ..base.coordinates import front_from_hips, transform_points
-from ..base.rotations import from_vectors, rotation_of, vectors_of
+from ..base.rotations import euler_angles, from_vectors, vectors_of
 from .skeleton import Skeleton
 
 
@@ -80,14 +80,11 @@ class Pose:
 
     @cached_property
     def _hinge_angles(self) -> list[Floats]:
-        rotations = rotation_of(self.skeleton.tilts.swapaxes(1, 2) @ self.local_rotations)
+        rotations = self.skeleton.tilts.swapaxes(1, 2) @ self.local_rotations
         axes = [[hinge.axis for hinge in joint.hinges] for joint in self.skeleton.joints]
-        angles = [vector[own] for vector, own in zip(rotations.as_rotvec(), axes, strict=True)]
-        for order in {tuple(own) for own in axes if len(own) == 3}:
-            joints = [index for index, own in enumerate(axes) if tuple(own) == order]
-            for index, row in zip(joints, rotations[joints].as_euler("".join("XYZ"[a] for a in order)), strict=True):
-                angles[index] = row
-        return angles
+        of_balls = euler_angles(rotations, np.array([own if len(own) == 3 else [0, 1, 2] for own in axes]))
+        rows = zip(axes, of_balls, vectors_of(rotations), strict=True)
+        return [angles if len(own) == 3 else vector[own] for own, angles, vector in rows]
 
     def is_near(self, other: "Pose") -> bool:
         """Whether the two differ by no more than single precision and a millimetre or so."""
