@@ -140,8 +140,7 @@ def _write_pictures(result: SceneResult, folder: Path) -> Stepwise[None]:
         yield f"Drawing {slot_result.slot.id}"
         if thumbnail := thumbnail_webp(result.scene, slot_result):
             write_bytes(folder / thumbnail_name(index), thumbnail)
-    yield "Drawing the overview"
-    write_bytes(folder / OVERVIEW_FILE, overview_png(result))
+    write_bytes(folder / OVERVIEW_FILE, (yield from overview_png(result)))
 
 
 def _write_clip(result: SlotResult, plan: Plan, furniture: Furniture, folder: Path) -> dict[str, Any]:

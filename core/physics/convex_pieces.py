@@ -8,6 +8,7 @@ import numpy as np
 from ..base.arrays import Floats, Ints, unit
 from ..base.coordinates import UP_WORLD
 from ..base.host_launch import launch_on_host
+from ..scene.articulation.shells import area_vectors
 from .skin_kernels import label_parts
 
 ROOM_SIZE = 1.5  # a closed shell that is larger than this every way may hold a person, so it stays hollow
@@ -66,11 +67,6 @@ def part_labels(faces: Ints) -> Ints:
         label_parts, 1, np.ascontiguousarray(faces, np.int32), np.arange(faces.max() + 1, dtype=np.int32), labels
     )
     return labels
-
-
-def area_vectors(triangles: Floats) -> Floats:
-    """The normals (F, 3) of triangles (F, 3, 3), each as long as its triangle's area."""
-    return _cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
 
 
 def _cross(first: Floats, second: Floats) -> Floats:

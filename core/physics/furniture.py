@@ -143,6 +143,7 @@ def write_furniture_stepwise(
     fixed = {}
     for item in scene.solids:
         assert item.mesh is not None
+        yield f"Writing {item.name}"
         centre = item.mesh.bounds.mean(axis=0)
         moves = item.name in moving
         mesh_to_world = _mesh_to_world(item, centre)
@@ -153,7 +154,6 @@ def write_furniture_stepwise(
         if shape not in shared or moves:
             vertices = transform_directions(object_to_mesh, item.mesh.vertices - centre)
         if shape not in shared:
-            yield f"Writing {item.name}"
             faces = item.mesh.faces[:, ::-1] if np.linalg.det(object_to_mesh) < 0 else item.mesh.faces
             shapes = collision_shapes(vertices, faces, only_convex, moves)
             stem = file_names.claim(printable(item.name))

@@ -23,7 +23,7 @@ def hull_corners(points: Floats) -> Floats:
     for axis in np.linalg.eigh(centred.T @ centred)[1].T:
         if np.ptp(centred @ axis) < _THINNEST:
             points = np.r_[points, points + _THINNEST * axis * (1.0 if axis[2] >= 0 else -1.0)]
-    corners = points[_hull(points).vertices]
+    corners = points[hull_of(points).vertices]
     if len(corners) <= _MOST_CORNERS:
         return corners
     heights = np.linspace(-1, 1, _MOST_CORNERS - 32)
@@ -36,10 +36,11 @@ def hull_corners(points: Floats) -> Floats:
 
 def hull_planes(corners: Floats) -> Floats:
     """Outward normals and offsets (P, 4), even for corners that lie in a plane."""
-    return np.asarray(_hull(corners, "QJ").equations)
+    return np.asarray(hull_of(corners, "QJ").equations)
 
 
-def _hull(points: Floats, options: str | None = None) -> Any:
+def hull_of(points: Floats, options: str | None = None) -> Any:
+    """SciPy's `ConvexHull`."""
     from scipy.spatial import ConvexHull  # which a scene where nothing moves does without
 
     return ConvexHull(points, qhull_options=options)
@@ -47,7 +48,7 @@ def _hull(points: Floats, options: str | None = None) -> Any:
 
 def inertia_of(points: Floats) -> Inertia:
     middle = points.mean(axis=0)
-    hull = _hull(hull_corners(points - middle))
+    hull = hull_of(hull_corners(points - middle))
     triangles = hull.points[hull.simplices]
     # Each triangle spans a tetrahedron with a point inside.
     inside = hull.points.mean(axis=0)

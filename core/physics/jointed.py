@@ -9,9 +9,9 @@ import numpy as np
 from ..base.arrays import Floats
 from ..base.coordinates import front_at, inverted, plan_to_world, transform_points
 from ..interactions.contact import On
+from ..scene.articulation.shells import area_vectors
 from ..scene.joints import Joint, JointKind
 from ..scene.model import BOX_CORNERS, Scene, SceneObject
-from .convex_pieces import area_vectors
 from .furniture import Furniture
 from .hull import hull_corners, inertia_of
 from .markup import inertial, numbers, placement

@@ -9,13 +9,12 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
-from scipy import ndimage
-from scipy.spatial import ConvexHull
-from scipy.spatial.transform import Rotation
 
 from ..base.arrays import Arrays, Floats, Ints
 from ..base.coordinates import rigid_matrices
-from .hull import inertia_of
+from ..base.rotations import from_vectors, quaternions_of
+from ..scene.rasters import sampled
+from .hull import hull_of, inertia_of
 from .snapshot import GRAVITY
 from .superdex import superdex_scene
 
@@ -168,7 +167,7 @@ def steady(corners: Floats, heights: Floats, cell: float, most_shift: float) -> 
 
 
 def matrix_of(move: Floats) -> Floats:
-    return rigid_matrices(Rotation.from_rotvec(np.r_[move[3:], 0.0]).as_matrix(), move[:3])
+    return rigid_matrices(from_vectors(np.r_[move[3:], 0.0]), move[:3])
 
 
 def _descend(drop: Drop, start: Floats, most_shift: float) -> Floats:
@@ -201,7 +200,9 @@ def _starts(corners: Floats, most_shift: float) -> Iterator[Floats]:
 
 
 def _onto_broadest_face(corners: Floats) -> Floats:
-    hull = ConvexHull(corners)
+    from scipy.spatial.transform import Rotation  # which most exports do without
+
+    hull = hull_of(corners)
     normals = hull.equations[:, :3]
     sides = np.diff(corners[hull.simplices], axis=1)
     areas = (normals @ normals.T > 0.9995) @ np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)
@@ -216,13 +217,13 @@ def _lowered(move: Floats, corners: Floats, heights: Floats, cell: float) -> Flo
     """Down to touching, since a free fall has no gradient."""
     feet = _feet(corners) @ matrix_of(move)[:3, :3].T
     cells = feet[:, :2] / cell + (np.array(heights.shape) - 1) / 2
-    gap = (feet[:, 2] - ndimage.map_coordinates(heights, cells.T, order=1, mode="nearest")).min()
+    gap = (feet[:, 2] - sampled(heights, cells)).min()
     return move + np.r_[0.0, 0.0, _SKIN - gap, 0.0, 0.0]
 
 
 def _pose_of(move: Floats) -> Floats:
     """A position and a quaternion, as x, y, z, w."""
-    return np.r_[move[:3], Rotation.from_rotvec(np.r_[move[3:], 0.0]).as_quat()]
+    return np.r_[move[:3], np.roll(quaternions_of(matrix_of(move)[:3, :3]), -1)]
 
 
 def _pose_by_move(move: Floats) -> Floats:
@@ -242,7 +243,7 @@ def _feet(corners: Floats) -> Floats:
     """The hull's corners, and points over its underside for the bumps between them."""
     from trimesh.remesh import subdivide_to_size
 
-    hull = ConvexHull(corners)
+    hull = hull_of(corners)
     spacing = max(_FOOT_SPACING, float(np.sqrt(np.ptp(corners[:, :2], axis=0).prod() / _MOST_FEET)))
     under = hull.simplices[hull.equations[:, 2] < -0.7]
     points = subdivide_to_size(corners, under, 2 * spacing, max_iter=20)[0] if len(under) else corners

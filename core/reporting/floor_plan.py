@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from ..base.arrays import Floats
+from ..base.stepwise import Stepwise
 from ..scene.height_map import Grid, height_map
 from ..scene.model import Role
 from ..scene.pieces import Piece
@@ -15,6 +16,7 @@ from ..scene.rasters import closed
 from . import palette
 from .depth import NOTHING, Material, depth_map, shaded, surfaces_of
 
+DRAWING = "Drawing the overview"
 CUT = 1.85  # above the floor: under lintels and ceilings
 _BELOW = 0.45
 _FLAT = 0.05
@@ -54,7 +56,7 @@ class Shown(NamedTuple):
 class FloorPlan:
     """+X is to the right and +Y is up. `focus_world` (N, 3) are points that it must hold."""
 
-    def __init__(self, pieces: Sequence[Piece], floor: float, focus_world: Floats, socketed: Collection[str]) -> None:
+    def __init__(self, pieces: Sequence[Piece], floor: float, focus_world: Floats) -> None:
         here = [
             piece
             for piece in pieces
@@ -68,14 +70,16 @@ class FloorPlan:
         to_world[:3, 3] = (*(low + high) / 2, floor)
         self.grid = Grid.covering(to_world, (low - high) / 2, (high - low) / 2, longest / side)
         self.furniture: list[Shown] = []
-        self.picture = self._draw(here, socketed)
+        self._pieces = here
 
     def pixels(self, points_world: ArrayLike) -> Floats:
         """(..., 2), from the top left corner."""
         cells = self.grid.to_cells(np.asarray(points_world, float)[..., :2] - self.grid.plan_to_world[:2, 3]) + 0.5
         return np.asarray(cells * (1, -1) + (0, self.grid.shape[1]), float)
 
-    def _draw(self, pieces: Sequence[Piece], socketed: Collection[str]) -> Image.Image:
+    def draw(self, socketed: Collection[str]) -> Stepwise[Image.Image]:
+        """It also finds the `furniture` that can be seen."""
+        pieces = self._pieces
         grid = self.grid
         floor = self.grid.plan_to_world[2, 3]
         heights = np.full(grid.shape, NOTHING, np.float32)
@@ -88,6 +92,7 @@ class FloorPlan:
             first, last = np.clip(np.add(cells, [[-1], [3]]), 0, grid.shape).astype(int)
             if (last <= first).any():
                 continue
+            yield DRAWING
             window = np.s_[first[0] : last[0], first[1] : last[1]]
             part = Grid(
                 plan_to_world=grid.plan_to_world,
@@ -107,6 +112,7 @@ class FloorPlan:
             else:
                 np.copyto(materials[window], _FLOOR, where=higher & (tops < _FLAT))
                 cut[window] |= tops > CUT - _CUT_SLACK
+        yield DRAWING
         for number, window in windows.items():
             seen = owners[window] == number
             if seen.any():

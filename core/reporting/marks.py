@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats, Ints, unit
 from ..base.coordinates import front_at
+from ..base.stepwise import Stepwise
 from ..body.figure import figure_of
 from ..body.pose import Pose
 from ..results import SlotResult
@@ -15,7 +16,7 @@ from ..scene.model import Scene
 from ..scene.routes import resample
 from ..schemas import START, ObjectSocket
 from . import palette
-from .floor_plan import FloorPlan
+from .floor_plan import DRAWING, FloorPlan
 from .lettering import lettered, shortened
 from .pen import Pen
 
@@ -97,9 +98,10 @@ class PlanMarker:
         self._corner = np.array(corner)
         self._taken = np.zeros(plan.grid.shape, bool)
 
-    def draw(self, slots: list[SlotMarks], doors_world: Floats) -> None:
+    def draw(self, slots: list[SlotMarks], doors_world: Floats) -> Stepwise[None]:
         for layer in (self._regions, self._route, self._poses, self._points, self._badge):
             for slot in slots:
+                yield DRAWING
                 layer(slot)
         self._names({slot.result.slot.object for slot in slots})
         for spot in self._at(doors_world):

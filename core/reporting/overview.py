@@ -7,14 +7,15 @@ import numpy as np
 from PIL import Image
 
 from ..base.arrays import Floats
+from ..base.stepwise import Stepwise
 from ..base.words import counted
 from ..interactions.catalogue import interaction_named
 from ..results import SceneResult, SlotResult
 from ..scene.floors import lowest_point
-from ..scene.pieces import Piece, find_pieces, is_furniture_sized
+from ..scene.pieces import Piece, find_pieces_stepwise, is_furniture_sized
 from . import palette
 from .encoding import encoded
-from .floor_plan import FloorPlan
+from .floor_plan import DRAWING, FloorPlan
 from .lettering import lettered, shortened, wrapped
 from .marks import PlanMarker, SlotMarks
 from .palette import Colour
@@ -63,29 +64,32 @@ class Storey(NamedTuple):
     floor: float
     slots: list[SlotMarks]
     plan: FloorPlan
+    picture: Image.Image
 
 
-def overview_png(result: SceneResult) -> bytes:
-    return encoded(draw_overview(result).quantize(256, Image.Quantize.FASTOCTREE), ".png", compress_level=2)
+def overview_png(result: SceneResult) -> Stepwise[bytes]:
+    picture = yield from draw_overview(result)
+    yield DRAWING
+    return encoded(picture.quantize(256, Image.Quantize.FASTOCTREE), ".png", compress_level=2)
 
 
-def draw_overview(result: SceneResult) -> Image.Image:
-    storeys, left_out = storeys_of(result)
-    heights = [storey.plan.picture.height + _FOOT for storey in storeys]
+def draw_overview(result: SceneResult) -> Stepwise[Image.Image]:
+    storeys, left_out = yield from storeys_of(result)
+    heights = [storey.picture.height + _FOOT for storey in storeys]
     corners = [(_PAD, _PAD + sum(heights[:number])) for number in range(len(storeys))]
-    left = max(storey.plan.picture.width for storey in storeys) + 2 * _PAD
+    left = max(storey.picture.width for storey in storeys) + 2 * _PAD
     picture = Image.new("RGB", (left + _PANEL + _PAD, max(_PAD + sum(heights), _LEAST_HEIGHT)), palette.PAPER)
     for storey, corner in zip(storeys, corners, strict=True):
-        picture.paste(storey.plan.picture, corner)
+        picture.paste(storey.picture, corner)
     pen = Pen(picture)
     doorways = [door for room in result.scene.rooms for door in room.doorways if door.leads_outside]
     outside = [np.subtract(door.position_world, np.multiply(door.inward_world, _DOOR_LABEL_GAP)) for door in doorways]
     doors = np.array(outside).reshape(-1, 3)
     for storey, (x, y) in zip(storeys, corners, strict=True):
-        PlanMarker(pen, storey.plan, (x, y)).draw(
+        yield from PlanMarker(pen, storey.plan, (x, y)).draw(
             storey.slots, doors[np.abs(doors[:, 2] - storey.floor) < _STOREYS_APART]
         )
-        _scale_bar(pen, storey, x, y + storey.plan.picture.height + _FOOT // 2)
+        _scale_bar(pen, storey, x, y + storey.picture.height + _FOOT // 2)
     legend_top = picture.height - _PAD - _KEY_ROW * len(_LEGEND) // 2
     notes = [f"{counted(left_out, 'storey')} with fewer slots not drawn"] if left_out else []
     notes += [line for text in result.warnings[:_MOST_WARNINGS] for line in wrapped(f"Warning: {text}", 12, _PANEL, 3)]
@@ -98,11 +102,14 @@ def draw_overview(result: SceneResult) -> Image.Image:
     return pen.finished()
 
 
-def storeys_of(result: SceneResult) -> tuple[list[Storey], int]:
+def storeys_of(result: SceneResult) -> Stepwise[tuple[list[Storey], int]]:
     """Those with slots, or else those with furniture, from the top down, and how many more there are."""
     scene = result.scene
-    pieces = find_pieces(result.scene)
-    slots = [SlotMarks.of(number, slot, scene) for number, slot in enumerate(result.slots, 1)]
+    pieces = yield from find_pieces_stepwise(scene)
+    slots = []
+    for number, one in enumerate(result.slots, 1):
+        yield DRAWING
+        slots.append(SlotMarks.of(number, one, scene))
     piece_of = {item.name: piece for piece in pieces for item in (piece.owner, *piece.members)}
     placed = [(_floor_under(slot, piece_of.get(slot.result.slot.object)), slot) for slot in slots]
     floors = [floor for floor, _ in placed if floor is not None]
@@ -114,7 +121,8 @@ def storeys_of(result: SceneResult) -> tuple[list[Storey], int]:
     for level in sorted(levels[:_MOST_STOREYS], reverse=True):
         here = [slot for floor, slot in placed if floor is not None and _nearest(levels, floor) == level]
         focus = np.concatenate([np.zeros((0, 3)), *(slot.points_world for slot in here)])
-        storeys.append(Storey(floor=level, slots=here, plan=FloorPlan(pieces, level, focus, socketed)))
+        plan = FloorPlan(pieces, level, focus)
+        storeys.append(Storey(floor=level, slots=here, plan=plan, picture=(yield from plan.draw(socketed))))
     return storeys, len(levels) - len(storeys)
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from smart_sockets import Pose, Settings, SmartSocketsError, plan_scene, read_slots, write_scene
 from smart_sockets.core.body.catalogue import load_skeleton
+from smart_sockets.core.export.plans import read_plan
 from support import chair, load, placed, scene_of, thing
 
 
@@ -112,3 +113,23 @@ def test_a_folder_that_is_not_an_export_is_left_alone(sample_result, tmp_path):
     with pytest.raises(SmartSocketsError, match="not an earlier export"):
         write_scene(sample_result, tmp_path)
     assert load(tmp_path / "report.json") == {"mine": True}
+
+
+def test_a_clip_lists_the_meshes_near_it_and_reads_the_whole_scene_back(sample_result, sample_export, tmp_path):
+    moved = shutil.copytree(sample_export, tmp_path / "elsewhere")
+    entry, clip = clips(moved)[0]
+    document = load(clip / "primitive_constraints.json")
+    solids = sample_result.scene.solids
+    near = {mesh["object"] for mesh in document["meshes"]}
+    assert entry["object"] in near and len(near) < len(solids) / 2
+    read = read_plan(clip).scene
+    assert [item.name for item in read.solids] == [item.name for item in solids]
+    np.testing.assert_allclose(read.solid_bounds_world, sample_result.scene.solid_bounds_world, atol=1e-5)
+
+    listed = clip / document["scene_meshes"]
+    listed.write_text(listed.read_text().replace('"file": "', '"file": "../../'))
+    with pytest.raises(SmartSocketsError, match=r"meshes\.json: names .* outside"):
+        read_plan(clip)
+    listed.write_text('{"format": 1, "meshes": [3]}')
+    with pytest.raises(SmartSocketsError, match=r"meshes\.json: meshes\[0\]"):
+        read_plan(clip)

@@ -15,6 +15,7 @@ from report_page import CHROMIUM, ask_chromium
 from scipy.signal import correlate
 
 import smart_sockets
+from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.reporting import palette
 from smart_sockets.core.reporting.batch_page import write_batch_page
 from smart_sockets.core.reporting.lettering import lettered
@@ -78,8 +79,8 @@ def test_every_slot_has_a_small_thumbnail_in_the_colour_of_its_verdict(sample_ex
 
 
 def test_the_overview_puts_each_mark_where_it_is_in_the_room(sample_result):
-    picture = draw_overview(sample_result)
-    ((storey,), _) = storeys_of(sample_result)
+    picture = finish(draw_overview(sample_result))
+    ((storey,), _) = finish(storeys_of(sample_result))
     east, north = storey.plan.pixels(np.eye(3)[:2]) - storey.plan.pixels(np.zeros(3))
     assert east[0] > 0 > north[1] and east[0] == pytest.approx(-north[1])
 
@@ -100,15 +101,17 @@ def test_each_storey_gets_a_plan_even_far_from_the_origin():
         where = placed(5000, -7000, z)
         return thing(f"{name} floor", slab(5), where), thing(f"{name} chair", chair(), where)
 
-    storeys, left_out = storeys_of(smart_sockets.plan_scene(scene_of(*storey("low", 0), *storey("high", 3))))
+    storeys, left_out = finish(storeys_of(smart_sockets.plan_scene(scene_of(*storey("low", 0), *storey("high", 3)))))
     seen = [(round(one.floor, 2), [marks.result.slot.object for marks in one.slots]) for one in storeys]
     assert (seen, left_out) == ([(3, ["high chair"]), (0, ["low chair"])], 0)
-    assert all(share_of(one.plan.picture, palette.SOCKETED, 25) > 0.002 for one in storeys)
+    assert all(share_of(one.picture, palette.SOCKETED, 25) > 0.002 for one in storeys)
 
 
 def test_a_scene_with_nothing_to_try_is_drawn_with_its_warning():
     scene = scene_of(thing("桌子\n" + "x" * 300, table()))
-    plain, warned = (draw_overview(smart_sockets.plan_scene(replace(scene, warnings=w))) for w in ((), ("Odd " * 99,)))
+    plain, warned = (
+        finish(draw_overview(smart_sockets.plan_scene(replace(scene, warnings=w)))) for w in ((), ("Odd " * 99,))
+    )
     assert plain.size == warned.size
     assert shows(plain, "No socket was found") and shows(warned, "No socket was found")
     assert shows(warned, "Warning: Odd") and not shows(plain, "Warning: Odd")
