@@ -61,12 +61,12 @@ def distinct_names(wanted: Iterable[str]) -> list[str]:
 
 
 def to_text(root: ElementTree.Element) -> str:
-    """Indented, and in a fifth of ElementTree's time. MJCF has no text between its tags."""
+    """Indented, and in a fifth of ElementTree's time. MJCF has no text between its tags, and no namespaces."""
     lines: list[str] = []
 
     # Markup is written as characters that no XML holds, so that all values can be escaped in one go.
     def add(element: ElementTree.Element, margin: str) -> None:
-        attributes = "".join([f" {name}=\0{value}\0" for name, value in element.items()])
+        attributes = "".join([f" {name}=\0{value}\0" for name, value in element.items() if name[0] != "{"])
         if len(element):
             lines.append(f"{margin}\1{element.tag}{attributes}\2")
             inner = margin + " "
