@@ -39,12 +39,15 @@ def _shells_of(item: SceneObject) -> Stepwise[list[SceneObject]]:
         return []
     if np.bincount(_shell_of_each(faces)).max() > _MOST_OF_IT * len(faces):
         return []
+    words = f"Taking {item.name} apart"
+    yield words
     vertices_world = item.vertices_world()
     welded = equal_rows(np.round(vertices_world / _WELDED_WITHIN).astype(np.int64))
     labels = _shell_of_each(welded[faces])
     counts = np.bincount(labels)
     if counts.max() > _MOST_OF_IT * len(faces):
         return []
+    yield words
     faces = faces[np.argsort(labels, kind="stable")]
     starts = np.cumsum(counts) - counts
     corners_world = vertices_world[faces.ravel()]
@@ -54,7 +57,7 @@ def _shells_of(item: SceneObject) -> Stepwise[list[SceneObject]]:
         return []
     parts: list[SceneObject] = []
     for shell in wanted:
-        yield f"Taking {item.name} apart"
+        yield words
         used, corners = np.unique(faces[starts[shell] : starts[shell] + counts[shell]], return_inverse=True)
         parts.append(
             replace(

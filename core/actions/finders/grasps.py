@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from ...base.arrays import Floats, vec3
+from ...base.arrays import Floats, unit, vec3
 from ...base.coordinates import Frame, front_at, inverted, stance_to_world, transform_points, yaw_of
 from ...base.stepwise import Stepwise
 from ...body.skeleton import Skeleton
@@ -123,8 +123,8 @@ def _fronts(scene: Scene, piece: Piece, points_world: Floats) -> list[Floats]:
 
 
 def _sockets(scene: Scene, name: str, points_world: Floats, front: Floats, sides: tuple[str, ...]) -> Sockets:
-    to_world = stance_to_world(points_world.mean(axis=0), front)
-    points = transform_points(inverted(to_world), points_world)
+    to_world = stance_to_world(points_world[0], front)
+    points = np.asfortranarray(transform_points(inverted(to_world), points_world))  # quicker along each axis
     low, high = points.min(axis=0), points.max(axis=0)
     middle = (low + high) / 2
     grip = np.array(
@@ -144,12 +144,12 @@ def _sockets(scene: Scene, name: str, points_world: Floats, front: Floats, sides
     places |= {
         f"{side}_grasp_side": np.r_[beside.max() if side == "left" else beside.min(), grip[1:]] for side in sides
     }
+    to_object = np.linalg.pinv(scene[name].object_to_world) @ to_world
+    front_object = vec3(unit(to_object[:3, 2]))
     return {
         socket: ObjectSocket(
-            vec3(transform_points(to_world, place)),
-            vec3(front) if socket == "grasp_center" else None,
-            frame=Frame.WORLD,
-        ).to_object(scene[name].object_to_world)
+            vec3(transform_points(to_object, place)), front_object if socket == "grasp_center" else None
+        )
         for socket, place in places.items()
     }
 

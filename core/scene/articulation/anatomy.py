@@ -116,13 +116,13 @@ class Anatomy:
         object_to_shut = self.shutting_world @ self.item.object_to_world
         world_to_object = np.linalg.pinv(self.item.object_to_world)
         linear = object_to_shut[:3, :3]
-        figures = [linear.T @ linear, linear[2], np.sign(np.linalg.det(linear))]
+        figures = [linear.T @ linear, linear[2], np.sign(np.linalg.det(linear)), self.joint.pivot, self.joint.axis]
         figures += [world_to_object @ item.object_to_world for item in self.solids]
         meshes = [item.mesh for item in self.solids]
         assert meshes[0] is not None
         rounded = np.concatenate([np.ravel(figure) for figure in figures]).round(_DIGITS) + 0.0
         others = tuple(mesh is meshes[0] or mesh for mesh in meshes)
-        key = (self.joint.kind, self.joint.pivot, self.joint.axis, others, rounded.tobytes())
+        key = (self.joint.kind, others, rounded.tobytes())
         known = _forms.setdefault(meshes[0], {})
         if key not in known:
             if len(known) == _KEPT_A_MESH:

@@ -16,10 +16,10 @@ from .anatomy import Anatomy, all_shut, jointed, moving_solids
 from .cutting import cut_of, own_name, with_parts
 from .furniture import carcasses_of, furniture_among, is_on
 from .guessing import parts_in, room_doors_in
-from .panels import LOOKING, SHORTEST_ROOM_DOOR
+from .panels import SHORTEST_ROOM_DOOR
 from .parts import Part
 from .ranges import free_range
-from .shells import Shell, shells_of
+from .shells import LOOKING, Shell, shells_of
 
 _BESIDE = 0.06
 _ANSWERS_KEPT = 16

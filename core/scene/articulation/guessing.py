@@ -9,9 +9,9 @@ from .bare import without_a_handle
 from .fronts import Front, without_welded_handles
 from .handled import by_its_handle
 from .openings import has_a_door_size
-from .panels import LOOKING, SHORTEST_ROOM_DOOR, Panel, panels_in
+from .panels import SHORTEST_ROOM_DOOR, Panel, panels_in
 from .parts import GUESS, Part
-from .shells import Shell, can_come_apart
+from .shells import LOOKING, Shell, can_come_apart
 
 
 def parts_in(scene: Scene, items: Iterable[SceneObject], taken: Collection[Shell]) -> Stepwise[list[Part]]:

@@ -12,9 +12,8 @@ from ...base.coordinates import inverted, transform_points
 from ...base.stepwise import Stepwise
 from ..links import touched_boxes
 from ..model import Scene, SceneObject
-from .shells import Shell, area_vectors, bounds_in, shells_of, shells_within
+from .shells import LOOKING, Shell, area_vectors, bounds_in, shells_stepwise, shells_within
 
-LOOKING = "Looking for doors and drawers"
 ACROSS, UP, OUT = np.eye(3)
 THICKEST_BOARD = 0.12
 SHORTEST_ROOM_DOOR = 1.55
@@ -180,7 +179,7 @@ def panels_in(scene: Scene, items: Iterable[SceneObject], least_height: float = 
     built: set[Shell] = set()
     for item in items:
         yield LOOKING
-        shells = shells_of(item)
+        shells = yield from shells_stepwise(item)
         heights = shells.sizes[:, 1]
         could_serve = (heights >= max(least_height, _SMALLEST[1])) & (shells.sizes.max(axis=1) <= _LARGEST[1])
         for shell in shells.chosen(np.flatnonzero(could_serve & (shells.sizes.max(axis=1) >= _SHORTEST_STILE))):

@@ -7,16 +7,20 @@ their corners coincide, which welding by vertices would not allow.
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import pairwise, product
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ...base.arrays import TINY, Bools, Floats, Ints, unit
 from ...base.coordinates import UP_WORLD, front_at, rigid_matrices, transform_points
+from ...base.stepwise import Stepwise, finish
 from ..links import equal_rows, linked_groups
 from ..model import Mesh, Scene, SceneObject
 
+LOOKING = "Looking for doors and drawers"
+_FACES_A_STEP = 40_000
 _WELDED_WITHIN = 1e-5  # of the mesh's size
 _MOST_FACES = 1_000_000
 _SCRAP_FACES = 2
@@ -53,21 +57,24 @@ class Shell:
         return corners[np.unique(np.concatenate([(batch @ corners.T).argmax(axis=1) for batch in batches]))]
 
 
+class _Boxes(NamedTuple):
+    """Of some shells: on the world's axes (S, 2, 3), and the sizes (S, 3) and frames (S, 4, 4) of their own."""
+
+    bounds_world: Floats
+    sizes: Floats
+    boxes_to_world: Floats
+
+
 class Shells:
     """All of one object's, in the order of their first faces."""
 
-    def __init__(self, item: SceneObject) -> None:
-        assert item.mesh is not None
-        self._name = item.name
-        self._faces, self._starts = _sorted_faces(item.mesh)
-        self._triangles = np.ascontiguousarray(item.vertices_world()).take(item.mesh.faces[self._faces], axis=0)
+    def __init__(self, name: str, faces: Ints, starts: Ints, triangles_world: Floats, boxes: _Boxes) -> None:
+        self._name = name
+        self._faces = faces
+        self._starts = starts
+        self._triangles = triangles_world
         self._made: dict[int, Shell] = {}
-        self.bounds_world = bounds_of_runs(self._triangles.reshape(-1, 3), 3 * self._starts[:-1])
-        owners = np.repeat(np.arange(len(self)), np.diff(self._starts))
-        axes = _box_axes(self._triangles, owners)
-        bounds = bounds_of_runs((self._triangles @ axes[owners]).reshape(-1, 3), 3 * self._starts[:-1])
-        self.sizes = bounds[:, 1] - bounds[:, 0]
-        self.boxes_to_world = rigid_matrices(axes, np.einsum("nij,nj->ni", axes, bounds.mean(axis=1)))
+        self.bounds_world, self.sizes, self.boxes_to_world = boxes
 
     def __len__(self) -> int:
         return len(self._starts) - 1
@@ -96,9 +103,33 @@ _of_objects: WeakKeyDictionary[SceneObject, Shells] = WeakKeyDictionary()
 
 
 def shells_of(item: SceneObject) -> Shells:
+    return _of_objects[item] if item in _of_objects else finish(shells_stepwise(item))
+
+
+def shells_stepwise(item: SceneObject) -> Stepwise[Shells]:
     if item not in _of_objects:
-        _of_objects[item] = Shells(item)
+        assert item.mesh is not None
+        faces, starts = yield from _sorted_faces(item.mesh)
+        triangles = np.ascontiguousarray(item.vertices_world()).take(item.mesh.faces[faces], axis=0)
+        firsts = np.unique(starts[:-1] // _FACES_A_STEP, return_index=True)[1].tolist()
+        batches = []
+        for first, last in pairwise([*firsts, len(starts) - 1]):
+            yield LOOKING
+            batches.append(_boxes_of(triangles[starts[first] : starts[last]], starts[first : last + 1] - starts[first]))
+        boxes = _Boxes(*map(np.concatenate, zip(*batches, strict=True)))
+        _of_objects.setdefault(item, Shells(item.name, faces, starts, triangles, boxes))
     return _of_objects[item]
+
+
+def _boxes_of(triangles_world: Floats, starts: Ints) -> _Boxes:
+    owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    axes = _box_axes(triangles_world, owners)
+    own = bounds_of_runs((triangles_world @ axes[owners]).reshape(-1, 3), 3 * starts[:-1])
+    return _Boxes(
+        bounds_world=bounds_of_runs(triangles_world.reshape(-1, 3), 3 * starts[:-1]),
+        sizes=own[:, 1] - own[:, 0],
+        boxes_to_world=rigid_matrices(axes, np.einsum("nij,nj->ni", axes, own.mean(axis=1))),
+    )
 
 
 def can_come_apart(item: SceneObject) -> bool:
@@ -137,19 +168,20 @@ def area_vectors(triangles: Floats) -> Floats:
     return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx]).T
 
 
-def _sorted_faces(mesh: Mesh) -> tuple[Ints, Ints]:
+def _sorted_faces(mesh: Mesh) -> Stepwise[tuple[Ints, Ints]]:
     """The faces shell by shell, and where each shell starts among them and the last one ends."""
     if mesh not in _of_meshes:
-        labels = _labels(mesh) if len(mesh.faces) <= _MOST_FACES else np.zeros(len(mesh.faces), int)
+        labels = (yield from _labels(mesh)) if len(mesh.faces) <= _MOST_FACES else np.zeros(len(mesh.faces), int)
         if labels.max() >= _MOST_SHELLS:
             labels = np.zeros_like(labels)
         _of_meshes[mesh] = np.argsort(labels, kind="stable"), np.r_[0, np.cumsum(np.bincount(labels))]
     return _of_meshes[mesh]
 
 
-def _labels(mesh: Mesh) -> Ints:
+def _labels(mesh: Mesh) -> Stepwise[Ints]:
     cell = _WELDED_WITHIN * min(np.ptp(mesh.bounds, axis=0).max(), _typical_size(mesh))
     welded = equal_rows(np.round((mesh.vertices - mesh.bounds[0]) / cell).astype(np.int64))
+    yield LOOKING
     a, b, c = welded.take(mesh.faces.T).astype(np.int64)
     lowest = np.minimum(np.minimum(a, b), c)
     highest = np.maximum(np.maximum(a, b), c)
@@ -158,7 +190,9 @@ def _labels(mesh: Mesh) -> Ints:
     count = distinct.max() + 1
     faces = np.empty((3, count), np.int64)
     faces[:, distinct] = corners
+    yield LOOKING
     edges = equal_rows(faces[[(0, 1, 0), (1, 2, 2)], :].reshape(2, -1).T)
+    yield LOOKING
     owners = np.tile(np.arange(count), 3)
     # The faces at an edge that just two share add up to a known sum, so either gives the other.
     others = np.bincount(edges, owners).astype(int).take(edges) - owners
@@ -166,6 +200,7 @@ def _labels(mesh: Mesh) -> Ints:
     labels = linked_groups(count, np.array([owners, others]).T)
     is_scrap = np.bincount(labels).take(labels) <= _SCRAP_FACES
     labels = labels.take(distinct)
+    yield LOOKING
     if is_scrap.any():
         labels = _with_scraps_returned(labels, is_scrap[distinct], edges.reshape(3, -1).take(distinct, axis=1))
     return equal_rows(labels[:, None])
