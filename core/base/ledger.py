@@ -1,14 +1,15 @@
 """`checksums.json`: what we wrote into a folder, so that a user's edits and additions can be told from it."""
 
 import os
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from .codec import PathText, decode, format_of
-from .errors import FieldError, FileError
-from .files import digest_of_file, read_json, write_json
-from .version import FORMAT
+from .codec import PathText
+from .errors import FileError
+from .files import digest_of_file
+from .records import read_record, write_record
 
 LEDGER_FILE = "checksums.json"
 UNKNOWN = "unknown"
@@ -32,6 +33,8 @@ class Ledger:
     arriving: dict[str, str] = field(default_factory=dict)
     """The files of an update that was begun. Until it ends, the folder may hold some of both."""
     origin: Origin | None = None
+    amended: dict[str, str] = field(default_factory=dict)
+    """The files that we have changed since, as for a new seed. An update keeps them as it keeps edits."""
 
     @classmethod
     def of_new(cls, folder: Path, generator: str, origin: Origin | None) -> "Ledger":
@@ -41,13 +44,7 @@ class Ledger:
     @classmethod
     def read(cls, folder: Path) -> "Ledger | None":
         """None if the folder has none that can be understood."""
-        try:
-            document = read_json(folder / LEDGER_FILE)
-            if format_of(document) <= FORMAT:
-                return decode(cls, document)
-        except (FileError, FieldError):
-            return None
-        raise FileError(folder / LEDGER_FILE, f"its format is newer than this release reads, which is {FORMAT}")
+        return read_record(cls, folder / LEDGER_FILE)
 
     @property
     def names(self) -> set[str]:
@@ -56,10 +53,24 @@ class Ledger:
     def is_untouched(self, folder: Path, name: str) -> bool:
         """Whether a file is still as we wrote it. We write no links."""
         path = folder / name
-        return not path.is_symlink() and digest_of_file(path) in (self.files.get(name), self.arriving.get(name))
+        ours = (self.files.get(name), self.arriving.get(name), self.amended.get(name))
+        return not path.is_symlink() and digest_of_file(path) in ours
+
+    def is_amended(self, folder: Path, name: str) -> bool:
+        return name in self.amended and digest_of_file(folder / name) == self.amended[name]
 
     def write(self, folder: Path) -> None:
-        write_json(folder / LEDGER_FILE, {"format": FORMAT, **asdict(self)})
+        write_record(self, folder / LEDGER_FILE)
+
+
+@contextmanager
+def amending(folder: Path, name: str) -> Iterator[None]:
+    """The block changes one of our files. Unless the user had edited it before, it still counts as ours."""
+    ledger = Ledger.read(folder)
+    was_ours = ledger is not None and ledger.is_untouched(folder, name)
+    yield
+    if ledger is not None and was_ours:
+        replace(ledger, amended=ledger.amended | {name: digest_of_file(folder / name)}).write(folder)
 
 
 def ledger_for(folder: Path, generator: str, listed_in_report: Callable[[], Iterable[str] | None]) -> Ledger | None:

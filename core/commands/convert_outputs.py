@@ -12,10 +12,11 @@ from ..base.input_limits import MAX_JSON_BYTES
 from ..base.set_aside import SetAside
 from ..base.words import counted
 from ..batch.clips.stages import output_at
-from ..batch.clips.state import ClipStatus, is_kimodos
+from ..batch.clips.state import ClipStatus
 from ..batch.clips.training_folder import Listed, TrainingFolder
 from ..batch.output import Output
 from ..batch.request import HandOffRequest
+from ..kimodo.generation import is_kimodos
 from ..reporting.names import TRAINING_FOLDER
 from .batches import Terminal, runner_for
 from .host import Host, Status

@@ -55,6 +55,8 @@ class _Update:
         if Ledger.read(self._folder) is None:
             self._make_room(LEDGER_FILE)
         replace(self._earlier, files=self._files_there_now(), arriving=self._arriving.files).write(self._folder)
+        if amended := {name: digest for name, digest in self._earlier.amended.items() if name in self._staying}:
+            replace(self._arriving, amended=amended).write(self._fresh)
         names = sorted({*self._ours, *self._arriving.files}.difference(self._staying), key=self._order)
         try:
             self._move_in(names, kept_for_motions)
@@ -99,7 +101,7 @@ class _Update:
             name != self._report
             and all(one in self._arriving.files for one in together)
             and all(self._earlier.files.get(one) == self._arriving.files[one] for one in together)
-            and not self._earlier.is_untouched(self._folder, name)
+            and (self._earlier.is_amended(self._folder, name) or not self._earlier.is_untouched(self._folder, name))
             and is_sound(self._folder / name)
         )
 
@@ -150,8 +152,8 @@ class _Update:
 
     def _notes(self, stale: list[str]) -> list[str]:
         notes = self._aside.notes()
-        if self._staying:
-            notes.append(f"Your edits were kept: {listed(self._staying)}. Delete a file to have it written afresh.")
+        if edits := [name for name in self._staying if not self._earlier.is_amended(self._folder, name)]:
+            notes.append(f"Your edits were kept: {listed(edits)}. Delete a file to have it written afresh.")
         if stale:
             notes.append(
                 f"Made for older constraints, and marked in {STALE_FILE} as stale: {listed(stale)}. "

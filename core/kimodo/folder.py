@@ -22,6 +22,7 @@ from ..base.words import listed
 from ..plan.stage import FPS
 from ..schemas import KimodoType
 from .entries import MOST_KEYS, ROOT_3D, ROTATIONS, Constraint, parse_constraint, skeleton_name_for
+from .generation import is_outdated
 from .names import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE
 from .stale import mark_stale, marks_on, unmarked_in
 
@@ -116,16 +117,17 @@ def keys_digest_in(folder: Path) -> str:
 
 
 def why_stale(motion: Path, clip: Path | None) -> str | None:
-    """A sentence, if a motion was made for other constraints than the clip has now."""
+    """A sentence, if a motion was made for other constraints, prompts or seeds than the clip has now."""
     clip = clip.parent if clip is not None and os.path.isfile(clip) else clip  # noqa: PTH113 (it never raises)
-    if not (marks := marks_on(motion, clip)):
-        return None
-    now = keys_digest_in(clip) if clip else ""
-    if now and any(mark.keys_digest == now for _, mark in marks):
-        return None
-    folder, mark = marks[0]
-    where = f", which are now in {os.path.normpath(folder / mark.made_for)}" if mark.made_for else ""
-    return f"it is stale: it was made for older constraints{where}"
+    marks = marks_on(motion, clip)
+    now = keys_digest_in(clip) if clip and marks else ""
+    if marks and not (now and any(mark.keys_digest == now for _, mark in marks)):
+        folder, mark = marks[0]
+        where = f", which are now in {os.path.normpath(folder / mark.made_for)}" if mark.made_for else ""
+        return f"it is stale: it was made for older constraints{where}"
+    if is_outdated(motion, clip):
+        return "it is stale: the clip's prompts, seed or constraints have changed since it was generated"
+    return None
 
 
 def duration_of(frame_count: int) -> float:

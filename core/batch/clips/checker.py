@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ...base.compute import CPU, load_kernels, start_quietly
+from ...base.records import stamps_of
 from ...base.stepwise import finish
 from ...export.plans import read_plan
+from ...kimodo.generation import is_kimodos, is_repaired
 from ...kimodo.names import REPAIRED
 from ...motion.files import MotionOptions
 from ...motion.review.clip_motions import read_for, write_for
@@ -17,8 +19,8 @@ from ...solver.limits import require_known_limits
 from ...solver.margins import rounded_margin
 from ..request import CheckRequest, ClipJob
 from .doer import ClipDoer
-from .records import Flaw, Judged, Verdict, stamps_of, write_record
-from .state import ClipState, is_kimodos, is_repaired
+from .state import ClipState
+from .verdict import Flaw, Judged, Verdict
 
 _MOST_REPAIRS = 3  # of a clip's samples, the best first
 _SCORE_DECIMALS = 4
@@ -43,7 +45,7 @@ class Checker(ClipDoer):
         if self._request.repair and [clip for clip in clips if self._repair(clip, _of(clip, ranking.motions))]:
             verdicts, ranking = self._judge(clips)
         for clip, verdict in zip(clips, verdicts, strict=True):
-            write_record(verdict, clip)
+            verdict.write(clip)
         return [warning for one in ranking.motions for warning in one.warnings]
 
     def _judge(self, clips: list[Path]) -> tuple[list[Verdict], Ranking]:

@@ -9,13 +9,14 @@ from filelock import FileLock, Timeout
 from ...base.drafts import draft_folder, sweep_drafts
 from ...base.errors import FileError, SmartSocketsError
 from ...base.ledger import files_in
+from ...base.records import stamps_of
 from ...kimodo.generating import LOG_FILE, MODELS, has_smpl_joints, samples_in
+from ...kimodo.generation import Generation
 from ...kimodo.install import Install
 from ...kimodo.names import MOTION_STEM
 from ...kimodo.resident import NoModelError, Resident
 from ..request import ClipJob, GenerateRequest
 from .doer import ClipDoer, RunEndsError, TakenError
-from .records import Generation, stamps_of, write_record
 from .state import KIMODO_INPUTS, ClipState
 
 _CLAIM_FILE = ".generating"
@@ -57,7 +58,7 @@ class Generator(ClipDoer):
             state = ClipState.of(clip)
             state.set_kimodos_aside()
             outputs = stamps_of(made, files_in(made))
-            write_record(Generation(inputs=inputs, model=model, outputs=outputs, attempts=state.attempts + 1), clip)
+            Generation(inputs=inputs, model=model, outputs=outputs, attempts=state.attempts + 1).write(clip)
             (clip / LOG_FILE).unlink(missing_ok=True)  # that of an earlier failure
             # The clip counts as generated once its samples are there, so they come last.
             for path in sorted(made.iterdir(), key=lambda path: path.name in (MOTION_STEM, f"{MOTION_STEM}.npz")):

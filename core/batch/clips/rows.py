@@ -12,11 +12,12 @@ from ...base.errors import FileError
 from ...base.files import blaming, read_json
 from ...base.frame_rate import FPS
 from ...base.version import FORMAT
+from ...kimodo.generation import is_kimodos, is_repaired
 from ...kimodo.names import META_FILE, PRIMITIVE_FILE
 from ...reporting.report_file import Report, ReportedSlot
 from ...solver.margins import pose_margins
 from ..freshness import report_in
-from .state import ClipState, ClipStatus, is_kimodos, is_repaired, meshes_digest
+from .state import ClipState, ClipStatus, meshes_digest
 
 SPLITS = ("train", "test")
 TEST_SHARE = 0.1

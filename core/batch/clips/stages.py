@@ -8,15 +8,17 @@ from pathlib import Path
 
 from ...base.errors import FileError, SmartSocketsError
 from ...base.files import read_json, write_json
+from ...base.ledger import amending
+from ...base.records import stamps_of
+from ...kimodo.generation import Generation, is_kimodos
 from ...kimodo.names import META_FILE
 from ...settings import SEED_COUNT
 from ..discovery import exports_in, is_export
 from ..output import Output
 from ..request import CheckRequest, ClipJob, ClipOutcome
 from ..run import Runner
-from .records import Generation, stamps_of, write_record
 from .rows import ClipRow
-from .state import KIMODO_INPUTS, ClipState, ClipStatus, is_kimodos
+from .state import KIMODO_INPUTS, ClipState, ClipStatus
 
 
 def is_output(folder: Path) -> bool:
@@ -60,7 +62,7 @@ def note_failed_generation(clip: Path, error: str) -> None:
     with suppress(FileError):
         if not (state := ClipState.of(clip)).fresh_motions:
             state.set_kimodos_aside()  # the record that made them stale is about to go
-            write_record(Generation(inputs=stamps_of(clip, KIMODO_INPUTS), error=error, attempts=state.attempts), clip)
+            Generation(inputs=stamps_of(clip, KIMODO_INPUTS), error=error, attempts=state.attempts).write(clip)
 
 
 def to_check(output: Output, request: CheckRequest, force: bool) -> list[ClipJob]:
@@ -89,7 +91,8 @@ def requeue(state: ClipState) -> None:
     """The new seed is in `meta.json`, so Kimodo run by hand takes it too. It follows from the old one."""
     meta = read_json(state.path / META_FILE)
     digest = hashlib.sha256(repr(meta.get("seed")).encode()).digest()
-    write_json(state.path / META_FILE, meta | {"seed": int.from_bytes(digest) % SEED_COUNT})
+    with amending(state.path.parent, f"{state.path.name}/{META_FILE}"):
+        write_json(state.path / META_FILE, meta | {"seed": int.from_bytes(digest) % SEED_COUNT})
     state.set_kimodos_aside()
 
 

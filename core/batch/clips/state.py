@@ -10,15 +10,16 @@ from pathlib import Path
 
 from ...base.errors import FileError
 from ...base.ledger import Ledger
+from ...base.records import all_hold
 from ...base.set_aside import SetAside
 from ...kimodo.generating import samples_in
-from ...kimodo.names import CONSTRAINTS_FILE, META_FILE, MOTION_STEM, PRIMITIVE_FILE, REPAIRED
+from ...kimodo.generation import Generation, is_kimodos
+from ...kimodo.names import CONSTRAINTS_FILE, META_FILE, MOTION_STEM, PRIMITIVE_FILE
 from ...kimodo.stale import STALE_FILE
-from .records import Generation, Verdict, all_hold, read_record
+from .verdict import Verdict
 
 KIMODO_INPUTS = (CONSTRAINTS_FILE, META_FILE)
 _MOTION_SUFFIXES = (".npz", ".bvh", ".csv")
-_KIMODO_STEMS = (MOTION_STEM, f"{MOTION_STEM}_amass", f"{MOTION_STEM}{REPAIRED}")
 
 
 class ClipStatus(StrEnum):
@@ -60,7 +61,9 @@ class ClipState:
     @cached_property
     def fresh_motions(self) -> list[str]:
         """Less those that were made for other constraints, and Kimodo's if its prompts or its seed have changed."""
-        return [name for name in self.motions if not self._is_outdated(name) and not self._is_marked(name)]
+        last = self._generation
+        outdated = last.outdated_among(self.path, self.motions) if last else set()
+        return [name for name in self.motions if name not in outdated and not self._is_marked(name)]
 
     @property
     def model(self) -> str | None:
@@ -89,7 +92,7 @@ class ClipState:
     @cached_property
     def verdict(self) -> Verdict | None:
         """None unless it is of the clip and the motions as they are now."""
-        verdict = read_record(Verdict, self.path) if self.fresh_motions else None
+        verdict = Verdict.read(self.path) if self.fresh_motions else None
         if verdict is None or verdict.meshes != self.meshes:
             return None
         is_of_these = tuple(stamp.file for stamp in verdict.inputs) == self.judged_files
@@ -124,21 +127,7 @@ class ClipState:
 
     @cached_property
     def _generation(self) -> Generation | None:
-        return read_record(Generation, self.path)
-
-    @cached_property
-    def _outdated(self) -> set[str] | None:
-        """Those of the last run's files that are still there, or None if its inputs have not changed."""
-        last = self._generation
-        if last is None or not last.outputs or all_hold(last.inputs, self.path):
-            return None
-        return {stamp.file for stamp in last.outputs if stamp.holds_in(self.path)}
-
-    def _is_outdated(self, motion: str) -> bool:
-        if self._outdated is None or not is_kimodos(motion):
-            return False
-        sample = motion.replace(REPAIRED, "")
-        return sample in self._outdated or sample not in self.motions
+        return Generation.read(self.path)
 
     def _is_marked(self, motion: str) -> bool:
         if not os.path.lexists(self.path / STALE_FILE):
@@ -146,13 +135,3 @@ class ClipState:
         from ...kimodo.folder import why_stale  # which loads NumPy
 
         return why_stale(self.path / motion, self.path) is not None
-
-
-def is_repaired(motion: str) -> bool:
-    return Path(motion).stem.endswith(REPAIRED)
-
-
-def is_kimodos(motion: str) -> bool:
-    """By its name alone, so that a run by hand counts. So does a repaired copy."""
-    folder, _, file = motion.rpartition("/")
-    return folder == MOTION_STEM if folder else Path(file).stem in _KIMODO_STEMS

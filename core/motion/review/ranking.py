@@ -36,7 +36,7 @@ class Ranked(NamedTuple):
     review: Review
     warnings: tuple[str, ...]
     is_stale: bool = False
-    """It was made for constraints that its clip no longer has."""
+    """It was made for constraints, prompts or a seed that its clip no longer has."""
     twins: tuple[Path, ...] = ()
     """Files with the same motion in other formats, which are not ranked."""
 

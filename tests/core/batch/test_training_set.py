@@ -226,6 +226,37 @@ def test_only_a_motion_that_is_outdated_or_unfinished_is_made_again_and_the_old_
     assert rows_in(out)[CLIPS[0]]["prompts"][0] == "A person limps."
 
 
+def test_a_clip_that_is_checked_alone_knows_that_an_edited_prompt_outdates_its_motion(out, kimodo, tmp_path, capsys):
+    clip = out / CLIPS[0]
+    assert generate(out, kimodo()) == 0
+    as_it_was = shutil.copytree(clip.parent, tmp_path / "before") / clip.name
+    assert main(["check", str(clip)]) == 0
+    meta = load(clip / "meta.json")
+    (clip / "meta.json").write_text(json.dumps(meta | {"texts": ["A person limps.", *meta["texts"][1:]]}))
+    assert main(["check", str(clip)]) == 3
+    assert "it is stale: the clip's prompts" in capsys.readouterr().err
+    assert main(["check", str(clip / "motion.npz"), "--clip", str(as_it_was)]) == 0
+    (clip / "motion.npz").rename(clip / "preview.npz")
+    assert main(["check", str(clip)]) == 0
+
+
+def test_an_export_keeps_requeued_seeds_and_names_only_the_users_edits(exported, out, capsys):
+    queued, edited = (out / clip for clip in CLIPS if clip.startswith(TRAIN))
+    first = load(queued / "meta.json")
+    (edited / "meta.json").write_text(json.dumps(load(edited / "meta.json") | {"num_samples": 2}))
+    for clip in (queued, edited):
+        (clip / "motion.npz").write_bytes(b"PK")
+    assert check(out, "--requeue") == 1
+    metas = [load(clip / "meta.json") for clip in (queued, edited)]
+    assert metas[0]["seed"] != first["seed"]
+    room = exported / "rooms" / f"{TRAIN}.glb"
+    for _ in range(2):
+        capsys.readouterr()
+        assert main(["export", str(room), "--out", str(out), "--variations", "2", "--jobs", "0", "--force"]) == 0
+        assert f"Your edits were kept: '{edited.name}/meta.json'. " in capsys.readouterr().err
+        assert [load(clip / "meta.json") for clip in (queued, edited)] == metas
+
+
 def test_samples_are_outdated_by_another_prompt_or_model_though_one_was_deleted(out, kimodo):
     clip, program = out / CLIPS[0], kimodo()
     meta = load(clip / "meta.json") | {"num_samples": 3}
