@@ -9,7 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 import pytest
 
 import smart_sockets
-from support import ROOT
+from support import ROOT, chair, scene_of, slab, write_glb
 
 # A module may import from its own line, and from those above it.
 LAYERS = [
@@ -132,3 +132,15 @@ def test_help_loads_no_heavy_library():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "--sockets" in loaded
     assert not {"numpy", "warp", "scipy", "bpy"} & set(loaded)
+
+
+def test_a_plain_export_loads_no_slow_library(tmp_path):
+    room = scene_of(Chair=chair(), Floor=slab())
+    write_glb(room, tmp_path / "room.glb")
+    script = "import sys, smart_sockets.__main__ as command; print(command.main(), *sys.modules)"
+    arguments = ["export", tmp_path / "room.glb", "--out", tmp_path / "out", "--jobs", "0", "--no-cache"]
+    done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True)
+    status, *loaded = done.stdout.splitlines()[-1].split()
+    assert status == "0" and "warp" in loaded
+    slow = {"trimesh", "mujoco", "bpy", *(f"scipy.{name}" for name in ("ndimage", "spatial", "sparse", "special"))}
+    assert not slow & set(loaded)

@@ -15,7 +15,6 @@ from ..base.stepwise import finish
 from ..body.catalogue import has_approximate_body
 from ..export.folder import earlier_export, write_scene_stepwise
 from ..interactions.own_files import use_interactions
-from ..planning.chain import parse_steps
 from ..planning.scene import plan_scene, require_one_request, require_valid
 from ..planning.studio import Studio
 from ..reporting.report_file import decode_report
@@ -52,6 +51,8 @@ class Exporter:
         self._casting = Casting(studio, request.bake)
         require_valid(self._casting.without_blender(self._usual_settings))
         if self._usual_settings.steps:
+            from ..planning.chain import parse_steps
+
             parse_steps(self._usual_settings.steps)
         shot = read_shot(request.shot_file) if request.shot_file else None
         require_one_request(self._usual_settings, shot, request.action or request.object_name)

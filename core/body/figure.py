@@ -10,7 +10,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from ..base.arrays import Floats, Ints, unit
 from .hands import BONES_A_FINGER, NO_PHALANX, Hand, phalanx, phalanx_moves
@@ -18,6 +17,8 @@ from .pose import Pose
 from .skeleton import Limb, Skeleton
 
 _SOFTNESS = 0.045  # of a segment's mean radius; rounds the flats that a plain hull would have
+_WIDEST_STRIDE_SQUARED = 4  # for each vertex
+_ROUNDING = 1e-9
 _COARSER_FINGERS = 3
 # In hand lengths: ahead, up and to the thumb's side.
 _HEEL = np.array([(0.01, -0.01, 0.035), (0.01, -0.01, -0.01), (0.17, -0.04, -0.06), (0.25, -0.04, 0.07)])
@@ -134,6 +135,16 @@ def _globe(count: int) -> tuple[Floats, Ints]:
     heights = 1 - 2 * steps / count
     turns = np.pi * (1 + 5**0.5) * steps
     directions = unit(np.c_[np.sqrt(1 - heights**2) * np.cos(turns), heights, np.sqrt(1 - heights**2) * np.sin(turns)])
-    faces = scipy.spatial.ConvexHull(directions).simplices
+    # On this spiral, neighbours lie a Fibonacci number of steps apart. Of their triangles, the hull has the empty ones.
+    strides = [1, 1]
+    while strides[-1] ** 2 < _WIDEST_STRIDE_SQUARED * count:
+        strides.append(strides[-1] + strides[-2])
+    shapes = np.unique([(0, one, short + long) for short, long in pairwise(strides) for one in (short, long)], axis=0)
+    faces = (np.arange(count)[:, None, None] + shapes).reshape(-1, 3)
+    faces = faces[faces[:, 2] < count]
+    first, second, third = directions[faces].swapaxes(0, 1)
+    normals = np.cross(second - first, third - first)
+    depths = (normals * first).sum(axis=1, keepdims=True)
+    faces = faces[((depths * normals) @ directions.T).max(axis=1) < (1 + _ROUNDING) * depths[:, 0] ** 2]
     inward = np.linalg.det(directions[faces]) < 0
     return directions, np.where(inward[:, None], faces[:, ::-1], faces)

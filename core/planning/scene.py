@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from ..actions.finders.finder import finder_of
 from ..base.compute import require_device
@@ -27,10 +28,10 @@ from ..shot import Shot, ShotStep
 from ..simulation.run import simulate_plan
 from ..solver.limits import require_known_limits
 from ..solver.reasons import Reason
-from .chain import parse_steps
-from .directing.cast import Memory, settings_for
-from .directing.shots import direct_chain, direct_people, direct_shot
 from .variations import Restyle, Solver, slot_solver, variations
+
+if TYPE_CHECKING:
+    from .directing.cast import Memory
 
 _DEFAULT = default_interaction().name
 _MOST_SINGLED_OUT = 3
@@ -126,7 +127,7 @@ def plan_scene_stepwise(
     target: str | None = None,
     slots: Sequence[Slot] = (),
     shot: Shot | None = None,
-    memory: Memory | None = None,
+    memory: "Memory | None" = None,
 ) -> Stepwise[SceneResult]:
     """`plan_scene`, a batch at a time. With the same `memory` and scene, a shot's unchanged steps are solved once."""
     settings = settings or scene.settings
@@ -181,6 +182,8 @@ def _use_their_interactions(settings: Settings) -> None:
 def _steps(
     scene: Scene, settings: Settings, action: str | None, name: str | None, target: str | None
 ) -> tuple[ShotStep, ...]:
+    from .chain import parse_steps
+
     if settings.steps and action is None and name is None:
         return parse_steps(settings.steps, scene)
     if settings.steps:
@@ -198,6 +201,8 @@ def _needs_load(action: str | None) -> bool:
 def _plan_chain(
     scene: Scene, settings: Settings, steps: Sequence[ShotStep], given: Sequence[Slot]
 ) -> Stepwise[SceneResult]:
+    from .directing.shots import direct_chain  # slow to load, and most commands direct nobody
+
     used: dict[str, Slot] = {}
     with_doors = _with_door_slots(scene, given)
 
@@ -215,8 +220,11 @@ def _plan_chain(
 
 
 def _plan_shot(
-    scene: Scene, settings: Settings, shot: Shot, given: Sequence[Slot], memory: Memory | None
+    scene: Scene, settings: Settings, shot: Shot, given: Sequence[Slot], memory: "Memory | None"
 ) -> Stepwise[SceneResult]:
+    from .directing.cast import settings_for
+    from .directing.shots import direct_shot
+
     overridden = {(slot.action, slot.object) for slot in shot.sockets}
     given = (*(slot for slot in given if (slot.action, slot.object) not in overridden), *shot.sockets)
     unused = {"the steps": settings.steps, "the variations": settings.variations > 1}
@@ -238,6 +246,8 @@ def _plan_shot(
 
 
 def _plan_people(scene: Scene, with_doors: Scene, settings: Settings, proposals: Proposals) -> Stepwise[SceneResult]:
+    from .directing.shots import direct_people
+
     by_id = {slot.id: _untimed(slot) for slot in proposals.slots}
 
     def slots_for(now: Scene, step: ShotStep) -> Stepwise[Proposal]:

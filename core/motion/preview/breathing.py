@@ -7,11 +7,11 @@ rests on something or holds it stays put, and a free one goes with its shoulder.
 from math import radians
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...base.arrays import Bools, Floats
 from ...base.coordinates import inverted
-from ...base.curves import smooth_step
+from ...base.curves import blurred, smooth_step
 from ...body.angles import hinges_of
 from ...body.hands import HANDS
 from ...body.poses import Poses
@@ -80,11 +80,11 @@ def _depths(poses: Poses, actor: Actor, is_held: Bools) -> Floats:
     is_stiff = (is_held & (spans > longest)).any(axis=1)
     is_free = ~is_stiff
     is_free[[0, *(key.frame for key in actor.keys if key.frame < len(poses))]] = False
-    return _eased(is_resting) * smooth_step(ndimage.distance_transform_edt(is_free) / _FADE)
+    return _eased(is_resting) * smooth_step(scipy.ndimage.distance_transform_edt(is_free) / _FADE)
 
 
 def _eased(flags: Bools) -> Floats:
-    return np.asarray(ndimage.gaussian_filter1d(flags.astype(float), _FADE / 3, axis=0, mode="nearest"))
+    return blurred(flags.astype(float), _FADE / 3)
 
 
 def _shrug(track: Track, rig: Rig, angles: Floats) -> None:
