@@ -14,8 +14,8 @@ from .sitting_down import SittingDown, before_the_style
 from .situation import Situation
 
 
-def attempts(situation: Situation) -> Iterator["Attempt | Reason"]:
-    """The likeliest first. A reason stands for a way that is not worth a search.
+def attempts(situation: Situation) -> Iterator[Attempt | Reason | str]:
+    """The likeliest first. A reason stands for a way that is not worth a search, and text for a step of slow work.
 
     Each kind is loaded when it is first met, since a command seldom needs more than one.
     """
@@ -44,10 +44,10 @@ def attempts(situation: Situation) -> Iterator["Attempt | Reason"]:
     find = grasps if interaction.takes_load else places if interaction.sets_down else destinations
     for style in situation.styles:
         for found in find(situation, style):
-            yield found if isinstance(found, Reason) else Attempt(f"{found[0]}:{style.name}", situation, found[1])
+            yield found if isinstance(found, Reason | str) else Attempt(f"{found[0]}:{style.name}", situation, found[1])
 
 
-def _resting_attempts(situation: Situation) -> Iterator["Attempt | Reason"]:
+def _resting_attempts(situation: Situation) -> Iterator[Attempt | Reason]:
     slot = situation.slot
     sides = list(enumerate(situation.sides_world))
     if len(sides) > 1 and slot.source == "geometry" and situation.interaction.has_seat:
@@ -67,7 +67,7 @@ def _clash(style: Style, held: Held) -> str | None:
     return None
 
 
-def _attempts_on_a_side(situation: Situation, style: Style, side: int) -> Iterator["Attempt | Reason"]:
+def _attempts_on_a_side(situation: Situation, style: Style, side: int) -> Iterator[Attempt | Reason]:
     """A chair at a table is tried in each place where it could end up."""
     if (held := situation.progress.held) and (why := _clash(style, held)):
         yield Reason.of("style", why, situation.slot.object)

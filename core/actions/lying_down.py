@@ -3,13 +3,13 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple, TypeAlias, TypeVar, cast
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from ..base.arrays import Floats, vec3
 from ..base.coordinates import LEFT_STANCE, UP_STANCE, Frame, inverted, transform_directions, transform_points
-from ..base.stepwise import Stepwise
+from ..base.stepwise import Stepwise, once
 from ..body.ik import PoseBatch
 from ..body.pose import Pose
 from ..interactions.catalogue import anchor_of
@@ -167,10 +167,7 @@ class LyingDown(Attempt):
         return (yield from self._finish(sequence, key, seated._replace(steps=walk, progress=progress)))
 
     def _once(self, key: Hashable, work: Callable[[], Stepwise[Made]]) -> Stepwise[Made]:
-        key = (LyingDown, self.name.partition(":")[0], key)
-        if key not in self.situation.shared:
-            self.situation.shared[key] = yield from work()
-        return cast(Made, self.situation.shared[key])
+        return once(self.situation.shared, (LyingDown, self.name.partition(":")[0], key), work)
 
     def _refusal(self, reasons: Iterable[Reason]) -> Reason | None:
         return next((one for one in reasons if not one.is_among(self.situation.slot.overrides.accept_anyway)), None)

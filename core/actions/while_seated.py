@@ -37,15 +37,17 @@ _LOOKED_AROUND = 0.4
 _SAME_SPOT = 0.07
 
 
-def attempts_while_seated(situation: Situation) -> Iterator[Attempt | Reason]:
+def attempts_while_seated(situation: Situation) -> Iterator[Attempt | Reason | str]:
     sitter = situation.progress.sitter
     assert sitter is not None
     find = _grasps if situation.interaction.takes_load else _places
-    for number, found in enumerate(find(situation, situation.styles[0], sitter)):
-        yield found if isinstance(found, Reason) else WhileSeated(f"seated{number}", situation, found)
+    number = 0
+    for found in find(situation, situation.styles[0], sitter):
+        yield WhileSeated(f"seated{number}", situation, found) if isinstance(found, SeatedReach) else found
+        number += not isinstance(found, str)
 
 
-def _grasps(situation: Situation, style: Style, sitter: Sitter) -> Iterator[SeatedReach | Reason]:
+def _grasps(situation: Situation, style: Style, sitter: Sitter) -> Iterator[SeatedReach | Reason | str]:
     """By the nearer hand, from the side that faces the sitter."""
     if refusal := refusal_of(situation):
         yield refusal
@@ -61,7 +63,7 @@ def _grasps(situation: Situation, style: Style, sitter: Sitter) -> Iterator[Seat
     ranked = sorted(fits, key=cost)
     for name in ranked[:_MOST_GRASPS]:
         if name == ranked[0] or fits[name].strain < _FURTHEST_ASKEW:
-            yield fits[name].out_of_reach() or SeatedReach(fits[name].reach.with_grip(name), sitter)
+            yield fits[name].out_of_reach() or SeatedReach((yield from fits[name].reach.with_grip(name)), sitter)
 
 
 def _places(situation: Situation, style: Style, sitter: Sitter) -> Iterator[SeatedReach | Reason]:

@@ -177,6 +177,9 @@ class _SlotSolver:
         results = []
         shut_out: list[Berth] = []
         for attempt in self._attempts():
+            if isinstance(attempt, str):
+                yield attempt
+                continue
             if isinstance(attempt, Reason):
                 results.append(SlotResult(slot, (attempt,), after=self._after))
                 continue
@@ -203,7 +206,7 @@ class _SlotSolver:
         record = Candidates(self._trials)
         return record if self._pose_only else record.settled()
 
-    def _attempts(self) -> Iterable[Attempt | Reason]:
+    def _attempts(self) -> Iterable[Attempt | Reason | str]:
         if not self._pose_only or self._key_pose is not None:
             return attempts(self._situation)
 
@@ -211,7 +214,8 @@ class _SlotSolver:
             return (one for one in attempts(self._situation) if isinstance(one, Attempt))
 
         resumed = next(filter(self._resumes, searchable()), None) if self._warm_start else None
-        return [resumed or next(searchable(), None) or next(attempts(self._situation))]
+        reasons = (one for one in attempts(self._situation) if isinstance(one, Reason))
+        return [resumed or next(searchable(), None) or next(reasons)]
 
     def _resumes(self, attempt: Attempt) -> bool:
         return self._warm_start is not None and attempt.name == self._warm_start.attempt

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar
 
 from ..base.arrays import Floats
+from ..base.stepwise import Stepwise, once
 from ..body.ik import PoseBatch
 from ..scene.obstacles import Obstacles
 from ..scene.surroundings import Surroundings
@@ -31,9 +32,12 @@ class Workspace:
         """Something slow to decide that depends on no obstacles' frame. A drag decides it once."""
         return make()
 
-    def grip(self, key: Hashable, make: Callable[[], Made]) -> Made:
+    def choice_stepwise(self, key: Hashable, make: Callable[[], Stepwise[Made]]) -> Stepwise[Made]:
+        return make()
+
+    def grip(self, key: Hashable, make: Callable[[], Stepwise[Made]]) -> Stepwise[Made]:
         """A choice that is so slow that it is noted, for a later drag to begin with."""
-        self.grips[key] = made = make()
+        self.grips[key] = made = yield from make()
         return made
 
 
@@ -66,8 +70,11 @@ class LastingWorkspace(Workspace):
     def choice(self, key: Hashable, make: Callable[[], Made]) -> Made:
         return _kept(self._choices, key, make)
 
-    def grip(self, key: Hashable, make: Callable[[], Made]) -> Made:
-        return _kept(self.grips, key, make)
+    def choice_stepwise(self, key: Hashable, make: Callable[[], Stepwise[Made]]) -> Stepwise[Made]:
+        return once(self._choices, key, make)
+
+    def grip(self, key: Hashable, make: Callable[[], Stepwise[Made]]) -> Stepwise[Made]:
+        return once(self.grips, key, make)
 
 
 def _kept(kept: dict[Hashable, Any], key: Hashable, make: Callable[[], Made]) -> Made:

@@ -22,6 +22,7 @@ from ...base.coordinates import (
     transform_points,
 )
 from ...base.rotations import from_yaw_pitch_roll
+from ...base.stepwise import Stepwise
 from ...body.hands import Hand
 from ...body.skeleton import Skeleton
 from ...interactions.sides import SIDES, sign_of
@@ -40,6 +41,7 @@ FLAT_UNDER = 0.06
 _REACH = 0.45
 _STAYS_ON_ITS_FACE = 0.04  # a search brings the hand to the surface from a socket that is this far off it
 _TRIES = (112, 56, 40, 24)
+_TRIES_A_STEP = 56
 _NARROWING = 0.5
 _ROUNDS = 3
 _COMES_FROM = 0.07
@@ -131,9 +133,9 @@ def gripped(
     thing: str,
     grasp_world: Sockets,
     stance_to_world: Floats,
-    free_hand: str = "right_hand",
-    name: str = "",
-) -> tuple[GripKind, Sockets]:
+    free_hand: str,
+    name: str,
+) -> Stepwise[tuple[GripKind, Sockets]]:
     """The kind of grip, and the grasp with sockets for each hand, which `palm_places` then goes by.
 
     The stance frame is on the floor. `free_hand` takes a grasp that has no side socket. A hand without fingers has
@@ -151,7 +153,8 @@ def gripped(
                 situation.skeleton, limb, situation.surroundings, thing, stance_to_world, place, len(places)
             )
             # A drag fits the hand once, and then takes it along with its socket.
-            from_place, first_world = situation.workspace.grip((thing, name, limb), partial(search.fitted, kind, loop))
+            fitting = situation.workspace.grip((thing, name, limb), partial(search.fitted, kind, loop))
+            from_place, first_world = yield from fitting
             off_the_face = (place.point - transform_points(inverted(stance_to_world), first_world)) @ place.palm
             point = place.point - off_the_face * place.palm * (abs(off_the_face) < _STAYS_ON_ITS_FACE)
             effector_to_stance = rigid_matrices(from_place[:3, :3], from_place[:3, 3] + point)
@@ -167,7 +170,7 @@ def on_a_handle(
     point: Floats,
     along: Floats | None,
     stand_off: float,
-) -> Floats:
+) -> Stepwise[Floats]:
     """A hand's frame from the handle of a door or a drawer, on the axes of a stance frame that faces the panel.
 
     A bar runs `along` a direction. With no room behind the handle, or no fingers, the hand only lays its tip there.
@@ -178,9 +181,10 @@ def on_a_handle(
         turn = search.turns(search.steeper(_PANEL), np.zeros((1, 3)))[0]
         return rigid_matrices(turn, -_PANEL.along * situation.skeleton.hand_length * turn[:, 2])
     if along is None:
-        return search.best(search.steeper(_KNOB), None)
+        return (yield from search.best(search.steeper(_KNOB), None))
     guess = _UPRIGHT_BAR if abs(along[1]) > _UPRIGHT_FROM else _LEVEL_BAR
-    return search.best(search.steeper(guess), point + min(stand_off / 2, _ROOM_FOR_FINGERS) * AHEAD_STANCE)
+    hole = point + min(stand_off / 2, _ROOM_FOR_FINGERS) * AHEAD_STANCE
+    return (yield from search.best(search.steeper(guess), hole))
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,12 +205,13 @@ class _GripSearch:
     def _sign(self) -> float:
         return sign_of(self.limb)
 
-    def fitted(self, kind: GripKind, loop: Loop | None) -> tuple[Floats, Floats]:
+    def fitted(self, kind: GripKind, loop: Loop | None) -> Stepwise[tuple[Floats, Floats]]:
         """The `best` frame, and the place in the world that it is from."""
         hole = None if loop is None else transform_points(inverted(self.stance_to_world), loop.hole)
-        return self.best(self._guess(kind, loop), hole), transform_points(self.stance_to_world, self.place.point)
+        best = yield from self.best(self._guess(kind, loop), hole)
+        return best, transform_points(self.stance_to_world, self.place.point)
 
-    def best(self, guess: _Guess, hole: Floats | None) -> Floats:
+    def best(self, guess: _Guess, hole: Floats | None) -> Stepwise[Floats]:
         """The hand's frame, with its fingers along +Z and its back up, from the place, on the stance's axes."""
         point_world = transform_points(self.stance_to_world, self.place.point)
         held = self.surroundings.only(self.thing).obstacles(self.stance_to_world)
@@ -216,8 +221,13 @@ class _GripSearch:
         for number, count in enumerate(_TRIES):
             strays = best + _NARROWING**number * random.normal(size=(count, len(best)))
             strays[0] = best
-            frames = self._brought_in(self._frames(guess, strays), held, others, guess.press)
-            costs = self._costs(frames, guess, held, others, hole) + _COST_OF_STRAYING * (strays**2).sum(axis=1)
+            frames = self._frames(guess, strays)
+            costs = _COST_OF_STRAYING * (strays**2).sum(axis=1)
+            for first in range(0, count, _TRIES_A_STEP):
+                yield f"Fitting a hand to {self.thing}"
+                some = slice(first, first + _TRIES_A_STEP)
+                self._bring_in(frames[some], held, others, guess.press)
+                costs[some] += self._costs(frames[some], guess, held, others, hole)
             best = strays[costs.argmin()]
         found = frames[costs.argmin()]
         return rigid_matrices(found[:3, :3], found[:3, 3] - self.place.point)
@@ -276,7 +286,7 @@ class _GripSearch:
         centres = centres @ self.skeleton.limbs[self.limb].end_to_effector.T
         return frames[:, None, :3, 3] + centres @ frames[:, :3, :3].swapaxes(1, 2), radii, press * is_coarse
 
-    def _brought_in(self, frames: Floats, held: Obstacles, others: Obstacles, press: float) -> Floats:
+    def _bring_in(self, frames: Floats, held: Obstacles, others: Obstacles, press: float) -> None:
         """In place: each goes the way that its palm faces, until it touches."""
         palms = -frames[:, :3, 1]
         for _ in range(_STEPS_IN):
@@ -291,7 +301,6 @@ class _GripSearch:
                 room = (distances - radii) / np.maximum(facing, _LEAST_FACING)
                 steps = np.minimum(steps, np.where(facing > _LEAST_FACING, room, np.inf).min(axis=1))
             frames[:, :3, 3] += np.maximum(steps, -_LONGEST_STEP)[:, None] * palms
-        return frames
 
     def _costs(self, frames: Floats, guess: _Guess, held: Obstacles, others: Obstacles, hole: Floats | None) -> Floats:
         hand = self._hand

@@ -31,8 +31,8 @@ _COMES_FROM_A_SIDE = 0.3  # metres; from straight on, the right hand goes first
 _GAIN_FOR_FACING_ON = 0.03
 
 
-def grasps(situation: Situation, style: Style) -> Iterator[tuple[str, Reach] | Reason]:
-    """Each with its name, the easiest first."""
+def grasps(situation: Situation, style: Style) -> Iterator[tuple[str, Reach] | Reason | str]:
+    """Each with its name, the easiest first. Text is a step of fitting the hands."""
     slot = situation.slot
     if refusal := refusal_of(situation):
         yield refusal
@@ -43,7 +43,7 @@ def grasps(situation: Situation, style: Style) -> Iterator[tuple[str, Reach] | R
         loop = loop_of(situation.surroundings, slot.object) if len(first.hands) == 1 else None
         sides.sort(key=lambda side: awkwardness(side[1]) + _cost_of_the_grip(side[1], first, loop))
     for name, reach in sides[:_MOST_GRASPS]:
-        yield reach.out_of_reach() or (name, reach.with_grip(name))
+        yield reach.out_of_reach() or (name, (yield from reach.with_grip(name)))
 
 
 def sides_of(situation: Situation, style: Style) -> list[tuple[str, Reach]]:

@@ -17,6 +17,7 @@ from ...base.coordinates import (
     stance_to_world,
     transform_points,
 )
+from ...base.stepwise import Stepwise
 from ...body.pose import Pose
 from ...interactions.contact import Contact, On
 from ...interactions.interaction import RegionRole
@@ -91,9 +92,9 @@ class Reach:
         is_open = not self.is_held and not any(f"{side}_grasp_side" in self.grasp for side in SIDES)
         return (self.free_hand,) if is_open else hands_of(self.grasp)
 
-    def with_grip(self, name: str) -> "Reach":
+    def with_grip(self, name: str) -> Stepwise["Reach"]:
         """With the hands fitted to the thing's shape, by a search. `name` tells it from the slot's other sides."""
-        kind, grasp_world = gripped(
+        kind, grasp_world = yield from gripped(
             self.situation, self.thing, self.grasp_world, self.stance_to_world, self.free_hand, name
         )
         to_world = self.situation.scene[self.thing].object_to_world

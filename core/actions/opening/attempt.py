@@ -44,7 +44,7 @@ _SAME_COURSE_WITHIN = 0.25
 _CLEARLY_ASIDE = 0.02
 
 
-def attempts_on_a_part(situation: Situation) -> Iterator["Attempt | Reason"]:
+def attempts_on_a_part(situation: Situation) -> Iterator[Attempt | Reason | str]:
     """From each side, each way that the part can go, with the likelier hand first."""
     slot = situation.slot
     held = situation.progress.held
@@ -68,14 +68,18 @@ def attempts_on_a_part(situation: Situation) -> Iterator["Attempt | Reason"]:
                 yield from _attempts_with(leaf, travel, hand, sockets, f"side{number}:way{way}:{hand}")
 
 
-def _attempts_with(leaf: Leaf, travel: Travel, hand: str, sockets: Sockets, name: str) -> Iterator["Attempt | Reason"]:
+def _attempts_with(
+    leaf: Leaf, travel: Travel, hand: str, sockets: Sockets, name: str
+) -> Iterator[Attempt | Reason | str]:
     situation = leaf.situation
+    grip = yield from Grip.on(leaf, hand)
     for style in situation.styles:
         stoops = stoops_of(situation.rig, style.references, hand, situation.progress.held)
-        reaching = Reaching(Grip(leaf, hand), stoops)
+        reaching = Reaching(grip, stoops)
         # A drag takes the course along with the socket, until that has gone some way.
         place = tuple(np.round(leaf.handle.position / _SAME_COURSE_WITHIN))
-        courses = situation.workspace.choice((Courses, leaf.name, name, place), Courses(reaching, travel).best)
+        key = (Courses, leaf.name, name, place)
+        courses = yield from situation.workspace.choice_stepwise(key, Courses(reaching, travel).best)
         if isinstance(courses, Reason):
             yield courses
             continue

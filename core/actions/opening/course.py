@@ -4,21 +4,20 @@ Every spot and heading near the handle is priced at a few values of the joint, a
 """
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from ...base.arrays import Bools, Floats, vec3
 from ...base.coordinates import AHEAD_STANCE, inverted, plan_to_world, transform_points
+from ...base.stepwise import Stepwise
 from ...scene.articulation import is_doorway
 from ...scene.height_map import Grid
 from ...scene.joints import JointKind
 from ...scene.obstacles import NOTHING
-from ...scene.rasters import labelled
+from ...scene.rasters import distances_to, labelled, sampled
 from ...scene.routes import CELL, CLEARANCE, END_CLEARANCE, FloorMap
 from ...solver.reasons import Reason
 from ..entries.stations import matrices_of
@@ -68,9 +67,22 @@ class Courses:
 
     reaching: Reaching
     travel: Travel
+    _stances: list[Stances] = field(default_factory=list)
+    """Of every node, at each value."""
+    _ends: dict[int, Floats] = field(default_factory=dict)
+    """The cost of letting go on each node, at each value that is far enough."""
+    _floor_maps: dict[float, FloorMap] = field(default_factory=dict)
 
-    def best(self) -> list[Course] | Reason:
+    def best(self) -> Stepwise[list[Course] | Reason]:
         """The best one on the spot and the best one with steps, if there are such. The cheaper is first."""
+        doing = f"Finding where to stand at {self._leaf.name}"
+        for value in self._values:
+            yield doing
+            self._stances.append(self._stances_at(value))
+        for number in self._far_enough():
+            yield doing
+            self._ends[number] = self._letting_go(number)
+        yield doing
         found = [course for steps in (False, True) if (course := self._cheapest(may_step=steps))]
         if len(found) > 1 and found[1].stands_still:
             del found[1]
@@ -104,22 +116,20 @@ class Courses:
         headings, ahead, left = np.meshgrid(_TURN * np.arange(_HEADINGS), ahead, left, indexing="ij")
         return np.stack([ahead, left, headings], axis=-1)
 
-    @cached_property
-    def _stances(self) -> list[Stances]:
-        """Of every node, at each value."""
+    def _stances_at(self, value: float) -> Stances:
         stations = self._nodes.reshape(-1, 3)
-        has_floor = self._floor_map(self._leaf.joint.value).has_floor_at(stations[:, :2])
-        found = []
-        for value in self._values:
-            rows = np.flatnonzero(has_floor & self.reaching.is_in_reach(stations, value))
-            shape = self._nodes.shape[:3]
-            every = Stances(np.full(shape, np.inf), np.full(shape, UPRIGHT), np.full(shape, NOTHING))
-            if len(rows):
-                in_reach = self.reaching.stances(stations[rows], np.full(len(rows), value))
-                for whole, some in zip(every, in_reach, strict=True):
-                    np.put(whole, rows, some)
-            found.append(every)
-        return found
+        rows = np.flatnonzero(self._has_floor & self.reaching.is_in_reach(stations, value))
+        shape = self._nodes.shape[:3]
+        every = Stances(np.full(shape, np.inf), np.full(shape, UPRIGHT), np.full(shape, NOTHING))
+        if len(rows):
+            in_reach = self.reaching.stances(stations[rows], np.full(len(rows), value))
+            for whole, some in zip(every, in_reach, strict=True):
+                np.put(whole, rows, some)
+        return every
+
+    @cached_property
+    def _has_floor(self) -> Bools:
+        return self._floor_map(self._leaf.joint.value).has_floor_at(self._nodes.reshape(-1, 3)[:, :2])
 
     def _cheapest(self, may_step: bool) -> Course | None:
         totals = [self._starts + self._costs(0, may_step)]
@@ -155,10 +165,12 @@ class Courses:
     def _moved_on(self, totals: Floats) -> Floats:
         """The least cost of being on each node after one more move."""
         for axis, costs in enumerate(self._move_costs):
-            structure = np.expand_dims(-costs, tuple(other for other in range(totals.ndim) if other != axis))
-            totals = scipy.ndimage.grey_erosion(
-                totals, structure=structure, mode="constant" if axis else "wrap", cval=np.inf
-            )
+            most = len(costs) // 2
+            rows = totals.swapaxes(0, axis)
+            border = ((most, most), (0, 0), (0, 0))
+            padded = np.pad(rows, border, constant_values=np.inf) if axis else np.pad(rows, border, "wrap")
+            moved = [padded[first : first + len(rows)] + cost for first, cost in enumerate(costs)]
+            totals = np.min(moved, axis=0).swapaxes(0, axis)
         return totals
 
     def _came_from(self, node: np.ndarray, totals: Floats) -> np.ndarray:
@@ -180,25 +192,22 @@ class Courses:
             costs += _COST_A_METRE_WALKED * (away - away.min())
         return costs
 
-    @cached_property
-    def _ends(self) -> dict[int, Floats]:
-        """The cost of letting go on each node, at each value that is far enough."""
-        return dict(self._each_end())
+    def _far_enough(self) -> list[int]:
+        gone = np.abs(self._values - self._values[0])
+        least = min(abs(self.travel.least - self._values[0]), gone[-1])
+        return [number for number, way in enumerate(gone) if way >= least - 1e-9]
 
-    def _each_end(self) -> Iterator[tuple[int, Floats]]:
+    def _letting_go(self, number: int) -> Floats:
         leaf = self._leaf
         gone = np.abs(self._values - self._values[0])
-        for number in np.flatnonzero(gone >= min(abs(self.travel.least - self._values[0]), gone[-1]) - 1e-9).tolist():
-            floor = self._floor_map(self._values[number])
-            clearings = self._clearings(floor)
-            costs = self._standing(number, clearings > 0) + _COST_OF_STOPPING_SHORT * (1 - gone[number] / gone[-1])
-            costs += self._behind_the_leaf(self._values[number])
-            if self.travel.goal and is_doorway(leaf.situation.scene, leaf.name):
-                is_led_through = np.isfinite(
-                    self._near(floor, (clearings > 0) & np.isin(clearings, self._in_the_doorway(floor, clearings)))
-                )
-                costs += _COST_OF_BEING_SHUT_IN * ~is_led_through
-            yield number, costs
+        floor = self._floor_map(self._values[number])
+        clearings = self._clearings(floor)
+        costs = self._standing(number, clearings > 0) + _COST_OF_STOPPING_SHORT * (1 - gone[number] / gone[-1])
+        costs += self._behind_the_leaf(self._values[number])
+        if self.travel.goal and is_doorway(leaf.situation.scene, leaf.name):
+            leads_through = (clearings > 0) & np.isin(clearings, self._in_the_doorway(floor, clearings))
+            costs += _COST_OF_BEING_SHUT_IN * ~np.isfinite(self._near(floor, leads_through))
+        return costs
 
     def _behind_the_leaf(self, value: float) -> Floats:
         """A cost (X, Y). Whoever pulls a door open stays by its edge, from where they can get at what it hid."""
@@ -231,8 +240,7 @@ class Courses:
         spots = self._nodes[0, :, :, :2]
         if not is_walked.any():
             return np.full(spots.shape[:2], np.inf)
-        cells = np.moveaxis(floor.grid.to_cells(spots), -1, 0)
-        away = CELL * scipy.ndimage.map_coordinates(scipy.ndimage.distance_transform_edt(~is_walked), cells, order=1)
+        away = CELL * sampled(distances_to(is_walked), floor.grid.to_cells(spots), outside=0.0)
         has_room = floor.clearance_at(spots).reshape(away.shape) >= _ROOM_TO_STAND
         return np.where(has_room & (away <= _STEP_TO_A_WALK), 0.0, np.inf)
 
@@ -241,10 +249,6 @@ class Courses:
         """A number for each stretch of cells that can be walked on, and zero elsewhere."""
         labels, _ = labelled(floor.clearance >= CLEARANCE)
         return np.where(np.bincount(labels.ravel())[labels] * CELL**2 >= _SMALLEST_CLEARING, labels, 0)
-
-    @cached_property
-    def _floor_maps(self) -> dict[float, FloorMap]:
-        return {}
 
     def _floor_map(self, value: float) -> FloorMap:
         if value not in self._floor_maps:

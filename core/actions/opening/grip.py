@@ -1,7 +1,6 @@
 """A hand on a handle. It is fitted to the shut part, and turns about the handle as the part moves."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -10,6 +9,7 @@ from ...base.arrays import Floats, Ints, unit
 from ...base.coordinates import inverted, rigid_matrices, transform_directions
 from ...base.curves import blurred, cheapest_sequence, smoothed
 from ...base.rotations import from_vectors, vectors_of
+from ...base.stepwise import Stepwise
 from ...body.poses import Poses
 from ...interactions.sides import sign_of
 from ...plan.track import Track, about_up, shorter_way
@@ -43,6 +43,26 @@ class Grip:
 
     leaf: Leaf
     hand: str
+    from_the_handle: Floats
+    """The hand's frame (4, 4) from the handle of the shut part."""
+
+    @classmethod
+    def on(cls, leaf: Leaf, hand: str) -> Stepwise["Grip"]:
+        handle = leaf.handle
+        to_shut = leaf.moves(0.0) @ inverted(leaf.stance_to_world)
+        from_the_handle = yield from leaf.situation.workspace.choice_stepwise(
+            (Grip, leaf.name, hand, handle.kind),
+            lambda: on_a_handle(
+                leaf.situation_at(0.0),
+                thing=leaf.name,
+                limb=hand,
+                stance_to_world=leaf.stance_to_world,
+                point=leaf.handles_at(0.0),
+                along=None if handle.along is None else transform_directions(to_shut, handle.along),
+                stand_off=handle.stand_off,
+            ),
+        )
+        return cls(leaf, hand, from_the_handle)
 
     def frames_at(self, values: Floats, shoulders: Floats | None = None) -> Floats:
         """The wrist's frames (N, 4, 4), with the fingers along +Z. Shoulders (N, 3) turn it towards their arms."""
@@ -52,9 +72,9 @@ class Grip:
             turns = from_vectors(_TILTS_WITH_A_FLAP * vectors_of(turns))
         handles = leaf.handles_at(values)
         if shoulders is not None:
-            bends = bends_of(rigid_matrices(turns, handles) @ self._from_the_handle, shoulders)
+            bends = bends_of(rigid_matrices(turns, handles) @ self.from_the_handle, shoulders)
             turns = about_up(np.clip(_FOLLOWS_THE_FOREARM * bends, -_MOST_SPIN, _MOST_SPIN)) @ turns
-        return rigid_matrices(turns, handles) @ self._from_the_handle
+        return rigid_matrices(turns, handles) @ self.from_the_handle
 
     def seat(self, track: Track, values: Floats) -> None:
         """In place: the hand, as far as its wrist really turns, is shifted until it just touches the part."""
@@ -109,7 +129,7 @@ class Grip:
         goal.pole[:] = _poles(under_the_arm, outward, self._elbow_angles(track, under_the_arm, outward))
         # A wrist that cannot turn so far moves instead, so that the same spot of the hand has the handle.
         limb = rig.skeleton.limbs[self.hand]
-        handle_in_hand = inverted(self._from_the_handle)[:3, 3]
+        handle_in_hand = inverted(self.from_the_handle)[:3, 3]
         handles_world = self.leaf.handles_at(values)
         for _ in range(_WRIST_PASSES):
             turns = track.solved(rig).host_rotations[:, limb.end] @ limb.end_to_effector.T
@@ -130,24 +150,6 @@ class Grip:
         changing = _COST_OF_SWIVELLING * (_ELBOW_ANGLES[:, None] - _ELBOW_ANGLES) ** 2
         angles = np.interp(frames, rows, _ELBOW_ANGLES[cheapest_sequence(costs, changing)])
         return blurred(angles, _SEATED_EVERY)
-
-    @cached_property
-    def _from_the_handle(self) -> Floats:
-        leaf = self.leaf
-        handle = leaf.handle
-        to_shut = leaf.moves(0.0) @ inverted(leaf.stance_to_world)
-        return leaf.situation.workspace.choice(
-            (Grip, leaf.name, self.hand, handle.kind),
-            lambda: on_a_handle(
-                leaf.situation_at(0.0),
-                thing=leaf.name,
-                limb=self.hand,
-                stance_to_world=leaf.stance_to_world,
-                point=leaf.handles_at(0.0),
-                along=None if handle.along is None else transform_directions(to_shut, handle.along),
-                stand_off=handle.stand_off,
-            ),
-        )
 
 
 def _some_of(frames: Ints) -> Ints:

@@ -77,7 +77,8 @@ class Reaching:
         places = matrices_of(stations)
         distinct, numbers = np.unique(values, return_inverse=True)
         frames = self.grip.frames_at(distinct)[numbers]
-        efforts = self._efforts(inverted(places) @ frames)
+        frames_body = inverted(places) @ frames
+        efforts = self._efforts(frames_body)
         best = Stances(np.full(len(stations), np.inf), efforts.argmin(axis=1), np.full(len(stations), NOTHING))
         crouches = self.stoops.places_of(np.arange(efforts.shape[1]))[:, 0]
         for tried in range(_POSTURES_TRIED):
@@ -89,7 +90,7 @@ class Reaching:
             if not len(rows):
                 break
             crowding, blockers = self.crowding(places[rows], values[rows], postures[rows], frames[rows, :3, 3])
-            costs = least[rows] + crowding + self._past_the_body(inverted(places[rows]) @ frames[rows], postures[rows])
+            costs = least[rows] + crowding + self._past_the_body(frames_body[rows], postures[rows])
             is_better = (costs < best.costs[rows]) | (not tried)
             for kept, new in zip(best, (costs, postures[rows], blockers), strict=True):
                 kept[rows[is_better]] = new[is_better]

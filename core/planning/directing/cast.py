@@ -11,7 +11,7 @@ import numpy as np
 from ...actions.situation import Progress
 from ...actions.standing import standing_pose
 from ...actions.walking_to import floor_spot
-from ...base.stepwise import Stepwise
+from ...base.stepwise import Stepwise, once
 from ...body.catalogue import skeleton_of
 from ...body.rig import rig_of
 from ...interactions.phase import MIRRORED
@@ -51,10 +51,9 @@ class Memory:
         self._earlier = {}
 
     def kept(self, key: Hashable, make: Callable[[], Stepwise[Made]]) -> Stepwise[Made]:
-        if key not in self._asked:
-            self._asked[key] = self._earlier[key] if key in self._earlier else (yield from make())
-        made: Made = self._asked[key]
-        return made
+        if key in self._earlier:
+            self._asked.setdefault(key, self._earlier[key])
+        return (yield from once(self._asked, key, make))
 
 
 def settings_for(actor: ShotActor, number: int, settings: Settings) -> Settings:
