@@ -9,7 +9,7 @@ import numpy as np
 
 from ..actions.opening.doorways import Passed, way_to_shut, ways_to_open
 from ..actions.situation import Situation
-from ..base.arrays import Floats
+from ..base.arrays import Floats, vec3
 from ..base.stepwise import Stepwise
 from ..kimodo.bundle import refusal_of
 from ..plan.carrying import Carrying
@@ -167,7 +167,9 @@ class _Doors:
 
     def _key_of(self, place: _Place) -> tuple[Hashable, ...]:
         situation = place.situation
-        return place.after, situation.start, situation.slot.overrides.ignored_obstacles, situation.crowd
+        progress = situation.progress
+        stands = tuple(None if one is None else vec3(one) for one in (progress.position, progress.front))
+        return place.after, situation.start, stands, situation.slot.overrides.ignored_obstacles, situation.crowd
 
     @cached_property
     def _memory(self) -> dict[Hashable, Any]:

@@ -8,7 +8,18 @@ import pytest
 from brute_force import box_distances, deepest
 from jointed_room import HANDLE, LEAF, WALL, ajar_room, shut_room
 
-from smart_sockets import ObjectSocket, Overrides, SceneObject, Settings, find_slots, plan_scene, read_scene
+from smart_sockets import (
+    ObjectSocket,
+    Overrides,
+    SceneObject,
+    Settings,
+    Shot,
+    ShotActor,
+    ShotStep,
+    find_slots,
+    plan_scene,
+    read_scene,
+)
 from smart_sockets.core.actions.handling.fingers import with_fingers
 from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.export.folder import write_scene
@@ -16,6 +27,7 @@ from smart_sockets.core.export.plans import read_plan
 from smart_sockets.core.motion.preview.compose import preview_stepwise
 from smart_sockets.core.motion.review.review import review_motion
 from smart_sockets.core.planning.drag import DragSolver
+from smart_sockets.core.planning.scene import plan_scene_stepwise
 from smart_sockets.core.planning.slot import solve_slot
 from smart_sockets.core.results import plan_of
 from smart_sockets.core.scene.joints import Joint, JointKind
@@ -168,6 +180,20 @@ def test_a_seat_behind_a_shut_door_is_reached_by_opening_it():
     np.testing.assert_allclose(motion.poses.root_positions[0, :2], HALL.start, atol=0.02)
     assert deepest(plan, motion) < DEEPEST
     assert [fault.sentence for fault in review_motion(plan, motion).faults] == []
+
+
+def test_a_door_is_walked_to_from_the_heading_of_the_shot_in_hand():
+    scene = flat(a_chair())
+    for degrees, front in ((180.0, (-1, 0, 0)), (0.0, (1, 0, 0))):
+        actor = ShotActor("Ann", (ShotStep("sit", "Chair"),), start=HALL.start, heading_degrees=degrees)
+        (result,) = plan_scene(scene, shot=Shot((actor,))).accepted
+        assert actions_of(result) == [("open", "Door"), ("sit", "Chair")]
+        np.testing.assert_allclose(result.timeline.root_keys[0].front, front, atol=0.05)
+
+
+def test_the_grip_and_the_course_are_found_in_steps():
+    steps = list(plan_scene_stepwise(shut_room(), action="open", object_name="Door"))
+    assert steps.count("Fitting a hand to Door") > 1 and steps.count("Finding where to stand at Door") > 1
 
 
 def test_a_door_that_is_not_in_the_way_stays_shut():
