@@ -23,7 +23,7 @@ CANDIDATES_FILE = "candidates.npz"
 _TRAIL_EVERY = 4  # frames
 _PARAMETER_DECIMALS = 5
 _POINT_DECIMALS = 4
-_RADIAN_STEP = 2.0**-12  # a quarter of a millimetre at arm's length, which leaves half the bits zero
+_RADIAN_STEP = 2.0**-14  # it moves no joint by a tenth of a millimetre, and the bits that it zeroes compress
 _FASTEST = 1
 _BYTES_A_STEP = 2**20
 
