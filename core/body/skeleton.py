@@ -18,7 +18,11 @@ from ..base.rotations import from_vectors
 from .hands import Hand
 
 LIMBS = ("left_foot", "right_foot", "left_hand", "right_hand")
+ABDUCTION_AXIS = 2
+"""That of the hinge by which a shoulder lifts its arm to the side."""
 _SAME_PLACE = 0.001  # metres
+_ADULT_STANDING_HEIGHT = 1.0133
+_SPHERES_AT_ONCE = 12  # those that follow each other are near each other, and so overlap few others between them
 
 
 @dataclass(frozen=True)
@@ -210,9 +214,7 @@ class Skeleton:
         radii = self.spheres.radii
         lattice = np.stack(np.meshgrid(*[np.linspace(-0.8, 0.8, 5)] * 3), axis=-1).reshape(-1, 3)
         samples = centres[:, None] + radii[:, None, None] * lattice[np.linalg.norm(lattice, axis=1) < 1]
-        squares = (samples**2).sum(axis=-1, keepdims=True) - 2 * samples @ centres.T + (centres**2).sum(axis=1)
-        sharing = (squares <= radii**2).sum(axis=-1)
-        volumes = radii**3 * (1 / sharing).mean(axis=1)
+        volumes = radii**3 * (1 / _spheres_holding(samples, centres, radii)).mean(axis=1)
         return self.mass * volumes / volumes.sum()
 
     @cached_property
@@ -235,11 +237,11 @@ class Skeleton:
     @property
     def size(self) -> float:
         """Relative to the adult that the rules' distances are written for."""
-        return self.standing_height / 1.0133
+        return self.standing_height / _ADULT_STANDING_HEIGHT
 
     @cached_property
     def stature(self) -> float:
-        tops = self.rest[self.spheres.joints, 1] + self.spheres.centres[:, 1] + self.spheres.radii
+        tops = self.rest_centres[:, 1] + self.spheres.radii
         return self.standing_height + float(tops.max())
 
     @cached_property
@@ -276,3 +278,20 @@ class Skeleton:
     def is_chain(self, limb: str) -> bool:
         """Whether a limb is made of single hinges."""
         return len(self.joints_of(limb)) > 3
+
+    @property
+    def is_robot(self) -> bool:
+        return any(map(self.is_chain, self.limbs))
+
+
+def _spheres_holding(samples: Floats, centres: Floats, radii: Floats) -> Ints:
+    """How many spheres each of the samples (S, K, 3) is in. Each row's samples lie in the sphere of that number."""
+    squares = (centres**2).sum(axis=1)
+    overlaps = squares[:, None] - 2 * centres @ centres.T + squares < (radii[:, None] + radii) ** 2
+    counts = []
+    for first in range(0, len(radii), _SPHERES_AT_ONCE):
+        points = samples[first : first + _SPHERES_AT_ONCE].reshape(-1, 3)
+        near = overlaps[first : first + _SPHERES_AT_ONCE].any(axis=0)
+        distances_squared = (points**2).sum(axis=1) - 2 * centres[near] @ points.T + squares[near, None]
+        counts.append((distances_squared <= radii[near, None] ** 2).sum(axis=0, dtype=np.int16))
+    return np.concatenate(counts).reshape(samples.shape[:2])
