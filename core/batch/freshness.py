@@ -71,7 +71,8 @@ def files_named_in(settings: Mapping[str, Any]) -> list[Path]:
     if name := settings.get("character"):
         from ..scene.readers.gltf_file import buffer_files  # which loads NumPy
 
-        files += [Path(name).expanduser(), *(buffer_files(Path(name).expanduser()) if name.endswith(".gltf") else ())]
+        character = Path(name).expanduser()
+        files += [character, *(buffer_files(character) if character.suffix.lower() == ".gltf" else ())]
     if name := settings.get("library"):
         files.append(Path(name).expanduser())
     if name := settings.get("interactions"):
