@@ -10,14 +10,13 @@ import argparse
 import hashlib
 import json
 import shutil
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from distributed import LocalCluster
-from measuring import measured
+from measuring import compile_kernels, measured
 from staged_rooms import stage_rooms
 
 
@@ -29,7 +28,8 @@ class Run:
 
 
 def export(title: str, rooms: list[Path], scratch: Path, *flags: str) -> Run:
-    out, cache = scratch / "out", scratch / "cache"
+    out = scratch / "out"
+    cache = scratch / "cache"
     command = [sys.executable, "-m", "smart_sockets", "export", *map(str, rooms), "--out", str(out), "--quiet"]
     seconds, megabytes = measured([*command, "--cache", str(cache), *flags])
     rate = 60 * len(rooms) / seconds
@@ -53,7 +53,7 @@ def main() -> None:
     parser.add_argument("--small", type=int, default=100)
     parser.add_argument("--large", type=int, default=1000)
     options = parser.parse_args()
-    subprocess.run([sys.executable, "-m", "smart_sockets", "doctor"], check=True, stdout=subprocess.DEVNULL)
+    compile_kernels()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         rooms = stage_rooms(options.furniture, scratch / "rooms", options.large)

@@ -80,7 +80,8 @@ class Samples(NamedTuple):
 
 
 def samples_about(skin: SomaSkin, pose: Pose, random: np.random.Generator) -> Samples:
-    mesh, carriers = skin.posed(pose), skin.face_joints(list(SPHERES_IN_LEFT_HALF))
+    mesh = skin.posed(pose)
+    carriers = skin.face_joints(list(SPHERES_IN_LEFT_HALF))
     outermost = depth_under(mesh, mesh.triangles_center + 0.01 * mesh.face_normals) < -0.004  # not the mouth or a fold
     weights = mesh.area_faces**0.7 * outermost * (mesh.triangles_center[:, 0] > 0) * (carriers >= 0)
     points, faces = trimesh.sample.sample_surface(mesh, SAMPLES_A_POSE, face_weight=weights, seed=0)
@@ -94,7 +95,8 @@ def samples_about(skin: SomaSkin, pose: Pose, random: np.random.Generator) -> Sa
 
 def first_guess(samples: Samples) -> tuple[Ints, Floats]:
     """Joints (S,) and rows (S, 4) of centre and radius, from clusters of each joint's flesh."""
-    joints, rows = [], []
+    joints = []
+    rows = []
     for name, count in SPHERES_IN_LEFT_HALF.items():
         own = np.flatnonzero((samples.joints == SKELETON.index(name)) & (samples.depths > 0.004))
         clusters = kmeans2(samples.points[own], count, minit="++", seed=0)[0]
@@ -107,7 +109,8 @@ def replant(joints: Ints, rows: Floats, samples: Samples) -> None:
     """Move each sphere that does almost nothing for its own joint's flesh to where that flesh is worst covered."""
     reach = samples.reach(joints, rows)
     for joint in np.unique(joints):
-        own, spheres = np.flatnonzero(samples.joints == joint), np.flatnonzero(joints == joint)
+        own = np.flatnonzero(samples.joints == joint)
+        spheres = np.flatnonzero(joints == joint)
         served = np.bincount(reach[own].argmax(axis=1), minlength=len(rows))[spheres]
         if served.min() < 0.25 * served.mean():
             worst = own[(reach[own].max(axis=1) - samples.depths[own]).argmin()]
@@ -116,7 +119,8 @@ def replant(joints: Ints, rows: Floats, samples: Samples) -> None:
 
 def fit(joints: Ints, rows: Floats, poses: list[Samples], random: np.random.Generator) -> Floats:
     """Adam on the depth error. Too thin costs more than too thick: it would accept poses that look wrong."""
-    mean, square = np.zeros_like(rows), np.zeros_like(rows)
+    mean = np.zeros_like(rows)
+    square = np.zeros_like(rows)
     on_midline = [not SKELETON.names[joint].startswith("Left") for joint in joints]
     for step in range(STEPS):
         if step % 150 == 149 and step < 0.7 * STEPS:
@@ -125,12 +129,14 @@ def fit(joints: Ints, rows: Floats, poses: list[Samples], random: np.random.Gene
         for samples in poses:
             batch = samples.some(random.integers(len(samples.points), size=1500))
             reach = batch.reach(joints, rows)
-            nearest, error = reach.argmax(axis=1), np.clip(reach.max(axis=1) - batch.depths, -0.02, 0.02)
+            nearest = reach.argmax(axis=1)
+            error = np.clip(reach.max(axis=1) - batch.depths, -0.02, 0.02)
             away = batch.points - batch.centres(joints, rows)[nearest]
             outward = unit(np.einsum("nji,nj->ni", batch.pose.global_rotations[joints[nearest]], away))
             weighted = error * np.where(error < 0, 2.5, 1.0)
             np.add.at(gradient, nearest, np.c_[outward, np.ones(len(error))] * weighted[:, None])
-        mean, square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
+        mean = 0.9 * mean + 0.1 * gradient
+        square = 0.99 * square + 0.01 * gradient**2
         rows = rows - 1.5e-3 * (1 - step / STEPS) * mean / np.sqrt(square + 1e-12)
         rows[:, 3] = np.maximum(rows[:, 3], 0.011)
         rows[on_midline, 0] = np.maximum(rows[on_midline, 0], 0.0)  # or its mirror image would stick out
@@ -163,7 +169,8 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds skin_standard.npz and skeletons.json")
     parser.add_argument("--write", action="store_true", help="fit again, and replace the package's spheres")
     arguments = parser.parse_args()
-    random, skin = np.random.default_rng(0), SomaSkin(arguments.folder)
+    random = np.random.default_rng(0)
+    skin = SomaSkin(arguments.folder)
     poses = [samples_about(skin, symmetric_pose(angles), random) for angles in POSES]
     if arguments.write:
         joints, rows = first_guess(poses[4])

@@ -224,7 +224,10 @@ def _turning(steady: Strides, joint: int) -> fitted.Turning:
 def _cycle(steady: Strides) -> fitted.Cycle:
     at_ease = Walk(solve(rig_of(SOMA, CPU), standing_goals(SOMA, np.zeros((1, 3)))).poses())
     hanging = np.array(at_ease.forward_angles(HANDS[0], np.eye(3)))
-    lefts, ups, aheads, arms = [], [], [], []
+    lefts = []
+    ups = []
+    aheads = []
+    arms = []
     sizes: dict[tuple[Walk, int], list[float]] = {}
     for walk, stride in steady:
         axes = walk.axes(stride)
@@ -260,7 +263,8 @@ def _balance(walks: Sequence[Walk]) -> fitted.Sway:
     """By least squares on how far the hips are to the side of the feet's middle in slow steps."""
     tries = []
     for seconds in np.arange(0.1, 0.4, 0.01):
-        shifts, found = [], []
+        shifts = []
+        found = []
         for walk in walks:
             frames = np.arange(len(walk.hips))
             rows = (walk.swings[0].lifts - FPS / 2 < frames) & (frames < walk.swings[-1].lands + FPS / 2)

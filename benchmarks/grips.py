@@ -168,7 +168,8 @@ def main() -> None:
         name = report.parent.name
         for entry in json.loads(report.read_bytes())["primitives"] if name.endswith(tuple(options.only)) else ():
             pictures: list[Image.Image] = []
-            passed, words = False, entry.get("reason", "")
+            passed = False
+            words = entry.get("reason", "")
             if entry["status"] == "accepted":
                 scene = options.folder / "scenes" / f"{name}.glb"
                 passed, words, pictures = judge(skin, scene, report.parent / entry["folder"], entry)

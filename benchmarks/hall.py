@@ -8,7 +8,6 @@ A time is that of the scene alone, as the summary has it, so starting Python doe
 
 import argparse
 import json
-import subprocess
 import sys
 import tempfile
 from math import ceil, sqrt
@@ -17,11 +16,13 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parents[1] / "sample_scenes"))
 
 import furniture
-import psutil
 from glb_writer import Thing, write_glb
 from kitchen import in_place
 from materials import FLOORBOARDS, PLASTER
+from measuring import compile_kernels, measured
 from shapes import box
+
+from smart_sockets.core.base.frame_rate import FPS
 
 # Each chair's place beside its table, and its turn in degrees.
 _AT_A_TABLE = ((0.0, -0.56, 180), (-0.98, 0.0, 90), (0.98, 0.0, -90), (-0.33, 0.56, 0), (0.33, 0.56, 0))
@@ -30,7 +31,6 @@ _SEATS_A_ROW = 10
 _ROWS_APART = (0.62, 0.98)
 _AROUND = 3.5
 _WALL_HEIGHT = 2.6
-_SECONDS_BETWEEN_SAMPLES = 0.1
 
 
 def at_tables(seats: int) -> list[Thing]:
@@ -73,21 +73,12 @@ def seated(people: int, is_in_rows: bool, scratch: Path) -> float:
     write_glb(hall((in_rows if is_in_rows else at_tables)(people)), scene)
     out = scratch / f"out{people}"
     flags = ["--people", str(people), "--out", str(out), "--jobs", "0", "--no-cache", "--quiet"]
-    process = psutil.Popen(
-        [sys.executable, "-m", "smart_sockets", "export", str(scene), *flags], stdout=subprocess.DEVNULL
-    )
-    peak = 0
-    while process.poll() is None:
-        try:
-            peak = max(peak, process.memory_info().rss)
-            process.wait(_SECONDS_BETWEEN_SAMPLES)
-        except psutil.Error:
-            continue
+    run = measured([sys.executable, "-m", "smart_sockets", "export", str(scene), *flags])
     row = json.loads((out / "summary.jsonl").read_text())
     shot = json.loads((out / scene.stem / "report.json").read_text())["shot"]
     print(
-        f"{people:4} people: {row['accepted']} seated in {row['seconds']:.1f} s and {peak / 2**20:,.0f} MB;"
-        f" the shot lasts {shot['frames'] / 30:.0f} s",
+        f"{people:4} people: {row['accepted']} seated in {row['seconds']:.1f} s and {run.megabytes:,.0f} MB;"
+        f" the shot lasts {shot['frames'] / FPS:.0f} s",
         flush=True,
     )
     return float(row["seconds"])
@@ -99,7 +90,7 @@ def main() -> None:
     parser.add_argument("--large", type=int, default=100)
     parser.add_argument("--rows", action="store_true")
     options = parser.parse_args()
-    subprocess.run([sys.executable, "-m", "smart_sockets", "doctor"], check=True, stdout=subprocess.DEVNULL)
+    compile_kernels()
     with tempfile.TemporaryDirectory() as scratch:
         few, many = (seated(count, options.rows, Path(scratch)) for count in (options.small, options.large))
     print(f"time, {options.large} people / {options.small}: {many / few:.1f}")

@@ -77,7 +77,8 @@ def joints(model: Any, table: dict[str, Any]) -> Iterator[dict[str, Any]]:
             entry["part"] = part if part in ("pelvis", "torso") else f"{stem.split('_')[0]}_{part}"
         if part and parent >= 0:
             hinge = model.joint(f"{stem}_joint")
-            axis, limits = "xyz"[hinge.axis[TO_BODY].argmax()], np.trunc(np.degrees(hinge.range) * 100) / 100
+            axis = "xyz"[hinge.axis[TO_BODY].argmax()]
+            limits = np.trunc(np.degrees(hinge.range) * 100) / 100
             entry["hinges"] = [{"axis": axis, "range": limits.tolist(), "relaxed": RELAXED.get(stem, 0)}]
             tilt = Rotation.from_quat(np.roll(model.body_quat[hinge.bodyid[0]], -1)).as_rotvec(degrees=True)[TO_BODY]
             if tilt.any():

@@ -75,7 +75,8 @@ def _walk(name: str, walker: Walker, start: Poses) -> None:
     for title, (spots, fronts) in ROUTES.items():
         started = time.process_time()
         poses = walker(start, spots, fronts)
-        seconds, off = time.process_time() - started, 100 * misses(poses, spots)
+        seconds = time.process_time() - started
+        off = 100 * misses(poses, spots)
         print(
             f"{name}, {title}: {off.max():.1f} cm off at most, {off.mean():.1f} on average, {off[-1]:.1f} at the end; "
             f"feet slide {100 * foot_slide(poses):.1f} cm/s; {seconds:.2f} s"
@@ -88,7 +89,8 @@ def _train(library: Library, folder: Path) -> None:
     from smart_sockets.core.motion.matching.networks import as_tensor
     from smart_sockets.core.motion.matching.training import train
 
-    started, cpu = time.perf_counter(), time.process_time()
+    started = time.perf_counter()
+    cpu = time.process_time()
     trained = finish(train(library, 0, TRAINING_BATCHES))
     print(f"training: {time.process_time() - cpu:.0f} s of CPU, {time.perf_counter() - started:.0f} s on the clock")
     trained.write(folder)
@@ -99,7 +101,8 @@ def _train(library: Library, folder: Path) -> None:
         states = torch.cat([as_tensor(library.features), trained.networks["compressor"](vectors)], 1)
         inputs = {"compressor": vectors, "projector": as_tensor(library.features)}
         for name, network in trained.networks.items():
-            rows, path = inputs.get(name, states), folder / f"{name}.onnx"
+            rows = inputs.get(name, states)
+            path = folder / f"{name}.onnx"
             wanted = network(rows).numpy()
             apart = np.abs(OnnxNetwork(path, rows.shape[1], wanted.shape[1])(rows.numpy()) - wanted).max()
             print(f"{name}: {path.stat().st_size / 1e6:.2f} MB, within {apart:.1e} of torch")
@@ -107,7 +110,8 @@ def _train(library: Library, folder: Path) -> None:
 
 def main(clips: str, model: str | None = None) -> None:
     start_quietly()
-    skeleton, started = load_skeleton(), time.process_time()
+    skeleton = load_skeleton()
+    started = time.process_time()
     library = read_library(clips, skeleton)
     megabytes = sum(array.nbytes for array in (*library.frames, library.features)) / 1e6
     print(

@@ -1,6 +1,7 @@
 """A command's time, and the peak of the summed resident sizes of all its processes, sampled five times a second."""
 
 import subprocess
+import sys
 import time
 from contextlib import suppress
 from typing import NamedTuple
@@ -13,6 +14,11 @@ _SECONDS_BETWEEN_SAMPLES = 0.2
 class Measured(NamedTuple):
     seconds: float
     megabytes: float
+
+
+def compile_kernels() -> None:
+    """So that no measured command pays for it."""
+    subprocess.run([sys.executable, "-m", "smart_sockets", "doctor"], check=True, stdout=subprocess.DEVNULL)
 
 
 def measured(command: list[str], kill_after: float = float("inf")) -> Measured:

@@ -20,9 +20,11 @@ def main(out: str) -> None:
     start_quietly()
     rows = []
     for file in sorted(Path(out).rglob("primitive_constraints.json")):
-        plan, started = read_plan(file), time.process_time()
+        plan = read_plan(file)
+        started = time.process_time()
         motion = finish(preview_stepwise(plan))
-        seconds, review = time.process_time() - started, review_motion(plan, motion)
+        seconds = time.process_time() - started
+        review = review_motion(plan, motion)
         if not review.passed:
             print(f"{file.parent.relative_to(out)}: {'; '.join(fault.sentence for fault in review.faults)}", flush=True)
         rows.append((review.passed, review.key_pose_error, review.mean_foot_slide, seconds))

@@ -73,9 +73,11 @@ def main() -> None:
         for number, model in zip(range(options.scenes), cycle(models)):
             rows.append(model | {"folder": f"{model['folder']}-{number}"})
             Path(scratch, rows[-1]["folder"]).symlink_to(options.out.absolute() / model["folder"])
-        before, started = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.perf_counter()
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        started = time.perf_counter()
         page = write_batch_page(Path(scratch), rows)
-        seconds, peak = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        seconds = time.perf_counter() - started
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         slots = sum(row["accepted"] + row["rejected"] for row in rows)
         print(f"{len(rows):,} scenes, {slots:,} slots: {page.stat().st_size / 2**20:.0f} MB in {seconds:.1f} s")
         print(f"peak memory {peak / 2**10:.0f} MB, of which writing added {(peak - before) / 2**10:.1f} MB")

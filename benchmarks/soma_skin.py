@@ -79,7 +79,8 @@ class SomaSkin:
         local[[self._table["joint_names"].index(name) for name in pose.skeleton.names]] = pose.local_rotations
         rest = np.array(self._table["neutral_joints"])
         frames = np.tile(np.eye(4), (len(rest), 1, 1))
-        frames[:, :3, :3], frames[0, :3, 3] = local, pose.root_position
+        frames[:, :3, :3] = local
+        frames[0, :3, 3] = pose.root_position
         for joint, parent in enumerate(self._table["parents"]):
             if parent >= 0:
                 frames[joint, :3, 3] = rest[joint] - rest[parent]

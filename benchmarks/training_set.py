@@ -10,14 +10,13 @@ halfway through it.
 import argparse
 import hashlib
 import json
-import subprocess
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from measuring import Measured, measured
+from measuring import Measured, compile_kernels, measured
 from preview_kimodo import calls_to, write_install
 from staged_rooms import stage_rooms
 
@@ -98,7 +97,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--keep", type=Path, help="a new folder for all the files, which take some 4 MB a clip")
     options = parser.parse_args()
-    subprocess.run([sys.executable, "-m", "smart_sockets", "doctor"], check=True, stdout=subprocess.DEVNULL)
+    compile_kernels()
     with tempfile.TemporaryDirectory() as name:
         scratch = options.keep or Path(name)
         rooms = stage_rooms(options.furniture, scratch / "rooms", options.large)

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from .base import asset_cache
 from .base.errors import SmartSocketsError
 from .base.files import blaming, require_new
+from .base.frame_rate import FPS
 from .base.stepwise import finish
 from .export.clip import ClipFolder
 from .export.plans import plan_in, read_plan
@@ -24,7 +25,6 @@ from .motion.review.ranking import Ranking as Ranking
 from .motion.review.ranking import rank_stepwise
 from .motion.review.repair import repaired
 from .motion.review.review import Review as Review
-from .plan.timeline import FPS
 from .settings_file import with_changes
 from .simulation.run import Simulation as Simulation
 from .simulation.run import simulate_files

@@ -85,7 +85,7 @@ def settings_document(settings: Settings) -> dict[str, Any]:
 
 
 def write_settings(path: Path, settings: Settings) -> None:
-    """Every setting and limit. A body model in or below the file's folder is named relative to it."""
+    """Every setting and limit. A path in or below the file's folder is written relative to it."""
     document = {"format": FORMAT, **settings_document(settings), "limits": limits_in_full(settings.limits)}
     folder = path.absolute().parent
     for name in _PATHS:

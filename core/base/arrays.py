@@ -31,11 +31,6 @@ def unit(vectors: ArrayLike) -> Floats:
     return array / np.maximum(np.sqrt((array * array).sum(axis=-1, keepdims=True)), TINY)
 
 
-def percentile(values: Floats, percent: float) -> float:
-    """Of a few values (N,). NumPy's own takes fifteen times as long over its options."""
-    return float(np.interp(percent / 100 * (len(values) - 1), np.arange(len(values)), np.sort(values)))
-
-
 def read_only(values: ArrayLike, dtype: type) -> NDArray[Any]:
     """A contiguous copy that cannot be changed, so that whatever is cached from it stays true."""
     array: NDArray[Any] = np.array(values, dtype=dtype, order="C")

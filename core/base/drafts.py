@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from .errors import FileError
+from .errors import writing_to
 
 _PREFIX = ".draft-"
 _LOCK = "lock"
@@ -28,13 +28,12 @@ def draft_folder(destination: Path) -> Iterator[Path]:
 
     draft = draft_beside(destination)
     try:
-        draft.mkdir(parents=True)
-        with FileLock(draft / _LOCK, thread_local=False):
-            (draft / _DESTINATION).write_bytes(os.fsencode(destination.name))
-            (draft / _WORK).mkdir()
-            yield draft / _WORK
-    except OSError as error:
-        raise FileError(destination, f"cannot be written ({error.strerror})") from error
+        with writing_to(destination):
+            draft.mkdir(parents=True)
+            with FileLock(draft / _LOCK, thread_local=False):
+                (draft / _DESTINATION).write_bytes(os.fsencode(destination.name))
+                (draft / _WORK).mkdir()
+                yield draft / _WORK
     finally:
         _remove(draft)
 

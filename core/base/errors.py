@@ -96,6 +96,15 @@ def about(subject: str) -> Iterator[None]:
         raise SmartSocketsError(f"{subject}: {error}") from error
 
 
+@contextmanager
+def writing_to(path: str | PathLike[str]) -> Iterator[None]:
+    """The system's refusals inside the block become a `FileError`."""
+    try:
+        yield
+    except OSError as error:
+        raise FileError(path, f"cannot be written ({error.strerror})") from error
+
+
 def joined(outer: str, inner: str) -> str:
     """A place in a document, from the place of an object or a list and a place within it."""
     return f"{outer}.{inner}" if outer and inner and not inner.startswith("[") else outer + inner

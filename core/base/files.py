@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from .drafts import draft_beside
-from .errors import FileError, SmartSocketsError
+from .errors import FileError, SmartSocketsError, writing_to
 from .input_limits import MAX_JSON_BYTES, MAX_JSON_VALUES, MAX_NESTING
 from .json_text import json_text
 
@@ -140,15 +140,13 @@ def parse_json(content: bytes, path: Path) -> Any:
 def write_bytes(path: Path, content: bytes | bytearray) -> None:
     """Write a file whole or not at all."""
     draft = draft_beside(path)
-    try:
+    with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_bytes(content)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise FileError(path, f"cannot be written ({error.strerror})") from error
 
 
 def is_for_want_of_room(error: FileError) -> bool:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from .arrays import TINY, Floats, Ints, unit
 
 _AXES_LINE_UP = 1e-9  # the cosine of the middle angle, below which the first one is arbitrary
+_IN_LINE = 1e-8  # the sine of the angle between two directions
 _CROSS_MATRICES = np.cross(np.eye(3)[:, None], np.eye(3)).swapaxes(1, 2)
 """Each takes a vector to the cross product of one axis with it."""
 
@@ -102,6 +103,17 @@ def handedness_of(axes: Ints) -> Floats:
 def angles_between(first: Floats, second: Floats) -> Floats:
     """Radians (...) between matrices (..., 3, 3)."""
     return 2 * np.arcsin(np.minimum(np.linalg.norm(first - second, axis=(-2, -1)) / np.sqrt(8), 1.0))
+
+
+def shortest_turn(start: ArrayLike, end: ArrayLike) -> Floats:
+    """Matrices (..., 3, 3) that take one direction (..., 3) to another. Where either is zero, there is no turn."""
+    start, end = np.broadcast_arrays(unit(start), unit(end))
+    axes = np.cross(start, end)
+    cosines = (start * end).sum(axis=-1, keepdims=True)
+    sines = np.linalg.norm(axes, axis=-1, keepdims=True)
+    if (are_opposite := (sines < _IN_LINE) & (cosines < 0)).any():  # any axis that is square to them will do
+        axes = np.where(are_opposite, np.cross(start, np.eye(3)[np.abs(start).argmin(axis=-1)]), axes)
+    return from_vectors(unit(axes) * np.arctan2(sines, cosines))
 
 
 def blended(first: Floats, second: Floats, shares: ArrayLike) -> Floats:

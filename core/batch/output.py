@@ -45,7 +45,10 @@ class Output:
         except BaseException:
             # What ended the run is the error to show, and may well keep the page from being written too.
             with suppress(FileError):
-                self._conclude() if self.has_news else sweep_drafts(self.path)
+                if self.has_news:
+                    self._conclude()
+                else:
+                    sweep_drafts(self.path)
             raise
         self._conclude()
 

@@ -13,7 +13,7 @@ from typing import Any
 from filelock import FileLock
 
 from ..base.codec import PathText, Whole, decode, format_of
-from ..base.errors import FileError, SmartSocketsError
+from ..base.errors import FileError, SmartSocketsError, writing_to
 from ..base.files import write_bytes
 from ..base.set_aside import SetAside
 from ..base.version import FORMAT
@@ -104,12 +104,10 @@ class Summary:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        try:
+        with writing_to(self.path.parent):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with self._lock:
                 yield
-        except OSError as error:
-            raise FileError(self.path.parent, f"cannot be written ({error.strerror})") from error
 
     def rows(self) -> dict[str, SummaryRow]:
         """The last row of each folder. A line that was cut short is passed over, and its scene is looked at again."""

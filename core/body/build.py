@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .skeleton import Skeleton
+from .skeleton import ABDUCTION_AXIS, Skeleton
 
 _ADULT_STATURE = 1.77
 _ADULT_HIP_JOINT = 0.1  # from the middle
@@ -16,7 +16,6 @@ _ADULT_HALF_WIDTH = 0.24
 _ADULT_HIPS = 0.41  # the widest that are no bigger than an adult's
 _ADULT_ARM_DROP = np.radians(71)
 _NO_LAP_FROM = np.radians(28)
-_ABDUCTION_AXIS = 2
 
 
 class Build(NamedTuple):
@@ -51,7 +50,7 @@ def build_of(skeleton: Skeleton) -> Build:
         return float((sign * centres[own, axis] + radii[own]).max())
 
     shoulder = skeleton.joints[skeleton.limbs["left_hand"].upper]
-    arm_drop = next(-hinge.relaxed for hinge in shoulder.hinges if hinge.axis == _ABDUCTION_AXIS)
+    arm_drop = next(-hinge.relaxed for hinge in shoulder.hinges if hinge.axis == ABDUCTION_AXIS)
     hips = 2 * reach(0, 1, "pelvis")
     return Build(
         span=max(1.0, size, skeleton.stature / _ADULT_STATURE),

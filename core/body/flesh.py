@@ -22,8 +22,8 @@ class Sphere(NamedTuple):
     part: str
 
 
-def with_spheres(stretched: Skeleton, found: list[Sphere]) -> tuple[Skeleton, list[str]]:
-    """And the parts that have none, which keep the spheres and the fingers of `stretched`."""
+def with_spheres(stretched: Skeleton, found: list[Sphere]) -> Skeleton:
+    """The parts that have none keep the spheres and the fingers of `stretched`."""
     bare = [part for part in stretched.parts if all(sphere.part != part for sphere in found)]
     usual = stretched.spheres
     found = found + [
@@ -37,7 +37,7 @@ def with_spheres(stretched: Skeleton, found: list[Sphere]) -> tuple[Skeleton, li
     if soles.max() <= 0:
         raise SmartSocketsError("its feet are not below its pelvis")
     depths = np.array(stretched.flesh) + _depths(fleshed) - _depths(stretched)
-    return replace(fleshed, standing_height=float(soles.max()), flesh=Flesh(*depths.tolist())), bare
+    return replace(fleshed, standing_height=float(soles.max()), flesh=Flesh(*depths.tolist()))
 
 
 def _at_the_hips(skeleton: Skeleton, spheres: list[Sphere]) -> list[Sphere]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Floats, unit
 from ..base.coordinates import UP_STANCE
-from ..base.rotations import from_vectors, yaw_pitch_roll
+from ..base.rotations import shortest_turn, yaw_pitch_roll
 from .goals import IN_STANCE, Goals
 from .pinned_trunk import Posed
 from .skeleton import Skeleton
@@ -55,14 +55,14 @@ class LimbAimer:
             return
         joint = upper + upper_length * bone
         length = np.linalg.norm(end - middle, axis=1, keepdims=True)
-        outward = _turned(_shortest_turn(self._upper_bone, bone), self._outward)
+        outward = _turned(shortest_turn(self._upper_bone, bone), self._outward)
         if self._kind == "foot":
             facing = _facing(bone, outward)
             lower_bone = self._within_reason(self._shin(joint, bone, facing, length), bone, outward)
             self._turn_the_foot(facing, rise=(joint + length * lower_bone - self._end)[:, 1])
         else:
             lower_bone = self._within_reason(self._forearm(joint, length), bone, outward)
-            self._goal.angles[:] = yaw_pitch_roll(_shortest_turn(self._lower_bone, lower_bone) @ self._end_rotation)
+            self._goal.angles[:] = yaw_pitch_roll(shortest_turn(self._lower_bone, lower_bone) @ self._end_rotation)
         self._goal.position[:] = joint + length * lower_bone
         self._goal.pole[:] = bone - lower_bone
         self._goal.anchor[:] = IN_STANCE
@@ -131,7 +131,3 @@ def _square_to(vectors: Floats, directions: Floats) -> Floats:
 
 def _turned(rotations: Floats, vectors: Floats) -> Floats:
     return (rotations @ vectors[..., None])[..., 0]
-
-
-def _shortest_turn(start: Floats, end: Floats) -> Floats:
-    return from_vectors(unit(np.cross(start, end)) * np.arccos(np.clip(_dot(start, end), -1.0, 1.0)))

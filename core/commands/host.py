@@ -15,9 +15,10 @@ if TYPE_CHECKING:
 
 
 class Status(IntEnum):
+    """Wrong usage is 2, with which argparse exits by itself."""
+
     DONE = 0
     BAD_INPUT = 1
-    WRONG_USAGE = 2
     NOTHING_ACCEPTED = 3
     INTERRUPTED = 130
 

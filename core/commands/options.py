@@ -54,7 +54,7 @@ def _export(parser: ArgumentParser, host: Host) -> None:
     parser.formatter_class = RawTextHelpFormatter
     _allow_negative_values(parser)
     add = parser.add_argument
-    scenes = "files, folders or patterns: glTF, OBJ, PLY, STL, SAGE; with bpy, .blend, FBX, USD"
+    scenes = "files, folders or patterns: glTF, OBJ, PLY, STL, SAGE, URDF, MJCF; with bpy, .blend, FBX, USD"
     if host.default_scene is None:
         add("scenes", nargs="+", metavar="SCENE", help=scenes)
     else:
@@ -91,14 +91,7 @@ def _export(parser: ArgumentParser, host: Host) -> None:
     add("--library", metavar="DIR", help="your clips; the nearest seated or reaching frame starts each search")
     add("--keyframe", choices=KEYFRAME_STYLES, help="Kimodo's type for the key pose (default: fullbody)")
     add("--seed", type=types.seed, metavar="N", help="for the search and for Kimodo (default: 0)")
-    add(
-        "--limit",
-        type=types.limit,
-        action="append",
-        default=[],
-        metavar="CHECK=VALUE",
-        help="such as penetration:shin=0.03",
-    )
+    _add_limits(parser, "penetration:shin=0.03")
     add("--device", metavar="D", help="cpu (default), cuda or cuda:N")
     add(
         "--up", choices=["x", "y", "z"], type=str.lower, help="the files' up axis (default: y for glTF and OBJ, else z)"
@@ -204,7 +197,7 @@ def _simulate(parser: ArgumentParser, host: Host) -> None:
     add("clip", type=Path, metavar="CLIP", help="a clip's folder, from export")
     add("--engine", choices=ENGINES, default="mujoco", help="default: mujoco; newton needs its extra")
     add("--seconds", type=types.positive, metavar="S", help="how long to hold (default: 2)")
-    add("--limit", type=types.limit, action="append", default=[], metavar="CHECK=VALUE", help="such as drift=0.02")
+    _add_limits(parser, "drift=0.02")
     add("--json", action="store_true", help="print one JSON object")
 
 
@@ -319,10 +312,16 @@ def _doctor(parser: ArgumentParser, host: Host) -> None:
 
 def _add_judging(parser: ArgumentParser, forcing: str) -> None:
     add = parser.add_argument
-    add("--limit", type=types.limit, action="append", default=[], metavar="CHECK=VALUE", help="such as root=0.1")
+    _add_limits(parser, "root=0.1")
     add("--json", action="store_true", help="print one JSON object")
     add("--force", action="store_true", help=forcing)
     _add_reading(parser)
+
+
+def _add_limits(parser: ArgumentParser, example: str) -> None:
+    parser.add_argument(
+        "--limit", type=types.limit, action="append", default=[], metavar="CHECK=VALUE", help=f"such as {example}"
+    )
 
 
 def _add_reading(parser: ArgumentParser) -> None:

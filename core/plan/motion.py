@@ -28,10 +28,10 @@ class Motion:
 
     def resampled(self, rate: float) -> "Motion":
         """At other frames a second. The last frame is the first that is not before the end."""
-        last = len(self) - 1
-        places = np.minimum(np.arange(ceil(round(last * rate / FPS, _FRAME_DECIMALS)) + 1) * FPS / rate, last)
         if rate == FPS:
             return self
+        last = len(self) - 1
+        places = np.minimum(np.arange(ceil(round(last * rate / FPS, _FRAME_DECIMALS)) + 1) * FPS / rate, last)
         known = np.arange(len(self), dtype=float)
         objects = {name: path_through(known, path, places) if last else path for name, path in self.objects.items()}
         fingers = self.fingers

@@ -32,7 +32,7 @@ def rolled_ankles(skeleton: Skeleton, foot: str, pitch: Floats, on_the_ball: Flo
     `on_the_ball` (T,) is one for the ball and zero for the heel. A swinging foot goes from one to the other.
     """
     limb = skeleton.limbs[foot]
-    centres, radii = sole_spheres(skeleton, foot)
+    centres, radii = _sole_spheres(skeleton, foot)
     is_under = centres[:, 1] - radii < _SOLE_THICKNESS - skeleton.ankle_height
     sole = centres[is_under] if is_under.any() else centres
     ball = skeleton.offsets[limb.toe or 0] if has_toes(skeleton, foot) else sole[sole[:, 2].argmax()]
@@ -45,13 +45,14 @@ def ankle_heights(skeleton: Skeleton, foot: str, turns: Floats, toes: Floats) ->
     """Over the floor (T,), for a foot that just touches it however it is turned."""
     limb = skeleton.limbs[foot]
     spheres = skeleton.spheres_of(foot)
-    centres = np.tile(skeleton.rest_centres[spheres] - skeleton.rest[limb.end], (len(turns), 1, 1))
-    flat = float((skeleton.spheres.radii[spheres] - centres[0, :, 1]).max())
+    at_rest, radii = _sole_spheres(skeleton, foot)
+    centres = np.tile(at_rest, (len(turns), 1, 1))
+    flat = float((radii - at_rest[:, 1]).max())
     if (on_toes := skeleton.spheres.joints[spheres] == limb.toe).any():
         bends = pitched(toes)
         bent = np.einsum("tab,sb->tsa", bends, skeleton.spheres.centres[spheres[on_toes]])
         centres[:, on_toes] = skeleton.offsets[limb.toe] + bent
-    depths = skeleton.spheres.radii[spheres] - np.einsum("tb,tsb->ts", turns[:, 1], centres)
+    depths = radii - np.einsum("tb,tsb->ts", turns[:, 1], centres)
     return np.asarray(depths.max(axis=1) - flat + skeleton.ankle_height)
 
 
@@ -70,7 +71,7 @@ def has_toes(skeleton: Skeleton, foot: str) -> bool:
     return toe is not None and bool(skeleton.joints[toe].hinges)
 
 
-def sole_spheres(skeleton: Skeleton, foot: str) -> tuple[Floats, Floats]:
+def _sole_spheres(skeleton: Skeleton, foot: str) -> tuple[Floats, Floats]:
     """A flat foot's centres (S, 3) from its ankle, and their radii."""
     spheres = skeleton.spheres_of(foot)
     return skeleton.rest_centres[spheres] - skeleton.rest[skeleton.limbs[foot].end], skeleton.spheres.radii[spheres]

@@ -10,7 +10,7 @@ from ..base.curves import smooth_step
 from ..body.skeleton import Skeleton
 from .feet import LIFT, lift_of, travel_of
 from .fitted import Swing, fitted, once
-from .soles import has_toes, pitched, rolled_ankles, sole_spheres
+from .soles import ankle_heights, has_toes, pitched, rolled_ankles
 from .track import Track, about_up
 
 _LONGEST = 1.1  # of a captured step; a longer one rolls and rises no more
@@ -97,7 +97,7 @@ class FootPath:
         toes = -np.maximum(self.pitch, 0.0) * self.toes_down * has_toes(skeleton, foot)
         rolled = rolled_ankles(skeleton, foot, self.pitch, self.on_the_ball)
         scale = fitted().scale_of(skeleton)
-        lowest = rolled[:, 1] + _lowest_points(skeleton, foot, self.pitch, toes)
+        lowest = rolled[:, 1] + skeleton.ankle_height - ankle_heights(skeleton, foot, pitched(self.pitch), toes)
         wanted = scale * _CLEARS_THE_FLOOR * np.sqrt(self.aloft) - lowest * smooth_step(self.aloft / _WHOLLY_ALOFT_FROM)
         yaws = about_up(self.prints[:, 3])
         goal.position[:] = self.prints[:, :3] + np.einsum("tab,tb->ta", yaws, rolled)
@@ -109,16 +109,3 @@ class FootPath:
 def on_the_ball(shares: Floats, lands_on_the_heel: bool) -> Floats:
     """What `rolled_ankles` takes, at shares (T,) of a swing."""
     return 1 - smooth_step(shares) * lands_on_the_heel
-
-
-def _lowest_points(skeleton: Skeleton, foot: str, pitch: Floats, toes: Floats) -> Floats:
-    """How much higher (T,) a foot's lowest point is than when it is flat, with the ankle in one place."""
-    toe = skeleton.limbs[foot].toe
-    centres, radii = sole_spheres(skeleton, foot)
-    upward = pitched(pitch)[:, 1]
-    heights = upward @ centres.T
-    if toe is not None:
-        ball = skeleton.offsets[toe]
-        is_toe = skeleton.spheres.joints[skeleton.spheres_of(foot)] == toe
-        heights[:, is_toe] = (upward @ ball)[:, None] + pitched(pitch + toes)[:, 1] @ (centres[is_toe] - ball).T
-    return np.asarray((heights - radii).min(axis=1) - (centres[:, 1] - radii).min())

@@ -11,10 +11,10 @@ import numpy as np
 from ..base.arrays import Floats, Ints, unit
 from ..base.coordinates import front_at, yaw_of
 from ..base.curves import smooth_step
-from ..body.pose import Pose
 from ..scene.routes import distances_along, points_at
 from .phase import SolvedPhase
 from .stage import ARRIVES_AT, FPS, ROOT_KEY_EVERY, ObjectKey, PoseKey, RootKey, Stage, frames_for_a_move
+from .track import shorter_way
 
 _LONGEST_REST = 36  # frames
 _FASTEST_WALK = 1.8
@@ -41,10 +41,6 @@ class Timeline:
 
     def __add__(self, later: "Timeline") -> "Timeline":
         return Timeline(*(own + more for own, more in zip(vars(self).values(), vars(later).values(), strict=True)))
-
-    def frame_of(self, pose: Pose) -> int:
-        """Where a pose is first reached."""
-        return next(key.frame for key in self.pose_keys if key.pose is pose)
 
 
 class Travel(Protocol):
@@ -120,7 +116,7 @@ class Turn:
 
 def turn_between(from_front: Floats, to_front: Floats) -> float:
     """Radians, the shorter way round. To the left is positive."""
-    return float(yaw_of(to_front) - yaw_of(from_front) + np.pi) % (2 * np.pi) - np.pi
+    return float(shorter_way(yaw_of(to_front) - yaw_of(from_front)))
 
 
 def lay_out(

@@ -15,7 +15,7 @@ from ..results import SlotResult
 from ..scene.model import Scene
 from ..schemas import START, KeyframeTarget, Slot, SmartObjectBinding
 from ..sockets.editing import anchor_to_world
-from ..solver.candidates import Candidates, Trial, candidates_of
+from ..solver.candidates import Candidates, Trial, candidate_of
 
 FURTHEST_SHIFT = np.array([0.08, 0.004, 0.02])
 """An adult's metres to the left, up and ahead. A seat changes little along its width, and much towards its back."""
@@ -71,7 +71,7 @@ class CarriedPose:
         binding = _moved(fitted.binding, slot, move_world)
         if binding.anchor_as_found is not None:
             binding = replace(binding, anchor_as_found=vec3(self._anchor_to_world[:3] @ move_anchor[:, 3]))
-        best = candidates_of(self.problem, trial, [0], self._pose_stance)[0]
+        best = candidate_of(self.problem, trial, 0, self._pose_stance)
         return replace(fitted, slot=slot, best=best, binding=binding, candidates=Candidates([(self.problem, trial)]))
 
     def _move_to(self, slot: Slot) -> Floats | None:

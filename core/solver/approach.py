@@ -61,7 +61,9 @@ class Approach:
             distances = np.linalg.norm(goals - start, axis=1)
             if distances[0] > MAX_ROUTE_METRES or distances.max() < shortest:
                 limit = MAX_ROUTE_METRES if distances[0] > MAX_ROUTE_METRES else shortest
-                return Reason.of("start_distance", None, None, self._world(start), float(distances[0]), limit)
+                return Reason.of(
+                    "start_distance", point_world=self._world(start), value=float(distances[0]), limit=limit
+                )
             goals = goals[distances >= shortest]
         for detour in _DETOURS[:1] if start is None else _DETOURS:
             floor = self._floor_map(start, detour)
@@ -102,12 +104,15 @@ class Approach:
     def follow(self, given_world: Floats, goals_world: Floats) -> tuple[Floats | None, Reason | None]:
         """The user's path (N, 3), ended on a goal, and what is wrong with it. It is never bent around anything."""
         given, goals = (transform_points(self._world_to_plan, points)[:, :2] for points in (given_world, goals_world))
-        length, reach = float(distances_along(given)[-1]), np.linalg.norm(given, axis=1)
+        length = float(distances_along(given)[-1])
+        reach = np.linalg.norm(given, axis=1)
         if length > MAX_PATH_METRES:
-            return None, Reason.of("path_length", None, None, self._world(given[0]), length, MAX_PATH_METRES)
+            return None, Reason.of(
+                "path_length", point_world=self._world(given[0]), value=length, limit=MAX_PATH_METRES
+            )
         if reach.max() > MAX_ROUTE_METRES:
             far = self._world(given[reach.argmax()])
-            return None, Reason.of("start_distance", None, None, far, float(reach.max()), MAX_ROUTE_METRES)
+            return None, Reason.of("start_distance", point_world=far, value=float(reach.max()), limit=MAX_ROUTE_METRES)
         path = _up_to(_densely(given), goals[0])
         if np.linalg.norm(path[-1] - goals[0]) > _ONE_STEP:
             rest = self.walk(goals_world, self._world(path[-1])[:2], 0.0)
@@ -117,13 +122,14 @@ class Approach:
         else:
             path = _densely(np.r_[path[:1], path[1:-1], goals[:1]])
         if (length := float(distances_along(path)[-1])) < SHORTEST_ROUTE:
-            return None, Reason.of("path_length", None, None, self._world(path[0]), length, SHORTEST_ROUTE)
+            return None, Reason.of("path_length", point_world=self._world(path[0]), value=length, limit=SHORTEST_ROUTE)
         return transform_points(self._plan_to_world, np.insert(path, 2, 0.0, axis=1)), self._fault_of(path)
 
     def _fault_of(self, path: Floats) -> Reason | None:
         """The tightest spot of the first stretch that is too tight."""
         floor = self._floor_map_of(np.array([path.min(axis=0) - 1, path.max(axis=0) + 1]))
-        room, needed = floor.clearance_at(path), clearance_needed(path, path[[0, -1]])
+        room = floor.clearance_at(path)
+        needed = clearance_needed(path, path[[0, -1]])
         tight = room < needed - CELL  # another planner's map has other cells
         if not tight.any():
             return None

@@ -214,7 +214,7 @@ def trial_of(problem: Problem, pose: Pose) -> Trial:
 
 
 def unpack(problem: Problem, trial: Trial, row: int) -> Candidate:
-    return candidates_of(problem, trial, [row], _poses_of(problem, trial, np.array([row])))[0]
+    return candidate_of(problem, trial, row, _poses_of(problem, trial, np.array([row])))
 
 
 def _poses_of(problem: Problem, trial: Trial, rows: Ints) -> Poses:
@@ -224,27 +224,21 @@ def _poses_of(problem: Problem, trial: Trial, rows: Ints) -> Poses:
     return trial.poses_stance.rows(rows)
 
 
-def candidates_of(problem: Problem, trial: Trial, rows: list[int], poses_stance: Poses) -> list[Candidate]:
-    """Some rows of a trial, whose poses are at hand."""
+def candidate_of(problem: Problem, trial: Trial, row: int, pose_stance: Poses) -> Candidate:
+    """A row of a trial, whose one pose is at hand."""
     judge = problem.judge
-    names = problem.names
-    poses = poses_stance.transformed(trial.stance_to_world)
     readings = _in_present_frame(problem, trial)
-    values = readings.values[rows]
-    misses = judge.excess(values).sum(axis=1)
-    limited = [(k, f"{one.code}:{one.part}", one.limit) for k, one in enumerate(judge.criteria) if one.limit < np.inf]
-    return [
-        Candidate(
-            pose=poses[number],
-            parameters=dict(zip(names, trial.values[row].tolist(), strict=False)),
-            reasons=judge.reasons(readings, row),
-            miss=float(misses[number]),
-            cost=float(trial.costs[row]),
-            measured={name: (measured[k], limit) for k, name, limit in limited},
-            is_refined=trial.is_refined,
-        )
-        for number, (row, measured) in enumerate(zip(rows, values.tolist(), strict=True))
-    ]
+    values = readings.values[row]
+    limited = ((one, value) for one, value in zip(judge.criteria, values.tolist(), strict=True) if one.limit < np.inf)
+    return Candidate(
+        pose=pose_stance.transformed(trial.stance_to_world)[0],
+        parameters=dict(zip(problem.names, trial.values[row].tolist(), strict=False)),
+        reasons=judge.reasons(readings, row),
+        miss=float(judge.excess(values).sum()),
+        cost=float(trial.costs[row]),
+        measured={f"{one.code}:{one.part}": (value, one.limit) for one, value in limited},
+        is_refined=trial.is_refined,
+    )
 
 
 def _in_present_frame(problem: Problem, trial: Trial) -> Readings:

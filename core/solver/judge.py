@@ -26,19 +26,19 @@ class Judge:
         self.own = own
         self.criteria = [criterion for check in checks for criterion in check.criteria]
         self.limits = np.array([criterion.limit for criterion in self.criteria], float)
-        self._comforts = np.array([criterion.comfort for criterion in self.criteria], float)
-        self._scales = np.array([criterion.scale for criterion in self.criteria], float)
+        self.comforts = np.array([criterion.comfort for criterion in self.criteria], float)
+        self.scales = np.array([criterion.scale for criterion in self.criteria], float)
 
     def measure(self, poses: PoseBatch) -> Readings:
         return Readings.joined([check.measure(poses) for check in self.checks], axis=1)
 
     def excess(self, values: Floats) -> Floats:
         """How far each reading (..., K) is past its limit, in its criterion's scale. Zero passes."""
-        return np.maximum(values - self.limits, 0.0) / self._scales
+        return np.maximum(values - self.limits, 0.0) / self.scales
 
     def costs(self, values: Floats) -> Floats:
         """Discomfort, which grows only linearly once it is great, and a step for failing."""
-        strain = np.maximum(values - self._comforts, 0.0) / self._scales
+        strain = np.maximum(values - self.comforts, 0.0) / self.scales
         mild = np.minimum(strain, _LINEAR_FROM)
         return mild * (2 * strain - mild) + _COST_OF_FAILING * (values > self.limits)
 
@@ -57,7 +57,7 @@ class Judge:
         kind_numbers = np.array([numbers.setdefault(pair, len(numbers)) for pair in pairs], int)
         kinds = [self._kind(self.criteria[k], self.obstacles.name(obstacle)) for k, obstacle in numbers]
         follows = np.array([kind.cause is not Cause.BLOCKED and kind.code not in PIN_CODES for kind in kinds], bool)
-        room_left = (self.limits[criteria] - values) / self._scales[criteria]
+        room_left = (self.limits[criteria] - values) / self.scales[criteria]
         order = np.lexsort((room_left, follows[kind_numbers], poses))
         return Failures(
             kinds=kinds,

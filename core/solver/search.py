@@ -12,7 +12,7 @@ from ..body.ik import PoseBatch
 from ..body.poses import Poses
 from ..settings import SearchBudget, Settings
 from .beliefs import Beliefs
-from .candidates import Candidate, Trial, candidates_of
+from .candidates import Candidate, Trial, candidate_of
 from .problem import Problem
 from .rescue import rescued
 from .workspace import Workspace
@@ -92,7 +92,7 @@ class Search:
     def best(self) -> Candidate:
         """The cheapest pose that passes or, while there is none, the cheapest of all."""
         assert self._best is not None
-        return candidates_of(self.problem, self._best.trial, [self._best.row], self._best.pose_stance)[0]
+        return candidate_of(self.problem, self._best.trial, self._best.row, self._best.pose_stance)
 
     def offsets(self) -> dict[str, float]:
         """The best pose, relative to where a cold search begins. That stays a good start when the socket moves."""

@@ -65,10 +65,8 @@ class JudgeReadings:
         self._rig = rig
         self._judge = judge
         self._batch: PoseBatch | None = None
-        comforts = np.array([criterion.comfort for criterion in judge.criteria])
-        scales = np.array([criterion.scale for criterion in judge.criteria])
-        self._thresholds = np.r_[comforts, judge.limits - _MARGIN * scales]
-        self._weights = np.r_[1 / scales, _WEIGHT_OF_FAILING / scales]
+        self._thresholds = np.r_[judge.comforts, judge.limits - _MARGIN * judge.scales]
+        self._weights = np.r_[1 / judge.scales, _WEIGHT_OF_FAILING / judge.scales]
 
     def linearised(self, configuration: Configuration) -> Linearised:
         nudged = configuration.nudged(_NUDGE).poses

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...base.arrays import Floats, percentile
+from ...base.arrays import Floats
 from ...base.coordinates import AHEAD_STANCE, UP_STANCE
+from ...base.ranks import percentile
 from ...scene.obstacles import Obstacles
 
 SURFACE_WITHIN = 0.12

@@ -9,8 +9,9 @@ from enum import StrEnum
 
 import numpy as np
 
-from ...base.arrays import Floats, percentile, vec3
+from ...base.arrays import Floats, vec3
 from ...base.coordinates import AHEAD_STANCE, UP_STANCE, level, stance_to_world
+from ...base.ranks import percentile
 from ...body.build import build_of
 from ...body.skeleton import Skeleton
 from ...interactions.contact import Contact, On, Toward

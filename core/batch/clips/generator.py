@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ...base.drafts import draft_folder, sweep_drafts
-from ...base.errors import FileError, SmartSocketsError
+from ...base.errors import FileError, SmartSocketsError, writing_to
 from ...base.ledger import files_in
 from ...base.records import stamps_of
 from ...kimodo.generating import LOG_FILE, MODELS, has_smpl_joints, samples_in
@@ -101,12 +101,11 @@ class Generator(ClipDoer):
 def _claimed(clip: Path) -> Iterator[None]:
     """So that several runs can share an output. The lock ends with its process."""
     lock = FileLock(clip / _CLAIM_FILE, timeout=0)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise TakenError from None
-    except OSError as error:
-        raise FileError(clip, f"cannot be written ({error.strerror})") from error
+    with writing_to(clip):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise TakenError from None
     try:
         yield
     finally:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 
-from ...base.errors import FileError
+from ...base.errors import writing_to
 from ...base.ledger import Ledger
 from ...base.records import all_hold
 from ...base.set_aside import SetAside
@@ -117,13 +117,11 @@ class ClipState:
     def set_kimodos_aside(self) -> None:
         """All that Kimodo wrote there, and what was repaired from it."""
         aside = SetAside(self.path)
-        try:
+        with writing_to(self.path):
             for name in dict.fromkeys(name.partition("/")[0] for name in self.motions if is_kimodos(name)):
                 aside.take(name)
             if os.path.lexists(self.path / MOTION_STEM):
                 aside.take(MOTION_STEM)
-        except OSError as error:
-            raise FileError(self.path, f"cannot be written ({error.strerror})") from error
 
     @cached_property
     def _generation(self) -> Generation | None:

@@ -14,7 +14,7 @@ from ...scene.readers.gltf_file import GltfFile
 from ..angles import hinges_of, poses_at
 from ..flesh import Sphere, with_spheres
 from ..proportions import stretched_to
-from ..skeleton import Skeleton
+from ..skeleton import ABDUCTION_AXIS, Skeleton
 from .armature import Armature
 from .binding import Binding
 from .bone_map import bone_map_of
@@ -29,7 +29,6 @@ _UNITS = {"centimetres": 0.01, "millimetres": 0.001, "inches": 0.0254, "hundreds
 _ADULT_LEG = 0.85
 _ARM_LIFTS = np.radians(np.arange(0, 72, 2))
 _ARM_PRESSES_BY = 0.3  # of its radius
-_ABDUCTION_AXIS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +62,7 @@ def bare_body(binding: Binding, template: Skeleton) -> Skeleton:
 
 
 def fleshed(bare: Skeleton, spheres: list[Sphere]) -> Skeleton:
-    skeleton = with_spheres(bare, spheres)[0]
+    skeleton = with_spheres(bare, spheres)
     # Our own hand is cupped, and presses its fingertips in. A flat one lies on its whole thickness.
     thickness = float(np.median(skeleton.spheres.radii[skeleton.spheres_of("left_hand")]))
     return _with_arms_clear(replace(skeleton, flesh=skeleton.flesh._replace(palm=max(skeleton.flesh.palm, thickness))))
@@ -114,7 +113,7 @@ def _with_arms_clear(skeleton: Skeleton) -> Skeleton:
     radii = skeleton.spheres.radii
     for side, sign in (("left", 1), ("right", -1)):
         arm = skeleton.limbs[f"{side}_hand"]
-        place = [hinge.axis for hinge in joints[arm.upper].hinges].index(_ABDUCTION_AXIS)
+        place = [hinge.axis for hinge in joints[arm.upper].hinges].index(ABDUCTION_AXIS)
         angles = np.tile(hinges_of(skeleton).relaxed, (len(_ARM_LIFTS), 1, 1))
         angles[:, arm.upper, place] += sign * _ARM_LIFTS
         centres = poses_at(skeleton, angles).sphere_centres

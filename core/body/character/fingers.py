@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from ...base.arrays import Floats, Ints, unit
 from ...base.coordinates import AHEAD_STANCE, UP_STANCE, rigid_matrices, transform_points
-from ...base.rotations import from_vectors
+from ...base.rotations import from_vectors, shortest_turn
 from ..hands import BONES_A_FINGER, FINGERS, HANDS, NO_PHALANX, Finger, Hand, hand_of, phalanx
 from ..skeleton import Skeleton
 from .armature import Armature
@@ -144,7 +143,7 @@ def _tip(armature: Armature, chain: list[int]) -> Floats | None:
 def _thumb_turns(line: Floats, along: Floats) -> list[Floats]:
     """It turns as a whole, to lie beside the first finger."""
     wanted = _THUMB @ np.array([along, UP_STANCE, AHEAD_STANCE])
-    return [_least_turn(line[-1] - line[0], wanted)]
+    return [shortest_turn(line[-1] - line[0], wanted)]
 
 
 def _finger_turns(line: Floats, along: Floats, length: float) -> list[Floats]:
@@ -160,11 +159,3 @@ def _finger_turns(line: Floats, along: Floats, length: float) -> list[Floats]:
         curl = max(curl, wanted - float(np.arctan2(-span @ UP_STANCE, np.hypot(span[0], span[2]))))
         turns.append(from_vectors(curl * np.cross(UP_STANCE, along)) @ closing)
     return turns
-
-
-def _least_turn(first: Floats, second: Floats) -> Floats:
-    return (
-        np.asarray(scipy.spatial.transform.Rotation.align_vectors(second, first)[0].as_matrix())
-        if first.any()
-        else np.eye(3)
-    )

@@ -4,7 +4,6 @@ import re
 
 from ...base.words import words_in
 from .armature import Armature
-from .roles import SIDES
 
 _SIDE_WORDS = {"l": "left", "left": "left", "r": "right", "right": "right"}
 _PATTERNS = {
@@ -41,4 +40,4 @@ def _role_named(name: str) -> str | None:
     kind = next((kind for kind, pattern in _PATTERNS.items() if re.fullmatch(pattern, stem)), None)
     if kind in ("hips", "chest", "neck", "head"):
         return None if sides else kind
-    return f"{sides[0]}_{kind}" if kind and sides and sides[0] in SIDES else None
+    return f"{sides[0]}_{kind}" if kind and sides else None

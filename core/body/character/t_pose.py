@@ -3,12 +3,11 @@
 from functools import cached_property
 
 import numpy as np
-import scipy
 
 from ...base.arrays import Floats, Ints, unit
 from ...base.coordinates import AHEAD_STANCE, LEFT_STANCE, UP_STANCE, rigid_matrices
 from ...base.errors import SmartSocketsError
-from ...base.rotations import from_vectors
+from ...base.rotations import from_vectors, shortest_turn
 from ..skeleton import Limb, Skeleton
 from .armature import Armature
 from .binding import Binding
@@ -28,7 +27,7 @@ _FEWEST_POINTS = 6
 
 def binding_of(armature: Armature, bone_map: BoneMap, template: Skeleton, *, is_level: bool = True) -> Binding:
     """`is_level` says that the armature was made standing on one of its axes, as all but a capture's pose are."""
-    if any(template.is_chain(limb) for limb in template.limbs):
+    if template.is_robot:
         raise SmartSocketsError(f"a character takes a human skeleton, and {template.name} is a robot's")
     return _TPose(
         armature, {role: armature.index(name) for role, name in bone_map.items()}, template, is_level
@@ -193,10 +192,10 @@ def _frame(along: Floats, across: Floats) -> Floats:
 
 def _hand_turn(points: Floats, ahead: Floats) -> Floats:
     """What lays a hand (N, 3) along its forearm with the palm down. A small bend is left, as the artist's own."""
-    turn = np.eye(3)
+    turn: Floats = np.eye(3)
     pointing = unit(points.mean(axis=0))
     if pointing.any() and pointing @ ahead < np.cos(_HAND_ASKEW_FROM + _HAND_ASKEW_FROM / 2):
-        turn = scipy.spatial.transform.Rotation.align_vectors(ahead, pointing)[0].as_matrix()
+        turn = shortest_turn(pointing, ahead)
     points = points @ turn.T
     shares = points @ ahead / max((points @ ahead).max(), np.finfo(float).eps)
     across = points[(shares > _PALM_AND_KNUCKLES[0]) & (shares < _PALM_AND_KNUCKLES[1])][:, 1:]

@@ -9,12 +9,12 @@ import mujoco
 
 from ...base.errors import FileError
 from ...base.files import require_readable
+from ...base.input_limits import MAX_XML_BYTES
 from ...base.mujoco_calls import refusals_of_mujoco, without_log
 from ...base.words import counted
 
 HINGE = int(mujoco.mjtJoint.mjJNT_HINGE)
 BALL = int(mujoco.mjtJoint.mjJNT_BALL)
-_MOST_BYTES = 64 * 1024**2
 _MOST_CHARACTERS_QUOTED = 300
 _LEAST_MASS = 1e-6
 _LEAST_INERTIA = 1e-9
@@ -38,13 +38,13 @@ def files_of(path: Path) -> tuple[Path, ...]:
     """The file, and those that it includes or names, whether or not they exist."""
     named = []
     with suppress(FileError, *_REFUSALS), without_log():
-        require_readable(path, _MOST_BYTES)
+        require_readable(path, MAX_XML_BYTES)
         named = mujoco.mju_getXMLDependencies(str(path.absolute()))
     return tuple(dict.fromkeys([path.absolute(), *sorted(map(Path, named))]))
 
 
 def compile_humanoid(path: Path) -> Compiled:
-    require_readable(path, _MOST_BYTES)
+    require_readable(path, MAX_XML_BYTES)
     if path.suffix != ".xml":
         raise FileError(path, "MuJoCo reads an MJCF file only if its name ends in .xml, in lower case")
     try:

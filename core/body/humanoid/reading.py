@@ -78,14 +78,13 @@ def _read(
             match = match_names(template, model)
         except UnicodeError as error:
             raise SmartSocketsError("its names are not UTF-8 text") from error
-        is_robot = any(map(template.is_chain, template.limbs))
         readings: list[_Reading] = []
         if not unmatched_joints(template, match):
-            if is_robot or not chosen:
+            if template.is_robot or not chosen:
                 readings.append(partial(_by_names, match))
-        elif not chosen or is_robot:
-            _require_no_better_skeleton(compiled, template, others, match, is_robot)
-        if not is_robot:
+        elif not chosen or template.is_robot:
+            _require_no_better_skeleton(compiled, template, others, match)
+        if not template.is_robot:
             readings.append(partial(_by_shape, dict(chosen)))
         source = _Source(
             path.name, compiled, solids_of(model, compiled.solids, MOST_SPHERES - len(template.spheres.radii))
@@ -106,14 +105,14 @@ def _read(
 
 
 def _require_no_better_skeleton(
-    compiled: Compiled, template: Skeleton, others: tuple[Skeleton, ...], match: Match, is_robot: bool
+    compiled: Compiled, template: Skeleton, others: tuple[Skeleton, ...], match: Match
 ) -> None:
     """Names give exact limits, and a robot can be read by nothing else."""
     model = compiled.model
     lack = f"it has no body for {template.name}'s {_listed(unmatched_joints(template, match))}"
     if fitting := [other.name for other in others if not unmatched_joints(other, match_names(other, model))]:
         raise SmartSocketsError(f"{lack}; its names fit the skeleton {' or '.join(fitting)}")
-    if is_robot:
+    if template.is_robot:
         spare = [repr(model.body(body).name) for body in range(1, model.nbody) if body not in match.bodies.values()]
         unmatched = f"; its unmatched bodies are {_listed(spare)}" if spare else ""
         raise SmartSocketsError(f"{lack}{unmatched}; with a human skeleton, any humanoid is read by its shape")
@@ -124,7 +123,7 @@ def _by_names(match: Match, source: _Source, template: Skeleton, data: Any) -> S
     stretched = with_rest_joints(template, rest.rest_joints(template))
     spheres = flesh_of(stretched, rest, source.solids, source.compiled.stripped)
     hinged, inexact = _with_hinges(stretched, rest, may_sweep=False)
-    skeleton = with_spheres(hinged, spheres)[0]
+    skeleton = with_spheres(hinged, spheres)
     warnings = list(_unlike_kimodo(source.name, skeleton, template, rest))
     if rest.absent:
         locked = ", ".join(template.names[joint] for joint in sorted(rest.absent))

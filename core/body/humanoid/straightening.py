@@ -7,10 +7,9 @@ from typing import Any
 import mujoco
 import numpy as np
 from scipy.optimize import least_squares
-from scipy.spatial.transform import Rotation
 
 from ...base.arrays import Floats, unit
-from ...base.rotations import angles_between, from_vectors, vectors_of
+from ...base.rotations import angles_between, from_vectors, shortest_turn, vectors_of
 from ..character.character import bare_body
 from ..character.roles import ARM, LEG, SIDES
 from ..character.t_pose import binding_of
@@ -52,7 +51,7 @@ def _stand_on(model: Any, data: Any, anatomy: Anatomy, leg: list[Link]) -> None:
     hip, _, ankle = leg
     if unit(ankle.head(data) - hip.head(data)) @ down < np.cos(_STANDS_WITHIN):
         _bend(model, data, leg, 0.0)
-        turn = Rotation.align_vectors(down, unit(ankle.head(data) - hip.head(data)))[0].as_matrix()
+        turn = shortest_turn(ankle.head(data) - hip.head(data), down)
         _turn(model, data, list(hip.turning), turn)
 
 

@@ -108,7 +108,7 @@ def retargeted_file(
     is_resized: bool = False,
 ) -> MotionFile:
     """`is_resized` scales its path to the target's legs. Otherwise an adult's footprints stay where they are."""
-    is_robot = any(target.is_chain(limb) for limb in target.limbs)
+    is_robot = target.is_robot
     template = load_skeleton(_HUMAN if is_robot else target.name)
     size = target.limb_length(FEET[0]) if is_resized or is_robot else None
     stored = _at_our_rate(on_its_own_body(capture, template, options, size), options.fps, clip_frames)

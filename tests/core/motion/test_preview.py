@@ -43,9 +43,8 @@ def test_every_action_passes_the_check_and_meets_its_key_poses(settings):
     result, plan, motion = previewed(ROOM, settings)
     assert sentences(plan, motion) == []
     for part in result.chain:
-        assert motion.poses.positions[result.timeline.frame_of(part.pose)] == pytest.approx(
-            part.pose.positions, abs=1e-3
-        )
+        frame = next(key.frame for key in result.timeline.pose_keys if key.pose is part.pose)
+        assert motion.poses.positions[frame] == pytest.approx(part.pose.positions, abs=1e-3)
     for name, path in plan.objects.items():
         assert motion.objects[name][[0, -1]] == pytest.approx(path[[0, -1]], abs=1e-4)
 

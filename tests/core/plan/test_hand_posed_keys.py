@@ -28,7 +28,7 @@ def test_a_preview_eases_its_spine_into_a_pose_made_by_hand_and_meets_it(name):
 
     (result,) = plan_scene(scene, settings).accepted
     poses = finish(preview_stepwise(plan_of(scene, result, settings))).poses
-    frame = result.timeline.frame_of(result.pose)
+    frame = next(key.frame for key in result.timeline.pose_keys if key.pose is result.pose)
     assert np.abs(pose.positions - solved.pose.positions).max() > 0.02
     assert poses.positions[frame] == pytest.approx(pose.positions, abs=1e-3)
     spine = list(skeleton.spine)
