@@ -287,11 +287,14 @@ class Skeleton:
 def _spheres_holding(samples: Floats, centres: Floats, radii: Floats) -> Ints:
     """How many spheres each of the samples (S, K, 3) is in. Each row's samples lie in the sphere of that number."""
     squares = (centres**2).sum(axis=1)
+    sample_squares = samples[..., 0] ** 2 + samples[..., 1] ** 2 + samples[..., 2] ** 2
     overlaps = squares[:, None] - 2 * centres @ centres.T + squares < (radii[:, None] + radii) ** 2
     counts = []
     for first in range(0, len(radii), _SPHERES_AT_ONCE):
         points = samples[first : first + _SPHERES_AT_ONCE].reshape(-1, 3)
         near = overlaps[first : first + _SPHERES_AT_ONCE].any(axis=0)
-        distances_squared = (points**2).sum(axis=1) - 2 * centres[near] @ points.T + squares[near, None]
+        distances_squared = -2 * centres[near] @ points.T
+        distances_squared += sample_squares[first : first + _SPHERES_AT_ONCE].ravel()
+        distances_squared += squares[near, None]
         counts.append((distances_squared <= radii[near, None] ** 2).sum(axis=0, dtype=np.int16))
     return np.concatenate(counts).reshape(samples.shape[:2])

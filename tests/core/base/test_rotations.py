@@ -49,3 +49,16 @@ def test_a_spline_agrees_with_scipys(is_periodic, mode):
     places = np.linspace(0, 16 + is_periodic, 100)
     expected = ndimage.map_coordinates(samples, [places], mode=mode)
     assert curves.spline_at(tuple(samples), places, is_periodic) == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_shortest_turn_is_the_one_that_scipy_finds():
+    starts, ends = np.random.default_rng(0).normal(size=(2, 20, 3))
+    theirs = [Rotation.align_vectors(end, start)[0].as_matrix() for start, end in zip(starts, ends, strict=True)]
+    assert rotations.shortest_turn(starts, ends) == pytest.approx(np.array(theirs))
+
+
+def test_opposite_directions_take_half_a_turn_and_no_direction_takes_none():
+    for start in np.array([(0.0, 0.0, 2.0), (1.0, -2.0, 3.0)]):
+        assert rotations.shortest_turn(start, -3 * start) @ start == pytest.approx(-start)
+        assert rotations.shortest_turn(start, start) == pytest.approx(np.eye(3))
+        assert rotations.shortest_turn(np.zeros(3), start) == pytest.approx(np.eye(3))
