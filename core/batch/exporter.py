@@ -124,7 +124,7 @@ class Exporter:
         linked = {Path(job.scene).parent / name: digest for name, digest in recorded.pop("linked", {}).items()}
         signature = with_outputs(inputs.signature(linked), folder, report)
         if signature != job.signature and (
-            not recorded.items() <= inputs.stamp().items()  # release 0.1.0 recorded less
+            recorded != inputs.stamp()
             or any(content_digest(file) != digest for file, digest in linked.items())
             or not is_complete(folder)
         ):

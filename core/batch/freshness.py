@@ -27,12 +27,12 @@ _NO_SETTINGS = ("out", "force", "cache", "directory", "scene_context", "task_val
 class Inputs:
     """The files that an export reads, and a digest of all else that decides it."""
 
-    scene: Path | None
+    scene: Path
     files: tuple[Path, ...]
     settings: str
 
     @classmethod
-    def of(cls, scene_files: Iterable[Path], request: ExportRequest, scene: Path | None = None) -> "Inputs":
+    def of(cls, scene_files: Iterable[Path], request: ExportRequest, scene: Path) -> "Inputs":
         sockets = [Path(request.sockets_file).expanduser()] if request.sockets_file else []
         files = (*scene_files, *sockets, *files_named_in(request.changes), *_files_of_the_shot(request.shot_file))
         return cls(scene=scene, files=files, settings=settings_digest(request))
@@ -45,14 +45,11 @@ class Inputs:
         """From the content, so that a copy or a checkout of the same files is not exported again."""
         digest_of = cache(content_digest)
         files = _digest(sorted(map(digest_of, self.files)))
-        identity = identity_of(self.scene, digest_of) if self.scene else ""
-        return {"settings": self.settings, "files": files, "scene": identity}
+        return {"settings": self.settings, "files": files, "scene": identity_of(self.scene, digest_of)}
 
 
 def settings_digest(request: ExportRequest) -> str:
     decisive = {key: value for key, value in asdict(request).items() if key not in (*_NO_SETTINGS, "kimodo_joints")}
-    if request.bake is None:  # so that what release 0.1.0 exported still counts as unchanged
-        del decisive["bake"]
     return _digest([VERSION, decisive])
 
 

@@ -95,7 +95,7 @@ class SoftPenetration:
         )
 
     def measure(self, poses: PoseBatch) -> Readings:
-        seat, others = self._seat.measure(poses), self._others.measure(poses)
+        seat, others = self._seat.measure(poses, is_exact=True), self._others.measure(poses, is_exact=True)
         depths, toward = -seat.values, seat.points - poses.centres.numpy()[:, self._spheres]
         is_beneath = -toward[..., 1] >= np.cos(_BENEATH) * np.linalg.norm(toward, axis=-1)
         sunken = np.maximum(depths - self._depth * is_beneath, 0.0)

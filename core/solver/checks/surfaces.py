@@ -126,8 +126,8 @@ class _Probe:
             fails_when_deep,
         )
 
-    def depths(self, poses: PoseBatch) -> Readings:
-        samples = samples_for(self.obstacles.device, poses.is_exact or len(poses) < _FEWEST_ESTIMATED)
+    def depths(self, poses: PoseBatch, is_exact: bool = False) -> Readings:
+        samples = samples_for(self.obstacles.device, is_exact or poses.is_exact or len(poses) < _FEWEST_ESTIMATED)
         inputs = [self.obstacles.instances, samples, poses.centres, poses.rig.sphere_radii, *self._inputs]
         return self._kernel.run(poses, inputs)
 
@@ -206,8 +206,9 @@ class Touching:
         numbers = {item: number for number, item in enumerate((among or obstacles).objects)}
         self._numbers = np.array([*(numbers.get(item, NOTHING) for item in obstacles.objects), FLOOR, NOTHING])
 
-    def measure(self, poses: PoseBatch) -> Readings:
+    def measure(self, poses: PoseBatch, is_exact: bool = False) -> Readings:
+        """Only the verdicts of the patches' own criteria are exact, unless all is asked to be."""
         if self._among is not None:
             self._probe.obstacles.follow(self._among)
-        depths, points, obstacles = self._probe.depths(poses)
+        depths, points, obstacles = self._probe.depths(poses, is_exact)
         return Readings(-depths, points, self._numbers[obstacles])

@@ -26,7 +26,7 @@ from smart_sockets.core.motion.matching.library import Library, clip_arrays, rea
 from smart_sockets.core.motion.matching.retrieval import retrieve
 from smart_sockets.core.motion.matching.walkers import library_walker
 from smart_sockets.core.plan.track import about_up
-from support import SHARED, blender_thing, chair, scene_of, thing, write_glb
+from support import SAMPLE_ROOM, SHARED, blender_thing, chair, scene_of, thing, write_glb
 
 SOMA = load_skeleton()
 
@@ -193,9 +193,9 @@ def test_an_export_names_its_frame_and_previews_with_the_library(folder, tmp_pat
 
 def test_a_changed_library_makes_an_export_stale(tmp_path):
     request = ExportRequest("out", {"library": str(write_library(tmp_path))})
-    before = Inputs.of([], request).stamp()
+    before = Inputs.of([], request, SAMPLE_ROOM).stamp()
     write_motion(tmp_path / "more.npz", walk_and_sit().rows(slice(0, 40)))
-    assert Inputs.of([], request).stamp() != before
+    assert Inputs.of([], request, SAMPLE_ROOM).stamp() != before
 
 
 def test_blender_solves_and_previews_with_the_library(blender, folder):
