@@ -21,7 +21,7 @@ _samples: WeakKeyDictionary[Shape, Floats] = WeakKeyDictionary()
 def surface_points_world(scene: Scene, name: str) -> Floats:
     """Points (N, 3) about `SPACING` apart on an object and what hangs from it. Its extremes are among them."""
     points = []
-    for item in (scene[member] for member in scene.family(name) if scene[member].mesh is not None):
+    for item in scene.solids_under(name):
         shape, shape_to_world = placed_shape(item, CPU)
         if shape not in _samples:
             _samples[shape] = _spread_over(shape.vertices.numpy().astype(float)[shape.corners.numpy().reshape(-1, 3)])

@@ -126,7 +126,8 @@ def _searched(scene: Scene, items: set[SceneObject] | None) -> Stepwise[list[Par
     shut = all_shut(scene)
     if scene in _all_parts:
         return [part for part in _all_parts[scene] if items is None or shut[part.shells[0].object] in items]
-    wanted = _unsearched(shut, (item for item in shut.solids if items is None or item in items))
+    in_order = shut.solids if items is None else sorted(items, key=lambda item: shut.numbers[item.name])
+    wanted = _unsearched(shut, in_order)
     parts = (yield from parts_in(shut, wanted, _taken(shut))) if wanted else []
     if items is None:
         _all_parts[scene] = parts

@@ -148,7 +148,7 @@ def _object_for(scene: Scene, record: Record, point_world: Floats | None, is_own
     """The solid of the record's name. Failing that, the largest piece of furniture whose box holds the point."""
     candidates = []
     if record.name in scene:
-        family = [scene[name] for name in scene.family(record.name) if scene[name].mesh is not None]
+        family = scene.solids_under(record.name)
         candidates = family[:1] if scene[record.name].mesh is not None else family
     elif point_world is not None and (is_own or not record.name):
         near = scene.solids_within(point_world - _ON_AN_OBJECT, point_world + _ON_AN_OBJECT)
