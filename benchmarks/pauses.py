@@ -36,7 +36,8 @@ CUPBOARD = """<mujoco><worldbody><geom type="box" size="2 2 .05" pos="0 0 -.05"/
 <geom type="box" size=".01 .2 .9" pos="-.29 0 0"/><geom type="box" size=".01 .2 .9" pos=".29 0 0"/>
 <geom type="box" size=".3 .2 .01" pos="0 0 -.89"/><geom type="box" size=".3 .2 .01" pos="0 0 .89"/>
 <body name="Leaf" pos="-.3 -.21 0"><joint axis="0 0 -1" range="0 90"/>
-<geom type="box" size=".3 .01 .9" pos=".3 0 0"/></body></body></worldbody></mujoco>"""
+<geom type="box" size=".3 .01 .9" pos=".3 0 0"/><geom type="box" size=".01 .015 .07" pos=".53 -.025 .1"/></body>
+</body></worldbody></mujoco>"""
 CHARACTERS, ROOM, LAYOUT, *PARTS = sys.argv[sys.argv.index("--") + 1 :]
 SCRATCH = Path(tempfile.mkdtemp())
 Turns = Iterator[str | None]
@@ -53,7 +54,7 @@ def settle(name: str) -> Turns:
         yield name
         results = live() and bpy.context.scene.smart_sockets.live and live().results.stale
         has_gallery = bpy.context.window_manager.smart_sockets.shows_gallery and not live().gallery.is_complete
-        is_unread = session().activity or (live() and session().changes.scene)
+        is_unread = session().activity or session().is_operating or (live() and session().changes.scene)
         if (results or has_gallery or is_unread) and not session().problem:
             quiet_since = time.monotonic()
 
@@ -176,8 +177,9 @@ def files() -> Turns:
     program.chmod(0o700)
     robot.module("addon.preferences").preferences_in(bpy.context).kimodo_program = str(program)
     yield from click("generate")
-    while session().generating.run:
+    while session().generating.run or session().is_operating:
         yield "timer after generate"
+    finished.update(["show_generated"] if robot.module("addon.motion.played").find(bpy.context.scene) else [])
     yield from click("stop_generating")
     yield from click("clear_playback")
     yield from confirm("import_kimodo", directory=str(clip))
@@ -197,9 +199,14 @@ def sample() -> Turns:
     yield from files()
     yield from activate("sit:BlockedChair:slot0")
     yield from click("filter_candidates")
-    for name in ("hide_candidate", "ignore_obstacle", "loosen_limit", "accept_anyway", "discard_damaged"):
-        yield from click(name)
-    for name in ("add_mannequin", "remove"):
+    yield from click("hide_candidate")
+    yield from click("loosen_limit")
+    yield from click("clear_override", kind="limits")
+    yield from click("accept_anyway")
+    yield from click("clear_override", kind="key_pose")
+    misses = live().inspector.inspection.misses
+    live().inspector.index = next((number for number, miss in enumerate(misses) if miss.reasons[0].obstacle), -1)
+    for name in ("ignore_obstacle", "discard_damaged", "add_mannequin", "remove"):
         yield from click(name)
     yield from activate("sit:Armchair:slot0")
     seat = live().handles["seat"]
@@ -267,7 +274,8 @@ def dinner() -> Turns:
         yield from click("remove_actor")
     select("Door")
     lists.shows_joint = True
-    yield from settle("showing a joint")
+    while live().joints.name is None:
+        yield "showing a joint"
     yield from click("set_joint", kind="hinge")
     yield from click("set_joint_axis", axis="flip")
     yield from click("set_riders")

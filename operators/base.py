@@ -46,6 +46,18 @@ def attempt(operator: Operator, work: Callable[[], set[str] | None]) -> set[str]
         return {"CANCELLED"}
 
 
+def object_names(operator: Operator, context: Context, text: str) -> list[str]:
+    """For a property's search."""
+    live = get_session().live
+    return [item.name for item in live.reading.geometry.objects] if live else []
+
+
+class InObjectMode:
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.mode == "OBJECT"
+
+
 class LiveOperator:
     """A quick change through `run`. In the window it waits until the scene has been read."""
 
@@ -96,13 +108,16 @@ class InSlices:
         return self.start(context)
 
     def start(self: Any, context: Context) -> set[str]:
+        self.begin(context)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def begin(self: Any, context: Context) -> None:
         self._steps = self.work(in_process=False)
         self._activity = ""
         self._is_stopping = False
         self._timer = context.window_manager.event_timer_add(_TIMER_SECONDS, window=context.window)
-        context.window_manager.modal_handler_add(self)
         get_session().is_operating = True
-        return {"RUNNING_MODAL"}
 
     def restart(self: Any, **properties: Any) -> None:
         group, name = self.bl_idname.replace("_OT_", ".").lower().split(".")
@@ -203,7 +218,7 @@ class PlayingOperator(SlicedOperator):
 
     def clip_of(self, live: "Live") -> Stepwise["SlotResult"]:
         """The active result, solved in full."""
-        if live.staging.is_shown and live.active_id not in live.slots:
+        if live.shows_a_step and live.active_id not in live.slots:
             raise SmartSocketsError("this step has no socket of its own to play; click Play Shot, or choose a socket")
         live.activate(live.active_id)
         yield from live.results.solving(live.active_id, "Solving")

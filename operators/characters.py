@@ -12,7 +12,7 @@ from ..addon.session import get_session
 from ..addon.storage.characters import character_in, store_bones, takes_of
 from ..core.base.errors import UnknownNameError
 from ..core.base.stepwise import Stepwise
-from .base import attempt, changing, tell
+from .base import InObjectMode, attempt, changing, tell
 from .playing import Previewing
 
 if TYPE_CHECKING:
@@ -29,16 +29,12 @@ class _OnCharacter:
         return context.mode == "OBJECT" and character_in(context.scene) is not None
 
 
-class AddFigure(Operator):
+class AddFigure(InObjectMode, Operator):
     """Add a wooden figure that renders, and pick it as the character"""
 
     bl_idname = "smart_sockets.add_figure"
     bl_label = "Add Wooden Figure"
     bl_options = {"REGISTER", "UNDO"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
 
     def execute(self, context: Context) -> set[str]:
         from ..addon.character import mannequin

@@ -17,7 +17,7 @@ from ..core.base.errors import SmartSocketsError
 from ..core.base.slicing import Aside, unstoppable
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
-from .base import Asking, PlayingOperator, stop_playing, tell
+from .base import Asking, InObjectMode, PlayingOperator, stop_playing, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -117,7 +117,7 @@ class RepairMotion(_OnPlayed, Operator):
             self.show(f"Wrote {path.name}, which", plan, after, before)
 
 
-class RankMotions(Asking, _Judging, Operator):
+class RankMotions(InObjectMode, Asking, _Judging, Operator):
     """Check several motion files, or all in a folder, each against the clip that holds it or else the active one"""
 
     bl_idname = "smart_sockets.rank_motions"
@@ -129,10 +129,6 @@ class RankMotions(Asking, _Judging, Operator):
         type=OperatorFileListElement, description="With none, all in the folder", options={"HIDDEN", "SKIP_SAVE"}
     )
     filter_glob: StringProperty(default="*.bvh;*.csv;*.npz", options={"HIDDEN"})
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
 
     def is_answered(self) -> bool:
         return bool(self.directory)

@@ -12,22 +12,18 @@ from ..core.base.slicing import Unstoppable, unstoppable
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
 from ..core.interactions.catalogue import interaction_named
-from .base import LiveOperator, SlicedOperator, tell
+from .base import InObjectMode, LiveOperator, SlicedOperator, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
 
 
-class FindSockets(SlicedOperator, Operator):
+class FindSockets(InObjectMode, SlicedOperator, Operator):
     """Propose sockets on the selected objects, or on everything if nothing is selected. Your own edits are kept"""
 
     bl_idname = "smart_sockets.find"
     bl_label = "Find Sockets"
     bl_options = {"REGISTER", "UNDO"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
 
     def steps(self, live: "Live") -> Stepwise[None]:
         return _find(self, live)

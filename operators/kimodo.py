@@ -12,7 +12,7 @@ from ..addon.session import get_session
 from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
-from .base import Asking, InSlices, tell
+from .base import Asking, InObjectMode, InSlices, tell
 
 
 class _OnFolder(Asking, InSlices):
@@ -28,16 +28,12 @@ class _OnFolder(Asking, InSlices):
         self.run(bpy.context, Path(bpy.path.abspath(self.directory)).absolute())
 
 
-class ImportKimodo(_OnFolder, Operator):
+class ImportKimodo(InObjectMode, _OnFolder, Operator):
     """Show the root path and the pelvis, hand and foot targets of a Kimodo folder as empties that can be moved"""
 
     bl_idname = "smart_sockets.import_kimodo"
     bl_label = "Import Kimodo Folder"
     bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
 
     def run(self, context: Context, folder: Path) -> None:
         from ..addon.importing.kimodo_clips import add_clip

@@ -17,7 +17,7 @@ from ..core.base.stepwise import Stepwise
 from ..core.kimodo.generating import MODELS, KimodoProcess, has_smpl_joints, next_take
 from ..core.kimodo.install import PROGRAM, Install
 from ..core.settings import MOTION_UP_AXES, QUATERNION_ORDERS
-from .base import FileOperator, PlayingOperator, SlicedOperator, changing, tell
+from .base import FileOperator, InObjectMode, PlayingOperator, SlicedOperator, changing, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _AUTOMATIC = ("auto", "Automatic", "The one in which the body stands on its feet")
 
 
-class ImportMotion(FileOperator, PlayingOperator, Operator):
+class ImportMotion(InObjectMode, FileOperator, PlayingOperator, Operator):
     """Play a motion file where its clip was planned, or else on the active clip or at the 3D cursor"""
 
     bl_idname = "smart_sockets.import_motion"
@@ -48,10 +48,6 @@ class ImportMotion(FileOperator, PlayingOperator, Operator):
     )
     fps: FloatProperty(name="Frame Rate", description="Zero takes the file's own", min=0.0, options={"SKIP_SAVE"})
     animation: StringProperty(name="Animation", description="Which of a glTF file's to take", options={"SKIP_SAVE"})
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..addon.motion import motion_import

@@ -14,7 +14,7 @@ from ..core.base.errors import SmartSocketsError
 from ..core.base.slicing import Unstoppable
 from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
-from .base import FileOperator, tell
+from .base import FileOperator, InObjectMode, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -24,16 +24,12 @@ _VIEW_DISTANCE = 1.7  # times the layout's diagonal
 _VIEW_ANGLES = (radians(25), 0, radians(15))
 
 
-class SceneImport(FileOperator):
+class SceneImport(InObjectMode, FileOperator):
     bl_options = {"UNDO"}
     wanted = ""
 
     def suffixes(self) -> tuple[str, ...]:
         raise NotImplementedError
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
 
     def steps(self: Any, live: "Live") -> Stepwise[None]:
         """The file changes only after the last slice that Esc can stop."""

@@ -9,7 +9,7 @@ from bpy.types import Context, Operator, SpaceView3D
 from mathutils import Euler
 
 from ..addon.storage.properties import MANNEQUIN_MARK
-from .base import tell
+from .base import InObjectMode, tell
 
 _FOLDER = Path(__file__).parents[1] / "sample_scenes"
 _VIEW_CENTRE = (0.3, 0.9, 0.3)
@@ -25,7 +25,7 @@ def frame_sample(space: SpaceView3D) -> None:
     view.view_rotation = Euler(_VIEW_ANGLES).to_quaternion()
 
 
-class OpenSample(Operator):
+class OpenSample(InObjectMode, Operator):
     """Add a sample scene with sockets to this file and switch to it. Your own scenes stay as they are"""
 
     bl_idname = "smart_sockets.open_sample"
@@ -39,10 +39,6 @@ class OpenSample(Operator):
             ("waiting_room", "Waiting Room", "Instances of one chair, which all share its socket"),
         ],
     )
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
 
     def execute(self, context: Context) -> set[str]:
         from ..addon.storage.touched import seal

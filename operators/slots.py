@@ -11,19 +11,24 @@ from ..core.base.stepwise import Stepwise
 from ..core.base.words import counted
 from ..core.interactions.catalogue import interaction_named
 from ..core.settings import FIRMNESS_RANGE, FIRMNESSES, SIDES_TO_ENTER
-from .base import NAVIGATION, LiveOperator, SlicedOperator, SlotOperator, attempt, live_for, tell
+from .base import (
+    NAVIGATION,
+    InObjectMode,
+    LiveOperator,
+    SlicedOperator,
+    SlotOperator,
+    attempt,
+    live_for,
+    object_names,
+    tell,
+)
 from .mouse import ray_through, viewport_under
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
 
 
-def _object_names(operator: Operator, context: Context, text: str) -> list[str]:
-    live = get_session().live
-    return [item.name for item in live.reading.geometry.objects] if live else []
-
-
-class AddSocket(SlicedOperator, Operator):
+class AddSocket(InObjectMode, SlicedOperator, Operator):
     """Click a surface to put a socket there"""
 
     bl_idname = "smart_sockets.add"
@@ -33,10 +38,6 @@ class AddSocket(SlicedOperator, Operator):
     object_name: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
     location: FloatVectorProperty(name="Location", subtype="TRANSLATION", description="In the world")
     front: FloatVectorProperty(name="Front", subtype="XYZ", default=(0, -1, 0), description="The way the person faces")
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
 
     def steps(self, live: "Live") -> Stepwise[None]:
         import numpy as np
@@ -144,7 +145,7 @@ class SetLoad(SlotOperator, Operator):
     bl_idname = "smart_sockets.set_load"
     bl_label = "Set Load"
 
-    carried: StringProperty(name="Object", description="What is carried", search=_object_names)
+    carried: StringProperty(name="Object", description="What is carried", search=object_names)
     mass: FloatProperty(
         name="Kilograms", description="Zero takes the layout's mass, or guesses it from the size", min=0.0
     )

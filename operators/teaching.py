@@ -13,7 +13,7 @@ from ..core.base.errors import SmartSocketsError
 from ..core.base.stepwise import Stepwise
 from ..core.interactions.own_files import file_of, name_for, save_interaction
 from ..core.interactions.vetting import fault_of_name
-from .base import SlicedOperator, attempt, live_for, tell
+from .base import InObjectMode, SlicedOperator, attempt, live_for, object_names, tell
 
 if TYPE_CHECKING:
     from ..addon.live.live import Live
@@ -21,16 +21,12 @@ if TYPE_CHECKING:
 _DIALOG_WIDTH = 480
 
 
-class PoseFigure(SlicedOperator, Operator):
+class PoseFigure(InObjectMode, SlicedOperator, Operator):
     """Add a figure before the selected object, to pose by the boxes on its hands and feet and by its bones"""
 
     bl_idname = "smart_sockets.pose_figure"
     bl_label = "Pose a Figure"
     bl_options = {"REGISTER", "UNDO"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
 
     def steps(self, live: "Live") -> Stepwise[None]:
         from ..addon.character import mannequin
@@ -49,11 +45,6 @@ class FoundContact(PropertyGroup):
     is_ticked: BoolProperty(name="Keep", description="Make this contact on every object", default=True)
 
 
-def _object_names(operator: Operator, context: Context, text: str) -> list[str]:
-    live = get_session().live
-    return [item.name for item in live.reading.geometry.objects] if live else []
-
-
 class SaveInteraction(SlicedOperator, Operator):
     """Save the pose of the figure, the mannequin or the selected character as an action for objects of this kind"""
 
@@ -66,7 +57,7 @@ class SaveInteraction(SlicedOperator, Operator):
     object_name: StringProperty(
         name="Object",
         description="What the pose is at. Empty for the nearest",
-        search=_object_names,
+        search=object_names,
         options={"SKIP_SAVE"},
     )
     contacts: CollectionProperty(type=FoundContact, description="With none, the likely ones", options={"SKIP_SAVE"})

@@ -37,7 +37,7 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
         assert live is not None
         from ..addon.live import slot_store
 
-        if not live.staging.is_shown:
+        if not live.shows_a_step:
             _draw_verdict(context, layout.box(), live)
         if (slot := live.active) is None:
             return
@@ -63,7 +63,7 @@ class SMART_SOCKETS_PT_active(InSidebar, Panel):
             layout.operator("smart_sockets.use_pose", icon="KEY_HLT")
         elif live.gives_way_to_playback(context):
             layout.operator("smart_sockets.clear_playback", text="Back to the Key Pose", icon="LOOP_BACK")
-        elif live.staging.is_shown:
+        elif live.shows_a_step:
             paragraph(context, layout, "To pose it by hand, choose it in the list of sockets.", dim=True)
         elif live.has_mannequin:
             layout.operator("smart_sockets.edit_pose", icon="POSE_HLT")

@@ -31,7 +31,7 @@ def draw_styles(context: Context, layout: UILayout, live: "Live", slot: "Slot") 
     # The solver mirrors a style by itself where only that side suits.
     mirror.enabled = asked is not None and (asked.name.endswith(MIRRORED) or not (asked.is_symmetric or is_mirrored))
     mirror.operator("smart_sockets.mirror_style", icon="MOD_MIRROR", depress=is_mirrored)
-    if not live.staging.is_shown:
+    if not live.shows_a_step:
         row.operator("smart_sockets.shuffle", icon="FILE_REFRESH")
         row.operator("smart_sockets.shuffle", text="", icon="COMMUNITY").everyone = True
     header, body = layout.panel_prop(context.window_manager.smart_sockets, "shows_gallery")

@@ -13,8 +13,7 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-DATA, PICTURE = map(Path, sys.argv[1:3])
-ROOM = DATA / "rooms" / "bb_white_room.glb"
+ROOM = Path("rooms", "bb_white_room.glb")
 SOFA, NEAR_ARMCHAIR, FAR_ARMCHAIR = "Mesh134_SofaLeather", "Mesh010_SofaLeather", "Mesh145_SofaLeather"
 # A character, its seat and slot, its style, and the colours of its skin, top and trousers.
 PEOPLE = (
@@ -70,9 +69,9 @@ def imported(path):
     return [item for item in bpy.data.objects if item not in before and item.type == "MESH"]
 
 
-def baked(out, character, seat, slot, style):
-    options = ["--object", seat, "--style", style, "--character", DATA / "characters" / character, "--bake", "glb"]
-    subprocess.run([sys.executable, "-m", "smart_sockets", "export", ROOM, "--out", out, *options], check=True)
+def baked(data, out, character, seat, slot, style):
+    options = ["--object", seat, "--style", style, "--character", data / "characters" / character, "--bake", "glb"]
+    subprocess.run([sys.executable, "-m", "smart_sockets", "export", data / ROOM, "--out", out, *options], check=True)
     entry = json.loads((out / ROOM.stem / "report.json").read_text())["primitives"][slot]
     return out / ROOM.stem / entry["folder"] / "animation.glb"
 
@@ -99,18 +98,18 @@ def add(data, location, target):
     return item
 
 
-def main(work):
+def main(data, picture, work):
     bpy.ops.wm.read_factory_settings(use_empty=True)
     scene = bpy.context.scene
     materials = {name: material_of(colour) for name, colour in COLOURS.items()}
-    for item in imported(ROOM):
+    for item in imported(data / ROOM):
         item.data.materials.clear()
         item.data.materials.append(next(one for name, one in materials.items() if name in item.name.partition("_")[2]))
         if "Walls" not in item.name:
             item.data.shade_smooth()
             item.data.set_sharp_from_angle(angle=0.6)
     for number, (*choice, colours) in enumerate(PEOPLE):
-        dress(imported(baked(work / str(number), *choice)), *colours)
+        dress(imported(baked(data, work / str(number), *choice)), *colours)
     scene.frame_set(10_000)  # everyone has sat down by then
     scene.world = bpy.data.worlds.new("Daylight")
     scene.world.color = (2.5, 2.7, 3.0)
@@ -123,9 +122,10 @@ def main(work):
     scene.cycles.samples, scene.cycles.max_bounces = 8, 3
     scene.render.resolution_x, scene.render.resolution_y = 1200, 600
     scene.render.image_settings.file_format = "JPEG"
-    scene.render.filepath = str(PICTURE.resolve())
+    scene.render.filepath = str(picture.resolve())
     bpy.ops.render.render(write_still=True)
 
 
-with tempfile.TemporaryDirectory() as scratch:
-    main(Path(scratch))
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(*map(Path, (*sys.argv[1:3], scratch)))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection
 from functools import lru_cache
+from math import atan2, cos, sin
 
 import bpy
 import numpy as np
@@ -31,7 +32,7 @@ _END_POINT_BONE = 0.02
 _PAST_THE_MIDDLE = 1.3  # of the way to the middle of a joint's own flesh
 _EQUALLY_CENTRAL = 0.001
 # Vertices a segment. Blender deforms every one of them at each update of a drag, and on each frame that is played.
-VIEWPORT_DETAIL = 160
+VIEWPORT_DETAIL = 130
 _RENDER_DETAIL = 420
 _ROUGHNESS = 0.55
 _COLOURS = {SKIN: (0.86, 0.84, 0.8, 1.0), OFFENDING: (0.9, 0.03, 0.02, 1.0)}
@@ -194,11 +195,12 @@ class Poser:
         bones.foreach_set("location", np.zeros(3 * len(bones), "f"))
 
     def set_pose(self, pose: Pose, metres_per_unit: float, bends: Floats | None = None) -> None:
-        """The object stands at the hips and faces the pose's way, so that bones hold only small numbers."""
+        """The object stands at the hips and faces their way, so that bones hold only small numbers."""
         rig = self._rig
-        x, y, _ = pose.front.tolist()
-        if not (x or y):
-            y = -1.0
+        left_x, left_y, _ = pose.local_rotations[0, :, 0].tolist()
+        heading = atan2(-left_x, left_y)
+        x = cos(heading)
+        y = sin(heading)
         # A body's axes are its left, up and ahead, and the rig's are its left, behind and up.
         world_to_body = np.array([(-y, x, 0.0), (0.0, 0.0, 1.0), (x, y, 0.0)])
         local = np.array(pose.local_rotations)

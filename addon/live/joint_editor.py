@@ -1,13 +1,16 @@
 """The joint that the sidebar and the viewport show: that of the active object, or those of its furniture."""
 
+import time
 from dataclasses import replace
 from math import degrees
+from typing import NamedTuple
 
 from bpy.types import Context
 
 from ...core.base.arrays import Floats
 from ...core.base.errors import SmartSocketsError
-from ...core.scene.articulation import articulated, cut_of, jointed, moving_solids, parts_of
+from ...core.base.stepwise import Stepwise
+from ...core.scene.articulation import articulated, articulated_stepwise, cut_of, jointed, moving_solids, parts_of
 from ...core.scene.articulation.starting import starting_joint
 from ...core.scene.joints import Joint, JointKind
 from ...core.scene.model import Scene
@@ -17,9 +20,17 @@ from ..reading.scene_reader import Reading
 from ..storage import stored_joints
 from ..storage.object_key import Key
 from .picture import Lines
+from .results import SLICE_SECONDS
 
 _THIN = 1.2
 _BOLD = 2.5
+
+
+class _Search(NamedTuple):
+    """What it finds is kept with the scene, where `articulated` then finds it."""
+
+    subject: tuple[Scene, str]
+    steps: Stepwise[Scene]
 
 
 class JointEditor:
@@ -38,6 +49,7 @@ class JointEditor:
         self.dial: Dial | None = None
         self.dragged: Dial | None = None
         self._shown: tuple[Scene, str | None] | None = None
+        self._search: _Search | None = None
 
     @property
     def subject(self) -> str | None:
@@ -53,16 +65,31 @@ class JointEditor:
         dial = self.dragged or self.dial
         return dial.handles if dial else {}
 
+    def looks_ahead(self, context: Context, reading: Reading) -> bool:
+        """Give a slice to finding the joints that `follow` will need, and say whether there is more to do."""
+        scene = reading.geometry
+        name = _active_name(context, reading)
+        if name is None or (scene, name) == self._shown or not _has_faces(scene, name) or _part_with(scene, name):
+            self._search = None
+            return False
+        search = self._search
+        if search is None or search.subject != (scene, name):
+            search = _Search((scene, name), articulated_stepwise(scene, [name]))
+        self._search = None  # steps that raise cannot go on
+        deadline = time.perf_counter() + SLICE_SECONDS
+        if any(time.perf_counter() > deadline for _ in search.steps):
+            self._search = search
+        return self._search is not None
+
     def follow(self, context: Context, reading: Reading, is_wanted: bool, user_is_busy: bool = False) -> None:
         """Nothing is shown while furniture is being moved, since finding its joints would hold that up."""
-        item = context.view_layer.objects.active
-        name = reading.names.get(Key.of(item)) if item and is_wanted else None
+        name = _active_name(context, reading) if is_wanted else None
         if (reading.geometry, name) == self._shown:
             return
         name = None if user_is_busy else name
         self._shown = reading.geometry, name
         self.scene = scene = reading.geometry
-        self.name = name if name and any(scene[one].mesh for one in scene.family(name)) else None
+        self.name = name if name and _has_faces(scene, name) else None
         self.part = self.name and _part_with(scene, self.name)
         if self.name and self.part is None:
             self.scene = scene = articulated(scene, [self.name])
@@ -99,6 +126,15 @@ class JointEditor:
         riders = [reading.homes[name].find() for name in joint.riders]
         home = reading.homes[self.subject].find()
         stored_joints.write_joint(home, replace(joint, source="artist"), riders, reading.metres_per_unit)
+
+
+def _active_name(context: Context, reading: Reading) -> str | None:
+    item = context.view_layer.objects.active
+    return reading.names.get(Key.of(item)) if item else None
+
+
+def _has_faces(scene: Scene, name: str) -> bool:
+    return any(scene[one].mesh for one in scene.family(name))
 
 
 def _part_with(scene: Scene, name: str) -> str | None:

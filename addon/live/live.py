@@ -92,6 +92,7 @@ class Live:
         self._changed_at = 0.0
         self._needs_quick_solve = False
         self._was_busy = False
+        self._awaits_joints = False
         changes.mark_everything()
         self.refresh(context)
 
@@ -100,14 +101,19 @@ class Live:
         return self.dragged or self.slots.get(self.active_id or "") or self.staging.slot
 
     @property
+    def shows_a_step(self) -> bool:
+        """Of the shot, and not a slot by itself."""
+        return self.staging.is_shown
+
+    @property
     def job_id(self) -> str:
         """Of the work that the shown result comes from."""
-        return SHOT if self.staging.is_shown else self.active_id or ""
+        return SHOT if self.shows_a_step else self.active_id or ""
 
     @property
     def latest(self) -> SlotResult | None:
         """That of the shot's active step, or of the active slot by itself."""
-        is_staged = self.staging.is_shown and self.dragged is None
+        is_staged = self.shows_a_step and self.dragged is None
         return self.staging.result if is_staged else self.results.latest.get(self.active_id or "")
 
     @property
@@ -156,7 +162,7 @@ class Live:
             return False
         rig = character_in(context.scene)
         is_playing = played.find(context.scene) is not None or (rig is not None and is_animated(rig))
-        return is_playing or (self.staging.is_shown and any(map(take_on, cast_in(context.scene))))
+        return is_playing or (self.shows_a_step and any(map(take_on, cast_in(context.scene))))
 
     def performance_of(self, actor: str) -> Performance | None:
         """None until the shot is planned as it stands."""
@@ -214,7 +220,7 @@ class Live:
 
     def activate(self, slot_id: str | None) -> None:
         """Look at a slot by itself, and no longer at a step of the shot."""
-        self.staging.is_shown = False
+        self.staging.leave()
         self._activate(slot_id)
 
     def _activate(self, slot_id: str | None) -> None:
@@ -235,7 +241,7 @@ class Live:
 
     def store_slot(self, context: Context, slot: Slot) -> None:
         """Replace or add one slot, and make it the active one."""
-        is_the_steps = self.staging.is_shown and slot.id == self.active_id
+        is_the_steps = self.shows_a_step and slot.id == self.active_id
         if is_the_steps and slot.id not in self.slots:
             slot_store.keep_found(context.scene, self.reading, slot)
         else:
@@ -320,6 +326,11 @@ class Live:
         if self.dragged is not None or self.joints.dragged is not None or self.staging.dragged is not None:
             return False
         changed = self._take_changes(context, user_is_busy)
+        changed |= self._awaits_joints
+        wants_joints = changed and context.window_manager.smart_sockets.shows_joint and not user_is_busy
+        self._awaits_joints = bool(wants_joints and self.joints.looks_ahead(context, self.reading))
+        if self._awaits_joints:
+            return True
         stale = self.results.stale if context.scene.smart_sockets.live else []
         if not (changed or self._needs_quick_solve) and self._fills_gallery(context):
             return True
@@ -336,7 +347,7 @@ class Live:
         """Bring everything that the user sees up to date."""
         self._follow_the_step(context)
         result = self.latest
-        is_awaited = result is not None or self.staging.is_shown
+        is_awaited = result is not None or self.shows_a_step
         is_final = self.dragged is None and (self.results.is_fresh(self.job_id) or not is_awaited)
         if is_final:
             self.inspector.follow(result)
@@ -345,10 +356,8 @@ class Live:
             before = self.results.solved_before(self.active_id or "")
             self.gallery.want(self.reading.geometry, self.reading.settings, slot, before)
         self._show_mannequin(context)
-        if is_final and not user_is_busy and self.staging.is_shown:
-            markers.show_frames(context.scene, markers.SHOT, self.staging.marker_frames())
-        elif is_final and not user_is_busy:
-            markers.show(context.scene, result if self.has_mannequin else None)
+        if is_final and not user_is_busy:
+            self._show_markers(context)
         self._rows.fill(context.window_manager.smart_sockets, self.slots.values(), self.results, self.inspector)
         self.joints.follow(context, self.reading, context.window_manager.smart_sockets.shows_joint, user_is_busy)
         self.sketch(context)
@@ -358,28 +367,35 @@ class Live:
         geometry = self.reading.geometry
         slot = self.slot() if self.active is not None and self.inspected is None else None
         self.handles = handles_of(slot, self.shown, geometry) if slot else {}
-        if self.staging.is_shown:
+        if self.shows_a_step:
             self.handles.pop(Handle.START, None)  # the actor has one
             self._sketcher.note_company(self.staging.others, geometry)
         elif self.dragged is None:
             others = [self.slot(slot_id) for slot_id in self.slots if slot_id != self.active_id]
             self._sketcher.note_others(others, self.results, geometry)
         wants_others = context.scene.smart_sockets.show_others and self.active_id != STEPS
+        is_played = self.gives_way_to_playback(context)
         subject = PictureSubject(
             reading=self.reading,
             slot=slot,
             handles=self.handles,
             result=self.shown,
             miss=self.inspected,
-            has_mannequin=self.has_mannequin and not self.staging.is_shown,
-            marks_character=self.reading.character is not None and not self.gives_way_to_playback(context),
+            has_mannequin=self.has_mannequin and not self.shows_a_step,
+            marks_character=self.reading.character is not None and not is_played,
             is_dragged=self.dragged is not None,
-            is_played=self.staging.is_shown and self.gives_way_to_playback(context),
-            shows_others=wants_others and not self.gives_way_to_playback(context),
+            is_played=self.shows_a_step and is_played,
+            shows_others=wants_others and not is_played,
         )
         self.picture = self._sketcher.sketch(subject)
         self.picture.lines += [*self.joints.lines(), *spot_lines(self.staging.handles)]
         redraw()
+
+    def _show_markers(self, context: Context) -> None:
+        if self.shows_a_step:
+            markers.show_frames(context.scene, markers.SHOT, self.staging.marker_frames())
+        else:
+            markers.show(context.scene, self.latest if self.has_mannequin else None)
 
     def _let_go(self) -> None:
         """Of all that serves one drag."""
@@ -388,10 +404,9 @@ class Live:
         self._character_follower.let_go()
 
     def _follow_the_step(self, context: Context) -> None:
-        self.staging.is_shown |= self._changes.step
+        self.staging.follow(context.scene, self.results.played, is_chosen=self._changes.step)
         self._changes.step = False
-        self.staging.follow(context.scene, self.results.played)
-        if self.staging.is_shown and self.dragged is None:
+        if self.shows_a_step and self.dragged is None:
             self._activate(slot.id if (slot := self.staging.slot) else None)
 
     def _latest_for(self, slot: Slot) -> SlotResult | None:
@@ -449,7 +464,7 @@ class Live:
         return True
 
     def _show_mannequin(self, context: Context, is_wanted: bool = False) -> None:
-        result = None if self.staging.is_shown else self.shown  # actors have their own bodies, so ghosts show them
+        result = None if self.shows_a_step else self.shown  # actors have their own bodies, so ghosts show them
         skeleton = self.skeleton
         pose = result.pose if result else None
         if pose is not None and pose.skeleton is not skeleton:  # a result from before the skeleton was changed
@@ -489,13 +504,14 @@ class Live:
         selected = item and Key.of(item)
         is_newly_selected = selected != self._selected
         self._selected = selected
+        if self.shows_a_step:  # there, selecting is for the next step's object
+            return
         shows_steps = self.active_id == STEPS and self.results.has_steps
-        is_lost = self.active_id not in self.slots and not shows_steps
-        if is_lost and not self.staging.is_shown:
+        if self.active_id not in self.slots and not shows_steps:
             choices = self._slots_on(selected) or list(self.slots.values())
             namesakes = [slot for slot in choices if previous and slot.name == previous.name]
             self._activate(next((slot.id for slot in namesakes or choices), None))
-        elif is_newly_selected and not self.staging.is_shown:  # there, selecting is for the next step's object
+        elif is_newly_selected:
             own_ids = [slot.id for slot in self._slots_on(selected)]
             if own_ids and self.active_id not in own_ids:
                 self.activate(own_ids[0])

@@ -26,6 +26,7 @@ from ...core.scene.surroundings import Surroundings
 from ...core.schemas import Slot
 from ...core.sockets.editing import anchor_to_world
 from ...core.solver.reasons import Reason
+from ..character.mannequin import VIEWPORT_DETAIL
 from ..handles.kinds import (
     ACCEPTED,
     JOINT,
@@ -48,7 +49,6 @@ _GHOST: Colour = (0.8, 0.88, 1.0)
 _LIGHT = unit((0.35, -0.45, 0.82))
 _AMBIENT_LIGHT = 0.68
 _MOST_GHOSTS = 30
-_GHOST_DETAIL = 130
 _OTHERS_ALPHA = 0.4
 _EARLIER_STEP_ALPHA = 0.6
 _CANDIDATE_ALPHA = 0.75
@@ -319,7 +319,7 @@ def _chair_path(name: str, places: Floats, floor: float, geometry: Scene) -> Flo
 
 def _ghost(person: _Person) -> Ghost:
     pose, reasons, alpha, moved, bends = person
-    figure = figure_of(pose.skeleton, _GHOST_DETAIL, has_fingers=True)
+    figure = figure_of(pose.skeleton, VIEWPORT_DETAIL, has_fingers=True)
     points, normals = figure.posed(pose, bends)
     offending = np.isin(pose.skeleton.parts, list(offending_parts(reasons)))[figure.parts]
     light = _AMBIENT_LIGHT + (1 - _AMBIENT_LIGHT) * normals @ _LIGHT

@@ -58,9 +58,13 @@ class Staging:
         style = self.outcome.step.style if self.outcome else ""
         return restyled(slot, style, slot.overrides.variation) if style else slot
 
-    def follow(self, scene: Scene, played: ShotResult | None) -> None:
+    def leave(self) -> None:
+        """Until the artist chooses a step again."""
+        self.is_shown = False
+
+    def follow(self, scene: Scene, played: ShotResult | None, is_chosen: bool = False) -> None:
         actor = active_actor(scene.smart_sockets.shot)
-        self.is_shown &= actor is not None and scene.smart_sockets.shot.is_on
+        self.is_shown = (self.is_shown or is_chosen) and actor is not None and scene.smart_sockets.shot.is_on
         self.performance = performance_of(played, actor.name) if actor and self.is_shown else None
         self.outcome = outcome_of(self.performance, min(actor.step_index, len(actor.steps) - 1)) if actor else None
         self._played = played

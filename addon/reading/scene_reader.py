@@ -79,6 +79,7 @@ class SceneReader:
         self._shots = ShotReader()
         self._bare = Scene("", ())
         self._annotations: dict[str, dict[str, Any]] = {}
+        self._were_put_back: set[str] = set()
 
     def has_fitted_characters(self, context: Context) -> bool:
         """Fitting one takes a while, so the window asks until this is true, and only then reads."""
@@ -156,9 +157,11 @@ class SceneReader:
 
     def _object(self, entry: WalkedObject, scale: float, annotations: dict[str, Any]) -> SceneObject:
         matrix = entry.matrix * np.array([[scale], [scale], [scale], [1.0]])
+        if entry.is_put_back:
+            self._were_put_back.add(entry.name)  # it goes home, when its take is cleared, with rounding too
         if entry.name in self._bare and annotations == self._annotations.get(entry.name, {}):
             old = self._bare[entry.name]
-            is_in_place = np.abs(old.object_to_world - matrix).max() <= _ROUNDING * entry.is_put_back
+            is_in_place = np.abs(old.object_to_world - matrix).max() <= _ROUNDING * (entry.name in self._were_put_back)
             if old.mesh is entry.mesh and old.parent == entry.parent and is_in_place:
                 return old
         return SceneObject(entry.name, entry.mesh, matrix, entry.parent, **annotations)

@@ -19,7 +19,7 @@ class Row(PropertyGroup):
 
 def _slot_index(lists: "Lists") -> int:
     live = get_session().live
-    return lists.slots.find(live.active_id or "") if live and not live.staging.is_shown else -1
+    return lists.slots.find(live.active_id or "") if live and not live.shows_a_step else -1
 
 
 def _choose_slot(lists: "Lists", index: int) -> None:

@@ -149,7 +149,9 @@ def avoid(track: Track, span: Span) -> Stepwise[bool]:
             break
         nudges = _Nudges(track, span, scale * span.rig.skeleton.size)
         costs = _mend(track, span, costs, [_Nudging(nudges.trunk, trunk_weights)])
+        yield "Keeping clear of the furniture"
         costs = _mend(track, span, costs, [_Nudging(partial(nudges.leg, foot), {foot: 1.0}) for foot in FEET])
+        yield "Keeping clear of the furniture"
         costs = _mend(track, span, costs, [_Nudging(partial(nudges.arm, hand), {hand: 1.0}) for hand in HANDS])
         yield "Keeping clear of the furniture"
     return not np.array_equal(before, track.goals.table)

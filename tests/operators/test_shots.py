@@ -6,7 +6,7 @@ from people import import_person
 
 from smart_sockets import scene_from_blender
 from smart_sockets.addon.session import get_session
-from support import blender_thing, chair, load, slab, sofa
+from support import blender_thing, chair, load, slab, sofa, table
 
 
 @pytest.fixture
@@ -150,6 +150,22 @@ def test_it_plays_and_bakes_on_a_character_and_a_stand_in_and_gives_the_characte
     stage.ops.smart_sockets.clear_playback()
     assert rig.animation_data.action is None and stand_in.animation_data.action is None
     assert stand_in.children[0].name not in solved(stage).reading.geometry
+
+
+def test_playing_baking_and_clearing_plan_nothing_again(blender):
+    ops = blender.ops.smart_sockets
+    blender_thing(blender, "Floor", slab())
+    blender_thing(blender, "Table", table(), location=(0, 1, 0))
+    bounds = [((-0.12, -0.1, 0), (0.12, 0.1, 0.2))]
+    box = blender_thing(blender, "Box", bounds, location=(0.013, 0.77, 0.75), rotation_euler=(0, 0, 0.137))
+    add_actor(blender, "Ada", (0, -1, 0))
+    add_step(blender, "pickup", target=box)
+    planned = solved(blender).results.shot
+    ops.play_shot()
+    ops.bake_shot()
+    assert box.animation_data.action is not None
+    ops.clear_playback()
+    assert solved(blender).results.shot is planned
 
 
 def test_editing_a_found_socket_keeps_the_others_and_a_style_goes_to_the_step(blender):

@@ -149,8 +149,7 @@ class Director:
             return blocked
         traffic = Traffic(rehearsal, is_first=act.before is None, deepest=limits.of("people"))
         for booking in order.bookings_besides(cue.actor):
-            yield f"Timing {act.label}"
-            traffic.heed(booking)
+            yield from (f"Timing {act.label}" for _ in traffic.heeding(booking))
         # A wait is a stage of its own, so it is either left out or as long as the shortest stage.
         rested = order.acted(cue.actor)[-1].end if act.before else ready
         after_a_wait = max(ready, rested + SHORTEST_MOVE * bool(act.before))

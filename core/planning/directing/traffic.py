@@ -69,8 +69,10 @@ class Traffic:
     def __post_init__(self) -> None:
         self._bans: list[_Ban] = []
 
-    def heed(self, booking: Booking) -> None:
-        self._bans += [ban for ban in self._bans_by(booking) if len(ban.firsts)]
+    def heeding(self, booking: Booking) -> Iterator[None]:
+        for ban in self._bans_by(booking):
+            self._bans += [ban] if len(ban.firsts) else []
+            yield
 
     def opening(self, earliest: Iterable[int]) -> Opening | Meeting:
         """At the first of `earliest` if that is free, and otherwise no sooner than its last."""
