@@ -92,9 +92,22 @@ class SlotResult:
         return sorted(stops, key=lambda stop: stop[2] not in self.reasons[:1])
 
     @property
+    def own_steps(self) -> tuple[Step, ...]:
+        return self.steps[len(self.after.steps) if self.after else 0 :]
+
+    @property
     def own_phase_count(self) -> int:
-        own_steps = self.steps[len(self.after.steps) if self.after else 0 :]
-        return sum(isinstance(step, SolvedPhase) for step in own_steps)
+        return sum(isinstance(step, SolvedPhase) for step in self.own_steps)
+
+    @property
+    def last_rest(self) -> "SlotResult":
+        """The latest action of the clip that leaves the person resting. There must be one."""
+        return next(part for part in reversed(self.chain) if part.slot.interaction.leaves.is_resting)
+
+    @property
+    def stage_frames(self) -> dict[str, int]:
+        """The timing that the user gave the slots of its chain."""
+        return {name: count for part in self.chain for name, count in part.slot.overrides.stage_frames.items()}
 
     @property
     def chain(self) -> tuple["SlotResult", ...]:
@@ -130,6 +143,10 @@ class Proposals:
     refusals: Mapping[str, str] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     wrong_scale: WrongScale | None = None
+
+    @property
+    def first_refusal(self) -> str | None:
+        return next(iter(self.refusals.values()), None)
 
 
 class StepOutcome(NamedTuple):

@@ -67,12 +67,14 @@ def _laden(
 ) -> tuple[tuple[SolvedPhase, ...], Progress, Reason | None]:
     """The way in with a load, and the spot that it begins on. With the hand that pulled it full, a chair stays out."""
     phases = progress.way_in
-    spot, front = progress.position, progress.front
+    spot = progress.position
+    front = progress.front
     for number, phase in enumerate(progress.way_in):
         if phase.leads_in and not phase.is_seated and set(phase.busy_hands) & set(held.hands):
             assert phase.pose is not None
             phases = progress.way_in[number + 1 :]
-            spot, front = np.r_[phase.pose.root_position[:2], phase.floor], phase.pose.front
+            spot = np.r_[phase.pose.root_position[:2], phase.floor]
+            front = phase.pose.front
     last = progress.resting_in
     assert spot is not None and front is not None and progress.held_at is not None and last and last.pose
     first = Holding.upright(held, spot, front)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Floats, vec3
-from ..base.coordinates import transform_points
+from ..base.coordinates import inverted, transform_points
 from ..body.catalogue import skeleton_of
 from ..body.rig import Rig, rig_of
 from ..body.skeleton import Skeleton
@@ -133,6 +133,12 @@ class Situation:
         everything = Surroundings(self.scene, self.settings.device, crowd=self.crowd)
         return everything.without(*self.slot.overrides.ignored_obstacles).expecting(self.slot.object)
 
+    @property
+    def surroundings_of_a_walk(self) -> Surroundings:
+        """Without what the hands hold."""
+        held = self.progress.held
+        return self.all_surroundings.without(held.object) if held else self.all_surroundings
+
     @cached_property
     def own(self) -> frozenset[str]:
         """The objects that are the furniture itself, and not merely on it."""
@@ -141,6 +147,10 @@ class Situation:
     @cached_property
     def pins_world(self) -> Mapping[str, Floats]:
         return {name: transform_points(self.shown_to_world, pin) for name, pin in self.slot.overrides.pins.items()}
+
+    def pins_in(self, stance_to_world: Floats) -> dict[str, Floats]:
+        world_to_stance = inverted(stance_to_world)
+        return {part: transform_points(world_to_stance, pin) for part, pin in self.pins_world.items()}
 
     @cached_property
     def sides_world(self) -> list[Sockets]:

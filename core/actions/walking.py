@@ -124,8 +124,7 @@ class Destination:
     def _route(self, spots_world: Floats) -> tuple[Floats | None, Reason | None]:
         """From the start if there is one, else along the slot's own path, else from the room's door."""
         situation = self.situation
-        held = situation.progress.held
-        surroundings = situation.surroundings.without(held.object) if held else situation.surroundings
+        surroundings = situation.surroundings_of_a_walk
         approach = Approach(surroundings, self.stance_to_world, situation.skeleton.stature, self._bulk)
         if situation.start is not None:
             shortest = SHORTEST_ROUTE if situation.progress.position is None else 0.0

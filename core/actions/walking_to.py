@@ -70,7 +70,7 @@ def walk_to(situation: Situation, socket: ObjectSocket) -> Outcome:
     goal = np.array(socket.position)
     front = None if socket.front is None else level(socket.front)
     to_world = stance_to_world(goal, (1.0, 0.0, 0.0) if front is None else front)
-    surroundings = situation.surroundings.without(*([held.object] if held else ()))
+    surroundings = situation.surroundings_of_a_walk
     spots = spots_with_room(
         situation, surroundings.around(to_world, _REACH), spots_within(np.zeros(3), socket.radius or 0.0)
     )

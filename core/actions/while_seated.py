@@ -125,7 +125,8 @@ class WhileSeated(Attempt):
             load_to_world=resting if before.held_at is None else before.held_at,
             before=before.resting_in,
         )
-        first, last = situation.interaction.phases[0], situation.interaction.phases[-1]
+        first = situation.interaction.key_phase
+        last = situation.interaction.phases[-1]
         yield from sequence.add(replace(self._phase(first, candidate.pose, binding.contacts), load=load), resting)
         if situation.interaction.sets_down:
             contacts = tuple(replace(one, start=0.0 if one.is_seat else 1.0, region=None) for one in sitter.contacts)

@@ -50,6 +50,11 @@ def transform_points(a_to_b: Floats, points_a: ArrayLike) -> Floats:
     return np.asarray(points_a, float) @ a_to_b[:3, :3].T + a_to_b[:3, 3]
 
 
+def transform_rows(a_to_b: Floats, points_a: Floats) -> Floats:
+    """Points (N, K, 3) or (K, 3) by each of some matrices (N, 4, 4), as (N, K, 3)."""
+    return points_a @ a_to_b[:, :3, :3].swapaxes(1, 2) + a_to_b[:, None, :3, 3]
+
+
 def transform_directions(a_to_b: Floats, directions_a: ArrayLike) -> Floats:
     """Directions (..., 3) in frame b, not normalised."""
     return np.asarray(directions_a, float) @ a_to_b[:3, :3].T
@@ -61,6 +66,11 @@ def rigid_matrices(rotations: ArrayLike, positions: ArrayLike) -> Floats:
     matrices[..., :3, :3] = rotations
     matrices[..., :3, 3] = positions
     return matrices
+
+
+def translation(offsets: ArrayLike) -> Floats:
+    """Matrices (..., 4, 4) that only move, by offsets (..., 3)."""
+    return rigid_matrices(np.eye(3), offsets)
 
 
 def inverted(a_to_b: Floats) -> Floats:

@@ -91,3 +91,8 @@ def smooth_step(share: Floats) -> Floats:
     """Eases from 0 to 1 as `share` does, and stays there on either side."""
     clipped = np.minimum(np.maximum(share, 0.0), 1.0)
     return clipped * clipped * (3 - 2 * clipped)
+
+
+def faded(times: Floats | Ints, over: float) -> Floats:
+    """Eases from 0 to 1 and back, `over` some time at either end of evenly spaced times (T,) that begin at zero."""
+    return smooth_step(times / over) * smooth_step(times[::-1] / over)

@@ -100,6 +100,10 @@ def default_interaction() -> Interaction:
     return next(iter(interactions().values()))
 
 
+def sitting_interaction() -> Interaction:
+    return next(one for one in shipped_interactions().values() if one.has_seat)
+
+
 def fetching_interaction() -> Interaction:
     """What comes first when an interaction needs a load, and the hands are empty."""
     return next(one for one in interactions().values() if one.takes_load)

@@ -13,6 +13,7 @@ from .catalogue import PAUSES, shipped_interactions
 from .contact import Contact, On, Toward
 from .interaction import Interaction, RegionRole, State
 from .phase import ObjectMotion, Path, Phase, Style
+from .sides import other_side
 
 _LONGEST_NAME = 40
 _NAME_RULE = f"be a letter and then small letters, digits or _, {_LONGEST_NAME} at most"
@@ -169,7 +170,11 @@ def _faults_of_style(style: Style, interaction: Interaction) -> Iterator[tuple[s
                 yield f"{place}.on", "is only for someone who is seated"
             if name.endswith("foot") and (limb.origin == "shoulder" or limb.on_lap):
                 yield place, "cannot count from the shoulder or the lap"
-            if name.endswith("foot") and limb.on is not None and not limb.on.startswith(_other_leg(name)):
+            if (
+                name.endswith("foot")
+                and limb.on is not None
+                and not limb.on.startswith(other_side(name).removesuffix("foot"))
+            ):
                 yield f"{place}.on", "must be the other leg"
         if reference.foot("left").on and reference.foot("right").on:
             yield f"references[{number}]", "cannot have each leg on the other"
@@ -178,10 +183,6 @@ def _faults_of_style(style: Style, interaction: Interaction) -> Iterator[tuple[s
         fault = "has the part of another contact" if parts.count(contact.part) > 1 else None
         if fault := fault or _fault_of_contact(contact, style, interaction):
             yield f"contacts[{number}]", fault
-
-
-def _other_leg(foot: str) -> str:
-    return "right_" if foot.startswith("left") else "left_"
 
 
 def _fault_of_contact(contact: Contact, style: Style, interaction: Interaction) -> str | None:

@@ -84,6 +84,9 @@ class Track:
         """A copy."""
         return Track(goals=Goals(self.goals.table[rows]), turns=self.turns[rows], reference=self.reference[rows])
 
+    def reversed(self) -> "Track":
+        return self.rows(np.arange(len(self))[::-1])
+
     def turn(self, limb: str) -> Floats:
         """A view (T, 3, 3) to write into."""
         return self.turns[:, LIMBS.index(limb)]
@@ -125,6 +128,12 @@ class Track:
         self.reference[:count] += shares[:, None, None] * (start.reference[0] - self.reference[0])
         turn = vectors_of(start.turns[0] @ self.turns[0].swapaxes(1, 2))
         self.turns[:count] = from_vectors(shares[:, None, None] * turn) @ self.turns[:count]
+
+    def eased_into(self, end: "Track", frames: int) -> "Track":
+        """A copy that ends on another's one frame, as `ease_from` begins on one."""
+        backwards = self.reversed()
+        backwards.ease_from(end, frames)
+        return backwards.reversed()
 
     def towards(self, other: "Track", shares: Floats) -> "Track":
         """From this one frame, shares (T,) of the way to another's one frame."""

@@ -203,7 +203,7 @@ class StepSolver:
     def _risen(self, is_followed: bool) -> Stepwise[SlotResult]:
         resting = self.after
         assert resting is not None and resting.best is not None
-        seat = next(part for part in reversed(resting.chain) if part.slot.interaction.leaves.is_resting)
+        seat = resting.last_rest
         assert seat.binding is not None
         outcome = yield from rise(replace(self._situation(seat.slot), is_followed=is_followed), seat.binding)
         phase = outcome.steps[-1]

@@ -148,8 +148,7 @@ class _Doors:
         there = replace(place.situation, scene=articulated(place.situation.scene, hosts))
         scene = there.scene
         progress = there.progress
-        surroundings = there.all_surroundings.without_people()
-        surroundings = surroundings.without(*([progress.held.object] if progress.held else []))
+        surroundings = there.surroundings_of_a_walk.without_people()
         doors = [part for part in jointed(scene) if own_name(scene, part) in hosts and is_doorway(scene, part)]
         doors = [part for part in doors if part not in place.settled and surroundings.counts(scene[part])]
         assert there.start is not None

@@ -15,17 +15,16 @@ from ..interactions.catalogue import own_interactions
 from ..kimodo.bundle import refusal_of
 from ..plan.carrying import Carrying
 from ..plan.phase import SolvedPhase
-from ..plan.timeline import Step, Turn, Walk
+from ..plan.timeline import Step, Turn, Walk, lay_out
 from ..results import SlotResult
 from ..scene.model import Scene
 from ..scene.routes import Whim
 from ..schemas import Slot
 from ..settings import SEED_COUNT, Prompts, Settings
-from .slot import laid_out
+from ..shot import FASTEST_WALK, SLOWEST_WALK
 from .wording import Pace, Wording
 
 _SPEED_FACTORS = (0.72, 1.3)
-_SPEEDS = (0.2, 1.6)  # metres a second, as the setting allows
 _SLOW_WALK = 0.95
 _QUICK_WALK = 1.25
 _TIME_FACTORS = (0.88, 1.35)
@@ -95,7 +94,7 @@ def _varied(
     return replace(
         result,
         steps=own_steps,
-        timeline=laid_out(result, own_steps),
+        timeline=lay_out(own_steps, result.stage_frames),
         own_settings=replace(settings, seed=int(random.integers(SEED_COUNT))),
     )
 
@@ -106,7 +105,7 @@ def _retimed(step: Step, time_factor: float, wording: Wording) -> Step:
         assert isinstance(inner, Walk | Turn)
         return replace(step, step=inner)
     if isinstance(step, Walk):
-        speed = float(np.clip(step.speed / time_factor, *_SPEEDS))
+        speed = float(np.clip(step.speed / time_factor, SLOWEST_WALK, FASTEST_WALK))
         pace = Pace.SLOW if speed < _SLOW_WALK else Pace.QUICK if speed > _QUICK_WALK else Pace.USUAL
         return Walk(wording.of(step.prompt, pace), step.path, speed, step.name)
     assert isinstance(step, Turn | SolvedPhase)
@@ -124,6 +123,5 @@ def _own_templates(result: SlotResult, settings: Settings) -> list[str]:
     given = {entry.default: getattr(settings.prompts, entry.name) for entry in fields(Prompts)}
     templates = [text for usual, text in given.items() if text != usual]
     for part in (part for part in result.chain if part.slot.action in own_interactions()):
-        own_steps = part.steps[len(part.after.steps) if part.after else 0 :]
-        templates += [step.prompt for step in own_steps if isinstance(step, SolvedPhase)]
+        templates += [step.prompt for step in part.own_steps if isinstance(step, SolvedPhase)]
     return templates

@@ -147,13 +147,16 @@ def plan_scene_stepwise(
     if settings.people:
         return (yield from _plan_people(scene, with_doors, settings, proposals))
     results: list[SlotResult] = []
+    by_object: dict[str, list[SlotResult]] = {}
     for slot in proposals.slots:
         if slot.enabled:
-            neighbours = [result for result in results if result.variation_of is None]
-            solver_for = partial(slot_solver, with_doors, slot, neighbours=neighbours)
-            results += yield from variations(scene, partial(_held_if_required, scene, solver_for), settings)
+            neighbours = by_object.setdefault(slot.object, [])
+            solver_for = partial(slot_solver, with_doors, slot, neighbours=tuple(neighbours))
+            clips = yield from variations(scene, partial(_held_if_required, scene, solver_for), settings)
+            neighbours.append(clips[0])
+            results += clips
     if object_name is not None and not proposals.slots:
-        why = next(iter(proposals.refusals.values()), None)
+        why = proposals.first_refusal
         reason = Reason.of("nothing_found" if why else "no_faces", why, object_name)
         results.append(SlotResult(Slot(action or _DEFAULT, object_name, "slot0", {}, source="geometry"), (reason,)))
     return SceneResult(scene, settings, proposals, tuple(results))
@@ -209,7 +212,7 @@ def _plan_chain(
     def slots_for(restyle: Restyle, now: Scene, step: ShotStep) -> Stepwise[Proposal]:
         proposals = yield from _gather(now, settings, step.action, step.object, given)
         used.update({slot.id: slot for slot in proposals.slots})
-        return Proposal(tuple(map(restyle, proposals.slots)), next(iter(proposals.refusals.values()), None))
+        return Proposal(tuple(map(restyle, proposals.slots)), proposals.first_refusal)
 
     def solver_for(own: Settings) -> Solver:
         return lambda restyle, unlike: direct_chain(with_doors, own, steps, partial(slots_for, restyle))
@@ -237,7 +240,7 @@ def _plan_shot(
 
     def slots_for(now: Scene, step: ShotStep) -> Stepwise[Proposal]:
         proposals = yield from _gather(now, settings, step.action, step.object or None, given)
-        return Proposal(tuple(map(_untimed, proposals.slots)), next(iter(proposals.refusals.values()), None))
+        return Proposal(tuple(map(_untimed, proposals.slots)), proposals.first_refusal)
 
     played = yield from direct_shot(_with_door_slots(scene, given), settings, shot, slots_for, memory)
     parts = (part.slot for result in played.results for part in result.chain)

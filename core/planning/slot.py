@@ -12,12 +12,12 @@ from ..actions.entries.berths import Berth
 from ..actions.finders.finder import finder_of
 from ..actions.situation import Progress, Situation
 from ..base.arrays import vec3
-from ..base.stepwise import Stepwise, finish
+from ..base.stepwise import Stepwise
 from ..body.build import build_of
 from ..body.catalogue import skeleton_of
 from ..body.pose import Pose
 from ..interactions.catalogue import fetching_interaction, own_interactions
-from ..plan.timeline import Step, Timeline, lay_out
+from ..plan.timeline import lay_out
 from ..results import SlotResult, WarmStart
 from ..scene.crowd import NOBODY, Crowd
 from ..scene.model import Scene
@@ -73,7 +73,7 @@ def solve_slot(
 ) -> Stepwise[SlotResult]:
     """Try each way to use a slot until one works well.
 
-    `neighbours` are results on the same object, which this one must keep its distance from. With `pose_only`, one
+    `neighbours` are earlier results. This one keeps its distance from those on its object. With `pose_only`, one
     way is tried and no route is planned, which is what a drag in the viewport has time for. `after` is the
     accepted action before this one. Without it, a slot that needs a load first fetches the one that it names.
     Without `has_route`, every way is tried for its pose alone. The pose must differ clearly from those of the
@@ -93,9 +93,17 @@ def solve_slot(
     if needs_load != (progress.held is not None) and not slot.interaction.may_bring_a_load:
         reason = Reason.of("wrong_order", "the hands are " + ("empty" if needs_load else "full"))
         return SlotResult(slot, (reason,), after=after)
-    situation = Situation(scene, slot, settings, progress, workspace or Workspace(), is_followed)
-    situation = replace(situation, crowd=circumstances.crowd, is_hasty=circumstances.is_hasty)
-    situation = situation if shared is None else replace(situation, shared=shared)
+    situation = Situation(
+        scene=scene,
+        slot=slot,
+        settings=settings,
+        progress=progress,
+        workspace=workspace or Workspace(),
+        is_followed=is_followed,
+        shared={} if shared is None else shared,
+        crowd=circumstances.crowd,
+        is_hasty=circumstances.is_hasty,
+    )
 
     def solve(there: Situation, before: SlotResult | None) -> Stepwise[SlotResult]:
         return _SlotSolver(there, neighbours, unlike, warm_start, pose_only, before, has_route).solve(
@@ -133,17 +141,11 @@ def with_outcome(result: SlotResult, outcome: Outcome) -> SlotResult:
         best=best,
         ways=outcome.ways,
         binding=outcome.binding,
-        timeline=laid_out(result, steps) if steps else None,
+        timeline=lay_out(steps, result.stage_frames) if steps else None,
         reasons=tuple(reasons),
         steps=steps,
         progress=outcome.progress,
     )
-
-
-def laid_out(result: SlotResult, steps: Sequence[Step]) -> Timeline:
-    """With the timing that the user gave the slots of its chain."""
-    overrides = (part.slot.overrides for part in result.chain)
-    return lay_out(steps, {name: count for own in overrides for name, count in own.stage_frames.items()})
 
 
 def distance_from_success(result: SlotResult) -> tuple[bool, float, float]:
@@ -244,7 +246,9 @@ class _SlotSolver:
             doing = f"Solving {situation.slot.id}"
             known = resumed.offsets if resumed else None
             search = yield from searched(problem, situation.settings, doing, known, situation.workspace)
-            trials, best, offsets = search.trials, search.best(), search.offsets()
+            trials = search.trials
+            best = search.best()
+            offsets = search.offsets()
         else:
             trials = [trial_of(problem, self._key_pose)]
             best = unpack(problem, trials[0], 0)
@@ -283,7 +287,7 @@ def crowding(slot: Slot, pose: Pose, limits: Limits, neighbours: Sequence[SlotRe
     gaps = {
         other.slot.id: float(np.linalg.norm(other.pose.root_position - hips))
         for other in neighbours
-        if other.accepted and other.pose and (other.slot.object, other.slot.action) == (slot.object, slot.action)
+        if (other.slot.object, other.slot.action) == (slot.object, slot.action) and other.accepted and other.pose
         if slot.interaction.has_seat or other.pose.front @ pose.front > _BACK_TO_BACK
     }
     return tuple(
@@ -299,8 +303,8 @@ def _fetched(scene: Scene, slot: Slot, settings: Settings, circumstances: Circum
     fetching = fetching_interaction()
     slots = [other for other in scene.slots if other.enabled and (other.action, other.object) == (fetching.name, name)]
     if not slots and (finder := finder_of(fetching)):
-        for piece in finish(finder.pieces(scene, set(scene.family(name)))):
-            slots += finish(finder.propose(scene, piece, skeleton_of(settings), fetching)).slots
+        for piece in (yield from finder.pieces(scene, set(scene.family(name)))):
+            slots += (yield from finder.propose(scene, piece, skeleton_of(settings), fetching)).slots
     if not slots:
         return SlotResult(slot, (Reason.of("nothing_found", "it cannot be held", name),))
     return (yield from solve_slot(scene, slots[0], settings, is_followed=True, circumstances=circumstances))

@@ -22,7 +22,7 @@ from ..base.version import FORMAT, VERSION
 from ..body.catalogue import skeleton_of
 from ..body.pose import Pose
 from ..export.updating import put_in_place
-from ..interactions.catalogue import slot_interactions
+from ..interactions.catalogue import sitting_interaction
 from ..kimodo.bundle import SEATED_EFFECTORS
 from ..kimodo.entries import Constraint, without_frames
 from ..kimodo.folder import KimodoFolder, write_kimodo_folder
@@ -85,8 +85,7 @@ def plan_variants(
     settings = replace(settings, skeleton=str(clip.skeleton_name), sit=replace(settings.sit, mid_key=True))
     settings = replace(settings, chairs="fixed", doors="fixed")  # the clip keeps its own path, which moves nothing
     settings = replace(settings, character=None, character_body="")  # and its own body
-    seating = next(one for one in slot_interactions().values() if one.has_seat)
-    result = plan_scene(scene, settings, action=seating.name, object_name=object_name, slots=slots)
+    result = plan_scene(scene, settings, action=sitting_interaction().name, object_name=object_name, slots=slots)
     results = tuple(one for one in result.slots if slot_name in (None, one.slot.name))
     if slot_name is not None and not results:
         raise UnknownNameError(f"slot of {object_name}", slot_name, [one.slot.name for one in result.slots])

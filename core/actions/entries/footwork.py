@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.curves import blurred, smooth_step, smoothed
+from ...base.curves import blurred, faded, smoothed
 from ...body.build import build_of
 from ...body.hands import HANDS
 from ...body.skeleton import Skeleton
@@ -162,7 +162,7 @@ def _look_where_going(track: Track, ground: Ground) -> None:
     """In place: the head turns to the side that the steps go to, and down. It is straight again at both ends."""
     left, _, ahead = ground.velocities(_LOOK_SMOOTHING).T / _CAREFUL_SPEED
     frames = np.arange(len(track))
-    within = smooth_step(frames / _EASING) * smooth_step(frames[::-1] / _EASING)
+    within = faded(frames, _EASING)
     track.goals.root.neck[:, 0] += _LOOKS_DOWN * within * np.tanh(np.hypot(left, ahead))
     track.goals.root.neck[:, 1] += _LOOKS_ASIDE * within * np.tanh(left)
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats, Ints, vec3
-from ...base.coordinates import inverted, rigid_matrices, stance_to_world, transform_points
-from ...base.curves import blurred, running_max, running_min, smooth_step, smoothed
+from ...base.coordinates import inverted, rigid_matrices, stance_to_world, transform_points, transform_rows, translation
+from ...base.curves import blurred, faded, running_max, running_min, smooth_step, smoothed
 from ...base.rotations import blended
 from ...body.hands import HANDS
 from ...body.ik import PoseBatch
@@ -74,14 +74,13 @@ class Laden:
         rig = self.situation.rig
         track = Track.of(rig, self._poses_stance)
         ends = Track.of(rig, Poses.of([self.first.pose, self.last.pose]).transformed(inverted(self._to_world)))
-        start, end = ends.rows([0]), ends.rows([1])
+        start = ends.rows([0])
+        end = ends.rows([1])
         frames = self._carried(track)
         frames[:, :3, 3] += self._detours(track, frames)
         self._turn_elbows(track, start, end)
         keep_hold(track, start, end, self.held.hands, frames)
-        backwards = track.rows(np.arange(len(track))[::-1])
-        backwards.ease_from(end, min(2 * FADE, len(track) - 1))
-        track = backwards.rows(np.arange(len(track))[::-1])
+        track = track.eased_into(end, min(2 * FADE, len(track) - 1))
         poses = track.poses(rig)
         path = loads.path_of(frames, self.first.object_to_world, self._to_world)
         return self._cut(poses.transformed(self._to_world), path), self._fault(track, poses, frames)
@@ -142,9 +141,7 @@ class Laden:
         window = 2 * _MOVES_EARLY + 1
         furthest = running_max(wanted.clip(min=0), window)
         furthest += running_min(wanted.clip(max=0), window)
-        time = np.arange(count)
-        fade = smooth_step(time / (2 * FADE)) * smooth_step(time[::-1] / (2 * FADE))
-        local = fade[:, None] * blurred(furthest, _SMOOTHING)
+        local = faded(np.arange(count), 2 * FADE)[:, None] * blurred(furthest, _SMOOTHING)
         return np.asarray(np.einsum("tab,tb->ta", turns, local))
 
     def _turn_elbows(self, track: Track, start: Track, end: Track) -> None:
@@ -160,7 +157,7 @@ class Laden:
     def _load(self) -> tuple[Obstacles, Floats]:
         """Its shape and some points of it, in its own frame."""
         there = self.situation.with_object_at(self.held.object, self.first.object_to_world)
-        own_to_world = rigid_matrices(np.eye(3), self.first.object_to_world[:3, 3])
+        own_to_world = translation(self.first.object_to_world[:3, 3])
         points = surface_points_world(there.scene, self.held.object) - own_to_world[:3, 3]
         shape = there.all_surroundings.only(self.held.object).obstacles(own_to_world)
         return shape, points[:: max(len(points) // _MOST_POINTS, 1)]
@@ -188,9 +185,7 @@ class Laden:
         gaps = np.full(len(rows), reach)
         names: list[str | None] = [None] * len(rows)
         for obstacles, moves in self._scenery:
-            placed = moves[rows] @ frames
-            points = np.einsum("tab,pb->tpa", placed[:, :3, :3], self._load[1]) + placed[:, None, :3, 3]
-            hits = obstacles.nearest(points, reach)
+            hits = obstacles.nearest(transform_rows(moves[rows] @ frames, self._load[1]), reach)
             for row in np.flatnonzero(hits.distances.min(axis=1) < gaps):
                 gaps[row] = hits.distances[row].min()
                 names[row] = obstacles.name(hits.obstacles[row, hits.distances[row].argmin()])

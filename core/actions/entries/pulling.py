@@ -14,7 +14,7 @@ from ...base.rotations import from_vectors
 from ...body.hands import HANDS
 from ...interactions.sides import sign_of
 from ...plan.feet import footprints_of
-from ...plan.track import Track, about_up
+from ...plan.track import Track, about_up, shorter_way
 from ..ways.shapes import Curve, add_bow
 from .edging import MAY_BRUSH, evenly, length_of
 from .footwork import clear_prints, footwork, stepping, usual_prints
@@ -82,7 +82,8 @@ def stands(scenery: Scenery, side: float, home: Floats, drawn: Floats) -> Iterat
     size = scenery.size
     grip = grip_of(scenery, side)
     grip_station = np.array([grip[2], grip[0], 0.0])
-    first_grip, last_grip = beside(home, grip_station), beside(drawn, grip_station)
+    first_grip = beside(home, grip_station)
+    last_grip = beside(drawn, grip_station)
     ahead, aside, inward, shares = np.array(list(product(_GRIPS_AHEAD, _GRIPS_ASIDE, _TURNS_INWARD, _SHARES_STEPPED))).T
     facing = np.c_[np.tile(first_grip[:2], (len(ahead), 1)), drawn[2] - side * inward]
     firsts = beside(facing, size * np.c_[-ahead, side * aside, np.zeros_like(ahead)])
@@ -171,7 +172,7 @@ def _on_the_chair(scenery: Scenery, track: Track, hand: str, grip: Floats, chair
     grips = moves[:, :3, :3] @ grip + moves[:, :3, 3]
     outward = grips - ground_of(beside(stations, (0.0, sign * size * _SHOULDER_ASIDE, 0.0))).positions
     yaws = np.unwrap(np.arctan2(outward[:, 0], outward[:, 2]))
-    yaws = stations[:, 2] + np.clip((yaws - stations[:, 2] + np.pi) % (2 * np.pi) - np.pi, -1.0, 1.0)
+    yaws = stations[:, 2] + np.clip(shorter_way(yaws - stations[:, 2]), -1.0, 1.0)
     pitch = np.interp(grip[1] / size, (0.5, 0.85), _HAND_PITCHES)
     turns = about_up((yaws + yaws.mean()) / 2) @ from_vectors(np.array([pitch, 0.0, 0.0]))
     held = track.rows(np.arange(len(track)))

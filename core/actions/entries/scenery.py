@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...base.arrays import Floats
+from ...base.coordinates import transform_rows
 from ...body.rig import Rig
 from ...scene.obstacles import Obstacles
 from ...scene.surroundings import Surroundings, obstacles_of_parts
@@ -81,8 +82,7 @@ class Scenery:
     def gaps_to_the_chair(self, points: Floats, chair_stations: Floats, reach: float) -> Floats:
         assert self.moving is not None
         back = matrices_of(seen_from(chair_stations, ORIGIN))
-        at_the_chair = np.einsum("tab,tkb->tka", back[:, :3, :3], points) + back[:, None, :3, 3]
-        return self.moving.nearest(at_the_chair, reach).distances
+        return self.moving.nearest(transform_rows(back, points), reach).distances
 
     @cached_property
     def _fixed_surroundings(self) -> Surroundings:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.coordinates import UP_STANCE
-from ...base.curves import smooth_step
+from ...base.curves import faded, smooth_step
 from ...body.hands import HANDS
 from ...plan.feet import clear_print, clear_swing, footprints_of, lift_of, travel_of
 from ...plan.track import FEET, Track, about_up
@@ -129,7 +129,8 @@ def prints_between(first: Floats, first_hips: Floats, last: Floats, last_hips: F
 
 def shifting(scenery: Scenery, kind: Kind, rhythm: Rhythm, start: Track, end: Track, chair: Floats) -> Move:
     """From one seated frame to another, in a few hitches. The chair goes from its first station (2, 3) to its last."""
-    first, last = stations_of(start)[0], stations_of(end)[0]
+    first = stations_of(start)[0]
+    last = stations_of(end)[0]
     first[2] -= 2 * np.pi * round((first[2] - last[2]) / (2 * np.pi))
     way = last - first
     hitches = ceil(max(np.hypot(*way[:2]) / (rhythm.metres * scenery.size), abs(way[2]) / _TURN_A_HITCH, 0.1))
@@ -156,7 +157,7 @@ def shifting(scenery: Scenery, kind: Kind, rhythm: Rhythm, start: Track, end: Tr
         to_go = ground_of(last).positions - ground_of(hips).positions
         for hand in HANDS:
             track.goals.limbs[hand].position[:] += _HANDS_REACH_AHEAD * leading[:, None] * to_go
-    keep_over_the_table(scenery, track, smooth_step(frames / _HANDS_FADE) * smooth_step(frames[::-1] / _HANDS_FADE))
+    keep_over_the_table(scenery, track, faded(frames, _HANDS_FADE))
 
     aloft = np.zeros((len(frames), len(FEET)))
     order = FEET if way[2] + way[1] > 0 else FEET[::-1]

@@ -15,10 +15,11 @@ from ...interactions.sides import SIDES
 from ...solver.space import BODY, Choice, Parameter
 from .placements import Placement
 from .play import Play
-from .posture import PosturePart, Values
+from .posture import AXES, PosturePart, Values, shifts_of
 from .probes import Ledge
 
-OWN_PLACE, ON_LEDGE = 0, 1
+OWN_PLACE = 0
+ON_LEDGE = 1
 _ADULT_THIGH = 0.4323
 _ADULT_OVER_LAP = 0.112  # from the thigh bone to a wrist whose palm just touches
 _HANDS_BESIDE_THIGH = radians(80)
@@ -141,12 +142,12 @@ class _FreeArm:
     when: tuple[str, int] | None
 
     def parameters(self) -> Iterator[Parameter]:
-        for axis in ("left", "up", "ahead"):
+        for axis in AXES:
             yield _FREE_SHIFT.parameter(f"{self.side}_hand_{axis}", 0.0, group=f"{self.side}_arm", when=self.when)
 
     def write(self, goals: Goals, values: Values) -> None:
         hand = goals.limbs[f"{self.side}_hand"]
-        shifts = np.stack([values[f"{self.side}_hand_{axis}"] for axis in ("left", "up", "ahead")], axis=1)
+        shifts = shifts_of(values, f"{self.side}_hand")
         hand.position[:] = goals.root.position + self.from_hips + shifts
         hand.angles[:] = np.radians(self.made.angles)
         hand.pole[:] = self.made.pole

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ...base.arrays import Bools, Floats, Ints
 from ...base.coordinates import AHEAD_STANCE, LEFT_STANCE, UP_STANCE
 from ...scene.obstacles import Obstacles
+from ...scene.rasters import closed, distances_to, sampled
 from .probes import lattice
 
 CELL = 0.02
@@ -52,22 +53,23 @@ class Bedding:
     def drops(self, centres: Floats, radii: Floats) -> Floats:
         """How far spheres (..., S, 3) would fall before they touched it. One that is pressed in has to rise."""
         sizes = np.broadcast_to(radii / self.largest_radius * (_RADIUS_COUNT - 1), centres.shape[:-1])
-        resting = scipy.ndimage.map_coordinates(self._resting, [sizes, *self._cells(centres)], order=1, mode="nearest")
+        cells = np.moveaxis(self._cells(centres), -1, 0)
+        resting = scipy.ndimage.map_coordinates(self._resting, [sizes, *cells], order=1, mode="nearest")
         return np.asarray(centres[..., 1] - resting)
 
     def height_at(self, points: Floats) -> Floats:
-        return np.asarray(scipy.ndimage.map_coordinates(self.heights, self._cells(points), order=1, mode="nearest"))
+        return sampled(self.heights, self._cells(points))
 
     def past_the_edge(self, points: Floats) -> Floats:
         """How far points (..., 3) are outside it, seen from above. Inside is negative."""
-        return np.asarray(scipy.ndimage.map_coordinates(self._outside, self._cells(points), order=1, mode="nearest"))
+        return sampled(self._outside, self._cells(points))
 
     def object_at(self, point: Floats) -> int:
         row, column = np.clip(self._cells(point).round().astype(int), 0, np.array(self.heights.shape) - 1)
         return int(self.objects[row, column])
 
     def _cells(self, points: Floats) -> Floats:
-        return np.moveaxis((points[..., ::2] - self.corner) / CELL, -1, 0)
+        return (points[..., ::2] - self.corner) / CELL
 
     @cached_property
     def _resting(self) -> Floats:
@@ -84,10 +86,9 @@ class Bedding:
 
     @cached_property
     def _outside(self) -> Floats:
-        bears = _bears(scipy.ndimage.grey_closing(self.heights, _SEAM_CELLS), self.level)
-        return np.asarray(
-            CELL * (scipy.ndimage.distance_transform_edt(~bears) - scipy.ndimage.distance_transform_edt(bears))
-        )
+        bears = _bears(closed(self.heights, _SEAM_CELLS), self.level)
+        across = sum(bears.shape)  # stands in for an edge that is not on the map
+        return CELL * np.clip(distances_to(bears) - distances_to(~bears), -across, across)
 
 
 def foot_end(obstacles: Obstacles, level: float) -> tuple[float, bool]:
@@ -128,7 +129,7 @@ def _end_along(obstacles: Obstacles, level: float, direction: Floats, starts: Fl
     along = np.arange(0.0, _FURTHEST_END, CELL)
     origins = starts[:, None] + np.outer(along, direction) + (level + _SEEN_FROM) * UP_STANCE
     heights = obstacles.cast(origins, -UP_STANCE, level + _SEEN_FROM).points[..., 1]
-    bears = _bears(scipy.ndimage.grey_closing(heights, (1, _SEAM_CELLS)), level)
+    bears = _bears(closed(heights, (1, _SEAM_CELLS)), level)
     return float(np.median(np.where(bears.all(axis=1), _FURTHEST_END, along[bears.argmin(axis=1)])))
 
 

@@ -16,9 +16,8 @@ from ...interactions.sides import sign_of
 from ...plan.track import FEET
 from ...solver.space import BODY, Parameter
 from .play import Play
-from .posture import Values
+from .posture import AXES, Previews, Values, shifts_of
 
-_AXES = ("left", "up", "ahead")
 _TOP_OF_A_LEG = (0.0, 1.0, 0.3)  # not straight up, so that an upright shin still has a front
 _SHIFT = Play(low=-0.08, high=0.08, spread=0.01, tolerance=0.03)
 _SWING = Play.degrees(low=-40, high=40, spread=5, tolerance=13)
@@ -36,13 +35,13 @@ class BorneLimbs:
     """Of the `backrest` and the `table`, whose axes are the stance frame's."""
     loose_arms: tuple[str, ...]
     pins_stance: Mapping[str, Floats]
-    _batches: dict[int, PoseBatch] = field(default_factory=dict)
+    _previews: Previews = field(default_factory=Previews)
 
     def parameters(self) -> Iterator[Parameter]:
         for limb, made in self.made.items():
             side = limb.partition("_")[0]
             group = f"{side}_arm" if limb not in FEET and side in self.loose_arms else BODY
-            for axis in _AXES:
+            for axis in AXES:
                 yield _SHIFT.scaled(self.rig.skeleton.size).parameter(f"{limb}_{axis}", 0.0, group=group)
             for swing in ("swivel",) if made.middle is None else ("swing_out", "swing_up"):
                 yield _SWING.parameter(f"{limb}_{swing}", 0.0, group=group)
@@ -53,11 +52,7 @@ class BorneLimbs:
             return
         for foot in self.pins_stance.keys() & FEET:
             goals.limbs[foot].position[:] = self.pins_stance[foot]
-        count = len(goals.table)
-        if count not in self._batches:
-            self._batches[count] = PoseBatch(self.rig, count)
-        body = self._batches[count]
-        body.solve(goals)
+        body = self._previews.solved(self.rig, goals)
         for limb in self.made:
             self._write_limb(goals, values, limb, body)
 
@@ -65,7 +60,7 @@ class BorneLimbs:
         skeleton = self.rig.skeleton
         made = self.made[limb]
         origins, axes = self._frame_of(str(made.on), body)
-        shifts = np.stack([values[f"{limb}_{axis}"] for axis in _AXES], axis=1)
+        shifts = shifts_of(values, limb)
         roots = body.host_positions[:, skeleton.limbs[limb].upper]
         rests_at = origins + _along(axes, skeleton.size * np.array(made.middle or made.position) + shifts)
         if made.middle is None:

@@ -4,7 +4,7 @@ Lengths are written for an adult, and shrink with the body.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from math import radians
 from typing import NamedTuple
@@ -27,13 +27,13 @@ from ...solver.space import Parameter
 from .bedding import SINKS_TO, Bedding
 from .patches import buttock
 from .play import Play, fixed
-from .posture import Values
+from .posture import Previews, Values
+from .references import ADULT_ARM
 
 LEGS = "legs"
 """The group in which the search learns of both."""
 _PASSES = 5
 _ADULT_LEG = 0.855
-_ADULT_ARM = 0.558
 _SINKS = {"hips": 0.016, "trunk": 0.012, "head": 0.006, "foot": 0.007, "hand": 0.0015, "middle": 0.004}
 _CHEST_FROM = 0.35  # of the trunk's length
 _SLIMMEST_JOINT = 0.018
@@ -141,6 +141,7 @@ class DrapedBody:
     foot_end: float
     has_footboard: bool
     pelvis_pin: Floats | None
+    _previews: Previews = field(default_factory=Previews)
 
     def parameters(self) -> Iterator[Parameter]:
         size = self.rig.skeleton.size
@@ -166,7 +167,6 @@ class DrapedBody:
 
     def write(self, goals: Goals, values: Values) -> None:
         count = len(goals.table)
-        poses = self._batches.get(count) or self._batches.setdefault(count, PoseBatch(self.rig, count))
         goals.reference = self._relaxed
         unpinned = Goals(goals.table, goals.reference)
         pitch = radians(self.reference.pitch) - values.get("recline", np.zeros(count))
@@ -176,7 +176,7 @@ class DrapedBody:
         for limb in LIMBS:
             self._set_out(goals, values, limb)
         self._bend(goals, values, pitch, nod)
-        poses.solve(unpinned)
+        poses = self._previews.solved(self.rig, unpinned)
         for number in range(_PASSES):
             if number:  # the limbs had nowhere to start from before
                 for limb in LIMBS:
@@ -186,11 +186,7 @@ class DrapedBody:
             for limb in LIMBS:
                 self._place_limb(goals, values, poses, limb)
             if number < _PASSES - 1:
-                poses.solve(unpinned)
-
-    @cached_property
-    def _batches(self) -> dict[int, PoseBatch]:
-        return {}
+                poses = self._previews.solved(self.rig, unpinned)
 
     @cached_property
     def _relaxed(self) -> Floats | None:
@@ -274,7 +270,7 @@ class DrapedBody:
         joints = skeleton.limbs[limb]
         goal = goals.limbs[limb]
         left, _, ahead = (
-            np.array(made.position) * skeleton.limb_length(limb) / (_ADULT_LEG if limb in FEET else _ADULT_ARM)
+            np.array(made.position) * skeleton.limb_length(limb) / (_ADULT_LEG if limb in FEET else ADULT_ARM)
         )
         left += sign_of(limb) * build_of(skeleton).wider * (limb not in FEET) * np.cos(radians(self.reference.roll))
         goal.position[:, 0] = poses.host_positions[:, joints.upper, 0] + left + values[f"{limb}_left"]

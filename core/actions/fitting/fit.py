@@ -14,8 +14,23 @@ from ...solver.problem import Problem
 from ...solver.reasons import Reason
 
 
+class PlainFit:
+    """What most fits have: they move nothing, and add nothing to the export."""
+
+    @property
+    def moved(self) -> Mapping[str, Floats]:
+        return {}
+
+    @property
+    def findings(self) -> Mapping[str, Any]:
+        return {}
+
+
 class Fit(Protocol):
-    """`Rest` is the one for furniture, `Reach` the one for a load, and `Kept` the one for an artist's pose."""
+    """`Rest` is the one for furniture, `Lying` for a bed, and `Kept` for an artist's pose.
+
+    `Reach` and `SeatedReach` are those for a load, and `HandleGrasp` the one for a door or a drawer.
+    """
 
     @property
     def style(self) -> Style: ...

@@ -20,6 +20,7 @@ from ...base.coordinates import (
     rigid_matrices,
     transform_directions,
     transform_points,
+    transform_rows,
 )
 from ...base.rotations import from_yaw_pitch_roll
 from ...base.stepwise import Stepwise
@@ -284,7 +285,7 @@ class _GripSearch:
         """Of the relaxed hand: centres (N, S, 3), radii, and how far each may be in the thing."""
         centres, radii, is_coarse = self._relaxed
         centres = centres @ self.skeleton.limbs[self.limb].end_to_effector.T
-        return frames[:, None, :3, 3] + centres @ frames[:, :3, :3].swapaxes(1, 2), radii, press * is_coarse
+        return transform_rows(frames, centres), radii, press * is_coarse
 
     def _bring_in(self, frames: Floats, held: Obstacles, others: Obstacles, press: float) -> None:
         """In place: each goes the way that its palm faces, until it touches."""
@@ -345,6 +346,6 @@ class _GripSearch:
             straightened = np.maximum(hold.wishes - closed.bends, 0.0)[:, 1:, 2]
             costs += straightened @ _COSTS_A_RADIAN_UNHOOKED
             hooks = hand.bent(closed.bends)[:, [name in ("index", "middle") for name in hand.fingers], 2]
-            hooks = wrists[:, None, :3, 3] + hooks @ wrists[:, :3, :3].swapaxes(1, 2)
+            hooks = transform_rows(wrists, hooks)
             costs += _COST_A_METRE_FROM_THE_HOLE * np.linalg.norm(hooks - hole, axis=2).sum(axis=1)
         return np.asarray(costs)

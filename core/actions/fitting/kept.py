@@ -1,9 +1,7 @@
 """An artist's pose fitted to an object that is like the one it was made at. Its contacts go to the like surfaces."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +14,7 @@ from ...base.coordinates import (
     rigid_matrices,
     stance_to_world,
     transform_points,
+    translation,
 )
 from ...body.build import build_of
 from ...body.goals import Goals
@@ -42,6 +41,7 @@ from ..ways.kneeling import spot_before
 from . import patches
 from .arms import resting_arm
 from .checks import ContactChecks
+from .fit import PlainFit
 from .kept_body import CarriedArms, KeptBody, PlacedLimb, grounded, turn_of
 from .posture import Posture, PosturePart
 from .references import arm_size, hand_size, reference_for
@@ -73,7 +73,7 @@ def kept_pose(situation: Situation, style: Style, sockets_world: Sockets) -> "Ke
 
 
 @dataclass(frozen=True, eq=False)
-class Kept:
+class Kept(PlainFit):
     situation: Situation
     style: Style
     given_sockets_world: Sockets
@@ -87,14 +87,6 @@ class Kept:
     @property
     def surface_height(self) -> float:
         return self.found.height
-
-    @property
-    def moved(self) -> Mapping[str, Floats]:
-        return {}
-
-    @property
-    def findings(self) -> Mapping[str, Any]:
-        return {}
 
     @cached_property
     def problem(self) -> Problem:
@@ -163,8 +155,7 @@ class Kept:
 
     @cached_property
     def _pins_stance(self) -> dict[str, Floats]:
-        world_to_stance = inverted(self.stance_to_world)
-        return {part: transform_points(world_to_stance, pin) for part, pin in self.situation.pins_world.items()}
+        return self.situation.pins_in(self.stance_to_world)
 
     @property
     def _contacts(self) -> list[Contact]:
@@ -305,4 +296,4 @@ class Kept:
         at_ease = self.situation.workspace.check(
             standing_goals, lambda: solve(self.situation.rig, standing_goals(pose.skeleton, np.zeros((1, 3)))).pose(0)
         )
-        return at_ease.transformed(self.stance_to_world @ rigid_matrices(np.eye(3), spot))
+        return at_ease.transformed(self.stance_to_world @ translation(spot))

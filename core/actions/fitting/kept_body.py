@@ -13,7 +13,7 @@ from ...body.angles import relaxed_pose
 from ...body.build import build_of
 from ...body.goals import IN_STANCE, RELAXED, Goals
 from ...body.hands import HANDS
-from ...body.ik import PoseBatch, solve
+from ...body.ik import solve
 from ...body.rig import Rig
 from ...body.skeleton import Skeleton
 from ...interactions.reference import LimbReference, ReferencePose
@@ -22,10 +22,9 @@ from ...plan.soles import ankle_heights, pitched, toe_bends
 from ...plan.track import FEET
 from ...solver.space import Parameter
 from .play import Play
-from .posture import Values
+from .posture import AXES, Previews, Values, shifts_of
 from .references import arm_size, lean_of
 
-_AXES = ("left", "up", "ahead")
 _STRAIGHTEST = 0.996  # of a leg
 _GROUNDING_PASSES = 4
 _KNEE_PRESSES_BY = 0.003
@@ -193,7 +192,7 @@ class PlacedLimb:
 
     def parameters(self) -> Iterator[Parameter]:
         if self.direction is None:
-            yield from (_NEAR_SHIFT.parameter(f"{self.name}_{axis}", 0.0) for axis in _AXES[1:])
+            yield from (_NEAR_SHIFT.parameter(f"{self.name}_{axis}", 0.0) for axis in AXES[1:])
         else:
             yield _PRESS.parameter(f"{self.name}_press", 0.0)
         is_lying = self.name in FEET or (self.direction is not None and self.direction[1] != 0)
@@ -222,26 +221,22 @@ class CarriedArms:
 
     rig: Rig
     made: Mapping[str, LimbReference]
-    _batches: dict[int, PoseBatch] = field(default_factory=dict)
+    _previews: Previews = field(default_factory=Previews)
 
     def parameters(self) -> Iterator[Parameter]:
         for hand in self.made:
             group = hand.replace("hand", "arm")
-            yield from (_FREE_SHIFT.parameter(f"{hand}_{axis}", 0.0, group=group) for axis in _AXES)
+            yield from (_FREE_SHIFT.parameter(f"{hand}_{axis}", 0.0, group=group) for axis in AXES)
             yield _SWIVEL.parameter(f"{hand}_swivel", 0.0, group=group)
 
     def write(self, goals: Goals, values: Values) -> None:
         if not self.made:
             return
         skeleton = self.rig.skeleton
-        count = len(goals.table)
-        if count not in self._batches:
-            self._batches[count] = PoseBatch(self.rig, count)
-        self._batches[count].solve(goals)
-        joints = self._batches[count].host_positions
+        joints = self._previews.solved(self.rig, goals).host_positions
         for hand, made in self.made.items():
             shoulders = joints[:, skeleton.limbs[hand].upper]
-            shifts = np.stack([values[f"{hand}_{axis}"] for axis in _AXES], axis=1)
+            shifts = shifts_of(values, hand)
             goal = goals.limbs[hand]
             goal.anchor[:] = IN_STANCE
             goal.position[:] = shoulders + _from_the_shoulder(skeleton, hand, made) + shifts

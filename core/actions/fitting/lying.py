@@ -1,10 +1,9 @@
 """A style fitted to a bed or a sofa. The stance frame stands under the hips, and its front points to the feet."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import radians
-from typing import Any
 
 import numpy as np
 
@@ -33,6 +32,7 @@ from . import probes
 from .bedding import Bedding, foot_end
 from .checks import ContactChecks
 from .draped import LEGS, DrapedBody
+from .fit import PlainFit
 from .habits import Habits
 from .posture import Posture
 from .references import reference_for
@@ -89,7 +89,7 @@ class Bed:
 
 
 @dataclass(frozen=True, eq=False)
-class Lying:
+class Lying(PlainFit):
     """`origin` is where the hips are meant to be, in the stance frame."""
 
     situation: Situation
@@ -114,14 +114,6 @@ class Lying:
     @property
     def surface_height(self) -> float:
         return self.bed.bedding.level
-
-    @property
-    def moved(self) -> Mapping[str, Floats]:
-        return {}
-
-    @property
-    def findings(self) -> Mapping[str, Any]:
-        return {}
 
     @cached_property
     def problem(self) -> Problem:
@@ -197,8 +189,7 @@ class Lying:
 
     @cached_property
     def _pins_stance(self) -> dict[str, Floats]:
-        world_to_stance = inverted(self.stance_to_world)
-        return {part: transform_points(world_to_stance, pin) for part, pin in self.situation.pins_world.items()}
+        return self.situation.pins_in(self.stance_to_world)
 
 
 class _LyingBody:

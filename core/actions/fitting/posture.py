@@ -1,18 +1,46 @@
 """A pose as a few numbers. The trunk, the legs and each arm bring their own, and write their own goals."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol, TypeAlias
+
+import numpy as np
 
 from ...base.arrays import Floats
 from ...body.goals import IN_STANCE, Goals
+from ...body.ik import PoseBatch
+from ...body.rig import Rig
 from ...body.skeleton import LIMBS
+from ...interactions.sides import SIDES
 from ...schemas import MIDDLE_JOINTS
 from ...solver.check import Criterion
 from ...solver.space import BODY, Choice, Parameter
 
 Values: TypeAlias = Mapping[str, Floats]
 """Each parameter's and choice's value (N,) in a batch."""
+
+
+AXES = ("left", "up", "ahead")
+
+
+def shifts_of(values: Values, limb: str) -> Floats:
+    """(N, 3), from a limb's numbers along the `AXES`."""
+    return np.stack([values[f"{limb}_{axis}"] for axis in AXES], axis=1)
+
+
+@dataclass(eq=False)
+class Previews:
+    """Room in which a part solves the goals so far, to see where the rest of the body is."""
+
+    _batches: dict[int, PoseBatch] = field(default_factory=dict)
+
+    def solved(self, rig: Rig, goals: Goals) -> PoseBatch:
+        """It is valid until the next call."""
+        count = len(goals.table)
+        if count not in self._batches:
+            self._batches[count] = PoseBatch(rig, count)
+        self._batches[count].solve(goals)
+        return self._batches[count]
 
 
 class PosturePart(Protocol):
@@ -59,7 +87,7 @@ class Posture:
 
     @property
     def _held(self) -> set[str]:
-        working = (f"{side}_hand" for side in ("left", "right") if side not in self.loose_arms)
+        working = (f"{side}_hand" for side in SIDES if side not in self.loose_arms)
         return {*self.pins_stance, *working}
 
     def group_of(self, criterion: Criterion) -> str:

@@ -103,7 +103,7 @@ def front_edge(obstacles: Obstacles, height: float, size: float, drop: float = 0
     return float(ends[(np.diff(ends, append=np.inf) > _WIDEST_SEAM).argmax()])
 
 
-def seat_ends(obstacles: Obstacles, height: float, within: float, below: float = np.inf) -> tuple[float, float]:
+def seat_ends(obstacles: Obstacles, height: float, within: float, below: float) -> tuple[float, float]:
     """How far to the left a seat begins and ends, at air or at an armrest. Both are zero if there is none."""
     left, step = np.linspace(-within, within, _WIDTH_SAMPLES, retstep=True)
     top = min(height + _OVER_ARMRESTS, below)
@@ -116,9 +116,7 @@ def seat_ends(obstacles: Obstacles, height: float, within: float, below: float =
     return float(own[0] - step / 2), float(own[-1] + step / 2)
 
 
-def backrest(
-    obstacles: Obstacles, height: float, size: float, table_edge: float = np.inf, span: float = 1.0
-) -> Profile | None:
+def backrest(obstacles: Obstacles, height: float, size: float, table_edge: float, span: float) -> Profile | None:
     """A table may reach over the seat, and its edge is no backrest."""
     heights = height + size * np.arange(0.14, 0.56, _ROW_SPACING)
     return _profile(obstacles, heights, size, _BACKREST_WITHIN * span, min(_PROBED_FROM, table_edge - _ROW_SPACING))

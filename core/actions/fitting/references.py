@@ -20,7 +20,7 @@ CURL_SHOWS_AS_LEAN = 0.85  # the spine bends above the hips, so the trunk leans 
 _LAP_WITHIN = 0.19  # an adult's metres from the thigh bone to a wrist that lies on it
 _ROLL_WITH_THE_THIGH = 0.8
 _BESIDE_THE_OTHER = 0.29
-_ADULT_ARM = 0.558
+ADULT_ARM = 0.558
 _ADULT_HAND = 0.1723
 
 
@@ -42,7 +42,7 @@ def lean_of(reference: ReferencePose) -> float:
 
 def arm_size(skeleton: Skeleton) -> float:
     """Relative to an adult's, as `Skeleton.size` is for the legs."""
-    return skeleton.limb_length("left_hand") / _ADULT_ARM
+    return skeleton.limb_length("left_hand") / ADULT_ARM
 
 
 def hand_size(skeleton: Skeleton) -> float:
@@ -71,8 +71,7 @@ def ankles_middle(reference: ReferencePose) -> Floats:
 def reference_from(rig: Rig, pose_stance: Pose, surface_height: float) -> ReferencePose:
     """Any pose, such as an artist's or a captured frame, in the stance frame under the socket that it was made on."""
     size = rig.skeleton.size
-    goals = Track.of(rig, Poses.of([pose_stance])).table()[0]
-    root_position, root_angles, spine, neck = goals[0]
+    root_position, root_angles, spine, neck = Track.of(rig, Poses.of([pose_stance])).table()[0, 0]
     limbs = {
         name: limb if name in FEET else _on_lap_if_near(rig, pose_stance, name, limb)
         for name, limb in free_limbs(rig, pose_stance).items()

@@ -7,7 +7,6 @@ from itertools import product
 from typing import Any
 
 from ...base.arrays import Floats
-from ...base.coordinates import inverted, transform_points
 from ...body.hands import HANDS
 from ...body.pose import Pose
 from ...interactions.contact import Contact, On, Toward
@@ -148,8 +147,7 @@ class Rest:
 
     @cached_property
     def _pins_stance(self) -> dict[str, Floats]:
-        world_to_stance = inverted(self.stance_to_world)
-        return {part: transform_points(world_to_stance, pin) for part, pin in self.situation.pins_world.items()}
+        return self.situation.pins_in(self.stance_to_world)
 
     @cached_property
     def _led_limbs(self) -> set[str]:

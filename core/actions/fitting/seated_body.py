@@ -11,9 +11,8 @@ from ...body.goals import Goals
 from ...plan.track import Track
 from ...solver.space import Parameter
 from .play import Play, fixed
-from .posture import Values
+from .posture import AXES, Values, shifts_of
 
-_AXES = ("left", "up", "ahead")
 _BOW_SHARES = {"pelvis": 0.6, "spine": 0.45, "neck": -0.45}
 _TWIST_SHARE = 0.45  # of the turn towards the work
 _HEAD_SHARE = 0.5  # likewise
@@ -41,7 +40,7 @@ class SeatedBody:
         yield _TWIST.parameter("twist", _TWIST_SHARE * self._turn)
         yield _SIDE_BEND.parameter("side_bend", 0.0)
         for hand in self.free_hands:
-            for axis in _AXES:
+            for axis in AXES:
                 yield _FREE_SHIFT.parameter(f"{hand}_{axis}", 0.0, group=hand.replace("hand", "arm"))
 
     def write(self, goals: Goals, values: Values) -> None:
@@ -65,7 +64,7 @@ class SeatedBody:
                 turns = from_yaw_pitch_roll(np.c_[values["twist"], bow, values["side_bend"]])
                 goal.position[:] = root.position + turns @ over_hips
                 goal.angles[:] = yaw_pitch_roll(turns @ self.seated.turn(hand))
-            goal.position[:] += np.stack([values[f"{hand}_{axis}"] for axis in _AXES], axis=1)
+            goal.position[:] += shifts_of(values, hand)
 
     @property
     def _raised_hands(self) -> list[str]:

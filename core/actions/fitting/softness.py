@@ -7,6 +7,7 @@ import numpy as np
 from ...base.coordinates import UP_STANCE
 from ...base.errors import SmartSocketsError
 from ...body.ik import PoseBatch
+from ...interactions.sides import SIDES
 from ...physics.cushion import sinking
 from ...physics.humanoid import MOST_PRESSED
 from ...scene.obstacles import Obstacles
@@ -55,12 +56,12 @@ def cushion_of(situation: Situation, firmness: float) -> Cushion:
     low, high = FIRMNESS_RANGE
     if not low <= firmness <= high:
         raise SmartSocketsError(f"{situation.slot.id}: firmness must be from {low:,.0f} to {high:,.0f} pascals")
-    skeleton, rule = situation.rig.skeleton, situation.settings.sit
-    load, (width, length) = _SHARE_OF_WEIGHT * skeleton.mass, (side * skeleton.size for side in _PATCH)
+    skeleton = situation.skeleton
+    rule = situation.settings.sit
+    load = _SHARE_OF_WEIGHT * skeleton.mass
+    width, length = (side * skeleton.size for side in _PATCH)
     depth, method, why = sinking(firmness, load, width, length, not rule.estimate_cushions)
-    smallest = float(
-        skeleton.spheres.radii[np.concatenate([buttock(skeleton, side) for side in ("left", "right")])].min()
-    )
+    smallest = float(skeleton.spheres.radii[np.concatenate([buttock(skeleton, side) for side in SIDES])].min())
     deepest = max(MOST_PRESSED * smallest - rule.sink - SETTLES_BY, 0.0)
     return Cushion(firmness, load, round(min(depth, deepest), 4), round(depth, 4), method, why)
 
@@ -95,8 +96,10 @@ class SoftPenetration:
         )
 
     def measure(self, poses: PoseBatch) -> Readings:
-        seat, others = self._seat.measure(poses, is_exact=True), self._others.measure(poses, is_exact=True)
-        depths, toward = -seat.values, seat.points - poses.centres.numpy()[:, self._spheres]
+        seat = self._seat.measure(poses, is_exact=True)
+        others = self._others.measure(poses, is_exact=True)
+        depths = -seat.values
+        toward = seat.points - poses.host_centres[:, self._spheres]
         is_beneath = -toward[..., 1] >= np.cos(_BENEATH) * np.linalg.norm(toward, axis=-1)
         sunken = np.maximum(depths - self._depth * is_beneath, 0.0)
         too_deep = np.minimum(depths, self._limits + depths - self._deepest)

@@ -43,10 +43,10 @@ def spot_like(own: Obstacles, expected: Floats, direction: Floats, relief: Float
     best: tuple[float, Floats | None] = np.inf, None
     for back in _STANDS_BACK:
         depths, objects = _depths(own, expected, direction, back, _STEPS_EACH_WAY + _RELIEF_STEPS)
-        middles, objects = depths[within, within], objects[within, within]
+        middles = depths[within, within]
         costs = _COST_A_METRE_OF_RELIEF * np.abs(_reliefs(depths) - relief).mean(axis=2)
         costs += _COST_A_METRE_ACROSS * np.linalg.norm(across, axis=2) + _COST_A_METRE_ALONG * np.abs(middles)
-        costs[objects < 0] = np.inf
+        costs[objects[within, within] < 0] = np.inf
         cell = divmod(int(costs.round(3).argmin()), len(costs))
         if costs[cell] < best[0]:
             best = costs[cell], expected + across[cell] + middles[cell] * direction

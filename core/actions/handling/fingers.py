@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.coordinates import UP_WORLD, rigid_matrices, transform_points
+from ...base.coordinates import UP_WORLD, rigid_matrices, transform_points, translation
 from ...base.curves import blurred, smooth_step
 from ...body.hands import BENDS_SHAPE, HANDS, Hand
 from ...body.pose import Pose
@@ -43,7 +43,7 @@ _CLOSING = 6
 _SMOOTHING = 1.2
 
 
-def fingers_at(surroundings: Surroundings, pose: Pose, binding: SmartObjectBinding | None = None) -> Floats:
+def fingers_at(surroundings: Surroundings, pose: Pose, binding: SmartObjectBinding | None) -> Floats:
     """The bends (2, 5, 4) of a key pose. Its binding says what it holds, and which furniture has moved."""
     held: dict[str, str] = {}
     if binding is not None:
@@ -169,7 +169,7 @@ class _PosedHand:
         hand = self._hand
         back = np.linalg.inv(moves)
         wrists = back @ self._wrists(rows)
-        frame = rigid_matrices(np.eye(3), wrists[0, :3, 3])
+        frame = translation(wrists[0, :3, 3])
         held = surroundings.only(thing).obstacles(frame)
         others = surroundings.without(thing).near(frame, frame[:3, 3], _REACH * hand.length)
         across = None
@@ -212,7 +212,7 @@ class _PosedHand:
         hand = self._hand
         reach = _REACH * hand.length
         wrists = self._wrists(rows)
-        frame = rigid_matrices(np.eye(3), wrists[-1, :3, 3])
+        frame = translation(wrists[-1, :3, 3])
         to_frame = np.linalg.inv(frame)
         still = surroundings.without(*moves).near(frame, wrists[:, :3, 3], reach)
         balls = np.concatenate([self._balls(rows, wrists), floor_balls(wrists, UP_WORLD, self.floors[rows])], axis=1)

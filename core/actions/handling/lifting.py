@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.coordinates import UP_WORLD, inverted, stance_to_world, transform_points
+from ...base.coordinates import UP_WORLD, inverted, stance_to_world, transform_points, translation
 from ...base.stepwise import Stepwise
 from ...body.pose import Pose
 from ...interactions.contact import Contact
@@ -41,12 +41,6 @@ class Lifted(NamedTuple):
     held: Held
     spot: Floats
     contacts: tuple[Contact, ...]
-
-
-def translation(offset: Floats) -> Floats:
-    matrix = np.eye(4)
-    matrix[:3, 3] = offset
-    return matrix
 
 
 def lift(reach: Reach, grasping: Candidate, style: Style, noun: str) -> Stepwise[Lifted | Reason]:

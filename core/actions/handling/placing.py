@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.coordinates import inverted, level, plan_to_world, stance_to_world, transform_points
+from ...base.coordinates import inverted, level, plan_to_world, stance_to_world, transform_points, translation
 from ...interactions.interaction import RegionRole
 from ...interactions.phase import Style
 from ...plan.carrying import Held
@@ -18,7 +18,7 @@ from ...solver.reasons import Reason
 from ..finders.supports import LEVEL_WITHIN
 from ..situation import Situation
 from .grasping import awkwardness
-from .lifting import LIFT_OFF, translation
+from .lifting import LIFT_OFF
 from .reach import Reach
 from .steadying import steadied
 

@@ -53,10 +53,13 @@ _STEPS_BACK = (0.0, 0.05, 0.15, 0.3, 0.45)
 # An adult's metres.
 _FURTHEST_EDGE = 0.62
 _OVER_THE_HEAD = 0.1
-_HALF_WIDTH, _ROOM_TO_STAND = 0.22, 0.42
+_HALF_WIDTH = 0.22
+_ROOM_TO_STAND = 0.42
 _HAND_BEFORE_ITS_SHOULDER = 0.13
-_USUAL_TOE_ROOM, _LEAST_TOE_ROOM = 0.21, 0.09
-_NEAREST_STANCE, _STANCE_PLAY = 0.36, 0.2
+_USUAL_TOE_ROOM = 0.21
+_LEAST_TOE_ROOM = 0.09
+_NEAREST_STANCE = 0.36
+_STANCE_PLAY = 0.2
 _WRIST_OVER_A_TOP = 0.08
 
 
@@ -258,8 +261,7 @@ class Reach:
 
     @cached_property
     def _pins_stance(self) -> dict[str, Floats]:
-        pins = self.situation.pins_world if self.uses_pins else {}
-        return {part: transform_points(inverted(self.stance_to_world), pin) for part, pin in pins.items()}
+        return self.situation.pins_in(self.stance_to_world) if self.uses_pins else {}
 
     @property
     def _reference(self) -> ReferencePose:

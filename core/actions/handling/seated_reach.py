@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from ...base.arrays import Floats, unit, vec3
-from ...base.coordinates import inverted, level, rigid_matrices, transform_points
+from ...base.coordinates import inverted, level, rigid_matrices, transform_points, translation
 from ...base.stepwise import Stepwise
 from ...body.hands import HANDS
 from ...body.pose import Pose
@@ -34,6 +34,7 @@ from ..fitting.grips import GRASP, GrippingArms, KeptGrips, as_posed, palm_place
 from ..fitting.posture import Posture
 from ..fitting.seated_body import SeatedBody
 from ..situation import Progress, Situation
+from ..standing import core_parts
 from .reach import Reach
 
 _REACH = 1.6
@@ -226,7 +227,7 @@ def _places_over_the_lap(situation: Situation, sitter: Sitter, held: Held) -> It
     hips = transform_points(inverted(sitter.stance_to_world), sitter.pose.root_position)
     places = hips + size * np.c_[np.full(len(offsets), side * _ONE_HAND_ASIDE), offsets]
 
-    spheres = skeleton.spheres_of(*(part for part in skeleton.parts if not part.endswith(("arm", "hand"))))
+    spheres = skeleton.spheres_of(*core_parts(skeleton))
     may_bear = np.isin(spheres, skeleton.spheres_of("left_thigh", "right_thigh")) & (len(held.hands) > 1)
     reaches = skeleton.spheres.radii[spheres] + size * np.where(may_bear, _OVER_THE_LAP, _ROOM_FOR_FINGERS)
     centres = transform_points(inverted(sitter.stance_to_world), sitter.pose.sphere_centres[spheres])
@@ -237,7 +238,7 @@ def _places_over_the_lap(situation: Situation, sitter: Sitter, held: Held) -> It
     others = situation.surroundings.without(held.object).around(sitter.stance_to_world, _REACH)
     lowest = -np.inf
     for place in places[is_clear]:
-        matrix = sitter.stance_to_world @ rigid_matrices(np.eye(3), place) @ from_grasp
+        matrix = sitter.stance_to_world @ translation(place) @ from_grasp
         if place[1] > lowest and not touched_by(situation.scene, held.object, [matrix], others, situation.limits):
             lowest = place[1] + _HIGHER_EACH_TRY * size
             yield matrix

@@ -17,8 +17,11 @@ from ...scene.height_map import Grid
 from ...scene.model import Scene
 from ..situation import Situation
 
-_FINEST_CELL, _MOST_CELLS = 0.004, 64
-_DEEPEST, _HIGHEST = 0.12, 0.02  # ground is looked for this far under and over the object's lowest point
+_FINEST_CELL = 0.004
+_MOST_CELLS = 64
+# Ground is looked for this far under and over the object's lowest point.
+_DEEPEST = 0.12
+_HIGHEST = 0.02
 
 
 def steadied(
@@ -29,12 +32,14 @@ def steadied(
     points = transform_points(object_to_world @ np.linalg.pinv(scene[thing].object_to_world), _vertices(scene, thing))
     to_world = plan_to_world(inertia_of(points).centre, front)
     corners = hull_corners(transform_points(inverted(to_world), points))
-    bottom, half = corners[:, 2].min(), np.abs(corners[:, :2]).max(axis=0) + 3 * most_shift
+    bottom = corners[:, 2].min()
+    half = np.abs(corners[:, :2]).max(axis=0) + 3 * most_shift
     grid = Grid.covering(to_world, -half, half, round(max(_FINEST_CELL, 2 * half.max() / _MOST_CELLS), 4))
     band = (bottom - _DEEPEST, bottom + _HIGHEST)
     heights = np.maximum(situation.surroundings.without(thing).heights(grid, *band), band[0])
     # Rounded, every spot of a level table is the same question.
-    corners, heights = np.unique(corners.round(5), axis=0) + 0.0, heights.round(5)
+    corners = np.unique(corners.round(5), axis=0) + 0.0
+    heights = heights.round(5)
     found = _steady(corners.tobytes(), heights.tobytes(), grid.shape[0], grid.cell, most_shift)
     move = found["move"]
     record = {
@@ -57,7 +62,8 @@ def _vertices(scene: Scene, thing: str) -> Floats:
 
 @lru_cache(maxsize=64)
 def _steady(corner_bytes: bytes, height_bytes: bytes, rows: int, cell: float, most_shift: float) -> Arrays:
-    corners, heights = np.frombuffer(corner_bytes).reshape(-1, 3), np.frombuffer(height_bytes).reshape(rows, -1)
+    corners = np.frombuffer(corner_bytes).reshape(-1, 3)
+    heights = np.frombuffer(height_bytes).reshape(rows, -1)
 
     def work() -> Arrays:
         return where_installed(MODULE, steady, corners=corners, heights=heights, cell=cell, most_shift=most_shift)

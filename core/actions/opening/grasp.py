@@ -24,6 +24,7 @@ from ...solver.problem import Problem
 from ...solver.reasons import Reason
 from ..entries.stations import ground_of, matrices_of
 from ..fitting.checks import ContactChecks
+from ..fitting.fit import PlainFit
 from ..fitting.grips import GrippingArms, KeptGrips, PalmPlace
 from ..fitting.posture import Posture
 from ..standing import spot_under
@@ -38,7 +39,7 @@ _GAP_SEEN_UP_TO = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class HandleGrasp:
+class HandleGrasp(PlainFit):
     """Its stance frame is the course's first station."""
 
     reaching: Reaching
@@ -63,10 +64,6 @@ class HandleGrasp:
         return float(self._place.point[1])
 
     @property
-    def moved(self) -> Mapping[str, Floats]:
-        return {}
-
-    @property
     def findings(self) -> Mapping[str, Any]:
         return {"grip": {"kind": str(self.leaf.handle.kind), "hands": [self.hand]}}
 
@@ -78,9 +75,7 @@ class HandleGrasp:
         obstacles = workspace.obstacles("body", situation.surroundings, self.stance_to_world, _REACH)
         part = situation.surroundings.only(self.leaf.name)
         shape = workspace.obstacles("load", part, self.stance_to_world, _REACH)
-        pins = {
-            name: transform_points(inverted(self.stance_to_world), pin) for name, pin in situation.pins_world.items()
-        }
+        pins = situation.pins_in(self.stance_to_world)
         grips = {self.hand: self._place}
         checks = ContactChecks(situation, obstacles, self._contacts, pins)
         gap = Criterion("grasp", self.hand, situation.limits.of("grasp", self.hand), comfort=0.0, scale=_GAP_SCALE)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats, Ints, unit
-from ...base.coordinates import inverted
+from ...base.coordinates import inverted, transform_rows
 from ...interactions.sides import sign_of
 from ...scene.obstacles import NOTHING
 from ...scene.routes import STEP_OVER
@@ -105,7 +105,7 @@ class Reaching:
         centres, radii = self.stoops.bulk
         is_low = centres[UPRIGHT, :, 1] < radii + _AT_EASE_FROM + STEP_OVER
         wishes = np.where(is_low, _FEET_AT_EASE_FROM, _AT_EASE_FROM)
-        points = _moved(places, centres[postures])
+        points = transform_rows(places, centres[postures])
         points[..., 1] = np.maximum(points[..., 1], radii + wishes + STEP_OVER)  # the floor is no obstacle
         is_cut_off = np.zeros(len(places), bool)
         back = inverted(leaf.moves(values))
@@ -113,14 +113,14 @@ class Reaching:
             shoulders = (places @ np.insert(self.stoops.shoulders[postures], 3, 1.0, axis=1)[..., None])[:, :3, 0]
             lengths = np.linalg.norm(wrists - shoulders, axis=1)
             for obstacles, move in ((leaf.fixed, np.eye(4)[None]), (leaf.moving, back)):
-                starts, ends = (_moved(move, ends[:, None])[:, 0] for ends in (shoulders, wrists))
+                starts, ends = (transform_rows(move, ends[:, None])[:, 0] for ends in (shoulders, wrists))
                 is_cut_off |= obstacles.cast(starts, unit(ends - starts), float(lengths.max())).distances < lengths
             points = np.concatenate([points, (shoulders + _ELBOW[0] * (wrists - shoulders))[:, None]], axis=1)
             radii = np.r_[radii, _ELBOW[1]]
             wishes = np.r_[wishes, _FEET_AT_EASE_FROM]
         reach = float((radii + wishes).max())
         hits = leaf.fixed.nearest(points, reach)
-        gaps = np.minimum(hits.distances, leaf.moving.nearest(_moved(back, points), reach).distances) - radii
+        gaps = np.minimum(hits.distances, leaf.moving.nearest(transform_rows(back, points), reach).distances) - radii
         costs = _COST_OF_CROWDING * (np.maximum(wishes - gaps, 0.0).max(axis=1) / _AT_EASE_FROM) ** 2
         costs += _COST_A_METRE_INSIDE * np.maximum(-gaps.min(axis=1) - _MAY_BRUSH, 0.0) + HOPELESS * is_cut_off
         nearest = np.arange(len(points)), (hits.distances - radii).argmin(axis=1)
@@ -151,8 +151,3 @@ class Reaching:
         bends = np.abs(bends_of(frames_body, stoops.shoulders[UPRIGHT]))
         wrists = (bends / _WRIST_AT_EASE) ** 2 + _COST_A_RADIAN_TOO_FAR * np.maximum(bends - _MOST_WRIST, 0.0)
         return efforts + _COST_A_SHARE_TOO_FAR * too_far + stoops.strains + wrists[:, None]
-
-
-def _moved(moves: Floats, points: Floats) -> Floats:
-    """Points (N, K, 3), each row by its own move (N, 4, 4)."""
-    return points @ moves[:, :3, :3].swapaxes(1, 2) + moves[:, None, :3, 3]

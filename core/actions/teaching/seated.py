@@ -12,7 +12,7 @@ from ...base.errors import SmartSocketsError
 from ...base.rotations import yaw_pitch_roll
 from ...body.pose import Pose
 from ...body.rig import rig_of
-from ...interactions.catalogue import shipped_interactions
+from ...interactions.catalogue import sitting_interaction
 from ...interactions.contact import Contact, On
 from ...interactions.interaction import Interaction
 from ...interactions.phase import Need, Phase, Style
@@ -35,7 +35,7 @@ def seated_interaction(
     found = [one.contact for one in findings if one.contact is not None]
     if not any(contact.is_seat for contact in found):
         raise SmartSocketsError("a seated pose needs the contact of its pelvis; tick it")
-    sitting = next(one for one in shipped_interactions().values() if one.has_seat)
+    sitting = sitting_interaction()
     usual = sitting.key_phase.styles[0]
     pose = sensed.pose
     pose_stance = pose.transformed(inverted(stance_to_world((*pose.root_position[:2], sensed.floor), pose.front)))

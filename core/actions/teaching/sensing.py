@@ -254,7 +254,8 @@ class Sensed:
 
     def gap_between(self, part: str, other: str) -> float:
         skeleton = self.pose.skeleton
-        own, others = skeleton.spheres_of(part), skeleton.spheres_of(other)
+        own = skeleton.spheres_of(part)
+        others = skeleton.spheres_of(other)
         apart = np.linalg.norm(self._centres[own, None] - self._centres[others], axis=2)
         return float((apart - skeleton.spheres.radii[own, None] - skeleton.spheres.radii[others]).min(initial=np.inf))
 

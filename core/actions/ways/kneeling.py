@@ -145,10 +145,8 @@ class _Kneeling:
                 self._lift_the_heels(track, feet, inside)
         self._keep_the_knee(track)
         self._carry_the_hands(track, upper)
-        backwards = track.rows(np.arange(len(time))[::-1])
-        backwards.ease_from(self._low, _ENDS_WITHIN)
         aloft = np.stack([np.minimum(feet[foot].aloft, 1.0) for foot in FEET], axis=1)
-        return Curve(backwards.rows(np.arange(len(time))[::-1]), aloft, stays_down=False)
+        return Curve(track.eased_into(self._low, _ENDS_WITHIN), aloft, stays_down=False)
 
     def _within(self, span: Span) -> Floats:
         return np.clip((self._time - span[0]) / (span[1] - span[0]), 0.0, 1.0)

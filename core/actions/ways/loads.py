@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base.arrays import Floats, unit
 from ...base.coordinates import inverted
-from ...base.curves import running_max, smooth_step, smoothed
+from ...base.curves import faded, running_max, smooth_step, smoothed
 from ...body.poses import Poses
 from ...scene.obstacles import Obstacles
 
@@ -51,6 +51,6 @@ def swing_out(frames: Floats, thing: Obstacles, poses: Poses) -> bool:
     clear = depths <= max(_MAY_PRESS, depths[0, 0], depths[-1, 0]) + 1e-4
     needed = shifts[np.where(clear.any(axis=1), clear.argmax(axis=1), depths.argmin(axis=1))]
     rows = np.arange(len(frames))
-    fade = smooth_step(rows / _FADE) * smooth_step(rows[::-1] / _FADE)
+    fade = faded(rows, _FADE)
     frames[:, :3, 3] += np.outer(fade * smoothed(running_max(needed, 11), 3.0), ahead)
     return bool(needed.any())

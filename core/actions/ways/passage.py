@@ -139,7 +139,8 @@ class Passage:
     @cached_property
     def _ends(self) -> tuple[Track, Track]:
         both = Track.of(self.rig, Poses.of([self.start, self.end]).transformed(inverted(self.stance_to_world)))
-        start, end = both.rows([0]), both.rows([1])
+        start = both.rows([0])
+        end = both.rows([1])
         if self.follows_a_walk:
             self._land_the_feet(start, end)
         return start, end

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints, unit
 from ...base.coordinates import UP_STANCE
-from ...base.curves import blurred, running_max, smooth_step, smoothed
+from ...base.curves import blurred, faded, running_max, smooth_step, smoothed
 from ...base.rotations import blended, from_vectors
 from ...body.hands import HANDS
 from ...body.poses import Poses
@@ -80,9 +80,10 @@ def reclining(rig: Rig, start: Track, end: Track, count: int, path: Path, bow: f
     poses = _blend(ends, time, _times_for(path, ends))
     flat = poses.positions[..., ::2].reshape(-1, 2)
     level = (ends.sphere_centres[-1, :, 1] - skeleton.spheres.radii)[trunk_spheres(skeleton).hips].min()
-    low, high = flat.min(axis=0) - _AROUND_THE_BODY, flat.max(axis=0) + _AROUND_THE_BODY
+    low = flat.min(axis=0) - _AROUND_THE_BODY
+    high = flat.max(axis=0) + _AROUND_THE_BODY
     bedding = Bedding.under(obstacles, low, high, float(level), float(skeleton.spheres.radii.max()))
-    freedom = smooth_step(time / _FADE) * smooth_step(time[::-1] / _FADE)
+    freedom = faded(time, _FADE)
 
     track = Track.of(rig, poses)
     track.goals.root.spine[:, 0] += np.radians(bow) * np.sin(np.pi * time) ** 2

@@ -81,7 +81,7 @@ class Curve(NamedTuple):
     """The hips give way if a foot could not otherwise reach the floor."""
 
     def reversed(self) -> "Curve":
-        return Curve(self.track.rows(np.arange(len(self.track))[::-1]), self.aloft[::-1], self.stays_down)
+        return Curve(self.track.reversed(), self.aloft[::-1], self.stays_down)
 
 
 def settling(

@@ -20,7 +20,7 @@ from ...results import SlotResult
 from ...scene.crowd import NOBODY, Bystander, Crowd
 from ...scene.model import Scene
 from ...scene.surroundings import Surroundings
-from ...settings import Settings
+from ...settings import SEED_COUNT, Settings
 from ...shot import ShotActor
 from ...solver.reasons import Reason
 from ..chain import SlotFinder, StepSolver, refusal
@@ -31,7 +31,6 @@ from .starts import first_goal, place_in_the_queue, start_of
 from .world import Act, World, bystander
 
 Made = TypeVar("Made")
-_SEEDS = 2**31
 _FITS_FOR_A_MISFIT = 8
 _GOLDEN_TURN = np.pi * (3 - 5**0.5)  # spreads any number of headings evenly
 
@@ -59,7 +58,7 @@ class Memory:
 def settings_for(actor: ShotActor, number: int, settings: Settings) -> Settings:
     """Each has another seed, so that no two walk alike."""
     timing = settings.timing if actor.walk_speed is None else replace(settings.timing, walk_speed=actor.walk_speed)
-    return replace(settings, timing=timing, seed=(settings.seed + number) % _SEEDS, **actor.body.settings)
+    return replace(settings, timing=timing, seed=(settings.seed + number) % SEED_COUNT, **actor.body.settings)
 
 
 @dataclass(frozen=True, eq=False)

@@ -148,12 +148,12 @@ class Director:
         if blocked := self._blocked_way_out(order, cue, act, rehearsal, limits):
             return blocked
         traffic = Traffic(rehearsal, is_first=act.before is None, deepest=limits.of("people"))
-        for booking in order.bookings_besides(cue.actor):
+        for booking in filter(traffic.may_meet, order.bookings_besides(cue.actor)):
             yield from (f"Timing {act.label}" for _ in traffic.heeding(booking))
         # A wait is a stage of its own, so it is either left out or as long as the shortest stage.
         rested = order.acted(cue.actor)[-1].end if act.before else ready
         after_a_wait = max(ready, rested + SHORTEST_MOVE * bool(act.before))
-        found = traffic.opening((ready if ready == rested else after_a_wait, after_a_wait))
+        found = traffic.opening(ready if ready == rested else after_a_wait, after_a_wait)
         if isinstance(found, Meeting):
             reason = Reason.of(
                 "people", found.part, cast.labels[found.actor], found.point_world, found.depth, traffic.deepest

@@ -56,7 +56,7 @@ def _clip(cast: Cast, order: RunningOrder, number: int, has_keys: bool) -> SlotR
     for move, end in zip(acted, ends, strict=True):
         assert move.act is not None
         for part in move.act.parts:
-            steps += part.steps[len(part.after.steps) if part.after else 0 :]
+            steps += part.own_steps
             if part is move.act.result and end > move.end:
                 situation = Situation(move.world.scene, part.slot, cast.own_settings[number], part.progress)
                 pauses: list[SolvedPhase] = waits(situation, move.act.last_phase, end - move.end)

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Floats, Ints
+from ...base.coordinates import transform_rows
 from ...base.stepwise import Stepwise
 from ...body.pose import Pose
 from ...body.poses import Poses
@@ -53,6 +55,12 @@ class Rehearsal:
     things: Mapping[str, Timed] = field(default_factory=dict)
     key_frame: int = 0
 
+    @cached_property
+    def bounds_world(self) -> Floats:
+        """Around all its sweeps."""
+        boxes = np.array([one.sweep.bounds_world for one in (self.body, *self.things.values()) if one is not None])
+        return np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)])
+
     @classmethod
     def standing(cls, pose: Pose) -> "Rehearsal":
         return cls(0, pose.skeleton, body=Timed(Sweep.of_poses(Poses.of([pose])), np.zeros(1, int)))
@@ -87,8 +95,7 @@ def plan_for(act: Act, scene: Scene, settings: Settings, pace: Pace) -> tuple[Pl
     """The person's clip so far, in which only this act moves anything. Also its first frame, and the stages' frames."""
     result = act.result
     step_count = len(act.before.result.steps) if act.before else 0
-    stage_frames = {name: count for part in result.chain for name, count in part.slot.overrides.stage_frames.items()}
-    stage_frames |= pace.before.stage_frames if pace.before else {}
+    stage_frames = {**result.stage_frames, **(pace.before.stage_frames if pace.before else {})}
     timeline = lay_out(result.steps, stage_frames, pace.is_followed)
     own = timeline.stages[step_count:]
     if pace.seconds:
@@ -109,6 +116,6 @@ def _swept(scene: Scene, as_it_stood: Scene, name: str, path: Floats, frames: In
     moving = np.flatnonzero(np.abs(np.diff(path, axis=0)).max(axis=(1, 2)) > _STILL_UNDER)
     rows = slice(moving[0], moving[-1] + 2) if len(moving) else slice(0, 1)
     moves = path[rows] @ np.linalg.pinv(scene[name].object_to_world)
-    centres = points @ moves[:, :3, :3].swapaxes(1, 2) + moves[:, None, :3, 3]
+    centres = transform_rows(moves, points)
     is_elsewhere = name in as_it_stood and not np.allclose(as_it_stood[name].object_to_world, path[0], atol=_A_JUMP)
     return Timed(Sweep.of(centres, radius), frames[rows], is_put_ready=is_elsewhere)

@@ -46,8 +46,9 @@ def _own_to_blame(order: RunningOrder, failure: Failure) -> list[Move]:
     """The person's earlier steps that may have caused it: whichever took the load, and otherwise the latest first."""
     actor = failure.cue.actor
     acted = [move for move in reversed(order.acted(actor)) if move.act and move.act.result.choice]
-    if not acted or (last := order.world.acts[actor]) is None:
+    if not acted:
         return []
+    last = order.world.acts[actor]
     reason = failure.result.reasons[0]
     if last.result.progress.held is not None:
         grasp = next((move for move in acted if move.act and move.act.result.slot.interaction.takes_load), acted[0])

@@ -38,7 +38,7 @@ def direct_chain(
 
 
 def direct_shot(
-    scene: Scene, settings: Settings, shot: Shot, slots_for: SlotFinder, memory: Memory | None = None
+    scene: Scene, settings: Settings, shot: Shot, slots_for: SlotFinder, memory: Memory | None
 ) -> Stepwise[ShotResult]:
     shot.require_sound()
     cast = Cast(scene, settings, [_with_something_to_do(actor) for actor in shot.actors], slots_for, memory or Memory())

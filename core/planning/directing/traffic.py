@@ -4,14 +4,14 @@ Two people may use one place in either order. Whatever was moved by an earlier s
 order in which the steps were solved, since each was fitted to the room as the others left it.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Floats, Vec3, vec3
-from ...solver.sweeps import Gaps
+from ...solver.sweeps import Gaps, boxes_meet
 from .rehearsal import EVERY, Rehearsal, Timed
 
 _PERSONAL_SPACE = 0.15  # between two people who both move
@@ -69,14 +69,17 @@ class Traffic:
     def __post_init__(self) -> None:
         self._bans: list[_Ban] = []
 
+    def may_meet(self, booking: Booking) -> bool:
+        """A quick test, which most people of a large cast fail."""
+        return bool(boxes_meet(self.rehearsal.bounds_world, booking.rehearsal.bounds_world, _PERSONAL_SPACE))
+
     def heeding(self, booking: Booking) -> Iterator[None]:
         for ban in self._bans_by(booking):
             self._bans += [ban] if len(ban.firsts) else []
             yield
 
-    def opening(self, earliest: Iterable[int]) -> Opening | Meeting:
-        """At the first of `earliest` if that is free, and otherwise no sooner than its last."""
-        at_once, *_ = frames = list(earliest)
+    def opening(self, at_once: int, after_a_wait: int) -> Opening | Meeting:
+        """On the frame `at_once` if that is free, and otherwise no sooner than `after_a_wait`."""
         firsts, lasts = (np.concatenate([[], *(ban[side] for ban in self._bans)]) for side in (0, 1))
         actors = np.repeat([ban.actor for ban in self._bans], [len(ban.firsts) for ban in self._bans])
         start = at_once
@@ -85,7 +88,7 @@ class Traffic:
             longest = covering[lasts[covering].argmax()]
             if np.isinf(lasts[longest]):
                 return self._meeting()
-            start = max(int(lasts[longest]) + 1, frames[-1])
+            start = max(int(lasts[longest]) + 1, after_a_wait)
             waits_for = int(actors[longest])
         return Opening(start, waits_for)
 

@@ -127,8 +127,7 @@ class World:
             if progress.held is not None:
                 users[progress.held.object] = act.label
             if progress.resting_in is not None:
-                seat = next(part for part in reversed(act.result.chain) if part.slot.interaction.leaves.is_resting)
-                users[seat.slot.id] = act.label
+                users[act.result.last_rest.slot.id] = act.label
         return users
 
     def _has_moved(self, item: SceneObject) -> bool:
