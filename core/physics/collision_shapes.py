@@ -8,8 +8,9 @@ import numpy as np
 from ..base.arrays import Arrays, Bools, Floats, Ints
 from ..base.asset_cache import cached
 from ..base.host_launch import launch_on_host
+from ..scene.links import part_labels
 from ..scene.model import BOX_CORNERS
-from .convex_pieces import Convex, convex_pieces, part_labels, welded
+from .convex_pieces import Convex, convex_pieces, welded
 from .decomposition import convex_parts
 from .hull import hull_corners, hull_planes
 from .skin_kernels import bring_nearer
@@ -30,7 +31,7 @@ class CollisionShapes:
     skins: list[Skin]
 
     def distances(self, points: Floats, at_most: Floats) -> Floats:
-        """From points (N, 3), to within a millimetre or two. Only a convex piece has an inside."""
+        """From points (N, 3), each capped by `at_most` (N,). Only a convex piece has an inside."""
         nearest = np.array(at_most, float)
         spots = np.ascontiguousarray(points, np.float32)
         ends = spots[:, :1] + (nearest[:, None] * (-1, 1)).astype(np.float32)
@@ -85,6 +86,7 @@ def _arrays_of(convex: list[Convex], skins: list[Skin]) -> Arrays:
 
 
 def _columns(arrays: Arrays, fields: tuple[str, ...]) -> list[tuple[np.ndarray, ...]]:
+    """The reverse of `_arrays_of`, for the shapes that have these fields."""
     return list(zip(*([arrays[name] for name in arrays if name.startswith(field)] for field in fields), strict=True))
 
 

@@ -7,9 +7,8 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, unit
 from ..base.coordinates import UP_WORLD
-from ..base.host_launch import launch_on_host
 from ..scene.articulation.shells import area_vectors
-from .skin_kernels import label_parts
+from ..scene.links import equal_rows, part_labels
 
 ROOM_SIZE = 1.5  # a closed shell that is larger than this every way may hold a person, so it stays hollow
 _SLAB_THICKNESS = 0.01
@@ -19,7 +18,6 @@ _SAME_PLANE_WITHIN = 1e-3
 _AREA_TOLERANCE = 1e-3
 _MOST_COMPARISONS = 1e7  # of a part's corners with its planes
 _SLANT = np.array([0.31, 0.57, 0.76])  # square to no common face, so it tells their two sides apart
-_MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 0xA0761D6478BD642F], np.uint64)
 _NEXT = [1, 2, 0]
 _LAST = [2, 0, 1]
 
@@ -43,7 +41,7 @@ def convex_pieces(vertices: Floats, faces: Ints, most_pieces: int) -> list[Conve
         return None
     vertices, faces = welded(vertices, faces)
     faces = np.sort(faces)
-    faces = faces[np.sort(_distinct(faces)[0])]
+    faces = faces[_firsts(equal_rows(faces))]
     pieces = []
     for part in _groups(part_labels(faces)):
         for piece in _pieces_of_part(vertices, faces[part]):
@@ -55,18 +53,9 @@ def convex_pieces(vertices: Floats, faces: Ints, most_pieces: int) -> list[Conve
 
 def welded(vertices: Floats, faces: Ints) -> tuple[Floats, Ints]:
     """The same faces, in the same order, sharing the vertices that coincide."""
-    steps = np.rint(vertices / _WELDED_WITHIN)
-    firsts, numbers = _distinct(steps)
-    return steps[firsts] * _WELDED_WITHIN, numbers[faces]
-
-
-def part_labels(faces: Ints) -> Ints:
-    """A number (F,) that faces have in common if shared vertices connect them."""
-    labels = np.empty(len(faces), np.int32)
-    launch_on_host(
-        label_parts, 1, np.ascontiguousarray(faces, np.int32), np.arange(faces.max() + 1, dtype=np.int32), labels
-    )
-    return labels
+    steps = np.rint(vertices / _WELDED_WITHIN).astype(np.int64)
+    numbers = equal_rows(steps)
+    return steps[_firsts(numbers)] * _WELDED_WITHIN, numbers[faces]
 
 
 def _cross(first: Floats, second: Floats) -> Floats:
@@ -78,23 +67,16 @@ def _lengths(vectors: Floats) -> Floats:
     return np.sqrt(np.einsum("...i,...i", vectors, vectors))
 
 
-def _distinct(rows: Floats | Ints) -> tuple[Ints, Ints]:
-    """For rows of whole numbers: one of each kind, and each row's kind. Hashes sort ten times as fast as rows."""
-    hashes = rows.astype(np.int64).view(np.uint64) @ _MIXERS[: rows.shape[1]]
-    order = hashes.argsort()
-    hashes = hashes[order]
-    is_first = np.ones(len(rows), bool)
-    is_first[1:] = hashes[1:] != hashes[:-1]
-    numbers = np.empty(len(rows), np.int32)
-    numbers[order] = is_first.cumsum() - 1
-    return np.minimum.reduceat(order, np.flatnonzero(is_first)), numbers
+def _firsts(numbers: Ints) -> Ints:
+    """Where each of the numbers that `equal_rows` gives first occurs."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
 
 
 def _plane_labels(triangles: Floats, areas: Floats) -> Ints:
     normals = unit(areas)
     normals *= np.where(normals @ _SLANT < 0, -1, 1)[:, None]
     planes = np.column_stack([normals, (normals * triangles[:, 0]).sum(axis=1)])
-    return _distinct(np.rint(planes / _SAME_PLANE_WITHIN))[1]
+    return equal_rows(np.rint(planes / _SAME_PLANE_WITHIN).astype(np.int64))
 
 
 def _groups(labels: Ints) -> list[Ints]:
@@ -136,9 +118,10 @@ def _is_closed(faces: Ints) -> bool:
 
 def _convex_solid(vertices: Floats, faces: Ints, areas: Floats, widths: Floats, labels: Ints) -> Convex | None:
     """For a closed part that is convex and no room."""
+    # A corner is a vertex that lies on three planes or more.
     on_planes = np.unique(faces.astype(np.int64) << 32 | labels[:, None]) >> 32
     corners = vertices[np.unique(on_planes[2:][on_planes[2:] == on_planes[:-2]])]
-    firsts = np.unique(labels, return_index=True)[1]
+    firsts = _firsts(labels)
     if len(corners) < 4 or len(corners) * len(firsts) > _MOST_COMPARISONS:
         return None
     size = corners.max(axis=0) - corners.min(axis=0)

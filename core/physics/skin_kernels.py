@@ -1,4 +1,4 @@
-"""The loops of making a skin. They run on the CPU, one thread at a time, so none race.
+"""The loops of making a skin and of measuring to one. They run on the CPU, one thread at a time, so none race.
 
 A grid is flat, with Z its fastest axis, and a corner has the number of the cell whose lowest corner it is.
 """
@@ -6,7 +6,6 @@ A grid is flat, with Z its fastest axis, and a corner has the number of the cell
 import warp as wp
 
 from ..base.compute import KERNEL_OPTIONS
-from ..scene.rasters import first_of_set, join_sets
 
 wp.set_module_options(KERNEL_OPTIONS)
 
@@ -220,13 +219,3 @@ def bring_nearer(
     for other in range(spans[row][0], spans[row][1]):
         nearest = wp.min(nearest, wp.length_sq(surface[other] - point))
     distances[row] = wp.min(distances[row], wp.float64(wp.sqrt(nearest)))
-
-
-@wp.kernel
-def label_parts(faces: wp.array[wp.vec3i], firsts: wp.array[int], labels: wp.array[int]) -> None:
-    """Give each face the first vertex of all that are connected to it. `firsts` begins as each vertex's number."""
-    for row in range(faces.shape[0]):
-        face = faces[row]
-        join_sets(firsts, join_sets(firsts, face[0], face[1]), face[2])
-    for row in range(faces.shape[0]):
-        labels[row] = first_of_set(firsts, faces[row][0])

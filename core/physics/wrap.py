@@ -13,7 +13,8 @@ import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.host_launch import launch_on_host
-from .convex_pieces import ROOM_SIZE, part_labels
+from ..scene.links import linked_groups
+from .convex_pieces import ROOM_SIZE
 from .skin_kernels import LEVELS, LID, WALL, add_areas, merge_squares, survey, triangulate
 
 _CELL = 0.016
@@ -82,7 +83,7 @@ def _filled(touched: Bools, room_cells: float) -> Bools:
     for stride in touched.strides[:2]:
         beside = np.clip(starts + np.array([[-stride], [stride]]), 0, len(cells) - 1)
         links.append(np.column_stack([runs, *np.where(cells[beside], runs, starts.searchsorted(beside, "right") - 1)]))
-    labels = part_labels(np.concatenate(links))[: len(runs)]
+    labels = linked_groups(len(runs), np.concatenate(links))
     lengths = np.diff(bounds)
 
     def cells_of(is_chosen: Bools) -> Bools:

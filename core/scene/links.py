@@ -41,6 +41,11 @@ def linked_groups(count: int, links: ArrayLike) -> Ints:
     return groups
 
 
+def part_labels(faces: Ints) -> Ints:
+    """A number (F,), from zero up, that faces have in common if shared vertices connect them."""
+    return linked_groups(int(faces.max()) + 1, faces)[faces[:, 0]]
+
+
 @wp.kernel
 def _number(rows: wp.array2d[wp.int64], table: wp.array[int], numbers: wp.array[int]) -> None:
     """The table's length is a power of two. It holds one more than the first of each kind of row, by its hash."""

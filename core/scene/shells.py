@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..base.arrays import Ints
 from ..base.stepwise import Stepwise
-from .links import equal_rows, linked_groups
+from .links import equal_rows, part_labels
 from .model import Mesh, Role, Scene, SceneObject
 
 _FEWEST_FACES = 60
@@ -37,13 +36,13 @@ def _shells_of(item: SceneObject) -> Stepwise[list[SceneObject]]:
     faces = item.mesh.faces
     if not _FEWEST_FACES <= len(faces) <= _MOST_FACES or min(item.size_world[:2]) < _NARROWEST_ROOM:
         return []
-    if np.bincount(_shell_of_each(faces)).max() > _MOST_OF_IT * len(faces):
+    if np.bincount(part_labels(faces)).max() > _MOST_OF_IT * len(faces):
         return []
     words = f"Taking {item.name} apart"
     yield words
     vertices_world = item.vertices_world()
     welded = equal_rows(np.round(vertices_world / _WELDED_WITHIN).astype(np.int64))
-    labels = _shell_of_each(welded[faces])
+    labels = part_labels(welded[faces])
     counts = np.bincount(labels)
     if counts.max() > _MOST_OF_IT * len(faces):
         return []
@@ -70,8 +69,3 @@ def _shells_of(item: SceneObject) -> Stepwise[list[SceneObject]]:
             )
         )
     return parts
-
-
-def _shell_of_each(faces: Ints) -> Ints:
-    """A number (F,), from zero up, that faces have in common if shared vertices connect them."""
-    return linked_groups(int(faces.max()) + 1, faces)[faces[:, 0]]
