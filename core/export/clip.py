@@ -12,6 +12,7 @@ from ..base.files import blaming, read_json
 from ..base.version import FORMAT
 from ..body.catalogue import skeleton_of, stored_skeleton
 from ..body.skeleton import Skeleton
+from ..kimodo.folder import folder_named_by
 from ..kimodo.names import PRIMITIVE_FILE
 from ..settings import Settings
 from ..settings_file import with_changes
@@ -27,8 +28,8 @@ class ClipFolder:
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> "ClipFolder":
         """From the clip's folder, or any file in it."""
-        folder = Path(path).parent if os.path.isfile(path) else Path(path)  # noqa: PTH113 (it never raises)
-        if not os.path.isfile(folder / PRIMITIVE_FILE):  # noqa: PTH113
+        folder = folder_named_by(path)
+        if not os.path.isfile(folder / PRIMITIVE_FILE):  # noqa: PTH113 (it never raises)
             raise FileError(path, _not_a_clip(folder))
         document = read_json(folder / PRIMITIVE_FILE)
         with blaming(folder / PRIMITIVE_FILE):

@@ -37,9 +37,6 @@ class CompiledClip:
         self.data: Any = mujoco.MjData(self.model)
         mujoco.mj_kinematics(self.model, self.data)
 
-    def body_to_world(self, body: int) -> Floats:
-        return rigid(self.data.xpos[body], self.data.xquat[body])
-
     def object_name(self, body: int) -> str | None:
         """None for the world and the person."""
         name = self.model.body(body).name

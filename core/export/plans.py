@@ -25,7 +25,7 @@ from ..body.skeleton import Skeleton
 from ..interactions.catalogue import with_interaction
 from ..interactions.own_files import own_interaction
 from ..kimodo.actors import actor_of
-from ..kimodo.folder import KimodoFolder, parse_kimodo_folder, read_kimodo_folder
+from ..kimodo.folder import KimodoFolder, folder_named_by, parse_kimodo_folder, read_kimodo_folder
 from ..kimodo.names import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE
 from ..physics.mesh_files import read_stl
 from ..plan.phase import Load, SolvedPhase
@@ -47,7 +47,7 @@ _ON_THE_ROUTE = 0.04  # a walk's last key is its spot, which the hips are not qu
 
 def read_plan(path: str | os.PathLike[str]) -> Plan:
     """From a folder, or any file in it. A plain Kimodo folder stands at the origin, facing -Y."""
-    folder = Path(path).parent if os.path.isfile(path) else Path(path)  # noqa: PTH113 (it never raises)
+    folder = folder_named_by(path)
     has_kimodo_file = any(os.path.lexists(folder / name) for name in (META_FILE, CONSTRAINTS_FILE))
     if has_kimodo_file and not os.path.lexists(folder / PRIMITIVE_FILE):
         return _plain(folder)

@@ -1,1 +1,1 @@
-"""Kimodo's two input files: writing a clip's, and reading and editing anyone's."""
+"""Kimodo's two input files, running the user's Kimodo on them, and knowing which of its motions are stale."""

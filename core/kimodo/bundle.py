@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.coordinates import inverted, kimodo_ground, kimodo_heading, transform_directions, transform_points
+from ..base.coordinates import inverted, transform_directions, transform_points
 from ..plan.plan import Actor, Plan, Route
 from ..plan.stage import HIPS_AND_FEET, PoseKey, Stage
 from ..retarget.plans import kimodo_keys
 from ..schemas import KimodoType
 from ..settings import Settings
-from .entries import MOST_KEYS, pose_constraint, rounded
+from .entries import MOST_KEYS, Constraint, path_arrays, pose_constraint
 from .folder import duration_of
 from .prompts import prompts_of
 
@@ -96,12 +96,8 @@ def _root_path(actor: Actor, prompts: Sequence[Stage], world_to_kimodo: Floats) 
     free = ~np.isin(route.frames, [key.frame for key in actor.keys])
     spots = transform_points(world_to_kimodo, route.positions[free])
     fronts = transform_directions(world_to_kimodo, route.fronts[free])
-    return {
-        "type": str(KimodoType.ROOT_2D),
-        "frame_indices": route.frames[free].tolist(),
-        "smooth_root_2d": rounded(kimodo_ground(spots)).tolist(),
-        "global_root_heading": rounded(kimodo_heading(fronts)).tolist(),
-    }
+    frames = tuple(route.frames[free].tolist())
+    return Constraint(type=str(KimodoType.ROOT_2D), frames=frames, arrays=path_arrays(spots, fronts)).document()
 
 
 def _poses(kind: KimodoType, keys: Sequence[PoseKey], world_to_kimodo: Floats) -> dict[str, Any]:

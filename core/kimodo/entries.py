@@ -8,7 +8,7 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..base.codec import FINITE_NUMBER, Whole, decode
-from ..base.coordinates import kimodo_ground
+from ..base.coordinates import kimodo_ground, kimodo_heading
 from ..base.errors import MOST_CHARACTERS_QUOTED, FieldError, WrongTypeError, choose_from
 from ..base.skeleton_list import name_by_joint_count
 from ..body.pose import Pose
@@ -114,13 +114,21 @@ class Constraint:
         return {"type": self.type, "frame_indices": list(self.frames), **self.others, **arrays}
 
 
-def pose_constraint(kind: KimodoType, poses_kimodo: Mapping[int, Pose], joint_names: Iterable[str] = ()) -> Constraint:
+def pose_constraint(kind: KimodoType, poses_kimodo: Mapping[int, Pose], joint_names: Iterable[str]) -> Constraint:
     """Every type but the root path travels on whole carrier poses. `joint_names` count only for `end-effector`."""
     roots = np.array([pose.root_position for pose in poses_kimodo.values()])
     vectors = np.array([pose.kimodo_rotation_vectors() for pose in poses_kimodo.values()])
     arrays = {ROTATIONS: rounded(vectors), ROOTS: rounded(roots), GROUND: rounded(kimodo_ground(roots))}
     others = {"joint_names": list(joint_names)} if kind is KimodoType.END_EFFECTOR else {}
     return Constraint(type=str(kind), frames=tuple(poses_kimodo), arrays=arrays, others=others)
+
+
+def path_arrays(spots_kimodo: Floats, fronts_kimodo: Floats | None) -> dict[str, Floats]:
+    """Those of a `root2d` entry, or of one of its rows."""
+    arrays = {GROUND: rounded(kimodo_ground(spots_kimodo))}
+    if fronts_kimodo is not None:
+        arrays[HEADING] = rounded(kimodo_heading(fronts_kimodo))
+    return arrays
 
 
 def without_frames(

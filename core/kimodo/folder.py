@@ -107,6 +107,11 @@ def digest_of_keys(constraints: list[Any], stage_frames: list[int]) -> str:
     return hashlib.sha256(json.dumps([constraints, stage_frames], sort_keys=True).encode()).hexdigest()[:16]
 
 
+def folder_named_by(path: str | os.PathLike[str]) -> Path:
+    """A clip may be named by its folder, or by any file in it."""
+    return Path(path).parent if os.path.isfile(path) else Path(path)  # noqa: PTH113 (it never raises)
+
+
 def keys_digest_in(folder: Path) -> str:
     """Empty for a folder that holds no clip with constraints."""
     try:
@@ -118,7 +123,7 @@ def keys_digest_in(folder: Path) -> str:
 
 def why_stale(motion: Path, clip: Path | None) -> str | None:
     """A sentence, if a motion was made for other constraints, prompts or seeds than the clip has now."""
-    clip = clip.parent if clip is not None and os.path.isfile(clip) else clip  # noqa: PTH113 (it never raises)
+    clip = None if clip is None else folder_named_by(clip)
     marks = marks_on(motion, clip)
     now = keys_digest_in(clip) if clip and marks else ""
     if marks and not (now and any(mark.keys_digest == now for _, mark in marks)):

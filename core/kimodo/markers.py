@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..base.arrays import Floats, unit
-from ..base.coordinates import Y_UP_TO_Z_UP, inverted, kimodo_ground, kimodo_heading, transform_directions
+from ..base.coordinates import Y_UP_TO_Z_UP, inverted, transform_directions
 from ..body.pose import Pose
 from ..body.skeleton import Skeleton
 from ..schemas import KimodoType
 from .carriers import Aim, OutOfReachError, carrier_from
-from .entries import EFFECTORS, GROUND, HEADING, ROOTS, ROTATIONS, rounded, without_frames
+from .entries import EFFECTORS, GROUND, HEADING, ROOTS, ROTATIONS, path_arrays, without_frames
 from .folder import KimodoFolder
 
 ROOT = "root"
@@ -105,10 +105,8 @@ def _path_markers(clip: KimodoFolder) -> Iterator[Marker]:
 
 
 def _path_row(aim: Aim) -> dict[str, Floats]:
-    row = {GROUND: rounded(kimodo_ground(transform_directions(_UPRIGHT_TO_KIMODO, aim.position)))}
-    if aim.front is not None:
-        row[HEADING] = rounded(kimodo_heading(transform_directions(_UPRIGHT_TO_KIMODO, aim.front)))
-    return row
+    front = None if aim.front is None else transform_directions(_UPRIGHT_TO_KIMODO, aim.front)
+    return path_arrays(transform_directions(_UPRIGHT_TO_KIMODO, aim.position), front)
 
 
 def _carriers(clip: KimodoFolder) -> list[Rows]:

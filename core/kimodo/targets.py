@@ -11,8 +11,6 @@ from ..base.coordinates import (
     Frame,
     front_at,
     inverted,
-    kimodo_ground,
-    kimodo_heading,
     level,
     stance_to_world,
     transform_directions,
@@ -28,7 +26,7 @@ from ..schemas import KeyframeTarget, KimodoType
 from ..settings import Settings
 from .bundle import meta_document
 from .carriers import Aim, OutOfReachError, canonical_carrier, carrier_from
-from .entries import EFFECTORS, GROUND, HEADING, MOST_KEYS, Constraint, pose_constraint, rounded
+from .entries import EFFECTORS, MOST_KEYS, Constraint, path_arrays, pose_constraint
 from .folder import KimodoFolder
 from .prompts import LONGEST_PROMPT
 
@@ -172,8 +170,7 @@ def _root_path(path: Mapping[int, Aim], world_to_kimodo: Floats) -> list[Constra
     for headed in (True, False):
         if keys := {frame: aim for frame, aim in path.items() if (aim.front is not None) == headed}:
             positions, fronts = zip(*keys.values(), strict=True)
-            arrays = {GROUND: rounded(kimodo_ground(transform_points(world_to_kimodo, positions)))}
-            if headed:
-                arrays[HEADING] = rounded(kimodo_heading(transform_directions(world_to_kimodo, fronts)))
+            fronts_kimodo = transform_directions(world_to_kimodo, fronts) if headed else None
+            arrays = path_arrays(transform_points(world_to_kimodo, positions), fronts_kimodo)
             entries.append(Constraint(str(KimodoType.ROOT_2D), tuple(keys), arrays))
     return entries

@@ -5,7 +5,7 @@ Each object is a body. Its true triangles are only drawn, and stand-ins that are
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement
@@ -15,7 +15,8 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 from ..base.coordinates import plan_to_world, transform_directions, transform_points
 from ..base.files import FileNames, write_bytes
-from ..base.stepwise import Stepwise, finish
+from ..base.slicing import Aside
+from ..base.stepwise import Stepwise
 from ..scene.model import Mesh, Scene, SceneObject
 from .collision_shapes import CollisionShapes, collision_shapes
 from .hull import hull_corners
@@ -28,6 +29,7 @@ FOLDER_FROM_CLIP = f"../{MESHES_FOLDER}"
 FURNITURE_FILE = "furniture.xml"
 MESH_LIST_FILE = "meshes.json"
 BODY_PREFIX = "object:"  # keeps users' names apart from `world` and the joints' names
+_MOST_FACES_A_STEP = 200_000  # the collision shapes of more would hold a window up
 _LEAST_AREA = 1e-8
 _LEAST_AREA_SHARE = 1e-5  # of the square of a mesh's size
 
@@ -116,15 +118,13 @@ class Furniture:
         return {name: list(own) for name, own in groupby(self.meshes, key=lambda mesh: mesh.object)}
 
 
-def write_furniture(scene: Scene, folder: Path, movable: Collection[str] = (), only_convex: bool = False) -> Furniture:
-    """Fill `folder`, which must be named `meshes` and lie beside the clips' folders. Nothing is compiled."""
-    return finish(write_furniture_stepwise(scene, folder, movable, only_convex))
-
-
 def write_furniture_stepwise(
     scene: Scene, folder: Path, movable: Collection[str] = (), only_convex: bool = False, chairs: Collection[str] = ()
 ) -> Stepwise[Furniture]:
-    """`movable` objects are carried, and `chairs` only stand in another place in some clips."""
+    """Fill `folder`, which must be named `meshes` and lie beside the clips' folders. Nothing is compiled.
+
+    `movable` objects are carried, and `chairs` only stand in another place in some clips.
+    """
     root = Element("mujoco", model="furniture")
     defaults, asset, world = (SubElement(root, tag) for tag in ("default", "asset", "worldbody"))
     for geom_class, attributes in _GEOM_CLASSES.items():
@@ -155,9 +155,11 @@ def write_furniture_stepwise(
             vertices = transform_directions(object_to_mesh, item.mesh.vertices - centre)
         if shape not in shared:
             faces = item.mesh.faces[:, ::-1] if np.linalg.det(object_to_mesh) < 0 else item.mesh.faces
-            shapes = collision_shapes(vertices, faces, only_convex, moves)
+            work = partial(collision_shapes, vertices, faces, only_convex, moves)
+            is_slow = len(faces) > _MOST_FACES_A_STEP
+            shapes = (yield from Aside(work).awaited(f"the shapes of {item.name}")) if is_slow else work()
             stem = file_names.claim(printable(item.name))
-            shared[shape] = _write_shape(vertices, faces, shapes, folder, stem, asset)
+            shared[shape] = yield from _write_shape(vertices, faces, shapes, folder, stem, asset)
         solid = Solid(
             item,
             mesh_to_world,
@@ -197,7 +199,7 @@ def _mesh_to_world(item: SceneObject, centre_object: Floats) -> Floats:
 
 def _write_shape(
     vertices: Floats, faces: Ints, shapes: CollisionShapes, folder: Path, stem: str, asset: Element
-) -> _Assets:
+) -> Stepwise[_Assets]:
     """Claimed stems hold no dot, so the dotted names that are made from them cannot clash."""
     assets = _Assets([], {}, shapes)
 
@@ -208,6 +210,8 @@ def _write_shape(
     single = vertices.astype(np.float32)
     for number, some_faces in enumerate(np.array_split(faces, -(-len(faces) // MAX_STL_FACES))):
         name = f"{stem}.{number}" if number else stem
+        if number:
+            yield f"Writing {name}.stl"
         mesh = _with_four_corners(single, some_faces)
         write_stl(folder / f"{name}.stl", *mesh)
         assets.files.append(f"{name}.stl")

@@ -16,7 +16,7 @@ from ..body.skeleton import Skeleton
 from .markup import numbers, rows_of_numbers
 
 _CLASS = "humanoid"
-_LINK_INERTIAL = {"pos": "0 0 0", "mass": "0.001", "diaginertia": "1e-6 1e-6 1e-6"}  # MuJoCo moves no massless body
+LINK_INERTIAL = {"pos": "0 0 0", "mass": "0.001", "diaginertia": "1e-6 1e-6 1e-6"}  # MuJoCo moves no massless body
 _STIFFNESS_PER_KILOGRAM = 100.0  # N m/rad, for each kilogram that a joint moves
 _STIFFNESS_RANGE = (50.0, 1000.0)
 _STIFFER_STANDING = 5.0
@@ -81,7 +81,7 @@ class _Unposed:
                     axis = numbers(np.eye(3)[joint.hinges[number].axis])
                     places[SubElement(body, "joint", name=names[number], axis=axis)] = index, number
                 if number < len(names) - 1:
-                    SubElement(body, "inertial", _LINK_INERTIAL)
+                    SubElement(body, "inertial", LINK_INERTIAL)
             bodies[index] = body
         sphere_of_geom = _add_spheres(bodies, skeleton)
 
@@ -182,5 +182,5 @@ def _add_spheres(bodies: dict[int, Element], skeleton: Skeleton) -> dict[Element
         shape = {"pos": centre, "size": "", "mass": f"{mass:.6g}"}
         sphere_of_geom[SubElement(bodies[joint], "geom", shape, name=f"{spheres.parts[number]}.{number}")] = number
     for index in sorted(bodies.keys() - set(spheres.joints.tolist())):
-        SubElement(bodies[index], "inertial", _LINK_INERTIAL)
+        SubElement(bodies[index], "inertial", LINK_INERTIAL)
     return sphere_of_geom

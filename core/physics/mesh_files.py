@@ -18,9 +18,8 @@ def write_stl(path: Path, vertices: Floats, faces: Ints) -> None:
     content = bytearray(84 + len(faces) * _FACE.itemsize)
     content[80:84] = len(faces).to_bytes(4, "little")
     corners = np.asarray(vertices, "<f4").take(faces, axis=0)
-    np.frombuffer(content, np.uint8, offset=84).reshape(len(faces), -1)[:, 12:48] = corners.reshape(-1, 9).view(
-        np.uint8
-    )
+    rows = np.frombuffer(content, np.uint8, offset=84).reshape(len(faces), -1)
+    rows[:, 12:48] = corners.reshape(-1, 9).view(np.uint8)  # as bytes, since the floats are not aligned
     write_bytes(path, content)
 
 

@@ -23,7 +23,7 @@ _CAMERA_DISTANCE = 3.2  # radii of the person's bounding sphere: it fits MuJoCo'
 
 
 def clip_mjcf(snapshot: Snapshot, furniture: Furniture) -> str:
-    """The text of a file, to be saved as UTF-8 in a folder beside the one that `write_furniture` filled."""
+    """The text of a file, to be saved as UTF-8 in a folder beside the one that `write_furniture_stepwise` filled."""
     return cast_mjcf(snapshot.name, {"": snapshot}, furniture)
 
 

@@ -178,7 +178,7 @@ def _descend(drop: Drop, start: Floats, most_shift: float) -> Floats:
     reach = scale * np.r_[most_shift, most_shift, np.inf, MOST_TILT, MOST_TILT]
 
     def cost(scaled: Floats) -> tuple[float, Floats]:
-        (unrest, gradient) = drop.unrest(scaled / scale)
+        unrest, gradient = drop.unrest(scaled / scale)
         away = scaled - scale * start
         total = 1.0 + 1e6 * unrest + _COST_OF_MOVING * away @ away  # its logarithm tames a fall
         return float(np.log(total)), (1e6 * gradient / scale + 2 * _COST_OF_MOVING * away) / total

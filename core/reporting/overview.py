@@ -37,7 +37,7 @@ _LONGEST_BAR = 130
 _BAR_SLACK = 0.001
 
 
-def _swatch(fill: Colour, outline: Colour | None = None) -> Callable[[Pen, Floats], None]:
+def _swatch(fill: Colour, outline: Colour) -> Callable[[Pen, Floats], None]:
     return lambda pen, at: pen.box([at - 6, at + 6], fill, outline)
 
 

@@ -53,7 +53,7 @@ class Pen:
         x, y = np.round(np.asarray(corner, float)).astype(int).tolist()
         self._texts.append((colour, (x, y), lettered(text, size)))
 
-    def socket(self, at: ArrayLike, front: ArrayLike | None = None) -> None:
+    def socket(self, at: ArrayLike, front: ArrayLike | None) -> None:
         if front is not None:
             self.line(np.array([at, np.add(at, np.multiply(front, 14))]), palette.SOCKET, 2)
             self.arrowhead(np.add(at, np.multiply(front, 15)), front, palette.SOCKET)

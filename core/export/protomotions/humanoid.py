@@ -13,7 +13,7 @@ import numpy as np
 from ...base.coordinates import UP_WORLD, transform_directions
 from ...body.pose import Pose
 from ...body.skeleton import Skeleton
-from ...physics.humanoid import add_humanoid
+from ...physics.humanoid import LINK_INERTIAL, add_humanoid
 from ...physics.markup import numbers, placement, to_text
 from ...physics.mjcf import new_model
 from ...simulation.in_mujoco import loaded
@@ -21,7 +21,6 @@ from ..compiled import rigid, word_for
 from .robots import Robot, robot_for
 
 _ANY_ANGLE = (-np.pi, np.pi)
-_PLACEHOLDER_INERTIA = {"pos": "0 0 0", "mass": "0.001", "diaginertia": "1e-6 1e-6 1e-6"}
 _PLACEHOLDER_GAINS = {"armature": 0.01, "stiffness": 10.0, "damping": 1.0}
 
 
@@ -40,7 +39,7 @@ def humanoid_mjcf(skeleton: Skeleton) -> str:
             reach = skeleton.offsets[skeleton.index(joint)] if joint else np.zeros(3)
             place = numbers(transform_directions(robot.ours_to_rest, reach))
             placeholder = SubElement(last, "body", name=name, pos=place)
-            SubElement(placeholder, "inertial", _PLACEHOLDER_INERTIA)
+            SubElement(placeholder, "inertial", LINK_INERTIAL)
             _add_ball(placeholder, _PLACEHOLDER_GAINS)
             continue
         links = [model.body(joint).id]

@@ -80,13 +80,13 @@ def nearest(things: list[Thing], roots: Floats, used: Collection[str], count: in
     return [things[number] for number in sorted(kept)]
 
 
-def moves_from(object_to_world: Floats, frame: int) -> Floats:
-    """The rigid moves (T, 4, 4) from one frame to each. The matrices may be scaled, mirrored or flat."""
-    left, _, right = np.linalg.svd(object_to_world[:, :3, :3] @ object_to_world[frame, :3, :3].T)
+def moves_from_start(object_to_world: Floats) -> Floats:
+    """The rigid moves (T, 4, 4) from the first frame to each. The matrices may be scaled, mirrored or flat."""
+    left, _, right = np.linalg.svd(object_to_world[:, :3, :3] @ object_to_world[0, :3, :3].T)
     left[:, :, 2] *= np.linalg.det(left @ right)[:, None]
     moves = np.tile(np.eye(4), (len(object_to_world), 1, 1))
     moves[:, :3, :3] = left @ right
-    moves[:, :3, 3] = object_to_world[:, :3, 3] - moves[:, :3, :3] @ object_to_world[frame, :3, 3]
+    moves[:, :3, 3] = object_to_world[:, :3, 3] - moves[:, :3, :3] @ object_to_world[0, :3, 3]
     return moves
 
 
@@ -123,7 +123,7 @@ def rounded(values: Floats) -> list[Any]:
 
 def _rigid_groups(scene: Scene, paths: Mapping[str, Floats]) -> list[tuple[tuple[str, ...], Floats]]:
     """Each with its moves (T, 4, 4). A chair of loose parts would fall apart if each were a body."""
-    moves = {name: moves_from(path, 0) for name, path in paths.items() if name in scene}
+    moves = {name: moves_from_start(path) for name, path in paths.items() if name in scene}
     moves = {name: own for name, own in moves.items() if not np.allclose(own, np.eye(4), rtol=0, atol=_SAME_MOVE)}
     groups: list[tuple[list[str], Floats]] = []
     for name, own in moves.items():

@@ -17,7 +17,7 @@ from smart_sockets.core.base.coordinates import kimodo_to_protomotions, transfor
 from smart_sockets.core.base.extras import OUTSIDE_PYTHON, is_installed
 from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.commands.cli import main
-from smart_sockets.core.export.protomotions.scene import moves_from
+from smart_sockets.core.export.protomotions.scene import moves_from_start
 from smart_sockets.core.scene.model import Mesh
 from support import chair, files_in, in_newton, load, placed, scene_of, select_variant, slab, table, thing, write_glb
 
@@ -94,7 +94,7 @@ def test_a_motion_keeps_its_handedness_in_protomotions():
 def test_moves_are_rigid_however_the_object_is_scaled(scale):
     rng, moves = np.random.default_rng(3), np.tile(np.eye(4), (20, 1, 1))
     moves[1:, :3, :3], moves[1:, :3, 3] = Rotation.random(19, random_state=rng).as_matrix(), rng.normal(size=(19, 3))
-    np.testing.assert_allclose(moves_from(moves @ placed(1, 2, 3, 0.5, scale), 0), moves, atol=1e-9)
+    np.testing.assert_allclose(moves_from_start(moves @ placed(1, 2, 3, 0.5, scale)), moves, atol=1e-9)
 
 
 @needs_torch

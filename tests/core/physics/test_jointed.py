@@ -14,12 +14,12 @@ from smart_sockets.core.base.coordinates import rigid_matrices, stance_to_world,
 from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.body.pose import Pose
-from smart_sockets.core.export.compiled import CompiledClip
+from smart_sockets.core.export.compiled import CompiledClip, rigid
 from smart_sockets.core.export.folder import write_scene
 from smart_sockets.core.export.plans import read_plan
 from smart_sockets.core.export.protomotions.scene import things_of
 from smart_sockets.core.export.usd.writing import write_usd
-from smart_sockets.core.physics.furniture import write_furniture
+from smart_sockets.core.physics.furniture import write_furniture_stepwise
 from smart_sockets.core.physics.mjcf import clip_mjcf
 from smart_sockets.core.physics.snapshot import Prop, Snapshot
 from smart_sockets.core.results import plan_of
@@ -53,7 +53,7 @@ def random_values(scene, rng):
 
 
 def written(folder, scene, later=None, props=()):
-    furniture = write_furniture(scene, folder / "meshes", [prop.name for prop in props])
+    furniture = finish(write_furniture_stepwise(scene, folder / "meshes", [prop.name for prop in props]))
     path = folder / "clip" / "scene.xml"
     path.parent.mkdir()
     path.write_text(clip_mjcf(Snapshot("clip", BYSTANDER, later or scene, props=props), furniture))
@@ -70,7 +70,7 @@ def keyed(path):
 def drawn_corners(source, name):
     body = source.model.body(f"object:{name}").id
     vertices = [source.mesh_in_body(geom)[0] for geom in source.geoms_of(body) if not source.collides(geom)]
-    return transform_points(source.body_to_world(body), np.concatenate(vertices))
+    return transform_points(rigid(source.data.xpos[body], source.data.xquat[body]), np.concatenate(vertices))
 
 
 def furthest_apart(found, expected):

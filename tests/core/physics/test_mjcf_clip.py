@@ -9,9 +9,10 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 from smart_sockets.core.base.coordinates import stance_to_world
+from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.body.pose import Pose
-from smart_sockets.core.physics.furniture import write_furniture
+from smart_sockets.core.physics.furniture import write_furniture_stepwise
 from smart_sockets.core.physics.mjcf import clip_mjcf
 from smart_sockets.core.physics.snapshot import Snapshot
 from smart_sockets.core.scene.model import Mesh, Scene, SceneObject
@@ -46,7 +47,7 @@ def sitting():
 
 def load(folder, pose, objects=(), sites=None, floor_height=0.0, name="clip"):
     snapshot = Snapshot(name, pose, Scene("room", tuple(objects)), floor_height, sites=sites or {})
-    furniture = write_furniture(snapshot.scene, folder / "meshes")
+    furniture = finish(write_furniture_stepwise(snapshot.scene, folder / "meshes"))
     path = folder / "clip" / "scene.xml"
     path.parent.mkdir()
     path.write_bytes(clip_mjcf(snapshot, furniture).encode())

@@ -10,7 +10,8 @@ from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
 from smart_sockets.core.base.coordinates import Y_UP_TO_Z_UP, transform_points
-from smart_sockets.core.physics.furniture import write_furniture
+from smart_sockets.core.base.stepwise import finish
+from smart_sockets.core.physics.furniture import write_furniture_stepwise
 from smart_sockets.core.scene.model import Mesh, Scene, SceneObject
 from support import SHARED, needs_shared
 
@@ -54,7 +55,7 @@ def turn(yaw):
 
 
 def load(folder, objects, bodies=""):
-    mesh_files = write_furniture(Scene("room", tuple(objects)), folder / "meshes").meshes
+    mesh_files = finish(write_furniture_stepwise(Scene("room", tuple(objects)), folder / "meshes")).meshes
     (folder / "clip").mkdir()
     path = folder / "clip" / "scene.xml"
     path.write_text(f'<mujoco><include file="../meshes/furniture.xml"/><worldbody>{bodies}</worldbody></mujoco>')

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.body.pose import Pose
 from smart_sockets.core.export.usd.writing import write_usd
-from smart_sockets.core.physics.furniture import write_furniture
+from smart_sockets.core.physics.furniture import write_furniture_stepwise
 from smart_sockets.core.physics.mjcf import clip_mjcf
 from smart_sockets.core.physics.snapshot import Snapshot
 from smart_sockets.core.scene.model import Scene
@@ -49,7 +50,7 @@ def trials(name):
 def written(pose, folder):
     snapshot, path = Snapshot("clip", pose, Scene("room", ())), folder / "clip" / "scene.xml"
     path.parent.mkdir(parents=True)
-    path.write_bytes(clip_mjcf(snapshot, write_furniture(snapshot.scene, folder / "meshes")).encode())
+    path.write_bytes(clip_mjcf(snapshot, finish(write_furniture_stepwise(snapshot.scene, folder / "meshes"))).encode())
     return path
 
 
