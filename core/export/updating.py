@@ -110,7 +110,9 @@ class _Update:
         clips = {PurePosixPath(name).parent for name in self._earlier.names if name.endswith(f"/{CONSTRAINTS_FILE}")}
         for clip in sorted(clips):
             folder = self._folder / clip
-            if folder.resolve().parent != self._folder or not (motions := unmarked_in(folder)):
+            made = unmarked_in(folder) if folder.resolve().parent == self._folder else {}
+            # What the export itself converted is replaced with the rest.
+            if not (motions := {name: digest for name, digest in made.items() if f"{clip}/{name}" not in self._ours}):
                 continue
             before = keys_digest_in(folder)
             if self._has_other_keys(clip, before):

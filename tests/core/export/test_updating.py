@@ -228,6 +228,28 @@ def test_a_motion_for_older_constraints_is_stale_until_it_or_they_are_replaced(c
     ]
 
 
+def test_what_an_export_converted_itself_is_replaced_and_not_called_stale(capsys):
+    export("--protomotions")
+    furnish("a/room.glb", 0.41)
+    assert export("--protomotions") == 0
+    assert (CLIP / "protomotions/scenes/scene.pt").is_file() and "stale" not in capsys.readouterr().err
+    assert not (CLIP / "stale.json").exists() and not (ROOM / "set_aside").exists()
+
+
+def test_a_verdict_ends_when_something_moves_that_the_clip_does_not_list():
+    def export_with_a_post_at(x):
+        write_glb(scene_of(Chair=chair(), Post=[((x, 4, 0), (x + 0.125, 4.125, 2))]), Path("a/room.glb"))
+        assert export("--start", "0,-2") == 0
+        return (CLIP / "primitive_constraints.json").read_bytes()
+
+    before = export_with_a_post_at(4)
+    preview_clip(CLIP, CLIP / "motion.npz")
+    main(["check", "out", "--jobs", "0"])
+    assert load(Path("out/clips.jsonl"))["status"] == "passed"
+    assert export_with_a_post_at(5) == before
+    assert load(Path("out/clips.jsonl"))["status"] == "generated"
+
+
 def test_a_stale_motion_that_cannot_be_judged_is_still_called_stale():
     preview_clip(CLIP, CLIP / "motion.npz")
     export("--start", "3,-4")
