@@ -14,7 +14,8 @@ from ..interactions.catalogue import anchor_of, own_interactions, slot_interacti
 from ..interactions.interaction import RegionRole
 from ..interactions.own_files import interaction_document
 from ..kimodo.bundle import PrimitiveConstraintBundle
-from ..physics.furniture import FOLDER_FROM_CLIP, MESH_LIST_FILE, Furniture, MeshFile
+from ..kimodo.names import MESH_LIST_FILE
+from ..physics.furniture import FOLDER_FROM_CLIP, Furniture, MeshFile
 from ..plan.carrying import Held
 from ..plan.plan import Plan, Task
 from ..plan.stage import FPS

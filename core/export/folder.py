@@ -15,8 +15,8 @@ from ..base.stepwise import Stepwise, finish
 from ..base.version import FORMAT, VERSION
 from ..body.catalogue import skeleton_of
 from ..kimodo.bundle import bundle
-from ..kimodo.names import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE
-from ..physics.furniture import MESH_LIST_FILE, MESHES_FOLDER, Furniture, write_furniture_stepwise
+from ..kimodo.names import CONSTRAINTS_FILE, MESH_LIST_FILE, META_FILE, PRIMITIVE_FILE
+from ..physics.furniture import MESHES_FOLDER, Furniture, write_furniture_stepwise
 from ..plan.plan import Plan
 from ..reporting.names import OVERVIEW_FILE, REPORT_FILE, THUMBNAILS_FOLDER, thumbnail_name
 from ..reporting.overview import overview_png

@@ -1,8 +1,10 @@
-"""The files in a clip's folder. A batch needs these names, and none of the libraries that read them."""
+"""The files of a clip. A batch needs these names, and none of the libraries that read them."""
 
 CONSTRAINTS_FILE = "constraints.json"
 META_FILE = "meta.json"
 PRIMITIVE_FILE = "primitive_constraints.json"
+MESH_LIST_FILE = "meshes.json"
+"""It lies among the scene's meshes, and says where those are that a clip does not list."""
 MOTION_STEM = "motion"
 """Kimodo's `--output`. It writes one sample under this name, and several in a folder of it."""
 REPAIRED = "_repaired"

@@ -27,7 +27,6 @@ from .wrap import surface_area
 MESHES_FOLDER = "meshes"
 FOLDER_FROM_CLIP = f"../{MESHES_FOLDER}"
 FURNITURE_FILE = "furniture.xml"
-MESH_LIST_FILE = "meshes.json"
 BODY_PREFIX = "object:"  # keeps users' names apart from `world` and the joints' names
 _MOST_FACES_A_STEP = 200_000  # the collision shapes of more would hold a window up
 _LEAST_AREA = 1e-8

@@ -14,7 +14,7 @@ from ...base.records import all_hold
 from ...base.set_aside import SetAside
 from ...kimodo.generating import samples_in
 from ...kimodo.generation import Generation, is_kimodos
-from ...kimodo.names import CONSTRAINTS_FILE, META_FILE, MOTION_STEM, PRIMITIVE_FILE
+from ...kimodo.names import CONSTRAINTS_FILE, MESH_LIST_FILE, META_FILE, MOTION_STEM, PRIMITIVE_FILE
 from ...kimodo.stale import STALE_FILE
 from .verdict import Verdict
 
@@ -33,9 +33,10 @@ class ClipStatus(StrEnum):
 
 
 def meshes_digest(scene: Path) -> str:
-    """Of an export's meshes as they were written. Empty for one of release 0.1.0."""
+    """Of an export's meshes and their places, as they were written. Empty for one of release 0.1.0."""
     ledger = Ledger.read(scene)
-    digests = sorted(digest for name, digest in ledger.files.items() if name.endswith(".stl")) if ledger else []
+    files = ledger.files if ledger else {}
+    digests = sorted(digest for name, digest in files.items() if name.endswith((".stl", f"/{MESH_LIST_FILE}")))
     return hashlib.sha256("".join(digests).encode()).hexdigest()[:16] if digests else ""
 
 
