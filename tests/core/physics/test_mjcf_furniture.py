@@ -163,6 +163,13 @@ def test_more_faces_than_one_stl_file_may_hold(tmp_path):
     assert sum(len(part.faces) for part in stored) == len(dense.faces) > 200_000
 
 
+def test_a_scan_can_be_stopped_between_its_files(tmp_path):
+    work = write_furniture_stepwise(Scene("room", (SceneObject("scan", mesh_of(bowl(steps=320))),)), tmp_path)
+    assert "Writing scan.1.stl" in work
+    work.close()
+    assert [path.name for path in tmp_path.iterdir()] == ["scan.stl"]
+
+
 def test_a_closed_room_is_hollow_and_keeps_joined_furniture_sharp(tmp_path):
     room = box((-4, -3, 0), (4, 3, 2.7))
     ends = travel(tmp_path / "joined", [SceneObject("room", mesh_of(room, bowl(steps=41)))], [(2, 1, 1.2), (0, 0, 1)])
