@@ -141,7 +141,7 @@ def one_socket() -> Turns:
     yield from click("clear_override", kind="key_pose")
     for name in ("flip", "flip", "copy_to_similar", "solve", "export"):
         yield from click(name)
-    yield from confirm("export_to_engine", directory=str(SCRATCH / "engine"), overwrite=True)
+    yield from click("export_to_engine", is_confirmed=True, directory=str(SCRATCH / "engine"), overwrite=True)
 
 
 def with_a_character() -> Turns:
@@ -182,8 +182,8 @@ def files() -> Turns:
     finished.update(["show_generated"] if robot.module("addon.motion.played").find(bpy.context.scene) else [])
     yield from click("stop_generating")
     yield from click("clear_playback")
-    yield from confirm("import_kimodo", directory=str(clip))
-    yield from confirm("write_kimodo", directory=str(SCRATCH / "written"))
+    yield from click("import_kimodo", is_confirmed=True, directory=str(clip))
+    yield from click("write_kimodo", is_confirmed=True, directory=str(SCRATCH / "written"))
     yield from confirm("save_settings", filepath=str(SCRATCH / "settings.json"))
     yield from confirm("load_settings", filepath=str(SCRATCH / "settings.json"))
     yield from click("clear_loaded_settings")

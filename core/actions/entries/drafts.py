@@ -100,7 +100,8 @@ class Drafts:
         """Whether a person could walk up to the seat as it stands."""
         return not self.home.any() and self._room_at(ORIGIN) > _LEAST_ROOM_TO_STAND * self.scenery.size
 
-    def __iter__(self) -> Iterator[Draft | DeadEnd]:
+    def __iter__(self) -> Iterator[Draft | DeadEnd | None]:
+        """None is only a pause in long work."""
         self._pulls_left = _MOST_PULLS_TRIED
         for drawn in self._places(_LEAST_ROOM_TO_STAND, _ROOM_TO_STAND):
             yield from self._ways_with_the_chair_at(drawn, self._sides, slides=False)
@@ -143,7 +144,9 @@ class Drafts:
             if ahead < self.home[0] - _NOT_A_PULL:
                 yield np.array([ahead, 0.0, 0.0]) if ahead < -_NOT_A_PULL / 2 else ORIGIN
 
-    def _ways_with_the_chair_at(self, drawn: Floats, sides: list[float], slides: bool) -> Iterator[Draft | DeadEnd]:
+    def _ways_with_the_chair_at(
+        self, drawn: Floats, sides: list[float], slides: bool
+    ) -> Iterator[Draft | DeadEnd | None]:
         is_moved = bool((drawn != self.home).any())
         is_pulled = is_moved and self.scenery.situation.settings.chairs == "pull"
         kind = ("pull and slide" if slides else "pull") if is_pulled else "slide" if slides else "step"
@@ -160,6 +163,7 @@ class Drafts:
             if isinstance(lead, DeadEnd):
                 yield lead
             else:
+                yield None
                 yield from (self._slides if slides else self._steps_in)(kind, lead, drawn)
 
     def _stops_the_chair(self, drawn: Floats) -> Reason | None:

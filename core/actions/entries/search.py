@@ -142,7 +142,7 @@ class WaysIn:
             if isinstance(draft, DeadEnd):
                 self._note_dead_end(draft)
                 continue
-            if _last_moves(draft) in hopeless:
+            if draft is None or _last_moves(draft) in hopeless:
                 continue
             checked = yield from self._check(draft, None)
             if checked.finding.reason is not None:  # later drafts may share the move that failed
