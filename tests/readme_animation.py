@@ -28,7 +28,7 @@ SIZE = 720, 340
 RATE = 15
 SPEED = 3  # times as fast as life
 LAST_FRAME_MILLISECONDS = 1500
-QUALITY = 60
+QUALITY = 78
 
 
 def bake(characters):
