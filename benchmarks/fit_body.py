@@ -41,6 +41,7 @@ POSES: list[dict[str, tuple[float, ...]]] = [
 SAMPLES_A_POSE = 16_000
 STEPS = 3000
 FINGER_RADIUS = 0.008
+BARE_BONE_FROM = 0.0005
 
 
 def symmetric_pose(added: dict[str, tuple[float, ...]]) -> Pose:
@@ -164,6 +165,16 @@ def cover_fingertips(table: dict[str, list[list[float]]], skin: SomaSkin) -> Non
             table["RightHand"].append([*centre.round(4).tolist(), FINGER_RADIUS])
 
 
+def cover_finger_bones(table: dict[str, list[list[float]]]) -> None:
+    """In place. An edge can reach a finger's bone between two spheres, above all the thumb's, which hangs lowest."""
+    for limb, hand in SKELETON.hands.items():
+        rows = table[SKELETON.names[SKELETON.limbs[limb].end]]
+        for along in np.linspace(hand.points[:, 1], hand.points[:, 2], 9, axis=1):
+            gaps = (cdist(along, np.array(rows)[:, :3]) - np.array(rows)[:, 3]).min(axis=1)
+            if gaps.max() > BARE_BONE_FROM:
+                rows.append([*along[gaps.argmax()].round(4).tolist(), FINGER_RADIUS])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, help="holds skin_standard.npz and skeletons.json")
@@ -177,6 +188,7 @@ def main() -> None:
         credit = "Centre and radius in each joint's frame, fitted to the SOMA skin of NVIDIA Kimodo (Apache-2.0)."
         spheres = mirrored(joints, fit(joints, rows, poses, random))
         cover_fingertips(spheres, skin)
+        cover_finger_bones(spheres)
         write_json(DATA / "soma_spheres.json", {"format": 1, "credit": credit, "spheres": spheres})
         print("Written. Run it again without --write to measure the new spheres.")
         return

@@ -7,13 +7,14 @@ from math import radians
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.coordinates import stance_to_world, transform_points
+from ..base.coordinates import inverted, stance_to_world, transform_points
 from ..body.goals import RELAXED, Goals
 from ..body.ik import solve
 from ..body.pose import Pose
 from ..body.rig import Rig
 from ..body.skeleton import Skeleton
 from ..interactions.contact import Contact, On
+from ..plan.track import Track
 from ..scene.obstacles import Obstacles
 from ..solver.checks.footing import Footing
 from ..solver.checks.placement import Balance
@@ -32,6 +33,8 @@ _FEET_WIDER_THAN_HIPS = 1.15
 _TOE_OUT = radians(7)
 _SPOT_SPACING = 0.05
 _MOST_SPOTS_EACH_WAY = 8
+_MOST_SPOTS_TURNED_ON = 16
+_HALFWAY_ROUND = (-np.pi / 2, np.pi / 2)
 _SMALLEST_CIRCLE = 0.03
 
 
@@ -93,3 +96,18 @@ def spots_with_room(situation: Situation, obstacles: Obstacles, spots_stance: Fl
     if misses.min() > 0:
         return judge.reasons(readings, int(misses.argmin()))[0]
     return transform_points(obstacles.frame_to_world, spots_stance[misses == 0])
+
+
+def turnable_first(situation: Situation, obstacles: Obstacles, spots_world: Floats) -> Floats:
+    """Someone who is to sit turns round on their spot, and halfway their shoulders reach towards the seat."""
+    rig = situation.rig
+    firsts = transform_points(inverted(obstacles.frame_to_world), spots_world[:_MOST_SPOTS_TURNED_ON])
+    upright = Track.of(rig, solve(rig, standing_goals(rig.skeleton, np.zeros((1, 3)))).poses())
+    yaws = np.repeat(_HALFWAY_ROUND, len(firsts))
+    turned = upright.rows([0] * len(yaws)).placed(np.tile(firsts, (len(_HALFWAY_ROUND), 1)), yaws)
+    shoulders = Penetration(
+        rig, obstacles, situation.limits, "standing_room", ("torso", "head", "left_arm", "right_arm")
+    )
+    is_hit = shoulders.measure(turned.solved(rig)).values > [criterion.limit for criterion in shoulders.criteria]
+    order = np.argsort(is_hit.reshape(len(_HALFWAY_ROUND), len(firsts), -1).any(axis=(0, 2)), kind="stable")
+    return np.concatenate([spots_world[order], spots_world[len(order) :]])

@@ -127,8 +127,8 @@ def _files_in(folder: Path) -> list[Path]:
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
-        given = ((entry, getattr(value, entry.name)) for entry in fields(value))
-        return {entry.name: _plain(own) for entry, own in given if entry.default is MISSING or own != entry.default}
+        given = ((entry, _plain(getattr(value, entry.name))) for entry in fields(value))
+        return {entry.name: own for entry, own in given if entry.default is MISSING or own != _plain(entry.default)}
     if isinstance(value, tuple):
         return [_plain(item) for item in value]
     return round(value, _DECIMALS) + 0.0 if isinstance(value, float) else value

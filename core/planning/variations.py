@@ -18,7 +18,7 @@ from .manners import in_another_manner, in_other_words, random_for_clips, with_a
 from .slot import likeness_of, solve_slot
 
 _MISSES_A_STYLE = 2  # in a row, which is one for each side
-_MISSES_OF_AN_ONLY_STYLE = 12  # since habits alone must then make the difference
+_MISSES_OF_AN_ONLY_STYLE = 30  # since habits alone must then make the difference
 
 Restyle: TypeAlias = Callable[[Slot], Slot]
 Solver: TypeAlias = Callable[[Restyle, Sequence[SlotResult]], Stepwise[SlotResult]]

@@ -30,6 +30,8 @@ class Problem:
     """Multiplies the number of batches, for a problem with many parameters in one group."""
     scanned: str | None = None
     """A parameter that has to be about right before the others mean much. A cold search tries its whole range first."""
+    is_thorough: bool = False
+    """Every batch is used, however little it gains, as for a pose that an artist made."""
 
     @cached_property
     def space(self) -> Space:

@@ -121,10 +121,12 @@ class Search:
         """Whether a pose passes, and more batches would not make it look any better."""
         effort = self.problem.effort
         cost = self._costs_in_round[-1]
-        if not self.passed or cost >= STRAINED * effort or len(self._costs_in_round) <= _PATIENCE * effort:
+        # Where an arm has a choice, each way gets only half of the samples.
+        patience = _PATIENCE * effort * min(len(self.problem.space.combinations), 2)
+        if not self.passed or cost >= STRAINED * effort or len(self._costs_in_round) <= patience:
             return False
-        least = self.budget.least_gain
-        return cost < _GAINS_LEFT_AT_EASE * least or self._gain_over(_PATIENCE * effort) < least
+        least = 0.0 if self.problem.is_thorough else self.budget.least_gain
+        return cost < _GAINS_LEFT_AT_EASE * least or self._gain_over(patience) < least
 
     @property
     def _is_hopeless(self) -> bool:

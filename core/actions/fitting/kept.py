@@ -113,7 +113,16 @@ class Kept(PlainFit):
         }
         reaching = LimbPlaces(situation.skeleton, points, situation.limits)
         judge = Judge([*checks.all(), reaching], obstacles, situation.own)
-        return Problem(situation.rig, *posture.numbers(), posture.goals, judge, posture.group_of, 2, "shift_ahead")
+        return Problem(
+            situation.rig,
+            *posture.numbers(),
+            posture.goals,
+            judge,
+            posture.group_of,
+            effort=2,
+            scanned="shift_ahead",
+            is_thorough=True,
+        )
 
     def with_reference(self, reference: ReferencePose) -> "Kept":
         return replace(self, reference=reference)

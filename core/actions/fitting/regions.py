@@ -13,7 +13,7 @@ from ...interactions.interaction import Region, RegionRole
 from ...schemas import ObjectSocket, Sockets
 from ...solver.reasons import Reason
 from ..situation import Situation
-from ..standing import spot_under, spots_with_room, spots_within
+from ..standing import spot_under, spots_with_room, spots_within, turnable_first
 from .survey import Survey
 
 _STANDS_PAST_THE_EDGE = 0.2
@@ -73,7 +73,10 @@ class Regions:
             usable = np.linalg.norm(spots - feet, axis=1) < _ONE_STEP
         if not usable.any():
             return Reason.of("approach_region", point_world=approach.position)
-        return spots_with_room(self.situation, self.found.obstacles, spots[usable])
+        roomy = spots_with_room(self.situation, self.found.obstacles, spots[usable])
+        if isinstance(roomy, Reason) or not self.is_seated:
+            return roomy
+        return turnable_first(self.situation, self.found.obstacles, roomy)
 
     @cached_property
     def _regions(self) -> dict[str, ObjectSocket]:

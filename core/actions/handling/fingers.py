@@ -11,7 +11,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.coordinates import UP_WORLD, rigid_matrices, transform_points, translation
-from ...base.curves import blurred, smooth_step
+from ...base.curves import blurred, smooth_step, smoothed
 from ...body.hands import BENDS_SHAPE, HANDS, Hand
 from ...body.pose import Pose
 from ...body.poses import Poses
@@ -144,7 +144,7 @@ def _through_a_clip(
         holds[rows] = True
     bends = wishes.copy()
     bends[~holds] = hand.resting(surroundings, frames[~holds], moves, wishes[~holds], 1 - busy[~holds])
-    smooth = blurred(bends - wishes, _SMOOTHING)
+    smooth = smoothed(bends - wishes, _SMOOTHING)
     # A hand that closes passes its load too narrowly for any smoothing.
     return np.where((busy == 1)[:, None, None], bends, wishes + smooth)
 

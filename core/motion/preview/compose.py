@@ -37,6 +37,8 @@ _JOINS_BEFORE_THE_ROUTE = 4
 _CLOSING_STEP = 9  # frames
 _NEEDS_A_STEP = 0.004
 _REACH = 1.2
+_SHINS = ("left_shin", "right_shin")
+_SHINS_KEEP_OFF = 0.006  # a turn swings one back at the seat, and on another body it goes a little further
 _STRAIGHTEST = 0.998  # of a leg, as at a heel strike
 
 
@@ -99,6 +101,9 @@ class _Composer:
         freedom = smooth_step(frames[::-1] / FADE) * (smooth_step(frames / FADE) if first else 1.0)
         task = actor.task_at(last)
         limits = Limits(self._plan.settings.limits, task.limits if task else {})
+        limits = limits.under(
+            {f"penetration:{shin}": limits.of("penetration", shin) - _SHINS_KEEP_OFF for shin in _SHINS}
+        )
         span = Span(rig, obstacles, limits, freedom, aloft, carry.hands if carry else ())
         keep_feet_in_reach(track, rig.skeleton, freedom, span.free_hands, straightest=_STRAIGHTEST)
         if first:

@@ -11,7 +11,7 @@ from ...base.arrays import Ints
 from ...base.compute import KERNEL_OPTIONS, upload
 from ...body.ik import PoseBatch
 from ...body.rig import Rig
-from ...scene.near_points import Sample, estimated_surface, samples_for
+from ...scene.near_points import CELL, Sample, estimated_surface, samples_for
 from ...scene.obstacles import FLOOR, NOTHING, Hit, Instance, Obstacles, nearest_surface
 from ..check import Criterion, Readings
 from ..limits import Limits
@@ -27,6 +27,7 @@ _USUAL_COMFORT = 0.002
 _DEPTH_SCALES = {"hand": 0.002, "shin": 0.002}
 _USUAL_DEPTH_SCALE = 0.005
 _FEWEST_ESTIMATED = 8  # poses; fewer would hardly ask about a cell twice
+_FINGER_SIZED = wp.constant(2 * CELL)  # a cell is too coarse to tell how deep such a sphere is
 _ROUNDING = wp.constant(1e-6)
 _ANY_DIRECTION = (0.0, 0.0, 0.0, -1.0)
 
@@ -91,7 +92,7 @@ def _deepest(
             if hit.obstacle == NOTHING:
                 continue
             at_most = wp.max(at_most, radius - estimate.least)
-            if radius - estimate.least >= exact_from:
+            if radius - estimate.least >= wp.where(radius < _FINGER_SIZED, wp.min(exact_from, 0.0), exact_from):
                 hit = nearest_surface(instances, centre, wp.min(reach, estimate.most + _ROUNDING))
             if _lies_in(cone, centre, hit):
                 at_least = wp.max(at_least, radius - estimate.most)

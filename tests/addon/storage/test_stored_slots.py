@@ -370,11 +370,18 @@ def test_the_living_room_sample_has_the_sockets_that_its_gltf_yields(blender):
     scene, source = smart_sockets.scene_from_blender(), smart_sockets.read_scene(ROOT / "sample_scenes/living_room.glb")
 
     def places(scene, slots):
-        return {s.id: s.sockets["seat_center"].to_world(scene[s.object].object_to_world).position for s in slots}
+        """Of each slot's sides. Those of a round seat tie, so any may come first."""
+        return {
+            slot.id: [
+                side["seat_center"].to_world(scene[slot.object].object_to_world).position
+                for side in (slot.sockets, *slot.alternatives)
+            ]
+            for slot in slots
+        }
 
     stored, found = places(scene, scene.slots), places(source, smart_sockets.find_slots(source).slots)
     assert stored.keys() == found.keys() and len(stored) >= 8 and not scene.warnings
-    assert all(stored[key] == pytest.approx(found[key], abs=0.05) for key in found)
+    assert all(pytest.approx(stored[key][0], abs=0.05) in found[key] for key in found)
 
 
 def test_the_waiting_room_sample_has_a_socket_on_each_instance(blender):

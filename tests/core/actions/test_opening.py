@@ -215,7 +215,7 @@ def test_a_door_that_cannot_open_is_the_first_reason():
 
 
 def test_a_door_that_opens_onto_the_seat_is_shut_again_from_inside():
-    scene = flat(a_chair(x=-0.1, y=0.55, yaw=np.pi / 2), span=(-1.9, 0))
+    scene = flat(a_chair(x=-0.05, y=0.5, yaw=np.pi / 2), span=(-1.9, 0))
     result = solved(scene, "Chair", "sit", HALL)
     assert actions_of(result) == [("open", "Door"), ("close", "Door"), ("sit", "Chair")]
     assert deepest(*played(scene, result, HALL)) < DEEPEST

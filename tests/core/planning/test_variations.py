@@ -56,7 +56,7 @@ def test_each_has_its_own_entry_and_folder_and_can_be_solved_again_from_its_over
 
 
 def test_one_style_varies_by_side_and_habit():
-    results = plan_scene(SCENE, Settings(style="ankles_crossed", variations=3)).slots
+    results = plan_scene(SCENE, Settings(style="ankles_crossed", variations=3, seed=1)).slots
     assert {result.style for result in results} == {"ankles_crossed", "ankles_crossed:mirrored"}
     assert len(results) == 3 and least_difference(results) > 0.1
 
