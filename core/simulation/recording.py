@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Floats, Ints
+from ..base.coordinates import rigid_matrices
 from ..base.stepwise import Stepwise
 from ..plan.stage import FPS
 
@@ -36,10 +37,8 @@ class Recording:
 
     def moves(self, body: int) -> Floats:
         """What takes a body (T, 4, 4) from its first place to each later one, in the world."""
-        moves = np.tile(np.eye(4), (len(self.positions), 1, 1))
-        moves[:, :3, :3] = self.rotations[:, body] @ self.rotations[0, body].T
-        moves[:, :3, 3] = self.positions[:, body] - moves[:, :3, :3] @ self.positions[0, body]
-        return moves
+        turns = self.rotations[:, body] @ self.rotations[0, body].T
+        return rigid_matrices(turns, self.positions[:, body] - turns @ self.positions[0, body])
 
 
 def frame_count(seconds: float) -> int:

@@ -14,7 +14,7 @@ from ...base.rotations import from_vectors
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
 from ...scene.readers.archives import Archive
-from .conventions import UNITS, are_degrees, likelier, unit_by_standing
+from .conventions import UNITS, are_degrees, likelier_up_axis, unit_by_standing
 from .options import MotionOptions
 from .recording import StoredMotion, check_frames, check_numbers, checked_rotations, frame_rate_in
 
@@ -38,7 +38,7 @@ def read_amass(archive: Archive, options: MotionOptions) -> StoredMotion:
     readings_in = partial(_readings, shifts, local)
     unit = unit_by_standing(lambda metres: readings_in(metres).values())
     readings = readings_in(UNITS[unit.name])
-    up = likelier(readings, given=options.up_axis, what="up axis", remedy="add --up {}")
+    up = likelier_up_axis(readings, options.up_axis)
     if samples is not None and samples > 1:
         warnings += (f"it holds {samples} samples, of which the first was read",)
     return StoredMotion(

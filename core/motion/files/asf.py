@@ -9,7 +9,7 @@ import numpy as np
 from ...base.arrays import Floats, unit
 from ...base.errors import SmartSocketsError
 from ...base.input_limits import MAX_BONES, check_count
-from ...base.rotations import from_vectors
+from ...base.rotations import about_axis
 from ...scene.readers.text import numbered_lines, parse_numbers, quoted
 from .conventions import UNITS
 from .recording import check_numbers
@@ -56,7 +56,7 @@ def turned(axes: list[int], radians: Floats) -> Floats:
     """Rotations (T, 3, 3) about some fixed axes in turn, by angles (T, N)."""
     rotations = np.tile(np.eye(3), (len(radians), 1, 1))
     for axis, angles in zip(axes, radians.T, strict=True):
-        rotations = from_vectors(np.outer(angles, np.eye(3)[axis])) @ rotations
+        rotations = about_axis(axis, angles) @ rotations
     return rotations
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.coordinates import Y_UP_TO_Z_UP, inverted, rigid_matrices, transform_points
+from ...base.coordinates import rigid_matrices, transform_points
 from ...base.errors import SmartSocketsError
-from ...base.rotations import from_vectors
+from ...base.rotations import about_axis
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
@@ -19,7 +19,7 @@ from ...scene.readers.names import unique_names
 from ...scene.readers.text import numbered_lines, parse_numbers, quoted, unfinished_line_warnings
 from .bvh_rest import Rest, rest_of
 from .capture import Capture, capture_of
-from .conventions import likelier
+from .conventions import UP_AXIS_TO_KIMODO, likelier_up_axis
 from .full_soma import full_soma, posed_joints_of
 from .options import MotionOptions
 from .recording import StoredMotion, check_frames, check_numbers
@@ -79,7 +79,7 @@ def _of_soma(
     poses = Poses.from_global_rotations(skeleton, positions[:, 0], rotations)
     to_kimodo = _world_turns(rest)
     readings = {axis: posed_joints_of(poses).transformed(matrix) for axis, matrix in to_kimodo.items()}
-    up = likelier(readings, given=options.up_axis, what="up axis", remedy="add --up {}")
+    up = likelier_up_axis(readings, options.up_axis)
     return StoredMotion(
         poses=poses.transformed(to_kimodo[up.name]),
         rate=capture.rate,
@@ -104,7 +104,7 @@ def _soma_among(nodes: list[_Node]) -> tuple[Skeleton, list[int]] | None:
 
 def _world_turns(rest: Rest) -> dict[str, Floats]:
     """From the file's world to Kimodo's, for each up axis. The world usually has the axes that the bones have."""
-    turns = {"y": np.eye(4), "z": inverted(Y_UP_TO_Z_UP)}
+    turns = dict(UP_AXIS_TO_KIMODO)
     for axis, up_file in (("y", (0, 1, 0)), ("z", (0, 0, 1))):
         if np.array_equal(rest.kimodo_to_file[:, 1], up_file):
             del turns[axis]
@@ -180,7 +180,7 @@ def _capture(nodes: list[_Node], table: Floats, rate: float) -> Capture:
             if channel.endswith(b"position"):
                 positions[:, index, axis] = values
             else:
-                rotations[:, index] = rotations[:, index] @ from_vectors(np.outer(np.radians(values), np.eye(3)[axis]))
+                rotations[:, index] = rotations[:, index] @ about_axis(axis, np.radians(values))
     labels = unique_names([node.name for node in nodes])
     names = [label if node.name else "" for node, label in zip(nodes, labels, strict=True)]
     return capture_of(names, [node.parent for node in nodes], positions, rotations, rate)

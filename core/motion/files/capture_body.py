@@ -5,7 +5,6 @@ from functools import lru_cache
 import numpy as np
 
 from ...base.arrays import Floats, vec3
-from ...base.coordinates import Y_UP_TO_Z_UP, inverted
 from ...body.character.armature import Armature
 from ...body.character.binding import Binding
 from ...body.character.character import leg_length
@@ -15,12 +14,11 @@ from ...body.proportions import stretched_to
 from ...body.skeleton import Skeleton
 from ...plan.track import FEET
 from .capture import Capture
-from .conventions import UNITS, Choice, likelier
+from .conventions import UNITS, UP_AXIS_TO_KIMODO, Choice, likelier_up_axis
 from .neutral_pose import Neutral, neutral_of
 from .options import MotionOptions
 from .recording import StoredMotion, check_numbers
 
-_TO_KIMODO = {"y": np.eye(4), "z": inverted(Y_UP_TO_Z_UP)}
 _SIZES_KEPT = (0.75, 1.25)  # of our legs; the strides of any other body would not suit them
 _LYING_JOINTS_SINK = 0.1  # metres, for an adult
 _LYING_JOINTS_RISE = 0.35
@@ -41,7 +39,7 @@ def on_its_own_body(capture: Capture, template: Skeleton, options: MotionOptions
     up = _up_axis(poses_file, neutral, binding, options)
     stretched = _stretch_warnings(poses_file, scale * capture.positions[:, binding.leaders])
     return StoredMotion(
-        poses=poses_file.transformed(_TO_KIMODO[up.name]),
+        poses=poses_file.transformed(UP_AXIS_TO_KIMODO[up.name]),
         rate=capture.rate,
         usual_rate=capture.usual_rate,
         warnings=(*capture.warnings, *resized, *up.warnings, *stretched),
@@ -68,9 +66,9 @@ def _up_axis(poses_file: Poses, neutral: Neutral, binding: Binding, options: Mot
     up_file = binding.rest_to_joint[0, 1, :3]
     usual = "z" if neutral.is_rest and up_file.argmax() == 2 else "y"
     given = options.up_axis or (usual if usual == neutral.capture.up_axis else None)
-    axes = dict.fromkeys((neutral.capture.up_axis or usual, *_TO_KIMODO))
-    readings = {axis: poses_file.transformed(_TO_KIMODO[axis]) for axis in axes}
-    choice = likelier(readings, given=given, what="up axis", remedy="add --up {}")
+    axes = dict.fromkeys((neutral.capture.up_axis or usual, *UP_AXIS_TO_KIMODO))
+    readings = {axis: poses_file.transformed(UP_AXIS_TO_KIMODO[axis]) for axis in axes}
+    choice = likelier_up_axis(readings, given)
     if given is None and choice.name != usual and _lies_on_the_floor(readings[usual]):
         return Choice(
             usual, (f"it is taken to lie on the floor, with {usual} up; if it stands, add --up {choice.name}",)

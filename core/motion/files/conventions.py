@@ -10,12 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats, unit
+from ...base.coordinates import Y_UP_TO_Z_UP, inverted
 from ...base.errors import SmartSocketsError
 from ...body.poses import Poses
 from ...plan.stage import FPS
 from ...plan.track import FEET
 
 UNITS = {"metres": 1.0, "centimetres": 0.01, "millimetres": 0.001, "inches": 0.0254, "decimetres": 0.1}
+UP_AXIS_TO_KIMODO = {"y": np.eye(4), "z": inverted(Y_UP_TO_Z_UP)}
 _BODY_SIZES = (0.4, 1.55)  # as shares of ours
 _FULL_TURN = 2 * np.pi
 _SHARE_PAST_A_TURN = 0.1  # of the angles, for a file in degrees
@@ -93,6 +95,10 @@ def likelier(readings: Mapping[str, Poses], *, given: str | None, what: str, rem
     doubt = f"its {what} may be {usual} or {other}, and {usual} is assumed"
     doubt += "" if rival.is_upright else ", though the body is upright in neither"
     return Choice(usual, (f"{doubt}; if that is wrong, {remedy.format(other)}",))
+
+
+def likelier_up_axis(readings: Mapping[str, Poses], given: str | None) -> Choice:
+    return likelier(readings, given=given, what="up axis", remedy="add --up {}")
 
 
 def unit_by_standing(readings_in: Callable[[float], Iterable[Poses]], usual: str = "metres") -> Choice:

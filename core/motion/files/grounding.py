@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 from ...base.arrays import Bools, Floats, unit, vec3
 from ...base.coordinates import LEFT_STANCE, UP_STANCE
 from ...base.curves import smoothed
+from ...base.rotations import shortest_turn
 from ...body.hands import HANDS
 from ...body.poses import Poses
 from ...body.proportions import stretched_to
@@ -107,8 +108,7 @@ def _levelled(flat_rotations: Floats, ours_to_own: Floats) -> Floats:
     if len(flat_rotations) < _FEWEST_FRAMES:
         return ours_to_own
     up = unit(np.median((flat_rotations @ ours_to_own)[:, 1], axis=0))
-    tilt = Rotation.align_vectors(up, UP_STANCE)[0]
-    return ours_to_own @ tilt.as_matrix() if tilt.magnitude() < _MOST_FLATTENED else ours_to_own
+    return ours_to_own @ shortest_turn(UP_STANCE, up) if up[1] > np.cos(_MOST_FLATTENED) else ours_to_own
 
 
 def _on_the_floor(poses: Poses) -> tuple[Poses, tuple[str, ...]]:

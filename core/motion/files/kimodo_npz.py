@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from ...base.arrays import Bools, Floats
-from ...base.coordinates import Y_UP_TO_Z_UP, inverted, transform_points
+from ...base.coordinates import transform_points
 from ...base.errors import SmartSocketsError
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
 from ...plan.stage import FPS
 from ...scene.readers.archives import Archive
-from .conventions import UNITS, unit_by_bones, unit_by_standing
+from .conventions import UNITS, UP_AXIS_TO_KIMODO, unit_by_bones, unit_by_standing
 from .full_soma import posed_joints_of
 from .options import MotionOptions
 from .recording import StoredMotion, check_frames, check_numbers, checked_rotations, frame_rate_in, skeleton_with
@@ -51,7 +51,7 @@ def read_kimodo_npz(archive: Archive, options: MotionOptions) -> StoredMotion:
         poses = Poses(skeleton=skeleton, root_positions=positions, local_rotations=rotations)
     else:
         poses = Poses.from_global_rotations(skeleton, positions[:, 0], rotations)
-    to_kimodo = inverted(Y_UP_TO_Z_UP) if options.up_axis == "z" else np.eye(4)
+    to_kimodo = UP_AXIS_TO_KIMODO[options.up_axis or "y"]
 
     def in_unit(metres: float) -> Poses:
         return replace(poses, root_positions=metres * poses.root_positions).transformed(to_kimodo)

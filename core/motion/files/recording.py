@@ -1,4 +1,4 @@
-"""What every reader returns: a motion in Kimodo's space, still with the file's own joints and frame rate."""
+"""What a reader returns for one of Kimodo's skeletons: a motion in its space, with the file's own joints and rate."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from ...base.arrays import Bools, Floats
 from ...base.errors import SmartSocketsError
 from ...base.input_limits import MAX_COORDINATE, MAX_FRAMES, check_count
-from ...base.rotations import blended
 from ...base.skeleton_list import name_by_joint_count
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
@@ -110,10 +109,10 @@ class Resampling:
         if abs(step - round(step)) < _SAME_RATE * step:
             step = round(step)
         check_frames(wanted := _frames_at_ours(count, step))
-        moments = np.arange(wanted) * step
-        self._before = moments.astype(int)
+        self._moments = np.minimum(np.arange(wanted) * step, count - 1)
+        self._before = self._moments.astype(int)
         self._after = np.minimum(self._before + 1, count - 1)
-        self._shares = moments - self._before
+        self._shares = self._moments - self._before
 
     def flags(self, flags: Bools) -> Bools:
         return flags[self._before]
@@ -123,7 +122,4 @@ class Resampling:
         return (1 - shares) * points[self._before] + shares * points[self._after]
 
     def poses(self, poses: Poses) -> Poses:
-        local = poses.local_rotations[self._before]
-        if self._shares.any():
-            local = blended(local, poses.local_rotations[self._after], self._shares[:, None])
-        return Poses(skeleton=poses.skeleton, root_positions=self.points(poses.root_positions), local_rotations=local)
+        return poses.between_rows(self._moments) if self._shares.any() else poses.rows(self._before)

@@ -13,6 +13,7 @@ from ...base.errors import FileError
 from ...base.files import write_bytes
 from ...body.poses import Poses
 from ...plan.stage import FPS
+from ...plan.track import FEET
 from .full_soma import full_soma
 from .reading import MotionFile
 
@@ -28,7 +29,7 @@ def write_motion(path: Path, poses_kimodo: Poses, like: MotionFile | None = None
         raise FileError(path, "a motion is written as Kimodo's NPZ, so its name must end in .npz")
     skeleton = poses_kimodo.skeleton
     stored = poses_kimodo
-    feet = [skeleton.limbs[limb] for limb in ("left_foot", "right_foot")]
+    feet = [skeleton.limbs[limb] for limb in FEET]
     contacts = _planted(poses_kimodo.positions[:, [joint for foot in feet for joint in (foot.end, foot.toe)]])
     if skeleton.name == "soma":
         fingers = like.fingers if like else None

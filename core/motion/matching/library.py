@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 from scipy.spatial import KDTree
 
 from ...base.arrays import Arrays, Bools, Floats, Ints, unit
 from ...base.asset_cache import cached
+from ...base.curves import running_min
 from ...base.errors import FileError, SmartSocketsError
 from ...base.files import blaming, read_bytes, status_of
 from ...base.input_limits import MAX_SCENE_FILE_BYTES
@@ -101,7 +101,7 @@ class Library:
     def entries(self) -> Ints:
         """The rows that the search may jump to."""
         window = SHORTEST_PLAY + 1
-        rows = np.flatnonzero(ndimage.minimum_filter1d(self.is_walkable, window, origin=-(window // 2)))
+        rows = np.flatnonzero(running_min(self.is_walkable, window)[window // 2 :])  # by each window's first row
         if np.linalg.norm(self.frames.travel[rows, :2], axis=1).max(initial=0.0) < 0.2 * self.skeleton.size:
             raise SmartSocketsError("no clip of the library has someone walking upright with their hands down")
         return rows

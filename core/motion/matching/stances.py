@@ -1,11 +1,9 @@
 """When a matched walk's feet are down. One that the body leaves too far behind takes a step of its own."""
 
 import numpy as np
-from scipy import ndimage
 
-from ...base import curves
 from ...base.arrays import Bools, Floats, Ints
-from ...base.curves import smooth_step
+from ...base.curves import running_mean, runs, smooth_step
 from ...body.hands import HANDS
 from ...body.poses import Poses
 from ...body.rig import Rig
@@ -53,7 +51,7 @@ def _planted(soles: list[Sole], contacts: Bools) -> Bools:
     heights = np.transpose([sole.heights for sole in soles])
     speeds = np.transpose([sole.speeds for sole in soles])
     planted = (contacts & (speeds < 2 * _ROLLS_UNDER)) | ((heights < _TOUCHES_UNDER) & (speeds < _ROLLS_UNDER))
-    planted[np.arange(len(planted)), ndimage.uniform_filter1d(speeds, 3, axis=0).argmin(axis=1)] = True
+    planted[np.arange(len(planted)), running_mean(speeds, 3).argmin(axis=1)] = True
     for own in planted.T:
         for run in _runs(own):
             own[run] = len(run) >= _SHORTEST_STANCE
@@ -100,4 +98,4 @@ def _strain(poses: Poses, sole: Sole, landed: int, frame: int) -> float:
 
 
 def _runs(flags: Bools) -> list[Ints]:
-    return [np.arange(first, last + 1) for first, last in curves.runs(flags)]
+    return [np.arange(first, last + 1) for first, last in runs(flags)]

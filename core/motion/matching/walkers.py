@@ -5,11 +5,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from scipy import ndimage
 
 from ...actions.standing import standing_goals
 from ...base.arrays import Floats, unit
-from ...base.curves import smooth_step
+from ...base.curves import blurred, smooth_step
 from ...body.ik import solve
 from ...body.poses import Poses
 from ...body.rig import rig_of
@@ -27,6 +26,7 @@ from .stances import with_feet_pinned
 
 _SETTLING = 18  # frames over which the clips give way to standing at ease
 _EASING_IN = 8
+_STRAYING_BLUR = 2.0
 _MOST_SWAY = 0.045  # of the hips from the route, whose clearance was planned for a body on it
 
 
@@ -63,9 +63,7 @@ def _walk(
         settled,
     )
     astray = np.c_[played.root.positions - spots, played.root.yaws - route.yaws]
-    astray = (
-        ndimage.gaussian_filter1d(astray, 2.0, axis=0) * (smooth_step(frames / _EASING_IN) * (1 - settled))[:, None]
-    )
+    astray = blurred(astray, _STRAYING_BLUR, "symmetric") * (smooth_step(frames / _EASING_IN) * (1 - settled))[:, None]
     poses = blend.poses(skeleton, Ground(spots + astray[:, :3], route.yaws + astray[:, 3]))
     return with_feet_pinned(rig, _near(poses, spots), played.frames.contacts > 0.5, spots[:, 1])
 

@@ -1,1 +1,1 @@
-"""A stand-in for Kimodo's motion that needs no network and no data: footsteps, then blends into each key pose."""
+"""A stand-in for Kimodo's motion that needs no network and no data: the plan's tracks, and walks between them."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.curves import smooth_step, smoothed
+from ...base.curves import runs, smooth_step, smoothed
 from ...body.skeleton import Skeleton
 from ...plan.feet import clear_print, level_under
 from ...plan.fitted import fitted
@@ -106,10 +106,10 @@ def footsteps(
 def _moves(ground: Ground) -> Iterator[tuple[int, int]]:
     """The stretches of frames between rests."""
     change = np.linalg.norm(np.diff(ground.positions, axis=0), axis=1) + _METRES_A_RADIAN * np.abs(np.diff(ground.yaws))
-    moving = np.flatnonzero(change > _STILL_SPEED / FPS)
-    stretches = np.split(moving, np.flatnonzero(np.diff(moving) > _SHORTEST_REST + _SETTLING) + 1)
-    for stretch in (stretch for stretch in stretches if len(stretch) > 2):
-        yield max(int(stretch[0]) - 1, 0), min(int(stretch[-1]) + 1 + _SETTLING, len(ground.yaws) - 1)
+    is_moving = change > _STILL_SPEED / FPS
+    for first, last in runs(is_moving, bridged=_SHORTEST_REST + _SETTLING - 1):
+        if is_moving[first : last + 1].sum() > 2:
+            yield max(first - 1, 0), min(last + 1 + _SETTLING, len(ground.yaws) - 1)
 
 
 def _relative(speeds: Floats) -> Floats:

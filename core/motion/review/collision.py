@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import ndimage
 
 from ...base.arrays import Bools, Floats, Ints, unit
-from ...base.coordinates import transform_points
+from ...base.coordinates import transform_points, transform_rows
+from ...base.curves import running_min
 from ...body.poses import Poses
 from ...scene.samples import covering, surface_points_world
 from .comparison import Comparison, depths_in
@@ -41,7 +41,7 @@ def mid_air(comparison: Comparison) -> Iterator[Series]:
         centres = comparison.poses.sphere_centres[frames]
         found = comparison.scene.nearest(frames, centres, float(radii.max() + _FURTHEST_SUPPORT))
         gaps[frames] = np.clip((found.distances - radii).min(axis=1), 0.0, gaps[frames])
-    yield Series("", ndimage.minimum_filter1d(gaps, _LONGEST_JUMP, mode="nearest"), limits)
+    yield Series("", running_min(gaps, _LONGEST_JUMP), limits)
 
 
 @MEASURES.add("penetration")
@@ -99,7 +99,7 @@ def load_depth(comparison: Comparison) -> Iterator[Series]:
         )
         for carry in (carry for carry in comparison.actor.carries if carry.object == name):
             frames = np.arange(carry.first_frame, carry.last_frame + 1)
-            moved = points @ moves[frames, :3, :3].swapaxes(1, 2) + moves[frames, None, :3, 3]
+            moved = transform_rows(moves[frames], points)
             values[frames], names[frames] = _deepest(comparison.scene.without(name), frames, moved)
         at_rest = values[np.isfinite(values)][:1].sum()
         yield Series(name, values, comparison.limits("load_depth") + at_rest, names, is_split_by_obstacle=True)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.coordinates import transform_points
+from ...base.coordinates import rigid_matrices, transform_points
 from ...base.rotations import blended
 from ...body.pose import Pose
 from ...body.poses import Poses
@@ -55,8 +55,6 @@ def _carried(plan: Plan, carry: Carry, poses: Poses, first_move: Floats) -> Floa
         turn = blended(each[:, 0], each[:, -1], 0.5)
         turns.append(turn @ moves[numbers, :3, :3])
         origins.append(middles + np.einsum("tab,tb->ta", turn, arms[numbers]))
-    result = np.tile(np.eye(4), (len(frames), 1, 1))
     shares = place % 1
-    result[:, :3, :3] = blended(turns[0], turns[1], shares)
-    result[:, :3, 3] = origins[0] + shares[:, None] * (origins[1] - origins[0]) - result[:, :3, :3] @ origin
-    return result
+    turn = blended(turns[0], turns[1], shares)
+    return rigid_matrices(turn, origins[0] + shares[:, None] * (origins[1] - origins[0]) - turn @ origin)
