@@ -124,7 +124,8 @@ def _walk_edges(
                 shares = _within_box(start, run, box)
                 if shares[1] >= wp.float64(0.0):
                     steps = int(shares[1] * wp.length(run) / wp.float64(_SPACING)) + 1
-                    while every > 0 and count[0] * every < passed + steps:
+                    # On edges that are kilometres long, the sums overflow.
+                    while every > 0 and count[0] < points.shape[0] and count[0] * every < passed + steps:
                         share = wp.float64(count[0] * every - passed) / wp.float64(steps)
                         points[count[0]] = start + (shares[0] + share * shares[1]) * run
                         count[0] = count[0] + 1

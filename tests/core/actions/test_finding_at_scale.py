@@ -69,6 +69,11 @@ def test_the_gap_between_crossed_bars_is_found_far_from_their_corners(gap):
     assert gap_between(lower, upper) == pytest.approx(gap if gap < 0.02 else np.inf, abs=0.005)
 
 
+def test_a_gap_is_measured_along_edges_with_more_points_than_32_bits_count():
+    sheets = Mesh([(0, 0, 0), (8600, 0, 0), (0, 8600, 0)], [(0, 1, 2)] * 1499)
+    assert gap_between(SceneObject("One", sheets), SceneObject("Other", sheets)) == pytest.approx(0, abs=0.005)
+
+
 def test_plumbs_meet_what_rays_do():
     item = SceneObject("Chair", CHAIR, placed(yaw=0.5))
     spots = np.random.default_rng(0).uniform(-0.35, 0.35, (200, 2))
