@@ -12,7 +12,7 @@ from ..interactions.contact import Contact, On
 from ..interactions.phase import ObjectMotion, Path, Way
 from ..plan.phase import SolvedPhase
 from ..plan.timeline import lay_out
-from ..scene.floors import floor_height, lowest_point
+from ..scene.floors import floor_height
 from ..scene.model import Scene
 from ..scene.open_ground import is_open_ground
 from ..scene.routes import STEP_OVER
@@ -38,7 +38,7 @@ _THICKEST_FLOOR = 0.4
 
 def floor_spot(scene: Scene, place: tuple[float, ...], likely_height: float | None = None) -> Floats:
     """A place that is given as x and y, or also z, on the floor under it."""
-    ground = lowest_point(scene) if scene.solids else 0.0
+    ground = scene.lowest if scene.solids else 0.0
     height = place[2] if len(place) > 2 else likely_height
     if height is None:
         height = ground + _STOREYS_APART

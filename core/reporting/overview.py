@@ -11,7 +11,6 @@ from ..base.stepwise import Stepwise
 from ..base.words import counted
 from ..interactions.catalogue import interaction_named
 from ..results import SceneResult, SlotResult
-from ..scene.floors import lowest_point
 from ..scene.pieces import Piece, find_pieces_stepwise, is_furniture_sized
 from . import palette
 from .encoding import encoded
@@ -114,7 +113,7 @@ def storeys_of(result: SceneResult) -> Stepwise[tuple[list[Storey], int]]:
     placed = [(_floor_under(slot, piece_of.get(slot.result.slot.object)), slot) for slot in slots]
     floors = [floor for floor, _ in placed if floor is not None]
     floors = floors or [piece.floor for piece in pieces if is_furniture_sized(piece.largest) and _stands(piece)]
-    levels = _levels(floors or [lowest_point(scene) if scene.solids else 0.0])
+    levels = _levels(floors or [scene.lowest if scene.solids else 0.0])
     socketed = {part.slot.object for slot in result.slots for part in slot.chain if part.slot.sockets}
     socketed |= {member for name in socketed if name in scene and not scene[name].mesh for member in scene.family(name)}
     storeys = []

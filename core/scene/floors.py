@@ -62,7 +62,7 @@ def floor_height(
     if otherwise is not None:
         return otherwise
     # With no floor to go by, a thing stands on the ground, unless it hangs well above what else is there.
-    ground = lowest_point(scene)
+    ground = scene.lowest
     return ground if _HANGS_FROM < bottom - ground < _STOREY_AT_LEAST else bottom
 
 
@@ -73,7 +73,7 @@ def is_floor(scene: Scene, item: SceneObject) -> bool:
     bottom = item.bounds_world[0, 2]
     below = [level.height for level in _levels_under(scene, item.bounds_world, {item.name}) if level.is_wide]
     is_thin = np.ptp(item.bounds_world[:, 2]) < _OFF_THE_FLOOR
-    return bool(is_thin and not _OFF_THE_FLOOR < bottom - min(below, default=lowest_point(scene)) < _HIGHEST_TOP)
+    return bool(is_thin and not _OFF_THE_FLOOR < bottom - min(below, default=scene.lowest) < _HIGHEST_TOP)
 
 
 def _levels_under(scene: Scene, bounds_world: Floats, own: Collection[str]) -> list[_Level]:
@@ -94,10 +94,6 @@ def _is_tier(level: _Level, floor_below: float) -> bool:
     """A long strip or a low podium. It is a floor to the furniture on it, though a table may be as large."""
     is_long = level.area >= SMALLEST_FLOOR and level.outline.length >= _SHORTEST_TIER
     return is_long or level.height - floor_below <= _HIGHEST_PODIUM
-
-
-def lowest_point(scene: Scene) -> float:
-    return scene.lowest
 
 
 def _large_levels(item: SceneObject) -> list[_Level]:

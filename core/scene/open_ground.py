@@ -4,7 +4,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from .floors import lowest_point
 from .height_map import Grid, cells_taken
 from .model import Scene
 from .rasters import filled, highest, labelled, opened, shrunk
@@ -28,7 +27,7 @@ _is_floored: WeakKeyDictionary[Scene, dict[int, bool]] = WeakKeyDictionary()
 def is_open_ground(scene: Scene, height: float) -> bool:
     """Whether the ground at a height is taken to go on for ever."""
     scene = scene.unmoved  # a chair that is pulled out, or a thing that is carried, lays no floor
-    if height - lowest_point(scene) > _GROUND_LEVEL:
+    if height - scene.lowest > _GROUND_LEVEL:
         return False
     step = round(height / _LEVEL_STEP)
     levels = _is_floored.setdefault(scene, {})

@@ -164,14 +164,6 @@ def labelled(cells: Bools, by_corners: bool = False) -> tuple[Ints, int]:
     return labels.reshape(cells.shape), int(firsts[0])
 
 
-def stretches(cells: Bools) -> list[slice]:
-    """The unbroken runs of some cells (N,) of a row."""
-    padded = np.zeros(len(cells) + 2, bool)
-    padded[1:-1] = cells
-    ends = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
-    return list(map(slice, ends[::2], ends[1::2]))
-
-
 def reached(seeds: Bools, within: Bools) -> Bools:
     """The patches of `within` that hold a seed."""
     labels, count = labelled(within)

@@ -32,11 +32,10 @@ from .found_seats import NotASeatError
 from .seat_doubts import is_building, is_case
 from .seat_lanes import Lanes, lanes_of, side_yaws
 from .seat_overhangs import uncovered
-from .seat_surfaces import Relief, Surface, find_surfaces, relief_of
+from .seat_surfaces import LARGEST_MAPPED, Relief, Surface, find_surfaces, relief_of
 from .seating import furniture_among, slots_among_shells
 from .seats import findings_of
 
-_LARGEST_MAPPED = 40.0
 _NARROWEST_PIECE = 0.45
 _LOWEST_PIECE = 0.12
 _SMALLEST_AREA = 0.3
@@ -149,8 +148,8 @@ def _too_short(length: float, skeleton: Skeleton) -> str:
 
 def _refusal_by_size(piece: Piece, skeleton: Skeleton) -> str | None:
     box = np.ptp(piece.bounds_world, axis=0)[:2]
-    if box.max() > _LARGEST_MAPPED:
-        return f"it is over {_LARGEST_MAPPED:.0f} m across; split the furniture from it"
+    if box.max() > LARGEST_MAPPED:
+        return f"it is over {LARGEST_MAPPED:.0f} m across; split the furniture from it"
     if box.min() < _NARROWEST_PIECE * skeleton.size or piece.bounds_world[1, 2] < piece.floor + _LOWEST_PIECE:
         return "it is too narrow or low to lie on"
     length, width = footprint_of(piece.members).rectangle[1]

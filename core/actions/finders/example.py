@@ -15,9 +15,8 @@ from ...interactions.example import Example
 from ...interactions.interaction import Interaction
 from ...plan.track import about_up
 from ...scene.model import Role, Scene
-from ...scene.open_ground import is_open_ground
+from ...scene.open_ground import STEP_OVER, is_open_ground
 from ...scene.pieces import Piece, find_pieces_stepwise
-from ...scene.routes import STEP_OVER
 from ...schemas import ObjectSocket, Proposal, Slot, Sockets
 from ..fitting.probes import lattice
 from .finder import Finder, noun_in, whole_pieces

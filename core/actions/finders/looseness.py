@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.coordinates import front_at
+from ...base.coordinates import UP_WORLD, front_at
 from ...base.stepwise import Stepwise, finish
 from ...scene.footprints import footprint_of
 from ...scene.model import Scene, SceneObject
@@ -17,7 +17,6 @@ from ...scene.samples import surface_points_world
 from ...scene.surroundings import Surroundings, obstacles_of_parts
 from .outlines import SIDE_TURNS, rectangle_of, size_of
 
-_UP = np.array([0.0, 0.0, 1.0])
 _SMALLEST = 0.045
 _NARROWEST = 0.005
 _COPLANAR = 0.002
@@ -144,7 +143,7 @@ class _Thing:
         base_height = _BASE_SHARE * self._size[2]
         base = _thinned(self._points[self._points[:, 2] <= base_height])
         lift = min(base_height, _SUNK_AT_MOST) + _COPLANAR
-        hits = self._others.cast(base + lift * _UP, -_UP, lift + _HOVERS_AT_MOST)
+        hits = self._others.cast(base + lift * UP_WORLD, -UP_WORLD, lift + _HOVERS_AT_MOST)
         bears = (hits.obstacles >= 0) & (hits.points[:, 2] <= base_height + _COPLANAR)
         return Hits(*(values[bears] for values in hits))
 
@@ -161,9 +160,9 @@ class _Thing:
     def _is_on_a_surface(self) -> bool:
         """Rather than on legs, a stem or a skirting board."""
         steps = np.linspace(-_SURFACE_SIDE / 2, _SURFACE_SIDE / 2, 9)
-        middle = np.median(self._bearing.points, axis=0) * _UP + _SURFACE_UNEVENNESS * _UP
+        middle = np.median(self._bearing.points, axis=0) * UP_WORLD + _SURFACE_UNEVENNESS * UP_WORLD
         square = middle + steps[:, None, None] * self._sides[0] + steps[:, None] * self._sides[2]
-        hits = self._others.cast(square, -_UP, 2 * _SURFACE_UNEVENNESS)
+        hits = self._others.cast(square, -UP_WORLD, 2 * _SURFACE_UNEVENNESS)
         return bool((hits.obstacles >= 0).mean() >= _SURFACE_SHARE)
 
     def _spans(self, support: SceneObject) -> bool:
@@ -213,10 +212,10 @@ class _Thing:
         if self._size[0] > _LONGEST_TAP or self._size[2] < _LOWEST_TAP:
             return False
         top = _thinned(self._points[self._points[:, 2] > _BASE_SHARE * self._size[2]])
-        over_the_surface = top * (1, 1, 0) + _TOUCH * _UP
+        over_the_surface = top * (1, 1, 0) + _TOUCH * UP_WORLD
         shallowest, deepest = _BASIN_DEPTHS
-        down = self._others.cast(over_the_surface, -_UP, deepest)
-        in_hollows = over_the_surface[(down.obstacles >= 0) & (down.distances > shallowest)] - shallowest * _UP
+        down = self._others.cast(over_the_surface, -UP_WORLD, deepest)
+        in_hollows = over_the_surface[(down.obstacles >= 0) & (down.distances > shallowest)] - shallowest * UP_WORLD
         if not len(in_hollows):
             return False
         around = self._others.cast(in_hollows[:, None], self._sides, _BASIN_REACH)
@@ -224,7 +223,7 @@ class _Thing:
 
     def _box_of(self, points_world: Floats) -> Floats:
         """The lowest and highest corner (2, 3) on its own axes, so that turning a room changes nothing."""
-        along = points_world @ np.array([self._sides[0], self._sides[2], _UP]).T
+        along = points_world @ np.array([self._sides[0], self._sides[2], UP_WORLD]).T
         return np.array([along.min(axis=0), along.max(axis=0)])
 
     def _touches(self, item: SceneObject, points: Floats, within: float) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...base.arrays import Floats, unit
 from ...base.coordinates import UP_WORLD
+from ...base.curves import runs
 from ...base.ranks import median, percentile_of_rows
 from ...scene import rasters
 from ...scene.obstacles import Obstacles
@@ -45,10 +46,10 @@ def cracks_along(piece: Piece, surface: Surface, lanes: Lanes, run: slice) -> li
     lines = percentile_of_rows(widened.T, _ROWS_THAT_MAY_LACK_IT)
     margin = round(_BESIDE_AN_ARM / _STEP)
     deep_enough = max(_SHALLOWEST_CRACK, _SHARE_OF_THE_DEEPEST * lines[margin:-margin].max())
-    stretches = rasters.stretches(lines >= deep_enough)
-    if any((part.stop - part.start) * _STEP > _WIDEST_GROOVE + 2 * _WANDERS_BY for part in stretches):
+    stretches = runs(lines >= deep_enough)
+    if any((last + 1 - first) * _STEP > _WIDEST_GROOVE + 2 * _WANDERS_BY for first, last in stretches):
         return []  # so many that they run together
-    middles = np.array([(part.start + part.stop - 1) / 2 for part in stretches])
+    middles = np.array([(first + last) / 2 for first, last in stretches])
     middles = middles[(middles > margin) & (middles < len(lines) - margin)]
     if (np.diff(middles) * _STEP < NARROWEST_CUSHION).any():
         return []

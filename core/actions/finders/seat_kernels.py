@@ -1,7 +1,7 @@
-"""The loops over a height map's cells that finding a seat spends its time in.
+"""The loops over cells and faces that finding a seat spends its time in.
 
-Their callers in `seat_surfaces.py` and `seat_lanes.py` say what each is for. They are one module, since Warp compiles
-and loads module by module.
+Their callers in `seat_surfaces.py`, `seat_lanes.py` and `scale.py` say what each is for. They are one module, since
+Warp compiles and loads module by module.
 """
 
 from typing import TypeAlias

@@ -7,11 +7,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ...base import curves
 from ...base.arrays import Bools, Floats
 from ...base.host_launch import launch_on_host
 from ...base.ranks import median, percentile_of_rows
-from ...scene import rasters
 from ...scene.model import bounds_of_points
+from .outlines import SIDE_TURNS
 from .seat_kernels import BACKREST_FROM, LEG_ROOM_CELLS, blur_columns, mirror_best, walk_lanes
 from .seat_surfaces import CELL, Surface, outline_of
 
@@ -64,7 +65,7 @@ class Lanes:
     def runs(self) -> list[slice]:
         """Stretches of open lanes along one unbroken front edge."""
         joined = self.open[1:] & self.open[:-1] & (np.abs(self.edge[1:] - self.edge[:-1]) < _EDGE_JUMP)
-        return [slice(part.start, part.stop + 1) for part in rasters.stretches(joined)]
+        return [slice(first, last + 2) for first, last in curves.runs(joined)]
 
     @cached_property
     def backrest_score(self) -> float:
@@ -114,7 +115,7 @@ def side_yaws(surface: Surface) -> list[float]:
     square = round(yaw / (np.pi / 2)) * np.pi / 2
     if abs(yaw - square) < np.radians(4):  # the grid follows the mesh itself, which is more exact than its cells
         yaw = square
-    return [yaw + quarter * np.pi / 2 for quarter in (1, 3, 0, 2)]
+    return list(yaw + SIDE_TURNS)
 
 
 def mirror_yaw(surface: Surface) -> tuple[float, float]:

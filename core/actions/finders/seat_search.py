@@ -17,7 +17,7 @@ from .seat_kernels import BACKREST_FROM
 from .seat_lanes import Lanes, lanes_of, mirror_yaw, side_yaws
 from .seat_overhangs import uncovered
 from .seat_places import SHALLOWEST_PLANK, Place, places_along
-from .seat_surfaces import CELL, SHORTEST_PLANK, Surface, find_surfaces, relief_of
+from .seat_surfaces import CELL, LARGEST_MAPPED, SHORTEST_PLANK, Surface, find_surfaces, relief_of
 from .toilets import toilet_seat
 
 _LOWEST_WITH_BACK, _LOWEST_BACKLESS = 0.25, 0.33
@@ -25,7 +25,6 @@ _HIGH_FROM, _HIGH_FROM_HARD_TOP, _HIGHEST = 0.63, 0.58, 0.87
 _WIDEST_HIGH_WITH_BACK, _WIDEST_HIGH_BACKLESS = 0.62, 0.5
 _HARD_TOP_FROM = 0.4
 _NARROWEST_PIECE = 0.25
-_LARGEST_MAPPED = 40.0
 _MOST_HIDDEN = 0.92
 _AIR_AROUND = (0.1, 0.16)
 _SAME_HEIGHT = 0.06
@@ -42,8 +41,8 @@ def search(piece: Piece, words: Collection[str] = ()) -> list[Seat]:
     narrowest = SHALLOWEST_PLANK if size.max() >= SHORTEST_PLANK else _NARROWEST_PIECE
     if size.min() < narrowest or piece.bounds_world[1, 2] < piece.floor + _LOWEST_WITH_BACK:
         raise NotASeatError("it is too small, narrow or low")
-    if size.max() > _LARGEST_MAPPED:
-        raise NotASeatError(f"it is over {_LARGEST_MAPPED:.0f} m across; split the furniture from it")
+    if size.max() > LARGEST_MAPPED:
+        raise NotASeatError(f"it is over {LARGEST_MAPPED:.0f} m across; split the furniture from it")
     relief = relief_of(piece)
     surfaces = find_surfaces(relief)
     tables: list[Surface] = []

@@ -16,6 +16,9 @@ from ...scene.model import bounds_of_points
 from ...scene.pieces import Piece
 from .seat_kernels import CELL, drain, grow_patch
 
+LARGEST_MAPPED = 40.0
+"""Metres across. No finder draws the height map of a larger piece."""
+
 _MARGIN = 0.1
 _SEEN_UP_TO = 1.4  # above this are only canopies and ceilings
 _SLAT_GAP_CELLS = 5

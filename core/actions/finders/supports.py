@@ -14,7 +14,7 @@ from ...scene.model import Scene
 from ...scene.pieces import Piece
 from ...schemas import ObjectSocket, Proposal, Slot, Sockets
 from .finder import Finder, named_pieces_stepwise, noun_in
-from .seat_surfaces import CELL
+from .seat_surfaces import CELL, LARGEST_MAPPED
 
 LEVEL_WITHIN = 0.008
 _SMALLEST_AREA = 0.04
@@ -22,7 +22,6 @@ _HIGHEST, _EASIEST = 1.6, 0.8
 _HEADROOM = 0.12
 _INSIDE_EDGE = 0.14
 _MOST_LEVELS = 4
-_LARGEST_MAPPED = 40.0
 
 
 def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Interaction) -> Stepwise[Proposal]:
@@ -32,8 +31,8 @@ def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Intera
         [item.vertices_world()[item.mesh.faces] for item in piece.members if item.mesh is not None]
     )
     yaw, size = footprint_of(piece.members).rectangle
-    if size.max() > _LARGEST_MAPPED:
-        return Proposal((), f"it is over {_LARGEST_MAPPED:.0f} m across")
+    if size.max() > LARGEST_MAPPED:
+        return Proposal((), f"it is over {LARGEST_MAPPED:.0f} m across")
     grid = Grid.covering(
         plan_to_world((*piece.bounds_world[:, :2].mean(axis=0), piece.floor), front_at(yaw)),
         -0.75 * size.max() * np.ones(2),

@@ -13,9 +13,8 @@ from ...body.skeleton import Skeleton
 from ...interactions.interaction import Interaction
 from ...scene.model import Role, Scene, SceneObject
 from ...scene.obstacles import Obstacles
-from ...scene.open_ground import is_open_ground
+from ...scene.open_ground import STEP_OVER, is_open_ground
 from ...scene.pieces import Piece, find_pieces_stepwise
-from ...scene.routes import STEP_OVER
 from ...scene.surroundings import Surroundings
 from ...schemas import ObjectSocket, Proposal, Slot
 from ..fitting.probes import lattice

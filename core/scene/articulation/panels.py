@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ...base.arrays import Bools, Floats
 from ...base.coordinates import inverted, transform_points
 from ...base.stepwise import Stepwise
-from ..links import touched_boxes
+from ..links import linked_groups, touched_boxes
 from ..model import Scene, SceneObject
 from .shells import LOOKING, Shell, area_vectors, bounds_in, shells_stepwise, shells_within
 
@@ -258,9 +258,7 @@ def _built_from(scene: Scene, stile: Shell) -> Panel | None:
     is_alike = (np.abs(high[:, None] - high) + np.abs(low[:, None] - low) < _FLUSH_WITHIN).any(axis=2)
     is_same_size = (np.abs((high - low)[:, None] - (high - low)) < _FLUSH_WITHIN).all(axis=2)
     for links in (is_glued & ~(is_alike & is_same_size), is_glued):
-        reached = np.arange(len(shells)) == 0
-        while (links[reached].any(axis=0) & ~reached).any():
-            reached = reached | links[reached].any(axis=0)
+        reached = linked_groups(len(shells), np.argwhere(links)) == 0
         if reached.sum() >= _FEWEST_BARS:
             panel = Panel.around(stile.box_to_world, [shells[index] for index in np.flatnonzero(reached)])
             return panel if panel.has_a_front_size and panel.thickness >= _THINNEST_JOINERY else None

@@ -5,6 +5,7 @@ import pytest
 import warp as wp
 from scipy import ndimage
 
+from smart_sockets.core.base.curves import runs
 from smart_sockets.core.base.host_launch import launch_on_host
 from smart_sockets.core.scene import rasters
 
@@ -57,9 +58,10 @@ def test_patches_are_numbered_alike():
         rasters.labelled(np.ones((2, 2, 2), bool), by_corners=True)
 
 
-def test_stretches():
+def test_the_runs_of_a_row():
     for cells in masks([(1,), (30,)]):
-        assert rasters.stretches(cells) == [part for (part,) in ndimage.find_objects(ndimage.label(cells)[0])]
+        parts = ndimage.find_objects(ndimage.label(cells)[0])
+        assert runs(cells) == [(part.start, part.stop - 1) for (part,) in parts]
 
 
 def test_growing_shrinking_and_filling():
