@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import mujoco
@@ -10,7 +11,7 @@ import pytest
 from humanoids import made_up_model
 from scipy.spatial.transform import Rotation
 
-from smart_sockets import Pose, Settings, SmartSocketsError, plan_scene, read_scene
+from smart_sockets import Pose, Settings, SmartSocketsError, find_slots, plan_scene, read_scene
 from smart_sockets.core.actions.standing import standing_goals
 from smart_sockets.core.base.errors import FileError
 from smart_sockets.core.body.catalogue import load_skeleton, skeleton_of
@@ -212,8 +213,10 @@ def test_the_humanoid_moves_as_the_skeleton_does(settings):
 
 
 def test_every_body_sits_in_the_sample_room(settings):
-    result = plan_scene(read_scene(SAMPLE_ROOM), settings)
-    results = [one for one in result.slots if not one.slot.object.startswith("DiningChair")]
+    scene = read_scene(SAMPLE_ROOM)
+    found = find_slots(scene, settings=settings).slots
+    slots = tuple(slot for slot in found if not slot.object.startswith("DiningChair"))
+    results = plan_scene(replace(scene, slots=slots), settings).slots
     assert [one.slot.object for one in results if one.reasons] == ["BlockedChair"]
     assert len(results) == 9
 
