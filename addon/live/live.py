@@ -334,8 +334,9 @@ class Live:
         stale = self.results.stale if context.scene.smart_sockets.live else []
         if not (changed or self._needs_quick_solve) and self._fills_gallery(context):
             return True
-        if self._needs_quick_solve and self.active is not None and self.job_id == self.active.id in stale:
-            self.results.keep_draft(self.results.solve_quickly(self.active))
+        active = self.active
+        if self._needs_quick_solve and active and self.job_id == active.id in stale and self.results.is_quick(active):
+            self.results.keep_draft(self.results.solve_quickly(active))
         elif stale and time.perf_counter() > self._changed_at + _QUIET_SECONDS:
             self.results.work(SLICE_SECONDS, self.job_id)
         if changed or self._needs_quick_solve or (stale and stale != self.results.stale):

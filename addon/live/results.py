@@ -115,6 +115,11 @@ class Results:
         """It has a warm start, a small budget and no route."""
         return self.new_drag(slot).update(slot, self.neighbours(slot))
 
+    def is_quick(self, slot: Slot) -> bool:
+        """Whether `solve_quickly` would be. Fitting hands to a load for the first time is not."""
+        latest = self.latest.get(slot.id)
+        return not slot.interaction.takes_load or bool(latest and latest.warm_start and latest.warm_start.grips)
+
     def neighbours(self, slot: Slot) -> list[SlotResult]:
         return [result for key, result in self.latest.items() if key not in (slot.id, STEPS)]
 

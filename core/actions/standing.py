@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from math import radians
 
 import numpy as np
@@ -33,7 +34,7 @@ _FEET_WIDER_THAN_HIPS = 1.15
 _TOE_OUT = radians(7)
 _SPOT_SPACING = 0.05
 _MOST_SPOTS_EACH_WAY = 8
-_MOST_SPOTS_TURNED_ON = 16
+_MOST_SPOTS_TURNED_ON = 12
 _HALFWAY_ROUND = (-np.pi / 2, np.pi / 2)
 _SMALLEST_CIRCLE = 0.03
 
@@ -102,12 +103,16 @@ def turnable_first(situation: Situation, obstacles: Obstacles, spots_world: Floa
     """Someone who is to sit turns round on their spot, and halfway their shoulders reach towards the seat."""
     rig = situation.rig
     firsts = transform_points(inverted(obstacles.frame_to_world), spots_world[:_MOST_SPOTS_TURNED_ON])
-    upright = Track.of(rig, solve(rig, standing_goals(rig.skeleton, np.zeros((1, 3)))).poses())
     yaws = np.repeat(_HALFWAY_ROUND, len(firsts))
-    turned = upright.rows([0] * len(yaws)).placed(np.tile(firsts, (len(_HALFWAY_ROUND), 1)), yaws)
+    turned = _upright(rig).rows([0] * len(yaws)).placed(np.tile(firsts, (len(_HALFWAY_ROUND), 1)), yaws)
     shoulders = Penetration(
         rig, obstacles, situation.limits, "standing_room", ("torso", "head", "left_arm", "right_arm")
     )
     is_hit = shoulders.measure(turned.solved(rig)).values > [criterion.limit for criterion in shoulders.criteria]
     order = np.argsort(is_hit.reshape(len(_HALFWAY_ROUND), len(firsts), -1).any(axis=(0, 2)), kind="stable")
     return np.concatenate([spots_world[order], spots_world[len(order) :]])
+
+
+@cache
+def _upright(rig: Rig) -> Track:
+    return Track.of(rig, solve(rig, standing_goals(rig.skeleton, np.zeros((1, 3)))).poses())

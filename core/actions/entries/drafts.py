@@ -90,6 +90,8 @@ class Drafts:
     """A station in each clearing that no walk leads to."""
     failed: set[Track] = field(default_factory=set)
     """The track of each move that was found not to be clear. Nothing more is built on one."""
+    hopeless: set[tuple[str, bytes]] = field(default_factory=set)
+    """Kinds of way, each with a place of the chair, whose scoot failed. It is much the same from any side."""
     _explained: set[tuple[str, float]] = field(default_factory=set)
     _pulls_left: int = 0
     _paths: dict[tuple[bytes, float, int], Paths] = field(default_factory=dict)
@@ -162,9 +164,12 @@ class Drafts:
         for lead in self._pulls(drawn, sides, kind) if is_pulled else self._arrivals(drawn, sides, slides):
             if isinstance(lead, DeadEnd):
                 yield lead
-            else:
+            elif not self._is_hopeless(kind, drawn):
                 yield None
                 yield from (self._slides if slides else self._steps_in)(kind, lead, drawn)
+
+    def _is_hopeless(self, kind: str, drawn: Floats) -> bool:
+        return (kind, drawn.tobytes()) in self.hopeless
 
     def _stops_the_chair(self, drawn: Floats) -> Reason | None:
         chair = self.scenery.chair
@@ -204,6 +209,8 @@ class Drafts:
             if self._pulls_left == 0:
                 return
             self._pulls_left -= 1
+            if self._is_hopeless(kind, drawn):
+                continue
             moves, start = self.lowering.arriving(self._path(arriving, stand.first), self.home)
             pull, release = pulling(self.scenery, start, stand, self.home, drawn)
             onward = self._edging(drawn, 0.0).from_station(stand.last)
@@ -243,7 +250,7 @@ class Drafts:
                 return
             self._explained.add((kind, lead.side))
         for number in order[hopeful[:_MOST_PERCHES_TRIED]]:
-            if any(move.curve.track in self.failed for move in lead.moves):
+            if self._is_hopeless(kind, drawn) or any(move.curve.track in self.failed for move in lead.moves):
                 return
             path = self._path(lead.paths, standing[number], is_led=lead.release is not None)
             moves = self.lowering.from_the_side(path, hips[number], drawn, lead.release)

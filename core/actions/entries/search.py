@@ -136,19 +136,20 @@ class WaysIn:
 
     def _try_each(self, drafts: Drafts) -> Stepwise[None]:
         """Until one is clear. If no walk leads to it, its clearing is closed, and the drafts must be made again."""
-        hopeless: set[tuple[str, bytes]] = set()
+        drafts.hopeless.clear()
         for draft in drafts:
             yield f"Finding a way into {self.rest.situation.slot.object}"
             if isinstance(draft, DeadEnd):
                 self._note_dead_end(draft)
                 continue
-            if draft is None or _last_moves(draft) in hopeless:
+            if draft is None:
                 continue
             checked = yield from self._check(draft, None)
             if checked.finding.reason is not None:  # later drafts may share the move that failed
                 failed = draft.moves[checked.finding.move]
                 drafts.failed.add(failed.curve.track)
-                hopeless |= {_last_moves(draft)} if failed.kind is Kind.SCOOT else set()
+                if failed.kind is Kind.SCOOT:
+                    drafts.hopeless.add((draft.kind, failed.chair[0].tobytes()))
             if checked.arrival is not None:
                 if checked.arrival.reasons:
                     drafts.closed.append(stations_of(draft.moves[0].curve.track)[0])
@@ -260,8 +261,3 @@ class WaysIn:
         stops = [*by_others, *filter(None, (way.reason for way in self._tried))]
         reason = stops[0] if stops else Reason.of("no_way_in", point_world=vec3(usual))
         return Entry(Arrival((), usual, (reason,)), None, (reason,), {}, tuple(self._tried))
-
-
-def _last_moves(draft: Draft) -> tuple[str, bytes]:
-    """Drafts that share this end in much the same scoot, from whichever side they come."""
-    return draft.kind, draft.moves[-1].chair[0].tobytes()
