@@ -10,6 +10,7 @@ MAX_MODEL_FILES = 1_000
 MAX_MODEL_ELEMENTS = 50_000
 MAX_TRIANGLES = 20_000_000  # counting every instance
 MAX_OBJECTS = 100_000
+MAX_TOUCHING_PAIRS = 2_000_000  # of objects' boxes, as 2,000 objects in one place make
 MAX_NESTING = 100  # of parented objects, and of JSON values
 MAX_COORDINATE = 1e7  # metres from the origin
 MAX_ZIP_MEMBERS = 20_000

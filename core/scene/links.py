@@ -6,7 +6,9 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.compute import KERNEL_OPTIONS
+from ..base.errors import SmartSocketsError
 from ..base.host_launch import launch_on_host
+from ..base.input_limits import MAX_TOUCHING_PAIRS
 from .rasters import join_sets
 
 wp.set_module_options(KERNEL_OPTIONS)
@@ -85,10 +87,11 @@ def _sweep(
     highs: wp.array[wp.vec3d],
     axis: int,
     within: wp.float64,
+    most: int,
     pairs: wp.array2d[int],
     count: wp.array[int],
 ) -> None:
-    """The boxes are in order along the axis. Pairs that there is no room for are only counted."""
+    """The boxes are in order along the axis. Pairs with no room are only counted, until just past `most`."""
     found = int(0)
     for first in range(lows.shape[0]):
         low = lows[first]
@@ -102,6 +105,8 @@ def _sweep(
                     pairs[found, 0] = first
                     pairs[found, 1] = second
                 found += 1
+        if found > most:
+            break
     count[0] = found
 
 
@@ -116,7 +121,12 @@ def touching_boxes(bounds: Floats, within: float) -> Ints:
     pairs = np.empty((0, 2), np.int32)
     while count[0] > len(pairs):
         pairs = np.empty((count[0], 2), np.int32)
-        launch_on_host(_sweep, 1, ordered[:, 0], ordered[:, 1], axis, within, pairs, count)
+        launch_on_host(_sweep, 1, ordered[:, 0], ordered[:, 1], axis, within, MAX_TOUCHING_PAIRS, pairs, count)
+        if count[0] > MAX_TOUCHING_PAIRS:
+            raise SmartSocketsError(
+                f"the objects that touch are past the limit of {MAX_TOUCHING_PAIRS:,} pairs; "
+                "join those that lie in a heap into one mesh, or remove them"
+            )
     pairs = np.sort(order[pairs[: count[0]]], axis=1)
     return pairs[np.lexsort(pairs.T[::-1])]
 

@@ -6,6 +6,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import ConvexHull
 
+from smart_sockets.core.base.errors import SmartSocketsError
+from smart_sockets.core.base.input_limits import MAX_OBJECTS
 from smart_sockets.core.base.ranks import median, percentile, percentile_of_rows
 from smart_sockets.core.scene.box_index import BoxIndex
 from smart_sockets.core.scene.footprints import Footprint
@@ -59,6 +61,14 @@ def boxes_at_random(count):
     random = np.random.default_rng(count)
     lows = random.uniform(0, (20, 10, 2), (count, 3))
     return np.stack([lows, lows + random.exponential(0.6, (count, 3))], axis=1)
+
+
+def test_a_heap_of_boxes_is_taken_up_to_the_limit_and_refused_past_it():
+    heap = np.tile([[0.0, 0, 0], [1, 1, 1]], (MAX_OBJECTS, 1, 1))  # with more pairs than 32 bits count
+    assert len(touching_boxes(heap[:2000], 0.02)) == 1_999_000
+    for count in (2001, MAX_OBJECTS):
+        with pytest.raises(SmartSocketsError, match="past the limit of 2,000,000 pairs"):
+            touching_boxes(heap[:count], 0.02)
 
 
 @pytest.mark.parametrize("count", [0, 1, 40, 1500])
