@@ -21,6 +21,7 @@ _LOG_ENDING = "_pack_log.json"
 _COMPOSED = "*_composed*/layouts"
 _LAYOUT_NAME = re.compile(rf"(?!.*{_LOG_ENDING})layout(_.*)?\.json", re.IGNORECASE | re.DOTALL)
 _ROOMS_KEY = re.compile(rb'"rooms"\s*:\s*\[\s*\{')
+_KEY_OF_A_ROOM = re.compile(rb'"(position|dimensions|walls|doors|objects)"\s*:')
 _BYTES_GLANCED_AT = 64 * 1024
 
 AnyPath = TypeVar("AnyPath", bound=PurePath)
@@ -132,7 +133,9 @@ def _begins_like_a_layout(path: Path) -> bool:
 
 
 def _has_rooms(beginning: bytes) -> bool:
-    return bool(_ROOMS_KEY.search(plain_text(beginning)))
+    """A data set's index may list its `rooms` too, but does not lay them out."""
+    text = plain_text(beginning)
+    return bool(_ROOMS_KEY.search(text) and _KEY_OF_A_ROOM.search(text))
 
 
 def _only(layouts: list[AnyPath], holder: str) -> AnyPath:

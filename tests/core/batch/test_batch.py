@@ -56,6 +56,11 @@ def test_a_row_tells_no_usable_seat_from_failed(rooms):
     assert "rooms/cut.glb" in Path("out/report.html").read_text()
 
 
+def test_an_index_of_rooms_is_no_scene(rooms):
+    Path("rooms/upstairs/index.json").write_text('{"rooms": [{"file": "b.glb", "licence": "CC0"}]}')
+    assert find_scenes(["rooms/upstairs"], {}) == [Path("rooms/upstairs/b.glb")]
+
+
 def test_folders_and_patterns_give_each_scene_once_and_never_an_export(rooms):
     export("rooms/a.glb", out="rooms/out")
     Path("rooms/loop").symlink_to(Path("rooms").resolve())
