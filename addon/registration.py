@@ -1,6 +1,7 @@
 """Enabling and disabling the extension. It compiles nothing and loads no heavy library."""
 
 import atexit
+import signal
 from importlib import import_module
 from pathlib import Path
 
@@ -90,4 +91,6 @@ def _run_command(arguments: list[str]) -> int:
         interactions=str(folder) if folder is not None and folder.is_dir() else None,
         command=again,
     )
+    # Blender's own handler of Ctrl+C only sets a flag for renders, so the command would run on.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     return cli.main(arguments, host)

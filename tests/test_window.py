@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import zipfile
@@ -178,3 +179,20 @@ def test_two_blender_workers_give_what_the_command_alone_does(installed, run_ble
         assert (out / "report.html").is_file()
         constraints.append({name: file for name, file in files_in(out).items() if name.endswith("/constraints.json")})
     assert len(constraints[0]) > 8 and constraints[0] == constraints[1]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it sends a POSIX signal")
+def test_ctrl_c_ends_a_batch_under_blender(installed, home):
+    rooms = home / "many rooms"
+    rooms.mkdir()
+    for number in range(8):
+        shutil.copyfile(SAMPLE_ROOM, rooms / f"room{number}.glb")
+    out = home / "interrupted"
+    command = [BLENDER, "-b", "--command", "smart_sockets", "export", rooms, "--out", out]
+    environment = os.environ | {"BLENDER_USER_RESOURCES": str(home / "user")}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as run:
+        next(line for line in run.stdout if "room0.glb ->" in line)
+        run.send_signal(signal.SIGINT)
+        run.communicate(timeout=300)
+    assert run.returncode == 130
+    assert 0 < len(summary_rows(out)) < 8 and (out / "report.html").is_file()
