@@ -4,7 +4,8 @@ from argparse import Namespace
 
 from ..base.errors import SmartSocketsError
 from ..batch.clips.stages import is_output
-from .host import Host, Status
+from ..batch.discovery import is_export
+from .host import Host, Status, warn
 
 
 def run(options: Namespace, host: Host) -> Status:
@@ -14,7 +15,10 @@ def run(options: Namespace, host: Host) -> Status:
             raise SmartSocketsError("--repair, --requeue and --scheduler are for the whole --out of an export")
         from . import check_motions
 
-        return check_motions.run(options, host)
+        status = check_motions.run(options, host)
+        if scene := next(filter(is_export, options.motions), None):
+            warn(f"these verdicts are not kept; for the table, the report and convert, check {scene.resolve().parent}")
+        return status
     if options.motions[1:] or options.plot:
         raise SmartSocketsError(f"{outputs[0]} is a whole output, which is checked alone, with no --plot")
     from . import check_output

@@ -71,8 +71,13 @@ def _warn_of(listed: Listed, aside: SetAside, most_objects: int, terminal: Termi
     for note in aside.notes():
         terminal.warn(note)
     if listed.crowded:
-        crowded = counted(listed.crowded, "scene")
-        terminal.warn(f"in {crowded} with over {most_objects} objects, only the nearest are kept; see --objects")
+        crowded = counted(listed.crowded, "clip")
+        most = counted(most_objects, "object")
+        terminal.warn(f"in {crowded} with over {most}, only the nearest are kept; see --objects")
+    for side in ("train", "test") if listed.splits.total() else ():
+        if not listed.splits[side]:
+            cause = "scenes are split whole, by their names, and about one in ten is for testing"
+            terminal.warn(f"there is no motions_{side}.yaml, since {cause}; motions.yaml has every clip")
     if listed.withdrawn:
         terminal.warn(f"moved to {aside.path}, as changed or no longer passing: {counted(listed.withdrawn, 'clip')}")
 

@@ -253,7 +253,7 @@ def _check(parser: ArgumentParser, host: Host) -> None:
         nargs="+",
         type=Path,
         metavar="MOTION",
-        help="NPZ, BVH or G1 CSV files, folders of them, or the --out of an export",
+        help="NPZ, BVH, AMC, glTF or G1 CSV files, folders of them, or the --out of an export",
     )
     add("--clip", type=Path, help=f"{_CLIP}, or a folder of variants (default: the one that each motion lies in)")
     add("--plot", type=Path, metavar="FILE.png", help="draw every measure on every frame")
@@ -265,7 +265,7 @@ def _check(parser: ArgumentParser, host: Host) -> None:
 
 def _repair(parser: ArgumentParser, host: Host) -> None:
     add = parser.add_argument
-    add("motion", type=Path, metavar="MOTION", help="an NPZ, BVH or G1 CSV file")
+    add("motion", type=Path, metavar="MOTION", help="an NPZ, BVH, AMC, glTF or G1 CSV file")
     add("--clip", required=True, type=Path, help=_CLIP)
     add("--out", required=True, type=Path, metavar="FILE.npz")
     _add_judging(parser, "replace the file")

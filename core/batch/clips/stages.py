@@ -32,8 +32,9 @@ def output_at(folder: Path) -> Output:
     if not folder.is_dir():
         raise FileError(folder, "is not a folder" if folder.exists() else "no such folder")
     above = next((one.parent for one in (folder.resolve(), folder.resolve().parent) if is_export(one)), None)
-    advice = f"name the whole output, {above}" if above else "name the --out of an export"
-    raise FileError(folder, f"holds no exported scene; {advice}")
+    if above is not None:
+        raise FileError(folder, f"is only a part of an output; name the whole output, {above}")
+    raise FileError(folder, "holds no exported scene; name the --out of an export")
 
 
 def outcomes_of(output: Output | None, jobs: Sequence[ClipJob], runner: Runner) -> Generator[ClipOutcome, None, None]:

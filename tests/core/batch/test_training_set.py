@@ -389,8 +389,22 @@ def test_the_training_folder_pairs_each_motion_with_its_scene_and_follows_the_ve
 
 def test_a_crowded_scene_keeps_what_is_nearest(generated, capsys):
     assert (check(generated), convert(generated, "--objects", "1")) == (0, 0)
-    assert "only the nearest are kept" in capsys.readouterr().err
+    assert "in 2 clips with over 1 object, only the nearest are kept" in capsys.readouterr().err
     assert [load(path)["scene_objects"] for path in (generated / "protomotions" / "tasks").iterdir()] == [["Chair"]] * 4
+
+
+def test_a_side_of_the_split_with_no_scene_is_explained(generated, capsys):
+    assert (check(generated), convert(generated)) == (0, 0)
+    assert "there is no" not in capsys.readouterr().err
+    shutil.rmtree(generated / TEST)
+    assert convert(generated) == 0
+    assert "there is no motions_test.yaml, since scenes are split whole" in capsys.readouterr().err
+    assert not (generated / "protomotions" / "motions_test.yaml").exists()
+
+
+def test_checking_one_scenes_folder_says_that_no_verdict_is_kept(generated, capsys):
+    assert check(generated / TEST) == 0
+    assert f"not kept; for the table, the report and convert, check {generated}\n" in capsys.readouterr().err
 
 
 def test_an_edited_table_is_set_aside_and_a_damaged_clip_costs_only_itself(generated, capsys):
@@ -414,6 +428,7 @@ def test_an_edited_table_is_set_aside_and_a_damaged_clip_costs_only_itself(gener
         (["generate", "{out}", "--gpus", "0", "--scheduler", "tcp://127.0.0.1:1"], "--gpus is for this machine"),
         (["generate", "{out}", "--model", "Kimodo-G1-RP"], "needs Kimodo-SOMA-RP"),
         (["convert", "{out}", "{out}/../out2", "--to", "protomotions"], "no such folder"),
+        (["convert", f"{{out}}/{TEST}", "--to", "protomotions"], "only a part of an output; name the whole output"),
         (["check", "{out}2"], "no such file or folder"),
         (["check", "{out}"], "run generate on it first"),
         (["check", "{out}", "--plot", "a.png"], "checked alone"),
