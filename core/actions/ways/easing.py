@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from ...base.arrays import Floats
+from ...base.coordinates import UP_STANCE
 from ...base.curves import smooth_step
 from ...base.rotations import blended
 from ...body.hands import HANDS
@@ -28,6 +29,7 @@ _FULL_LIFT_FROM = 0.12
 # Arcs to try, in an adult's metres: outwards, up and ahead.
 _FOOT_ARCS = np.array(list(product((0.0, 0.06), (0.035, 0.07, 0.12), (0.0, 0.08, 0.16, -0.05))))
 _HAND_ARCS = np.array(list(product((0.0, 0.07), (0.0, 0.05, 0.12, 0.2), (0.0, -0.09, 0.07))))
+_DRAWINGS_BACK = np.array(list(product((0.0, 0.04, 0.08), (0.0,), (0.0, -0.03, -0.06, -0.1, -0.14))))
 _HAND_SLIDES_UP_TO = 0.08  # any further, and it keeps clear of what it lay on
 _SWINGS_AHEAD_FROM = 0.4  # metres that a hand goes; a straight line would fold the arm against the shoulder
 _SWING_A_METRE = 0.6
@@ -47,6 +49,10 @@ def easing(start: Track, end: Track, count: int, span_of: Callable[[Curve], Span
     for foot in feet:
         _take_the_best_arc(track, span, foot, lifts[foot], _FOOT_ARCS, among=FEET)
     for hand in hands:
+        if _rises_from_under_something(start, end, span, hand):
+            # An arc is widest half way, and by then the fingers have met the table's edge.
+            while_rising = np.sin(np.pi * _within(_within(time, times[hand]), (0.0, _RISEN_AT))) ** 2
+            _take_the_best_arc(track, span, hand, while_rising, _DRAWINGS_BACK, among=HANDS, looks_every=1)
         distance = float(np.linalg.norm(end.goals.limbs[hand].position - start.goals.limbs[hand].position))
         swing = (0.0, 0.0, _SWING_A_METRE * max(distance - _SWINGS_AHEAD_FROM, 0.0))
         sliding = replace(span, busy=(*span.busy, hand)) if distance < _HAND_SLIDES_UP_TO else span
@@ -79,13 +85,32 @@ def _carry(track: Track, start: Track, end: Track, limb: str, shares: Floats) ->
     return lifts * np.interp(step_length(start, end, limb), (_STAYS_WITHIN, _FULL_LIFT_FROM), (0.0, 1.0))
 
 
-def _take_the_best_arc(track: Track, span: Span, limb: str, lifts: Floats, arcs: Floats, among: Sequence[str]) -> None:
+def _rises_from_under_something(start: Track, end: Track, span: Span, hand: str) -> bool:
+    rise = float(end.goals.limbs[hand].position[0, 1] - start.goals.limbs[hand].position[0, 1])
+    if rise <= _RISES_FROM:
+        return False
+    skeleton = span.rig.skeleton
+    spheres = skeleton.spheres_of(hand)
+    ahead = about_up(start.goals.root.angles[0, 0])[:, 2]
+    fronts = start.poses(span.rig).sphere_centres[0, spheres] + skeleton.spheres.radii[spheres, None] * ahead
+    return bool(len(spheres) and (span.obstacles.cast(fronts, UP_STANCE, rise).obstacles >= 0).any())
+
+
+def _take_the_best_arc(
+    track: Track,
+    span: Span,
+    limb: str,
+    lifts: Floats,
+    arcs: Floats,
+    among: Sequence[str],
+    looks_every: int = _LOOKS_EVERY,
+) -> None:
     """In place. A pair of limbs is measured only once, so the costs of all that it is `among` count."""
     if not lifts.any():
         return
     outwards = (sign_of(limb), 1.0, 1.0)
     arcs_stance = span.rig.skeleton.size * (arcs * outwards) @ about_up(track.goals.root.angles[0, 0]).T
-    rows = np.arange(1, len(track) - 1, _LOOKS_EVERY)
+    rows = np.arange(1, len(track) - 1, looks_every)
     tried = track.rows(np.tile(rows, len(arcs)))
     tried.goals.limbs[limb].position[:] += (arcs_stance[:, None] * lifts[rows, None]).reshape(-1, 3)
     costs = span.costs(tried)

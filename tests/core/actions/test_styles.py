@@ -9,18 +9,26 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from smart_sockets import Overrides, Settings, SmartSocketsError, find_slots, plan_scene, write_scene
+from smart_sockets.core.actions.ways.passage import Passage
+from smart_sockets.core.base.coordinates import stance_to_world
 from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.body.catalogue import skeleton_of
+from smart_sockets.core.body.poses import Poses
+from smart_sockets.core.body.rig import rig_of
 from smart_sockets.core.commands.cli import main
 from smart_sockets.core.interactions.catalogue import interaction_named, style_names
+from smart_sockets.core.interactions.phase import Path, Way
 from smart_sockets.core.motion.preview.compose import preview_stepwise
 from smart_sockets.core.motion.review.review import review_motion
+from smart_sockets.core.plan.track import Track
 from smart_sockets.core.planning.casting import cast_stepwise
 from smart_sockets.core.planning.slot import solve_slot
 from smart_sockets.core.planning.variations import slot_solver
 from smart_sockets.core.results import plan_of
+from smart_sockets.core.scene.surroundings import Surroundings
 from smart_sockets.core.simulation.run import simulate_plan
 from smart_sockets.core.sockets import editing
+from smart_sockets.core.solver.limits import Limits
 from smart_sockets.core.solver.reasons import Reason
 from support import brute_force_distances, chair, placed, scene_of, sofa, table, thing
 
@@ -216,3 +224,35 @@ def test_a_foot_that_moves_as_the_sitter_settles_is_lifted_and_not_dragged(style
     moves = np.linalg.norm(np.diff(centres[..., :2], axis=0), axis=2)
     assert moves.sum(axis=0).max() > 0.05
     assert (moves * is_down[1:] * is_down[:-1]).sum(axis=0).max() < 0.01
+
+
+@pytest.mark.parametrize("overhang", [0.02, 0.05])
+def test_a_hand_is_drawn_out_from_under_a_table_before_it_rises(overhang):
+    start = styled("upright", "chair").pose
+    skeleton = start.skeleton
+    rig = rig_of(skeleton, "cpu")
+    spheres = skeleton.spheres_of("left_hand", "right_hand")
+    centres, radii = start.sphere_centres[spheres], skeleton.spheres.radii[spheres]
+    edge, underside = (centres[:, 1] - radii).min() + overhang, (centres[:, 2] + radii).max() + 0.02
+    scene = scene_of(Table=[((-0.7, edge - 0.8, underside), (0.7, edge, underside + 0.03))])
+    to_world = stance_to_world((*start.root_position[:2], 0.0), start.front)
+    raised = Track.of(rig, Poses.of([start]).transformed(np.linalg.inv(to_world)))
+    for hand in ("left_hand", "right_hand"):
+        raised.goals.limbs[hand].position[:] += (0.0, 0.22, 0.1)
+    passage = Passage(
+        rig=rig,
+        limits=Limits(Settings().limits),
+        surroundings=Surroundings(scene),
+        judged_against=Surroundings(scene),
+        stance_to_world=to_world,
+        way=Way(Path.EASE),
+        start=start,
+        end=raised.poses(rig).transformed(to_world)[0],
+        frame_count=61,
+        busy_hands=(),
+        follows_a_walk=False,
+    )
+    way = finish(passage.solve())
+    assert way.reason is None, way.reason.sentence
+    distances = brute_force_distances([scene["Table"]], way.track.sphere_centres[:, spheres].reshape(-1, 3))
+    assert (distances.reshape(-1, len(spheres)) - radii).min() > -0.003
