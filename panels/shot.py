@@ -31,6 +31,12 @@ def _fault(actor: StoredActor) -> str | None:
     return live.reading.actor_faults.get(actor.name) if live else None
 
 
+def _is_awaited(actor: StoredActor) -> bool:
+    session = get_session()
+    has_a_problem = session.problem or _fault(actor) or (session.live and session.live.results.shot_problem)
+    return bool(actor.steps) and not has_a_problem and _performance(actor) is None
+
+
 class SMART_SOCKETS_UL_actors(UIList):
     def draw_item(
         self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, lists: Any, name: str
@@ -140,6 +146,15 @@ class SMART_SOCKETS_PT_shot(InSidebar, Panel):
         if (step := active_step(actor)) is not None:
             _draw_step(layout, step)
             _draw_verdict(context, layout, _outcome(actor, min(actor.step_index, len(actor.steps) - 1)))
+        if shot.is_on and _is_awaited(actor):
+            _draw_progress(context, layout)
+
+
+def _draw_progress(context: Context, layout: UILayout) -> None:
+    """It comes last, so that the lists do not jump while steps are added."""
+    is_live = context.scene.smart_sockets.live
+    otherwise = "Planning the shot. You can go on working." if is_live else "Live is off, so Play Shot plans it."
+    paragraph(context, layout, get_session().activity or otherwise, "TIME", dim=True)
 
 
 def _split_column(layout: UILayout) -> UILayout:
