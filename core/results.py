@@ -173,6 +173,8 @@ class Performance:
     start_frame: int
     clip: SlotResult | None
     steps: tuple[StepOutcome, ...]
+    standing: Pose | None = None
+    """On their start, where someone who has no clip stays for the whole shot."""
 
     @property
     def failure(self) -> SlotResult | None:

@@ -124,7 +124,8 @@ class Staging:
         dragged = dict([self.dragged] if self.dragged else [])
         if start is not None:
             start = dragged.get(SpotHandle.START, start)
-            front = front_at(actor.heading) if actor.has_heading or first is None else first.front
+            planned = first or (self.performance.standing if self.performance else None)
+            front = front_at(actor.heading) if actor.has_heading or planned is None else planned.front
             yield SpotHandle.START, start
             yield SpotHandle.HEADING, dragged.get(SpotHandle.HEADING, start + _ARROW_LENGTH * front)
         if (stored := active_step(actor)) is not None and (step := read_step(stored, {})).is_a_walk:

@@ -152,6 +152,19 @@ def test_it_plays_and_bakes_on_a_character_and_a_stand_in_and_gives_the_characte
     assert stand_in.children[0].name not in solved(stage).reading.geometry
 
 
+def test_someone_whose_first_step_fails_stands_on_their_start_as_the_others_saw_them(stage, tmp_path):
+    rig, bones = import_person(stage, tmp_path / "person.glb")
+    shot_of(stage).actors["Ada"].character = rig
+    shot_of(stage).actors["Ada"].steps[0].slot = "slot9"
+    handles = look_at(stage, actor=0, step=0).staging.handles
+    assert not steps_of(stage, "Ada")[0].is_done
+    arrow = handles["actor_heading"] - handles["actor_start"]
+    assert arrow[1] / arrow[0] == pytest.approx(3 / 2, abs=0.1)  # towards her chair
+    stage.ops.smart_sockets.bake_shot()
+    hand = np.array(rig.matrix_world @ rig.pose.bones[bones["left_hand"]].head)
+    assert hand[2] < 1.0 and np.linalg.norm(hand[:2] - (-1, -1.5)) < 0.4
+
+
 def test_playing_baking_and_clearing_plan_nothing_again(blender):
     ops = blender.ops.smart_sockets
     blender_thing(blender, "Floor", slab())

@@ -42,6 +42,9 @@ def ensemble_of(
             objects[name][start + first : start + last + 1] = own.objects[name][first : last + 1]
         yield f"Posing {plan.actor.name}"
         motions[plan.actor.name] = _through_the_shot(plan, own, frame_count)
+    for one in result.shot.performances:
+        if one.standing is not None:  # the others keep clear of this pose, and not of a rig's own
+            motions[one.actor.name] = Motion(Poses.of([one.standing]).rows([0] * frame_count))
     return Ensemble(motions, objects)
 
 

@@ -13,6 +13,7 @@ from ...actions.standing import standing_pose
 from ...actions.walking_to import floor_spot
 from ...base.stepwise import Stepwise, once
 from ...body.catalogue import skeleton_of
+from ...body.pose import Pose
 from ...body.rig import rig_of
 from ...interactions.phase import MIRRORED
 from ...kimodo.bundle import refusal_of
@@ -91,16 +92,20 @@ class Cast:
     def starts(self) -> list[Progress]:
         return [start_of(self.scene, actor) for actor in self.actors]
 
+    def on_their_start(self, actor: int) -> Pose | None:
+        start = self.starts[actor]
+        if start.position is None or start.front is None:
+            return None
+        settings = self.own_settings[actor]
+        return standing_pose(rig_of(skeleton_of(settings), settings.device), start.position, start.front)
+
     def opening(self) -> Stepwise[RunningOrder]:
         """With no step done, and everyone who has a start standing on it."""
         poses = {}
-        for number, start in enumerate(self.starts):
-            if start.position is not None and start.front is not None:
-                yield f"Placing {self.labels[number]}"
-                settings = self.own_settings[number]
-                poses[number] = standing_pose(
-                    rig_of(skeleton_of(settings), settings.device), start.position, start.front
-                )
+        for number, label in enumerate(self.labels):
+            if (pose := self.on_their_start(number)) is not None:
+                poses[number] = pose
+                yield f"Placing {label}"
 
         def world() -> Stepwise[World]:
             yield "Placing everyone"

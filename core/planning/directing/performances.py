@@ -36,6 +36,7 @@ def performance_of(cast: Cast, order: RunningOrder, number: int, name: str) -> P
         start_frame=acted[0].start if acted else 0,
         clip=clip and replace(clip, actor=name),
         steps=tuple(outcomes),
+        standing=None if acted else cast.on_their_start(number),
     )
 
 
