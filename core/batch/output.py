@@ -1,6 +1,7 @@
 """A batch's output folder as a whole: its summary, its table of clips, and the page to read in the morning."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -30,11 +31,21 @@ class Output:
         _require_our_page(path / PAGE_FILE)
         self.has_news = False
         """A run that is cut short before it has any leaves the page as it is."""
+        self._forgotten: dict[str, SummaryRow] = {}
 
     @property
     def notes(self) -> list[str]:
         """What became of the user's edits to the summary, the table and the page."""
         return self._aside.notes()
+
+    def forget_missing_scenes(self, but: Iterable[Job]) -> None:
+        """Else a mistyped name, or a bad file that was since removed, would stay a failure for ever."""
+        named = {job.folder for job in but}
+        self._forgotten = {
+            folder: row
+            for folder, row in self.earlier.items()
+            if folder not in named and not os.path.lexists(self.path / row.source)
+        }
 
     @contextmanager
     def at_work(self) -> Iterator[None]:
@@ -60,7 +71,7 @@ class Output:
             self.table.refresh()
             if (self.path / PAGE_FILE).exists() and not is_page_as_written(self.path / PAGE_FILE):
                 self._aside.take(PAGE_FILE)
-            rows = self.summary.tidy(self._aside)
+            rows = self.summary.tidy(self._aside, self._forgotten)
             rows += self._rows_without_a_batch({row.folder for row in rows})
             with self.table.written_by_scene() as clips_in:
                 write_batch_page(self.path, (row.document() for row in rows), clips_in)

@@ -23,6 +23,8 @@ class Batch:
         self._request = request
         self.output = Output(out)
         self.jobs = assign_folders(find_scenes(named, more_readers), out, self.output.earlier)
+        if request.kimodo_joints is None:  # `generate` plans again, and is no new export
+            self.output.forget_missing_scenes(but=self.jobs)
 
     def run(self, runner: Runner) -> Generator[SceneOutcome, None, None]:
         """Each outcome is in the summary before it is given."""

@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, fields
 from enum import StrEnum
@@ -135,13 +135,13 @@ class Summary:
                 file.truncate(end)
                 raise
 
-    def tidy(self, aside: SetAside) -> list[SummaryRow]:
-        """Leave one row a folder, in the order of their names, and none for an export that was deleted."""
+    def tidy(self, aside: SetAside, forgotten: Mapping[str, SummaryRow]) -> list[SummaryRow]:
+        """Leave one row a folder, in the order of their names, and none for a deleted export or a forgotten failure."""
         with self.locked():
             rows = [
                 row
                 for folder, row in sorted(self.rows().items())
-                if row.status == "failed" or (self.path.parent / folder).is_dir()
+                if (row.status == "failed" and row != forgotten.get(folder)) or (self.path.parent / folder).is_dir()
             ]
             if self.path.exists() and not _is_as_written(self.path):
                 aside.take(SUMMARY_FILE)

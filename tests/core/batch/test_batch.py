@@ -56,6 +56,16 @@ def test_a_row_tells_no_usable_seat_from_failed(rooms):
     assert "rooms/cut.glb" in Path("out/report.html").read_text()
 
 
+def test_a_later_export_forgets_the_failure_of_a_scene_that_is_not_there(rooms):
+    Path("rooms/bad.glb").write_text("not a scene")
+    for _ in range(2):
+        assert export("typo.glb", "rooms/bad.glb") == 1
+        assert list(summary_rows("out")) == ["bad", "typo"]
+    assert export("rooms/a.glb") == 0
+    assert list(summary_rows("out")) == ["a", "bad"]
+    assert "typo.glb" not in Path("out/report.html").read_text()
+
+
 def test_an_index_of_rooms_is_no_scene(rooms):
     Path("rooms/upstairs/index.json").write_text('{"rooms": [{"file": "b.glb", "licence": "CC0"}]}')
     assert find_scenes(["rooms/upstairs"], {}) == [Path("rooms/upstairs/b.glb")]
