@@ -17,8 +17,10 @@ from ..batch.processes import PYTHON_COMMAND, in_processes
 from ..batch.request import ClipJob, ClipOutcome, Request
 from ..batch.run import Runner
 from ..batch.tasks import doer_for
+from ..reporting.names import PAGE_FILE
 from .host import Host, console, warn
 
+NO_CLIP = f"holds no clip, since its export accepted nothing; its {PAGE_FILE} says why"
 _MOST_WARNINGS = 20
 
 

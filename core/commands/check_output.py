@@ -21,7 +21,7 @@ from ..batch.output import Output
 from ..batch.request import CheckRequest
 from ..reporting.names import PAGE_FILE
 from ..solver.definitions import MOTION_CHECKS
-from .batches import Terminal, runner_for
+from .batches import NO_CLIP, Terminal, runner_for
 from .host import Host, Status
 from .options import reading_flags
 
@@ -92,7 +92,7 @@ def run(out: Path, options: Namespace, host: Host) -> Status:
     for note in output.notes:
         terminal.warn(note)
     if not tally.with_motions:
-        raise FileError(out, "holds no motion yet; run generate on it first")
+        raise FileError(out, "holds no motion yet; run generate on it first" if tally.statuses else NO_CLIP)
     if not options.json:
         if queued:
             terminal.out.print(f"Queued {counted(queued, 'clip')} with new seeds; run generate and check again")

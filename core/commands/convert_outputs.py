@@ -18,7 +18,7 @@ from ..batch.output import Output
 from ..batch.request import HandOffRequest
 from ..kimodo.generation import is_kimodos
 from ..reporting.names import TRAINING_FOLDER
-from .batches import Terminal, runner_for
+from .batches import NO_CLIP, Terminal, runner_for
 from .host import Host, Status
 
 _UNFINISHED = {
@@ -92,6 +92,8 @@ def _skeleton_of(outputs: Sequence[Output], asked: str | None, terminal: Termina
         if row.status == ClipStatus.PASSED:
             passed[row.skeleton] += 1
             foreign += not any(map(is_kimodos, state.fresh_motions))
+    if not statuses:
+        raise FileError(outputs[0].path, NO_CLIP)
     chosen = asked or max(passed, key=passed.__getitem__, default="")
     if not passed[chosen]:
         advice = "run check on it first" if statuses[ClipStatus.GENERATED] else "run generate and check on it first"

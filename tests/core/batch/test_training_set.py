@@ -402,6 +402,12 @@ def test_a_side_of_the_split_with_no_scene_is_explained(generated, capsys):
     assert not (generated / "protomotions" / "motions_test.yaml").exists()
 
 
+def test_an_output_with_no_clip_is_not_sent_back_to_generate(exported, tmp_path, capsys):
+    assert main(["export", str(exported / "rooms"), "--out", str(tmp_path), "--action", "lie", "--jobs", "0"]) == 3
+    assert (check(tmp_path), convert(tmp_path)) == (1, 1)
+    assert capsys.readouterr().err.count("holds no clip, since its export accepted nothing") == 2
+
+
 def test_checking_one_scenes_folder_says_that_no_verdict_is_kept(generated, capsys):
     assert check(generated / TEST) == 0
     assert f"not kept; for the table, the report and convert, check {generated}\n" in capsys.readouterr().err
@@ -429,6 +435,7 @@ def test_an_edited_table_is_set_aside_and_a_damaged_clip_costs_only_itself(gener
         (["generate", "{out}", "--model", "Kimodo-G1-RP"], "needs Kimodo-SOMA-RP"),
         (["convert", "{out}", "{out}/../out2", "--to", "protomotions"], "no such folder"),
         (["convert", f"{{out}}/{TEST}", "--to", "protomotions"], "only a part of an output; name the whole output"),
+        (["check", "{out}2", "--repair"], "no such folder"),
         (["check", "{out}2"], "no such file or folder"),
         (["check", "{out}"], "run generate on it first"),
         (["check", "{out}", "--plot", "a.png"], "checked alone"),
