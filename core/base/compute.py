@@ -39,15 +39,6 @@ def require_device(name: str) -> None:
         raise UnknownNameError("device on this machine", name, device_names())
 
 
-class _SharedArray(wp.array):
-    """A CPU array over NumPy's memory, which it keeps alive.
-
-    Warp's own conversions work out the layout anew on every call, which costs more than a small kernel does.
-    """
-
-    host: np.ndarray
-
-
 @cache
 def _layout(dtype: Any) -> tuple[np.dtype, tuple[int, ...]]:
     """NumPy's type for a Warp type, and the axes that one element takes."""
@@ -78,8 +69,8 @@ def empty(shape: tuple[int, ...], dtype: Any, device: str) -> wp.array:
 
 def overwrite(array: wp.array, values: ArrayLike) -> None:
     """Give an array new values where it lies, so that recorded launches see them. The values broadcast."""
-    if isinstance(array, _SharedArray):
-        array.host[...] = values
+    if (host := _host_of(array)) is not None:
+        host[...] = values
         return
     kind, axes = _layout(array.dtype)
     host = np.empty((*array.shape, *axes), kind)
@@ -90,7 +81,8 @@ def overwrite(array: wp.array, values: ArrayLike) -> None:
 
 def download(array: wp.array) -> np.ndarray:
     """A view on the CPU, which the next launch changes, and a copy from a GPU, which it does not."""
-    return array.host if isinstance(array, _SharedArray) else array.numpy()
+    host = _host_of(array)
+    return array.numpy() if host is None else host
 
 
 class RecordedLaunch:
@@ -106,7 +98,16 @@ class RecordedLaunch:
 
 
 def _shared(host: np.ndarray, dtype: Any) -> wp.array:
+    """A CPU array over NumPy's memory, which it keeps alive.
+
+    Warp's own conversions work out the layout anew on every call, which costs more than a small kernel does. It is no
+    subclass, since Warp vets those at every launch.
+    """
     shape = host.shape[: host.ndim - len(_layout(dtype)[1])]
-    array = _SharedArray(ptr=host.ctypes.data, dtype=dtype, shape=shape, device=CPU)
-    array.host = host
+    array = wp.array(ptr=host.ctypes.data, dtype=dtype, shape=shape, device=CPU)
+    array.shared_host = host
     return array
+
+
+def _host_of(array: wp.array) -> np.ndarray | None:
+    return getattr(array, "shared_host", None)

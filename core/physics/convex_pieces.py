@@ -1,6 +1,5 @@
 """Meshes with few flat sides, such as walls and boxes, as convex pieces: exact at any size, and free to compile."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +33,25 @@ class Convex(NamedTuple):
         return cls(corners, np.column_stack([normals, -(normals @ corners.T).max(axis=1)]))
 
 
+class _Side(NamedTuple):
+    """Triangles (N, 3, 3) in one plane, the widest first, and their area vectors (N, 3)."""
+
+    triangles: Floats
+    areas: Floats
+
+    @property
+    def normal(self) -> Floats:
+        return unit(self.areas[0])
+
+    def outlines(self) -> list[Floats]:
+        """Its own if it is convex, and else each triangle's."""
+        outline = _outline(self.triangles.reshape(-1, 3), self.normal)
+        spokes = outline - outline[0]
+        enclosed = abs(_cross(spokes[:-1], spokes[1:]).sum(axis=0) @ self.normal) / 2
+        is_convex = abs(_lengths(self.areas).sum() - enclosed) < _AREA_TOLERANCE * enclosed
+        return [outline] if is_convex else list(self.triangles)
+
+
 def convex_pieces(vertices: Floats, faces: Ints, most_pieces: int) -> list[Convex] | None:
     """None if it takes too many. Z is up."""
     some = vertices[faces[:: 1 + len(faces) // (16 * most_pieces)]]
@@ -42,12 +60,22 @@ def convex_pieces(vertices: Floats, faces: Ints, most_pieces: int) -> list[Conve
     vertices, faces = welded(vertices, faces)
     faces = np.sort(faces)
     faces = faces[_firsts(equal_rows(faces))]
-    pieces = []
+    # Most meshes take too many, so pieces are counted before they are shaped. A side takes one at least.
+    parts: list[Convex | _Side] = []
     for part in _groups(part_labels(faces)):
-        for piece in _pieces_of_part(vertices, faces[part]):
-            pieces.append(piece)
-            if len(pieces) > most_pieces:
-                return None
+        parts += _solid_or_sides(vertices, faces[part])
+        if len(parts) > most_pieces:
+            return None
+    outlines = []
+    count = len(parts)
+    for one in parts:
+        outlines.append([] if isinstance(one, Convex) else one.outlines())
+        count += max(len(outlines[-1]) - 1, 0)
+        if count > most_pieces:
+            return None
+    pieces = []
+    for one, own in zip(parts, outlines, strict=True):
+        pieces += [one] if isinstance(one, Convex) else [_slab(corners, one.normal) for corners in own]
     return pieces
 
 
@@ -84,8 +112,7 @@ def _groups(labels: Ints) -> list[Ints]:
     return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
 
 
-def _pieces_of_part(vertices: Floats, faces: Ints) -> Iterator[Convex]:
-    """A solid, or else one slab for each flat side that is convex and one for each triangle of the other sides."""
+def _solid_or_sides(vertices: Floats, faces: Ints) -> list[Convex | _Side]:
     is_closed = _is_closed(faces)
     triangles = vertices[faces]
     areas = area_vectors(triangles)
@@ -93,21 +120,13 @@ def _pieces_of_part(vertices: Floats, faces: Ints) -> Iterator[Convex]:
     # The widest go first, so that each plane is known by its best triangle.
     order = np.argsort(-widths, kind="stable")[: np.count_nonzero(widths > _WELDED_WITHIN)]
     if not len(order):
-        return
+        return []
     triangles = triangles[order]
     areas = areas[order]
     labels = _plane_labels(triangles, areas)
     if is_closed and (solid := _convex_solid(vertices, faces[order], areas, widths[order], labels)):
-        yield solid
-        return
-    for side in _groups(labels):
-        normal = unit(areas[side[0]])
-        outline = _outline(triangles[side].reshape(-1, 3), normal)
-        spokes = outline - outline[0]
-        enclosed = abs(_cross(spokes[:-1], spokes[1:]).sum(axis=0) @ normal) / 2
-        is_convex = abs(_lengths(areas[side]).sum() - enclosed) < _AREA_TOLERANCE * enclosed
-        for corners in [outline] if is_convex else triangles[side]:
-            yield _slab(corners, normal)
+        return [solid]
+    return [_Side(triangles[side], areas[side]) for side in _groups(labels)]
 
 
 def _is_closed(faces: Ints) -> bool:

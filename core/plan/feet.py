@@ -1,7 +1,5 @@
 """Footprints, steps between them, and keeping feet within reach of the hips. Lengths are an adult's."""
 
-from itertools import product
-
 import numpy as np
 
 from ..base.arrays import Floats
@@ -11,7 +9,6 @@ from ..base.rotations import angles_between, from_yaw_pitch_roll
 from ..body.poses import Poses
 from ..body.skeleton import Skeleton
 from ..scene.obstacles import Obstacles
-from .ground import Ground
 from .track import FEET, Track, about_up
 
 LIFT = 0.06
@@ -20,16 +17,7 @@ _BEARS_WEIGHT_UP_TO = 0.14
 _LOWEST_HIPS = 0.5  # of a leg, however far off the foot is
 _SMOOTHING_FRAMES = 7
 _METRES_A_RADIAN_OF_FOOT = 0.15
-_CLEARANCE = 0.012
-_SHIN_COUNTS_UP_TO = 0.3
-_OFF_THE_FLOOR = 0.003
 _ALONG_THE_SOLE = np.array([-0.03, 0.05, 0.13])
-_COST_OF_DEPTH = 25.0
-_COST_OF_NUDGES = (1.3, 1.0, 0.15)  # aside, ahead and turned
-_NUDGES = np.array(list(product(np.linspace(-0.12, 0.12, 7), np.linspace(-0.15, 0.15, 11), (-0.4, 0.0, 0.4))))
-_SWING_NUDGES = np.array(
-    list(product(np.linspace(-0.08, 0.08, 3), np.linspace(-0.08, 0.08, 5), (-0.7, -0.35, 0, 0.35, 0.7)))
-)
 
 
 def footprints_of(track: Track, row: int) -> dict[str, Floats]:
@@ -43,42 +31,6 @@ def level_under(skeleton: Skeleton, wanted: Floats, floor: float, reach: float, 
     soles = np.r_[wanted[0], floor, wanted[2]] + np.outer(skeleton.size * _ALONG_THE_SOLE, about_up(wanted[3])[:, 2])
     hits = obstacles.cast(soles + reach * UP_STANCE, -UP_STANCE, 2 * reach)
     return float(max(hits.points[hits.obstacles >= 0, 1], default=floor)) - floor
-
-
-def clear_print(skeleton: Skeleton, foot: str, wanted: Floats, obstacles: Obstacles) -> Floats:
-    """The nearest footprint with room for the foot and the lower shin."""
-    for nudges in (np.zeros((1, 3)), _NUDGES * (skeleton.size, skeleton.size, 1.0)):
-        prints = Ground(wanted[:3], wanted[3]).outward(np.insert(nudges, 1, 0.0, axis=1))
-        depths = _crowding(skeleton, foot, prints, obstacles)
-        if not depths.any():
-            break
-    return prints[(_COST_OF_DEPTH * depths + np.linalg.norm(nudges * _COST_OF_NUDGES, axis=1)).argmin()]
-
-
-def clear_swing(skeleton: Skeleton, foot: str, prints: Floats, weights: Floats, obstacles: Obstacles) -> Floats:
-    """A swinging foot's prints (T, 4), moved and turned round what is in their way, by weights (T,) of one nudge."""
-    for nudges in (np.zeros((1, 3)), _SWING_NUDGES * (skeleton.size, skeleton.size, 1.0)):
-        offsets = np.insert(nudges, 1, 0.0, axis=1)[:, None] * weights[:, None]
-        swings = Ground(prints[:, :3], prints[:, 3]).outward(offsets)
-        depths = _crowding(skeleton, foot, swings.reshape(-1, 4), obstacles).reshape(len(nudges), -1)
-        if depths.max() < _CLEARANCE:
-            break
-    worst = depths.max(axis=1) + depths.mean(axis=1)
-    return swings[(_COST_OF_DEPTH * worst + np.linalg.norm(nudges * _COST_OF_NUDGES, axis=1)).argmin()]
-
-
-def _crowding(skeleton: Skeleton, foot: str, prints: Floats, obstacles: Obstacles) -> Floats:
-    """How far things reach into the room that a foot and the lower shin need, on each of some prints (N, 4)."""
-    limb = skeleton.limbs[foot]
-    spheres = skeleton.spheres_of(foot, foot.replace("foot", "shin"))
-    centres = skeleton.rest_centres[spheres] - skeleton.rest[limb.end]
-    is_low = centres[:, 1] < _SHIN_COUNTS_UP_TO * skeleton.size
-    centres = centres[is_low]
-    radii = skeleton.spheres.radii[spheres][is_low] + _CLEARANCE
-    # The floor is no obstacle.
-    centres[:, 1] = np.maximum(centres[:, 1], radii + _OFF_THE_FLOOR - skeleton.ankle_height)
-    points = prints[:, None, :3] + np.einsum("nab,sb->nsa", about_up(prints[:, 3]), centres)
-    return np.asarray(np.maximum(radii - obstacles.nearest(points, float(radii.max())).distances, 0.0).max(axis=1))
 
 
 def step_length(start: Track, end: Track, foot: str) -> float:

@@ -106,15 +106,30 @@ def _draw_triangle(
     if wp.abs(twice_area) < _NARROWEST_FILLED * wp.max(last[0] - first[0], last[1] - first[1]):
         return  # so narrow from above that its edges cover it
     share = 1.0 / twice_area
+    # The weights of the three corners, and how they change from one cell of a row to the next.
+    change = share * wp.vec3(ac[0] - ab[0], -ac[0], ab[0])
+    rise = change[1] * ab[2] + change[2] * ac[2]
     for i in range(int(first[0]), wp.min(int(last[0]) + 1, tops.shape[0])):
-        for j in range(int(first[1]), wp.min(int(last[1]) + 1, tops.shape[1])):
-            x = float(i) + 0.5 - a[0]
-            y = float(j) + 0.5 - a[1]
-            u = (x * ac[1] - y * ac[0]) * share
-            v = (y * ab[0] - x * ab[1]) * share
-            z = a[2] + u * ab[2] + v * ac[2]
-            if u >= 0.0 and v >= 0.0 and u + v <= 1.0 and z >= low[2] and z <= high[2] and z > tops[i, j]:
-                tops[i, j] = z
+        x = float(i) + 0.5 - a[0]
+        y = float(column) + 0.5 - a[1]
+        u = (x * ac[1] - y * ac[0]) * share
+        v = (y * ab[0] - x * ab[1]) * share
+        weights = wp.vec3(1.0 - u - v, u, v)
+        enter = float(0.0)
+        leave = float(wp.min(int(last[1]), tops.shape[1] - 1) - column)
+        for corner in range(3):
+            if change[corner] > 0.0:
+                enter = wp.max(enter, -weights[corner] / change[corner])
+            elif change[corner] < 0.0:
+                leave = wp.min(leave, -weights[corner] / change[corner])
+            elif weights[corner] < 0.0:
+                leave = -1.0
+        if enter <= leave:
+            start = a[2] + u * ab[2] + v * ac[2]
+            for step in range(int(wp.ceil(enter)), int(leave) + 1):
+                z = start + float(step) * rise
+                if z >= low[2] and z <= high[2] and z > tops[i, column + step]:
+                    tops[i, column + step] = z
 
 
 @wp.kernel

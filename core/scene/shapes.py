@@ -10,6 +10,7 @@ import warp as wp
 from ..base.arrays import Floats
 from ..base.compute import upload
 from ..base.coordinates import transform_points
+from ..base.keeping import make_room
 from .model import Mesh, SceneObject, bounds_of_points
 
 _STRETCHES_KEPT_A_MESH = 64
@@ -48,8 +49,7 @@ def placed_shape(item: SceneObject, device: str) -> tuple[Shape, Floats]:
         shapes = _shapes.setdefault(item.mesh, {})
         key = (stretch.tobytes(), device)
         if key not in shapes:
-            if len(shapes) == _STRETCHES_KEPT_A_MESH:
-                del shapes[next(iter(shapes))]
+            make_room(shapes, _STRETCHES_KEPT_A_MESH)
             shapes[key] = Shape(item.mesh, stretch, device)
         shape_to_world = np.eye(4)
         shape_to_world[:3, :3] = left @ right

@@ -14,8 +14,9 @@ from ...base.curves import blurred, faded, smoothed
 from ...body.build import build_of
 from ...body.hands import HANDS
 from ...body.skeleton import Skeleton
-from ...plan.feet import clear_print, clear_swing, level_under, lift_of
+from ...plan.feet import level_under, lift_of
 from ...plan.fitted import fitted, weight_shift
+from ...plan.foot_room import clear_print, clear_swing
 from ...plan.ground import Ground
 from ...plan.stepping import FootPath, StepTimes
 from ...plan.track import FEET, Track, about_up, shorter_way
@@ -191,30 +192,36 @@ def _needs_a_step(foot: str, steps: list[tuple[str, int]], first: Prints, last: 
 
 def _fewest_even_steps(path: Floats, usual: Prints, skeleton: Skeleton) -> list[tuple[str, int]]:
     """Each step's foot, and the station that it lands at. The shortest stride that needs no more steps is used."""
-    tries = (_steps(path, usual, skeleton, share, leading) for share in _STRIDE_SHARES for leading in FEET)
-    return min(tries, key=len)
+    needed = {foot: _strides_needed(path, usual, skeleton, foot) for foot in FEET}
+    fitting = ({foot: (needed[foot] < share).tolist() for foot in FEET} for share in _STRIDE_SHARES)
+    return min((_steps(fits, leading) for fits in fitting for leading in FEET), key=len)
 
 
-def _steps(path: Floats, usual: Prints, skeleton: Skeleton, stride_share: float, leading: str) -> list[tuple[str, int]]:
-    size = skeleton.size
-    wider = 2 * build_of(skeleton).wider_stance
-    end = len(path) - 1
+def _strides_needed(path: Floats, usual: Prints, skeleton: Skeleton, foot: str) -> Floats:
+    """The share (N, N) of the longest stride, by the station that the other foot stands at and the one to land at."""
+    standing, landing = (np.c_[usual[one][:, [2, 0]], path[:, 2]] for one in (_other(foot), foot))
+    forward, left, turned = np.moveaxis(seen_from(standing[:, None], landing), -1, 0)
+    outward = (left * (1 if foot == FEET[0] else -1) - 2 * build_of(skeleton).wider_stance) / skeleton.size
+    spread = np.maximum(outward - _USUAL_WIDTH, 0.0) / (_WIDEST - _USUAL_WIDTH)
+    stride = forward / skeleton.size / np.where(forward > 0, _LONGEST_AHEAD, _LONGEST_BACK)
+    shares = np.maximum(np.hypot(spread, stride), np.abs(turned) / _WIDEST_TURN)
+    is_just_past = np.tri(len(path), k=1, dtype=bool)  # a foot can always get so far
+    return np.where(is_just_past, 0.0, np.where(outward > _NARROWEST, shares, np.inf))
+
+
+def _steps(fits: dict[str, list[list[bool]]], leading: str) -> list[tuple[str, int]]:
+    end = len(fits[leading]) - 1
     places = dict.fromkeys(FEET, 0)
     steps = []
     foot = leading
     while min(places.values()) < end:
-        other = FEET[1 - FEET.index(foot)]
         if places[foot] < end:
-            ahead = np.arange(places[foot] + 1, end + 1)
-            standing = np.r_[usual[other][places[other], [2, 0]], path[places[other], 2]]
-            forward, left, turned = seen_from(standing, np.c_[usual[foot][ahead][:, [2, 0]], path[ahead, 2]]).T
-            outward = (left * (1 if foot == FEET[0] else -1) - wider) / size
-            spread = np.maximum(outward - _USUAL_WIDTH, 0.0) / (_WIDEST - _USUAL_WIDTH)
-            stride = forward / size / np.where(forward > 0, _LONGEST_AHEAD, _LONGEST_BACK)
-            fits = (outward > _NARROWEST) & (np.hypot(spread, stride) < stride_share)
-            fits &= np.abs(turned) < stride_share * _WIDEST_TURN
-            fits |= ahead <= places[other] + 1
-            places[foot] += max(int(np.r_[fits, False].argmin()), 1)
+            onward = fits[foot][places[_other(foot)]][places[foot] + 1 :]
+            places[foot] += max([*onward, False].index(False), 1)
             steps.append((foot, places[foot]))
-        foot = other
+        foot = _other(foot)
     return steps
+
+
+def _other(foot: str) -> str:
+    return FEET[1 - FEET.index(foot)]

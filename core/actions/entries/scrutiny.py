@@ -10,6 +10,7 @@ import numpy as np
 
 from ...base.arrays import Bools, Floats
 from ...base.curves import smooth_step
+from ...base.keeping import make_room
 from ...base.stepwise import Stepwise
 from ...body.hands import HANDS
 from ...body.ik import PoseBatch
@@ -37,6 +38,7 @@ _SEAT_UNDER_HIPS = 0.08
 _MAY_SINK = 0.026
 _RISE_A_DEPTH = 1.3  # a thigh rises less at the seat's edge than the hips do
 _MOST_RISE = 0.035
+_BATCHES_KEPT = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,7 @@ class Scrutiny:
     scenery: Scenery
     key: Track
     _findings: WeakKeyDictionary[Track, Finding] = field(default_factory=WeakKeyDictionary)
+    _batches: dict[bytes, PoseBatch] = field(default_factory=dict)
 
     def judge(self, moves: Sequence[Move]) -> Finding:
         findings = [self.judge_move(move)._replace(move=number) for number, move in enumerate(moves)]
@@ -62,7 +65,7 @@ class Scrutiny:
         return self._findings[move.curve.track]
 
     def _judged(self, move: Move) -> Finding:
-        poses = move.curve.track.solved(self.scenery.rig)
+        poses = self._solved(move.curve.track)
         finding = self._passings[_CODES[move.kind is Kind.LOWER]].finding(poses, matrices_of(move.chair))
         if finding.reason is not None and finding.reason.obstacle in self.scenery.own:
             return finding._replace(reason=replace(finding.reason, cause=Cause.BAD_SOCKET))
@@ -70,7 +73,7 @@ class Scrutiny:
 
     def misses(self, kind: Kind, track: Track, chair: Floats, parts: Sequence[str]) -> Floats:
         """How far the worst of some parts is past its limit on each frame. `chair` is stations (T, 3), or one."""
-        poses = track.solved(self.scenery.rig)
+        poses = self._solved(track)
         worst = np.zeros(len(track))
         passing = self._passings[_CODES[kind is Kind.LOWER]]
         for judge, allowed in passing.judges:
@@ -87,7 +90,7 @@ class Scrutiny:
         key_depth = passing.key_readings[-1][bearing].max()
         risen = np.zeros(len(track))
         for _ in range(_UNWEIGHTING_PASSES):
-            readings = passing.readings(judge, track.solved(self.scenery.rig), matrices_of(chair))
+            readings = passing.readings(judge, self._solved(track), matrices_of(chair))
             is_under = (
                 readings.points[..., 1] < track.goals.root.position[:, 1:2] - _SEAT_UNDER_HIPS * self.scenery.size
             )
@@ -138,6 +141,14 @@ class Scrutiny:
         free_hands = tuple(hand for hand in HANDS if all(hand != move.hand for move in moves))
         keep_feet_in_reach(curve.track, self.scenery.rig.skeleton, freedom, free_hands)
         return _cut(curve, moves)
+
+    def _solved(self, track: Track) -> PoseBatch:
+        """A move is screened, unweighted and judged in turn, and seldom changes in between."""
+        contents = b"".join(one.tobytes() for one in (track.goals.table, track.turns, track.reference))
+        if contents not in self._batches:
+            make_room(self._batches, _BATCHES_KEPT)
+            self._batches[contents] = track.solved(self.scenery.rig)
+        return self._batches[contents]
 
     @cached_property
     def _passings(self) -> dict[str, Passing]:

@@ -10,7 +10,8 @@ from ...base.arrays import Floats
 from ...base.coordinates import UP_STANCE
 from ...base.curves import faded, smooth_step
 from ...body.hands import HANDS
-from ...plan.feet import clear_print, clear_swing, footprints_of, lift_of, travel_of
+from ...plan.feet import footprints_of, lift_of, travel_of
+from ...plan.foot_room import clear_print, clear_swing
 from ...plan.track import FEET, Track, about_up
 from ..ways.shapes import Curve, add_bow
 from .footwork import Prints, stand_on

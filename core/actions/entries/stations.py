@@ -16,8 +16,11 @@ ORIGIN = np.zeros(3)
 
 
 def ground_of(stations: ArrayLike) -> Ground:
-    ahead, left, yaws = np.moveaxis(np.asarray(stations, float), -1, 0)
-    return Ground(np.stack([left, np.zeros_like(left), ahead], axis=-1), yaws)
+    stations = np.asarray(stations, float)
+    positions = np.zeros(stations.shape)
+    positions[..., 0] = stations[..., 1]
+    positions[..., 2] = stations[..., 0]
+    return Ground(positions, stations[..., 2][()])
 
 
 def matrices_of(stations: ArrayLike) -> Floats:
@@ -34,12 +37,14 @@ def stations_of(track: Track) -> Floats:
 
 def beside(stations: ArrayLike, offsets: ArrayLike) -> Floats:
     """The stations that lie at offsets (..., 3) from others, as someone on those has them."""
-    ahead, left, yaws = np.moveaxis(np.asarray(stations, float), -1, 0)
-    forward, sideways, turns = np.moveaxis(np.asarray(offsets, float), -1, 0)
-    cosine = np.cos(yaws)
-    sine = np.sin(yaws)
-    moved = ahead + cosine * forward - sine * sideways, left + sine * forward + cosine * sideways, yaws + turns
-    return np.stack(np.broadcast_arrays(*moved), axis=-1)
+    stations = np.asarray(stations, float)
+    offsets = np.asarray(offsets, float)
+    cosine = np.cos(stations[..., 2])
+    sine = np.sin(stations[..., 2])
+    moved = stations + offsets
+    moved[..., 0] = stations[..., 0] + cosine * offsets[..., 0] - sine * offsets[..., 1]
+    moved[..., 1] = stations[..., 1] + sine * offsets[..., 0] + cosine * offsets[..., 1]
+    return np.asarray(moved)
 
 
 def seen_from(stations: ArrayLike, others: ArrayLike) -> Floats:

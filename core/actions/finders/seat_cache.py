@@ -12,6 +12,7 @@ import numpy as np
 from ...base.arrays import TINY, Arrays, Floats
 from ...base.asset_cache import cached
 from ...base.coordinates import Frame, transform_points
+from ...base.keeping import make_room
 from ...scene.model import Mesh, SceneObject
 from ...scene.pieces import Piece
 from ...schemas import ObjectSocket, Slot, Sockets
@@ -33,8 +34,7 @@ def remembered(piece: Piece, decisive: object, propose: Callable[[Piece], Findin
     known = _in_memory.setdefault(meshes[0], {})
     key = (repr(decisive), matrices.tobytes(), *map(ref, meshes))
     if key not in known:
-        if len(known) == _KEPT_A_MESH:
-            del known[next(iter(known))]
+        make_room(known, _KEPT_A_MESH)
         ingredients: list[np.ndarray | str] = [
             repr(decisive),
             matrices,

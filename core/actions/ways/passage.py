@@ -16,7 +16,8 @@ from ...body.poses import Poses
 from ...body.rig import Rig
 from ...body.skeleton import Skeleton
 from ...interactions.phase import Path, Way
-from ...plan.feet import clear_print, footprints_of, keep_feet_in_reach
+from ...plan.feet import footprints_of, keep_feet_in_reach
+from ...plan.foot_room import clear_print
 from ...plan.track import FEET, Track, about_up
 from ...scene.obstacles import Obstacles
 from ...scene.surroundings import Surroundings

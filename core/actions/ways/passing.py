@@ -1,9 +1,10 @@
 """Frames of a body against what stays put, and against one rigid thing that moves: a chair, a door or a drawer."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -50,6 +51,9 @@ class Passing:
     key: Track
     hooked: str | None = None
     """A hand round a handle of what moves. The line from its wrist to its fingertips may pass through that."""
+    _readings: WeakKeyDictionary[PoseBatch, dict[tuple[Judge, bytes], Readings]] = field(
+        default_factory=WeakKeyDictionary
+    )
 
     @cached_property
     def judges(self) -> list[tuple[Judge, Floats]]:
@@ -74,8 +78,12 @@ class Passing:
         return [self._judge_of(one) for one in (self.fixed, self.moving) if one is not None]
 
     def readings(self, judge: Judge, poses: PoseBatch, moves: Floats) -> Readings:
-        """The moving thing's judge has it unmoved, so the poses are taken back with it."""
-        return judge.measure(poses.transformed(inverted(moves)) if judge.obstacles is self.moving else poses)
+        """The moving thing's judge has it unmoved, so the poses are taken back with it. They must not change."""
+        is_moving = judge.obstacles is self.moving
+        known = self._readings.setdefault(poses, {})
+        if (key := (judge, moves.tobytes() if is_moving else b"")) not in known:
+            known[key] = judge.measure(poses.transformed(inverted(moves)) if is_moving else poses)
+        return known[key]
 
     def finding(self, poses: PoseBatch, moves: Floats) -> Finding:
         findings = [self._judged(judge, allowed, poses, moves) for judge, allowed in self.judges]

@@ -10,6 +10,7 @@ import numpy as np
 from ...base.arrays import Floats, unit
 from ...base.coordinates import UP_WORLD, inverted, rigid_matrices, transform_points
 from ...base.errors import SmartSocketsError
+from ...base.keeping import make_room
 from ..joints import Joint, JointKind
 from ..model import Mesh, Scene, SceneObject
 from .fronts import DRAWER_FRONT
@@ -125,8 +126,7 @@ class Anatomy:
         key = (self.joint.kind, others, rounded.tobytes())
         known = _forms.setdefault(meshes[0], {})
         if key not in known:
-            if len(known) == _KEPT_A_MESH:
-                del known[next(iter(known))]
+            make_room(known, _KEPT_A_MESH)
             form = self._measured_form()
             known[key] = replace(form, panel=form.panel.moved(np.linalg.pinv(object_to_shut)))
         return known[key]

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints, read_only, unit, vec3
 from ...base.coordinates import transform_directions, transform_points
+from ...base.keeping import make_room
 from ..joints import Joint, JointKind
 from ..model import Mesh, Role, Scene, SceneObject
 from .parts import Part
@@ -57,8 +58,7 @@ def _cut(mesh: Mesh, faces: Ints, *, is_remainder: bool = False) -> CutMesh:
     known = _cuts.setdefault(mesh, {})
     key = bytes([is_remainder]) + np.packbits(np.bincount(faces, minlength=len(mesh.faces)) > 0).tobytes()
     if key not in known:
-        if len(known) == _CUTS_KEPT_A_MESH:
-            del known[next(iter(known))]
+        make_room(known, _CUTS_KEPT_A_MESH)
         known[key] = CutMesh(mesh, np.sort(faces), is_remainder)
     return known[key]
 

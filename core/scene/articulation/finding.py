@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary, ref
 import numpy as np
 
 from ...base.arrays import vec3
+from ...base.keeping import make_room
 from ...base.stepwise import Stepwise, finish
 from ..joints import JointKind
 from ..model import Scene, SceneObject
@@ -70,8 +71,7 @@ def _find_doorways(scene: Scene) -> Stepwise[list[str]]:
         known = _doorways.setdefault(searched[0], {})
         key = tuple(map(ref, searched))
         if key not in known:
-            if len(known) >= _ANSWERS_KEPT:
-                del known[next(iter(known))]
+            make_room(known, _ANSWERS_KEPT)
             shut = all_shut(scene)
             doors = yield from room_doors_in(shut, searched, _taken(shut))
             known[key] = {part.shells[0].object for part in doors}
