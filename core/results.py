@@ -88,7 +88,8 @@ class SlotResult:
     def stops(self) -> list[tuple[TriedWay, Pose, Reason]]:
         """Each way in that failed, with the pose that it stops in. The one that the slot is rejected for is first."""
         found = [(way, way.pose or self.pose, way.reason) for way in self.ways]
-        stops = [(way, pose, reason) for way, pose, reason in found if pose and reason]
+        advised = {reason: reason for reason in self.reasons}  # equal to a way's, and perhaps with better advice
+        stops = [(way, pose, advised.get(reason, reason)) for way, pose, reason in found if pose and reason]
         return sorted(stops, key=lambda stop: stop[2] not in self.reasons[:1])
 
     @property

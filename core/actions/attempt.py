@@ -70,6 +70,10 @@ class Attempt:
     def bind(self, candidate: Candidate) -> SmartObjectBinding:
         return bind(self.situation, self.fit, candidate, self.fit.usual_spot(candidate.pose))
 
+    def advised(self, reason: Reason) -> Reason:
+        """With a better suggestion than its code's, if this attempt knows one."""
+        return reason
+
     def plan(self, candidate: Candidate) -> Stepwise[Outcome]:
         """Walk there, and go through every phase."""
         situation = self.situation
@@ -77,7 +81,9 @@ class Attempt:
         pose = candidate.pose
         front = fit.front_of(pose)
         destination = Destination(situation, fit.stance_to_world, fit.usual_spot(pose), front, self._noun)
+        yield f"Finding a route to {situation.slot.object}"
         arrival = destination.arrive(self._standing_spots(pose))
+        yield f"Solving {situation.slot.id}"
         binding = bind(situation, fit, candidate, arrival.spot)
         if not arrival.steps:
             return Outcome(binding, (), arrival.reasons, situation.progress)

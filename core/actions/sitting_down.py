@@ -16,6 +16,7 @@ from ..solver.search import searched
 from .attempt import Attempt, Outcome
 from .binding import bind, joint_targets
 from .entries.berths import Berth
+from .entries.chairs import how_to_free
 from .entries.laden import Holding, Laden
 from .entries.moves import Kind
 from .entries.search import WaysIn
@@ -26,6 +27,9 @@ from .fitting.rest import Rest, rests
 from .handling.seated_reach import seated_hold
 from .phases import PhaseSequence
 from .situation import Progress, Situation
+
+_ON_THE_WAY = ("way_in", "way_down", "standing_room")
+_FOR_WANT_OF_ROOM = (*_ON_THE_WAY, "penetration", "crossing")
 
 
 def before_the_style(situation: Situation) -> Situation:
@@ -71,6 +75,20 @@ class SittingDown(Attempt):
         if (held := situation.progress.held) is not None:
             outcome = yield from self._with_a_load(sequence, outcome, sitter, held)
         return (yield from self._finish(sequence, candidate, outcome)) if outcome.steps else outcome
+
+    def advised(self, reason: Reason) -> Reason:
+        situation = self.situation
+        assert isinstance(self.fit, Rest)
+        if reason.code not in _FOR_WANT_OF_ROOM:
+            return reason
+        table = self.fit.found.table
+        if table is not None and not (self.berth and self.berth.chair):
+            at_the_table = {table.object, *(part.name for part in situation.piece.members)}
+            if reason.obstacle in at_the_table and (advice := how_to_free(situation, table)):
+                return replace(reason, advice=advice)
+        if (side := situation.slot.overrides.side) and reason.code in _ON_THE_WAY:
+            return replace(reason, advice=f"Only the {side} was tried: allow any side. {reason.suggestion}")
+        return reason
 
     @property
     def _is_hasty(self) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,6 +63,7 @@ class _StoredMiss:
 def inspect(result: SlotResult) -> Inspection:
     tried = result.candidates
     misses = [Miss(pose=miss.pose, reasons=miss.reasons, miss=miss.miss) for miss in tried.nearest_misses()]
+    misses[:1] = [_advised(miss, result.reasons) for miss in misses[:1]]
     stops = [Miss(pose, (reason,), 0.0, way.label, way.trail) for way, pose, reason in result.stops]
     if result.best is not None and result.reasons and not result.best.reasons:  # the pose is fine, the way to it is not
         is_shown = stops and stops[0].reasons[0] == result.reasons[0]
@@ -88,16 +89,28 @@ def read_report(path: Path) -> tuple[str, list[Inspection]]:
 
 
 def _inspection(entry: ReportedSlot, misses: list[Miss]) -> Inspection:
+    reasons = tuple(map(_reason, entry.reasons))
+    misses[:1] = [_advised(miss, reasons) for miss in misses[:1]]
+    # A slot that is rejected for its way in still describes that way.
+    sentences = {reason.sentence for reason in reasons}
+    is_stopped = any(reason.sentence in sentences for miss in misses if miss.way for reason in miss.reasons)
     return Inspection(
         slot_id=entry.id,
         object=entry.object,
         accepted=entry.accepted,
-        reasons=tuple(map(_reason, entry.reasons)),
+        reasons=reasons,
         tried=entry.candidates.tried,
         counts=entry.candidates.rejected,
         misses=misses,
-        ways_tried=len(entry.failed_ways_in) + bool(entry.way_in),
+        ways_tried=len(entry.failed_ways_in) + (bool(entry.way_in) and not is_stopped),
     )
+
+
+def _advised(miss: Miss, slots_own: Sequence[Reason]) -> Miss:
+    """With the slot's advice for each reason that the two share."""
+    advice = {(reason.code, reason.obstacle): reason.advice for reason in reversed(slots_own)}
+    reasons = (replace(one, advice=advice.get((one.code, one.obstacle), "")) for one in miss.reasons)
+    return miss._replace(reasons=tuple(reasons))
 
 
 def _reason(stored: ReportedReason) -> Reason:
@@ -113,6 +126,7 @@ def _reason(stored: ReportedReason) -> Reason:
         point_world=stored.point_world,
         value=stored.value,
         limit=stored.limit,
+        advice=stored.suggestion,
     )
 
 

@@ -268,6 +268,7 @@ class _SlotSolver:
             result = replace(result, binding=attempt.bind(best))
         else:
             result = with_outcome(result, (yield from attempt.plan(best)))
+        result = replace(result, reasons=tuple(map(attempt.advised, result.reasons)))
         if retrieved is None or result.binding is None:
             return result
         findings = {**result.binding.findings, "retrieved_start": retrieved.document()}

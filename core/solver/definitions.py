@@ -34,7 +34,7 @@ _TABLE = (
     ),
     Definition(
         code="crossing",
-        label="Through A Surface",
+        label="Through a Surface",
         meaning="How far an arm or a leg may reach past a surface that goes through it, such as a pane of glass",
         limit=0.005,
         cause=Cause.BLOCKED,
@@ -248,12 +248,12 @@ _TABLE = (
         part_limits=_THIN_PARTS_IN_PASSING,
         cause=Cause.BLOCKED,
         sentence="On the way in, the {part} is {value} inside {obstacle} (limit {limit})",
-        suggestion="Move {obstacle} further from the seat, choose the other side, or ignore this obstacle.",
+        suggestion="Move {obstacle} further from the seat, or ignore this obstacle.",
         socket_suggestion=_OWN_WAY,
     ),
     Definition(
         code="swing",
-        label="At A Door",
+        label="At a Door",
         meaning="How far the scene, or the door or drawer itself, may reach into someone who moves it",
         limit=0.035,
         part_limits=_THIN_PARTS_IN_PASSING,

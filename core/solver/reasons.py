@@ -23,6 +23,8 @@ class Reason:
     limit: float | None = None
     lead: str = field(default="", compare=False)
     """Goes before the sentence, to say whose step failed, and when."""
+    advice: str = field(default="", compare=False)
+    """In place of the code's suggestion, from whoever knows more about the cause."""
 
     @classmethod
     def of(
@@ -62,6 +64,8 @@ class Reason:
 
     @property
     def suggestion(self) -> str:
+        if self.advice:
+            return self.advice
         definition = self.definition
         if definition.socket_suggestion and self.cause is Cause.BAD_SOCKET:
             return self._fill(definition.socket_suggestion)
@@ -69,7 +73,7 @@ class Reason:
 
     @property
     def fields(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "lead"}
+        return {name: value for name, value in vars(self).items() if name not in ("lead", "advice")}
 
     def document(self) -> dict[str, Any]:
         return {**self.fields, "sentence": self.sentence, "suggestion": self.suggestion}

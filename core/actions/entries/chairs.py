@@ -18,7 +18,8 @@ from ..fitting.tables import Table
 from ..situation import Situation
 from .stations import between, matrices_of
 
-_MOVABLE_NOUNS = {"chair", "stool", "seat"}
+_KNOWN_TO_MOVE = {"chair", "stool"}
+_MOVABLE_NOUNS = {*_KNOWN_TO_MOVE, "seat"}
 _WIDEST = 0.85
 _ON_THE_FLOOR = 0.04
 _FURTHEST_ASKEW = np.radians(40)
@@ -112,17 +113,38 @@ class Chair:
         )
 
 
+def how_to_free(situation: Situation, table: Table) -> str | None:
+    """For a seat that `chair_at` leaves where it is: what would let it be pulled out, if that is known."""
+    nouns = set(situation.slot.tags) & set(situation.interaction.nouns)
+    if not nouns or not nouns <= _KNOWN_TO_MOVE or abs(table.turn) > _FURTHEST_ASKEW:
+        return None
+    if _is_joined_to_more(situation, table):
+        return (
+            "The chair cannot be pulled out, since it shares a mesh with other furniture. "
+            "Make it an object of its own, and find the room's sockets again."
+        )
+    if situation.settings.chairs == "fixed":
+        return "Chairs are set to be fixed. Let them be pulled out, or move this one back from its table."
+    return None
+
+
+def _is_joined_to_more(situation: Situation, table: Table) -> bool:
+    piece = situation.piece
+    is_too_wide = np.ptp(piece.bounds_world[:, :2], axis=0).max() > 2 * _WIDEST
+    return is_too_wide or any(part.name == table.object for part in piece.members)
+
+
 def chair_at(situation: Situation, stance_to_world: Floats, table: Table | None) -> Chair | None:
     """The slot's furniture, if it is a thing by itself that a person would move to get to a table."""
     scene = situation.scene
     parts = situation.piece.members
     names = {part.name for part in parts}
     nouns = set(situation.slot.tags) & set(situation.interaction.nouns)
-    if table is None or abs(table.turn) > _FURTHEST_ASKEW or table.object in names or nouns - _MOVABLE_NOUNS:
+    if table is None or abs(table.turn) > _FURTHEST_ASKEW or nouns - _MOVABLE_NOUNS:
         return None
     if situation.settings.chairs == "fixed" or any(part.role in (Role.STRUCTURE, Role.MOUNTED) for part in parts):
         return None
-    if np.ptp(situation.piece.bounds_world[:, :2], axis=0).max() > 2 * _WIDEST:
+    if _is_joined_to_more(situation, table):
         return None
     owner = situation.slot.object
     named = names | {owner}

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from brute_force import box_distances, deepest
 
-from smart_sockets import ObjectSocket, Overrides, Settings, find_slots, plan_scene, read_scene
+from smart_sockets import ObjectSocket, Overrides, Settings, find_slots, plan_scene, read_scene, write_scene
 from smart_sockets.core.actions.entries.stations import beside, matrices_of, seen_from
 from smart_sockets.core.base.coordinates import transform_points
 from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.body.hands import HANDS
-from smart_sockets.core.export.inspection import inspect
+from smart_sockets.core.export.inspection import inspect, read_report
 from smart_sockets.core.motion.preview.compose import preview_stepwise
 from smart_sockets.core.motion.review.review import review_motion
 from smart_sockets.core.planning.drag import DragSolver
@@ -140,6 +140,29 @@ def test_a_fixed_chair_is_slid_into_from_the_chosen_side(side, sign):
 def test_a_fixed_chair_that_is_pushed_in_is_blocked_by_its_table():
     reason = solved(dining(), Settings(chairs="fixed")).reasons[0]
     assert (reason.cause, reason.obstacle) == ("blocked", "Table")
+    assert "Let them be pulled out" in reason.suggestion
+
+
+def test_a_chair_in_one_mesh_with_its_table_says_so_in_the_inspector_and_in_its_report(tmp_path):
+    facing_it = [((x0, y0 - 0.45, z0), (x1, y1 - 0.45, z1)) for (x0, y0, z0), (x1, y1, z1) in table(0.8)]
+    planned = plan_scene(scene_of(Set=[*chair(), *facing_it], Floor=slab()))
+    write_scene(planned, tmp_path)
+    for seen in (inspect(planned.slots[0]), read_report(tmp_path / "report.json")[1][0]):
+        assert not seen.accepted
+        assert "shares a mesh" in seen.reasons[0].suggestion
+        assert seen.misses[0].reasons[0].suggestion == seen.reasons[0].suggestion
+
+
+def test_another_side_is_suggested_only_if_one_was_chosen_and_a_report_counts_the_same_ways(tmp_path):
+    posts = [((x - 0.02, -0.47, 0), (x + 0.02, -0.43, 0.7)) for x in (-0.31, 0.31)]
+    scene = dining(y=-0.7, Post=posts)
+    slot = replace(find_slots(scene, objects=["Chair"]).slots[0], tags=("armchair",))
+    one_side = finish(solve_slot(scene, replace(slot, overrides=Overrides(side="left")), Settings()))
+    assert "Only the left was tried" in one_side.reasons[0].suggestion
+    planned = plan_scene(scene, object_name="Chair", slots=[slot])
+    assert "side" not in planned.slots[0].reasons[0].suggestion
+    write_scene(planned, tmp_path)
+    assert read_report(tmp_path / "report.json")[1][0].ways_tried == inspect(planned.slots[0]).ways_tried
 
 
 def test_a_chair_that_was_left_askew_ends_square_to_the_table():
