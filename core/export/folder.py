@@ -104,7 +104,7 @@ def _write_files(
             slot = slot_result.slot
             yield f"Writing {slot_result.id}"
             clip = folder / names.claim(slot_result.actor or f"{slot.action}_{slot.object}_{slot.name}")
-            primitives[-1] |= _write_clip(slot_result, plans[slot_result], furniture, clip)
+            primitives[-1] |= yield from _write_clip(slot_result, plans[slot_result], furniture, clip)
             clips[clip] = plans[slot_result]
             slot_result.shed()
             for tool in OTHER_TOOLS:
@@ -143,9 +143,11 @@ def _write_pictures(result: SceneResult, folder: Path) -> Stepwise[None]:
     write_bytes(folder / OVERVIEW_FILE, (yield from overview_png(result)))
 
 
-def _write_clip(result: SlotResult, plan: Plan, furniture: Furniture, folder: Path) -> dict[str, Any]:
+def _write_clip(result: SlotResult, plan: Plan, furniture: Furniture, folder: Path) -> Stepwise[dict[str, Any]]:
     clip = bundle(plan)
+    yield f"Writing {result.id}"
     expectations = write_scenarios(plan, furniture, folder)
+    yield f"Writing {result.id}"
     write_json(folder / CONSTRAINTS_FILE, clip.constraints)
     write_json(folder / META_FILE, clip.meta)
     write_json(folder / PRIMITIVE_FILE, primitive_document(result, plan, clip, furniture, expectations))

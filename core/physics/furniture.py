@@ -28,7 +28,7 @@ MESHES_FOLDER = "meshes"
 FOLDER_FROM_CLIP = f"../{MESHES_FOLDER}"
 FURNITURE_FILE = "furniture.xml"
 BODY_PREFIX = "object:"  # keeps users' names apart from `world` and the joints' names
-_MOST_FACES_A_STEP = 200_000  # the collision shapes of more would hold a window up
+_MOST_FACES_A_STEP = 1000  # the collision shapes of more would hold a window up
 _LEAST_AREA = 1e-8
 _LEAST_AREA_SHARE = 1e-5  # of the square of a mesh's size
 
@@ -155,7 +155,7 @@ def write_furniture_stepwise(
         if shape not in shared:
             faces = item.mesh.faces[:, ::-1] if np.linalg.det(object_to_mesh) < 0 else item.mesh.faces
             work = partial(collision_shapes, vertices, faces, only_convex, moves)
-            is_slow = len(faces) > _MOST_FACES_A_STEP
+            is_slow = only_convex or len(faces) > _MOST_FACES_A_STEP
             shapes = (yield from Aside(work).awaited(f"the shapes of {item.name}")) if is_slow else work()
             stem = file_names.claim(printable(item.name))
             shared[shape] = yield from _write_shape(vertices, faces, shapes, folder, stem, asset)

@@ -9,11 +9,13 @@ import warp as wp
 
 from ..base.arrays import Floats, Ints
 from ..base.compute import CPU, KERNEL_OPTIONS, download, empty, upload
+from ..base.stepwise import Stepwise, finish
 from ..body.poses import Poses
 
 wp.set_module_options(KERNEL_OPTIONS)
 
 _CLUSTER = 8  # spheres that follow each other are near each other, so one sphere round them spares most tests
+_PAIRS_A_STEP = 1000
 
 
 @wp.func
@@ -99,6 +101,9 @@ class Sweep:
 
     def gaps_to(self, other: "Sweep", reach: float, rows: tuple[Ints, Ints] | None = None) -> Gaps:
         """Those under `reach`, between some pairs of rows or between every row and every other."""
+        return finish(self.gaps_stepwise(other, reach, rows))
+
+    def gaps_stepwise(self, other: "Sweep", reach: float, rows: tuple[Ints, Ints] | None = None) -> Stepwise[Gaps]:
         if not boxes_meet(self.bounds_world, other.bounds_world, reach):
             pairs = np.zeros((0, 2), int)
         elif rows is None:
@@ -107,15 +112,19 @@ class Sweep:
             pairs = np.stack(rows, axis=1)[boxes_meet(self.boxes_world[rows[0]], other.boxes_world[rows[1]], reach)]
         if not len(pairs):
             return Gaps(pairs[:, 0], pairs[:, 1], np.zeros(0), pairs[:, 0])
-        gaps = empty((len(pairs),), float, CPU)
-        spheres = empty((len(pairs),), int, CPU)
         arrays = [upload(array, wp.vec4, CPU) for one in (self, other) for array in (one.spheres, one._clusters)]
         shift = wp.vec4(*(other.origin_world - self.origin_world), 0.0)
-        inputs = [*arrays, shift, upload(pairs, int, CPU), _CLUSTER, reach, gaps, spheres]
-        wp.launch(_least_gaps, len(pairs), inputs, device=CPU)
-        is_near = download(gaps) < np.float32(reach)
-        own_rows, other_rows = pairs[is_near].T
-        return Gaps(own_rows, other_rows, download(gaps)[is_near].astype(float), download(spheres)[is_near])
+        found = []
+        for first in range(0, len(pairs), _PAIRS_A_STEP):
+            some = pairs[first : first + _PAIRS_A_STEP]
+            gaps = empty((len(some),), float, CPU)
+            spheres = empty((len(some),), int, CPU)
+            inputs = [*arrays, shift, upload(some, int, CPU), _CLUSTER, reach, gaps, spheres]
+            wp.launch(_least_gaps, len(some), inputs, device=CPU)
+            is_near = download(gaps) < np.float32(reach)
+            found.append((*some[is_near].T, download(gaps)[is_near].astype(float), download(spheres)[is_near]))
+            yield "Comparing two ways"
+        return Gaps(*map(np.concatenate, zip(*found, strict=True)))
 
     @cached_property
     def _clusters(self) -> np.ndarray:

@@ -162,7 +162,7 @@ class Drafts:
                 return
             sides = [side for side in sides if side != nearest.side]
         for lead in self._pulls(drawn, sides, kind) if is_pulled else self._arrivals(drawn, sides, slides):
-            if isinstance(lead, DeadEnd):
+            if not isinstance(lead, _Lead):
                 yield lead
             elif not self._is_hopeless(kind, drawn):
                 yield None
@@ -183,7 +183,7 @@ class Drafts:
         for side in sides:
             yield _Lead(side, [], None, self._from_the_clearings(chair, 0.0 if slides else side))
 
-    def _pulls(self, drawn: Floats, sides: list[float], kind: str) -> Iterator[_Lead | DeadEnd]:
+    def _pulls(self, drawn: Floats, sides: list[float], kind: str) -> Iterator[_Lead | DeadEnd | None]:
         if self._pulls_left == 0:
             return
         held = self.scenery.situation.progress.held
@@ -195,6 +195,7 @@ class Drafts:
         arriving = self._from_the_clearings(self.home, 0.0)
         ranked = []
         for side in sides:
+            yield None
             found = list(stands(self.scenery, side, self.home, drawn))
             costs = arriving.costs(np.reshape([stand.first for stand in found], (-1, 3)))
             usable = [
@@ -211,6 +212,7 @@ class Drafts:
             self._pulls_left -= 1
             if self._is_hopeless(kind, drawn):
                 continue
+            yield None
             moves, start = self.lowering.arriving(self._path(arriving, stand.first), self.home)
             pull, release = pulling(self.scenery, start, stand, self.home, drawn)
             onward = self._edging(drawn, 0.0).from_station(stand.last)
@@ -233,7 +235,7 @@ class Drafts:
         side = lead.side or float(np.sign(path[0, 1] - spot[1]) * (abs(path[0, 1] - spot[1]) > _DISTINCT_STANDS))
         yield Draft(kind, side, [*lead.moves, *self.lowering.from_the_front(path, drawn, lead.release)], spot)
 
-    def _slides(self, kind: str, lead: _Lead, drawn: Floats) -> Iterator[Draft | DeadEnd]:
+    def _slides(self, kind: str, lead: _Lead, drawn: Floats) -> Iterator[Draft | DeadEnd | None]:
         seated = self.lowering.seated_at(drawn)
         hips, standing, costs = perches(self.scenery, seated, self.rest.found.height, drawn, lead.side)
         costs = costs + _PATHS_WEIGHT * lead.paths.costs(standing) + self._outside_the_region(standing)
@@ -252,6 +254,7 @@ class Drafts:
         for number in order[hopeful[:_MOST_PERCHES_TRIED]]:
             if self._is_hopeless(kind, drawn) or any(move.curve.track in self.failed for move in lead.moves):
                 return
+            yield None
             path = self._path(lead.paths, standing[number], is_led=lead.release is not None)
             moves = self.lowering.from_the_side(path, hips[number], drawn, lead.release)
             yield Draft(kind, lead.side, [*lead.moves, *moves], standing[number])

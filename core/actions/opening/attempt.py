@@ -165,6 +165,7 @@ class Opening(Attempt):
         first, moving, last = situation.interaction.phases
         sequence = PhaseSequence(situation, arrival.spot, front, self._upright(arrival.spot, front))
         yield from sequence.add(self._solved(first, fit.style, pose, binding.contacts, arrival.spot))
+        yield f"Solving {situation.slot.id}"
         key = Track.of(situation.rig, Poses.of([pose]).transformed(inverted(leaf.stance_to_world)))
         swinging = Swing(fit.reaching, fit.course, key)
         swung = yield from swinging.solve()

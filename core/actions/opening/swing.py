@@ -89,6 +89,7 @@ class Swing:
         steps = self._steps()
         values = self._timed(steps.stations)
         curve = self._shaped(steps, values)
+        yield f"Following the handle of {situation.slot.object}"
         track = curve.track
         poses = track.poses(rig)
         finding = self._judged(poses, values)

@@ -4,13 +4,13 @@ Two people may use one place in either order. Whatever was moved by an earlier s
 order in which the steps were solved, since each was fitted to the room as the others left it.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Floats, Vec3, vec3
+from ...base.stepwise import Stepwise
 from ...solver.sweeps import Gaps, boxes_meet
 from .rehearsal import EVERY, Rehearsal, Timed
 
@@ -73,10 +73,9 @@ class Traffic:
         """A quick test, which most people of a large cast fail."""
         return bool(boxes_meet(self.rehearsal.bounds_world, booking.rehearsal.bounds_world, _PERSONAL_SPACE))
 
-    def heeding(self, booking: Booking) -> Iterator[None]:
-        for ban in self._bans_by(booking):
-            self._bans += [ban] if len(ban.firsts) else []
-            yield
+    def heeding(self, booking: Booking) -> Stepwise[None]:
+        bans = yield from self._bans_by(booking)
+        self._bans += [ban for ban in bans if len(ban.firsts)]
 
     def opening(self, at_once: int, after_a_wait: int) -> Opening | Meeting:
         """On the frame `at_once` if that is free, and otherwise no sooner than `after_a_wait`."""
@@ -92,20 +91,22 @@ class Traffic:
             waits_for = int(actors[longest])
         return Opening(start, waits_for)
 
-    def _bans_by(self, booking: Booking) -> Iterator[_Ban]:
+    def _bans_by(self, booking: Booking) -> Stepwise[list[_Ban]]:
         own = self.rehearsal
         other = booking.rehearsal
         assert own.body is not None and other.body is not None
-        yield self._of_bodies(own.body, other.body, booking)
+        bans = [(yield from self._of_bodies(own.body, other.body, booking))]
         for thing in other.things.values():
-            yield self._in_order(own.body, None, thing, booking)
+            bans.append((yield from self._in_order(own.body, None, thing, booking)))
         for name, thing in own.things.items():
-            yield from (self._in_order(thing, name, one, booking) for one in (other.body, *other.things.values()))
+            for one in (other.body, *other.things.values()):
+                bans.append((yield from self._in_order(thing, name, one, booking)))
             if np.isinf(booking.until):
-                yield self._pushed_into(thing, name, other.body, booking)
+                bans.append(self._pushed_into(thing, name, other.body, booking))
+        return bans
 
-    def _of_bodies(self, own: Timed, other: Timed, booking: Booking) -> _Ban:
-        near = own.sweep.gaps_to(other.sweep, _PERSONAL_SPACE)
+    def _of_bodies(self, own: Timed, other: Timed, booking: Booking) -> Stepwise[_Ban]:
+        near = yield from own.sweep.gaps_stepwise(other.sweep, _PERSONAL_SPACE)
         own_from, own_to = _spans(own, near.own_rows, 0, -np.inf if self.is_first else 0, np.inf)
         other_from, other_to = _spans(other, near.other_rows, booking.start, booking.since, booking.until)
         is_still = np.isin(near.own_rows, (0, len(own.sweep) - 1)) | np.isin(near.other_rows, (0, len(other.sweep) - 1))
@@ -115,8 +116,8 @@ class Traffic:
             (other_from - own_to)[counts], (other_to - own_from)[counts], booking.actor, own, None, _some(near, counts)
         )
 
-    def _in_order(self, own: Timed, thing: str | None, other: Timed, booking: Booking) -> _Ban:
-        near = own.sweep.gaps_to(other.sweep, _CLEAR_OF_A_THING)
+    def _in_order(self, own: Timed, thing: str | None, other: Timed, booking: Booking) -> Stepwise[_Ban]:
+        near = yield from own.sweep.gaps_stepwise(other.sweep, _CLEAR_OF_A_THING)
         lasts = booking.start + other.frames[near.other_rows] - own.frames[near.own_rows] + float(_FRAMES_AFTER_A_THING)
         if own.is_put_ready or (thing is None and self.is_first):  # it is there before the step begins
             lasts[(near.own_rows == 0) & (_depths(near, own, other, thing) > self.deepest)] = np.inf

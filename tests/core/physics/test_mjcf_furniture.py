@@ -1,6 +1,7 @@
 """Furniture in MuJoCo: every mesh loads, keeps its place, and stops a ball where its surface is."""
 
 import json
+import threading
 
 import mujoco
 import numpy as np
@@ -11,9 +12,10 @@ from scipy.spatial.transform import Rotation
 
 from smart_sockets.core.base.coordinates import Y_UP_TO_Z_UP, transform_points
 from smart_sockets.core.base.stepwise import finish
+from smart_sockets.core.physics.collision_shapes import collision_shapes
 from smart_sockets.core.physics.furniture import write_furniture_stepwise
 from smart_sockets.core.scene.model import Mesh, Scene, SceneObject
-from support import SHARED, needs_shared
+from support import SHARED, needs_shared, scene_of, slab
 
 FURNITURE = SHARED / "furniture"
 SEAT = 0.45
@@ -200,3 +202,15 @@ def test_real_seats_turned_in_their_vertices(tmp_path, kind):
     start = turn(0.7) @ [*entry["seat_probe_xy"], entry["seat_height"] + 0.3]
     height = landing_height(tmp_path, [SceneObject(kind, mesh)], start)
     assert height == pytest.approx(entry["seat_height"], abs=0.01)
+
+
+def test_convex_shapes_are_made_off_the_calling_thread(tmp_path, monkeypatch):
+    threads = []
+
+    def noted(*arguments):
+        threads.append(threading.current_thread())
+        return collision_shapes(*arguments)
+
+    monkeypatch.setattr("smart_sockets.core.physics.furniture.collision_shapes", noted)
+    finish(write_furniture_stepwise(scene_of(Floor=slab()), tmp_path / "meshes", only_convex=True))
+    assert threads and threading.current_thread() not in threads

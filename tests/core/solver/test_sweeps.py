@@ -18,3 +18,10 @@ def test_the_gaps_are_those_of_every_pair_of_spheres(seed):
     near = own.gaps_to(other, reach)
     assert sorted(zip(near.own_rows, near.other_rows, strict=True)) == sorted(map(tuple, np.argwhere(wanted < reach)))
     assert near.gaps == pytest.approx(wanted[near.own_rows, near.other_rows], abs=1e-5)
+
+
+def test_long_ways_are_compared_in_several_steps_and_lose_no_pair():
+    standing = Sweep.of(np.zeros((80, 1, 3)), 0.1)
+    assert len(list(standing.gaps_stepwise(standing, 0.1))) > 1
+    near = standing.gaps_to(standing, 0.1)
+    assert len(set(zip(near.own_rows, near.other_rows, strict=True))) == 80 * 80
