@@ -264,6 +264,8 @@ function sceneView({ scene, slots }) {
   const tally = failed ? named(FAILURES, scene.failure || "failed") : `${scene.accepted} accepted, ${scene.rejected} rejected`;
   const refusals = scene.refusals.map(([name, why]) => element("li", "", element("span", "object", name), `: ${why}`));
   if (scene.refused > refusals.length) refusals.push(element("li", "faint", `and ${figure(scene.refused - refusals.length)} more in report.json`));
+  // Only the first few cards show, and those that need mending must be among them.
+  const rejectedFirst = [...slots].sort((a, b) => a.accepted - b.accepted);
   const list = refusals.length && element("ul", "refusals", refusals);
   return element("article", `scene ${Object.hasOwn(STATUSES, scene.status) ? scene.status : ""}`,
     element("header", "",
@@ -277,7 +279,7 @@ function sceneView({ scene, slots }) {
     scene.unread && element("p", "note", `No details: ${scene.unread}`),
     scene.warnings.map((warning) => element("p", "note", `Warning: ${warning}`)),
     scene.causes.includes(NO_SOCKET) && element("p", "note", "No socket was found, so there was nothing to try."),
-    slots.length && fill(element("div", "slots"), slots, SLOTS_SHOWN, (slot) => slotView(scene, slot, pictures)),
+    slots.length && fill(element("div", "slots"), rejectedFirst, SLOTS_SHOWN, (slot) => slotView(scene, slot, pictures)),
     list && (scene.slots.length ? element("details", "refusals", element("summary", "faint", `${counted(scene.refused, "object")} without a socket`), list) : list));
 }
 

@@ -107,6 +107,12 @@ def test_each_storey_gets_a_plan_even_far_from_the_origin():
     assert all(share_of(one.picture, palette.SOCKETED, 25) > 0.002 for one in storeys)
 
 
+def test_a_long_corridor_does_not_shrink_the_room():
+    scene = scene_of(Chair=chair(), Corridor=[((4, -18, 0), (4.2, 18, 2.6))])
+    (storey,), _ = finish(storeys_of(smart_sockets.plan_scene(scene)))
+    assert storey.plan.grid.cell < 0.01
+
+
 def test_a_scene_with_nothing_to_try_is_drawn_with_its_warning():
     scene = scene_of(thing("桌子\n" + "x" * 300, table()))
     plain, warned = (
@@ -145,6 +151,7 @@ def test_the_page_counts_filters_and_shows_names_as_text(out):
     assert MARKUP in seen["objects"] and MARKUP in seen["errors"] and not seen["bold"]
     assert seen["notes"][0] == f"Warning: {SCRIPT}" and "No socket" in seen["notes"][1]
     assert seen["notes"][2].startswith("No details: deleted")
+    assert seen["objects"][0] == "BlockedChair"
     assert seen["pictures"] == [112] * 13
     assert seen["failed"] == ["cut7", "cut80", "slow"]
     assert seen["blocked"] == [["living_room"], ["BlockedChair"], "#reason=penetration"]
