@@ -197,6 +197,7 @@ def sample() -> Turns:
     yield from activate("sit:Sofa:slot1")
     yield from one_socket()
     yield from files()
+    yield from click("look_at", next_rejected=True)
     yield from activate("sit:BlockedChair:slot0")
     yield from click("filter_candidates")
     yield from click("hide_candidate")

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import bpy
-from bpy.props import StringProperty
+from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Operator
 
 from ..core.base.errors import SmartSocketsError
@@ -107,6 +107,31 @@ class HideCandidate(LiveOperator, Operator):
         live.inspector.index = -1
 
 
+class LookAtSocket(LiveOperator, Operator):
+    """Turn the view to the active socket, or to the selected candidate, from where no wall hides it"""
+
+    bl_idname = "smart_sockets.look_at"
+    bl_label = "Look at Socket"
+    bl_options: set[str] = set()
+
+    next_rejected: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, context: Context, properties: "LookAtSocket") -> str:
+        return "Go to the next rejected socket, and turn the view to it" if properties.next_rejected else ""
+
+    def run(self, context: Context, live: "Live") -> None:
+        from ..addon.live import framing
+
+        if self.next_rejected:
+            live.inspector.close_report()
+            live.activate(framing.next_rejected(live, context.window_manager.smart_sockets.slots.keys()))
+        areas = [context.area] if context.area and context.area.type == "VIEW_3D" else context.screen.areas
+        for area in areas:
+            if area.type == "VIEW_3D":
+                framing.frame(area.spaces.active.region_3d, live)
+
+
 class OpenReport(FileOperator, Operator):
     """Inspect the open scene in an export: choose a batch's folder or summary.jsonl, or one scene's report.json"""
 
@@ -135,4 +160,13 @@ class CloseReport(LiveOperator, Operator):
         live.inspector.close_report()
 
 
-CLASSES = (AcceptAnyway, IgnoreObstacle, LoosenLimit, FilterCandidates, HideCandidate, OpenReport, CloseReport)
+CLASSES = (
+    AcceptAnyway,
+    IgnoreObstacle,
+    LoosenLimit,
+    FilterCandidates,
+    HideCandidate,
+    LookAtSocket,
+    OpenReport,
+    CloseReport,
+)

@@ -9,7 +9,7 @@ from ..addon.session import get_session
 from ..core.interactions.catalogue import style_names
 from ..core.interactions.interaction import RegionRole
 from ..core.settings import FIRMNESSES
-from .common import InSidebar, draw_reason, paragraph
+from .common import InSidebar, draw_reason, draw_remedies, paragraph
 from .gallery import draw_styles
 
 if TYPE_CHECKING:
@@ -104,6 +104,8 @@ def _draw_verdict(context: Context, box: UILayout, live: "Live") -> None:
         box.label(text="The pose passes", icon="CHECKMARK")
     if result.reasons:
         draw_reason(context, box, result.reasons[0])
+    if fresh and live.inspector.is_focused_on_why(result) and (focus := live.inspector.focus):
+        draw_remedies(box, focus.reasons[0])
 
 
 def _draw_load(layout: UILayout, live: "Live", slot: "Slot") -> None:

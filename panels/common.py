@@ -25,6 +25,8 @@ class Rows:
         row = layout.row()
         row.alert = item.icon == "ERROR"
         row.label(text=item.label, icon=item.icon, translate=False)
+        if not item.detail:  # an empty label would still take room from a long name
+            return
         detail = row.row()
         detail.alignment = "RIGHT"
         detail.active = item.detail.startswith("?")
@@ -49,3 +51,14 @@ def paragraph(context: Context, layout: UILayout, text: str, icon: str = "NONE",
 def draw_reason(context: Context, layout: UILayout, reason: "Reason") -> None:
     paragraph(context, layout, reason.sentence, "ERROR")
     paragraph(context, layout, reason.suggestion, "LIGHT")
+
+
+def draw_remedies(layout: UILayout, reason: "Reason") -> None:
+    """They act on the inspector's focus, whose worst reason this is."""
+    from ..core.solver.remedies import can_ignore, can_loosen
+
+    pair = layout.row(align=True)
+    for name, possible in (("ignore_obstacle", can_ignore(reason)), ("loosen_limit", can_loosen(reason))):
+        button = pair.row(align=True)
+        button.enabled = possible
+        button.operator(f"smart_sockets.{name}")

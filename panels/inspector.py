@@ -7,7 +7,7 @@ from bpy.types import Context, Panel, UI_UL_list, UILayout, UIList
 
 from ..addon.session import get_session
 from ..core.solver.limits import describe_limit
-from .common import InSidebar, Rows, draw_reason, paragraph
+from .common import InSidebar, Rows, draw_reason, draw_remedies, paragraph
 
 if TYPE_CHECKING:
     from ..addon.live.inspector import Inspector
@@ -41,11 +41,15 @@ class SMART_SOCKETS_PT_inspector(InSidebar, Panel):
         if live is not None and (report := live.inspector.report) is not None:
             row = layout.row()
             row.label(text=f"Report on {report.scene}", icon="TEXT", translate=False)
+            if live.inspected is not None:
+                row.operator("smart_sockets.look_at", text="", icon="ZOOM_SELECTED", emboss=False)
             row.operator("smart_sockets.close_report", text="", icon="X", emboss=False)
             layout.template_list("SMART_SOCKETS_UL_rows", "report", lists, "report", lists, "report_index", rows=3)
         if live is None or (inspection := live.inspector.inspection) is None:
             paragraph(context, layout, "Solve a socket, or open the report of an export.", dim=True)
             return
+        if live.inspector.report is not None and inspection.reasons and inspection.misses:
+            draw_reason(context, layout.box(), inspection.reasons[0])  # a report's slot has no Active Socket panel
         if live.inspector_is_stale:
             layout.label(text="Stale: the scene has changed", icon="TIME")
         if way_counts := inspection.way_counts:
@@ -78,8 +82,6 @@ def _draw_bars(context: Context, layout: UILayout, counts: Mapping[str, int], tr
 
 
 def _draw_focus(context: Context, layout: UILayout, inspector: "Inspector") -> None:
-    from ..core.solver.remedies import can_ignore, can_loosen
-
     if (miss := inspector.focus) is None:
         return
     box = layout.box()
@@ -88,11 +90,7 @@ def _draw_focus(context: Context, layout: UILayout, inspector: "Inspector") -> N
     if others:
         paragraph(context, box, f"It fails {len(others)} more check{'s' * (len(others) > 1)}.", "BLANK1", dim=True)
     buttons = layout.column(align=True)
-    pair = buttons.row(align=True)
-    for name, possible in (("ignore_obstacle", can_ignore(worst)), ("loosen_limit", can_loosen(worst))):
-        button = pair.row(align=True)
-        button.enabled = possible
-        button.operator(f"smart_sockets.{name}")
+    draw_remedies(buttons, worst)
     buttons.operator("smart_sockets.accept_anyway")
 
 

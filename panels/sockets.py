@@ -69,8 +69,12 @@ class SMART_SOCKETS_PT_sockets(InSidebar, Panel):
         side.operator("smart_sockets.remove", text="", icon="REMOVE")
         side.separator()
         side.operator("smart_sockets.flip", text="", icon="ARROW_LEFTRIGHT")
+        side.operator("smart_sockets.look_at", text="", icon="ZOOM_SELECTED")
         side.separator()
         side.menu("SMART_SOCKETS_MT_more", text="", icon="DOWNARROW_HLT")
+        if rejected := sum(row.icon == "ERROR" for row in lists.slots):
+            text = f"{rejected} of {len(lists.slots)} Rejected: Show Next"
+            layout.operator("smart_sockets.look_at", text=text, icon="ERROR").next_rejected = True
         toggles = layout.row(align=True)
         for name in ("live", "show_overlay", "show_others", "show_markers"):
             toggles.prop(stored, name, toggle=True)

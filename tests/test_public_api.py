@@ -20,10 +20,11 @@ accept_anyway add add_actor add_figure add_mannequin add_step bake bake_shot che
 clear_loaded_settings clear_override clear_playback close_report copy_to_similar discard_damaged discard_pose drag
 drag_joint drag_spot drop_override edit_pose export export_to_engine fill_shot filter_candidates find find_bones flip
 generate go_to_fault hide_candidate ignore_obstacle import_kimodo import_model import_motion import_sage load_settings
-load_shot loosen_limit mirror_style move_step open_report open_sample override_sockets play_shot pose_figure preview
-rank_motions reload_interactions remove remove_actor remove_step repair_motion reset save_interaction save_settings
-save_shot scale_selection separate_leaves set_firmness set_joint set_joint_axis set_load set_riders set_side
-set_step_slot set_style show_generated show_take shuffle simulate solve stop_generating use_pose write_kimodo
+load_shot look_at loosen_limit mirror_style move_step open_report open_sample override_sockets play_shot pose_figure
+preview rank_motions reload_interactions remove remove_actor remove_step repair_motion reset save_interaction
+save_settings save_shot scale_selection separate_leaves set_firmness set_joint set_joint_axis set_load set_riders
+set_side set_step_slot set_style show_generated show_take shuffle simulate solve stop_generating use_pose
+write_kimodo
 """
 LISTED_COMMANDS = "bake check convert doctor export generate preview repair settings simulate train variants"
 

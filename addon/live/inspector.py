@@ -38,6 +38,12 @@ class Inspector:
     def follows(self, result: SlotResult) -> bool:
         return result is self._result
 
+    def is_focused_on_why(self, result: SlotResult) -> bool:
+        """Whether a remedy would answer the reason that a result is rejected for."""
+        if self.report is not None or not self.follows(result) or result.accepted or (focus := self.focus) is None:
+            return False
+        return focus.reasons[0].key == result.reasons[0].key
+
     def follow(self, result: SlotResult | None) -> None:
         if self.report is None and result is not self._result:
             self._result = result
@@ -60,3 +66,5 @@ class Inspector:
     def _look_at(self, inspection: Inspection | None) -> None:
         self.inspection = inspection
         self.index = -1
+        if self.report is not None and self.focus is not None:  # no mannequin shows a report's slot
+            self.index = 0

@@ -1,6 +1,6 @@
 """Putting found, new and copied slots onto Blender objects."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +20,7 @@ from ..storage.object_key import Key
 from .live import Live
 
 _LEAST_SCALE = 1e-30
+_SAME_PLACE = 0.1
 
 
 def names_of(live: Live, objects: Iterable[Object]) -> list[str]:
@@ -63,6 +64,7 @@ def store_found(
             by_object.setdefault(carrier, []).append(editing.reassigned(slot, geometry, carrier))
     hidden = sorted(live.reading.overridden.intersection(searched))
     problems += [f"The shot has its own sockets on {name}, which hide those that are found" for name in hidden]
+    problems += _held_elsewhere(live, by_object)
     taken = _taken_world(live, by_object, action)
     for name in _one_for_each_home(live, by_object):
         home = live.reading.homes[name].find()
@@ -76,6 +78,19 @@ def store_found(
             stored_slots.write_slots(home, [*(slot for slot in old if slot.action != action), *merged])
     live.refresh(context)
     return list(dict.fromkeys(problems))
+
+
+def _held_elsewhere(live: Live, by_object: Mapping[str, Sequence[Slot]]) -> Iterator[str]:
+    """A chair that was cut out of a larger mesh has left its socket there, and that one keeps the place."""
+    geometry = live.reading.geometry
+    others = [slot for slot in live.slots.values() if slot.source == "geometry" and slot.object not in by_object]
+    spots = np.reshape([editing.anchor_to_world(slot, geometry)[:3, 3] for slot in others], (-1, 3))
+    for name, found in by_object.items():
+        for slot in found:
+            gaps = np.linalg.norm(spots - editing.anchor_to_world(slot, geometry)[:3, 3], axis=1)
+            for other in (others[number] for number in np.flatnonzero(gaps <= _SAME_PLACE)):
+                if other.action == slot.action:
+                    yield f"A socket of {other.object} is in the place of {name}'s. Select both, and find again"
 
 
 def _taken_world(live: Live, searched: Collection[str], action: str) -> Floats:

@@ -89,6 +89,9 @@ class Results:
         self._solved = {slot_id: inputs for slot_id, inputs in self._solved.items() if slot_id in wanted}
         return changed
 
+    def is_rejected(self, result_id: str) -> bool:
+        return self.is_fresh(result_id) and not self.latest[result_id].accepted
+
     def is_fresh(self, slot_id: str) -> bool:
         return slot_id in self._wanted and self._solved.get(slot_id) == self._wanted[slot_id]
 

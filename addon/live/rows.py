@@ -62,11 +62,11 @@ def _slot_rows(slots: Collection[Slot], results: Results) -> list[ListRow]:
     counts = Counter((slot.object, slot.action) for slot in slots)
     for slot in sorted(slots, key=lambda slot: (0, slot.confidence) if slot.source == "geometry" else (1, 0.0)):
         title = f"{slot.object} · {slot.name}" if counts[slot.object, slot.action] > 1 else slot.object
-        doubt = "? " if slot.confidence < _DOUBTFUL_BELOW else ""
+        doubt = f"? {slot.confidence:.0%} sure" if slot.confidence < _DOUBTFUL_BELOW else ""
         row = ListRow(
             name=slot.id,
             label=slot.interaction.row_prefix + title,
-            detail=f"{doubt}{slot.confidence:.0%} sure" if slot.source == "geometry" else "edited",
+            detail=doubt if slot.source == "geometry" else "edited",
             icon=_icon(results, slot.id) if slot.enabled else "HIDE_ON",
         )
         rows.append(row)

@@ -398,6 +398,7 @@ def test_a_batch_report_opens_and_its_remedy_lands_in_the_scene(blender, tmp_pat
     lists = blender.context.window_manager.smart_sockets
     assert len(lists.candidates) == 200
     assert "inside Chest" in lists.candidates[0].name
+    assert "inside Chest" in get_session().live.picture.labels[0].text
     blender.ops.smart_sockets.ignore_obstacle()
     assert slots()["sit:BlockedChair:slot0"].overrides.ignored_obstacles == ("Chest",)
     (tmp_path / "living_room" / "candidates.npz").write_bytes(b"PK broken")
@@ -655,3 +656,39 @@ def test_dragging_a_holding_hand_moves_its_grasp_for_the_whole_clip(workshop):
     for result, rise in ((before, 0.0), (after, 0.06)):
         left, right = (result.progress.held.grasp[f"{side}_grasp_side"].position[2] for side in ("left", "right"))
         assert left - right == pytest.approx(rise, abs=1e-3)
+
+
+def test_the_next_rejected_socket_is_looked_at_from_inside_its_room(room):
+    walls = [((x, -1.5, 0), (x + 0.1, 1.5, 2.4)) for x in (4.6, 7.3)]
+    walls += [((4.6, y, 0), (7.4, y + 0.1, 2.4)) for y in (-1.6, 1.5)]
+    blender_thing(room, "Booth", [*walls, ((4.6, -1.6, 2.4), (7.4, 1.6, 2.5))])
+    solved(room, CHAIR)
+    room.ops.smart_sockets.look_at(next_rejected=True)
+    live = get_session().live
+    assert live.active_id == "sit:Blocked:slot0"
+    assert live.inspector.is_focused_on_why(live.shown)
+    view = next(area for area in room.context.screen.areas if area.type == "VIEW_3D").spaces.active.region_3d
+    eye = np.array(view.view_location) + view.view_distance * np.array(view.view_rotation.to_matrix())[:, 2]
+    assert np.all((eye > (4.7, -1.5, 0)) & (eye < (7.3, 1.5, 2.4)))
+    assert np.linalg.norm(np.array(view.view_location)[:2] - (6, 0)) < 0.4
+
+
+def test_a_sure_find_leaves_its_row_to_its_name(room):
+    assert room.context.window_manager.smart_sockets.slots["sit:Sofa:slot0"].detail == ""
+
+
+def test_a_chair_that_was_cut_out_of_a_mesh_is_told_what_holds_its_place(blender):
+    from_afar = [((x0 + 3, y0, z0), (x1 + 3, y1, z1)) for (x0, y0, z0), (x1, y1, z1) in chair()]
+    both = blender_thing(blender, "Chairs", [*chair(), *from_afar])
+    blender.ops.smart_sockets.find()
+    cut = blender_thing(blender, "Cut", from_afar)
+    rest = blender_thing(blender, "Rest", chair())
+    both.data = rest.data
+    blender.data.objects.remove(rest)
+    cut.select_set(True)
+    blender.ops.smart_sockets.find()
+    assert "A socket of Chairs" in get_session().live.advice.sentences[0]
+    both.select_set(True)
+    blender.ops.smart_sockets.find()
+    assert sorted(slot.object for slot in slots().values()) == ["Chairs", "Cut"]
+    assert not get_session().live.advice.sentences
