@@ -66,5 +66,6 @@ class Inspector:
     def _look_at(self, inspection: Inspection | None) -> None:
         self.inspection = inspection
         self.index = -1
-        if self.report is not None and self.focus is not None:  # no mannequin shows a report's slot
-            self.index = 0
+        if self.report is not None and inspection is not None and (focus := self.focus) is not None:
+            # No mannequin shows a report's slot, so the ghost that has its reason does.
+            self.index = 0 if any(focus.reasons[0].key == reason.key for reason in inspection.reasons[:1]) else -1

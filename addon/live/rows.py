@@ -61,12 +61,15 @@ def _slot_rows(slots: Collection[Slot], results: Results) -> list[ListRow]:
     rows = [ListRow(name=STEPS, label="Steps", icon=_icon(results, STEPS))] if results.has_steps else []
     counts = Counter((slot.object, slot.action) for slot in slots)
     for slot in sorted(slots, key=lambda slot: (0, slot.confidence) if slot.source == "geometry" else (1, 0.0)):
-        title = f"{slot.object} · {slot.name}" if counts[slot.object, slot.action] > 1 else slot.object
+        name = slot.name if counts[slot.object, slot.action] > 1 else ""
         doubt = f"? {slot.confidence:.0%} sure" if slot.confidence < _DOUBTFUL_BELOW else ""
+        note = doubt if slot.source == "geometry" else "edited"
+        # Blender cuts a long label at its end, so the socket's name takes the other column when that is free.
+        title = f"{slot.object} · {name}" if name and note else slot.object
         row = ListRow(
             name=slot.id,
             label=slot.interaction.row_prefix + title,
-            detail=doubt if slot.source == "geometry" else "edited",
+            detail=note or name,
             icon=_icon(results, slot.id) if slot.enabled else "HIDE_ON",
         )
         rows.append(row)

@@ -673,8 +673,9 @@ def test_the_next_rejected_socket_is_looked_at_from_inside_its_room(room):
     assert np.linalg.norm(np.array(view.view_location)[:2] - (6, 0)) < 0.4
 
 
-def test_a_sure_find_leaves_its_row_to_its_name(room):
-    assert room.context.window_manager.smart_sockets.slots["sit:Sofa:slot0"].detail == ""
+def test_a_long_object_name_cannot_cut_off_which_socket_a_row_is(room):
+    row = room.context.window_manager.smart_sockets.slots["sit:Sofa:slot1"]
+    assert (row.label, row.detail) == ("Sofa", "slot1")
 
 
 def test_a_chair_that_was_cut_out_of_a_mesh_is_told_what_holds_its_place(blender):
