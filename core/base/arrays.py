@@ -36,3 +36,11 @@ def read_only(values: ArrayLike, dtype: type) -> NDArray[Any]:
     array: NDArray[Any] = np.array(values, dtype=dtype, order="C")
     array.flags.writeable = False
     return array
+
+
+def area_vectors(triangles: Floats) -> Floats:
+    """Normals (N, 3) that are as long as their triangles are large."""
+    first, second, third = np.ascontiguousarray(triangles.transpose(1, 2, 0))
+    ax, ay, az = second - first
+    bx, by, bz = (third - first) / 2
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx]).T

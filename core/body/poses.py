@@ -84,6 +84,11 @@ class Poses:
         reach = np.einsum("nsab,sb->nsa", self.global_rotations[:, spheres.joints], spheres.centres)
         return self.positions[:, spheres.joints] + reach
 
+    @property
+    def sphere_bottoms(self) -> Floats:
+        """The height (N, S) of each sphere's lowest point, in a frame whose Y is up."""
+        return np.asarray(self.sphere_centres[..., 1] - self.skeleton.spheres.radii)
+
     def shed(self) -> None:
         """Forget what can be worked out again. It is three quarters of their memory."""
         for name in ("global_rotations", "positions", "sphere_centres"):

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints, unit
+from ..base.arrays import Floats, Ints, area_vectors, unit
 from ..base.coordinates import UP_WORLD
-from ..scene.articulation.shells import area_vectors
 from ..scene.links import equal_rows, part_labels
 
 ROOM_SIZE = 1.5  # a closed shell that is larger than this every way may hold a person, so it stays hollow

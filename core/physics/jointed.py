@@ -6,10 +6,9 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, area_vectors
 from ..base.coordinates import front_at, inverted, plan_to_world, transform_points
 from ..interactions.contact import On
-from ..scene.articulation.shells import area_vectors
 from ..scene.joints import Joint, JointKind
 from ..scene.model import BOX_CORNERS, Scene, SceneObject
 from .furniture import Furniture

@@ -59,7 +59,7 @@ def retargeted(
 
 
 def _gaps(poses: Poses, holds: Holds) -> Floats:
-    return poses.sphere_centres[..., 1] - poses.skeleton.spheres.radii - holds.ground[:, None]
+    return poses.sphere_bottoms - holds.ground[:, None]
 
 
 def _pin_feet(

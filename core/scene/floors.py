@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, area_vectors
 from .footprints import Footprint
 from .model import Scene, SceneObject
 
@@ -106,10 +106,10 @@ def _large_levels(item: SceneObject) -> list[_Level]:
 
 
 def _measure_levels(triangles: Floats) -> list[_Level]:
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    normals = area_vectors(triangles)
     flat = np.abs(normals[:, 2]) > _LEVEL_COSINE * np.linalg.norm(normals, axis=1)
     triangles = triangles[flat]
-    areas = np.abs(normals[flat, 2]) / 2
+    areas = np.abs(normals[flat, 2])
     heights = triangles[:, :, 2].mean(axis=1)
     _, steps = np.unique(np.round(heights / _LEVEL_STEP), return_inverse=True)
     levels = []

@@ -4,7 +4,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..base.arrays import TINY, Floats
+from ..base.arrays import TINY, Floats, area_vectors
 from ..base.compute import CPU
 from ..base.coordinates import transform_points
 from .model import Scene
@@ -44,7 +44,7 @@ def covering(points: Floats, count: int) -> tuple[Floats, float]:
 
 
 def _spread_over(triangles: Floats) -> Floats:
-    areas = np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1) / 2
+    areas = np.linalg.norm(area_vectors(triangles), axis=1)
     random = np.random.default_rng(0)
     count = int(min(_DRAWS_A_CELL * areas.sum() / SPACING**2 + _LEAST_SAMPLES, _MOST_SAMPLES))
     chosen = triangles[random.choice(len(triangles), count, p=(areas + TINY) / (areas + TINY).sum())]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...base.arrays import Floats, vec3
+from ...base.arrays import Floats, area_vectors, vec3
 from ...base.coordinates import Frame, front_at, plan_to_world
 from ...base.stepwise import Stepwise
 from ...body.skeleton import Skeleton
@@ -68,9 +68,9 @@ def _propose(scene: Scene, piece: Piece, skeleton: Skeleton, interaction: Intera
 
 
 def _levels(triangles: Floats, floor: float, body_size: float) -> list[float]:
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    normals = area_vectors(triangles)
     flat = np.abs(normals[:, 2]) > 0.999 * np.linalg.norm(normals, axis=1)
-    heights, areas = triangles[flat, :, 2].mean(axis=1) - floor, np.abs(normals[flat, 2]) / 2
+    heights, areas = triangles[flat, :, 2].mean(axis=1) - floor, np.abs(normals[flat, 2])
     steps, members = np.unique(np.round(heights / 0.004), return_inverse=True)
     large = np.flatnonzero(np.bincount(members, areas, len(steps)) >= _SMALLEST_AREA)
     tops = sorted(float(heights[members == step].max()) for step in large)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, vec3
+from ...base.arrays import Bools, Floats, area_vectors, vec3
 from ...base.coordinates import AHEAD_STANCE, UP_STANCE, Frame, front_at, stance_to_world, transform_points, yaw_of
 from ...base.curves import runs
 from ...base.stepwise import Stepwise
@@ -94,9 +94,9 @@ def upright_faces(piece: Piece, size: float) -> Iterator[Face]:
     origin = np.r_[piece.bounds_world[:, :2].mean(axis=0), piece.floor]
     band = (_COUNTER_HEIGHTS[0] * size, _WALL_HEIGHTS[-1] * size)
     triangles = np.concatenate([_triangles_in_band(item, origin, *band) for item in piece.members])
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    areas = np.linalg.norm(normals, axis=1) / 2
-    counts = np.abs(normals[:, 2]) < 2 * areas * _UPRIGHT_WITHIN
+    normals = area_vectors(triangles)
+    areas = np.linalg.norm(normals, axis=1)
+    counts = np.abs(normals[:, 2]) < areas * _UPRIGHT_WITHIN
     triangles, areas = triangles[counts], areas[counts]
     yaws = (yaw_of(normals[counts]) + _YAW_BIN / 2) % np.pi - _YAW_BIN / 2
     offsets = (triangles.mean(axis=1) * front_at(yaws)).sum(axis=1)

@@ -79,7 +79,7 @@ def reclining(rig: Rig, start: Track, end: Track, count: int, path: Path, bow: f
     ends = Track.joined([start, end]).poses(rig)
     poses = _blend(ends, time, _times_for(path, ends))
     flat = poses.positions[..., ::2].reshape(-1, 2)
-    level = (ends.sphere_centres[-1, :, 1] - skeleton.spheres.radii)[trunk_spheres(skeleton).hips].min()
+    level = ends.sphere_bottoms[-1, trunk_spheres(skeleton).hips].min()
     low = flat.min(axis=0) - _AROUND_THE_BODY
     high = flat.max(axis=0) + _AROUND_THE_BODY
     bedding = Bedding.under(obstacles, low, high, float(level), float(skeleton.spheres.radii.max()))

@@ -59,7 +59,7 @@ class _Bearing:
         steps = np.linalg.norm(later.positions[:, ankles] - now.positions[:, ankles], axis=2)
         trunks = unit(now.global_rotations[:, 0, :, 1])
         return cls(
-            gap=float(np.abs((now.sphere_centres[..., 1] - skeleton.spheres.radii).min(axis=1)).mean()),
+            gap=float(np.abs(now.sphere_bottoms.min(axis=1)).mean()),
             uprightness=float(trunks[:, 1].mean()),
             first_uprightness=float(trunks[0, 1]),
             slide=float(FPS * steps.min(axis=1).mean()),

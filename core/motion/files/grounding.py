@@ -114,7 +114,7 @@ def _levelled(flat_rotations: Floats, ours_to_own: Floats) -> Floats:
 def _on_the_floor(poses: Poses) -> tuple[Poses, tuple[str, ...]]:
     """The floor is under the foot that bears the body or, for someone who never stands, under whatever is lowest."""
     body = poses.skeleton
-    heights = poses.sphere_centres[..., 1] - body.spheres.radii
+    heights = poses.sphere_bottoms
     heights[:, body.spheres_of(*HANDS)] = np.inf  # ours have stiff fingers, which poke through a floor that they lie on
     soles = body.spheres_of(*FEET)
     rows = np.arange(len(poses))

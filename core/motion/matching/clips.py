@@ -46,5 +46,5 @@ def _whole_file(path: Path, skeleton: Skeleton) -> Poses:
 def on_the_floor(poses: Poses) -> Poses:
     """Retargeted clips often hover or sink by a few centimetres."""
     soles = poses.skeleton.spheres_of(*FEET)
-    lowest = (poses.sphere_centres[:, soles, 1] - poses.skeleton.spheres.radii[soles]).min(axis=1)
+    lowest = poses.sphere_bottoms[:, soles].min(axis=1)
     return Poses(poses.skeleton, poses.root_positions - (0.0, np.percentile(lowest, 20), 0.0), poses.local_rotations)

@@ -29,7 +29,7 @@ _PINNING = Pinning(may_pivot=False, makes_steps=True)
 
 def with_feet_pinned(rig: Rig, poses: Poses, contacts: Bools, floor: Floats) -> Poses:
     """`contacts` (T, 2) are the clips' own, and `floor` (T,) is its height. The first pose stays as it is."""
-    gaps = poses.sphere_centres[..., 1] - rig.skeleton.spheres.radii - floor[:, None]
+    gaps = poses.sphere_bottoms - floor[:, None]
     soles = [Sole(poses, foot, gaps) for foot in FEET]
     planted = _with_steps(poses, soles, _planted(soles, contacts))
     track = Track.of(rig, poses)

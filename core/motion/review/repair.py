@@ -72,7 +72,7 @@ def repair_stepwise(plan: Plan, motion_world: Motion, limits: Mapping[str, float
 def _on_the_floor(comparison: Comparison) -> Comparison:
     """A motion that is sunk, or that floats, for most of its length is moved as a whole."""
     feet = comparison.skeleton.spheres_of(*FEET)
-    soles = (comparison.poses.sphere_centres[:, feet, 1] - comparison.skeleton.spheres.radii[feet]).min(axis=1)
+    soles = comparison.poses.sphere_bottoms[:, feet].min(axis=1)
     height = float(np.percentile(soles, 25))
     if -_DEEPEST_SOLE <= height <= GROUND_HEIGHT:
         return comparison

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...base.arrays import Floats, unit
+from ...base.arrays import Floats, area_vectors, unit
 from ...base.coordinates import UP_WORLD, inverted, rigid_matrices, transform_points
 from ...base.errors import SmartSocketsError
 from ...base.keeping import make_room
@@ -17,7 +17,7 @@ from .fronts import DRAWER_FRONT
 from .openings import Opening, Scenery, has_a_door_size
 from .panels import THICKEST_BOARD, Panel
 from .relief import Grip, Relief, are_alike, are_back_to_back, best_first
-from .shells import area_vectors, shells_of, squared_angle
+from .shells import shells_of, squared_angle
 from .sweeps import points_on
 
 _THICKEST_SLIDING = 0.25  # with its handles

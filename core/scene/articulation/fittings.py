@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats
+from ...base.arrays import Bools, Floats, area_vectors
 from ..model import Scene
 from .panels import ACROSS, OUT, THICKEST_BOARD, UP, Nearby, Panel
 from .relief import HIGHEST_HANDLE, LEAST_STAND_OFF
-from .shells import Shell, area_vectors, bounds_in, shells_of
+from .shells import Shell, bounds_in, shells_of
 
 SIDES = (-ACROSS, ACROSS, -UP, UP)
 SHALLOWEST_BOX = 0.15

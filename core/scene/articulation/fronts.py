@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, area_vectors
 from ...base.coordinates import transform_points
 from ...base.words import words_in
 from ..model import Scene
@@ -14,7 +14,7 @@ from .fittings import SHALLOWEST_BOX, SIDES, Fittings, is_open_tray
 from .openings import Opening, Scenery
 from .panels import THICKEST_BOARD, Panel
 from .relief import LEAST_STAND_OFF, Grip, Relief, are_alike, are_back_to_back, best_first
-from .shells import Shell, area_vectors, bounds_in, shells_of
+from .shells import Shell, bounds_in, shells_of
 
 DRAWER_FRONT = 0.02
 """The thickness that is taken for a front that is one with its box."""

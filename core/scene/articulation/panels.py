@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...base.arrays import Bools, Floats
+from ...base.arrays import Bools, Floats, area_vectors
 from ...base.coordinates import inverted, transform_points
 from ...base.stepwise import Stepwise
 from ..links import linked_groups, touched_boxes
 from ..model import Scene, SceneObject
-from .shells import LOOKING, Shell, area_vectors, bounds_in, shells_stepwise, shells_within
+from .shells import LOOKING, Shell, bounds_in, shells_stepwise, shells_within
 
 ACROSS, UP, OUT = np.eye(3)
 THICKEST_BOARD = 0.12

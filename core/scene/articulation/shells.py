@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...base.arrays import TINY, Bools, Floats, Ints, unit
+from ...base.arrays import TINY, Bools, Floats, Ints, area_vectors, unit
 from ...base.coordinates import UP_WORLD, front_at, rigid_matrices, transform_points
 from ...base.stepwise import Stepwise, finish
 from ..links import equal_rows, linked_groups
@@ -158,14 +158,6 @@ def bounds_in(world_to_frame: Floats, shells: list[Shell]) -> Floats:
 
 def bounds_of_runs(points: Floats, starts: Ints) -> Floats:
     return np.stack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)], axis=1)
-
-
-def area_vectors(triangles: Floats) -> Floats:
-    """Normals (N, 3) that are as long as their triangles are large."""
-    first, second, third = np.ascontiguousarray(triangles.transpose(1, 2, 0))
-    ax, ay, az = second - first
-    bx, by, bz = (third - first) / 2
-    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx]).T
 
 
 def _sorted_faces(mesh: Mesh) -> Stepwise[tuple[Ints, Ints]]:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ...base.arrays import vec3
+from ...base.arrays import area_vectors, vec3
 from ...base.coordinates import UP_WORLD, front_at, right_of
 from ..joints import Joint, JointKind
 from ..model import Scene
 from .anatomy import moving_solids
-from .shells import area_vectors, squared_angle
+from .shells import squared_angle
 
 _THICKEST_BOARD = 0.15
 _DRAWN_OUT = 0.75  # of its depth

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Floats, unit
+from ...base.arrays import Floats, area_vectors, unit
 from ...base.coordinates import inverted, transform_points
 from ..obstacles import Obstacles
 from .panels import Panel
-from .shells import area_vectors
 
 _SAMPLES = 900
 _EDGE_SPACING = 0.03
