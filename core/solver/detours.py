@@ -32,6 +32,8 @@ _SMOOTHING = 2.5  # frames
 _ARM_CLEARANCE = 0.006
 _MARGIN = 0.003
 _DEPTH_SCALE = 0.003
+_ROUTE_MARGIN = 0.012  # smoothing a nudge may take the hips a little further
+_ASTRAY_SCALE = 0.0002
 _MAY_FALL_SHORT = 0.004
 _ELBOW_MAY_RISE = 0.02
 _COST_OF_FAILING = 20.0
@@ -67,13 +69,15 @@ class Span:
     freedom: Floats
     aloft: Floats
     busy: tuple[str, ...]
+    route: Floats | None = None
+    """Spots (T, 3) that `check` will hold the hips to, seen from above."""
 
     @property
     def free_hands(self) -> tuple[str, ...]:
         return tuple(hand for hand in HANDS if hand not in self.busy)
 
-    def costs(self, track: Track) -> dict[str, Floats]:
-        """For each pose (N,): what the trunk, each leg and each arm cost."""
+    def costs(self, track: Track, frames: Ints | slice = slice(None)) -> dict[str, Floats]:
+        """For each pose (N,), which stands for one of `frames`: what the trunk, each leg and each arm cost."""
         poses = track.solved(self.rig)
         costs = self._pricing.costs(np.hstack([check.measure(poses).values for check in self._checks]))
         for name, limb in self.rig.skeleton.limbs.items():  # a foot or a busy hand that falls short would slide
@@ -83,6 +87,9 @@ class Span:
             arm = self.rig.skeleton.limbs[hand]
             shoulder, elbow, wrist = poses.host_positions[:, [arm.upper, arm.lower, arm.end], 1].T
             costs[hand] += np.maximum(elbow - np.maximum(shoulder, wrist) - _ELBOW_MAY_RISE, 0) / _DEPTH_SCALE
+        if self.route is not None:
+            astray = np.linalg.norm((track.goals.root.position - self.route[frames])[:, ::2], axis=1)
+            costs[_TRUNK] += np.maximum(astray - self.limits.of("root") + _ROUTE_MARGIN, 0) / _ASTRAY_SCALE
         return costs
 
     @cached_property
@@ -233,9 +240,8 @@ def _mend(track: Track, span: Span, before: dict[str, Floats], remedies: Sequenc
     count = max(len(remedy.nudges) for remedy in needed)
     options = np.r_[np.zeros((1, count)), np.kron(np.eye(count), np.r_[_LEVELS, -_LEVELS][:, None])]
     changes = sum(np.tensordot(options[:, : len(remedy.nudges)], remedy.nudges[:, rows], 1) for remedy in needed)
-    tried = span.costs(
-        _changed(track.rows(np.tile(rows, len(options))), np.reshape(changes, (-1, *track.goals.table.shape[1:])))
-    )
+    frames = np.tile(rows, len(options))
+    tried = span.costs(_changed(track.rows(frames), np.reshape(changes, (-1, *track.goals.table.shape[1:]))), frames)
 
     chosen = []
     for remedy in needed:

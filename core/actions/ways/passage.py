@@ -10,6 +10,7 @@ from ...base.arrays import Floats
 from ...base.coordinates import inverted
 from ...base.curves import smooth_step
 from ...base.stepwise import Stepwise
+from ...body.hands import HANDS
 from ...body.ik import PoseBatch
 from ...body.pose import Pose
 from ...body.poses import Poses
@@ -44,6 +45,7 @@ PAST_THE_ENDS = 0.005
 FURTHEST_DETOUR = 0.08  # metres past a limit; a deeper way is not worth bending
 _MISS_A_METRE_CROSSED = 0.1  # a small nudge may free a limb that reaches far past a surface
 _STEPS_INTO_STANCE = 0.16  # the furthest that a walk's last steps go to land where the pose has the feet
+_CHARACTERS_HANDS_MAY_PRESS = -0.002  # a reach comes back from Kimodo's body some millimetres off
 _SAME_LEVEL = 0.025
 _ROUNDINGS = (2.5, 1.2, 0.3)  # frames
 _LOAD_IS_FREE_FROM = 0.06  # metres from where it rests
@@ -165,7 +167,10 @@ class Passage:
 
     def _span(self, shape: Curve) -> Span:
         holding = self.busy_hands if self.load_track is not None else ()
-        return Span(self.rig, self._obstacles, self.limits, self._freedom(len(shape.track)), shape.aloft, holding)
+        limits = self.limits
+        if self.rig.skeleton.is_character and not self._moves_the_limbs:
+            limits = limits.under({f"penetration:{hand}": _CHARACTERS_HANDS_MAY_PRESS for hand in HANDS})
+        return Span(self.rig, self._obstacles, limits, self._freedom(len(shape.track)), shape.aloft, holding)
 
     def _shaped(self, bow: float) -> tuple[Curve, Floats | None]:
         """The body's curve, and the load's rigid frames if there is one."""

@@ -96,7 +96,8 @@ class _Composer:
         sets_off = next(stage.last_frame for stage in actor.stages if stage.last_frame >= first) if first else 0
         carry = next((one for one in actor.carries if one.first_frame <= first and last <= one.last_frame), None)
         obstacles = self._obstacles(sets_off, last, carry)
-        track, aloft = self._stride(start, end, sets_off, last, carry, obstacles)
+        ground = self._ground(start, sets_off, last, carry)
+        track, aloft = self._stride(start, end, ground, sets_off, carry, obstacles)
         frames = np.arange(len(track))
         freedom = smooth_step(frames[::-1] / FADE) * (smooth_step(frames / FADE) if first else 1.0)
         task = actor.task_at(last)
@@ -104,7 +105,7 @@ class _Composer:
         limits = limits.under(
             {f"penetration:{shin}": limits.of("penetration", shin) - _SHINS_KEEP_OFF for shin in _SHINS}
         )
-        span = Span(rig, obstacles, limits, freedom, aloft, carry.hands if carry else ())
+        span = Span(rig, obstacles, limits, freedom, aloft, carry.hands if carry else (), route=ground.positions)
         keep_feet_in_reach(track, rig.skeleton, freedom, span.free_hands, straightest=_STRAIGHTEST)
         if first:
             track.ease_from(start, FADE)
@@ -118,11 +119,11 @@ class _Composer:
         return Track.of(self._rig, poses_world.transformed(self._world_to_kimodo))
 
     def _stride(
-        self, start: Track, end: Track, first: int, last: int, carry: Carry | None, obstacles: Obstacles
+        self, start: Track, end: Track, ground: Ground, first: int, carry: Carry | None, obstacles: Obstacles
     ) -> tuple[Track, Floats]:
         """The walk, and how far each foot is aloft (T, 2)."""
         skeleton = self._rig.skeleton
-        ground = self._ground(start, first, last, carry)
+        last = first + len(ground.yaws) - 1
         if self._walker is not None and carry is None:  # a library's trunk would take the hands off a load
             poses = self._walker(start.poses(self._rig), ground.positions, about_up(ground.yaws)[:, :, 2])
             return Track.of(self._rig, poses), np.zeros((len(poses), len(FEET)))
