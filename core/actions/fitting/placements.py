@@ -26,6 +26,7 @@ _COST_OF_PASSING_A_BACKREST_BY = 15.0
 _SHORTEST_SLOPE = 0.15  # metres of backrest that tell its slope
 _BACKREST_TOO_FAR = 0.1
 _NEEDED_BACKREST_TOO_FAR = 0.2  # stretched legs and a slumped back make up less than this
+_BACKREST_IN_SIGHT = 0.04  # metres; a gap reads the same from 7 cm on
 _SLACK = 0.02
 _HIPS_TO_A_TABLE = 0.24
 
@@ -85,6 +86,8 @@ def on_a_seat(
     if not may_sit_up and hips.max() < deepest - _NEEDED_BACKREST_TOO_FAR * skeleton.size:
         return []
     first = int((hips >= min(deepest - _SLACK, hips.max() - _SLACK / 2)).argmax())
+    if not may_sit_up:  # the search cannot feel its way to a backrest that is further off
+        deepest = max(min(deepest, hips[first] + _BACKREST_IN_SIGHT), hindmost)
     leaning = Placement(
         hips_up=hips_up,
         hips_ahead=float(min(max(hips[first], deepest), foremost)),

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from smart_sockets import Overrides, Settings, SmartSocketsError, find_slots, plan_scene, write_scene
+from smart_sockets import Overrides, Settings, SmartSocketsError, find_slots, plan_scene, read_scene, write_scene
 from smart_sockets.core.actions.ways.passage import Passage
 from smart_sockets.core.base.coordinates import stance_to_world
 from smart_sockets.core.base.stepwise import finish
@@ -30,7 +30,7 @@ from smart_sockets.core.simulation.run import simulate_plan
 from smart_sockets.core.sockets import editing
 from smart_sockets.core.solver.limits import Limits
 from smart_sockets.core.solver.reasons import Reason
-from support import brute_force_distances, chair, placed, scene_of, sofa, table, thing
+from support import SHARED, brute_force_distances, chair, needs_shared, placed, scene_of, sofa, table, thing
 
 SCENES = {
     "chair": scene_of(Seat=chair()),
@@ -256,3 +256,11 @@ def test_a_hand_is_drawn_out_from_under_a_table_before_it_rises(overhang):
     assert way.reason is None, way.reason.sentence
     distances = brute_force_distances([scene["Table"]], way.track.sphere_centres[:, spheres].reshape(-1, 3))
     assert (distances.reshape(-1, len(spheres)) - radii).min() > -0.003
+
+
+@needs_shared
+def test_a_style_that_needs_a_backrest_finds_that_of_a_deep_sofa():
+    scene = read_scene(SHARED / "rooms" / "bb_white_room.glb")
+    settings = Settings(style="arm_on_backrest", character=str(SHARED / "characters" / "quaternius_male_unreal.glb"))
+    result = plan_scene(scene, settings, objects=["Mesh134_SofaLeather"]).slots[1]
+    assert result.accepted, result.reasons[0].sentence
