@@ -262,5 +262,5 @@ def test_a_hand_is_drawn_out_from_under_a_table_before_it_rises(overhang):
 def test_a_style_that_needs_a_backrest_finds_that_of_a_deep_sofa():
     scene = read_scene(SHARED / "rooms" / "bb_white_room.glb")
     settings = Settings(style="arm_on_backrest", character=str(SHARED / "characters" / "quaternius_male_unreal.glb"))
-    result = plan_scene(scene, settings, objects=["Mesh134_SofaLeather"]).slots[1]
+    result = plan_scene(scene, settings, object_name="Mesh134_SofaLeather").slots[1]
     assert result.accepted, result.reasons[0].sentence
