@@ -16,8 +16,9 @@ ENGINES_PYTHON ?= python3.12
 demo: $(VENV)/.product
 	$(BIN)/smart-sockets export sample_scenes/living_room.glb --out build/demo
 
+# The tests start hundreds of processes. Where bytecode is not kept, each would compile Warp's source and ours again.
 test: $(VENV)/.development
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # mypy finds a package by its folder's name, so it is shown this one through a link.
 lint: $(VENV)/.development
