@@ -1,6 +1,7 @@
 """An attempt on a seat: the way in, the phase that leads on into a style, and whatever the hands hold meanwhile."""
 
 from dataclasses import dataclass, replace
+from math import dist
 from typing import NamedTuple, cast
 
 from ..base.arrays import Floats
@@ -30,6 +31,8 @@ from .situation import Progress, Situation
 
 _ON_THE_WAY = ("way_in", "way_down", "standing_room")
 _FOR_WANT_OF_ROOM = (*_ON_THE_WAY, "penetration", "crossing")
+_ROOM_FOR_SIDE_STEPS = 0.3
+_AT_THE_SEAT = 1.0
 
 
 def before_the_style(situation: Situation) -> Situation:
@@ -79,6 +82,8 @@ class SittingDown(Attempt):
     def advised(self, reason: Reason) -> Reason:
         situation = self.situation
         assert isinstance(self.fit, Rest)
+        if reason.code == "narrow_gap":
+            return self._with_side_steps(reason)
         if reason.code not in _FOR_WANT_OF_ROOM:
             return reason
         table = self.fit.found.table
@@ -89,6 +94,16 @@ class SittingDown(Attempt):
         if (side := situation.slot.overrides.side) and reason.code in _ON_THE_WAY:
             return replace(reason, advice=f"Only the {side} was tried: allow any side. {reason.suggestion}")
         return reason
+
+    def _with_side_steps(self, gap: Reason) -> Reason:
+        """A gap at the seat need not be as wide as a walk wants it."""
+        enough = _ROOM_FOR_SIDE_STEPS * self.situation.skeleton.size
+        if gap.point_world is None or gap.value is None or gap.value >= enough or self.situation.progress.held:
+            return gap
+        if dist(gap.point_world[:2], self.fit.stance_to_world[:2, 3]) > _AT_THE_SEAT:
+            return gap
+        more = gap.definition.enough(enough - gap.value)
+        return replace(gap, advice=f"Widen the gap by about {more} for side steps, or to {gap.figures[1]} for a walk.")
 
     @property
     def _is_hasty(self) -> bool:

@@ -20,7 +20,7 @@ from smart_sockets.core.planning.drag import DragSolver
 from smart_sockets.core.planning.slot import solve_slot
 from smart_sockets.core.results import plan_of
 from smart_sockets.core.solver.remedies import ignoring, loosening
-from support import SHARED, chair, needs_shared, placed, scene_of, slab, sofa, table, thing
+from support import SAMPLE_ROOM, SHARED, chair, needs_shared, placed, scene_of, slab, sofa, table, thing
 
 TABLE_EDGE = -0.4  # the table is at the origin, and a chair on this side faces +Y
 DEEPEST = 0.037
@@ -348,3 +348,14 @@ def test_an_arm_clears_a_laid_table_without_flapping_its_elbow(name):
         upper_arm = track.positions[:, arm.lower] - track.positions[:, arm.upper]
         assert upper_arm[:, 2].max() < 0.03
         assert np.linalg.norm(np.diff(upper_arm, axis=0), axis=1).max() < 0.06
+
+
+def test_a_narrow_gap_at_the_seat_asks_only_for_the_room_that_side_steps_need():
+    room = read_scene(SAMPLE_ROOM)
+
+    def with_the_chest_moved(metres):
+        scene = room.with_object_at("Chest", placed(-metres) @ room["Chest"].object_to_world)
+        return plan_scene(scene, object_name="BlockedChair").slots[0]
+
+    assert "by about 10.0 cm for side steps" in with_the_chest_moved(0.2).reasons[0].suggestion
+    assert with_the_chest_moved(0.3).accepted
