@@ -8,7 +8,8 @@ import numpy as np
 import warp as wp
 
 from ..base.arrays import Floats, Ints
-from ..base.compute import CPU, KERNEL_OPTIONS, download, empty, upload
+from ..base.compute import KERNEL_OPTIONS
+from ..base.host_launch import launch_on_host
 from ..base.stepwise import Stepwise, finish
 from ..body.poses import Poses
 
@@ -23,35 +24,49 @@ def _gap(a: wp.vec4, b: wp.vec4) -> float:
     return wp.length(wp.vec3(a[0] - b[0], a[1] - b[1], a[2] - b[2])) - a[3] - b[3]
 
 
+@wp.func
+def _is_nearer(a: wp.vec4, b: wp.vec4, gap: float) -> bool:
+    apart = gap + a[3] + b[3]
+    return wp.length_sq(wp.vec3(a[0] - b[0], a[1] - b[1], a[2] - b[2])) < apart * wp.abs(apart)
+
+
 @wp.kernel
 def _least_gaps(
     own: wp.array2d[wp.vec4],
     own_clusters: wp.array2d[wp.vec4],
     other: wp.array2d[wp.vec4],
     other_clusters: wp.array2d[wp.vec4],
-    other_to_own: wp.vec4,
+    own_to_other: wp.array[wp.vec4],
     rows: wp.array2d[int],
-    cluster_size: int,
     reach: float,
     gaps: wp.array[float],
     spheres: wp.array[int],
 ) -> None:
-    pair = wp.tid()
-    i = rows[pair, 0]
-    j = rows[pair, 1]
-    least = float(reach)
+    """Pairs of rows that follow each other are much alike, so each begins with the last one's nearest spheres."""
+    shift = own_to_other[0]
     nearest = int(0)
-    for first in range(own_clusters.shape[1]):
-        for second in range(other_clusters.shape[1]):
-            if _gap(own_clusters[i, first], other_clusters[j, second] + other_to_own) < least:
-                for a in range(first * cluster_size, wp.min((first + 1) * cluster_size, own.shape[1])):
-                    for b in range(second * cluster_size, wp.min((second + 1) * cluster_size, other.shape[1])):
-                        gap = _gap(own[i, a], other[j, b] + other_to_own)
-                        if gap < least:
-                            least = gap
+    partner = int(0)
+    for pair in range(rows.shape[0]):
+        i = rows[pair, 0]
+        j = rows[pair, 1]
+        least = wp.min(_gap(own[i, nearest] + shift, other[j, partner]), reach)
+        for first in range(own_clusters.shape[1]):
+            around_own = own_clusters[i, first] + shift
+            for second in range(other_clusters.shape[1]):
+                around_other = other_clusters[j, second]
+                if not _is_nearer(around_own, around_other, least):
+                    continue
+                for a in range(first * _CLUSTER, wp.min((first + 1) * _CLUSTER, own.shape[1])):
+                    sphere = own[i, a] + shift
+                    if not _is_nearer(sphere, around_other, least):
+                        continue
+                    for b in range(second * _CLUSTER, wp.min((second + 1) * _CLUSTER, other.shape[1])):
+                        if _is_nearer(sphere, other[j, b], least):
+                            least = _gap(sphere, other[j, b])
                             nearest = a
-    gaps[pair] = least
-    spheres[pair] = nearest
+                            partner = b
+        gaps[pair] = least
+        spheres[pair] = nearest
 
 
 class Gaps(NamedTuple):
@@ -112,19 +127,18 @@ class Sweep:
             pairs = np.stack(rows, axis=1)[boxes_meet(self.boxes_world[rows[0]], other.boxes_world[rows[1]], reach)]
         if not len(pairs):
             return Gaps(pairs[:, 0], pairs[:, 1], np.zeros(0), pairs[:, 0])
-        arrays = [upload(array, wp.vec4, CPU) for one in (self, other) for array in (one.spheres, one._clusters)]
-        shift = wp.vec4(*(other.origin_world - self.origin_world), 0.0)
-        found = []
+        arrays = [array for one in (self, other) for array in (one.spheres, one._clusters)]
+        shift = np.array([(*(self.origin_world - other.origin_world), 0.0)], np.float32)
+        gaps = np.empty(len(pairs), np.float32)
+        spheres = np.empty(len(pairs), np.int32)
         for first in range(0, len(pairs), _PAIRS_A_STEP):
-            some = pairs[first : first + _PAIRS_A_STEP]
-            gaps = empty((len(some),), float, CPU)
-            spheres = empty((len(some),), int, CPU)
-            inputs = [*arrays, shift, upload(some, int, CPU), _CLUSTER, reach, gaps, spheres]
-            wp.launch(_least_gaps, len(some), inputs, device=CPU)
-            is_near = download(gaps) < np.float32(reach)
-            found.append((*some[is_near].T, download(gaps)[is_near].astype(float), download(spheres)[is_near]))
+            some = slice(first, first + _PAIRS_A_STEP)
+            launch_on_host(
+                _least_gaps, 1, *arrays, shift, pairs[some].astype(np.int32), reach, gaps[some], spheres[some]
+            )
             yield "Comparing two ways"
-        return Gaps(*map(np.concatenate, zip(*found, strict=True)))
+        is_near = gaps < np.float32(reach)
+        return Gaps(pairs[is_near, 0], pairs[is_near, 1], gaps[is_near].astype(float), spheres[is_near])
 
     @cached_property
     def _clusters(self) -> np.ndarray:
@@ -132,7 +146,7 @@ class Sweep:
         members = self.spheres[:, np.minimum(np.arange(count + -count % _CLUSTER), count - 1).reshape(-1, _CLUSTER)]
         middles = members[..., :3].mean(axis=2)
         radii = (np.linalg.norm(members[..., :3] - middles[:, :, None], axis=3) + members[..., 3]).max(axis=2)
-        return np.concatenate([middles, radii[..., None]], axis=2)
+        return np.ascontiguousarray(np.concatenate([middles, radii[..., None]], axis=2))
 
 
 def boxes_meet(first: Floats, second: Floats, within: float) -> np.ndarray:
