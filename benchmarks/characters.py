@@ -16,8 +16,8 @@ from smart_sockets.addon.character.files import open_character
 from smart_sockets.addon.reading.file_readers import quiet_blender
 from smart_sockets.core.base.arrays import Floats
 from smart_sockets.core.base.compute import start_quietly
+from smart_sockets.core.base.frame_rate import FPS
 from smart_sockets.core.body.catalogue import load_skeleton
-from smart_sockets.core.plan.stage import FPS
 
 ROOM = Path(__file__).parents[1] / "sample_scenes" / "living_room.glb"
 SEAT = "Sofa"

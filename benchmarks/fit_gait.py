@@ -22,6 +22,7 @@ from smart_sockets.core.base.arrays import Floats
 from smart_sockets.core.base.compute import CPU, start_quietly
 from smart_sockets.core.base.curves import runs, smooth_step, smoothed
 from smart_sockets.core.base.files import write_json
+from smart_sockets.core.base.frame_rate import FPS
 from smart_sockets.core.body.hands import HANDS
 from smart_sockets.core.body.ik import solve
 from smart_sockets.core.body.rig import rig_of
@@ -29,7 +30,6 @@ from smart_sockets.core.motion.files import read_motion
 from smart_sockets.core.plan import fitted
 from smart_sockets.core.plan.ground import A_STRIDE
 from smart_sockets.core.plan.soles import rolled_ankles
-from smart_sockets.core.plan.stage import FPS
 from smart_sockets.core.plan.stepping import on_the_ball
 from smart_sockets.core.plan.track import FEET, about_up, shorter_way
 

@@ -15,6 +15,7 @@ from smart_sockets.core.actions.standing import standing_goals
 from smart_sockets.core.base.arrays import Floats
 from smart_sockets.core.base.compute import start_quietly
 from smart_sockets.core.base.curves import smooth_step
+from smart_sockets.core.base.frame_rate import FPS
 from smart_sockets.core.base.stepwise import finish
 from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.body.ik import solve
@@ -25,7 +26,6 @@ from smart_sockets.core.motion.matching.learned import OnnxNetwork
 from smart_sockets.core.motion.matching.library import Library, read_library
 from smart_sockets.core.motion.matching.walkers import library_walker, model_walker
 from smart_sockets.core.motion.preview.compose import Walker
-from smart_sockets.core.plan.stage import FPS
 from smart_sockets.core.plan.track import FEET
 from smart_sockets.core.settings import TRAINING_BATCHES
 

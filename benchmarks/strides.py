@@ -15,6 +15,7 @@ import numpy as np
 
 from smart_sockets.core.base.arrays import Floats
 from smart_sockets.core.base.curves import runs, smoothed
+from smart_sockets.core.base.frame_rate import FPS
 from smart_sockets.core.body.catalogue import load_skeleton
 from smart_sockets.core.body.hands import HANDS
 from smart_sockets.core.body.poses import Poses
@@ -24,7 +25,6 @@ from smart_sockets.core.motion.files.capture_body import on_its_own_body
 from smart_sockets.core.motion.files.grounding import grounded
 from smart_sockets.core.motion.files.reading import READERS
 from smart_sockets.core.motion.files.recording import Resampling
-from smart_sockets.core.plan.stage import FPS
 from smart_sockets.core.plan.track import FEET, about_up
 
 SOMA = load_skeleton("soma")

@@ -14,13 +14,13 @@ from mathutils import Matrix
 from ...core.base.arrays import Floats
 from ...core.base.drafts import draft_folder
 from ...core.base.errors import FileError, SmartSocketsError, UnknownNameError
+from ...core.base.frame_rate import FPS
 from ...core.base.stepwise import finish
 from ...core.body.character.armature import NO_ARMATURE
 from ...core.body.character.character import Character, character_of, in_metres
 from ...core.body.skeleton import Skeleton
 from ...core.export.glb_animation import add_animation, inverse_or_identity
 from ...core.plan.motion import Motion
-from ...core.plan.stage import FPS
 from ..reading.file_readers import close_file, load_character_file
 from ..storage.characters import character_in, is_part_of, stored_bones
 from ..storage.properties import is_artists_rig

@@ -9,7 +9,8 @@ from bpy.types import Scene
 from ...core.actions.walking_to import SPOT
 from ...core.base.arrays import Floats
 from ...core.base.coordinates import front_at, yaw_of
-from ...core.plan.stage import FPS, SHORTEST_MOVE
+from ...core.base.frame_rate import FPS
+from ...core.plan.stage import SHORTEST_MOVE
 from ...core.results import Performance, ShotResult, SlotResult, StepOutcome
 from ...core.schemas import Slot
 from ...core.shot import LONGEST_STEP

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bpy.types import Scene
 
-from ...core.plan.stage import FPS
+from ...core.base.frame_rate import FPS
 from ...core.results import SlotResult
 from ..storage.scene_settings import frame_rate
 

@@ -13,11 +13,11 @@ from bpy.types import Scene as BlenderScene
 
 from ...core.base.arrays import Floats
 from ...core.base.coordinates import Y_UP_TO_Z_UP
+from ...core.base.frame_rate import FPS
 from ...core.base.rotations import quaternions_of, unrolled
 from ...core.base.stepwise import Stepwise
 from ...core.motion.preview.ensemble import Ensemble
 from ...core.plan.motion import Motion
-from ...core.plan.stage import FPS
 from ...core.planning.baking import on_body
 from ...core.scene.articulation import cut_of, own_name
 from ...core.scene.model import Scene, SceneObject

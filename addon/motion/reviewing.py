@@ -9,13 +9,13 @@ from bpy.types import Collection, Object, Scene
 from ...core.base.arrays import Floats
 from ...core.base.coordinates import Y_UP_TO_Z_UP
 from ...core.base.errors import SmartSocketsError
+from ...core.base.frame_rate import FPS
 from ...core.base.rotations import from_quaternions
 from ...core.body.poses import Poses
 from ...core.body.skeleton import Skeleton
 from ...core.motion.review.plot import square_plot
 from ...core.motion.review.review import Review
 from ...core.plan.motion import Motion
-from ...core.plan.stage import FPS
 from ...core.solver.reasons import Fault
 from ..character import mannequin
 from ..storage.touched import curves_of

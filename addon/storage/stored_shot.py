@@ -10,9 +10,9 @@ from bpy.types import Object, Scene
 
 from ...core.base.codec import decode
 from ...core.base.errors import SmartSocketsError
+from ...core.base.frame_rate import FPS
 from ...core.base.version import FORMAT
 from ...core.interactions.catalogue import WAIT_FOR
-from ...core.plan.stage import FPS
 from ...core.shot import SLOWEST_WALK, Shot, ShotActor, ShotBody, ShotStep
 from . import edits
 from .object_key import Key

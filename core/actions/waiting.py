@@ -5,10 +5,11 @@ from math import ceil
 
 import numpy as np
 
+from ..base.frame_rate import FPS
 from ..body.poses import Poses
 from ..interactions.phase import ObjectMotion, Way
 from ..plan.phase import Keyed, SolvedPhase
-from ..plan.stage import FPS, HIPS_AND_FEET, LONGEST_MOVE
+from ..plan.stage import HIPS_AND_FEET, LONGEST_MOVE
 from .situation import Situation
 
 STAGE = "pause"

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..actions.handling.fingers import fingers_document
 from ..base.coordinates import Frame, inverted, right_of, rigid_matrices
+from ..base.frame_rate import FPS
 from ..base.version import FORMAT
 from ..body.catalogue import document_to_store
 from ..interactions.catalogue import anchor_of, own_interactions, slot_interactions
@@ -18,7 +19,6 @@ from ..kimodo.names import MESH_LIST_FILE
 from ..physics.furniture import FOLDER_FROM_CLIP, Furniture, MeshFile
 from ..plan.carrying import Held
 from ..plan.plan import Plan, Task
-from ..plan.stage import FPS
 from ..results import SlotResult
 from ..scene.joint_records import joint_document
 from ..scene.model import Scene

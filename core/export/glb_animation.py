@@ -12,8 +12,8 @@ import numpy as np
 
 from ..base.arrays import TINY, Floats
 from ..base.coordinates import Y_UP_TO_Z_UP
+from ..base.frame_rate import FPS
 from ..base.rotations import quaternions_of, unrolled
-from ..plan.stage import FPS
 from ..scene.readers.gltf_file import GltfFile, joined_glb, split_glb
 from ..scene.readers.gltf_nodes import NodeTree
 

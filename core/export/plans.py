@@ -16,6 +16,7 @@ from ..base.codec import decode, require_format, within
 from ..base.coordinates import Frame
 from ..base.errors import FieldError, SmartSocketsError
 from ..base.files import blaming, inside, read_json
+from ..base.frame_rate import FPS
 from ..base.input_limits import MAX_FRAMES
 from ..base.skeleton_list import name_by_joint_count
 from ..base.version import FORMAT
@@ -30,7 +31,7 @@ from ..kimodo.names import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE
 from ..physics.mesh_files import read_stl
 from ..plan.phase import Load, SolvedPhase
 from ..plan.plan import Actor, Plan, Task
-from ..plan.stage import FPS, PoseKey, Stage
+from ..plan.stage import PoseKey, Stage
 from ..retarget.plans import keys_on
 from ..scene.joint_records import joint_from
 from ..scene.model import Mesh, Scene, SceneObject

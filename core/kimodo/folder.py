@@ -18,8 +18,8 @@ from ..base.coordinates import stance_to_world
 from ..base.drafts import draft_folder
 from ..base.errors import FieldError, FileError, SmartSocketsError
 from ..base.files import blaming, read_json, write_json
+from ..base.frame_rate import FPS
 from ..base.words import listed
-from ..plan.stage import FPS
 from ..schemas import KimodoType
 from .entries import MOST_KEYS, ROOT_3D, ROTATIONS, Constraint, parse_constraint, skeleton_name_for
 from .generation import is_outdated

@@ -11,8 +11,9 @@ from itertools import pairwise
 import numpy as np
 
 from ..base.arrays import Floats, Ints
+from ..base.frame_rate import FPS
 from ..plan.plan import Actor
-from ..plan.stage import FPS, LONGEST_MOVE, Stage
+from ..plan.stage import LONGEST_MOVE, Stage
 
 SHORTEST_PROMPT = 2 * FPS
 """Frames. Kimodo's own editor allows no less, and a transition uses up the start of each."""

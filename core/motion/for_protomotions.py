@@ -8,13 +8,13 @@ import numpy as np
 from ..base.arrays import Floats
 from ..base.coordinates import inverted
 from ..base.files import blaming, write_bytes
+from ..base.frame_rate import FPS
 from ..base.rotations import vectors_of
 from ..body.catalogue import SMPL_FAMILY, kimodo_skeleton_for
 from ..body.poses import Poses
 from ..body.smpl import KIMODO_JOINTS
 from ..export.protomotions.writing import HandOff
 from ..plan.motion import Motion
-from ..plan.stage import FPS
 from ..retarget.plans import keys_for
 from .files import MotionFile, read_motion, write_motion
 from .recasting import recast

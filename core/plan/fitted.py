@@ -14,8 +14,8 @@ from ..base.arrays import Bools, Floats
 from ..base.codec import decode
 from ..base.curves import smoothed, spline_at
 from ..base.files import read_json
+from ..base.frame_rate import FPS
 from ..body.skeleton import Skeleton
-from .stage import FPS
 from .track import FEET
 
 FILE = Path(__file__).with_suffix(".json")

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..base.curves import running_max
+from ..base.frame_rate import FPS
 from ..body.poses import Poses
-from .stage import FPS
 from .track import FEET
 
 _ON_FLOOR = 0.01

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..base.curves import blurred
-from .stage import FPS
+from ..base.frame_rate import FPS
 from .track import about_up, shorter_way
 
 A_STRIDE = 9.0

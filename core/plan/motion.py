@@ -7,9 +7,9 @@ from math import ceil
 import numpy as np
 
 from ..base.arrays import Floats
+from ..base.frame_rate import FPS
 from ..body.poses import Poses
 from .carrying import path_through
-from .stage import FPS
 
 _FRAME_DECIMALS = 6
 

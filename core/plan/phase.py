@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats
+from ..base.frame_rate import FPS
 from ..body.pose import Pose
 from ..body.poses import Poses
 from ..interactions.contact import Contact, On
 from ..interactions.phase import ObjectMotion, Way
-from .stage import ARRIVES_AT, EVERY_PART, FPS, ROOT_KEY_EVERY, ObjectKey, PoseKey, RootKey, Stage, frames_for_a_move
+from .stage import ARRIVES_AT, EVERY_PART, ROOT_KEY_EVERY, ObjectKey, PoseKey, RootKey, Stage, frames_for_a_move
 
 _SPARE_SHARE = 0.01  # keeps a rounded arrival ahead of the rest
 

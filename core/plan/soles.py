@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..base.arrays import Floats, Ints
+from ..base.frame_rate import FPS
 from ..base.rotations import from_vectors
 from ..body.poses import Poses
 from ..body.skeleton import Skeleton
-from .stage import FPS
 from .track import about_up
 
 _ON_THE_FLOOR = 0.01

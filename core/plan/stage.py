@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.frame_rate import FPS as FPS
 from ..body.pose import Pose
 from ..body.skeleton import LIMBS
 

@@ -11,9 +11,10 @@ import numpy as np
 from ..base.arrays import Floats, Ints, unit
 from ..base.coordinates import front_at, yaw_of
 from ..base.curves import smooth_step
+from ..base.frame_rate import FPS
 from ..scene.routes import distances_along, points_at
 from .phase import SolvedPhase
-from .stage import ARRIVES_AT, FPS, ROOT_KEY_EVERY, ObjectKey, PoseKey, RootKey, Stage, frames_for_a_move
+from .stage import ARRIVES_AT, ROOT_KEY_EVERY, ObjectKey, PoseKey, RootKey, Stage, frames_for_a_move
 from .track import shorter_way
 
 _LONGEST_REST = 36  # frames

@@ -7,6 +7,7 @@ from ..actions.handling.fingers import with_fingers
 from ..base.coordinates import Y_UP_TO_Z_UP, inverted
 from ..base.errors import FileError, SmartSocketsError
 from ..base.files import blaming, require_new
+from ..base.frame_rate import FPS
 from ..base.stepwise import finish
 from ..body.catalogue import load_skeleton
 from ..body.character.character import read_character
@@ -18,7 +19,6 @@ from ..motion.placing import folder_holding, place_at, place_by_plan
 from ..motion.preview.compose import preview_stepwise
 from ..plan.motion import Motion
 from ..plan.plan import Plan
-from ..plan.stage import FPS
 from ..retarget.motions import retargeted
 from ..settings import BAKED_FORMATS, BAKED_STEM
 from .casting import cast_stepwise, is_same_body

@@ -17,6 +17,7 @@ from ..base.coordinates import Y_UP_TO_Z_UP, front_at, inverted, stance_to_world
 from ..base.drafts import draft_folder
 from ..base.errors import FileError, SmartSocketsError, UnknownNameError
 from ..base.files import read_json, write_json
+from ..base.frame_rate import FPS
 from ..base.ledger import Ledger, ledger_for
 from ..base.version import FORMAT, VERSION
 from ..body.catalogue import skeleton_of
@@ -27,7 +28,6 @@ from ..kimodo.bundle import SEATED_EFFECTORS
 from ..kimodo.entries import Constraint, without_frames
 from ..kimodo.folder import KimodoFolder, write_kimodo_folder
 from ..kimodo.names import CONSTRAINTS_FILE, META_FILE, PRIMITIVE_FILE
-from ..plan.stage import FPS
 from ..results import SlotResult
 from ..scene.model import Scene
 from ..schemas import KimodoType, Slot

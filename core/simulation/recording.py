@@ -8,8 +8,8 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..base.coordinates import rigid_matrices
+from ..base.frame_rate import FPS
 from ..base.stepwise import Stepwise
-from ..plan.stage import FPS
 
 _SETTLED_FRAMES = 8
 

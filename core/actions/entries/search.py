@@ -9,12 +9,12 @@ import numpy as np
 
 from ...base.arrays import Floats, vec3
 from ...base.coordinates import UP_WORLD, inverted, level, stance_to_world, transform_directions, transform_points
+from ...base.frame_rate import FPS
 from ...base.stepwise import Stepwise
 from ...body.pose import Pose
 from ...body.poses import Poses
 from ...plan.feet import footprints_of
 from ...plan.phase import SolvedPhase
-from ...plan.stage import FPS
 from ...plan.track import Track
 from ...solver.definition import Cause
 from ...solver.reasons import Reason

@@ -7,12 +7,13 @@ from typing import Any, cast
 import numpy as np
 
 from ...base.arrays import Floats
+from ...base.frame_rate import FPS
 from ...body.poses import Poses
 from ...interactions.contact import Contact, On, Part
 from ...interactions.interaction import Interaction
 from ...interactions.phase import Way
 from ...plan.phase import Keyed, SolvedPhase
-from ...plan.stage import FPS, HIPS_AND_FEET
+from ...plan.stage import HIPS_AND_FEET
 from ..situation import Situation
 from .drafts import Draft
 from .moves import Kind, Move, Wording

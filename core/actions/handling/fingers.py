@@ -12,13 +12,13 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.coordinates import UP_WORLD, rigid_matrices, transform_points, translation
 from ...base.curves import blurred, smooth_step, smoothed
+from ...base.frame_rate import FPS
 from ...body.hands import BENDS_SHAPE, HANDS, Hand
 from ...body.pose import Pose
 from ...body.poses import Poses
 from ...interactions.contact import On
 from ...plan.motion import Motion
 from ...plan.plan import Actor, Carry, Plan
-from ...plan.stage import FPS
 from ...scene.surroundings import Surroundings
 from ...schemas import SmartObjectBinding
 from ...solver.closing import Closing, NearSurfaces, floor_balls

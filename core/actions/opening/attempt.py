@@ -7,6 +7,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.coordinates import inverted, rigid_matrices, stance_to_world
+from ...base.frame_rate import FPS
 from ...base.stepwise import Stepwise
 from ...body.hands import HANDS
 from ...body.pose import Pose
@@ -15,7 +16,6 @@ from ...interactions.contact import Contact, On
 from ...interactions.phase import Phase
 from ...plan.carrying import Held
 from ...plan.phase import Keyed, SolvedPhase
-from ...plan.stage import FPS
 from ...plan.track import Track
 from ...scene.articulation import Handle, HandleKind, articulated, handles_of, jointed, own_name, part_at
 from ...schemas import ObjectSocket, Sockets

@@ -9,9 +9,9 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.coordinates import rigid_matrices, transform_points
+from ...base.frame_rate import FPS
 from ...base.rotations import rotation_of, unrolled
 from ...plan.plan import Plan
-from ...plan.stage import FPS
 from ...scene.model import Scene, SceneObject
 from .assets import write_asset
 from .library import SceneObjects

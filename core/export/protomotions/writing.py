@@ -10,12 +10,12 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.coordinates import UP_WORLD, inverted, kimodo_to_protomotions, rigid_matrices, transform_points
 from ...base.files import write_bytes, write_json
+from ...base.frame_rate import FPS
 from ...base.version import FORMAT
 from ...body.catalogue import SMPL_FAMILY
 from ...body.skeleton import Skeleton
 from ...plan.motion import Motion
 from ...plan.plan import Plan
-from ...plan.stage import FPS
 from ...retarget.plans import keys_on
 from ..clip import ClipFolder
 from ..plans import plan_in

@@ -12,8 +12,8 @@ import numpy as np
 from ...base.arrays import Floats, unit
 from ...base.coordinates import Y_UP_TO_Z_UP, inverted
 from ...base.errors import SmartSocketsError
+from ...base.frame_rate import FPS
 from ...body.poses import Poses
-from ...plan.stage import FPS
 from ...plan.track import FEET
 
 UNITS = {"metres": 1.0, "centimetres": 0.01, "millimetres": 0.001, "inches": 0.0254, "decimetres": 0.1}

@@ -8,10 +8,10 @@ from scipy.spatial.transform import Rotation
 from ...base.arrays import Floats
 from ...base.coordinates import G1_TO_KIMODO
 from ...base.errors import SmartSocketsError
+from ...base.frame_rate import FPS
 from ...base.rotations import from_quaternions, from_vectors
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
-from ...plan.stage import FPS
 from ...scene.readers.text import unfinished_line_warnings
 from .conventions import UNITS, Choice, are_degrees, likelier, unit_by_standing
 from .csv_table import headed_table

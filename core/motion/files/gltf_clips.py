@@ -13,10 +13,10 @@ from ...base.arrays import Floats, unit
 from ...base.codec import decode
 from ...base.coordinates import Y_UP_TO_Z_UP, inverted, transform_points
 from ...base.errors import FieldError, SmartSocketsError, UnknownNameError
+from ...base.frame_rate import FPS
 from ...base.rotations import rotation_of
 from ...body.character.armature import Armature
 from ...body.character.gltf import GltfRig
-from ...plan.stage import FPS
 from ...scene.readers.gltf_accessors import read_accessor
 from ...scene.readers.gltf_file import GltfFile
 from ...scene.readers.gltf_nodes import NodeTree, composed, node_to_parent

@@ -8,12 +8,12 @@ from scipy.spatial.transform import Rotation
 from ...base.arrays import Bools, Floats, unit, vec3
 from ...base.coordinates import LEFT_STANCE, UP_STANCE
 from ...base.curves import smoothed
+from ...base.frame_rate import FPS
 from ...base.rotations import shortest_turn
 from ...body.hands import HANDS
 from ...body.poses import Poses
 from ...body.proportions import stretched_to
 from ...body.skeleton import Skeleton
-from ...plan.stage import FPS
 from ...plan.track import FEET
 
 # Lengths and speeds are an adult's, in metres and seconds.

@@ -7,9 +7,9 @@ import numpy as np
 from ...base.arrays import Bools, Floats
 from ...base.coordinates import transform_points
 from ...base.errors import SmartSocketsError
+from ...base.frame_rate import FPS
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
-from ...plan.stage import FPS
 from ...scene.readers.archives import Archive
 from .conventions import UNITS, UP_AXIS_TO_KIMODO, unit_by_bones, unit_by_standing
 from .full_soma import posed_joints_of

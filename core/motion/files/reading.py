@@ -11,11 +11,11 @@ import numpy as np
 from ...base.arrays import Bools, Floats
 from ...base.errors import FileError, SmartSocketsError
 from ...base.files import blaming
+from ...base.frame_rate import FPS
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
 from ...kimodo.names import PRIMITIVE_FILE
-from ...plan.stage import FPS
 from ...plan.track import FEET
 from ...retarget.motions import retargeted
 from ...scene.readers.archives import open_archive

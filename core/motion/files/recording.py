@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from ...base.arrays import Bools, Floats
 from ...base.errors import SmartSocketsError
+from ...base.frame_rate import FPS
 from ...base.input_limits import MAX_COORDINATE, MAX_FRAMES, check_count
 from ...base.skeleton_list import name_by_joint_count
 from ...body.catalogue import load_skeleton
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
-from ...plan.stage import FPS
 from ...scene.readers.archives import Archive
 from .full_soma import full_soma
 

@@ -11,8 +11,8 @@ from ...base.coordinates import UP_STANCE, kimodo_heading
 from ...base.curves import smoothed
 from ...base.errors import FileError
 from ...base.files import write_bytes
+from ...base.frame_rate import FPS
 from ...body.poses import Poses
-from ...plan.stage import FPS
 from ...plan.track import FEET
 from .full_soma import full_soma
 from .reading import MotionFile

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...base.arrays import Bools, Floats
+from ...base.frame_rate import FPS
 from ...base.rotations import unrolled
-from ...plan.stage import FPS
 from .frames import Frames
 
 _HALF_LIFE = 0.1  # seconds

@@ -7,10 +7,10 @@ from scipy import ndimage
 from scipy.signal import savgol_filter
 
 from ...base.arrays import Floats
+from ...base.frame_rate import FPS
 from ...body.poses import Poses
 from ...body.skeleton import Skeleton
 from ...plan.ground import Ground
-from ...plan.stage import FPS
 from ...plan.track import FEET, about_up
 from .frames import Frames
 

@@ -5,8 +5,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ...base.arrays import Bools, Floats
+from ...base.frame_rate import FPS
 from ...plan.ground import Ground
-from ...plan.stage import FPS
 from ...plan.track import about_up
 from .features import FEATURES, HIPS_VELOCITY, POSE, future_features
 from .frames import Frames

@@ -12,12 +12,12 @@ import scipy
 from ...base.arrays import Bools, Floats
 from ...base.coordinates import inverted
 from ...base.curves import blurred, smooth_step
+from ...base.frame_rate import FPS
 from ...body.angles import hinges_of
 from ...body.hands import HANDS
 from ...body.poses import Poses
 from ...body.rig import Rig
 from ...plan.plan import Actor
-from ...plan.stage import FPS
 from ...plan.track import Track
 
 _BREATH_SECONDS = 3.6

@@ -8,12 +8,12 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.curves import runs, smooth_step, smoothed
+from ...base.frame_rate import FPS
 from ...body.skeleton import Skeleton
 from ...plan.feet import level_under
 from ...plan.fitted import fitted
 from ...plan.foot_room import clear_print
 from ...plan.ground import Ground
-from ...plan.stage import FPS
 from ...plan.stepping import FootPath, StepTimes
 from ...plan.track import FEET
 from ...scene.obstacles import Obstacles

@@ -7,13 +7,13 @@ import numpy as np
 from ...actions.standing import standing_goals
 from ...base.arrays import Floats
 from ...base.curves import smooth_step, smoothed
+from ...base.frame_rate import FPS
 from ...body.hands import HANDS
 from ...body.rig import Rig
 from ...body.skeleton import Skeleton
 from ...plan.fitted import Turning, fitted, repeating, weight_shift
 from ...plan.ground import Ground
 from ...plan.soles import pitched
-from ...plan.stage import FPS
 from ...plan.track import FEET, Track
 from .footsteps import TOES_OUT, Footsteps
 

@@ -8,10 +8,11 @@ import numpy as np
 from ...base.arrays import vec3
 from ...base.coordinates import plan_to_world
 from ...base.errors import SmartSocketsError
+from ...base.frame_rate import FPS
 from ...base.input_limits import MAX_FRAMES
 from ...base.stepwise import Stepwise
 from ...interactions.catalogue import WAIT_FOR, rising_interaction
-from ...plan.stage import FPS, SHORTEST_MOVE
+from ...plan.stage import SHORTEST_MOVE
 from ...results import SlotResult
 from ...scene.surroundings import Surroundings
 from ...solver.limits import Limits

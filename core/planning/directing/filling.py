@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...base.coordinates import plan_to_world
+from ...base.frame_rate import FPS
 from ...base.stepwise import Stepwise
 from ...body.catalogue import skeleton_of
 from ...interactions.phase import MIRRORED
-from ...plan.stage import FPS
 from ...scene.height_map import Grid
 from ...scene.model import Scene
 from ...scene.pieces import piece_containing

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.coordinates import transform_rows
+from ...base.frame_rate import FPS
 from ...base.stepwise import Stepwise
 from ...body.pose import Pose
 from ...body.poses import Poses
@@ -16,7 +17,6 @@ from ...body.skeleton import Skeleton
 from ...motion.preview.compose import preview_stepwise
 from ...plan.carrying import trajectories
 from ...plan.plan import Plan, with_objects_at
-from ...plan.stage import FPS
 from ...plan.timeline import lay_out
 from ...results import plan_of, scene_for
 from ...scene.model import Scene
