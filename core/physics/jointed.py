@@ -173,10 +173,12 @@ def _frame_of(part: JointedBody, corners: Floats, scene: Scene) -> Iterator[Scen
 
 def _box_around(points_world: Floats) -> tuple[Floats, Floats]:
     """The upright frame in which their box is least, and that box (2, 3)."""
-    frames = [plan_to_world(points_world[0], front_at(yaw)) for yaw in _YAWS]
-    points = np.array([transform_points(inverted(frame), points_world) for frame in frames])
-    least = int(np.ptp(points, axis=1)[:, :2].sum(axis=1).argmin())
-    return frames[least], np.array([points[least].min(axis=0), points[least].max(axis=0)])
+    fronts = np.array([np.cos(_YAWS), np.sin(_YAWS)])
+    offsets = (points_world - points_world[0])[:, :2]
+    sides = np.ptp(offsets @ fronts, axis=0) + np.ptp(offsets[:, ::-1] * (1, -1) @ fronts, axis=0)
+    frame = plan_to_world(points_world[0], front_at(_YAWS[sides.argmin()]))
+    points = transform_points(inverted(frame), points_world)
+    return frame, np.array([points.min(axis=0), points.max(axis=0)])
 
 
 def _may_meet(item: SceneObject, world_to_box: Floats, box: Floats) -> bool:

@@ -6,6 +6,7 @@ measured the other way round: how far a surface reaches into the body.
 
 from collections.abc import Sequence
 from itertools import count
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -79,6 +80,22 @@ def nearest_surface(instances: wp.array[Instance], point: wp.vec3, reach: float)
 def _nearest(instances: wp.array[Instance], points: wp.array[wp.vec3], reach: float, hits: wp.array[Hit]) -> None:
     i = wp.tid()
     hits[i] = nearest_surface(instances, points[i], reach)
+
+
+@wp.kernel
+def _least_gap(instances: wp.array[Instance], spheres: wp.array2d[wp.vec4], reach: float, hits: wp.array[Hit]) -> None:
+    i = wp.tid()
+    least = Hit()
+    least.distance = reach
+    least.obstacle = NOTHING
+    for number in range(spheres.shape[1]):
+        sphere = spheres[i, number]
+        if sphere[3] + least.distance > 0.0:
+            hit = nearest_surface(instances, wp.vec3(sphere[0], sphere[1], sphere[2]), sphere[3] + least.distance)
+            if hit.obstacle != NOTHING:
+                least = hit
+                least.distance = hit.distance - sphere[3]
+    hits[i] = least
 
 
 @wp.func
@@ -165,25 +182,37 @@ class Obstacles:
 
     def nearest(self, points: ArrayLike, reach: float) -> Hits:
         """The nearest surface to each point (N, 3)."""
-        return self._query(_nearest, [points], reach)
+        return self._query(_nearest, *_as_rows(points), reach)
+
+    def least_gaps(self, centres: Floats, radii: ArrayLike, reach: float) -> Hits:
+        """For each set of spheres (..., S, 3), which is quicker than asking about all. A depth is a negative gap."""
+        spheres = np.empty((*centres.shape[:-1], 4), np.float32)
+        spheres[..., :3] = centres
+        spheres[..., 3] = radii
+        shape = centres.shape[:-2]
+        return self._query(_least_gap, [spheres.reshape(prod(shape), *spheres.shape[-2:])], shape, reach)
 
     def cast(self, origins: ArrayLike, directions: ArrayLike, reach: float) -> Hits:
         """The first surface along each ray, from either side. Origins and unit directions broadcast to (..., 3)."""
-        return self._query(_cast, [origins, directions], reach)
+        return self._query(_cast, *_as_rows(origins, directions), reach)
 
-    def _query(self, kernel: wp.Kernel, vectors: Sequence[ArrayLike], reach: float) -> Hits:
-        shape = np.broadcast(*vectors).shape[:-1]
-        inputs = np.empty((len(vectors), *shape, 3), np.float32)
-        for number, values in enumerate(vectors):
-            inputs[number] = values
-        inputs = inputs.reshape(len(vectors), -1, 3)
-        rows = struct_rows(Hit, inputs.shape[1])
+    def _query(self, kernel: wp.Kernel, inputs: Sequence[Floats], shape: tuple[int, ...], reach: float) -> Hits:
+        rows = struct_rows(Hit, prod(shape))
         if self.device == CPU:
             launch_on_host(kernel, len(rows), self._rows, *inputs, reach, rows)
         else:
             hits = empty(rows.shape, Hit, self.device)
-            arrays = [upload(values, wp.vec3, self.device) for values in inputs]
+            arrays = [upload(values, wp.vec3 if values.shape[-1] == 3 else wp.vec4, self.device) for values in inputs]
             wp.launch(kernel, len(rows), [self.instances, *arrays, reach, hits], device=self.device)
             rows = download(hits)
         rows = rows.reshape(shape)
         return Hits(rows["distance"].astype(float), rows["point"].astype(float), rows["obstacle"])
+
+
+def _as_rows(*vectors: ArrayLike) -> tuple[list[Floats], tuple[int, ...]]:
+    """Each as rows (N, 3) in single precision, and the shape that they broadcast to."""
+    shape = np.broadcast(*vectors).shape[:-1]
+    rows = np.empty((len(vectors), *shape, 3), np.float32)
+    for number, values in enumerate(vectors):
+        rows[number] = values
+    return list(rows.reshape(len(vectors), -1, 3)), shape

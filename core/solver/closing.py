@@ -152,18 +152,22 @@ def _judged(finger: _Finger, things: _Things, bends: wp.vec4, bound: float) -> _
         felt = _Felt()
         felt.gap = _FELT
         deepest = float(0.0)
+        held_room = float(wp.inf)
+        still_room = float(wp.inf)
         for number in range(_SPHERES_A_BONE):
             share = float(number + 1) / float(_SPHERES_A_BONE)
             centre = start + share * line
             radius = wp.lerp(finger.radii[bone], finger.radii[bone + 1], share)
             point = row.held_turn @ centre + row.held_shift
             hit = nearest_surface(things.held, point, radius + wp.where(row.held_draws > 0.0, _FELT, 0.0))
+            held_room = wp.min(held_room, hit.distance)
             if hit.obstacle != NOTHING:
                 toward = wp.normalize(hit.point - point) @ row.held_turn
                 felt = _felt(felt, toward, hit.distance - radius, pad, press, row.held_draws)
                 deepest = wp.max(deepest, radius - hit.distance)
             point = row.still_turn @ centre + row.still_shift
             hit = nearest_surface(things.still, point, radius + wp.where(row.still_draws > 0.0, _FELT, 0.0))
+            still_room = wp.min(still_room, hit.distance)
             if hit.obstacle != NOTHING:
                 toward = wp.normalize(hit.point - point) @ row.still_turn
                 felt = _felt(felt, toward, hit.distance - radius, pad, press, row.still_draws)
@@ -178,9 +182,10 @@ def _judged(finger: _Finger, things: _Things, bends: wp.vec4, bound: float) -> _
         depth = _A_METRE * wp.max(deepest - _FLESH_GIVES, 0.0)
         result.cost += depth * (1.0 + depth) + _A_METRE * finger.weights[bone] * (most_gain - felt.cost)
         if result.cost < bound:
-            if _is_crossed(things.held, row.held_turn, row.held_shift, start, start + line):
+            apart = wp.length(line) / float(_SPHERES_A_BONE)  # no point of the bone is further from a centre
+            if held_room <= apart and _is_crossed(things.held, row.held_turn, row.held_shift, start, start + line):
                 result.cost += _COST_OF_CROSSING * float(3 - bone)
-            if _is_crossed(things.still, row.still_turn, row.still_shift, start, start + line):
+            if still_room <= apart and _is_crossed(things.still, row.still_turn, row.still_shift, start, start + line):
                 result.cost += _COST_OF_CROSSING * float(3 - bone)
         result.gap = felt.gap
         result.toward = felt.toward

@@ -48,6 +48,7 @@ _ROUNDS = 3
 _COMES_FROM = 0.07
 _LONGEST_STEP = 0.014
 _STEPS_IN = 9
+_HAS_ARRIVED = 1e-5
 _MAY_PRESS = 0.001
 _TOUCHES_WITHIN = 0.004
 _LEAST_FACING = 0.25
@@ -290,18 +291,21 @@ class _GripSearch:
     def _bring_in(self, frames: Floats, held: Obstacles, others: Obstacles, press: float) -> None:
         """In place: each goes the way that its palm faces, until it touches."""
         palms = -frames[:, :3, 1]
+        rows = np.arange(len(frames))
         for _ in range(_STEPS_IN):
-            centres, radii, gives = self._spheres(frames, press)
+            centres, radii, gives = self._spheres(frames[rows], press)
             walls = [(centres[..., 1], -UP_STANCE)]
             for obstacles, give in ((held, gives), (others, 0.0)):
                 hits = obstacles.nearest(centres, radii.max() + _LONGEST_STEP)
                 walls.append((hits.distances + give, unit(hits.points - centres) * (hits.obstacles >= 0)[..., None]))
-            steps = np.full(len(frames), _LONGEST_STEP)
+            steps = np.full(len(rows), _LONGEST_STEP)
             for distances, toward in walls:
-                facing = (toward * palms[:, None]).sum(axis=2)
+                facing = (toward * palms[rows, None]).sum(axis=2)
                 room = (distances - radii) / np.maximum(facing, _LEAST_FACING)
                 steps = np.minimum(steps, np.where(facing > _LEAST_FACING, room, np.inf).min(axis=1))
-            frames[:, :3, 3] += np.maximum(steps, -_LONGEST_STEP)[:, None] * palms
+            frames[rows, :3, 3] += np.maximum(steps, -_LONGEST_STEP)[:, None] * palms[rows]
+            if not len(rows := rows[np.abs(steps) > _HAS_ARRIVED]):
+                return
 
     def _costs(self, frames: Floats, guess: _Guess, held: Obstacles, others: Obstacles, hole: Floats | None) -> Floats:
         hand = self._hand
@@ -333,13 +337,11 @@ class _GripSearch:
         forearm = frames[:, None, :3, 3] - hand.length * np.array(_FOREARM)[:, None] * frames[:, None, :3, 2]
         centres = np.concatenate([centres, forearm], axis=1)
         radii = np.r_[radii, [radii.max()] * len(_FOREARM)]
-        gaps = held.nearest(centres, radii.max() + FELT_WITHIN).distances - radii
-        clear = np.minimum(
-            np.minimum(others.nearest(centres, radii.max()).distances, centres[..., 1]) - radii,
-            gaps + np.r_[gives, np.zeros(len(_FOREARM))],
-        )
-        costs += _COST_A_METRE_INSIDE * np.maximum(-clear.min(axis=1) - _MAY_PRESS, 0.0)
-        costs += _COST_A_METRE_SHORT * np.maximum(gaps.min(axis=1), 0.0)
+        sizes = radii - np.r_[gives, np.zeros(len(_FOREARM))]
+        in_things = (held.least_gaps(centres, sizes, 0.0), others.least_gaps(centres, radii, 0.0))
+        clear = np.min([(centres[..., 1] - radii).min(axis=1), *(hits.distances for hits in in_things)], axis=0)
+        costs += _COST_A_METRE_INSIDE * np.maximum(-clear - _MAY_PRESS, 0.0)
+        costs += _COST_A_METRE_SHORT * np.maximum(held.least_gaps(centres, radii, FELT_WITHIN).distances, 0.0)
         palm = frames[:, :3, 3] + 0.35 * hand.length * frames[:, :3, 2]
         costs += guess.palm * held.nearest(palm, hand.length).distances
         if hole is not None:

@@ -96,13 +96,12 @@ class Grip:
         spheres = skeleton.spheres_of(self.hand, self.hand.replace("hand", "forearm"))
         is_hand = np.isin(spheres, skeleton.spheres_of(self.hand))
         radii = skeleton.spheres.radii[spheres]
-        largest = float(radii.max(initial=0.0))
         points = track.solved(leaf.situation.rig).host_centres[:, None, spheres] + shifts[:, None]
         back = inverted(leaf.moves(values))
         on_the_part = np.einsum("nab,nksb->nksa", back[:, :3, :3], points) + back[:, None, None, :3, 3]
-        gaps = leaf.moving.nearest(on_the_part, largest + _SEES_GAPS_UP_TO).distances - radii
-        depths = -np.minimum(gaps, leaf.fixed.nearest(points, largest).distances - radii).min(axis=2)
-        shortfalls = gaps[..., is_hand].min(axis=2, initial=_SEES_GAPS_UP_TO)
+        shortfalls = leaf.moving.least_gaps(on_the_part[:, :, is_hand], radii[is_hand], _SEES_GAPS_UP_TO).distances
+        of_the_forearm = leaf.moving.least_gaps(on_the_part[:, :, ~is_hand], radii[~is_hand], 0.0).distances
+        depths = -np.min([shortfalls, of_the_forearm, leaf.fixed.least_gaps(points, radii, 0.0).distances], axis=0)
         return _COST_OF_DEPTH * np.maximum(depths - _MAY_PRESS, 0) + _COST_OF_A_GAP * np.maximum(shortfalls, 0)
 
     def gaps(self, poses: Poses, values: Floats) -> Floats:

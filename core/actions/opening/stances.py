@@ -118,13 +118,17 @@ class Reaching:
             points = np.concatenate([points, (shoulders + _ELBOW[0] * (wrists - shoulders))[:, None]], axis=1)
             radii = np.r_[radii, _ELBOW[1]]
             wishes = np.r_[wishes, _FEET_AT_EASE_FROM]
-        reach = float((radii + wishes).max())
-        hits = leaf.fixed.nearest(points, reach)
-        gaps = np.minimum(hits.distances, leaf.moving.nearest(transform_rows(back, points), reach).distances) - radii
-        costs = _COST_OF_CROWDING * (np.maximum(wishes - gaps, 0.0).max(axis=1) / _AT_EASE_FROM) ** 2
-        costs += _COST_A_METRE_INSIDE * np.maximum(-gaps.min(axis=1) - _MAY_BRUSH, 0.0) + HOPELESS * is_cut_off
-        nearest = np.arange(len(points)), (hits.distances - radii).argmin(axis=1)
-        return costs, np.where((hits.distances - radii)[nearest] < 0, hits.obstacles[nearest], NOTHING)
+        on_the_part = transform_rows(back, points)
+        sets = ((leaf.fixed, points), (leaf.moving, on_the_part))
+        wanting = -np.minimum(*(obstacles.least_gaps(own, radii + wishes, 0.0).distances for obstacles, own in sets))
+        costs = _COST_OF_CROWDING * (wanting / _AT_EASE_FROM) ** 2 + HOPELESS * is_cut_off
+        blockers = np.full(len(places), NOTHING)
+        rows = np.flatnonzero(wanting > wishes.min())  # no other body touches anything
+        fixed, moving = (obstacles.least_gaps(own[rows], radii, 0.0) for obstacles, own in sets)
+        depths = -np.minimum(fixed.distances, moving.distances)
+        costs[rows] += _COST_A_METRE_INSIDE * np.maximum(depths - _MAY_BRUSH, 0.0)
+        blockers[rows] = fixed.obstacles
+        return costs, blockers
 
     def _past_the_body(self, frames_body: Floats, postures: Ints) -> Floats:
         """The cost (N,) of a forearm or a hand that the person's own legs or head are in the way of."""
