@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
 _SLICE_SECONDS = 0.04
 _TIMER_SECONDS = 0.01
+_FINISHING = Unstoppable("Finishing")
+"""It ends a slice, since Blender adds its undo step to the last one, which takes 0.15 s with a whole cast."""
 
 
 def live_for(context: Context) -> "Live":
@@ -148,7 +150,7 @@ class InSlices:
             self._activity = next(self._steps, None)
             if self._activity is None:
                 return {"FINISHED"}
-            if self._activity.startswith(WAITING) or time.perf_counter() > deadline:
+            if self._activity is _FINISHING or self._activity.startswith(WAITING) or time.perf_counter() > deadline:
                 _announce(context, self._activity)
                 return {"RUNNING_MODAL"}
         return {"CANCELLED"}
@@ -166,7 +168,7 @@ class SlicedOperator(InSlices):
         live = live_for(bpy.context)
         yield "Reading the scene"
         yield from self.steps(live)
-        yield Unstoppable("Finishing")
+        yield _FINISHING
         live.show(bpy.context)
 
 
