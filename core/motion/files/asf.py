@@ -31,6 +31,7 @@ class Bone:
     axis_angles: Floats = field(default_factory=lambda: np.zeros(3))
     axis_order: bytes = b"xyz"
     channels: list[bytes] = field(default_factory=list)
+    keys_read: set[bytes] = field(default_factory=set)
 
     @property
     def span(self) -> Floats:
@@ -98,6 +99,8 @@ def read_asf(path: Path) -> AcclaimSkeleton:
     if not children:
         raise SmartSocketsError("it has no :hierarchy, so it is cut short or no ASF file")
     skeleton.bones = _in_order(bones, children)
+    for bone in bones[1:]:
+        _require_whole(bone)
     return skeleton
 
 
@@ -113,6 +116,7 @@ def _read_unit(skeleton: AcclaimSkeleton, key: bytes, values: list[bytes], numbe
 
 def _read_field(bone: Bone, key: bytes, values: list[bytes], number: int) -> None:
     """Limits and masses are passed over."""
+    bone.keys_read.add(key)
     match key:
         case b"name" if values:
             bone.name = values[0]
@@ -132,6 +136,14 @@ def _read_field(bone: Bone, key: bytes, values: list[bytes], number: int) -> Non
             if not all(map(_CHANNEL.fullmatch, values)):
                 raise SmartSocketsError(f"line {number}: {quoted(key)} must list channels, such as rx or tz")
             bone.channels = values
+
+
+def _require_whole(bone: Bone) -> None:
+    """Zeros in the place of a lost line would give another motion, and no error."""
+    needed = (b"direction", b"length", b"axis") if bone.channels else (b"direction", b"length")
+    for key in needed:
+        if key not in bone.keys_read:
+            raise SmartSocketsError(f"its bone {quoted(bone.name)} has no {key.decode()}")
 
 
 def _numbers(words: list[bytes], count: int, number: int) -> Floats:

@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 from ...base.arrays import Bools, Floats, unit, vec3
 from ...base.coordinates import LEFT_STANCE, UP_STANCE
 from ...base.curves import smoothed
+from ...base.errors import SmartSocketsError
 from ...base.frame_rate import FPS
 from ...base.rotations import shortest_turn
 from ...body.hands import HANDS
@@ -23,6 +24,7 @@ _LOW_PERCENTILE = 20
 _UPRIGHT = np.cos(np.radians(25))
 _ON_ITS_FEET = np.cos(np.radians(60))
 _FEWEST_FRAMES = 3
+_SHORTEST_FOOT = 0.001
 _MOST_FLATTENED = np.radians(30)
 _IN_PLACE_WITHIN = 0.3
 _SLOWEST_TREADMILL = 0.2
@@ -87,6 +89,8 @@ def _with_feet_flat(poses: Poses, template: Skeleton) -> Poses:
     rotations = poses.global_rotations.copy()
     rest = body.rest.copy()
     for foot, (ankle, toe) in zip(FEET, _foot_joints(body), strict=True):
+        if np.linalg.norm(body.offsets[toe]) < _SHORTEST_FOOT * body.size:
+            raise SmartSocketsError(f"its {foot.replace('_', ' ')} has no length, so nothing shows where its sole is")
         shins = rotations[:, body.limbs[foot].lower]
         # Failing such frames, the foot slopes as ours does, and hinges as the knee does.
         knee_axis = unit(np.median(np.einsum("tba,tb->ta", rotations[:, ankle], shins[..., 0]), axis=0))

@@ -1,6 +1,7 @@
 """Motions on other skeletons. Known poses must come back, whatever bones they were written on."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
 
@@ -114,6 +115,13 @@ def test_a_skeleton_without_arms_is_refused_by_the_roles_that_it_lacks(tmp_path)
         read(tmp_path / "m.bvh", foreign_bvh(walk_and_sit(), without=("LeftShoulder", "RightShoulder")))
 
 
+def test_a_foot_of_no_length_is_refused(tmp_path):
+    toe = SOMA.limbs["right_foot"].toe
+    text = re.sub(rf"(JOINT B{toe}\n{{\nOFFSET).*", r"\1 0 0 0", foreign_bvh(walk_and_sit().rows(slice(5))))
+    with pytest.raises(FileError, match=r"m\.bvh: its right foot has no length"):
+        read(tmp_path / "m.bvh", text)
+
+
 def test_two_people_in_one_bvh_are_refused(tmp_path):
     head, motion = foreign_bvh(walk_and_sit().rows([0])).split("MOTION")
     text = f"{head}{head}MOTION{motion.rstrip()} {motion.splitlines()[-1]}\n"
@@ -142,6 +150,9 @@ def test_an_amc_is_read_with_its_subjects_skeleton_at_120_frames_a_second(tmp_pa
         (".asf", lambda text: text.replace("name b2\n", "name other\n"), "'b2' twice, or without"),
         (".asf", lambda text: text.replace(":bonedata", ""), "has no :bonedata and begin above it"),
         (".asf", lambda text: text.replace("dof rx ry rz", "dof rx", 1), "3 values, but m.asf asks for 1"),
+        (".asf", lambda text: re.sub(r"(name b2\n)direction.*\n", r"\1", text), "bone 'b2' has no direction"),
+        (".asf", lambda text: re.sub(r"(name b2\n.*\n)length.*\n", r"\1", text), "bone 'b2' has no length"),
+        (".asf", lambda text: re.sub(r"(name b2\n.*\n.*\n)axis.*\n", r"\1", text), "bone 'b2' has no axis"),
         (".amc", lambda text: text.replace("\nb2 ", "\ntail "), "'tail' is no bone of m.asf"),
         (".amc", lambda text: text.rpartition("\nb2 ")[0], "frame 3 of 3 lacks 'b2"),
         (".amc", lambda text: text.replace(".", ","), "write decimals with a point"),
