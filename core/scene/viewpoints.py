@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from ..base.arrays import Floats, unit
-from ..base.coordinates import UP_WORLD, right_of
+from ..base.coordinates import UP_WORLD, right_of, translation
 from .surroundings import Surroundings
 
 _DISTANCES = (3.0, 2.4, 1.9, 1.4)  # the best first
@@ -27,9 +27,7 @@ def eye_for(surroundings: Surroundings, points_world: Floats, front_world: Float
     distances, turns, rises = np.array(list(product(_DISTANCES, _TURNS, _RISES))).T
     level = np.outer(np.cos(turns), front_world) + np.outer(np.sin(turns), right_of(front_world))
     offsets = distances[:, None] * (np.cos(rises)[:, None] * level + np.outer(np.sin(rises), UP_WORLD))
-    frame_to_world = np.eye(4)
-    frame_to_world[:3, 3] = middle
-    obstacles = surroundings.near(frame_to_world, middle, max(_DISTANCES) + _CLEAR_OF_THE_EYE)
+    obstacles = surroundings.near(translation(middle), middle, max(_DISTANCES) + _CLEAR_OF_THE_EYE)
     sights = points_world - middle - offsets[:, None]
     lengths = np.linalg.norm(sights, axis=2)
     hits = obstacles.cast(offsets[:, None], unit(sights), float(lengths.max()))

@@ -14,6 +14,7 @@ from ...base.curves import blurred, faded, smoothed
 from ...body.build import build_of
 from ...body.hands import HANDS
 from ...body.skeleton import Skeleton
+from ...interactions.sides import other_side, sign_of
 from ...plan.feet import level_under, lift_of
 from ...plan.fitted import fitted, weight_shift
 from ...plan.foot_room import clear_print, clear_swing
@@ -96,7 +97,7 @@ def footwork(skeleton: Skeleton, path: Floats, first: Prints, last: Prints, obst
         times = _times(number)
         change = landing - prints[foot][-1]
         change[3] = shorter_way(change[3])
-        apart = prints[foot][-1] - prints[FEET[1 - column]][-1]
+        apart = prints[foot][-1] - prints[other_side(foot)][-1]
         opens = np.linalg.norm((apart + change)[::2]) > np.linalg.norm(apart[::2])
         swing = fitted().side_step.opening if opens else fitted().side_step.closing
         size = np.linalg.norm(change[::2]) / (swing.length * fitted().scale_of(skeleton))
@@ -199,9 +200,9 @@ def _fewest_even_steps(path: Floats, usual: Prints, skeleton: Skeleton) -> list[
 
 def _strides_needed(path: Floats, usual: Prints, skeleton: Skeleton, foot: str) -> Floats:
     """The share (N, N) of the longest stride, by the station that the other foot stands at and the one to land at."""
-    standing, landing = (np.c_[usual[one][:, [2, 0]], path[:, 2]] for one in (_other(foot), foot))
+    standing, landing = (np.c_[usual[one][:, [2, 0]], path[:, 2]] for one in (other_side(foot), foot))
     forward, left, turned = np.moveaxis(seen_from(standing[:, None], landing), -1, 0)
-    outward = (left * (1 if foot == FEET[0] else -1) - 2 * build_of(skeleton).wider_stance) / skeleton.size
+    outward = (left * sign_of(foot) - 2 * build_of(skeleton).wider_stance) / skeleton.size
     spread = np.maximum(outward - _USUAL_WIDTH, 0.0) / (_WIDEST - _USUAL_WIDTH)
     stride = forward / skeleton.size / np.where(forward > 0, _LONGEST_AHEAD, _LONGEST_BACK)
     shares = np.maximum(np.hypot(spread, stride), np.abs(turned) / _WIDEST_TURN)
@@ -216,12 +217,8 @@ def _steps(fits: dict[str, list[list[bool]]], leading: str) -> list[tuple[str, i
     foot = leading
     while min(places.values()) < end:
         if places[foot] < end:
-            onward = fits[foot][places[_other(foot)]][places[foot] + 1 :]
+            onward = fits[foot][places[other_side(foot)]][places[foot] + 1 :]
             places[foot] += max([*onward, False].index(False), 1)
             steps.append((foot, places[foot]))
-        foot = _other(foot)
+        foot = other_side(foot)
     return steps
-
-
-def _other(foot: str) -> str:
-    return FEET[1 - FEET.index(foot)]
